@@ -1,0 +1,71 @@
+use std::ops::Range;
+
+use miette::{MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
+
+use super::{printable, wording::visible};
+
+const CONTEXT: usize = 40;
+const LONGEST_MARK: usize = 60;
+
+/// A short, cleaned window on one line of a file.
+///
+/// miette is never given a whole file: it prints long lines whole, panics on far columns, and
+/// passes control characters through.
+#[derive(Clone, Debug)]
+pub struct Excerpt {
+    name: String,
+    line: usize,
+    column: usize,
+    text: String,
+    marked: Range<usize>,
+}
+
+impl Excerpt {
+    pub fn new(name: &str, source: &str, range: Range<usize>) -> Self {
+        let breaks = ['\n', '\r'];
+        // A fault at the very end is shown after the last thing written.
+        let start = range.start.min(source.trim_end_matches(breaks).len());
+        let (before, rest) = source.split_at(start);
+        let line_start = before.rfind(breaks).map_or(0, |at| at + 1);
+        let rest = &rest[..rest.find(breaks).unwrap_or(rest.len())];
+        let (marked, after) = rest.split_at(range.len().min(rest.len()));
+        let column = before[line_start..].chars().count();
+
+        let clean = |symbol| if symbol == '\t' { ' ' } else { visible(symbol) };
+        let hidden = column.saturating_sub(2 * CONTEXT);
+        let hidden = if hidden > 0 { hidden + CONTEXT } else { 0 };
+        let mut text = String::from(if hidden > 0 { "…" } else { "" });
+        text.extend(before[line_start..].chars().skip(hidden).map(clean));
+        let mark_start = text.len();
+        let mut following = marked.chars();
+        text.extend(following.by_ref().take(LONGEST_MARK).map(clean));
+        let mark_end = text.len();
+        let mut following = following.chain(after.chars());
+        text.extend(following.by_ref().take(CONTEXT).map(clean));
+        text.extend(following.next().map(|_| '…'));
+        if mark_start == text.len() {
+            text.push(' ');
+        }
+
+        let count = |byte| memchr::memchr_iter(byte, before.as_bytes()).count();
+        let line = count(b'\n').max(count(b'\r'));
+        Self { name: printable(name), line, column, text, marked: mark_start..mark_end }
+    }
+
+    pub fn marked(&self) -> SourceSpan {
+        self.marked.clone().into()
+    }
+}
+
+impl SourceCode for Excerpt {
+    fn read_span<'a>(
+        &'a self,
+        _: &SourceSpan,
+        _: usize,
+        _: usize,
+    ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
+        let (name, data) = (self.name.clone(), self.text.as_bytes());
+        let whole = (0..data.len()).into();
+        Ok(Box::new(MietteSpanContents::new_named(name, data, whole, self.line, self.column, 1)))
+    }
+}

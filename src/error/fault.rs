@@ -1,0 +1,99 @@
+use std::ops::{Deref, Range};
+
+use crate::Cell;
+
+/// A stretch of a rule file.
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub struct Span {
+    /// The file's place in the `extends` chain.
+    pub file: u32,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(file: u32, range: Range<usize>) -> Self {
+        Self { file, start: range.start as u32, end: range.end as u32 }
+    }
+
+    pub fn to(self, last: Self) -> Self {
+        Self { end: last.end, ..self }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Place {
+    Nowhere,
+    Rules(Span),
+    Input(Range<usize>),
+    /// Wherever the input draws this cell.
+    Cell(Cell),
+}
+
+/// An error that does not know its file yet. Boxed, to keep results small in hot loops.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fault(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Details {
+    pub place: Place,
+    pub message: String,
+    pub label: Option<String>,
+    pub help: Option<String>,
+    pub is_limit: bool,
+}
+
+impl Fault {
+    #[cold]
+    pub fn new(place: Place, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self(Box::new(Details { place, message, label: None, help: None, is_limit: false }))
+    }
+
+    pub fn plain(message: impl Into<String>) -> Self {
+        Self::new(Place::Nowhere, message)
+    }
+
+    pub fn at(span: Span, message: impl Into<String>) -> Self {
+        Self::new(Place::Rules(span), message)
+    }
+
+    pub fn in_input(range: Range<usize>, message: impl Into<String>) -> Self {
+        Self::new(Place::Input(range), message)
+    }
+
+    pub fn label(mut self, label: impl Into<String>) -> Self {
+        self.0.label = Some(label.into());
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.0.help = Some(help.into());
+        self
+    }
+
+    /// Replaces the hint with the candidate that `name` was probably meant to be, if there is one.
+    pub fn suggest<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        match super::nearest(name, candidates) {
+            Some(meant) => self.help(format!("did you mean `{meant}`?")),
+            None => self,
+        }
+    }
+
+    pub fn limit(mut self) -> Self {
+        self.0.is_limit = true;
+        self
+    }
+}
+
+impl Deref for Fault {
+    type Target = Details;
+
+    fn deref(&self) -> &Details {
+        &self.0
+    }
+}

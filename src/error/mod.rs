@@ -1,0 +1,122 @@
+//! Errors. Stages return a plain [`Fault`]; whoever holds the text turns it into a [`Diagnostic`].
+
+mod excerpt;
+mod fault;
+mod wording;
+
+use std::fmt;
+
+use miette::{LabeledSpan, Severity, SourceCode};
+
+pub(crate) use excerpt::Excerpt;
+pub(crate) use fault::{Fault, Place, Span};
+pub(crate) use wording::{counted, listed, nearest, printable, quoted};
+
+/// What kind of thing went wrong.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The rules or the input are at fault, or could not be read.
+    Invalid,
+    /// A stated limit was reached, or the memory or time allowed. The answer is unknown.
+    Limit,
+}
+
+/// Everything that went wrong in one call. It is a [`miette::Diagnostic`], whose related
+/// diagnostics are those after the first.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{}", diagnostics[0])]
+pub struct Error {
+    kind: ErrorKind,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Error {
+    /// What kind of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// Each message; there is at least one.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    pub(crate) fn new(fault: Fault, excerpt: Option<Excerpt>) -> Self {
+        let kind = if fault.is_limit { ErrorKind::Limit } else { ErrorKind::Invalid };
+        Self { kind, diagnostics: vec![Diagnostic::new(fault, excerpt, Severity::Error)] }
+    }
+
+    pub(crate) fn and(mut self, other: Self) -> Self {
+        if other.kind == ErrorKind::Limit {
+            self.kind = other.kind;
+        }
+        self.diagnostics.extend(other.diagnostics);
+        self
+    }
+
+    pub(crate) fn with_note(mut self, note: Fault, excerpt: Option<Excerpt>) -> Self {
+        self.diagnostics.push(Diagnostic::new(note, excerpt, Severity::Advice));
+        self
+    }
+}
+
+/// One message about one place in a file. Its text is safe to print on a terminal.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Diagnostic {
+    message: String,
+    label: Option<String>,
+    help: Option<String>,
+    severity: Severity,
+    excerpt: Option<Excerpt>,
+}
+
+impl Diagnostic {
+    pub(crate) fn new(fault: Fault, excerpt: Option<Excerpt>, severity: Severity) -> Self {
+        Self {
+            message: printable(&fault.message),
+            label: fault.label.as_deref().map(printable),
+            help: fault.help.as_deref().map(printable),
+            severity,
+            excerpt,
+        }
+    }
+}
+
+impl miette::Diagnostic for Diagnostic {
+    fn severity(&self) -> Option<Severity> {
+        Some(self.severity)
+    }
+
+    fn help(&self) -> Option<Box<dyn fmt::Display + '_>> {
+        self.help.as_ref().map(|help| Box::new(help) as _)
+    }
+
+    fn source_code(&self) -> Option<&dyn SourceCode> {
+        self.excerpt.as_ref().map(|excerpt| excerpt as _)
+    }
+
+    fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
+        let span = self.excerpt.as_ref()?.marked();
+        Some(Box::new([LabeledSpan::new_with_span(self.label.clone(), span)].into_iter()))
+    }
+}
+
+impl miette::Diagnostic for Error {
+    fn help(&self) -> Option<Box<dyn fmt::Display + '_>> {
+        self.diagnostics[0].help()
+    }
+
+    fn source_code(&self) -> Option<&dyn SourceCode> {
+        self.diagnostics[0].source_code()
+    }
+
+    fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
+        self.diagnostics[0].labels()
+    }
+
+    fn related(&self) -> Option<Box<dyn Iterator<Item = &dyn miette::Diagnostic> + '_>> {
+        Some(Box::new(self.diagnostics[1..].iter().map(|diagnostic| diagnostic as _)))
+    }
+}

@@ -1,0 +1,29 @@
+//! The stated limits. `docs/limits.md` lists them for users.
+
+pub const RULE_FILE_BYTES: usize = 1 << 20;
+pub const INPUT_BYTES: usize = 1 << 30;
+/// Brackets and `if`s inside one another. The parser recurses on them.
+pub const NESTING: usize = 100;
+/// Every later stage recurses on expressions.
+pub const EXPRESSION_DEPTH: usize = 200;
+/// Expression nodes in one file, once each `let` is written out.
+pub const EXPANSION: usize = 200_000;
+pub const EXTENDS_DEPTH: usize = 16;
+/// A cell is one byte, of which the upper half names a tile.
+pub const TILES: usize = 126;
+pub const STATES: usize = 64;
+pub const OFFSETS: usize = 65_536;
+pub const CELLS: usize = 1 << 28;
+/// Items that the aggregates of one expression may visit each time that it is worked out.
+pub const AGGREGATE_ITEMS: u64 = 20_000_000;
+/// Starting positions times the values that `= any` gives.
+pub const FIRST_STATES: usize = 1 << 20;
+/// Rounds of counted input loops that read nothing.
+pub const IDLE_ROUNDS: u32 = 1_000_000;
+/// Steps of one `repeat` on a path that can come back to itself.
+pub const LOOPING_STEPS: i64 = 1_000_000;
+/// The width of `pad`, and the places of `decimal`.
+pub const FORMAT_WIDTH: u64 = 1_000;
+/// Errors shown for one rule file.
+pub const ERRORS_SHOWN: usize = 50;
+pub const DEFAULT_MEMORY: u64 = 2 << 30;

@@ -1,0 +1,112 @@
+//! Rule files, and the chain of files that they extend.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::Tree;
+use super::ast::{Name, Statement};
+use crate::error::{Fault, Place, Span, quoted};
+use crate::limits;
+
+/// The name and text of each file in `rules/`.
+pub const BUNDLED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
+
+#[derive(Debug)]
+pub struct Source {
+    pub name: String,
+    pub text: String,
+    /// `None` for text that is no file, which can extend only bundled rules.
+    path: Option<PathBuf>,
+}
+
+impl Source {
+    pub fn from_text(name: &str, text: &str) -> Self {
+        Self { name: name.into(), text: text.into(), path: None }
+    }
+
+    pub fn bundled(name: &str) -> Option<Self> {
+        let stem = name.strip_suffix(".rules").unwrap_or(name);
+        let (_, text) = BUNDLED.iter().find(|(known, _)| *known == stem)?;
+        Some(Self::from_text(&format!("{stem}.rules"), text))
+    }
+
+    /// The file at `path`, or else the bundled file called `name`.
+    pub fn find(path: Option<&Path>, name: &str, asked_at: Place) -> Result<Self, Fault> {
+        if let Some(bundled) = Self::bundled(name).filter(|_| !path.is_some_and(Path::is_file)) {
+            return Ok(bundled);
+        }
+        let Some(path) = path.filter(|path| path.exists()) else {
+            return Err(Fault::new(asked_at, format!("there is no file or bundled rule set called `{name}`"))
+                .help("`gridrule list` shows the bundled names")
+                .suggest(name, BUNDLED.iter().map(|(known, _)| *known)));
+        };
+        let mut bytes = Vec::new();
+        // UTF-16 takes two bytes a character; anything longer is over the limit however it decodes.
+        let most = 2 * limits::RULE_FILE_BYTES as u64 + 4;
+        File::open(path)
+            .and_then(|file| file.take(most).read_to_end(&mut bytes))
+            .map_err(|error| Fault::new(asked_at, format!("cannot read `{}`: {error}", path.display())))?;
+        let text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
+        Ok(Self { name: path.display().to_string(), text, path: Some(path.into()) })
+    }
+
+    fn same_file(&self, other: &Self) -> bool {
+        match (&self.path, &other.path) {
+            (Some(own), Some(other)) => fs::canonicalize(own).ok() == fs::canonicalize(other).ok(),
+            _ => false,
+        }
+    }
+}
+
+/// Parses a file and its ancestors. A span's `file` is an index into the sources returned.
+pub fn parse_with_ancestors(first: Source) -> (Tree, Vec<Source>) {
+    let mut tree = Tree::default();
+    let mut sources = vec![first];
+    loop {
+        let file = sources.len() - 1;
+        let source = &sources[file];
+        if source.text.len() > limits::RULE_FILE_BYTES {
+            let limit = limits::RULE_FILE_BYTES >> 20;
+            let message = format!("`{}` is larger than the limit of {limit} MiB for a rule file", source.name);
+            tree.faults.push(Fault::plain(message).limit());
+            break;
+        }
+        let before = tree.statements.len();
+        tree.parse_file(file as u32, &source.text);
+        let mut parents = tree.statements[before..].iter().filter_map(|statement| match &statement.node {
+            Statement::Extends(name) => Some(name),
+            _ => None,
+        });
+        let Some(parent) = parents.next() else { break };
+        match ancestor(parent, parents.next().map(|second| second.span), &sources) {
+            Ok(source) => sources.push(source),
+            Err(fault) => {
+                tree.faults.push(fault);
+                // Whatever this file uses may have been declared in the missing one.
+                tree.skip(&source.text);
+                break;
+            }
+        }
+    }
+    (tree, sources)
+}
+
+fn ancestor(parent: &Name, second: Option<Span>, chain: &[Source]) -> Result<Source, Fault> {
+    if let Some(second) = second {
+        return Err(Fault::at(second, "a file can extend only one other").label("a second `extends`"));
+    }
+    let child = &chain[chain.len() - 1];
+    let path = child.path.as_deref().and_then(Path::parent).map(|folder| folder.join(&parent.node));
+    let source = Source::find(path.as_deref(), &parent.node, Place::Rules(parent.span))?;
+    if chain.iter().any(|earlier| earlier.same_file(&source)) {
+        return Err(Fault::at(parent.span, format!("{} extends itself", quoted(&parent.node)))
+            .label("this closes a cycle of `extends`")
+            .help("to start from a bundled file of the same name, leave out `.rules`"));
+    }
+    if chain.len() > limits::EXTENDS_DEPTH {
+        let message = format!("`extends` goes deeper than the limit of {} files", limits::EXTENDS_DEPTH);
+        return Err(Fault::at(parent.span, message).label("one too many").limit());
+    }
+    Ok(source)
+}
