@@ -1,0 +1,75 @@
+//! Whether a destroyed tile has to be remembered, or is only a surcharge.
+
+use super::expr::{Element, Expr, Op};
+use super::model::{Domain, Model, State, TileId};
+use super::{Checked, Checker, Reported, Type};
+use crate::error::Fault;
+
+impl Checker<'_> {
+    /// Whatever a destroyed tile becomes must be enterable in the end.
+    pub(super) fn check_chains(&mut self, model: &Model) -> Checked<()> {
+        if !self.faults.is_empty() {
+            return Err(Reported);
+        }
+        for tile in model.tiles.iter().filter(|tile| tile.destruction.is_some()) {
+            let chain = std::iter::successors(Some(tile), |tile| Some(&model.tiles[tile.destruction.as_ref()?.into]));
+            let end = chain.take(model.tiles.len() + 1).find(|tile| tile.destruction.is_none());
+            if end.is_none_or(|end| end.solid) {
+                let fault =
+                    Fault::at(tile.span, format!("destroying `{}` never leaves a tile that can be entered", tile.name));
+                self.report(fault.label("destructible").help("after `into`, name a tile that is not solid"));
+            }
+        }
+        if self.faults.is_empty() { Ok(()) } else { Err(Reported) }
+    }
+
+    pub(super) fn decide_what_is_remembered(&mut self, model: &mut Model) {
+        let mut first_span = None;
+        for id in 0..model.tiles.len() {
+            let Some(reason) = model.tiles[id].destruction.as_ref().and_then(|_| reason_to_remember(model, id)) else {
+                continue;
+            };
+            let tile = &mut model.tiles[id];
+            tile.destruction.iter_mut().for_each(|destruction| destruction.remembered = Some(reason));
+            first_span = first_span.or(Some(tile.span));
+            self.warnings.push(
+                Fault::at(tile.span, format!("each destroyed `{}` must be remembered, because {reason}", tile.name))
+                    .label("the search can grow exponentially in the number of these")
+                    .help("if no route gains by coming back, give the tile a plain `cost` instead"),
+            );
+        }
+        if let Some(span) = first_span {
+            model.wreckage = Some(model.states.len());
+            let first = Some(Expr::leaf(Op::EmptySet, span));
+            model.states.push(State {
+                name: "destroyed tiles".into(),
+                span,
+                domain: Domain::SetOfCell,
+                kind: Type::Set(Element::Cell),
+                first,
+            });
+        }
+    }
+}
+
+/// Memory matters only to a route that comes back to a cell, or looks at it from elsewhere.
+fn reason_to_remember(model: &Model, id: TileId) -> Option<&'static str> {
+    let rubble = model.rubble(id);
+    let tells_apart = |node: &Expr| match &node.op {
+        Op::Scan(tiles) => tiles.has(id) != tiles.has(rubble),
+        Op::Is(tiles) => node.args[0].op != Op::There && tiles.has(id) != tiles.has(rubble),
+        Op::Value | Op::DefaultValue | Op::Symbol | Op::Cost => node.args[0].op != Op::There,
+        _ => false,
+    };
+    let reasons = [
+        (!model.states.is_empty(), "the rules have state"),
+        (model.has_forced_move(), "a move is forced"),
+        (model.moves.iter().any(|rule| rule.repeats()), "a move repeats"),
+        (!model.tiles[id].guards.is_empty(), "the tile has a `when`"),
+        (
+            model.movement_exprs().chain(model.goal.when()).flat_map(Expr::nodes).any(tells_apart),
+            "a clause looks at it",
+        ),
+    ];
+    reasons.into_iter().find(|(applies, _)| *applies).map(|(_, reason)| reason)
+}

@@ -1,0 +1,298 @@
+//! Typed expressions, with names resolved and each `let` written out.
+
+use std::ops::BitOr;
+
+use super::Type;
+use super::model::Tiles;
+use crate::cell::Offset;
+use crate::error::Span;
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub op: Op,
+    pub args: Vec<Expr>,
+    pub span: Span,
+    pub uses: Uses,
+    pub depth: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Op {
+    /// An integer, a character, a name's number, or 0 and 1 for `false` and `true`.
+    Number(i64),
+    Never,
+    Offset(Offset),
+    Text(String),
+    EmptySet,
+    Read(usize),
+    State(usize),
+    Local(usize),
+    /// Its argument is the same throughout a case, and is worked out once.
+    Cached(usize),
+    Here,
+    There,
+    Dir,
+    Elapsed,
+    Extent(Axis),
+    Negate,
+    Abs,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Min,
+    Max,
+    /// Guards a factor of `elapsed`, which must not turn sooner into later.
+    NotNegative,
+    Not,
+    And,
+    Or,
+    If,
+    Equal,
+    NotEqual,
+    Less,
+    AtMost,
+    /// Level, row and column.
+    Point,
+    Shift,
+    Unshift,
+    Scale,
+    Wrap,
+    Left,
+    Right,
+    /// Turns an offset along with the copy of the move that is being made.
+    Turned,
+    Coordinate(Axis),
+    Value,
+    /// `.value` before any `value` clause.
+    DefaultValue,
+    Symbol,
+    Cost,
+    Is(Tiles),
+    First(Tiles),
+    All(Tiles),
+    Scan(Tiles),
+    MapAt(usize),
+    List,
+    Size(Collection),
+    Contains(Collection),
+    Index(Collection),
+    Insert(Element),
+    Remove(Element),
+    /// The arguments describe what it runs over; the last is the body.
+    Aggregate(Fold, Over, usize),
+    Fact(Fact),
+    /// Writes a value of this type as text.
+    Show(Type),
+    Route,
+    Picture,
+    Distances,
+    Decimal,
+    Pad,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Axis {
+    Level,
+    Row,
+    Col,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Element {
+    Number,
+    Cell,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Collection {
+    /// Text is a list of characters.
+    List,
+    Set(Element),
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Fold {
+    Count,
+    Any,
+    Every,
+    Sum,
+    Min,
+    Max,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Over {
+    Items(Collection),
+    Range,
+    Box,
+}
+
+/// A number that only the output can see.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Fact {
+    Case,
+    Cost,
+    Moves,
+    Routes,
+    Reached,
+}
+
+/// What an expression depends on; also what a place in the rules lets it depend on.
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+pub struct Uses(u16);
+
+impl Uses {
+    pub const NOTHING: Self = Self(0);
+    pub const HERE: Self = Self(1);
+    pub const THERE: Self = Self(1 << 1);
+    pub const DIR: Self = Self(1 << 2);
+    pub const STATE: Self = Self(1 << 3);
+    pub const ELAPSED: Self = Self(1 << 4);
+    pub const READS: Self = Self(1 << 5);
+    /// The board as a whole: its size, `first` and `all`.
+    pub const BOARD: Self = Self(1 << 6);
+    /// What stands on a cell now.
+    pub const CELLS: Self = Self(1 << 7);
+    pub const MAPS: Self = Self(1 << 8);
+    pub const LOCALS: Self = Self(1 << 9);
+    /// `at(...)`.
+    pub const TURN: Self = Self(1 << 10);
+    /// `.cost`, which runs a tile's clause.
+    pub const TILE_COST: Self = Self(1 << 11);
+    pub const OUTPUT: Self = Self(1 << 12);
+    /// What exists only when there is a route.
+    pub const ROUTE: Self = Self(1 << 13);
+
+    pub fn any(self, of: Self) -> bool {
+        self.0 & of.0 != 0
+    }
+
+    pub fn only(self, of: Self) -> bool {
+        self.0 & !of.0 == 0
+    }
+
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    pub fn of<'a>(exprs: impl IntoIterator<Item = &'a Expr>) -> Self {
+        exprs.into_iter().fold(Self::NOTHING, |uses, expr| uses | expr.uses)
+    }
+}
+
+impl BitOr for Uses {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl Op {
+    pub fn uses(&self) -> Uses {
+        match self {
+            Self::Here => Uses::HERE,
+            Self::There => Uses::THERE,
+            Self::Dir => Uses::DIR,
+            Self::State(_) => Uses::STATE,
+            Self::Elapsed => Uses::ELAPSED,
+            Self::Read(_) => Uses::READS,
+            Self::Extent(_) | Self::First(_) | Self::All(_) => Uses::BOARD,
+            Self::Value | Self::DefaultValue | Self::Symbol | Self::Is(_) | Self::Scan(_) | Self::Wrap => Uses::CELLS,
+            Self::Cost => Uses::CELLS | Uses::TILE_COST,
+            Self::MapAt(_) => Uses::MAPS,
+            Self::Local(_) => Uses::LOCALS,
+            Self::Turned => Uses::TURN,
+            Self::Fact(Fact::Cost | Fact::Moves) | Self::Route | Self::Picture => Uses::OUTPUT | Uses::ROUTE,
+            Self::Fact(_) | Self::Distances | Self::Decimal | Self::Pad | Self::Show(_) => Uses::OUTPUT,
+            _ => Uses::NOTHING,
+        }
+    }
+}
+
+impl Expr {
+    pub fn new(op: Op, args: Vec<Self>, span: Span) -> Self {
+        let uses = op.uses() | Uses::of(&args);
+        let depth = 1 + args.iter().map(|arg| arg.depth).max().unwrap_or(0);
+        Self { op, args, span, uses, depth }
+    }
+
+    pub fn leaf(op: Op, span: Span) -> Self {
+        Self::new(op, Vec::new(), span)
+    }
+
+    pub fn inside(self, op: Op) -> Self {
+        let span = self.span;
+        Self::new(op, vec![self], span)
+    }
+
+    /// This node and all those below it.
+    pub fn nodes(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let node = pending.pop()?;
+            pending.extend(node.args.iter().rev());
+            Some(node)
+        })
+    }
+
+    pub fn mentions(&self, op: &Op) -> bool {
+        self.nodes().any(|node| node.op == *op)
+    }
+
+    /// Adds the parts that `and` joins, in order.
+    pub fn split_into(self, parts: &mut Vec<Self>) {
+        match self.op {
+            Op::And => self.args.into_iter().for_each(|part| part.split_into(parts)),
+            _ => parts.push(self),
+        }
+    }
+
+    /// Which way the value moves as `leaf` grows. `true` is greater than `false`.
+    pub fn trend(&self, leaf: &Op) -> Trend {
+        if self.op == *leaf {
+            return Trend::Rising;
+        }
+        let is_factor = |arg: &Self| matches!(arg.op, Op::Number(0..) | Op::NotNegative);
+        let last = self.args.len().saturating_sub(1);
+        self.args.iter().enumerate().fold(Trend::Flat, |whole, (index, arg)| {
+            let part = arg.trend(leaf);
+            whole.and(match (&self.op, index) {
+                (Op::Less | Op::AtMost, 0) => part.reversed(),
+                (Op::Less | Op::AtMost | Op::Add | Op::Min | Op::Max | Op::And | Op::Or, _) => part,
+                (Op::Subtract, 0) | (Op::If, 1..) => part,
+                (Op::Multiply, _) | (Op::Divide, 0) if is_factor(&self.args[1 - index]) => part,
+                (Op::Aggregate(..), _) if index == last => part,
+                _ => part.and(part.reversed()),
+            })
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Trend {
+    Flat,
+    Rising,
+    Falling,
+    Mixed,
+}
+
+impl Trend {
+    pub fn and(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Flat, trend) | (trend, Self::Flat) => trend,
+            _ if self == other => self,
+            _ => Self::Mixed,
+        }
+    }
+
+    fn reversed(self) -> Self {
+        match self {
+            Self::Rising => Self::Falling,
+            Self::Falling => Self::Rising,
+            _ => self,
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! Turns a syntax tree into typed rules with names resolved, and finds what is wrong or suspect in them.
+
+pub mod alphabet;
+mod call;
+mod declarations;
+mod destruction;
+pub mod expr;
+mod input;
+pub mod model;
+mod movement;
+mod names;
+mod operator;
+mod route;
+mod tile;
+mod types;
+mod typing;
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashSet;
+
+use crate::error::{Fault, Place, Span};
+use crate::limits;
+use crate::syntax::{Tree, ast};
+use declarations::Declarations;
+use expr::{Expr, Op, Uses};
+use model::{Model, Tiles};
+pub use types::Type;
+use typing::Typed;
+
+/// The fault has been recorded, or follows from one that has.
+struct Reported;
+type Checked<T> = Result<T, Reported>;
+
+/// What the expression being checked may depend on.
+#[derive(Clone, Copy)]
+struct Scope {
+    allowed: Uses,
+    /// Completes "cannot be used in ...".
+    place: &'static str,
+    /// In a `value` clause, `.value` is the default.
+    defines_value: bool,
+}
+
+impl Scope {
+    fn new(place: &'static str, more: Uses) -> Self {
+        let allowed = Uses::READS | Uses::BOARD | Uses::CELLS | Uses::LOCALS | more;
+        Self { allowed, place, defines_value: false }
+    }
+}
+
+struct Checker<'t> {
+    tree: &'t Tree,
+    declared: &'t Declarations<'t>,
+    faults: Vec<Fault>,
+    warnings: Vec<Fault>,
+    scope: Scope,
+    /// Parameters and aggregate variables, innermost last.
+    locals: Vec<(&'t str, Typed)>,
+    /// The `let`s being written out, each with the span of its use.
+    expanding: Vec<(&'t ast::Let, Span)>,
+    /// The slot and type of each name read so far.
+    visible_reads: IndexMap<&'t str, (usize, Type)>,
+    reads: Vec<String>,
+    names: IndexSet<&'t str>,
+    /// The declarations that something has used.
+    used: FxHashSet<Span>,
+    solid: Tiles,
+    has_board: bool,
+    symbols_are_numbers: bool,
+    /// Whether the input is being checked, where nothing stays the same for long enough to be cached.
+    reading: bool,
+    depth: usize,
+    nodes: usize,
+    local_slots: usize,
+    cache_slots: usize,
+}
+
+/// The rules and their warnings, or every fault.
+pub fn check(tree: &Tree) -> Result<(Model, Vec<Fault>), Vec<Fault>> {
+    let mut faults = tree.faults.clone();
+    let declared = Declarations::gather(tree, &mut faults);
+    if faults.iter().any(|fault| fault.is_limit) {
+        return Err(faults);
+    }
+    let mut checker = Checker {
+        tree,
+        declared: &declared,
+        faults,
+        warnings: Vec::new(),
+        scope: Scope::new("the input", Uses::NOTHING),
+        locals: Vec::new(),
+        expanding: Vec::new(),
+        visible_reads: IndexMap::new(),
+        reads: Vec::new(),
+        names: IndexSet::new(),
+        used: FxHashSet::default(),
+        solid: declared.solid(),
+        has_board: false,
+        symbols_are_numbers: false,
+        reading: true,
+        depth: 0,
+        nodes: 0,
+        local_slots: 0,
+        cache_slots: 0,
+    };
+    match checker.model() {
+        Ok(model) if checker.faults.is_empty() => Ok((model, checker.warnings)),
+        _ => Err(checker.faults),
+    }
+}
+
+impl<'t> Checker<'t> {
+    fn model(&mut self) -> Checked<Model> {
+        let declared = self.declared;
+        self.declare_values();
+        let input = self.input();
+        self.reading = false;
+        let [characters, numbers] = self.alphabets();
+        let tiles = self.tiles();
+        let states = declared.states.values().map(|state| self.state(state)).collect();
+        let moves = declared.moves.values().map(|rule| self.movement(rule)).collect();
+        let maps = declared.maps.values().map(|map| self.map(map)).collect();
+        let (start, goal) = (self.start(), self.goal());
+        let limit = declared.limit.map(|limit| self.clause(limit, &Type::Integer, Scope::new("`limit`", Uses::MAPS)));
+        let margin = declared.margin.map(|(width, tile)| {
+            let scope = Scope { allowed: Uses::READS | Uses::LOCALS, ..Scope::new("`board margin`", Uses::NOTHING) };
+            (self.clause(width, &Type::Integer, scope), self.placed_tile(tile))
+        });
+        let (output, otherwise) = self.templates();
+        if declared.moves.is_empty() {
+            self.missing("a move", "for example, `move step orthogonal`");
+        }
+        let mut model = Model {
+            input,
+            reads: std::mem::take(&mut self.reads),
+            tiles,
+            characters,
+            numbers,
+            solid: self.solid,
+            moves,
+            states,
+            wreckage: None,
+            names: self.names.iter().map(|&name| name.into()).collect(),
+            maps,
+            start: start?,
+            goal: goal?,
+            limit,
+            minimize_max: declared.minimize_max,
+            wrap_rows: declared.wrap_rows,
+            wrap_cols: declared.wrap_cols,
+            margin,
+            output,
+            otherwise,
+            examples: declared.examples.clone(),
+            local_slots: self.local_slots,
+            cache_slots: self.cache_slots,
+        };
+        self.check_chains(&model)?;
+        self.warn_of_passed_sets(&model);
+        self.warn_of_unused_names(&model);
+        self.decide_what_is_remembered(&mut model);
+        Ok(model)
+    }
+
+    fn report(&mut self, fault: Fault) -> Reported {
+        // A fault inside a `let` depends on where it is used.
+        let fault = match self.expanding.first() {
+            Some((binding, _)) if fault.help.is_none() => {
+                fault.help(format!("`{}` is used in {}", binding.name.node, self.scope.place))
+            }
+            _ => fault,
+        };
+        let is_new = |old: &Fault| old.message != fault.message || old.place != fault.place && !fault.is_limit;
+        if self.faults.len() <= limits::ERRORS_SHOWN && self.faults.iter().all(is_new) {
+            self.faults.push(fault);
+        }
+        Reported
+    }
+
+    fn fail<T>(&mut self, fault: Fault) -> Checked<T> {
+        Err(self.report(fault))
+    }
+
+    /// Reports a statement that every file needs, unless it may be in text that could not be parsed.
+    fn missing(&mut self, what: &str, help: &str) -> Reported {
+        if !self.tree.faults.is_empty() {
+            return Reported;
+        }
+        let end = self.tree.statements.iter().map(|statement| statement.span).filter(|span| span.file == 0).max();
+        let place = end.map_or(Place::Nowhere, |last| Place::Rules(Span { start: last.end, ..last }));
+        self.report(Fault::new(place, format!("these rules need {what}")).label("missing").help(help))
+    }
+
+    /// Checks a whole clause. A faulty one gives a stand-in, so that checking goes on.
+    fn clause(&mut self, written: &'t ast::Expr, wanted: &Type, scope: Scope) -> Expr {
+        self.scope = scope;
+        match self.expect(written, wanted) {
+            Ok(expr) => self.cached(expr),
+            Err(Reported) => Expr::leaf(Op::Number(0), written.span),
+        }
+    }
+
+    /// Marks the largest parts that stay the same throughout a case.
+    fn cached(&mut self, mut expr: Expr) -> Expr {
+        let is_plain = expr.args.is_empty() && !matches!(expr.op, Op::Text(_) | Op::First(_) | Op::All(_));
+        if self.reading || is_plain {
+            return expr;
+        }
+        if expr.uses.only(Uses::READS | Uses::BOARD) && expr.op != Op::NotNegative {
+            self.cache_slots += 1;
+            return expr.inside(Op::Cached(self.cache_slots - 1));
+        }
+        expr.args = std::mem::take(&mut expr.args).into_iter().map(|arg| self.cached(arg)).collect();
+        expr
+    }
+}

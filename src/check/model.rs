@@ -1,0 +1,326 @@
+//! Checked rules: what every later stage works from.
+
+use std::sync::Arc;
+
+use super::alphabet::Alphabet;
+use super::expr::{Expr, Op};
+use super::types::Type;
+use crate::error::Span;
+pub use crate::syntax::ast::{Count, Format, Offsets, Token};
+
+pub type TileId = usize;
+
+#[derive(Clone, Debug)]
+pub struct Model {
+    pub input: Pattern,
+    /// The name of each slot that input is read into. A list has a slot apart from its items'.
+    pub reads: Vec<String>,
+    pub tiles: Vec<Tile>,
+    pub characters: Alphabet,
+    pub numbers: Alphabet,
+    pub solid: Tiles,
+    pub moves: Vec<Move>,
+    pub states: Vec<State>,
+    /// The hidden state that holds the destroyed cells, where they must be remembered.
+    pub wreckage: Option<usize>,
+    /// The names of every `one of`.
+    pub names: Vec<String>,
+    pub maps: Vec<Map>,
+    pub start: Start,
+    pub goal: Goal,
+    pub limit: Option<Expr>,
+    pub minimize_max: bool,
+    pub wrap_rows: bool,
+    pub wrap_cols: bool,
+    pub margin: Option<(Expr, TileId)>,
+    pub output: Vec<Expr>,
+    pub otherwise: Vec<Expr>,
+    pub examples: Vec<Example>,
+    pub local_slots: usize,
+    pub cache_slots: usize,
+}
+
+/// A union of tiles and groups.
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
+pub struct Tiles {
+    /// One bit for each tile.
+    pub bits: u128,
+    pub edge: bool,
+    pub outside: bool,
+}
+
+impl Tiles {
+    pub fn has(&self, tile: TileId) -> bool {
+        self.bits >> tile & 1 == 1
+    }
+
+    pub fn matching(tiles: &[Tile], test: impl Fn(&Tile) -> bool) -> Self {
+        let bits = tiles.iter().enumerate().map(|(id, tile)| u128::from(test(tile)) << id).sum();
+        Self { bits, ..Self::default() }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Tile {
+    pub name: String,
+    pub span: Span,
+    /// Declared `solid`. A destructible tile is solid too, but a move may end on it.
+    pub solid: bool,
+    pub guards: Vec<Expr>,
+    pub cost: Option<Expr>,
+    pub sets: Vec<Assignment>,
+    pub value: Option<Expr>,
+    pub destruction: Option<Destruction>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Destruction {
+    pub action: Arc<str>,
+    pub cost: Expr,
+    pub into: TileId,
+    /// Why the search has to remember it. With no reason, it is a plain surcharge.
+    pub remembered: Option<&'static str>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Assignment {
+    pub state: usize,
+    pub value: Expr,
+}
+
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub name: Arc<str>,
+    pub span: Span,
+    pub offsets: Vec<Offsets<Expr>>,
+    /// The guards checked before the steps, for each step, and after them.
+    pub leading: Vec<Expr>,
+    pub each: Vec<Expr>,
+    pub trailing: Vec<Expr>,
+    pub cost: Option<Expr>,
+    pub cost_each: Option<Expr>,
+    pub sets: Vec<Assignment>,
+    pub to: To,
+    pub repeat: Repeat,
+    pub forced: bool,
+    pub labels: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum To {
+    Offset,
+    Cell(Expr),
+    Any(Tiles),
+}
+
+#[derive(Clone, Debug)]
+pub enum Repeat {
+    Once,
+    Counted(Expr, Option<Expr>),
+    /// Until blocked, and while the expression holds if there is one.
+    Slide(Option<Expr>),
+}
+
+#[derive(Clone, Debug)]
+pub struct State {
+    pub name: String,
+    pub span: Span,
+    pub domain: Domain,
+    pub kind: Type,
+    /// `None` for `any`.
+    pub first: Option<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Domain {
+    Range(Expr, Expr),
+    Bool,
+    OneOf(Vec<i64>),
+    Direction,
+    Cell,
+    SetOfRange(Expr, Expr),
+    SetOfCell,
+}
+
+#[derive(Clone, Debug)]
+pub struct Map {
+    pub sources: Tiles,
+    pub offsets: Vec<Offsets<Expr>>,
+    pub through: Option<Tiles>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Location {
+    On { tiles: Tiles, any: bool },
+    At(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub struct Start {
+    pub location: Location,
+    pub when: Option<Expr>,
+    pub cost: Option<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Goal {
+    First { location: Option<Location>, when: Option<Expr> },
+    Each(Tiles),
+    Farthest(Option<Tiles>),
+}
+
+/// Input steps around at most one `cases`.
+#[derive(Clone, Debug, Default)]
+pub struct Pattern {
+    pub before: Vec<Step>,
+    pub cases: Option<Box<(Count<Expr>, Pattern)>>,
+    pub after: Vec<Step>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    Literal(String),
+    Read(usize, Token),
+    Grid {
+        sizes: Vec<Expr>,
+        format: Format,
+    },
+    Fill {
+        sizes: Vec<Expr>,
+        tile: TileId,
+    },
+    Put {
+        tile: TileId,
+        cell: Expr,
+        value: Option<Expr>,
+    },
+    /// `lists` pairs each slot read in the body with the slot of the list that collects it.
+    Repeat {
+        count: Count<Expr>,
+        body: Vec<Step>,
+        lists: Vec<(usize, usize)>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Example {
+    pub input: String,
+    pub output: String,
+    pub span: Span,
+}
+
+impl Domain {
+    pub fn exprs(&self) -> Vec<&Expr> {
+        match self {
+            Self::Range(low, high) | Self::SetOfRange(low, high) => vec![low, high],
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl<E> Offsets<E> {
+    pub fn expr(&self) -> &E {
+        let (Self::Turned(expr, _) | Self::Within(expr)) = self;
+        expr
+    }
+}
+
+impl Tile {
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        self.guards.iter().chain(self.amounts()).chain(self.sets.iter().map(|set| &set.value))
+    }
+
+    /// The clauses that give a number.
+    pub fn amounts(&self) -> impl Iterator<Item = &Expr> {
+        let destruction = self.destruction.as_ref().map(|destruction| &destruction.cost);
+        self.cost.iter().chain(&self.value).chain(destruction)
+    }
+}
+
+impl Move {
+    pub fn guards(&self) -> impl Iterator<Item = &Expr> {
+        self.leading.iter().chain(&self.each).chain(&self.trailing)
+    }
+
+    /// The clauses that say where it goes and what it costs.
+    pub fn course(&self) -> impl Iterator<Item = &Expr> {
+        let to = if let To::Cell(to) = &self.to { Some(to) } else { None };
+        let repeat = match &self.repeat {
+            Repeat::Once => [None, None],
+            Repeat::Counted(least, most) => [Some(least), most.as_ref()],
+            Repeat::Slide(test) => [test.as_ref(), None],
+        };
+        let offsets = self.offsets.iter().map(Offsets::expr);
+        offsets.chain(to).chain(repeat.into_iter().flatten()).chain(&self.cost).chain(&self.cost_each)
+    }
+
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        self.guards().chain(self.course()).chain(self.sets.iter().map(|set| &set.value))
+    }
+
+    pub fn slides(&self) -> bool {
+        matches!(self.repeat, Repeat::Slide(_))
+    }
+
+    pub fn repeats(&self) -> bool {
+        !matches!(self.repeat, Repeat::Once)
+    }
+}
+
+impl Goal {
+    pub fn when(&self) -> Option<&Expr> {
+        if let Self::First { when, .. } = self { when.as_ref() } else { None }
+    }
+}
+
+impl Model {
+    pub fn alphabet(&self, numeric: bool) -> &Alphabet {
+        if numeric { &self.numbers } else { &self.characters }
+    }
+
+    /// Whether a move may step off the board.
+    pub fn exits(&self) -> bool {
+        !self.solid.outside
+    }
+
+    pub fn wraps(&self) -> bool {
+        self.wrap_rows || self.wrap_cols
+    }
+
+    pub fn has_forced_move(&self) -> bool {
+        self.moves.iter().any(|rule| rule.forced)
+    }
+
+    pub fn tile_exprs(&self) -> impl Iterator<Item = &Expr> {
+        self.tiles.iter().flat_map(Tile::exprs)
+    }
+
+    /// Every expression that making a move may run.
+    pub fn movement_exprs(&self) -> impl Iterator<Item = &Expr> {
+        self.tile_exprs().chain(self.moves.iter().flat_map(Move::exprs))
+    }
+
+    pub fn prints(&self, op: &Op) -> bool {
+        self.output.iter().chain(&self.otherwise).any(|piece| piece.mentions(op))
+    }
+
+    /// The tile that is left once `tile`, and whatever it becomes, is destroyed.
+    pub fn rubble(&self, mut tile: TileId) -> TileId {
+        while let Some(destruction) = &self.tiles[tile].destruction {
+            tile = destruction.into;
+        }
+        tile
+    }
+
+    pub fn is_remembered(&self, tile: TileId) -> bool {
+        self.tiles[tile].destruction.as_ref().is_some_and(|destruction| destruction.remembered.is_some())
+    }
+
+    /// Such as "`exit | edge`", for messages.
+    pub fn describe(&self, tiles: &Tiles) -> String {
+        let own = self.tiles.iter().enumerate().filter(|(id, _)| tiles.has(*id)).map(|(_, tile)| tile.name.as_str());
+        let names: Vec<&str> =
+            own.chain(tiles.edge.then_some("edge")).chain(tiles.outside.then_some("outside")).collect();
+        format!("`{}`", names.join(" | "))
+    }
+}

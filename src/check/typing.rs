@@ -1,0 +1,210 @@
+//! Gives each expression its type.
+
+use super::expr::{Axis, Expr, Op, Uses};
+use super::{Checked, Checker, Type};
+use crate::cell::Offset;
+use crate::error::{Fault, Span};
+use crate::limits;
+use crate::syntax::ast::{self, Form, Name};
+
+#[derive(Clone)]
+pub struct Typed {
+    pub expr: Expr,
+    pub kind: Type,
+}
+
+impl<'t> Checker<'t> {
+    pub(super) fn infer(&mut self, written: &'t ast::Expr) -> Checked<Typed> {
+        self.grow(1, written.span)?;
+        if self.depth >= limits::EXPRESSION_DEPTH {
+            return self.fail(ast::Expr::too_deep(self.outermost(written.span)));
+        }
+        self.depth += 1;
+        let typed = self.infer_form(written);
+        self.depth -= 1;
+        typed
+    }
+
+    fn outermost(&self, span: Span) -> Span {
+        self.expanding.first().map_or(span, |(_, used_at)| *used_at)
+    }
+
+    pub(super) fn grow(&mut self, nodes: usize, span: Span) -> Checked<()> {
+        self.nodes += nodes;
+        if self.nodes <= limits::EXPANSION {
+            return Ok(());
+        }
+        let message =
+            format!("with each `let` written out, the rules pass the expansion limit of {} terms", limits::EXPANSION);
+        let fault = Fault::at(self.outermost(span), message).label("the limit is reached here");
+        self.fail(fault.help("a `let` stands for its text, so one that uses another twice doubles in size").limit())
+    }
+
+    pub(super) fn build(&mut self, op: Op, args: Vec<Expr>, kind: Type, span: Span) -> Checked<Typed> {
+        let expr = Expr::new(op, args, span);
+        // Checking may add a node or two to each one written.
+        if expr.depth > 2 * limits::EXPRESSION_DEPTH {
+            return self.fail(ast::Expr::too_deep(self.outermost(span)));
+        }
+        Ok(Typed { expr, kind })
+    }
+
+    pub(super) fn expect(&mut self, written: &'t ast::Expr, wanted: &Type) -> Checked<Expr> {
+        let typed = self.infer(written)?;
+        self.fit(typed, wanted, written.span)
+    }
+
+    /// Checks all of them before failing, so that each fault is reported.
+    pub(super) fn expect_all(&mut self, written: &'t [ast::Expr], wanted: &[Type]) -> Checked<Vec<Expr>> {
+        let all: Vec<_> = written.iter().zip(wanted.iter().cycle()).map(|(arg, kind)| self.expect(arg, kind)).collect();
+        all.into_iter().collect()
+    }
+
+    pub(super) fn infer_all(&mut self, written: &'t [ast::Expr]) -> Checked<Vec<Typed>> {
+        let all: Vec<_> = written.iter().map(|arg| self.infer(arg)).collect();
+        all.into_iter().collect()
+    }
+
+    pub(super) fn fit(&mut self, Typed { expr, kind }: Typed, wanted: &Type, span: Span) -> Checked<Expr> {
+        match (&kind, wanted) {
+            (Type::Pair, Type::Cell) if matches!(expr.op, Op::Shift | Op::Unshift) => Ok(self.wrapped(expr)),
+            (Type::Pair, Type::Offset) if expr.op == Op::Wrap => Ok(expr.args[0].clone()),
+            (Type::Integer, Type::Character) => Ok(expr),
+            _ if kind.join(wanted).as_ref() == Some(wanted) => Ok(expr),
+            _ => self.mismatch(&wanted.to_string(), &kind, span),
+        }
+    }
+
+    pub(super) fn mismatch<T>(&mut self, wanted: &str, found: &Type, span: Span) -> Checked<T> {
+        let fault = Fault::at(span, format!("expected {wanted}, but this is {found}")).label(found.to_string());
+        self.fail(match found {
+            Type::Text if wanted.contains("number") || wanted.contains("character") => {
+                fault.help("one character is written in single quotes, as in `'a'`")
+            }
+            Type::Cell if wanted.contains("number") => fault.help("a cell has `.value`, `.cost`, `.row` and `.col`"),
+            Type::Bool if wanted.contains("number") => fault.help("write `if ... then 1 else 0`"),
+            Type::Integer if wanted.contains("true") => fault.help("compare it with something, as in `x > 0`"),
+            _ => fault,
+        })
+    }
+
+    pub(super) fn wrapped(&self, cell: Expr) -> Expr {
+        if self.declared.wrap_rows || self.declared.wrap_cols { cell.inside(Op::Wrap) } else { cell }
+    }
+
+    /// Brings values to the one type that they all fit.
+    pub(super) fn unify(&mut self, values: Vec<Typed>, written: &[ast::Expr]) -> Checked<(Vec<Expr>, Type)> {
+        let mut common = values[0].kind.clone();
+        for (value, written) in values.iter().zip(written) {
+            let Some(joined) = common.join(&value.kind) else {
+                return self.mismatch(&common.to_string(), &value.kind, written.span);
+            };
+            common = joined;
+        }
+        let fitted = values.into_iter().zip(written).map(|(value, written)| self.fit(value, &common, written.span));
+        Ok((fitted.collect::<Checked<_>>()?, common))
+    }
+
+    fn infer_form(&mut self, written: &'t ast::Expr) -> Checked<Typed> {
+        let (args, span) = (&written.args[..], written.span);
+        let (op, args, kind) = match &written.form {
+            Form::Name(name) => return self.value(name, span),
+            Form::Call(function) => return self.call(function, args, span),
+            Form::Aggregate { function, variable } => return self.aggregate(function, variable, args, span),
+            Form::Binary(operator) => return self.binary(*operator, args, span),
+            Form::Negate => return self.negate(&args[0], span),
+            Form::Field(field) => return self.field(&args[0], field, span),
+            Form::Index => return self.index(args, span),
+            Form::Group if args.len() == 1 => return self.infer(&args[0]),
+            Form::Group => return self.pair(args, span),
+            Form::Union(_) => {
+                let fault = Fault::at(span, "a union of tiles is not a value").label("tiles");
+                return self.fail(fault.help("tiles may follow `is`, and are arguments of `first`, `all` and `scan`"));
+            }
+            Form::Number(number) => (Op::Number(*number), Vec::new(), Type::Integer),
+            Form::Character(symbol) => (Op::Number(u32::from(*symbol).into()), Vec::new(), Type::Character),
+            Form::Text(text) => {
+                self.grow(text.len() / 64, span)?;
+                (Op::Text(text.clone()), Vec::new(), Type::Text)
+            }
+            Form::EmptySet => (Op::EmptySet, Vec::new(), Type::EmptySet),
+            Form::Not => (Op::Not, self.expect_all(args, &[Type::Bool])?, Type::Bool),
+            Form::List => {
+                let items = self.infer_all(args)?;
+                let (items, kind) = self.unify(items, args)?;
+                (Op::List, items, Type::List(Box::new(kind)))
+            }
+            Form::Is(names) => {
+                let tiles = self.union(names);
+                self.permit(Uses::CELLS, "`is`", span)?;
+                (Op::Is(tiles), self.expect_all(args, &[Type::Cell])?, Type::Bool)
+            }
+            Form::If => {
+                let test = self.expect(&args[0], &Type::Bool);
+                let branches = self.infer_all(&args[1..])?;
+                let (mut parts, kind) = self.unify(branches, &args[1..])?;
+                parts.insert(0, test?);
+                (Op::If, parts, kind)
+            }
+        };
+        self.build(op, args, kind, span)
+    }
+
+    pub(super) fn pair(&mut self, written: &'t [ast::Expr], span: Span) -> Checked<Typed> {
+        let mut parts = self.expect_all(written, &[Type::Integer])?;
+        if parts.len() == 2 {
+            parts.insert(0, Expr::leaf(Op::Number(0), span));
+        }
+        match [&parts[0].op, &parts[1].op, &parts[2].op] {
+            [&Op::Number(level), &Op::Number(row), &Op::Number(col)] => {
+                self.build(Op::Offset(Offset::new(level, row, col)), Vec::new(), Type::Pair, span)
+            }
+            _ => self.build(Op::Point, parts, Type::Pair, span),
+        }
+    }
+
+    fn field(&mut self, owner: &'t ast::Expr, field: &Name, span: Span) -> Checked<Typed> {
+        let typed = self.infer(owner)?;
+        let (op, kind) = match field.node.as_str() {
+            "level" => (Op::Coordinate(Axis::Level), Type::Integer),
+            "row" => (Op::Coordinate(Axis::Row), Type::Integer),
+            "col" => (Op::Coordinate(Axis::Col), Type::Integer),
+            "value" if self.scope.defines_value => (Op::DefaultValue, Type::Integer),
+            "value" => (Op::Value, Type::Integer),
+            "symbol" if self.symbols_are_numbers => (Op::Symbol, Type::Integer),
+            "symbol" => (Op::Symbol, Type::Character),
+            "cost" => (Op::Cost, Type::Integer),
+            name => {
+                let known = ["row", "col", "level", "value", "symbol", "cost"];
+                let help = "a cell has `.row`, `.col`, `.level`, `.value`, `.symbol` and `.cost`";
+                return Err(self.unknown("field", name, field.span, &known, help));
+            }
+        };
+        self.permit(op.uses(), &format!("`.{}`", field.node), field.span)?;
+        let owner = match op {
+            Op::Coordinate(_) if typed.kind.is_point() => typed.expr,
+            _ => self.fit(typed, &Type::Cell, owner.span)?,
+        };
+        self.build(op, vec![owner], kind, span)
+    }
+
+    fn index(&mut self, args: &'t [ast::Expr], span: Span) -> Checked<Typed> {
+        if let Form::Name(name) = &args[0].form
+            && let Some((index, _, map)) = self.declared.maps.get_full(name.as_str())
+            && self.locals.iter().all(|(local, _)| local != name)
+        {
+            self.used.insert(map.name.span);
+            self.permit(Uses::MAPS, &format!("the map `{name}`"), args[0].span)?;
+            let cell = self.expect(&args[1], &Type::Cell)?;
+            return self.build(Op::MapAt(index), vec![cell], Type::Integer, span);
+        }
+        let (owner, index) = (self.infer(&args[0]), self.expect(&args[1], &Type::Integer));
+        let owner = owner?;
+        let (collection, item) = self.items(&owner, args[0].span)?;
+        self.build(Op::Index(collection), vec![owner.expr, index?], item, span)
+    }
+
+    pub(super) fn items(&mut self, owner: &Typed, span: Span) -> Checked<(super::expr::Collection, Type)> {
+        owner.kind.items().map_or_else(|| self.mismatch("a set, a list or a text", &owner.kind, span), Ok)
+    }
+}
