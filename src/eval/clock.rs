@@ -1,0 +1,35 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use crate::error::Fault;
+
+/// Tells long loops when to give up.
+#[derive(Clone, Debug, Default)]
+pub struct Clock {
+    deadline: Option<(Instant, Duration)>,
+    /// Set once nobody waits for the result any more.
+    abandoned: Arc<AtomicBool>,
+}
+
+impl Clock {
+    pub fn start(allowed: Option<Duration>) -> Self {
+        let deadline = allowed.and_then(|allowed| Some((Instant::now().checked_add(allowed)?, allowed)));
+        Self { deadline, abandoned: Arc::default() }
+    }
+
+    pub fn abandon(&self) {
+        self.abandoned.store(true, Ordering::Relaxed);
+    }
+
+    pub fn check(&self) -> Result<(), Fault> {
+        match self.deadline {
+            Some((deadline, allowed)) if Instant::now() >= deadline => {
+                Err(Fault::plain(format!("the time limit of {} s ran out (`--timeout`)", allowed.as_secs_f64()))
+                    .limit())
+            }
+            _ if self.abandoned.load(Ordering::Relaxed) => Err(Fault::plain("the search was abandoned").limit()),
+            _ => Ok(()),
+        }
+    }
+}

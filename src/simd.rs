@@ -1,0 +1,68 @@
+//! Tests 32 cells at a time for being of some kinds.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, u8x32};
+
+use crate::check::alphabet::Kinds;
+
+/// A set of kinds as two shuffle tables: the low half of a byte picks an entry, and the high half a bit of it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct KindTest {
+    narrow: [u8; 32],
+    wide: [u8; 32],
+}
+
+const NARROW_BITS: [u8; 32] = bit_table(0);
+const WIDE_BITS: [u8; 32] = bit_table(8);
+
+const fn bit_table(first: usize) -> [u8; 32] {
+    let (mut table, mut bit) = ([0; 32], 0);
+    while bit < 8 {
+        (table[first + bit], table[16 + first + bit]) = (1 << bit, 1 << bit);
+        bit += 1;
+    }
+    table
+}
+
+impl KindTest {
+    pub fn new(kinds: Kinds) -> Self {
+        let mut test = Self::default();
+        for kind in kinds.iter() {
+            let table = if kind < 128 { &mut test.narrow } else { &mut test.wide };
+            table[usize::from(kind & 15)] |= 1 << (kind >> 4 & 7);
+            table[usize::from(kind & 15) + 16] |= 1 << (kind >> 4 & 7);
+        }
+        test
+    }
+
+    /// One bit for each cell that is in the set. Unless `WIDE`, no wide kind is.
+    #[inline(always)]
+    pub fn mask<S: Simd, const WIDE: bool>(&self, simd: S, cells: &[u8; 32]) -> u32 {
+        let cells = u8x32::load_array_ref(simd, cells);
+        let (low, high) = (cells & 15, cells >> 4);
+        let mut hits = u8x32::load_array_ref(simd, &self.narrow).swizzle_dyn_within_blocks(low)
+            & u8x32::load_array_ref(simd, &NARROW_BITS).swizzle_dyn_within_blocks(high);
+        if WIDE {
+            hits |= u8x32::load_array_ref(simd, &self.wide).swizzle_dyn_within_blocks(low)
+                & u8x32::load_array_ref(simd, &WIDE_BITS).swizzle_dyn_within_blocks(high);
+        }
+        !(hits.simd_eq(0).to_bitmask() as u32)
+    }
+
+    /// How many of the bytes are narrow kinds of the set.
+    pub fn count(&self, level: Level, bytes: &[u8]) -> usize {
+        fearless_simd::dispatch!(level, simd => self.count_with(simd, bytes))
+    }
+
+    #[inline(always)]
+    fn count_with<S: Simd>(&self, simd: S, bytes: &[u8]) -> usize {
+        let (chunks, rest) = bytes.as_chunks::<32>();
+        let mut last = [u8::MAX; 32];
+        last[..rest.len()].copy_from_slice(rest);
+        let mut count = self.mask::<S, false>(simd, &last).count_ones() as usize;
+        for chunk in chunks {
+            count += self.mask::<S, false>(simd, chunk).count_ones() as usize;
+        }
+        count
+    }
+}
