@@ -1,0 +1,55 @@
+//! Finds a budget: a state of which having more left never hurts.
+
+use crate::check::expr::{Expr, Op, Trend};
+use crate::check::model::{Domain, Model};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    pub state: usize,
+    /// Whether it counts what is left, rather than what is spent.
+    pub more_is_better: bool,
+}
+
+impl Budget {
+    pub fn find(model: &Model) -> Option<Self> {
+        // With more left, a forced move might become legal and rule out the others.
+        let ranges = (0..model.states.len()).filter(|&state| matches!(model.states[state].domain, Domain::Range(..)));
+        let mut candidates =
+            ranges.flat_map(|state| [true, false].map(|more_is_better| Self { state, more_is_better }));
+        candidates.find(|budget| !model.has_forced_move() && budget.holds_in(model))
+    }
+
+    fn holds_in(self, model: &Model) -> bool {
+        let own = Op::State(self.state);
+        let welcome = if self.more_is_better { Trend::Rising } else { Trend::Falling };
+        // With more left, a slide might go further.
+        let slides = model.moves.iter().any(|rule| rule.slides());
+        let is_harmless = |guard: &Expr| !guard.mentions(&own) || guard.trend(&own) == welcome && !slides;
+        let tile_guards = model.tiles.iter().flat_map(|tile| &tile.guards);
+        let mut guards = model.moves.iter().flat_map(|rule| rule.guards()).chain(tile_guards).chain(model.goal.when());
+        let amounts = model.tiles.iter().flat_map(|tile| tile.amounts());
+        let mut others = model.moves.iter().flat_map(|rule| rule.course()).chain(amounts);
+        let sets =
+            || model.moves.iter().flat_map(|rule| &rule.sets).chain(model.tiles.iter().flat_map(|tile| &tile.sets));
+        guards.all(is_harmless)
+            && others.all(|expr| !expr.mentions(&own))
+            && sets().all(|set| {
+                if set.state == self.state { self.only_spends(&set.value) } else { !set.value.mentions(&own) }
+            })
+            && sets().any(|set| set.value.mentions(&own))
+    }
+
+    /// Whether the new value keeps the order of old ones, and cannot run out at the generous end.
+    fn only_spends(self, value: &Expr) -> bool {
+        let own = Op::State(self.state);
+        let spend = if self.more_is_better { Op::Subtract } else { Op::Add };
+        match &value.args[..] {
+            _ if value.op == own || !value.mentions(&own) => true,
+            [rest, Expr { op: Op::Number(0..), .. }] if value.op == spend => self.only_spends(rest),
+            [test, one, other] if value.op == Op::If => {
+                !test.mentions(&own) && self.only_spends(one) && self.only_spends(other)
+            }
+            _ => false,
+        }
+    }
+}
