@@ -1,0 +1,39 @@
+use std::fmt;
+
+/// A way to search. They all give the same costs; by default each case gets the fastest that can run it.
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+#[non_exhaustive]
+pub enum Engine {
+    /// Searches between the few cells at which the state matters.
+    Waypoint,
+    /// Moves whole blocks of cells at once, with the processor's best vector instructions.
+    Word,
+    /// `Word`, with only the instructions that every processor of its family has.
+    Portable,
+    /// Keeps every cell in every state in an array.
+    Dense,
+    /// Hashes the states that it meets, and can run any rules.
+    Sparse,
+}
+
+impl Engine {
+    /// Every engine.
+    pub const ALL: &[Self] = &[Self::Waypoint, Self::Word, Self::Portable, Self::Dense, Self::Sparse];
+
+    /// As `--engine` takes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Waypoint => "waypoint",
+            Self::Word => "word",
+            Self::Portable => "portable",
+            Self::Dense => "dense",
+            Self::Sparse => "sparse",
+        }
+    }
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.name())
+    }
+}

@@ -1,0 +1,177 @@
+//! The least known cost of each node: in an array for the dense engine, and hashed for the sparse one.
+
+use bytemuck::Pod;
+use rustc_hash::FxHashMap;
+
+use super::layout::Node;
+use super::memory::Buffer;
+use crate::error::Fault;
+
+pub trait Labels {
+    /// The greatest cost that it can hold.
+    const CEILING: u64;
+    /// More than `CEILING` for a node that has not been reached.
+    fn cost(&self, node: Node) -> u64;
+    fn set(&mut self, node: Node, cost: u64, parent: Node);
+    /// A start is its own parent.
+    fn parent(&self, node: Node) -> Node;
+    /// Is told of every node that was set, at least once.
+    fn note(&mut self, _: &[Node]) {}
+    fn bytes(&self, states: usize) -> usize;
+}
+
+/// A cost, stored as its complement so that fresh memory means "not reached".
+pub trait Stored: Pod {
+    const CEILING: u64;
+    fn store(cost: u64) -> Self;
+    fn load(self) -> u64;
+}
+
+impl Stored for u32 {
+    const CEILING: u64 = u32::MAX as u64 - 1;
+
+    #[inline]
+    fn store(cost: u64) -> Self {
+        !(cost as Self)
+    }
+
+    #[inline]
+    fn load(self) -> u64 {
+        (!self).into()
+    }
+}
+
+impl Stored for u64 {
+    const CEILING: u64 = i64::MAX as u64;
+
+    #[inline]
+    fn store(cost: u64) -> Self {
+        !cost
+    }
+
+    #[inline]
+    fn load(self) -> u64 {
+        !self
+    }
+}
+
+/// What the dense engine keeps between cases.
+#[derive(Default)]
+pub struct Arrays {
+    costs: Buffer,
+    parents: Buffer,
+    dirt: Dirt,
+}
+
+/// What the last search wrote, so that a short search on a large board is cheap to undo.
+#[derive(Default)]
+struct Dirt {
+    /// In units of four bytes. Abandoned once it is longer than `most`.
+    spots: Vec<usize>,
+    most: usize,
+    extent: usize,
+}
+
+pub struct Dense<'b, T> {
+    costs: &'b mut [T],
+    /// Empty unless a route is wanted.
+    parents: &'b mut [u32],
+    cells: usize,
+    dirt: &'b mut Dirt,
+}
+
+impl Arrays {
+    pub fn labels<T: Stored>(
+        &mut self,
+        cells: usize,
+        states: usize,
+        with_parents: bool,
+    ) -> Result<Dense<'_, T>, Fault> {
+        let Self { costs, parents, dirt } = self;
+        let nodes = cells * states;
+        if dirt.spots.len() > dirt.most && dirt.extent > 16 << 20 {
+            *costs = Buffer::default();
+        }
+        if !costs.reserve::<T>(nodes)? {
+            let used = costs.items::<u32>(dirt.extent);
+            if dirt.spots.len() > dirt.most { used.fill(0) } else { dirt.spots.iter().for_each(|&spot| used[spot] = 0) }
+        }
+        dirt.spots.clear();
+        (dirt.most, dirt.extent) = ((nodes / 16).min(1 << 20), nodes * size_of::<T>() / 4);
+        let parent_count = if with_parents { nodes } else { 0 };
+        parents.reserve::<u32>(parent_count)?;
+        Ok(Dense { costs: costs.items(nodes), parents: parents.items(parent_count), cells, dirt })
+    }
+}
+
+impl<T> Dense<'_, T> {
+    #[inline]
+    fn index(&self, node: Node) -> usize {
+        node.state as usize * self.cells + node.cell as usize
+    }
+}
+
+impl<T: Stored> Labels for Dense<'_, T> {
+    const CEILING: u64 = T::CEILING;
+
+    #[inline]
+    fn cost(&self, node: Node) -> u64 {
+        self.costs[self.index(node)].load()
+    }
+
+    #[inline]
+    fn set(&mut self, node: Node, cost: u64, parent: Node) {
+        let index = self.index(node);
+        self.costs[index] = T::store(cost);
+        if index < self.parents.len() {
+            self.parents[index] = self.index(parent) as u32;
+        }
+    }
+
+    fn parent(&self, node: Node) -> Node {
+        let parent = self.parents[self.index(node)] as usize;
+        Node { state: (parent / self.cells) as u32, cell: (parent % self.cells) as u32 }
+    }
+
+    #[inline]
+    fn note(&mut self, nodes: &[Node]) {
+        if self.dirt.spots.len() <= self.dirt.most {
+            let units = size_of::<T>() / 4;
+            for &node in nodes {
+                let first = self.index(node) * units;
+                self.dirt.spots.extend(first..first + units);
+            }
+        }
+    }
+
+    fn bytes(&self, states: usize) -> usize {
+        (states * self.cells).min(self.costs.len()) * (size_of::<T>() + if self.parents.is_empty() { 0 } else { 4 })
+    }
+}
+
+#[derive(Default)]
+pub struct Sparse(FxHashMap<Node, (u64, Node)>);
+
+impl Labels for Sparse {
+    const CEILING: u64 = i64::MAX as u64;
+
+    #[inline]
+    fn cost(&self, node: Node) -> u64 {
+        self.0.get(&node).map_or(u64::MAX, |&(cost, _)| cost)
+    }
+
+    #[inline]
+    fn set(&mut self, node: Node, cost: u64, parent: Node) {
+        self.0.insert(node, (cost, parent));
+    }
+
+    fn parent(&self, node: Node) -> Node {
+        self.0[&node].1
+    }
+
+    fn bytes(&self, _: usize) -> usize {
+        // A map that is nearly full is about to be copied into one of twice the size.
+        let copies = if self.0.len() + self.0.len() / 8 > self.0.capacity() { 3 } else { 1 };
+        copies * self.0.capacity() * 29
+    }
+}

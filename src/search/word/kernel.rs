@@ -1,0 +1,330 @@
+//! The vector loops of the word-parallel engine. All of its `unsafe` is here.
+//!
+//! Invariant: every block in a `Batch` or in the list of active ones is a real block, never padding.
+//! Batches get their blocks from that list or from cells of the board, and padding blocks are marked as
+//! woken for good, so they never join it. A real block has padding on all sides, and a `Tap` reaches
+//! less than one block, so every access stays inside the plane that it is meant for.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{u8x32, u16x16};
+
+use super::plan::{Channel, Wave};
+use super::planes::{Bits, Geometry, SIDE};
+use crate::Cell;
+use crate::cell::Offset;
+
+/// How many blocks are pulled side by side, to share the work of decoding each tap.
+const LANES: usize = 4;
+
+/// Blocks with some bits each. Its lists only grow, so that adding needs no branch.
+#[derive(Default)]
+pub struct Batch {
+    blocks: Vec<u32>,
+    bits: Vec<Bits>,
+    len: usize,
+}
+
+impl Batch {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (usize, &Bits)> {
+        self.blocks[..self.len].iter().map(|&block| block as usize).zip(&self.bits)
+    }
+
+    #[inline]
+    fn make_room(&mut self, more: usize) {
+        if self.blocks.len() <= self.len + more {
+            self.blocks.resize(2 * (self.len + more) + 1, 0);
+            self.bits.resize(self.blocks.len(), Bits::default());
+        }
+    }
+
+    pub fn add_cell(&mut self, cell: Cell, geometry: &Geometry) {
+        assert!((cell.row as usize) < geometry.bands * SIDE && (cell.col as usize) < geometry.strips * SIDE);
+        let (block, row, bit) = geometry.locate(cell);
+        self.make_room(1);
+        (self.blocks[self.len], self.bits[self.len]) = (block as u32, Bits::default());
+        self.bits[self.len][row] = bit;
+        self.len += 1;
+    }
+
+    fn writer(&mut self, more: usize) -> Writer<'_> {
+        self.make_room(more);
+        Writer { blocks: self.blocks.as_mut_ptr(), bits: self.bits.as_mut_ptr(), at: self.len, len: &mut self.len }
+    }
+}
+
+/// Adds to a batch, with the length kept in a register until it is dropped.
+struct Writer<'b> {
+    blocks: *mut u32,
+    bits: *mut Bits,
+    at: usize,
+    len: &'b mut usize,
+}
+
+impl Writer<'_> {
+    /// Keeps the block only if it has any bits. The caller must stay within the room that it asked for.
+    #[inline(always)]
+    unsafe fn add<S: Simd>(&mut self, block: u32, bits: u16x16<S>) {
+        // SAFETY: `at` is within the room made, by this function's contract.
+        unsafe { (*self.blocks.add(self.at), *self.bits.add(self.at)) = (block, bits.to_array()) };
+        self.at += usize::from(occupied_bytes(bits) != 0);
+    }
+}
+
+impl Drop for Writer<'_> {
+    fn drop(&mut self) {
+        *self.len = self.at;
+    }
+}
+
+/// Two bits a row: its left half, then its right half.
+#[inline(always)]
+fn occupied_bytes<S: Simd>(bits: u16x16<S>) -> u32 {
+    let bytes: u8x32<S> = bits.bitcast();
+    !(bytes.simd_eq(0).to_bitmask() as u32)
+}
+
+/// Reads a plane as seen from some offset away: two neighbouring strips, shifted together.
+#[derive(Clone, Copy)]
+struct Tap {
+    left_strip: isize,
+    right_shift: u32,
+    /// Shifts the right strip left, as a factor, which can also clear it.
+    factor: Bits,
+}
+
+impl Tap {
+    fn new(plane: usize, offset: Offset, geometry: &Geometry) -> Self {
+        assert!(offset.reach() < SIDE as u64);
+        let (strip, shift) = (offset.col.div_euclid(SIDE as i64), offset.col.rem_euclid(SIDE as i64) as u32);
+        let left_strip = (plane * geometry.plane_len()) as isize
+            + strip as isize * (geometry.across * SIDE) as isize
+            + offset.row as isize;
+        Self { left_strip, right_shift: shift, factor: [(1_u32 << (16 - shift)) as u16; SIDE] }
+    }
+}
+
+/// A channel's terms, laid out for one geometry.
+pub struct Pull {
+    taps: Vec<Tap>,
+    /// How many sources and then probes each term has in `taps`.
+    terms: Vec<(usize, usize)>,
+    fresh: usize,
+    last_plane: usize,
+    geometry: Geometry,
+}
+
+impl Pull {
+    pub fn new(channel: &Channel, reached: usize, fresh: usize, geometry: Geometry) -> Self {
+        let mut pull = Self { taps: Vec::new(), terms: Vec::new(), fresh, last_plane: reached.max(fresh), geometry };
+        for term in &channel.terms {
+            pull.terms.push((term.sources.len(), term.probes.len()));
+            for (offset, plane) in
+                term.sources.iter().map(|&offset| (offset, reached)).chain(term.probes.iter().copied())
+            {
+                pull.last_plane = pull.last_plane.max(plane);
+                pull.taps.push(Tap::new(plane, offset, &geometry));
+            }
+        }
+        pull
+    }
+}
+
+/// Which bits of a block lie within a move of each neighbour.
+#[derive(Clone, Copy)]
+pub struct Rim {
+    /// The columns near the left side, in the low byte, and near the right.
+    sides: u16,
+    /// As `occupied_bytes` numbers the rows.
+    top: u32,
+    bottom: u32,
+    has_diagonals: bool,
+}
+
+impl Rim {
+    pub fn new(wave: &Wave) -> Self {
+        let most = |part: fn(&Offset) -> i64| wave.offsets.iter().map(part).max().unwrap_or(0).clamp(0, 8) as u32;
+        Self {
+            sides: !(u16::MAX << most(|offset| -offset.col)) | !(u16::MAX >> most(|offset| offset.col)),
+            top: !(u32::MAX << (2 * most(|offset| -offset.row))),
+            bottom: !(u32::MAX >> (2 * most(|offset| offset.row))),
+            has_diagonals: wave.offsets.iter().any(|offset| offset.row != 0 && offset.col != 0),
+        }
+    }
+}
+
+/// The blocks that may have something new to pull.
+#[derive(Default)]
+pub struct Active {
+    /// 1 for a real block that is not in the list.
+    asleep: Vec<u8>,
+    list: Vec<u32>,
+    len: usize,
+    geometry: Geometry,
+}
+
+impl Active {
+    pub fn reset(&mut self, geometry: Geometry) {
+        self.sleep();
+        if self.geometry != geometry {
+            self.asleep = vec![0; geometry.blocks];
+            (0..geometry.strips)
+                .for_each(|strip| self.asleep[geometry.first_of_strip(strip)..][..geometry.bands].fill(1));
+            self.list = vec![0; geometry.blocks + LANES];
+            self.geometry = geometry;
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub fn sleep(&mut self) {
+        self.list[..self.len].iter().for_each(|&block| self.asleep[block as usize] = 1);
+        self.len = 0;
+    }
+}
+
+pub struct Planes<'p, S> {
+    simd: S,
+    words: &'p mut [u16],
+    geometry: Geometry,
+}
+
+impl<'p, S: Simd> Planes<'p, S> {
+    /// Every batch used with it must have been filled for this geometry.
+    pub fn new(simd: S, words: &'p mut [u16], geometry: Geometry) -> Self {
+        Self { simd, words, geometry }
+    }
+
+    #[inline(always)]
+    pub fn plane(&mut self, plane: usize) -> &mut [Bits] {
+        self.words[plane * self.geometry.plane_len()..][..self.geometry.plane_len()].as_chunks_mut().0
+    }
+
+    /// Whether any bit of the batch is set in the plane, or with `clear`, not set there.
+    #[inline(always)]
+    pub fn overlaps(&mut self, batch: &Batch, plane: usize, clear: bool) -> bool {
+        let simd = self.simd;
+        let (plane, flip) = (self.plane(plane), u16x16::splat(simd, if clear { u16::MAX } else { 0 }));
+        let mut common = u16x16::splat(simd, 0);
+        for (block, bits) in batch.iter() {
+            common |= u16x16::load_array_ref(simd, bits) & (u16x16::load_array_ref(simd, &plane[block]) ^ flip);
+        }
+        occupied_bytes(common) != 0
+    }
+
+    /// Adds the part of `batch` that is set in the plane to `into`.
+    #[inline(always)]
+    pub fn select(&mut self, batch: &Batch, plane: usize, into: &mut Batch) {
+        let simd = self.simd;
+        let (plane, mut writer) = (self.plane(plane), into.writer(batch.len));
+        for (block, bits) in batch.iter() {
+            let bits = u16x16::load_array_ref(simd, bits) & u16x16::load_array_ref(simd, &plane[block]);
+            // SAFETY: there is room for the whole batch.
+            unsafe { writer.add(block as u32, bits) };
+        }
+    }
+
+    /// Marks a batch as reached, and wakes the blocks that its new cells can move into.
+    #[inline(always)]
+    pub fn release(&mut self, batch: &Batch, reached: usize, rim: Rim, active: &mut Active) {
+        assert!(active.geometry == self.geometry);
+        let (simd, across) = (self.simd, self.geometry.across);
+        let (reached, sides) = (self.plane(reached), u16x16::splat(simd, rim.sides));
+        let (asleep, list, mut len) = (active.asleep.as_mut_ptr(), active.list.as_mut_ptr(), active.len);
+        for (block, bits) in batch.iter() {
+            let before = u16x16::load_array_ref(simd, &reached[block]);
+            let new = u16x16::load_array_ref(simd, bits) & !before;
+            (before | new).store_array(&mut reached[block]);
+            let (rows, near_sides) = (occupied_bytes(new), occupied_bytes(new & sides));
+            let (left, right) = (near_sides & 0x5555_5555, near_sides & 0xaaaa_aaaa);
+            // SAFETY: a real block's neighbours are in the plane, and the list has room for every block.
+            let mut wake = |block: usize, bits: u32| unsafe {
+                let (was_asleep, is_woken) = (*asleep.add(block), u8::from(bits != 0));
+                (*list.add(len), *asleep.add(block)) = (block as u32, was_asleep & !is_woken);
+                len += usize::from(was_asleep & is_woken);
+            };
+            wake(block, rows);
+            wake(block - 1, rows & rim.top);
+            wake(block + 1, rows & rim.bottom);
+            wake(block - across, left);
+            wake(block + across, right);
+            if rim.has_diagonals {
+                wake(block - across - 1, left & rim.top);
+                wake(block - across + 1, left & rim.bottom);
+                wake(block + across - 1, right & rim.top);
+                wake(block + across + 1, right & rim.bottom);
+            }
+        }
+        active.len = len;
+    }
+
+    /// Claims the fresh cells of each active block that one move reaches, and adds them to `touched`.
+    #[inline(always)]
+    pub fn pull(&mut self, pull: &Pull, active: &mut Active, touched: &mut Batch) {
+        let (simd, geometry) = (self.simd, self.geometry);
+        assert!(
+            active.geometry == geometry
+                && pull.geometry == geometry
+                && (pull.last_plane + 1) * geometry.plane_len() <= self.words.len()
+        );
+        // Pulling a block twice finds nothing fresh the second time.
+        let first = active.list[0];
+        active.list[active.len..][..LANES - 1].fill(first);
+        let groups = active.list[..active.len.next_multiple_of(LANES)].as_chunks::<LANES>().0;
+        let mut writer = touched.writer(groups.len() * LANES);
+        let (words, strip, zero) = (self.words.as_mut_ptr(), geometry.across * SIDE, u16x16::splat(simd, 0));
+        for group in groups {
+            // SAFETY: see the module's invariant; the planes were checked to exist above.
+            unsafe {
+                let mut arrivals = [zero; LANES];
+                let mut taps = &pull.taps[..];
+                for &(sources, probes) in &pull.terms {
+                    let mut term = [zero; LANES];
+                    for tap in taps.get_unchecked(..sources) {
+                        for lane in 0..LANES {
+                            term[lane] |= read(simd, words.add(group[lane] as usize * SIDE), tap, strip);
+                        }
+                    }
+                    for tap in taps.get_unchecked(sources..sources + probes) {
+                        for lane in 0..LANES {
+                            term[lane] &= read(simd, words.add(group[lane] as usize * SIDE), tap, strip);
+                        }
+                    }
+                    taps = taps.get_unchecked(sources + probes..);
+                    for lane in 0..LANES {
+                        arrivals[lane] |= term[lane];
+                    }
+                }
+                for lane in 0..LANES {
+                    let fresh =
+                        &mut *words.add(pull.fresh * geometry.plane_len() + group[lane] as usize * SIDE).cast::<Bits>();
+                    let before = u16x16::load_array_ref(simd, fresh);
+                    (before & !arrivals[lane]).store_array(fresh);
+                    writer.add(group[lane], before & arrivals[lane]);
+                }
+            }
+        }
+    }
+}
+
+/// `block` must point at a real block of the first plane, and the tap's plane must exist.
+#[inline(always)]
+unsafe fn read<S: Simd>(simd: S, block: *const u16, tap: &Tap, strip: usize) -> u16x16<S> {
+    // SAFETY: by this function's contract and the module's invariant.
+    let (left, right) = unsafe {
+        let left = block.offset(tap.left_strip);
+        (&*left.cast::<Bits>(), &*left.add(strip).cast::<Bits>())
+    };
+    (u16x16::load_array_ref(simd, left) >> tap.right_shift)
+        | (u16x16::load_array_ref(simd, right) * u16x16::load_array_ref(simd, &tap.factor))
+}

@@ -1,0 +1,143 @@
+//! A move table as operations on bit planes.
+
+use indexmap::{IndexMap, IndexSet};
+
+use crate::cell::Offset;
+use crate::check::alphabet::Kinds;
+use crate::simd::KindTest;
+use crate::table::row::{Action, Entry, Leap, SAME};
+use crate::table::{Automaton, StateId};
+
+/// A move may reach only the blocks next to its own, and each half of a row wakes one side.
+const MOST_REACH: u64 = 8;
+const MOST_COST: u64 = 15;
+const MOST_EFFECTS: usize = 16;
+
+/// An index into `Plan::masks`.
+pub type MaskId = usize;
+
+#[derive(Debug)]
+pub struct Plan {
+    /// The sets of kinds that need a plane.
+    pub masks: Vec<(Kinds, KindTest)>,
+    pub waves: Vec<Wave>,
+    /// The one wave run backwards, if searching from both ends is possible.
+    pub reverse: Option<Wave>,
+    pub least_cost: u64,
+    pub greatest_cost: u64,
+}
+
+/// The search within one state.
+#[derive(Debug)]
+pub struct Wave {
+    pub state: StateId,
+    pub channels: Vec<Channel>,
+    pub offsets: Vec<Offset>,
+}
+
+/// Moves whose effect depends on the cell entered in the same way. The first to touch a cell claims it.
+#[derive(Debug)]
+pub struct Channel {
+    pub enterable: MaskId,
+    pub terms: Vec<Term>,
+    pub effects: Vec<Effect>,
+}
+
+/// A cell is touched if any of `sources` is reached and all of `probes` pass. Both are seen from that cell.
+#[derive(Debug)]
+pub struct Term {
+    pub sources: Vec<Offset>,
+    pub probes: Vec<(Offset, MaskId)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Effect {
+    pub cells: MaskId,
+    pub cost: u64,
+    pub wave: usize,
+}
+
+impl Plan {
+    /// Fails with the reason, in words that follow "because".
+    pub fn new(automaton: &Automaton) -> Result<Self, String> {
+        if automaton.greatest_cost > MOST_COST {
+            return Err(format!("a move can cost more than {MOST_COST}"));
+        }
+        let states: IndexSet<StateId> = automaton.states().map(|(state, _)| state).collect();
+        let mut builder = Builder { masks: IndexSet::new(), states };
+        let (mut waves, mut reverse) = (Vec::new(), None);
+        for (state, row) in automaton.states() {
+            let leaps = row.free.iter().map(|action| match action {
+                Action::Leap(leap) => Ok(leap),
+                Action::Ray(_) => Err("a move repeats"),
+                _ => Err("a move depends on the tile that it leaves"),
+            });
+            let leaps: Vec<&Leap> = leaps.collect::<Result<_, _>>()?;
+            let wave = builder.wave(state, &leaps, false)?;
+            let is_plain = wave.channels.len() == 1 && leaps.iter().all(|leap| leap.offset != Offset::STAY);
+            if builder.states.len() == 1 && is_plain && automaton.least_cost > 0 {
+                reverse = Some(builder.wave(state, &leaps, true)?);
+            }
+            waves.push(wave);
+        }
+        let masks = builder.masks.into_iter().map(|kinds| (kinds, KindTest::new(kinds))).collect();
+        Ok(Self { masks, waves, reverse, least_cost: automaton.least_cost, greatest_cost: automaton.greatest_cost })
+    }
+}
+
+struct Builder {
+    masks: IndexSet<Kinds>,
+    states: IndexSet<StateId>,
+}
+
+impl Builder {
+    fn wave(&mut self, state: StateId, leaps: &[&Leap], backwards: bool) -> Result<Wave, String> {
+        let mut alike: IndexMap<*const Entry, Vec<&Leap>> = IndexMap::new();
+        leaps.iter().for_each(|leap| alike.entry(leap.entries.as_ptr()).or_default().push(leap));
+        let channels = alike.values().map(|leaps| self.channel(state, leaps, backwards)).collect::<Result<_, _>>()?;
+        let offsets = leaps.iter().map(|leap| if backwards { leap.offset.reversed() } else { leap.offset }).collect();
+        Ok(Wave { state, channels, offsets })
+    }
+
+    fn channel(&mut self, state: StateId, leaps: &[&Leap], backwards: bool) -> Result<Channel, String> {
+        let mut effects: IndexMap<(u32, StateId), Kinds> = IndexMap::new();
+        for kind in 0..crate::check::alphabet::OUTSIDE {
+            if let Entry::Go { cost, next } = leaps[0].entry(kind) {
+                effects.entry((cost, if next == SAME { state } else { next })).or_default().insert(kind);
+            }
+        }
+        if effects.len() > MOST_EFFECTS {
+            return Err(format!("a move has more than {MOST_EFFECTS} different effects"));
+        }
+        let mut terms: IndexMap<Vec<(Offset, MaskId)>, Vec<Offset>> = IndexMap::new();
+        for leap in leaps {
+            // Forwards, a cell looks back at where the move began; backwards, the move begins on it.
+            let origin = if backwards { Offset::STAY } else { leap.offset.reversed() };
+            let seen = |offset| {
+                origin
+                    .plus(offset)
+                    .filter(|seen: &Offset| seen.reach() <= MOST_REACH && leap.offset.reach() <= MOST_REACH)
+            };
+            let too_far = || format!("a move reaches further than {MOST_REACH} cells");
+            let probes =
+                leap.probes.iter().map(|probe| Some((seen(probe.offset)?, self.masks.insert_full(probe.kinds).0)));
+            let probes = probes.collect::<Option<_>>().ok_or_else(too_far)?;
+            terms
+                .entry(probes)
+                .or_default()
+                .push(seen(if backwards { leap.offset } else { Offset::STAY }).ok_or_else(too_far)?);
+        }
+        let enterable = self.masks.insert_full(effects.values().fold(Kinds::default(), |all, kinds| all.or(*kinds))).0;
+        let effect = |((cost, next), kinds): ((u32, StateId), Kinds)| Effect {
+            cells: self.masks.insert_full(kinds).0,
+            cost: cost.into(),
+            wave: self.states.get_index_of(&next).unwrap_or(0),
+        };
+        let effects = effects.into_iter().map(effect).collect();
+        Ok(Channel {
+            enterable,
+            terms: terms.into_iter().map(|(probes, sources)| Term { sources, probes }).collect(),
+            effects,
+        })
+    }
+}

@@ -1,0 +1,94 @@
+//! Bit planes: strips 16 columns wide, with a `u16` for each row.
+//!
+//! A block of 16×16 cells is then one vector, and a shift by rows is an unaligned load. All planes lie
+//! in one array, each with a ring of padding blocks.
+
+use fearless_simd::prelude::*;
+
+use super::plan::Plan;
+use crate::Cell;
+use crate::board::{Board, Size};
+use crate::check::alphabet::OUTSIDE;
+
+pub const SIDE: usize = 16;
+pub type Bits = [u16; SIDE];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Geometry {
+    pub strips: usize,
+    pub bands: usize,
+    /// From a block to the one on its right. Odd, which spreads a band over the cache's sets.
+    pub across: usize,
+    /// In one plane, with the padding.
+    pub blocks: usize,
+}
+
+impl Geometry {
+    pub fn new(size: Size) -> Self {
+        let (strips, bands) = (size.width.div_ceil(SIDE), size.height.div_ceil(SIDE));
+        let across = (bands + 1) | 1;
+        Self { strips, bands, across, blocks: (strips + 2) * across + 2 }
+    }
+
+    pub fn plane_len(&self) -> usize {
+        self.blocks * SIDE
+    }
+
+    pub fn first_of_strip(&self, strip: usize) -> usize {
+        (strip + 1) * self.across + 1
+    }
+
+    /// A cell's block, its row there, and its bit in that row.
+    pub fn locate(&self, cell: Cell) -> (usize, usize, u16) {
+        let (row, col) = (cell.row as usize, cell.col as usize);
+        (self.first_of_strip(col / SIDE) + row / SIDE, row % SIDE, 1 << (col % SIDE))
+    }
+
+    pub fn cells(&self, block: usize, bits: Bits) -> impl Iterator<Item = Cell> {
+        let (top, left) = ((block - 1) % self.across * SIDE, ((block - 1) / self.across - 1) * SIDE);
+        bits.into_iter().enumerate().flat_map(move |(row, bits)| {
+            let set = std::iter::successors(Some(bits), |rest| Some(rest & rest.wrapping_sub(1)))
+                .take_while(|&rest| rest != 0);
+            set.map(move |rest| Cell::flat((top + row) as i64, (left + rest.trailing_zeros() as usize) as i64))
+        })
+    }
+}
+
+/// Draws the plane of each of the plan's masks. They come first in `planes`, which must be zeros.
+#[inline(always)]
+pub fn draw<S: Simd, const WIDE: bool>(simd: S, plan: &Plan, board: &Board, geometry: Geometry, planes: &mut [u16]) {
+    let ((bytes, stride), Size { height, width, .. }) = (board.bytes(), board.size);
+    let strip_len = geometry.across * SIDE;
+    let planes = &mut planes[..plan.masks.len() * geometry.plane_len()];
+    for ((kinds, _), plane) in plan.masks.iter().zip(planes.chunks_exact_mut(geometry.plane_len())) {
+        if kinds.has(OUTSIDE) {
+            plane.fill(u16::MAX);
+        }
+    }
+    // A band at a time, so that the text is fetched once for all the masks.
+    for top in (0..height).step_by(SIDE) {
+        let rows = SIDE.min(height - top);
+        for ((kinds, test), plane) in plan.masks.iter().zip(planes.chunks_exact_mut(geometry.plane_len())) {
+            let outside = if kinds.has(OUTSIDE) { u32::MAX } else { 0 };
+            for left in (0..width).step_by(2 * SIDE) {
+                let on_board = u32::MAX >> (2 * SIDE).saturating_sub(width - left);
+                let first = geometry.first_of_strip(left / SIDE) * SIDE + top;
+                let (low, high) = plane[first..].split_at_mut(strip_len);
+                for (row, (low, high)) in low[..rows].iter_mut().zip(&mut high[..rows]).enumerate() {
+                    let rest = &bytes[(top + row) * stride + left..];
+                    let mask = match rest.first_chunk() {
+                        Some(cells) => test.mask::<S, WIDE>(simd, cells),
+                        None => test.mask::<S, WIDE>(simd, &padded(rest)),
+                    };
+                    let mask = mask & on_board | outside & !on_board;
+                    (*low, *high) = (mask as u16, (mask >> SIDE) as u16);
+                }
+            }
+        }
+    }
+}
+
+#[cold]
+fn padded(rest: &[u8]) -> [u8; 32] {
+    std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0))
+}
