@@ -1,0 +1,27 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use super::failure::{Failure, printable};
+use super::files;
+
+/// Report every error and warning in rule files, without reading any input
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  gridrule check rules/*.rules")]
+pub struct Check {
+    /// Rule files, or the names of bundled ones
+    #[arg(required = true)]
+    rules: Vec<PathBuf>,
+}
+
+impl Check {
+    pub fn run(self) -> Result<(), Failure> {
+        let mut code = 0;
+        for path in &self.rules {
+            match files::rules(path) {
+                Ok(rules) => writeln!(io::stdout(), "{}: ok", printable(rules.name()))?,
+                Err(failure) => code = code.max(failure.report()),
+            }
+        }
+        if code == 0 { Ok(()) } else { Err(Failure::Exit(code)) }
+    }
+}

@@ -1,0 +1,84 @@
+//! What the command says on standard error, and how it exits.
+
+use std::io::{self, Write};
+
+use gridrule::{Error, ErrorKind};
+use miette::{Diagnostic, GraphicalReportHandler, GraphicalTheme};
+
+pub const FAULT: u8 = 1;
+pub const USAGE: u8 = 2;
+pub const LIMIT: u8 = 3;
+
+pub enum Failure {
+    Library(Error),
+    /// Standard output could not be written.
+    Output(io::Error),
+    Message {
+        message: Message,
+        code: u8,
+    },
+    /// It has been shown already.
+    Exit(u8),
+}
+
+#[derive(Debug, Diagnostic, thiserror::Error)]
+#[error("{text}")]
+pub struct Message {
+    text: String,
+    #[help]
+    help: Option<String>,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Library(error)
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+impl Failure {
+    pub fn new(code: u8, text: impl AsRef<str>, help: Option<&str>) -> Self {
+        Self::Message { message: Message { text: printable(text.as_ref()), help: help.map(printable) }, code }
+    }
+
+    /// Shows it, and gives the exit code.
+    pub fn report(self) -> u8 {
+        match self {
+            Self::Library(error) => {
+                error.diagnostics().iter().for_each(|diagnostic| show(diagnostic));
+                if error.kind() == ErrorKind::Limit { LIMIT } else { FAULT }
+            }
+            // Whoever was reading has seen enough.
+            Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => 0,
+            Self::Output(error) => Self::new(FAULT, format!("cannot write to standard output: {error}"), None).report(),
+            Self::Message { message, code } => {
+                show(&message);
+                code
+            }
+            Self::Exit(code) => code,
+        }
+    }
+}
+
+/// One line that a terminal will show rather than obey.
+pub fn printable(text: &str) -> String {
+    text.chars().map(|symbol| if symbol.is_control() { '\u{fffd}' } else { symbol }).collect()
+}
+
+pub fn show(diagnostic: &dyn Diagnostic) {
+    let is_plain = anstream::AutoStream::choice(&io::stderr()) == anstream::ColorChoice::Never;
+    let theme = if is_plain { GraphicalTheme::unicode_nocolor() } else { GraphicalTheme::unicode() };
+    let mut text = String::new();
+    let _ = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false).render_report(&mut text, diagnostic);
+    note(&text);
+}
+
+/// Writes a line on standard error. If that fails, there is nowhere left to say so.
+pub fn note(line: &str) {
+    let _ = writeln!(anstream::stderr(), "{line}");
+}

@@ -1,0 +1,37 @@
+//! The options that bound a search.
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use gridrule::Options;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Limits")]
+pub struct Limits {
+    /// Stop a search that needs more memory than this, such as 200M or 8G [default: 2G]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    max_memory: Option<u64>,
+    /// Stop searching after this long
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+    /// Solve this many cases at once [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+}
+
+impl Limits {
+    pub fn options(&self) -> Options {
+        let options = Options::new().timeout(self.timeout).threads(self.threads);
+        self.max_memory.into_iter().fold(options, Options::max_memory)
+    }
+}
+
+fn size(text: &str) -> Result<u64, &'static str> {
+    let size = parse_size::Config::new().with_binary().parse_size(text).ok();
+    size.filter(|&size| size > 0).ok_or("expected a size such as 200M or 8G")
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.filter(|seconds| !seconds.is_zero()).ok_or("expected a positive number of seconds, such as 2 or 0.5")
+}

@@ -1,0 +1,134 @@
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use gridrule::{Input, Options, Rules};
+
+use super::failure::{FAULT, Failure, printable};
+use super::files;
+use super::limits::Limits;
+
+const DIFFERENCES_SHOWN: usize = 10;
+const LONGEST_LINE: usize = 100;
+
+/// Run the examples of rule files, and compare with a contest's answers
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  gridrule test rules/*.rules\n  gridrule test maze.rules --data contest/data")]
+pub struct Test {
+    /// Rule files, or the names of bundled ones
+    #[arg(required = true)]
+    rules: Vec<PathBuf>,
+    /// Also solve each NAME.in in this folder and below, and compare with NAME.ans or NAME.out
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+#[derive(Default)]
+struct Tally {
+    passed: usize,
+    failed: usize,
+    code: u8,
+}
+
+impl Test {
+    pub fn run(self) -> Result<(), Failure> {
+        let inputs = self.data.as_deref().map(inputs_in).transpose()?.unwrap_or_default();
+        let (options, mut tally) = (self.limits.options(), Tally::default());
+        for path in &self.rules {
+            let rules = match files::rules(path) {
+                Ok(rules) => rules,
+                Err(failure) => {
+                    tally.add(&path.display().to_string(), Err(failure))?;
+                    continue;
+                }
+            };
+            if rules.examples().next().is_none() && inputs.is_empty() {
+                writeln!(io::stdout(), "none {}: it has no examples", printable(rules.name()))?;
+            }
+            for example in rules.examples() {
+                let name = format!("{}:{}", rules.name(), example.line);
+                let input = Input::new(format!("the example at {name}"), example.input);
+                tally.add(&name, differences(&rules, &input, example.output, &options))?;
+            }
+            for path in &inputs {
+                let compared =
+                    expected(path).and_then(|expected| differences(&rules, &Input::open(path)?, &expected, &options));
+                tally.add(&path.display().to_string(), compared)?;
+            }
+        }
+        writeln!(io::stdout(), "{} passed, {} failed", tally.passed, tally.failed)?;
+        if tally.failed == 0 { Ok(()) } else { Err(Failure::Exit(tally.code.max(FAULT))) }
+    }
+}
+
+impl Tally {
+    fn add(&mut self, name: &str, compared: Result<Vec<String>, Failure>) -> io::Result<()> {
+        let mut out = io::stdout();
+        if compared.as_ref().is_ok_and(Vec::is_empty) {
+            self.passed += 1;
+            return writeln!(out, "ok   {}", printable(name));
+        }
+        self.failed += 1;
+        writeln!(out, "FAIL {}", printable(name))?;
+        match compared {
+            Ok(differences) => differences.iter().try_for_each(|difference| writeln!(out, "     {difference}"))?,
+            Err(failure) => self.code = self.code.max(failure.report()),
+        }
+        Ok(())
+    }
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> Failure {
+    Failure::new(FAULT, format!("cannot read `{}`: {error}", path.display()), None)
+}
+
+fn inputs_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
+    let (mut inputs, mut folders) = (Vec::new(), vec![folder.to_path_buf()]);
+    while let Some(folder) = folders.pop() {
+        let entries = fs::read_dir(&folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+        for entry in entries.map_err(|error| unreadable(&folder, &error))? {
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                folders.push(entry.path());
+            } else if entry.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("in")) {
+                inputs.push(entry.path());
+            }
+        }
+    }
+    if inputs.is_empty() {
+        let help = "contest data is NAME.in, with its answers beside it in NAME.ans or NAME.out";
+        return Err(Failure::new(FAULT, format!("there is no `*.in` file in `{}`", folder.display()), Some(help)));
+    }
+    inputs.sort();
+    Ok(inputs)
+}
+
+fn expected(input: &Path) -> Result<String, Failure> {
+    let candidates = ["ans", "out", "ANS", "OUT"].map(|extension| input.with_extension(extension));
+    let Some(path) = candidates.iter().find(|path| path.is_file()) else {
+        return Err(Failure::new(FAULT, format!("`{}` has no `.ans` or `.out` file beside it", input.display()), None));
+    };
+    Ok(encoding_rs::UTF_8.decode(&fs::read(path).map_err(|error| unreadable(path, &error))?).0.into_owned())
+}
+
+/// White space at the ends of lines and of the text is not compared.
+fn differences(rules: &Rules, input: &Input, expected: &str, options: &Options) -> Result<Vec<String>, Failure> {
+    let mut found = String::new();
+    rules.solve_all(input, options, |_, solution| {
+        solution.answers().iter().for_each(|answer| found.extend([answer.text(), "\n"]));
+        Ok::<(), Failure>(())
+    })?;
+    let [expected, found] = [expected, &found].map(|text| text.trim().lines().map(str::trim).collect::<Vec<_>>());
+    let shown = |line: Option<&&str>| {
+        line.map_or("nothing".into(), |line| {
+            format!("`{}`", printable(&line.chars().take(LONGEST_LINE).collect::<String>()))
+        })
+    };
+    let mut lines = (0..expected.len().max(found.len())).filter(|&line| expected.get(line) != found.get(line));
+    let describe =
+        |line| format!("line {}: expected {}, got {}", line + 1, shown(expected.get(line)), shown(found.get(line)));
+    let mut differences: Vec<String> = lines.by_ref().take(DIFFERENCES_SHOWN).map(describe).collect();
+    differences.extend(Some(lines.count()).filter(|&more| more > 0).map(|more| format!("and {more} more")));
+    Ok(differences)
+}

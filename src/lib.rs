@@ -1,0 +1,46 @@
+//! Describe a grid puzzle in a short `.rules` file, and get its cheapest route.
+//!
+//! Load [`Rules`], read the [`Case`]s of an [`Input`], and give each to a [`Solver`]:
+//!
+//! ```
+//! use gridrule::{Input, Options, Rules, Solver};
+//!
+//! let rules = Rules::load("tank")?;
+//! let input = Input::new("sample", "3 4\nYBEB\nEERE\nSSTE\n0 0\n");
+//! let mut solver = Solver::new(&rules, &Options::new().route(true));
+//! for case in rules.cases(&input) {
+//!     let solution = solver.solve(&case?)?;
+//!     let answer = &solution.answers()[0];
+//!     assert_eq!(answer.cost(), Some(8));
+//!     assert_eq!(answer.route().unwrap().steps[0].action.as_ref(), "shoot");
+//! }
+//! # Ok::<(), gridrule::Error>(())
+//! ```
+//!
+//! [`Rules::solve_all`] does the same on every core. An [`Error`] is a [`miette::Diagnostic`] that
+//! points into the rule file or the input.
+
+#![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
+
+mod board;
+mod cell;
+mod check;
+mod error;
+mod eval;
+mod input;
+mod limits;
+mod report;
+mod rules;
+mod search;
+mod simd;
+mod solve;
+mod syntax;
+mod table;
+
+pub use cell::Cell;
+pub use error::{Diagnostic, Error, ErrorKind};
+pub use input::{Case, Cases, Input};
+pub use report::{Answer, Route, Solution, Stats, Step, Value};
+pub use rules::{Example, Rules};
+pub use search::Engine;
+pub use solve::{Options, Solver};

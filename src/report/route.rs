@@ -1,0 +1,145 @@
+use std::fmt;
+use std::sync::Arc;
+
+use crate::Cell;
+use crate::check::Type;
+use crate::eval::Machine;
+use crate::eval::heap::Word;
+use crate::search::Trail;
+use crate::table::{Mover, StateId};
+
+/// A way from a start to a goal.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Route {
+    /// The cell on which it begins.
+    pub start: Cell,
+    /// What `start ... cost` charges.
+    pub start_cost: i64,
+    /// Each state's name and first value, in the order declared.
+    pub start_state: Vec<(Arc<str>, Value)>,
+    /// Its moves, each after the actions that destroy a tile for it.
+    pub steps: Vec<Step>,
+}
+
+/// A move, or an action that destroys a tile.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Step {
+    /// The name of the move or of the action.
+    pub action: Arc<str>,
+    /// Where the piece stands before it.
+    pub from: Cell,
+    /// Where the move ends, or the tile destroyed. It is off the board under `goal on outside`.
+    pub to: Cell,
+    /// Its own cost.
+    pub cost: i64,
+    /// The cost of the route so far.
+    pub total: i64,
+    /// Whether it destroys the tile at `to`, leaving the piece where it is.
+    pub destroys: bool,
+    /// Each state's name and value after it.
+    pub state: Vec<(Arc<str>, Value)>,
+}
+
+/// The value of a state.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Value {
+    /// Of a range.
+    Integer(i64),
+    /// Of `bool`.
+    Bool(bool),
+    /// Of `one of`.
+    Name(String),
+    /// Of `direction`: how far it goes along each axis.
+    Direction(Cell),
+    /// Of `cell`.
+    Cell(Cell),
+    /// Of `set of`, in sorted order.
+    Set(Vec<Value>),
+}
+
+impl Route {
+    pub(crate) fn new(mover: &Mover, Trail { start, hops }: &Trail) -> Self {
+        let model = mover.machine.model;
+        let declared = &model.states[..model.wreckage.unwrap_or(model.states.len())];
+        let names: Vec<Arc<str>> = declared.iter().map(|state| state.name.as_str().into()).collect();
+        let values = |state: StateId| -> Vec<(Arc<str>, Value)> {
+            let values = declared
+                .iter()
+                .zip(mover.states.values(state))
+                .map(|(state, &word)| Value::new(word, &state.kind, &mover.machine));
+            names.iter().cloned().zip(values).collect()
+        };
+        let (mut at, mut steps) = (*start, Vec::new());
+        for hop in hops {
+            let (from, to, mut paid) = (at.cell, hop.landing.there, 0);
+            for (action, cost) in &hop.destructions {
+                paid += cost;
+                let total = if model.minimize_max { at.cost.max(paid) } else { at.cost + paid };
+                steps.push(Step {
+                    action: Arc::clone(action),
+                    from,
+                    to,
+                    cost: *cost,
+                    total,
+                    destroys: true,
+                    state: values(at.state),
+                });
+            }
+            at = hop.after(at, mover);
+            let action = Arc::clone(&mover.variants[hop.variant].rule.name);
+            steps.push(Step {
+                action,
+                from,
+                to,
+                cost: hop.landing.cost - paid,
+                total: at.cost,
+                destroys: false,
+                state: values(at.state),
+            });
+        }
+        Self { start: start.cell, start_cost: start.cost, start_state: values(start.state), steps }
+    }
+}
+
+impl Value {
+    pub(crate) fn new(word: Word, kind: &Type, machine: &Machine) -> Self {
+        match (kind, kind.items()) {
+            (_, Some((set, item))) => Self::Set(
+                machine.heap.members(word, set).iter().map(|&member| Self::new(member, &item, machine)).collect(),
+            ),
+            (Type::Bool, _) => Self::Bool(word != 0),
+            (Type::Name, _) => Self::Name(machine.model.names[word as usize].clone()),
+            (Type::Offset, _) => Self::Direction(machine.heap.cell(word)),
+            (Type::Cell, _) => Self::Cell(machine.heap.cell(word)),
+            _ => Self::Integer(word),
+        }
+    }
+}
+
+/// As rules write it.
+impl fmt::Display for Value {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Integer(number) => number.fmt(out),
+            Self::Bool(truth) => truth.fmt(out),
+            Self::Name(name) => name.fmt(out),
+            Self::Cell(cell) => cell.fmt(out),
+            Self::Direction(offset) => {
+                let units = Cell::COMPASS.into_iter().chain([Cell::STAY, Cell::ABOVE, Cell::BELOW]);
+                match units
+                    .zip(["north", "east", "south", "west", "stay", "above", "below"])
+                    .find(|(unit, _)| unit == offset)
+                {
+                    Some((_, name)) => name.fmt(out),
+                    None => offset.fmt(out),
+                }
+            }
+            Self::Set(members) => {
+                write!(out, "{{{}}}", members.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
+            }
+        }
+    }
+}

@@ -1,0 +1,124 @@
+use std::path::Path;
+
+use miette::Severity;
+
+use crate::check;
+use crate::check::model::{self, Model};
+use crate::error::{Diagnostic, Error, Excerpt, Fault, Place};
+use crate::input::{Cases, Input};
+use crate::limits;
+use crate::syntax::{self, BUNDLED, Source};
+use crate::table::{self, Legs};
+
+/// A checked rule file.
+#[derive(Debug)]
+pub struct Rules {
+    sources: Vec<Source>,
+    model: Model,
+    legs: Result<Legs, &'static str>,
+    warnings: Vec<Diagnostic>,
+}
+
+/// An `example` of a rule file.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Example<'a> {
+    /// The text to solve.
+    pub input: &'a str,
+    /// What solving it should print.
+    pub output: &'a str,
+    /// The line of the file on which it begins, from 1.
+    pub line: usize,
+}
+
+impl Rules {
+    /// Loads the file at this path or, if there is none, the bundled file of this name.
+    pub fn load(path_or_name: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path_or_name.as_ref();
+        Self::compile(
+            Source::find(Some(path), &path.to_string_lossy(), Place::Nowhere)
+                .map_err(|fault| Error::new(fault, None))?,
+        )
+    }
+
+    /// Checks rule text. `name` is for messages. Such text can extend only bundled files.
+    pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
+        Self::compile(Source::from_text(name, text))
+    }
+
+    /// The name and text of each bundled file, in alphabetical order.
+    pub fn bundled() -> impl Iterator<Item = (&'static str, &'static str)> {
+        BUNDLED.iter().copied()
+    }
+
+    fn compile(source: Source) -> Result<Self, Error> {
+        let (tree, sources) = syntax::parse_with_ancestors(source);
+        let reviewed = check::check(&tree).and_then(|(model, mut warnings)| {
+            warnings.extend(table::review(&model).map_err(|fault| vec![fault])?);
+            Ok((model, warnings))
+        });
+        match reviewed {
+            Ok((model, warnings)) => {
+                let warnings = in_order(warnings).map(|fault| {
+                    let excerpt = excerpt(&sources, &fault);
+                    Diagnostic::new(fault, excerpt, Severity::Warning)
+                });
+                Ok(Self { warnings: warnings.collect(), legs: Legs::derive(&model), sources, model })
+            }
+            Err(faults) => {
+                let all = in_order(faults).map(|fault| located(&sources, fault)).reduce(Error::and);
+                Err(all.unwrap_or_else(|| Error::new(Fault::plain("these rules are not valid"), None)))
+            }
+        }
+    }
+
+    /// The name of the file, for messages.
+    pub fn name(&self) -> &str {
+        &self.sources[0].name
+    }
+
+    /// What is legal in these rules but surely not meant.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// The file's own examples; those of the files that it extends are not inherited.
+    pub fn examples(&self) -> impl Iterator<Item = Example<'_>> {
+        self.model.examples.iter().map(|model::Example { input, output, span }| {
+            let before = &self.sources[0].text.as_bytes()[..span.range().start];
+            Example { input, output, line: 1 + memchr::memchr_iter(b'\n', before).count() }
+        })
+    }
+
+    /// Reads an input by these rules, one case at a time.
+    pub fn cases<'a>(&'a self, input: &'a Input) -> Cases<'a> {
+        Cases::new(self, input)
+    }
+
+    pub(crate) fn model(&self) -> &Model {
+        &self.model
+    }
+
+    pub(crate) fn legs(&self) -> Result<&Legs, &'static str> {
+        self.legs.as_ref().map_err(|reason| *reason)
+    }
+
+    pub(crate) fn error(&self, fault: Fault) -> Error {
+        located(&self.sources, fault)
+    }
+}
+
+fn in_order(mut faults: Vec<Fault>) -> impl Iterator<Item = Fault> {
+    faults.sort_by_key(|fault| if let Place::Rules(span) = fault.place { Some(span) } else { None });
+    faults.into_iter().take(limits::ERRORS_SHOWN)
+}
+
+fn excerpt(sources: &[Source], fault: &Fault) -> Option<Excerpt> {
+    let Place::Rules(span) = fault.place else { return None };
+    sources.get(span.file as usize).map(|source| Excerpt::new(&source.name, &source.text, span.range()))
+}
+
+fn located(sources: &[Source], fault: Fault) -> Error {
+    let excerpt = excerpt(sources, &fault);
+    Error::new(fault, excerpt)
+}

@@ -1,0 +1,66 @@
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use crate::{Engine, limits};
+
+/// How to solve, and what to find out besides the cost.
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub(crate) engine: Option<Engine>,
+    pub(crate) route: bool,
+    pub(crate) distances: bool,
+    pub(crate) max_memory: u64,
+    pub(crate) timeout: Option<Duration>,
+    pub(crate) threads: Option<NonZeroUsize>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            engine: None,
+            route: false,
+            distances: false,
+            max_memory: limits::DEFAULT_MEMORY,
+            timeout: None,
+            threads: None,
+        }
+    }
+}
+
+impl Options {
+    /// The fastest engine, costs only, 2 GiB of memory, no time limit, and every core.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Forces an engine. A case that it cannot run is then an error.
+    pub fn engine(self, engine: impl Into<Option<Engine>>) -> Self {
+        Self { engine: engine.into(), ..self }
+    }
+
+    /// Also finds a route for each answer.
+    pub fn route(self, route: bool) -> Self {
+        Self { route, ..self }
+    }
+
+    /// Also finds every cell's least cost, which means searching past the goal.
+    pub fn distances(self, distances: bool) -> Self {
+        Self { distances, ..self }
+    }
+
+    /// Stops a search that needs more than about this many bytes.
+    pub fn max_memory(self, max_memory: u64) -> Self {
+        Self { max_memory, ..self }
+    }
+
+    /// Stops searching this long after the [`Solver`](crate::Solver) was made, or
+    /// [`solve_all`](crate::Rules::solve_all) was called.
+    pub fn timeout(self, timeout: impl Into<Option<Duration>>) -> Self {
+        Self { timeout: timeout.into(), ..self }
+    }
+
+    /// How many cases [`solve_all`](crate::Rules::solve_all) works on at once.
+    pub fn threads(self, threads: impl Into<Option<NonZeroUsize>>) -> Self {
+        Self { threads: threads.into(), ..self }
+    }
+}
