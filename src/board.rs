@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use rustc_hash::FxHashMap;
 
 use crate::Cell;
-use crate::check::alphabet::{Alphabet, FIRST_WIDE, Kind};
+use crate::check::alphabet::{Alphabet, FIRST_WIDE, Kind, Kinds};
 use crate::check::model::{TileId, Tiles};
 
 /// In `Board::symbols`, a cell that has its tile's first symbol.
@@ -42,7 +42,8 @@ impl Size {
 
     /// `line` counts rows through all levels.
     pub fn cell(&self, line: usize, col: usize) -> Cell {
-        Cell::new((line / self.height) as i64, (line % self.height) as i64, col as i64)
+        let (level, row) = if line < self.height { (0, line) } else { (line / self.height, line % self.height) };
+        Cell::new(level as i64, row as i64, col as i64)
     }
 
     pub fn is_edge(&self, cell: Cell) -> bool {
@@ -148,13 +149,17 @@ impl<'a> Board<'a> {
 
     /// Visits the cells of `tiles` in reading order, for as long as `visit` says to go on.
     pub fn find(&self, tiles: &Tiles, alphabet: &Alphabet, mut visit: impl FnMut(Cell) -> bool) {
-        let kinds = alphabet.kinds_of(tiles, self.has_wide_kinds);
-        if let (Some(kind), false) = (kinds.only(), tiles.edge) {
+        self.find_among(&Wanted::new(tiles, alphabet, self.has_wide_kinds), &mut visit);
+    }
+
+    /// Like `find`, with the work that does not depend on the board done ahead.
+    pub fn find_among(&self, &Wanted { kinds, only, edge }: &Wanted, mut visit: impl FnMut(Cell) -> bool) {
+        if let Some(kind) = only {
             let cell = |at: usize| self.size.cell(at / self.stride, at % self.stride);
             memchr::memchr_iter(kind, &self.kinds).all(|at| visit(cell(at)));
             return;
         }
-        let is_wanted = |&cell: &Cell| kinds.has(self.kind(cell)) || tiles.edge && self.size.is_edge(cell);
+        let is_wanted = |&cell: &Cell| kinds.has(self.kind(cell)) || edge && self.size.is_edge(cell);
         self.size.iter().filter(is_wanted).all(visit);
     }
 
@@ -165,6 +170,22 @@ impl<'a> Board<'a> {
             true
         });
         cells
+    }
+}
+
+/// Some tiles, as the kinds to look for.
+#[derive(Clone, Copy, Default)]
+pub struct Wanted {
+    kinds: Kinds,
+    /// The one kind, if that is all there is to look for.
+    only: Option<Kind>,
+    edge: bool,
+}
+
+impl Wanted {
+    pub fn new(tiles: &Tiles, alphabet: &Alphabet, with_wide: bool) -> Self {
+        let kinds = alphabet.kinds_of(tiles, with_wide);
+        Self { kinds, only: kinds.only().filter(|_| !tiles.edge), edge: tiles.edge }
     }
 }
 

@@ -3,10 +3,10 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::frontier::Source;
-use super::general::{GoalCells, Task};
+use super::general::Task;
 use super::labels::Labels;
-use super::layout::{BEYOND, Layout, Node};
+use super::layout::{BEYOND, Layout, Node, Source};
+use super::run::GoalCells;
 use super::{memory, trace};
 use crate::check::expr::{Fact, Op};
 use crate::check::model::{Goal, Model};

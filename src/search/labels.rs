@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 use rustc_hash::FxHashMap;
 
-use super::layout::Node;
+use super::layout::{Node, Source};
 use super::memory::Buffer;
 use crate::error::Fault;
 
@@ -12,11 +12,16 @@ pub trait Labels {
     const CEILING: u64;
     /// More than `CEILING` for a node that has not been reached.
     fn cost(&self, node: Node) -> u64;
-    fn set(&mut self, node: Node, cost: u64, parent: Node);
+    /// Stores the cost if it is less than the one known, and says whether it was.
+    fn improve(&mut self, node: Node, cost: u64) -> bool;
+    fn keeps_parents(&self) -> bool;
+    fn set_parent(&mut self, node: Node, parent: Node);
     /// A start is its own parent.
     fn parent(&self, node: Node) -> Node;
     /// Is told of every node that was set, at least once.
-    fn note(&mut self, _: &[Node]) {}
+    fn note(&mut self, _: &[Source]) {}
+    /// Is told that any node may have been set.
+    fn note_all(&mut self) {}
     fn bytes(&self, states: usize) -> usize;
 }
 
@@ -42,7 +47,7 @@ impl Stored for u32 {
 }
 
 impl Stored for u64 {
-    const CEILING: u64 = i64::MAX as u64;
+    const CEILING: u64 = u64::MAX - 1;
 
     #[inline]
     fn store(cost: u64) -> Self {
@@ -97,7 +102,7 @@ impl Arrays {
             if dirt.spots.len() > dirt.most { used.fill(0) } else { dirt.spots.iter().for_each(|&spot| used[spot] = 0) }
         }
         dirt.spots.clear();
-        (dirt.most, dirt.extent) = ((nodes / 16).min(1 << 20), nodes * size_of::<T>() / 4);
+        (dirt.most, dirt.extent) = ((nodes / 64).min(1 << 20), nodes * size_of::<T>() / 4);
         let parent_count = if with_parents { nodes } else { 0 };
         parents.reserve::<u32>(parent_count)?;
         Ok(Dense { costs: costs.items(nodes), parents: parents.items(parent_count), cells, dirt })
@@ -120,12 +125,23 @@ impl<T: Stored> Labels for Dense<'_, T> {
     }
 
     #[inline]
-    fn set(&mut self, node: Node, cost: u64, parent: Node) {
-        let index = self.index(node);
-        self.costs[index] = T::store(cost);
-        if index < self.parents.len() {
-            self.parents[index] = self.index(parent) as u32;
-        }
+    fn improve(&mut self, node: Node, cost: u64) -> bool {
+        let stored = &mut self.costs[self.index(node)];
+        let known = stored.load();
+        *stored = T::store(std::hint::select_unpredictable(cost < known, cost, known));
+        cost < known
+    }
+
+    fn keeps_parents(&self) -> bool {
+        !self.parents.is_empty()
+    }
+
+    fn set_parent(&mut self, node: Node, parent: Node) {
+        self.parents[self.index(node)] = self.index(parent) as u32;
+    }
+
+    fn note_all(&mut self) {
+        self.dirt.spots.resize(self.dirt.most + 1, 0);
     }
 
     fn parent(&self, node: Node) -> Node {
@@ -134,11 +150,11 @@ impl<T: Stored> Labels for Dense<'_, T> {
     }
 
     #[inline]
-    fn note(&mut self, nodes: &[Node]) {
+    fn note(&mut self, nodes: &[Source]) {
         if self.dirt.spots.len() <= self.dirt.most {
             let units = size_of::<T>() / 4;
-            for &node in nodes {
-                let first = self.index(node) * units;
+            for reached in nodes {
+                let first = self.index(reached.node) * units;
                 self.dirt.spots.extend(first..first + units);
             }
         }
@@ -149,29 +165,48 @@ impl<T: Stored> Labels for Dense<'_, T> {
     }
 }
 
-#[derive(Default)]
-pub struct Sparse(FxHashMap<Node, (u64, Node)>);
+pub struct Sparse {
+    costs: FxHashMap<Node, u64>,
+    parents: Option<FxHashMap<Node, Node>>,
+}
+
+impl Sparse {
+    pub fn new(with_parents: bool) -> Self {
+        Self { costs: FxHashMap::default(), parents: with_parents.then(FxHashMap::default) }
+    }
+}
 
 impl Labels for Sparse {
-    const CEILING: u64 = i64::MAX as u64;
+    const CEILING: u64 = u64::MAX - 1;
 
     #[inline]
     fn cost(&self, node: Node) -> u64 {
-        self.0.get(&node).map_or(u64::MAX, |&(cost, _)| cost)
+        self.costs.get(&node).copied().unwrap_or(u64::MAX)
     }
 
     #[inline]
-    fn set(&mut self, node: Node, cost: u64, parent: Node) {
-        self.0.insert(node, (cost, parent));
+    fn improve(&mut self, node: Node, cost: u64) -> bool {
+        cost != u64::MAX && {
+            let known = self.costs.entry(node).or_insert(u64::MAX);
+            cost < std::mem::replace(known, cost.min(*known))
+        }
+    }
+
+    fn keeps_parents(&self) -> bool {
+        self.parents.is_some()
+    }
+
+    fn set_parent(&mut self, node: Node, parent: Node) {
+        self.parents.as_mut().map(|parents| parents.insert(node, parent));
     }
 
     fn parent(&self, node: Node) -> Node {
-        self.0[&node].1
+        self.parents.as_ref().map_or(node, |parents| parents[&node])
     }
 
     fn bytes(&self, _: usize) -> usize {
         // A map that is nearly full is about to be copied into one of twice the size.
-        let copies = if self.0.len() + self.0.len() / 8 > self.0.capacity() { 3 } else { 1 };
-        copies * self.0.capacity() * 29
+        let copies = if self.costs.len() + self.costs.len() / 8 > self.costs.capacity() { 3 } else { 1 };
+        copies * self.costs.capacity() * 20 * (1 + usize::from(self.keeps_parents()))
     }
 }

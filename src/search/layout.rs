@@ -7,10 +7,17 @@ use crate::eval::{Frame, Machine};
 use crate::table::{StateId, Table};
 
 /// A cell of the layout, in a state.
-#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub struct Node {
     pub state: StateId,
     pub cell: u32,
+}
+
+/// A node with a cost at which it was reached.
+#[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
+pub struct Source {
+    pub node: Node,
+    pub cost: u64,
 }
 
 /// Stands for every cell off the board, where that is the goal. It is always padding.
@@ -37,6 +44,11 @@ impl Layout {
         let plane = (frame.size.height + pad) * stride;
         let first = level_pad * plane + pad * stride + pad;
         Self { frame, stride, plane, first, len: first + (frame.size.depth + level_pad) * plane }
+    }
+
+    /// Layouts that agree in these give every offset the same delta.
+    pub fn strides(&self) -> [isize; 2] {
+        [self.stride as isize, if self.frame.size.depth > 1 { self.plane as isize } else { 0 }]
     }
 
     #[inline]
@@ -75,7 +87,10 @@ impl Layout {
             let first = self.index(Cell::new(level as i64, 0, 0)) as usize;
             for row in 0..board.size.height {
                 let kinds = board.row(level * board.size.height + row);
-                cells[first + row * self.stride..].iter_mut().zip(kinds).for_each(|(cell, &kind)| *cell = code(kind));
+                let (eights, rest) = cells[first + row * self.stride..][..kinds.len()].as_chunks_mut::<8>();
+                let (kind_eights, kind_rest) = kinds.as_chunks::<8>();
+                eights.iter_mut().zip(kind_eights).for_each(|(cells, kinds)| *cells = kinds.map(code));
+                rest.iter_mut().zip(kind_rest).for_each(|(cell, &kind)| *cell = code(kind));
             }
         }
     }

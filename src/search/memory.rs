@@ -28,10 +28,14 @@ impl Buffer {
         &mut bytes[skipped..]
     }
 
+    pub fn is_smaller_than(&mut self, bytes: usize) -> bool {
+        self.bytes().len() < bytes
+    }
+
     /// Makes room for `length` items. Says whether the memory is new, and so all zeros.
     pub fn reserve<T>(&mut self, length: usize) -> Result<bool, Fault> {
         let bytes = length * size_of::<T>();
-        if self.bytes().len() >= bytes {
+        if !self.is_smaller_than(bytes) {
             return Ok(false);
         }
         *self = Self::default();

@@ -3,6 +3,7 @@
 //! The sparse engine can run everything. Each faster one either accepts a case or hands it back with
 //! a reason.
 
+mod checklist;
 mod count;
 mod engine;
 mod flat;
@@ -12,7 +13,10 @@ mod labels;
 mod layout;
 mod memory;
 mod outcome;
+mod program;
 mod queue;
+mod run;
+mod sweep;
 pub mod trace;
 mod waypoint;
 mod word;
@@ -106,9 +110,10 @@ impl<'a> Searcher<'a> {
             && table.mover.states.bound(cells).saturating_mul(cells as u64) < FEWEST_NODES_TO_CLOSE;
         let closed = if is_brief && !insists { Err("the board is tiny") } else { table.automaton(&ends.starts) };
         match closed {
-            Ok(automaton) if self.plans.as_ref().is_some_and(|plans| Arc::ptr_eq(&plans.automaton, &automaton)) => {}
+            Ok(automaton) if self.plans.as_ref().is_some_and(|plans| Arc::ptr_eq(&plans.automaton, automaton)) => {}
             Ok(automaton) => {
                 self.word.forget_plan();
+                let automaton = Arc::clone(automaton);
                 self.plans =
                     Some(Plans { flat: flat::Plan::new(&automaton), word: word::Plan::new(&automaton), automaton });
             }
@@ -305,13 +310,4 @@ fn headroom(ends: &Ends) -> Option<(i64, u64)> {
 
 fn costing(base: i64, (cost, expanded): (Option<u64>, u64)) -> Result<Outcome, Fault> {
     Ok(Outcome::costing(cost.map(|cost| add_costs(base, cost as i64)).transpose()?, expanded))
-}
-
-#[inline(always)]
-fn prefetch<T>(#[allow(unused_variables)] address: *const T) {
-    // SAFETY: a prefetch reads nothing, and cannot fault on any address.
-    #[cfg(target_arch = "x86_64")]
-    unsafe {
-        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
-    }
 }

@@ -5,16 +5,16 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::layout::Node;
+use super::layout::Source;
 
 const RING: usize = 256;
 
 pub struct Queue {
     /// An empty bucket holds no memory: it takes a spare when it gets its first node.
-    ring: Box<[Vec<Node>; RING]>,
+    ring: Box<[Vec<Source>; RING]>,
     occupied: [u64; RING / 64],
-    spares: Vec<Vec<Node>>,
-    far: BinaryHeap<Reverse<(u64, Node)>>,
+    spares: Vec<Vec<Source>>,
+    far: BinaryHeap<Reverse<(u64, Source)>>,
     now: u64,
 }
 
@@ -33,7 +33,7 @@ impl Default for Queue {
 impl Queue {
     /// `key` must not be less than the last one taken.
     #[inline]
-    pub fn push(&mut self, key: u64, node: Node) {
+    pub fn push(&mut self, key: u64, node: Source) {
         let bucket = &mut self.ring[key as usize % RING];
         if key - self.now < RING as u64 && bucket.len() < bucket.capacity() {
             bucket.push(node);
@@ -43,7 +43,7 @@ impl Queue {
     }
 
     #[inline(never)]
-    fn push_slowly(&mut self, key: u64, node: Node) {
+    fn push_slowly(&mut self, key: u64, node: Source) {
         if key - self.now >= RING as u64 {
             return self.far.push(Reverse((key, node)));
         }
@@ -70,7 +70,7 @@ impl Queue {
 
     /// Replaces `bucket` with the nodes of the least key.
     #[inline]
-    pub fn take(&mut self, bucket: &mut Vec<Node>) -> Option<u64> {
+    pub fn take(&mut self, bucket: &mut Vec<Source>) -> Option<u64> {
         bucket.clear();
         let near = self.next_in_ring();
         self.now = near.into_iter().chain(self.far.peek().map(|Reverse((key, _))| *key)).min()?;
@@ -88,7 +88,7 @@ impl Queue {
     }
 
     /// Empties the queue for another search, showing what was left in it.
-    pub fn drain(&mut self, mut left: impl FnMut(&[Node])) {
+    pub fn drain(&mut self, mut left: impl FnMut(&[Source])) {
         std::mem::take(&mut self.far).into_iter().for_each(|Reverse((_, node))| left(&[node]));
         let mut bucket = self.spares.pop().unwrap_or_default();
         while self.take(&mut bucket).is_some() {
@@ -99,6 +99,6 @@ impl Queue {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of::<Node>() * (self.ring.iter().map(Vec::len).sum::<usize>() + 2 * self.far.len())
+        size_of::<Source>() * (self.ring.iter().map(Vec::len).sum::<usize>() + 2 * self.far.len())
     }
 }

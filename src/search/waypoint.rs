@@ -2,14 +2,15 @@
 
 use smallvec::smallvec;
 
+use super::checklist::Checklist;
 use super::general::{General, Task};
-use super::layout::Node;
+use super::layout::{Node, Source};
 use super::outcome::{Arrival, Outcome, Request, Trail};
 use super::queue::Queue;
 use super::{memory, trace};
 use crate::check::model::Tile;
 use crate::error::Fault;
-use crate::table::{Ends, Legs, Start, StateId, Table, cost_overflow};
+use crate::table::{Ends, Legs, Start, StateId, Table, cost_overflow, least_cost};
 use crate::{Case, Cell};
 
 /// Each waypoint costs a search of the board, and each state a row of labels.
@@ -30,6 +31,8 @@ struct Visit {
     /// The cost before its tile is entered.
     arrival: u64,
     departure: u64,
+    /// What a route must still cost from here, at least.
+    rest: u64,
 }
 
 struct Tour<'t, 'a> {
@@ -42,6 +45,7 @@ struct Tour<'t, 'a> {
     /// For each stop, the cost to each other that can be reached without passing a third.
     legs: Vec<Vec<(u32, u64)>>,
     visits: Vec<Visit>,
+    checklist: Option<Checklist>,
     /// Where a route is wanted: the stop left for each arrival, and the state entered in for each departure.
     parents: Option<Vec<(u32, Option<StateId>)>>,
     best: Option<(u64, Node)>,
@@ -89,7 +93,7 @@ impl<'a> Waypoints<'a> {
         request: Request,
     ) -> Result<Outcome, Fault> {
         self.table.load(case)?;
-        let mut legs = Vec::new();
+        let mut legs: Vec<Vec<(u32, u64)>> = Vec::new();
         for &stop in stops {
             let arrivals = self.legs_from(stop, stops, Request { route: false, ..request })?.arrivals;
             legs.push((0..).zip(arrivals).filter_map(|(to, arrival)| Some((to, arrival.cost? as u64))).collect());
@@ -97,6 +101,7 @@ impl<'a> Waypoints<'a> {
         let is_goal = stops.iter().map(|stop| ends.goals.as_ref().is_none_or(|goals| goals.contains(stop))).collect();
         let (queue, parents) = (&mut self.queue, request.route.then(Vec::new));
         queue.drain(|_| {});
+        let checklist = self.legs.checklist.map(|state| Checklist::new(state, &legs));
         let mut tour = Tour {
             table,
             queue,
@@ -105,6 +110,7 @@ impl<'a> Waypoints<'a> {
             is_goal,
             legs,
             visits: Vec::new(),
+            checklist,
             parents,
             best: None,
             overflowed: false,
@@ -164,15 +170,13 @@ impl<'a> Tour<'_, 'a> {
             self.depart(Node { state: start.state, cell }, start.cost as u64, None)?;
         }
         let (mut bucket, mut expanded) = (Vec::new(), 0_u64);
-        while let Some(cost) =
-            self.queue.take(&mut bucket).filter(|&cost| self.best.is_none_or(|(best, _)| cost < best))
-        {
-            for &node in &bucket {
+        while self.queue.take(&mut bucket).is_some_and(|least| self.best.is_none_or(|(best, _)| least < best)) {
+            for &Source { node, cost } in &bucket {
                 if self.visits[self.index(node)].arrival != cost {
                     continue;
                 }
                 if expanded % 1024 == 0 {
-                    memory::check(self.table, 32 * self.visits.len() + self.queue.bytes(), allowed)?;
+                    memory::check(self.table, 48 * self.visits.len() + self.queue.bytes(), allowed)?;
                 }
                 expanded += 1;
                 let stop = node.cell as usize;
@@ -181,7 +185,8 @@ impl<'a> Tour<'_, 'a> {
                     None => Some((0, node.state)),
                 };
                 if let Some((fee, state)) = entered {
-                    self.depart(Node { state, cell: node.cell }, cost + fee as u64, Some(node.state))?;
+                    let in_leg = tiles[stop].filter(|_| legs.pay_tiles).map_or(0, least_cost);
+                    self.depart(Node { state, cell: node.cell }, cost + (fee - in_leg) as u64, Some(node.state))?;
                 }
             }
         }
@@ -196,8 +201,15 @@ impl<'a> Tour<'_, 'a> {
 
     fn depart(&mut self, node: Node, cost: u64, entered_in: Option<StateId>) -> Result<(), Fault> {
         let (row, stop) = (self.index(Node { cell: 0, ..node }), node.cell as usize);
-        if row >= self.visits.len() {
-            self.visits.resize(row + self.stops.len(), Visit { arrival: UNREACHED, departure: UNREACHED });
+        while row >= self.visits.len() {
+            let state = (self.visits.len() / self.stops.len()) as StateId;
+            let rests = self.checklist.as_ref().map(|checklist| checklist.rests(&self.table.mover, state, self.stops));
+            let rest = |stop| rests.as_ref().map_or(0, |rests| rests[stop]);
+            self.visits.extend((0..self.stops.len()).map(|stop| Visit {
+                arrival: UNREACHED,
+                departure: UNREACHED,
+                rest: rest(stop),
+            }));
             self.parents.iter_mut().for_each(|parents| parents.resize(self.visits.len(), (0, None)));
         }
         if cost >= self.visits[row + stop].departure || !self.is_affordable(cost) {
@@ -212,10 +224,11 @@ impl<'a> Tour<'_, 'a> {
         for leg in 0..self.legs[stop].len() {
             let (to, length) = self.legs[stop][leg];
             let total = cost + length;
-            if total < self.visits[row + to as usize].arrival && self.is_affordable(total) {
+            let Visit { arrival, rest, .. } = self.visits[row + to as usize];
+            if total < arrival && rest != UNREACHED && self.is_affordable(total) {
                 self.visits[row + to as usize].arrival = total;
                 self.parents.iter_mut().for_each(|parents| parents[row + to as usize].0 = node.cell);
-                self.queue.push(total, Node { state: node.state, cell: to });
+                self.queue.push(total + rest, Source { node: Node { state: node.state, cell: to }, cost: total });
             }
         }
         Ok(())

@@ -31,20 +31,28 @@ impl Rules {
         mut each: impl FnMut(&Case<'a>, Solution) -> Result<(), E>,
     ) -> Result<(), E> {
         let clock = Clock::start(options.timeout);
-        let mut cases = self.cases(input).peekable();
+
         let mut solver = Solver::with_clock(self, options, clock.clone());
         let threads = match self.model().input.cases {
             Some(_) => options.threads.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get),
             None => 1,
         };
         let threads = threads.min(MOST_THREADS);
+        if threads == 1 {
+            for case in self.cases(input) {
+                let case = case.as_ref().map_err(Error::clone)?;
+                each(case, solver.solve(case)?)?;
+            }
+            return Ok(());
+        }
+        let mut cases = self.cases(input).peekable();
         let share = options.clone().max_memory(options.max_memory / threads as u64);
         let (jobs, queue) = mpsc::channel::<Job>();
         let queue = Mutex::new(queue);
         thread::scope(|scope| {
             let worker = || work(Solver::with_clock(self, &share, clock.clone()), &queue);
             let spawn = |_| thread::Builder::new().stack_size(STACK).spawn_scoped(scope, worker).ok();
-            let workers = if threads > 1 { (0..threads).map_while(spawn).count() } else { 0 };
+            let workers = (0..threads).map_while(spawn).count();
             let mut pending = VecDeque::new();
             let mut run = || loop {
                 while pending.len() < 2 * workers && cases.peek().is_some_and(Result::is_ok) {

@@ -4,6 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::mover::Mover;
 use super::state::{Domain, StateId};
+use crate::board::Wanted;
 use crate::cell::Offset;
 use crate::check::model::{self, Goal, Location, State, Tiles};
 use crate::error::{Fault, Place, listed};
@@ -29,14 +30,24 @@ pub struct Ends {
 }
 
 impl Mover<'_> {
-    pub fn ends(&mut self, case: &Case) -> Result<Ends, Fault> {
+    /// What to look for on the board to find the start, and the goal.
+    pub(super) fn wanted(&self, with_wide: bool) -> [Wanted; 2] {
+        let model = self.machine.model;
+        let goal = if let Goal::First { location, .. } = &model.goal { location.as_ref() } else { None };
+        [Some(&model.start.location), goal].map(|location| match location {
+            Some(Location::On { tiles, .. }) => Wanted::new(tiles, self.machine.alphabet, with_wide),
+            _ => Wanted::default(),
+        })
+    }
+
+    pub(super) fn ends(&mut self, case: &Case, wanted: &[Wanted; 2]) -> Result<Ends, Fault> {
         let model = self.machine.model;
         let mut starts = SmallVec::new();
-        for cell in self.locate(&model.start.location, "start", case)? {
+        for cell in self.locate(&model.start.location, &wanted[0], "start", case)? {
             self.add_starts(cell, &mut starts)?;
         }
         let goals = match &model.goal {
-            Goal::First { location: Some(location), .. } => Some(self.locate(location, "goal", case)?),
+            Goal::First { location: Some(location), .. } => Some(self.locate(location, &wanted[1], "goal", case)?),
             Goal::Each(tiles) | Goal::Farthest(Some(tiles)) => {
                 Some(self.machine.board.all(tiles, self.machine.alphabet).into())
             }
@@ -46,7 +57,7 @@ impl Mover<'_> {
         Ok(Ends { starts, goals, limit: limit.filter(|&limit| limit != NEVER).unwrap_or(i64::MAX) })
     }
 
-    fn locate(&mut self, location: &Location, what: &str, case: &Case) -> Result<Cells, Fault> {
+    fn locate(&mut self, location: &Location, wanted: &Wanted, what: &str, case: &Case) -> Result<Cells, Fault> {
         let machine = &mut self.machine;
         let (tiles, any) = match location {
             Location::On { tiles, any } => (tiles, *any || tiles.outside && what == "goal" && machine.model.exits()),
@@ -62,7 +73,7 @@ impl Mover<'_> {
             }
         };
         let mut cells = Cells::new();
-        machine.board.find(tiles, machine.alphabet, |cell| {
+        machine.board.find_among(wanted, |cell| {
             cells.push(cell);
             any || cells.len() < 2
         });

@@ -1,16 +1,18 @@
 //! The rules as they are between the cells at which state matters.
 
-use crate::check::expr::{Expr, Op, Uses};
-use crate::check::model::{Goal, Location, Model, Move, Start, Tile, Tiles};
+use crate::check::expr::{Element, Expr, Op, Uses};
+use crate::check::model::{Assignment, Domain, Goal, Location, Model, Move, Start, Tile, Tiles};
 
 #[derive(Debug)]
 pub struct Legs {
-    /// The rules without their state. The tiles of `events` have no clauses there, and cost nothing.
+    /// The rules without their state. The tiles of `events` have no clauses there, and cost the least that they can.
     pub model: Model,
     /// The tiles whose clauses read or change the state.
     pub events: Tiles,
     /// Whether moves pay the cost of the tile that they enter.
     pub pay_tiles: bool,
+    /// A set of cells that the goal wants empty, and that loses a cell only when it is entered.
+    pub checklist: Option<usize>,
 }
 
 impl Legs {
@@ -52,9 +54,48 @@ impl Legs {
             ..model.clone()
         };
         for tile in legs.tiles.iter_mut().filter(|tile| is_event(tile)) {
-            let free = Expr::leaf(Op::Number(0), tile.span);
-            (tile.guards, tile.sets, tile.cost) = (Vec::new(), Vec::new(), Some(free));
+            let least = Expr::leaf(Op::Number(least_cost(tile)), tile.span);
+            (tile.guards, tile.sets, tile.cost) = (Vec::new(), Vec::new(), Some(least));
         }
-        Ok(Self { model: legs, events: Tiles::matching(&model.tiles, is_event), pay_tiles })
+        Ok(Self {
+            model: legs,
+            events: Tiles::matching(&model.tiles, is_event),
+            pay_tiles,
+            checklist: checklist(model),
+        })
     }
+}
+
+/// What entering the tile costs at least.
+pub fn least_cost(tile: &Tile) -> i64 {
+    fn least(cost: &Expr) -> i64 {
+        match cost.op {
+            Op::Number(number) => number.max(0),
+            Op::If => least(&cost.args[1]).min(least(&cost.args[2])),
+            _ => 0,
+        }
+    }
+    tile.cost.as_ref().map_or(1, least)
+}
+
+fn checklist(model: &Model) -> Option<usize> {
+    let mut demands = Vec::new();
+    model.goal.when()?.clone().split_into(&mut demands);
+    let emptied =
+        demands.iter().filter(|demand| demand.op == Op::Equal).filter_map(|demand| match &demand.args[..] {
+            [Expr { op: Op::State(state), .. }, Expr { op: Op::EmptySet, .. }] => Some(*state),
+            [Expr { op: Op::Size(_), args, .. }, Expr { op: Op::Number(0), .. }] => {
+                if let Op::State(state) = args[0].op { Some(state) } else { None }
+            }
+            _ => None,
+        });
+    let ticks_off = |set: &Assignment| {
+        set.value.op == Op::Remove(Element::Cell)
+            && set.value.args[0].op == Op::State(set.state)
+            && set.value.args[1].op == Op::There
+    };
+    let sets = || model.tiles.iter().flat_map(|tile| &tile.sets);
+    emptied
+        .filter(|&state| matches!(model.states[state].domain, Domain::SetOfCell))
+        .find(|&state| sets().all(|set| set.state != state || ticks_off(set)))
 }

@@ -22,6 +22,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use crate::Case;
+use crate::board::Wanted;
 use crate::check::alphabet::{Alphabet, FIRST_WIDE, OUTSIDE};
 use crate::check::expr::{Expr, Op, Uses};
 use crate::check::model::Model;
@@ -31,7 +32,7 @@ pub use automaton::Automaton;
 pub use dominance::Budget;
 pub use ends::{Ends, Start};
 pub use idle::review;
-pub use legs::Legs;
+pub use legs::{Legs, least_cost};
 pub use mover::{Exhaustive, Landing, Mover, Shortcuts, add_costs, cost_overflow};
 use row::{Action, Entry, Row};
 pub use state::StateId;
@@ -67,6 +68,7 @@ pub struct Table<'a> {
     /// The slots of the values read that the moves depend on, with their values.
     inputs: Vec<(usize, Datum)>,
     needs_board: bool,
+    wanted: [Wanted; 2],
     mapped_board: Option<u64>,
     closed: Option<(SmallVec<[StateId; 4]>, Closed)>,
     heap_when_built: usize,
@@ -75,21 +77,22 @@ pub struct Table<'a> {
 #[derive(Default)]
 pub struct Rows {
     /// Leaves everything to the mover.
-    general: Row,
+    pub general: Arc<Row>,
     /// By row: how often it has been asked for, and the row once it is made.
-    slots: Vec<(u32, Option<Arc<Row>>)>,
+    slots: Vec<(usize, Option<Arc<Row>>)>,
     shared: FxHashSet<Arc<[Entry]>>,
     action_bytes: usize,
 }
 
 impl Rows {
     #[inline]
-    pub fn get(&self, slot: usize) -> &Row {
-        self.slots[slot].1.as_deref().unwrap_or(&self.general)
+    pub fn get(&self, slot: usize) -> Option<&Arc<Row>> {
+        self.slots[slot].1.as_ref()
     }
 
     fn bytes(&self) -> usize {
-        self.action_bytes + 256 * size_of::<Entry>() * self.shared.len()
+        // The search keeps a copy of each row, laid out for the board.
+        2 * (self.action_bytes + 256 * size_of::<Entry>() * self.shared.len())
     }
 }
 
@@ -105,6 +108,7 @@ impl<'a> Table<'a> {
             key: None,
             inputs: slots.into_iter().map(|slot| (slot, Datum::Number(0))).collect(),
             needs_board: Uses::of(exprs()).any(Uses::BOARD),
+            wanted: Default::default(),
             mapped_board: None,
             closed: None,
             heap_when_built: 0,
@@ -135,7 +139,7 @@ impl<'a> Table<'a> {
             self.build(key)?;
         }
         self.draw_maps()?;
-        let ends = self.mover.ends(case)?;
+        let ends = self.mover.ends(case, &self.wanted)?;
         if !still_holds {
             self.heap_when_built = self.mover.machine.heap.bytes();
         }
@@ -162,11 +166,12 @@ impl<'a> Table<'a> {
         let pad = (reach.unwrap_or(0) + 2).clamp(3, MOST_PAD);
         self.terms = Terms { kinds, pad, level_pad: key.levels.into(), by_here };
 
-        self.rows = Rows::default();
+        let mut general = Row::default();
         for (id, variant) in mover.variants.iter().enumerate() {
-            let general = &mut self.rows.general;
             if variant.rule.forced { &mut general.forced } else { &mut general.free }.push(Action::General(id));
         }
+        self.rows = Rows { general: Arc::new(general), ..Rows::default() };
+        self.wanted = mover.wanted(key.wide);
         self.key = Some(key);
         Ok(())
     }
@@ -207,12 +212,12 @@ impl<'a> Table<'a> {
 
     /// Where in `rows` to find this state's row.
     #[inline]
-    pub fn visit(&mut self, state: StateId) -> usize {
+    pub fn visit(&mut self, state: StateId, times: usize) -> usize {
         let slot = self.slot(state);
         if let (visits, None) = &mut self.rows.slots[slot] {
-            *visits = visits.wrapping_add(1);
+            *visits += times;
             // Working out a row costs about as much as one visit for each kind.
-            if *visits as usize == self.terms.kinds.len() && self.rows.bytes() < MOST_ROW_BYTES {
+            if *visits >= self.terms.kinds.len() && self.rows.bytes() < MOST_ROW_BYTES {
                 self.tabulated_row(state);
             }
         }
@@ -231,15 +236,18 @@ impl<'a> Table<'a> {
     }
 
     /// The whole table, or the reason why it cannot be worked out ahead.
-    pub fn automaton(&mut self, starts: &[Start]) -> Result<Arc<Automaton>, &str> {
-        let mut states: SmallVec<[StateId; 4]> = starts.iter().map(|start| start.state).collect();
-        states.sort_unstable();
-        states.dedup();
-        let closed = match self.closed.take() {
-            Some((known, closed)) if known == states => closed,
-            _ => Automaton::close(self, &states).map(Arc::new),
-        };
-        self.closed.insert((states, closed)).1.as_ref().cloned().map_err(String::as_str)
+    pub fn automaton(&mut self, starts: &[Start]) -> Result<&Arc<Automaton>, &str> {
+        let is_known =
+            |(known, _): &(SmallVec<_>, _)| matches!((&known[..], starts), ([state], [start]) if *state == start.state);
+        if !self.closed.as_ref().is_some_and(is_known) {
+            let mut states: SmallVec<[StateId; 4]> = starts.iter().map(|start| start.state).collect();
+            states.sort_unstable();
+            states.dedup();
+            if self.closed.as_ref().is_none_or(|(known, _)| *known != states) {
+                self.closed = Some((states.clone(), Automaton::close(self, &states).map(Arc::new)));
+            }
+        }
+        self.closed.as_ref().map_or(Err(""), |(_, closed)| closed.as_ref().map_err(String::as_str))
     }
 
     pub fn bytes(&self) -> usize {

@@ -45,6 +45,15 @@ impl Batch {
         }
     }
 
+    /// Becomes the blocks of `other`, with all their bits set.
+    pub fn cover(&mut self, other: &Self) {
+        self.clear();
+        self.make_room(other.len);
+        self.len = other.len;
+        self.blocks[..other.len].copy_from_slice(&other.blocks[..other.len]);
+        self.bits[..other.len].fill([u16::MAX; SIDE]);
+    }
+
     pub fn add_cell(&mut self, cell: Cell, geometry: &Geometry) {
         assert!((cell.row as usize) < geometry.bands * SIDE && (cell.col as usize) < geometry.strips * SIDE);
         let (block, row, bit) = geometry.locate(cell);
@@ -69,12 +78,12 @@ struct Writer<'b> {
 }
 
 impl Writer<'_> {
-    /// Keeps the block only if it has any bits. The caller must stay within the room that it asked for.
+    /// Keeps the block only if `evidence` has any bits. The caller must stay within the room that it asked for.
     #[inline(always)]
-    unsafe fn add<S: Simd>(&mut self, block: u32, bits: u16x16<S>) {
+    unsafe fn add<S: Simd>(&mut self, block: u32, bits: u16x16<S>, evidence: u16x16<S>) {
         // SAFETY: `at` is within the room made, by this function's contract.
         unsafe { (*self.blocks.add(self.at), *self.bits.add(self.at)) = (block, bits.to_array()) };
-        self.at += usize::from(occupied_bytes(bits) != 0);
+        self.at += usize::from(occupied_bytes(evidence) != 0);
     }
 }
 
@@ -114,8 +123,8 @@ impl Tap {
 /// A channel's terms, laid out for one geometry.
 pub struct Pull {
     taps: Vec<Tap>,
-    /// How many sources and then probes each term has in `taps`.
-    terms: Vec<(usize, usize)>,
+    /// How many of `taps` each term has: sources in the same column, other sources, and probes.
+    terms: Vec<[usize; 3]>,
     fresh: usize,
     last_plane: usize,
     geometry: Geometry,
@@ -125,9 +134,12 @@ impl Pull {
     pub fn new(channel: &Channel, reached: usize, fresh: usize, geometry: Geometry) -> Self {
         let mut pull = Self { taps: Vec::new(), terms: Vec::new(), fresh, last_plane: reached.max(fresh), geometry };
         for term in &channel.terms {
-            pull.terms.push((term.sources.len(), term.probes.len()));
+            let mut sources = term.sources.clone();
+            sources.sort_by_key(|source| source.col != 0);
+            let upright = sources.partition_point(|source| source.col == 0);
+            pull.terms.push([upright, sources.len() - upright, term.probes.len()]);
             for (offset, plane) in
-                term.sources.iter().map(|&offset| (offset, reached)).chain(term.probes.iter().copied())
+                sources.into_iter().map(|offset| (offset, reached)).chain(term.probes.iter().copied())
             {
                 pull.last_plane = pull.last_plane.max(plane);
                 pull.taps.push(Tap::new(plane, offset, &geometry));
@@ -135,6 +147,24 @@ impl Pull {
         }
         pull
     }
+}
+
+/// Where a pull puts the cells that it claims.
+pub enum Sink<'s> {
+    All,
+    /// Those that are not set in this plane go to another batch.
+    Split(usize, &'s mut Batch),
+    /// Dearer cells go down a line of planes, one a turn, and join the batch of the turn before they are
+    /// due. A block then has one entry a turn, however many costs it holds.
+    Delay(&'s Delay),
+}
+
+#[derive(Clone)]
+pub struct Delay {
+    /// The plane of the cells of each cost, from 1 up.
+    pub masks: Vec<Option<usize>>,
+    /// The first of the line's planes, which are one fewer than the costs.
+    pub line: usize,
 }
 
 /// Which bits of a block lie within a move of each neighbour.
@@ -230,7 +260,7 @@ impl<'p, S: Simd> Planes<'p, S> {
         for (block, bits) in batch.iter() {
             let bits = u16x16::load_array_ref(simd, bits) & u16x16::load_array_ref(simd, &plane[block]);
             // SAFETY: there is room for the whole batch.
-            unsafe { writer.add(block as u32, bits) };
+            unsafe { writer.add(block as u32, bits, bits) };
         }
     }
 
@@ -253,7 +283,7 @@ impl<'p, S: Simd> Planes<'p, S> {
                 (*list.add(len), *asleep.add(block)) = (block as u32, was_asleep & !is_woken);
                 len += usize::from(was_asleep & is_woken);
             };
-            wake(block, rows);
+            wake(block, 1);
             wake(block - 1, rows & rim.top);
             wake(block + 1, rows & rim.bottom);
             wake(block - across, left);
@@ -270,51 +300,101 @@ impl<'p, S: Simd> Planes<'p, S> {
 
     /// Claims the fresh cells of each active block that one move reaches, and adds them to `touched`.
     #[inline(always)]
-    pub fn pull(&mut self, pull: &Pull, active: &mut Active, touched: &mut Batch) {
-        let (simd, geometry) = (self.simd, self.geometry);
+    pub fn pull(&mut self, pull: &Pull, active: &mut Active, touched: &mut Batch, sink: Sink) {
+        let (simd, geometry, length) = (self.simd, self.geometry, self.geometry.plane_len());
+        let (mut split, mut delay, mut last_plane) = (None, None, pull.last_plane);
+        match sink {
+            Sink::All => {}
+            Sink::Split(plane, rest) => {
+                (split, last_plane) = (Some((plane, rest.writer(active.len))), last_plane.max(plane))
+            }
+            Sink::Delay(line) => {
+                delay = Some(line);
+                last_plane = line
+                    .masks
+                    .iter()
+                    .flatten()
+                    .fold(last_plane.max(line.line + line.masks.len() - 2), |last, &mask| last.max(mask));
+            }
+        }
         assert!(
-            active.geometry == geometry
-                && pull.geometry == geometry
-                && (pull.last_plane + 1) * geometry.plane_len() <= self.words.len()
+            active.geometry == geometry && pull.geometry == geometry && (last_plane + 1) * length <= self.words.len()
         );
-        // Pulling a block twice finds nothing fresh the second time.
+        // The last group is filled up with the first block, whose results are then thrown away.
         let first = active.list[0];
         active.list[active.len..][..LANES - 1].fill(first);
         let groups = active.list[..active.len.next_multiple_of(LANES)].as_chunks::<LANES>().0;
-        let mut writer = touched.writer(groups.len() * LANES);
-        let (words, strip, zero) = (self.words.as_mut_ptr(), geometry.across * SIDE, u16x16::splat(simd, 0));
-        for group in groups {
-            // SAFETY: see the module's invariant; the planes were checked to exist above.
+        let mut writer = touched.writer(active.len);
+        let (words, zero) = (self.words.as_mut_ptr(), u16x16::splat(simd, 0));
+        for (index, group) in groups.iter().enumerate() {
+            // SAFETY: see the module's invariant; the planes were checked to exist above, and each batch
+            // has room for one entry for each active block.
             unsafe {
-                let mut arrivals = [zero; LANES];
-                let mut taps = &pull.taps[..];
-                for &(sources, probes) in &pull.terms {
-                    let mut term = [zero; LANES];
-                    for tap in taps.get_unchecked(..sources) {
-                        for lane in 0..LANES {
-                            term[lane] |= read(simd, words.add(group[lane] as usize * SIDE), tap, strip);
-                        }
-                    }
-                    for tap in taps.get_unchecked(sources..sources + probes) {
-                        for lane in 0..LANES {
-                            term[lane] &= read(simd, words.add(group[lane] as usize * SIDE), tap, strip);
-                        }
-                    }
-                    taps = taps.get_unchecked(sources + probes..);
-                    for lane in 0..LANES {
-                        arrivals[lane] |= term[lane];
-                    }
-                }
+                let blocks = group.map(|block| words.add(block as usize * SIDE));
+                let arrivals = arrivals(simd, pull, blocks);
                 for lane in 0..LANES {
-                    let fresh =
-                        &mut *words.add(pull.fresh * geometry.plane_len() + group[lane] as usize * SIDE).cast::<Bits>();
-                    let before = u16x16::load_array_ref(simd, fresh);
-                    (before & !arrivals[lane]).store_array(fresh);
-                    writer.add(group[lane], before & arrivals[lane]);
+                    if index * LANES + lane >= active.len {
+                        break;
+                    }
+                    let at = |plane: usize| blocks[lane].add(plane * length).cast::<Bits>();
+                    let fresh = u16x16::load_array_ref(simd, &*at(pull.fresh));
+                    let new = fresh & arrivals[lane];
+                    *at(pull.fresh) = (fresh ^ new).to_array();
+                    if let Some(Delay { masks, line }) = delay {
+                        let (mut due, mut any) = (zero, zero);
+                        for (stage, mask) in masks.iter().enumerate().rev() {
+                            if let Some(mask) = *mask {
+                                due |= new & u16x16::load_array_ref(simd, &*at(mask));
+                            }
+                            any |= due;
+                            if stage > 0 {
+                                due = u16x16::load_array(simd, at(line + stage - 1).replace(due.to_array()));
+                            }
+                        }
+                        writer.add(group[lane], due, any);
+                    } else if let Some((plane, rest)) = &mut split {
+                        let usual = new & u16x16::load_array_ref(simd, &*at(*plane));
+                        writer.add(group[lane], usual, usual);
+                        rest.add(group[lane], new ^ usual, new ^ usual);
+                    } else {
+                        writer.add(group[lane], new, new);
+                    }
                 }
             }
         }
     }
+}
+
+/// The cells of each block that one move from a reached cell touches. The contract is that of `read`.
+#[inline(always)]
+unsafe fn arrivals<S: Simd>(simd: S, pull: &Pull, blocks: [*mut u16; LANES]) -> [u16x16<S>; LANES] {
+    let (strip, zero) = (pull.geometry.across * SIDE, u16x16::splat(simd, 0));
+    let (mut arrivals, mut taps) = ([zero; LANES], pull.taps.iter());
+    for &[upright, sources, probes] in &pull.terms {
+        let mut term = [zero; LANES];
+        // SAFETY: by this function's contract and the module's invariant.
+        unsafe {
+            for tap in taps.by_ref().take(upright) {
+                for lane in 0..LANES {
+                    term[lane] |= u16x16::load_array_ref(simd, &*blocks[lane].offset(tap.left_strip).cast::<Bits>());
+                }
+            }
+            for tap in taps.by_ref().take(sources) {
+                for lane in 0..LANES {
+                    term[lane] |= read(simd, blocks[lane], tap, strip);
+                }
+            }
+            for tap in taps.by_ref().take(probes) {
+                for lane in 0..LANES {
+                    term[lane] &= read(simd, blocks[lane], tap, strip);
+                }
+            }
+        }
+        for lane in 0..LANES {
+            arrivals[lane] |= term[lane];
+        }
+    }
+    arrivals
 }
 
 /// `block` must point at a real block of the first plane, and the tap's plane must exist.

@@ -11,6 +11,8 @@ use crate::table::{Automaton, StateId};
 /// A move may reach only the blocks next to its own, and each half of a row wakes one side.
 const MOST_REACH: u64 = 8;
 const MOST_COST: u64 = 15;
+/// Each unit of cost in a delay line takes a plane.
+const MOST_DELAY: u64 = 9;
 const MOST_EFFECTS: usize = 16;
 
 /// An index into `Plan::masks`.
@@ -55,6 +57,15 @@ pub struct Effect {
     pub cells: MaskId,
     pub cost: u64,
     pub wave: usize,
+}
+
+impl Wave {
+    /// The dearest cost, if the wave keeps to its own state and has a few costs, all of them small.
+    pub fn delay(&self, own: usize) -> Option<u64> {
+        let [Channel { effects, .. }] = &self.channels[..] else { return None };
+        let fits = |effect: &Effect| effect.wave == own && (1..=MOST_DELAY).contains(&effect.cost);
+        effects.iter().map(|effect| effect.cost).max().filter(|_| effects.len() > 1 && effects.iter().all(fits))
+    }
 }
 
 impl Plan {
@@ -133,6 +144,8 @@ impl Builder {
             cost: cost.into(),
             wave: self.states.get_index_of(&next).unwrap_or(0),
         };
+        // The usual effect, as far as the table can tell, comes first.
+        effects.sort_by_key(|&(cost, next), _| (next != state, cost));
         let effects = effects.into_iter().map(effect).collect();
         Ok(Channel {
             enterable,
