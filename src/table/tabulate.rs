@@ -115,7 +115,10 @@ impl<'a> Tabulator<'_, 'a> {
         let mut entries = vec![Entry::Blocked; if stays { 1 } else { 256 }];
         for kind in if stays { Kinds::from_iter([0]) } else { self.terms.kinds }.iter() {
             self.assume(variant, [here, (!stays).then_some((offset, kind))]);
-            let made = self.mover.holds(&rule.leading).and_then(|_| self.mover.single_step(rule, Offset::STAY, offset));
+            let made = match self.mover.holds(&rule.leading) {
+                Ok(true) => self.mover.single_step(rule, Offset::STAY, offset),
+                refused => refused.map(drop),
+            };
             self.mover.doubts.retain(|(doubted, _)| probed.iter().all(|(guard, _)| !std::ptr::eq(*guard, *doubted)));
             let crosses = !stays && kind == OUTSIDE;
             let entry = self.entry(made, crosses);
