@@ -25,8 +25,9 @@ impl Clock {
     pub fn check(&self) -> Result<(), Fault> {
         match self.deadline {
             Some((deadline, allowed)) if Instant::now() >= deadline => {
-                Err(Fault::plain(format!("the time limit of {} s ran out (`--timeout`)", allowed.as_secs_f64()))
-                    .limit())
+                let fault =
+                    Fault::plain(format!("the time limit of {} s ran out (`--timeout`)", allowed.as_secs_f64()));
+                Err(fault.help("the answer is unknown; raise the limit").limit())
             }
             _ if self.abandoned.load(Ordering::Relaxed) => Err(Fault::plain("the search was abandoned").limit()),
             _ => Ok(()),

@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 use memmap2::MmapMut;
 
-use crate::error::Fault;
+use crate::error::{Fault, Place};
 use crate::table::Table;
 
 const HUGE_PAGE: usize = 2 << 20;
@@ -86,14 +86,22 @@ pub fn check(table: &Table, bytes: usize, allowed: u64) -> Result<(), Fault> {
         Fault::plain(format!("the search needs more than the memory limit of {} (`--max-memory`)", size(allowed)))
             .limit()
     };
-    let Some(fault) = table.mover.machine.clock.check().err().or_else(|| over.then(too_much)) else { return Ok(()) };
+    table.mover.machine.clock.check()?;
+    if over { Err(too_much()) } else { Ok(()) }
+}
+
+/// Says what grew, if this is a search that ran out of memory or time.
+pub fn with_hint(fault: Fault, table: &Table) -> Fault {
+    if !fault.is_limit || fault.place != Place::Nowhere {
+        return fault;
+    }
     let (states, model) = (&table.mover.states, table.mover.machine.model);
-    Err(fault.help(match states.most_varied().filter(|&(_, values)| values > 1) {
+    fault.help(match states.most_varied().filter(|&(_, values)| values > 1) {
         Some((state, _)) => format!(
             "the answer is unknown; the state `{}` grew most, of {} combinations met so far; keep less in it, or raise the limit",
             model.states[state].name,
             states.count()
         ),
         None => format!("the answer is unknown; no state grew, but the board is {}; raise the limit", table.mover.machine.frame.size),
-    }))
+    })
 }

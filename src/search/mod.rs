@@ -15,11 +15,16 @@ mod memory;
 mod outcome;
 mod program;
 mod queue;
+mod relax;
 mod run;
 mod sweep;
 pub mod trace;
 mod waypoint;
 mod word;
+
+#[cfg(test)]
+#[path = "../../tests/agreement/mod.rs"]
+mod agreement;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -34,6 +39,7 @@ use crate::{Case, Cell};
 pub use engine::Engine;
 use flat::{Flat, Progress};
 use general::{General, Task};
+pub use memory::with_hint;
 pub use outcome::{Arrival, Outcome, Request, Trail};
 use waypoint::Waypoints;
 use word::{End, Fallback, Job, Word};

@@ -25,18 +25,21 @@ impl Quick {
     pub const SLOW: i32 = -2;
 }
 
+/// By the kind of the cell entered.
+type QuickEntries = Arc<[Quick; 256]>;
+
 pub struct Jump {
     pub delta: isize,
     pub probes: Box<[(isize, Kinds)]>,
-    pub quick: Arc<[Quick; 256]>,
+    pub quick: QuickEntries,
     pub leap: Leap,
 }
 
 #[repr(u8)]
 pub enum Op {
     Jump(Jump),
-    /// A leap that is seldom legal, or seldom quick, and so is better off with branches.
-    Careful(Jump),
+    /// A leap that stays in its cell. Most are seldom legal, and better off with branches.
+    Stay(Jump),
     Ray(isize, Ray),
     Ask(VariantId),
     ByHere(Box<[u8; 256]>, Vec<Op>),
@@ -57,7 +60,7 @@ pub struct Programs {
     /// By row or, for an automaton, by state.
     made: Vec<Option<(Arc<Row>, Program)>>,
     /// By the address of the entries, which are kept so that it stays theirs.
-    quick: FxHashMap<usize, (Arc<[Entry]>, Arc<[Quick; 256]>)>,
+    quick: FxHashMap<usize, (Arc<[Entry]>, QuickEntries)>,
 }
 
 impl Programs {
@@ -103,13 +106,13 @@ impl Programs {
                 let probes = leap.probes.iter().map(|probe| (layout.delta(probe.offset), probe.kinds)).collect();
                 let jump =
                     Jump { delta: layout.delta(leap.offset), probes, quick: self.quick(leap), leap: leap.clone() };
-                if leap.entries.len() == 1 { Op::Careful(jump) } else { Op::Jump(jump) }
+                if leap.entries.len() == 1 { Op::Stay(jump) } else { Op::Jump(jump) }
             }
         };
         actions.iter().map(op).collect()
     }
 
-    fn quick(&mut self, leap: &Leap) -> Arc<[Quick; 256]> {
+    fn quick(&mut self, leap: &Leap) -> QuickEntries {
         // A move that stays has one entry, and never takes the quick path.
         let address = if leap.entries.len() == 1 { 0 } else { leap.entries.as_ptr().addr() };
         let pack = |kind: usize| match leap.entry(kind as u8) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::frontier::{Frontier, Gain};
+use super::frontier::{Frontier, Lists};
 use super::general::Task;
 use super::labels::Labels;
 use super::layout::{BEYOND, Layout, Node, Source};
@@ -23,6 +23,7 @@ use crate::table::{Budget, Ends, StateId, Table};
 /// How many nodes are expanded together, and how many moves are tried between looks at the limits.
 const CHUNK: usize = 128;
 const MOVES_BETWEEN_CHECKS: usize = 1 << 15;
+const SORTING_PASSES: usize = 4;
 
 /// Lists that are kept from case to case.
 #[derive(Default)]
@@ -30,7 +31,7 @@ pub struct Scratch {
     queue: Queue,
     programs: Programs,
     bucket: Vec<Source>,
-    gains: Vec<Gain>,
+    lists: Lists,
 }
 
 /// The cells that the goal names.
@@ -94,7 +95,7 @@ pub fn search<L: Labels>(
     table: &mut Table,
     task: &Task,
 ) -> Result<Option<Outcome>, Fault> {
-    let Scratch { queue, programs, bucket, gains } = scratch;
+    let Scratch { queue, programs, bucket, lists } = scratch;
     let (layout, goal) = (Layout::new(table), &table.mover.machine.model.goal);
     table.begin_search();
     programs.begin(table, &layout);
@@ -103,7 +104,7 @@ pub fn search<L: Labels>(
         task.request.route || task.request.count || task.budget.is_some() || Uses::of(goal.when()).any(Uses::STATE);
     let (hopeless, by_cell, richest, budgetless) = Default::default();
     let mut run = Run {
-        frontier: Frontier::new(labels, layout, kinds, gains, &table.mover),
+        frontier: Frontier::new(labels, layout, kinds, lists, table.mover.machine.model.minimize_max),
         queue,
         programs,
         table,
@@ -158,7 +159,7 @@ impl<L: Labels> Run<'_, '_, L> {
         // Past this, a quick move might cost more than a label can hold, and go unnoticed.
         let safe = (L::CEILING - u64::from(MOST_QUICK_COST)).min(i64::MAX as u64);
         let (limit, mut tried) = (ends.limit.max(0) as u64, MOVES_BETWEEN_CHECKS);
-        let mut live = [Source::default(); CHUNK];
+        let [mut live, mut spare] = [[Source::default(); CHUNK]; 2];
         while let Some(key) = self.queue.take(bucket) {
             self.frontier.labels.note(bucket);
             let is_past = |cost: u64| cost >> shift < key;
@@ -189,7 +190,7 @@ impl<L: Labels> Run<'_, '_, L> {
                     tried = 0;
                     self.check_limits()?;
                 }
-                self.expand(&live[..count])?;
+                self.expand(&mut live[..count], &mut spare)?;
                 self.frontier.flush(self.queue, shift);
             }
         }
@@ -226,18 +227,33 @@ impl<L: Labels> Run<'_, '_, L> {
     }
 
     #[inline]
-    fn expand(&mut self, nodes: &[Source]) -> Result<(), Fault> {
-        for alike in nodes.chunk_by(|one, next| one.node.state == next.node.state) {
-            let state = alike[0].node.state;
+    fn expand(&mut self, mut nodes: &mut [Source], spare: &mut [Source; CHUNK]) -> Result<(), Fault> {
+        let small = self.table.mover.states.small;
+        // Nodes that share a row go together. A few passes gather them, and the rest go as they come.
+        for pass in 0.. {
+            let Some(&Source { node: Node { state, .. }, .. }) = nodes.first() else { break };
+            let mut count =
+                if small == 0 { nodes.len() } else { nodes.iter().take_while(|at| at.node.state == state).count() };
+            if count < nodes.len() && pass < SORTING_PASSES {
+                let (mut others, mixed) = (0, count..nodes.len());
+                for index in mixed {
+                    let at = nodes[index];
+                    (nodes[count], spare[others % CHUNK]) = (at, at);
+                    count += usize::from(at.node.state == state);
+                    others += usize::from(at.node.state != state);
+                }
+                nodes[count..].copy_from_slice(&spare[..others]);
+            }
             let (slot, row) = match self.rows.get(state as usize) {
                 Some(row) => (state as usize, row.as_ref()),
                 None => {
-                    let slot = self.table.visit(state, alike.len());
+                    let slot = self.table.visit(state, count);
                     (slot, self.table.rows.get(slot))
                 }
             };
             let program = self.programs.get(slot, row, &self.frontier.layout);
-            self.frontier.expand(program, alike, &mut self.table.mover)?;
+            self.frontier.expand(program, &nodes[..count], &mut self.table.mover)?;
+            nodes = &mut nodes[count..];
         }
         Ok(())
     }

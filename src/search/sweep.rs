@@ -53,7 +53,7 @@ pub trait Probes {
 }
 
 pub trait Placed {
-    /// All ones if the probes pass. `from` must be a cell of the frame.
+    /// A mask that keeps the cost if the probes pass, and else clears it. `from` must be a cell of the frame.
     unsafe fn mask(&self, from: *const u8) -> u8;
 }
 
@@ -78,11 +78,12 @@ impl Probes for Offset {
     }
 }
 
+/// Only for cells that all cost 1.
 impl Placed for isize {
     #[inline(always)]
     unsafe fn mask(&self, from: *const u8) -> u8 {
         // SAFETY: by the module's invariant.
-        (unsafe { *from.offset(*self) } as i8 >> 7) as u8
+        (unsafe { *from.offset(*self) }) >> 7
     }
 }
 
@@ -204,6 +205,8 @@ impl<'s, 'a> Sweep<'s, 'a> {
                                 if own != 0 {
                                     *from.offset(jump.offset) = code ^ own;
                                     let there = cell.wrapping_add(jump.offset as u32);
+                                    // A corridor mostly goes straight on.
+                                    prefetch(from.wrapping_offset(4 * jump.offset));
                                     if UNIT || own == 1 {
                                         *next.add(tail) = there;
                                         tail += 1;

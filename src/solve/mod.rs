@@ -7,7 +7,7 @@ use crate::check::expr::{Fact, Op};
 use crate::error::{Error, Fault};
 use crate::eval::Clock;
 use crate::report::{Solution, Stats};
-use crate::search::{Choice, Reason, Request, Searcher};
+use crate::search::{self, Choice, Reason, Request, Searcher};
 use crate::table::{Ends, Table};
 use crate::{Case, Engine, Rules};
 pub use options::Options;
@@ -72,7 +72,8 @@ impl<'a> Solver<'a> {
 
     fn try_solve(&mut self, case: &Case<'a>) -> Result<Solution, Fault> {
         let (ends, choice) = self.prepare(case, |_, _| {})?;
-        let outcome = self.searcher.run(&choice, case, &mut self.table, &ends, self.request, self.engine.is_some())?;
+        let outcome = self.searcher.run(&choice, case, &mut self.table, &ends, self.request, self.engine.is_some());
+        let outcome = outcome.map_err(|fault| search::with_hint(fault, &self.table))?;
         let states = self.table.mover.states.count();
         let stats =
             Stats { engine: choice.engine(), handed_over: outcome.handed_over, states, expanded: outcome.expanded };

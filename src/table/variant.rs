@@ -34,6 +34,7 @@ pub fn offsets(
     machine: &mut Machine,
 ) -> Result<IndexMap<Offset, Vec<Turn>, FxBuildHasher>, Fault> {
     let mut all: IndexMap<Offset, Vec<Turn>, FxBuildHasher> = IndexMap::default();
+    let mut count = 0;
     for offsets in written {
         let too_many = || {
             let message = format!("this move has more than the limit of {} offsets", limits::OFFSETS);
@@ -43,15 +44,16 @@ pub fn offsets(
                 .limit()
         };
         let mut add = |offset, turn| {
+            count += 1;
             let turns = all.entry(offset).or_default();
             if !turns.contains(&turn) {
                 turns.push(turn);
             }
         };
         match offsets {
-            Offsets::Turned(offset, count) => {
+            Offsets::Turned(offset, turns) => {
                 let offset = machine.point(offset)?;
-                Turn::first(*count).for_each(|turn| add(turn.apply(offset), turn));
+                Turn::first(*turns).for_each(|turn| add(turn.apply(offset), turn));
             }
             Offsets::Within(reach) => {
                 let reach = machine.integer(reach)?.max(0);
@@ -62,7 +64,7 @@ pub fn offsets(
                 square.filter(|&offset| offset != Offset::STAY).for_each(|offset| add(offset, Turn::default()));
             }
         }
-        if all.len() > limits::OFFSETS {
+        if count > limits::OFFSETS {
             return Err(too_many());
         }
     }

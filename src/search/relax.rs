@@ -1,0 +1,112 @@
+//! The inner loops of the general search: one move, from many nodes.
+//!
+//! Whether a move improves on a label is a coin toss, so nothing branches on it: each move is written to
+//! a list of gains, which grows only if it did.
+
+use super::labels::Labels;
+use super::layout::{Node, Source};
+use super::program::Quick;
+use crate::table::StateId;
+use crate::table::row::{Ray, SAME};
+
+#[derive(Clone, Copy, Default)]
+pub struct Gain {
+    pub reached: Source,
+    pub parent: Node,
+}
+
+impl Source {
+    #[inline]
+    pub fn to(&self, cell: usize, next: StateId) -> Node {
+        Node { state: if next == SAME { self.node.state } else { next }, cell: cell as u32 }
+    }
+
+    #[inline]
+    pub fn near(&self, delta: isize) -> usize {
+        (self.node.cell as usize).wrapping_add_signed(delta)
+    }
+
+    /// The cost of the route after a move. With `takes_max`, a route costs as much as its dearest move.
+    #[inline]
+    pub fn total(&self, cost: u64, takes_max: bool) -> u64 {
+        if takes_max { self.cost.max(cost) } else { self.cost.wrapping_add(cost) }
+    }
+
+    /// Whether a rider that has paid this much need not go on from `cell`.
+    #[inline]
+    pub fn is_covered<L: Labels>(&self, labels: &L, cell: usize, paid: u64, takes_max: bool) -> bool {
+        labels.cost(self.to(cell, SAME)) <= (self.cost + if takes_max { 0 } else { paid }).min(L::CEILING)
+    }
+}
+
+/// Makes a move from each node, up to the first for which it is slow. Says how many nodes that was, and
+/// how many gains were written; `gains` needs room for one a node.
+#[inline(never)]
+pub fn leaps<L: Labels, const MAX: bool>(
+    labels: &mut L,
+    nodes: &[Source],
+    gains: &mut [Gain],
+    aim: impl Fn(&Source) -> (usize, Quick),
+) -> (usize, usize) {
+    let mut gained = 0;
+    for (index, from) in nodes.iter().enumerate() {
+        let (there, Quick { cost, next }) = aim(from);
+        if cost == Quick::SLOW {
+            return (index, gained);
+        }
+        let reached =
+            Source { node: from.to(there, next), cost: from.total(cost as u64, MAX) | i64::from(cost >> 31) as u64 };
+        gains[gained] = Gain { reached, parent: from.node };
+        gained += usize::from(labels.improve(reached.node, reached.cost));
+    }
+    (nodes.len(), gained)
+}
+
+pub struct Rides<'r> {
+    pub ray: &'r Ray,
+    pub delta: isize,
+    pub kinds: &'r [u8],
+    pub takes_max: bool,
+}
+
+impl Rides<'_> {
+    /// The most landings that one ride can have.
+    pub fn most_landings(&self) -> usize {
+        (self.ray.most as usize).min(self.kinds.len() / self.delta.unsigned_abs())
+    }
+
+    /// Rides from each node. Says how many gains were written, and gives a cost that is at least that
+    /// of each landing, or `None` if there was none. `PLAIN` is for sums of costs, with nothing to prune.
+    #[inline(never)]
+    pub fn run<L: Labels, const PLAIN: bool>(
+        &self,
+        labels: &mut L,
+        nodes: &[Source],
+        gains: &mut [Gain],
+    ) -> (usize, Option<u64>) {
+        let Self { ray: Ray { least, most, prunable, steps, .. }, delta, kinds, takes_max } = *self;
+        let (least, most, prunable, takes_max, steps) =
+            (*least, *most, !PLAIN && *prunable, !PLAIN && takes_max, &**steps);
+        let (mut gained, mut dearest) = (0, 0);
+        for from in nodes {
+            let (mut cell, mut paid) = (from.near(0), 0);
+            for taken in 0..most {
+                cell = cell.wrapping_add_signed(delta);
+                let Some(step) = &steps[usize::from(kinds[cell])] else { break };
+                paid += u64::from(step.cost);
+                let is_covered = prunable && from.is_covered(labels, cell, paid, takes_max);
+                if let Some((cost, next)) = step.end.filter(|_| taken + 1 >= least) {
+                    let reached =
+                        Source { node: from.to(cell, next), cost: from.total(paid + u64::from(cost), takes_max) };
+                    gains[gained] = Gain { reached, parent: from.node };
+                    gained += usize::from(labels.improve(reached.node, reached.cost));
+                    dearest |= reached.cost + 1;
+                }
+                if is_covered {
+                    break;
+                }
+            }
+        }
+        (gained, dearest.checked_sub(1))
+    }
+}

@@ -1,0 +1,260 @@
+//! The reference's expressions: a direct walk over plain values. It panics where the engines report a fault.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::check::expr::{Axis, Collection, Expr, Fold, Op, Over};
+use crate::check::model::{Model, Tiles};
+use crate::eval::Datum;
+use crate::{Case, Cell};
+
+/// More than any sum of real numbers in these tests.
+pub const NEVER: i64 = i64::MAX;
+
+#[derive(Clone, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Value {
+    Number(i64),
+    Point(Cell),
+    List(Vec<Value>),
+    Set(BTreeSet<Value>),
+}
+
+impl Value {
+    pub fn items(self) -> Vec<Value> {
+        match self {
+            Value::List(items) => items,
+            Value::Set(items) => items.into_iter().collect(),
+            other => panic!("{other:?} is no collection"),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Square {
+    pub tile: usize,
+    symbol: i64,
+    value: i64,
+    put_value: Option<i64>,
+}
+
+pub struct World<'a> {
+    pub model: &'a Model,
+    pub case: &'a Case<'a>,
+    /// The margin too.
+    pub squares: BTreeMap<Cell, Square>,
+    pub maps: Vec<BTreeMap<Cell, i64>>,
+}
+
+#[derive(Clone, Default)]
+pub struct Scope {
+    pub state: Vec<Value>,
+    /// What each destroyed cell is now.
+    pub wrecks: BTreeMap<Cell, usize>,
+    pub here: Cell,
+    pub there: Cell,
+    pub step_from: Cell,
+    pub dir: Cell,
+    pub turn: crate::cell::Turn,
+    pub elapsed: i64,
+    pub locals: BTreeMap<usize, Value>,
+}
+
+pub fn add(a: Cell, b: Cell, times: i64) -> Cell {
+    Cell::new(a.level + b.level * times, a.row + b.row * times, a.col + b.col * times)
+}
+
+impl<'a> World<'a> {
+    pub fn new(case: &'a Case<'a>) -> Self {
+        let (model, board) = (case.rules.model(), &case.board);
+        let alphabet = model.alphabet(board.numeric);
+        let mut world = World { model, case, squares: BTreeMap::new(), maps: Vec::new() };
+        if let Some((width, tile)) = &model.margin {
+            let width = world.number(width, &Scope::default());
+            let (rows, cols) = (if model.wrap_rows { 0 } else { width }, if model.wrap_cols { 0 } else { width });
+            for cell in board.size.iter() {
+                for (row, col) in (-rows..=rows).flat_map(|row| (-cols..=cols).map(move |col| (row, col))) {
+                    world.squares.insert(add(cell, Cell::flat(row, col), 1), world.plain(*tile));
+                }
+            }
+        }
+        for cell in board.size.iter() {
+            let (tile, symbol) = (alphabet.tile(board.kind(cell)).unwrap(), board.symbol(cell, alphabet));
+            let value = symbol.map_or(0, |symbol| alphabet.value_of_symbol(symbol));
+            world
+                .squares
+                .insert(cell, Square { tile, symbol: symbol.unwrap_or(0), value, put_value: board.put_value(cell) });
+        }
+        world
+    }
+
+    fn plain(&self, tile: usize) -> Square {
+        let alphabet = self.model.alphabet(self.case.board.numeric);
+        let symbol = alphabet.first_symbol(tile);
+        Square {
+            tile,
+            symbol: symbol.unwrap_or(0),
+            value: symbol.map_or(0, |symbol| alphabet.value_of_symbol(symbol)),
+            put_value: None,
+        }
+    }
+
+    pub fn square(&self, cell: Cell, scope: &Scope) -> Option<Square> {
+        scope.wrecks.get(&cell).map(|&tile| self.plain(tile)).or(self.squares.get(&cell).copied())
+    }
+
+    pub fn is(&self, cell: Cell, tiles: &Tiles, scope: &Scope) -> bool {
+        self.square(cell, scope).map_or(tiles.outside, |square| tiles.has(square.tile))
+            || tiles.edge && self.case.board.size.is_edge(cell)
+    }
+
+    pub fn all(&self, tiles: &Tiles) -> Vec<Cell> {
+        self.case.board.size.iter().filter(|&cell| self.is(cell, tiles, &Scope::default())).collect()
+    }
+
+    pub fn wrap(&self, Cell { level, row, col }: Cell) -> Cell {
+        let size = self.case.board.size;
+        let wrap = |at: i64, length: usize, wraps: bool| if wraps { at.rem_euclid(length as i64) } else { at };
+        Cell::new(level, wrap(row, size.height, self.model.wrap_rows), wrap(col, size.width, self.model.wrap_cols))
+    }
+
+    pub fn tile_cost(&self, cell: Cell, scope: &Scope) -> i64 {
+        let Some(square) = self.square(cell, scope) else { return 1 };
+        let mut inner = match cell == scope.there {
+            true => Scope { here: scope.step_from, ..scope.clone() },
+            false => Scope { here: cell, there: cell, dir: Cell::STAY, ..scope.clone() },
+        };
+        let rubble = self.model.rubble(square.tile);
+        inner.wrecks.extend((rubble != square.tile).then_some((cell, rubble)));
+        self.model.tiles[rubble].cost.as_ref().map_or(1, |cost| self.number(cost, &inner))
+    }
+
+    pub fn number(&self, expr: &Expr, scope: &Scope) -> i64 {
+        let Value::Number(number) = self.value(expr, scope) else { panic!("not a number") };
+        number
+    }
+
+    pub fn point(&self, expr: &Expr, scope: &Scope) -> Cell {
+        let Value::Point(point) = self.value(expr, scope) else { panic!("not a point") };
+        point
+    }
+
+    pub fn hold<'e>(&self, guards: impl IntoIterator<Item = &'e Expr>, scope: &Scope) -> bool {
+        guards.into_iter().all(|guard| self.number(guard, scope) == 1)
+    }
+
+    pub fn value(&self, expr: &Expr, scope: &Scope) -> Value {
+        use Value::{List, Number, Point, Set};
+        let value = |index: usize| self.value(&expr.args[index], scope);
+        let number = |index: usize| self.number(&expr.args[index], scope);
+        let point = |index: usize| self.point(&expr.args[index], scope);
+        let truth = |truth: bool| Number(truth.into());
+        let arithmetic = |with: fn(i64, i64) -> i64| match (number(0), number(1)) {
+            (NEVER, _) | (_, NEVER) => Number(NEVER),
+            (left, right) => Number(with(left, right)),
+        };
+        let square = || self.square(point(0), scope);
+        let along = |axis: &Axis, cell: Cell| Number([cell.level, cell.row, cell.col][*axis as usize]);
+        let size = self.case.board.size;
+        match &expr.op {
+            Op::Number(number) => Number(*number),
+            Op::Never => Number(NEVER),
+            Op::Offset(offset) => Point(*offset),
+            Op::EmptySet => Set(BTreeSet::new()),
+            Op::Read(slot) => read(&self.case.reads[*slot]),
+            Op::State(index) => scope.state[*index].clone(),
+            Op::Local(slot) => scope.locals[slot].clone(),
+            Op::Cached(_) | Op::NotNegative => value(0),
+            Op::Here => Point(scope.here),
+            Op::There => Point(scope.there),
+            Op::Dir => Point(scope.dir),
+            Op::Elapsed => Number(scope.elapsed),
+            Op::Extent(axis) => along(axis, Cell::new(size.depth as i64, size.height as i64, size.width as i64)),
+            Op::Negate => Number(-number(0)),
+            Op::Abs => Number(number(0).abs()),
+            Op::Add => arithmetic(|a, b| a + b),
+            Op::Subtract => arithmetic(|a, b| a - b),
+            Op::Multiply => arithmetic(|a, b| a * b),
+            Op::Divide => arithmetic(|a, b| (a as f64 / b as f64).floor() as i64),
+            Op::Remainder => arithmetic(|a, b| (a % b + b) % b),
+            Op::Min => (0..expr.args.len()).map(value).min().unwrap(),
+            Op::Max => (0..expr.args.len()).map(value).max().unwrap(),
+            Op::Not => truth(number(0) == 0),
+            Op::And => truth(number(0) == 1 && number(1) == 1),
+            Op::Or => truth(number(0) == 1 || number(1) == 1),
+            Op::If => value(if number(0) == 1 { 1 } else { 2 }),
+            Op::Equal => truth(value(0) == value(1)),
+            Op::NotEqual => truth(value(0) != value(1)),
+            Op::Less => truth(number(0) < number(1)),
+            Op::AtMost => truth(number(0) <= number(1)),
+            Op::Point => Point(Cell::new(number(0), number(1), number(2))),
+            Op::Shift => Point(add(point(0), point(1), 1)),
+            Op::Unshift => Point(add(point(0), point(1), -1)),
+            Op::Scale => Point(add(Cell::STAY, point(0), number(1))),
+            Op::Wrap => Point(self.wrap(point(0))),
+            Op::Left => Point(Cell::new(point(0).level, -point(0).col, point(0).row)),
+            Op::Right => Point(Cell::new(point(0).level, point(0).col, -point(0).row)),
+            Op::Turned => Point(scope.turn.apply(point(0))),
+            Op::Coordinate(axis) => along(axis, point(0)),
+            Op::DefaultValue => Number(square().map_or(0, |square| square.put_value.unwrap_or(square.value))),
+            Op::Value => Number(square().map_or(0, |square| {
+                let clause = self.model.tiles[square.tile].value.as_ref();
+                let by_clause =
+                    || clause.map(|clause| self.number(clause, &Scope { there: point(0), ..scope.clone() }));
+                square.put_value.or_else(by_clause).unwrap_or(square.value)
+            })),
+            Op::Symbol => Number(square().map_or(0, |square| square.symbol)),
+            Op::Cost => Number(self.tile_cost(point(0), scope)),
+            Op::Is(tiles) => truth(self.is(point(0), tiles, scope)),
+            Op::First(tiles) => Point(self.all(tiles)[0]),
+            Op::All(tiles) => Set(self.all(tiles).into_iter().map(Point).collect()),
+            Op::Scan(tiles) => {
+                let line = || (1..100).map(|steps| add(point(0), point(1), steps));
+                let ends = |cell: &Cell| !self.squares.contains_key(cell) || self.is(*cell, tiles, scope);
+                Point(
+                    line()
+                        .map(|cell| self.wrap(cell))
+                        .find(ends)
+                        .or_else(|| line().find(|&cell| self.wrap(cell) != cell))
+                        .unwrap(),
+                )
+            }
+            Op::MapAt(map) => Number(self.maps[*map].get(&point(0)).copied().unwrap_or(NEVER)),
+            Op::List => List((0..expr.args.len()).map(value).collect()),
+            Op::Size(_) => Number(value(0).items().len() as i64),
+            Op::Contains(_) => truth(value(0).items().contains(&value(1))),
+            Op::Index(_) => value(0).items()[number(1) as usize].clone(),
+            Op::Insert(_) => Set(value(0).items().into_iter().chain([value(1)]).collect()),
+            Op::Remove(_) => Set(value(0).items().into_iter().filter(|item| *item != value(1)).collect()),
+            Op::Aggregate(fold, over, slot) => {
+                let items = match over {
+                    Over::Items(Collection::List | Collection::Set(_)) => value(0).items(),
+                    Over::Range => (number(0)..=number(1)).map(Number).collect(),
+                    Over::Box => {
+                        let offsets =
+                            (0..number(1)).flat_map(|row| (0..number(2)).map(move |col| Cell::flat(row, col)));
+                        offsets.map(|offset| Point(self.wrap(add(point(0), offset, 1)))).collect()
+                    }
+                };
+                let mut results = items.into_iter().map(|item| {
+                    let mut inner = scope.clone();
+                    inner.locals.insert(*slot, item);
+                    self.number(expr.args.last().unwrap(), &inner)
+                });
+                match fold {
+                    Fold::Count | Fold::Sum => Number(results.sum()),
+                    Fold::Any => truth(results.any(|result| result == 1)),
+                    Fold::Every => truth(results.all(|result| result == 1)),
+                    Fold::Min => Number(results.min().unwrap()),
+                    Fold::Max => Number(results.max().unwrap()),
+                }
+            }
+            output => panic!("the reference does not print, so it has no {output:?}"),
+        }
+    }
+}
+
+fn read(datum: &Datum) -> Value {
+    match datum {
+        Datum::Number(number) => Value::Number(*number),
+        Datum::List(items) => Value::List(items.iter().map(read).collect()),
+    }
+}
