@@ -17,7 +17,8 @@
 //! # Ok::<(), gridrule::Error>(())
 //! ```
 //!
-//! [`Rules::solve_all`] does the same on every core. An [`Error`] is a [`miette::Diagnostic`] that
+//! [`Rules::solve_all`] does the same on every core. A [`View`] shows an answer as a list of turns,
+//! a board for a terminal, a picture or JSON. An [`Error`] is a [`miette::Diagnostic`] that
 //! points into the rule file or the input.
 
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
@@ -40,7 +41,7 @@ mod table;
 pub use cell::Cell;
 pub use error::{Diagnostic, Error, ErrorKind};
 pub use input::{Case, Cases, Input};
-pub use report::{Answer, Route, Solution, Stats, Step, Value};
+pub use report::{Answer, Route, Solution, Stats, Step, Value, View};
 pub use rules::{Example, Rules};
 pub use search::Engine;
 pub use solve::{Options, Solver};

@@ -1,7 +1,15 @@
 //! Turns what the search found into answers, and into views of them.
 
+mod columns;
+mod json;
+mod picture;
 mod route;
+mod scene;
 mod solution;
+mod terminal;
+mod turns;
+mod view;
 
 pub use route::{Route, Step, Value};
 pub use solution::{Answer, Solution, Stats};
+pub use view::View;

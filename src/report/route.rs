@@ -2,7 +2,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::Cell;
+use crate::cell::Offset;
 use crate::check::Type;
+use crate::check::model::To;
 use crate::eval::Machine;
 use crate::eval::heap::Word;
 use crate::search::Trail;
@@ -40,6 +42,18 @@ pub struct Step {
     pub destroys: bool,
     /// Each state's name and value after it.
     pub state: Vec<(Arc<str>, Value)>,
+    pub(crate) way: Way,
+}
+
+/// How a move gets from one cell to the other, for drawing it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Way {
+    /// So many steps by one offset.
+    Straight(Offset, i64),
+    /// So many steps by a `to` clause.
+    Computed(i64),
+    /// By `to any`.
+    Warp,
 }
 
 /// The value of a state.
@@ -75,6 +89,12 @@ impl Route {
         let (mut at, mut steps) = (*start, Vec::new());
         for hop in hops {
             let (from, to, mut paid) = (at.cell, hop.landing.there, 0);
+            let variant = &mover.variants[hop.variant];
+            let way = match variant.rule.to {
+                To::Offset => Way::Straight(variant.offset, hop.landing.steps),
+                To::Cell(_) => Way::Computed(hop.landing.steps),
+                To::Any(_) => Way::Warp,
+            };
             for (action, cost) in &hop.destructions {
                 paid += cost;
                 let total = if model.minimize_max { at.cost.max(paid) } else { at.cost + paid };
@@ -85,11 +105,12 @@ impl Route {
                     cost: *cost,
                     total,
                     destroys: true,
+                    way,
                     state: values(at.state),
                 });
             }
             at = hop.after(at, mover);
-            let action = Arc::clone(&mover.variants[hop.variant].rule.name);
+            let action = Arc::clone(&variant.rule.name);
             steps.push(Step {
                 action,
                 from,
@@ -97,6 +118,7 @@ impl Route {
                 cost: hop.landing.cost - paid,
                 total: at.cost,
                 destroys: false,
+                way,
                 state: values(at.state),
             });
         }

@@ -77,6 +77,10 @@ impl Solution {
         Some(distances[self.size.rank(cell)]).filter(|&distance| distance >= 0)
     }
 
+    pub(crate) fn has_distances(&self) -> bool {
+        self.distances.is_some()
+    }
+
     /// How it was searched.
     pub fn stats(&self) -> Stats {
         self.stats

@@ -1,0 +1,230 @@
+//! What there is to draw, in a terminal and in a picture alike.
+
+use std::ops::Range;
+
+use unicode_width::UnicodeWidthStr;
+
+use super::route::Way;
+use super::{Step, View};
+use crate::Cell;
+use crate::cell::Offset;
+use crate::check::alphabet::Alphabet;
+use crate::check::model::{Model, TileId};
+use crate::error::printable;
+use crate::eval::{Clock, Frame};
+use crate::table::Table;
+
+/// The legend names this many of a tile's symbols.
+const MOST_SYMBOLS_LISTED: usize = 4;
+
+pub struct Scene<'a> {
+    pub view: &'a View<'a>,
+    pub model: &'a Model,
+    /// The board, and as much of its margin as matters.
+    pub rows: Range<i64>,
+    pub cols: Range<i64>,
+    pub levels: Range<i64>,
+    /// The route's own ends or, without a route, all that the rules name.
+    pub starts: Vec<Cell>,
+    pub goals: Vec<Cell>,
+    /// The tiles that occur, in the order declared.
+    pub legend: Vec<Entry>,
+    pub steps: &'a [Step],
+    frame: Frame,
+    alphabet: &'a Alphabet,
+    /// By tile: what is drawn for a cell that has no symbol.
+    stand_ins: Vec<char>,
+}
+
+pub struct Entry {
+    pub tile: TileId,
+    pub cells: usize,
+    /// Its first few symbols on this board, and whether there are more.
+    symbols: Vec<Option<i64>>,
+    has_more: bool,
+}
+
+impl Entry {
+    pub fn has_one_symbol(&self) -> bool {
+        self.symbols.len() == 1
+    }
+}
+
+impl<'a> Scene<'a> {
+    pub fn new(view: &'a View<'a>) -> Self {
+        let (model, board) = (view.case.rules.model(), &view.case.board);
+        let mut table = Table::new(model, Clock::default());
+        // This cannot fail for a case that has an answer.
+        let ends = table.load(view.case).unwrap_or_default();
+        let frame = table.mover.machine.frame;
+        let route = view.answer.route();
+        let steps = route.map_or(&[][..], |route| &route.steps);
+        let (mut starts, goals): (Vec<Cell>, _) = match route {
+            Some(route) => (vec![route.start], vec![steps.last().map_or(route.start, |step| step.to)]),
+            None => (
+                ends.starts.iter().map(|start| start.cell).collect(),
+                view.answer.goal().map_or_else(|| ends.goals.unwrap_or_default().into_vec(), |goal| vec![goal]),
+            ),
+        };
+        starts.dedup();
+        let visited = || steps.iter().map(|step| step.to).chain(starts.iter().chain(&goals).copied());
+        let span = |length: usize, margin: i64, axis: fn(Cell) -> i64| {
+            let least = -margin.min(1)..length as i64 + margin.min(1);
+            let visited = visited().filter(|&cell| frame.contains(cell)).map(axis);
+            visited.fold(least, |span, at| span.start.min(at)..span.end.max(at + 1))
+        };
+        let mut scene = Self {
+            view,
+            model,
+            rows: span(board.size.height, frame.origin.row, |cell| cell.row),
+            cols: span(board.size.width, frame.origin.col, |cell| cell.col),
+            levels: 0..board.size.depth as i64,
+            starts,
+            goals,
+            legend: Vec::new(),
+            steps,
+            frame,
+            alphabet: model.alphabet(board.numeric),
+            stand_ins: Vec::new(),
+        };
+        scene.legend = scene.census();
+        scene.stand_ins = scene.choose_stand_ins();
+        scene
+    }
+
+    fn census(&self) -> Vec<Entry> {
+        let empty = |tile| Entry { tile, cells: 0, symbols: Vec::new(), has_more: false };
+        let mut entries: Vec<Entry> = (0..self.model.tiles.len()).map(empty).collect();
+        for cell in self.cells() {
+            let (entry, symbol) = (&mut entries[self.tile(cell)], self.symbol(cell));
+            entry.cells += 1;
+            if let Err(at) = entry.symbols.binary_search(&symbol) {
+                entry.symbols.insert(at, symbol);
+                entry.has_more |= entry.symbols.len() > MOST_SYMBOLS_LISTED;
+                entry.symbols.truncate(MOST_SYMBOLS_LISTED);
+            }
+        }
+        entries.retain(|entry| entry.cells > 0);
+        entries
+    }
+
+    fn choose_stand_ins(&self) -> Vec<char> {
+        let mut chosen = vec!['?'; self.model.tiles.len()];
+        for entry in self.legend.iter().filter(|entry| entry.symbols.contains(&None)) {
+            let tile = &self.model.tiles[entry.tile];
+            let usual = if self.model.solid.has(entry.tile) { '#' } else { '.' };
+            let is_free = |&symbol: &char| {
+                let owner = self.alphabet.tile_of_symbol(u32::from(symbol).into()).filter(|_| !self.alphabet.numeric);
+                !chosen.contains(&symbol) && owner.is_none_or(|owner| owner == entry.tile)
+            };
+            let mut candidates = [usual].into_iter().chain(tile.name.chars().take(1)).chain('a'..='z').chain('α'..='ω');
+            chosen[entry.tile] = candidates.find(is_free).unwrap_or('?');
+        }
+        chosen
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = Cell> {
+        let line = move |level, row| self.cols.clone().map(move |col| Cell::new(level, row, col));
+        self.levels.clone().flat_map(move |level| self.rows.clone().flat_map(move |row| line(level, row)))
+    }
+
+    pub fn shows(&self, cell: Cell) -> bool {
+        self.levels.contains(&cell.level) && self.rows.contains(&cell.row) && self.cols.contains(&cell.col)
+    }
+
+    pub fn is_margin(&self, cell: Cell) -> bool {
+        !self.view.case.board.size.contains(cell)
+    }
+
+    pub fn tile(&self, cell: Cell) -> TileId {
+        let kind = if self.is_margin(cell) { self.frame.margin_kind } else { self.view.case.board.kind(cell) };
+        self.alphabet.tile(kind).unwrap_or(0)
+    }
+
+    fn symbol(&self, cell: Cell) -> Option<i64> {
+        if self.is_margin(cell) {
+            self.alphabet.first_symbol(self.tile(cell))
+        } else {
+            self.view.case.board.symbol(cell, self.alphabet)
+        }
+    }
+
+    fn written(&self, tile: TileId, symbol: Option<i64>) -> String {
+        let text = symbol.map_or_else(|| self.stand_ins[tile].into(), |symbol| self.alphabet.written(symbol));
+        let text = printable(&text);
+        // A combining mark needs something to sit on.
+        if text.width() == 0 { format!("◌{text}") } else { text }
+    }
+
+    /// The cell's symbol, safe to print.
+    pub fn text(&self, cell: Cell) -> String {
+        self.written(self.tile(cell), self.symbol(cell))
+    }
+
+    /// Such as "a b c d …".
+    pub fn symbols(&self, entry: &Entry) -> String {
+        let symbols = entry.symbols.iter().map(|&symbol| self.written(entry.tile, symbol).replace(' ', "␣"));
+        symbols.chain(entry.has_more.then(|| "…".into())).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Such as "rock (solid)".
+    pub fn tile_name(&self, tile: TileId) -> String {
+        let tile = &self.model.tiles[tile];
+        let remark = match () {
+            () if tile.destruction.is_some() => " (destructible)",
+            () if tile.solid => " (solid)",
+            () => "",
+        };
+        printable(&tile.name) + remark
+    }
+
+    pub fn distance(&self, cell: Cell) -> Option<i64> {
+        self.view.distances?.distance(cell)
+    }
+
+    /// How far a move goes, counted through any edge that joins the opposite one.
+    pub fn travel(&self, step: &Step) -> Offset {
+        let apart = |to: i64, from: i64| Some(to.saturating_sub(from));
+        let direct = step.to.zip(step.from, apart).unwrap_or(Offset::STAY);
+        let size = self.view.case.board.size;
+        let shorter = |apart: i64, length: usize, wraps: bool| match length as i64 {
+            length if wraps && apart.abs() > length / 2 => apart - apart.signum() * length,
+            _ => apart,
+        };
+        match step.way {
+            Way::Straight(offset, count) => offset.zip(offset, |own, _| own.checked_mul(count)).unwrap_or(direct),
+            Way::Computed(1) => Offset::new(
+                direct.level,
+                shorter(direct.row, size.height, self.model.wrap_rows),
+                shorter(direct.col, size.width, self.model.wrap_cols),
+            ),
+            Way::Computed(_) | Way::Warp => direct,
+        }
+    }
+
+    /// The offset of each of a move's steps, and their number, if they are all alike.
+    pub fn stride(&self, step: &Step) -> Option<(Offset, i64)> {
+        match step.way {
+            Way::Straight(offset, count) => Some((offset, count)),
+            Way::Computed(count) => {
+                let travel = self.travel(step);
+                let share = |own: i64, _| own.checked_rem(count).filter(|&rest| rest == 0).map(|_| own / count);
+                Some((travel.zip(travel, share).filter(|each| count == 1 || each.reach() == 1)?, count))
+            }
+            Way::Warp => None,
+        }
+    }
+
+    /// The cells that a repeating move passes without stopping.
+    pub fn passed(&self, step: &Step) -> impl Iterator<Item = Cell> {
+        let (offset, count) = self.stride(step).unwrap_or_default();
+        let size = self.view.case.board.size;
+        let wrapped = |at: i64, length: usize, wraps: bool| if wraps { at.rem_euclid(length as i64) } else { at };
+        let next = move |cell: &Cell| {
+            let Cell { level, row, col } = cell.plus(offset)?;
+            let row = wrapped(row, size.height, self.model.wrap_rows);
+            Some(Cell::new(level, row, wrapped(col, size.width, self.model.wrap_cols)))
+        };
+        std::iter::successors(Some(step.from), next).take((count as usize).min(self.frame.size.cells() + 1)).skip(1)
+    }
+}

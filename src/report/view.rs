@@ -1,0 +1,86 @@
+use super::scene::Scene;
+use super::{Answer, Solution, json, picture, terminal, turns};
+use crate::error::counted;
+use crate::{Case, Cell};
+
+/// Shows one answer: turn by turn, on the board, as a picture, or as JSON.
+///
+/// There is a route to show only if the case was solved with [`Options::route`](crate::Options::route).
+/// Whatever came from the rules or the input stays plain text in every form.
+///
+/// ```
+/// use gridrule::{Input, Options, Rules, Solver, View};
+///
+/// let rules = Rules::load("tank")?;
+/// let input = Input::new("sample", "1 3\nYBT\n0 0\n");
+/// let case = rules.cases(&input).next().unwrap()?;
+/// let solution = Solver::new(&rules, &Options::new().route(true).distances(true)).solve(&case)?;
+///
+/// let view = View::new(&case, &solution.answers()[0]).distances(&solution);
+/// assert!(view.path().starts_with("Case 1: cost 3 in 3 turns\n"));
+/// assert!(view.board(80, false).contains("[S]{2}[G]"));
+/// assert!(view.svg().starts_with("<svg"));
+/// assert!(view.json().starts_with(r#"{"case":1,"cost":3,"route":[{"action":"shoot","#));
+/// # Ok::<(), gridrule::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub(super) case: &'a Case<'a>,
+    pub(super) answer: &'a Answer,
+    pub(super) distances: Option<&'a Solution>,
+}
+
+impl<'a> View<'a> {
+    /// A view of one of the answers to `case`.
+    pub fn new(case: &'a Case<'a>, answer: &'a Answer) -> Self {
+        Self { case, answer, distances: None }
+    }
+
+    /// Adds each cell's least cost, if `solution` was found with [`Options::distances`](crate::Options::distances).
+    /// It may be a second solution of the same case; the route shown does not change.
+    pub fn distances(self, solution: &'a Solution) -> Self {
+        Self { distances: solution.has_distances().then_some(solution), ..self }
+    }
+
+    /// A heading, then a line for each turn: its action, cells, cost, the cost so far, and the states that change.
+    pub fn path(&self) -> String {
+        turns::list(self)
+    }
+
+    /// The board for a terminal `width` columns wide, with ANSI colours if `color`. It shows the route or,
+    /// without one, the [`distances`](Self::distances) of the cells that can be reached.
+    pub fn board(&self, width: usize, color: bool) -> String {
+        terminal::draw(&Scene::new(self), width, color)
+    }
+
+    /// An SVG document: the tiles, a legend, the route, and the [`distances`](Self::distances) as a heat map.
+    pub fn svg(&self) -> String {
+        picture::draw(&Scene::new(self))
+    }
+
+    /// One JSON object with `case`, `cost` and `route`, without a line break.
+    pub fn json(&self) -> String {
+        json::line(self)
+    }
+
+    pub(super) fn has_levels(&self) -> bool {
+        self.case.board.size.depth > 1
+    }
+
+    /// Such as "row 2, col 0".
+    pub(super) fn place(&self, Cell { level, row, col }: Cell) -> String {
+        let level = if self.has_levels() || level != 0 { format!("level {level}, ") } else { String::new() };
+        format!("{level}row {row}, col {col}")
+    }
+
+    /// Such as "Case 1: cost 8 in 8 turns".
+    pub(super) fn heading(&self) -> String {
+        let goal = self.answer.goal().map(|goal| format!(", to {}", self.place(goal))).unwrap_or_default();
+        let outcome = match (self.answer.cost(), self.answer.route()) {
+            (None, _) => "no route".into(),
+            (Some(cost), None) => format!("cost {cost}"),
+            (Some(cost), Some(route)) => format!("cost {cost} in {}", counted(route.steps.len(), "turn")),
+        };
+        format!("Case {}{goal}: {outcome}", self.case.number())
+    }
+}
