@@ -4,7 +4,7 @@ use miette::Severity;
 
 use crate::check;
 use crate::check::model::{self, Model};
-use crate::error::{Diagnostic, Error, Excerpt, Fault, Place};
+use crate::error::{Diagnostic, Error, Excerpt, Fault, Place, Span};
 use crate::input::{Cases, Input};
 use crate::limits;
 use crate::syntax::{self, BUNDLED, Source};
@@ -97,6 +97,11 @@ impl Rules {
 
     pub(crate) fn model(&self) -> &Model {
         &self.model
+    }
+
+    /// The rule text at `span`.
+    pub(crate) fn text(&self, span: Span) -> &str {
+        self.sources.get(span.file as usize).and_then(|source| source.text.get(span.range())).unwrap_or_default()
     }
 
     pub(crate) fn legs(&self) -> Result<&Legs, &'static str> {

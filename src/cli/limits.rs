@@ -13,7 +13,7 @@ pub struct Limits {
     max_memory: Option<u64>,
     /// Stop searching after this long
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    timeout: Option<Duration>,
+    pub timeout: Option<Duration>,
     /// Solve this many cases at once [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,

@@ -1,21 +1,38 @@
 //! Turns arguments into calls of the library, one file a command.
 
 mod check;
+mod completions;
+mod explain;
 mod failure;
 mod files;
 mod limits;
+mod list;
+mod man;
+mod new;
+mod output;
 mod solve;
+mod stats;
 mod test;
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use failure::Failure;
+use failure::{Failure, USAGE};
+
+const EXAMPLES: &str = "\
+Examples:
+  gridrule list                         See the bundled puzzles
+  gridrule solve tank input.txt --show  Solve one, and draw the route
+  gridrule new maze.rules               Start a puzzle of your own
+  gridrule test maze.rules              Run its examples
+
+Exit codes: 0 done, 1 a fault or a failed test, 2 wrong usage, 3 a limit was reached.";
 
 /// Finds the cheapest route through a grid puzzle that a short rule file describes.
 #[derive(Parser)]
-#[command(version, arg_required_else_help = true)]
+#[command(version, arg_required_else_help = true, after_help = EXAMPLES)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -26,13 +43,36 @@ enum Command {
     Solve(solve::Solve),
     Check(check::Check),
     Test(test::Test),
+    Explain(explain::Explain),
+    List(list::List),
+    New(new::New),
+    Completions(completions::Completions),
+    Man(man::Man),
 }
 
 pub fn run() -> ExitCode {
-    let result = match Arguments::parse().command {
-        Command::Solve(command) => command.run(),
-        Command::Check(command) => command.run(),
-        Command::Test(command) => command.run(),
-    };
-    ExitCode::from(result.map_or_else(Failure::report, |()| 0))
+    let result = Arguments::try_parse().map_or_else(|error| usage(&error), |arguments| arguments.command.run());
+    let flushed = result.and_then(|()| Ok(io::stdout().flush()?));
+    ExitCode::from(flushed.map_or_else(Failure::report, |()| 0))
+}
+
+impl Command {
+    fn run(self) -> Result<(), Failure> {
+        match self {
+            Self::Solve(command) => command.run(),
+            Self::Check(command) => command.run(),
+            Self::Test(command) => command.run(),
+            Self::Explain(command) => command.run(),
+            Self::List(command) => command.run(),
+            Self::New(command) => command.run(),
+            Self::Completions(command) => command.run(),
+            Self::Man(command) => command.run(),
+        }
+    }
+}
+
+/// Prints the help, the version or a mistake. Left to itself, clap would ignore a failed write.
+fn usage(error: &clap::Error) -> Result<(), Failure> {
+    let printed = error.print();
+    if error.use_stderr() { Err(Failure::Exit(USAGE)) } else { Ok(printed?) }
 }

@@ -1,23 +1,56 @@
-use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::io;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use gridrule::Engine;
+use gridrule::{Case, Engine, Input, Options, Rules, Solution, Solver, View};
 
-use super::failure::Failure;
+use super::failure::{self, FAULT, Failure, USAGE, printable};
 use super::files;
 use super::limits::Limits;
+use super::output::Output;
+use super::stats::{Totals, timed};
+
+/// Distances need a search past the goal, which with large state may never end.
+const TIME_FOR_DISTANCES: Duration = Duration::from_secs(10);
+const WIDTH_OF_A_PIPE: usize = 100;
+
+const EXAMPLES: &str = "\
+Examples:
+  gridrule solve tank input.txt
+  gridrule solve maze.rules --path --show < input.txt
+  gridrule solve maze.rules input.txt --case 3 --svg route.svg";
 
 /// Print the answer to each case of an input
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Solve {
     /// A rule file, or the name of a bundled one
     rules: PathBuf,
     /// The input; without it, or with `-`, standard input
     input: Option<PathBuf>,
+    /// Solve only this case, counting from 1
+    #[arg(long, value_name = "N")]
+    case: Option<NonZeroUsize>,
     /// Force an engine, and fail if it cannot run these rules
     #[arg(long, value_name = "NAME", value_parser = engine())]
     engine: Option<Engine>,
+    /// Report the engine, the states and the times on standard error; cases then run one at a time
+    #[arg(long)]
+    stats: bool,
+    /// List each route turn by turn
+    #[arg(long, help_heading = "Views")]
+    path: bool,
+    /// Draw each route on its board or, where there is none, what can be reached
+    #[arg(long, help_heading = "Views")]
+    show: bool,
+    /// Write a picture of the first case, or of the one that `--case` picks
+    #[arg(long, value_name = "FILE", help_heading = "Views")]
+    svg: Option<PathBuf>,
+    /// Print each answer as a line of JSON, with its route
+    #[arg(long, conflicts_with_all = ["path", "show"], help_heading = "Views")]
+    json: bool,
     #[command(flatten)]
     limits: Limits,
 }
@@ -27,19 +60,173 @@ pub fn engine() -> impl TypedValueParser<Value = Engine> {
     names.try_map(|name| Engine::ALL.iter().copied().find(|engine| engine.name() == name).ok_or("no such engine"))
 }
 
+/// One run of the command.
+struct Run<'a> {
+    arguments: &'a Solve,
+    rules: &'a Rules,
+    output: &'a Output,
+    began: Instant,
+    /// The width and colour for `--show`.
+    window: Option<(usize, bool)>,
+    /// The case for `--svg`.
+    pictured: Option<(Case<'a>, Solution)>,
+}
+
 impl Solve {
     pub fn run(self) -> Result<(), Failure> {
+        self.svg.as_deref().map_or(Ok(()), |path| self.check_picture_name(path))?;
         let rules = files::rules_before_input(&self.rules, self.input.as_deref())?;
-        let input = files::input(self.input.as_deref())?;
-        let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-        let solved = rules.solve_all(&input, &self.limits.options().engine(self.engine), |_, solution| {
-            for answer in solution.answers() {
-                out.write_all(answer.text().as_bytes())?;
-                out.write_all(b"\n")?;
+        let mut totals = Totals::default();
+        let input = timed(&mut totals.reading, || files::input(self.input.as_deref()))?;
+        let result = Output::during(|output| {
+            let window = self.show.then(window);
+            let mut run =
+                Run { arguments: &self, rules: &rules, output, began: Instant::now(), window, pictured: None };
+            let solved = run.solve(&input, &mut totals);
+            // The picture comes last, so that its heat map holds up no answer, and is drawn even if a later case fails.
+            match (solved, run.write_picture()) {
+                (Err(first), Err(second)) => {
+                    Err(Failure::Exit(output.lock().aside(|| first.report().max(second.report()))))
+                }
+                (solved, drawn) => solved.and(drawn),
             }
-            Ok(())
         });
-        out.flush()?;
-        solved
+        if self.stats {
+            failure::note(&totals.report());
+        }
+        result
+    }
+
+    fn check_picture_name(&self, path: &Path) -> Result<(), Failure> {
+        let help = Some("name the picture's own file, as in `--svg route.svg`");
+        if path == Path::new("-") {
+            Err(Failure::new(USAGE, "`--svg` does not write to standard output", help))
+        } else if self.input.iter().chain([&self.rules]).any(|source| files::are_same(source, path)) {
+            Err(Failure::new(USAGE, format!("the picture would overwrite `{}`", path.display()), help))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn options(&self) -> Options {
+        self.limits.options().engine(self.engine).route(self.path || self.show || self.json || self.svg.is_some())
+    }
+}
+
+/// How wide standard output is, and whether it takes colour.
+fn window() -> (usize, bool) {
+    let stated = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()).filter(|&width| width > 0);
+    let measured = || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
+    let color = anstream::AutoStream::auto(io::stdout()).current_choice() == anstream::ColorChoice::AlwaysAnsi;
+    (stated.or_else(measured).unwrap_or(WIDTH_OF_A_PIPE), color)
+}
+
+impl<'a> Run<'a> {
+    fn solve(&mut self, input: &'a Input, totals: &mut Totals) -> Result<(), Failure> {
+        let (arguments, rules) = (self.arguments, self.rules);
+        if arguments.stats || arguments.case.is_some() {
+            self.solve_in_turn(input, totals)?;
+        } else {
+            rules.solve_all(input, &arguments.options(), |case, solution| self.print(case, &solution))?;
+        }
+        match self.output.lock().solved {
+            1.. => return Ok(()),
+            0 if arguments.svg.is_some() => return Err(Failure::new(FAULT, "the input holds no case to draw", None)),
+            0 => {}
+        }
+        self.output.note("The input holds no case, so there is no answer.");
+        Ok(())
+    }
+
+    /// On one thread, which tells reading from solving and lets cases be skipped.
+    fn solve_in_turn(&mut self, input: &'a Input, totals: &mut Totals) -> Result<(), Failure> {
+        let wanted = self.arguments.case.map(NonZeroUsize::get);
+        let mut solver = Solver::new(self.rules, &self.arguments.options());
+        let (mut cases, mut last) = (timed(&mut totals.reading, || self.rules.cases(input)), 0);
+        while let Some(case) = timed(&mut totals.reading, || cases.next()).transpose()? {
+            last = case.number();
+            if wanted.is_none_or(|wanted| wanted == last) {
+                let solution = timed(&mut totals.solving, || solver.solve(&case))?;
+                totals.add(solution.stats());
+                self.print(&case, &solution)?;
+            }
+            if wanted == Some(last) {
+                return Ok(());
+            }
+        }
+        let Some(wanted) = wanted else { return Ok(()) };
+        let plural = if last == 1 { "" } else { "s" };
+        Err(Failure::new(FAULT, format!("there is no case {wanted}: the input holds {last} case{plural}"), None))
+    }
+
+    fn print(&mut self, case: &Case<'a>, solution: &Solution) -> Result<(), Failure> {
+        let &Solve { path, show, json, ref svg, .. } = self.arguments;
+        if svg.is_some() && self.pictured.is_none() {
+            self.pictured = Some((case.clone(), solution.clone()));
+        }
+        if path || show || json {
+            self.print_views(case, solution)?;
+        }
+        let mut out = self.output.lock();
+        if !(path || show || json) {
+            solution.answers().iter().for_each(|answer| out.answer(answer));
+        }
+        out.solved += 1;
+        Ok(out.check()?)
+    }
+
+    fn print_views(&self, case: &Case<'a>, solution: &Solution) -> io::Result<()> {
+        let write = |text: String| self.output.lock().write(&text);
+        let mut reached = None;
+        for (index, answer) in solution.answers().iter().enumerate() {
+            self.output.lock().check()?;
+            let view = View::new(case, answer);
+            if self.arguments.json {
+                write(view.json() + "\n");
+                continue;
+            }
+            if index > 0 || self.output.lock().solved > 0 {
+                write("\n".into());
+            }
+            self.output.lock().answer(answer);
+            if self.arguments.path {
+                write(view.path());
+            }
+            if let Some((width, color)) = self.window {
+                let find = || self.distances(case, "What can be reached is not shown");
+                let reached = if answer.cost().is_none() { reached.get_or_insert_with(find).as_ref() } else { None };
+                let board = reached.map_or(view, |reached| view.distances(reached)).board(width, color);
+                // The list of turns has given the heading already.
+                let headless = board.split_once('\n').filter(|_| self.arguments.path);
+                write(headless.map_or(&*board, |(_, rest)| rest).into());
+            }
+        }
+        Ok(())
+    }
+
+    /// A second search, apart from the one for the answer, so that it can neither change the route nor lose it.
+    fn distances(&self, case: &Case<'a>, otherwise: &str) -> Option<Solution> {
+        let limits = &self.arguments.limits;
+        let time = limits.timeout.map_or(TIME_FOR_DISTANCES, |allowed| allowed.saturating_sub(self.began.elapsed()));
+        let time = Duration::from_millis(time.as_millis() as u64);
+        let solved = Solver::new(self.rules, &limits.options().distances(true).timeout(time)).solve(case);
+        let say = |error: &_| self.output.note(&format!("{otherwise}: in measuring every cell's cost, {error}."));
+        solved.inspect_err(say).ok()
+    }
+
+    fn write_picture(&self) -> Result<(), Failure> {
+        let (Some(path), Some((case, solution))) = (&self.arguments.svg, &self.pictured) else { return Ok(()) };
+        let answers = solution.answers();
+        let Some(answer) = answers.iter().find(|answer| answer.cost().is_some()).or(answers.first()) else {
+            return Err(Failure::new(FAULT, format!("case {} has no goal, so no answer to draw", case.number()), None));
+        };
+        let (view, distances) = (View::new(case, answer), self.distances(case, "The picture has no heat map"));
+        files::replace(path, &distances.as_ref().map_or(view, |distances| view.distances(distances)).svg())?;
+        let solved = self.output.lock().solved;
+        if solved > 1 {
+            let name = printable(&path.to_string_lossy());
+            self.output.note(&format!("`{name}` shows case 1 of {solved}; `--case N` picks another."));
+        }
+        Ok(())
     }
 }

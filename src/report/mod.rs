@@ -1,6 +1,7 @@
 //! Turns what the search found into answers, and into views of them.
 
 mod columns;
+mod explain;
 mod json;
 mod picture;
 mod route;

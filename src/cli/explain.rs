@@ -1,0 +1,30 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use gridrule::Options;
+
+use super::failure::{FAULT, Failure};
+use super::files;
+
+/// Show what rules mean: the input they expect, their move table, and the engine that runs them
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  gridrule explain horse\n  gridrule explain maze.rules input.txt")]
+pub struct Explain {
+    /// A rule file, or the name of a bundled one
+    rules: PathBuf,
+    /// An input, or `-` for standard input, whose first case is explained [default: the first example]
+    input: Option<PathBuf>,
+}
+
+impl Explain {
+    pub fn run(self) -> Result<(), Failure> {
+        let rules = files::rules_before_input(&self.rules, self.input.as_deref())?;
+        let input = self.input.as_deref().map(|path| files::input(Some(path))).transpose()?;
+        let case = input.as_ref().map(|input| match rules.cases(input).next() {
+            Some(case) => Ok(case?),
+            None => Err(Failure::new(FAULT, "the input holds no case", None)),
+        });
+        let text = rules.explain(case.transpose()?.as_ref(), &Options::new())?;
+        Ok(io::stdout().write_all(text.as_bytes())?)
+    }
+}

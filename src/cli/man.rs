@@ -1,0 +1,48 @@
+use std::io::{self, Write};
+
+use clap::CommandFactory;
+
+use super::Arguments;
+use super::failure::Failure;
+
+/// Print the manual page, in roff
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  gridrule man | man -l -")]
+pub struct Man {}
+
+impl Man {
+    /// One page holds every command, each as a section.
+    pub fn run(self) -> Result<(), Failure> {
+        let mut root = Arguments::command().disable_help_subcommand(true);
+        root.build();
+        let (main, mut page) = (clap_mangen::Man::new(root.clone()), Vec::new());
+        main.render_title(&mut page)?;
+        main.render_name_section(&mut page)?;
+        main.render_synopsis_section(&mut page)?;
+        main.render_options_section(&mut page)?;
+        examples(&root, &mut page)?;
+        for command in root.get_subcommands() {
+            let (own, mut sections) = (clap_mangen::Man::new(command.clone()), Vec::new());
+            own.render_synopsis_section(&mut sections)?;
+            own.render_description_section(&mut sections)?;
+            own.render_options_section(&mut sections)?;
+            examples(command, &mut sections)?;
+            writeln!(page, ".SH \"GRIDRULE {}\"", command.get_name().to_uppercase())?;
+            for line in sections.split_inclusive(|&byte| byte == b'\n') {
+                match line.strip_prefix(b".SH") {
+                    Some(heading) => page.extend(b".SS".iter().chain(heading)),
+                    None => page.extend(line),
+                }
+            }
+        }
+        Ok(io::stdout().write_all(&page)?)
+    }
+}
+
+/// The end of a command's help, with its lines kept as they are.
+fn examples(command: &clap::Command, page: &mut Vec<u8>) -> io::Result<()> {
+    let Some(help) = command.get_after_help().map(ToString::to_string) else { return Ok(()) };
+    let mut roff = clap_mangen::roff::Roff::new();
+    roff.control("PP", []).control("nf", []).text([clap_mangen::roff::roman(help)]).control("fi", []);
+    roff.to_writer(page)
+}

@@ -1,0 +1,34 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::builder::PossibleValuesParser;
+use gridrule::Rules;
+
+use super::failure::{Failure, printable};
+use super::files;
+
+const STARTER: &str = include_str!("starter.rules");
+
+/// Write a commented rule file to start from; it never overwrites one
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  gridrule new maze.rules\n  gridrule new zebra.rules --from knight")]
+pub struct New {
+    /// The file to create
+    file: PathBuf,
+    /// Copy a bundled file, as `gridrule list` names it
+    #[arg(long, value_name = "NAME", value_parser = bundled(), hide_possible_values = true)]
+    from: Option<String>,
+}
+
+fn bundled() -> PossibleValuesParser {
+    PossibleValuesParser::new(Rules::bundled().map(|(name, _)| name))
+}
+
+impl New {
+    pub fn run(self) -> Result<(), Failure> {
+        let copied = Rules::bundled().find(|(name, _)| Some(*name) == self.from.as_deref());
+        files::create(&self.file, copied.map_or(STARTER, |(_, text)| text))?;
+        let name = printable(&self.file.to_string_lossy());
+        Ok(writeln!(io::stdout(), "Wrote `{name}`. Edit it, then run its examples with `gridrule test`.")?)
+    }
+}

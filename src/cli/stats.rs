@@ -1,0 +1,51 @@
+//! What `--stats` adds up and says.
+
+use std::time::{Duration, Instant};
+
+use gridrule::{Engine, Stats};
+use indexmap::IndexMap;
+
+#[derive(Default)]
+pub struct Totals {
+    /// Cases by engine, and by whether it handed over.
+    engines: IndexMap<(Engine, bool), usize>,
+    most_states: usize,
+    expanded: u64,
+    pub reading: Duration,
+    pub solving: Duration,
+}
+
+/// Adds the time that `work` takes to `total`.
+pub fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
+    let began = Instant::now();
+    let result = work();
+    *total += began.elapsed();
+    result
+}
+
+impl Totals {
+    pub fn add(&mut self, stats: Stats) {
+        *self.engines.entry((stats.engine, stats.handed_over)).or_default() += 1;
+        self.most_states = self.most_states.max(stats.states);
+        self.expanded += stats.expanded;
+    }
+
+    pub fn report(&self) -> String {
+        let engine = |(&(engine, handed_over), cases): (&(Engine, bool), &usize)| {
+            let then = if handed_over { " then scalar" } else { "" };
+            let share = if self.engines.len() > 1 { format!(" ({cases})") } else { String::new() };
+            format!("{engine}{then}{share}")
+        };
+        let engines = self.engines.iter().map(engine).reduce(|all, next| all + ", " + &next).unwrap_or("none".into());
+        let [reading, solving] = [self.reading, self.solving].map(|time| time.as_secs_f64() * 1e3);
+        let lines = [
+            format!("cases:    {}", self.engines.values().sum::<usize>()),
+            format!("engine:   {engines}"),
+            format!("states:   {}", self.most_states),
+            format!("expanded: {}", self.expanded),
+            format!("reading:  {reading:.3} ms"),
+            format!("solving:  {solving:.3} ms"),
+        ];
+        lines.join("\n")
+    }
+}

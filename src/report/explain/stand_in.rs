@@ -1,0 +1,63 @@
+//! A case for rules that come with neither an input nor an example.
+
+use std::sync::Arc;
+
+use crate::board::{Board, Size};
+use crate::check::model::{Format, Goal, Location, Pattern, Step, Token};
+use crate::eval::{Clock, Datum};
+use crate::table::Table;
+use crate::{Case, Cell, Input, Rules};
+
+const SIDE: usize = 100;
+/// A case comes only from reading, so one is read by these rules and then given other contents.
+const BLANK: &str = "tile only \".\"\nmove wait\nstart on only\ngoal on only";
+
+/// Lends `visit` an open board with a start and a goal, unless the move table would depend on what is made up.
+pub fn with_case<T>(rules: &Rules, visit: impl FnOnce(&Case) -> Option<T>) -> Option<T> {
+    let model = rules.model();
+    if Table::new(model, Clock::default()).depends_on_input() {
+        return None;
+    }
+    let (mut reads, mut depth) = (vec![Datum::Number(1); model.reads.len()], 1);
+    let mut numeric = model.characters.claims().next().is_none() && model.numbers.claims().next().is_some();
+    for step in all_steps(&model.input) {
+        match step {
+            Step::Read(slot, Token::Word) => reads[*slot] = Datum::List(Arc::new([])),
+            Step::Repeat { lists, .. } => lists.iter().for_each(|(_, list)| reads[*list] = Datum::List(Arc::new([]))),
+            Step::Grid { sizes, .. } | Step::Fill { sizes, .. } if sizes.len() == 3 => depth = 2,
+            _ => {}
+        }
+        numeric |= matches!(step, Step::Grid { format: Format::Numbers, .. });
+    }
+    let goal = if let Goal::First { location, .. } = &model.goal { location.as_ref() } else { None };
+    let ends = [Some(&model.start.location), goal].map(|location| match location {
+        Some(Location::On { tiles, .. }) => *tiles,
+        _ => Default::default(),
+    });
+    let tiles = || 0..model.tiles.len();
+    let ground = tiles().min_by_key(|&tile| (ends.iter().any(|end| end.has(tile)), model.solid.has(tile)))?;
+    let alphabet = model.alphabet(numeric);
+    let mut board = Board::filled(Size { depth, height: SIDE, width: SIDE }, alphabet, ground);
+    for (end, corner) in ends.iter().zip([0, SIDE as i64 - 1]) {
+        if let Some(tile) = tiles().find(|&tile| end.has(tile)) {
+            board.put(Cell::flat(corner, corner), alphabet, tile, None);
+        }
+    }
+    let (blank, input) = (Rules::parse("blank", BLANK).ok()?, Input::new("blank", "."));
+    let mut case = blank.cases(&input).next()?.ok()?;
+    (case.rules, case.board, case.reads) = (rules, Arc::new(board), reads.into());
+    visit(&case)
+}
+
+fn all_steps(pattern: &Pattern) -> Vec<&Step> {
+    let mut steps: Vec<&Step> = pattern.before.iter().chain(&pattern.after).collect();
+    let mut next = 0;
+    while let Some(&step) = steps.get(next) {
+        if let Step::Repeat { body, .. } = step {
+            steps.extend(body);
+        }
+        next += 1;
+    }
+    steps.extend(pattern.cases.iter().flat_map(|cases| all_steps(&cases.1)));
+    steps
+}
