@@ -126,3 +126,25 @@ impl Buffer {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use gridrule::{Input, Options, Rules};
+
+    use super::Buffer;
+
+    #[test]
+    fn only_a_terminal_is_spared_control_characters() {
+        let text = "input { read name: word; grid }\ntile only \".\"\nmove wait\nstart on only\ngoal on only\n";
+        let rules = Rules::parse("echo", &format!("{text}output \"{{name}}\\t\\n\"")).unwrap();
+        for (is_terminal, expected) in [(true, "\u{fffd}[2J\u{fffd}\t\n\n"), (false, "\x1b[2J\u{9b}\t\n\n")] {
+            let mut buffer = Buffer { is_terminal, ..Buffer::default() };
+            let solved = rules.solve_all(&Input::new("input", "\x1b[2J\u{9b}\n.\n"), &Options::new(), |_, solution| {
+                buffer.answer(&solution.answers()[0]);
+                Ok::<(), gridrule::Error>(())
+            });
+            solved.unwrap();
+            assert_eq!(buffer.bytes, expected.as_bytes());
+        }
+    }
+}

@@ -19,6 +19,7 @@ use crate::table::{Start, StateId, Table, VariantId};
 pub const MOST_MOVES: usize = 40;
 const MOST_STATES: usize = 4;
 const MOST_LINES: usize = 24;
+const LONGEST_REPEATED: usize = 60;
 
 /// One action of a row, and the kinds of `here` that it is for if it is not for all.
 type Line<'r> = (&'r Action, Option<Kinds>);
@@ -176,10 +177,12 @@ fn listing(table: &Table, state: StateId, own: &[Line]) -> Vec<String> {
         };
         let blockers: Vec<String> = blockers(table, action).into_values().collect();
         let blockers = if blockers.is_empty() { "none".into() } else { outcome::some_of(blockers, "; ") };
-        let is_repeated = cost.len() > 60 && cost == last_cost;
+        let (bulk, rest) = cost.split_at(cost.find(outcome::AT_THE_END).unwrap_or(cost.len()));
+        let shown =
+            if bulk.len() > LONGEST_REPEATED && bulk == last_cost { format!("as above{rest}") } else { cost.clone() };
         let here = here.map(|kinds| outcome::kinds(table, kinds)).unwrap_or_default();
-        rows.push([here, offset, blockers, if is_repeated { "as above".into() } else { cost.clone() }]);
-        last_cost = cost;
+        rows.push([here, offset, blockers, shown]);
+        bulk.clone_into(&mut last_cost);
     }
     rows.dedup();
     columns::table(&rows, &[])

@@ -8,7 +8,8 @@ use crate::report::Value;
 use crate::table::row::{Entry, Leap, Probe, Ray, SAME};
 use crate::table::{StateId, Table};
 
-const MOST_LISTED: usize = 8;
+const MOST_LISTED: usize = 10;
+pub const AT_THE_END: &str = "; at the end: ";
 pub const UNTABULATED: &str = "by its clauses";
 
 /// The first few, and how many more there are.
@@ -102,5 +103,5 @@ pub fn ray(table: &Table, from: StateId, ray: &Ray) -> String {
     let each = by_kind(table, |kind| Some((step(kind)?.cost.to_string(), String::new())));
     let end = by_kind(table, |kind| step(kind)?.end.map(|(cost, next)| (cost.to_string(), then(table, from, next))));
     let is_free = ray.steps.iter().flatten().all(|step| step.cost == 0);
-    if is_free { end } else { format!("each step: {each}; at the end: {end}") }
+    if is_free { end } else { format!("each step: {each}{AT_THE_END}{end}") }
 }

@@ -39,28 +39,31 @@ impl Stroke {
 
 pub fn draw(scene: &Scene, layout: &Layout) -> Group {
     let (unit, is_detailed) = (layout.unit, layout.is_detailed());
-    let (width, head) = if is_detailed { (unit * 0.05, unit * 0.2) } else { ((unit * 0.2).max(2.0), 10.0) };
+    let (width, head) = if is_detailed { (unit * 0.045, unit * 0.19) } else { ((unit * 0.2).max(3.0), 12.0) };
     let every = if is_detailed { 1 } else { scene.steps.len().div_ceil(NUMBERS_ON_A_LARGE_BOARD).max(1) };
     let legs: FxHashSet<(Cell, Cell)> = scene.steps.iter().map(|step| (step.from, step.to)).collect();
     let (mut lines, mut dashes, mut heads, mut crosses) = (String::new(), String::new(), String::new(), String::new());
     // Turns that would be numbered at the same point share a badge.
     let mut badges: IndexMap<String, (Point, &str, Vec<usize>)> = IndexMap::new();
-    let mut pen = None;
+    let (mut pen, mut next_numbered) = (None, every);
     for (step, turn) in scene.steps.iter().zip(1_usize..) {
-        let is_numbered = turn % every == 0;
+        let is_numbered = is_detailed || turn >= next_numbered && !step.destroys;
+        next_numbered += if is_numbered { every } else { 0 };
         let mut number = |at: Point, color| {
             if is_numbered {
                 badges.entry(at.to_string()).or_insert((at, color, Vec::new())).2.push(turn);
             }
         };
         if step.destroys {
-            crosses += &cross(layout.center(step.to), (unit * 0.2).max(3.0));
+            crosses += &cross(layout.center(step.to), (unit * 0.2).max(4.5));
             number(layout.within(step.to, 0.8, 0.2), DESTROYED);
             continue;
         }
         let strokes = strokes(scene, layout, step, is_detailed && legs.contains(&(step.to, step.from)));
-        // A move that stays is numbered in its cell.
-        number(strokes.first().map_or(layout.within(step.from, 0.2, 0.8), |first| first.at(0.42)), ROUTE);
+        // A move that stays is numbered in its cell. On small cells, a badge on the line would hide it.
+        let aside = if is_detailed { 0.0 } else { -18.0 };
+        let beside = |first: &Stroke| first.at(0.42) + first.heading().right() * aside;
+        number(strokes.first().map_or(layout.center(step.from), beside), ROUTE);
         for stroke in strokes {
             let has_head = is_numbered || unit >= 12.0;
             let head = if is_detailed || is_numbered { head } else { unit * 0.45 };
@@ -85,6 +88,7 @@ pub fn draw(scene: &Scene, layout: &Layout) -> Group {
     }
     if !dashes.is_empty() {
         let pattern = format!("{} {}", rounded(width), rounded(width * 2.2));
+        group.append(stroke(dashes.clone(), "#fff", width + 2.5).set("opacity", 0.8));
         group.append(stroke(dashes, ROUTE, width).set("stroke-dasharray", pattern));
     }
     if !heads.is_empty() {
@@ -96,8 +100,7 @@ pub fn draw(scene: &Scene, layout: &Layout) -> Group {
             [first, _, .., last] => format!("{first}…{last}"),
             _ => turns[0].to_string(),
         };
-        // On small cells, a badge on the line would hide its arrowhead.
-        let (at, size) = if is_detailed { (at, (unit * 0.2).max(8.0)) } else { (at - Point::new(0.0, 15.0), 11.0) };
+        let size = if is_detailed { (unit * 0.2).clamp(8.0, 13.5) } else { 11.0 };
         group.append(badge(&label, at, size, color));
     }
     for (cells, color, radius) in [(&scene.starts, START, 0.2), (&scene.goals, GOAL, 0.27)] {
@@ -126,7 +129,7 @@ fn strokes(scene: &Scene, layout: &Layout, step: &Step, keeps_right: bool) -> Ve
     };
     for stroke in strokes.iter_mut().filter(|_| layout.is_detailed()) {
         let along = (stroke.to - stroke.from).unit() * layout.unit;
-        let aside = along.right() * if keeps_right { 0.15 } else { 0.0 };
+        let aside = along.right() * if keeps_right { 0.135 } else { 0.0 };
         (stroke.from, stroke.to) = (stroke.from + along * 0.05 + aside, stroke.to - along * 0.05 + aside);
     }
     strokes

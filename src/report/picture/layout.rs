@@ -4,16 +4,18 @@ use std::fmt;
 use std::ops::{Add, Mul, Sub};
 
 use crate::Cell;
+use crate::report::Step;
 use crate::report::scene::Scene;
 
 pub const PADDING: f64 = 24.0;
 const TOP: f64 = 56.0;
 /// The room that the board is fitted into, unless its cells would be too small.
 const ROOM: Point = Point::new(1100.0, 900.0);
-const LARGEST_UNIT: f64 = 64.0;
+const LARGEST_UNIT: f64 = 80.0;
 const LEAST_DETAILED_UNIT: f64 = 26.0;
 /// Of a larger board, only evenly spaced cells are drawn.
 const MOST_CELLS_DRAWN: f64 = 400_000.0;
+const LONGEST_SIDE_DRAWN: f64 = 4000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Point {
@@ -41,14 +43,16 @@ pub struct Layout {
 
 impl Layout {
     pub fn new(scene: &Scene) -> Self {
-        let [levels, rows, cols] = [&scene.levels, &scene.rows, &scene.cols].map(|span| (span.end - span.start) as f64);
-        let across = (levels * rows / cols * 2.0).sqrt().ceil().clamp(1.0, levels.max(1.0));
+        let [levels, rows, cols] =
+            [&scene.levels, &scene.rows, &scene.cols].map(|span| (span.end - span.start).max(1) as f64);
+        let across = (levels * rows / cols * 3.0).sqrt().ceil().clamp(1.0, levels);
         let down = (levels / across).ceil();
         let fitting = (ROOM.x / (cols * across)).min(ROOM.y / (rows * down));
-        let sample = (levels * rows * cols / MOST_CELLS_DRAWN).sqrt().ceil().max(1.0);
+        let sample = (levels * rows * cols / MOST_CELLS_DRAWN).sqrt().max(rows.max(cols) / LONGEST_SIDE_DRAWN).ceil();
         let unit = fitting.floor().clamp(2.0 / sample, LARGEST_UNIT);
-        let leaves = scene.model.wraps() || scene.model.exits();
-        let rim = if leaves { (unit * 0.75).max(12.0).round() } else { 0.0 };
+        let crosses = |step: &Step| !scene.shows(step.to) || step.from.plus(scene.travel(step)) != Some(step.to);
+        let leaves = scene.steps.iter().any(crosses);
+        let rim = if leaves { (unit * 0.5).max(12.0).round() } else { 0.0 };
         let caption = if scene.view.has_levels() { 26.0 } else { 0.0 };
         let (before, panel) = (Point::new(28.0 + rim, 20.0 + rim + caption), Point::new(cols * unit, rows * unit));
         let pitch = before + panel + Point::new(rim + 16.0, rim + 16.0);

@@ -60,7 +60,7 @@ fn frame(scene: &Scene, layout: &Layout, level: i64, group: &mut Group) {
     let (corner, unit) = (layout.panel_corner(level), layout.unit);
     let on_row = |row| Cell::new(level, row, scene.cols.start);
     let on_col = |col| Cell::new(level, scene.rows.start, col);
-    if unit >= 10.0 {
+    if unit >= 10.0 && layout.sample == 1 {
         let across =
             scene.rows.clone().skip(1).map(|row| format!("M{}h{}", layout.corner(on_row(row)), layout.panel.x));
         let down = scene.cols.clone().skip(1).map(|col| format!("M{}v{}", layout.corner(on_col(col)), layout.panel.y));
@@ -95,7 +95,7 @@ fn details(scene: &Scene, layout: &Layout, palette: &Palette, cell: Cell, group:
     let (tile, symbol, unit) = (scene.tile(cell), scene.text(cell), layout.unit);
     let is_wall = scene.model.tiles[tile].solid && scene.model.tiles[tile].destruction.is_none();
     let ink = if is_wall { "#fff" } else { INK };
-    let size = fitted(&symbol, (unit * 0.22).max(9.0), unit * 0.8);
+    let size = fitted(&symbol, (unit * 0.22).clamp(9.0, 15.0), unit * 0.8);
     let (width, height) = (text_width(&symbol, size).max(size * 0.7) + size * 0.6, size * 1.3);
     let corner = layout.corner(cell) + Point::new(1.5, 1.5);
     if is_wall && scene.distance(cell).is_none() {
@@ -110,7 +110,7 @@ fn details(scene: &Scene, layout: &Layout, palette: &Palette, cell: Cell, group:
         group.append(text(&symbol, corner + Point::new(width, height) * 0.5, size, ink).set("font-weight", "bold"));
     }
     if let Some(distance) = scene.distance(cell).map(|distance| distance.to_string()) {
-        let size = fitted(&distance, (unit * 0.2).max(8.0), unit * 0.85);
+        let size = fitted(&distance, (unit * 0.2).clamp(8.0, 14.0), unit * 0.85);
         let at = layout.within(cell, 0.95, 0.97) - Point::new(0.0, size * 0.55);
         group.append(text(&distance, at, size, ink).set("text-anchor", "end").set("opacity", 0.7));
     }

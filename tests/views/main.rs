@@ -1,0 +1,11 @@
+//! The views of an answer, `explain`, and the small commands around them.
+
+mod commands;
+mod explain;
+mod faults;
+mod grammar;
+mod json;
+mod picture;
+mod puzzles;
+mod scratch;
+mod terminal;
