@@ -44,7 +44,7 @@ pub fn input(path: Option<&Path>) -> Result<Input, Failure> {
 /// Writes a file whole or not at all, in place of any that is there.
 pub fn replace(path: &Path, text: &str) -> Result<(), Failure> {
     let write = || match fs::metadata(path) {
-        Err(_) => Ok(drop(draft(path, text)?.persist(path)?)),
+        Err(_) => draft(path, text)?.persist(path).map(drop).map_err(Into::into),
         // A device or a pipe must not be renamed over.
         Ok(old) if !old.is_file() => fs::write(path, text),
         Ok(old) if old.permissions().readonly() => Err(io::ErrorKind::PermissionDenied.into()),
@@ -52,7 +52,7 @@ pub fn replace(path: &Path, text: &str) -> Result<(), Failure> {
             let target = fs::canonicalize(path)?;
             let draft = draft(&target, text)?;
             draft.as_file().set_permissions(old.permissions())?;
-            Ok(drop(draft.persist(target)?))
+            draft.persist(target).map(drop).map_err(Into::into)
         }
     };
     write().map_err(|error| unwritable(path, &error))
