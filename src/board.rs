@@ -105,12 +105,6 @@ impl<'a> Board<'a> {
         self.kinds[self.index(cell)]
     }
 
-    /// `line` counts rows through all levels.
-    #[inline]
-    pub fn row(&self, line: usize) -> &[Kind] {
-        &self.kinds[line * self.stride..][..self.size.width]
-    }
-
     /// All the rows, and how far apart they begin. What lies between them is no cell's kind.
     pub fn bytes(&self) -> (&[Kind], usize) {
         (&self.kinds, self.stride)

@@ -1,4 +1,4 @@
-//! Tests 32 cells at a time for being of some kinds.
+//! Tests and translates the kinds of 32 cells at a time.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, u8x32};
@@ -64,5 +64,47 @@ impl KindTest {
             count += self.mask::<S, false>(simd, chunk).count_ones() as usize;
         }
         count
+    }
+}
+
+/// A byte for each kind.
+pub struct Codes {
+    pub by_kind: [u8; 256],
+    /// The sixteens of kinds that have any code but 0: the high half of their byte, and a shuffle table.
+    sixteens: Vec<(u8, [u8; 32])>,
+    level: Level,
+}
+
+impl Codes {
+    pub fn new(by_kind: [u8; 256]) -> Self {
+        let used = (0..).zip(by_kind.as_chunks::<16>().0).filter(|(_, codes)| **codes != [0; 16]);
+        let sixteens = used.map(|(high, codes)| (high, std::array::from_fn(|low| codes[low % 16]))).collect();
+        Self { by_kind, sixteens, level: Level::new() }
+    }
+
+    /// The two must be equally long.
+    #[inline]
+    pub fn translate(&self, kinds: &[u8], cells: &mut [u8]) {
+        let in_vectors = if kinds.len() >= 128 { kinds.len() / 32 * 32 } else { 0 };
+        if in_vectors > 0 {
+            fearless_simd::dispatch!(self.level, simd => self.translate_with(simd, kinds, cells));
+        }
+        cells[in_vectors..]
+            .iter_mut()
+            .zip(&kinds[in_vectors..])
+            .for_each(|(cell, &kind)| *cell = self.by_kind[usize::from(kind)]);
+    }
+
+    #[inline(always)]
+    fn translate_with<S: Simd>(&self, simd: S, kinds: &[u8], cells: &mut [u8]) {
+        for (kinds, cells) in kinds.as_chunks::<32>().0.iter().zip(cells.as_chunks_mut::<32>().0) {
+            let kinds = u8x32::load_array_ref(simd, kinds);
+            let mut codes = u8x32::splat(simd, 0);
+            for (high, table) in &self.sixteens {
+                let own = u8x32::load_array_ref(simd, table).swizzle_dyn_within_blocks(kinds & 15);
+                codes = (kinds >> 4).simd_eq(*high).select(own, codes);
+            }
+            codes.store_array(cells);
+        }
     }
 }

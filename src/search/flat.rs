@@ -14,13 +14,14 @@ use crate::Cell;
 use crate::cell::Offset;
 use crate::check::alphabet::{Kinds, OUTSIDE};
 use crate::error::Fault;
+use crate::simd::Codes;
 use crate::table::row::{Action, Entry, Leap};
 use crate::table::{Automaton, Table};
 
 const MOST_PROBE_KINDS: usize = 4;
 
 pub struct Plan {
-    codes: [u8; 256],
+    codes: Codes,
     is_unit: bool,
     /// Each move's offset, and its probes' offsets and bits.
     moves: Vec<(Offset, Vec<(Offset, u8)>)>,
@@ -52,7 +53,7 @@ impl Plan {
         classes.iter().for_each(|kinds| kinds.iter().for_each(|kind| codes[usize::from(kind)] |= bit(kinds)));
         let probes = |leap: &Leap| leap.probes.iter().map(|probe| (probe.offset, bit(&probe.kinds))).collect();
         Some(Self {
-            codes,
+            codes: Codes::new(codes),
             is_unit: automaton.greatest_cost == 1,
             moves: leaps.iter().map(|leap| (leap.offset, probes(leap))).collect(),
         })

@@ -18,14 +18,14 @@ const MOST_KEPT: usize = 1 << 22;
 const UNKNOWN: (u32, i32) = (0, Quick::SLOW);
 const STEPS_BETWEEN_CHECKS: usize = 1 << 18;
 /// A rider that can land on more cells than this gets room for its gains one ride at a time.
-const SHORT_RIDE: usize = 64;
+const MOST_LANDINGS_AT_ONCE: usize = 64;
 
 /// Lists that are kept from case to case.
 #[derive(Default)]
 pub struct Lists {
     gains: Vec<Gain>,
     unforced: Vec<Source>,
-    passing: Vec<Source>,
+    sifted: [Vec<Source>; 2],
 }
 
 pub struct Frontier<'s, L> {
@@ -123,20 +123,27 @@ impl<'s, L: Labels> Frontier<'s, L> {
     fn run(&mut self, op: &Op, nodes: &[Source], mover: &mut Mover) -> Result<(), Fault> {
         let kinds = self.kinds;
         match op {
-            Op::Jump(jump) if jump.probes.is_empty() => self.leaps(op, nodes, mover, |_, from| jump.aim(kinds, from)),
             Op::Jump(jump) => {
-                let mut passing = std::mem::take(&mut self.lists.passing);
-                passing.resize(passing.len().max(nodes.len()), Source::default());
-                let mut count = 0;
-                for from in nodes {
-                    passing[count] = *from;
-                    count += jump
-                        .probes
-                        .iter()
-                        .fold(1, |all, (delta, wanted)| all & usize::from(wanted.has(kinds[from.near(*delta)])));
+                let [mut hopeful, mut passing] = std::mem::take(&mut self.lists.sifted);
+                [&mut hopeful, &mut passing]
+                    .into_iter()
+                    .for_each(|list| list.resize(list.len().max(nodes.len()), Source::default()));
+                let (labels, delta, mut nodes) = (&self.labels, jump.delta, nodes);
+                // Most moves lead somewhere that is already as cheap, which one look at its label shows.
+                if let Some((least, next)) = jump.bound.filter(|_| !self.takes_max && nodes.len() > 2) {
+                    let count = relax::sift(nodes, &mut hopeful, move |from| {
+                        labels.cost(from.to(from.near(delta), next)) > from.cost + least
+                    });
+                    nodes = &hopeful[..count];
                 }
-                self.leaps(op, &passing[..count], mover, |_, from| jump.aim(kinds, from))?;
-                self.lists.passing = passing;
+                if !jump.probes.is_empty() {
+                    let count = relax::sift(nodes, &mut passing, |from| {
+                        jump.probes.iter().fold(true, |all, (delta, wanted)| all & wanted.has(kinds[from.near(*delta)]))
+                    });
+                    nodes = &passing[..count];
+                }
+                self.leaps(op, nodes, mover, |_, from| jump.aim(kinds, from))?;
+                self.lists.sifted = [hopeful, passing];
                 Ok(())
             }
             Op::Stay(jump) => nodes
@@ -192,9 +199,9 @@ impl<'s, L: Labels> Frontier<'s, L> {
     /// Says whether any ride is legal.
     fn ride(&mut self, delta: isize, ray: &Ray, nodes: &[Source]) -> bool {
         let rides = Rides { ray, delta, kinds: self.kinds, takes_max: self.takes_max };
-        let most = if ray.most as usize <= SHORT_RIDE { ray.most as usize } else { rides.most_landings() };
+        let most = if ray.most as usize <= MOST_LANDINGS_AT_ONCE { ray.most as usize } else { rides.most_landings() };
         let mut is_legal = false;
-        for nodes in nodes.chunks(if most <= SHORT_RIDE { usize::MAX } else { 1 }) {
+        for nodes in nodes.chunks(if most <= MOST_LANDINGS_AT_ONCE { usize::MAX } else { 1 }) {
             self.make_room(most * nodes.len());
             let gains = &mut self.lists.gains[self.gained..];
             let (gained, dearest) = match ray.prunable || self.takes_max {

@@ -70,7 +70,12 @@ impl General {
         memory::check(table, layout.len, task.request.memory.min(u32::MAX.into()))?;
         if self.painted.take() != Some((machine.board.id, layout)) {
             self.kinds.reserve::<u8>(layout.len)?;
-            layout.paint(machine, &std::array::from_fn(|kind| kind as u8), self.kinds.items(layout.len));
+            layout.paint(
+                machine,
+                |kind| kind,
+                |kinds, cells| cells.copy_from_slice(kinds),
+                self.kinds.items(layout.len),
+            );
         }
         self.painted = Some((machine.board.id, layout));
         Ok(layout)

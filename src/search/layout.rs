@@ -75,22 +75,24 @@ impl Layout {
         Cell::new(level.into(), i64::from(rest / stride) - origin.row, i64::from(rest % stride) - origin.col)
     }
 
-    /// Writes the code of every cell's kind, padding included.
-    pub fn paint(&self, machine: &Machine, codes: &[u8; 256], cells: &mut [u8]) {
-        let code = |kind: u8| codes[usize::from(kind)];
+    /// Writes every cell, padding included: `code` translates one kind, and `translate` a row of them.
+    #[inline]
+    pub fn paint(
+        &self,
+        machine: &Machine,
+        code: impl Fn(u8) -> u8,
+        translate: impl Fn(&[u8], &mut [u8]),
+        cells: &mut [u8],
+    ) {
         cells.fill(code(OUTSIDE));
         if self.frame.origin != Offset::STAY {
             self.frame.cells().for_each(|cell| cells[self.index(cell) as usize] = code(self.frame.margin_kind));
         }
-        let board = &*machine.board;
-        for level in 0..board.size.depth {
-            let first = self.index(Cell::new(level as i64, 0, 0)) as usize;
-            for row in 0..board.size.height {
-                let kinds = board.row(level * board.size.height + row);
-                let (eights, rest) = cells[first + row * self.stride..][..kinds.len()].as_chunks_mut::<8>();
-                let (kind_eights, kind_rest) = kinds.as_chunks::<8>();
-                eights.iter_mut().zip(kind_eights).for_each(|(cells, kinds)| *cells = kinds.map(code));
-                rest.iter_mut().zip(kind_rest).for_each(|(cell, &kind)| *cell = code(kind));
+        let (size, (bytes, stride)) = (machine.board.size, machine.board.bytes());
+        for level in 0..size.depth {
+            let rows = cells[self.index(Cell::new(level as i64, 0, 0)) as usize..].chunks_mut(self.stride);
+            for (cells, kinds) in rows.zip(bytes[level * size.height * stride..].chunks(stride)).take(size.height) {
+                translate(&kinds[..size.width], &mut cells[..size.width]);
             }
         }
     }

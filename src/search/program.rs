@@ -33,6 +33,8 @@ pub struct Jump {
     pub probes: Box<[(isize, Kinds)]>,
     pub quick: QuickEntries,
     pub leap: Leap,
+    /// The least cost and the next state, if every entry has them and they all lead to that state.
+    pub bound: Option<(u64, StateId)>,
 }
 
 #[repr(u8)]
@@ -59,8 +61,16 @@ pub struct Programs {
     general: Program,
     /// By row or, for an automaton, by state.
     made: Vec<Option<(Arc<Row>, Program)>>,
-    /// By the address of the entries, which are kept so that it stays theirs.
-    quick: FxHashMap<usize, (Arc<[Entry]>, QuickEntries)>,
+    /// By the address of the entries.
+    packed: FxHashMap<usize, Packed>,
+}
+
+#[derive(Clone)]
+struct Packed {
+    /// Kept so that the address stays theirs.
+    _entries: Arc<[Entry]>,
+    quick: QuickEntries,
+    bound: Option<(u64, StateId)>,
 }
 
 impl Programs {
@@ -68,7 +78,7 @@ impl Programs {
         let (general, strides) = (&table.rows.general, layout.strides());
         let is_same_table = self.made_for.as_ref().is_some_and(|(row, _)| Arc::ptr_eq(row, general));
         if !is_same_table {
-            self.quick.clear();
+            self.packed.clear();
             self.general = self.compile(general, layout);
         }
         if self.made_for.replace((Arc::clone(general), strides)).is_none_or(|(_, old)| old != strides) || !is_same_table
@@ -104,15 +114,15 @@ impl Programs {
             Action::ByHere(index, actions) => Op::ByHere(index.clone(), self.ops(actions, layout)),
             Action::Leap(leap) => {
                 let probes = leap.probes.iter().map(|probe| (layout.delta(probe.offset), probe.kinds)).collect();
-                let jump =
-                    Jump { delta: layout.delta(leap.offset), probes, quick: self.quick(leap), leap: leap.clone() };
+                let Packed { quick, bound, .. } = self.pack(leap).clone();
+                let jump = Jump { delta: layout.delta(leap.offset), probes, quick, bound, leap: leap.clone() };
                 if leap.entries.len() == 1 { Op::Stay(jump) } else { Op::Jump(jump) }
             }
         };
         actions.iter().map(op).collect()
     }
 
-    fn quick(&mut self, leap: &Leap) -> QuickEntries {
+    fn pack(&mut self, leap: &Leap) -> &Packed {
         // A move that stays has one entry, and never takes the quick path.
         let address = if leap.entries.len() == 1 { 0 } else { leap.entries.as_ptr().addr() };
         let pack = |kind: usize| match leap.entry(kind as u8) {
@@ -120,10 +130,26 @@ impl Programs {
             Entry::Go { cost: cost @ ..=MOST_QUICK_COST, next } => Quick { cost: cost as i32, next },
             _ => Quick { cost: Quick::SLOW, next: 0 },
         };
-        let (_, quick) = self
-            .quick
-            .entry(address)
-            .or_insert_with(|| (Arc::clone(&leap.entries), Arc::new(std::array::from_fn(pack))));
-        Arc::clone(quick)
+        self.packed.entry(address).or_insert_with(|| Packed {
+            _entries: Arc::clone(&leap.entries),
+            quick: Arc::new(std::array::from_fn(pack)),
+            bound: bound(&leap.entries),
+        })
     }
+}
+
+fn bound(entries: &[Entry]) -> Option<(u64, StateId)> {
+    let mut bound: Option<(u64, StateId)> = None;
+    for entry in entries {
+        match *entry {
+            Entry::Blocked => {}
+            Entry::Go { cost, next } | Entry::Guarded { cost, next }
+                if cost <= MOST_QUICK_COST && bound.is_none_or(|(_, state)| state == next) =>
+            {
+                bound = Some((bound.map_or(u64::MAX, |(least, _)| least).min(cost.into()), next));
+            }
+            _ => return None,
+        }
+    }
+    bound
 }

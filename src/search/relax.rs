@@ -62,6 +62,17 @@ pub fn leaps<L: Labels, const MAX: bool>(
     (nodes.len(), gained)
 }
 
+/// Copies the nodes that pass a test to the front of `passing`, without a branch, and says how many they are.
+#[inline(never)]
+pub fn sift(nodes: &[Source], passing: &mut [Source], test: impl Fn(&Source) -> bool) -> usize {
+    let mut count = 0;
+    for from in nodes {
+        passing[count] = *from;
+        count += usize::from(test(from));
+    }
+    count
+}
+
 pub struct Rides<'r> {
     pub ray: &'r Ray,
     pub delta: isize,

@@ -12,6 +12,7 @@ use crate::Cell;
 use crate::cell::Offset;
 use crate::check::alphabet::OUTSIDE;
 use crate::error::Fault;
+use crate::simd::Codes;
 use crate::table::Table;
 
 /// The bits of a cell that hold its cost. Those above say which probes it passes.
@@ -111,13 +112,18 @@ impl<'s, 'a> Sweep<'s, 'a> {
     pub fn new(
         table: &'s Table<'a>,
         layout: Layout,
-        codes: &[u8; 256],
+        codes: &Codes,
         cells: &'s mut [u8],
         lists: &'s mut Lists,
         from: &Progress,
     ) -> Self {
-        assert!(cells.len() == layout.len && codes[usize::from(OUTSIDE)] & COST == 0);
-        layout.paint(&table.mover.machine, codes, cells);
+        assert!(cells.len() == layout.len && codes.by_kind[usize::from(OUTSIDE)] & COST == 0);
+        layout.paint(
+            &table.mover.machine,
+            |kind| codes.by_kind[usize::from(kind)],
+            |kinds, cells| codes.translate(kinds, cells),
+            cells,
+        );
         if std::mem::take(&mut lists.waiting) > 0 {
             lists.later.iter_mut().for_each(Vec::clear);
         }
@@ -153,8 +159,11 @@ impl<'s, 'a> Sweep<'s, 'a> {
         limit: u64,
     ) -> Swept {
         let delta = |offset| self.delta(offset);
-        let jumps = jumps.map(|jump| Jump { offset: delta(jump.offset), probes: jump.probes.place(&delta) });
-        self.run::<_, UNIT>(jumps, goal, limit)
+        let jumps: [_; MOVES] = std::array::from_fn(|index| Jump {
+            offset: delta(jumps[index].offset),
+            probes: jumps[index].probes.place(&delta),
+        });
+        self.run::<_, UNIT>(&jumps, goal, limit)
     }
 
     pub fn looped(&mut self, moves: &[(Offset, Vec<(Offset, u8)>)], goal: Cell, limit: u64) -> Swept {
@@ -169,11 +178,11 @@ impl<'s, 'a> Sweep<'s, 'a> {
     #[inline(never)]
     fn run<P: Placed, const UNIT: bool>(
         &mut self,
-        jumps: impl AsRef<[Jump<P, isize>]>,
+        all_jumps: &(impl AsRef<[Jump<P, isize>]> + ?Sized),
         goal: Cell,
         limit: u64,
     ) -> Swept {
-        let (jumps, goal) = (jumps.as_ref(), self.layout.index(goal) as usize);
+        let (jumps, goal) = (all_jumps.as_ref(), self.layout.index(goal) as usize);
         let goal_cost = u64::from(self.cells[goal] & COST);
         let (lists, board, is_large) = (&mut *self.lists, self.cells.as_mut_ptr(), self.layout.len > LARGE);
         let (mut cost, mut count, mut expanded, mut next_check) = (self.cost, self.count, 0, CELLS_BETWEEN_CHECKS);
@@ -191,6 +200,11 @@ impl<'s, 'a> Sweep<'s, 'a> {
             // Narrow turns follow one another here, for as long as no dear cell needs attention.
             let last = if lists.waiting > 0 { cost } else { last };
             loop {
+                if branches && count == 1 {
+                    // SAFETY: by the module's invariant; `now` holds one cell.
+                    let steps = unsafe { follow(board, &mut *now, all_jumps, goal, last - cost) };
+                    (cost, expanded) = (cost + steps, expanded + steps);
+                }
                 let mut tail = 0;
                 // SAFETY: by the module's invariant. Each jump adds at most one entry to `next` and to
                 // `dear`, and `room` covers this turn and any narrow one.
@@ -264,6 +278,37 @@ impl<'s, 'a> Sweep<'s, 'a> {
         }
         Ok((None, expanded))
     }
+}
+
+/// Walks from a lone cell for as long as there is just one way on and it costs 1, short of the goal and
+/// for at most `most` steps. Says how many it took. `cell` must be a cell of the frame.
+#[inline(never)]
+unsafe fn follow<P: Placed>(
+    board: *mut u8,
+    cell: &mut u32,
+    jumps: impl AsRef<[Jump<P, isize>]>,
+    goal: usize,
+    most: u64,
+) -> u64 {
+    let (mut at, mut steps) = (*cell as usize, 0);
+    while steps < most {
+        let (mut costs, mut delta) = (0, 0);
+        for jump in jumps.as_ref() {
+            // SAFETY: by the module's invariant.
+            let own =
+                isize::from(unsafe { *board.add(at).offset(jump.offset) & jump.probes.mask(board.add(at)) } & COST);
+            (costs, delta) = (costs + own, delta + own * jump.offset);
+        }
+        if costs != 1 || at.wrapping_add_signed(delta) == goal {
+            break;
+        }
+        (at, steps) = (at.wrapping_add_signed(delta), steps + 1);
+        // SAFETY: this is the one cell that was found fresh.
+        unsafe { *board.add(at) -= 1 };
+        prefetch(board.wrapping_add(at).wrapping_offset(3 * delta));
+    }
+    *cell = at as u32;
+    steps
 }
 
 impl Lists {

@@ -1,7 +1,8 @@
-//! Finds a budget: a state of which having more left never hurts.
+//! Finds a budget: a state of which having more never hurts, such as lives left or letters typed.
 
+use crate::cell::Offset;
 use crate::check::expr::{Expr, Op, Trend};
-use crate::check::model::{Domain, Model};
+use crate::check::model::{Domain, Model, Move, Offsets, To};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
@@ -16,7 +17,31 @@ impl Budget {
         let ranges = (0..model.states.len()).filter(|&state| matches!(model.states[state].domain, Domain::Range(..)));
         let mut candidates =
             ranges.flat_map(|state| [true, false].map(|more_is_better| Self { state, more_is_better }));
-        candidates.find(|budget| !model.has_forced_move() && budget.holds_in(model))
+        candidates.find(|budget| !model.has_forced_move() && (budget.holds_in(model) || budget.counts_progress(model)))
+    }
+
+    /// A counter that only moves which stay put advance, by one, and that nothing else looks at but a goal
+    /// that wants it high. Whoever is ahead can follow any route of one behind, leaving out those moves.
+    fn counts_progress(self, model: &Model) -> bool {
+        let own = Op::State(self.state);
+        let only_advances = |rule: &Move| {
+            let stays = rule
+                .offsets
+                .iter()
+                .all(|offsets| matches!(offsets, Offsets::Turned(offset, _) if offset.op == Op::Offset(Offset::STAY)));
+            let adds_one =
+                |value: &Expr| value.op == Op::Add && value.args[0].op == own && value.args[1].op == Op::Number(1);
+            stays
+                && matches!(rule.to, To::Offset)
+                && !rule.repeats()
+                && matches!(&rule.sets[..], [set] if set.state == self.state && adds_one(&set.value))
+        };
+        let others = || model.moves.iter().filter(|rule| !only_advances(rule));
+        let mut other_sets = others().flat_map(|rule| &rule.sets).chain(model.tiles.iter().flat_map(|tile| &tile.sets));
+        self.more_is_better
+            && model.goal.when().is_some_and(|when| when.trend(&own) == Trend::Rising)
+            && other_sets.all(|set| set.state != self.state)
+            && others().flat_map(Move::exprs).chain(model.tile_exprs()).all(|expr| !expr.mentions(&own))
     }
 
     fn holds_in(self, model: &Model) -> bool {

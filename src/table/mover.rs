@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::hub::Hubs;
 use super::state::{StateId, States};
-use super::variant::{Variant, VariantId};
+use super::variant::{SHORT_RIDE, Variant, VariantId};
 use crate::Cell;
 use crate::cell::Offset;
 use crate::check::expr::{Element, Expr};
@@ -293,7 +293,7 @@ impl<'a> Mover<'a> {
             if steps >= least && shortcuts.only().is_none_or(|only| only == cell) {
                 self.finish(rule, origin, ground, paid, steps)?;
             }
-            if self.ends_ride(ground) || prunable && shortcuts.covers(cell, paid) {
+            if self.ends_ride(ground) || prunable && most > SHORT_RIDE && shortcuts.covers(cell, paid) {
                 break;
             }
         }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::mover::{Landing, Mover};
 use super::row::{Action, Entry, Leap, Probe, Ray, RayStep, Row, SAME};
 use super::state::StateId;
-use super::variant::{VariantId, forgets_origin};
+use super::variant::{SHORT_RIDE, VariantId, forgets_origin};
 use crate::cell::Offset;
 use crate::check::alphabet::{Kind, Kinds, OUTSIDE};
 use crate::check::expr::Expr;
@@ -219,6 +219,13 @@ impl<'a> Tabulator<'_, 'a> {
         }
         let can_end = steps.iter().flatten().any(|step| step.end.is_some());
         let variant = self.mover.variants[variant].family;
-        Some(can_end.then_some(Action::Ray(Ray { variant, offset, least, most, prunable, steps })))
+        Some(can_end.then_some(Action::Ray(Ray {
+            variant,
+            offset,
+            least,
+            most,
+            prunable: prunable && most > SHORT_RIDE,
+            steps,
+        })))
     }
 }

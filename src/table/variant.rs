@@ -14,6 +14,9 @@ use crate::limits;
 
 pub type VariantId = usize;
 
+/// Looking at the cells passed costs more than it saves on a ride this short.
+pub const SHORT_RIDE: i64 = 4;
+
 #[derive(Clone, Debug)]
 pub struct Variant<'a> {
     pub rule: &'a Move,

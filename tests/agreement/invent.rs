@@ -49,6 +49,11 @@ tile exit "E"
 struct Feature(&'static str, &'static str, &'static [&'static str]);
 
 const FEATURES: &[Feature] = &[
+    Feature(
+        "state typed: 0..3 = 0\ntile letter \"yz\"\nmove press { when here is letter and here.value == typed % 2; set typed = typed + 1 }",
+        "yz",
+        &[],
+    ),
     Feature(r#"tile mud "m" { cost 3 }"#, "mm", &["when not here is mud", "cost there.cost + here.cost"]),
     Feature(r#"tile toll "t" { cost k }"#, "t", &["cost k + 1"]),
     Feature(r#"tile dear "$" { cost 3000000000 }"#, "$$", &[]),
@@ -176,6 +181,7 @@ const CLAUSES: &[&str] = &[
     "cost 300",
     "repeat 1..",
     "repeat 1..k + 1",
+    "repeat 1..5",
     "repeat 2..3",
     "repeat 0..2",
     "repeat 1..; cost 1",
@@ -199,6 +205,8 @@ const STATE_GOALS: &[(&str, &str)] = &[
     ("state todo", "goal when todo == {}"),
     ("state todo", "goal on home when size(todo) == 0"),
     ("state keys", "goal on exit when 0 in keys"),
+    ("state typed", "goal when typed >= 2"),
+    ("state typed", "goal on exit when typed > 0"),
     ("state lit", "goal when lit"),
     ("state lives", "goal on exit when lives >= 1"),
     ("state twin", "goal when here == twin"),
@@ -307,9 +315,13 @@ pub fn leapers(dice: &mut Dice) -> (String, String) {
     let mut input = String::new();
     for _ in 0..2 {
         let sides = [2, 15, 16, 17, 31, 32, 33, 49];
-let is_corridor = dice.one_in(3);
-let (rows, cols) = if is_corridor { (2 + dice.below(3), 1020 + dice.below(10)) } else { (dice.pick(&sides), dice.pick(&sides)) };
-let symbols = if is_corridor { symbols.replace(['#', 'A', 'B'], ".") } else { symbols.clone() };
+        let is_corridor = dice.one_in(3);
+        let (rows, cols) = if is_corridor {
+            (2 + dice.below(3), 1020 + dice.below(10))
+        } else {
+            (dice.pick(&sides), dice.pick(&sides))
+        };
+        let symbols = if is_corridor { symbols.replace(['#', 'A', 'B'], ".") } else { symbols.clone() };
         input += &format!("{rows} {cols}\n{}", dice.grid(rows, cols, &symbols, if has_keys { "SEab" } else { "SE" }));
     }
     (rules, input)

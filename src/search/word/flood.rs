@@ -3,14 +3,14 @@
 use fearless_simd::Simd;
 
 use super::kernel::{Active, Batch, Planes, Sink};
-use super::plan::Wave;
+
 use super::planes::Geometry;
 use super::{End, Fallback, Front, Job};
 use crate::Cell;
 use crate::error::Fault;
 use crate::search::flat::Progress;
 use crate::search::memory;
-use crate::table::{Start, Table};
+use crate::table::Table;
 
 /// How many costs pass between looks at the clock and at how full the blocks are.
 const SAMPLE_EVERY: u64 = 31;
@@ -36,12 +36,18 @@ pub struct Flood<'s, 'a, S> {
 }
 
 impl<S: Simd> Flood<'_, '_, S> {
-    /// One wave's turn at one cost. Leaves the last channel's cells in `touched` if `keeps_touched`.
+    /// The first half of a wave's turn: the cells that are due are reached, and wake the blocks near them.
     #[inline(always)]
-    fn advance(&mut self, wave: usize, cost: u64, keeps_touched: bool) {
+    fn release(&mut self, wave: usize, cost: u64) {
         let front = &mut self.fronts[wave];
         let (reached, rim) = (front.reached, front.rim);
         self.planes.release(front.due(cost), reached, rim, self.active);
+    }
+
+    /// The second half. Leaves the last channel's cells in `touched` if `keeps_touched`.
+    #[inline(always)]
+    fn pull(&mut self, wave: usize, cost: u64, keeps_touched: bool) {
+        let front = &mut self.fronts[wave];
         front.due(cost).clear();
         let (channels, delay) = (std::mem::take(&mut front.channels), front.delay.take());
         for stream in &channels {
@@ -158,7 +164,8 @@ impl<S: Simd> Flood<'_, '_, S> {
                     {
                         return Ok(End::Cost(Some(cost)));
                     }
-                    self.advance(wave, cost, false);
+                    self.release(wave, cost);
+                    self.pull(wave, cost, false);
                     (is_busy, last_busy) = (job.plan.least_cost == 0, cost);
                 }
             }
@@ -174,7 +181,7 @@ impl<S: Simd> Flood<'_, '_, S> {
     /// together has such a cell.
     #[inline(always)]
     pub fn meet_in_the_middle(&mut self, goal: Cell) -> Result<End, Fault> {
-        let (job, plan) = (self.job, self.job.plan);
+        let job = self.job;
         if job.starts.iter().any(|start| start.cell == goal) {
             return Ok(End::Cost(Some(0)));
         }
@@ -187,7 +194,9 @@ impl<S: Simd> Flood<'_, '_, S> {
         back.due(wait).add_cell(goal, &self.geometry);
         self.planes.plane(back.channels[0].fresh)[block][row] &= !bit;
 
-        let least = least_moves(job.starts, goal, &plan.waves[0]) * plan.least_cost;
+        // For each block, a bit for each side that has worked on it.
+        let mut visitors = vec![0; self.geometry.blocks];
+        visitors[block] = 2;
         // The next cost of each side. The backward one has had its turn at 0, by claiming the goal.
         let (mut costs, mut sizes, mut best) = ([0, 1], [0, 1], u64::MAX);
         loop {
@@ -195,11 +204,12 @@ impl<S: Simd> Flood<'_, '_, S> {
             if best == u64::MAX && self.is_thin(side..side + 1, costs[side])? {
                 return Ok(End::Thin(self.progress(costs[0])));
             }
-            let may_meet = costs[0] + costs[1] + plan.greatest_cost >= least;
+            self.release(side, costs[side]);
+            let may_meet = self.active.visit(&mut visitors, 1 << side) == 3;
             if may_meet {
                 self.empty_delay_lines(&costs);
             }
-            self.advance(side, costs[side], may_meet);
+            self.pull(side, costs[side], may_meet);
             if may_meet && self.planes.overlaps(self.touched, self.fronts[1 - side].channels[0].fresh, true) {
                 best = best.min(self.meeting(1 - side, costs[1 - side]).map_or(u64::MAX, |rest| costs[side] + rest));
             }
@@ -226,15 +236,4 @@ impl<S: Simd> Flood<'_, '_, S> {
         (cost..cost + self.job.plan.greatest_cost)
             .find(|&cost| front.ring[cost as usize % front.ring.len()].iter().any(meets))
     }
-}
-
-/// A bound from how far one move can go along each axis and diagonal.
-fn least_moves(starts: &[Start], goal: Cell, wave: &Wave) -> u64 {
-    let measures: [fn(Cell) -> u64; 2] = [Cell::reach, |offset| offset.row.unsigned_abs() + offset.col.unsigned_abs()];
-    let by = |measure: fn(Cell) -> u64| {
-        let distances =
-            starts.iter().map(|start| measure(Cell::flat(goal.row - start.cell.row, goal.col - start.cell.col)));
-        distances.min().unwrap_or(0) / wave.offsets.iter().copied().map(measure).max().unwrap_or(1).max(1)
-    };
-    measures.into_iter().map(by).max().unwrap_or(0)
 }

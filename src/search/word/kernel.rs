@@ -216,6 +216,15 @@ impl Active {
         self.len
     }
 
+    /// Sets a bit for each active block, and gives all the bits that they then have.
+    #[inline]
+    pub fn visit(&self, marks: &mut [u8], bit: u8) -> u8 {
+        self.list[..self.len].iter().fold(0, |all, &block| {
+            marks[block as usize] |= bit;
+            all | marks[block as usize]
+        })
+    }
+
     #[inline]
     pub fn sleep(&mut self) {
         self.list[..self.len].iter().for_each(|&block| self.asleep[block as usize] = 1);
