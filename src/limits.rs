@@ -1,6 +1,10 @@
 //! The stated limits. `docs/limits.md` lists them for users.
 
+/// Of a rule file together with those that it extends.
 pub const RULE_FILE_BYTES: usize = 1 << 20;
+/// Words, marks, texts and line breaks in the same files. It bounds the work of checking them.
+pub const TOKENS: usize = 100_000;
+pub const WORD_LENGTH: usize = 200;
 pub const INPUT_BYTES: usize = 1 << 30;
 /// Brackets and `if`s inside one another. The parser recurses on them.
 pub const NESTING: usize = 100;
@@ -12,7 +16,13 @@ pub const EXTENDS_DEPTH: usize = 16;
 /// A cell is one byte, of which the upper half names a tile.
 pub const TILES: usize = 126;
 pub const STATES: usize = 64;
+pub const MOVES: usize = 1_000;
+pub const PARAMETERS: usize = 64;
+/// Names in the `read` steps of an `input`.
+pub const READS: usize = 256;
 pub const OFFSETS: usize = 65_536;
+/// Of all the moves together.
+pub const ALL_OFFSETS: usize = 4 * OFFSETS;
 pub const CELLS: usize = 1 << 28;
 /// Items that the aggregates of one expression may visit each time that it is worked out.
 pub const AGGREGATE_ITEMS: u64 = 20_000_000;

@@ -40,9 +40,12 @@ impl<'t> Checker<'t> {
         let name = function.node.as_str();
         if let Some(binding) = self.declared.functions.get(name) {
             if binding.parameters.len() != written.len() {
+                let parameters: Vec<&str> = binding.parameters.iter().map(|name| name.node.as_str()).collect();
                 let wanted = counted(binding.parameters.len(), "argument");
                 return self.fail(
-                    Fault::at(span, format!("`{name}` takes {wanted}")).label(format!("given {}", written.len())),
+                    Fault::at(span, format!("`{name}` takes {wanted}"))
+                        .label(format!("given {}", written.len()))
+                        .help(format!("it is declared as `{name}({})`", parameters.join(", "))),
                 );
             }
             let arguments = self.infer_all(written)?;
@@ -96,9 +99,11 @@ impl<'t> Checker<'t> {
         let usage = match FUNCTIONS.iter().find(|(known, _)| *known == name) {
             Some((_, usage)) => (*usage).into(),
             None if FOLDS.iter().any(|(known, _)| *known == name) => format!("{name}(x in items: ...)"),
+            None if self.is_past_reporting(name, function.span) => return Reported,
             None => {
                 let mut known: Vec<&str> = self.declared.functions.keys().copied().collect();
                 known.extend(FUNCTIONS.map(|(known, _)| known));
+                known.extend(FOLDS.map(|(known, _)| known));
                 return self.unknown(
                     "function",
                     name,
@@ -108,14 +113,22 @@ impl<'t> Checker<'t> {
                 );
             }
         };
-        self.report(Fault::at(span, format!("`{name}` is not called like this")).label(format!("expected `{usage}`")))
+        self.report(
+            Fault::at(span, format!("`{name}` is not called like this"))
+                .label("wrong arguments")
+                .help(format!("write `{usage}`")),
+        )
     }
 
     fn tiles_argument(&mut self, written: &ast::Expr) -> Checked<Tiles> {
         match &written.form {
             Form::Union(names) => Ok(self.union(names)),
             Form::Name(name) => Ok(self.union(&[Name { node: name.clone(), span: written.span }])),
-            _ => self.fail(Fault::at(written.span, "expected the names of tiles").label("such as `rock | river`")),
+            _ => self.fail(
+                Fault::at(written.span, "expected the names of tiles")
+                    .label("not a tile")
+                    .help("name tiles without quotes, as in `rock | river`"),
+            ),
         }
     }
 

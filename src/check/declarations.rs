@@ -39,7 +39,7 @@ impl<'t> Declarations<'t> {
         for Spanned { node, span } in statements {
             let Some((what, name)) = all.add(node, *span) else { continue };
             let text = name.map_or("", |name| name.node.as_str());
-            if files.insert((what, text), span.file) == Some(span.file) {
+            if files.insert((what, text), span.file) == Some(span.file) && faults.len() <= limits::ERRORS_SHOWN {
                 faults.push(match name {
                     Some(name) => Fault::at(name.span, format!("there is already a {what} called `{text}`"))
                         .label("declared again")
@@ -53,12 +53,19 @@ impl<'t> Declarations<'t> {
         let too_many = |name: &Name, what: &str, limit: usize| {
             Fault::at(name.span, format!("there are more {what} than the limit of {limit}"))
                 .label("one too many")
+                .help("merge those that are alike")
                 .limit()
         };
         faults.extend(all.tiles.get_index(limits::TILES).map(|(_, tile)| too_many(&tile.name, "tiles", limits::TILES)));
         faults.extend(
             all.states.get_index(limits::STATES).map(|(_, state)| too_many(&state.name, "states", limits::STATES)),
         );
+        faults.extend(all.moves.get_index(limits::MOVES).map(|(_, rule)| too_many(&rule.name, "moves", limits::MOVES)));
+        let parameter = all.functions.values().find_map(|binding| binding.parameters.get(limits::PARAMETERS));
+        faults.extend(parameter.map(|name| too_many(name, "parameters", limits::PARAMETERS)));
+        let mut read = Vec::new();
+        add_names_read(all.input.map_or(&[], |(steps, _)| steps), &mut read);
+        faults.extend(read.get(limits::READS).map(|name| too_many(name, "names to read", limits::READS)));
         all
     }
 
@@ -116,9 +123,9 @@ impl<'t> Declarations<'t> {
 
     /// `let`s, states and maps share a namespace, so each replaces any of the others.
     fn forget_value(&mut self, name: &Name) {
-        self.constants.shift_remove(name.node.as_str());
-        self.states.shift_remove(name.node.as_str());
-        self.maps.shift_remove(name.node.as_str());
+        self.constants.swap_remove(name.node.as_str());
+        self.states.swap_remove(name.node.as_str());
+        self.maps.swap_remove(name.node.as_str());
     }
 
     pub fn solid(&self) -> Tiles {
@@ -130,5 +137,18 @@ impl<'t> Declarations<'t> {
             matches!(self.goal, Some(ast::Goal::First { location: Some(location), .. }) if is_outside(location));
         let bits = self.tiles.values().enumerate().map(|(id, tile)| u128::from(is_solid(tile)) << id).sum();
         Tiles { bits, edge: false, outside: !exits }
+    }
+}
+
+fn add_names_read<'t>(steps: &'t [Spanned<ast::Step>], names: &mut Vec<&'t Name>) {
+    for step in steps {
+        match &step.node {
+            ast::Step::Read(items) => names.extend(items.iter().filter_map(|item| match item {
+                ast::Item::Value(name, _) => Some(name),
+                ast::Item::Literal(_) => None,
+            })),
+            ast::Step::Repeat(_, body) | ast::Step::Cases(_, body) => add_names_read(body, names),
+            _ => {}
+        }
     }
 }

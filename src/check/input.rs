@@ -73,7 +73,11 @@ impl<'t> Checker<'t> {
             }
             ast::Step::Fill { sizes, tile } => {
                 if sizes.len() < 2 {
-                    self.report(Fault::at(*span, "`fill` needs rows and columns").label("only one size"));
+                    self.report(
+                        Fault::at(*span, "`fill` needs rows and columns")
+                            .label("only one size")
+                            .help("for example, `fill rows, cols with floor`"),
+                    );
                 }
                 self.symbols_are_numbers = !self.has_symbols(false) && self.has_symbols(true);
                 into.push(Step::Fill { sizes: self.board(sizes, *span), tile: self.placed_tile(tile) });

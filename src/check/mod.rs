@@ -18,7 +18,7 @@ mod typing;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashSet;
 
-use crate::error::{Fault, Place, Span};
+use crate::error::{Fault, Span};
 use crate::limits;
 use crate::syntax::{Tree, ast};
 use declarations::Declarations;
@@ -187,8 +187,8 @@ impl<'t> Checker<'t> {
             return Reported;
         }
         let end = self.tree.statements.iter().map(|statement| statement.span).filter(|span| span.file == 0).max();
-        let place = end.map_or(Place::Nowhere, |last| Place::Rules(Span { start: last.end, ..last }));
-        self.report(Fault::new(place, format!("these rules need {what}")).label("missing").help(help))
+        let place = end.map_or(Span::default(), |last| Span { start: last.end, ..last });
+        self.report(Fault::at(place, format!("these rules need {what}")).label("missing").help(help))
     }
 
     /// Checks a whole clause. A faulty one gives a stand-in, so that checking goes on.

@@ -4,7 +4,7 @@ use super::expr::{Axis, Expr, Fact, Op, Uses};
 use super::model::{Model, TileId, Tiles};
 use super::{Checked, Checker, Reported, Type, Typed};
 use crate::cell::Offset;
-use crate::error::{Fault, Span, listed};
+use crate::error::{Fault, Place, Span, listed};
 use crate::syntax::ast::{self, Domain, Name};
 
 pub const GROUPS: [&str; 3] = ["solid", "edge", "outside"];
@@ -97,7 +97,9 @@ impl<'t> Checker<'t> {
             (Op::Number(index as i64), Type::Name)
         } else if declared.maps.contains_key(name) {
             return self.fail(
-                Fault::at(span, format!("the map `{name}` needs a cell")).label(format!("write `{name}[there]`")),
+                Fault::at(span, format!("the map `{name}` needs a cell"))
+                    .label(format!("write `{name}[there]`"))
+                    .help("a map holds a number for each cell"),
             );
         } else if let Some((_, op, kind)) = BUILT_IN.into_iter().find(|(built_in, ..)| *built_in == name) {
             (op, kind)
@@ -112,6 +114,9 @@ impl<'t> Checker<'t> {
     }
 
     fn unknown_value(&mut self, name: &str, span: Span) -> Reported {
+        if self.is_past_reporting(name, span) {
+            return Reported;
+        }
         let declared = self.declared;
         let help = if declared.tiles.contains_key(name) || GROUPS.contains(&name) {
             format!("`{name}` is a tile: write `there is {name}`, or `first({name})` for its cell")
@@ -129,8 +134,16 @@ impl<'t> Checker<'t> {
         self.unknown("value", name, span, &known, &help)
     }
 
+    /// Whether an unknown name needs no message. Finding a suggestion for each use of a `let` would be slow.
+    pub(super) fn is_past_reporting(&self, name: &str, span: Span) -> bool {
+        self.tree.is_incomplete
+            || self.tree.skipped_words.contains(name)
+            || self.faults.len() > crate::limits::ERRORS_SHOWN
+            || self.faults.iter().any(|fault| fault.place == Place::Rules(span))
+    }
+
     pub(super) fn unknown(&mut self, what: &str, name: &str, span: Span, known: &[&str], help: &str) -> Reported {
-        if self.tree.skipped_words.contains(name) || self.faults.len() > crate::limits::ERRORS_SHOWN {
+        if self.is_past_reporting(name, span) {
             return Reported;
         }
         let fault = Fault::at(span, format!("there is no {what} called `{name}`")).label(format!("unknown {what}"));
@@ -181,6 +194,9 @@ impl<'t> Checker<'t> {
     fn tile(&mut self, name: &Name, groups: &[&str]) -> Checked<TileId> {
         let declared = self.declared;
         let Some(id) = declared.tiles.get_index_of(name.node.as_str()) else {
+            if self.is_past_reporting(&name.node, name.span) {
+                return Err(Reported);
+            }
             let known: Vec<&str> = declared.tiles.keys().chain(groups).copied().collect();
             let help = match declared.tiles.is_empty() {
                 true => r#"declare it, as in `tile floor "."`"#.into(),
@@ -202,6 +218,7 @@ impl<'t> Checker<'t> {
 
     pub(super) fn union(&mut self, names: &[Name]) -> Tiles {
         let mut all = Tiles::default();
+        self.nodes += names.len();
         for name in names {
             match name.node.as_str() {
                 "solid" => (all.bits, all.outside) = (all.bits | self.solid.bits, all.outside | self.solid.outside),

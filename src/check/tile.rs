@@ -38,10 +38,16 @@ impl<'t> Checker<'t> {
                 let (alphabet, place) = (&mut alphabets[usize::from(numeric)], &mut places[usize::from(numeric)]);
                 for (first, last) in runs {
                     if !numeric && [10, 13].iter().any(|line_break| (first..=last).contains(line_break)) {
-                        self.report(Fault::at(*span, "a line break cannot be a symbol").label("it ends a row"));
+                        self.report(
+                            Fault::at(*span, "a line break cannot be a symbol")
+                                .label("it ends a row")
+                                .help("leave it out"),
+                        );
+                        break;
                     } else if let Err((symbol, owner)) = alphabet.claim(Claim { first, last, tile: id, place: *place })
                     {
                         self.claimed_twice(&alphabet.written(symbol), owner, *span);
+                        break;
                     }
                     *place = place.saturating_add(last.saturating_sub(first)).saturating_add(1);
                 }

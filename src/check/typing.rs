@@ -1,7 +1,7 @@
 //! Gives each expression its type.
 
 use super::expr::{Axis, Expr, Op, Uses};
-use super::{Checked, Checker, Type};
+use super::{Checked, Checker, Reported, Type};
 use crate::cell::Offset;
 use crate::error::{Fault, Span};
 use crate::limits;
@@ -33,6 +33,8 @@ impl<'t> Checker<'t> {
         self.nodes += nodes;
         if self.nodes <= limits::EXPANSION {
             return Ok(());
+        } else if self.faults.iter().any(|fault| fault.is_limit) {
+            return Err(Reported);
         }
         let message =
             format!("with each `let` written out, the rules pass the expansion limit of {} terms", limits::EXPANSION);
@@ -84,6 +86,11 @@ impl<'t> Checker<'t> {
             Type::Cell if wanted.contains("number") => fault.help("a cell has `.value`, `.cost`, `.row` and `.col`"),
             Type::Bool if wanted.contains("number") => fault.help("write `if ... then 1 else 0`"),
             Type::Integer if wanted.contains("true") => fault.help("compare it with something, as in `x > 0`"),
+            Type::Cell if wanted.contains("true") => fault.help("test it, as in `there is rock`"),
+            Type::Integer if wanted.contains("cell") || wanted.contains("offset") => {
+                fault.help("cells and offsets are written `(row, col)`")
+            }
+            _ if self.expanding.is_empty() => fault.help(format!("write {wanted} here")),
             _ => fault,
         })
     }

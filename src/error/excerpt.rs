@@ -4,6 +4,8 @@ use miette::{MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanConten
 
 use super::{printable, wording::visible};
 
+/// A line of up to this many characters is shown whole.
+const WHOLE_LINE: usize = 130;
 const CONTEXT: usize = 40;
 const LONGEST_MARK: usize = 60;
 
@@ -32,16 +34,17 @@ impl Excerpt {
         let column = before[line_start..].chars().count();
 
         let clean = |symbol| if symbol == '\t' { ' ' } else { visible(symbol) };
-        let hidden = column.saturating_sub(2 * CONTEXT);
-        let hidden = if hidden > 0 { hidden + CONTEXT } else { 0 };
+        let is_long = column + rest.chars().take(WHOLE_LINE + 1).count() > WHOLE_LINE;
+        let (context, longest_mark) = if is_long { (CONTEXT, LONGEST_MARK) } else { (WHOLE_LINE, WHOLE_LINE) };
+        let hidden = if column > 2 * context { column - context } else { 0 };
         let mut text = String::from(if hidden > 0 { "…" } else { "" });
         text.extend(before[line_start..].chars().skip(hidden).map(clean));
         let mark_start = text.len();
         let mut following = marked.chars();
-        text.extend(following.by_ref().take(LONGEST_MARK).map(clean));
+        text.extend(following.by_ref().take(longest_mark).map(clean));
         let mark_end = text.len();
         let mut following = following.chain(after.chars());
-        text.extend(following.by_ref().take(CONTEXT).map(clean));
+        text.extend(following.by_ref().take(context).map(clean));
         text.extend(following.next().map(|_| '…'));
         if mark_start == text.len() {
             text.push(' ');

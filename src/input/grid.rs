@@ -5,6 +5,7 @@ use std::ops::Range;
 use fearless_simd::Level;
 
 use super::cursor::{Cursor, is_blank};
+use super::doubt::{self, Sequel};
 use super::row::RowReader;
 use crate::Cell;
 use crate::board::{Board, Cells, Size};
@@ -40,16 +41,21 @@ pub struct GridReader<'r, 'a> {
     pub rows: RowReader<'a>,
     pub symbols: &'r KindTest,
     pub level: Level,
+    pub sequel: Sequel,
 }
 
 pub fn too_many_cells(range: Range<usize>, size: &str) -> Fault {
     Fault::in_input(range, format!("a board of {size} has more than the limit of {} cells", limits::CELLS))
         .label("too large")
+        .help("if the size is a surprise, the numbers of the header may have run together")
         .limit()
 }
 
 impl<'a> GridReader<'_, 'a> {
     fn go_to_first_row(&mut self, skips_empty_lines: bool) {
+        if self.cursor.rest().starts_with(',') && (self.rows.alphabet.numeric || !self.rows.alphabet.narrow.has(b',')) {
+            self.cursor.skip_trailing_commas();
+        }
         if !self.rows.keeps_spaces || self.cursor.is_mid_line() && !self.cursor.line_is_blank() {
             return self.cursor.skip_blanks();
         }
@@ -85,12 +91,16 @@ impl<'a> GridReader<'_, 'a> {
 
     pub fn sized(&mut self, size: Size) -> Result<(Board<'a>, Drawing), Fault> {
         self.go_to_first_row(false);
+        let (first, lines) = (*self.cursor, size.depth * size.height);
+        let shares_line = first.is_mid_line();
+        if shares_line && lines > 1 && !self.rows.has_more_than(first, size.width) {
+            doubt::refuse_long_header(first)?;
+        }
         if let Some(board) = self.take_in_place(size) {
             return Ok(board);
         }
-        let (first, lines) = (*self.cursor, size.depth * size.height);
         let (mut cells, mut starts) = (Cells::default(), Vec::new());
-        let mut flattened = false;
+        let (mut flattened, mut padded) = (false, false);
         for line in 0..lines {
             if line > 0 && !flattened {
                 self.go_to_next_row(line % size.height == 0);
@@ -104,14 +114,21 @@ impl<'a> GridReader<'_, 'a> {
                 .rows
                 .read(self.cursor, size.width, &mut cells)
                 .map_err(|fault| self.too_soon(fault, row, line, size))?;
+            if self.rows.alphabet.numeric {
+                self.cursor.skip_trailing_commas();
+            }
             let runs_on = self.rows.cell_follows(*self.cursor);
             if line == 0 && runs_on && lines > 1 {
                 flattened = true;
             } else if count < size.width && self.rows.keeps_spaces && !flattened {
                 (count..size.width).for_each(|_| cells.push_narrow(b' '));
+                padded = true;
             } else {
                 let ends_well = match line + 1 == lines {
-                    true => !runs_on || (flattened || lines == 1) && first.is_mid_line() && self.may_resume(),
+                    true if shares_line && (flattened || lines == 1) => !runs_on || self.may_resume(),
+                    true => {
+                        !runs_on && (self.cursor.line_is_blank() || self.may_resume() && !self.rows.alphabet.numeric)
+                    }
                     false => flattened || self.cursor.line_is_blank(),
                 };
                 if count < size.width || !ends_well {
@@ -119,12 +136,25 @@ impl<'a> GridReader<'_, 'a> {
                 }
             }
         }
+        let stands_alone = flattened && !shares_line;
+        if self.sequel != Sequel::Grid && (stands_alone || padded) {
+            let further = doubt::further_row(*self.cursor, self.rows, size);
+            // One column, written as a row below its header, is as likely to be one row with its sizes swapped.
+            if stands_alone && (further.is_some() || size.width == 1 && size.depth == 1 && first.at > 0) {
+                return Err(self.wrong_length(first, first, 0, size));
+            } else if let Some(row) = further {
+                return Err(self.with_swap_hint(doubt::padded_grid_goes_on(row, size), first, size));
+            }
+        }
         Ok(self.finish(cells, size, starts))
     }
 
-    /// Whether what follows a flattened grid could be the next value rather than one cell too many.
+    /// Whether what follows a grid on its line could be the next value rather than one cell too many.
     fn may_resume(&self) -> bool {
-        self.cursor.rest().starts_with(|symbol: char| is_blank(symbol) || symbol.is_ascii_digit() || symbol == ',')
+        let begins_number = |symbol: char| symbol.is_ascii_digit() && !self.cursor.follows_digit();
+        let is_next = |symbol: char| is_blank(symbol) || symbol == ',' || begins_number(symbol);
+        let is_unknown_digit = |symbol: char| symbol.is_ascii_digit() && !self.rows.alphabet.narrow.has(symbol as u8);
+        self.cursor.rest().starts_with(|symbol| is_next(symbol) || is_unknown_digit(symbol))
     }
 
     fn go_to_next_row(&mut self, begins_level: bool) {
@@ -141,12 +171,18 @@ impl<'a> GridReader<'_, 'a> {
         self.go_to_first_row(height.is_none());
         let mut rows: Vec<Cursor> = Vec::new();
         let mut ahead = *self.cursor;
-        while height.map_or(!ahead.line_is_blank(), |height| rows.len() < height) && !ahead.rest().is_empty() {
+        while height.is_none_or(|height| rows.len() < height) && !ahead.rest().is_empty() {
+            if height.is_none() && ahead.line_is_blank() && !self.is_row_of_spaces(ahead)? {
+                break;
+            }
             rows.push(ahead);
             ahead.next_line();
             if height.is_some() && !self.rows.keeps_spaces {
                 ahead.skip_blanks();
             }
+        }
+        if rows.len() > 1 && rows[0].is_mid_line() {
+            doubt::refuse_long_header(rows[0])?;
         }
         if rows.len() < height.unwrap_or(1) {
             let wanted = height.map_or("a grid".into(), |height| format!("row {} of {height}", rows.len() + 1));
@@ -180,6 +216,16 @@ impl<'a> GridReader<'_, 'a> {
             }
         }
         Ok(self.finish(cells, size, rows.iter().map(|row| row.at).collect()))
+    }
+
+    /// Whether a blank line is a row, rather than the end of a grid that has no size.
+    fn is_row_of_spaces(&self, line: Cursor) -> Result<bool, Fault> {
+        let mut next = line;
+        next.next_line();
+        match self.rows.keeps_spaces && !line.line().is_empty() && !next.line_is_blank() {
+            true if self.sequel != Sequel::Nothing => Err(doubt::row_of_spaces(line)),
+            is_row => Ok(is_row),
+        }
     }
 
     fn cut_off(&self, first: Cursor, lines: usize, size: Size) -> Fault {

@@ -56,7 +56,8 @@ pub fn read<'a>(cursor: &mut Cursor, model: &Model) -> Result<Board<'a>, Fault> 
         (cells.len() - before..widest.unwrap_or(0)).for_each(|_| cells.push_narrow(b' '));
         let count = cells.len() - before;
         if count != *width.get_or_insert(count) {
-            return Err(fault(format!("has {}, but the first row has {}", counted(count, "cell"), width.unwrap_or(0))));
+            return Err(fault(format!("has {}, but the first row has {}", counted(count, "cell"), width.unwrap_or(0)))
+                .help("every row must be as long as the first"));
         }
     }
     let size = Size { depth: 1, height: rows.len(), width: width.unwrap_or(0) };

@@ -1,6 +1,7 @@
 //! Turns the input text into cases, by the rules' `input` statement.
 
 mod cursor;
+mod doubt;
 mod grid;
 mod json;
 mod row;
@@ -133,8 +134,12 @@ impl<'a> Cases<'a> {
 
     fn refuse_leftovers(&mut self) -> Result<(), Fault> {
         let cursor = &mut self.steps.cursor;
+        cursor.skip_trailing_commas();
         if self.steps.terminated || cursor.only_blanks_remain() {
             return Ok(());
+        }
+        if let Some(fault) = cursor.fraction() {
+            return Err(fault);
         }
         cursor.skip_blanks();
         Err(Fault::in_input(cursor.line(), "text is left over after the last step of the input")

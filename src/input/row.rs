@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::cursor::{Cursor, is_blank};
+use super::cursor::{Cursor, NOT_TEXT, is_blank};
 use crate::board::Cells;
 use crate::check::alphabet::Alphabet;
 use crate::error::{Fault, listed, quoted};
@@ -78,6 +78,13 @@ impl<'a> RowReader<'a> {
             return Ok(());
         }
         let start = *cursor;
+        let before = cursor.text[..cursor.at].trim_end_matches([' ', '\t']).strip_suffix(',');
+        if let Some(before) = before.map(|before| before.trim_end_matches([' ', '\t']))
+            && (before.is_empty() || before.ends_with([',', '\n', '\r']))
+        {
+            let fault = Fault::in_input(before.len()..cursor.at, "a cell of this row is empty").label("no number");
+            return Err(fault.help("every cell of a number grid needs a number"));
+        }
         match cursor.integer()?.filter(|_| cursor.rest().chars().next().is_none_or(is_separator)) {
             Some(number) if self.push(number, cells) => Ok(()),
             Some(number) => Err(self.unknown(start.at..cursor.at, &number.to_string())),
@@ -93,6 +100,8 @@ impl<'a> RowReader<'a> {
             Fault::in_input(range, format!("unknown symbol {}", quoted(symbol))).label("no tile has this symbol");
         fault.help(match symbol {
             "\u{fffd}" => format!("these bytes are not UTF-8, so save the file as UTF-8; {known}"),
+            "\0" => NOT_TEXT.into(),
+            "\t" => format!(r#"`" "` is a tile, so write a tab as spaces; {known}"#),
             _ => known,
         })
     }
@@ -104,6 +113,11 @@ impl<'a> RowReader<'a> {
             true => line.split(|symbol| is_blank(symbol) || symbol == ',').filter(|word| !word.is_empty()).count(),
             false => line.chars().filter(|&symbol| self.keeps_spaces || !is_blank(symbol)).count(),
         }
+    }
+
+    /// Like `count`, but quick on a line that holds many cases.
+    pub fn has_more_than(&self, mut cursor: Cursor, cells: usize) -> bool {
+        self.read(&mut cursor, cells, &mut Cells::default()).is_err() || self.cell_follows(cursor)
     }
 
     /// Whether the next thing on this line is a cell.

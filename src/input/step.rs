@@ -6,6 +6,7 @@ use std::sync::Arc;
 use fearless_simd::Level;
 
 use super::cursor::Cursor;
+use super::doubt::Sequel;
 use super::grid::{Drawing, GridReader, too_many_cells};
 use super::json;
 use super::row::RowReader;
@@ -29,6 +30,7 @@ pub struct Steps<'a> {
     idle_rounds: u32,
     symbols: KindTest,
     level: Level,
+    sequel: Sequel,
 }
 
 /// A `repeat` or `cases` under way.
@@ -56,6 +58,7 @@ impl<'a> Steps<'a> {
             idle_rounds: 0,
             symbols: KindTest::new(model.characters.narrow),
             level: Level::new(),
+            sequel: Sequel::of(&model.input),
         }
     }
 
@@ -72,7 +75,10 @@ impl<'a> Steps<'a> {
         if let Count::Times(times) = count {
             rounds_left = self.machine.integer(times)?;
             if rounds_left < 0 {
-                return Err(self.blame(times, format!("a count cannot be {rounds_left}")).label("negative"));
+                return Err(self
+                    .blame(times, format!("a count cannot be {rounds_left}"))
+                    .label("negative")
+                    .help("a count is 0 or more"));
             }
         }
         Ok(Loop { count, rounds_left, round_start: None })
@@ -90,7 +96,10 @@ impl<'a> Steps<'a> {
                 self.terminated = true;
                 false
             }
-            _ => !self.cursor.only_blanks_remain(),
+            _ => {
+                self.cursor.skip_trailing_commas();
+                !self.cursor.only_blanks_remain()
+            }
         };
         let is_counted = matches!(rounds.count, Count::Times(_));
         let here = self.cursor.at..self.cursor.at;
@@ -99,7 +108,7 @@ impl<'a> Steps<'a> {
             return Err(fault.label("stuck here").help("each round must take something from the input"));
         } else if self.idle_rounds > limits::IDLE_ROUNDS {
             let message = format!("input loops read nothing in more than the limit of {} rounds", limits::IDLE_ROUNDS);
-            return Err(Fault::in_input(here, message).label("stuck here").limit());
+            return Err(Fault::in_input(here, message).label("stuck here").help("a count may be too high").limit());
         }
         Ok(goes_on)
     }
@@ -140,6 +149,9 @@ impl<'a> Steps<'a> {
 
     fn read(&mut self, slot: usize, token: Token) -> Result<(), Fault> {
         let cursor = &mut self.cursor;
+        if token != Token::Character && cursor.rest().starts_with(['.', '-', '+']) {
+            cursor.fraction().map_or(Ok(()), Err)?;
+        }
         if token == Token::Integer {
             cursor.skip_separator()
         } else {
@@ -202,7 +214,13 @@ impl<'a> Steps<'a> {
         let size = if sizes.len() >= 2 { Some(self.size(sizes)?) } else { None };
         let height = if let [rows] = sizes { Some(self.length(rows)?) } else { None };
         let rows = RowReader::new(model.alphabet(format == Format::Numbers));
-        let mut reader = GridReader { cursor: &mut self.cursor, rows, symbols: &self.symbols, level: self.level };
+        let mut reader = GridReader {
+            cursor: &mut self.cursor,
+            rows,
+            symbols: &self.symbols,
+            level: self.level,
+            sequel: self.sequel,
+        };
         let (board, drawing) = match size {
             _ if format == Format::Json => (json::read(reader.cursor, model)?, Drawing::default()),
             Some(size) => reader.sized(size)?,

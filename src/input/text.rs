@@ -8,6 +8,7 @@ use memmap2::Mmap;
 
 use crate::error::{Error, Fault};
 use crate::limits;
+use crate::syntax::without_end_mark;
 
 /// Below this, reading a file costs less than mapping it.
 const WORTH_MAPPING: u64 = 1 << 20;
@@ -70,10 +71,10 @@ impl Input {
             Bytes::Owned(bytes) => bytes,
             Bytes::Mapped(map) => map,
         };
-        match encoding_rs::UTF_8.decode(bytes).0 {
+        without_end_mark(match encoding_rs::UTF_8.decode(bytes).0 {
             Cow::Borrowed(text) => text,
             Cow::Owned(text) => self.converted.get_or_init(|| text),
-        }
+        })
     }
 }
 
@@ -86,5 +87,5 @@ fn within_limit(name: &str, length: u64) -> Result<(), Error> {
         return Ok(());
     }
     let message = format!("`{name}` is larger than the limit of {} GiB for an input", limits::INPUT_BYTES >> 30);
-    Err(Error::new(Fault::plain(message).limit(), None))
+    Err(Error::new(Fault::plain(message).help("split it into several files").limit(), None))
 }

@@ -7,6 +7,25 @@ use pest::error::ErrorVariant;
 use super::{Builder, Grammar, Rule};
 use crate::error::{Fault, Span, listed, quoted};
 
+/// The word that begins each statement, with an example of it.
+pub const STATEMENTS: [(&str, &str); 15] = [
+    ("extends", r#"extends "tank.rules""#),
+    ("input", "input { read rows, cols; grid rows, cols }"),
+    ("tile", r#"tile mud "~" { cost 3 }"#),
+    ("move", "move jump (2, 1) symmetric { cost 2 }"),
+    ("state", "state bombs: 0..3 = 3"),
+    ("let", "let near(a, b) = abs(a - b) <= 1"),
+    ("map", "map fire = distance from flame by orthogonal"),
+    ("start", "start on home"),
+    ("goal", "goal at (height - 1, width - 1)"),
+    ("limit", "limit 100"),
+    ("minimize", "minimize max"),
+    ("board", "board wrap rows, cols"),
+    ("output", r#"output "Case {case}: {cost}""#),
+    ("otherwise", r#"otherwise "no route""#),
+    ("example", r#"example "S.E" gives "2""#),
+];
+
 pub fn explain(builder: &Builder, piece: &str, at: usize, error: &ErrorVariant<Rule>) -> Fault {
     let rules: &[Rule] = match error {
         ErrorVariant::ParsingError { positives, .. } => positives,
@@ -38,6 +57,10 @@ pub fn explain(builder: &Builder, piece: &str, at: usize, error: &ErrorVariant<R
         _ => format!("unexpected {found}").replace("unexpected the end", "unexpected end"),
     };
     let mut fault = Fault::at(span, message).label("not understood");
+    let first_word = piece.split(|symbol| !is_word(symbol)).next();
+    if let Some((_, example)) = STATEMENTS.iter().find(|(word, _)| Some(*word) == first_word) {
+        fault = fault.help(format!("for example, `{example}`"));
+    }
     if !expected.is_empty() {
         let all = format!("expected {}", listed(expected.iter().cloned(), "or"));
         fault = if expected.len() <= 4 { fault.label(all) } else { fault.help(all) };
@@ -46,21 +69,52 @@ pub fn explain(builder: &Builder, piece: &str, at: usize, error: &ErrorVariant<R
     if is_reserved && rules.iter().any(|&rule| describe(rule).is_some_and(|text| text.contains("name"))) {
         return fault.help(format!("{found} is a reserved word, and cannot be a name"));
     }
-    match habit(rest, follows_value) {
+    let hint = misplaced(&piece[..at], word, wants_value).or_else(|| habit(&piece[..at], rest, follows_value));
+    match hint {
         Some(hint) => fault.help(hint),
         None => fault.suggest(word, expected.iter().filter_map(|text| text.strip_prefix('`')?.strip_suffix('`'))),
     }
 }
 
+/// Hints for a line that is broken in the wrong place, or stands outside its block.
+fn misplaced(before: &str, word: &str, wants_value: bool) -> Option<&'static str> {
+    let begins_line = before.trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|last| "\r\n".contains(last));
+    match word {
+        "and" | "or" | "then" | "else" | "+" | "-" if begins_line => Some(LONG_LINE),
+        "" if wants_value && before.trim_end().ends_with(|last| "+-*/%".contains(last)) => Some(LONG_LINE),
+        "" if wants_value && [" and", " or", " then", " else"].iter().any(|last| before.trim_end().ends_with(last)) => {
+            Some(LONG_LINE)
+        }
+        _ if !before.is_empty() => None,
+        "when" | "cost" | "set" | "blocker" | "to" | "forced" | "label" | "value" | "destructible" => {
+            Some("a clause stands between the braces of its `move` or `tile`")
+        }
+        "read" | "grid" | "fill" | "put" | "cases" => Some("this step stands between the braces of `input`"),
+        _ => None,
+    }
+}
+
+const LONG_LINE: &str = "a line break ends an expression; to go on over several lines, put it in `( )`";
+
 /// Hints for spellings that come from other languages.
-fn habit(rest: &str, follows_value: bool) -> Option<&'static str> {
+fn habit(before: &str, rest: &str, follows_value: bool) -> Option<&'static str> {
+    let digit = |symbol: char| symbol.is_ascii_digit();
+    if rest.starts_with(digit) && before.strip_suffix('.').is_some_and(|whole| whole.ends_with(digit)) {
+        return Some("numbers are whole; scale them up, and print the answer with `decimal(cost, 3)`");
+    }
     let hints = [
         ("&&", "write `and`"),
         ("||", "write `or`"),
         ("!", "write `not`"),
+        ("?", "write `if A then B else C`"),
         ("//", "a comment starts with `#`"),
+        ("/*", "a comment starts with `#`"),
+        ("+=", "write it out, as in `set n = n + 1`"),
+        ("-=", "write it out, as in `set n = n - 1`"),
         ("'", "texts and symbols stand in double quotes; `'a'` is one character in an expression"),
     ];
+    // After a value, the first `/` of `//` has been taken for a division.
+    let rest = if before.ends_with('/') && rest.starts_with(['/', '*']) { "//" } else { rest };
     let hint = hints.iter().find(|(start, _)| rest.starts_with(start)).map(|(_, hint)| *hint);
     hint.or((follows_value && rest.starts_with('=')).then_some("to compare, write `==`"))
 }

@@ -82,9 +82,18 @@ impl Builder {
     pub(super) fn expression(&self, pair: Pair<Rule>) -> Result<Expr, Fault> {
         // The Pratt parser recurses once for each prefix, before any node exists to be measured.
         let prefixes = pair.clone().into_inner().filter(|part| matches!(part.as_rule(), Rule::kw_not | Rule::negate));
-        if prefixes.count() > limits::EXPRESSION_DEPTH {
+        let outer = self.prefixes.get();
+        let all = outer + prefixes.count();
+        if all > limits::EXPRESSION_DEPTH {
             return Err(Expr::too_deep(self.span(&pair)));
         }
+        self.prefixes.set(all);
+        let expr = self.by_precedence(pair);
+        self.prefixes.set(outer);
+        expr
+    }
+
+    fn by_precedence(&self, pair: Pair<Rule>) -> Result<Expr, Fault> {
         PRECEDENCE
             .map_primary(|primary| self.primary(primary))
             .map_prefix(|prefix, operand| {

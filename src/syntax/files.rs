@@ -38,15 +38,16 @@ impl Source {
         }
         let Some(path) = path.filter(|path| path.exists()) else {
             return Err(Fault::new(asked_at, format!("there is no file or bundled rule set called `{name}`"))
+                .label("not found")
                 .help("`gridrule list` shows the bundled names")
                 .suggest(name, BUNDLED.iter().map(|(known, _)| *known)));
         };
         let mut bytes = Vec::new();
         // UTF-16 takes two bytes a character; anything longer is over the limit however it decodes.
         let most = 2 * limits::RULE_FILE_BYTES as u64 + 4;
-        File::open(path)
-            .and_then(|file| file.take(most).read_to_end(&mut bytes))
-            .map_err(|error| Fault::new(asked_at, format!("cannot read `{}`: {error}", path.display())))?;
+        File::open(path).and_then(|file| file.take(most).read_to_end(&mut bytes)).map_err(|error| {
+            Fault::new(asked_at, format!("cannot read `{}`: {error}", path.display())).label("unreadable")
+        })?;
         let text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
         Ok(Self { name: path.display().to_string(), text, path: Some(path.into()) })
     }
@@ -66,14 +67,14 @@ pub fn parse_with_ancestors(first: Source) -> (Tree, Vec<Source>) {
     loop {
         let file = sources.len() - 1;
         let source = &sources[file];
-        if source.text.len() > limits::RULE_FILE_BYTES {
+        if sources.iter().map(|source| source.text.len()).sum::<usize>() > limits::RULE_FILE_BYTES {
             let limit = limits::RULE_FILE_BYTES >> 20;
-            let message = format!("`{}` is larger than the limit of {limit} MiB for a rule file", source.name);
-            tree.faults.push(Fault::plain(message).limit());
+            let message = format!("with `{}`, the rules are larger than the limit of {limit} MiB", source.name);
+            tree.abandon(Fault::plain(message).help("a large grid belongs in an input file").limit());
             break;
         }
         let before = tree.statements.len();
-        tree.parse_file(file as u32, &source.text);
+        tree.parse_file(file as u32, without_end_mark(&source.text));
         let mut parents = tree.statements[before..].iter().filter_map(|statement| match &statement.node {
             Statement::Extends(name) => Some(name),
             _ => None,
@@ -82,9 +83,7 @@ pub fn parse_with_ancestors(first: Source) -> (Tree, Vec<Source>) {
         match ancestor(parent, parents.next().map(|second| second.span), &sources) {
             Ok(source) => sources.push(source),
             Err(fault) => {
-                tree.faults.push(fault);
-                // Whatever this file uses may have been declared in the missing one.
-                tree.skip(&source.text);
+                tree.abandon(fault);
                 break;
             }
         }
@@ -92,9 +91,16 @@ pub fn parse_with_ancestors(first: Source) -> (Tree, Vec<Source>) {
     (tree, sources)
 }
 
+/// Windows can leave the Ctrl-Z that ended the typing at the end of a file.
+pub fn without_end_mark(text: &str) -> &str {
+    text.trim_end().strip_suffix('\x1a').unwrap_or(text)
+}
+
 fn ancestor(parent: &Name, second: Option<Span>, chain: &[Source]) -> Result<Source, Fault> {
     if let Some(second) = second {
-        return Err(Fault::at(second, "a file can extend only one other").label("a second `extends`"));
+        return Err(Fault::at(second, "a file can extend only one other")
+            .label("a second `extends`")
+            .help("let one of the two extend the other"));
     }
     let child = &chain[chain.len() - 1];
     let path = child.path.as_deref().and_then(Path::parent).map(|folder| folder.join(&parent.node));
@@ -106,7 +112,7 @@ fn ancestor(parent: &Name, second: Option<Span>, chain: &[Source]) -> Result<Sou
     }
     if chain.len() > limits::EXTENDS_DEPTH {
         let message = format!("`extends` goes deeper than the limit of {} files", limits::EXTENDS_DEPTH);
-        return Err(Fault::at(parent.span, message).label("one too many").limit());
+        return Err(Fault::at(parent.span, message).label("one too many").help("merge some of the files").limit());
     }
     Ok(source)
 }

@@ -5,10 +5,17 @@ use pest::iterators::Pair;
 use super::{Builder, Rule};
 use crate::error::{Fault, Span};
 
+/// Web pages put it in place of a space, inside quotes too.
+const NO_BREAK_SPACE: char = '\u{a0}';
+
 impl Builder {
     pub(super) fn number(&self, pair: Pair<Rule>) -> Result<i64, Fault> {
         let parsed = pair.as_str().parse().ok().filter(|&number| number != i64::MIN);
-        parsed.ok_or_else(|| Fault::at(self.span(&pair), "this number does not fit in 64 bits").label("too large"))
+        parsed.ok_or_else(|| {
+            Fault::at(self.span(&pair), "this number does not fit in 64 bits")
+                .label("too large")
+                .help(format!("the largest is {}", i64::MAX))
+        })
     }
 
     /// The value of a `"text"`, a `"""long text"""` or a `'c'`.
@@ -27,6 +34,7 @@ pub fn unescape(body: &str, span: Span) -> Result<String, Fault> {
     let mut symbols = body.chars();
     while let Some(symbol) = symbols.next() {
         text.push(match (symbol == '\\').then(|| symbols.next()).flatten() {
+            None if symbol == NO_BREAK_SPACE => ' ',
             None => symbol,
             Some('n') => '\n',
             Some('t') => '\t',
@@ -48,7 +56,7 @@ pub fn indentation(body: &str) -> usize {
 }
 
 pub fn unindent(body: &str, indentation: usize) -> String {
-    let body = body.replace("\r\n", "\n");
+    let body = body.replace("\r\n", "\n").replace(NO_BREAK_SPACE, " ");
     let mut lines = body.split(['\n', '\r']);
     let mut text = String::from(lines.next().unwrap_or_default());
     for line in lines {

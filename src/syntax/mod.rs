@@ -7,6 +7,9 @@ mod files;
 mod literal;
 mod outline;
 mod statement;
+mod token;
+
+use std::cell::Cell;
 
 use pest::Parser;
 use pest::error::InputLocation;
@@ -16,7 +19,7 @@ use rustc_hash::FxHashSet;
 use crate::error::{Fault, Span};
 use crate::limits;
 use ast::{Name, Spanned, Statement};
-pub use files::{BUNDLED, Source, parse_with_ancestors};
+pub use files::{BUNDLED, Source, parse_with_ancestors, without_end_mark};
 use grammar::{Grammar, Rule};
 
 mod grammar {
@@ -32,7 +35,14 @@ pub struct Tree {
     pub faults: Vec<Fault>,
     /// The words of whatever had to be skipped. Any of them may have been a declaration.
     pub skipped_words: FxHashSet<String>,
+    /// Part of the text could not be looked at, so any name may have been declared.
+    pub is_incomplete: bool,
+    tokens: usize,
+    bytes_retried: usize,
 }
+
+/// A block is parsed again after each faulty clause, until this much text has been.
+const MOST_BYTES_RETRIED: usize = 1 << 18;
 
 impl Tree {
     fn parse_file(&mut self, file: u32, text: &str) {
@@ -41,13 +51,16 @@ impl Tree {
             while self.faults.len() <= limits::ERRORS_SHOWN {
                 let range = outline.statements[index].clone();
                 let piece = &outline.cleaned[range.clone()];
-                let builder = Builder { file, base: range.start };
+                let builder = Builder { file, base: range.start, prefixes: Cell::new(0) };
                 let parsed = match Grammar::parse(Rule::statement, piece) {
                     Ok(mut pairs) => pairs.next().map(|pair| builder.statement(pair)),
                     Err(error) => {
                         let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
                         self.faults.push(expected::explain(&builder, piece, at, &error.variant));
-                        if outline.skip_clause(index, range.start + at, self) {
+                        self.bytes_retried += piece.len();
+                        if self.bytes_retried <= MOST_BYTES_RETRIED
+                            && outline.skip_clause(index, range.start + at, self)
+                        {
                             continue;
                         }
                         None
@@ -65,6 +78,11 @@ impl Tree {
         }
     }
 
+    fn abandon(&mut self, fault: Fault) {
+        self.faults.push(fault);
+        self.is_incomplete = true;
+    }
+
     fn skip(&mut self, text: &str) {
         let words = text.split(|symbol: char| !symbol.is_alphanumeric() && symbol != '_');
         self.skipped_words.extend(words.map(String::from));
@@ -75,6 +93,8 @@ impl Tree {
 struct Builder {
     file: u32,
     base: usize,
+    /// The `not`s and minus signs of the expressions being built.
+    prefixes: Cell<usize>,
 }
 
 impl Builder {

@@ -2,29 +2,11 @@
 
 use std::ops::Range;
 
-use pest::Parser;
-
-use super::{Grammar, Rule, Tree};
+use super::expected::STATEMENTS;
+use super::token::{Token, tokenize};
+use super::{Rule, Tree};
 use crate::error::{Fault, Span};
 use crate::limits;
-
-const STATEMENT_WORDS: [&str; 15] = [
-    "extends",
-    "input",
-    "tile",
-    "move",
-    "state",
-    "let",
-    "map",
-    "start",
-    "goal",
-    "limit",
-    "minimize",
-    "board",
-    "output",
-    "otherwise",
-    "example",
-];
 
 pub struct Outline {
     /// The text, with comments and bracketed line breaks turned into spaces.
@@ -34,45 +16,32 @@ pub struct Outline {
     separators: Vec<usize>,
 }
 
-#[derive(Clone, Copy)]
-struct Token<'a> {
-    rule: Rule,
-    text: &'a str,
-    start: usize,
-}
-
-impl Token<'_> {
-    fn range(&self) -> Range<usize> {
-        self.start..self.start + self.text.len()
-    }
-
-    fn closer(&self) -> Option<&'static str> {
-        let pairs = [("(", ")"), ("[", "]"), ("{", "}")];
-        pairs.iter().find(|pair| pair.0 == self.text).map(|pair| pair.1)
-    }
-
-    fn closes(&self) -> bool {
-        matches!(self.text, ")" | "]" | "}")
-    }
+/// The statement being read.
+#[derive(Default)]
+struct Pending {
+    range: Option<Range<usize>>,
+    fault: Option<Fault>,
+    /// Second to `fault`, since a mistyped quote or mark often hides a bracket.
+    bracket_fault: Option<Fault>,
+    /// A `{` has no partner, so the statement goes on until another one plainly begins.
+    block_left_open: bool,
 }
 
 impl Outline {
     /// Statements with a fault that this pass can see are reported to `tree` and left out.
     pub fn new(file: u32, text: &str, tree: &mut Tree) -> Option<Self> {
-        let tokens = tokenize(text);
-        let unmatched = match unmatched_brackets(file, &tokens) {
-            Ok(unmatched) => unmatched,
-            Err(fault) => {
-                tree.faults.push(fault);
-                tree.skip(text);
-                return None;
-            }
-        };
+        Self::read(file, text, tree).map_err(|fault| tree.abandon(fault)).ok()
+    }
+
+    fn read(file: u32, text: &str, tree: &mut Tree) -> Result<Self, Fault> {
+        let tokens = tokenize(file, text, tree.tokens)?;
+        tree.tokens += tokens.len();
+        let unmatched = unmatched_brackets(file, &tokens)?;
+        let empty_set =
+            |first: usize| tokens.get(first..first + 2).is_some_and(|two| two[0].text == "{" && two[1].text == "}");
         let mut outline = Self { cleaned: text.into(), statements: Vec::new(), separators: Vec::new() };
         let mut open: Vec<&str> = Vec::new();
-        let mut current: Option<Range<usize>> = None;
-        let mut fault: Option<Fault> = None;
-        let mut block_left_open = false;
+        let mut pending = Pending::default();
         for (index, token) in tokens.iter().enumerate() {
             let in_brackets = open.last().is_some_and(|&bracket| bracket != "{");
             let is_break = token.rule == Rule::line_break;
@@ -81,47 +50,52 @@ impl Outline {
                 continue;
             }
             if is_break || token.text == ";" {
-                let next = tokens.get(index + 1).filter(|next| next.start == token.range().end);
-                let restarts = next.is_some_and(|next| STATEMENT_WORDS.contains(&next.text));
-                if open.is_empty() && (!block_left_open || restarts) {
-                    outline.finish(current.take(), fault.take(), tree);
-                    block_left_open = false;
+                let next = tokens.get(index + 1);
+                let restarts = next.is_some_and(|next| {
+                    next.start == token.range().end && STATEMENTS.iter().any(|(word, _)| *word == next.text)
+                });
+                if let Some(brace) = next.filter(|next| is_break && next.text == "{" && !empty_set(index + 1)) {
+                    pending.fault.get_or_insert_with(|| brace_on_its_own(Span::new(file, brace.range())));
+                } else if open.is_empty() && (!pending.block_left_open || restarts) {
+                    outline.finish(file, std::mem::take(&mut pending), tree);
                 } else {
                     outline.separators.push(token.start);
                 }
                 continue;
             }
-            current = Some(current.map_or(token.start, |range| range.start)..token.range().end);
-            let span = Span::new(file, token.range());
-            fault = fault.or_else(|| foreign_punctuation(token, span)).or_else(|| unclosed_text(token, span));
-            if unmatched[index] {
-                block_left_open |= token.text == "{";
-                fault = fault.or(Some(match token.closer() {
-                    Some(closer) => Fault::at(span, format!("this `{}` is never closed", token.text))
-                        .label(format!("needs a `{closer}`")),
-                    None => Fault::at(span, format!("this `{}` closes nothing", token.text)).label("never opened"),
-                }));
+            pending.range = Some(pending.range.map_or(token.start, |range| range.start)..token.range().end);
+            pending.fault = pending.fault.or_else(|| token.fault(file));
+            if token.rule == Rule::open_long {
+                tree.is_incomplete = true;
+            } else if unmatched[index] {
+                pending.block_left_open |= token.text == "{";
+                pending.bracket_fault.get_or_insert_with(|| lone_bracket(token, Span::new(file, token.range())));
             } else if token.closer().is_some() {
                 open.push(token.text);
             } else if token.closes() {
                 open.pop();
             }
-            let empty_set =
-                |first: usize| tokens.get(first..first + 2).is_some_and(|two| two[0].text == "{" && two[1].text == "}");
             if matches!(token.text, "{" | "}") && !empty_set(index) && !empty_set(index.saturating_sub(1)) {
                 outline.separators.push(token.start);
             }
         }
-        outline.finish(current, fault, tree);
-        Some(outline)
+        outline.finish(file, pending, tree);
+        Ok(outline)
     }
 
-    fn finish(&mut self, statement: Option<Range<usize>>, fault: Option<Fault>, tree: &mut Tree) {
-        let Some(range) = statement else { return };
-        match fault {
+    fn finish(&mut self, file: u32, statement: Pending, tree: &mut Tree) {
+        let Some(range) = statement.range else { return };
+        let text = &self.cleaned[range.clone()];
+        let undecoded = text.find(char::REPLACEMENT_CHARACTER).map(|at| {
+            let start = range.start + at;
+            Fault::at(Span::new(file, start..start + char::REPLACEMENT_CHARACTER.len_utf8()), "this is not UTF-8")
+                .label("unreadable")
+                .help("save the file as UTF-8")
+        });
+        match undecoded.or(statement.fault).or(statement.bracket_fault) {
             Some(fault) => {
-                tree.faults.push(fault);
-                tree.skip(&self.cleaned[range]);
+                tree.faults.extend((tree.faults.len() <= limits::ERRORS_SHOWN).then_some(fault));
+                tree.skip(text);
             }
             None => self.statements.push(range),
         }
@@ -145,14 +119,6 @@ impl Outline {
         self.blank(clause);
         true
     }
-}
-
-fn tokenize(text: &str) -> Vec<Token<'_>> {
-    let pairs = Grammar::parse(Rule::tokens, text).into_iter().flatten().flat_map(|all| all.into_inner());
-    pairs
-        .filter(|pair| !pair.as_str().trim_matches(' ').is_empty())
-        .map(|pair| Token { rule: pair.as_rule(), text: pair.as_str(), start: pair.as_span().start() })
-        .collect()
 }
 
 /// Marks each bracket that has no partner, and refuses nesting that would exhaust the parser's stack.
@@ -182,39 +148,25 @@ fn unmatched_brackets(file: u32, tokens: &[Token]) -> Result<Vec<bool>, Fault> {
         }
         if open.len() + conditions > limits::NESTING {
             let message = format!("brackets and `if`s nest deeper than the limit of {}", limits::NESTING);
-            return Err(Fault::at(Span::new(file, token.range()), message).label("too deep").limit());
+            let fault = Fault::at(Span::new(file, token.range()), message).label("too deep");
+            return Err(fault.help("a list can stand for a long chain of `if`s, as in `[5, 3, 8][n]`").limit());
         }
     }
     Ok(unmatched)
 }
 
-/// What word processors and Chinese keyboards type in place of ASCII.
-fn foreign_punctuation(token: &Token, span: Span) -> Option<Fault> {
-    if !matches!(token.rule, Rule::mark | Rule::word) {
-        return None;
-    }
-    token.text.chars().find_map(|symbol| {
-        let (what, plain) = match symbol {
-            '“' | '”' | '„' | '«' | '»' => ("a smart quote", '"'),
-            '‘' | '’' => ("a smart quote", '\''),
-            '–' | '—' | '−' => ("a typographic dash", '-'),
-            '…' => ("a typographic ellipsis", '.'),
-            '。' => ("full-width punctuation", '.'),
-            '、' => ("full-width punctuation", ','),
-            '【' => ("full-width punctuation", '['),
-            '】' => ("full-width punctuation", ']'),
-            '\u{ff01}'..='\u{ff5e}' => ("a full-width character", char::from_u32(u32::from(symbol) - 0xfee0)?),
-            _ => return None,
-        };
-        let fault = Fault::at(span, format!("`{symbol}` is {what}")).label(format!("write `{plain}`"));
-        Some(fault.help("rules use plain ASCII punctuation; word processors and input methods replace it"))
-    })
+fn lone_bracket(token: &Token, span: Span) -> Fault {
+    let fault = match token.closer() {
+        Some(closer) => {
+            Fault::at(span, format!("this `{}` is never closed", token.text)).label(format!("needs a `{closer}`"))
+        }
+        None => Fault::at(span, format!("this `{}` closes nothing", token.text)).label("never opened"),
+    };
+    fault.help("brackets come in pairs; outside quotes, `#` starts a comment that hides the rest of its line")
 }
 
-fn unclosed_text(token: &Token, span: Span) -> Option<Fault> {
-    (token.rule == Rule::mark && token.text == "\"").then(|| {
-        Fault::at(span, "this text is never closed")
-            .label("needs a closing quote")
-            .help(r#"a text ends on its own line, unless it is in `"""`; a backslash is written `\\`"#)
-    })
+fn brace_on_its_own(span: Span) -> Fault {
+    Fault::at(span, "a `{` cannot begin a line")
+        .label("move this to the end of the line above")
+        .help("a line break ends a statement, so its block must open before that")
 }

@@ -129,7 +129,9 @@ impl Builder {
         };
         let words = self.spanned_text(text)?;
         if words.node.trim().is_empty() {
-            return Err(Fault::at(words.span, "a terminator needs at least one word").help("write `until eof`"));
+            return Err(Fault::at(words.span, "a terminator needs at least one word")
+                .label("empty")
+                .help("write `until eof`"));
         }
         Ok(Count::Until(words.node))
     }
@@ -145,6 +147,7 @@ impl Builder {
                 (Ok(first), Ok(last)) => Symbols::Characters(first, last),
                 _ => {
                     return Err(Fault::at(span, "each end of a range of symbols is one character")
+                        .label("not a range")
                         .help(r#"for example, `"a".."z"`"#));
                 }
             },
