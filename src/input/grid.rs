@@ -235,6 +235,9 @@ impl<'a> GridReader<'_, 'a> {
 
     /// An unknown symbol in a row of another length is more likely a row that is missing.
     fn too_soon(&self, fault: Fault, row: Cursor, line: usize, size: Size) -> Fault {
+        if let Some(fraction) = row.fraction().filter(|_| line == 0) {
+            return fraction;
+        }
         let looks_like_header = row.text[row.line()].chars().all(|symbol| symbol.is_ascii_digit() || is_blank(symbol));
         if !looks_like_header || self.rows.alphabet.numeric || self.rows.cell_follows(row) {
             return fault;

@@ -26,6 +26,9 @@ pub const STATEMENTS: [(&str, &str); 15] = [
     ("example", r#"example "S.E" gives "2""#),
 ];
 
+/// Words at which people break a long expression.
+pub const CONNECTIVES: [&str; 4] = ["and", "or", "then", "else"];
+
 pub fn explain(builder: &Builder, piece: &str, at: usize, error: &ErrorVariant<Rule>) -> Fault {
     let rules: &[Rule] = match error {
         ErrorVariant::ParsingError { positives, .. } => positives,
@@ -69,7 +72,7 @@ pub fn explain(builder: &Builder, piece: &str, at: usize, error: &ErrorVariant<R
     if is_reserved && rules.iter().any(|&rule| describe(rule).is_some_and(|text| text.contains("name"))) {
         return fault.help(format!("{found} is a reserved word, and cannot be a name"));
     }
-    let hint = misplaced(&piece[..at], word, wants_value).or_else(|| habit(&piece[..at], rest, follows_value));
+    let hint = misplaced(&piece[..at], word, rest, wants_value).or_else(|| habit(&piece[..at], rest, follows_value));
     match hint {
         Some(hint) => fault.help(hint),
         None => fault.suggest(word, expected.iter().filter_map(|text| text.strip_prefix('`')?.strip_suffix('`'))),
@@ -77,14 +80,14 @@ pub fn explain(builder: &Builder, piece: &str, at: usize, error: &ErrorVariant<R
 }
 
 /// Hints for a line that is broken in the wrong place, or stands outside its block.
-fn misplaced(before: &str, word: &str, wants_value: bool) -> Option<&'static str> {
+fn misplaced(before: &str, word: &str, rest: &str, wants_value: bool) -> Option<&'static str> {
     let begins_line = before.trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|last| "\r\n".contains(last));
+    let is_connective = |word: Option<&str>| word.is_some_and(|word| CONNECTIVES.contains(&word));
+    let ends_open =
+        before.trim_end().ends_with(['+', '-', '*']) || is_connective(before.split_whitespace().next_back());
     match word {
-        "and" | "or" | "then" | "else" | "+" | "-" if begins_line => Some(LONG_LINE),
-        "" if wants_value && before.trim_end().ends_with(|last| "+-*/%".contains(last)) => Some(LONG_LINE),
-        "" if wants_value && [" and", " or", " then", " else"].iter().any(|last| before.trim_end().ends_with(last)) => {
-            Some(LONG_LINE)
-        }
+        "" if wants_value && ends_open || is_connective(rest.split_whitespace().next()) => Some(LONG_LINE),
+        _ if begins_line && (word == "+" || is_connective(Some(word))) => Some(LONG_LINE),
         _ if !before.is_empty() => None,
         "when" | "cost" | "set" | "blocker" | "to" | "forced" | "label" | "value" | "destructible" => {
             Some("a clause stands between the braces of its `move` or `tile`")

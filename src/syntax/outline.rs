@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::expected::STATEMENTS;
+use super::expected::{CONNECTIVES, STATEMENTS};
 use super::token::{Token, tokenize};
 use super::{Rule, Tree};
 use crate::error::{Fault, Span};
@@ -42,6 +42,7 @@ impl Outline {
         let mut outline = Self { cleaned: text.into(), statements: Vec::new(), separators: Vec::new() };
         let mut open: Vec<&str> = Vec::new();
         let mut pending = Pending::default();
+        let mut last_text = "";
         for (index, token) in tokens.iter().enumerate() {
             let in_brackets = open.last().is_some_and(|&bracket| bracket != "{");
             let is_break = token.rule == Rule::line_break;
@@ -56,6 +57,9 @@ impl Outline {
                 });
                 if let Some(brace) = next.filter(|next| is_break && next.text == "{" && !empty_set(index + 1)) {
                     pending.fault.get_or_insert_with(|| brace_on_its_own(Span::new(file, brace.range())));
+                } else if is_break && next.is_some_and(|next| is_broken_line(last_text, next.text)) {
+                    // The two lines are one mistake, which the parser finds at this break.
+                    last_text = "";
                 } else if open.is_empty() && (!pending.block_left_open || restarts) {
                     outline.finish(file, std::mem::take(&mut pending), tree);
                 } else {
@@ -63,6 +67,7 @@ impl Outline {
                 }
                 continue;
             }
+            last_text = token.text;
             pending.range = Some(pending.range.map_or(token.start, |range| range.start)..token.range().end);
             pending.fault = pending.fault.or_else(|| token.fault(file));
             if token.rule == Rule::open_long {
@@ -153,6 +158,13 @@ fn unmatched_brackets(file: u32, tokens: &[Token]) -> Result<Vec<bool>, Fault> {
         }
     }
     Ok(unmatched)
+}
+
+/// Whether an expression or a list seems to go on across the line break between these two tokens.
+fn is_broken_line(before: &str, after: &str) -> bool {
+    let is_open = CONNECTIVES.contains(&before) || matches!(before, "+" | "-" | "*" | "," | "=");
+    let begins_anew = after == "}" || STATEMENTS.iter().any(|(word, _)| *word == after);
+    is_open && !begins_anew || CONNECTIVES.contains(&after)
 }
 
 fn lone_bracket(token: &Token, span: Span) -> Fault {

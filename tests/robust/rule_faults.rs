@@ -1,0 +1,119 @@
+//! One mistake in a rule file gives one message, with its place, a label and a hint.
+
+use std::fmt::Write;
+
+use gridrule::Rules;
+
+use crate::{MAZE, explained};
+
+/// Each mistake, written above a valid maze, beside its message.
+fn messages(mistakes: &[&str]) -> String {
+    let mut page = String::new();
+    for mistake in mistakes {
+        let error = Rules::parse("test.rules", &format!("{mistake}{MAZE}")).expect_err(mistake);
+        let message = explained(&error);
+        assert_eq!(error.diagnostics().len(), 1, "{message}");
+        assert!(!message.contains("kw_") && !message.contains("EOI"), "{message}");
+        writeln!(page, "{mistake}\n{message}").unwrap();
+    }
+    page
+}
+
+#[test]
+fn punctuation() {
+    insta::assert_snapshot!(messages(&[
+        "tile mud “~”",
+        "move jump （2，1）",
+        "tile mud \"~\" { cost 3 ｝",
+        "move jump north { when 1 ≤ 2 }",
+        "tile mud \"~\u{fffd}\"",
+        "tile mud \"~",
+        "tile mud \"\\\"",
+        "tile quote \"\"\"",
+        "tile mud '~'",
+        "tile mud ~",
+        "tile mud \"\\d\"",
+        "move jump north { label \"j }",
+        "move jump (2, 1 symmetric",
+        "move jump north {\n  cost 2",
+        "move jump north\n{\n  cost 2\n}",
+        "input\n{\n  grid\n}",
+        "output \"{cost\"",
+        "output \"cost}\"",
+        "t\0i\0l\0e\0",
+    ]));
+}
+
+#[test]
+fn habits() {
+    insta::assert_snapshot!(messages(&[
+        "// a maze",
+        "limit 5 // at most",
+        "Tile mud \"~\"",
+        "cost 2",
+        "read rows, cols",
+        "tile mud \"~\" { cost 1.5 }",
+        "tile mud \"~\" { cost: 2 }",
+        "tile mud = \"~\"",
+        "move jump (2, 1) symetric",
+        "move jump north { when here.row = 1 }",
+        "move jump north { when true && false }",
+        "move jump north { cost true ? 1 : 2 }",
+        "move jump north {\n  when true\n    and false\n}",
+        "move jump north {\n  when true or\n    false\n}",
+        "state n: 0..3 = 0\nmove jump north { set n += 1 }",
+        "limit if true\n  then 1\n  else 2",
+        "state n = 0",
+        "state in: bool = true",
+        "input { read rows cols; grid rows, cols }",
+        "limit if true then 1",
+    ]));
+}
+
+#[test]
+fn names_and_types() {
+    insta::assert_snapshot!(messages(&[
+        "move jump north { when there is wal }",
+        "move jump north { cost hieght }",
+        "move jump north { when wall }",
+        "move jump north { when there.value }",
+        "move jump north { when there.symbol == \".\" }",
+        "move jump north { to 3 }",
+        "move jump north { cost abs(1, 2) }",
+        "let twice(n) = 2 * n\nlimit twice(1, 2)",
+        "let loop = loop + 1\nlimit loop",
+        "map d = distance from exit by orthogonal\nlimit d",
+        "tile dot \".\"",
+        "input { fill 3 with floor }",
+        "extends \"tnak\"",
+        "move jump north { when here.row + here.col + there.row + there.col + height + width + depth + here.value < lenght }",
+    ]));
+}
+
+#[test]
+fn faults_that_need_no_input() {
+    insta::assert_snapshot!(messages(&[
+        "move jump diagonal { label \"a\", \"b\" }",
+        "state fuel: 0..3 = 4",
+        "state fuel: 3..0 = any",
+        "state keys: set of 0..3 = {} + 7",
+        "tile mud \"~\" { cost 1 - 2 }",
+        "move jump north { repeat -1..2 }",
+        "input { grid 0, 3 }",
+        "board margin -1 floor",
+    ]));
+}
+
+#[test]
+fn every_fault_in_one_run() {
+    let text = "tile floor .\nmove step orthogonal {\n  cots 2\n  when there is lava\n  cost (1 +)\n}\n\
+        start on floor\ngoal at 3\n";
+    insta::assert_snapshot!(format!("{text}{}", explained(&Rules::parse("test.rules", text).unwrap_err())));
+}
+
+#[test]
+fn an_empty_file_is_told_what_it_needs() {
+    let error = Rules::parse("test.rules", "").unwrap_err();
+    let message = explained(&error);
+    assert!(["a tile", "a move", "a start", "a goal"].iter().all(|what| message.contains(what)), "{message}");
+}
