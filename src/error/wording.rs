@@ -3,6 +3,8 @@
 const LONGEST_MESSAGE: usize = 600;
 const LONGEST_QUOTE: usize = 40;
 const LONGEST_LIST: usize = 24;
+/// Comparing is slow, and only generated rules have more names.
+const MOST_CANDIDATES: usize = 500;
 
 /// A stand-in for a character that a terminal would obey instead of showing.
 pub fn visible(symbol: char) -> char {
@@ -54,6 +56,7 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let lower = name.to_lowercase();
     candidates
         .into_iter()
+        .take(MOST_CANDIDATES)
         .filter(|candidate| *candidate != name && length <= LONGEST_QUOTE && candidate.len() <= 4 * LONGEST_QUOTE)
         .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_lowercase()), candidate))
         .filter(|(distance, _)| *distance <= length / 3)
