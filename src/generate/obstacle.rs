@@ -1,0 +1,89 @@
+//! Why a draft is no valid input, and which setting would help.
+
+use super::Generator;
+use super::drafter::MOST_ITEMS;
+use super::plan::{Measure, Role};
+use crate::board::Size;
+use crate::error::{Error, ErrorKind, Fault, counted, listed, quoted};
+
+pub enum Obstacle {
+    NoRoom { needed: i64, size: Size },
+    NoCells(Measure),
+    /// A round begins with these words, which would end its loop.
+    Terminator(String),
+    /// The name of what could not be made to fit.
+    Unmet(String),
+    /// The reader takes the text for something other than the draft.
+    Misread,
+    TooLarge,
+    /// By the reader or the solver.
+    Refused(Error),
+}
+
+impl Obstacle {
+    /// Trying again would make a seed's input depend on the memory and time at hand.
+    pub fn is_final(&self) -> bool {
+        matches!(self, Self::TooLarge) || matches!(self, Self::Refused(error) if error.kind() == ErrorKind::Limit)
+    }
+
+    pub fn explain(self, generator: &Generator) -> Error {
+        let Generator { plan, palette, settings, .. } = generator;
+        let name = |measure: Measure| {
+            let gives = |slot: &usize| matches!(plan.values[*slot].role, Role::Extent(_, own) if own == measure);
+            (0..plan.values.len()).find(gives).map_or(measure.name(), |slot| &plan.model.reads[slot])
+        };
+        let given = listed(settings.given.iter().cloned(), "or");
+        let or_loosen = |help: String| if given.is_empty() { help } else { format!("{help}, or change {given}") };
+        let sides = |range: &str| {
+            let names = indexmap::IndexSet::from([name(Measure::Height), name(Measure::Width)]);
+            format!("`{}`", names.iter().map(|name| format!("--set {name}={range}")).collect::<Vec<_>>().join(" "))
+        };
+        let is_final = self.is_final();
+        let (reason, help) = match &self {
+            Self::NoRoom { needed, size } => {
+                let side = (needed - 1).isqrt() + 1;
+                let reason = format!("a board of {size} has no room for the {} that it must hold", counted(needed, "tile"));
+                (reason, or_loosen(format!("make it larger, as with {}", sides(&format!("{side}..{}", 2 * side)))))
+            }
+            Self::NoCells(axis) => {
+                (format!("the board's {} is less than 1", axis.name()), or_loosen(format!("try `--set {}=1..8`", name(*axis))))
+            }
+            Self::Terminator(words) => (
+                format!("a round would begin with {}, which ends the input", quoted(words)),
+                or_loosen("use `--set` to give the first value of a round another range".into()),
+            ),
+            Self::Unmet(name) => {
+                let help = if given.is_empty() { format!("try `--set {name}=...`") } else { format!("change {given}") };
+                (format!("{} cannot be made to fit the rules and the other settings", quoted(name)), help)
+            }
+            Self::Misread => (
+                "the text is not read as it was meant".into(),
+                or_loosen("a loop `until eof` must come last; or give it one round with `--set records=1`".into()),
+            ),
+            Self::TooLarge => (
+                format!("it would hold more than the limit of {MOST_ITEMS} cells, where a value counts as 8"),
+                or_loosen(format!("make it smaller, as with {}", sides("1..100"))),
+            ),
+            Self::Refused(_) if is_final => {
+                let few = palette.drawable().filter(|&tile| {
+                    palette.quotas.iter().any(|quota| quota.tiles >> tile & 1 == 1 && *quota.usual.end() > 1)
+                });
+                let few = few.map(|tile| format!("`--set {}=0..2`", plan.model.tiles[tile].name));
+                ("it cannot be solved within the limits".into(), or_loosen(format!("try {}", listed(few.chain([sides("2..4")]), "or"))))
+            }
+            Self::Refused(_) => {
+                let is_open = |&slot: &usize| {
+                    let value = &plan.values[slot];
+                    value.token.is_some() && settings.values[slot].is_none() && !matches!(value.role, Role::Extent(..))
+                };
+                let open = (0..plan.values.len()).filter(is_open).map(|slot| format!("`--set {}=...`", plan.model.reads[slot]));
+                let open = listed(open.chain([sides("..."), "`--set TILE=...`".into()]), "or");
+                let help = if given.is_empty() { format!("try {open}") } else { format!("change {given}, or try {open}") };
+                ("the rules refuse each one that was tried, such as the one below".into(), help)
+            }
+        };
+        let fault = Fault::plain(format!("no valid input can be made: {reason}")).help(help);
+        let error = Error::new(if is_final { fault.limit() } else { fault }, None);
+        if let Self::Refused(cause) = self { error.and(cause) } else { error }
+    }
+}

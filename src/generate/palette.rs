@@ -1,0 +1,174 @@
+//! The tiles that a board can be drawn with, and how many of each the rules want.
+
+use std::ops::RangeInclusive;
+
+use super::plan::{Plan, bare};
+use crate::check::alphabet::{Alphabet, as_char};
+use crate::check::expr::Op;
+use crate::check::model::{Domain, Format, Goal, Location, Model, TileId, Tiles};
+
+/// Symbols of one tile that are used unless more are asked for.
+const MOST_SYMBOLS: i64 = 100;
+
+/// Tiles that are counted out, not scattered.
+pub struct Quota {
+    /// One bit for each.
+    pub tiles: u128,
+    /// Fewer make no sense.
+    pub least: i64,
+    pub usual: RangeInclusive<i64>,
+}
+
+pub struct Palette<'a> {
+    pub model: &'a Model,
+    pub alphabet: &'a Alphabet,
+    /// By tile. Empty for one that cannot be drawn.
+    pub symbols: Vec<Vec<i64>>,
+    /// The strictest first.
+    pub quotas: Vec<Quota>,
+    /// The background.
+    pub plain: TileId,
+}
+
+impl<'a> Palette<'a> {
+    pub fn new(plan: &Plan<'a>) -> Self {
+        let model = plan.model;
+        let has_only_numbers = model.characters.claims().next().is_none() && model.numbers.claims().next().is_some();
+        let format = plan.shape.format;
+        let alphabet = model.alphabet(format == Some(Format::Numbers) || format == Some(Format::Json) && has_only_numbers);
+        let symbols = |tile| if format.is_some() { symbols(alphabet, tile, &plan.named_symbols) } else { Vec::new() };
+        let symbols = (0..model.tiles.len()).map(symbols).collect();
+        let mut palette = Self { model, alphabet, symbols, quotas: quotas(plan), plain: 0 };
+        palette.plain = palette.plainest(palette.drawable()).unwrap_or(0);
+        let drawable: u128 = palette.drawable().map(|tile| 1 << tile).sum();
+        // The background cannot be rationed.
+        palette.quotas.retain(|quota| quota.tiles & drawable != 0 && quota.tiles >> palette.plain & 1 == 0);
+        palette
+    }
+
+    pub fn drawable(&self) -> impl Iterator<Item = TileId> {
+        (0..self.symbols.len()).filter(|&tile| !self.symbols[tile].is_empty())
+    }
+
+    pub fn plainest(&self, tiles: impl Iterator<Item = TileId>) -> Option<TileId> {
+        tiles.min_by_key(|&id| {
+            let is_needed = self.quotas.iter().any(|quota| quota.tiles >> id & 1 == 1 && quota.least > 0);
+            let is_exact = self.quotas.iter().any(|quota| quota.tiles >> id & 1 == 1 && quota.usual == (1..=1));
+            let looks_empty = !self.alphabet.numeric && [b'.', b' '].map(i64::from).contains(&self.symbols[id][0]);
+            (is_exact, self.is_solid(id), !looks_empty, is_needed, self.is_counted(id), !self.is_harmless(id))
+        })
+    }
+
+    pub fn is_counted(&self, tile: TileId) -> bool {
+        self.quotas.iter().any(|quota| quota.tiles >> tile & 1 == 1)
+    }
+
+    pub fn is_solid(&self, tile: TileId) -> bool {
+        self.model.solid.has(tile) || self.model.tiles[tile].destruction.is_some()
+    }
+
+    fn is_harmless(&self, id: TileId) -> bool {
+        let tile = &self.model.tiles[id];
+        !self.is_solid(id) && tile.guards.is_empty() && tile.sets.is_empty()
+    }
+
+    /// Whether a start or a goal that is given by position may stand on it. Problems seldom say what else would mean.
+    pub fn is_ground(&self, tile: TileId) -> bool {
+        tile == self.plain || self.is_harmless(tile)
+    }
+
+    pub fn tile(&self, symbol: i64) -> TileId {
+        self.alphabet.tile_of_symbol(symbol).unwrap_or(self.plain)
+    }
+
+    /// How many cells there are of each tile.
+    pub fn census(&self, cells: &[i64]) -> Vec<i64> {
+        let mut counts = vec![0; self.symbols.len()];
+        cells.iter().for_each(|&symbol| counts[self.tile(symbol)] += 1);
+        counts
+    }
+}
+
+impl Quota {
+    pub fn count(&self, census: &[i64]) -> i64 {
+        census.iter().enumerate().filter(|(tile, _)| self.tiles >> tile & 1 == 1).map(|(_, count)| count).sum()
+    }
+}
+
+fn symbols(alphabet: &Alphabet, tile: TileId, named: &[i64]) -> Vec<i64> {
+    let mut claims: Vec<_> = alphabet.claims().filter(|claim| claim.tile == tile).collect();
+    claims.sort_by_key(|claim| claim.place);
+    let mut symbols = Vec::new();
+    for claim in claims {
+        let first = claim.first.max(claim.last.min(0).saturating_sub(9));
+        symbols.extend(first..=claim.last.min(first.saturating_add(MOST_SYMBOLS - 1)));
+    }
+    if alphabet.other == Some(tile) {
+        let usual = if alphabet.numeric { 0..MOST_SYMBOLS } else { i64::from(b'A')..i64::from(b'z') + 1 };
+        let usual = usual.filter(|&symbol| alphabet.numeric || (symbol as u8).is_ascii_alphabetic());
+        let unclaimed = named.iter().copied().chain(usual).filter(|&own| alphabet.tile_of_symbol(own) == Some(tile));
+        symbols.extend(unclaimed.take(MOST_SYMBOLS as usize));
+    }
+    if !alphabet.numeric {
+        symbols.retain(|&symbol| as_char(symbol).is_some_and(|symbol| !symbol.is_control()));
+        // Many programs read a row as a word.
+        if symbols.len() > 1 {
+            symbols.retain(|&symbol| symbol != i64::from(b' '));
+        }
+    }
+    symbols
+}
+
+fn quotas(plan: &Plan) -> Vec<Quota> {
+    let (model, mut quotas) = (plan.model, Vec::new());
+    let mut add = |tiles: &Tiles, least: i64, usual: RangeInclusive<i64>| {
+        // What a `put` places must not be drawn as well.
+        let (least, usual) = if tiles.bits & plan.put == 0 { (least, usual) } else { (0, 0..=0) };
+        quotas.push(Quota { tiles: tiles.bits, least, usual });
+    };
+    let goal = if let Goal::First { location, .. } = &model.goal { location.as_ref() } else { None };
+    for location in [&model.start.location].into_iter().chain(goal) {
+        match location {
+            Location::On { tiles, any: false } if !tiles.outside => add(tiles, 1, 1..=1),
+            Location::On { tiles, .. } => add(tiles, 1, 1..=3),
+            Location::At(_) => {}
+        }
+    }
+    if let Goal::Each(tiles) | Goal::Farthest(Some(tiles)) = &model.goal {
+        add(tiles, 1, 1..=8);
+    }
+    for node in plan.exprs.iter().flat_map(|expr| expr.nodes()) {
+        match (&node.op, &node.args[..]) {
+            (Op::First(tiles), _) => add(tiles, 1, 1..=1),
+            (Op::All(tiles), _) => add(tiles, 0, 1..=4),
+            (Op::Index(_), [list, index]) => {
+                if let (Op::All(tiles), &Op::Number(index @ 0..1000)) = (&bare(list).op, &index.op) {
+                    add(tiles, index + 1, index + 1..=index + 1);
+                }
+            }
+            _ => {}
+        }
+    }
+    for node in model.goal.when().iter().flat_map(|when| when.nodes()) {
+        if let Op::Is(tiles) = &node.op
+            && tiles.bits & model.solid.bits == 0
+        {
+            add(tiles, 0, 1..=1);
+        }
+    }
+    model.maps.iter().filter(|map| map.sources.bits & model.solid.bits == 0).for_each(|map| add(&map.sources, 0, 0..=4));
+    // Each of these cells may double the positions to be searched.
+    for (id, tile) in model.tiles.iter().enumerate() {
+        let marks_cells = tile.sets.iter().any(|set| matches!(model.states[set.state].domain, Domain::SetOfCell));
+        if marks_cells || model.is_remembered(id) {
+            add(&Tiles { bits: 1 << id, ..Tiles::default() }, 0, 0..=5);
+        }
+    }
+    quotas.sort_by_key(|quota| (quota.usual.start() != quota.usual.end(), quota.tiles.count_ones(), -quota.least));
+    let mut seen = Vec::new();
+    quotas.retain(|quota| {
+        seen.push(quota.tiles);
+        !seen[..seen.len() - 1].contains(&quota.tiles)
+    });
+    quotas
+}

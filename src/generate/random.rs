@@ -1,0 +1,41 @@
+//! Chance that is the same on every machine: integers only, and none as wide as a pointer.
+
+use std::ops::RangeInclusive;
+
+use oorandom::Rand64;
+
+pub struct Random(Rand64);
+
+impl Random {
+    pub fn new(seed: u64) -> Self {
+        Self(Rand64::new(seed.into()))
+    }
+
+    /// An empty range gives its start.
+    pub fn within(&mut self, range: RangeInclusive<i64>) -> i64 {
+        let (low, high) = range.into_inner();
+        let span = u128::from(high.max(low).abs_diff(low)) + 1;
+        low.wrapping_add_unsigned(((u128::from(self.0.rand_u64()) * span) >> 64) as u64)
+    }
+
+    /// Like `within`, but favours the low end.
+    pub fn low(&mut self, range: RangeInclusive<i64>) -> i64 {
+        self.within(range.clone()).min(self.within(range))
+    }
+
+    pub fn below(&mut self, count: usize) -> usize {
+        self.within(0..=count as i64 - 1) as usize
+    }
+
+    pub fn percent(&mut self, chance: i64) -> bool {
+        self.within(0..=99) < chance
+    }
+
+    pub fn pick<'i, T>(&mut self, items: &'i [T]) -> Option<&'i T> {
+        items.get(self.below(items.len()))
+    }
+
+    pub fn one_of<T: Copy, const N: usize>(&mut self, items: [T; N]) -> T {
+        items[self.below(N)]
+    }
+}
