@@ -1,7 +1,16 @@
 //! Turns what the search found into answers, and into views of them.
 
+mod columns;
+mod explain;
+mod json;
+mod picture;
 mod route;
+mod scene;
 mod solution;
+mod terminal;
+mod turns;
+mod view;
 
 pub use route::{Route, Step, Value};
 pub use solution::{Answer, Solution, Stats};
+pub use view::View;
