@@ -2,7 +2,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use gridrule::{Input, Options, Rules};
+use gridrule::{Difference, Input, Options, Rules};
 
 use super::failure::{FAULT, Failure, printable};
 use super::files;
@@ -112,23 +112,24 @@ fn expected(input: &Path) -> Result<String, Failure> {
     Ok(encoding_rs::UTF_8.decode(&fs::read(path).map_err(|error| unreadable(path, &error))?).0.into_owned())
 }
 
-/// White space at the ends of lines and of the text is not compared.
 fn differences(rules: &Rules, input: &Input, expected: &str, options: &Options) -> Result<Vec<String>, Failure> {
-    let mut found = String::new();
-    rules.solve_all(input, options, |_, solution| {
-        solution.answers().iter().for_each(|answer| found.extend([answer.text(), "\n"]));
-        Ok::<(), Failure>(())
-    })?;
-    let [expected, found] = [expected, &found].map(|text| text.trim().lines().map(str::trim).collect::<Vec<_>>());
-    let shown = |line: Option<&&str>| {
-        line.map_or("nothing".into(), |line| {
-            format!("`{}`", printable(&line.chars().take(LONGEST_LINE).collect::<String>()))
-        })
+    let all = rules.compare(input, expected, options)?;
+    let describe = |Difference { line, answer, text, .. }: &Difference| {
+        format!("line {line}: expected {}, got {}", quoted(text.as_deref()), quoted(answer.as_deref()))
     };
-    let mut lines = (0..expected.len().max(found.len())).filter(|&line| expected.get(line) != found.get(line));
-    let describe =
-        |line| format!("line {}: expected {}, got {}", line + 1, shown(expected.get(line)), shown(found.get(line)));
-    let mut differences: Vec<String> = lines.by_ref().take(DIFFERENCES_SHOWN).map(describe).collect();
-    differences.extend(Some(lines.count()).filter(|&more| more > 0).map(|more| format!("and {more} more")));
-    Ok(differences)
+    let mut shown: Vec<String> = all.iter().take(DIFFERENCES_SHOWN).map(describe).collect();
+    shown.extend((all.len() > DIFFERENCES_SHOWN).then(|| format!("and {} more", all.len() - DIFFERENCES_SHOWN)));
+    shown.extend(all.iter().any(|own| own.any_route).then(|| "no other cheapest route gives what is expected".into()));
+    Ok(shown)
+}
+
+/// A line of a difference.
+pub fn quoted(line: Option<&str>) -> String {
+    line.map_or("nothing".into(), |line| format!("`{}`", shortened(line)))
+}
+
+pub fn shortened(line: &str) -> String {
+    let mut rest = line.chars();
+    let kept = printable(&rest.by_ref().take(LONGEST_LINE).collect::<String>());
+    if rest.next().is_some() { kept + "…" } else { kept }
 }

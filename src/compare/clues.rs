@@ -55,7 +55,10 @@ impl Clues {
         let labels = probed.split_once(PROBE).filter(|_| is_written).and_then(|(before, rest)| {
             let slack = DIGITS * (usize::from(shows_moves) + picture.map_or(0, |_| stops));
             let offset = squeezed(before).len();
-            Some(Labels { offsets: offset.saturating_sub(slack)..=offset + slack, joiner: squeezed(rest.split_once(PROBE)?.0) })
+            Some(Labels {
+                offsets: offset.saturating_sub(slack)..=offset + slack,
+                joiner: squeezed(rest.split_once(PROBE)?.0),
+            })
         });
         let mut marked = None;
         if let (Some(picture), None) = (picture, &labels)
@@ -85,11 +88,12 @@ fn marked_cells(machine: &Machine, mark: &str, before: &str, lines: &Lines) -> F
             let row = cell.level as usize * (board.size.height + 1) + cell.row as usize;
             rest = lines.lines.get(first_line + row).copied().unwrap_or_default();
             rest = if row == 0 { rest.get(lead.len()..).unwrap_or_default() } else { rest };
-            rest = if is_spaced && row != 0 || lead.is_empty() && is_spaced { rest.trim_start() } else { rest };
+            rest = if is_spaced && (row != 0 || lead.is_empty()) { rest.trim_start() } else { rest };
         }
         let symbol = board.symbol(cell, alphabet).map_or(" ".into(), |symbol| alphabet.written(symbol));
         let is_next = |text: &str| {
-            let after = rest.strip_prefix(text).or(rest.strip_prefix(text.trim_end()).filter(|after| after.trim().is_empty()));
+            let after =
+                rest.strip_prefix(text).or(rest.strip_prefix(text.trim_end()).filter(|after| after.trim().is_empty()));
             after.filter(|after| !board.numeric || after.is_empty() || after.starts_with(' '))
         };
         if is_next(mark).is_some() {

@@ -70,7 +70,8 @@ impl Rules {
     pub fn compare(&self, input: &Input, text: &str, options: &Options) -> Result<Vec<Difference>, Error> {
         let shows = |op: &Op| self.model().output.iter().any(|piece| piece.mentions(op));
         let shows_route = [Op::Route, Op::Picture, Op::Fact(Fact::Moves)].iter().any(shows);
-        let mut lines = Lines { lines: text.trim_end().lines().skip_while(|line| line.trim().is_empty()).collect(), at: 0 };
+        let mut lines =
+            Lines { lines: text.trim_end().lines().skip_while(|line| line.trim().is_empty()).collect(), at: 0 };
         let (mut differences, mut replay) = (Vec::new(), None);
         self.solve_all(input, options, |case, solution| {
             let mut solved = None;

@@ -71,7 +71,8 @@ impl<'a> Replay<'a> {
         let (Some(cost), routes) = (own.cost(), mover.machine.facts.routes) else { return Ok(None) };
         let clues = Clues::find(&mut mover.machine, own, lines)?;
         let text = &self.squeezed[self.line_starts.get(lines.at).copied().unwrap_or(self.squeezed.len())..];
-        let mut search = Search { clues, text, cost, minimize_max: mover.machine.model.minimize_max, ..Search::default() };
+        let mut search =
+            Search { clues, text, cost, minimize_max: mover.machine.model.minimize_max, ..Search::default() };
         let offsets = search.clues.labels.as_ref().map_or(0..=0, |labels| labels.offsets.clone());
         for &at in &solved.ends.starts {
             for offset in offsets.clone().filter(|&offset| text.is_char_boundary(offset)) {
@@ -89,7 +90,8 @@ impl<'a> Replay<'a> {
                 continue;
             }
             if at.cost == cost && solved.ends_at(at, own, mover)? {
-                let arrival = Arrival { target: own.goal(), cost: Some(cost), trail: Some(search.trail(index)), routes };
+                let arrival =
+                    Arrival { target: own.goal(), cost: Some(cost), trail: Some(search.trail(index)), routes };
                 if let Some(taken) = lines.fit(Answer::new(mover, &arrival, false)?.text()) {
                     return Ok(Some(taken));
                 }
@@ -148,7 +150,9 @@ impl Search<'_> {
 
     /// A node and those before it.
     fn lineage(&self, index: usize) -> impl Iterator<Item = &Node> {
-        std::iter::successors(Some(&self.nodes[index]), |node| node.parent.as_ref().map(|(parent, _)| &self.nodes[*parent]))
+        std::iter::successors(Some(&self.nodes[index]), |node| {
+            node.parent.as_ref().map(|(parent, _)| &self.nodes[*parent])
+        })
     }
 
     fn trail(&self, index: usize) -> Trail {
@@ -160,7 +164,8 @@ impl Search<'_> {
     fn expand(&mut self, index: usize, mover: &mut Mover) -> Result<(), Fault> {
         let Node { at, mut shown, .. } = self.nodes[index];
         if self.clues.shows_picture && shown.has_moved {
-            let is_new = self.stopped_on.insert(at.cell) || self.lineage(index).skip(1).all(|node| node.at.cell != at.cell);
+            let is_new =
+                self.stopped_on.insert(at.cell) || self.lineage(index).skip(1).all(|node| node.at.cell != at.cell);
             if is_new {
                 shown.stops ^= BuildHasherDefault::<DefaultHasher>::default().hash_one(at.cell);
             }

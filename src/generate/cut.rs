@@ -36,7 +36,8 @@ impl<'a> Draft<'a> {
             cuts.clear();
             for own in governed.flat_map(|item| self.extents_at(item)) {
                 if own.expr.is_some_and(|expr| plan.links(expr).iter().any(|own| own.slot == link.slot)) {
-                    let first = if own.item == extent.item && own.measure != extent.measure { across } else { lines.start };
+                    let first =
+                        if own.item == extent.item && own.measure != extent.measure { across } else { lines.start };
                     let first = first.min(own.length.checked_sub(lines.len())?);
                     cuts.push((own, first..first + lines.len()));
                 }
@@ -74,7 +75,11 @@ impl<'a> Draft<'a> {
     }
 
     /// Shows `place` each coordinate, with its board's item and how far along its axis it is, and moves it as told.
-    pub fn move_coordinates(&mut self, plan: &Plan<'a>, mut place: impl FnMut(usize, Coordinate, Option<i64>) -> Option<i64>) {
+    pub fn move_coordinates(
+        &mut self,
+        plan: &Plan<'a>,
+        mut place: impl FnMut(usize, Coordinate, Option<i64>) -> Option<i64>,
+    ) {
         let (mut scope, mut board, mut waiting) = (Scope::new(plan), 0, Vec::new());
         for index in 0..self.0.len() {
             self.replay(index, &mut scope);

@@ -116,7 +116,8 @@ impl<'a> Draft<'a> {
             for Extent { measure, length, expr, .. } in self.extents_at(index) {
                 let length = length as i64;
                 let is_stated = expr.and_then(|expr| scope.number(expr)).is_none_or(|stated| stated == length);
-                if !is_stated || settings.measures[measure as usize].as_ref().is_some_and(|own| !own.contains(&length)) {
+                if !is_stated || settings.measures[measure as usize].as_ref().is_some_and(|own| !own.contains(&length))
+                {
                     return Err(Obstacle::Unmet(measure.name().into()));
                 }
             }

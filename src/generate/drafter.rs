@@ -146,7 +146,8 @@ impl<'g, 'a> Drafter<'g, 'a> {
     /// Keeps near the low end of a wide range until the growth is nearly full.
     fn grown(&mut self, range: &Bounds) -> i64 {
         let (low, high) = (i128::from(*range.start()), i128::from(*range.end()));
-        let reach = ((high - low) * i128::from(self.scale.growth).pow(6) / 100_i128.pow(6)).max((self.side() - 1).into());
+        let reach =
+            ((high - low) * i128::from(self.scale.growth).pow(6) / 100_i128.pow(6)).max((self.side() - 1).into());
         self.random.within(*range.start()..=high.min(low + reach) as i64)
     }
 
@@ -174,7 +175,9 @@ impl<'g, 'a> Drafter<'g, 'a> {
             let length = length.filter(|&length| length > 0).ok_or(Obstacle::NoCells(measure))?;
             *side = usize::try_from(length).unwrap_or(usize::MAX);
         }
-        self.weigh(sides.iter().fold(1_usize, |cells, &side| cells.saturating_mul(side)) / shape.format.map_or(64, |_| 1))?;
+        self.weigh(
+            sides.iter().fold(1_usize, |cells, &side| cells.saturating_mul(side)) / shape.format.map_or(64, |_| 1),
+        )?;
         let size = size_of(sides);
         self.scope.set_size(size);
         let fixed = plan.ends.iter().filter(|end| !plan.is_chosen(end)).filter_map(|end| self.scope.cell(end));
@@ -214,7 +217,11 @@ impl<'g, 'a> Drafter<'g, 'a> {
             Some(Allowed::Range(range)) if token != Token::Word => {
                 let is_measured = |measure: Measure| self.generator.settings.measures[measure as usize].is_some();
                 match value.role {
-                    Role::Extent(_, measure) if is_measured(measure) && allowed.is_some_and(|own| own.admits(&wanted)) => wanted,
+                    Role::Extent(_, measure)
+                        if is_measured(measure) && allowed.is_some_and(|own| own.admits(&wanted)) =>
+                    {
+                        wanted
+                    }
                     _ => Datum::Number(self.grown(range)),
                 }
             }
@@ -257,7 +264,8 @@ impl<'g, 'a> Drafter<'g, 'a> {
             let is_open = values[slot].words.iter().all(|own| own == known) && self.random.percent(50);
             return word(if is_open { "other" } else { known });
         }
-        let is_length = |&own: &usize| values[own].token == Some(Token::Integer) && matches!(values[own].role, Role::Amount);
+        let is_length =
+            |&own: &usize| values[own].token == Some(Token::Integer) && matches!(values[own].role, Role::Amount);
         let stated = (0..slot).rfind(is_length).filter(|_| values[slot].is_unmeasured).map(|own| self.scope.get(own));
         let length = match (allowed, stated) {
             (_, Some(&Datum::Number(length @ 1..=0x10_0000))) if allowed.is_none() => length,

@@ -113,14 +113,20 @@ impl<'a> Generator<'a> {
     /// `growth` is below 100.
     pub fn generate_small(&self, seed: u64, growth: u8) -> Result<Sample<'a>, Error> {
         let mut random = Random::new(seed);
-        let wish = random.one_of([Wish::Any, Wish::Any, Wish::Route, Wish::Route, Wish::Long, Wish::Long, Wish::NoRoute]);
+        let wish =
+            random.one_of([Wish::Any, Wish::Any, Wish::Route, Wish::Route, Wish::Long, Wish::Long, Wish::NoRoute]);
         let (mut best, mut obstacle) = (None::<Sample>, Obstacle::Misread);
         let (mut valid, mut bytes) = (0, 0);
         for attempt in 0..ATTEMPTS {
             let failures = attempt - valid;
-            let scale = Scale { growth: (i64::from(growth) + failures * 2).min(100), stretch: 1 + (failures - 50).max(0) / 20 };
+            let scale =
+                Scale { growth: (i64::from(growth) + failures * 2).min(100), stretch: 1 + (failures - 50).max(0) / 20 };
             let sample = Drafter::draft(self, &mut random, scale).and_then(|draft| {
-                bytes += draft.0.iter().map(|item| if let Item::Board(_, size, _) = item { size.cells() } else { 1 }).sum::<usize>();
+                bytes += draft
+                    .0
+                    .iter()
+                    .map(|item| if let Item::Board(_, size, _) = item { size.cells() } else { 1 })
+                    .sum::<usize>();
                 self.accept(draft)
             });
             match sample {
@@ -147,8 +153,11 @@ impl<'a> Generator<'a> {
         let memory = if self.settings.given.is_empty() { MEMORY_UNASKED } else { u64::MAX };
         let mut solver = Solver::new(self.rules, &self.options.clone().max_memory(self.options.max_memory.min(memory)));
         let cases: Vec<Case> = self.rules.cases(&input).collect::<Result<_, _>>().map_err(Obstacle::Refused)?;
-        let sizes: rustc_hash::FxHashSet<_> =
-            draft.0.iter().filter_map(|item| if let Item::Board(_, size, _) = item { Some(*size) } else { None }).collect();
+        let sizes: rustc_hash::FxHashSet<_> = draft
+            .0
+            .iter()
+            .filter_map(|item| if let Item::Board(_, size, _) = item { Some(*size) } else { None })
+            .collect();
         if cases.len() != draft.cases() || cases.iter().any(|case| !sizes.contains(&case.board.size)) {
             return Err(Obstacle::Misread);
         }

@@ -7,7 +7,10 @@ use crate::board::Size;
 use crate::error::{Error, ErrorKind, Fault, counted, listed, quoted};
 
 pub enum Obstacle {
-    NoRoom { needed: i64, size: Size },
+    NoRoom {
+        needed: i64,
+        size: Size,
+    },
     NoCells(Measure),
     /// A round begins with these words, which would end its loop.
     Terminator(String),
@@ -42,12 +45,14 @@ impl Obstacle {
         let (reason, help) = match &self {
             Self::NoRoom { needed, size } => {
                 let side = (needed - 1).isqrt() + 1;
-                let reason = format!("a board of {size} has no room for the {} that it must hold", counted(needed, "tile"));
+                let reason =
+                    format!("a board of {size} has no room for the {} that it must hold", counted(needed, "tile"));
                 (reason, or_loosen(format!("make it larger, as with {}", sides(&format!("{side}..{}", 2 * side)))))
             }
-            Self::NoCells(axis) => {
-                (format!("the board's {} is less than 1", axis.name()), or_loosen(format!("try `--set {}=1..8`", name(*axis))))
-            }
+            Self::NoCells(axis) => (
+                format!("the board's {} is less than 1", axis.name()),
+                or_loosen(format!("try `--set {}=1..8`", name(*axis))),
+            ),
             Self::Terminator(words) => (
                 format!("a round would begin with {}, which ends the input", quoted(words)),
                 or_loosen("use `--set` to give the first value of a round another range".into()),
@@ -69,16 +74,22 @@ impl Obstacle {
                     palette.quotas.iter().any(|quota| quota.tiles >> tile & 1 == 1 && *quota.usual.end() > 1)
                 });
                 let few = few.map(|tile| format!("`--set {}=0..2`", plan.model.tiles[tile].name));
-                ("it cannot be solved within the limits".into(), or_loosen(format!("try {}", listed(few.chain([sides("2..4")]), "or"))))
+                (
+                    "it cannot be solved within the limits".into(),
+                    or_loosen(format!("try {}", listed(few.chain([sides("2..4")]), "or"))),
+                )
             }
             Self::Refused(_) => {
                 let is_open = |&slot: &usize| {
                     let value = &plan.values[slot];
                     value.token.is_some() && settings.values[slot].is_none() && !matches!(value.role, Role::Extent(..))
                 };
-                let open = (0..plan.values.len()).filter(is_open).map(|slot| format!("`--set {}=...`", plan.model.reads[slot]));
+                let open = (0..plan.values.len())
+                    .filter(is_open)
+                    .map(|slot| format!("`--set {}=...`", plan.model.reads[slot]));
                 let open = listed(open.chain([sides("..."), "`--set TILE=...`".into()]), "or");
-                let help = if given.is_empty() { format!("try {open}") } else { format!("change {given}, or try {open}") };
+                let help =
+                    if given.is_empty() { format!("try {open}") } else { format!("change {given}, or try {open}") };
                 ("the rules refuse each one that was tried, such as the one below".into(), help)
             }
         };

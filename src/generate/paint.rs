@@ -78,8 +78,9 @@ impl Painter<'_, '_> {
         let mut path = vec![Cell::STAY];
         open[0] = true;
         while let Some(&at) = path.last() {
-            let is_fresh =
-                |&next: &Cell| !open[size.rank(next)] && around(next).filter(|&cell| open[size.rank(cell)]).count() == 1;
+            let is_fresh = |&next: &Cell| {
+                !open[size.rank(next)] && around(next).filter(|&cell| open[size.rank(cell)]).count() == 1
+            };
             let ways: smallvec::SmallVec<[Cell; 6]> = around(at).filter(is_fresh).collect();
             match self.random.pick(&ways) {
                 Some(&next) => {
@@ -94,41 +95,56 @@ impl Painter<'_, '_> {
     }
 
     /// One entry for each cell that a setting or a quota claims.
-    fn counted_tiles(&mut self, tiles: &[TileId], room: usize, ends: &[usize], is_full: bool) -> Result<Vec<TileId>, Obstacle> {
+    fn counted_tiles(
+        &mut self,
+        tiles: &[TileId],
+        room: usize,
+        ends: &[usize],
+        is_full: bool,
+    ) -> Result<Vec<TileId>, Obstacle> {
         let (palette, set) = (self.palette, self.settings.counted_tiles());
         let mut census = vec![0; palette.symbols.len()];
-        let mut wishes = Vec::new();
+        let mut extras = Vec::new();
         for (tile, quantity) in self.settings.tiles.iter().enumerate() {
             let Some(range) = quantity.as_ref().map(|quantity| quantity.on(tiles.len())) else { continue };
             // With nothing else to scatter, the background is whatever is left.
             if !(is_full && tile == palette.plain) {
                 let there = ends.iter().filter(|&&end| tiles[end] == tile).count() as i64;
                 census[tile] = (range.start() - there).max(0);
-                wishes.push((vec![tile], self.random.within(0..=range.end() - there - census[tile])));
+                extras.push((tile, self.random.within(0..=range.end() - there - census[tile])));
             }
         }
-        let mut closed = set;
+        // A tile that an earlier quota has counted is not added to by a later one.
+        let (mut closed, mut choices) = (set, Vec::new());
         for quota in &palette.quotas {
-            let own = palette.drawable().filter(|tile| (quota.tiles & !closed) >> tile & 1 == 1);
-            let own: Vec<TileId> = own.collect();
+            let own: Vec<TileId> = palette.drawable().filter(|tile| (quota.tiles & !closed) >> tile & 1 == 1).collect();
             for _ in quota.count(&census)..quota.least {
                 self.random.pick(&own).into_iter().for_each(|&tile| census[tile] += 1);
             }
-            wishes.push((own, self.random.low(quota.usual.clone()) - quota.count(&census)));
+            choices.push(own);
             closed |= quota.tiles;
         }
         let needed: i64 = census.iter().sum();
-        if needed > room as i64 {
+        let mut left = room as i64 - needed;
+        if left < 0 {
             return Err(Obstacle::NoRoom { needed: needed + (tiles.len() - room) as i64, size: self.size });
         }
-        let mut counted: Vec<TileId> = Vec::new();
-        census.iter().enumerate().for_each(|(tile, &count)| counted.extend(std::iter::repeat_n(tile, count as usize)));
-        for (own, more) in wishes {
-            for _ in 0..more.min((room - counted.len()) as i64) {
-                counted.extend(self.random.pick(&own));
-            }
+        for (tile, extra) in extras {
+            census[tile] += extra.min(left);
+            left -= extra.min(left);
         }
-        Ok(counted)
+        let mut tracked = 1;
+        for (quota, own) in palette.quotas.iter().zip(choices) {
+            let wanted = if quota.is_matched { tracked } else { self.random.low(quota.usual.clone()) };
+            for _ in 0..(wanted - quota.count(&census)).min(left) {
+                if let Some(&tile) = self.random.pick(&own) {
+                    census[tile] += 1;
+                    left -= 1;
+                }
+            }
+            tracked = tracked.max(quota.count(&census));
+        }
+        Ok(census.iter().enumerate().flat_map(|(tile, &count)| std::iter::repeat_n(tile, count as usize)).collect())
     }
 
     /// Often only a few symbols of each tile, and the same few of all, so that keys meet their doors.

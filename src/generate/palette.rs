@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::plan::{Plan, bare};
 use crate::check::alphabet::{Alphabet, as_char};
-use crate::check::expr::Op;
+use crate::check::expr::{Fold, Op, Over};
 use crate::check::model::{Domain, Format, Goal, Location, Model, TileId, Tiles};
 
 /// Symbols of one tile that are used unless more are asked for.
@@ -17,6 +17,8 @@ pub struct Quota {
     /// Fewer make no sense.
     pub least: i64,
     pub usual: RangeInclusive<i64>,
+    /// Whether there should be one for each thing that the state keeps track of, as targets are for crates.
+    pub is_matched: bool,
 }
 
 pub struct Palette<'a> {
@@ -35,7 +37,8 @@ impl<'a> Palette<'a> {
         let model = plan.model;
         let has_only_numbers = model.characters.claims().next().is_none() && model.numbers.claims().next().is_some();
         let format = plan.shape.format;
-        let alphabet = model.alphabet(format == Some(Format::Numbers) || format == Some(Format::Json) && has_only_numbers);
+        let alphabet =
+            model.alphabet(format == Some(Format::Numbers) || format == Some(Format::Json) && has_only_numbers);
         let symbols = |tile| if format.is_some() { symbols(alphabet, tile, &plan.named_symbols) } else { Vec::new() };
         let symbols = (0..model.tiles.len()).map(symbols).collect();
         let mut palette = Self { model, alphabet, symbols, quotas: quotas(plan), plain: 0 };
@@ -55,7 +58,14 @@ impl<'a> Palette<'a> {
             let is_needed = self.quotas.iter().any(|quota| quota.tiles >> id & 1 == 1 && quota.least > 0);
             let is_exact = self.quotas.iter().any(|quota| quota.tiles >> id & 1 == 1 && quota.usual == (1..=1));
             let looks_empty = !self.alphabet.numeric && [b'.', b' '].map(i64::from).contains(&self.symbols[id][0]);
-            (is_exact, self.is_solid(id), !looks_empty, is_needed, self.is_counted(id), !self.is_harmless(id))
+            (
+                is_exact,
+                self.is_solid(id),
+                self.is_counted(id) && !is_needed,
+                !looks_empty,
+                is_needed,
+                !self.is_harmless(id),
+            )
         })
     }
 
@@ -124,7 +134,7 @@ fn quotas(plan: &Plan) -> Vec<Quota> {
     let mut add = |tiles: &Tiles, least: i64, usual: RangeInclusive<i64>| {
         // What a `put` places must not be drawn as well.
         let (least, usual) = if tiles.bits & plan.put == 0 { (least, usual) } else { (0, 0..=0) };
-        quotas.push(Quota { tiles: tiles.bits, least, usual });
+        quotas.push(Quota { tiles: tiles.bits, least, usual, is_matched: false });
     };
     let goal = if let Goal::First { location, .. } = &model.goal { location.as_ref() } else { None };
     for location in [&model.start.location].into_iter().chain(goal) {
@@ -149,14 +159,11 @@ fn quotas(plan: &Plan) -> Vec<Quota> {
             _ => {}
         }
     }
-    for node in model.goal.when().iter().flat_map(|when| when.nodes()) {
-        if let Op::Is(tiles) = &node.op
-            && tiles.bits & model.solid.bits == 0
-        {
-            add(tiles, 0, 1..=1);
-        }
-    }
-    model.maps.iter().filter(|map| map.sources.bits & model.solid.bits == 0).for_each(|map| add(&map.sources, 0, 0..=4));
+    model
+        .maps
+        .iter()
+        .filter(|map| map.sources.bits & model.solid.bits == 0)
+        .for_each(|map| add(&map.sources, 0, 0..=4));
     // Each of these cells may double the positions to be searched.
     for (id, tile) in model.tiles.iter().enumerate() {
         let marks_cells = tile.sets.iter().any(|set| matches!(model.states[set.state].domain, Domain::SetOfCell));
@@ -164,7 +171,18 @@ fn quotas(plan: &Plan) -> Vec<Quota> {
             add(&Tiles { bits: 1 << id, ..Tiles::default() }, 0, 0..=5);
         }
     }
-    quotas.sort_by_key(|quota| (quota.usual.start() != quota.usual.end(), quota.tiles.count_ones(), -quota.least));
+    let goal_nodes = || model.goal.when().into_iter().flat_map(|when| when.nodes());
+    let is_matched = goal_nodes().any(|node| matches!(node.op, Op::Aggregate(Fold::Every, Over::Items(_), _)));
+    for node in goal_nodes() {
+        if let Op::Is(tiles) = &node.op
+            && tiles.bits & (model.solid.bits | plan.put) == 0
+        {
+            quotas.push(Quota { tiles: tiles.bits, least: 0, usual: 1..=1 + i64::from(is_matched), is_matched });
+        }
+    }
+    quotas.sort_by_key(|quota| {
+        (quota.is_matched, quota.usual.start() != quota.usual.end(), quota.tiles.count_ones(), -quota.least)
+    });
     let mut seen = Vec::new();
     quotas.retain(|quota| {
         seen.push(quota.tiles);

@@ -272,13 +272,15 @@ impl<'a> Plan<'a> {
             (Op::Index(_), [list, index]) => {
                 let list = bare(list);
                 let count = if let Op::Text(text) = &list.op { text.chars().count() } else { list.args.len() };
-                if let (Op::List | Op::Text(_), Some(link @ Link { letter: None, .. })) = (&list.op, self.free_link(index))
+                if let (Op::List | Op::Text(_), Some(link @ Link { letter: None, .. })) =
+                    (&list.op, self.free_link(index))
                 {
                     self.values[link.slot].role = Role::Index(link, count as i64);
                 }
             }
             (Op::Subtract, [letter, Expr { op: Op::Number(first), .. }]) => {
-                if let Some(slot) = self.slot_of(letter).filter(|&slot| self.values[slot].token != Some(Token::Integer)) {
+                if let Some(slot) = self.slot_of(letter).filter(|&slot| self.values[slot].token != Some(Token::Integer))
+                {
                     self.values[slot].constants.extend(*first..first.saturating_add(4));
                 }
             }

@@ -55,16 +55,20 @@ impl Settings {
         let wrong = |help: &str| Fault::plain(format!("{} cannot be set to {}", quoted(name), quoted(text))).help(help);
         let count = |least: i64| {
             let help = format!("expected a count from {least} to {}, or a range such as `2..8`", limits::CELLS);
-            numbers(text).filter(|range| *range.start() >= least && *range.end() <= limits::CELLS as i64).ok_or(wrong(&help))
+            numbers(text)
+                .filter(|range| *range.start() >= least && *range.end() <= limits::CELLS as i64)
+                .ok_or(wrong(&help))
         };
         match subject(plan, palette, name)? {
             Subject::Value => {
-                for (slot, value) in plan.values.iter().enumerate().filter(|(slot, _)| plan.model.reads[*slot] == name) {
+                for (slot, value) in plan.values.iter().enumerate().filter(|(slot, _)| plan.model.reads[*slot] == name)
+                {
                     self.values[slot] = value.token.map(|token| allowed(token, text)).transpose().map_err(wrong)?;
                 }
             }
             Subject::Measure(measure) => {
-                self.measures[measure as usize] = Some(count((!matches!(measure, Measure::Cases | Measure::Records)).into())?);
+                self.measures[measure as usize] =
+                    Some(count((!matches!(measure, Measure::Cases | Measure::Records)).into())?);
             }
             Subject::Tile(tile) if palette.symbols[tile].is_empty() => {
                 return Err(wrong("the input does not draw this tile; if records put it, set `records` instead"));
@@ -82,10 +86,13 @@ impl Settings {
                     [range.start(), range.end()].iter().all(|&&end| alphabet.tile_of_symbol(end) == Some(tile))
                         && alphabet.claims().all(|claim| claim.tile == tile || !meets(claim.first, claim.last))
                         && (alphabet.other == Some(tile)
-                            || alphabet.claims().any(|claim| claim.first <= *range.start() && claim.last >= *range.end()))
+                            || alphabet
+                                .claims()
+                                .any(|claim| claim.first <= *range.start() && claim.last >= *range.end()))
                 };
                 let own = listed(alphabet.describe(|own| own == tile), "or");
-                self.numbers[tile] = Some(numbers(text).filter(is_own).ok_or(wrong(&format!("expected a range within {own}")))?);
+                self.numbers[tile] =
+                    Some(numbers(text).filter(is_own).ok_or(wrong(&format!("expected a range within {own}")))?);
             }
         }
         self.given.push(format!("`--set {name}={text}`"));
@@ -122,8 +129,7 @@ impl Quantity {
 /// Where names clash, a value comes before a measure, and that before a tile.
 fn subject(plan: &Plan, palette: &Palette, name: &str) -> Result<Subject, Fault> {
     let values = plan.model.reads.iter().zip(&plan.values);
-    let mut known: Vec<(String, Subject)> =
-        values.map(|(name, _)| (name.clone(), Subject::Value)).collect();
+    let mut known: Vec<(String, Subject)> = values.map(|(name, _)| (name.clone(), Subject::Value)).collect();
     let measures = Measure::ALL.into_iter().filter(|measure| plan.measures.contains(measure));
     known.extend(measures.map(|measure| (measure.name().into(), Subject::Measure(measure))));
     for (id, tile) in plan.model.tiles.iter().enumerate() {
@@ -172,7 +178,8 @@ pub fn word(text: &str) -> Datum {
 }
 
 fn allowed(token: Token, text: &str) -> Result<Allowed, &'static str> {
-    let one_of = |item: &dyn Fn(&str) -> Option<Datum>| text.split(',').map(item).collect::<Option<_>>().map(Allowed::OneOf);
+    let one_of =
+        |item: &dyn Fn(&str) -> Option<Datum>| text.split(',').map(item).collect::<Option<_>>().map(Allowed::OneOf);
     match token {
         Token::Integer => (numbers(text).map(Allowed::Range))
             .or_else(|| one_of(&|text| number(text).map(Datum::Number)))

@@ -38,12 +38,17 @@ impl<'a> Generator<'a> {
     /// result: fewer cases, rows and columns, plainer tiles and lower numbers.
     ///
     /// `holds` sees only valid inputs within the settings, and may `Break` to keep the best so far.
-    pub fn shrink(&self, sample: Sample<'a>, mut holds: impl FnMut(&Sample<'a>) -> ControlFlow<(), bool>) -> Sample<'a> {
+    pub fn shrink(
+        &self,
+        sample: Sample<'a>,
+        mut holds: impl FnMut(&Sample<'a>) -> ControlFlow<(), bool>,
+    ) -> Sample<'a> {
         if !std::ptr::eq(sample.rules, self.rules) {
             return sample;
         }
         let tried = FxHashSet::from_iter([FxBuildHasher.hash_one(&sample.input)]);
-        let mut shrinker = Shrinker { generator: self, holds: &mut holds, best: sample, tried, drafts: 0, bytes: 0, changes: 0 };
+        let mut shrinker =
+            Shrinker { generator: self, holds: &mut holds, best: sample, tried, drafts: 0, bytes: 0, changes: 0 };
         let _ = shrinker.run();
         shrinker.best
     }
@@ -74,7 +79,6 @@ impl<'a> Shrinker<'_, 'a> {
         }
     }
 
-    
     fn each_item(&mut self, pass: fn(&mut Self, usize) -> ControlFlow<()>) -> ControlFlow<()> {
         let mut item = 0;
         while item < self.best.draft.0.len() {
@@ -143,7 +147,10 @@ impl<'a> Shrinker<'_, 'a> {
         let Generator { plan, settings, .. } = self.generator;
         // Few problems allow no cases or no records, so that takes a setting.
         let is_set = |expr| plan.links(expr).iter().any(|link| settings.values[link.slot].is_some());
-        if lines.len() == extent.length && settings.measures[extent.measure as usize].is_none() && !extent.expr.is_some_and(is_set) {
+        if lines.len() == extent.length
+            && settings.measures[extent.measure as usize].is_none()
+            && !extent.expr.is_some_and(is_set)
+        {
             return ControlFlow::Continue(false);
         }
         let slot = |axis: usize| Some(plan.links(plan.shape.sizes[axis]?).first()?.slot);
@@ -167,7 +174,8 @@ impl<'a> Shrinker<'_, 'a> {
         let palette = &self.generator.palette;
         let Some(blank) = self.first_symbol(palette.plain) else { return ControlFlow::Continue(()) };
         // Starts and goals are left out of the larger stretches, which they would only spoil.
-        let is_needed = |symbol: i64| palette.quotas.iter().any(|own| own.least > 0 && own.tiles >> palette.tile(symbol) & 1 == 1);
+        let is_needed =
+            |symbol: i64| palette.quotas.iter().any(|own| own.least > 0 && own.tiles >> palette.tile(symbol) & 1 == 1);
         for size in stretches(self.cells(item).len()) {
             let cells = self.cells(item);
             let is_cleared = |&rank: &usize| cells[rank] != blank && (size == 1 || !is_needed(cells[rank]));
@@ -208,7 +216,9 @@ impl<'a> Shrinker<'_, 'a> {
             let value = &plan.values[slot];
             let lower: Vec<Datum> = match (&value.role, &settings.values[slot], &datum) {
                 (Role::Extent(..) | Role::Coordinates(_), ..) => Vec::new(),
-                (_, Some(Allowed::OneOf(choices)), _) => choices.iter().take_while(|&own| *own != datum).cloned().collect(),
+                (_, Some(Allowed::OneOf(choices)), _) => {
+                    choices.iter().take_while(|&own| *own != datum).cloned().collect()
+                }
                 (_, Some(Allowed::Range(range)), &Datum::Number(number)) => {
                     between(0.clamp(*range.start(), *range.end()), number).into_iter().map(Datum::Number).collect()
                 }
