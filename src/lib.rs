@@ -26,8 +26,10 @@
 mod board;
 mod cell;
 mod check;
+mod compare;
 mod error;
 mod eval;
+mod generate;
 mod input;
 mod limits;
 mod report;
@@ -39,7 +41,9 @@ mod syntax;
 mod table;
 
 pub use cell::Cell;
+pub use compare::Difference;
 pub use error::{Diagnostic, Error, ErrorKind};
+pub use generate::{Generator, Sample};
 pub use input::{Case, Cases, Input};
 pub use report::{Answer, Route, Solution, Stats, Step, Value, View};
 pub use rules::{Example, Rules};

@@ -5,13 +5,16 @@ mod completions;
 mod explain;
 mod failure;
 mod files;
+mod generate;
 mod limits;
 mod list;
 mod man;
 mod new;
 mod output;
+mod program;
 mod solve;
 mod stats;
+mod stress;
 mod test;
 
 use std::io::{self, Write};
@@ -43,6 +46,8 @@ enum Command {
     Solve(solve::Solve),
     Check(check::Check),
     Test(test::Test),
+    Generate(generate::Generate),
+    Stress(stress::Stress),
     Explain(explain::Explain),
     List(list::List),
     New(new::New),
@@ -62,6 +67,8 @@ impl Command {
             Self::Solve(command) => command.run(),
             Self::Check(command) => command.run(),
             Self::Test(command) => command.run(),
+            Self::Generate(command) => command.run(),
+            Self::Stress(command) => command.run(),
             Self::Explain(command) => command.run(),
             Self::List(command) => command.run(),
             Self::New(command) => command.run(),

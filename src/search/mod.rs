@@ -40,7 +40,7 @@ pub use engine::Engine;
 use flat::{Flat, Progress};
 use general::{General, Task};
 pub use memory::with_hint;
-pub use outcome::{Arrival, Outcome, Request, Trail};
+pub use outcome::{Arrival, Hop, Outcome, Request, Trail};
 use waypoint::Waypoints;
 use word::{End, Fallback, Job, Word};
 

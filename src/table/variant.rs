@@ -106,8 +106,8 @@ pub fn variants<'a>(machine: &mut Machine<'a>) -> Result<Vec<Variant<'a>>, Fault
                 |&turn: &Turn| Variant { rule, offset, turn, family, label: Arc::clone(&label), prunable, stateless };
             all.extend(turns.iter().take(copies).map(copy));
         }
-        if all.len() > 4 * limits::OFFSETS {
-            let message = format!("the moves together have more than the limit of {} offsets", 4 * limits::OFFSETS);
+        if all.len() > limits::ALL_OFFSETS {
+            let message = format!("the moves together have more than the limit of {} offsets", limits::ALL_OFFSETS);
             return Err(Fault::at(rule.span, message).label("too many").limit());
         }
     }
