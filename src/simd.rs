@@ -89,10 +89,12 @@ impl Codes {
         if in_vectors > 0 {
             fearless_simd::dispatch!(self.level, simd => self.translate_with(simd, kinds, cells));
         }
-        cells[in_vectors..]
-            .iter_mut()
-            .zip(&kinds[in_vectors..])
-            .for_each(|(cell, &kind)| *cell = self.by_kind[usize::from(kind)]);
+        let ((eights, rest), (kind_eights, kind_rest)) =
+            (cells[in_vectors..].as_chunks_mut::<8>(), kinds[in_vectors..].as_chunks::<8>());
+        for (cells, kinds) in eights.iter_mut().zip(kind_eights) {
+            cells.iter_mut().zip(kinds).for_each(|(cell, &kind)| *cell = self.by_kind[usize::from(kind)]);
+        }
+        rest.iter_mut().zip(kind_rest).for_each(|(cell, &kind)| *cell = self.by_kind[usize::from(kind)]);
     }
 
     #[inline(always)]

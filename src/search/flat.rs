@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::layout::Layout;
 use super::memory::{self, Buffer};
-use super::sweep::{COST, Jump, Lists, Sweep};
+use super::sweep::{COST, Jumps, Lists, Sweep};
 use crate::Cell;
 use crate::cell::Offset;
 use crate::check::alphabet::{Kinds, OUTSIDE};
@@ -22,9 +22,9 @@ const MOST_PROBE_KINDS: usize = 4;
 
 pub struct Plan {
     codes: Codes,
-    is_unit: bool,
+    pub is_unit: bool,
     /// Each move's offset, and its probes' offsets and bits.
-    moves: Vec<(Offset, Vec<(Offset, u8)>)>,
+    pub moves: Vec<(Offset, Vec<(Offset, u8)>)>,
 }
 
 impl Plan {
@@ -74,6 +74,7 @@ pub struct Progress {
 pub struct Flat {
     cells: Buffer,
     lists: Lists,
+    jumps: Option<Jumps>,
 }
 
 impl Flat {
@@ -95,25 +96,16 @@ impl Flat {
             memory::check(table, layout.len, memory.min(u32::MAX.into()))?;
             self.cells.reserve::<u8>(layout.len)?;
         }
-        let mut sweep = Sweep::new(table, layout, &plan.codes, self.cells.items(layout.len), &mut self.lists, from);
-        let jump = |index: usize| {
-            let (offset, probes) = &plan.moves[index];
-            (*offset, &probes[..])
-        };
-        let with_one_probe = |index| Jump { offset: jump(index).0, probes: jump(index).1[0].0 };
-        let plain = |index| Jump { offset: jump(index).0, probes: () };
-        let all = |test: fn(&[(Offset, u8)]) -> bool| plan.moves.iter().all(|(_, probes)| test(probes));
-        // The loop is unrolled for the usual numbers of moves and probes.
-        match (plan.moves.len(), plan.is_unit) {
-            (4, true) if all(<[_]>::is_empty) => sweep.unrolled::<_, 4, true>(std::array::from_fn(plain), goal, limit),
-            (4, false) if all(<[_]>::is_empty) => {
-                sweep.unrolled::<_, 4, false>(std::array::from_fn(plain), goal, limit)
-            }
-            (8, true) if all(<[_]>::is_empty) => sweep.unrolled::<_, 8, true>(std::array::from_fn(plain), goal, limit),
-            (8, true) if all(|probes| matches!(probes, [(_, 0x80)])) => {
-                sweep.unrolled::<_, 8, true>(std::array::from_fn(with_one_probe), goal, limit)
-            }
-            _ => sweep.looped(&plan.moves, goal, limit),
+        if self.jumps.as_ref().is_some_and(|jumps| jumps.layout != layout) {
+            self.jumps = None;
         }
+        let jumps = self.jumps.get_or_insert_with(|| Jumps::new(plan, table, layout));
+        let mut sweep = Sweep::new(table, layout, &plan.codes, self.cells.items(layout.len), &mut self.lists, from);
+        sweep.search(jumps, goal, limit)
+    }
+
+    /// To be called when the plan changes.
+    pub fn forget_plan(&mut self) {
+        self.jumps = None;
     }
 }

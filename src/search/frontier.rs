@@ -5,12 +5,12 @@
 
 use super::labels::Labels;
 use super::layout::{BEYOND, Layout, Node, Source};
-use super::program::{Jump, MOST_QUICK_COST, Op, Program, Quick};
+use super::program::{Jump, MOST_QUICK_COST, Op, Program, Quick, Rider};
 use super::queue::Queue;
 use super::relax::{self, Gain, Rides};
 use crate::Cell;
 use crate::error::Fault;
-use crate::table::row::{Entry, Ray, SAME};
+use crate::table::row::{Entry, SAME};
 use crate::table::{Mover, Shortcuts, VariantId};
 
 /// Landings that are the same in every state are kept for boards of up to this many cells × offsets.
@@ -167,8 +167,8 @@ impl<'s, L: Labels> Frontier<'s, L> {
                 })
             }
             Op::Ask(variant) => nodes.iter().try_for_each(|&from| self.ask(*variant, from, mover).map(drop)),
-            Op::Ray(delta, ray) => {
-                self.ride(*delta, ray, nodes);
+            Op::Ray(rider) => {
+                self.ride(rider, nodes, false);
                 Ok(())
             }
         }
@@ -196,17 +196,18 @@ impl<'s, L: Labels> Frontier<'s, L> {
         }
     }
 
-    /// Says whether any ride is legal.
-    fn ride(&mut self, delta: isize, ray: &Ray, nodes: &[Source]) -> bool {
-        let rides = Rides { ray, delta, kinds: self.kinds, takes_max: self.takes_max };
+    /// Says whether any ride is legal, though unless `must_know` it may not trouble to find out.
+    fn ride(&mut self, Rider { delta, ray, even }: &Rider, nodes: &[Source], must_know: bool) -> bool {
+        let even = even.as_ref().filter(|_| !must_know && !self.takes_max && !self.labels.keeps_parents());
+        let rides = Rides { ray, delta: *delta, kinds: self.kinds, takes_max: self.takes_max };
         let most = if ray.most as usize <= MOST_LANDINGS_AT_ONCE { ray.most as usize } else { rides.most_landings() };
         let mut is_legal = false;
         for nodes in nodes.chunks(if most <= MOST_LANDINGS_AT_ONCE { usize::MAX } else { 1 }) {
             self.make_room(most * nodes.len());
             let gains = &mut self.lists.gains[self.gained..];
-            let (gained, dearest) = match ray.prunable || self.takes_max {
-                true => rides.run::<L, false>(&mut self.labels, nodes, gains),
-                false => rides.run::<L, true>(&mut self.labels, nodes, gains),
+            let (gained, dearest) = match even {
+                Some(even) => (rides.run_even(even, &mut self.labels, nodes, gains), None),
+                None => rides.run(&mut self.labels, nodes, gains),
             };
             self.gained += gained;
             self.overflowed |= dearest > Some(L::CEILING - 1) && L::CEILING < i64::MAX as u64;
@@ -222,7 +223,7 @@ impl<'s, L: Labels> Frontier<'s, L> {
         let jump = match op {
             Op::Jump(jump) | Op::Stay(jump) => jump,
             Op::Ask(variant) => return self.ask(*variant, from, mover),
-            Op::Ray(delta, ray) => return Ok(self.ride(*delta, ray, &[from])),
+            Op::Ray(rider) => return Ok(self.ride(rider, &[from], must_know)),
             Op::ByHere(index, ops) => {
                 let own = ops.get(usize::from(index[usize::from(self.kinds[from.near(0)])]));
                 return own.map_or(Ok(false), |op| self.act(op, from, mover, must_know));

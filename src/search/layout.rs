@@ -90,9 +90,12 @@ impl Layout {
         }
         let (size, (bytes, stride)) = (machine.board.size, machine.board.bytes());
         for level in 0..size.depth {
-            let rows = cells[self.index(Cell::new(level as i64, 0, 0)) as usize..].chunks_mut(self.stride);
-            for (cells, kinds) in rows.zip(bytes[level * size.height * stride..].chunks(stride)).take(size.height) {
-                translate(&kinds[..size.width], &mut cells[..size.width]);
+            let (first, line) = (self.index(Cell::new(level as i64, 0, 0)) as usize, level * size.height);
+            for row in 0..size.height {
+                translate(
+                    &bytes[(line + row) * stride..][..size.width],
+                    &mut cells[first + row * self.stride..][..size.width],
+                );
             }
         }
     }

@@ -16,6 +16,7 @@ mod outcome;
 mod program;
 mod queue;
 mod relax;
+mod richest;
 mod run;
 mod sweep;
 pub mod trace;
@@ -48,6 +49,9 @@ use word::{End, Fallback, Job, Word};
 const FEWEST_CELLS_FOR_VECTORS: usize = 400;
 /// A table that the next case may not share is worked out ahead only for this many nodes or more.
 const FEWEST_NODES_TO_CLOSE: u64 = 1024;
+
+/// About how many cells one turn of one block reaches.
+const CELLS_IN_A_BLOCK_TURN: u64 = 8;
 
 /// Why an engine does not take a case, in words that follow "because".
 pub type Reason = Cow<'static, str>;
@@ -87,6 +91,8 @@ pub struct Searcher<'a> {
     plans: Option<Plans>,
     /// Why there are no plans.
     unplanned: String,
+    /// The last board, and about how many cells each search of it has visited.
+    visited: (u64, u64),
     general: General,
     flat: Flat,
     word: Word,
@@ -101,6 +107,7 @@ impl<'a> Searcher<'a> {
             budget: Budget::find(model),
             level: Level::new(),
             plans: None,
+            visited: (0, 0),
             unplanned,
             general,
             flat,
@@ -119,6 +126,7 @@ impl<'a> Searcher<'a> {
             Ok(automaton) if self.plans.as_ref().is_some_and(|plans| Arc::ptr_eq(&plans.automaton, automaton)) => {}
             Ok(automaton) => {
                 self.word.forget_plan();
+                self.flat.forget_plan();
                 let automaton = Arc::clone(automaton);
                 self.plans =
                     Some(Plans { flat: flat::Plan::new(&automaton), word: word::Plan::new(&automaton), automaton });
@@ -174,6 +182,9 @@ impl<'a> Searcher<'a> {
             Engine::Word | Engine::Portable if cells < FEWEST_CELLS_FOR_VECTORS && !insists => {
                 Err("the board is tiny".into())
             }
+            Engine::Word | Engine::Portable if self.searches_little(table) && !insists => {
+                Err("the searches of this board have been short".into())
+            }
             Engine::Word | Engine::Portable => Ok(Choice::Word {
                 portable: engine == Engine::Portable,
                 accepts: self.offer_word(table, ends, request)?,
@@ -182,6 +193,12 @@ impl<'a> Searcher<'a> {
             Engine::Dense => Err("an array of every cell in every state would not fit in memory".into()),
             Engine::Sparse => Ok(Choice::Sparse),
         }
+    }
+
+    /// Whether going over the whole board, as the fast loops do first, would cost more than the search.
+    fn searches_little(&self, table: &Table) -> bool {
+        let board = &table.mover.machine.board;
+        self.visited.0 == board.id && self.visited.1 < board.size.cells() as u64 / 512
     }
 
     /// Says for each wave whether the goal accepts its state.
@@ -208,7 +225,7 @@ impl<'a> Searcher<'a> {
         request: Request,
         insists: bool,
     ) -> Result<Outcome, Fault> {
-        match (choice, self.legs) {
+        let outcome = match (choice, self.legs) {
             (Choice::Waypoint(stops), Ok(legs)) => self
                 .waypoints
                 .get_or_insert_with(|| Box::new(Waypoints::new(legs, table)))
@@ -219,7 +236,12 @@ impl<'a> Searcher<'a> {
             }
             (Choice::Dense, _) => self.run_scalar(table, ends, request, true),
             _ => self.run_scalar(table, ends, request, false),
-        }
+        }?;
+        let cells = outcome.expanded
+            * if matches!(choice, Choice::Word { .. }) && !outcome.handed_over { CELLS_IN_A_BLOCK_TURN } else { 1 };
+        let before = if self.visited.0 == case.board.id { self.visited.1 } else { case.board.size.cells() as u64 };
+        self.visited = (case.board.id, (7 * before + cells) / 8);
+        Ok(outcome)
     }
 
     fn run_word(
@@ -266,9 +288,11 @@ impl<'a> Searcher<'a> {
         request: Request,
         prefers_arrays: bool,
     ) -> Result<Outcome, Fault> {
-        if let (Some((plan, goal)), Some((base, limit)), true) =
-            (flat_task(&self.plans, table, ends, &request), headroom(ends), prefers_arrays)
-        {
+        if let (Some((plan, goal)), Some((base, limit)), true) = (
+            flat_task(&self.plans, table, ends, &request),
+            headroom(ends),
+            prefers_arrays && !self.searches_little(table),
+        ) {
             let progress =
                 Progress { waiting: ends.starts.iter().map(|start| (start.cell, 0)).collect(), ..Progress::default() };
             return costing(base, self.flat.search(table, plan, &progress, goal, limit, request.memory)?);

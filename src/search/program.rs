@@ -37,12 +37,40 @@ pub struct Jump {
     pub bound: Option<(u64, StateId)>,
 }
 
+pub struct Rider {
+    pub delta: isize,
+    pub ray: Ray,
+    pub even: Option<Even>,
+}
+
+/// A short ride that may end after any step, always in the same way.
+pub struct Even {
+    /// By the kind of the cell entered; negative where it is blocked.
+    pub step_costs: Box<[i32; 256]>,
+    pub end_cost: u64,
+    pub next: StateId,
+}
+
+impl Rider {
+    fn new(ray: &Ray, layout: &Layout) -> Self {
+        let steps = || ray.steps.iter().flatten();
+        let end = steps().next().and_then(|step| step.end).filter(|&end| steps().all(|step| step.end == Some(end)));
+        let even = end.filter(|&(end_cost, _)| {
+            let dearest = steps().map(|step| u64::from(step.cost)).max().unwrap_or(0).saturating_mul(ray.most as u64);
+            ray.least == 1 && !ray.prunable && dearest.saturating_add(end_cost.into()) <= MOST_QUICK_COST.into()
+        });
+        let step_costs = || Box::new(ray.steps.map(|step| step.map_or(Quick::BLOCKED, |step| step.cost as i32)));
+        let even = even.map(|(end_cost, next)| Even { step_costs: step_costs(), end_cost: end_cost.into(), next });
+        Self { delta: layout.delta(ray.offset), ray: ray.clone(), even }
+    }
+}
+
 #[repr(u8)]
 pub enum Op {
     Jump(Jump),
     /// A leap that stays in its cell. Most are seldom legal, and better off with branches.
     Stay(Jump),
-    Ray(isize, Ray),
+    Ray(Rider),
     Ask(VariantId),
     ByHere(Box<[u8; 256]>, Vec<Op>),
 }
@@ -110,7 +138,7 @@ impl Programs {
     fn ops(&mut self, actions: &[Action], layout: &Layout) -> Vec<Op> {
         let op = |action: &Action| match action {
             Action::General(variant) => Op::Ask(*variant),
-            Action::Ray(ray) => Op::Ray(layout.delta(ray.offset), ray.clone()),
+            Action::Ray(ray) => Op::Ray(Rider::new(ray, layout)),
             Action::ByHere(index, actions) => Op::ByHere(index.clone(), self.ops(actions, layout)),
             Action::Leap(leap) => {
                 let probes = leap.probes.iter().map(|probe| (layout.delta(probe.offset), probe.kinds)).collect();

@@ -5,7 +5,7 @@
 
 use super::labels::Labels;
 use super::layout::{Node, Source};
-use super::program::Quick;
+use super::program::{Even, Quick};
 use crate::table::StateId;
 use crate::table::row::{Ray, SAME};
 
@@ -86,18 +86,31 @@ impl Rides<'_> {
         (self.ray.most as usize).min(self.kinds.len() / self.delta.unsigned_abs())
     }
 
-    /// Rides from each node. Says how many gains were written, and gives a cost that is at least that
-    /// of each landing, or `None` if there was none. `PLAIN` is for sums of costs, with nothing to prune.
+    /// Like `run`, for sums of costs, when no parents are kept. Says how many gains were written.
     #[inline(never)]
-    pub fn run<L: Labels, const PLAIN: bool>(
-        &self,
-        labels: &mut L,
-        nodes: &[Source],
-        gains: &mut [Gain],
-    ) -> (usize, Option<u64>) {
+    pub fn run_even<L: Labels>(&self, even: &Even, labels: &mut L, nodes: &[Source], gains: &mut [Gain]) -> usize {
+        let (delta, kinds, most, step_costs) = (self.delta, self.kinds, self.ray.most, &*even.step_costs);
+        let mut gained = 0;
+        for from in nodes {
+            let (mut reached, mut cell) =
+                (Source { node: from.to(0, even.next), cost: from.cost + even.end_cost }, from.near(0));
+            for _ in 0..most {
+                cell = cell.wrapping_add_signed(delta);
+                let step @ 0.. = step_costs[usize::from(kinds[cell])] else { break };
+                (reached.node.cell, reached.cost) = (cell as u32, reached.cost + step as u64);
+                gains[gained].reached = reached;
+                gained += usize::from(labels.improve(reached.node, reached.cost));
+            }
+        }
+        gained
+    }
+
+    /// Rides from each node. Says how many gains were written, and gives a cost that is at least that
+    /// of each landing, or `None` if there was none.
+    #[inline(never)]
+    pub fn run<L: Labels>(&self, labels: &mut L, nodes: &[Source], gains: &mut [Gain]) -> (usize, Option<u64>) {
         let Self { ray: Ray { least, most, prunable, steps, .. }, delta, kinds, takes_max } = *self;
-        let (least, most, prunable, takes_max, steps) =
-            (*least, *most, !PLAIN && *prunable, !PLAIN && takes_max, &**steps);
+        let (least, most, prunable, steps) = (*least, *most, *prunable, &**steps);
         let (mut gained, mut dearest) = (0, 0);
         for from in nodes {
             let (mut cell, mut paid) = (from.near(0), 0);

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::frontier::{Frontier, Lists};
@@ -12,13 +11,14 @@ use super::layout::{BEYOND, Layout, Node, Source};
 use super::outcome::{Arrival, Outcome};
 use super::program::{MOST_QUICK_COST, Programs};
 use super::queue::Queue;
+use super::richest::Richest;
 use super::{count, memory, trace};
 use crate::check::expr::Uses;
 use crate::check::model::Goal;
 use crate::error::Fault;
-use crate::eval::heap::{Interner, Word};
+
 use crate::table::row::Row;
-use crate::table::{Budget, Ends, StateId, Table};
+use crate::table::{Ends, StateId, Table};
 
 /// How many nodes are expanded together, and how many moves are tried between looks at the limits.
 const CHUNK: usize = 128;
@@ -81,9 +81,7 @@ struct Run<'r, 'a, L> {
     hopeless: Vec<Option<bool>>,
     /// The cheapest cost and state of each cell, where every cell's is wanted.
     by_cell: Vec<(u64, StateId)>,
-    /// By the rest of the state and the cell: the most budget left on an arrival so far, and its cost.
-    richest: FxHashMap<Node, (Word, u64)>,
-    budgetless: Interner,
+    richest: Richest,
     expanded: u64,
 }
 
@@ -102,7 +100,7 @@ pub fn search<L: Labels>(
     // States with the same row are interchangeable, unless something else tells them apart.
     let tells_apart =
         task.request.route || task.request.count || task.budget.is_some() || Uses::of(goal.when()).any(Uses::STATE);
-    let (hopeless, by_cell, richest, budgetless) = Default::default();
+    let (hopeless, by_cell, richest) = Default::default();
     let mut run = Run {
         frontier: Frontier::new(labels, layout, kinds, lists, table.mover.machine.model.minimize_max),
         queue,
@@ -116,7 +114,6 @@ pub fn search<L: Labels>(
         hopeless,
         by_cell,
         richest,
-        budgetless,
         expanded: 0,
     };
     let searched = run.search(bucket);
@@ -134,7 +131,7 @@ pub fn search<L: Labels>(
 
 impl<L: Labels> Run<'_, '_, L> {
     fn check_limits(&self) -> Result<(), Fault> {
-        let own = size_of_val(&self.by_cell[..]) + 32 * self.richest.capacity() + self.queue.bytes();
+        let own = size_of_val(&self.by_cell[..]) + self.richest.bytes() + self.queue.bytes();
         memory::check(self.table, own + self.frontier.bytes(self.table.mover.states.count()), self.task.request.memory)
     }
 
@@ -210,7 +207,11 @@ impl<L: Labels> Run<'_, '_, L> {
         let mut kept = 0;
         for index in 0..nodes.len() {
             let at = nodes[index];
-            if self.task.budget.is_some_and(|budget| self.is_dominated(at, budget)) {
+            if self
+                .task
+                .budget
+                .is_some_and(|budget| self.richest.dominates(at, self.table.mover.states.values(at.node.state), budget))
+            {
                 continue;
             }
             if let Some(own) = self.by_cell.get_mut(at.node.cell as usize).filter(|own| at.cost < own.0) {
@@ -271,19 +272,6 @@ impl<L: Labels> Run<'_, '_, L> {
             self.best = Some(at);
         }
         Ok(())
-    }
-
-    /// Whether the same place was reached at no more cost with more of the budget left.
-    fn is_dominated(&mut self, at: Source, budget: Budget) -> bool {
-        let mut values: SmallVec<[Word; 8]> = self.table.mover.states.values(at.node.state).into();
-        let left = std::mem::take(&mut values[budget.state]);
-        let left = if budget.more_is_better { left } else { -left };
-        let rest = if values.len() == 1 { 0 } else { self.budgetless.intern(&values) as StateId };
-        let richest = self.richest.entry(Node { state: rest, cell: at.node.cell }).or_insert((left, at.cost));
-        if left > richest.0 {
-            *richest = (left, at.cost);
-        }
-        left < richest.0 && at.cost >= richest.1
     }
 
     fn outcome(&mut self) -> Result<Outcome, Fault> {

@@ -3,9 +3,7 @@
 //! Invariant: every queued index is a cell of the frame, because those are checked on the way in and
 //! padding is never fresh; and every delta is within the padding. So each access stays inside the cells.
 
-use smallvec::SmallVec;
-
-use super::flat::Progress;
+use super::flat::{Plan, Progress};
 use super::layout::Layout;
 use super::memory;
 use crate::Cell;
@@ -42,45 +40,26 @@ pub struct Lists {
 }
 
 #[derive(Clone, Copy)]
-pub struct Jump<P, D = Offset> {
-    pub offset: D,
-    pub probes: P,
+struct Jump<P> {
+    offset: isize,
+    probes: P,
 }
 
-/// A move's probes as the plan gives them: none, one of the first class, or any list.
-pub trait Probes {
-    type Placed: Placed;
-    fn place(&self, delta: &impl Fn(Offset) -> isize) -> Self::Placed;
-}
-
-pub trait Placed {
+/// A move's probes: none, one of the first class, or any list.
+trait Probes {
     /// A mask that keeps the cost if the probes pass, and else clears it. `from` must be a cell of the frame.
     unsafe fn mask(&self, from: *const u8) -> u8;
 }
 
 impl Probes for () {
-    type Placed = ();
-
-    fn place(&self, _: &impl Fn(Offset) -> isize) {}
-}
-
-impl Placed for () {
     #[inline(always)]
     unsafe fn mask(&self, _: *const u8) -> u8 {
         u8::MAX
     }
 }
 
-impl Probes for Offset {
-    type Placed = isize;
-
-    fn place(&self, delta: &impl Fn(Offset) -> isize) -> isize {
-        delta(*self)
-    }
-}
-
 /// Only for cells that all cost 1.
-impl Placed for isize {
+impl Probes for isize {
     #[inline(always)]
     unsafe fn mask(&self, from: *const u8) -> u8 {
         // SAFETY: by the module's invariant.
@@ -88,12 +67,56 @@ impl Placed for isize {
     }
 }
 
-impl Placed for SmallVec<[(isize, u8); 2]> {
+impl Probes for Vec<(isize, u8)> {
     #[inline(always)]
     unsafe fn mask(&self, from: *const u8) -> u8 {
         // SAFETY: by the module's invariant.
         let missing = self.iter().fold(0, |missing, &(delta, bit)| missing | bit & !unsafe { *from.offset(delta) });
         u8::from(missing == 0).wrapping_neg()
+    }
+}
+
+/// A plan's moves as deltas of one layout.
+pub struct Jumps {
+    pub layout: Layout,
+    shape: Shape,
+}
+
+/// The loop is unrolled for the usual numbers of moves and probes. The last three are for unit costs.
+enum Shape {
+    Any(Vec<Jump<Vec<(isize, u8)>>>),
+    FourOfAnyCost([Jump<()>; 4]),
+    Four([Jump<()>; 4]),
+    Eight([Jump<()>; 8]),
+    EightProbed([Jump<isize>; 8]),
+}
+
+impl Jumps {
+    pub fn new(plan: &Plan, table: &Table, layout: Layout) -> Self {
+        let delta = |offset: Offset| {
+            assert!(table.terms.reaches(offset));
+            layout.delta(offset)
+        };
+        let place = |(offset, probes): &(Offset, Vec<(Offset, u8)>)| Jump {
+            offset: delta(*offset),
+            probes: probes.iter().map(|&(offset, bit)| (delta(offset), bit)).collect(),
+        };
+        let jumps: Vec<Jump<Vec<(isize, u8)>>> = plan.moves.iter().map(place).collect();
+        let plain = |index: usize| Jump { offset: jumps[index].offset, probes: () };
+        let are_plain = jumps.iter().all(|jump| jump.probes.is_empty());
+        let shape = match (jumps.len(), plan.is_unit) {
+            (4, false) if are_plain => Shape::FourOfAnyCost(std::array::from_fn(plain)),
+            (4, true) if are_plain => Shape::Four(std::array::from_fn(plain)),
+            (8, true) if are_plain => Shape::Eight(std::array::from_fn(plain)),
+            (8, true) if jumps.iter().all(|jump| matches!(jump.probes[..], [(_, 0x80)])) => {
+                Shape::EightProbed(std::array::from_fn(|index| Jump {
+                    offset: jumps[index].offset,
+                    probes: jumps[index].probes[0].0,
+                }))
+            }
+            _ => Shape::Any(jumps),
+        };
+        Self { layout, shape }
     }
 }
 
@@ -145,40 +168,22 @@ impl<'s, 'a> Sweep<'s, 'a> {
     }
 
     #[inline]
-    fn delta(&self, offset: Offset) -> isize {
-        assert!(self.table.terms.reaches(offset));
-        self.layout.delta(offset)
+    pub fn search(&mut self, jumps: &Jumps, goal: Cell, limit: u64) -> Swept {
+        assert!(jumps.layout == self.layout);
+        match &jumps.shape {
+            Shape::Any(jumps) => self.run::<_, false>(&jumps[..], goal, limit),
+            Shape::FourOfAnyCost(jumps) => self.run::<_, false>(jumps, goal, limit),
+            Shape::Four(jumps) => self.run::<_, true>(jumps, goal, limit),
+            Shape::Eight(jumps) => self.run::<_, true>(jumps, goal, limit),
+            Shape::EightProbed(jumps) => self.run::<_, true>(jumps, goal, limit),
+        }
     }
 
     /// With `UNIT`, every cell must cost 1.
-    #[inline]
-    pub fn unrolled<P: Probes, const MOVES: usize, const UNIT: bool>(
-        &mut self,
-        jumps: [Jump<P>; MOVES],
-        goal: Cell,
-        limit: u64,
-    ) -> Swept {
-        let delta = |offset| self.delta(offset);
-        let jumps: [_; MOVES] = std::array::from_fn(|index| Jump {
-            offset: delta(jumps[index].offset),
-            probes: jumps[index].probes.place(&delta),
-        });
-        self.run::<_, UNIT>(&jumps, goal, limit)
-    }
-
-    pub fn looped(&mut self, moves: &[(Offset, Vec<(Offset, u8)>)], goal: Cell, limit: u64) -> Swept {
-        let place = |(offset, probes): &(Offset, Vec<(Offset, u8)>)| Jump {
-            offset: self.delta(*offset),
-            probes: probes.iter().map(|&(offset, bit)| (self.delta(offset), bit)).collect::<SmallVec<[_; 2]>>(),
-        };
-        let jumps: SmallVec<[_; 8]> = moves.iter().map(place).collect();
-        self.run::<_, false>(&jumps[..], goal, limit)
-    }
-
     #[inline(never)]
-    fn run<P: Placed, const UNIT: bool>(
+    fn run<P: Probes, const UNIT: bool>(
         &mut self,
-        all_jumps: &(impl AsRef<[Jump<P, isize>]> + ?Sized),
+        all_jumps: &(impl AsRef<[Jump<P>]> + ?Sized),
         goal: Cell,
         limit: u64,
     ) -> Swept {
@@ -283,10 +288,10 @@ impl<'s, 'a> Sweep<'s, 'a> {
 /// Walks from a lone cell for as long as there is just one way on and it costs 1, short of the goal and
 /// for at most `most` steps. Says how many it took. `cell` must be a cell of the frame.
 #[inline(never)]
-unsafe fn follow<P: Placed>(
+unsafe fn follow<P: Probes>(
     board: *mut u8,
     cell: &mut u32,
-    jumps: impl AsRef<[Jump<P, isize>]>,
+    jumps: impl AsRef<[Jump<P>]>,
     goal: usize,
     most: u64,
 ) -> u64 {

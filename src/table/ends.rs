@@ -98,6 +98,14 @@ impl Mover<'_> {
 
     fn add_starts(&mut self, cell: Cell, starts: &mut SmallVec<[Start; 2]>) -> Result<(), Fault> {
         let model = self.machine.model;
+        if model.states.is_empty()
+            && model.start.when.is_none()
+            && model.start.cost.is_none()
+            && self.states.count() == 1
+        {
+            starts.push(Start { cell, state: 0, cost: 0 });
+            return Ok(());
+        }
         self.machine.stand(cell);
         let mut choices: Vec<Vec<Word>> = Vec::new();
         let mut combinations = 1_usize;

@@ -2,7 +2,8 @@
 
 use fearless_simd::Simd;
 
-use super::kernel::{Active, Batch, Planes, Sink};
+use super::batch::Batch;
+use super::kernel::{Active, Planes, Sink};
 
 use super::planes::Geometry;
 use super::{End, Fallback, Front, Job};

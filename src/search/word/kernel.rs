@@ -1,104 +1,20 @@
-//! The vector loops of the word-parallel engine. All of its `unsafe` is here.
+//! The vector loops of the word-parallel engine.
 //!
 //! Invariant: every block in a `Batch` or in the list of active ones is a real block, never padding.
 //! Batches get their blocks from that list or from cells of the board, and padding blocks are marked as
-//! woken for good, so they never join it. A real block has padding on all sides, and a `Tap` reaches
+//! woken for good, so they never join it. A real block has blocks on all sides, as has the spare one, and a `Tap` reaches
 //! less than one block, so every access stays inside the plane that it is meant for.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{u8x32, u16x16};
+use fearless_simd::u16x16;
 
+use super::batch::{Batch, occupied_bytes};
 use super::plan::{Channel, Wave};
 use super::planes::{Bits, Geometry, SIDE};
-use crate::Cell;
 use crate::cell::Offset;
 
 /// How many blocks are pulled side by side, to share the work of decoding each tap.
 const LANES: usize = 4;
-
-/// Blocks with some bits each. Its lists only grow, so that adding needs no branch.
-#[derive(Default)]
-pub struct Batch {
-    blocks: Vec<u32>,
-    bits: Vec<Bits>,
-    len: usize,
-}
-
-impl Batch {
-    pub fn len(&self) -> usize {
-        self.len
-    }
-
-    pub fn clear(&mut self) {
-        self.len = 0;
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = (usize, &Bits)> {
-        self.blocks[..self.len].iter().map(|&block| block as usize).zip(&self.bits)
-    }
-
-    #[inline]
-    fn make_room(&mut self, more: usize) {
-        if self.blocks.len() <= self.len + more {
-            self.blocks.resize(2 * (self.len + more) + 1, 0);
-            self.bits.resize(self.blocks.len(), Bits::default());
-        }
-    }
-
-    /// Becomes the blocks of `other`, with all their bits set.
-    pub fn cover(&mut self, other: &Self) {
-        self.clear();
-        self.make_room(other.len);
-        self.len = other.len;
-        self.blocks[..other.len].copy_from_slice(&other.blocks[..other.len]);
-        self.bits[..other.len].fill([u16::MAX; SIDE]);
-    }
-
-    pub fn add_cell(&mut self, cell: Cell, geometry: &Geometry) {
-        assert!((cell.row as usize) < geometry.bands * SIDE && (cell.col as usize) < geometry.strips * SIDE);
-        let (block, row, bit) = geometry.locate(cell);
-        self.make_room(1);
-        (self.blocks[self.len], self.bits[self.len]) = (block as u32, Bits::default());
-        self.bits[self.len][row] = bit;
-        self.len += 1;
-    }
-
-    fn writer(&mut self, more: usize) -> Writer<'_> {
-        self.make_room(more);
-        Writer { blocks: self.blocks.as_mut_ptr(), bits: self.bits.as_mut_ptr(), at: self.len, len: &mut self.len }
-    }
-}
-
-/// Adds to a batch, with the length kept in a register until it is dropped.
-struct Writer<'b> {
-    blocks: *mut u32,
-    bits: *mut Bits,
-    at: usize,
-    len: &'b mut usize,
-}
-
-impl Writer<'_> {
-    /// Keeps the block only if `evidence` has any bits. The caller must stay within the room that it asked for.
-    #[inline(always)]
-    unsafe fn add<S: Simd>(&mut self, block: u32, bits: u16x16<S>, evidence: u16x16<S>) {
-        // SAFETY: `at` is within the room made, by this function's contract.
-        unsafe { (*self.blocks.add(self.at), *self.bits.add(self.at)) = (block, bits.to_array()) };
-        self.at += usize::from(occupied_bytes(evidence) != 0);
-    }
-}
-
-impl Drop for Writer<'_> {
-    fn drop(&mut self) {
-        *self.len = self.at;
-    }
-}
-
-/// Two bits a row: its left half, then its right half.
-#[inline(always)]
-fn occupied_bytes<S: Simd>(bits: u16x16<S>) -> u32 {
-    let bytes: u8x32<S> = bits.bitcast();
-    !(bytes.simd_eq(0).to_bitmask() as u32)
-}
 
 /// Reads a plane as seen from some offset away: two neighbouring strips, shifted together.
 #[derive(Clone, Copy)]
@@ -194,7 +110,7 @@ impl Rim {
 #[derive(Default)]
 pub struct Active {
     /// 1 for a real block that is not in the list.
-    asleep: Vec<u8>,
+    asleep: Vec<u32>,
     list: Vec<u32>,
     len: usize,
     geometry: Geometry,
@@ -265,7 +181,7 @@ impl<'p, S: Simd> Planes<'p, S> {
     #[inline(always)]
     pub fn select(&mut self, batch: &Batch, plane: usize, into: &mut Batch) {
         let simd = self.simd;
-        let (plane, mut writer) = (self.plane(plane), into.writer(batch.len));
+        let (plane, mut writer) = (self.plane(plane), into.writer(batch.len()));
         for (block, bits) in batch.iter() {
             let bits = u16x16::load_array_ref(simd, bits) & u16x16::load_array_ref(simd, &plane[block]);
             // SAFETY: there is room for the whole batch.
@@ -288,9 +204,10 @@ impl<'p, S: Simd> Planes<'p, S> {
             let (left, right) = (near_sides & 0x5555_5555, near_sides & 0xaaaa_aaaa);
             // SAFETY: a real block's neighbours are in the plane, and the list has room for every block.
             let mut wake = |block: usize, bits: u32| unsafe {
-                let (was_asleep, is_woken) = (*asleep.add(block), u8::from(bits != 0));
-                (*list.add(len), *asleep.add(block)) = (block as u32, was_asleep & !is_woken);
-                len += usize::from(was_asleep & is_woken);
+                let wakes = *asleep.add(block) & u32::from(bits != 0);
+                *list.add(len) = block as u32;
+                *asleep.add(block) ^= wakes;
+                len += wakes as usize;
             };
             wake(block, 1);
             wake(block - 1, rows & rim.top);
@@ -329,49 +246,74 @@ impl<'p, S: Simd> Planes<'p, S> {
         assert!(
             active.geometry == geometry && pull.geometry == geometry && (last_plane + 1) * length <= self.words.len()
         );
-        // The last group is filled up with the first block, whose results are then thrown away.
-        let first = active.list[0];
-        active.list[active.len..][..LANES - 1].fill(first);
+        // The last group is filled up with a block that has nothing fresh, and so adds nothing.
+        active.list[active.len..][..LANES - 1].fill(geometry.spare_block() as u32);
         let groups = active.list[..active.len.next_multiple_of(LANES)].as_chunks::<LANES>().0;
         let mut writer = touched.writer(active.len);
         let (words, zero) = (self.words.as_mut_ptr(), u16x16::splat(simd, 0));
-        for (index, group) in groups.iter().enumerate() {
+        for group in groups {
             // SAFETY: see the module's invariant; the planes were checked to exist above, and each batch
             // has room for one entry for each active block.
             unsafe {
-                let blocks = group.map(|block| words.add(block as usize * SIDE));
+                let (mut blocks, mut new) = ([words; LANES], [zero; LANES]);
+                for lane in 0..LANES {
+                    blocks[lane] = words.add(group[lane] as usize * SIDE);
+                    new[lane] = load(simd, blocks[lane].add(pull.fresh * length));
+                }
                 let arrivals = arrivals(simd, pull, blocks);
                 for lane in 0..LANES {
-                    if index * LANES + lane >= active.len {
-                        break;
-                    }
-                    let at = |plane: usize| blocks[lane].add(plane * length).cast::<Bits>();
-                    let fresh = u16x16::load_array_ref(simd, &*at(pull.fresh));
-                    let new = fresh & arrivals[lane];
-                    *at(pull.fresh) = (fresh ^ new).to_array();
-                    if let Some(Delay { masks, line }) = delay {
-                        let (mut due, mut any) = (zero, zero);
-                        for (stage, mask) in masks.iter().enumerate().rev() {
-                            if let Some(mask) = *mask {
-                                due |= new & u16x16::load_array_ref(simd, &*at(mask));
-                            }
-                            any |= due;
-                            if stage > 0 {
-                                due = u16x16::load_array(simd, at(line + stage - 1).replace(due.to_array()));
+                    *blocks[lane].add(pull.fresh * length).cast::<Bits>() = (new[lane] & !arrivals[lane]).to_array();
+                    new[lane] &= arrivals[lane];
+                }
+                if let Some(Delay { masks, line }) = delay {
+                    let (mut due, mut any) = ([zero; LANES], [zero; LANES]);
+                    for (stage, mask) in masks.iter().enumerate().rev() {
+                        if let Some(mask) = *mask {
+                            for lane in 0..LANES {
+                                due[lane] |= new[lane] & load(simd, blocks[lane].add(mask * length));
                             }
                         }
-                        writer.add(group[lane], due, any);
-                    } else if let Some((plane, rest)) = &mut split {
-                        let usual = new & u16x16::load_array_ref(simd, &*at(*plane));
-                        writer.add(group[lane], usual, usual);
-                        rest.add(group[lane], new ^ usual, new ^ usual);
-                    } else {
-                        writer.add(group[lane], new, new);
+                        for lane in (0..LANES).filter(|_| stage > 0) {
+                            let waiting = blocks[lane].add((line + stage - 1) * length).cast::<Bits>();
+                            any[lane] |= due[lane];
+                            due[lane] = u16x16::load_array(simd, waiting.replace(due[lane].to_array()));
+                        }
                     }
+                    for lane in 0..LANES {
+                        writer.add(group[lane], due[lane], any[lane] | due[lane]);
+                    }
+                    continue;
+                }
+                if let Some((plane, rest)) = &mut split {
+                    let mut unusual = [zero; LANES];
+                    for lane in 0..LANES {
+                        unusual[lane] = new[lane] & !load(simd, blocks[lane].add(*plane * length));
+                        new[lane] ^= unusual[lane];
+                    }
+                    if occupied_bytes(unusual.iter().fold(
+                        zero,
+                        #[inline(always)]
+                        |all, &bits| all | bits,
+                    )) != 0
+                    {
+                        for lane in 0..LANES {
+                            rest.add(group[lane], unusual[lane], unusual[lane]);
+                        }
+                    }
+                }
+                for lane in 0..LANES {
+                    writer.add(group[lane], new[lane], new[lane]);
                 }
             }
         }
     }
+}
+
+/// `rows` must point at 16 rows of a plane.
+#[inline(always)]
+unsafe fn load<S: Simd>(simd: S, rows: *const u16) -> u16x16<S> {
+    // SAFETY: by this function's contract.
+    u16x16::load_array_ref(simd, unsafe { &*rows.cast::<Bits>() })
 }
 
 /// The cells of each block that one move from a reached cell touches. The contract is that of `read`.
@@ -385,7 +327,7 @@ unsafe fn arrivals<S: Simd>(simd: S, pull: &Pull, blocks: [*mut u16; LANES]) -> 
         unsafe {
             for tap in taps.by_ref().take(upright) {
                 for lane in 0..LANES {
-                    term[lane] |= u16x16::load_array_ref(simd, &*blocks[lane].offset(tap.left_strip).cast::<Bits>());
+                    term[lane] |= load(simd, blocks[lane].offset(tap.left_strip));
                 }
             }
             for tap in taps.by_ref().take(sources) {
@@ -410,10 +352,7 @@ unsafe fn arrivals<S: Simd>(simd: S, pull: &Pull, blocks: [*mut u16; LANES]) -> 
 #[inline(always)]
 unsafe fn read<S: Simd>(simd: S, block: *const u16, tap: &Tap, strip: usize) -> u16x16<S> {
     // SAFETY: by this function's contract and the module's invariant.
-    let (left, right) = unsafe {
-        let left = block.offset(tap.left_strip);
-        (&*left.cast::<Bits>(), &*left.add(strip).cast::<Bits>())
-    };
-    (u16x16::load_array_ref(simd, left) >> tap.right_shift)
-        | (u16x16::load_array_ref(simd, right) * u16x16::load_array_ref(simd, &tap.factor))
+    let (left, right) =
+        unsafe { (load(simd, block.offset(tap.left_strip)), load(simd, block.offset(tap.left_strip).add(strip))) };
+    (left >> tap.right_shift) | (right * u16x16::load_array_ref(simd, &tap.factor))
 }

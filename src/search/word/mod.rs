@@ -4,6 +4,7 @@
 //! released into it, and the blocks near them pull in what one move touches. A touched cell is claimed
 //! at once, and waits in a ring of batches until its own cost is paid.
 
+mod batch;
 mod flood;
 mod kernel;
 mod plan;
@@ -16,8 +17,9 @@ use super::memory::Buffer;
 use crate::Cell;
 use crate::error::Fault;
 use crate::table::{Start, Table};
+use batch::Batch;
 use flood::Flood;
-use kernel::{Active, Batch, Delay, Planes, Pull, Rim};
+use kernel::{Active, Delay, Planes, Pull, Rim};
 pub use plan::Plan;
 use plan::{Effect, Wave};
 use planes::Geometry;

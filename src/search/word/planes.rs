@@ -38,6 +38,11 @@ impl Geometry {
         (strip + 1) * self.across + 1
     }
 
+    /// A block of padding that has neighbours on all sides.
+    pub fn spare_block(&self) -> usize {
+        self.first_of_strip(0) + self.bands
+    }
+
     /// A cell's block, its row there, and its bit in that row.
     pub fn locate(&self, cell: Cell) -> (usize, usize, u16) {
         let (row, col) = (cell.row as usize, cell.col as usize);

@@ -1,0 +1,52 @@
+//! Drops an arrival if the same place was reached at no more cost with more of a budget left.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::layout::{Node, Source};
+use crate::eval::heap::{Interner, Word};
+use crate::table::{Budget, StateId};
+
+/// The most that any arrival so far had left, and its cost.
+type Best = (Word, u64);
+const NO_ARRIVAL: Best = (Word::MIN, 0);
+
+#[derive(Default)]
+pub struct Richest {
+    /// Where the budget is the only state.
+    by_cell: Vec<Best>,
+    /// Otherwise: by the cell and the rest of the state.
+    by_node: FxHashMap<Node, Best>,
+    rests: Interner,
+}
+
+impl Richest {
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.by_cell[..]) + 32 * self.by_node.capacity() + self.rests.bytes()
+    }
+
+    /// Notes an arrival, whose state has these values, and says whether an earlier one was better.
+    #[inline]
+    pub fn dominates(&mut self, at: Source, values: &[Word], budget: Budget) -> bool {
+        let left = if budget.more_is_better { values[budget.state] } else { -values[budget.state] };
+        let best = match self.by_cell.get_mut(at.node.cell as usize) {
+            Some(best) => best,
+            None => self.find(at.node.cell, values, budget),
+        };
+        if left > best.0 {
+            *best = (left, at.cost);
+        }
+        left < best.0 && at.cost >= best.1
+    }
+
+    #[inline(never)]
+    fn find(&mut self, cell: u32, values: &[Word], budget: Budget) -> &mut Best {
+        if values.len() == 1 {
+            self.by_cell.resize(cell as usize + 1, NO_ARRIVAL);
+            return &mut self.by_cell[cell as usize];
+        }
+        let mut rest: SmallVec<[Word; 8]> = SmallVec::from_slice(values);
+        rest[budget.state] = 0;
+        self.by_node.entry(Node { state: self.rests.intern(&rest) as StateId, cell }).or_insert(NO_ARRIVAL)
+    }
+}
