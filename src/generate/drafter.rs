@@ -43,14 +43,16 @@ pub struct Drafter<'g, 'a> {
     places: Vec<Option<(Cell, usize)>>,
     /// The cells of that board that a start, a goal or a record has.
     taken: indexmap::IndexSet<Cell>,
+    /// The side of the corner that is used, if the board is wider than `WIDEST_FILL` and not drawn.
+    corner: usize,
     weight: usize,
 }
 
 impl<'g, 'a> Drafter<'g, 'a> {
     pub fn draft(generator: &'g Generator<'a>, random: &'g mut Random, scale: Scale) -> Result<Draft<'a>, Obstacle> {
         let (scope, places) = (Scope::new(&generator.plan), vec![None; generator.plan.places]);
-        let (draft, board, taken, weight) = Default::default();
-        let mut drafter = Self { generator, random, scale, scope, draft, board, places, taken, weight };
+        let (draft, board, taken, corner, weight) = Default::default();
+        let mut drafter = Self { generator, random, scale, scope, draft, board, places, taken, corner, weight };
         drafter.parts(&generator.plan.parts)?;
         Ok(drafter.draft)
     }
@@ -180,6 +182,7 @@ impl<'g, 'a> Drafter<'g, 'a> {
         )?;
         let size = size_of(sides);
         self.scope.set_size(size);
+        self.corner = self.random.within(3..=self.side()) as usize;
         let fixed = plan.ends.iter().filter(|end| !plan.is_chosen(end)).filter_map(|end| self.scope.cell(end));
         let ends: Vec<Cell> = fixed.filter(|&cell| size.contains(cell)).collect();
         let mut cells = Vec::new();
@@ -245,7 +248,7 @@ impl<'g, 'a> Drafter<'g, 'a> {
                 let symbol = self.current_board().1.get(rank).copied();
                 symbol.filter(|symbol| tries + 1 == TRIES || !plan.named_symbols.contains(symbol))
             }),
-            Role::Amount | Role::Coordinates(_) => None,
+            Role::Amount | Role::Width | Role::Coordinates(_) => None,
         };
         let constant = self.random.pick(&value.constants).copied();
         if token == Token::Integer {
@@ -315,7 +318,7 @@ impl<'g, 'a> Drafter<'g, 'a> {
 
     fn free_cell(&mut self) -> Cell {
         let (size, cells) = self.current_board();
-        let corner = if cells.is_empty() { self.side() as usize } else { usize::MAX };
+        let corner = if cells.is_empty() { self.corner } else { usize::MAX };
         let reach = lengths(size).map(|length| if length > WIDEST_FILL { length.min(corner) } else { length });
         let is_vast = reach != lengths(size) || cells.is_empty() && self.taken.len() > size.cells() / 2;
         let mut cell = Cell::STAY;

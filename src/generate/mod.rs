@@ -7,6 +7,7 @@
 mod cut;
 mod draft;
 mod drafter;
+mod layout;
 mod obstacle;
 mod paint;
 mod palette;
@@ -16,23 +17,24 @@ mod scope;
 mod settings;
 mod shrink;
 mod text;
+mod trial;
 
 use std::fmt;
 
-use crate::{Case, Error, Input, Options, Rules, Solver};
+use crate::{Error, Options, Rules};
 use draft::{Draft, Item};
 use drafter::{Drafter, Scale};
+use layout::Layout;
 use obstacle::Obstacle;
 use palette::Palette;
 use plan::Plan;
 use random::Random;
 use settings::Settings;
+use trial::{Shelf, Trials};
 
 const ATTEMPTS: i64 = 200;
-/// Text that may be drafted for one seed once a second draft has been tried.
+/// Cells and values that may be drafted for one seed once a second draft has been tried.
 const MOST_BYTES_DRAFTED: usize = 4 << 20;
-/// Enough for any board that nothing is set for.
-const MEMORY_UNASKED: u64 = 256 << 20;
 
 /// Makes valid random inputs for one rule file.
 ///
@@ -52,6 +54,7 @@ pub struct Generator<'a> {
     plan: Plan<'a>,
     palette: Palette<'a>,
     settings: Settings,
+    layout: Layout<'a>,
 }
 
 /// A valid input, with its answers.
@@ -94,7 +97,7 @@ impl<'a> Generator<'a> {
     pub fn new(rules: &'a Rules, options: &Options) -> Self {
         let plan = Plan::new(rules.model());
         let (palette, settings) = (Palette::new(&plan), Settings::new(&plan));
-        Self { rules, options: options.clone(), plan, palette, settings }
+        Self { rules, options: options.clone(), plan, palette, settings, layout: Layout::new(rules) }
     }
 
     /// Constrains a value that is read, a tile, `cases`, `records`, `height`, `width` or `depth`, as
@@ -113,10 +116,21 @@ impl<'a> Generator<'a> {
     /// `growth` is below 100.
     pub fn generate_small(&self, seed: u64, growth: u8) -> Result<Sample<'a>, Error> {
         let mut random = Random::new(seed);
-        let wish =
-            random.one_of([Wish::Any, Wish::Any, Wish::Route, Wish::Route, Wish::Long, Wish::Long, Wish::NoRoute]);
+        let wish = random.one_of([
+            Wish::Any,
+            Wish::Any,
+            Wish::Route,
+            Wish::Route,
+            Wish::Long,
+            Wish::Long,
+            Wish::Long,
+            Wish::NoRoute,
+            Wish::NoRoute,
+        ]);
         let (mut best, mut obstacle) = (None::<Sample>, Obstacle::Misread);
         let (mut valid, mut bytes) = (0, 0);
+        let shelf = Shelf::new(ATTEMPTS as usize);
+        let mut trials = Trials::new(self, &shelf);
         for attempt in 0..ATTEMPTS {
             let failures = attempt - valid;
             let scale =
@@ -127,7 +141,8 @@ impl<'a> Generator<'a> {
                     .iter()
                     .map(|item| if let Item::Board(_, size, _) = item { size.cells() } else { 1 })
                     .sum::<usize>();
-                self.accept(draft)
+                let text = text::write(&draft.0, self);
+                trials.run(draft, text)
             });
             match sample {
                 Ok(sample) => {
@@ -143,48 +158,6 @@ impl<'a> Generator<'a> {
             }
         }
         best.ok_or_else(|| obstacle.explain(self))
-    }
-
-    /// Reads and solves a draft.
-    fn accept(&self, draft: Draft<'a>) -> Result<Sample<'a>, Obstacle> {
-        draft.check(self)?;
-        let text = text::write(&draft.0, self);
-        let input = Input::new("a generated input", text.as_str());
-        let memory = if self.settings.given.is_empty() { MEMORY_UNASKED } else { u64::MAX };
-        let mut solver = Solver::new(self.rules, &self.options.clone().max_memory(self.options.max_memory.min(memory)));
-        let cases: Vec<Case> = self.rules.cases(&input).collect::<Result<_, _>>().map_err(Obstacle::Refused)?;
-        let sizes: rustc_hash::FxHashSet<_> = draft
-            .0
-            .iter()
-            .filter_map(|item| if let Item::Board(_, size, _) = item { Some(*size) } else { None })
-            .collect();
-        if cases.len() != draft.cases() || cases.iter().any(|case| !sizes.contains(&case.board.size)) {
-            return Err(Obstacle::Misread);
-        }
-        let (mut output, mut costs, mut is_tidy) = (String::new(), Vec::new(), true);
-        for case in &cases {
-            for answer in solver.solve(case).map_err(Obstacle::Refused)?.answers() {
-                output.extend([answer.text(), "\n"]);
-                costs.push(answer.cost());
-            }
-            is_tidy = is_tidy && self.is_tidy(case);
-        }
-        Ok(Sample { rules: self.rules, draft, input: text, output, costs, is_tidy })
-    }
-
-    fn is_tidy(&self, case: &Case) -> bool {
-        let model = self.plan.model;
-        let alphabet = model.alphabet(case.board.numeric);
-        let mut scope = scope::Scope::new(&self.plan);
-        case.reads.iter().enumerate().for_each(|(slot, datum)| scope.set(slot, datum.clone()));
-        scope.set_size(case.board.size);
-        let placed: Vec<_> = self.plan.ends.iter().filter_map(|end| scope.cell(end)).collect();
-        let is_open = |&cell: &_| {
-            let tile = case.board.size.contains(cell).then(|| alphabet.tile(case.board.kind(cell))).flatten();
-            tile.is_none_or(|tile| self.palette.is_ground(tile))
-        };
-        let may_meet = model.goal.when().is_some();
-        placed.iter().all(is_open) && (may_meet || placed.len() < 2 || placed[0] != placed[1])
     }
 }
 
@@ -213,7 +186,7 @@ impl Wish {
             Self::Any => true,
             Self::Route => self.score(best) >= 50,
             Self::Long => drafts >= 6 && self.score(best) > 0,
-            Self::NoRoute => drafts >= 4 || self.score(best) > 0,
+            Self::NoRoute => drafts >= 6 || self.score(best) >= 50,
         }
     }
 }

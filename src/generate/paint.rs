@@ -135,7 +135,7 @@ impl Painter<'_, '_> {
         }
         let mut tracked = 1;
         for (quota, own) in palette.quotas.iter().zip(choices) {
-            let wanted = if quota.is_matched { tracked } else { self.random.low(quota.usual.clone()) };
+            let wanted = if quota.is_matched { tracked } else { self.random.low(quota.usual_on(tiles.len())) };
             for _ in 0..(wanted - quota.count(&census)).min(left) {
                 if let Some(&tile) = self.random.pick(&own) {
                     census[tile] += 1;

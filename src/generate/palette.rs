@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::plan::{Plan, bare};
 use crate::check::alphabet::{Alphabet, as_char};
-use crate::check::expr::{Fold, Op, Over};
+use crate::check::expr::{Element, Fold, Op, Over};
 use crate::check::model::{Domain, Format, Goal, Location, Model, TileId, Tiles};
 
 /// Symbols of one tile that are used unless more are asked for.
@@ -19,6 +19,8 @@ pub struct Quota {
     pub usual: RangeInclusive<i64>,
     /// Whether there should be one for each thing that the state keeps track of, as targets are for crates.
     pub is_matched: bool,
+    /// Whether they become pieces that move about, each of which multiplies the positions by the board's cells.
+    pub roams: bool,
 }
 
 pub struct Palette<'a> {
@@ -100,6 +102,18 @@ impl<'a> Palette<'a> {
 }
 
 impl Quota {
+    /// How many to place, unless a setting says.
+    pub fn usual_on(&self, cells: usize) -> RangeInclusive<i64> {
+        let most = match cells {
+            _ if !self.roams => i64::MAX,
+            ..=20 => 4,
+            21..=40 => 3,
+            41..=150 => 2,
+            _ => 1,
+        };
+        *self.usual.start()..=most.min(*self.usual.end())
+    }
+
     pub fn count(&self, census: &[i64]) -> i64 {
         census.iter().enumerate().filter(|(tile, _)| self.tiles >> tile & 1 == 1).map(|(_, count)| count).sum()
     }
@@ -134,7 +148,7 @@ fn quotas(plan: &Plan) -> Vec<Quota> {
     let mut add = |tiles: &Tiles, least: i64, usual: RangeInclusive<i64>| {
         // What a `put` places must not be drawn as well.
         let (least, usual) = if tiles.bits & plan.put == 0 { (least, usual) } else { (0, 0..=0) };
-        quotas.push(Quota { tiles: tiles.bits, least, usual, is_matched: false });
+        quotas.push(Quota { tiles: tiles.bits, least, usual, is_matched: false, roams: false });
     };
     let goal = if let Goal::First { location, .. } = &model.goal { location.as_ref() } else { None };
     for location in [&model.start.location].into_iter().chain(goal) {
@@ -177,12 +191,24 @@ fn quotas(plan: &Plan) -> Vec<Quota> {
         if let Op::Is(tiles) = &node.op
             && tiles.bits & (model.solid.bits | plan.put) == 0
         {
-            quotas.push(Quota { tiles: tiles.bits, least: 0, usual: 1..=1 + i64::from(is_matched), is_matched });
+            quotas.push(Quota {
+                tiles: tiles.bits,
+                least: 0,
+                usual: 1..=1 + i64::from(is_matched),
+                is_matched,
+                roams: false,
+            });
         }
     }
     quotas.sort_by_key(|quota| {
         (quota.is_matched, quota.usual.start() != quota.usual.end(), quota.tiles.count_ones(), -quota.least)
     });
+    if model.movement_exprs().any(|expr| expr.mentions(&Op::Insert(Element::Cell))) {
+        let firsts = || model.states.iter().flat_map(|state| &state.first).flat_map(|first| first.nodes());
+        for quota in &mut quotas {
+            quota.roams = firsts().any(|node| matches!(node.op, Op::All(tiles) if tiles.bits == quota.tiles));
+        }
+    }
     let mut seen = Vec::new();
     quotas.retain(|quota| {
         seen.push(quota.tiles);

@@ -57,6 +57,8 @@ pub enum Role<'a> {
     Coordinates(Vec<Coordinate<'a>>),
     /// Chooses among this many items.
     Index(Link<'a>, i64),
+    /// States the width of a `grid rows`, for programs that need it where the rules do not.
+    Width,
     /// Bounds the cost of a route.
     Limit,
     /// Is compared with the symbols of the board.
@@ -142,6 +144,7 @@ impl<'a> Plan<'a> {
         }
         model.limit.iter().for_each(|limit| plan.cast(limit, Role::Limit));
         plan.find_unmeasured_words();
+        plan.find_unused_width();
         plan
     }
 
@@ -330,6 +333,21 @@ impl<'a> Plan<'a> {
             self.places += 1;
         } else if other.mentions(&Op::Elapsed) {
             self.cast(own, Role::Limit);
+        }
+    }
+
+    fn find_unused_width(&mut self) {
+        let [None, Some(Expr { op: Op::Read(rows), .. }), None] = self.shape.sizes else { return };
+        let is_unused = |&slot: &usize| {
+            let Some(Value { token: Some(Token::Integer), role: Role::Amount, precedes_board: true, .. }) =
+                self.values.get(slot)
+            else {
+                return false;
+            };
+            self.exprs.iter().flat_map(|expr| expr.nodes()).all(|node| self.slot_of(node) != Some(slot))
+        };
+        if let Some(slot) = [rows + 1, rows.wrapping_sub(1)].into_iter().find(is_unused) {
+            self.values[slot].role = Role::Width;
         }
     }
 

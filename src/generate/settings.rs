@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::palette::Palette;
-use super::plan::{Measure, Plan};
+use super::plan::{Measure, Plan, Role, Value};
 use crate::check::model::{TileId, Token};
 use crate::error::{Fault, listed, quoted};
 use crate::eval::Datum;
@@ -128,8 +128,10 @@ impl Quantity {
 
 /// Where names clash, a value comes before a measure, and that before a tile.
 fn subject(plan: &Plan, palette: &Palette, name: &str) -> Result<Subject, Fault> {
+    let of_value =
+        |value: &Value| if let Role::Width = value.role { Subject::Measure(Measure::Width) } else { Subject::Value };
     let values = plan.model.reads.iter().zip(&plan.values);
-    let mut known: Vec<(String, Subject)> = values.map(|(name, _)| (name.clone(), Subject::Value)).collect();
+    let mut known: Vec<(String, Subject)> = values.map(|(name, value)| (name.clone(), of_value(value))).collect();
     let measures = Measure::ALL.into_iter().filter(|measure| plan.measures.contains(measure));
     known.extend(measures.map(|measure| (measure.name().into(), Subject::Measure(measure))));
     for (id, tile) in plan.model.tiles.iter().enumerate() {

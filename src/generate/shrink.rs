@@ -10,6 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::draft::{Draft, Extent, Item};
 use super::plan::{Measure, Role};
 use super::settings::Allowed;
+use super::trial::{Shelf, Trials};
 use super::{Generator, Sample, text};
 use crate::check::model::Token;
 use crate::eval::Datum;
@@ -26,6 +27,7 @@ type Kept = ControlFlow<(), bool>;
 struct Shrinker<'s, 'a> {
     generator: &'s Generator<'a>,
     holds: &'s mut dyn FnMut(&Sample<'a>) -> Kept,
+    trials: Trials<'s, 'a>,
     best: Sample<'a>,
     tried: FxHashSet<u64>,
     drafts: usize,
@@ -47,8 +49,18 @@ impl<'a> Generator<'a> {
             return sample;
         }
         let tried = FxHashSet::from_iter([FxBuildHasher.hash_one(&sample.input)]);
-        let mut shrinker =
-            Shrinker { generator: self, holds: &mut holds, best: sample, tried, drafts: 0, bytes: 0, changes: 0 };
+        let shelf = Shelf::new(MOST_DRAFTS);
+        let trials = Trials::new(self, &shelf);
+        let mut shrinker = Shrinker {
+            generator: self,
+            trials,
+            holds: &mut holds,
+            best: sample,
+            tried,
+            drafts: 0,
+            bytes: 0,
+            changes: 0,
+        };
         let _ = shrinker.run();
         shrinker.best
     }
@@ -95,7 +107,7 @@ impl<'a> Shrinker<'_, 'a> {
         if self.drafts > MOST_DRAFTS || self.bytes > MOST_BYTES {
             return ControlFlow::Break(());
         }
-        let sample = self.tried.insert(FxBuildHasher.hash_one(&text)).then(|| self.generator.accept(draft));
+        let sample = self.tried.insert(FxBuildHasher.hash_one(&text)).then(|| self.trials.run(draft, text));
         match sample {
             Some(Ok(sample)) if (sample.is_tidy || !self.best.is_tidy) && (self.holds)(&sample)? => {
                 (self.best, self.changes) = (sample, self.changes + 1);
@@ -215,7 +227,7 @@ impl<'a> Shrinker<'_, 'a> {
             let Item::Value(slot, datum) = self.best.draft.0[item].clone() else { return ControlFlow::Continue(()) };
             let value = &plan.values[slot];
             let lower: Vec<Datum> = match (&value.role, &settings.values[slot], &datum) {
-                (Role::Extent(..) | Role::Coordinates(_), ..) => Vec::new(),
+                (Role::Extent(..) | Role::Width | Role::Coordinates(_), ..) => Vec::new(),
                 (_, Some(Allowed::OneOf(choices)), _) => {
                     choices.iter().take_while(|&own| *own != datum).cloned().collect()
                 }

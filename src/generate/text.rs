@@ -8,8 +8,8 @@ use crate::check::alphabet::{Alphabet, as_char};
 use crate::check::model::{Count, Format, Token};
 use crate::eval::Datum;
 
-/// The values of one round stand on one line, up to a board or a loop.
-pub fn write(items: &[Item], Generator { plan, palette, .. }: &Generator) -> String {
+/// Unless the example breaks it, the values of one round stand on one line, up to a board or a loop.
+pub fn write(items: &[Item], Generator { plan, palette, layout, .. }: &Generator) -> String {
     let mut out = String::new();
     // Whether the next thing on the line needs no space before it, and whether punctuation needs none.
     let (mut joins, mut is_closed) = (false, true);
@@ -22,17 +22,28 @@ pub fn write(items: &[Item], Generator { plan, palette, .. }: &Generator) -> Str
             out.push(' ');
         }
     };
-    for item in items {
+    for (index, item) in items.iter().enumerate() {
         match item {
             Item::Literal(text) => {
                 begin(&mut out, joins || is_closed && text.starts_with([',', ';', ':', ')', ']', '}']), false);
                 out.push_str(text);
                 (joins, is_closed) = (text.ends_with(['(', '[', '{', '=', ',', '#']), true);
+                if layout.literal(text).ends_line {
+                    end_line(&mut out);
+                }
             }
             Item::Value(slot, datum) => {
+                let (value, spacing) = (&plan.values[*slot], layout.values[*slot]);
+                if spacing.begins_line {
+                    end_line(&mut out);
+                }
                 begin(&mut out, joins, false);
-                let token = plan.values[*slot].token;
-                write_value(datum, token == Some(Token::Integer), &mut out);
+                let width = |item: &Item| {
+                    if let Item::Board(_, size, _) = item { Some(Datum::Number(size.width as i64)) } else { None }
+                };
+                let width = matches!(value.role, Role::Width).then(|| items[index..].iter().find_map(width)).flatten();
+                let token = value.token;
+                write_value(width.as_ref().unwrap_or(datum), token == Some(Token::Integer), &mut out);
                 // A square such as `e4`.
                 joins = match [*slot, slot + 1].map(|slot| plan.values.get(slot).map(|value| &value.role)) {
                     [Some(Role::Coordinates(own)), Some(Role::Coordinates(next))] => {
@@ -41,6 +52,15 @@ pub fn write(items: &[Item], Generator { plan, palette, .. }: &Generator) -> Str
                     _ => false,
                 };
                 is_closed = token != Some(Token::Word);
+                let is_number = |slot: usize| plan.values[slot].token == Some(Token::Integer);
+                match (spacing.separator, items.get(index + 1)) {
+                    (Some(comma), Some(&Item::Value(next, _))) if is_closed && is_number(next) => {
+                        out.push_str(comma);
+                        joins = true;
+                    }
+                    _ if spacing.ends_line => end_line(&mut out),
+                    _ => {}
+                }
             }
             Item::Board(shape, size, cells) => {
                 end_line(&mut out);

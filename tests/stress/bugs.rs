@@ -29,7 +29,7 @@ fn right_programs_pass() {
         let (outcome, saved) = stress(puzzle, "none", "");
         assert_eq!((outcome.code, &saved[..]), (Some(0), ""), "{}{}", outcome.out, outcome.err);
         let routes = outcome.out.strip_prefix("The program was right on 500 inputs; ").unwrap();
-        assert!((100..480).contains(&routes.split(' ').next().unwrap().parse().unwrap()), "{routes}");
+        assert!((100..490).contains(&routes.split(' ').next().unwrap().parse().unwrap()), "{routes}");
     }
 }
 

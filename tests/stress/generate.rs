@@ -100,6 +100,14 @@ fn settings_hold() {
 }
 
 #[test]
+fn lines_break_as_in_the_example_and_an_unused_width_is_true() {
+    let input = r#"input { read "size", rows, cols, r, c, k; grid rows }; example "size\n1 2\n0,1\n5\n.." gives "1""#;
+    let rules = rules(&format!("{input}\n{MAZE}\nstart at (r, c); goal at (0, 0)"));
+    let sample = generator(&rules, "rows=1 cols=3 c=2 k=7 wall=0").generate(1).unwrap();
+    assert_eq!(sample.input(), "size\n1 3\n0,2\n7\n...\n");
+}
+
+#[test]
 fn no_round_begins_like_the_terminator() {
     let rules = rules(&format!("input {{ cases until \"2\" {{ read n; grid n, n }} }}\n{MAZE}\n{CORNERS}"));
     for seed in 0..20 {
