@@ -15,7 +15,7 @@ impl<'a> Draft<'a> {
         Some((self.0[..extent.item].iter().rposition(is_own)?, link))
     }
 
-    /// The draft without `lines` of an extent. Whatever else the same value measures loses as many:
+    /// The draft without `lines` of an extent. Whatever else the same value measures loses its share:
     /// the columns of a square from `across` on, and anything else at the same place.
     pub fn cut(&self, extent: Extent<'a>, lines: Range<usize>, across: usize, plan: &Plan<'a>) -> Option<Self> {
         let mut draft = self.clone();
@@ -34,14 +34,18 @@ impl<'a> Draft<'a> {
             let is_next = |item: &Item| matches!(item, Item::Value(slot, _) if *slot == link.slot);
             let governed = (governor + 1..self.0.len()).take_while(|&item| !is_next(&self.0[item]));
             cuts.clear();
+            scope.set(link.slot, Datum::Number(number));
             for own in governed.flat_map(|item| self.extents_at(item)) {
-                if own.expr.is_some_and(|expr| plan.links(expr).iter().any(|own| own.slot == link.slot)) {
-                    let first =
-                        if own.item == extent.item && own.measure != extent.measure { across } else { lines.start };
-                    let first = first.min(own.length.checked_sub(lines.len())?);
-                    cuts.push((own, first..first + lines.len()));
-                }
+                let is_governed = |expr: &&'a _| plan.links(expr).iter().any(|own| own.slot == link.slot);
+                let Some(expr) = own.expr.filter(is_governed) else { continue };
+                let left = usize::try_from(scope.number(expr)?).ok()?;
+                let is_across = own.item == extent.item && own.measure != extent.measure;
+                let first = if is_across { across } else { lines.start }.min(left);
+                cuts.push((own, first..first + own.length.checked_sub(left)?));
             }
+            cuts.retain(|(_, lines)| !lines.is_empty());
+            // Another value alone would be no smaller.
+            cuts.first()?;
         }
         let (axes, loops): (Vec<_>, Vec<_>) = cuts.into_iter().partition(|(own, _)| (own.measure as usize) < 3);
         for (own, lines) in &axes {

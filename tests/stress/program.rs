@@ -54,7 +54,7 @@ fn no_grandchild_is_left_after_an_exit_a_time_out_or_a_signal() {
 
 #[test]
 fn a_program_need_not_read_its_input() {
-    let line = "stress knight --count 1 --set rows=1 --set cols=200000 --time-limit 60 -- echo -1";
+    let line = "stress knight --count 1 --set rows=1 --set cols=70000 --time-limit 60 -- echo -1";
     assert_eq!(gridrule(Path::new("."), line, &[]).out, "The program was right on 1 input; 0 had a route.\n");
 }
 
