@@ -5,7 +5,11 @@ use std::ops::Range;
 use super::draft::{Draft, Extent, Item, lengths, size_of};
 use super::plan::{Coordinate, Measure, Plan, Role};
 use super::scope::{Link, Scope};
+use crate::check::expr::Op;
 use crate::eval::Datum;
+
+/// A coordinate that is picked from further along a list is left where it is.
+const MOST_INDEXED: usize = 64;
 
 impl<'a> Draft<'a> {
     /// The item whose value gives an extent its length.
@@ -101,6 +105,12 @@ impl<'a> Draft<'a> {
                 let Item::Value(slot, datum) = &mut self.0[index] else { continue };
                 let Role::Coordinates(coordinates) = &plan.values[*slot].role else { continue };
                 for &coordinate in coordinates {
+                    // An item of a list may be the one that the rules pick, whichever index they use.
+                    if let (None, Some(&Op::Read(list))) =
+                        (coordinate.link.letter, coordinate.link.leaf.args.first().map(|list| &list.op))
+                    {
+                        scope.set(list, Datum::List(vec![datum.clone(); MOST_INDEXED].into()));
+                    }
                     let at = place(board, coordinate, scope.number(coordinate.link.whole));
                     let Some(number) = at.and_then(|at| scope.solve(coordinate.link, at)) else { continue };
                     match (coordinate.link.letter, &mut *datum) {
