@@ -5,7 +5,11 @@ use std::ops::Range;
 use super::draft::{Draft, Extent, Item, lengths, size_of};
 use super::plan::{Coordinate, Measure, Plan, Role};
 use super::scope::{Link, Scope};
+use crate::check::expr::Op;
 use crate::eval::Datum;
+
+/// A coordinate that is picked from further along a list is left where it is.
+const MOST_INDEXED: usize = 64;
 
 impl<'a> Draft<'a> {
     /// The item whose value gives an extent its length.
@@ -15,7 +19,7 @@ impl<'a> Draft<'a> {
         Some((self.0[..extent.item].iter().rposition(is_own)?, link))
     }
 
-    /// The draft without `lines` of an extent. Whatever else the same value measures loses as many:
+    /// The draft without `lines` of an extent. Whatever else the same value measures loses its share:
     /// the columns of a square from `across` on, and anything else at the same place.
     pub fn cut(&self, extent: Extent<'a>, lines: Range<usize>, across: usize, plan: &Plan<'a>) -> Option<Self> {
         let mut draft = self.clone();
@@ -34,14 +38,18 @@ impl<'a> Draft<'a> {
             let is_next = |item: &Item| matches!(item, Item::Value(slot, _) if *slot == link.slot);
             let governed = (governor + 1..self.0.len()).take_while(|&item| !is_next(&self.0[item]));
             cuts.clear();
+            scope.set(link.slot, Datum::Number(number));
             for own in governed.flat_map(|item| self.extents_at(item)) {
-                if own.expr.is_some_and(|expr| plan.links(expr).iter().any(|own| own.slot == link.slot)) {
-                    let first =
-                        if own.item == extent.item && own.measure != extent.measure { across } else { lines.start };
-                    let first = first.min(own.length.checked_sub(lines.len())?);
-                    cuts.push((own, first..first + lines.len()));
-                }
+                let is_governed = |expr: &&'a _| plan.links(expr).iter().any(|own| own.slot == link.slot);
+                let Some(expr) = own.expr.filter(is_governed) else { continue };
+                let left = usize::try_from(scope.number(expr)?).ok()?;
+                let is_across = own.item == extent.item && own.measure != extent.measure;
+                let first = if is_across { across } else { lines.start }.min(left);
+                cuts.push((own, first..first + own.length.checked_sub(left)?));
             }
+            cuts.retain(|(_, lines)| !lines.is_empty());
+            // Another value alone would be no smaller.
+            cuts.first()?;
         }
         let (axes, loops): (Vec<_>, Vec<_>) = cuts.into_iter().partition(|(own, _)| (own.measure as usize) < 3);
         for (own, lines) in &axes {
@@ -97,6 +105,12 @@ impl<'a> Draft<'a> {
                 let Item::Value(slot, datum) = &mut self.0[index] else { continue };
                 let Role::Coordinates(coordinates) = &plan.values[*slot].role else { continue };
                 for &coordinate in coordinates {
+                    // An item of a list may be the one that the rules pick, whichever index they use.
+                    if let (None, Some(&Op::Read(list))) =
+                        (coordinate.link.letter, coordinate.link.leaf.args.first().map(|list| &list.op))
+                    {
+                        scope.set(list, Datum::List(vec![datum.clone(); MOST_INDEXED].into()));
+                    }
                     let at = place(board, coordinate, scope.number(coordinate.link.whole));
                     let Some(number) = at.and_then(|at| scope.solve(coordinate.link, at)) else { continue };
                     match (coordinate.link.letter, &mut *datum) {
