@@ -72,7 +72,7 @@ pub struct Codes {
     pub by_kind: [u8; 256],
     /// The sixteens of kinds that have any code but 0: the high half of their byte, and a shuffle table.
     sixteens: Vec<(u8, [u8; 32])>,
-    level: Level,
+    pub level: Level,
 }
 
 impl Codes {

@@ -21,7 +21,12 @@ impl<'a> Cursor<'a> {
         &self.text[self.at..]
     }
 
+    #[inline]
     pub fn skip_blanks(&mut self) {
+        if let [b' ' | b'\n', b'!'..=b'~', ..] | [b'!'..=b'~', ..] = self.text.as_bytes()[self.at..] {
+            self.at += usize::from(self.text.as_bytes()[self.at] <= b' ');
+            return;
+        }
         self.at = self.text.len() - self.rest().trim_start_matches(is_blank).len();
     }
 

@@ -30,9 +30,9 @@ pub use text::Input;
 pub struct Case<'a> {
     number: usize,
     pub(crate) board: Arc<Board<'a>>,
-    pub(crate) reads: SmallVec<[Datum; 4]>,
+    pub(crate) reads: SmallVec<[Datum; 2]>,
     pub(crate) rules: &'a Rules,
-    places: SmallVec<[Range<usize>; 4]>,
+    places: SmallVec<[Range<usize>; 2]>,
     drawing: Arc<Drawing>,
     name: &'a str,
     /// Where the case's own text begins.

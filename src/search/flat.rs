@@ -9,19 +9,22 @@ use smallvec::SmallVec;
 
 use super::layout::Layout;
 use super::memory::{self, Buffer};
+use super::pocket::Pocket;
 use super::sweep::{COST, Jumps, Lists, Sweep};
 use crate::Cell;
+use crate::board::Size;
 use crate::cell::Offset;
 use crate::check::alphabet::{Kinds, OUTSIDE};
 use crate::error::Fault;
 use crate::simd::Codes;
 use crate::table::row::{Action, Entry, Leap};
-use crate::table::{Automaton, Table};
+use crate::table::{Automaton, Start, Table};
 
 const MOST_PROBE_KINDS: usize = 4;
+const REPEATS_BEFORE_POCKET: u64 = 8;
 
 pub struct Plan {
-    codes: Codes,
+    pub codes: Codes,
     pub is_unit: bool,
     /// Each move's offset, and its probes' offsets and bits.
     pub moves: Vec<(Offset, Vec<(Offset, u8)>)>,
@@ -75,9 +78,34 @@ pub struct Flat {
     cells: Buffer,
     lists: Lists,
     jumps: Option<Jumps>,
+    pocket: Option<Pocket>,
+    /// The size of the last board, and how many before it had that size too.
+    size: Size,
+    repeats: u64,
 }
 
 impl Flat {
+    /// Searches a board that fits in one word. Laying that out pays only once boards of a size recur.
+    pub fn search_small(
+        &mut self,
+        table: &Table,
+        plan: &Plan,
+        starts: &[Start],
+        goal: Cell,
+        limit: u64,
+    ) -> Option<(Option<u64>, u64)> {
+        let (board, frame) = (&*table.mover.machine.board, &table.mover.machine.frame);
+        let recurs = std::mem::replace(&mut self.size, board.size) == board.size;
+        if !plan.is_unit || !Pocket::fits(board) || frame.size != board.size {
+            return None;
+        }
+        self.repeats = if recurs { self.repeats + 1 } else { 0 };
+        if self.pocket.as_ref().is_none_or(|pocket| !pocket.is_for(board)) {
+            self.pocket = (self.repeats >= REPEATS_BEFORE_POCKET).then(|| Pocket::new(plan, board));
+        }
+        Some(self.pocket.as_mut()?.search(board, starts, goal, limit, plan.codes.level))
+    }
+
     /// The cost of reaching `goal`, if it is at most `limit`, and how many cells were expanded.
     pub fn search(
         &mut self,
@@ -106,6 +134,6 @@ impl Flat {
 
     /// To be called when the plan changes.
     pub fn forget_plan(&mut self) {
-        self.jumps = None;
+        (self.jumps, self.pocket) = (None, None);
     }
 }

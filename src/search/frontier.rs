@@ -10,7 +10,7 @@ use super::queue::Queue;
 use super::relax::{self, Gain, Rides};
 use crate::Cell;
 use crate::error::Fault;
-use crate::table::row::{Entry, SAME};
+use crate::table::row::{Entry, Leap, SAME};
 use crate::table::{Mover, Shortcuts, VariantId};
 
 /// Landings that are the same in every state are kept for boards of up to this many cells × offsets.
@@ -62,6 +62,13 @@ impl Jump {
     fn aim(&self, kinds: &[u8], from: &Source) -> (usize, Quick) {
         (from.near(self.delta), self.quick[usize::from(kinds[from.near(self.delta)])])
     }
+}
+
+/// `first` is where the move's landings begin in `kept`.
+#[inline]
+fn kept_aim(kept: &[(u32, i32)], first: usize, from: &Source) -> (usize, Quick) {
+    let (there, cost) = kept.get(first + from.near(0)).copied().unwrap_or(UNKNOWN);
+    (there as usize, Quick { cost, next: SAME })
 }
 
 impl<'s, L: Labels> Frontier<'s, L> {
@@ -119,6 +126,31 @@ impl<'s, L: Labels> Frontier<'s, L> {
         Ok(())
     }
 
+    /// Like `expand` for one node. Where few share a row, branches cost less than setting up each move's loop.
+    #[inline]
+    pub fn expand_one(&mut self, program: &Program, from: Source, mover: &mut Mover) -> Result<(), Fault> {
+        if !program.forced.is_empty() {
+            return self.expand(program, &[from], mover);
+        }
+        for op in &program.free {
+            let (there, Quick { cost, next }) = match op {
+                Op::Jump(jump) | Op::Stay(jump) if !jump.passes(self.kinds, &from) => continue,
+                Op::Jump(jump) => jump.aim(self.kinds, &from),
+                Op::Ask(variant) => kept_aim(&self.kept, variant * self.layout.len, &from),
+                _ => (0, Quick { cost: Quick::SLOW, next: SAME }),
+            };
+            if cost >= 0 {
+                let (node, total) = (from.to(there, next), from.total(cost as u64, self.takes_max));
+                if total < self.labels.cost(node) {
+                    self.offer(node, total, from.node);
+                }
+            } else if cost == Quick::SLOW {
+                self.act(op, from, mover, false)?;
+            }
+        }
+        Ok(())
+    }
+
     #[inline]
     fn run(&mut self, op: &Op, nodes: &[Source], mover: &mut Mover) -> Result<(), Fault> {
         let kinds = self.kinds;
@@ -161,10 +193,7 @@ impl<'s, L: Labels> Frontier<'s, L> {
             }),
             Op::Ask(variant) if mover.variants[*variant].stateless && !self.kept.is_empty() => {
                 let first = variant * self.layout.len;
-                self.leaps(op, nodes, mover, |kept, from| {
-                    let (there, cost) = kept[first + from.near(0)];
-                    (there as usize, Quick { cost, next: SAME })
-                })
+                self.leaps(op, nodes, mover, |kept, from| kept_aim(kept, first, from))
             }
             Op::Ask(variant) => nodes.iter().try_for_each(|&from| self.ask(*variant, from, mover).map(drop)),
             Op::Ray(rider) => {
@@ -241,7 +270,19 @@ impl<'s, L: Labels> Frontier<'s, L> {
             {
                 Ok(false)
             }
-            _ => self.ask(jump.leap.variant, from, mover),
+            entry => {
+                let (Leap { variant, offset, .. }, kind) = (&jump.leap, self.kinds[there]);
+                mover.take_state(from.node.state);
+                mover.machine.elapsed = from.cost as i64;
+                match (mover.glance(*variant, self.layout.cell(from.node.cell), *offset, kind), entry) {
+                    (Some(false), _) => Ok(false),
+                    (Some(true), Entry::Guarded { cost, next }) => {
+                        self.offer(from.to(there, next), total(cost), from.node);
+                        Ok(true)
+                    }
+                    _ => self.ask(*variant, from, mover),
+                }
+            }
         }
     }
 

@@ -13,6 +13,7 @@ mod labels;
 mod layout;
 mod memory;
 mod outcome;
+mod pocket;
 mod program;
 mod queue;
 mod relax;
@@ -47,7 +48,8 @@ use word::{End, Fallback, Job, Word};
 
 /// On a smaller board, vectors are mostly empty.
 const FEWEST_CELLS_FOR_VECTORS: usize = 400;
-/// A table that the next case may not share is worked out ahead only for this many nodes or more.
+/// A table that is laborious, or that the next case may not share, is not worked out ahead for less than these.
+const FEWEST_CELLS_TO_CLOSE: usize = 100;
 const FEWEST_NODES_TO_CLOSE: u64 = 1024;
 
 /// About how many cells one turn of one block reaches.
@@ -119,8 +121,9 @@ impl<'a> Searcher<'a> {
     /// Works the table out ahead, if it can be and that is worth it. To be called once for each case.
     pub fn prepare(&mut self, table: &mut Table, ends: &Ends, insists: bool) {
         let cells = table.mover.machine.frame.size.cells();
-        let is_brief = table.depends_on_input()
-            && table.mover.states.bound(cells).saturating_mul(cells as u64) < FEWEST_NODES_TO_CLOSE;
+        let is_small = table.mover.states.bound(cells).saturating_mul(cells as u64) < FEWEST_NODES_TO_CLOSE
+            || cells < FEWEST_CELLS_TO_CLOSE;
+        let is_brief = is_small && (table.depends_on_input() || table.is_laborious());
         let closed = if is_brief && !insists { Err("the board is tiny") } else { table.automaton(&ends.starts) };
         match closed {
             Ok(automaton) if self.plans.as_ref().is_some_and(|plans| Arc::ptr_eq(&plans.automaton, automaton)) => {}
@@ -293,6 +296,9 @@ impl<'a> Searcher<'a> {
             headroom(ends),
             prefers_arrays && !self.searches_little(table),
         ) {
+            if let Some(found) = self.flat.search_small(table, plan, &ends.starts, goal, limit) {
+                return costing(base, found);
+            }
             let progress =
                 Progress { waiting: ends.starts.iter().map(|start| (start.cell, 0)).collect(), ..Progress::default() };
             return costing(base, self.flat.search(table, plan, &progress, goal, limit, request.memory)?);

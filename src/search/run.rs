@@ -9,7 +9,7 @@ use super::general::Task;
 use super::labels::Labels;
 use super::layout::{BEYOND, Layout, Node, Source};
 use super::outcome::{Arrival, Outcome};
-use super::program::{MOST_QUICK_COST, Programs};
+use super::program::{MOST_QUICK_COST, Program, Programs};
 use super::queue::Queue;
 use super::richest::Richest;
 use super::{count, memory, trace};
@@ -24,6 +24,8 @@ use crate::table::{Ends, StateId, Table};
 const CHUNK: usize = 128;
 const MOVES_BETWEEN_CHECKS: usize = 1 << 15;
 const SORTING_PASSES: usize = 4;
+/// Fewer nodes than this are expanded one by one.
+const FEW: usize = 24;
 
 /// Lists that are kept from case to case.
 #[derive(Default)]
@@ -230,12 +232,14 @@ impl<L: Labels> Run<'_, '_, L> {
     #[inline]
     fn expand(&mut self, mut nodes: &mut [Source], spare: &mut [Source; CHUNK]) -> Result<(), Fault> {
         let small = self.table.mover.states.small;
-        // Nodes that share a row go together. A few passes gather them, and the rest go as they come.
+        // Nodes that share a row go together. A few passes gather them, and the rest go one by one.
         for pass in 0.. {
             let Some(&Source { node: Node { state, .. }, .. }) = nodes.first() else { break };
             let mut count =
                 if small == 0 { nodes.len() } else { nodes.iter().take_while(|at| at.node.state == state).count() };
-            if count < nodes.len() && pass < SORTING_PASSES {
+            if nodes.len() < FEW || pass == SORTING_PASSES {
+                return self.expand_each(nodes);
+            } else if count < nodes.len() {
                 let (mut others, mixed) = (0, count..nodes.len());
                 for index in mixed {
                     let at = nodes[index];
@@ -245,18 +249,39 @@ impl<L: Labels> Run<'_, '_, L> {
                 }
                 nodes[count..].copy_from_slice(&spare[..others]);
             }
-            let (slot, row) = match self.rows.get(state as usize) {
-                Some(row) => (state as usize, row.as_ref()),
-                None => {
-                    let slot = self.table.visit(state, count);
-                    (slot, self.table.rows.get(slot))
-                }
-            };
-            let program = self.programs.get(slot, row, &self.frontier.layout);
+            let program = Self::program(self.programs, self.rows, self.table, &self.frontier.layout, state, count);
             self.frontier.expand(program, &nodes[..count], &mut self.table.mover)?;
             nodes = &mut nodes[count..];
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn expand_each(&mut self, nodes: &[Source]) -> Result<(), Fault> {
+        for &from in nodes {
+            let program =
+                Self::program(self.programs, self.rows, self.table, &self.frontier.layout, from.node.state, 1);
+            self.frontier.expand_one(program, from, &mut self.table.mover)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn program<'p>(
+        programs: &'p mut Programs,
+        rows: &[Option<Arc<Row>>],
+        table: &mut Table,
+        layout: &Layout,
+        state: StateId,
+        visits: usize,
+    ) -> &'p Program {
+        match rows.get(state as usize) {
+            Some(row) => programs.get(state as usize, row.as_ref(), layout),
+            None => {
+                let slot = table.visit(state, visits);
+                programs.get(slot, table.rows.get(slot), layout)
+            }
+        }
     }
 
     #[inline(never)]

@@ -12,7 +12,7 @@ use crate::eval::Assumption;
 use crate::eval::heap::{NEVER, Word};
 use crate::{Case, Cell, limits};
 
-pub type Cells = SmallVec<[Cell; 2]>;
+pub type Cells = SmallVec<[Cell; 1]>;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Start {
@@ -23,7 +23,7 @@ pub struct Start {
 
 #[derive(Clone, Debug, Default)]
 pub struct Ends {
-    pub starts: SmallVec<[Start; 2]>,
+    pub starts: SmallVec<[Start; 1]>,
     /// The cells that the goal names, in reading order. `None` if it names none, so that any may do.
     pub goals: Option<Cells>,
     pub limit: i64,
@@ -96,7 +96,7 @@ impl Mover<'_> {
         fault.help(format!("the board must have exactly one {name}{written}; `{what} on any` allows any number"))
     }
 
-    fn add_starts(&mut self, cell: Cell, starts: &mut SmallVec<[Start; 2]>) -> Result<(), Fault> {
+    fn add_starts(&mut self, cell: Cell, starts: &mut SmallVec<[Start; 1]>) -> Result<(), Fault> {
         let model = self.machine.model;
         if model.states.is_empty()
             && model.start.when.is_none()

@@ -11,6 +11,7 @@ mod idle;
 mod legs;
 mod maps;
 mod mover;
+mod repeat;
 pub mod row;
 mod state;
 mod tabulate;
@@ -45,6 +46,7 @@ const MOST_ROW_BYTES: usize = 64 << 20;
 const MOST_STALE_BYTES: usize = 1 << 20;
 /// The most assumptions tried in telling apart every pair of kinds.
 const MOST_PAIRS: u64 = 1 << 21;
+const MOST_QUICK_VISITS: u64 = 64;
 /// Leaps that reach further are left to the mover.
 const MOST_PAD: u64 = 15;
 
@@ -72,6 +74,8 @@ pub struct Table<'a> {
     mapped_board: Option<u64>,
     closed: Option<(SmallVec<[StateId; 4]>, Closed)>,
     heap_when_built: usize,
+    /// How many visits to a state cost about as much as working out its row.
+    patience: usize,
 }
 
 #[derive(Default)]
@@ -112,12 +116,18 @@ impl<'a> Table<'a> {
             mapped_board: None,
             closed: None,
             heap_when_built: 0,
+            patience: 0,
         }
     }
 
     /// Whether another case may need another table.
     pub fn depends_on_input(&self) -> bool {
         self.needs_board || !self.inputs.is_empty()
+    }
+
+    /// Whether working the whole table out takes more than a moment.
+    pub fn is_laborious(&self) -> bool {
+        self.patience as u64 * self.mover.states.small_combinations > MOST_QUICK_VISITS
     }
 
     /// Begins a case, with the table of the last one if that still holds.
@@ -166,6 +176,10 @@ impl<'a> Table<'a> {
         let pad = (reach.unwrap_or(0) + 2).clamp(3, MOST_PAD);
         self.terms = Terms { kinds, pad, level_pad: key.levels.into(), by_here };
 
+        let is_about_here = |node: &Expr| matches!(node.op, Op::Value | Op::Symbol) && node.args[0].op == Op::Here;
+        let tries_pairs = by_here && model.movement_exprs().flat_map(Expr::nodes).any(is_about_here);
+        self.patience = if tries_pairs { pairs as usize } else { kinds.len() } / 2;
+
         let mut general = Row::default();
         for (id, variant) in mover.variants.iter().enumerate() {
             if variant.rule.forced { &mut general.forced } else { &mut general.free }.push(Action::General(id));
@@ -194,7 +208,7 @@ impl<'a> Table<'a> {
         self.mover.hubs.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     fn slot(&mut self, state: StateId) -> usize {
         let states = &mut self.mover.states;
         let slot = if states.all_small() {
@@ -211,13 +225,12 @@ impl<'a> Table<'a> {
     }
 
     /// Where in `rows` to find this state's row.
-    #[inline]
+    #[inline(always)]
     pub fn visit(&mut self, state: StateId, times: usize) -> usize {
         let slot = self.slot(state);
         if let (visits, None) = &mut self.rows.slots[slot] {
             *visits += times;
-            // Working out a row costs about as much as one visit for each kind.
-            if *visits >= self.terms.kinds.len() && self.rows.bytes() < MOST_ROW_BYTES {
+            if *visits >= self.patience && self.rows.bytes() < MOST_ROW_BYTES {
                 self.tabulated_row(state);
             }
         }

@@ -3,20 +3,19 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::hub::Hubs;
 use super::state::{StateId, States};
-use super::variant::{SHORT_RIDE, Variant, VariantId};
+use super::variant::{Variant, VariantId};
 use crate::Cell;
 use crate::cell::Offset;
+use crate::check::alphabet::Kind;
 use crate::check::expr::{Element, Expr};
 use crate::check::model::{Assignment, Move, Repeat, Tile, TileId, To};
 use crate::error::{Fault, Span};
 use crate::eval::Machine;
 use crate::eval::heap::{NEVER, Word};
-use crate::limits;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Landing {
@@ -166,13 +165,18 @@ impl<'a> Mover<'a> {
         Ok(self.landings.len() > before)
     }
 
-    pub(super) fn range(&mut self, least: &Expr, most: Option<&Expr>) -> Result<(i64, i64), Fault> {
-        let fewest = self.machine.integer(least)?;
-        if fewest < 0 {
-            return Err(Fault::at(least.span, format!("a move cannot take {fewest} steps")).label("negative"));
+    /// Whether the guards allow a leap onto a cell of this kind, if the move's own are enough to tell.
+    #[inline]
+    pub fn glance(&mut self, variant: VariantId, here: Cell, offset: Offset, kind: Kind) -> Option<bool> {
+        let (rule, tile) = (self.aim(variant, here), &self.machine.model.tiles[self.machine.alphabet.tile(kind)?]);
+        self.machine.there = here.plus(offset)?;
+        for guards in [&rule.leading, &rule.each, &rule.trailing] {
+            // A fault is for `make` to meet, which runs the clauses in their order.
+            if !self.holds(guards).ok()? {
+                return Some(false);
+            }
         }
-        let most = most.map_or(Ok(NEVER), |most| self.machine.word(most))?;
-        Ok((fewest, if most == NEVER { i64::MAX } else { most }))
+        (tile.guards.is_empty() && tile.destruction.is_none()).then_some(true)
     }
 
     #[inline]
@@ -234,70 +238,6 @@ impl<'a> Mover<'a> {
 
     pub(super) fn amount(&mut self, cost: &Expr) -> Result<Option<i64>, Fault> {
         payable(self.machine.word(cost)?, cost.span)
-    }
-
-    fn ends_ride(&self, ground: Ground) -> bool {
-        match ground {
-            Ground::Tile(tile) => self.machine.model.solid.has(tile),
-            _ => ground == Ground::Outside,
-        }
-    }
-
-    fn slide(&mut self, rule: &'a Move, origin: Cell, test: Option<&Expr>) -> Result<(), Fault> {
-        let (mut cell, mut paid, mut steps, mut last) = (origin, 0, 0_i64, None);
-        // Brent's method: a slide that meets its checkpoint again is endless.
-        let mut checkpoint = origin;
-        loop {
-            let there = self.aim_step(rule, cell)?;
-            let Some((ground, cost)) = self.step(rule, cell, there)? else { break };
-            (last, cell, paid, steps) = (Some((cell, ground)), there, add_costs(paid, cost)?, steps + 1);
-            if self.ends_ride(ground) || !test.map_or(Ok(true), |test| self.machine.test(test))? {
-                break;
-            } else if cell == checkpoint {
-                return Ok(());
-            } else if steps.count_ones() == 1 {
-                checkpoint = cell;
-            }
-        }
-        let Some((from, ground)) = last else { return Ok(()) };
-        (self.machine.step_from, self.machine.there) = (from, cell);
-        self.finish(rule, origin, ground, paid, steps)
-    }
-
-    fn ride<S: Shortcuts>(
-        &mut self,
-        variant: VariantId,
-        origin: Cell,
-        (least, most): (i64, i64),
-        shortcuts: &S,
-    ) -> Result<(), Fault> {
-        let Variant { rule, offset, prunable, .. } = self.variants[variant];
-        if least == 0 && most >= 0 {
-            self.finish(rule, origin, Ground::Same, 0, 0)?;
-        }
-        let can_loop = self.machine.model.wraps() || offset == Offset::STAY || matches!(rule.to, To::Cell(_));
-        // The cells left by steps on which the move could have ended. Leaving one again adds nothing new.
-        let mut left = FxHashSet::default();
-        let (mut cell, mut paid) = (origin, 0);
-        for steps in 1..=most {
-            if can_loop && steps >= least && !left.insert(cell) {
-                break;
-            } else if can_loop && steps < least && steps > limits::LOOPING_STEPS {
-                let message =
-                    format!("`{}` must take more than the limit of {} steps", rule.name, limits::LOOPING_STEPS);
-                return Err(Fault::at(rule.span, message).label("goes round and round").limit());
-            }
-            let there = self.aim_step(rule, cell)?;
-            let Some((ground, cost)) = self.step(rule, cell, there)? else { break };
-            (cell, paid) = (there, add_costs(paid, cost)?);
-            if steps >= least && shortcuts.only().is_none_or(|only| only == cell) {
-                self.finish(rule, origin, ground, paid, steps)?;
-            }
-            if self.ends_ride(ground) || prunable && most > SHORT_RIDE && shortcuts.covers(cell, paid) {
-                break;
-            }
-        }
-        Ok(())
     }
 
     /// Ends a move with the step last taken: its other guards, its cost and its `set`s.

@@ -106,8 +106,9 @@ impl States {
         Ok(Self { domains, small, small_combinations, ..Self::default() })
     }
 
+    #[inline]
     pub fn all_small(&self) -> bool {
-        self.small.count_ones() as usize == self.domains.len()
+        self.small == (1 << self.domains.len()) - 1
     }
 
     /// How many combinations there can be, saturating.

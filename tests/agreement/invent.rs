@@ -253,6 +253,13 @@ pub fn mixture(dice: &mut Dice) -> (String, String) {
     (rules, input)
 }
 
+/// Rules for the word-parallel engine, on a run of boards of one size that fit in a word.
+pub fn pocket_boards(dice: &mut Dice) -> (String, String) {
+    let (rules, _) = leapers(dice);
+    let (rows, cols) = (1 + dice.below(10), 2 + dice.below(11));
+    (rules, (0..14).map(|_| format!("{rows} {cols}\n{}", dice.grid(rows, cols, "....#", "SE"))).collect())
+}
+
 /// What the word-parallel engine takes, on boards whose sizes straddle its block edges.
 pub fn leapers(dice: &mut Dice) -> (String, String) {
     let mut rules = format!("input {{ cases until eof {{ read rows, cols; grid rows, cols }} }}{TILES}");

@@ -170,6 +170,12 @@ fn engines_agree_across_block_edges() {
 }
 
 #[test]
+fn engines_agree_on_runs_of_small_boards() {
+    let count = seeds(1000).end / 8;
+    compare_invented(invent::pocket_boards, 0..count, false).demand(&["dense", "routes", "no route"], 100);
+}
+
+#[test]
 fn engines_agree_on_every_bundled_example() {
     let mut tally = Tally::default();
     for (name, text) in Rules::bundled() {
