@@ -141,6 +141,15 @@ impl<'a> Board<'a> {
         self.id = fresh_id();
     }
 
+    /// How many cells there are of each kind.
+    pub fn census(&self) -> [usize; 256] {
+        let mut counts = [0; 256];
+        for row in self.kinds.chunks(self.stride) {
+            row[..self.size.width].iter().for_each(|&kind| counts[usize::from(kind)] += 1);
+        }
+        counts
+    }
+
     /// Visits the cells of `tiles` in reading order, for as long as `visit` says to go on.
     pub fn find(&self, tiles: &Tiles, alphabet: &Alphabet, mut visit: impl FnMut(Cell) -> bool) {
         self.find_among(&Wanted::new(tiles, alphabet, self.has_wide_kinds), &mut visit);
@@ -180,6 +189,10 @@ impl Wanted {
     pub fn new(tiles: &Tiles, alphabet: &Alphabet, with_wide: bool) -> Self {
         let kinds = alphabet.kinds_of(tiles, with_wide);
         Self { kinds, only: kinds.only().filter(|_| !tiles.edge), edge: tiles.edge }
+    }
+
+    pub fn kinds(kinds: Kinds) -> Self {
+        Self { kinds, only: None, edge: false }
     }
 }
 

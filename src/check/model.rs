@@ -258,6 +258,12 @@ impl Move {
         self.guards().chain(self.course()).chain(self.sets.iter().map(|set| &set.value))
     }
 
+    /// Whether it is one step that stays in its cell, wherever it is made.
+    pub fn stays(&self) -> bool {
+        let is_stay = |offsets: &Offsets<Expr>| matches!(offsets, Offsets::Turned(offset, _) if offset.op == Op::Offset(crate::Cell::STAY));
+        self.offsets.iter().all(is_stay) && matches!(self.to, To::Offset) && !self.repeats()
+    }
+
     pub fn slides(&self) -> bool {
         matches!(self.repeat, Repeat::Slide(_))
     }

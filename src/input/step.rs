@@ -227,7 +227,11 @@ impl<'a> Steps<'a> {
             None => reader.as_written(height)?,
         };
         self.machine.set_board(Arc::new(board));
-        (self.drawing, self.terminated) = (Arc::new(drawing), false);
+        match Arc::get_mut(&mut self.drawing) {
+            Some(unshared) => *unshared = drawing,
+            None => self.drawing = Arc::new(drawing),
+        }
+        self.terminated = false;
         Ok(())
     }
 

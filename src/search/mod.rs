@@ -20,6 +20,7 @@ mod relax;
 mod richest;
 mod run;
 mod sweep;
+mod tour;
 pub mod trace;
 mod waypoint;
 mod word;
@@ -174,8 +175,12 @@ impl<'a> Searcher<'a> {
                 if request.count || request.distances {
                     return Err("every cell's cost, or the number of routes, is asked for".into());
                 }
+                let states = table.mover.states.bound(cells);
+                if states <= 8 && !insists {
+                    return Err("there are few states".into());
+                }
                 let stops = Waypoints::stops(legs, table, ends).ok_or("the state matters at too many cells")?;
-                let pays = table.mover.states.bound(cells) > 8 * stops.len() as u64 && stops.len().pow(2) <= 32 * cells;
+                let pays = states > 8 * stops.len() as u64 && stops.len().pow(2) <= 32 * cells;
                 if pays || insists {
                     Ok(Choice::Waypoint(stops))
                 } else {

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::layout::{Node, Source};
 use crate::eval::heap::{Interner, Word};
-use crate::table::{Budget, StateId};
+use crate::table::{Budget, Mover, StateId};
 
 /// The most that any arrival so far had left, and its cost.
 type Best = (Word, u64);
@@ -25,18 +25,18 @@ impl Richest {
         size_of_val(&self.by_cell[..]) + 32 * self.by_node.capacity() + self.rests.bytes()
     }
 
-    /// Notes an arrival, whose state has these values, and says whether an earlier one was better.
+    /// Notes an arrival, with so much of the budget left, and says whether an earlier one was better.
     #[inline]
-    pub fn dominates(&mut self, at: Source, values: &[Word], budget: Budget) -> bool {
-        let left = if budget.more_is_better { values[budget.state] } else { -values[budget.state] };
+    pub fn dominates(&mut self, at: Source, left: Word, budget: Budget, mover: &Mover) -> bool {
         let best = match self.by_cell.get_mut(at.node.cell as usize) {
             Some(best) => best,
-            None => self.find(at.node.cell, values, budget),
+            None => self.find(at.node.cell, mover.states.values(at.node.state), budget),
         };
-        if left > best.0 {
-            *best = (left, at.cost);
+        if left < best.0 {
+            return at.cost >= best.1;
         }
-        left < best.0 && at.cost >= best.1
+        *best = (left, if left == best.0 { best.1 } else { at.cost });
+        false
     }
 
     #[inline(never)]

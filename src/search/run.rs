@@ -206,21 +206,22 @@ impl<L: Labels> Run<'_, '_, L> {
         {
             return Ok(nodes.len());
         }
-        let mut kept = 0;
+        let (mut kept, mut state, mut left, mut is_hopeless) = (0, StateId::MAX, 0, false);
         for index in 0..nodes.len() {
             let at = nodes[index];
-            if self
-                .task
-                .budget
-                .is_some_and(|budget| self.richest.dominates(at, self.table.mover.states.values(at.node.state), budget))
-            {
+            if at.node.state != state {
+                state = at.node.state;
+                left = self.task.budget.map_or(0, |budget| budget.left(self.table.mover.states.values(state)));
+                is_hopeless = !self.seeks_first || self.hopeless.get(state as usize) == Some(&Some(true));
+            }
+            if self.task.budget.is_some_and(|budget| self.richest.dominates(at, left, budget, &self.table.mover)) {
                 continue;
             }
             if let Some(own) = self.by_cell.get_mut(at.node.cell as usize).filter(|own| at.cost < own.0) {
                 *own = (at.cost, at.node.state);
             }
             let is_goal_cell = self.goals.has(at.node.cell) || at.node.cell == BEYOND;
-            if is_goal_cell && self.seeks_first && self.hopeless.get(at.node.state as usize) != Some(&Some(true)) {
+            if is_goal_cell && !is_hopeless {
                 self.arrive(at)?;
             }
             nodes[kept] = at;

@@ -1,8 +1,7 @@
 //! Finds a budget: a state of which having more never hurts, such as lives left or letters typed.
 
-use crate::cell::Offset;
 use crate::check::expr::{Expr, Op, Trend};
-use crate::check::model::{Domain, Model, Move, Offsets, To};
+use crate::check::model::{Domain, Model, Move};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
@@ -12,6 +11,11 @@ pub struct Budget {
 }
 
 impl Budget {
+    /// Greater for a better state.
+    pub fn left(self, values: &[i64]) -> i64 {
+        if self.more_is_better { values[self.state] } else { -values[self.state] }
+    }
+
     pub fn find(model: &Model) -> Option<Self> {
         // With more left, a forced move might become legal and rule out the others.
         let ranges = (0..model.states.len()).filter(|&state| matches!(model.states[state].domain, Domain::Range(..)));
@@ -25,16 +29,9 @@ impl Budget {
     fn counts_progress(self, model: &Model) -> bool {
         let own = Op::State(self.state);
         let only_advances = |rule: &Move| {
-            let stays = rule
-                .offsets
-                .iter()
-                .all(|offsets| matches!(offsets, Offsets::Turned(offset, _) if offset.op == Op::Offset(Offset::STAY)));
             let adds_one =
                 |value: &Expr| value.op == Op::Add && value.args[0].op == own && value.args[1].op == Op::Number(1);
-            stays
-                && matches!(rule.to, To::Offset)
-                && !rule.repeats()
-                && matches!(&rule.sets[..], [set] if set.state == self.state && adds_one(&set.value))
+            rule.stays() && matches!(&rule.sets[..], [set] if set.state == self.state && adds_one(&set.value))
         };
         let others = || model.moves.iter().filter(|rule| !only_advances(rule));
         let mut other_sets = others().flat_map(|rule| &rule.sets).chain(model.tiles.iter().flat_map(|tile| &tile.sets));

@@ -46,6 +46,7 @@ const MOST_ROW_BYTES: usize = 64 << 20;
 const MOST_STALE_BYTES: usize = 1 << 20;
 /// The most assumptions tried in telling apart every pair of kinds.
 const MOST_PAIRS: u64 = 1 << 21;
+const MANY_KINDS: usize = 32;
 const MOST_QUICK_VISITS: u64 = 64;
 /// Leaps that reach further are left to the mover.
 const MOST_PAD: u64 = 15;
@@ -70,6 +71,8 @@ pub struct Table<'a> {
     /// The slots of the values read that the moves depend on, with their values.
     inputs: Vec<(usize, Datum)>,
     needs_board: bool,
+    /// Whether rows are made only for the kinds that the board has.
+    takes_census: bool,
     wanted: [Wanted; 2],
     mapped_board: Option<u64>,
     closed: Option<(SmallVec<[StateId; 4]>, Closed)>,
@@ -104,6 +107,8 @@ impl<'a> Table<'a> {
     pub fn new(model: &'a Model, clock: Clock) -> Self {
         let exprs = || model.movement_exprs().chain(model.states.iter().flat_map(|state| state.domain.exprs()));
         let slot = |node: &Expr| if let Op::Read(slot) = node.op { Some(slot) } else { None };
+        let takes_census =
+            model.input.cases.is_none() && model.characters.narrow.or(model.numbers.narrow).len() > MANY_KINDS;
         let slots: indexmap::IndexSet<usize> = exprs().flat_map(Expr::nodes).filter_map(slot).collect();
         Self {
             mover: Mover::new(Machine::new(model, clock)),
@@ -111,7 +116,8 @@ impl<'a> Table<'a> {
             terms: Terms::default(),
             key: None,
             inputs: slots.into_iter().map(|slot| (slot, Datum::Number(0))).collect(),
-            needs_board: Uses::of(exprs()).any(Uses::BOARD),
+            needs_board: Uses::of(exprs()).any(Uses::BOARD) || takes_census,
+            takes_census,
             wanted: Default::default(),
             mapped_board: None,
             closed: None,
@@ -166,7 +172,15 @@ impl<'a> Table<'a> {
         mover.states = States::new(&mover.variants, &mut mover.machine)?;
 
         let wide = (0..model.tiles.len()).filter(|_| key.wide).map(Alphabet::wide_kind);
-        let kinds = mover.machine.alphabet.narrow.or(wide.chain([OUTSIDE]).collect());
+        let mut kinds = mover.machine.alphabet.narrow.or(wide.collect());
+        if self.takes_census && key.board.is_some() {
+            let census = mover.machine.board.census();
+            kinds = kinds
+                .iter()
+                .filter(|&kind| census[usize::from(kind)] > 0 || kind == mover.machine.frame.margin_kind)
+                .collect();
+        }
+        kinds.insert(OUTSIDE);
         let pairs = (kinds.len() * kinds.len()) as u64;
         let by_here = pairs * mover.variants.len() as u64 * mover.states.small_combinations <= MOST_PAIRS
             && (is_reused || pairs <= 4 * mover.machine.frame.size.cells() as u64);

@@ -50,6 +50,11 @@ struct Feature(&'static str, &'static str, &'static [&'static str]);
 
 const FEATURES: &[Feature] = &[
     Feature(
+        "state load: 0..2 = 0\ntile depot \"d\"\nmove take { when here is depot; cost load; set load = load + 1 }\nmove give { when here is home and here.col > 0; set load = 0 }",
+        "d",
+        &[],
+    ),
+    Feature(
         "state typed: 0..3 = 0\ntile letter \"yz\"\nmove press { when here is letter and here.value == typed % 2; set typed = typed + 1 }",
         "yz",
         &[],
@@ -208,6 +213,7 @@ const STATE_GOALS: &[(&str, &str)] = &[
     ("state typed", "goal when typed >= 2"),
     ("state typed", "goal on exit when typed > 0"),
     ("state lit", "goal when lit"),
+    ("state load", "goal on exit when load == 2"),
     ("state lives", "goal on exit when lives >= 1"),
     ("state twin", "goal when here == twin"),
     ("state pose", "goal on exit when pose == high"),
