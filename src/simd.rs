@@ -57,9 +57,11 @@ impl KindTest {
     #[inline(always)]
     fn count_with<S: Simd>(&self, simd: S, bytes: &[u8]) -> usize {
         let (chunks, rest) = bytes.as_chunks::<32>();
-        let mut last = [u8::MAX; 32];
-        last[..rest.len()].copy_from_slice(rest);
-        let mut count = self.mask::<S, false>(simd, &last).count_ones() as usize;
+        let Some(last) = bytes.last_chunk::<32>() else {
+            let padded = std::array::from_fn(|index| rest.get(index).copied().unwrap_or(u8::MAX));
+            return self.mask::<S, false>(simd, &padded).count_ones() as usize;
+        };
+        let mut count = (u64::from(self.mask::<S, false>(simd, last)) >> (32 - rest.len())).count_ones() as usize;
         for chunk in chunks {
             count += self.mask::<S, false>(simd, chunk).count_ones() as usize;
         }

@@ -178,10 +178,19 @@ impl<'s, L: Labels> Frontier<'s, L> {
                 self.lists.sifted = [hopeful, passing];
                 Ok(())
             }
-            Op::Stay(jump) => nodes
-                .iter()
-                .filter(|from| jump.passes(kinds, from))
-                .try_for_each(|&from| self.act(op, from, mover, false).map(drop)),
+            Op::Stay(jump) => {
+                let quick = match jump.leap.entry(0) {
+                    Entry::Go { cost: cost @ ..=MOST_QUICK_COST, next } => Quick { cost: cost as i32, next },
+                    _ => Quick { cost: Quick::SLOW, next: SAME },
+                };
+                self.sifted_leaps(
+                    op,
+                    nodes,
+                    mover,
+                    |_, _, from| jump.passes(kinds, from),
+                    |_, from| (from.near(0), quick),
+                )
+            }
             Op::ByHere(index, ops) => self.leaps(op, nodes, mover, |_, from| {
                 match ops.get(usize::from(index[usize::from(kinds[from.near(0)])])) {
                     Some(Op::Jump(jump)) if jump.probes.is_empty() => jump.aim(kinds, from),
@@ -192,8 +201,12 @@ impl<'s, L: Labels> Frontier<'s, L> {
                 }
             }),
             Op::Ask(variant) if mover.variants[*variant].stateless && !self.kept.is_empty() => {
-                let first = variant * self.layout.len;
-                self.leaps(op, nodes, mover, |kept, from| kept_aim(kept, first, from))
+                let (first, takes_max) = (variant * self.layout.len, self.takes_max);
+                let may_gain = move |labels: &L, kept: &[(u32, i32)], from: &Source| {
+                    let (there, Quick { cost, .. }) = kept_aim(kept, first, from);
+                    (cost == Quick::SLOW) | (labels.cost(from.to(there, SAME)) > from.total(cost as u64, takes_max))
+                };
+                self.sifted_leaps(op, nodes, mover, may_gain, |kept, from| kept_aim(kept, first, from))
             }
             Op::Ask(variant) => nodes.iter().try_for_each(|&from| self.ask(*variant, from, mover).map(drop)),
             Op::Ray(rider) => {
@@ -201,6 +214,24 @@ impl<'s, L: Labels> Frontier<'s, L> {
                 Ok(())
             }
         }
+    }
+
+    #[inline]
+    fn sifted_leaps(
+        &mut self,
+        op: &Op,
+        nodes: &[Source],
+        mover: &mut Mover,
+        test: impl Fn(&L, &[(u32, i32)], &Source) -> bool,
+        aim: impl Fn(&[(u32, i32)], &Source) -> (usize, Quick),
+    ) -> Result<(), Fault> {
+        let mut passing = std::mem::take(&mut self.lists.sifted[0]);
+        passing.resize(passing.len().max(nodes.len()), Source::default());
+        let (labels, kept) = (&self.labels, &self.kept[..]);
+        let count = relax::sift(nodes, &mut passing, move |from| test(labels, kept, from));
+        self.leaps(op, &passing[..count], mover, aim)?;
+        self.lists.sifted[0] = passing;
+        Ok(())
     }
 
     #[inline]

@@ -10,6 +10,7 @@ use crate::table::{Budget, Mover, StateId};
 /// The most that any arrival so far had left, and its cost.
 type Best = (Word, u64);
 const NO_ARRIVAL: Best = (Word::MIN, 0);
+const TRIAL: u64 = 1 << 21;
 
 #[derive(Default)]
 pub struct Richest {
@@ -18,11 +19,17 @@ pub struct Richest {
     /// Otherwise: by the cell and the rest of the state.
     by_node: FxHashMap<Node, Best>,
     rests: Interner,
+    dropped: u64,
 }
 
 impl Richest {
     pub fn bytes(&self) -> usize {
         size_of_val(&self.by_cell[..]) + 32 * self.by_node.capacity() + self.rests.bytes()
+    }
+
+    /// Whether enough of the arrivals so far were dropped to be worth looking at each.
+    pub fn pays(&self, arrivals: u64) -> bool {
+        arrivals < TRIAL + 8 * self.dropped
     }
 
     /// Notes an arrival, with so much of the budget left, and says whether an earlier one was better.
@@ -33,7 +40,9 @@ impl Richest {
             None => self.find(at.node.cell, mover.states.values(at.node.state), budget),
         };
         if left < best.0 {
-            return at.cost >= best.1;
+            let is_dominated = at.cost >= best.1;
+            self.dropped += u64::from(is_dominated);
+            return is_dominated;
         }
         *best = (left, if left == best.0 { best.1 } else { at.cost });
         false

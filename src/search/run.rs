@@ -168,17 +168,16 @@ impl<L: Labels> Run<'_, '_, L> {
                 break;
             }
             for chunk in bucket.chunks(CHUNK) {
-                let (mut count, mut dearest) = (0, 0);
-                for &at in chunk {
-                    let is_current = self.frontier.labels.cost(at.node) == at.cost;
-                    live[count % CHUNK] = at;
-                    count += usize::from(is_current & (at.cost <= limit));
-                    dearest = dearest.max(at.cost * u64::from(is_current));
-                }
-                if dearest > safe && (limit > safe || limit == i64::MAX as u64) {
-                    (self.frontier.overflowed, self.best) =
-                        (true, self.best.filter(|best| is_past(best.cost) || shift == 0));
+                let mut count = 0;
+                let is_current = |at: &Source| self.frontier.labels.cost(at.node) == at.cost;
+                if key >= safe >> shift && limit >= safe && chunk.iter().any(|at| at.cost > safe && is_current(at)) {
+                    self.frontier.overflowed = true;
+                    self.best = self.best.filter(|best| is_past(best.cost) || shift == 0);
                     return Ok(());
+                }
+                for at in chunk {
+                    live[count % CHUNK] = *at;
+                    count += usize::from(is_current(at) & (at.cost <= limit));
                 }
                 let count = self.settle(&mut live[..count])?;
                 if self.best.is_some() && !exhausts && !request.count && shift == 0 {
@@ -200,10 +199,13 @@ impl<L: Labels> Run<'_, '_, L> {
     #[inline]
     fn settle(&mut self, nodes: &mut [Source]) -> Result<usize, Fault> {
         self.expanded += nodes.len() as u64;
-        let is_plain = self.task.budget.is_none() && self.by_cell.is_empty();
-        if let (GoalCells::One(goal), true) = (&self.goals, is_plain)
-            && nodes.iter().all(|at| at.node.cell != *goal && at.node.cell != BEYOND)
-        {
+        let budget = self.task.budget.filter(|_| self.richest.pays(self.expanded));
+        let is_hopeless = |at: &Source| self.hopeless.get(at.node.state as usize) == Some(&Some(true));
+        let has_no_goal = || match self.goals {
+            GoalCells::One(goal) => nodes.iter().all(|at| at.node.cell != goal && at.node.cell != BEYOND),
+            _ => nodes.iter().all(is_hopeless),
+        };
+        if budget.is_none() && self.by_cell.is_empty() && has_no_goal() {
             return Ok(nodes.len());
         }
         let (mut kept, mut state, mut left, mut is_hopeless) = (0, StateId::MAX, 0, false);
@@ -211,10 +213,10 @@ impl<L: Labels> Run<'_, '_, L> {
             let at = nodes[index];
             if at.node.state != state {
                 state = at.node.state;
-                left = self.task.budget.map_or(0, |budget| budget.left(self.table.mover.states.values(state)));
+                left = budget.map_or(0, |budget| budget.left(self.table.mover.states.values(state)));
                 is_hopeless = !self.seeks_first || self.hopeless.get(state as usize) == Some(&Some(true));
             }
-            if self.task.budget.is_some_and(|budget| self.richest.dominates(at, left, budget, &self.table.mover)) {
+            if budget.is_some_and(|budget| self.richest.dominates(at, left, budget, &self.table.mover)) {
                 continue;
             }
             if let Some(own) = self.by_cell.get_mut(at.node.cell as usize).filter(|own| at.cost < own.0) {

@@ -266,14 +266,14 @@ impl<'a> Mover<'a> {
         steps: i64,
     ) -> Result<(), Fault> {
         let (model, origin, there) = (self.machine.model, self.machine.here, self.machine.there);
-        let own = match (cost, ground) {
-            (Some(cost), _) => self.amount(cost)?,
+        let own = match cost {
+            Some(cost) => self.amount(cost)?,
             _ if rule.cost.is_some() || rule.cost_each.is_some() => Some(0),
-            (_, Ground::Tile(tile)) if there != origin => match &model.tiles[model.rubble(tile)].cost {
+            _ if there == origin => Some(1),
+            _ => match self.machine.tile(there)?.and_then(|tile| model.tiles[model.rubble(tile)].cost.as_ref()) {
                 Some(clause) => payable(self.machine.tile_cost(there)?, clause.span)?,
                 None => Some(1),
             },
-            _ => Some(1),
         };
         let Some(own) = own else { return Ok(()) };
         let mut cost = add_costs(own, paid)?;

@@ -154,18 +154,15 @@ impl<S: Simd> Flood<'_, '_, S> {
                     if due.len() == 0 {
                         continue;
                     }
-                    let is_due = |(block, row, bit): (usize, usize, u16)| {
-                        due.iter().any(|(own, bits)| own == block && bits[row] & bit != 0)
-                    };
-                    if job.accepts[wave]
-                        && match lone {
-                            Some(goal) => is_due(goal),
-                            None => self.planes.overlaps(due, goal_plane, false),
-                        }
-                    {
+                    let may_end = job.accepts[wave];
+                    if may_end && lone.is_none() && self.planes.overlaps(due, goal_plane, false) {
                         return Ok(End::Cost(Some(cost)));
                     }
                     self.release(wave, cost);
+                    let reached = self.planes.plane(self.fronts[wave].reached);
+                    if may_end && lone.is_some_and(|(block, row, bit)| reached[block][row] & bit != 0) {
+                        return Ok(End::Cost(Some(cost)));
+                    }
                     self.pull(wave, cost, false);
                     (is_busy, last_busy) = (job.plan.least_cost == 0, cost);
                 }
