@@ -71,9 +71,8 @@ pub fn offsets(
             return Err(too_many());
         }
     }
-    all.sort_by(|own, _, other, _| {
-        clockwise(*own).total_cmp(&clockwise(*other)).then(own.reach().cmp(&other.reach())).then(own.cmp(other))
-    });
+    // Angles are never negative, so their bits sort as they do.
+    all.sort_by_cached_key(|&offset, _| (clockwise(offset).abs().to_bits(), offset.reach(), offset));
     Ok(all)
 }
 

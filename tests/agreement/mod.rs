@@ -158,7 +158,7 @@ fn compare_invented(
 
 #[test]
 fn engines_agree_on_mixed_constructs() {
-    compare_invented(invent::mixture, seeds(600), true)
+    compare_invented(invent::mixture, seeds(1000), true)
         .demand(&["sparse", "dense", "waypoint", "word", "portable", "routes", "no route"], 30);
 }
 

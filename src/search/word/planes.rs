@@ -51,10 +51,11 @@ impl Geometry {
 
     pub fn cells(&self, block: usize, bits: Bits) -> impl Iterator<Item = Cell> {
         let (top, left) = ((block - 1) % self.across * SIDE, ((block - 1) / self.across - 1) * SIDE);
-        bits.into_iter().enumerate().flat_map(move |(row, bits)| {
-            let set = std::iter::successors(Some(bits), |rest| Some(rest & rest.wrapping_sub(1)))
-                .take_while(|&rest| rest != 0);
-            set.map(move |rest| Cell::flat((top + row) as i64, (left + rest.trailing_zeros() as usize) as i64))
+        let rows = (0..SIDE).filter(move |&row| bits[row] != 0);
+        rows.flat_map(move |row| {
+            (0..SIDE)
+                .filter(move |col| bits[row] >> col & 1 == 1)
+                .map(move |col| Cell::flat((top + row) as i64, (left + col) as i64))
         })
     }
 }
