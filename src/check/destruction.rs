@@ -25,10 +25,13 @@ impl Checker<'_> {
 
     pub(super) fn decide_what_is_remembered(&mut self, model: &mut Model) {
         let mut first_span = None;
-        for id in 0..model.tiles.len() {
-            let Some(reason) = model.tiles[id].destruction.as_ref().and_then(|_| reason_to_remember(model, id)) else {
-                continue;
-            };
+        let destructible = (0..model.tiles.len()).filter(|&id| model.tiles[id].destruction.is_some());
+        let reasons: Vec<_> = destructible.map(|id| (id, reason_to_remember(model, id))).collect();
+        // What is remembered is state, with which a route may gain by coming back to any tile.
+        let shared =
+            reasons.iter().any(|(_, reason)| reason.is_some()).then_some("another destroyed tile is remembered");
+        for (id, reason) in reasons {
+            let Some(reason) = reason.or(shared) else { continue };
             let tile = &mut model.tiles[id];
             tile.destruction.iter_mut().for_each(|destruction| destruction.remembered = Some(reason));
             first_span = first_span.or(Some(tile.span));

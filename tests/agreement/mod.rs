@@ -163,6 +163,14 @@ fn engines_agree_on_mixed_constructs() {
 }
 
 #[test]
+fn engines_agree_on_mixtures_that_are_easy_to_get_wrong() {
+    // A repeat whose last step stays put, and a surcharge beside a tile that is remembered.
+    for seed in [896, 3027] {
+        compare_invented(invent::mixture, seed..seed + 1, true).demand(&["sparse"], 1);
+    }
+}
+
+#[test]
 fn engines_agree_across_block_edges() {
     let count = seeds(1000).end / 8;
     compare_invented(invent::leapers, 0..count, false)
