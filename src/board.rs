@@ -26,7 +26,9 @@ impl Size {
 
     #[inline]
     pub fn contains(&self, cell: Cell) -> bool {
-        (cell.level as usize) < self.depth && (cell.row as usize) < self.height && (cell.col as usize) < self.width
+        (cell.level as usize) < self.depth
+            && (cell.row as usize) < self.height
+            && (cell.col as usize) < self.width
     }
 
     /// A cell's place in reading order.
@@ -37,12 +39,17 @@ impl Size {
 
     /// In reading order.
     pub fn iter(self) -> impl Iterator<Item = Cell> {
-        (0..self.depth * self.height).flat_map(move |line| (0..self.width).map(move |col| self.cell(line, col)))
+        (0..self.depth * self.height)
+            .flat_map(move |line| (0..self.width).map(move |col| self.cell(line, col)))
     }
 
     /// `line` counts rows through all levels.
     pub fn cell(&self, line: usize, col: usize) -> Cell {
-        let (level, row) = if line < self.height { (0, line) } else { (line / self.height, line % self.height) };
+        let (level, row) = if line < self.height {
+            (0, line)
+        } else {
+            (line / self.height, line % self.height)
+        };
         Cell::new(level as i64, row as i64, col as i64)
     }
 
@@ -85,18 +92,29 @@ fn fresh_id() -> u64 {
 impl<'a> Board<'a> {
     /// Every byte of each row must be a narrow kind of the character alphabet.
     pub fn over_text(size: Size, text: &'a [u8], stride: usize) -> Self {
-        Self { size, kinds: Cow::Borrowed(text), stride, id: fresh_id(), ..Self::default() }
+        Self {
+            size,
+            kinds: Cow::Borrowed(text),
+            stride,
+            id: fresh_id(),
+            ..Self::default()
+        }
     }
 
     pub fn filled(size: Size, alphabet: &Alphabet, tile: TileId) -> Self {
         let kind = alphabet.plain_kind(tile);
-        let cells = Cells { kinds: vec![kind; size.cells()], symbols: Vec::new(), wide: kind >= FIRST_WIDE };
+        let cells = Cells {
+            kinds: vec![kind; size.cells()],
+            symbols: Vec::new(),
+            wide: kind >= FIRST_WIDE,
+        };
         cells.into_board(size, alphabet.numeric)
     }
 
     #[inline]
     fn index(&self, cell: Cell) -> usize {
-        (cell.level as usize * self.size.height + cell.row as usize) * self.stride + cell.col as usize
+        (cell.level as usize * self.size.height + cell.row as usize) * self.stride
+            + cell.col as usize
     }
 
     /// The cell must be on the board.
@@ -112,13 +130,18 @@ impl<'a> Board<'a> {
 
     /// The symbol of a cell whose kind is wide, unless it is just its tile's first.
     pub fn wide_symbol(&self, cell: Cell) -> Option<i64> {
-        self.symbols.get(self.size.rank(cell)).copied().filter(|&symbol| symbol != NO_SYMBOL)
+        self.symbols
+            .get(self.size.rank(cell))
+            .copied()
+            .filter(|&symbol| symbol != NO_SYMBOL)
     }
 
     pub fn symbol(&self, cell: Cell, alphabet: &Alphabet) -> Option<i64> {
         match self.kind(cell) {
             kind @ ..FIRST_WIDE => Some(kind.into()),
-            kind => self.wide_symbol(cell).or_else(|| alphabet.first_symbol(alphabet.tile(kind)?)),
+            kind => self
+                .wide_symbol(cell)
+                .or_else(|| alphabet.first_symbol(alphabet.tile(kind)?)),
         }
     }
 
@@ -127,7 +150,11 @@ impl<'a> Board<'a> {
     }
 
     pub fn put(&mut self, cell: Cell, alphabet: &Alphabet, tile: TileId, value: Option<i64>) {
-        let kind = if value.is_some() { Alphabet::wide_kind(tile) } else { alphabet.plain_kind(tile) };
+        let kind = if value.is_some() {
+            Alphabet::wide_kind(tile)
+        } else {
+            alphabet.plain_kind(tile)
+        };
         let (index, rank) = (self.index(cell), self.size.rank(cell));
         self.kinds.to_mut()[index] = kind;
         self.has_wide_kinds |= kind >= FIRST_WIDE;
@@ -145,24 +172,34 @@ impl<'a> Board<'a> {
     pub fn census(&self) -> [usize; 256] {
         let mut counts = [0; 256];
         for row in self.kinds.chunks(self.stride) {
-            row[..self.size.width].iter().for_each(|&kind| counts[usize::from(kind)] += 1);
+            row[..self.size.width]
+                .iter()
+                .for_each(|&kind| counts[usize::from(kind)] += 1);
         }
         counts
     }
 
     /// Visits the cells of `tiles` in reading order, for as long as `visit` says to go on.
     pub fn find(&self, tiles: &Tiles, alphabet: &Alphabet, mut visit: impl FnMut(Cell) -> bool) {
-        self.find_among(&Wanted::new(tiles, alphabet, self.has_wide_kinds), &mut visit);
+        self.find_among(
+            &Wanted::new(tiles, alphabet, self.has_wide_kinds),
+            &mut visit,
+        );
     }
 
     /// Like `find`, with the work that does not depend on the board done ahead.
-    pub fn find_among(&self, &Wanted { kinds, only, edge }: &Wanted, mut visit: impl FnMut(Cell) -> bool) {
+    pub fn find_among(
+        &self,
+        &Wanted { kinds, only, edge }: &Wanted,
+        mut visit: impl FnMut(Cell) -> bool,
+    ) {
         if let Some(kind) = only {
             let cell = |at: usize| self.size.cell(at / self.stride, at % self.stride);
             memchr::memchr_iter(kind, &self.kinds).all(|at| visit(cell(at)));
             return;
         }
-        let is_wanted = |&cell: &Cell| kinds.has(self.kind(cell)) || edge && self.size.is_edge(cell);
+        let is_wanted =
+            |&cell: &Cell| kinds.has(self.kind(cell)) || edge && self.size.is_edge(cell);
         self.size.iter().filter(is_wanted).all(visit);
     }
 
@@ -188,11 +225,19 @@ pub struct Wanted {
 impl Wanted {
     pub fn new(tiles: &Tiles, alphabet: &Alphabet, with_wide: bool) -> Self {
         let kinds = alphabet.kinds_of(tiles, with_wide);
-        Self { kinds, only: kinds.only().filter(|_| !tiles.edge), edge: tiles.edge }
+        Self {
+            kinds,
+            only: kinds.only().filter(|_| !tiles.edge),
+            edge: tiles.edge,
+        }
     }
 
     pub fn kinds(kinds: Kinds) -> Self {
-        Self { kinds, only: None, edge: false }
+        Self {
+            kinds,
+            only: None,
+            edge: false,
+        }
     }
 }
 
@@ -225,8 +270,21 @@ impl Cells {
     }
 
     pub fn into_board<'a>(self, size: Size, numeric: bool) -> Board<'a> {
-        let Self { kinds, symbols, wide } = self;
+        let Self {
+            kinds,
+            symbols,
+            wide,
+        } = self;
         let (kinds, values) = (Cow::Owned(kinds), FxHashMap::default());
-        Board { size, numeric, kinds, stride: size.width, symbols, values, has_wide_kinds: wide, id: fresh_id() }
+        Board {
+            size,
+            numeric,
+            kinds,
+            stride: size.width,
+            symbols,
+            values,
+            has_wide_kinds: wide,
+            id: fresh_id(),
+        }
     }
 }

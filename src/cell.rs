@@ -17,9 +17,18 @@ pub(crate) type Offset = Cell;
 impl Cell {
     pub(crate) const STAY: Offset = Self::flat(0, 0);
     /// Clockwise from north.
-    pub(crate) const COMPASS: [Offset; 4] = [Self::flat(-1, 0), Self::flat(0, 1), Self::flat(1, 0), Self::flat(0, -1)];
-    pub(crate) const DIAGONALS: [Offset; 4] =
-        [Self::flat(-1, 1), Self::flat(1, 1), Self::flat(1, -1), Self::flat(-1, -1)];
+    pub(crate) const COMPASS: [Offset; 4] = [
+        Self::flat(-1, 0),
+        Self::flat(0, 1),
+        Self::flat(1, 0),
+        Self::flat(0, -1),
+    ];
+    pub(crate) const DIAGONALS: [Offset; 4] = [
+        Self::flat(-1, 1),
+        Self::flat(1, 1),
+        Self::flat(1, -1),
+        Self::flat(-1, -1),
+    ];
     pub(crate) const ABOVE: Offset = Self::new(-1, 0, 0);
     pub(crate) const BELOW: Offset = Self::new(1, 0, 0);
 
@@ -35,7 +44,11 @@ impl Cell {
     #[inline]
     pub(crate) fn zip(self, other: Self, with: impl Fn(i64, i64) -> Option<i64>) -> Option<Self> {
         let one = |a, b| with(a, b).filter(|&result| result != i64::MIN);
-        Some(Self::new(one(self.level, other.level)?, one(self.row, other.row)?, one(self.col, other.col)?))
+        Some(Self::new(
+            one(self.level, other.level)?,
+            one(self.row, other.row)?,
+            one(self.col, other.col)?,
+        ))
     }
 
     #[inline]

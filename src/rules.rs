@@ -63,11 +63,19 @@ impl Rules {
                     let excerpt = excerpt(&sources, &fault);
                     Diagnostic::new(fault, excerpt, Severity::Warning)
                 });
-                Ok(Self { warnings: warnings.collect(), legs: Legs::derive(&model), sources, model })
+                Ok(Self {
+                    warnings: warnings.collect(),
+                    legs: Legs::derive(&model),
+                    sources,
+                    model,
+                })
             }
             Err(faults) => {
-                let all = in_order(faults).map(|fault| located(&sources, fault)).reduce(Error::and);
-                Err(all.unwrap_or_else(|| Error::new(Fault::plain("these rules are not valid"), None)))
+                let all = in_order(faults)
+                    .map(|fault| located(&sources, fault))
+                    .reduce(Error::and);
+                Err(all
+                    .unwrap_or_else(|| Error::new(Fault::plain("these rules are not valid"), None)))
             }
         }
     }
@@ -84,10 +92,20 @@ impl Rules {
 
     /// The file's own examples; those of the files that it extends are not inherited.
     pub fn examples(&self) -> impl Iterator<Item = Example<'_>> {
-        self.model.examples.iter().map(|model::Example { input, output, span }| {
-            let before = &self.sources[0].text.as_bytes()[..span.range().start];
-            Example { input, output, line: 1 + memchr::memchr_iter(b'\n', before).count() }
-        })
+        self.model.examples.iter().map(
+            |model::Example {
+                 input,
+                 output,
+                 span,
+             }| {
+                let before = &self.sources[0].text.as_bytes()[..span.range().start];
+                Example {
+                    input,
+                    output,
+                    line: 1 + memchr::memchr_iter(b'\n', before).count(),
+                }
+            },
+        )
     }
 
     /// Reads an input by these rules, one case at a time.
@@ -101,7 +119,10 @@ impl Rules {
 
     /// The rule text at `span`.
     pub(crate) fn text(&self, span: Span) -> &str {
-        self.sources.get(span.file as usize).and_then(|source| source.text.get(span.range())).unwrap_or_default()
+        self.sources
+            .get(span.file as usize)
+            .and_then(|source| source.text.get(span.range()))
+            .unwrap_or_default()
     }
 
     pub(crate) fn legs(&self) -> Result<&Legs, &'static str> {
@@ -114,13 +135,23 @@ impl Rules {
 }
 
 fn in_order(mut faults: Vec<Fault>) -> impl Iterator<Item = Fault> {
-    faults.sort_by_key(|fault| if let Place::Rules(span) = fault.place { Some(span) } else { None });
+    faults.sort_by_key(|fault| {
+        if let Place::Rules(span) = fault.place {
+            Some(span)
+        } else {
+            None
+        }
+    });
     faults.into_iter().take(limits::ERRORS_SHOWN)
 }
 
 fn excerpt(sources: &[Source], fault: &Fault) -> Option<Excerpt> {
-    let Place::Rules(span) = fault.place else { return None };
-    sources.get(span.file as usize).map(|source| Excerpt::new(&source.name, &source.text, span.range()))
+    let Place::Rules(span) = fault.place else {
+        return None;
+    };
+    sources
+        .get(span.file as usize)
+        .map(|source| Excerpt::new(&source.name, &source.text, span.range()))
 }
 
 fn located(sources: &[Source], fault: Fault) -> Error {

@@ -28,7 +28,11 @@ impl KindTest {
     pub fn new(kinds: Kinds) -> Self {
         let mut test = Self::default();
         for kind in kinds.iter() {
-            let table = if kind < 128 { &mut test.narrow } else { &mut test.wide };
+            let table = if kind < 128 {
+                &mut test.narrow
+            } else {
+                &mut test.wide
+            };
             table[usize::from(kind & 15)] |= 1 << (kind >> 4 & 7);
             table[usize::from(kind & 15) + 16] |= 1 << (kind >> 4 & 7);
         }
@@ -61,7 +65,8 @@ impl KindTest {
             let padded = std::array::from_fn(|index| rest.get(index).copied().unwrap_or(u8::MAX));
             return self.mask::<S, false>(simd, &padded).count_ones() as usize;
         };
-        let mut count = (u64::from(self.mask::<S, false>(simd, last)) >> (32 - rest.len())).count_ones() as usize;
+        let mut count = (u64::from(self.mask::<S, false>(simd, last)) >> (32 - rest.len()))
+            .count_ones() as usize;
         for chunk in chunks {
             count += self.mask::<S, false>(simd, chunk).count_ones() as usize;
         }
@@ -79,29 +84,53 @@ pub struct Codes {
 
 impl Codes {
     pub fn new(by_kind: [u8; 256]) -> Self {
-        let used = (0..).zip(by_kind.as_chunks::<16>().0).filter(|(_, codes)| **codes != [0; 16]);
-        let sixteens = used.map(|(high, codes)| (high, std::array::from_fn(|low| codes[low % 16]))).collect();
-        Self { by_kind, sixteens, level: Level::new() }
+        let used = (0..)
+            .zip(by_kind.as_chunks::<16>().0)
+            .filter(|(_, codes)| **codes != [0; 16]);
+        let sixteens = used
+            .map(|(high, codes)| (high, std::array::from_fn(|low| codes[low % 16])))
+            .collect();
+        Self {
+            by_kind,
+            sixteens,
+            level: Level::new(),
+        }
     }
 
     /// The two must be equally long.
     #[inline]
     pub fn translate(&self, kinds: &[u8], cells: &mut [u8]) {
-        let in_vectors = if kinds.len() >= 128 { kinds.len() / 32 * 32 } else { 0 };
+        let in_vectors = if kinds.len() >= 128 {
+            kinds.len() / 32 * 32
+        } else {
+            0
+        };
         if in_vectors > 0 {
             fearless_simd::dispatch!(self.level, simd => self.translate_with(simd, kinds, cells));
         }
-        let ((eights, rest), (kind_eights, kind_rest)) =
-            (cells[in_vectors..].as_chunks_mut::<8>(), kinds[in_vectors..].as_chunks::<8>());
+        let ((eights, rest), (kind_eights, kind_rest)) = (
+            cells[in_vectors..].as_chunks_mut::<8>(),
+            kinds[in_vectors..].as_chunks::<8>(),
+        );
         for (cells, kinds) in eights.iter_mut().zip(kind_eights) {
-            cells.iter_mut().zip(kinds).for_each(|(cell, &kind)| *cell = self.by_kind[usize::from(kind)]);
+            cells
+                .iter_mut()
+                .zip(kinds)
+                .for_each(|(cell, &kind)| *cell = self.by_kind[usize::from(kind)]);
         }
-        rest.iter_mut().zip(kind_rest).for_each(|(cell, &kind)| *cell = self.by_kind[usize::from(kind)]);
+        rest.iter_mut()
+            .zip(kind_rest)
+            .for_each(|(cell, &kind)| *cell = self.by_kind[usize::from(kind)]);
     }
 
     #[inline(always)]
     fn translate_with<S: Simd>(&self, simd: S, kinds: &[u8], cells: &mut [u8]) {
-        for (kinds, cells) in kinds.as_chunks::<32>().0.iter().zip(cells.as_chunks_mut::<32>().0) {
+        for (kinds, cells) in kinds
+            .as_chunks::<32>()
+            .0
+            .iter()
+            .zip(cells.as_chunks_mut::<32>().0)
+        {
             let kinds = u8x32::load_array_ref(simd, kinds);
             let mut codes = u8x32::splat(simd, 0);
             for (high, table) in &self.sixteens {

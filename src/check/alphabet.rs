@@ -34,7 +34,11 @@ impl Kinds {
 
     /// The one kind in it, if there is exactly one.
     pub fn only(&self) -> Option<Kind> {
-        let word = self.0.iter().position(|&word| word != 0).filter(|_| self.len() == 1)?;
+        let word = self
+            .0
+            .iter()
+            .position(|&word| word != 0)
+            .filter(|_| self.len() == 1)?;
         Some((word as u32 * 64 + self.0[word].trailing_zeros()) as Kind)
     }
 
@@ -83,13 +87,24 @@ impl Alphabet {
     pub fn new(numeric: bool) -> Self {
         let (tiles, values) = ([NO_TILE; 256], [0; FIRST_WIDE as usize]);
         let (claims, first_symbols, narrow_by_tile, narrow) = Default::default();
-        Self { numeric, claims, other: None, tiles, values, first_symbols, narrow_by_tile, narrow }
+        Self {
+            numeric,
+            claims,
+            other: None,
+            tiles,
+            values,
+            first_symbols,
+            narrow_by_tile,
+            narrow,
+        }
     }
 
     /// Fails with a symbol that is taken, and its tile.
     pub fn claim(&mut self, claim: Claim) -> Result<(), (i64, TileId)> {
         match self.claims.range(..=claim.last).next_back() {
-            Some((_, taken)) if taken.last >= claim.first => Err((taken.first.max(claim.first), taken.tile)),
+            Some((_, taken)) if taken.last >= claim.first => {
+                Err((taken.first.max(claim.first), taken.tile))
+            }
             _ => {
                 self.claims.insert(claim.first, claim);
                 Ok(())
@@ -122,16 +137,23 @@ impl Alphabet {
     }
 
     fn claim_of(&self, symbol: i64) -> Option<&Claim> {
-        self.claims.range(..=symbol).next_back().map(|(_, claim)| claim).filter(|claim| claim.last >= symbol)
+        self.claims
+            .range(..=symbol)
+            .next_back()
+            .map(|(_, claim)| claim)
+            .filter(|claim| claim.last >= symbol)
     }
 
     /// `other` takes whatever is visible: blanks stay blanks unless a tile names them.
     pub fn tile_of_symbol(&self, symbol: i64) -> Option<TileId> {
         let is_visible = || {
-            as_char(symbol)
-                .is_some_and(|symbol| !symbol.is_whitespace() && !symbol.is_control() && symbol != '\u{fffd}')
+            as_char(symbol).is_some_and(|symbol| {
+                !symbol.is_whitespace() && !symbol.is_control() && symbol != '\u{fffd}'
+            })
         };
-        self.claim_of(symbol).map(|claim| claim.tile).or_else(|| self.other.filter(|_| self.numeric || is_visible()))
+        self.claim_of(symbol)
+            .map(|claim| claim.tile)
+            .or_else(|| self.other.filter(|_| self.numeric || is_visible()))
     }
 
     /// The number, the digit, or the symbol's place in its tile's list.
@@ -139,14 +161,18 @@ impl Alphabet {
         match symbol {
             _ if self.numeric => symbol,
             0x30..=0x39 => symbol - 0x30,
-            _ => self.claim_of(symbol).map_or(0, |claim| claim.place + (symbol - claim.first)),
+            _ => self
+                .claim_of(symbol)
+                .map_or(0, |claim| claim.place + (symbol - claim.first)),
         }
     }
 
     /// `None` outside.
     #[inline]
     pub fn tile(&self, kind: Kind) -> Option<TileId> {
-        Some(self.tiles[usize::from(kind)]).filter(|&tile| tile != NO_TILE).map(TileId::from)
+        Some(self.tiles[usize::from(kind)])
+            .filter(|&tile| tile != NO_TILE)
+            .map(TileId::from)
     }
 
     #[inline]
@@ -163,7 +189,9 @@ impl Alphabet {
     }
 
     pub fn kind(tile: TileId, symbol: Option<i64>) -> Kind {
-        let narrow = symbol.and_then(|symbol| Kind::try_from(symbol).ok()).filter(|&kind| kind < FIRST_WIDE);
+        let narrow = symbol
+            .and_then(|symbol| Kind::try_from(symbol).ok())
+            .filter(|&kind| kind < FIRST_WIDE);
         narrow.unwrap_or(Self::wide_kind(tile))
     }
 
@@ -175,14 +203,23 @@ impl Alphabet {
     pub fn kinds_of(&self, tiles: &Tiles, with_wide: bool) -> Kinds {
         let wide = if with_wide { tiles.bits } else { 0 };
         let mut kinds = Kinds([0, 0, wide as u64, (wide >> 64) as u64]);
-        for (_, narrow) in self.narrow_by_tile.iter().enumerate().filter(|(tile, _)| tiles.has(*tile)) {
+        for (_, narrow) in self
+            .narrow_by_tile
+            .iter()
+            .enumerate()
+            .filter(|(tile, _)| tiles.has(*tile))
+        {
             kinds = kinds.or(*narrow);
         }
         kinds
     }
 
     pub fn written(&self, symbol: i64) -> String {
-        if self.numeric { symbol.to_string() } else { as_char(symbol).map(String::from).unwrap_or_default() }
+        if self.numeric {
+            symbol.to_string()
+        } else {
+            as_char(symbol).map(String::from).unwrap_or_default()
+        }
     }
 
     /// Such as "`a`..`f`", for each claim that `wanted` accepts.
@@ -192,8 +229,15 @@ impl Alphabet {
             last if last == claim.first => format!("`{}`", self.written(last)),
             last => format!("`{}`..`{}`", self.written(claim.first), self.written(last)),
         };
-        let other = self.other.filter(|&tile| wanted(tile)).map(|_| "any other".into());
-        self.claims().filter(|claim| wanted(claim.tile)).map(describe).chain(other).collect()
+        let other = self
+            .other
+            .filter(|&tile| wanted(tile))
+            .map(|_| "any other".into());
+        self.claims()
+            .filter(|claim| wanted(claim.tile))
+            .map(describe)
+            .chain(other)
+            .collect()
     }
 }
 

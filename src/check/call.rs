@@ -35,17 +35,29 @@ const FOLDS: [(&str, Fold); 6] = [
 ];
 
 impl<'t> Checker<'t> {
-    pub(super) fn call(&mut self, function: &Name, written: &'t [ast::Expr], span: Span) -> Checked<Typed> {
+    pub(super) fn call(
+        &mut self,
+        function: &Name,
+        written: &'t [ast::Expr],
+        span: Span,
+    ) -> Checked<Typed> {
         use Type::{Cell, Integer, Offset, Text};
         let name = function.node.as_str();
         if let Some(binding) = self.declared.functions.get(name) {
             if binding.parameters.len() != written.len() {
-                let parameters: Vec<&str> = binding.parameters.iter().map(|name| name.node.as_str()).collect();
+                let parameters: Vec<&str> = binding
+                    .parameters
+                    .iter()
+                    .map(|name| name.node.as_str())
+                    .collect();
                 let wanted = counted(binding.parameters.len(), "argument");
                 return self.fail(
                     Fault::at(span, format!("`{name}` takes {wanted}"))
                         .label(format!("given {}", written.len()))
-                        .help(format!("it is declared as `{name}({})`", parameters.join(", "))),
+                        .help(format!(
+                            "it is declared as `{name}({})`",
+                            parameters.join(", ")
+                        )),
                 );
             }
             let arguments = self.infer_all(written)?;
@@ -59,23 +71,40 @@ impl<'t> Checker<'t> {
             ("right", [_]) => (Op::Right, self.expect_all(written, &[Offset])?, Offset),
             ("size", [items]) => {
                 let owner = self.infer(items)?;
-                (Op::Size(self.items(&owner, items.span)?.0), vec![owner.expr], Integer)
+                (
+                    Op::Size(self.items(&owner, items.span)?.0),
+                    vec![owner.expr],
+                    Integer,
+                )
             }
             ("at", [_, _] | [_, _, _]) => {
                 self.permit(Uses::TURN, "`at`", function.span)?;
                 let offset = self.pair(written, span)?.expr;
-                return Ok(Typed { expr: self.near(offset), kind: Cell });
+                return Ok(Typed {
+                    expr: self.near(offset),
+                    kind: Cell,
+                });
             }
             ("first", [tiles]) => (Op::First(self.tiles_argument(tiles)?), Vec::new(), Cell),
-            ("all", [tiles]) => (Op::All(self.tiles_argument(tiles)?), Vec::new(), Type::Set(Element::Cell)),
-            ("scan", [_, _, tiles]) => {
-                (Op::Scan(self.tiles_argument(tiles)?), self.expect_all(&written[..2], &[Cell, Offset])?, Cell)
-            }
+            ("all", [tiles]) => (
+                Op::All(self.tiles_argument(tiles)?),
+                Vec::new(),
+                Type::Set(Element::Cell),
+            ),
+            ("scan", [_, _, tiles]) => (
+                Op::Scan(self.tiles_argument(tiles)?),
+                self.expect_all(&written[..2], &[Cell, Offset])?,
+                Cell,
+            ),
             ("route", [_]) => (Op::Route, self.expect_all(written, &[Text])?, Text),
             ("picture", [_]) => (Op::Picture, self.expect_all(written, &[Text])?, Text),
             ("distances", [_]) => (Op::Distances, self.expect_all(written, &[Integer])?, Text),
             ("decimal", [_, _]) => (Op::Decimal, self.expect_all(written, &[Integer])?, Text),
-            ("pad", [value, width]) => (Op::Pad, vec![self.shown(value)?, self.expect(width, &Integer)?], Text),
+            ("pad", [value, width]) => (
+                Op::Pad,
+                vec![self.shown(value)?, self.expect(width, &Integer)?],
+                Text,
+            ),
             _ => return Err(self.wrong_call(function, span)),
         };
         self.permit(op.uses(), &format!("`{name}`"), function.span)?;
@@ -85,20 +114,30 @@ impl<'t> Checker<'t> {
     /// The cell at an offset from `here`, turned along with the move.
     pub(super) fn near(&self, offset: Expr) -> Expr {
         let span = offset.span;
-        self.wrapped(Expr::new(Op::Shift, vec![Expr::leaf(Op::Here, span), offset.inside(Op::Turned)], span))
+        self.wrapped(Expr::new(
+            Op::Shift,
+            vec![Expr::leaf(Op::Here, span), offset.inside(Op::Turned)],
+            span,
+        ))
     }
 
     /// Any value, as text.
     pub(super) fn shown(&mut self, written: &'t ast::Expr) -> Checked<Expr> {
         let Typed { expr, kind } = self.infer(written)?;
-        Ok(if kind == Type::Text { expr } else { expr.inside(Op::Show(kind)) })
+        Ok(if kind == Type::Text {
+            expr
+        } else {
+            expr.inside(Op::Show(kind))
+        })
     }
 
     fn wrong_call(&mut self, function: &Name, span: Span) -> Reported {
         let name = function.node.as_str();
         let usage = match FUNCTIONS.iter().find(|(known, _)| *known == name) {
             Some((_, usage)) => (*usage).into(),
-            None if FOLDS.iter().any(|(known, _)| *known == name) => format!("{name}(x in items: ...)"),
+            None if FOLDS.iter().any(|(known, _)| *known == name) => {
+                format!("{name}(x in items: ...)")
+            }
             None if self.is_past_reporting(name, function.span) => return Reported,
             None => {
                 let mut known: Vec<&str> = self.declared.functions.keys().copied().collect();
@@ -123,7 +162,10 @@ impl<'t> Checker<'t> {
     fn tiles_argument(&mut self, written: &ast::Expr) -> Checked<Tiles> {
         match &written.form {
             Form::Union(names) => Ok(self.union(names)),
-            Form::Name(name) => Ok(self.union(&[Name { node: name.clone(), span: written.span }])),
+            Form::Name(name) => Ok(self.union(&[Name {
+                node: name.clone(),
+                span: written.span,
+            }])),
             _ => self.fail(
                 Fault::at(written.span, "expected the names of tiles")
                     .label("not a tile")
@@ -141,20 +183,38 @@ impl<'t> Checker<'t> {
     ) -> Checked<Typed> {
         let Some(&(_, fold)) = FOLDS.iter().find(|(name, _)| *name == function.node) else {
             let help = "the aggregates are `count`, `any`, `every`, `sum`, `min` and `max`";
-            return Err(self.unknown("aggregate", &function.node, function.span, &FOLDS.map(|(name, _)| name), help));
+            return Err(self.unknown(
+                "aggregate",
+                &function.node,
+                function.span,
+                &FOLDS.map(|(name, _)| name),
+                help,
+            ));
         };
         self.refuse_built_in(variable);
         let (domain, body) = written.split_at(written.len() - 1);
         let (over, mut args, item) = match domain {
-            [ast::Expr { form: Form::Call(name), args, .. }] if name.node == "box" && args.len() == 3 => {
-                (Over::Box, self.expect_all(args, &[Type::Cell, Type::Integer, Type::Integer])?, Type::Cell)
-            }
+            [
+                ast::Expr {
+                    form: Form::Call(name),
+                    args,
+                    ..
+                },
+            ] if name.node == "box" && args.len() == 3 => (
+                Over::Box,
+                self.expect_all(args, &[Type::Cell, Type::Integer, Type::Integer])?,
+                Type::Cell,
+            ),
             [items] => {
                 let owner = self.infer(items)?;
                 let (collection, item) = self.items(&owner, items.span)?;
                 (Over::Items(collection), vec![owner.expr], item)
             }
-            _ => (Over::Range, self.expect_all(domain, &[Type::Integer])?, Type::Integer),
+            _ => (
+                Over::Range,
+                self.expect_all(domain, &[Type::Integer])?,
+                Type::Integer,
+            ),
         };
         let (body_type, kind) = match fold {
             Fold::Count => (Type::Bool, Type::Integer),
@@ -163,7 +223,13 @@ impl<'t> Checker<'t> {
         };
         let slot = self.local_slots;
         self.local_slots += 1;
-        self.locals.push((&variable.node, Typed { expr: Expr::leaf(Op::Local(slot), variable.span), kind: item }));
+        self.locals.push((
+            &variable.node,
+            Typed {
+                expr: Expr::leaf(Op::Local(slot), variable.span),
+                kind: item,
+            },
+        ));
         let body = self.expect(&body[0], &body_type);
         self.locals.pop();
         args.push(body?);

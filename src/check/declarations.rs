@@ -37,13 +37,20 @@ impl<'t> Declarations<'t> {
         let mut all = Self::default();
         let mut files: FxHashMap<(&str, &str), u32> = FxHashMap::default();
         for Spanned { node, span } in statements {
-            let Some((what, name)) = all.add(node, *span) else { continue };
+            let Some((what, name)) = all.add(node, *span) else {
+                continue;
+            };
             let text = name.map_or("", |name| name.node.as_str());
-            if files.insert((what, text), span.file) == Some(span.file) && faults.len() <= limits::ERRORS_SHOWN {
+            if files.insert((what, text), span.file) == Some(span.file)
+                && faults.len() <= limits::ERRORS_SHOWN
+            {
                 faults.push(match name {
-                    Some(name) => Fault::at(name.span, format!("there is already a {what} called `{text}`"))
-                        .label("declared again")
-                        .help("give one of them another name"),
+                    Some(name) => Fault::at(
+                        name.span,
+                        format!("there is already a {what} called `{text}`"),
+                    )
+                    .label("declared again")
+                    .help("give one of them another name"),
                     None => Fault::at(*span, format!("there is already a `{what}` statement"))
                         .label("a second one")
                         .help("a file has at most one; remove the other"),
@@ -51,27 +58,54 @@ impl<'t> Declarations<'t> {
             }
         }
         let too_many = |name: &Name, what: &str, limit: usize| {
-            Fault::at(name.span, format!("there are more {what} than the limit of {limit}"))
-                .label("one too many")
-                .help("merge those that are alike")
-                .limit()
+            Fault::at(
+                name.span,
+                format!("there are more {what} than the limit of {limit}"),
+            )
+            .label("one too many")
+            .help("merge those that are alike")
+            .limit()
         };
-        faults.extend(all.tiles.get_index(limits::TILES).map(|(_, tile)| too_many(&tile.name, "tiles", limits::TILES)));
         faults.extend(
-            all.states.get_index(limits::STATES).map(|(_, state)| too_many(&state.name, "states", limits::STATES)),
+            all.tiles
+                .get_index(limits::TILES)
+                .map(|(_, tile)| too_many(&tile.name, "tiles", limits::TILES)),
         );
-        faults.extend(all.moves.get_index(limits::MOVES).map(|(_, rule)| too_many(&rule.name, "moves", limits::MOVES)));
-        let parameter = all.functions.values().find_map(|binding| binding.parameters.get(limits::PARAMETERS));
+        faults.extend(
+            all.states
+                .get_index(limits::STATES)
+                .map(|(_, state)| too_many(&state.name, "states", limits::STATES)),
+        );
+        faults.extend(
+            all.moves
+                .get_index(limits::MOVES)
+                .map(|(_, rule)| too_many(&rule.name, "moves", limits::MOVES)),
+        );
+        let parameter = all
+            .functions
+            .values()
+            .find_map(|binding| binding.parameters.get(limits::PARAMETERS));
         faults.extend(parameter.map(|name| too_many(name, "parameters", limits::PARAMETERS)));
         let mut read = Vec::new();
         add_names_read(all.input.map_or(&[], |(steps, _)| steps), &mut read);
-        faults.extend(read.get(limits::READS).map(|name| too_many(name, "names to read", limits::READS)));
+        faults.extend(
+            read.get(limits::READS)
+                .map(|name| too_many(name, "names to read", limits::READS)),
+        );
         all
     }
 
     /// Puts a statement in force, and says what it must be the only one of in its file.
-    fn add(&mut self, statement: &'t Statement, span: Span) -> Option<(&'static str, Option<&'t Name>)> {
-        fn named<'t, T>(all: &mut IndexMap<&'t str, &'t T>, name: &'t Name, item: &'t T) -> Option<&'t Name> {
+    fn add(
+        &mut self,
+        statement: &'t Statement,
+        span: Span,
+    ) -> Option<(&'static str, Option<&'t Name>)> {
+        fn named<'t, T>(
+            all: &mut IndexMap<&'t str, &'t T>,
+            name: &'t Name,
+            item: &'t T,
+        ) -> Option<&'t Name> {
             all.insert(&name.node, item);
             Some(name)
         }
@@ -82,9 +116,10 @@ impl<'t> Declarations<'t> {
         Some(match statement {
             Statement::Tile(tile) => ("tile", named(&mut self.tiles, &tile.name, tile)),
             Statement::Move(rule) => ("move", named(&mut self.moves, &rule.name, rule)),
-            Statement::Let(binding) if !binding.parameters.is_empty() => {
-                ("function", named(&mut self.functions, &binding.name, binding))
-            }
+            Statement::Let(binding) if !binding.parameters.is_empty() => (
+                "function",
+                named(&mut self.functions, &binding.name, binding),
+            ),
             Statement::Let(binding) => {
                 self.forget_value(&binding.name);
                 ("value", named(&mut self.constants, &binding.name, binding))
@@ -101,7 +136,9 @@ impl<'t> Declarations<'t> {
             Statement::Start(start) => ("start", single(&mut self.start, start)),
             Statement::Goal(goal) => ("goal", single(&mut self.goal, goal)),
             Statement::Limit(limit) => ("limit", single(&mut self.limit, limit)),
-            Statement::Margin { width, tile } => ("board margin", single(&mut self.margin, (width, tile))),
+            Statement::Margin { width, tile } => {
+                ("board margin", single(&mut self.margin, (width, tile)))
+            }
             Statement::Output(pieces) => ("output", single(&mut self.output, pieces)),
             Statement::Otherwise(pieces) => ("otherwise", single(&mut self.otherwise, pieces)),
             Statement::MinimizeMax => {
@@ -114,7 +151,11 @@ impl<'t> Declarations<'t> {
                 return None;
             }
             Statement::Example { input, output } if span.file == 0 => {
-                self.examples.push(Example { input: input.clone(), output: output.clone(), span });
+                self.examples.push(Example {
+                    input: input.clone(),
+                    output: output.clone(),
+                    span,
+                });
                 return None;
             }
             Statement::Example { .. } | Statement::Extends(_) => return None,
@@ -130,13 +171,25 @@ impl<'t> Declarations<'t> {
 
     pub fn solid(&self) -> Tiles {
         let is_solid = |tile: &ast::Tile| {
-            tile.solid || tile.clauses.iter().any(|clause| matches!(clause.node, Clause::Destructible { .. }))
+            tile.solid
+                || tile
+                    .clauses
+                    .iter()
+                    .any(|clause| matches!(clause.node, Clause::Destructible { .. }))
         };
         let is_outside = |location: &Location| matches!(location, Location::On { tiles, .. } if tiles.iter().any(|name| name.node == "outside"));
-        let exits =
-            matches!(self.goal, Some(ast::Goal::First { location: Some(location), .. }) if is_outside(location));
-        let bits = self.tiles.values().enumerate().map(|(id, tile)| u128::from(is_solid(tile)) << id).sum();
-        Tiles { bits, edge: false, outside: !exits }
+        let exits = matches!(self.goal, Some(ast::Goal::First { location: Some(location), .. }) if is_outside(location));
+        let bits = self
+            .tiles
+            .values()
+            .enumerate()
+            .map(|(id, tile)| u128::from(is_solid(tile)) << id)
+            .sum();
+        Tiles {
+            bits,
+            edge: false,
+            outside: !exits,
+        }
     }
 }
 

@@ -12,33 +12,65 @@ impl Checker<'_> {
             return Err(Reported);
         }
         for tile in model.tiles.iter().filter(|tile| tile.destruction.is_some()) {
-            let chain = std::iter::successors(Some(tile), |tile| Some(&model.tiles[tile.destruction.as_ref()?.into]));
-            let end = chain.take(model.tiles.len() + 1).find(|tile| tile.destruction.is_none());
+            let chain = std::iter::successors(Some(tile), |tile| {
+                Some(&model.tiles[tile.destruction.as_ref()?.into])
+            });
+            let end = chain
+                .take(model.tiles.len() + 1)
+                .find(|tile| tile.destruction.is_none());
             if end.is_none_or(|end| end.solid) {
-                let fault =
-                    Fault::at(tile.span, format!("destroying `{}` never leaves a tile that can be entered", tile.name));
-                self.report(fault.label("destructible").help("after `into`, name a tile that is not solid"));
+                let fault = Fault::at(
+                    tile.span,
+                    format!(
+                        "destroying `{}` never leaves a tile that can be entered",
+                        tile.name
+                    ),
+                );
+                self.report(
+                    fault
+                        .label("destructible")
+                        .help("after `into`, name a tile that is not solid"),
+                );
             }
         }
-        if self.faults.is_empty() { Ok(()) } else { Err(Reported) }
+        if self.faults.is_empty() {
+            Ok(())
+        } else {
+            Err(Reported)
+        }
     }
 
     pub(super) fn decide_what_is_remembered(&mut self, model: &mut Model) {
         let mut first_span = None;
-        let destructible = (0..model.tiles.len()).filter(|&id| model.tiles[id].destruction.is_some());
-        let reasons: Vec<_> = destructible.map(|id| (id, reason_to_remember(model, id))).collect();
+        let destructible =
+            (0..model.tiles.len()).filter(|&id| model.tiles[id].destruction.is_some());
+        let reasons: Vec<_> = destructible
+            .map(|id| (id, reason_to_remember(model, id)))
+            .collect();
         // What is remembered is state, with which a route may gain by coming back to any tile.
-        let shared =
-            reasons.iter().any(|(_, reason)| reason.is_some()).then_some("another destroyed tile is remembered");
+        let shared = reasons
+            .iter()
+            .any(|(_, reason)| reason.is_some())
+            .then_some("another destroyed tile is remembered");
         for (id, reason) in reasons {
-            let Some(reason) = reason.or(shared) else { continue };
+            let Some(reason) = reason.or(shared) else {
+                continue;
+            };
             let tile = &mut model.tiles[id];
-            tile.destruction.iter_mut().for_each(|destruction| destruction.remembered = Some(reason));
+            tile.destruction
+                .iter_mut()
+                .for_each(|destruction| destruction.remembered = Some(reason));
             first_span = first_span.or(Some(tile.span));
             self.warnings.push(
-                Fault::at(tile.span, format!("each destroyed `{}` must be remembered, because {reason}", tile.name))
-                    .label("the search can grow exponentially in the number of these")
-                    .help("if no route gains by coming back, give the tile a plain `cost` instead"),
+                Fault::at(
+                    tile.span,
+                    format!(
+                        "each destroyed `{}` must be remembered, because {reason}",
+                        tile.name
+                    ),
+                )
+                .label("the search can grow exponentially in the number of these")
+                .help("if no route gains by coming back, give the tile a plain `cost` instead"),
             );
         }
         if let Some(span) = first_span {
@@ -67,12 +99,22 @@ fn reason_to_remember(model: &Model, id: TileId) -> Option<&'static str> {
     let reasons = [
         (!model.states.is_empty(), "the rules have state"),
         (model.has_forced_move(), "a move is forced"),
-        (model.moves.iter().any(|rule| rule.repeats()), "a move repeats"),
+        (
+            model.moves.iter().any(|rule| rule.repeats()),
+            "a move repeats",
+        ),
         (!model.tiles[id].guards.is_empty(), "the tile has a `when`"),
         (
-            model.movement_exprs().chain(model.goal.when()).flat_map(Expr::nodes).any(tells_apart),
+            model
+                .movement_exprs()
+                .chain(model.goal.when())
+                .flat_map(Expr::nodes)
+                .any(tells_apart),
             "a clause looks at it",
         ),
     ];
-    reasons.into_iter().find(|(applies, _)| *applies).map(|(_, reason)| reason)
+    reasons
+        .into_iter()
+        .find(|(applies, _)| *applies)
+        .map(|(_, reason)| reason)
 }

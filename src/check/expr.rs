@@ -178,7 +178,9 @@ impl Uses {
     }
 
     pub fn of<'a>(exprs: impl IntoIterator<Item = &'a Expr>) -> Self {
-        exprs.into_iter().fold(Self::NOTHING, |uses, expr| uses | expr.uses)
+        exprs
+            .into_iter()
+            .fold(Self::NOTHING, |uses, expr| uses | expr.uses)
     }
 }
 
@@ -200,13 +202,22 @@ impl Op {
             Self::Elapsed => Uses::ELAPSED,
             Self::Read(_) => Uses::READS,
             Self::Extent(_) | Self::First(_) | Self::All(_) => Uses::BOARD,
-            Self::Value | Self::DefaultValue | Self::Symbol | Self::Is(_) | Self::Scan(_) | Self::Wrap => Uses::CELLS,
+            Self::Value
+            | Self::DefaultValue
+            | Self::Symbol
+            | Self::Is(_)
+            | Self::Scan(_)
+            | Self::Wrap => Uses::CELLS,
             Self::Cost => Uses::CELLS | Uses::TILE_COST,
             Self::MapAt(_) => Uses::MAPS,
             Self::Local(_) => Uses::LOCALS,
             Self::Turned => Uses::TURN,
-            Self::Fact(Fact::Cost | Fact::Moves) | Self::Route | Self::Picture => Uses::OUTPUT | Uses::ROUTE,
-            Self::Fact(_) | Self::Distances | Self::Decimal | Self::Pad | Self::Show(_) => Uses::OUTPUT,
+            Self::Fact(Fact::Cost | Fact::Moves) | Self::Route | Self::Picture => {
+                Uses::OUTPUT | Uses::ROUTE
+            }
+            Self::Fact(_) | Self::Distances | Self::Decimal | Self::Pad | Self::Show(_) => {
+                Uses::OUTPUT
+            }
             _ => Uses::NOTHING,
         }
     }
@@ -216,7 +227,13 @@ impl Expr {
     pub fn new(op: Op, args: Vec<Self>, span: Span) -> Self {
         let uses = op.uses() | Uses::of(&args);
         let depth = 1 + args.iter().map(|arg| arg.depth).max().unwrap_or(0);
-        Self { op, args, span, uses, depth }
+        Self {
+            op,
+            args,
+            span,
+            uses,
+            depth,
+        }
     }
 
     pub fn leaf(op: Op, span: Span) -> Self {
@@ -245,7 +262,10 @@ impl Expr {
     /// Adds the parts that `and` joins, in order.
     pub fn split_into(self, parts: &mut Vec<Self>) {
         match self.op {
-            Op::And => self.args.into_iter().for_each(|part| part.split_into(parts)),
+            Op::And => self
+                .args
+                .into_iter()
+                .for_each(|part| part.split_into(parts)),
             _ => parts.push(self),
         }
     }
@@ -257,17 +277,22 @@ impl Expr {
         }
         let is_factor = |arg: &Self| matches!(arg.op, Op::Number(0..) | Op::NotNegative);
         let last = self.args.len().saturating_sub(1);
-        self.args.iter().enumerate().fold(Trend::Flat, |whole, (index, arg)| {
-            let part = arg.trend(leaf);
-            whole.and(match (&self.op, index) {
-                (Op::Less | Op::AtMost, 0) => part.reversed(),
-                (Op::Less | Op::AtMost | Op::Add | Op::Min | Op::Max | Op::And | Op::Or, _) => part,
-                (Op::Subtract, 0) | (Op::If, 1..) => part,
-                (Op::Multiply, _) | (Op::Divide, 0) if is_factor(&self.args[1 - index]) => part,
-                (Op::Aggregate(..), _) if index == last => part,
-                _ => part.and(part.reversed()),
+        self.args
+            .iter()
+            .enumerate()
+            .fold(Trend::Flat, |whole, (index, arg)| {
+                let part = arg.trend(leaf);
+                whole.and(match (&self.op, index) {
+                    (Op::Less | Op::AtMost, 0) => part.reversed(),
+                    (Op::Less | Op::AtMost | Op::Add | Op::Min | Op::Max | Op::And | Op::Or, _) => {
+                        part
+                    }
+                    (Op::Subtract, 0) | (Op::If, 1..) => part,
+                    (Op::Multiply, _) | (Op::Divide, 0) if is_factor(&self.args[1 - index]) => part,
+                    (Op::Aggregate(..), _) if index == last => part,
+                    _ => part.and(part.reversed()),
+                })
             })
-        })
     }
 }
 

@@ -11,15 +11,22 @@ type Steps<'t> = &'t [Spanned<ast::Step>];
 impl<'t> Checker<'t> {
     pub(super) fn input(&mut self) -> Pattern {
         let Some((steps, span)) = self.declared.input else {
-            let before = vec![Step::Grid { sizes: Vec::new(), format: Format::Characters }];
+            let before = vec![Step::Grid {
+                sizes: Vec::new(),
+                format: Format::Characters,
+            }];
             if !self.tree.skipped_words.contains("input") {
                 self.demand_symbols(Format::Characters, None);
             }
-            return Pattern { before, ..Pattern::default() };
+            return Pattern {
+                before,
+                ..Pattern::default()
+            };
         };
         let pattern = self.pattern(steps);
         if !self.has_board && self.tree.faults.is_empty() {
-            let fault = Fault::at(span, "this input never reads a board").label("no `grid` or `fill`");
+            let fault =
+                Fault::at(span, "this input never reads a board").label("no `grid` or `fill`");
             self.report(fault.help("add a step such as `grid rows, cols`"));
         }
         pattern
@@ -69,7 +76,10 @@ impl<'t> Checker<'t> {
             }
             ast::Step::Grid { sizes, format } => {
                 self.demand_symbols(*format, Some(*span));
-                into.push(Step::Grid { sizes: self.board(sizes, *span), format: *format });
+                into.push(Step::Grid {
+                    sizes: self.board(sizes, *span),
+                    format: *format,
+                });
             }
             ast::Step::Fill { sizes, tile } => {
                 if sizes.len() < 2 {
@@ -80,21 +90,35 @@ impl<'t> Checker<'t> {
                     );
                 }
                 self.symbols_are_numbers = !self.has_symbols(false) && self.has_symbols(true);
-                into.push(Step::Fill { sizes: self.board(sizes, *span), tile: self.placed_tile(tile) });
+                into.push(Step::Fill {
+                    sizes: self.board(sizes, *span),
+                    tile: self.placed_tile(tile),
+                });
             }
             ast::Step::Put { tile, cell, value } => {
                 let _ = self.permit(Uses::CELLS, "`put`", *span);
                 let cell = self.clause(cell, &Type::Cell, Scope::new("the input", Uses::NOTHING));
-                let value =
-                    value.as_ref().map(|value| self.clause(value, &Type::Integer, Scope::new("`put`", Uses::HERE)));
-                into.push(Step::Put { tile: self.placed_tile(tile), cell, value });
+                let value = value.as_ref().map(|value| {
+                    self.clause(value, &Type::Integer, Scope::new("`put`", Uses::HERE))
+                });
+                into.push(Step::Put {
+                    tile: self.placed_tile(tile),
+                    cell,
+                    value,
+                });
             }
             ast::Step::Repeat(count, steps) => {
                 let count = self.count(count, steps, *span);
                 let (first_slot, mut body) = (self.reads.len(), Vec::new());
-                steps.iter().for_each(|step| self.step(step, &mut body, Some("inside `repeat`")));
+                steps
+                    .iter()
+                    .for_each(|step| self.step(step, &mut body, Some("inside `repeat`")));
                 let mut lists = Vec::new();
-                for (name, (slot, kind)) in self.visible_reads.iter_mut().filter(|(_, (slot, _))| *slot >= first_slot) {
+                for (name, (slot, kind)) in self
+                    .visible_reads
+                    .iter_mut()
+                    .filter(|(_, (slot, _))| *slot >= first_slot)
+                {
                     lists.push((*slot, self.reads.len()));
                     (*slot, *kind) = (self.reads.len(), Type::List(Box::new(kind.clone())));
                     self.reads.push((*name).into());
@@ -115,19 +139,24 @@ impl<'t> Checker<'t> {
             Token::Word => Type::Text,
             Token::Character => Type::Character,
         };
-        self.visible_reads.insert(&name.node, (self.reads.len(), kind));
+        self.visible_reads
+            .insert(&name.node, (self.reads.len(), kind));
         self.reads.push(name.node.clone());
         Step::Read(self.reads.len() - 1, token)
     }
 
     fn number(&mut self, written: &'t ast::Expr) -> Expr {
-        self.clause(written, &Type::Integer, Scope::new("the input", Uses::NOTHING))
+        self.clause(
+            written,
+            &Type::Integer,
+            Scope::new("the input", Uses::NOTHING),
+        )
     }
 
     fn count(&mut self, count: &'t Count<ast::Expr>, body: Steps, span: Span) -> Count<Expr> {
         if !reads_text(body) && self.tree.faults.is_empty() && !matches!(count, Count::Times(_)) {
-            let fault =
-                Fault::at(span, "this loop reads nothing, so it would never end").label("no `read` or `grid` inside");
+            let fault = Fault::at(span, "this loop reads nothing, so it would never end")
+                .label("no `read` or `grid` inside");
             self.report(fault.help("each round must take something from the input"));
         }
         match count {
@@ -149,7 +178,8 @@ impl<'t> Checker<'t> {
     fn has_symbols(&self, numeric: bool) -> bool {
         let mut all = self.declared.tiles.values().flat_map(|tile| &tile.symbols);
         all.any(|symbols| {
-            matches!(symbols.node, Symbols::Other) || matches!(symbols.node, Symbols::Numbers(..)) == numeric
+            matches!(symbols.node, Symbols::Other)
+                || matches!(symbols.node, Symbols::Numbers(..)) == numeric
         })
     }
 
@@ -157,9 +187,10 @@ impl<'t> Checker<'t> {
         let (characters, numbers) = (self.has_symbols(false), self.has_symbols(true));
         self.symbols_are_numbers = format == Format::Numbers || !characters;
         let (problem, help) = match format {
-            Format::Characters if !characters && numbers => {
-                ("the grid is read as characters, but the tiles are numbers", "read it with `grid of numbers`")
-            }
+            Format::Characters if !characters && numbers => (
+                "the grid is read as characters, but the tiles are numbers",
+                "read it with `grid of numbers`",
+            ),
             Format::Numbers if !numbers && characters => (
                 "the grid is read as numbers, but the tiles are characters",
                 "write numbers without quotes, as in `tile open 0..9`",
@@ -172,7 +203,11 @@ impl<'t> Checker<'t> {
         };
         if self.tree.faults.is_empty() {
             let span = step.unwrap_or(self.declared.tiles[0].name.span);
-            self.report(Fault::at(span, problem).label("no symbol could match").help(help));
+            self.report(
+                Fault::at(span, problem)
+                    .label("no symbol could match")
+                    .help(help),
+            );
         }
     }
 }

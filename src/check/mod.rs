@@ -44,7 +44,11 @@ struct Scope {
 impl Scope {
     fn new(place: &'static str, more: Uses) -> Self {
         let allowed = Uses::READS | Uses::BOARD | Uses::CELLS | Uses::LOCALS | more;
-        Self { allowed, place, defines_value: false }
+        Self {
+            allowed,
+            place,
+            defines_value: false,
+        }
     }
 }
 
@@ -117,14 +121,30 @@ impl<'t> Checker<'t> {
         self.reading = false;
         let [characters, numbers] = self.alphabets();
         let tiles = self.tiles();
-        let states = declared.states.values().map(|state| self.state(state)).collect();
-        let moves = declared.moves.values().map(|rule| self.movement(rule)).collect();
+        let states = declared
+            .states
+            .values()
+            .map(|state| self.state(state))
+            .collect();
+        let moves = declared
+            .moves
+            .values()
+            .map(|rule| self.movement(rule))
+            .collect();
         let maps = declared.maps.values().map(|map| self.map(map)).collect();
         let (start, goal) = (self.start(), self.goal());
-        let limit = declared.limit.map(|limit| self.clause(limit, &Type::Integer, Scope::new("`limit`", Uses::MAPS)));
+        let limit = declared
+            .limit
+            .map(|limit| self.clause(limit, &Type::Integer, Scope::new("`limit`", Uses::MAPS)));
         let margin = declared.margin.map(|(width, tile)| {
-            let scope = Scope { allowed: Uses::READS | Uses::LOCALS, ..Scope::new("`board margin`", Uses::NOTHING) };
-            (self.clause(width, &Type::Integer, scope), self.placed_tile(tile))
+            let scope = Scope {
+                allowed: Uses::READS | Uses::LOCALS,
+                ..Scope::new("`board margin`", Uses::NOTHING)
+            };
+            (
+                self.clause(width, &Type::Integer, scope),
+                self.placed_tile(tile),
+            )
         });
         let (output, otherwise) = self.templates();
         if declared.moves.is_empty() {
@@ -165,12 +185,15 @@ impl<'t> Checker<'t> {
     fn report(&mut self, fault: Fault) -> Reported {
         // A fault inside a `let` depends on where it is used.
         let fault = match self.expanding.first() {
-            Some((binding, _)) if fault.help.is_none() => {
-                fault.help(format!("`{}` is used in {}", binding.name.node, self.scope.place))
-            }
+            Some((binding, _)) if fault.help.is_none() => fault.help(format!(
+                "`{}` is used in {}",
+                binding.name.node, self.scope.place
+            )),
             _ => fault,
         };
-        let is_new = |old: &Fault| old.message != fault.message || old.place != fault.place && !fault.is_limit;
+        let is_new = |old: &Fault| {
+            old.message != fault.message || old.place != fault.place && !fault.is_limit
+        };
         if self.faults.len() <= limits::ERRORS_SHOWN && self.faults.iter().all(is_new) {
             self.faults.push(fault);
         }
@@ -186,9 +209,22 @@ impl<'t> Checker<'t> {
         if !self.tree.faults.is_empty() {
             return Reported;
         }
-        let end = self.tree.statements.iter().map(|statement| statement.span).filter(|span| span.file == 0).max();
-        let place = end.map_or(Span::default(), |last| Span { start: last.end, ..last });
-        self.report(Fault::at(place, format!("these rules need {what}")).label("missing").help(help))
+        let end = self
+            .tree
+            .statements
+            .iter()
+            .map(|statement| statement.span)
+            .filter(|span| span.file == 0)
+            .max();
+        let place = end.map_or(Span::default(), |last| Span {
+            start: last.end,
+            ..last
+        });
+        self.report(
+            Fault::at(place, format!("these rules need {what}"))
+                .label("missing")
+                .help(help),
+        )
     }
 
     /// Checks a whole clause. A faulty one gives a stand-in, so that checking goes on.
@@ -202,7 +238,8 @@ impl<'t> Checker<'t> {
 
     /// Marks the largest parts that stay the same throughout a case.
     fn cached(&mut self, mut expr: Expr) -> Expr {
-        let is_plain = expr.args.is_empty() && !matches!(expr.op, Op::Text(_) | Op::First(_) | Op::All(_));
+        let is_plain =
+            expr.args.is_empty() && !matches!(expr.op, Op::Text(_) | Op::First(_) | Op::All(_));
         if self.reading || is_plain {
             return expr;
         }
@@ -210,7 +247,10 @@ impl<'t> Checker<'t> {
             self.cache_slots += 1;
             return expr.inside(Op::Cached(self.cache_slots - 1));
         }
-        expr.args = std::mem::take(&mut expr.args).into_iter().map(|arg| self.cached(arg)).collect();
+        expr.args = std::mem::take(&mut expr.args)
+            .into_iter()
+            .map(|arg| self.cached(arg))
+            .collect();
         expr
     }
 }

@@ -55,8 +55,15 @@ impl Tiles {
     }
 
     pub fn matching(tiles: &[Tile], test: impl Fn(&Tile) -> bool) -> Self {
-        let bits = tiles.iter().enumerate().map(|(id, tile)| u128::from(test(tile)) << id).sum();
-        Self { bits, ..Self::default() }
+        let bits = tiles
+            .iter()
+            .enumerate()
+            .map(|(id, tile)| u128::from(test(tile)) << id)
+            .sum();
+        Self {
+            bits,
+            ..Self::default()
+        }
     }
 }
 
@@ -164,7 +171,10 @@ pub struct Start {
 
 #[derive(Clone, Debug)]
 pub enum Goal {
-    First { location: Option<Location>, when: Option<Expr> },
+    First {
+        location: Option<Location>,
+        when: Option<Expr>,
+    },
     Each(Tiles),
     Farthest(Option<Tiles>),
 }
@@ -227,12 +237,18 @@ impl<E> Offsets<E> {
 
 impl Tile {
     pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
-        self.guards.iter().chain(self.amounts()).chain(self.sets.iter().map(|set| &set.value))
+        self.guards
+            .iter()
+            .chain(self.amounts())
+            .chain(self.sets.iter().map(|set| &set.value))
     }
 
     /// The clauses that give a number.
     pub fn amounts(&self) -> impl Iterator<Item = &Expr> {
-        let destruction = self.destruction.as_ref().map(|destruction| &destruction.cost);
+        let destruction = self
+            .destruction
+            .as_ref()
+            .map(|destruction| &destruction.cost);
         self.cost.iter().chain(&self.value).chain(destruction)
     }
 }
@@ -244,18 +260,28 @@ impl Move {
 
     /// The clauses that say where it goes and what it costs.
     pub fn course(&self) -> impl Iterator<Item = &Expr> {
-        let to = if let To::Cell(to) = &self.to { Some(to) } else { None };
+        let to = if let To::Cell(to) = &self.to {
+            Some(to)
+        } else {
+            None
+        };
         let repeat = match &self.repeat {
             Repeat::Once => [None, None],
             Repeat::Counted(least, most) => [Some(least), most.as_ref()],
             Repeat::Slide(test) => [test.as_ref(), None],
         };
         let offsets = self.offsets.iter().map(Offsets::expr);
-        offsets.chain(to).chain(repeat.into_iter().flatten()).chain(&self.cost).chain(&self.cost_each)
+        offsets
+            .chain(to)
+            .chain(repeat.into_iter().flatten())
+            .chain(&self.cost)
+            .chain(&self.cost_each)
     }
 
     pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
-        self.guards().chain(self.course()).chain(self.sets.iter().map(|set| &set.value))
+        self.guards()
+            .chain(self.course())
+            .chain(self.sets.iter().map(|set| &set.value))
     }
 
     /// Whether it is one step that stays in its cell, wherever it is made.
@@ -275,13 +301,21 @@ impl Move {
 
 impl Goal {
     pub fn when(&self) -> Option<&Expr> {
-        if let Self::First { when, .. } = self { when.as_ref() } else { None }
+        if let Self::First { when, .. } = self {
+            when.as_ref()
+        } else {
+            None
+        }
     }
 }
 
 impl Model {
     pub fn alphabet(&self, numeric: bool) -> &Alphabet {
-        if numeric { &self.numbers } else { &self.characters }
+        if numeric {
+            &self.numbers
+        } else {
+            &self.characters
+        }
     }
 
     /// Whether a move may step off the board.
@@ -303,11 +337,15 @@ impl Model {
 
     /// Every expression that making a move may run.
     pub fn movement_exprs(&self) -> impl Iterator<Item = &Expr> {
-        self.tile_exprs().chain(self.moves.iter().flat_map(Move::exprs))
+        self.tile_exprs()
+            .chain(self.moves.iter().flat_map(Move::exprs))
     }
 
     pub fn prints(&self, op: &Op) -> bool {
-        self.output.iter().chain(&self.otherwise).any(|piece| piece.mentions(op))
+        self.output
+            .iter()
+            .chain(&self.otherwise)
+            .any(|piece| piece.mentions(op))
     }
 
     /// The tile that is left once `tile`, and whatever it becomes, is destroyed.
@@ -319,14 +357,24 @@ impl Model {
     }
 
     pub fn is_remembered(&self, tile: TileId) -> bool {
-        self.tiles[tile].destruction.as_ref().is_some_and(|destruction| destruction.remembered.is_some())
+        self.tiles[tile]
+            .destruction
+            .as_ref()
+            .is_some_and(|destruction| destruction.remembered.is_some())
     }
 
     /// Such as "`exit | edge`", for messages.
     pub fn describe(&self, tiles: &Tiles) -> String {
-        let own = self.tiles.iter().enumerate().filter(|(id, _)| tiles.has(*id)).map(|(_, tile)| tile.name.as_str());
-        let names: Vec<&str> =
-            own.chain(tiles.edge.then_some("edge")).chain(tiles.outside.then_some("outside")).collect();
+        let own = self
+            .tiles
+            .iter()
+            .enumerate()
+            .filter(|(id, _)| tiles.has(*id))
+            .map(|(_, tile)| tile.name.as_str());
+        let names: Vec<&str> = own
+            .chain(tiles.edge.then_some("edge"))
+            .chain(tiles.outside.then_some("outside"))
+            .collect();
         format!("`{}`", names.join(" | "))
     }
 }

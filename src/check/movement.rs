@@ -10,7 +10,8 @@ use crate::syntax::ast::{self, Clause, Name, Spanned};
 
 impl<'t> Checker<'t> {
     pub(super) fn movement(&mut self, written: &'t ast::Move) -> Move {
-        let leaving = Uses::HERE | Uses::DIR | Uses::TURN | Uses::STATE | Uses::MAPS | Uses::TILE_COST;
+        let leaving =
+            Uses::HERE | Uses::DIR | Uses::TURN | Uses::STATE | Uses::MAPS | Uses::TILE_COST;
         let step = leaving | Uses::THERE;
         let mut rule = Move {
             name: written.name.node.as_str().into(),
@@ -24,11 +25,17 @@ impl<'t> Checker<'t> {
             sets: Vec::new(),
             to: To::Offset,
             repeat: Repeat::Once,
-            forced: written.clauses.iter().any(|clause| matches!(clause.node, Clause::Forced)),
+            forced: written
+                .clauses
+                .iter()
+                .any(|clause| matches!(clause.node, Clause::Forced)),
             labels: Vec::new(),
         };
         if rule.offsets.is_empty() {
-            rule.offsets.push(Offsets::Turned(Expr::leaf(Op::Offset(Offset::STAY), rule.span), 1));
+            rule.offsets.push(Offsets::Turned(
+                Expr::leaf(Op::Offset(Offset::STAY), rule.span),
+                1,
+            ));
         }
         let (mut to, mut repeat, mut labels) = (None, None, None);
         for &Spanned { ref node, span } in &written.clauses {
@@ -40,21 +47,36 @@ impl<'t> Checker<'t> {
                     };
                     let guard = self.guard(test, scope);
                     let leads = rule.trailing.is_empty() && !guard.uses.any(Uses::THERE);
-                    guard.split_into(if leads { &mut rule.leading } else { &mut rule.trailing });
+                    guard.split_into(if leads {
+                        &mut rule.leading
+                    } else {
+                        &mut rule.trailing
+                    });
                 }
-                Clause::WhenEach(test) => self.guard(test, Scope::new("`when each`", step)).split_into(&mut rule.each),
+                Clause::WhenEach(test) => self
+                    .guard(test, Scope::new("`when each`", step))
+                    .split_into(&mut rule.each),
                 Clause::Blockers(offsets) => {
                     for offset in offsets {
-                        let offset = self.clause(offset, &Type::Offset, Scope::new("`blocker`", leaving));
-                        rule.each.push(self.near(offset).inside(Op::Is(self.solid)).inside(Op::Not));
+                        let offset =
+                            self.clause(offset, &Type::Offset, Scope::new("`blocker`", leaving));
+                        rule.each
+                            .push(self.near(offset).inside(Op::Is(self.solid)).inside(Op::Not));
                     }
                 }
                 Clause::Cost(cost) | Clause::CostEach(cost) => {
-                    let cost = self.clause(cost, &Type::Integer, Scope::new("a move's `cost`", step));
-                    let slot = if matches!(node, Clause::Cost(_)) { &mut rule.cost } else { &mut rule.cost_each };
+                    let cost =
+                        self.clause(cost, &Type::Integer, Scope::new("a move's `cost`", step));
+                    let slot = if matches!(node, Clause::Cost(_)) {
+                        &mut rule.cost
+                    } else {
+                        &mut rule.cost_each
+                    };
                     self.once(slot, cost, "cost", span);
                 }
-                Clause::Set(state, value) => self.assignment(state, value, step | Uses::TURN, &mut rule.sets),
+                Clause::Set(state, value) => {
+                    self.assignment(state, value, step | Uses::TURN, &mut rule.sets)
+                }
                 Clause::To(cell) => {
                     let cell = self.clause(cell, &Type::Cell, Scope::new("`to`", leaving));
                     self.once(&mut to, To::Cell(cell), "to", span);
@@ -64,14 +86,20 @@ impl<'t> Checker<'t> {
                     self.once(&mut to, To::Any(tiles), "to", span);
                 }
                 Clause::Repeat(least, most) => {
-                    let mut bound =
-                        |bound| self.clause(bound, &Type::Integer, Scope::new("the range of `repeat`", leaving));
+                    let mut bound = |bound| {
+                        self.clause(
+                            bound,
+                            &Type::Integer,
+                            Scope::new("the range of `repeat`", leaving),
+                        )
+                    };
                     let range = Repeat::Counted(bound(least), most.as_ref().map(bound));
                     self.once(&mut repeat, (range, span), "repeat", span);
                 }
                 Clause::Slide(test) => {
-                    let test =
-                        test.as_ref().map(|test| self.clause(test, &Type::Bool, Scope::new("`repeat while`", step)));
+                    let test = test.as_ref().map(|test| {
+                        self.clause(test, &Type::Bool, Scope::new("`repeat while`", step))
+                    });
                     self.once(&mut repeat, (Repeat::Slide(test), span), "repeat", span);
                 }
                 Clause::Labels(texts) => self.once(&mut labels, texts.clone(), "label", span),
@@ -89,32 +117,56 @@ impl<'t> Checker<'t> {
     }
 
     fn offsets(&mut self, written: &'t [Offsets<ast::Expr>]) -> Vec<Offsets<Expr>> {
-        let scope = Scope { allowed: Uses::READS | Uses::BOARD | Uses::LOCALS, ..Scope::new("offsets", Uses::NOTHING) };
+        let scope = Scope {
+            allowed: Uses::READS | Uses::BOARD | Uses::LOCALS,
+            ..Scope::new("offsets", Uses::NOTHING)
+        };
         let check = |offsets: &'t Offsets<ast::Expr>| match offsets {
-            Offsets::Turned(offset, turns) => Offsets::Turned(self.clause(offset, &Type::Offset, scope), *turns),
+            Offsets::Turned(offset, turns) => {
+                Offsets::Turned(self.clause(offset, &Type::Offset, scope), *turns)
+            }
             Offsets::Within(reach) => Offsets::Within(self.clause(reach, &Type::Integer, scope)),
         };
         written.iter().map(check).collect()
     }
 
-    pub(super) fn assignment(&mut self, name: &Name, value: &'t ast::Expr, sees: Uses, sets: &mut Vec<Assignment>) {
+    pub(super) fn assignment(
+        &mut self,
+        name: &Name,
+        value: &'t ast::Expr,
+        sees: Uses,
+        sets: &mut Vec<Assignment>,
+    ) {
         let states = &self.declared.states;
         let Some((state, _, written)) = states.get_full(name.node.as_str()) else {
             let known: Vec<&str> = states.keys().copied().collect();
-            self.unknown("state", &name.node, name.span, &known, "declare it, as in `state keys: set of 0..5 = {}`");
+            self.unknown(
+                "state",
+                &name.node,
+                name.span,
+                &known,
+                "declare it, as in `state keys: set of 0..5 = {}`",
+            );
             return;
         };
         if sets.iter().any(|set| set.state == state) {
-            let fault = Fault::at(name.span, format!("`{}` is already set here", name.node)).label("set again");
+            let fault = Fault::at(name.span, format!("`{}` is already set here", name.node))
+                .label("set again");
             self.report(fault.help("all the `set`s apply at once, so join the two into one"));
         }
-        let value = self.clause(value, &state_type(&written.domain), Scope::new("`set`", sees | Uses::TILE_COST));
+        let value = self.clause(
+            value,
+            &state_type(&written.domain),
+            Scope::new("`set`", sees | Uses::TILE_COST),
+        );
         sets.push(Assignment { state, value });
     }
 
     pub(super) fn state(&mut self, written: &'t ast::State) -> State {
-        let scope =
-            Scope { allowed: Uses::READS | Uses::BOARD | Uses::LOCALS, ..Scope::new("a state's range", Uses::NOTHING) };
+        let scope = Scope {
+            allowed: Uses::READS | Uses::BOARD | Uses::LOCALS,
+            ..Scope::new("a state's range", Uses::NOTHING)
+        };
         let mut bound = |bound| self.clause(bound, &Type::Integer, scope);
         let domain = match &written.domain {
             ast::Domain::Range(low, high) => Domain::Range(bound(low), bound(high)),
@@ -124,9 +176,15 @@ impl<'t> Checker<'t> {
             ast::Domain::Cell => Domain::Cell,
             ast::Domain::SetOfCell => Domain::SetOfCell,
             ast::Domain::OneOf(names) => {
-                let numbers = names.iter().filter_map(|name| self.names.get_index_of(name.node.as_str()));
+                let numbers = names
+                    .iter()
+                    .filter_map(|name| self.names.get_index_of(name.node.as_str()));
                 Domain::OneOf(
-                    numbers.map(|number| number as i64).collect::<indexmap::IndexSet<_>>().into_iter().collect(),
+                    numbers
+                        .map(|number| number as i64)
+                        .collect::<indexmap::IndexSet<_>>()
+                        .into_iter()
+                        .collect(),
                 )
             }
         };
@@ -136,8 +194,17 @@ impl<'t> Checker<'t> {
             self.report(fault.help("start it as `{}`, or as `all(TILES)`"));
         }
         let scope = Scope::new("a state's first value", Uses::HERE | Uses::MAPS);
-        let first = written.first.as_ref().map(|first| self.clause(first, &kind, scope));
-        State { name: written.name.node.clone(), span: written.name.span, domain, kind, first }
+        let first = written
+            .first
+            .as_ref()
+            .map(|first| self.clause(first, &kind, scope));
+        State {
+            name: written.name.node.clone(),
+            span: written.name.span,
+            domain,
+            kind,
+            first,
+        }
     }
 
     pub(super) fn map(&mut self, written: &'t ast::Map) -> Map {
@@ -149,7 +216,9 @@ impl<'t> Checker<'t> {
     }
 
     pub(super) fn warn_of_passed_sets(&mut self, model: &Model) {
-        let Some(tile) = model.tiles.iter().find(|tile| !tile.sets.is_empty()) else { return };
+        let Some(tile) = model.tiles.iter().find(|tile| !tile.sets.is_empty()) else {
+            return;
+        };
         for rule in model.moves.iter().filter(|rule| rule.repeats()) {
             self.warnings.push(
                 Fault::at(rule.span, format!("`{}` can pass over `{}` without running its `set`", rule.name, tile.name))

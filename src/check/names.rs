@@ -35,10 +35,16 @@ const BUILT_IN: [(&str, Op, Type); 24] = [
     ("route", Op::Route, Type::Text),
     ("distances", Op::Distances, Type::Text),
 ];
-const DIRECTION_LISTS: [(&str, [Offset; 4]); 2] = [("orthogonal", Offset::COMPASS), ("diagonal", Offset::DIAGONALS)];
+const DIRECTION_LISTS: [(&str, [Offset; 4]); 2] = [
+    ("orthogonal", Offset::COMPASS),
+    ("diagonal", Offset::DIAGONALS),
+];
 
 fn built_in_names() -> impl Iterator<Item = &'static str> {
-    BUILT_IN.into_iter().map(|(name, ..)| name).chain(DIRECTION_LISTS.map(|(name, _)| name))
+    BUILT_IN
+        .into_iter()
+        .map(|(name, ..)| name)
+        .chain(DIRECTION_LISTS.map(|(name, _)| name))
 }
 
 impl<'t> Checker<'t> {
@@ -47,10 +53,19 @@ impl<'t> Checker<'t> {
         let states = declared.states.values().map(|state| &state.name);
         let maps = declared.maps.values().map(|map| &map.name);
         let constants = declared.constants.values().map(|binding| &binding.name);
-        let parameters = declared.functions.values().flat_map(|binding| &binding.parameters);
-        states.chain(maps).chain(constants).chain(parameters).for_each(|name| self.refuse_built_in(name));
+        let parameters = declared
+            .functions
+            .values()
+            .flat_map(|binding| &binding.parameters);
+        states
+            .chain(maps)
+            .chain(constants)
+            .chain(parameters)
+            .for_each(|name| self.refuse_built_in(name));
         for state in declared.states.values() {
-            let Domain::OneOf(names) = &state.domain else { continue };
+            let Domain::OneOf(names) = &state.domain else {
+                continue;
+            };
             for name in names {
                 if !self.names.contains(name.node.as_str()) {
                     self.refuse_taken(name);
@@ -62,8 +77,17 @@ impl<'t> Checker<'t> {
 
     pub(super) fn refuse_built_in(&mut self, name: &Name) {
         // The board's sizes come first, and may be redeclared.
-        if built_in_names().skip(3).any(|built_in| built_in == name.node) {
-            let fault = Fault::at(name.span, format!("`{}` is a built-in value, and cannot be redeclared", name.node));
+        if built_in_names()
+            .skip(3)
+            .any(|built_in| built_in == name.node)
+        {
+            let fault = Fault::at(
+                name.span,
+                format!(
+                    "`{}` is a built-in value, and cannot be redeclared",
+                    name.node
+                ),
+            );
             self.report(fault.label("built in").help("choose another name"));
         }
     }
@@ -73,8 +97,15 @@ impl<'t> Checker<'t> {
         let (declared, text) = (self.declared, name.node.as_str());
         let is_declared = declared.states.contains_key(text) || declared.maps.contains_key(text);
         if is_declared || declared.constants.contains_key(text) || self.names.contains(text) {
-            let fault = Fault::at(name.span, format!("there is already a value called `{text}`"));
-            self.report(fault.label("declared again").help("give one of them another name"));
+            let fault = Fault::at(
+                name.span,
+                format!("there is already a value called `{text}`"),
+            );
+            self.report(
+                fault
+                    .label("declared again")
+                    .help("give one of them another name"),
+            );
         }
     }
 
@@ -101,10 +132,16 @@ impl<'t> Checker<'t> {
                     .label(format!("write `{name}[there]`"))
                     .help("a map holds a number for each cell"),
             );
-        } else if let Some((_, op, kind)) = BUILT_IN.into_iter().find(|(built_in, ..)| *built_in == name) {
+        } else if let Some((_, op, kind)) = BUILT_IN
+            .into_iter()
+            .find(|(built_in, ..)| *built_in == name)
+        {
             (op, kind)
         } else if let Some((_, offsets)) = DIRECTION_LISTS.iter().find(|(list, _)| *list == name) {
-            let items = offsets.iter().map(|&offset| Expr::leaf(Op::Offset(offset), span)).collect();
+            let items = offsets
+                .iter()
+                .map(|&offset| Expr::leaf(Op::Offset(offset), span))
+                .collect();
             return self.build(Op::List, items, Type::List(Box::new(Type::Offset)), span);
         } else {
             return Err(self.unknown_value(name, span));
@@ -128,7 +165,12 @@ impl<'t> Checker<'t> {
             "a value is declared by `read`, `state`, `let` or `map`".into()
         };
         let mut known: Vec<&str> = self.locals.iter().map(|(local, _)| *local).collect();
-        known.extend(self.visible_reads.keys().chain(declared.states.keys()).chain(declared.maps.keys()));
+        known.extend(
+            self.visible_reads
+                .keys()
+                .chain(declared.states.keys())
+                .chain(declared.maps.keys()),
+        );
         known.extend(declared.constants.keys().chain(&self.names));
         built_in_names().for_each(|built_in| known.push(built_in));
         self.unknown("value", name, span, &known, &help)
@@ -139,14 +181,25 @@ impl<'t> Checker<'t> {
         self.tree.is_incomplete
             || self.tree.skipped_words.contains(name)
             || self.faults.len() > crate::limits::ERRORS_SHOWN
-            || self.faults.iter().any(|fault| fault.place == Place::Rules(span))
+            || self
+                .faults
+                .iter()
+                .any(|fault| fault.place == Place::Rules(span))
     }
 
-    pub(super) fn unknown(&mut self, what: &str, name: &str, span: Span, known: &[&str], help: &str) -> Reported {
+    pub(super) fn unknown(
+        &mut self,
+        what: &str,
+        name: &str,
+        span: Span,
+        known: &[&str],
+        help: &str,
+    ) -> Reported {
         if self.is_past_reporting(name, span) {
             return Reported;
         }
-        let fault = Fault::at(span, format!("there is no {what} called `{name}`")).label(format!("unknown {what}"));
+        let fault = Fault::at(span, format!("there is no {what} called `{name}`"))
+            .label(format!("unknown {what}"));
         self.report(fault.help(help).suggest(name, known.iter().copied()))
     }
 
@@ -156,31 +209,64 @@ impl<'t> Checker<'t> {
         let help = match () {
             () if self.reading && !self.has_board && uses.any(Uses::BOARD | Uses::CELLS) => {
                 let fault = Fault::at(span, format!("{what} is used before the board is read"));
-                return self.fail(fault.label("no board yet").help("put this step after `grid` or `fill`"));
+                return self.fail(
+                    fault
+                        .label("no board yet")
+                        .help("put this step after `grid` or `fill`"),
+                );
             }
             () if refused == Uses::NOTHING => return Ok(()),
             () if refused.any(Uses::ELAPSED) => super::route::ELAPSED_HELP,
-            () if refused.any(Uses::OUTPUT) => "it exists only between the braces of `output` and `otherwise`",
+            () if refused.any(Uses::OUTPUT) => {
+                "it exists only between the braces of `output` and `otherwise`"
+            }
             () if refused.any(Uses::ROUTE) => "`otherwise` is printed when there is no route",
-            () if refused.any(Uses::STATE) => "the state exists in the clauses of moves, tiles, `start` and `goal`",
-            () if refused.any(Uses::TURN) => "it belongs to the clauses of a move; elsewhere, add an offset to a cell",
+            () if refused.any(Uses::STATE) => {
+                "the state exists in the clauses of moves, tiles, `start` and `goal`"
+            }
+            () if refused.any(Uses::TURN) => {
+                "it belongs to the clauses of a move; elsewhere, add an offset to a cell"
+            }
             () if refused.any(Uses::THERE | Uses::DIR) && self.scope.allowed.any(Uses::HERE) => {
                 "write `here` for this cell"
             }
-            () if refused.any(Uses::HERE | Uses::THERE | Uses::DIR) => "there is no move under way at that point",
+            () if refused.any(Uses::HERE | Uses::THERE | Uses::DIR) => {
+                "there is no move under way at that point"
+            }
             () => "it is not known yet at that point",
         };
         self.fail(
-            Fault::at(span, format!("{what} cannot be used in {}", self.scope.place)).label("not available").help(help),
+            Fault::at(
+                span,
+                format!("{what} cannot be used in {}", self.scope.place),
+            )
+            .label("not available")
+            .help(help),
         )
     }
 
     /// Checks a `let` as if its text stood at `span`.
-    pub(super) fn expand(&mut self, binding: &'t ast::Let, arguments: Vec<Typed>, span: Span) -> Checked<Typed> {
+    pub(super) fn expand(
+        &mut self,
+        binding: &'t ast::Let,
+        arguments: Vec<Typed>,
+        span: Span,
+    ) -> Checked<Typed> {
         self.used.insert(binding.name.span);
-        if self.expanding.iter().any(|(open, _)| std::ptr::eq(*open, binding)) {
-            let fault = Fault::at(span, format!("`{}` is defined in terms of itself", binding.name.node));
-            return self.fail(fault.label("used inside itself").help("a `let` cannot recurse; an aggregate can loop"));
+        if self
+            .expanding
+            .iter()
+            .any(|(open, _)| std::ptr::eq(*open, binding))
+        {
+            let fault = Fault::at(
+                span,
+                format!("`{}` is defined in terms of itself", binding.name.node),
+            );
+            return self.fail(
+                fault
+                    .label("used inside itself")
+                    .help("a `let` cannot recurse; an aggregate can loop"),
+            );
         }
         let parameters = binding.parameters.iter().map(|name| name.node.as_str());
         let outer = std::mem::replace(&mut self.locals, parameters.zip(arguments).collect());
@@ -201,7 +287,10 @@ impl<'t> Checker<'t> {
             let help = match declared.tiles.is_empty() {
                 true => r#"declare it, as in `tile floor "."`"#.into(),
                 false => {
-                    format!("the tiles are {}", listed(declared.tiles.keys().map(|tile| format!("`{tile}`")), "and"))
+                    format!(
+                        "the tiles are {}",
+                        listed(declared.tiles.keys().map(|tile| format!("`{tile}`")), "and")
+                    )
                 }
             };
             return Err(self.unknown("tile", &name.node, name.span, &known, &help));
@@ -211,7 +300,9 @@ impl<'t> Checker<'t> {
 
     /// One tile that the rules place on the board.
     pub(super) fn placed_tile(&mut self, name: &Name) -> TileId {
-        let Ok(id) = self.tile(name, &[]) else { return 0 };
+        let Ok(id) = self.tile(name, &[]) else {
+            return 0;
+        };
         self.used.insert(self.declared.tiles[id].name.span);
         id
     }
@@ -221,7 +312,10 @@ impl<'t> Checker<'t> {
         self.nodes += names.len();
         for name in names {
             match name.node.as_str() {
-                "solid" => (all.bits, all.outside) = (all.bits | self.solid.bits, all.outside | self.solid.outside),
+                "solid" => {
+                    (all.bits, all.outside) =
+                        (all.bits | self.solid.bits, all.outside | self.solid.outside)
+                }
                 "edge" => all.edge = true,
                 "outside" => all.outside = true,
                 _ => all.bits |= self.tile(name, &GROUPS).map_or(0, |id| 1 << id),
@@ -232,11 +326,18 @@ impl<'t> Checker<'t> {
 
     pub(super) fn warn_of_unused_names(&mut self, model: &Model) {
         let declared = self.declared;
-        let bindings = declared.constants.values().chain(declared.functions.values()).map(|binding| &binding.name);
+        let bindings = declared
+            .constants
+            .values()
+            .chain(declared.functions.values())
+            .map(|binding| &binding.name);
         let maps = declared.maps.values().map(|map| &map.name);
         let is_set = |index| {
-            let sets =
-                model.moves.iter().flat_map(|rule| &rule.sets).chain(model.tiles.iter().flat_map(|tile| &tile.sets));
+            let sets = model
+                .moves
+                .iter()
+                .flat_map(|rule| &rule.sets)
+                .chain(model.tiles.iter().flat_map(|tile| &tile.sets));
             sets.into_iter().any(|set| set.state == index)
         };
         // A state that is only ever set still forbids moves, by its range.
@@ -244,12 +345,23 @@ impl<'t> Checker<'t> {
             .states
             .values()
             .enumerate()
-            .filter(|(index, state)| !is_set(*index) || matches!(state.domain, Domain::Bool | Domain::OneOf(_)));
-        let tiles = declared.tiles.values().filter(|tile| tile.symbols.is_empty()).map(|tile| &tile.name);
-        for name in bindings.chain(maps).chain(states.map(|(_, state)| &state.name)).chain(tiles) {
+            .filter(|(index, state)| {
+                !is_set(*index) || matches!(state.domain, Domain::Bool | Domain::OneOf(_))
+            });
+        let tiles = declared
+            .tiles
+            .values()
+            .filter(|tile| tile.symbols.is_empty())
+            .map(|tile| &tile.name);
+        for name in bindings
+            .chain(maps)
+            .chain(states.map(|(_, state)| &state.name))
+            .chain(tiles)
+        {
             if name.span.file == 0 && !self.used.contains(&name.span) {
                 let warning = Fault::at(name.span, format!("`{}` is never used", name.node));
-                self.warnings.push(warning.label("unused").help("use it, or remove it"));
+                self.warnings
+                    .push(warning.label("unused").help("use it, or remove it"));
             }
         }
     }

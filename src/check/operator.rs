@@ -10,15 +10,28 @@ impl<'t> Checker<'t> {
         let typed = self.infer(written)?;
         if typed.kind.is_point() {
             let offset = self.fit(typed, &Type::Offset, written.span)?;
-            return self.build(Op::Scale, vec![offset, Expr::leaf(Op::Number(-1), span)], Type::Offset, span);
+            return self.build(
+                Op::Scale,
+                vec![offset, Expr::leaf(Op::Number(-1), span)],
+                Type::Offset,
+                span,
+            );
         }
         match self.fit(typed, &Type::Integer, written.span)? {
-            Expr { op: Op::Number(number), .. } => self.build(Op::Number(-number), Vec::new(), Type::Integer, span),
+            Expr {
+                op: Op::Number(number),
+                ..
+            } => self.build(Op::Number(-number), Vec::new(), Type::Integer, span),
             number => self.build(Op::Negate, vec![number], Type::Integer, span),
         }
     }
 
-    pub(super) fn binary(&mut self, operator: Operator, written: &'t [ast::Expr], span: Span) -> Checked<Typed> {
+    pub(super) fn binary(
+        &mut self,
+        operator: Operator,
+        written: &'t [ast::Expr],
+        span: Span,
+    ) -> Checked<Typed> {
         let (op, operands) = match operator {
             Operator::Or => (Op::Or, Type::Bool),
             Operator::And => (Op::And, Type::Bool),
@@ -28,7 +41,11 @@ impl<'t> Checker<'t> {
                 let sides = self.infer_all(written)?;
                 let (sides, _) = self.unify(sides, written)?;
                 return self.build(
-                    if operator == Operator::Equal { Op::Equal } else { Op::NotEqual },
+                    if operator == Operator::Equal {
+                        Op::Equal
+                    } else {
+                        Op::NotEqual
+                    },
                     sides,
                     Type::Bool,
                     span,
@@ -36,7 +53,12 @@ impl<'t> Checker<'t> {
             }
             _ => {
                 let (left, right) = (self.infer(&written[0]), self.infer(&written[1]));
-                return self.combine(operator, [left?, right?], [written[0].span, written[1].span], span);
+                return self.combine(
+                    operator,
+                    [left?, right?],
+                    [written[0].span, written[1].span],
+                    span,
+                );
             }
         };
         let mut sides = self.expect_all(written, &[operands])?;
@@ -60,13 +82,29 @@ impl<'t> Checker<'t> {
             let (collection, item) = self.items(&right, spans[1])?;
             let item = item.join(&left.kind).unwrap_or(item);
             let item = self.fit(left, &item, spans[0])?;
-            return self.build(Op::Contains(collection), vec![right.expr, item], Type::Bool, span);
+            return self.build(
+                Op::Contains(collection),
+                vec![right.expr, item],
+                Type::Bool,
+                span,
+            );
         }
         let left = with_elements_like(left, &right.kind);
         if let (Type::Set(element), true) = (&left.kind, adds_or_subtracts) {
-            let item =
-                self.fit(right, if *element == Element::Cell { &Type::Cell } else { &Type::Integer }, spans[1])?;
-            let op = if adds { Op::Insert(*element) } else { Op::Remove(*element) };
+            let item = self.fit(
+                right,
+                if *element == Element::Cell {
+                    &Type::Cell
+                } else {
+                    &Type::Integer
+                },
+                spans[1],
+            )?;
+            let op = if adds {
+                Op::Insert(*element)
+            } else {
+                Op::Remove(*element)
+            };
             return self.build(op, vec![left.expr, item], left.kind, span);
         }
         if adds_or_subtracts && left.kind.is_point() && right.kind.is_point() {
@@ -76,14 +114,19 @@ impl<'t> Checker<'t> {
             let mut sides = [(left, spans[0]), (right, spans[1])];
             sides.sort_by_key(|(side, _)| !side.kind.is_point());
             let [(offset, offset_span), (factor, factor_span)] = sides;
-            let args =
-                vec![self.fit(offset, &Type::Offset, offset_span)?, self.fit(factor, &Type::Integer, factor_span)?];
+            let args = vec![
+                self.fit(offset, &Type::Offset, offset_span)?,
+                self.fit(factor, &Type::Integer, factor_span)?,
+            ];
             return self.build(Op::Scale, args, Type::Offset, span);
         }
         if adds_or_subtracts && left.kind.is_point() {
             return self.mismatch("an offset", &right.kind, spans[1]);
         }
-        let mut sides = vec![self.fit(left, &Type::Integer, spans[0])?, self.fit(right, &Type::Integer, spans[1])?];
+        let mut sides = vec![
+            self.fit(left, &Type::Integer, spans[0])?,
+            self.fit(right, &Type::Integer, spans[1])?,
+        ];
         let op = match operator {
             Operator::Add => Op::Add,
             Operator::Subtract => Op::Subtract,
@@ -92,10 +135,17 @@ impl<'t> Checker<'t> {
             _ => Op::Remainder,
         };
         if matches!(op, Op::Multiply | Op::Divide) && Uses::of(&sides).any(Uses::ELAPSED) {
-            let is_settled = |side: &Expr| side.uses.any(Uses::ELAPSED) || matches!(side.op, Op::Number(_));
+            let is_settled =
+                |side: &Expr| side.uses.any(Uses::ELAPSED) || matches!(side.op, Op::Number(_));
             sides = sides
                 .into_iter()
-                .map(|side| if is_settled(&side) { side } else { side.inside(Op::NotNegative) })
+                .map(|side| {
+                    if is_settled(&side) {
+                        side
+                    } else {
+                        side.inside(Op::NotNegative)
+                    }
+                })
                 .collect();
         }
         self.build(op, sides, Type::Integer, span)
@@ -105,9 +155,14 @@ impl<'t> Checker<'t> {
         use Type::{Cell, Offset, Pair};
         let kind = match (&left.kind, &right.kind, adds) {
             (Cell, Cell, true) | (Offset, Cell, false) => {
-                let verb = if adds { "add a cell to a cell" } else { "subtract a cell from an offset" };
+                let verb = if adds {
+                    "add a cell to a cell"
+                } else {
+                    "subtract a cell from an offset"
+                };
                 let fault = Fault::at(span, format!("cannot {verb}")).label("has no meaning");
-                return self.fail(fault.help("cell ± offset is a cell, and cell − cell is an offset"));
+                return self
+                    .fail(fault.help("cell ± offset is a cell, and cell − cell is an offset"));
             }
             (_, Cell, false) | (Offset, Offset, _) | (Offset, Pair, false) => Offset,
             (Cell, Pair, false) => Pair,
@@ -116,16 +171,28 @@ impl<'t> Checker<'t> {
         };
         let from_cell = kind != Offset && (left.kind == Cell || right.kind == Cell);
         // The cell comes first, where the move table looks for it.
-        let args = if adds && right.kind == Cell { vec![right.expr, left.expr] } else { vec![left.expr, right.expr] };
-        let Typed { expr, kind } = self.build(if adds { Op::Shift } else { Op::Unshift }, args, kind, span)?;
-        Ok(Typed { expr: if from_cell { self.wrapped(expr) } else { expr }, kind })
+        let args = if adds && right.kind == Cell {
+            vec![right.expr, left.expr]
+        } else {
+            vec![left.expr, right.expr]
+        };
+        let Typed { expr, kind } =
+            self.build(if adds { Op::Shift } else { Op::Unshift }, args, kind, span)?;
+        Ok(Typed {
+            expr: if from_cell { self.wrapped(expr) } else { expr },
+            kind,
+        })
     }
 }
 
 /// `{}` takes its type from the item that meets it.
 fn with_elements_like(mut set: Typed, item: &Type) -> Typed {
     if set.kind == Type::EmptySet {
-        set.kind = Type::Set(if item.is_point() { Element::Cell } else { Element::Number });
+        set.kind = Type::Set(if item.is_point() {
+            Element::Cell
+        } else {
+            Element::Number
+        });
     }
     set
 }

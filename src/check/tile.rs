@@ -18,61 +18,100 @@ impl<'t> Checker<'t> {
             for Spanned { node, span } in &tile.symbols {
                 let code = |symbol: char| i64::from(u32::from(symbol));
                 let (numeric, runs): (bool, Vec<(i64, i64)>) = match node {
-                    Symbols::Each(text) => (false, text.chars().map(|symbol| (code(symbol), code(symbol))).collect()),
+                    Symbols::Each(text) => (
+                        false,
+                        text.chars()
+                            .map(|symbol| (code(symbol), code(symbol)))
+                            .collect(),
+                    ),
                     Symbols::Characters(first, last) => (false, vec![(code(*first), code(*last))]),
                     Symbols::Numbers(first, last) => (true, vec![(*first, *last)]),
                     Symbols::Other => {
                         if let Some(owner) = alphabets[0].other {
                             self.claimed_twice("other", owner, *span);
                         }
-                        alphabets.iter_mut().for_each(|alphabet| alphabet.other = Some(id));
+                        alphabets
+                            .iter_mut()
+                            .for_each(|alphabet| alphabet.other = Some(id));
                         continue;
                     }
                 };
                 if runs.is_empty() || runs[0].0 > runs[0].1 {
                     self.report(
-                        Fault::at(*span, "this names no symbol").label("empty").help("a range runs from low to high"),
+                        Fault::at(*span, "this names no symbol")
+                            .label("empty")
+                            .help("a range runs from low to high"),
                     );
                     continue;
                 }
-                let (alphabet, place) = (&mut alphabets[usize::from(numeric)], &mut places[usize::from(numeric)]);
+                let (alphabet, place) = (
+                    &mut alphabets[usize::from(numeric)],
+                    &mut places[usize::from(numeric)],
+                );
                 for (first, last) in runs {
-                    if !numeric && [10, 13].iter().any(|line_break| (first..=last).contains(line_break)) {
+                    if !numeric
+                        && [10, 13]
+                            .iter()
+                            .any(|line_break| (first..=last).contains(line_break))
+                    {
                         self.report(
                             Fault::at(*span, "a line break cannot be a symbol")
                                 .label("it ends a row")
                                 .help("leave it out"),
                         );
                         break;
-                    } else if let Err((symbol, owner)) = alphabet.claim(Claim { first, last, tile: id, place: *place })
-                    {
+                    } else if let Err((symbol, owner)) = alphabet.claim(Claim {
+                        first,
+                        last,
+                        tile: id,
+                        place: *place,
+                    }) {
                         self.claimed_twice(&alphabet.written(symbol), owner, *span);
                         break;
                     }
-                    *place = place.saturating_add(last.saturating_sub(first)).saturating_add(1);
+                    *place = place
+                        .saturating_add(last.saturating_sub(first))
+                        .saturating_add(1);
                 }
             }
         }
-        alphabets.iter_mut().for_each(|alphabet| alphabet.finish(declared.tiles.len()));
+        alphabets
+            .iter_mut()
+            .for_each(|alphabet| alphabet.finish(declared.tiles.len()));
         alphabets
     }
 
     fn claimed_twice(&mut self, symbol: &str, owner: TileId, span: Span) {
         let owner = &self.declared.tiles[owner].name.node;
-        let fault = Fault::at(span, format!("the symbol `{symbol}` already belongs to the tile `{owner}`"));
-        self.report(fault.label("claimed again").help("a symbol belongs to one tile"));
+        let fault = Fault::at(
+            span,
+            format!("the symbol `{symbol}` already belongs to the tile `{owner}`"),
+        );
+        self.report(
+            fault
+                .label("claimed again")
+                .help("a symbol belongs to one tile"),
+        );
     }
 
     pub(super) fn tiles(&mut self) -> Vec<Tile> {
         let clauses = || self.declared.moves.values().flat_map(|rule| &rule.clauses);
-        let sooner_can_hurt = clauses().any(|clause| matches!(clause.node, Clause::Forced | Clause::Slide(_)));
-        self.declared.tiles.values().map(|tile| self.tile_rules(tile, sooner_can_hurt)).collect()
+        let sooner_can_hurt =
+            clauses().any(|clause| matches!(clause.node, Clause::Forced | Clause::Slide(_)));
+        self.declared
+            .tiles
+            .values()
+            .map(|tile| self.tile_rules(tile, sooner_can_hurt))
+            .collect()
     }
 
     fn tile_rules(&mut self, written: &'t ast::Tile, sooner_can_hurt: bool) -> Tile {
         let name = &written.name;
         if GROUPS.contains(&name.node.as_str()) {
-            let fault = Fault::at(name.span, format!("`{}` is a built-in group of tiles", name.node));
+            let fault = Fault::at(
+                name.span,
+                format!("`{}` is a built-in group of tiles", name.node),
+            );
             self.report(fault.label("built in").help("choose another name"));
         }
         let step = Uses::HERE | Uses::THERE | Uses::DIR | Uses::STATE | Uses::MAPS;
@@ -90,40 +129,60 @@ impl<'t> Checker<'t> {
             match node {
                 Clause::When(test) => {
                     let scope = match sooner_can_hurt {
-                        true => Scope::new("a tile, in rules with a forced or sliding move", step | Uses::TILE_COST),
+                        true => Scope::new(
+                            "a tile, in rules with a forced or sliding move",
+                            step | Uses::TILE_COST,
+                        ),
                         false => Scope::new("a tile", step | Uses::TILE_COST | Uses::ELAPSED),
                     };
                     self.guard(test, scope).split_into(&mut tile.guards);
                 }
                 Clause::Cost(cost) => {
-                    let cost = self.clause(cost, &Type::Integer, Scope::new("a tile's `cost`", step));
+                    let cost =
+                        self.clause(cost, &Type::Integer, Scope::new("a tile's `cost`", step));
                     self.once(&mut tile.cost, cost, "cost", *span);
                 }
                 Clause::Set(state, value) => self.assignment(state, value, step, &mut tile.sets),
                 Clause::Value(value) => {
-                    let scope = Scope { defines_value: true, ..Scope::new("a tile's `value`", Uses::THERE) };
+                    let scope = Scope {
+                        defines_value: true,
+                        ..Scope::new("a tile's `value`", Uses::THERE)
+                    };
                     let value = self.clause(value, &Type::Integer, scope);
                     self.once(&mut tile.value, value, "value", *span);
                 }
                 Clause::Destructible { action, cost, into } => {
-                    let cost = self.clause(cost, &Type::Integer, Scope::new("a tile's `cost`", step));
+                    let cost =
+                        self.clause(cost, &Type::Integer, Scope::new("a tile's `cost`", step));
                     let (action, into) = (action.node.as_str().into(), self.placed_tile(into));
                     self.once(
                         &mut tile.destruction,
-                        Destruction { action, cost, into, remembered: None },
+                        Destruction {
+                            action,
+                            cost,
+                            into,
+                            remembered: None,
+                        },
                         "destructible",
                         *span,
                     );
                 }
                 _ => {
-                    let fault = Fault::at(*span, "a tile's clauses cannot have `each`").label("belongs to a move");
-                    self.report(fault.help("a tile's `when` is already checked at each step that enters it"));
+                    let fault = Fault::at(*span, "a tile's clauses cannot have `each`")
+                        .label("belongs to a move");
+                    self.report(
+                        fault
+                            .help("a tile's `when` is already checked at each step that enters it"),
+                    );
                 }
             }
         }
         if let (Some(cost), Some(_)) = (&tile.cost, &tile.destruction) {
-            let warning = Fault::at(cost.span, "a destructible tile's own `cost` is never paid").label("has no effect");
-            self.warnings.push(warning.help("a move pays for the destruction, then for the tile that is left"));
+            let warning = Fault::at(cost.span, "a destructible tile's own `cost` is never paid")
+                .label("has no effect");
+            self.warnings.push(
+                warning.help("a move pays for the destruction, then for the tile that is left"),
+            );
         }
         tile
     }

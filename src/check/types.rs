@@ -36,7 +36,9 @@ impl Type {
             _ if self == other => self.clone(),
             _ if self.is_number() && other.is_number() => Self::Integer,
             (Self::Pair, point) | (point, Self::Pair) if point.is_point() => point.clone(),
-            (Self::EmptySet, set @ Self::Set(_)) | (set @ Self::Set(_), Self::EmptySet) => set.clone(),
+            (Self::EmptySet, set @ Self::Set(_)) | (set @ Self::Set(_), Self::EmptySet) => {
+                set.clone()
+            }
             (Self::List(own), Self::List(other)) => Self::List(Box::new(own.join(other)?)),
             _ => return None,
         })
@@ -48,7 +50,9 @@ impl Type {
             Self::Text => (Collection::List, Self::Character),
             Self::List(item) => (Collection::List, (**item).clone()),
             Self::Set(Element::Cell) => (Collection::Set(Element::Cell), Self::Cell),
-            Self::Set(Element::Number) | Self::EmptySet => (Collection::Set(Element::Number), Self::Integer),
+            Self::Set(Element::Number) | Self::EmptySet => {
+                (Collection::Set(Element::Number), Self::Integer)
+            }
             _ => return None,
         })
     }

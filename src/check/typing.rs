@@ -36,13 +36,25 @@ impl<'t> Checker<'t> {
         } else if self.faults.iter().any(|fault| fault.is_limit) {
             return Err(Reported);
         }
-        let message =
-            format!("with each `let` written out, the rules pass the expansion limit of {} terms", limits::EXPANSION);
+        let message = format!(
+            "with each `let` written out, the rules pass the expansion limit of {} terms",
+            limits::EXPANSION
+        );
         let fault = Fault::at(self.outermost(span), message).label("the limit is reached here");
-        self.fail(fault.help("a `let` stands for its text, so one that uses another twice doubles in size").limit())
+        self.fail(
+            fault
+                .help("a `let` stands for its text, so one that uses another twice doubles in size")
+                .limit(),
+        )
     }
 
-    pub(super) fn build(&mut self, op: Op, args: Vec<Expr>, kind: Type, span: Span) -> Checked<Typed> {
+    pub(super) fn build(
+        &mut self,
+        op: Op,
+        args: Vec<Expr>,
+        kind: Type,
+        span: Span,
+    ) -> Checked<Typed> {
         let expr = Expr::new(op, args, span);
         // Checking may add a node or two to each one written.
         if expr.depth > 2 * limits::EXPRESSION_DEPTH {
@@ -57,8 +69,16 @@ impl<'t> Checker<'t> {
     }
 
     /// Checks all of them before failing, so that each fault is reported.
-    pub(super) fn expect_all(&mut self, written: &'t [ast::Expr], wanted: &[Type]) -> Checked<Vec<Expr>> {
-        let all: Vec<_> = written.iter().zip(wanted.iter().cycle()).map(|(arg, kind)| self.expect(arg, kind)).collect();
+    pub(super) fn expect_all(
+        &mut self,
+        written: &'t [ast::Expr],
+        wanted: &[Type],
+    ) -> Checked<Vec<Expr>> {
+        let all: Vec<_> = written
+            .iter()
+            .zip(wanted.iter().cycle())
+            .map(|(arg, kind)| self.expect(arg, kind))
+            .collect();
         all.into_iter().collect()
     }
 
@@ -67,9 +87,16 @@ impl<'t> Checker<'t> {
         all.into_iter().collect()
     }
 
-    pub(super) fn fit(&mut self, Typed { expr, kind }: Typed, wanted: &Type, span: Span) -> Checked<Expr> {
+    pub(super) fn fit(
+        &mut self,
+        Typed { expr, kind }: Typed,
+        wanted: &Type,
+        span: Span,
+    ) -> Checked<Expr> {
         match (&kind, wanted) {
-            (Type::Pair, Type::Cell) if matches!(expr.op, Op::Shift | Op::Unshift) => Ok(self.wrapped(expr)),
+            (Type::Pair, Type::Cell) if matches!(expr.op, Op::Shift | Op::Unshift) => {
+                Ok(self.wrapped(expr))
+            }
             (Type::Pair, Type::Offset) if expr.op == Op::Wrap => Ok(expr.args[0].clone()),
             (Type::Integer, Type::Character) => Ok(expr),
             _ if kind.join(wanted).as_ref() == Some(wanted) => Ok(expr),
@@ -78,14 +105,19 @@ impl<'t> Checker<'t> {
     }
 
     pub(super) fn mismatch<T>(&mut self, wanted: &str, found: &Type, span: Span) -> Checked<T> {
-        let fault = Fault::at(span, format!("expected {wanted}, but this is {found}")).label(found.to_string());
+        let fault = Fault::at(span, format!("expected {wanted}, but this is {found}"))
+            .label(found.to_string());
         self.fail(match found {
             Type::Text if wanted.contains("number") || wanted.contains("character") => {
                 fault.help("one character is written in single quotes, as in `'a'`")
             }
-            Type::Cell if wanted.contains("number") => fault.help("a cell has `.value`, `.cost`, `.row` and `.col`"),
+            Type::Cell if wanted.contains("number") => {
+                fault.help("a cell has `.value`, `.cost`, `.row` and `.col`")
+            }
             Type::Bool if wanted.contains("number") => fault.help("write `if ... then 1 else 0`"),
-            Type::Integer if wanted.contains("true") => fault.help("compare it with something, as in `x > 0`"),
+            Type::Integer if wanted.contains("true") => {
+                fault.help("compare it with something, as in `x > 0`")
+            }
             Type::Cell if wanted.contains("true") => fault.help("test it, as in `there is rock`"),
             Type::Integer if wanted.contains("cell") || wanted.contains("offset") => {
                 fault.help("cells and offsets are written `(row, col)`")
@@ -96,11 +128,19 @@ impl<'t> Checker<'t> {
     }
 
     pub(super) fn wrapped(&self, cell: Expr) -> Expr {
-        if self.declared.wrap_rows || self.declared.wrap_cols { cell.inside(Op::Wrap) } else { cell }
+        if self.declared.wrap_rows || self.declared.wrap_cols {
+            cell.inside(Op::Wrap)
+        } else {
+            cell
+        }
     }
 
     /// Brings values to the one type that they all fit.
-    pub(super) fn unify(&mut self, values: Vec<Typed>, written: &[ast::Expr]) -> Checked<(Vec<Expr>, Type)> {
+    pub(super) fn unify(
+        &mut self,
+        values: Vec<Typed>,
+        written: &[ast::Expr],
+    ) -> Checked<(Vec<Expr>, Type)> {
         let mut common = values[0].kind.clone();
         for (value, written) in values.iter().zip(written) {
             let Some(joined) = common.join(&value.kind) else {
@@ -108,7 +148,10 @@ impl<'t> Checker<'t> {
             };
             common = joined;
         }
-        let fitted = values.into_iter().zip(written).map(|(value, written)| self.fit(value, &common, written.span));
+        let fitted = values
+            .into_iter()
+            .zip(written)
+            .map(|(value, written)| self.fit(value, &common, written.span));
         Ok((fitted.collect::<Checked<_>>()?, common))
     }
 
@@ -117,7 +160,9 @@ impl<'t> Checker<'t> {
         let (op, args, kind) = match &written.form {
             Form::Name(name) => return self.value(name, span),
             Form::Call(function) => return self.call(function, args, span),
-            Form::Aggregate { function, variable } => return self.aggregate(function, variable, args, span),
+            Form::Aggregate { function, variable } => {
+                return self.aggregate(function, variable, args, span);
+            }
             Form::Binary(operator) => return self.binary(*operator, args, span),
             Form::Negate => return self.negate(&args[0], span),
             Form::Field(field) => return self.field(&args[0], field, span),
@@ -126,10 +171,16 @@ impl<'t> Checker<'t> {
             Form::Group => return self.pair(args, span),
             Form::Union(_) => {
                 let fault = Fault::at(span, "a union of tiles is not a value").label("tiles");
-                return self.fail(fault.help("tiles may follow `is`, and are arguments of `first`, `all` and `scan`"));
+                return self.fail(fault.help(
+                    "tiles may follow `is`, and are arguments of `first`, `all` and `scan`",
+                ));
             }
             Form::Number(number) => (Op::Number(*number), Vec::new(), Type::Integer),
-            Form::Character(symbol) => (Op::Number(u32::from(*symbol).into()), Vec::new(), Type::Character),
+            Form::Character(symbol) => (
+                Op::Number(u32::from(*symbol).into()),
+                Vec::new(),
+                Type::Character,
+            ),
             Form::Text(text) => {
                 self.grow(text.len() / 64, span)?;
                 (Op::Text(text.clone()), Vec::new(), Type::Text)
@@ -144,7 +195,11 @@ impl<'t> Checker<'t> {
             Form::Is(names) => {
                 let tiles = self.union(names);
                 self.permit(Uses::CELLS, "`is`", span)?;
-                (Op::Is(tiles), self.expect_all(args, &[Type::Cell])?, Type::Bool)
+                (
+                    Op::Is(tiles),
+                    self.expect_all(args, &[Type::Cell])?,
+                    Type::Bool,
+                )
             }
             Form::If => {
                 let test = self.expect(&args[0], &Type::Bool);
@@ -163,9 +218,12 @@ impl<'t> Checker<'t> {
             parts.insert(0, Expr::leaf(Op::Number(0), span));
         }
         match [&parts[0].op, &parts[1].op, &parts[2].op] {
-            [&Op::Number(level), &Op::Number(row), &Op::Number(col)] => {
-                self.build(Op::Offset(Offset::new(level, row, col)), Vec::new(), Type::Pair, span)
-            }
+            [&Op::Number(level), &Op::Number(row), &Op::Number(col)] => self.build(
+                Op::Offset(Offset::new(level, row, col)),
+                Vec::new(),
+                Type::Pair,
+                span,
+            ),
             _ => self.build(Op::Point, parts, Type::Pair, span),
         }
     }
@@ -211,7 +269,14 @@ impl<'t> Checker<'t> {
         self.build(Op::Index(collection), vec![owner.expr, index?], item, span)
     }
 
-    pub(super) fn items(&mut self, owner: &Typed, span: Span) -> Checked<(super::expr::Collection, Type)> {
-        owner.kind.items().map_or_else(|| self.mismatch("a set, a list or a text", &owner.kind, span), Ok)
+    pub(super) fn items(
+        &mut self,
+        owner: &Typed,
+        span: Span,
+    ) -> Checked<(super::expr::Collection, Type)> {
+        owner.kind.items().map_or_else(
+            || self.mismatch("a set, a list or a text", &owner.kind, span),
+            Ok,
+        )
     }
 }

@@ -22,6 +22,10 @@ impl Check {
                 Err(failure) => code = code.max(failure.report()),
             }
         }
-        if code == 0 { Ok(()) } else { Err(Failure::Exit(code)) }
+        if code == 0 {
+            Ok(())
+        } else {
+            Err(Failure::Exit(code))
+        }
     }
 }

@@ -8,7 +8,9 @@ use super::files;
 
 /// Show what rules mean: the input they expect, their move table, and the engine that runs them
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  gridrule explain horse\n  gridrule explain maze.rules input.txt")]
+#[command(
+    after_help = "Examples:\n  gridrule explain horse\n  gridrule explain maze.rules input.txt"
+)]
 pub struct Explain {
     /// A rule file, or the name of a bundled one
     rules: PathBuf,
@@ -19,7 +21,11 @@ pub struct Explain {
 impl Explain {
     pub fn run(self) -> Result<(), Failure> {
         let rules = files::rules_before_input(&self.rules, self.input.as_deref())?;
-        let input = self.input.as_deref().map(|path| files::input(Some(path))).transpose()?;
+        let input = self
+            .input
+            .as_deref()
+            .map(|path| files::input(Some(path)))
+            .transpose()?;
         let case = input.as_ref().map(|input| match rules.cases(input).next() {
             Some(case) => Ok(case?),
             None => Err(Failure::new(FAULT, "the input holds no case", None)),

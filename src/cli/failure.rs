@@ -43,19 +43,37 @@ impl From<io::Error> for Failure {
 
 impl Failure {
     pub fn new(code: u8, text: impl AsRef<str>, help: Option<&str>) -> Self {
-        Self::Message { message: Message { text: printable(text.as_ref()), help: help.map(printable) }, code }
+        Self::Message {
+            message: Message {
+                text: printable(text.as_ref()),
+                help: help.map(printable),
+            },
+            code,
+        }
     }
 
     /// Shows it, and gives the exit code.
     pub fn report(self) -> u8 {
         match self {
             Self::Library(error) => {
-                error.diagnostics().iter().for_each(|diagnostic| show(diagnostic));
-                if error.kind() == ErrorKind::Limit { LIMIT } else { FAULT }
+                error
+                    .diagnostics()
+                    .iter()
+                    .for_each(|diagnostic| show(diagnostic));
+                if error.kind() == ErrorKind::Limit {
+                    LIMIT
+                } else {
+                    FAULT
+                }
             }
             // Whoever was reading has seen enough.
             Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => 0,
-            Self::Output(error) => Self::new(FAULT, format!("cannot write to standard output: {error}"), None).report(),
+            Self::Output(error) => Self::new(
+                FAULT,
+                format!("cannot write to standard output: {error}"),
+                None,
+            )
+            .report(),
             Self::Message { message, code } => {
                 show(&message);
                 code
@@ -67,14 +85,28 @@ impl Failure {
 
 /// One line that a terminal will show rather than obey.
 pub fn printable(text: &str) -> String {
-    text.chars().map(|symbol| if symbol.is_control() { '\u{fffd}' } else { symbol }).collect()
+    text.chars()
+        .map(|symbol| {
+            if symbol.is_control() {
+                '\u{fffd}'
+            } else {
+                symbol
+            }
+        })
+        .collect()
 }
 
 pub fn show(diagnostic: &dyn Diagnostic) {
     let is_plain = anstream::AutoStream::choice(&io::stderr()) == anstream::ColorChoice::Never;
-    let theme = if is_plain { GraphicalTheme::unicode_nocolor() } else { GraphicalTheme::unicode() };
+    let theme = if is_plain {
+        GraphicalTheme::unicode_nocolor()
+    } else {
+        GraphicalTheme::unicode()
+    };
     let mut text = String::new();
-    let _ = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false).render_report(&mut text, diagnostic);
+    let _ = GraphicalReportHandler::new_themed(theme)
+        .with_wrap_lines(false)
+        .render_report(&mut text, diagnostic);
     note(&text);
 }
 

@@ -43,17 +43,28 @@ pub struct Inputs {
 }
 
 fn setting(text: &str) -> Result<(String, String), &'static str> {
-    let (name, range) = text.split_once('=').ok_or("expected a name and a range, such as rows=2..8")?;
+    let (name, range) = text
+        .split_once('=')
+        .ok_or("expected a name and a range, such as rows=2..8")?;
     Ok((name.trim().into(), range.trim().into()))
 }
 
 impl Inputs {
-    pub fn generator<'a>(&self, rules: &'a Rules, options: &Options) -> Result<Generator<'a>, Failure> {
+    pub fn generator<'a>(
+        &self,
+        rules: &'a Rules,
+        options: &Options,
+    ) -> Result<Generator<'a>, Failure> {
         let generator = Generator::new(rules, options);
-        self.set.iter().try_fold(generator, |generator, (name, range)| generator.set(name, range)).map_err(|error| {
-            Failure::from(error).report();
-            Failure::Exit(USAGE)
-        })
+        self.set
+            .iter()
+            .try_fold(generator, |generator, (name, range)| {
+                generator.set(name, range)
+            })
+            .map_err(|error| {
+                Failure::from(error).report();
+                Failure::Exit(USAGE)
+            })
     }
 }
 
@@ -66,7 +77,10 @@ impl Generate {
         }
         let (sample, mut out) = (generator.generate(self.inputs.seed)?, io::stdout().lock());
         match out.is_terminal() {
-            true => sample.input().lines().try_for_each(|line| writeln!(out, "{}", printable(line)))?,
+            true => sample
+                .input()
+                .lines()
+                .try_for_each(|line| writeln!(out, "{}", printable(line)))?,
             false => out.write_all(sample.input().as_bytes())?,
         }
         Ok(())
@@ -75,24 +89,45 @@ impl Generate {
     fn write_pairs(&self, generator: &Generator, folder: &Path) -> Result<(), Failure> {
         let count = self.count.unwrap_or(1);
         let digits = count.to_string().len().max(2);
-        let pair =
-            |index: u32| ["in", "ans"].map(|extension| folder.join(format!("{:0digits$}.{extension}", index + 1)));
-        if let Some(taken) = (0..count).flat_map(pair).find(|path| path.symlink_metadata().is_ok()) {
-            let message = format!("`{}` already exists, so nothing was written", taken.display());
-            return Err(Failure::new(FAULT, message, Some("choose another folder with `--out`")));
+        let pair = |index: u32| {
+            ["in", "ans"]
+                .map(|extension| folder.join(format!("{:0digits$}.{extension}", index + 1)))
+        };
+        if let Some(taken) = (0..count)
+            .flat_map(pair)
+            .find(|path| path.symlink_metadata().is_ok())
+        {
+            let message = format!(
+                "`{}` already exists, so nothing was written",
+                taken.display()
+            );
+            return Err(Failure::new(
+                FAULT,
+                message,
+                Some("choose another folder with `--out`"),
+            ));
         }
         let mut routes = 0;
         for index in 0..count {
             let sample = generator.generate(self.inputs.seed.wrapping_add(index.into()))?;
-            fs::create_dir_all(folder)
-                .map_err(|error| Failure::new(FAULT, format!("cannot make `{}`: {error}", folder.display()), None))?;
+            fs::create_dir_all(folder).map_err(|error| {
+                Failure::new(
+                    FAULT,
+                    format!("cannot make `{}`: {error}", folder.display()),
+                    None,
+                )
+            })?;
             let [input, answers] = pair(index);
             files::create(&input, sample.input())?;
             files::create(&answers, sample.output())?;
             routes += u32::from(sample.costs().iter().any(Option::is_some));
         }
         let folder = printable(&folder.display().to_string());
-        Ok(writeln!(io::stdout(), "Wrote {} and answers in {folder}; {routes} had a route.", inputs(count))?)
+        Ok(writeln!(
+            io::stdout(),
+            "Wrote {} and answers in {folder}; {routes} had a route.",
+            inputs(count)
+        )?)
     }
 }
 

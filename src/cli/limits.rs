@@ -22,16 +22,27 @@ pub struct Limits {
 impl Limits {
     pub fn options(&self) -> Options {
         let options = Options::new().timeout(self.timeout).threads(self.threads);
-        self.max_memory.into_iter().fold(options, Options::max_memory)
+        self.max_memory
+            .into_iter()
+            .fold(options, Options::max_memory)
     }
 }
 
 fn size(text: &str) -> Result<u64, &'static str> {
-    let size = parse_size::Config::new().with_binary().parse_size(text).ok();
-    size.filter(|&size| size > 0).ok_or("expected a size such as 200M or 8G")
+    let size = parse_size::Config::new()
+        .with_binary()
+        .parse_size(text)
+        .ok();
+    size.filter(|&size| size > 0)
+        .ok_or("expected a size such as 200M or 8G")
 }
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    seconds.filter(|seconds| !seconds.is_zero()).ok_or("expected a positive number of seconds, such as 2 or 0.5")
+    let seconds = text
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds
+        .filter(|seconds| !seconds.is_zero())
+        .ok_or("expected a positive number of seconds, such as 2 or 0.5")
 }

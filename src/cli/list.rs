@@ -11,7 +11,10 @@ pub struct List {}
 
 impl List {
     pub fn run(self) -> Result<(), Failure> {
-        let width = Rules::bundled().map(|(name, _)| name.len()).max().unwrap_or(0);
+        let width = Rules::bundled()
+            .map(|(name, _)| name.len())
+            .max()
+            .unwrap_or(0);
         let mut out = io::stdout().lock();
         for (name, text) in Rules::bundled() {
             writeln!(out, "{name:width$}  {}", summary(text))?;
@@ -22,7 +25,11 @@ impl List {
 
 /// The first sentence of the comment that opens the file.
 fn summary(text: &str) -> String {
-    let comment: Vec<&str> = text.lines().map_while(|line| line.strip_prefix('#')).map(str::trim).collect();
+    let comment: Vec<&str> = text
+        .lines()
+        .map_while(|line| line.strip_prefix('#'))
+        .map(str::trim)
+        .collect();
     let is_unfinished = |line: &&&str| !line.ends_with(['.', '?', '!']);
     let lines = (comment.iter().take_while(is_unfinished).count() + 1).min(comment.len());
     let opening = comment[..lines].join(" ");

@@ -27,7 +27,11 @@ impl Man {
             own.render_description_section(&mut sections)?;
             own.render_options_section(&mut sections)?;
             examples(command, &mut sections)?;
-            writeln!(page, ".SH \"GRIDRULE {}\"", command.get_name().to_uppercase())?;
+            writeln!(
+                page,
+                ".SH \"GRIDRULE {}\"",
+                command.get_name().to_uppercase()
+            )?;
             for line in sections.split_inclusive(|&byte| byte == b'\n') {
                 match line.strip_prefix(b".SH") {
                     Some(heading) => page.extend(b".SS".iter().chain(heading)),
@@ -41,8 +45,13 @@ impl Man {
 
 /// The end of a command's help, with its lines kept as they are.
 fn examples(command: &clap::Command, page: &mut Vec<u8>) -> io::Result<()> {
-    let Some(help) = command.get_after_help().map(ToString::to_string) else { return Ok(()) };
+    let Some(help) = command.get_after_help().map(ToString::to_string) else {
+        return Ok(());
+    };
     let mut roff = clap_mangen::roff::Roff::new();
-    roff.control("PP", []).control("nf", []).text([clap_mangen::roff::roman(help)]).control("fi", []);
+    roff.control("PP", [])
+        .control("nf", [])
+        .text([clap_mangen::roff::roman(help)])
+        .control("fi", []);
     roff.to_writer(page)
 }

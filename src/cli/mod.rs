@@ -56,7 +56,8 @@ enum Command {
 }
 
 pub fn run() -> ExitCode {
-    let result = Arguments::try_parse().map_or_else(|error| usage(&error), |arguments| arguments.command.run());
+    let result = Arguments::try_parse()
+        .map_or_else(|error| usage(&error), |arguments| arguments.command.run());
     let flushed = result.and_then(|()| Ok(io::stdout().flush()?));
     ExitCode::from(flushed.map_or_else(Failure::report, |()| 0))
 }
@@ -81,5 +82,9 @@ impl Command {
 /// Prints the help, the version or a mistake. Left to itself, clap would ignore a failed write.
 fn usage(error: &clap::Error) -> Result<(), Failure> {
     let printed = error.print();
-    if error.use_stderr() { Err(Failure::Exit(USAGE)) } else { Ok(printed?) }
+    if error.use_stderr() {
+        Err(Failure::Exit(USAGE))
+    } else {
+        Ok(printed?)
+    }
 }

@@ -11,7 +11,9 @@ const STARTER: &str = include_str!("starter.rules");
 
 /// Write a commented rule file to start from; it never overwrites one
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  gridrule new maze.rules\n  gridrule new zebra.rules --from knight")]
+#[command(
+    after_help = "Examples:\n  gridrule new maze.rules\n  gridrule new zebra.rules --from knight"
+)]
 pub struct New {
     /// The file to create
     file: PathBuf,
@@ -27,14 +29,26 @@ fn bundled() -> PossibleValuesParser {
 impl New {
     pub fn run(self) -> Result<(), Failure> {
         let copied = Rules::bundled().find(|(name, _)| Some(*name) == self.from.as_deref());
-        files::create(&self.file, &copied.map_or(STARTER.into(), |(_, text)| standalone(text)))?;
+        files::create(
+            &self.file,
+            &copied.map_or(STARTER.into(), |(_, text)| standalone(text)),
+        )?;
         let name = printable(&self.file.to_string_lossy());
-        Ok(writeln!(io::stdout(), "Wrote `{name}`. Edit it, then run its examples with `gridrule test`.")?)
+        Ok(writeln!(
+            io::stdout(),
+            "Wrote `{name}`. Edit it, then run its examples with `gridrule test`."
+        )?)
     }
 }
 
 /// Makes `extends` name the bundled file, and not one that happens to lie beside the copy, or the copy itself.
 fn standalone(text: &str) -> String {
-    let line = |line: &str| if line.starts_with("extends ") { line.replace(".rules\"", "\"") } else { line.into() };
+    let line = |line: &str| {
+        if line.starts_with("extends ") {
+            line.replace(".rules\"", "\"")
+        } else {
+            line.into()
+        }
+    };
     text.split_inclusive('\n').map(line).collect()
 }

@@ -35,7 +35,11 @@ impl Output {
     /// Runs `work`, and prints all that it wrote even if it fails.
     pub fn during(work: impl FnOnce(&Self) -> Result<(), Failure>) -> Result<(), Failure> {
         let is_terminal = io::stdout().is_terminal();
-        let output = &Self(Mutex::new(Buffer { bytes: Vec::with_capacity(BUFFER), is_terminal, ..Buffer::default() }));
+        let output = &Self(Mutex::new(Buffer {
+            bytes: Vec::with_capacity(BUFFER),
+            is_terminal,
+            ..Buffer::default()
+        }));
         let result = thread::scope(|scope| {
             let (_running, ended) = mpsc::channel::<()>();
             // If there is no thread to be had, answers only come later.
@@ -43,10 +47,15 @@ impl Output {
             work(output)
         });
         let mut buffer = output.lock();
-        buffer.progress.take().inspect(|progress| progress.finish_and_clear());
+        buffer
+            .progress
+            .take()
+            .inspect(|progress| progress.finish_and_clear());
         buffer.flush();
         match (result, buffer.check()) {
-            (Err(failure), Err(lost)) if !matches!(failure, Failure::Output(_) | Failure::Exit(_)) => {
+            (Err(failure), Err(lost))
+                if !matches!(failure, Failure::Output(_) | Failure::Exit(_)) =>
+            {
                 Failure::Output(lost).report();
                 Err(failure)
             }
@@ -69,7 +78,11 @@ impl Output {
             let mut buffer = self.lock();
             buffer.flush();
             if began.elapsed() >= PROGRESS_AFTER && io::stderr().is_terminal() {
-                let message = format!("searching for {} s; cases solved: {}", began.elapsed().as_secs(), buffer.solved);
+                let message = format!(
+                    "searching for {} s; cases solved: {}",
+                    began.elapsed().as_secs(),
+                    buffer.solved
+                );
                 let progress = buffer.progress.get_or_insert_with(ProgressBar::new_spinner);
                 progress.set_message(message);
                 progress.tick();
@@ -108,13 +121,17 @@ impl Buffer {
     /// Fails if any write has.
     #[inline]
     pub fn check(&self) -> io::Result<()> {
-        self.failure.as_ref().map_or(Ok(()), |error| Err(io::Error::new(error.kind(), error.to_string())))
+        self.failure.as_ref().map_or(Ok(()), |error| {
+            Err(io::Error::new(error.kind(), error.to_string()))
+        })
     }
 
     fn flush(&mut self) {
         if self.failure.is_none() && !self.bytes.is_empty() {
             let mut out = io::stdout().lock();
-            self.failure = self.without_progress(|| out.write_all(&self.bytes).and_then(|()| out.flush())).err();
+            self.failure = self
+                .without_progress(|| out.write_all(&self.bytes).and_then(|()| out.flush()))
+                .err();
         }
         self.bytes.clear();
     }
@@ -137,12 +154,22 @@ mod tests {
     fn only_a_terminal_is_spared_control_characters() {
         let text = "input { read name: word; grid }\ntile only \".\"\nmove wait\nstart on only\ngoal on only\n";
         let rules = Rules::parse("echo", &format!("{text}output \"{{name}}\\t\\n\"")).unwrap();
-        for (is_terminal, expected) in [(true, "\u{fffd}[2J\u{fffd}\t\n\n"), (false, "\x1b[2J\u{9b}\t\n\n")] {
-            let mut buffer = Buffer { is_terminal, ..Buffer::default() };
-            let solved = rules.solve_all(&Input::new("input", "\x1b[2J\u{9b}\n.\n"), &Options::new(), |_, solution| {
-                buffer.answer(&solution.answers()[0]);
-                Ok::<(), gridrule::Error>(())
-            });
+        for (is_terminal, expected) in [
+            (true, "\u{fffd}[2J\u{fffd}\t\n\n"),
+            (false, "\x1b[2J\u{9b}\t\n\n"),
+        ] {
+            let mut buffer = Buffer {
+                is_terminal,
+                ..Buffer::default()
+            };
+            let solved = rules.solve_all(
+                &Input::new("input", "\x1b[2J\u{9b}\n.\n"),
+                &Options::new(),
+                |_, solution| {
+                    buffer.answer(&solution.answers()[0]);
+                    Ok::<(), gridrule::Error>(())
+                },
+            );
             solved.unwrap();
             assert_eq!(buffer.bytes, expected.as_bytes());
         }

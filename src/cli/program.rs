@@ -44,7 +44,11 @@ pub struct Run {
 }
 
 impl<'a> Program<'a> {
-    pub fn new(name: &'a OsString, arguments: &'a [OsString], time_limit: Duration) -> Result<Self, Failure> {
+    pub fn new(
+        name: &'a OsString,
+        arguments: &'a [OsString],
+        time_limit: Duration,
+    ) -> Result<Self, Failure> {
         let (is_idle, signal) = (Arc::new(AtomicBool::new(true)), Arc::default());
         #[cfg(unix)]
         let hangup = Some(signal_hook::consts::SIGHUP);
@@ -52,10 +56,20 @@ impl<'a> Program<'a> {
         let hangup = None;
         for number in TERM_SIGNALS.iter().copied().chain(hangup) {
             signal_hook::flag::register_usize(number, Arc::clone(&signal), number as usize)
-                .and_then(|_| signal_hook::flag::register_conditional_default(number, Arc::clone(&is_idle)))
-                .map_err(|error| Failure::new(FAULT, format!("cannot watch for Ctrl-C: {error}"), None))?;
+                .and_then(|_| {
+                    signal_hook::flag::register_conditional_default(number, Arc::clone(&is_idle))
+                })
+                .map_err(|error| {
+                    Failure::new(FAULT, format!("cannot watch for Ctrl-C: {error}"), None)
+                })?;
         }
-        Ok(Self { name, arguments, time_limit, is_idle, signal })
+        Ok(Self {
+            name,
+            arguments,
+            time_limit,
+            is_idle,
+            signal,
+        })
     }
 
     /// `most_output` is in bytes.
@@ -65,18 +79,32 @@ impl<'a> Program<'a> {
             file.write_all(input.as_bytes())?;
             file.rewind().map(|()| file)
         });
-        let file =
-            file.map_err(|error| Failure::new(FAULT, format!("cannot write a temporary file: {error}"), None))?;
+        let file = file.map_err(|error| {
+            Failure::new(
+                FAULT,
+                format!("cannot write a temporary file: {error}"),
+                None,
+            )
+        })?;
         let mut command = Command::new(self.name);
-        command.args(self.arguments).stdin(file).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .args(self.arguments)
+            .stdin(file)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
 
         self.is_idle.store(false, SeqCst);
-        let run = command.spawn().map_err(|error| self.unstartable(&error)).and_then(|child| {
-            let watched = self.watch(Group(child), most_output);
-            watched.map_err(|error| Failure::new(FAULT, format!("cannot watch the program: {error}"), None))
-        });
+        let run = command
+            .spawn()
+            .map_err(|error| self.unstartable(&error))
+            .and_then(|child| {
+                let watched = self.watch(Group(child), most_output);
+                watched.map_err(|error| {
+                    Failure::new(FAULT, format!("cannot watch the program: {error}"), None)
+                })
+            });
         self.is_idle.store(true, SeqCst);
         if let number @ 1.. = self.signal.load(SeqCst) {
             let _ = signal_hook::low_level::emulate_default_handler(number as i32);
@@ -101,7 +129,15 @@ impl<'a> Program<'a> {
         };
         drop(group);
         let (text, errors) = (output.finish(), errors.finish());
-        Ok(Run { ending: if output.overflows() { Ending::PrintedTooMuch } else { ending }, output: text, errors })
+        Ok(Run {
+            ending: if output.overflows() {
+                Ending::PrintedTooMuch
+            } else {
+                ending
+            },
+            output: text,
+            errors,
+        })
     }
 
     fn unstartable(&self, error: &io::Error) -> Failure {
@@ -113,7 +149,11 @@ impl<'a> Program<'a> {
         } else {
             "no shell is used, so the program and each of its arguments are separate words after `--`".into()
         };
-        Failure::new(FAULT, format!("cannot start `{name}`: {error}"), Some(&help))
+        Failure::new(
+            FAULT,
+            format!("cannot start `{name}`: {error}"),
+            Some(&help),
+        )
     }
 }
 
@@ -146,7 +186,11 @@ struct Capture {
 }
 
 impl Capture {
-    fn start(pipe: Option<impl Read + Send + 'static>, most: usize, keep: Keep) -> io::Result<Self> {
+    fn start(
+        pipe: Option<impl Read + Send + 'static>,
+        most: usize,
+        keep: Keep,
+    ) -> io::Result<Self> {
         let mut pipe = pipe.ok_or(io::ErrorKind::BrokenPipe)?;
         let (bytes, (reading, ended)) = (Arc::<Mutex<VecDeque<u8>>>::default(), mpsc::channel());
         let shared = Arc::clone(&bytes);
@@ -170,12 +214,19 @@ impl Capture {
     }
 
     fn overflows(&self) -> bool {
-        self.bytes.lock().unwrap_or_else(PoisonError::into_inner).len() > self.most
+        self.bytes
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .len()
+            > self.most
     }
 
     fn finish(&self) -> String {
         let _ = self.ended.recv_timeout(LAST_WORDS);
         let mut bytes = self.bytes.lock().unwrap_or_else(PoisonError::into_inner);
-        encoding_rs::UTF_8.decode(bytes.make_contiguous()).0.into_owned()
+        encoding_rs::UTF_8
+            .decode(bytes.make_contiguous())
+            .0
+            .into_owned()
     }
 }

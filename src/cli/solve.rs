@@ -57,7 +57,13 @@ pub struct Solve {
 
 pub fn engine() -> impl TypedValueParser<Value = Engine> {
     let names = PossibleValuesParser::new(Engine::ALL.iter().map(|engine| engine.name()));
-    names.try_map(|name| Engine::ALL.iter().copied().find(|engine| engine.name() == name).ok_or("no such engine"))
+    names.try_map(|name| {
+        Engine::ALL
+            .iter()
+            .copied()
+            .find(|engine| engine.name() == name)
+            .ok_or("no such engine")
+    })
 }
 
 /// One run of the command.
@@ -74,20 +80,28 @@ struct Run<'a> {
 
 impl Solve {
     pub fn run(self) -> Result<(), Failure> {
-        self.svg.as_deref().map_or(Ok(()), |path| self.check_picture_name(path))?;
+        self.svg
+            .as_deref()
+            .map_or(Ok(()), |path| self.check_picture_name(path))?;
         let rules = files::rules_before_input(&self.rules, self.input.as_deref())?;
         let mut totals = Totals::default();
         let input = timed(&mut totals.reading, || files::input(self.input.as_deref()))?;
         let result = Output::during(|output| {
             let window = self.show.then(window);
-            let mut run =
-                Run { arguments: &self, rules: &rules, output, began: Instant::now(), window, pictured: None };
+            let mut run = Run {
+                arguments: &self,
+                rules: &rules,
+                output,
+                began: Instant::now(),
+                window,
+                pictured: None,
+            };
             let solved = run.solve(&input, &mut totals);
             // The picture comes last, so that its heat map holds up no answer, and is drawn even if a later case fails.
             match (solved, run.write_picture()) {
-                (Err(first), Err(second)) => {
-                    Err(Failure::Exit(output.lock().aside(|| first.report().max(second.report()))))
-                }
+                (Err(first), Err(second)) => Err(Failure::Exit(
+                    output.lock().aside(|| first.report().max(second.report())),
+                )),
                 (solved, drawn) => solved.and(drawn),
             }
         });
@@ -100,24 +114,45 @@ impl Solve {
     fn check_picture_name(&self, path: &Path) -> Result<(), Failure> {
         let help = Some("name the picture's own file, as in `--svg route.svg`");
         if path == Path::new("-") {
-            Err(Failure::new(USAGE, "`--svg` does not write to standard output", help))
-        } else if self.input.iter().chain([&self.rules]).any(|source| files::are_same(source, path)) {
-            Err(Failure::new(USAGE, format!("the picture would overwrite `{}`", path.display()), help))
+            Err(Failure::new(
+                USAGE,
+                "`--svg` does not write to standard output",
+                help,
+            ))
+        } else if self
+            .input
+            .iter()
+            .chain([&self.rules])
+            .any(|source| files::are_same(source, path))
+        {
+            Err(Failure::new(
+                USAGE,
+                format!("the picture would overwrite `{}`", path.display()),
+                help,
+            ))
         } else {
             Ok(())
         }
     }
 
     fn options(&self) -> Options {
-        self.limits.options().engine(self.engine).route(self.path || self.show || self.json || self.svg.is_some())
+        self.limits
+            .options()
+            .engine(self.engine)
+            .route(self.path || self.show || self.json || self.svg.is_some())
     }
 }
 
 /// How wide standard output is, and whether it takes colour.
 fn window() -> (usize, bool) {
-    let stated = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()).filter(|&width| width > 0);
-    let measured = || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
-    let color = anstream::AutoStream::auto(io::stdout()).current_choice() == anstream::ColorChoice::AlwaysAnsi;
+    let stated = std::env::var("COLUMNS")
+        .ok()
+        .and_then(|columns| columns.parse().ok())
+        .filter(|&width| width > 0);
+    let measured =
+        || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
+    let color = anstream::AutoStream::auto(io::stdout()).current_choice()
+        == anstream::ColorChoice::AlwaysAnsi;
     (stated.or_else(measured).unwrap_or(WIDTH_OF_A_PIPE), color)
 }
 
@@ -127,14 +162,19 @@ impl<'a> Run<'a> {
         if arguments.stats || arguments.case.is_some() {
             self.solve_in_turn(input, totals)?;
         } else {
-            rules.solve_all(input, &arguments.options(), |case, solution| self.print(case, &solution))?;
+            rules.solve_all(input, &arguments.options(), |case, solution| {
+                self.print(case, &solution)
+            })?;
         }
         match self.output.lock().solved {
             1.. => return Ok(()),
-            0 if arguments.svg.is_some() => return Err(Failure::new(FAULT, "the input holds no case to draw", None)),
+            0 if arguments.svg.is_some() => {
+                return Err(Failure::new(FAULT, "the input holds no case to draw", None));
+            }
             0 => {}
         }
-        self.output.note("The input holds no case, so there is no answer.");
+        self.output
+            .note("The input holds no case, so there is no answer.");
         Ok(())
     }
 
@@ -156,11 +196,21 @@ impl<'a> Run<'a> {
         }
         let Some(wanted) = wanted else { return Ok(()) };
         let plural = if last == 1 { "" } else { "s" };
-        Err(Failure::new(FAULT, format!("there is no case {wanted}: the input holds {last} case{plural}"), None))
+        Err(Failure::new(
+            FAULT,
+            format!("there is no case {wanted}: the input holds {last} case{plural}"),
+            None,
+        ))
     }
 
     fn print(&mut self, case: &Case<'a>, solution: &Solution) -> Result<(), Failure> {
-        let &Solve { path, show, json, ref svg, .. } = self.arguments;
+        let &Solve {
+            path,
+            show,
+            json,
+            ref svg,
+            ..
+        } = self.arguments;
         if svg.is_some() && self.pictured.is_none() {
             self.pictured = Some((case.clone(), solution.clone()));
         }
@@ -169,7 +219,10 @@ impl<'a> Run<'a> {
         }
         let mut out = self.output.lock();
         if !(path || show || json) {
-            solution.answers().iter().for_each(|answer| out.answer(answer));
+            solution
+                .answers()
+                .iter()
+                .for_each(|answer| out.answer(answer));
         }
         out.solved += 1;
         Ok(out.check()?)
@@ -194,8 +247,14 @@ impl<'a> Run<'a> {
             }
             if let Some((width, color)) = self.window {
                 let find = || self.distances(case, "What can be reached is not shown");
-                let reached = if answer.cost().is_none() { reached.get_or_insert_with(find).as_ref() } else { None };
-                let board = reached.map_or(view, |reached| view.distances(reached)).board(width, color);
+                let reached = if answer.cost().is_none() {
+                    reached.get_or_insert_with(find).as_ref()
+                } else {
+                    None
+                };
+                let board = reached
+                    .map_or(view, |reached| view.distances(reached))
+                    .board(width, color);
                 // The list of turns has given the heading already.
                 let headless = board.split_once('\n').filter(|_| self.arguments.path);
                 write(headless.map_or(&*board, |(_, rest)| rest).into());
@@ -207,25 +266,53 @@ impl<'a> Run<'a> {
     /// A second search, apart from the one for the answer, so that it can neither change the route nor lose it.
     fn distances(&self, case: &Case<'a>, otherwise: &str) -> Option<Solution> {
         let limits = &self.arguments.limits;
-        let time = limits.timeout.map_or(TIME_FOR_DISTANCES, |allowed| allowed.saturating_sub(self.began.elapsed()));
+        let time = limits.timeout.map_or(TIME_FOR_DISTANCES, |allowed| {
+            allowed.saturating_sub(self.began.elapsed())
+        });
         let time = Duration::from_millis(time.as_millis() as u64);
-        let solved = Solver::new(self.rules, &limits.options().distances(true).timeout(time)).solve(case);
-        let say = |error: &_| self.output.note(&format!("{otherwise}: in measuring every cell's cost, {error}."));
+        let solved =
+            Solver::new(self.rules, &limits.options().distances(true).timeout(time)).solve(case);
+        let say = |error: &_| {
+            self.output.note(&format!(
+                "{otherwise}: in measuring every cell's cost, {error}."
+            ))
+        };
         solved.inspect_err(say).ok()
     }
 
     fn write_picture(&self) -> Result<(), Failure> {
-        let (Some(path), Some((case, solution))) = (&self.arguments.svg, &self.pictured) else { return Ok(()) };
-        let answers = solution.answers();
-        let Some(answer) = answers.iter().find(|answer| answer.cost().is_some()).or(answers.first()) else {
-            return Err(Failure::new(FAULT, format!("case {} has no goal, so no answer to draw", case.number()), None));
+        let (Some(path), Some((case, solution))) = (&self.arguments.svg, &self.pictured) else {
+            return Ok(());
         };
-        let (view, distances) = (View::new(case, answer), self.distances(case, "The picture has no heat map"));
-        files::replace(path, &distances.as_ref().map_or(view, |distances| view.distances(distances)).svg())?;
+        let answers = solution.answers();
+        let Some(answer) = answers
+            .iter()
+            .find(|answer| answer.cost().is_some())
+            .or(answers.first())
+        else {
+            return Err(Failure::new(
+                FAULT,
+                format!("case {} has no goal, so no answer to draw", case.number()),
+                None,
+            ));
+        };
+        let (view, distances) = (
+            View::new(case, answer),
+            self.distances(case, "The picture has no heat map"),
+        );
+        files::replace(
+            path,
+            &distances
+                .as_ref()
+                .map_or(view, |distances| view.distances(distances))
+                .svg(),
+        )?;
         let solved = self.output.lock().solved;
         if solved > 1 {
             let name = printable(&path.to_string_lossy());
-            self.output.note(&format!("`{name}` shows case 1 of {solved}; `--case N` picks another."));
+            self.output.note(&format!(
+                "`{name}` shows case 1 of {solved}; `--case N` picks another."
+            ));
         }
         Ok(())
     }

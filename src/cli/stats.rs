@@ -25,7 +25,10 @@ pub fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
 
 impl Totals {
     pub fn add(&mut self, stats: Stats) {
-        *self.engines.entry((stats.engine, stats.handed_over)).or_default() += 1;
+        *self
+            .engines
+            .entry((stats.engine, stats.handed_over))
+            .or_default() += 1;
         self.most_states = self.most_states.max(stats.states);
         self.expanded += stats.expanded;
     }
@@ -33,10 +36,19 @@ impl Totals {
     pub fn report(&self) -> String {
         let engine = |(&(engine, handed_over), cases): (&(Engine, bool), &usize)| {
             let then = if handed_over { " then scalar" } else { "" };
-            let share = if self.engines.len() > 1 { format!(" ({cases})") } else { String::new() };
+            let share = if self.engines.len() > 1 {
+                format!(" ({cases})")
+            } else {
+                String::new()
+            };
             format!("{engine}{then}{share}")
         };
-        let engines = self.engines.iter().map(engine).reduce(|all, next| all + ", " + &next).unwrap_or("none".into());
+        let engines = self
+            .engines
+            .iter()
+            .map(engine)
+            .reduce(|all, next| all + ", " + &next)
+            .unwrap_or("none".into());
         let [reading, solving] = [self.reading, self.solving].map(|time| time.as_secs_f64() * 1e3);
         let lines = [
             format!("cases:    {}", self.engines.values().sum::<usize>()),

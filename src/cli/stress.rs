@@ -87,18 +87,29 @@ impl Stress {
                 .chain([self.rules.as_path()])
                 .any(|own| files::are_same(save, own))
         {
-            let message = format!("`--save` would overwrite `{}`, which this run uses", save.display());
+            let message = format!(
+                "`--save` would overwrite `{}`, which this run uses",
+                save.display()
+            );
             return Err(Failure::new(USAGE, message, Some("choose another name")));
         }
         let program = Program::new(&self.program[0], &self.program[1..], self.time_limit)?;
-        let judge = Judge { rules: &rules, options, program };
+        let judge = Judge {
+            rules: &rules,
+            options,
+            program,
+        };
         let progress = ProgressBar::new(self.count.into()).with_finish(ProgressFinish::AndClear);
         let (mut tried, mut routes, mut skipped) = (0, 0, 0);
         for index in 0..self.count {
             // The last tenth are of full size. Runs with different seeds share no input's seed.
             let growth = (111 * u64::from(index + 1) / u64::from(self.count)).min(100) as u8;
-            let sample = match generator.generate_small(self.inputs.seed.rotate_left(32) ^ u64::from(index), growth) {
-                Err(error) if error.kind() == ErrorKind::Limit && skipped < MOST_SKIPPED && tried > 0 => {
+            let sample = match generator
+                .generate_small(self.inputs.seed.rotate_left(32) ^ u64::from(index), growth)
+            {
+                Err(error)
+                    if error.kind() == ErrorKind::Limit && skipped < MOST_SKIPPED && tried > 0 =>
+                {
                     skipped += 1;
                     continue;
                 }
@@ -113,9 +124,16 @@ impl Stress {
             progress.inc(1);
         }
         drop(progress);
-        let skipped =
-            if skipped > 0 { format!(" Left out: {} too hard to solve.", inputs(skipped)) } else { String::new() };
-        Ok(writeln!(io::stdout(), "The program was right on {}; {routes} had a route.{skipped}", inputs(tried))?)
+        let skipped = if skipped > 0 {
+            format!(" Left out: {} too hard to solve.", inputs(skipped))
+        } else {
+            String::new()
+        };
+        Ok(writeln!(
+            io::stdout(),
+            "The program was right on {}; {routes} had a route.{skipped}",
+            inputs(tried)
+        )?)
     }
 
     /// Shrinks a failing input, saves it and shows it.
@@ -128,7 +146,8 @@ impl Stress {
         number: u32,
     ) -> Result<(), Failure> {
         let (began, first_size, mut is_cut_short) = (Instant::now(), sample.input().len(), false);
-        let progress = ProgressBar::new_spinner().with_message(format!("input {number} fails; shrinking it"));
+        let progress =
+            ProgressBar::new_spinner().with_message(format!("input {number} fails; shrinking it"));
         progress.tick();
         let sample = generator.shrink(sample, |smaller| {
             progress.tick();
@@ -136,7 +155,8 @@ impl Stress {
             if is_cut_short {
                 return ControlFlow::Break(());
             }
-            let is_alike = |own: &Finding| discriminant(&own.verdict) == discriminant(&finding.verdict);
+            let is_alike =
+                |own: &Finding| discriminant(&own.verdict) == discriminant(&finding.verdict);
             let found = judge.examine(smaller).ok().flatten().filter(is_alike);
             ControlFlow::Continue(found.map(|found| finding = found).is_some())
         });
@@ -145,18 +165,34 @@ impl Stress {
         let what = match &finding.verdict {
             Verdict::WrongAnswer(_) => "Wrong answer".into(),
             Verdict::Crash(status) => format!("Crash ({status})"),
-            Verdict::TimeOut => format!("Time limit of {} s exceeded", self.time_limit.as_secs_f64()),
+            Verdict::TimeOut => {
+                format!("Time limit of {} s exceeded", self.time_limit.as_secs_f64())
+            }
             Verdict::TooMuchOutput => "Too much output".into(),
         };
         let size = sample.input().len();
-        let shrunk =
-            if size < first_size { format!("shrunk from {first_size} to {size}") } else { format!("of {size}") };
-        let ending = if is_cut_short { "; a longer --shrink-time may make it smaller" } else { "" };
+        let shrunk = if size < first_size {
+            format!("shrunk from {first_size} to {size}")
+        } else {
+            format!("of {size}")
+        };
+        let ending = if is_cut_short {
+            "; a longer --shrink-time may make it smaller"
+        } else {
+            ""
+        };
         let mut text = format!("{what} on input {number}, {shrunk} bytes{ending}.\n");
         judge.describe(&sample, &finding, &mut text);
-        let saved = self.save.as_ref().map(|path| files::replace(path, sample.input()).map(|()| path)).transpose();
+        let saved = self
+            .save
+            .as_ref()
+            .map(|path| files::replace(path, sample.input()).map(|()| path))
+            .transpose();
         if let Ok(Some(path)) = saved {
-            text += &format!("\nThe input is saved in {}.\n", printable(&path.display().to_string()));
+            text += &format!(
+                "\nThe input is saved in {}.\n",
+                printable(&path.display().to_string())
+            );
         }
         // The failure stands even if nobody reads about it.
         if let Err(error) = anstream::stdout().write_all(text.as_bytes()) {
@@ -168,14 +204,18 @@ impl Stress {
 
 impl Judge<'_> {
     fn examine(&self, sample: &Sample) -> Result<Option<Finding>, Failure> {
-        let run = self.program.run(sample.input(), SPARE_OUTPUT + 4 * sample.output().len())?;
+        let run = self
+            .program
+            .run(sample.input(), SPARE_OUTPUT + 4 * sample.output().len())?;
         let verdict = match run.ending {
             Ending::TimedOut => Some(Verdict::TimeOut),
             Ending::PrintedTooMuch => Some(Verdict::TooMuchOutput),
             Ending::Exited(status) if !status.success() => Some(Verdict::Crash(status.to_string())),
             Ending::Exited(_) if run.output == sample.output() => None,
             Ending::Exited(_) => {
-                let differences = self.rules.compare(&as_input(sample), &run.output, &self.options)?;
+                let differences =
+                    self.rules
+                        .compare(&as_input(sample), &run.output, &self.options)?;
                 differences.into_iter().next().map(Verdict::WrongAnswer)
             }
         };
@@ -196,11 +236,24 @@ impl Judge<'_> {
         }
         let mut case = 1;
         if let Verdict::WrongAnswer(difference) = verdict {
-            let Difference { line, answer, text: own, any_route, .. } = difference;
+            let Difference {
+                line,
+                answer,
+                text: own,
+                any_route,
+                ..
+            } = difference;
             case = difference.case.unwrap_or(case);
             if *any_route {
-                *text += "\nAny cheapest route would be right, but none gives the program's answer.\n";
-            } else if sample.output().lines().count().max(run.output.lines().count()) > 1 {
+                *text +=
+                    "\nAny cheapest route would be right, but none gives the program's answer.\n";
+            } else if sample
+                .output()
+                .lines()
+                .count()
+                .max(run.output.lines().count())
+                > 1
+            {
                 *text += &format!(
                     "\nLine {line} should be {}, but is {}.\n",
                     quoted(answer.as_deref()),
@@ -208,7 +261,10 @@ impl Judge<'_> {
                 );
             }
         }
-        if let Some(board) = self.drawing(sample, case).filter(|_| sample.input().len() <= MOST_CELLS_DRAWN) {
+        if let Some(board) = self
+            .drawing(sample, case)
+            .filter(|_| sample.input().len() <= MOST_CELLS_DRAWN)
+        {
             *text += &format!("\n{}\n", board.trim_end());
         }
     }
@@ -220,10 +276,18 @@ impl Judge<'_> {
         let solve = |options: Options| Solver::new(self.rules, &options).solve(&case).ok();
         let solution = solve(self.options.clone().route(true))?;
         let answer = solution.answers().first()?;
-        let reached = answer.route().is_none().then(|| solve(self.options.clone().distances(true))).flatten();
+        let reached = answer
+            .route()
+            .is_none()
+            .then(|| solve(self.options.clone().distances(true)))
+            .flatten();
         let view = View::new(&case, answer);
-        let width = terminal_size::terminal_size_of(io::stdout()).map_or(100, |(width, _)| width.0.into());
-        let board = reached.as_ref().map_or(view, |reached| view.distances(reached)).board(width, true);
+        let width =
+            terminal_size::terminal_size_of(io::stdout()).map_or(100, |(width, _)| width.0.into());
+        let board = reached
+            .as_ref()
+            .map_or(view, |reached| view.distances(reached))
+            .board(width, true);
         Some(board)
     }
 }
@@ -233,7 +297,14 @@ fn as_input(sample: &Sample) -> Input {
 }
 
 fn section(title: &str, body: &str, text: &mut String) {
-    *text += &format!("\n{title}:{}\n", if body.trim().is_empty() { " nothing" } else { "" });
+    *text += &format!(
+        "\n{title}:{}\n",
+        if body.trim().is_empty() {
+            " nothing"
+        } else {
+            ""
+        }
+    );
     let mut lines = body.trim_end().lines();
     for line in lines.by_ref().take(LINES_SHOWN) {
         text.extend([&shortened(&line.replace('\t', " ")), "\n"]);

@@ -13,7 +13,9 @@ const LONGEST_LINE: usize = 100;
 
 /// Run the examples of rule files, and compare with a contest's answers
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  gridrule test rules/*.rules\n  gridrule test maze.rules --data contest/data")]
+#[command(
+    after_help = "Examples:\n  gridrule test rules/*.rules\n  gridrule test maze.rules --data contest/data"
+)]
 pub struct Test {
     /// Rule files, or the names of bundled ones
     #[arg(required = true)]
@@ -34,7 +36,12 @@ struct Tally {
 
 impl Test {
     pub fn run(self) -> Result<(), Failure> {
-        let inputs = self.data.as_deref().map(inputs_in).transpose()?.unwrap_or_default();
+        let inputs = self
+            .data
+            .as_deref()
+            .map(inputs_in)
+            .transpose()?
+            .unwrap_or_default();
         let (options, mut tally) = (self.limits.options(), Tally::default());
         for path in &self.rules {
             let rules = match files::rules(path) {
@@ -45,7 +52,11 @@ impl Test {
                 }
             };
             if rules.examples().next().is_none() && inputs.is_empty() {
-                writeln!(io::stdout(), "none {}: it has no examples", printable(rules.name()))?;
+                writeln!(
+                    io::stdout(),
+                    "none {}: it has no examples",
+                    printable(rules.name())
+                )?;
             }
             for example in rules.examples() {
                 let name = format!("{}:{}", rules.name(), example.line);
@@ -53,13 +64,23 @@ impl Test {
                 tally.add(&name, differences(&rules, &input, example.output, &options))?;
             }
             for path in &inputs {
-                let compared =
-                    expected(path).and_then(|expected| differences(&rules, &Input::open(path)?, &expected, &options));
+                let compared = expected(path).and_then(|expected| {
+                    differences(&rules, &Input::open(path)?, &expected, &options)
+                });
                 tally.add(&path.display().to_string(), compared)?;
             }
         }
-        writeln!(io::stdout(), "{} passed, {} failed", tally.passed, tally.failed)?;
-        if tally.failed == 0 { Ok(()) } else { Err(Failure::Exit(tally.code.max(FAULT))) }
+        writeln!(
+            io::stdout(),
+            "{} passed, {} failed",
+            tally.passed,
+            tally.failed
+        )?;
+        if tally.failed == 0 {
+            Ok(())
+        } else {
+            Err(Failure::Exit(tally.code.max(FAULT)))
+        }
     }
 }
 
@@ -73,7 +94,9 @@ impl Tally {
         self.failed += 1;
         writeln!(out, "FAIL {}", printable(name))?;
         match compared {
-            Ok(differences) => differences.iter().try_for_each(|difference| writeln!(out, "     {difference}"))?,
+            Ok(differences) => differences
+                .iter()
+                .try_for_each(|difference| writeln!(out, "     {difference}"))?,
             Err(failure) => self.code = self.code.max(failure.report()),
         }
         Ok(())
@@ -81,7 +104,11 @@ impl Tally {
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> Failure {
-    Failure::new(FAULT, format!("cannot read `{}`: {error}", path.display()), None)
+    Failure::new(
+        FAULT,
+        format!("cannot read `{}`: {error}", path.display()),
+        None,
+    )
 }
 
 fn inputs_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
@@ -91,14 +118,22 @@ fn inputs_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
         for entry in entries.map_err(|error| unreadable(&folder, &error))? {
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 folders.push(entry.path());
-            } else if entry.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("in")) {
+            } else if entry
+                .path()
+                .extension()
+                .is_some_and(|extension| extension.eq_ignore_ascii_case("in"))
+            {
                 inputs.push(entry.path());
             }
         }
     }
     if inputs.is_empty() {
         let help = "contest data is NAME.in, with its answers beside it in NAME.ans or NAME.out";
-        return Err(Failure::new(FAULT, format!("there is no `*.in` file in `{}`", folder.display()), Some(help)));
+        return Err(Failure::new(
+            FAULT,
+            format!("there is no `*.in` file in `{}`", folder.display()),
+            Some(help),
+        ));
     }
     inputs.sort();
     Ok(inputs)
@@ -107,19 +142,47 @@ fn inputs_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
 fn expected(input: &Path) -> Result<String, Failure> {
     let candidates = ["ans", "out", "ANS", "OUT"].map(|extension| input.with_extension(extension));
     let Some(path) = candidates.iter().find(|path| path.is_file()) else {
-        return Err(Failure::new(FAULT, format!("`{}` has no `.ans` or `.out` file beside it", input.display()), None));
+        return Err(Failure::new(
+            FAULT,
+            format!(
+                "`{}` has no `.ans` or `.out` file beside it",
+                input.display()
+            ),
+            None,
+        ));
     };
-    Ok(encoding_rs::UTF_8.decode(&fs::read(path).map_err(|error| unreadable(path, &error))?).0.into_owned())
+    Ok(encoding_rs::UTF_8
+        .decode(&fs::read(path).map_err(|error| unreadable(path, &error))?)
+        .0
+        .into_owned())
 }
 
-fn differences(rules: &Rules, input: &Input, expected: &str, options: &Options) -> Result<Vec<String>, Failure> {
+fn differences(
+    rules: &Rules,
+    input: &Input,
+    expected: &str,
+    options: &Options,
+) -> Result<Vec<String>, Failure> {
     let all = rules.compare(input, expected, options)?;
-    let describe = |Difference { line, answer, text, .. }: &Difference| {
-        format!("line {line}: expected {}, got {}", quoted(text.as_deref()), quoted(answer.as_deref()))
+    let describe = |Difference {
+                        line, answer, text, ..
+                    }: &Difference| {
+        format!(
+            "line {line}: expected {}, got {}",
+            quoted(text.as_deref()),
+            quoted(answer.as_deref())
+        )
     };
     let mut shown: Vec<String> = all.iter().take(DIFFERENCES_SHOWN).map(describe).collect();
-    shown.extend((all.len() > DIFFERENCES_SHOWN).then(|| format!("and {} more", all.len() - DIFFERENCES_SHOWN)));
-    shown.extend(all.iter().any(|own| own.any_route).then(|| "no other cheapest route gives what is expected".into()));
+    shown.extend(
+        (all.len() > DIFFERENCES_SHOWN)
+            .then(|| format!("and {} more", all.len() - DIFFERENCES_SHOWN)),
+    );
+    shown.extend(
+        all.iter()
+            .any(|own| own.any_route)
+            .then(|| "no other cheapest route gives what is expected".into()),
+    );
     Ok(shown)
 }
 
@@ -131,5 +194,9 @@ pub fn quoted(line: Option<&str>) -> String {
 pub fn shortened(line: &str) -> String {
     let mut rest = line.chars();
     let kept = printable(&rest.by_ref().take(LONGEST_LINE).collect::<String>());
-    if rest.next().is_some() { kept + "…" } else { kept }
+    if rest.next().is_some() {
+        kept + "…"
+    } else {
+        kept
+    }
 }

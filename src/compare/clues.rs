@@ -40,26 +40,44 @@ pub fn squeezed(text: &str) -> String {
 impl Clues {
     pub fn find(machine: &mut Machine, own: &Answer, lines: &Lines) -> Result<Self, Fault> {
         let output = &machine.model.output;
-        let node = |op: Op| output.iter().flat_map(|piece| piece.nodes()).find(move |node| node.op == op);
+        let node = |op: Op| {
+            output
+                .iter()
+                .flat_map(|piece| piece.nodes())
+                .find(move |node| node.op == op)
+        };
         let (picture, shows_moves) = (node(Op::Picture), node(Op::Fact(Fact::Moves)).is_some());
-        let moves = own.route().into_iter().flat_map(|route| &route.steps).filter(|step| !step.destroys);
+        let moves = own
+            .route()
+            .into_iter()
+            .flat_map(|route| &route.steps)
+            .filter(|step| !step.destroys);
         let first = own.route().map_or(Cell::STAY, |route| route.start);
-        machine.facts.stops = [first].into_iter().chain(moves.map(|step| step.to)).collect();
-        (machine.facts.cost, machine.facts.labels) = (own.cost().unwrap_or(0), vec![PROBE.into(); 2]);
+        machine.facts.stops = [first]
+            .into_iter()
+            .chain(moves.map(|step| step.to))
+            .collect();
+        (machine.facts.cost, machine.facts.labels) =
+            (own.cost().unwrap_or(0), vec![PROBE.into(); 2]);
         machine.state.fill(0);
         machine.stand(own.goal().unwrap_or_default());
         let mut probed = String::new();
-        let is_written = output.iter().all(|piece| machine.write(piece, &mut probed).is_ok());
+        let is_written = output
+            .iter()
+            .all(|piece| machine.write(piece, &mut probed).is_ok());
 
         let stops = machine.facts.stops.len();
-        let labels = probed.split_once(PROBE).filter(|_| is_written).and_then(|(before, rest)| {
-            let slack = DIGITS * (usize::from(shows_moves) + picture.map_or(0, |_| stops));
-            let offset = squeezed(before).len();
-            Some(Labels {
-                offsets: offset.saturating_sub(slack)..=offset + slack,
-                joiner: squeezed(rest.split_once(PROBE)?.0),
-            })
-        });
+        let labels = probed
+            .split_once(PROBE)
+            .filter(|_| is_written)
+            .and_then(|(before, rest)| {
+                let slack = DIGITS * (usize::from(shows_moves) + picture.map_or(0, |_| stops));
+                let offset = squeezed(before).len();
+                Some(Labels {
+                    offsets: offset.saturating_sub(slack)..=offset + slack,
+                    joiner: squeezed(rest.split_once(PROBE)?.0),
+                })
+            });
         let mut marked = None;
         if let (Some(picture), None) = (picture, &labels)
             && let Some((before, _)) = own.text().split_once(&machine.text(picture)?)
@@ -70,9 +88,21 @@ impl Clues {
         // Where the labels can be followed, only moves with an empty one are left to be bounded.
         let numbers = (0..own.text().lines().count()).filter_map(|offset| lines.get(offset));
         let numbers = numbers.flat_map(|line| line.split(|symbol: char| !symbol.is_ascii_digit()));
-        let most = numbers.filter_map(|digits| digits.parse().ok()).fold(stops, usize::max).saturating_add(1);
-        let most = if labels.is_some() { most.max(lines.lines.len()) } else { most };
-        Ok(Self { labels, marked, shows_picture: picture.is_some(), most_moves: shows_moves.then_some(most) })
+        let most = numbers
+            .filter_map(|digits| digits.parse().ok())
+            .fold(stops, usize::max)
+            .saturating_add(1);
+        let most = if labels.is_some() {
+            most.max(lines.lines.len())
+        } else {
+            most
+        };
+        Ok(Self {
+            labels,
+            marked,
+            shows_picture: picture.is_some(),
+            most_moves: shows_moves.then_some(most),
+        })
     }
 }
 
@@ -86,21 +116,40 @@ fn marked_cells(machine: &Machine, mark: &str, before: &str, lines: &Lines) -> F
     for cell in board.size.iter() {
         if cell.col == 0 {
             let row = cell.level as usize * (board.size.height + 1) + cell.row as usize;
-            rest = lines.lines.get(first_line + row).copied().unwrap_or_default();
-            rest = if row == 0 { rest.get(lead.len()..).unwrap_or_default() } else { rest };
-            rest = if is_spaced && (row != 0 || lead.is_empty()) { rest.trim_start() } else { rest };
+            rest = lines
+                .lines
+                .get(first_line + row)
+                .copied()
+                .unwrap_or_default();
+            rest = if row == 0 {
+                rest.get(lead.len()..).unwrap_or_default()
+            } else {
+                rest
+            };
+            rest = if is_spaced && (row != 0 || lead.is_empty()) {
+                rest.trim_start()
+            } else {
+                rest
+            };
         }
-        let symbol = board.symbol(cell, alphabet).map_or(" ".into(), |symbol| alphabet.written(symbol));
+        let symbol = board
+            .symbol(cell, alphabet)
+            .map_or(" ".into(), |symbol| alphabet.written(symbol));
         let is_next = |text: &str| {
-            let after =
-                rest.strip_prefix(text).or(rest.strip_prefix(text.trim_end()).filter(|after| after.trim().is_empty()));
+            let after = rest.strip_prefix(text).or(rest
+                .strip_prefix(text.trim_end())
+                .filter(|after| after.trim().is_empty()));
             after.filter(|after| !board.numeric || after.is_empty() || after.starts_with(' '))
         };
         if is_next(mark).is_some() {
             marked.insert(cell);
         }
         rest = is_next(&symbol).or(is_next(mark)).unwrap_or(rest);
-        rest = if board.numeric { rest.strip_prefix(' ').unwrap_or(rest) } else { rest };
+        rest = if board.numeric {
+            rest.strip_prefix(' ').unwrap_or(rest)
+        } else {
+            rest
+        };
     }
     marked
 }

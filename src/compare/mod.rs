@@ -33,7 +33,10 @@ impl Lines<'_> {
     /// The lines of an answer that are compared: empty ones at the very start are not.
     fn of<'s>(&self, answer: &'s str) -> impl Iterator<Item = &'s str> + use<'s> {
         let is_first = self.at == 0;
-        answer.split('\n').map(str::trim).skip_while(move |line| is_first && line.is_empty())
+        answer
+            .split('\n')
+            .map(str::trim)
+            .skip_while(move |line| is_first && line.is_empty())
     }
 
     fn get(&self, offset: usize) -> Option<&str> {
@@ -42,7 +45,9 @@ impl Lines<'_> {
 
     /// How many lines the answer takes, if they come next.
     fn fit(&self, answer: &str) -> Option<usize> {
-        self.of(answer).try_fold(0, |count, line| (self.get(count).unwrap_or("") == line).then_some(count + 1))
+        self.of(answer).try_fold(0, |count, line| {
+            (self.get(count).unwrap_or("") == line).then_some(count + 1)
+        })
     }
 }
 
@@ -67,11 +72,24 @@ impl Rules {
     /// assert_eq!(differences("RLRD")?[0].line, 1);
     /// # Ok::<(), gridrule::Error>(())
     /// ```
-    pub fn compare(&self, input: &Input, text: &str, options: &Options) -> Result<Vec<Difference>, Error> {
+    pub fn compare(
+        &self,
+        input: &Input,
+        text: &str,
+        options: &Options,
+    ) -> Result<Vec<Difference>, Error> {
         let shows = |op: &Op| self.model().output.iter().any(|piece| piece.mentions(op));
-        let shows_route = [Op::Route, Op::Picture, Op::Fact(Fact::Moves)].iter().any(shows);
-        let mut lines =
-            Lines { lines: text.trim_end().lines().skip_while(|line| line.trim().is_empty()).collect(), at: 0 };
+        let shows_route = [Op::Route, Op::Picture, Op::Fact(Fact::Moves)]
+            .iter()
+            .any(shows);
+        let mut lines = Lines {
+            lines: text
+                .trim_end()
+                .lines()
+                .skip_while(|line| line.trim().is_empty())
+                .collect(),
+            at: 0,
+        };
         let (mut differences, mut replay) = (Vec::new(), None);
         self.solve_all(input, options, |case, solution| {
             let mut solved = None;
@@ -80,29 +98,58 @@ impl Rules {
                 let mut taken = lines.fit(answer.text());
                 if taken.is_none() && any_route {
                     let replay = replay.get_or_insert_with(|| {
-                        let is_farthest = matches!(self.model().goal, crate::check::model::Goal::Farthest(_));
-                        Replay::new(Solver::new(self, &options.clone().route(true).distances(is_farthest)), &lines)
+                        let is_farthest =
+                            matches!(self.model().goal, crate::check::model::Goal::Farthest(_));
+                        Replay::new(
+                            Solver::new(self, &options.clone().route(true).distances(is_farthest)),
+                            &lines,
+                        )
                     });
                     let solved = match &mut solved {
                         Some(solved) => solved,
                         None => solved.insert(replay.load(case)?),
                     };
-                    taken = replay.fit(solved, nth, &lines).map_err(|fault| case.error(fault))?;
+                    taken = replay
+                        .fit(solved, nth, &lines)
+                        .map_err(|fault| case.error(fault))?;
                 }
-                for (offset, line) in lines.of(answer.text()).enumerate().filter(|_| taken.is_none()) {
+                for (offset, line) in lines
+                    .of(answer.text())
+                    .enumerate()
+                    .filter(|_| taken.is_none())
+                {
                     let text = lines.get(offset);
                     if text.unwrap_or("") != line {
-                        let (case, answer, text) = (Some(case.number()), Some(line.into()), text.map(Into::into));
-                        differences.push(Difference { line: lines.at + offset + 1, case, answer, text, any_route });
+                        let (case, answer, text) =
+                            (Some(case.number()), Some(line.into()), text.map(Into::into));
+                        differences.push(Difference {
+                            line: lines.at + offset + 1,
+                            case,
+                            answer,
+                            text,
+                            any_route,
+                        });
                     }
                 }
                 lines.at += taken.unwrap_or_else(|| lines.of(answer.text()).count());
             }
             Ok::<(), Error>(())
         })?;
-        for (index, line) in lines.lines.iter().enumerate().skip(lines.at).filter(|(_, line)| !line.trim().is_empty()) {
+        for (index, line) in lines
+            .lines
+            .iter()
+            .enumerate()
+            .skip(lines.at)
+            .filter(|(_, line)| !line.trim().is_empty())
+        {
             let text = Some(line.trim().into());
-            differences.push(Difference { line: index + 1, case: None, answer: None, text, any_route: false });
+            differences.push(Difference {
+                line: index + 1,
+                case: None,
+                answer: None,
+                text,
+                any_route: false,
+            });
         }
         Ok(differences)
     }

@@ -54,35 +54,84 @@ impl<'a> Replay<'a> {
             line_starts.push(whole.len());
             whole.extend(line.split_whitespace());
         }
-        Self { solver, squeezed: whole, line_starts }
+        Self {
+            solver,
+            squeezed: whole,
+            line_starts,
+        }
     }
 
     /// Solves a case again, which leaves the table and the facts about the case at hand.
     pub fn load(&mut self, case: &Case<'a>) -> Result<Solved, Error> {
         let solution = self.solver.solve(case)?;
-        let (ends, _) = self.solver.prepare(case, |_, _| {}).map_err(|fault| case.error(fault))?;
-        let goals = ends.goals.as_ref().map(|goals| goals.iter().copied().collect());
-        Ok(Solved { solution, ends, goals })
+        let (ends, _) = self
+            .solver
+            .prepare(case, |_, _| {})
+            .map_err(|fault| case.error(fault))?;
+        let goals = ends
+            .goals
+            .as_ref()
+            .map(|goals| goals.iter().copied().collect());
+        Ok(Solved {
+            solution,
+            ends,
+            goals,
+        })
     }
 
     /// How many lines the `nth` answer of the case takes, if some cheapest route gives the next ones.
-    pub(super) fn fit(&mut self, solved: &Solved, nth: usize, lines: &Lines) -> Result<Option<usize>, Fault> {
-        let (mover, own) = (&mut self.solver.table.mover, &solved.solution.answers()[nth]);
-        let (Some(cost), routes) = (own.cost(), mover.machine.facts.routes) else { return Ok(None) };
+    pub(super) fn fit(
+        &mut self,
+        solved: &Solved,
+        nth: usize,
+        lines: &Lines,
+    ) -> Result<Option<usize>, Fault> {
+        let (mover, own) = (
+            &mut self.solver.table.mover,
+            &solved.solution.answers()[nth],
+        );
+        let (Some(cost), routes) = (own.cost(), mover.machine.facts.routes) else {
+            return Ok(None);
+        };
         let clues = Clues::find(&mut mover.machine, own, lines)?;
-        let text = &self.squeezed[self.line_starts.get(lines.at).copied().unwrap_or(self.squeezed.len())..];
-        let mut search =
-            Search { clues, text, cost, minimize_max: mover.machine.model.minimize_max, ..Search::default() };
-        let offsets = search.clues.labels.as_ref().map_or(0..=0, |labels| labels.offsets.clone());
+        let text = &self.squeezed[self
+            .line_starts
+            .get(lines.at)
+            .copied()
+            .unwrap_or(self.squeezed.len())..];
+        let mut search = Search {
+            clues,
+            text,
+            cost,
+            minimize_max: mover.machine.model.minimize_max,
+            ..Search::default()
+        };
+        let offsets = search
+            .clues
+            .labels
+            .as_ref()
+            .map_or(0..=0, |labels| labels.offsets.clone());
         for &at in &solved.ends.starts {
-            for offset in offsets.clone().filter(|&offset| text.is_char_boundary(offset)) {
-                search.add(Node { at, shown: Shown { offset, ..Shown::default() }, parent: None });
+            for offset in offsets
+                .clone()
+                .filter(|&offset| text.is_char_boundary(offset))
+            {
+                search.add(Node {
+                    at,
+                    shown: Shown {
+                        offset,
+                        ..Shown::default()
+                    },
+                    parent: None,
+                });
             }
         }
         while let Some(Reverse((_, Reverse(index)))) = search.queue.pop() {
             mover.machine.clock.check()?;
             if search.nodes.len() as u64 * NODE_BYTES > self.solver.request.memory {
-                let fault = Fault::plain("too many routes could be the one shown to tell whether it is right");
+                let fault = Fault::plain(
+                    "too many routes could be the one shown to tell whether it is right",
+                );
                 return Err(fault.help("allow more with `--max-memory`").limit());
             }
             let at = search.nodes[index].at;
@@ -90,8 +139,12 @@ impl<'a> Replay<'a> {
                 continue;
             }
             if at.cost == cost && solved.ends_at(at, own, mover)? {
-                let arrival =
-                    Arrival { target: own.goal(), cost: Some(cost), trail: Some(search.trail(index)), routes };
+                let arrival = Arrival {
+                    target: own.goal(),
+                    cost: Some(cost),
+                    trail: Some(search.trail(index)),
+                    routes,
+                };
                 if let Some(taken) = lines.fit(Answer::new(mover, &arrival, false)?.text()) {
                     return Ok(Some(taken));
                 }
@@ -106,10 +159,14 @@ impl<'a> Replay<'a> {
 
 impl Solved {
     fn ends_at(&self, at: Start, own: &Answer, mover: &mut Mover) -> Result<bool, Fault> {
-        let is_named = self.goals.as_ref().is_none_or(|goals| goals.contains(&at.cell));
+        let is_named = self
+            .goals
+            .as_ref()
+            .is_none_or(|goals| goals.contains(&at.cell));
         Ok(match mover.machine.model.goal {
             Goal::First { .. } => {
-                (is_named || !mover.machine.frame.contains(at.cell)) && mover.meets_goal(at.cell, at.state, at.cost)?
+                (is_named || !mover.machine.frame.contains(at.cell))
+                    && mover.meets_goal(at.cell, at.state, at.cost)?
             }
             Goal::Each(_) => own.goal() == Some(at.cell),
             Goal::Farthest(_) => is_named && self.solution.distance(at.cell) == Some(at.cost),
@@ -136,14 +193,22 @@ struct Search<'t> {
 impl Search<'_> {
     /// Where costs add up, a cheapest route is cheapest to each position on it.
     fn is_beaten(&self, at: Start) -> bool {
-        !self.minimize_max && self.least.get(&(at.cell, at.state)).is_some_and(|&least| least < at.cost)
+        !self.minimize_max
+            && self
+                .least
+                .get(&(at.cell, at.state))
+                .is_some_and(|&least| least < at.cost)
     }
 
     fn add(&mut self, node: Node) {
         let at = node.at;
-        if at.cost <= self.cost && !self.is_beaten(at) && self.seen.insert((at.cell, at.state, at.cost, node.shown)) {
+        if at.cost <= self.cost
+            && !self.is_beaten(at)
+            && self.seen.insert((at.cell, at.state, at.cost, node.shown))
+        {
             self.least.insert((at.cell, at.state), at.cost);
-            self.queue.push(Reverse((at.cost, Reverse(self.nodes.len()))));
+            self.queue
+                .push(Reverse((at.cost, Reverse(self.nodes.len()))));
             self.nodes.push(node);
         }
     }
@@ -156,16 +221,28 @@ impl Search<'_> {
     }
 
     fn trail(&self, index: usize) -> Trail {
-        let mut hops: Vec<Hop> = self.lineage(index).filter_map(|node| Some(node.parent.as_ref()?.1.clone())).collect();
+        let mut hops: Vec<Hop> = self
+            .lineage(index)
+            .filter_map(|node| Some(node.parent.as_ref()?.1.clone()))
+            .collect();
         hops.reverse();
-        Trail { start: self.lineage(index).last().map_or(self.nodes[index].at, |first| first.at), hops }
+        Trail {
+            start: self
+                .lineage(index)
+                .last()
+                .map_or(self.nodes[index].at, |first| first.at),
+            hops,
+        }
     }
 
     fn expand(&mut self, index: usize, mover: &mut Mover) -> Result<(), Fault> {
         let Node { at, mut shown, .. } = self.nodes[index];
         if self.clues.shows_picture && shown.has_moved {
-            let is_new =
-                self.stopped_on.insert(at.cell) || self.lineage(index).skip(1).all(|node| node.at.cell != at.cell);
+            let is_new = self.stopped_on.insert(at.cell)
+                || self
+                    .lineage(index)
+                    .skip(1)
+                    .all(|node| node.at.cell != at.cell);
             if is_new {
                 shown.stops ^= BuildHasherDefault::<DefaultHasher>::default().hash_one(at.cell);
             }
@@ -181,9 +258,15 @@ impl Search<'_> {
             let mut shown = shown;
             if let Some(labels) = &self.clues.labels {
                 let actions = hop.destructions.iter().map(|(action, _)| action);
-                let mut own = actions.chain([&mover.variants[hop.variant].label]).enumerate();
+                let mut own = actions
+                    .chain([&mover.variants[hop.variant].label])
+                    .enumerate();
                 let rest = own.try_fold(&self.text[shown.offset..], |rest, (nth, label)| {
-                    let rest = if shown.has_moved || nth > 0 { rest.strip_prefix(&labels.joiner)? } else { rest };
+                    let rest = if shown.has_moved || nth > 0 {
+                        rest.strip_prefix(&labels.joiner)?
+                    } else {
+                        rest
+                    };
                     rest.strip_prefix(&squeezed(label))
                 });
                 let Some(rest) = rest else { continue };
@@ -191,7 +274,11 @@ impl Search<'_> {
             }
             shown.has_moved = true;
             if self.may_stop(index, next.cell, mover) {
-                self.add(Node { at: next, shown, parent: Some((index, hop)) });
+                self.add(Node {
+                    at: next,
+                    shown,
+                    parent: Some((index, hop)),
+                });
             }
         }
         Ok(())
@@ -199,8 +286,11 @@ impl Search<'_> {
 
     /// A picture leaves a route's first and last cells unmarked, and no others.
     fn may_stop(&self, parent: usize, cell: Cell, mover: &Mover) -> bool {
-        let Some(marked) = &self.clues.marked else { return true };
-        let is_unmarked = |cell: Cell| !marked.contains(&cell) && mover.machine.board.size.contains(cell);
+        let Some(marked) = &self.clues.marked else {
+            return true;
+        };
+        let is_unmarked =
+            |cell: Cell| !marked.contains(&cell) && mover.machine.board.size.contains(cell);
         let Node { at, shown, .. } = self.nodes[parent];
         if !is_unmarked(cell) || !is_unmarked(at.cell) && !shown.has_moved {
             return true;

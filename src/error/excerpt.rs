@@ -35,8 +35,16 @@ impl Excerpt {
 
         let clean = |symbol| if symbol == '\t' { ' ' } else { visible(symbol) };
         let is_long = column + rest.chars().take(WHOLE_LINE + 1).count() > WHOLE_LINE;
-        let (context, longest_mark) = if is_long { (CONTEXT, LONGEST_MARK) } else { (WHOLE_LINE, WHOLE_LINE) };
-        let hidden = if column > 2 * context { column - context } else { 0 };
+        let (context, longest_mark) = if is_long {
+            (CONTEXT, LONGEST_MARK)
+        } else {
+            (WHOLE_LINE, WHOLE_LINE)
+        };
+        let hidden = if column > 2 * context {
+            column - context
+        } else {
+            0
+        };
         let mut text = String::from(if hidden > 0 { "…" } else { "" });
         text.extend(before[line_start..].chars().skip(hidden).map(clean));
         let mark_start = text.len();
@@ -52,7 +60,13 @@ impl Excerpt {
 
         let count = |byte| memchr::memchr_iter(byte, before.as_bytes()).count();
         let line = count(b'\n').max(count(b'\r'));
-        Self { name: printable(name), line, column, text, marked: mark_start..mark_end }
+        Self {
+            name: printable(name),
+            line,
+            column,
+            text,
+            marked: mark_start..mark_end,
+        }
     }
 
     pub fn marked(&self) -> SourceSpan {
@@ -69,6 +83,13 @@ impl SourceCode for Excerpt {
     ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
         let (name, data) = (self.name.clone(), self.text.as_bytes());
         let whole = (0..data.len()).into();
-        Ok(Box::new(MietteSpanContents::new_named(name, data, whole, self.line, self.column, 1)))
+        Ok(Box::new(MietteSpanContents::new_named(
+            name,
+            data,
+            whole,
+            self.line,
+            self.column,
+            1,
+        )))
     }
 }

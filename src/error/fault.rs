@@ -13,11 +13,18 @@ pub struct Span {
 
 impl Span {
     pub fn new(file: u32, range: Range<usize>) -> Self {
-        Self { file, start: range.start as u32, end: range.end as u32 }
+        Self {
+            file,
+            start: range.start as u32,
+            end: range.end as u32,
+        }
     }
 
     pub fn to(self, last: Self) -> Self {
-        Self { end: last.end, ..self }
+        Self {
+            end: last.end,
+            ..self
+        }
     }
 
     pub fn range(self) -> Range<usize> {
@@ -51,7 +58,13 @@ impl Fault {
     #[cold]
     pub fn new(place: Place, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self(Box::new(Details { place, message, label: None, help: None, is_limit: false }))
+        Self(Box::new(Details {
+            place,
+            message,
+            label: None,
+            help: None,
+            is_limit: false,
+        }))
     }
 
     pub fn plain(message: impl Into<String>) -> Self {

@@ -43,8 +43,15 @@ impl Error {
     }
 
     pub(crate) fn new(fault: Fault, excerpt: Option<Excerpt>) -> Self {
-        let kind = if fault.is_limit { ErrorKind::Limit } else { ErrorKind::Invalid };
-        Self { kind, diagnostics: vec![Diagnostic::new(fault, excerpt, Severity::Error)] }
+        let kind = if fault.is_limit {
+            ErrorKind::Limit
+        } else {
+            ErrorKind::Invalid
+        };
+        Self {
+            kind,
+            diagnostics: vec![Diagnostic::new(fault, excerpt, Severity::Error)],
+        }
     }
 
     pub(crate) fn and(mut self, other: Self) -> Self {
@@ -56,7 +63,8 @@ impl Error {
     }
 
     pub(crate) fn with_note(mut self, note: Fault, excerpt: Option<Excerpt>) -> Self {
-        self.diagnostics.push(Diagnostic::new(note, excerpt, Severity::Advice));
+        self.diagnostics
+            .push(Diagnostic::new(note, excerpt, Severity::Advice));
         self
     }
 }
@@ -99,7 +107,9 @@ impl miette::Diagnostic for Diagnostic {
 
     fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
         let span = self.excerpt.as_ref()?.marked();
-        Some(Box::new([LabeledSpan::new_with_span(self.label.clone(), span)].into_iter()))
+        Some(Box::new(
+            [LabeledSpan::new_with_span(self.label.clone(), span)].into_iter(),
+        ))
     }
 }
 
@@ -117,6 +127,10 @@ impl miette::Diagnostic for Error {
     }
 
     fn related(&self) -> Option<Box<dyn Iterator<Item = &dyn miette::Diagnostic> + '_>> {
-        Some(Box::new(self.diagnostics[1..].iter().map(|diagnostic| diagnostic as _)))
+        Some(Box::new(
+            self.diagnostics[1..]
+                .iter()
+                .map(|diagnostic| diagnostic as _),
+        ))
     }
 }

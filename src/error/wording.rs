@@ -57,8 +57,15 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     candidates
         .into_iter()
         .take(MOST_CANDIDATES)
-        .filter(|candidate| *candidate != name && length <= LONGEST_QUOTE && candidate.len() <= 4 * LONGEST_QUOTE)
-        .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_lowercase()), candidate))
+        .filter(|candidate| {
+            *candidate != name && length <= LONGEST_QUOTE && candidate.len() <= 4 * LONGEST_QUOTE
+        })
+        .map(|candidate| {
+            (
+                strsim::osa_distance(&lower, &candidate.to_lowercase()),
+                candidate,
+            )
+        })
         .filter(|(distance, _)| *distance <= length / 3)
         .min_by_key(|(distance, _)| *distance)
         .map(|(_, candidate)| candidate)

@@ -24,13 +24,21 @@ pub struct Frame {
 
 impl Frame {
     pub fn around(size: Size) -> Self {
-        Self { size, origin: Offset::STAY, margin_kind: OUTSIDE }
+        Self {
+            size,
+            origin: Offset::STAY,
+            margin_kind: OUTSIDE,
+        }
     }
 
     /// From board coordinates to its own, which are never negative inside it.
     #[inline]
     pub fn own(&self, cell: Cell) -> Cell {
-        Cell::new(cell.level, cell.row.wrapping_add(self.origin.row), cell.col.wrapping_add(self.origin.col))
+        Cell::new(
+            cell.level,
+            cell.row.wrapping_add(self.origin.row),
+            cell.col.wrapping_add(self.origin.col),
+        )
     }
 
     #[inline]
@@ -44,7 +52,13 @@ impl Frame {
     }
 
     pub fn cells(self) -> impl Iterator<Item = Cell> {
-        self.size.iter().map(move |cell| Cell::new(cell.level, cell.row - self.origin.row, cell.col - self.origin.col))
+        self.size.iter().map(move |cell| {
+            Cell::new(
+                cell.level,
+                cell.row - self.origin.row,
+                cell.col - self.origin.col,
+            )
+        })
     }
 }
 
@@ -72,28 +86,58 @@ fn unknown() -> Fault {
 impl Machine<'_> {
     pub(super) fn add_margin(&mut self) -> Result<(), Fault> {
         let model = self.model;
-        let Some((expr, tile)) = &model.margin else { return Ok(()) };
+        let Some((expr, tile)) = &model.margin else {
+            return Ok(());
+        };
         let margin = self.integer(expr)?;
         if margin < 0 {
-            return Err(Fault::at(expr.span, format!("a margin cannot be {margin} cells wide")).label("negative"));
+            return Err(
+                Fault::at(expr.span, format!("a margin cannot be {margin} cells wide"))
+                    .label("negative"),
+            );
         }
         // Edges that join leave no room for a margin.
-        let origin = Offset::flat(if model.wrap_rows { 0 } else { margin }, if model.wrap_cols { 0 } else { margin });
-        let Size { depth, height, width } = self.board.size;
-        let padded = |length: usize, margin: i64| length.saturating_add((margin as usize).saturating_mul(2));
-        let size = Size { depth, height: padded(height, origin.row), width: padded(width, origin.col) };
+        let origin = Offset::flat(
+            if model.wrap_rows { 0 } else { margin },
+            if model.wrap_cols { 0 } else { margin },
+        );
+        let Size {
+            depth,
+            height,
+            width,
+        } = self.board.size;
+        let padded =
+            |length: usize, margin: i64| length.saturating_add((margin as usize).saturating_mul(2));
+        let size = Size {
+            depth,
+            height: padded(height, origin.row),
+            width: padded(width, origin.col),
+        };
         if size.height.saturating_mul(size.width).saturating_mul(depth) > limits::CELLS {
-            let message = format!("with its margin, the board has more than the limit of {} cells", limits::CELLS);
-            return Err(Fault::at(expr.span, message).label(format!("this is {margin}")).limit());
+            let message = format!(
+                "with its margin, the board has more than the limit of {} cells",
+                limits::CELLS
+            );
+            return Err(Fault::at(expr.span, message)
+                .label(format!("this is {margin}"))
+                .limit());
         }
-        self.frame = Frame { size, origin, margin_kind: self.alphabet.plain_kind(*tile) };
+        self.frame = Frame {
+            size,
+            origin,
+            margin_kind: self.alphabet.plain_kind(*tile),
+        };
         Ok(())
     }
 
     /// Passes on something that only a real position has.
     #[inline]
     pub(super) fn really<T>(&self, value: T) -> Result<T, Fault> {
-        if self.assumed.is_none() { Ok(value) } else { Err(unknown()) }
+        if self.assumed.is_none() {
+            Ok(value)
+        } else {
+            Err(unknown())
+        }
     }
 
     pub fn state_word(&self, index: usize) -> Result<Word, Fault> {
@@ -119,7 +163,11 @@ impl Machine<'_> {
     /// A cell that is to be looked at or entered. Under an assumption, it must be a known way from `here`.
     #[inline]
     pub fn place(&mut self, expr: &Expr) -> Result<Cell, Fault> {
-        if self.assumed.is_none() { self.point(expr) } else { self.assumed_place(expr) }
+        if self.assumed.is_none() {
+            self.point(expr)
+        } else {
+            self.assumed_place(expr)
+        }
     }
 
     fn assumed_place(&mut self, expr: &Expr) -> Result<Offset, Fault> {
@@ -128,7 +176,9 @@ impl Machine<'_> {
             Op::Here => Some(self.here),
             Op::There => Some(self.there),
             Op::Shift => self.assumed_place(&args[0])?.plus(self.point(&args[1])?),
-            Op::Unshift => self.assumed_place(&args[0])?.plus(self.point(&args[1])?.reversed()),
+            Op::Unshift => self
+                .assumed_place(&args[0])?
+                .plus(self.point(&args[1])?.reversed()),
             Op::Wrap => Some(self.assumed_place(&args[0])?),
             Op::If => {
                 let branch = self.branch(args)?;
@@ -154,13 +204,19 @@ impl Machine<'_> {
     #[inline]
     pub fn look(&mut self, cell: Cell) -> Result<Look, Fault> {
         if self.assumed.is_none() && self.broken.is_none() && self.model.wreckage.is_none() {
-            return Ok(Look { kind: self.kind_as_read(cell), as_read: true });
+            return Ok(Look {
+                kind: self.kind_as_read(cell),
+                as_read: true,
+            });
         }
         self.look_closely(cell)
     }
 
     fn look_closely(&mut self, cell: Cell) -> Result<Look, Fault> {
-        let left_behind = |machine: &Self, tile| Look { kind: machine.alphabet.plain_kind(tile), as_read: false };
+        let left_behind = |machine: &Self, tile| Look {
+            kind: machine.alphabet.plain_kind(tile),
+            as_read: false,
+        };
         if let Some((_, tile)) = self.broken.filter(|(broken, _)| *broken == cell) {
             return Ok(left_behind(self, tile));
         }
@@ -182,7 +238,10 @@ impl Machine<'_> {
                 return Ok(left_behind(self, self.model.rubble(tile)));
             }
         }
-        Ok(Look { kind, as_read: true })
+        Ok(Look {
+            kind,
+            as_read: true,
+        })
     }
 
     /// `None` outside.
@@ -193,7 +252,9 @@ impl Machine<'_> {
 
     #[inline]
     pub fn is(&mut self, cell: Cell, tiles: &Tiles) -> Result<bool, Fault> {
-        let by_tile = self.tile(cell)?.map_or(tiles.outside, |tile| tiles.has(tile));
+        let by_tile = self
+            .tile(cell)?
+            .map_or(tiles.outside, |tile| tiles.has(tile));
         Ok(by_tile || tiles.edge && self.really(self.board.size.is_edge(cell))?)
     }
 
@@ -205,8 +266,12 @@ impl Machine<'_> {
             Op::Symbol => Ok(self.symbol(cell)?.unwrap_or(0)),
             Op::Cost => self.tile_cost(cell),
             Op::MapAt(map) => {
-                let steps = self.really(self.frame.contains(cell))?.then(|| self.maps[*map][self.frame.rank(cell)]);
-                Ok(steps.filter(|&steps| steps != u32::MAX).map_or(NEVER, Word::from))
+                let steps = self
+                    .really(self.frame.contains(cell))?
+                    .then(|| self.maps[*map][self.frame.rank(cell)]);
+                Ok(steps
+                    .filter(|&steps| steps != u32::MAX)
+                    .map_or(NEVER, Word::from))
             }
             op => self.value(cell, matches!(op, Op::Value)),
         }
@@ -226,7 +291,9 @@ impl Machine<'_> {
 
     fn value(&mut self, cell: Cell, with_clause: bool) -> Result<Word, Fault> {
         let Look { kind, as_read } = self.look(cell)?;
-        let Some(tile) = self.alphabet.tile(kind) else { return Ok(0) };
+        let Some(tile) = self.alphabet.tile(kind) else {
+            return Ok(0);
+        };
         if kind >= FIRST_WIDE
             && as_read
             && self.really(self.board.size.contains(cell))?
@@ -242,15 +309,21 @@ impl Machine<'_> {
                 value
             }
             _ if kind < FIRST_WIDE => Ok(self.alphabet.narrow_value(kind)),
-            _ => Ok(self.symbol(cell)?.map_or(0, |symbol| self.alphabet.value_of_symbol(symbol))),
+            _ => Ok(self
+                .symbol(cell)?
+                .map_or(0, |symbol| self.alphabet.value_of_symbol(symbol))),
         }
     }
 
     /// What entering costs: by the step under way for `there`, and as if from itself for any other cell.
     pub fn tile_cost(&mut self, cell: Cell) -> Result<Word, Fault> {
-        let Some(tile) = self.tile(cell)? else { return Ok(1) };
+        let Some(tile) = self.tile(cell)? else {
+            return Ok(1);
+        };
         let rubble = self.model.rubble(tile);
-        let Some(clause) = &self.model.tiles[rubble].cost else { return Ok(1) };
+        let Some(clause) = &self.model.tiles[rubble].cost else {
+            return Ok(1);
+        };
         let saved = (self.here, self.there, self.step_from, self.dir, self.broken);
         if cell == self.there {
             self.here = self.step_from;
@@ -267,16 +340,24 @@ impl Machine<'_> {
 
     pub(super) fn first(&self, tiles: &Tiles, expr: &Expr) -> Result<Cell, Fault> {
         let mut first = None;
-        self.board.find(tiles, self.alphabet, |cell| first.replace(cell).is_some());
+        self.board
+            .find(tiles, self.alphabet, |cell| first.replace(cell).is_some());
         first.ok_or_else(|| {
-            Fault::at(expr.span, format!("the board has no {}", self.model.describe(tiles))).label("finds nothing")
+            Fault::at(
+                expr.span,
+                format!("the board has no {}", self.model.describe(tiles)),
+            )
+            .label("finds nothing")
         })
     }
 
     pub(super) fn scan(&mut self, tiles: &Tiles, expr: &Expr) -> Result<Cell, Fault> {
         let (from, dir) = (self.point(&expr.args[0])?, self.point(&expr.args[1])?);
         if self.really(dir)? == Offset::STAY {
-            return Err(Fault::at(expr.args[1].span, "`scan` needs a direction to look in").label("this is `stay`"));
+            return Err(
+                Fault::at(expr.args[1].span, "`scan` needs a direction to look in")
+                    .label("this is `stay`"),
+            );
         }
         let (from, mut first_outside) = (self.wrap(from), None);
         let mut cell = from;

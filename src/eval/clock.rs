@@ -14,8 +14,12 @@ pub struct Clock {
 
 impl Clock {
     pub fn start(allowed: Option<Duration>) -> Self {
-        let deadline = allowed.and_then(|allowed| Some((Instant::now().checked_add(allowed)?, allowed)));
-        Self { deadline, abandoned: Arc::default() }
+        let deadline =
+            allowed.and_then(|allowed| Some((Instant::now().checked_add(allowed)?, allowed)));
+        Self {
+            deadline,
+            abandoned: Arc::default(),
+        }
     }
 
     pub fn abandon(&self) {
@@ -25,11 +29,15 @@ impl Clock {
     pub fn check(&self) -> Result<(), Fault> {
         match self.deadline {
             Some((deadline, allowed)) if Instant::now() >= deadline => {
-                let fault =
-                    Fault::plain(format!("the time limit of {} s ran out (`--timeout`)", allowed.as_secs_f64()));
+                let fault = Fault::plain(format!(
+                    "the time limit of {} s ran out (`--timeout`)",
+                    allowed.as_secs_f64()
+                ));
                 Err(fault.help("the answer is unknown; raise the limit").limit())
             }
-            _ if self.abandoned.load(Ordering::Relaxed) => Err(Fault::plain("the search was abandoned").limit()),
+            _ if self.abandoned.load(Ordering::Relaxed) => {
+                Err(Fault::plain("the search was abandoned").limit())
+            }
             _ => Ok(()),
         }
     }

@@ -41,11 +41,15 @@ impl Interner {
         // Each entry keeps its hash, so that growing the index reads no list.
         let hash = FxBuildHasher.hash_one(items) as u32;
         let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        let is_same = |&(own, id): &(u32, u32)| own == hash && self.get(id as usize).iter().eq(items);
+        let is_same =
+            |&(own, id): &(u32, u32)| own == hash && self.get(id as usize).iter().eq(items);
         if let Some(&(_, id)) = self.index.find(spread(hash), is_same) {
             return id as usize;
         }
-        self.index.insert_unique(spread(hash), (hash, self.ends.len() as u32), |entry| spread(entry.0));
+        self.index
+            .insert_unique(spread(hash), (hash, self.ends.len() as u32), |entry| {
+                spread(entry.0)
+            });
         self.words.extend_from_slice(items);
         self.ends.push(self.words.len());
         self.ends.len() - 1
@@ -86,8 +90,13 @@ impl Heap {
     #[inline]
     pub fn point(&mut self, Cell { level, row, col }: Cell) -> Word {
         let side = -SIDE_BIAS..SIDE_BIAS;
-        if (1 - LEVEL_BIAS..LEVEL_BIAS).contains(&level) && side.contains(&row) && side.contains(&col) {
-            (level + LEVEL_BIAS) << (2 * SIDE_BITS) | (row + SIDE_BIAS) << SIDE_BITS | (col + SIDE_BIAS)
+        if (1 - LEVEL_BIAS..LEVEL_BIAS).contains(&level)
+            && side.contains(&row)
+            && side.contains(&col)
+        {
+            (level + LEVEL_BIAS) << (2 * SIDE_BITS)
+                | (row + SIDE_BIAS) << SIDE_BITS
+                | (col + SIDE_BIAS)
         } else {
             self.list(&[level, row, col])
         }
@@ -100,7 +109,11 @@ impl Heap {
             return Cell::new(far[0], far[1], far[2]);
         }
         let side = |bits: Word| (bits & ((1 << SIDE_BITS) - 1)) - SIDE_BIAS;
-        Cell::new((point >> (2 * SIDE_BITS)) - LEVEL_BIAS, side(point >> SIDE_BITS), side(point))
+        Cell::new(
+            (point >> (2 * SIDE_BITS)) - LEVEL_BIAS,
+            side(point >> SIDE_BITS),
+            side(point),
+        )
     }
 
     #[inline]
@@ -127,7 +140,9 @@ impl Heap {
             return SmallVec::from_slice(self.items(set));
         }
         let bits = std::iter::successors(Some(set), |rest| Some(rest & (rest - 1)));
-        bits.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros().into()).collect()
+        bits.take_while(|&rest| rest != 0)
+            .map(|rest| rest.trailing_zeros().into())
+            .collect()
     }
 
     fn set_of_codes(&mut self, sorted: &[Word]) -> Word {
@@ -162,7 +177,9 @@ impl Heap {
             return set | 1 << code;
         }
         let mut codes = self.codes(set);
-        let Err(at) = codes.binary_search(&code) else { return set };
+        let Err(at) = codes.binary_search(&code) else {
+            return set;
+        };
         codes.insert(at, code);
         self.set_of_codes(&codes)
     }
@@ -171,23 +188,36 @@ impl Heap {
     pub fn remove(&mut self, set: Word, item: Word, element: Element) -> Word {
         let code = self.code(item, element);
         if set >= 0 {
-            return if (0..MASK_BITS).contains(&code) { set & !(1 << code) } else { set };
+            return if (0..MASK_BITS).contains(&code) {
+                set & !(1 << code)
+            } else {
+                set
+            };
         }
-        let Ok(at) = self.items(set).binary_search(&code) else { return set };
+        let Ok(at) = self.items(set).binary_search(&code) else {
+            return set;
+        };
         let mut codes = self.codes(set);
         codes.remove(at);
         self.set_of_codes(&codes)
     }
 
     pub fn size(&self, collection: Word) -> usize {
-        if collection < 0 { self.items(collection).len() } else { collection.count_ones() as usize }
+        if collection < 0 {
+            self.items(collection).len()
+        } else {
+            collection.count_ones() as usize
+        }
     }
 
     /// A set's members, in an order that means nothing.
     pub fn unsorted(&self, set: Word, element: Element) -> SmallVec<[Word; 16]> {
         let mut members = self.codes(set);
         if element == Element::Cell {
-            for code in members.iter_mut().filter(|code| (0..MASK_BITS).contains(*code)) {
+            for code in members
+                .iter_mut()
+                .filter(|code| (0..MASK_BITS).contains(*code))
+            {
                 *code = self.mask_cells[*code as usize];
             }
         }
@@ -196,7 +226,9 @@ impl Heap {
 
     /// A list in its order, or a set in sorted order.
     pub fn members(&self, owner: Word, collection: Collection) -> SmallVec<[Word; 16]> {
-        let Collection::Set(element) = collection else { return SmallVec::from_slice(self.items(owner)) };
+        let Collection::Set(element) = collection else {
+            return SmallVec::from_slice(self.items(owner));
+        };
         let mut members = self.unsorted(owner, element);
         match element {
             Element::Cell => members.sort_unstable_by_key(|&point| self.cell(point)),

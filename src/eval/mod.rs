@@ -33,7 +33,8 @@ pub enum Datum {
 impl Datum {
     /// Like `==`, but quick on a long list that many cases share.
     pub fn same(&self, other: &Self) -> bool {
-        matches!((self, other), (Self::List(own), Self::List(other)) if Arc::ptr_eq(own, other)) || self == other
+        matches!((self, other), (Self::List(own), Self::List(other)) if Arc::ptr_eq(own, other))
+            || self == other
     }
 }
 
@@ -154,7 +155,9 @@ impl<'a> Machine<'a> {
     /// A number that has to be finite.
     pub fn integer(&mut self, expr: &Expr) -> Result<i64, Fault> {
         match self.word(expr)? {
-            NEVER => Err(Fault::at(expr.span, "this is `never`, where a number is needed").label("`never`")),
+            NEVER => Err(
+                Fault::at(expr.span, "this is `never`, where a number is needed").label("`never`"),
+            ),
             number => Ok(number),
         }
     }
@@ -187,16 +190,22 @@ impl<'a> Machine<'a> {
                 let mut best = self.word(&args[0])?;
                 for arg in &args[1..] {
                     let next = self.word(arg)?;
-                    best = if (rank(next) < rank(best)) == matches!(expr.op, Op::Min) { next } else { best };
+                    best = if (rank(next) < rank(best)) == matches!(expr.op, Op::Min) {
+                        next
+                    } else {
+                        best
+                    };
                 }
                 best
             }
             Op::NotNegative => match self.word(&args[0])? {
                 factor if factor >= 0 || factor == NEVER => factor,
                 factor => {
-                    return Err(
-                        Fault::at(expr.span, format!("`elapsed` cannot be scaled by {factor}")).label("negative")
-                    );
+                    return Err(Fault::at(
+                        expr.span,
+                        format!("`elapsed` cannot be scaled by {factor}"),
+                    )
+                    .label("negative"));
                 }
             },
             Op::Not => Word::from(!self.test(&args[0])?),
@@ -213,11 +222,17 @@ impl<'a> Machine<'a> {
             Op::Coordinate(Axis::Level) => self.point(&args[0])?.level,
             Op::Coordinate(Axis::Row) => self.point(&args[0])?.row,
             Op::Coordinate(Axis::Col) => self.point(&args[0])?.col,
-            Op::Value | Op::DefaultValue | Op::Symbol | Op::Cost | Op::Is(_) | Op::MapAt(_) => self.inspect(expr)?,
-            Op::All(tiles) => self.heap.set_of_cells(&self.board.all(tiles, self.alphabet)),
+            Op::Value | Op::DefaultValue | Op::Symbol | Op::Cost | Op::Is(_) | Op::MapAt(_) => {
+                self.inspect(expr)?
+            }
+            Op::All(tiles) => self
+                .heap
+                .set_of_cells(&self.board.all(tiles, self.alphabet)),
             Op::List => {
-                let items =
-                    args.iter().map(|arg| self.word(arg)).collect::<Result<smallvec::SmallVec<[Word; 8]>, _>>()?;
+                let items = args
+                    .iter()
+                    .map(|arg| self.word(arg))
+                    .collect::<Result<smallvec::SmallVec<[Word; 8]>, _>>()?;
                 self.heap.list(&items)
             }
             Op::Size(_) => {
@@ -242,9 +257,13 @@ impl<'a> Machine<'a> {
             }
             Op::Aggregate(fold, over, slot) => self.aggregate(expr, *fold, *over, *slot)?,
             Op::Fact(fact) => self.facts.number(*fact),
-            Op::Text(_) | Op::Show(_) | Op::Route | Op::Picture | Op::Distances | Op::Decimal | Op::Pad => {
-                self.text_word(expr)?
-            }
+            Op::Text(_)
+            | Op::Show(_)
+            | Op::Route
+            | Op::Picture
+            | Op::Distances
+            | Op::Decimal
+            | Op::Pad => self.text_word(expr)?,
             Op::Offset(_)
             | Op::Here
             | Op::There
@@ -284,7 +303,11 @@ impl<'a> Machine<'a> {
         let args = &expr.args[..];
         let point = match &expr.op {
             Op::Offset(offset) => Some(*offset),
-            Op::Point => Some(Cell::new(self.integer(&args[0])?, self.integer(&args[1])?, self.integer(&args[2])?)),
+            Op::Point => Some(Cell::new(
+                self.integer(&args[0])?,
+                self.integer(&args[1])?,
+                self.integer(&args[2])?,
+            )),
             Op::Shift => self.point(&args[0])?.plus(self.point(&args[1])?),
             Op::Unshift => self.point(&args[0])?.plus(self.point(&args[1])?.reversed()),
             Op::Scale => {
@@ -322,7 +345,11 @@ impl<'a> Machine<'a> {
         let (owner, index) = (self.word(&expr.args[0])?, self.integer(&expr.args[1])?);
         let item = match collection {
             Collection::List => self.heap.items(owner).get(index as usize).copied(),
-            Collection::Set(_) => self.heap.members(owner, collection).get(index as usize).copied(),
+            Collection::Set(_) => self
+                .heap
+                .members(owner, collection)
+                .get(index as usize)
+                .copied(),
         };
         item.ok_or_else(|| {
             Fault::at(expr.span, format!("the index {index} is out of range"))
@@ -345,12 +372,20 @@ fn arithmetic(expr: &Expr, left: Word, right: Word) -> Result<Word, Fault> {
         Op::Add => left.checked_add(right),
         Op::Subtract => left.checked_sub(right),
         Op::Multiply => left.checked_mul(right),
-        _ if right == 0 => return Err(Fault::at(expr.span, "division by zero").label("the right side is 0")),
+        _ if right == 0 => {
+            return Err(Fault::at(expr.span, "division by zero").label("the right side is 0"));
+        }
         _ => {
             let rounded_up = left % right != 0 && (left < 0) != (right < 0);
             let quotient = left / right - Word::from(rounded_up);
-            Some(if matches!(expr.op, Op::Divide) { quotient } else { left.wrapping_sub(quotient.wrapping_mul(right)) })
+            Some(if matches!(expr.op, Op::Divide) {
+                quotient
+            } else {
+                left.wrapping_sub(quotient.wrapping_mul(right))
+            })
         }
     };
-    result.filter(|&result| result != NEVER).ok_or_else(|| overflow(expr))
+    result
+        .filter(|&result| result != NEVER)
+        .ok_or_else(|| overflow(expr))
 }

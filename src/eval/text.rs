@@ -42,7 +42,11 @@ impl Facts {
 
 impl Machine<'_> {
     pub(super) fn text_word(&mut self, expr: &Expr) -> Result<Word, Fault> {
-        let codes: Vec<Word> = self.text(expr)?.chars().map(|symbol| u32::from(symbol).into()).collect();
+        let codes: Vec<Word> = self
+            .text(expr)?
+            .chars()
+            .map(|symbol| u32::from(symbol).into())
+            .collect();
         Ok(self.heap.list(&codes))
     }
 
@@ -75,13 +79,25 @@ impl Machine<'_> {
             Op::Distances => {
                 let width = args.first().map(|width| self.width(width)).transpose()?;
                 self.write_grid(width.is_none(), out, |cell, out| {
-                    let distance = self.facts.distances.as_ref().map_or(-1, |all| all[self.board.size.rank(cell)]);
-                    pad(itoa::Buffer::new().format(distance), width.unwrap_or(0), out);
+                    let distance = self
+                        .facts
+                        .distances
+                        .as_ref()
+                        .map_or(-1, |all| all[self.board.size.rank(cell)]);
+                    pad(
+                        itoa::Buffer::new().format(distance),
+                        width.unwrap_or(0),
+                        out,
+                    );
                 });
             }
             Op::Decimal => match (self.word(&args[0])?, self.width(&args[1])?) {
                 (_, ..0) => {
-                    return Err(Fault::at(args[1].span, "`decimal` cannot print fewer than 0 places").label("negative"));
+                    return Err(Fault::at(
+                        args[1].span,
+                        "`decimal` cannot print fewer than 0 places",
+                    )
+                    .label("negative"));
                 }
                 (NEVER, _) => out.push_str("never"),
                 (number, places) => decimal(number, places as usize, out),
@@ -98,7 +114,10 @@ impl Machine<'_> {
     fn width(&mut self, expr: &Expr) -> Result<i64, Fault> {
         let width = self.integer(expr)?;
         if width.unsigned_abs() > limits::FORMAT_WIDTH {
-            let message = format!("a width of {width} is over the limit of {}", limits::FORMAT_WIDTH);
+            let message = format!(
+                "a width of {width} is over the limit of {}",
+                limits::FORMAT_WIDTH
+            );
             return Err(Fault::at(expr.span, message).label("too wide").limit());
         }
         Ok(width)
@@ -113,10 +132,21 @@ impl Machine<'_> {
             Type::Name => out.push_str(&self.model.names[word as usize]),
             Type::Cell => out.push_str(&self.heap.cell(word).written(self.board.size.depth > 1)),
             Type::Offset | Type::Pair => out.push_str(&self.heap.cell(word).written(false)),
-            Type::Text => out.extend(self.heap.items(word).iter().filter_map(|&code| as_char(code))),
+            Type::Text => out.extend(
+                self.heap
+                    .items(word)
+                    .iter()
+                    .filter_map(|&code| as_char(code)),
+            ),
             Type::List(_) | Type::Set(_) | Type::EmptySet => {
-                let Some((collection, item)) = kind.items() else { return };
-                let (open, close) = if matches!(kind, Type::List(_)) { ('[', ']') } else { ('{', '}') };
+                let Some((collection, item)) = kind.items() else {
+                    return;
+                };
+                let (open, close) = if matches!(kind, Type::List(_)) {
+                    ('[', ']')
+                } else {
+                    ('{', '}')
+                };
                 out.push(open);
                 for (index, member) in self.heap.members(word, collection).into_iter().enumerate() {
                     out.push_str(if index == 0 { "" } else { ", " });
@@ -131,17 +161,23 @@ impl Machine<'_> {
         let stops = &self.facts.stops;
         let is_end = |cell: &&Cell| Some(*cell) == stops.first() || Some(*cell) == stops.last();
         let marked: FxHashSet<Cell> = stops.iter().filter(|cell| !is_end(cell)).copied().collect();
-        self.write_grid(self.board.numeric, out, |cell, out| match self.board.symbol(cell, self.alphabet) {
-            _ if marked.contains(&cell) => out.push_str(mark),
-            Some(symbol) => out.push_str(&self.alphabet.written(symbol)),
-            None => out.push(' '),
+        self.write_grid(self.board.numeric, out, |cell, out| {
+            match self.board.symbol(cell, self.alphabet) {
+                _ if marked.contains(&cell) => out.push_str(mark),
+                Some(symbol) => out.push_str(&self.alphabet.written(symbol)),
+                None => out.push(' '),
+            }
         });
     }
 
     fn write_grid(&self, spaced: bool, out: &mut String, mut write: impl FnMut(Cell, &mut String)) {
         for cell in self.board.size.iter() {
             out.push_str(match cell {
-                Cell { level: 0, row: 0, col: 0 } => "",
+                Cell {
+                    level: 0,
+                    row: 0,
+                    col: 0,
+                } => "",
                 Cell { row: 0, col: 0, .. } => "\n\n",
                 Cell { col: 0, .. } => "\n",
                 _ if spaced => " ",
@@ -153,12 +189,24 @@ impl Machine<'_> {
 }
 
 fn pad(text: &str, width: i64, out: &mut String) {
-    let spaces = std::iter::repeat_n(' ', (width.unsigned_abs() as usize).saturating_sub(text.chars().count()));
-    if width < 0 { out.extend(text.chars().chain(spaces)) } else { out.extend(spaces.chain(text.chars())) }
+    let spaces = std::iter::repeat_n(
+        ' ',
+        (width.unsigned_abs() as usize).saturating_sub(text.chars().count()),
+    );
+    if width < 0 {
+        out.extend(text.chars().chain(spaces))
+    } else {
+        out.extend(spaces.chain(text.chars()))
+    }
 }
 
 fn decimal(number: i64, places: usize, out: &mut String) {
     let digits = format!("{:0width$}", number.unsigned_abs(), width = places + 1);
     let (whole, fraction) = digits.split_at(digits.len() - places);
-    out.extend([if number < 0 { "-" } else { "" }, whole, if places > 0 { "." } else { "" }, fraction]);
+    out.extend([
+        if number < 0 { "-" } else { "" },
+        whole,
+        if places > 0 { "." } else { "" },
+        fraction,
+    ]);
 }

@@ -41,7 +41,11 @@ pub fn lengths(size: Size) -> [usize; 3] {
 }
 
 pub fn size_of([depth, height, width]: [usize; 3]) -> Size {
-    Size { depth, height, width }
+    Size {
+        depth,
+        height,
+        width,
+    }
 }
 
 impl<'a> Draft<'a> {
@@ -66,19 +70,39 @@ impl<'a> Draft<'a> {
     pub fn extents_at(&self, item: usize) -> Vec<Extent<'a>> {
         match &self.0[item] {
             Item::Board(shape, size, _) => {
-                let axes = Measure::ALL.into_iter().zip(lengths(*size)).zip(shape.sizes);
-                axes.map(|((measure, length), expr)| Extent { item, measure, length, expr }).collect()
+                let axes = Measure::ALL
+                    .into_iter()
+                    .zip(lengths(*size))
+                    .zip(shape.sizes);
+                axes.map(|((measure, length), expr)| Extent {
+                    item,
+                    measure,
+                    length,
+                    expr,
+                })
+                .collect()
             }
             Item::Open(Rounds { count, measure, .. }) => {
-                let expr = if let Count::Times(times) = count { Some(times) } else { None };
-                vec![Extent { item, measure: *measure, length: self.rounds(item).len(), expr }]
+                let expr = if let Count::Times(times) = count {
+                    Some(times)
+                } else {
+                    None
+                };
+                vec![Extent {
+                    item,
+                    measure: *measure,
+                    length: self.rounds(item).len(),
+                    expr,
+                }]
             }
             _ => Vec::new(),
         }
     }
 
     pub fn extents(&self) -> Vec<Extent<'a>> {
-        (0..self.0.len()).flat_map(|item| self.extents_at(item)).collect()
+        (0..self.0.len())
+            .flat_map(|item| self.extents_at(item))
+            .collect()
     }
 
     /// Tells `scope` what reading this item would.
@@ -103,9 +127,32 @@ impl<'a> Draft<'a> {
 
     /// How many cases the reader should find.
     pub fn cases(&self) -> usize {
-        let is_answered = |&item: &usize| matches!(self.0[item], Item::Open(Rounds { is_answered: true, .. }));
-        let has_cases = self.0.iter().any(|item| matches!(item, Item::Open(Rounds { measure: Measure::Cases, .. })));
-        if has_cases { (0..self.0.len()).filter(is_answered).map(|item| self.rounds(item).len()).sum() } else { 1 }
+        let is_answered = |&item: &usize| {
+            matches!(
+                self.0[item],
+                Item::Open(Rounds {
+                    is_answered: true,
+                    ..
+                })
+            )
+        };
+        let has_cases = self.0.iter().any(|item| {
+            matches!(
+                item,
+                Item::Open(Rounds {
+                    measure: Measure::Cases,
+                    ..
+                })
+            )
+        });
+        if has_cases {
+            (0..self.0.len())
+                .filter(is_answered)
+                .map(|item| self.rounds(item).len())
+                .sum()
+        } else {
+            1
+        }
     }
 
     /// Whether its sizes and counts agree with what it holds, and all of it with the settings.
@@ -113,16 +160,31 @@ impl<'a> Draft<'a> {
         let Generator { plan, settings, .. } = generator;
         let mut scope = Scope::new(plan);
         for (index, item) in self.0.iter().enumerate() {
-            for Extent { measure, length, expr, .. } in self.extents_at(index) {
+            for Extent {
+                measure,
+                length,
+                expr,
+                ..
+            } in self.extents_at(index)
+            {
                 let length = length as i64;
-                let is_stated = expr.and_then(|expr| scope.number(expr)).is_none_or(|stated| stated == length);
-                if !is_stated || settings.measures[measure as usize].as_ref().is_some_and(|own| !own.contains(&length))
+                let is_stated = expr
+                    .and_then(|expr| scope.number(expr))
+                    .is_none_or(|stated| stated == length);
+                if !is_stated
+                    || settings.measures[measure as usize]
+                        .as_ref()
+                        .is_some_and(|own| !own.contains(&length))
                 {
                     return Err(Obstacle::Unmet(measure.name().into()));
                 }
             }
             match item {
-                Item::Value(slot, datum) if settings.values[*slot].as_ref().is_some_and(|own| !own.admits(datum)) => {
+                Item::Value(slot, datum)
+                    if settings.values[*slot]
+                        .as_ref()
+                        .is_some_and(|own| !own.admits(datum)) =>
+                {
                     return Err(Obstacle::Unmet(plan.model.reads[*slot].clone()));
                 }
                 Item::Board(_, _, cells) if !cells.is_empty() => check_cells(cells, generator)?,
@@ -134,14 +196,29 @@ impl<'a> Draft<'a> {
     }
 }
 
-pub fn check_cells(cells: &[i64], Generator { palette, settings, .. }: &Generator) -> Result<(), Obstacle> {
+pub fn check_cells(
+    cells: &[i64],
+    Generator {
+        palette, settings, ..
+    }: &Generator,
+) -> Result<(), Obstacle> {
     let census = palette.census(cells);
     let is_miscounted = |&tile: &usize| {
-        settings.tiles[tile].as_ref().is_some_and(|quantity| !quantity.on(cells.len()).contains(&census[tile]))
+        settings.tiles[tile]
+            .as_ref()
+            .is_some_and(|quantity| !quantity.on(cells.len()).contains(&census[tile]))
     };
-    let mut quotas = palette.quotas.iter().filter(|quota| quota.tiles & settings.counted_tiles() == 0);
-    let missing = quotas.find(|quota| quota.count(&census) < quota.least).map(|quota| quota.tiles.trailing_zeros());
-    match (0..census.len()).find(is_miscounted).or(missing.map(|tile| tile as usize)) {
+    let mut quotas = palette
+        .quotas
+        .iter()
+        .filter(|quota| quota.tiles & settings.counted_tiles() == 0);
+    let missing = quotas
+        .find(|quota| quota.count(&census) < quota.least)
+        .map(|quota| quota.tiles.trailing_zeros());
+    match (0..census.len())
+        .find(is_miscounted)
+        .or(missing.map(|tile| tile as usize))
+    {
         Some(tile) => Err(Obstacle::Unmet(palette.model.tiles[tile].name.clone())),
         None => Ok(()),
     }

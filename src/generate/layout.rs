@@ -21,26 +21,43 @@ pub struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     pub fn new(rules: &'a Rules) -> Self {
-        let example = rules.model().examples.first().map_or("", |example| &example.input);
+        let example = rules
+            .model()
+            .examples
+            .first()
+            .map_or("", |example| &example.input);
         let input = Input::new("the example", example);
         let case = rules.cases(&input).next().and_then(Result::ok);
         let spacing = |slot: usize| {
-            let Place::Input(place) = case.as_ref()?.origin(&Expr::leaf(Op::Read(slot), Span::default())) else {
+            let Place::Input(place) = case
+                .as_ref()?
+                .origin(&Expr::leaf(Op::Read(slot), Span::default()))
+            else {
                 return None;
             };
             let (before, after) = (example.get(..place.start)?, example.get(place.end..)?);
             Some(Spacing {
                 begins_line: before.trim_end_matches(' ').ends_with('\n'),
-                separator: [", ", ","].into_iter().find(|comma| after.starts_with(comma)),
+                separator: [", ", ","]
+                    .into_iter()
+                    .find(|comma| after.starts_with(comma)),
                 ends_line: is_line_end(after),
             })
         };
-        Self { example, values: (0..rules.model().reads.len()).map(|slot| spacing(slot).unwrap_or_default()).collect() }
+        Self {
+            example,
+            values: (0..rules.model().reads.len())
+                .map(|slot| spacing(slot).unwrap_or_default())
+                .collect(),
+        }
     }
 
     pub fn literal(&self, text: &str) -> Spacing<'a> {
         let around = self.example.split_once(text);
-        Spacing { ends_line: around.is_some_and(|(_, after)| is_line_end(after)), ..Spacing::default() }
+        Spacing {
+            ends_line: around.is_some_and(|(_, after)| is_line_end(after)),
+            ..Spacing::default()
+        }
     }
 }
 

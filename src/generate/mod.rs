@@ -88,7 +88,10 @@ impl Sample<'_> {
 
 impl fmt::Debug for Sample<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_struct("Sample").field("input", &self.input).field("output", &self.output).finish_non_exhaustive()
+        out.debug_struct("Sample")
+            .field("input", &self.input)
+            .field("output", &self.output)
+            .finish_non_exhaustive()
     }
 }
 
@@ -97,13 +100,22 @@ impl<'a> Generator<'a> {
     pub fn new(rules: &'a Rules, options: &Options) -> Self {
         let plan = Plan::new(rules.model());
         let (palette, settings) = (Palette::new(&plan), Settings::new(&plan));
-        Self { rules, options: options.clone(), plan, palette, settings, layout: Layout::new(rules) }
+        Self {
+            rules,
+            options: options.clone(),
+            plan,
+            palette,
+            settings,
+            layout: Layout::new(rules),
+        }
     }
 
     /// Constrains a value that is read, a tile, `cases`, `records`, `height`, `width` or `depth`, as
     /// `--set NAME=RANGE` does: `3`, `2..8`, or for a tile also `10..30%`.
     pub fn set(mut self, name: &str, range: &str) -> Result<Self, Error> {
-        self.settings.add(&self.plan, &self.palette, name, range).map_err(|fault| Error::new(fault, None))?;
+        self.settings
+            .add(&self.plan, &self.palette, name, range)
+            .map_err(|fault| Error::new(fault, None))?;
         Ok(self)
     }
 
@@ -133,13 +145,21 @@ impl<'a> Generator<'a> {
         let mut trials = Trials::new(self, &shelf);
         for attempt in 0..ATTEMPTS {
             let failures = attempt - valid;
-            let scale =
-                Scale { growth: (i64::from(growth) + failures * 2).min(100), stretch: 1 + (failures - 50).max(0) / 20 };
+            let scale = Scale {
+                growth: (i64::from(growth) + failures * 2).min(100),
+                stretch: 1 + (failures - 50).max(0) / 20,
+            };
             let sample = Drafter::draft(self, &mut random, scale).and_then(|draft| {
                 bytes += draft
                     .0
                     .iter()
-                    .map(|item| if let Item::Board(_, size, _) = item { size.cells() } else { 1 })
+                    .map(|item| {
+                        if let Item::Board(_, size, _) = item {
+                            size.cells()
+                        } else {
+                            1
+                        }
+                    })
                     .sum::<usize>();
                 let text = text::write(&draft.0, self);
                 trials.run(draft, text)
@@ -147,13 +167,20 @@ impl<'a> Generator<'a> {
             match sample {
                 Ok(sample) => {
                     valid += 1;
-                    best = best.into_iter().chain([sample]).max_by_key(|sample| (sample.is_tidy, wish.score(sample)));
+                    best = best
+                        .into_iter()
+                        .chain([sample])
+                        .max_by_key(|sample| (sample.is_tidy, wish.score(sample)));
                 }
                 Err(found) if found.is_final() => return Err(found.explain(self)),
                 Err(found) => obstacle = found,
             }
-            let is_enough = best.as_ref().is_some_and(|best| valid >= 20 || best.is_tidy && wish.is_met(best, valid));
-            if is_enough || attempt > 0 && bytes > MOST_BYTES_DRAFTED * if best.is_some() { 1 } else { 16 } {
+            let is_enough = best
+                .as_ref()
+                .is_some_and(|best| valid >= 20 || best.is_tidy && wish.is_met(best, valid));
+            if is_enough
+                || attempt > 0 && bytes > MOST_BYTES_DRAFTED * if best.is_some() { 1 } else { 16 }
+            {
                 break;
             }
         }

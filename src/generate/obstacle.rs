@@ -26,20 +26,41 @@ pub enum Obstacle {
 impl Obstacle {
     /// Trying again would make a seed's input depend on the memory and time at hand.
     pub fn is_final(&self) -> bool {
-        matches!(self, Self::TooLarge) || matches!(self, Self::Refused(error) if error.kind() == ErrorKind::Limit)
+        matches!(self, Self::TooLarge)
+            || matches!(self, Self::Refused(error) if error.kind() == ErrorKind::Limit)
     }
 
     pub fn explain(self, generator: &Generator) -> Error {
-        let Generator { plan, palette, settings, .. } = generator;
+        let Generator {
+            plan,
+            palette,
+            settings,
+            ..
+        } = generator;
         let name = |measure: Measure| {
             let gives = |slot: &usize| matches!(plan.values[*slot].role, Role::Extent(_, own) if own == measure);
-            (0..plan.values.len()).find(gives).map_or(measure.name(), |slot| &plan.model.reads[slot])
+            (0..plan.values.len())
+                .find(gives)
+                .map_or(measure.name(), |slot| &plan.model.reads[slot])
         };
         let given = listed(settings.given.iter().cloned(), "or");
-        let or_loosen = |help: String| if given.is_empty() { help } else { format!("{help}, or change {given}") };
+        let or_loosen = |help: String| {
+            if given.is_empty() {
+                help
+            } else {
+                format!("{help}, or change {given}")
+            }
+        };
         let sides = |range: &str| {
             let names = indexmap::IndexSet::from([name(Measure::Height), name(Measure::Width)]);
-            format!("`{}`", names.iter().map(|name| format!("--set {name}={range}")).collect::<Vec<_>>().join(" "))
+            format!(
+                "`{}`",
+                names
+                    .iter()
+                    .map(|name| format!("--set {name}={range}"))
+                    .collect::<Vec<_>>()
+                    .join(" ")
+            )
         };
         let is_final = self.is_final();
         let (reason, help) = match &self {
@@ -95,6 +116,10 @@ impl Obstacle {
         };
         let fault = Fault::plain(format!("no valid input can be made: {reason}")).help(help);
         let error = Error::new(if is_final { fault.limit() } else { fault }, None);
-        if let Self::Refused(cause) = self { error.and(cause) } else { error }
+        if let Self::Refused(cause) = self {
+            error.and(cause)
+        } else {
+            error
+        }
     }
 }

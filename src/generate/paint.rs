@@ -21,7 +21,9 @@ impl Painter<'_, '_> {
         let (palette, set) = (self.palette, self.settings.counted_tiles());
         let unset = || palette.drawable().filter(|tile| set >> tile & 1 == 0);
         let scattered: Vec<TileId> = unset().filter(|&tile| !palette.is_counted(tile)).collect();
-        let background = palette.plainest(scattered.iter().copied()).unwrap_or(palette.plain);
+        let background = palette
+            .plainest(scattered.iter().copied())
+            .unwrap_or(palette.plain);
         let mut tiles = self.terrain(background, &scattered);
         let ends: Vec<usize> = ends.iter().map(|&cell| self.size.rank(cell)).collect();
         for &end in &ends {
@@ -29,7 +31,9 @@ impl Painter<'_, '_> {
                 tiles[end] = palette.plain;
             }
         }
-        let mut free: Vec<usize> = (0..tiles.len()).filter(|rank| !ends.contains(rank)).collect();
+        let mut free: Vec<usize> = (0..tiles.len())
+            .filter(|rank| !ends.contains(rank))
+            .collect();
         let counted = self.counted_tiles(&tiles, free.len(), &ends, scattered.is_empty())?;
         for tile in counted {
             // Walls are spared where possible, so that a maze stays one.
@@ -47,24 +51,37 @@ impl Painter<'_, '_> {
     fn terrain(&mut self, background: TileId, scattered: &[TileId]) -> Vec<TileId> {
         let mut mix = Vec::new();
         for &tile in scattered.iter().filter(|&&tile| tile != background) {
-            mix.extend(std::iter::repeat_n(tile, self.random.one_of([0, 1, 2, 2, 4])));
+            mix.extend(std::iter::repeat_n(
+                tile,
+                self.random.one_of([0, 1, 2, 2, 4]),
+            ));
         }
         if mix.is_empty() {
             mix.extend(scattered.iter().filter(|&&tile| tile != background));
         }
-        let walls: Vec<TileId> = mix.iter().copied().filter(|&tile| self.palette.is_solid(tile)).collect();
+        let walls: Vec<TileId> = mix
+            .iter()
+            .copied()
+            .filter(|&tile| self.palette.is_solid(tile))
+            .collect();
         let is_maze = !walls.is_empty() && self.random.percent(25);
         let density = self.random.one_of([5, 15, 25, 25, 35, 45, 60]);
         if is_maze {
             mix.retain(|tile| !walls.contains(tile));
         }
-        let open = if is_maze { self.maze() } else { vec![true; self.size.cells()] };
+        let open = if is_maze {
+            self.maze()
+        } else {
+            vec![true; self.size.cells()]
+        };
         let mut tile = |is_open: bool| match is_open {
             true if self.random.percent(density) => self.random.pick(&mix).copied(),
             true => None,
             false => self.random.pick(&walls).copied(),
         };
-        open.into_iter().map(|is_open| tile(is_open).unwrap_or(background)).collect()
+        open.into_iter()
+            .map(|is_open| tile(is_open).unwrap_or(background))
+            .collect()
     }
 
     /// Winding corridors with a few loops, which make for long routes.
@@ -72,14 +89,17 @@ impl Painter<'_, '_> {
         let size = self.size;
         let around = |cell: Cell| {
             let steps = Cell::COMPASS.into_iter().chain([Cell::ABOVE, Cell::BELOW]);
-            steps.filter_map(move |step| cell.plus(step)).filter(move |&next| size.contains(next))
+            steps
+                .filter_map(move |step| cell.plus(step))
+                .filter(move |&next| size.contains(next))
         };
         let mut open = vec![false; size.cells()];
         let mut path = vec![Cell::STAY];
         open[0] = true;
         while let Some(&at) = path.last() {
             let is_fresh = |&next: &Cell| {
-                !open[size.rank(next)] && around(next).filter(|&cell| open[size.rank(cell)]).count() == 1
+                !open[size.rank(next)]
+                    && around(next).filter(|&cell| open[size.rank(cell)]).count() == 1
             };
             let ways: smallvec::SmallVec<[Cell; 6]> = around(at).filter(is_fresh).collect();
             match self.random.pick(&ways) {
@@ -91,7 +111,9 @@ impl Painter<'_, '_> {
             }
         }
         let gaps = self.random.one_of([0, 10, 25]);
-        open.into_iter().map(|is_open| is_open || self.random.percent(gaps)).collect()
+        open.into_iter()
+            .map(|is_open| is_open || self.random.percent(gaps))
+            .collect()
     }
 
     /// One entry for each cell that a setting or a quota claims.
@@ -106,20 +128,31 @@ impl Painter<'_, '_> {
         let mut census = vec![0; palette.symbols.len()];
         let mut extras = Vec::new();
         for (tile, quantity) in self.settings.tiles.iter().enumerate() {
-            let Some(range) = quantity.as_ref().map(|quantity| quantity.on(tiles.len())) else { continue };
+            let Some(range) = quantity.as_ref().map(|quantity| quantity.on(tiles.len())) else {
+                continue;
+            };
             // With nothing else to scatter, the background is whatever is left.
             if !(is_full && tile == palette.plain) {
                 let there = ends.iter().filter(|&&end| tiles[end] == tile).count() as i64;
                 census[tile] = (range.start() - there).max(0);
-                extras.push((tile, self.random.within(0..=range.end() - there - census[tile])));
+                extras.push((
+                    tile,
+                    self.random.within(0..=range.end() - there - census[tile]),
+                ));
             }
         }
         // A tile that an earlier quota has counted is not added to by a later one.
         let (mut closed, mut choices) = (set, Vec::new());
         for quota in &palette.quotas {
-            let own: Vec<TileId> = palette.drawable().filter(|tile| (quota.tiles & !closed) >> tile & 1 == 1).collect();
+            let own: Vec<TileId> = palette
+                .drawable()
+                .filter(|tile| (quota.tiles & !closed) >> tile & 1 == 1)
+                .collect();
             for _ in quota.count(&census)..quota.least {
-                self.random.pick(&own).into_iter().for_each(|&tile| census[tile] += 1);
+                self.random
+                    .pick(&own)
+                    .into_iter()
+                    .for_each(|&tile| census[tile] += 1);
             }
             choices.push(own);
             closed |= quota.tiles;
@@ -127,7 +160,10 @@ impl Painter<'_, '_> {
         let needed: i64 = census.iter().sum();
         let mut left = room as i64 - needed;
         if left < 0 {
-            return Err(Obstacle::NoRoom { needed: needed + (tiles.len() - room) as i64, size: self.size });
+            return Err(Obstacle::NoRoom {
+                needed: needed + (tiles.len() - room) as i64,
+                size: self.size,
+            });
         }
         for (tile, extra) in extras {
             census[tile] += extra.min(left);
@@ -135,7 +171,11 @@ impl Painter<'_, '_> {
         }
         let mut tracked = 1;
         for (quota, own) in palette.quotas.iter().zip(choices) {
-            let wanted = if quota.is_matched { tracked } else { self.random.low(quota.usual_on(tiles.len())) };
+            let wanted = if quota.is_matched {
+                tracked
+            } else {
+                self.random.low(quota.usual_on(tiles.len()))
+            };
             for _ in 0..(wanted - quota.count(&census)).min(left) {
                 if let Some(&tile) = self.random.pick(&own) {
                     census[tile] += 1;
@@ -144,14 +184,25 @@ impl Painter<'_, '_> {
             }
             tracked = tracked.max(quota.count(&census));
         }
-        Ok(census.iter().enumerate().flat_map(|(tile, &count)| std::iter::repeat_n(tile, count as usize)).collect())
+        Ok(census
+            .iter()
+            .enumerate()
+            .flat_map(|(tile, &count)| std::iter::repeat_n(tile, count as usize))
+            .collect())
     }
 
     /// Often only a few symbols of each tile, and the same few of all, so that keys meet their doors.
     fn symbols(&mut self, tiles: &[TileId]) -> Vec<i64> {
         let variety = self.random.one_of([2, 3, 4, 10, 10, 1000]);
-        let first = if self.random.percent(50) { 0 } else { self.random.below(1000) };
-        let mut symbol = |tile: TileId| match (&self.settings.numbers[tile], &self.palette.symbols[tile][..]) {
+        let first = if self.random.percent(50) {
+            0
+        } else {
+            self.random.below(1000)
+        };
+        let mut symbol = |tile: TileId| match (
+            &self.settings.numbers[tile],
+            &self.palette.symbols[tile][..],
+        ) {
             (Some(numbers), _) => self.random.within(numbers.clone()),
             (None, &[only]) => only,
             (None, symbols) => symbols[(first + self.random.below(variety)) % symbols.len()],

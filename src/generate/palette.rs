@@ -37,17 +37,33 @@ pub struct Palette<'a> {
 impl<'a> Palette<'a> {
     pub fn new(plan: &Plan<'a>) -> Self {
         let model = plan.model;
-        let has_only_numbers = model.characters.claims().next().is_none() && model.numbers.claims().next().is_some();
+        let has_only_numbers =
+            model.characters.claims().next().is_none() && model.numbers.claims().next().is_some();
         let format = plan.shape.format;
-        let alphabet =
-            model.alphabet(format == Some(Format::Numbers) || format == Some(Format::Json) && has_only_numbers);
-        let symbols = |tile| if format.is_some() { symbols(alphabet, tile, &plan.named_symbols) } else { Vec::new() };
+        let alphabet = model.alphabet(
+            format == Some(Format::Numbers) || format == Some(Format::Json) && has_only_numbers,
+        );
+        let symbols = |tile| {
+            if format.is_some() {
+                symbols(alphabet, tile, &plan.named_symbols)
+            } else {
+                Vec::new()
+            }
+        };
         let symbols = (0..model.tiles.len()).map(symbols).collect();
-        let mut palette = Self { model, alphabet, symbols, quotas: quotas(plan), plain: 0 };
+        let mut palette = Self {
+            model,
+            alphabet,
+            symbols,
+            quotas: quotas(plan),
+            plain: 0,
+        };
         palette.plain = palette.plainest(palette.drawable()).unwrap_or(0);
         let drawable: u128 = palette.drawable().map(|tile| 1 << tile).sum();
         // The background cannot be rationed.
-        palette.quotas.retain(|quota| quota.tiles & drawable != 0 && quota.tiles >> palette.plain & 1 == 0);
+        palette
+            .quotas
+            .retain(|quota| quota.tiles & drawable != 0 && quota.tiles >> palette.plain & 1 == 0);
         palette
     }
 
@@ -57,9 +73,16 @@ impl<'a> Palette<'a> {
 
     pub fn plainest(&self, tiles: impl Iterator<Item = TileId>) -> Option<TileId> {
         tiles.min_by_key(|&id| {
-            let is_needed = self.quotas.iter().any(|quota| quota.tiles >> id & 1 == 1 && quota.least > 0);
-            let is_exact = self.quotas.iter().any(|quota| quota.tiles >> id & 1 == 1 && quota.usual == (1..=1));
-            let looks_empty = !self.alphabet.numeric && [b'.', b' '].map(i64::from).contains(&self.symbols[id][0]);
+            let is_needed = self
+                .quotas
+                .iter()
+                .any(|quota| quota.tiles >> id & 1 == 1 && quota.least > 0);
+            let is_exact = self
+                .quotas
+                .iter()
+                .any(|quota| quota.tiles >> id & 1 == 1 && quota.usual == (1..=1));
+            let looks_empty = !self.alphabet.numeric
+                && [b'.', b' '].map(i64::from).contains(&self.symbols[id][0]);
             (
                 is_exact,
                 self.is_solid(id),
@@ -96,7 +119,9 @@ impl<'a> Palette<'a> {
     /// How many cells there are of each tile.
     pub fn census(&self, cells: &[i64]) -> Vec<i64> {
         let mut counts = vec![0; self.symbols.len()];
-        cells.iter().for_each(|&symbol| counts[self.tile(symbol)] += 1);
+        cells
+            .iter()
+            .for_each(|&symbol| counts[self.tile(symbol)] += 1);
         counts
     }
 }
@@ -115,12 +140,20 @@ impl Quota {
     }
 
     pub fn count(&self, census: &[i64]) -> i64 {
-        census.iter().enumerate().filter(|(tile, _)| self.tiles >> tile & 1 == 1).map(|(_, count)| count).sum()
+        census
+            .iter()
+            .enumerate()
+            .filter(|(tile, _)| self.tiles >> tile & 1 == 1)
+            .map(|(_, count)| count)
+            .sum()
     }
 }
 
 fn symbols(alphabet: &Alphabet, tile: TileId, named: &[i64]) -> Vec<i64> {
-    let mut claims: Vec<_> = alphabet.claims().filter(|claim| claim.tile == tile).collect();
+    let mut claims: Vec<_> = alphabet
+        .claims()
+        .filter(|claim| claim.tile == tile)
+        .collect();
     claims.sort_by_key(|claim| claim.place);
     let mut symbols = Vec::new();
     for claim in claims {
@@ -128,9 +161,18 @@ fn symbols(alphabet: &Alphabet, tile: TileId, named: &[i64]) -> Vec<i64> {
         symbols.extend(first..=claim.last.min(first.saturating_add(MOST_SYMBOLS - 1)));
     }
     if alphabet.other == Some(tile) {
-        let usual = if alphabet.numeric { 0..MOST_SYMBOLS } else { i64::from(b'A')..i64::from(b'z') + 1 };
-        let usual = usual.filter(|&symbol| alphabet.numeric || (symbol as u8).is_ascii_alphabetic());
-        let unclaimed = named.iter().copied().chain(usual).filter(|&own| alphabet.tile_of_symbol(own) == Some(tile));
+        let usual = if alphabet.numeric {
+            0..MOST_SYMBOLS
+        } else {
+            i64::from(b'A')..i64::from(b'z') + 1
+        };
+        let usual =
+            usual.filter(|&symbol| alphabet.numeric || (symbol as u8).is_ascii_alphabetic());
+        let unclaimed = named
+            .iter()
+            .copied()
+            .chain(usual)
+            .filter(|&own| alphabet.tile_of_symbol(own) == Some(tile));
         symbols.extend(unclaimed.take(MOST_SYMBOLS as usize));
     }
     if !alphabet.numeric {
@@ -147,10 +189,24 @@ fn quotas(plan: &Plan) -> Vec<Quota> {
     let (model, mut quotas) = (plan.model, Vec::new());
     let mut add = |tiles: &Tiles, least: i64, usual: RangeInclusive<i64>| {
         // What a `put` places must not be drawn as well.
-        let (least, usual) = if tiles.bits & plan.put == 0 { (least, usual) } else { (0, 0..=0) };
-        quotas.push(Quota { tiles: tiles.bits, least, usual, is_matched: false, roams: false });
+        let (least, usual) = if tiles.bits & plan.put == 0 {
+            (least, usual)
+        } else {
+            (0, 0..=0)
+        };
+        quotas.push(Quota {
+            tiles: tiles.bits,
+            least,
+            usual,
+            is_matched: false,
+            roams: false,
+        });
     };
-    let goal = if let Goal::First { location, .. } = &model.goal { location.as_ref() } else { None };
+    let goal = if let Goal::First { location, .. } = &model.goal {
+        location.as_ref()
+    } else {
+        None
+    };
     for location in [&model.start.location].into_iter().chain(goal) {
         match location {
             Location::On { tiles, any: false } if !tiles.outside => add(tiles, 1, 1..=1),
@@ -166,7 +222,8 @@ fn quotas(plan: &Plan) -> Vec<Quota> {
             (Op::First(tiles), _) => add(tiles, 1, 1..=1),
             (Op::All(tiles), _) => add(tiles, 0, 1..=4),
             (Op::Index(_), [list, index]) => {
-                if let (Op::All(tiles), &Op::Number(index @ 0..1000)) = (&bare(list).op, &index.op) {
+                if let (Op::All(tiles), &Op::Number(index @ 0..1000)) = (&bare(list).op, &index.op)
+                {
                     add(tiles, index + 1, index + 1..=index + 1);
                 }
             }
@@ -180,13 +237,24 @@ fn quotas(plan: &Plan) -> Vec<Quota> {
         .for_each(|map| add(&map.sources, 0, 0..=4));
     // Each of these cells may double the positions to be searched.
     for (id, tile) in model.tiles.iter().enumerate() {
-        let marks_cells = tile.sets.iter().any(|set| matches!(model.states[set.state].domain, Domain::SetOfCell));
+        let marks_cells = tile
+            .sets
+            .iter()
+            .any(|set| matches!(model.states[set.state].domain, Domain::SetOfCell));
         if marks_cells || model.is_remembered(id) {
-            add(&Tiles { bits: 1 << id, ..Tiles::default() }, 0, 0..=5);
+            add(
+                &Tiles {
+                    bits: 1 << id,
+                    ..Tiles::default()
+                },
+                0,
+                0..=5,
+            );
         }
     }
     let goal_nodes = || model.goal.when().into_iter().flat_map(|when| when.nodes());
-    let is_matched = goal_nodes().any(|node| matches!(node.op, Op::Aggregate(Fold::Every, Over::Items(_), _)));
+    let is_matched =
+        goal_nodes().any(|node| matches!(node.op, Op::Aggregate(Fold::Every, Over::Items(_), _)));
     for node in goal_nodes() {
         if let Op::Is(tiles) = &node.op
             && tiles.bits & (model.solid.bits | plan.put) == 0
@@ -201,12 +269,27 @@ fn quotas(plan: &Plan) -> Vec<Quota> {
         }
     }
     quotas.sort_by_key(|quota| {
-        (quota.is_matched, quota.usual.start() != quota.usual.end(), quota.tiles.count_ones(), -quota.least)
+        (
+            quota.is_matched,
+            quota.usual.start() != quota.usual.end(),
+            quota.tiles.count_ones(),
+            -quota.least,
+        )
     });
-    if model.movement_exprs().any(|expr| expr.mentions(&Op::Insert(Element::Cell))) {
-        let firsts = || model.states.iter().flat_map(|state| &state.first).flat_map(|first| first.nodes());
+    if model
+        .movement_exprs()
+        .any(|expr| expr.mentions(&Op::Insert(Element::Cell)))
+    {
+        let firsts = || {
+            model
+                .states
+                .iter()
+                .flat_map(|state| &state.first)
+                .flat_map(|first| first.nodes())
+        };
         for quota in &mut quotas {
-            quota.roams = firsts().any(|node| matches!(node.op, Op::All(tiles) if tiles.bits == quota.tiles));
+            quota.roams =
+                firsts().any(|node| matches!(node.op, Op::All(tiles) if tiles.bits == quota.tiles));
         }
     }
     let mut seen = Vec::new();

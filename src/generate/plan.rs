@@ -40,7 +40,13 @@ pub enum Measure {
 }
 
 impl Measure {
-    pub const ALL: [Self; 5] = [Self::Depth, Self::Height, Self::Width, Self::Cases, Self::Records];
+    pub const ALL: [Self; 5] = [
+        Self::Depth,
+        Self::Height,
+        Self::Width,
+        Self::Cases,
+        Self::Records,
+    ];
 
     pub fn name(self) -> &'static str {
         ["depth", "height", "width", "cases", "records"][self as usize]
@@ -111,14 +117,37 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(model: &'a Model) -> Self {
-        let goal = if let Goal::First { location, .. } = &model.goal { location.as_ref() } else { None };
-        let at = |location: &'a Location| if let Location::At(cell) = location { Some(cell) } else { None };
-        let ends: Vec<&Expr> = [&model.start.location].into_iter().chain(goal).filter_map(at).collect();
+        let goal = if let Goal::First { location, .. } = &model.goal {
+            location.as_ref()
+        } else {
+            None
+        };
+        let at = |location: &'a Location| {
+            if let Location::At(cell) = location {
+                Some(cell)
+            } else {
+                None
+            }
+        };
+        let ends: Vec<&Expr> = [&model.start.location]
+            .into_iter()
+            .chain(goal)
+            .filter_map(at)
+            .collect();
         let (parts, measures, named_symbols, extents) = Default::default();
         let mut plan = Self {
             model,
-            values: vec![Value { precedes_board: true, ..Value::default() }; model.reads.len()],
-            shape: Shape { sizes: [None; 3], format: None },
+            values: vec![
+                Value {
+                    precedes_board: true,
+                    ..Value::default()
+                };
+                model.reads.len()
+            ],
+            shape: Shape {
+                sizes: [None; 3],
+                format: None,
+            },
             exprs: ends.clone(),
             put: 0,
             places: 0,
@@ -135,14 +164,39 @@ impl<'a> Plan<'a> {
                 plan.values[link.slot].role = Role::Extent(link, measure);
             }
         }
-        let states = model.states.iter().flat_map(|state| state.domain.exprs().into_iter().chain(&state.first));
-        plan.exprs.extend(states.chain(&model.start.when).chain(&model.start.cost).chain(model.goal.when()));
-        plan.exprs.extend(model.movement_exprs().chain(&model.limit).chain(&model.output).chain(&model.otherwise));
-        let offsets: Vec<&Expr> = model.moves.iter().flat_map(|rule| &rule.offsets).map(|own| own.expr()).collect();
+        let states = model
+            .states
+            .iter()
+            .flat_map(|state| state.domain.exprs().into_iter().chain(&state.first));
+        plan.exprs.extend(
+            states
+                .chain(&model.start.when)
+                .chain(&model.start.cost)
+                .chain(model.goal.when()),
+        );
+        plan.exprs.extend(
+            model
+                .movement_exprs()
+                .chain(&model.limit)
+                .chain(&model.output)
+                .chain(&model.otherwise),
+        );
+        let offsets: Vec<&Expr> = model
+            .moves
+            .iter()
+            .flat_map(|rule| &rule.offsets)
+            .map(|own| own.expr())
+            .collect();
         for expr in plan.exprs.clone() {
-            plan.study(expr, offsets.iter().any(|&offset| std::ptr::eq(offset, expr)));
+            plan.study(
+                expr,
+                offsets.iter().any(|&offset| std::ptr::eq(offset, expr)),
+            );
         }
-        model.limit.iter().for_each(|limit| plan.cast(limit, Role::Limit));
+        model
+            .limit
+            .iter()
+            .for_each(|limit| plan.cast(limit, Role::Limit));
         plan.find_unmeasured_words();
         plan.find_unused_width();
         plan
@@ -151,7 +205,12 @@ impl<'a> Plan<'a> {
     fn pattern(&mut self, pattern: &'a Pattern) -> Vec<Part<'a>> {
         let mut parts = self.steps(&pattern.before);
         if let Some((count, body)) = pattern.cases.as_deref() {
-            let rounds = Rounds { count, measure: Measure::Cases, lists: &[], is_answered: body.cases.is_none() };
+            let rounds = Rounds {
+                count,
+                measure: Measure::Cases,
+                lists: &[],
+                is_answered: body.cases.is_none(),
+            };
             self.add_rounds(rounds);
             parts.push(Part::Loop(rounds, self.pattern(body)));
         }
@@ -186,9 +245,16 @@ impl<'a> Plan<'a> {
                 return None;
             }
             Step::Repeat { count, body, lists } => {
-                let rounds = Rounds { count, measure: Measure::Records, lists, is_answered: false };
+                let rounds = Rounds {
+                    count,
+                    measure: Measure::Records,
+                    lists,
+                    is_answered: false,
+                };
                 self.add_rounds(rounds);
-                lists.iter().for_each(|&(item, list)| self.values[list].items = Some(item));
+                lists
+                    .iter()
+                    .for_each(|&(item, list)| self.values[list].items = Some(item));
                 Part::Loop(rounds, self.steps(body))
             }
         })
@@ -207,7 +273,9 @@ impl<'a> Plan<'a> {
 
     /// The slot that is read for this one, which may be a list of them.
     fn source(&self, slot: usize) -> usize {
-        self.values[slot].items.map_or(slot, |items| self.source(items))
+        self.values[slot]
+            .items
+            .map_or(slot, |items| self.source(items))
     }
 
     /// The value that a node is, or is an item or a letter of.
@@ -225,12 +293,20 @@ impl<'a> Plan<'a> {
         terms(whole, &mut leaves);
         let link = |leaf: &'a Expr| {
             let slot = self.slot_of(leaf)?;
-            let letter = match (self.values[slot].token?, leaf.args.get(1).map(|index| &index.op)) {
+            let letter = match (
+                self.values[slot].token?,
+                leaf.args.get(1).map(|index| &index.op),
+            ) {
                 (Token::Word, Some(&Op::Number(letter @ 0..64))) => Some(letter as usize),
                 (Token::Word, _) => return None,
                 _ => None,
             };
-            Some(Link { whole, leaf, slot, letter })
+            Some(Link {
+                whole,
+                leaf,
+                slot,
+                letter,
+            })
         };
         let mut links: Vec<Link> = leaves.into_iter().filter_map(link).collect();
         links.sort_by_key(|link| std::cmp::Reverse(link.slot));
@@ -238,24 +314,35 @@ impl<'a> Plan<'a> {
     }
 
     fn free_link(&self, expr: &'a Expr) -> Option<Link<'a>> {
-        self.links(expr).into_iter().find(|link| match &self.values[link.slot].role {
-            Role::Coordinates(known) => known.iter().all(|own| own.link.letter != link.letter),
-            role => matches!(role, Role::Amount),
-        })
+        self.links(expr)
+            .into_iter()
+            .find(|link| match &self.values[link.slot].role {
+                Role::Coordinates(known) => known.iter().all(|own| own.link.letter != link.letter),
+                role => matches!(role, Role::Amount),
+            })
     }
 
     /// Gives a role to each value in `expr` that has none.
     fn cast(&mut self, expr: &Expr, role: Role<'a>) {
         for node in expr.nodes() {
-            if let Some(slot) = self.slot_of(node).filter(|&slot| matches!(self.values[slot].role, Role::Amount)) {
+            if let Some(slot) = self
+                .slot_of(node)
+                .filter(|&slot| matches!(self.values[slot].role, Role::Amount))
+            {
                 self.values[slot].role = role.clone();
             }
         }
     }
 
     fn add_coordinate(&mut self, expr: &'a Expr, axis: usize) {
-        let Some(link) = self.free_link(expr) else { return };
-        let coordinate = Coordinate { link, axis, place: self.places };
+        let Some(link) = self.free_link(expr) else {
+            return;
+        };
+        let coordinate = Coordinate {
+            link,
+            axis,
+            place: self.places,
+        };
         match &mut self.values[link.slot].role {
             Role::Coordinates(known) => known.push(coordinate),
             role => *role = Role::Coordinates(vec![coordinate]),
@@ -265,7 +352,9 @@ impl<'a> Plan<'a> {
     fn study(&mut self, expr: &'a Expr, is_offset: bool) {
         match (&expr.op, &expr.args[..]) {
             (Op::Point, axes) if !is_offset => {
-                axes.iter().enumerate().for_each(|(axis, arg)| self.add_coordinate(arg, axis));
+                axes.iter()
+                    .enumerate()
+                    .for_each(|(axis, arg)| self.add_coordinate(arg, axis));
                 self.places += 1;
             }
             (Op::Equal | Op::NotEqual | Op::Less | Op::AtMost | Op::Contains(_), [left, right]) => {
@@ -274,17 +363,34 @@ impl<'a> Plan<'a> {
             }
             (Op::Index(_), [list, index]) => {
                 let list = bare(list);
-                let count = if let Op::Text(text) = &list.op { text.chars().count() } else { list.args.len() };
+                let count = if let Op::Text(text) = &list.op {
+                    text.chars().count()
+                } else {
+                    list.args.len()
+                };
                 if let (Op::List | Op::Text(_), Some(link @ Link { letter: None, .. })) =
                     (&list.op, self.free_link(index))
                 {
                     self.values[link.slot].role = Role::Index(link, count as i64);
                 }
             }
-            (Op::Subtract, [letter, Expr { op: Op::Number(first), .. }]) => {
-                if let Some(slot) = self.slot_of(letter).filter(|&slot| self.values[slot].token != Some(Token::Integer))
+            (
+                Op::Subtract,
+                [
+                    letter,
+                    Expr {
+                        op: Op::Number(first),
+                        ..
+                    },
+                ],
+            ) => {
+                if let Some(slot) = self
+                    .slot_of(letter)
+                    .filter(|&slot| self.values[slot].token != Some(Token::Integer))
                 {
-                    self.values[slot].constants.extend(*first..first.saturating_add(4));
+                    self.values[slot]
+                        .constants
+                        .extend(*first..first.saturating_add(4));
                 }
             }
             _ => {}
@@ -309,7 +415,10 @@ impl<'a> Plan<'a> {
         outcomes(own, &mut sides);
         let codes = constants.iter().flat_map(|constant| match &constant.op {
             Op::Number(number) => vec![*number],
-            Op::Text(text) => text.chars().map(|symbol| u32::from(symbol).into()).collect(),
+            Op::Text(text) => text
+                .chars()
+                .map(|symbol| u32::from(symbol).into())
+                .collect(),
             _ => Vec::new(),
         });
         let codes: Vec<i64> = codes.collect();
@@ -317,11 +426,24 @@ impl<'a> Plan<'a> {
             if side.op == Op::Symbol {
                 self.named_symbols.extend(&codes);
             }
-            let Some(slot) = self.slot_of(side) else { continue };
+            let Some(slot) = self.slot_of(side) else {
+                continue;
+            };
             let value = &mut self.values[slot];
-            let text = |constant: &&'a Expr| if let Op::Text(text) = &constant.op { Some(&text[..]) } else { None };
+            let text = |constant: &&'a Expr| {
+                if let Op::Text(text) = &constant.op {
+                    Some(&text[..])
+                } else {
+                    None
+                }
+            };
             if value.token == Some(Token::Word) && matches!(side.op, Op::Read(_)) {
-                value.words.extend(constants.iter().filter_map(text).filter(|word| !word.is_empty()));
+                value.words.extend(
+                    constants
+                        .iter()
+                        .filter_map(text)
+                        .filter(|word| !word.is_empty()),
+                );
             }
             value.constants.extend(&codes);
             if other.mentions(&Op::Symbol) && matches!(value.role, Role::Amount) {
@@ -329,7 +451,13 @@ impl<'a> Plan<'a> {
             }
         }
         if let Op::Coordinate(axis) = other.op {
-            self.add_coordinate(own, [Axis::Level, Axis::Row].iter().take_while(|&&own| own != axis).count());
+            self.add_coordinate(
+                own,
+                [Axis::Level, Axis::Row]
+                    .iter()
+                    .take_while(|&&own| own != axis)
+                    .count(),
+            );
             self.places += 1;
         } else if other.mentions(&Op::Elapsed) {
             self.cast(own, Role::Limit);
@@ -337,14 +465,30 @@ impl<'a> Plan<'a> {
     }
 
     fn find_unused_width(&mut self) {
-        let [None, Some(Expr { op: Op::Read(rows), .. }), None] = self.shape.sizes else { return };
+        let [
+            None,
+            Some(Expr {
+                op: Op::Read(rows), ..
+            }),
+            None,
+        ] = self.shape.sizes
+        else {
+            return;
+        };
         let is_unused = |&slot: &usize| {
-            let Some(Value { token: Some(Token::Integer), role: Role::Amount, precedes_board: true, .. }) =
-                self.values.get(slot)
+            let Some(Value {
+                token: Some(Token::Integer),
+                role: Role::Amount,
+                precedes_board: true,
+                ..
+            }) = self.values.get(slot)
             else {
                 return false;
             };
-            self.exprs.iter().flat_map(|expr| expr.nodes()).all(|node| self.slot_of(node) != Some(slot))
+            self.exprs
+                .iter()
+                .flat_map(|expr| expr.nodes())
+                .all(|node| self.slot_of(node) != Some(slot))
         };
         if let Some(slot) = [rows + 1, rows.wrapping_sub(1)].into_iter().find(is_unused) {
             self.values[slot].role = Role::Width;
@@ -357,8 +501,8 @@ impl<'a> Plan<'a> {
                 let mut nodes = self.exprs.iter().flat_map(|expr| expr.nodes());
                 nodes.any(|node| test(&node.op) && self.slot_of(&node.args[0]) == Some(slot))
             };
-            self.values[slot].is_unmeasured =
-                is_under(|op| matches!(op, Op::Index(_))) && !is_under(|op| matches!(op, Op::Size(_)));
+            self.values[slot].is_unmeasured = is_under(|op| matches!(op, Op::Index(_)))
+                && !is_under(|op| matches!(op, Op::Size(_)));
         }
     }
 
@@ -370,14 +514,20 @@ impl<'a> Plan<'a> {
 }
 
 pub fn bare(expr: &Expr) -> &Expr {
-    if let Op::Cached(_) = expr.op { bare(&expr.args[0]) } else { expr }
+    if let Op::Cached(_) = expr.op {
+        bare(&expr.args[0])
+    } else {
+        expr
+    }
 }
 
 /// What an expression may come to, looking through each `if` and into each list.
 fn outcomes<'a>(expr: &'a Expr, found: &mut Vec<&'a Expr>) {
     let expr = bare(expr);
     match expr.op {
-        Op::If => expr.args[1..].iter().for_each(|branch| outcomes(branch, found)),
+        Op::If => expr.args[1..]
+            .iter()
+            .for_each(|branch| outcomes(branch, found)),
         Op::List => expr.args.iter().for_each(|item| outcomes(item, found)),
         _ => found.push(expr),
     }

@@ -52,7 +52,9 @@ impl<'a> Scope<'a> {
         if expr.nodes().any(|node| matches!(node.op, Op::Cached(_))) {
             self.0.clear_heap();
         }
-        let finds_cells = expr.nodes().any(|node| matches!(node.op, Op::First(_) | Op::All(_)));
+        let finds_cells = expr
+            .nodes()
+            .any(|node| matches!(node.op, Op::First(_) | Op::All(_)));
         (expr.uses.only(Uses::READS | Uses::BOARD) && !finds_cells).then_some(&mut self.0)
     }
 
@@ -68,8 +70,15 @@ impl<'a> Scope<'a> {
     pub fn solve(&mut self, link: Link, mut target: i64) -> Option<i64> {
         let mut expr = link.whole;
         while !std::ptr::eq(expr, link.leaf) {
-            let side = expr.args.iter().position(|arg| arg.nodes().any(|node| std::ptr::eq(node, link.leaf)))?;
-            let other = if expr.args.len() == 2 { self.number(&expr.args[1 - side])? } else { 0 };
+            let side = expr
+                .args
+                .iter()
+                .position(|arg| arg.nodes().any(|node| std::ptr::eq(node, link.leaf)))?;
+            let other = if expr.args.len() == 2 {
+                self.number(&expr.args[1 - side])?
+            } else {
+                0
+            };
             target = match (&expr.op, side) {
                 (Op::Add, _) => target.checked_sub(other)?,
                 (Op::Subtract, 0) => target.checked_add(other)?,

@@ -48,51 +48,95 @@ impl Settings {
     pub fn new(plan: &Plan) -> Self {
         let (values, tiles) = (plan.values.len(), plan.model.tiles.len());
         let (measures, given) = Default::default();
-        Self { values: vec![None; values], measures, tiles: vec![None; tiles], numbers: vec![None; tiles], given }
+        Self {
+            values: vec![None; values],
+            measures,
+            tiles: vec![None; tiles],
+            numbers: vec![None; tiles],
+            given,
+        }
     }
 
-    pub fn add(&mut self, plan: &Plan, palette: &Palette, name: &str, text: &str) -> Result<(), Fault> {
-        let wrong = |help: &str| Fault::plain(format!("{} cannot be set to {}", quoted(name), quoted(text))).help(help);
+    pub fn add(
+        &mut self,
+        plan: &Plan,
+        palette: &Palette,
+        name: &str,
+        text: &str,
+    ) -> Result<(), Fault> {
+        let wrong = |help: &str| {
+            Fault::plain(format!(
+                "{} cannot be set to {}",
+                quoted(name),
+                quoted(text)
+            ))
+            .help(help)
+        };
         let count = |least: i64| {
-            let help = format!("expected a count from {least} to {}, or a range such as `2..8`", limits::CELLS);
+            let help = format!(
+                "expected a count from {least} to {}, or a range such as `2..8`",
+                limits::CELLS
+            );
             numbers(text)
                 .filter(|range| *range.start() >= least && *range.end() <= limits::CELLS as i64)
                 .ok_or(wrong(&help))
         };
         match subject(plan, palette, name)? {
             Subject::Value => {
-                for (slot, value) in plan.values.iter().enumerate().filter(|(slot, _)| plan.model.reads[*slot] == name)
+                for (slot, value) in plan
+                    .values
+                    .iter()
+                    .enumerate()
+                    .filter(|(slot, _)| plan.model.reads[*slot] == name)
                 {
-                    self.values[slot] = value.token.map(|token| allowed(token, text)).transpose().map_err(wrong)?;
+                    self.values[slot] = value
+                        .token
+                        .map(|token| allowed(token, text))
+                        .transpose()
+                        .map_err(wrong)?;
                 }
             }
             Subject::Measure(measure) => {
-                self.measures[measure as usize] =
-                    Some(count((!matches!(measure, Measure::Cases | Measure::Records)).into())?);
+                self.measures[measure as usize] = Some(count(
+                    (!matches!(measure, Measure::Cases | Measure::Records)).into(),
+                )?);
             }
             Subject::Tile(tile) if palette.symbols[tile].is_empty() => {
-                return Err(wrong("the input does not draw this tile; if records put it, set `records` instead"));
+                return Err(wrong(
+                    "the input does not draw this tile; if records put it, set `records` instead",
+                ));
             }
             Subject::Tile(tile) if text.ends_with('%') => {
-                let share = numbers(&text.replace('%', "")).filter(|range| *range.start() >= 0 && *range.end() <= 100);
-                let share = share.ok_or(wrong("expected a share from `0%` to `100%`, or a range such as `10..30%`"))?;
+                let share = numbers(&text.replace('%', ""))
+                    .filter(|range| *range.start() >= 0 && *range.end() <= 100);
+                let share = share.ok_or(wrong(
+                    "expected a share from `0%` to `100%`, or a range such as `10..30%`",
+                ))?;
                 self.tiles[tile] = Some(Quantity::Percent(share));
             }
             Subject::Tile(tile) => self.tiles[tile] = Some(Quantity::Cells(count(0)?)),
             Subject::Numbers(tile) => {
                 let alphabet = palette.alphabet;
                 let is_own = |range: &Bounds| {
-                    let meets = |first: i64, last: i64| first <= *range.end() && last >= *range.start();
-                    [range.start(), range.end()].iter().all(|&&end| alphabet.tile_of_symbol(end) == Some(tile))
-                        && alphabet.claims().all(|claim| claim.tile == tile || !meets(claim.first, claim.last))
+                    let meets =
+                        |first: i64, last: i64| first <= *range.end() && last >= *range.start();
+                    [range.start(), range.end()]
+                        .iter()
+                        .all(|&&end| alphabet.tile_of_symbol(end) == Some(tile))
+                        && alphabet
+                            .claims()
+                            .all(|claim| claim.tile == tile || !meets(claim.first, claim.last))
                         && (alphabet.other == Some(tile)
-                            || alphabet
-                                .claims()
-                                .any(|claim| claim.first <= *range.start() && claim.last >= *range.end()))
+                            || alphabet.claims().any(|claim| {
+                                claim.first <= *range.start() && claim.last >= *range.end()
+                            }))
                 };
                 let own = listed(alphabet.describe(|own| own == tile), "or");
-                self.numbers[tile] =
-                    Some(numbers(text).filter(is_own).ok_or(wrong(&format!("expected a range within {own}")))?);
+                self.numbers[tile] = Some(
+                    numbers(text)
+                        .filter(is_own)
+                        .ok_or(wrong(&format!("expected a range within {own}")))?,
+                );
             }
         }
         self.given.push(format!("`--set {name}={text}`"));
@@ -101,7 +145,11 @@ impl Settings {
 
     /// The tiles whose quantity is set, one bit each.
     pub fn counted_tiles(&self) -> u128 {
-        self.tiles.iter().enumerate().map(|(tile, quantity)| u128::from(quantity.is_some()) << tile).sum()
+        self.tiles
+            .iter()
+            .enumerate()
+            .map(|(tile, quantity)| u128::from(quantity.is_some()) << tile)
+            .sum()
     }
 }
 
@@ -128,11 +176,20 @@ impl Quantity {
 
 /// Where names clash, a value comes before a measure, and that before a tile.
 fn subject(plan: &Plan, palette: &Palette, name: &str) -> Result<Subject, Fault> {
-    let of_value =
-        |value: &Value| if let Role::Width = value.role { Subject::Measure(Measure::Width) } else { Subject::Value };
+    let of_value = |value: &Value| {
+        if let Role::Width = value.role {
+            Subject::Measure(Measure::Width)
+        } else {
+            Subject::Value
+        }
+    };
     let values = plan.model.reads.iter().zip(&plan.values);
-    let mut known: Vec<(String, Subject)> = values.map(|(name, value)| (name.clone(), of_value(value))).collect();
-    let measures = Measure::ALL.into_iter().filter(|measure| plan.measures.contains(measure));
+    let mut known: Vec<(String, Subject)> = values
+        .map(|(name, value)| (name.clone(), of_value(value)))
+        .collect();
+    let measures = Measure::ALL
+        .into_iter()
+        .filter(|measure| plan.measures.contains(measure));
     known.extend(measures.map(|measure| (measure.name().into(), Subject::Measure(measure))));
     for (id, tile) in plan.model.tiles.iter().enumerate() {
         let is_taken = known.iter().any(|(name, _)| *name == tile.name);
@@ -149,8 +206,15 @@ fn subject(plan: &Plan, palette: &Palette, name: &str) -> Result<Subject, Fault>
         return Ok(*subject);
     }
     let names: indexmap::IndexSet<&str> = known.iter().map(|(name, _)| name.as_str()).collect();
-    let help = format!("these rules have {}", listed(names.iter().map(|name| quoted(name)), "and"));
-    Err(Fault::plain(format!("there is nothing named {} to set", quoted(name))).help(help).suggest(name, names))
+    let help = format!(
+        "these rules have {}",
+        listed(names.iter().map(|name| quoted(name)), "and")
+    );
+    Err(
+        Fault::plain(format!("there is nothing named {} to set", quoted(name)))
+            .help(help)
+            .suggest(name, names),
+    )
 }
 
 fn range(text: &str, end: impl Fn(&str) -> Option<i64>) -> Option<Bounds> {
@@ -159,7 +223,10 @@ fn range(text: &str, end: impl Fn(&str) -> Option<i64>) -> Option<Bounds> {
 }
 
 fn number(text: &str) -> Option<i64> {
-    text.trim().parse().ok().filter(|&number| number != i64::MIN)
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|&number| number != i64::MIN)
 }
 
 fn numbers(text: &str) -> Option<Bounds> {
@@ -167,7 +234,10 @@ fn numbers(text: &str) -> Option<Bounds> {
 }
 
 fn character(text: &str) -> Option<i64> {
-    let symbol = text.parse::<char>().ok().filter(|&symbol| is_visible(symbol))?;
+    let symbol = text
+        .parse::<char>()
+        .ok()
+        .filter(|&symbol| is_visible(symbol))?;
     Some(u32::from(symbol).into())
 }
 
@@ -176,12 +246,20 @@ pub fn is_visible(symbol: char) -> bool {
 }
 
 pub fn word(text: &str) -> Datum {
-    Datum::List(text.chars().map(|symbol| Datum::Number(u32::from(symbol).into())).collect())
+    Datum::List(
+        text.chars()
+            .map(|symbol| Datum::Number(u32::from(symbol).into()))
+            .collect(),
+    )
 }
 
 fn allowed(token: Token, text: &str) -> Result<Allowed, &'static str> {
-    let one_of =
-        |item: &dyn Fn(&str) -> Option<Datum>| text.split(',').map(item).collect::<Option<_>>().map(Allowed::OneOf);
+    let one_of = |item: &dyn Fn(&str) -> Option<Datum>| {
+        text.split(',')
+            .map(item)
+            .collect::<Option<_>>()
+            .map(Allowed::OneOf)
+    };
     match token {
         Token::Integer => (numbers(text).map(Allowed::Range))
             .or_else(|| one_of(&|text| number(text).map(Datum::Number)))

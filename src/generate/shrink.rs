@@ -68,14 +68,22 @@ impl<'a> Generator<'a> {
 
 /// The whole of `0..length`, then its halves, and so on down to each one.
 fn stretches(length: usize) -> impl Iterator<Item = usize> {
-    std::iter::successors(Some(length).filter(|&length| length > 0), |&size| (size > 1).then(|| size.div_ceil(2)))
+    std::iter::successors(Some(length).filter(|&length| length > 0), |&size| {
+        (size > 1).then(|| size.div_ceil(2))
+    })
 }
 
 impl<'a> Shrinker<'_, 'a> {
     fn run(&mut self) -> ControlFlow<()> {
         loop {
             let before = self.changes;
-            for measure in [Measure::Cases, Measure::Records, Measure::Depth, Measure::Height, Measure::Width] {
+            for measure in [
+                Measure::Cases,
+                Measure::Records,
+                Measure::Depth,
+                Measure::Height,
+                Measure::Width,
+            ] {
                 self.cut_each(measure)?;
             }
             self.each_item(Self::clear_cells)?;
@@ -101,15 +109,22 @@ impl<'a> Shrinker<'_, 'a> {
     }
 
     fn offer(&mut self, draft: Option<Draft<'a>>) -> Kept {
-        let Some(draft) = draft else { return ControlFlow::Continue(false) };
+        let Some(draft) = draft else {
+            return ControlFlow::Continue(false);
+        };
         let text = text::write(&draft.0, self.generator);
         (self.drafts, self.bytes) = (self.drafts + 1, self.bytes + text.len());
         if self.drafts > MOST_DRAFTS || self.bytes > MOST_BYTES {
             return ControlFlow::Break(());
         }
-        let sample = self.tried.insert(FxBuildHasher.hash_one(&text)).then(|| self.trials.run(draft, text));
+        let sample = self
+            .tried
+            .insert(FxBuildHasher.hash_one(&text))
+            .then(|| self.trials.run(draft, text));
         match sample {
-            Some(Ok(sample)) if (sample.is_tidy || !self.best.is_tidy) && (self.holds)(&sample)? => {
+            Some(Ok(sample))
+                if (sample.is_tidy || !self.best.is_tidy) && (self.holds)(&sample)? =>
+            {
                 (self.best, self.changes) = (sample, self.changes + 1);
                 ControlFlow::Continue(true)
             }
@@ -124,7 +139,11 @@ impl<'a> Shrinker<'_, 'a> {
     }
 
     fn cells(&self, item: usize) -> &[i64] {
-        if let Item::Board(_, _, cells) = &self.best.draft.0[item] { cells } else { &[] }
+        if let Item::Board(_, _, cells) = &self.best.draft.0[item] {
+            cells
+        } else {
+            &[]
+        }
     }
 
     fn repainted(&self, item: usize, change: impl FnOnce(&mut [i64])) -> Draft<'a> {
@@ -137,8 +156,16 @@ impl<'a> Shrinker<'_, 'a> {
 
     fn cut_each(&mut self, measure: Measure) -> ControlFlow<()> {
         for nth in 0.. {
-            let find = |draft: &Draft<'a>| draft.extents().into_iter().filter(|own| own.measure == measure).nth(nth);
-            let Some(mut extent) = find(&self.best.draft) else { break };
+            let find = |draft: &Draft<'a>| {
+                draft
+                    .extents()
+                    .into_iter()
+                    .filter(|own| own.measure == measure)
+                    .nth(nth)
+            };
+            let Some(mut extent) = find(&self.best.draft) else {
+                break;
+            };
             for size in stretches(extent.length) {
                 let mut first = 0;
                 while first < extent.length {
@@ -158,7 +185,11 @@ impl<'a> Shrinker<'_, 'a> {
     fn cut(&mut self, extent: Extent<'a>, lines: Range<usize>) -> Kept {
         let Generator { plan, settings, .. } = self.generator;
         // Few problems allow no cases or no records, so that takes a setting.
-        let is_set = |expr| plan.links(expr).iter().any(|link| settings.values[link.slot].is_some());
+        let is_set = |expr| {
+            plan.links(expr)
+                .iter()
+                .any(|link| settings.values[link.slot].is_some())
+        };
         if lines.len() == extent.length
             && settings.measures[extent.measure as usize].is_none()
             && !extent.expr.is_some_and(is_set)
@@ -166,8 +197,13 @@ impl<'a> Shrinker<'_, 'a> {
             return ControlFlow::Continue(false);
         }
         let slot = |axis: usize| Some(plan.links(plan.shape.sizes[axis]?).first()?.slot);
-        let is_square = extent.measure == Measure::Height && slot(1).is_some() && slot(1) == slot(2);
-        let others = if is_square && lines.len() == 1 { extent.length.min(12) } else { 0 };
+        let is_square =
+            extent.measure == Measure::Height && slot(1).is_some() && slot(1) == slot(2);
+        let others = if is_square && lines.len() == 1 {
+            extent.length.min(12)
+        } else {
+            0
+        };
         for across in [lines.start].into_iter().chain(0..others) {
             if self.offer(self.best.draft.cut(extent, lines.clone(), across, plan))? {
                 return ControlFlow::Continue(true);
@@ -178,21 +214,39 @@ impl<'a> Shrinker<'_, 'a> {
 
     /// The first symbol that a tile may be written with.
     fn first_symbol(&self, tile: usize) -> Option<i64> {
-        let Generator { palette, settings, .. } = self.generator;
-        settings.numbers[tile].as_ref().map(|numbers| *numbers.start()).or(palette.symbols[tile].first().copied())
+        let Generator {
+            palette, settings, ..
+        } = self.generator;
+        settings.numbers[tile]
+            .as_ref()
+            .map(|numbers| *numbers.start())
+            .or(palette.symbols[tile].first().copied())
     }
 
     fn clear_cells(&mut self, item: usize) -> ControlFlow<()> {
         let palette = &self.generator.palette;
-        let Some(blank) = self.first_symbol(palette.plain) else { return ControlFlow::Continue(()) };
+        let Some(blank) = self.first_symbol(palette.plain) else {
+            return ControlFlow::Continue(());
+        };
         // Starts and goals are left out of the larger stretches, which they would only spoil.
-        let is_needed =
-            |symbol: i64| palette.quotas.iter().any(|own| own.least > 0 && own.tiles >> palette.tile(symbol) & 1 == 1);
+        let is_needed = |symbol: i64| {
+            palette
+                .quotas
+                .iter()
+                .any(|own| own.least > 0 && own.tiles >> palette.tile(symbol) & 1 == 1)
+        };
         for size in stretches(self.cells(item).len()) {
             let cells = self.cells(item);
-            let is_cleared = |&rank: &usize| cells[rank] != blank && (size == 1 || !is_needed(cells[rank]));
-            for ranks in (0..cells.len()).filter(is_cleared).collect::<Vec<_>>().chunks(size) {
-                self.offer(Some(self.repainted(item, |cells| ranks.iter().for_each(|&rank| cells[rank] = blank))))?;
+            let is_cleared =
+                |&rank: &usize| cells[rank] != blank && (size == 1 || !is_needed(cells[rank]));
+            for ranks in (0..cells.len())
+                .filter(is_cleared)
+                .collect::<Vec<_>>()
+                .chunks(size)
+            {
+                self.offer(Some(self.repainted(item, |cells| {
+                    ranks.iter().for_each(|&rank| cells[rank] = blank)
+                })))?;
             }
         }
         ControlFlow::Continue(())
@@ -200,7 +254,9 @@ impl<'a> Shrinker<'_, 'a> {
 
     /// Tries earlier symbols of the same tile.
     fn lower_symbols(&mut self, item: usize) -> ControlFlow<()> {
-        let Generator { palette, settings, .. } = self.generator;
+        let Generator {
+            palette, settings, ..
+        } = self.generator;
         for rank in 0..self.cells(item).len() {
             let symbol = self.cells(item)[rank];
             let tile = palette.tile(symbol);
@@ -209,7 +265,10 @@ impl<'a> Shrinker<'_, 'a> {
                 None => {
                     let symbols = &palette.symbols[tile];
                     let place = symbols.iter().position(|&own| own == symbol).unwrap_or(0);
-                    between(0, place as i64).into_iter().map(|place| symbols[place as usize]).collect()
+                    between(0, place as i64)
+                        .into_iter()
+                        .map(|place| symbols[place as usize])
+                        .collect()
                 }
             };
             for lower in lower {
@@ -224,24 +283,45 @@ impl<'a> Shrinker<'_, 'a> {
     fn lower_value(&mut self, item: usize) -> ControlFlow<()> {
         let Generator { plan, settings, .. } = self.generator;
         loop {
-            let Item::Value(slot, datum) = self.best.draft.0[item].clone() else { return ControlFlow::Continue(()) };
+            let Item::Value(slot, datum) = self.best.draft.0[item].clone() else {
+                return ControlFlow::Continue(());
+            };
             let value = &plan.values[slot];
             let lower: Vec<Datum> = match (&value.role, &settings.values[slot], &datum) {
                 (Role::Extent(..) | Role::Width | Role::Coordinates(_), ..) => Vec::new(),
-                (_, Some(Allowed::OneOf(choices)), _) => {
-                    choices.iter().take_while(|&own| *own != datum).cloned().collect()
-                }
+                (_, Some(Allowed::OneOf(choices)), _) => choices
+                    .iter()
+                    .take_while(|&own| *own != datum)
+                    .cloned()
+                    .collect(),
                 (_, Some(Allowed::Range(range)), &Datum::Number(number)) => {
-                    between(0.clamp(*range.start(), *range.end()), number).into_iter().map(Datum::Number).collect()
+                    between(0.clamp(*range.start(), *range.end()), number)
+                        .into_iter()
+                        .map(Datum::Number)
+                        .collect()
                 }
                 (_, _, &Datum::Number(number)) if value.token == Some(Token::Integer) => {
-                    between(number.min(1), number).into_iter().map(Datum::Number).collect()
+                    between(number.min(1), number)
+                        .into_iter()
+                        .map(Datum::Number)
+                        .collect()
                 }
                 (_, _, Datum::List(letters)) if value.words.is_empty() => {
                     let sizes = stretches(letters.len()).skip(1);
-                    let cuts = sizes.flat_map(|size| (0..letters.len()).step_by(size).map(move |first| (first, size)));
-                    let without = |(first, size)| letters.iter().take(first).chain(letters.iter().skip(first + size));
-                    cuts.take(64).map(|cut| Datum::List(without(cut).cloned().collect())).collect()
+                    let cuts = sizes.flat_map(|size| {
+                        (0..letters.len())
+                            .step_by(size)
+                            .map(move |first| (first, size))
+                    });
+                    let without = |(first, size)| {
+                        letters
+                            .iter()
+                            .take(first)
+                            .chain(letters.iter().skip(first + size))
+                    };
+                    cuts.take(64)
+                        .map(|cut| Datum::List(without(cut).cloned().collect()))
+                        .collect()
                 }
                 _ => Vec::new(),
             };
@@ -279,16 +359,28 @@ impl<'a> Shrinker<'_, 'a> {
     /// Moves a start, a goal or the like out of its line, so that the line can go.
     fn rearrange(&mut self, item: usize) -> ControlFlow<()> {
         let Generator { plan, palette, .. } = self.generator;
-        let (Item::Board(_, size, cells), draft) = (self.best.draft.0[item].clone(), self.best.draft.clone()) else {
+        let (Item::Board(_, size, cells), draft) =
+            (self.best.draft.0[item].clone(), self.best.draft.clone())
+        else {
             return ControlFlow::Continue(());
         };
-        let marks = size.iter().zip(&cells).filter(|(_, symbol)| palette.is_counted(palette.tile(**symbol)));
+        let marks = size
+            .iter()
+            .zip(&cells)
+            .filter(|(_, symbol)| palette.is_counted(palette.tile(**symbol)));
         for (mark, _) in marks.filter(|_| cells.len() <= MOST_CELLS_TO_REARRANGE) {
-            for extent in draft.extents_at(item).into_iter().filter(|extent| extent.length > 1) {
-                let along = |cell: crate::Cell| [cell.level, cell.row, cell.col][extent.measure as usize] as usize;
+            for extent in draft
+                .extents_at(item)
+                .into_iter()
+                .filter(|extent| extent.length > 1)
+            {
+                let along = |cell: crate::Cell| {
+                    [cell.level, cell.row, cell.col][extent.measure as usize] as usize
+                };
                 let line = along(mark);
                 for to in size.iter().filter(|&to| along(to) != line) {
-                    let moved = self.repainted(item, |cells| cells.swap(size.rank(mark), size.rank(to)));
+                    let moved =
+                        self.repainted(item, |cells| cells.swap(size.rank(mark), size.rank(to)));
                     if self.offer(moved.cut(extent, line..line + 1, mark.col as usize, plan))? {
                         return ControlFlow::Continue(());
                     }
@@ -301,6 +393,10 @@ impl<'a> Shrinker<'_, 'a> {
 
 /// `low`, then numbers that close in on `high` from its side without reaching it.
 fn between(low: i64, high: i64) -> Vec<i64> {
-    let gaps = std::iter::successors(Some(i128::from(high) - i128::from(low)), |gap| Some(gap / 2));
-    gaps.take_while(|&gap| gap != 0).map(|gap| (i128::from(high) - gap) as i64).collect()
+    let gaps = std::iter::successors(Some(i128::from(high) - i128::from(low)), |gap| {
+        Some(gap / 2)
+    });
+    gaps.take_while(|&gap| gap != 0)
+        .map(|gap| (i128::from(high) - gap) as i64)
+        .collect()
 }

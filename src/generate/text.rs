@@ -9,7 +9,15 @@ use crate::check::model::{Count, Format, Token};
 use crate::eval::Datum;
 
 /// Unless the example breaks it, the values of one round stand on one line, up to a board or a loop.
-pub fn write(items: &[Item], Generator { plan, palette, layout, .. }: &Generator) -> String {
+pub fn write(
+    items: &[Item],
+    Generator {
+        plan,
+        palette,
+        layout,
+        ..
+    }: &Generator,
+) -> String {
     let mut out = String::new();
     // Whether the next thing on the line needs no space before it, and whether punctuation needs none.
     let (mut joins, mut is_closed) = (false, true);
@@ -25,7 +33,11 @@ pub fn write(items: &[Item], Generator { plan, palette, layout, .. }: &Generator
     for (index, item) in items.iter().enumerate() {
         match item {
             Item::Literal(text) => {
-                begin(&mut out, joins || is_closed && text.starts_with([',', ';', ':', ')', ']', '}']), false);
+                begin(
+                    &mut out,
+                    joins || is_closed && text.starts_with([',', ';', ':', ')', ']', '}']),
+                    false,
+                );
                 out.push_str(text);
                 (joins, is_closed) = (text.ends_with(['(', '[', '{', '=', ',', '#']), true);
                 if layout.literal(text).ends_line {
@@ -39,13 +51,25 @@ pub fn write(items: &[Item], Generator { plan, palette, layout, .. }: &Generator
                 }
                 begin(&mut out, joins, false);
                 let width = |item: &Item| {
-                    if let Item::Board(_, size, _) = item { Some(Datum::Number(size.width as i64)) } else { None }
+                    if let Item::Board(_, size, _) = item {
+                        Some(Datum::Number(size.width as i64))
+                    } else {
+                        None
+                    }
                 };
-                let width = matches!(value.role, Role::Width).then(|| items[index..].iter().find_map(width)).flatten();
+                let width = matches!(value.role, Role::Width)
+                    .then(|| items[index..].iter().find_map(width))
+                    .flatten();
                 let token = value.token;
-                write_value(width.as_ref().unwrap_or(datum), token == Some(Token::Integer), &mut out);
+                write_value(
+                    width.as_ref().unwrap_or(datum),
+                    token == Some(Token::Integer),
+                    &mut out,
+                );
                 // A square such as `e4`.
-                joins = match [*slot, slot + 1].map(|slot| plan.values.get(slot).map(|value| &value.role)) {
+                joins = match [*slot, slot + 1]
+                    .map(|slot| plan.values.get(slot).map(|value| &value.role))
+                {
                     [Some(Role::Coordinates(own)), Some(Role::Coordinates(next))] => {
                         token == Some(Token::Character) && own[0].place == next[0].place
                     }
@@ -65,13 +89,26 @@ pub fn write(items: &[Item], Generator { plan, palette, layout, .. }: &Generator
             Item::Board(shape, size, cells) => {
                 end_line(&mut out);
                 let Some(format) = shape.format else { continue };
-                begin(&mut out, true, format != Format::Json && shape.sizes[1].is_none());
+                begin(
+                    &mut out,
+                    true,
+                    format != Format::Json && shape.sizes[1].is_none(),
+                );
                 match format {
                     Format::Json => write_json(cells, size.width, palette.alphabet, &mut out),
-                    _ => write_grid(cells, *size, shape.sizes[0].is_some(), palette.alphabet, &mut out),
+                    _ => write_grid(
+                        cells,
+                        *size,
+                        shape.sizes[0].is_some(),
+                        palette.alphabet,
+                        &mut out,
+                    ),
                 }
             }
-            Item::Close(Rounds { count: Count::Until(terminator), .. }) => {
+            Item::Close(Rounds {
+                count: Count::Until(terminator),
+                ..
+            }) => {
                 end_line(&mut out);
                 begin(&mut out, true, false);
                 out.extend([terminator, "\n"]);
@@ -97,7 +134,9 @@ fn write_value(datum: &Datum, is_integer: bool, out: &mut String) {
     match datum {
         Datum::Number(number) if is_integer => out.push_str(itoa::Buffer::new().format(*number)),
         Datum::Number(code) => out.extend(as_char(*code)),
-        Datum::List(letters) => letters.iter().for_each(|letter| write_value(letter, false, out)),
+        Datum::List(letters) => letters
+            .iter()
+            .for_each(|letter| write_value(letter, false, out)),
     }
 }
 
@@ -107,14 +146,29 @@ fn write_grid(cells: &[i64], size: Size, has_levels: bool, alphabet: &Alphabet, 
             out.push_str(if col > 0 && alphabet.numeric { " " } else { "" });
             write_value(&Datum::Number(symbol), alphabet.numeric, out);
         }
-        out.push_str(if has_levels && (line + 1) % size.height == 0 { "\n\n" } else { "\n" });
+        out.push_str(if has_levels && (line + 1) % size.height == 0 {
+            "\n\n"
+        } else {
+            "\n"
+        });
     }
 }
 
 fn write_json(cells: &[i64], width: usize, alphabet: &Alphabet, out: &mut String) {
     let row = |row: &[i64]| match alphabet.numeric {
         true => serde_json::Value::from(row),
-        false => row.iter().filter_map(|&symbol| as_char(symbol)).collect::<String>().into(),
+        false => row
+            .iter()
+            .filter_map(|&symbol| as_char(symbol))
+            .collect::<String>()
+            .into(),
     };
-    out.extend([&cells.chunks(width).map(row).collect::<serde_json::Value>().to_string(), "\n"]);
+    out.extend([
+        &cells
+            .chunks(width)
+            .map(row)
+            .collect::<serde_json::Value>()
+            .to_string(),
+        "\n",
+    ]);
 }

@@ -30,7 +30,11 @@ pub struct Trials<'s, 'a> {
 
 impl<'s, 'a> Trials<'s, 'a> {
     pub fn new(generator: &'s Generator<'a>, shelf: &'s Shelf) -> Self {
-        Self { generator, shelf: shelf.0.iter(), solver: None }
+        Self {
+            generator,
+            shelf: shelf.0.iter(),
+            solver: None,
+        }
     }
 
     /// `text` is the draft written out.
@@ -50,8 +54,18 @@ impl<'s, 'a> Trials<'s, 'a> {
 
 impl<'a> Generator<'a> {
     fn solver(&self) -> Solver<'_> {
-        let memory = if self.settings.given.is_empty() { MEMORY_UNASKED } else { u64::MAX };
-        Solver::new(self.rules, &self.options.clone().max_memory(self.options.max_memory.min(memory)))
+        let memory = if self.settings.given.is_empty() {
+            MEMORY_UNASKED
+        } else {
+            u64::MAX
+        };
+        Solver::new(
+            self.rules,
+            &self
+                .options
+                .clone()
+                .max_memory(self.options.max_memory.min(memory)),
+        )
     }
 
     fn solve<'i>(
@@ -61,7 +75,13 @@ impl<'a> Generator<'a> {
         draft: Draft<'a>,
         text: String,
     ) -> Result<Sample<'a>, Obstacle> {
-        let size = |item: &Item| if let Item::Board(_, size, _) = item { Some(*size) } else { None };
+        let size = |item: &Item| {
+            if let Item::Board(_, size, _) = item {
+                Some(*size)
+            } else {
+                None
+            }
+        };
         let sizes: FxHashSet<_> = draft.0.iter().filter_map(size).collect();
         let (mut output, mut costs, mut is_tidy, mut cases) = (String::new(), Vec::new(), true, 0);
         for case in self.rules.cases(input) {
@@ -78,17 +98,33 @@ impl<'a> Generator<'a> {
         if cases != draft.cases() {
             return Err(Obstacle::Misread);
         }
-        Ok(Sample { rules: self.rules, draft, input: text, output, costs, is_tidy })
+        Ok(Sample {
+            rules: self.rules,
+            draft,
+            input: text,
+            output,
+            costs,
+            is_tidy,
+        })
     }
 
     fn is_tidy(&self, case: &Case) -> bool {
         let (model, board) = (self.plan.model, &case.board);
         let mut scope = Scope::new(&self.plan);
-        case.reads.iter().enumerate().for_each(|(slot, datum)| scope.set(slot, datum.clone()));
+        case.reads
+            .iter()
+            .enumerate()
+            .for_each(|(slot, datum)| scope.set(slot, datum.clone()));
         scope.set_size(board.size);
-        let placed: Vec<Cell> = self.plan.ends.iter().filter_map(|end| scope.cell(end)).collect();
+        let placed: Vec<Cell> = self
+            .plan
+            .ends
+            .iter()
+            .filter_map(|end| scope.cell(end))
+            .collect();
         let on_board = placed.iter().filter(|&&cell| board.size.contains(cell));
-        let mut tiles = on_board.filter_map(|&cell| model.alphabet(board.numeric).tile(board.kind(cell)));
+        let mut tiles =
+            on_board.filter_map(|&cell| model.alphabet(board.numeric).tile(board.kind(cell)));
         let are_apart = placed.len() < 2 || placed[0] != placed[1] || model.goal.when().is_some();
         are_apart && tiles.all(|tile| self.palette.is_ground(tile))
     }

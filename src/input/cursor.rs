@@ -23,7 +23,8 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn skip_blanks(&mut self) {
-        if let [b' ' | b'\n', b'!'..=b'~', ..] | [b'!'..=b'~', ..] = self.text.as_bytes()[self.at..] {
+        if let [b' ' | b'\n', b'!'..=b'~', ..] | [b'!'..=b'~', ..] = self.text.as_bytes()[self.at..]
+        {
             self.at += usize::from(self.text.as_bytes()[self.at] <= b' ');
             return;
         }
@@ -52,7 +53,9 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn follows_digit(&self) -> bool {
-        self.text.as_bytes()[..self.at].last().is_some_and(u8::is_ascii_digit)
+        self.text.as_bytes()[..self.at]
+            .last()
+            .is_some_and(u8::is_ascii_digit)
     }
 
     pub fn only_blanks_remain(&self) -> bool {
@@ -62,7 +65,9 @@ impl<'a> Cursor<'a> {
     /// Whether something other than blanks stands before the cursor on its line.
     pub fn is_mid_line(&self) -> bool {
         let before = self.text[..self.at].chars().rev();
-        before.take_while(|symbol| !matches!(symbol, '\n' | '\r')).any(|symbol| !is_blank(symbol))
+        before
+            .take_while(|symbol| !matches!(symbol, '\n' | '\r'))
+            .any(|symbol| !is_blank(symbol))
     }
 
     /// Up to the next line break.
@@ -72,14 +77,19 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn line_is_blank(&self) -> bool {
-        self.rest().chars().take_while(|symbol| !matches!(symbol, '\n' | '\r')).all(is_blank)
+        self.rest()
+            .chars()
+            .take_while(|symbol| !matches!(symbol, '\n' | '\r'))
+            .all(is_blank)
     }
 
     pub fn next_line(&mut self) {
         self.at = self.line().end;
         // The first comes of writing CRLF to a file that adds its own CR.
-        self.at +=
-            ["\r\r\n", "\r\n", "\n", "\r"].iter().find(|end| self.rest().starts_with(**end)).map_or(0, |end| end.len());
+        self.at += ["\r\r\n", "\r\n", "\n", "\r"]
+            .iter()
+            .find(|end| self.rest().starts_with(**end))
+            .map_or(0, |end| end.len());
     }
 
     /// Up to the next blank.
@@ -92,14 +102,24 @@ impl<'a> Cursor<'a> {
     pub fn integer(&mut self) -> Result<Option<i64>, Fault> {
         let bytes = self.rest().as_bytes();
         let sign = usize::from(matches!(bytes.first(), Some(b'-' | b'+')));
-        let length = sign + bytes[sign..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let length = sign
+            + bytes[sign..]
+                .iter()
+                .take_while(|byte| byte.is_ascii_digit())
+                .count();
         if length == sign {
             return Ok(None);
         }
         let range = self.at..self.at + length;
-        let Some(number) = self.text[range.clone()].parse().ok().filter(|&number| number != i64::MIN) else {
-            let fault = Fault::in_input(range, "this number does not fit in 64 bits").label("too large");
-            return Err(fault.help("if it is several numbers, or a row of digits, separate them with spaces"));
+        let Some(number) = self.text[range.clone()]
+            .parse()
+            .ok()
+            .filter(|&number| number != i64::MIN)
+        else {
+            let fault =
+                Fault::in_input(range, "this number does not fit in 64 bits").label("too large");
+            return Err(fault
+                .help("if it is several numbers, or a row of digits, separate them with spaces"));
         };
         if bytes.get(length) == Some(&b',') {
             self.refuse_thousands(range.clone())?;
@@ -110,7 +130,10 @@ impl<'a> Cursor<'a> {
 
     /// Refuses `1,000` where the comma is plainly not what separates the numbers of its line.
     fn refuse_thousands(&self, number: Range<usize>) -> Result<(), Fault> {
-        let (before, digits) = (&self.text[..number.start], self.text[number.clone()].trim_start_matches(['-', '+']));
+        let (before, digits) = (
+            &self.text[..number.start],
+            self.text[number.clone()].trim_start_matches(['-', '+']),
+        );
         if before.ends_with(',') || digits.len() > 3 || digits.starts_with('0') {
             return Ok(());
         }
@@ -126,15 +149,27 @@ impl<'a> Cursor<'a> {
             return Ok(());
         }
         let whole = number.start..number.end + joined.len();
-        Err(Fault::in_input(whole.clone(), format!("{} could be one number or several", quoted(&self.text[whole])))
-            .label("a thousands separator?")
-            .help("write one number without commas, and several with a space after each comma"))
+        Err(Fault::in_input(
+            whole.clone(),
+            format!(
+                "{} could be one number or several",
+                quoted(&self.text[whole])
+            ),
+        )
+        .label("a thousands separator?")
+        .help("write one number without commas, and several with a space after each comma"))
     }
 
     /// The error for a number that ends here but is written as if it went on, as in `2.5`, `1e3` or `3-4`.
     pub fn fraction(&self) -> Option<Fault> {
-        let goes_on =
-            matches!(self.rest().as_bytes(), [b'.' | b'e' | b'E' | b'_' | b'\'' | b'-' | b'+', b'0'..=b'9', ..]);
+        let goes_on = matches!(
+            self.rest().as_bytes(),
+            [
+                b'.' | b'e' | b'E' | b'_' | b'\'' | b'-' | b'+',
+                b'0'..=b'9',
+                ..
+            ]
+        );
         (goes_on && self.follows_digit()).then(|| {
             let start = self.text[..self.at].trim_end_matches(|symbol: char| symbol.is_ascii_digit()).len();
             let whole = start..self.word().end;
@@ -149,9 +184,13 @@ impl<'a> Cursor<'a> {
         literal.split_whitespace().all(|word| {
             self.skip_blanks();
             let is_digit = |symbol: char| symbol.is_ascii_digit();
-            let matches = self.rest().split_at_checked(word.len()).is_some_and(|(found, after)| {
-                found.eq_ignore_ascii_case(word) && !(word.ends_with(is_digit) && after.starts_with(is_digit))
-            });
+            let matches = self
+                .rest()
+                .split_at_checked(word.len())
+                .is_some_and(|(found, after)| {
+                    found.eq_ignore_ascii_case(word)
+                        && !(word.ends_with(is_digit) && after.starts_with(is_digit))
+                });
             self.at += if matches { word.len() } else { 0 };
             matches
         })
@@ -167,10 +206,16 @@ impl<'a> Cursor<'a> {
             } else {
                 ahead.skip_separator()
             }
-            let Some((found, rest)) = ahead.rest().split_at_checked(word.len()) else { return false };
+            let Some((found, rest)) = ahead.rest().split_at_checked(word.len()) else {
+                return false;
+            };
             is_exact &= found == word;
             ahead.at += word.len();
-            found.eq_ignore_ascii_case(word) && rest.chars().next().is_none_or(|next| is_blank(next) || next == ',')
+            found.eq_ignore_ascii_case(word)
+                && rest
+                    .chars()
+                    .next()
+                    .is_none_or(|next| is_blank(next) || next == ',')
         });
         let found = matches && (is_exact || ahead.only_blanks_remain());
         if found {
@@ -182,15 +227,21 @@ impl<'a> Cursor<'a> {
     /// The error for finding something other than `wanted` here.
     pub fn unexpected(&self, wanted: &str) -> Fault {
         if self.only_blanks_remain() {
-            return Fault::in_input(self.at..self.at, format!("the input ends where {wanted} should be"))
-                .label("ends here")
-                .help("the file may have been cut off, or a count in it may be too high");
+            return Fault::in_input(
+                self.at..self.at,
+                format!("the input ends where {wanted} should be"),
+            )
+            .label("ends here")
+            .help("the file may have been cut off, or a count in it may be too high");
         }
         if let Some(fault) = self.fraction() {
             return fault;
         }
         let word = self.word();
-        let fault = Fault::in_input(word.clone(), format!("expected {wanted}, but found {}", quoted(&self.text[word])));
+        let fault = Fault::in_input(
+            word.clone(),
+            format!("expected {wanted}, but found {}", quoted(&self.text[word])),
+        );
         let is_first = self.text[..self.at].chars().all(is_blank);
         let has_zero_byte = self.rest().chars().take(2).any(|symbol| symbol == '\0');
         fault.label(format!("expected {wanted}")).help(match is_first {

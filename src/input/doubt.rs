@@ -18,11 +18,24 @@ pub enum Sequel {
 impl Sequel {
     pub fn of(input: &Pattern) -> Self {
         let reads = |steps: &[Step]| {
-            steps.iter().any(|step| matches!(step, Step::Literal(_) | Step::Read(..) | Step::Repeat { .. }))
+            steps.iter().any(|step| {
+                matches!(
+                    step,
+                    Step::Literal(_) | Step::Read(..) | Step::Repeat { .. }
+                )
+            })
         };
-        let patterns = std::iter::successors(Some(input), |outer| outer.cases.as_deref().map(|(_, inner)| inner));
+        let patterns = std::iter::successors(Some(input), |outer| {
+            outer.cases.as_deref().map(|(_, inner)| inner)
+        });
         for (depth, pattern) in patterns.enumerate() {
-            let Some(grid) = pattern.before.iter().position(|step| matches!(step, Step::Grid { .. })) else { continue };
+            let Some(grid) = pattern
+                .before
+                .iter()
+                .position(|step| matches!(step, Step::Grid { .. }))
+            else {
+                continue;
+            };
             return match pattern.cases.is_some() || reads(&pattern.before[grid..]) {
                 false if depth == 0 => Self::Nothing,
                 false if !reads(&pattern.before) => Self::Grid,
@@ -35,7 +48,9 @@ impl Sequel {
 
 fn is_numbers(text: &str) -> bool {
     text.contains(|symbol: char| symbol.is_ascii_digit())
-        && text.chars().all(|symbol| symbol.is_ascii_digit() || is_blank(symbol) || ".,-".contains(symbol))
+        && text
+            .chars()
+            .all(|symbol| symbol.is_ascii_digit() || is_blank(symbol) || ".,-".contains(symbol))
 }
 
 /// Refuses a first row that is more likely the end of the header.
@@ -68,17 +83,27 @@ pub fn further_row<'a>(mut after: Cursor<'a>, rows: RowReader, size: Size) -> Op
     } else {
         count == size.cells() || count == size.width || rows.keeps_spaces && count > 0
     };
-    (fits && rows.read(&mut after.clone(), count, &mut Cells::default()).is_ok()).then_some(after)
+    (fits
+        && rows
+            .read(&mut after.clone(), count, &mut Cells::default())
+            .is_ok())
+    .then_some(after)
 }
 
 pub fn padded_grid_goes_on(row: Cursor, size: Size) -> Fault {
-    Fault::in_input(row.line(), format!("the grid of {size} is complete, but another row follows"))
-        .label("one row too many")
-        .help(r#"`" "` is a tile, so an empty line counts as a row; or a size may be too low"#)
+    Fault::in_input(
+        row.line(),
+        format!("the grid of {size} is complete, but another row follows"),
+    )
+    .label("one row too many")
+    .help(r#"`" "` is a tile, so an empty line counts as a row; or a size may be too low"#)
 }
 
 pub fn row_of_spaces(row: Cursor) -> Fault {
-    Fault::in_input(row.line(), "this line of spaces could be a row, or the end of the grid")
-        .label("only spaces")
-        .help("to end the grid, make the line empty; to keep it as a row, give the grid its sizes")
+    Fault::in_input(
+        row.line(),
+        "this line of spaces could be a row, or the end of the grid",
+    )
+    .label("only spaces")
+    .help("to end the grid, make the line empty; to keep it as a row, give the grid its sizes")
 }

@@ -23,14 +23,28 @@ pub struct Drawing {
 }
 
 impl Drawing {
-    pub fn locate(&self, cell: Cell, board: &Board, text: &str, reader: RowReader) -> Option<Range<usize>> {
+    pub fn locate(
+        &self,
+        cell: Cell,
+        board: &Board,
+        text: &str,
+        reader: RowReader,
+    ) -> Option<Range<usize>> {
         if !self.is_drawn || !board.size.contains(cell) {
             return None;
         }
         let line = cell.level as usize * board.size.height + cell.row as usize;
-        let mut cursor =
-            Cursor { text, at: self.rows.get(line).copied().unwrap_or(self.start + line * board.bytes().1) };
-        reader.read(&mut cursor, cell.col as usize + 1, &mut Cells::default()).ok()?;
+        let mut cursor = Cursor {
+            text,
+            at: self
+                .rows
+                .get(line)
+                .copied()
+                .unwrap_or(self.start + line * board.bytes().1),
+        };
+        reader
+            .read(&mut cursor, cell.col as usize + 1, &mut Cells::default())
+            .ok()?;
         let last = text[..cursor.at].chars().next_back()?;
         Some(cursor.at - last.len_utf8()..cursor.at)
     }
@@ -45,15 +59,23 @@ pub struct GridReader<'r, 'a> {
 }
 
 pub fn too_many_cells(range: Range<usize>, size: &str) -> Fault {
-    Fault::in_input(range, format!("a board of {size} has more than the limit of {} cells", limits::CELLS))
-        .label("too large")
-        .help("if the size is a surprise, the numbers of the header may have run together")
-        .limit()
+    Fault::in_input(
+        range,
+        format!(
+            "a board of {size} has more than the limit of {} cells",
+            limits::CELLS
+        ),
+    )
+    .label("too large")
+    .help("if the size is a surprise, the numbers of the header may have run together")
+    .limit()
 }
 
 impl<'a> GridReader<'_, 'a> {
     fn go_to_first_row(&mut self, skips_empty_lines: bool) {
-        if self.cursor.rest().starts_with(',') && (self.rows.alphabet.numeric || !self.rows.alphabet.narrow.has(b',')) {
+        if self.cursor.rest().starts_with(',')
+            && (self.rows.alphabet.numeric || !self.rows.alphabet.narrow.has(b','))
+        {
             self.cursor.skip_trailing_commas();
         }
         if !self.rows.keeps_spaces || self.cursor.is_mid_line() && !self.cursor.line_is_blank() {
@@ -71,22 +93,40 @@ impl<'a> GridReader<'_, 'a> {
     fn take_in_place(&mut self, size: Size) -> Option<(Board<'a>, Drawing)> {
         let rest = self.cursor.rest().as_bytes();
         let lines = size.depth * size.height;
-        let line_end: &[u8] = if rest.get(size.width) == Some(&b'\r') { b"\r\n" } else { b"\n" };
+        let line_end: &[u8] = if rest.get(size.width) == Some(&b'\r') {
+            b"\r\n"
+        } else {
+            b"\n"
+        };
         let stride = size.width + line_end.len();
-        let text = rest.get(..lines * stride - line_end.len()).filter(|_| !self.rows.alphabet.numeric)?;
-        let ends_row = |end: usize| rest[end] == line_end[0] && rest[end + line_end.len() - 1] == b'\n';
+        let text = rest
+            .get(..lines * stride - line_end.len())
+            .filter(|_| !self.rows.alphabet.numeric)?;
+        let ends_row =
+            |end: usize| rest[end] == line_end[0] && rest[end + line_end.len() - 1] == b'\n';
         let is_clean = matches!(rest.get(text.len()), None | Some(b'\r' | b'\n'))
             && (1..lines).all(|line| ends_row(line * stride - line_end.len()))
             && self.symbols.count(self.level, text) == size.cells();
         is_clean.then(|| {
-            let drawing = Drawing { start: self.cursor.at, rows: Vec::new(), is_drawn: true };
+            let drawing = Drawing {
+                start: self.cursor.at,
+                rows: Vec::new(),
+                is_drawn: true,
+            };
             self.cursor.at += text.len();
             (Board::over_text(size, text, stride), drawing)
         })
     }
 
     fn finish(&self, cells: Cells, size: Size, rows: Vec<usize>) -> (Board<'a>, Drawing) {
-        (cells.into_board(size, self.rows.alphabet.numeric), Drawing { start: 0, rows, is_drawn: true })
+        (
+            cells.into_board(size, self.rows.alphabet.numeric),
+            Drawing {
+                start: 0,
+                rows,
+                is_drawn: true,
+            },
+        )
     }
 
     pub fn sized(&mut self, size: Size) -> Result<(Board<'a>, Drawing), Fault> {
@@ -125,14 +165,23 @@ impl<'a> GridReader<'_, 'a> {
                 padded = true;
             } else {
                 let ends_well = match line + 1 == lines {
-                    true if shares_line && (flattened || lines == 1) => !runs_on || self.may_resume(),
+                    true if shares_line && (flattened || lines == 1) => {
+                        !runs_on || self.may_resume()
+                    }
                     true => {
-                        !runs_on && (self.cursor.line_is_blank() || self.may_resume() && !self.rows.alphabet.numeric)
+                        !runs_on
+                            && (self.cursor.line_is_blank()
+                                || self.may_resume() && !self.rows.alphabet.numeric)
                     }
                     false => flattened || self.cursor.line_is_blank(),
                 };
                 if count < size.width || !ends_well {
-                    return Err(self.wrong_length(first, if flattened { first } else { row }, line, size));
+                    return Err(self.wrong_length(
+                        first,
+                        if flattened { first } else { row },
+                        line,
+                        size,
+                    ));
                 }
             }
         }
@@ -140,10 +189,16 @@ impl<'a> GridReader<'_, 'a> {
         if self.sequel != Sequel::Grid && (stands_alone || padded) {
             let further = doubt::further_row(*self.cursor, self.rows, size);
             // One column, written as a row below its header, is as likely to be one row with its sizes swapped.
-            if stands_alone && (further.is_some() || size.width == 1 && size.depth == 1 && first.at > 0) {
+            if stands_alone
+                && (further.is_some() || size.width == 1 && size.depth == 1 && first.at > 0)
+            {
                 return Err(self.wrong_length(first, first, 0, size));
             } else if let Some(row) = further {
-                return Err(self.with_swap_hint(doubt::padded_grid_goes_on(row, size), first, size));
+                return Err(self.with_swap_hint(
+                    doubt::padded_grid_goes_on(row, size),
+                    first,
+                    size,
+                ));
             }
         }
         Ok(self.finish(cells, size, starts))
@@ -153,8 +208,11 @@ impl<'a> GridReader<'_, 'a> {
     fn may_resume(&self) -> bool {
         let begins_number = |symbol: char| symbol.is_ascii_digit() && !self.cursor.follows_digit();
         let is_next = |symbol: char| is_blank(symbol) || symbol == ',' || begins_number(symbol);
-        let is_unknown_digit = |symbol: char| symbol.is_ascii_digit() && !self.rows.alphabet.narrow.has(symbol as u8);
-        self.cursor.rest().starts_with(|symbol| is_next(symbol) || is_unknown_digit(symbol))
+        let is_unknown_digit =
+            |symbol: char| symbol.is_ascii_digit() && !self.rows.alphabet.narrow.has(symbol as u8);
+        self.cursor
+            .rest()
+            .starts_with(|symbol| is_next(symbol) || is_unknown_digit(symbol))
     }
 
     fn go_to_next_row(&mut self, begins_level: bool) {
@@ -185,14 +243,27 @@ impl<'a> GridReader<'_, 'a> {
             doubt::refuse_long_header(rows[0])?;
         }
         if rows.len() < height.unwrap_or(1) {
-            let wanted = height.map_or("a grid".into(), |height| format!("row {} of {height}", rows.len() + 1));
+            let wanted = height.map_or("a grid".into(), |height| {
+                format!("row {} of {height}", rows.len() + 1)
+            });
             return Err(ahead.unexpected(&wanted));
         }
         let width = match self.rows.keeps_spaces {
-            true => rows.iter().map(|row| row.text[row.line()].chars().count()).max().unwrap_or(0).max(1),
-            false => self.rows.read(&mut rows[0].clone(), usize::MAX, &mut Cells::default())?,
+            true => rows
+                .iter()
+                .map(|row| row.text[row.line()].chars().count())
+                .max()
+                .unwrap_or(0)
+                .max(1),
+            false => self
+                .rows
+                .read(&mut rows[0].clone(), usize::MAX, &mut Cells::default())?,
         };
-        let size = Size { depth: 1, height: rows.len(), width };
+        let size = Size {
+            depth: 1,
+            height: rows.len(),
+            width,
+        };
         if width == 0 {
             return Err(rows[0].unexpected("a row of the grid"));
         } else if size.height.saturating_mul(width) > limits::CELLS {
@@ -207,11 +278,18 @@ impl<'a> GridReader<'_, 'a> {
             if self.rows.keeps_spaces {
                 (count..width).for_each(|_| cells.push_narrow(b' '));
             } else if count != width {
-                let message = format!("row {} has {}, but the first row has {width}", line + 1, counted(count, "cell"));
-                let help =
-                    "every row must be as long as the first; a header or title line above the grid counts as a row";
+                let message = format!(
+                    "row {} has {}, but the first row has {width}",
+                    line + 1,
+                    counted(count, "cell")
+                );
+                let help = "every row must be as long as the first; a header or title line above the grid counts as a row";
                 return Err(Fault::in_input(row.line(), message)
-                    .label(if count < width { "too short" } else { "too long" })
+                    .label(if count < width {
+                        "too short"
+                    } else {
+                        "too long"
+                    })
                     .help(help));
             }
         }
@@ -229,7 +307,11 @@ impl<'a> GridReader<'_, 'a> {
     }
 
     fn cut_off(&self, first: Cursor, lines: usize, size: Size) -> Fault {
-        let fault = self.cursor.unexpected(&format!("row {} of {}", lines + 1, size.depth * size.height));
+        let fault = self.cursor.unexpected(&format!(
+            "row {} of {}",
+            lines + 1,
+            size.depth * size.height
+        ));
         self.with_swap_hint(fault, first, size)
     }
 
@@ -238,23 +320,39 @@ impl<'a> GridReader<'_, 'a> {
         if let Some(fraction) = row.fraction().filter(|_| line == 0) {
             return fraction;
         }
-        let looks_like_header = row.text[row.line()].chars().all(|symbol| symbol.is_ascii_digit() || is_blank(symbol));
+        let looks_like_header = row.text[row.line()]
+            .chars()
+            .all(|symbol| symbol.is_ascii_digit() || is_blank(symbol));
         if !looks_like_header || self.rows.alphabet.numeric || self.rows.cell_follows(row) {
             return fault;
         }
         let wanted = format!("row {} of {}", line + 1, size.depth * size.height);
         Fault::in_input(row.line(), format!("expected {wanted}, but found numbers"))
             .label("not a row of this grid")
-            .help(format!("a row may be missing, or a size wrong; {}", fault.help.as_deref().unwrap_or_default()))
+            .help(format!(
+                "a row may be missing, or a size wrong; {}",
+                fault.help.as_deref().unwrap_or_default()
+            ))
     }
 
     fn wrong_length(&self, first: Cursor, row: Cursor, line: usize, size: Size) -> Fault {
         let count = self.rows.count(row);
         let number = if row.at == first.at { 1 } else { line + 1 };
-        let message = format!("row {number} has {}, but the grid is {} wide", counted(count, "cell"), size.width);
+        let message = format!(
+            "row {number} has {}, but the grid is {} wide",
+            counted(count, "cell"),
+            size.width
+        );
         let fault = Fault::in_input(row.line(), message)
-            .label(if count < size.width { "too short" } else { "too long" })
-            .help(format!("a grid of {size} stands one row a line, or has all its {} cells on one line", size.cells()));
+            .label(if count < size.width {
+                "too short"
+            } else {
+                "too long"
+            })
+            .help(format!(
+                "a grid of {size} stands one row a line, or has all its {} cells on one line",
+                size.cells()
+            ));
         self.with_swap_hint(fault, first, size)
     }
 

@@ -59,7 +59,8 @@ impl Case<'_> {
 
     fn locate(&self, cell: Cell) -> Option<Range<usize>> {
         let reader = RowReader::new(self.rules.model().alphabet(self.board.numeric));
-        self.drawing.locate(cell, &self.board, self.start.text, reader)
+        self.drawing
+            .locate(cell, &self.board, self.start.text, reader)
     }
 
     pub(crate) fn error(&self, fault: Fault) -> Error {
@@ -68,8 +69,12 @@ impl Case<'_> {
             Place::Input(range) => in_input(range.clone()),
             Place::Cell(cell) => in_input(self.locate(*cell).unwrap_or(self.heading())),
             Place::Rules(_) | Place::Nowhere => {
-                let note = Fault::plain(format!("while solving case {}", self.number)).label("this case");
-                return self.rules.error(fault).with_note(note, in_input(self.heading()));
+                let note =
+                    Fault::plain(format!("while solving case {}", self.number)).label("this case");
+                return self
+                    .rules
+                    .error(fault)
+                    .with_note(note, in_input(self.heading()));
             }
         };
         Error::new(fault, excerpt)
@@ -99,24 +104,46 @@ struct Round<'a> {
 impl<'a> Cases<'a> {
     pub(crate) fn new(rules: &'a Rules, input: &'a Input) -> Self {
         let steps = Steps::new(rules.model(), input.decode());
-        Self { rules, name: input.name(), steps, open: Vec::new(), number: 0, started: false }
+        Self {
+            rules,
+            name: input.name(),
+            steps,
+            open: Vec::new(),
+            number: 0,
+            started: false,
+        }
     }
 
     fn advance(&mut self) -> Result<Option<Case<'a>>, Fault> {
-        let mut pattern = (!std::mem::replace(&mut self.started, true)).then(|| &self.rules.model().input);
+        let mut pattern =
+            (!std::mem::replace(&mut self.started, true)).then(|| &self.rules.model().input);
         loop {
             if let Some(pattern) = pattern.take() {
                 let start = self.steps.cursor;
                 self.steps.run(&pattern.before)?;
                 let Some((count, body)) = pattern.cases.as_deref() else {
                     // With a single case, leftover text may be what would have changed its answer.
-                    return if self.open.is_empty() { self.refuse_leftovers() } else { Ok(()) }
-                        .map(|()| Some(self.case(start)));
+                    return if self.open.is_empty() {
+                        self.refuse_leftovers()
+                    } else {
+                        Ok(())
+                    }
+                    .map(|()| Some(self.case(start)));
                 };
-                let (rounds, board) = (self.steps.begin(count)?, Arc::clone(&self.steps.machine.board));
-                self.open.push(Round { rounds, body, after: &pattern.after, board });
+                let (rounds, board) = (
+                    self.steps.begin(count)?,
+                    Arc::clone(&self.steps.machine.board),
+                );
+                self.open.push(Round {
+                    rounds,
+                    body,
+                    after: &pattern.after,
+                    board,
+                });
             }
-            let Some(round) = self.open.last_mut() else { return Ok(None) };
+            let Some(round) = self.open.last_mut() else {
+                return Ok(None);
+            };
             if round.board.id != 0 {
                 self.steps.machine.set_board(Arc::clone(&round.board));
             }
@@ -149,7 +176,12 @@ impl<'a> Cases<'a> {
 
     fn case(&mut self, start: Cursor<'a>) -> Case<'a> {
         self.number += 1;
-        let Steps { machine, places, drawing, .. } = &self.steps;
+        let Steps {
+            machine,
+            places,
+            drawing,
+            ..
+        } = &self.steps;
         Case {
             number: self.number,
             board: Arc::clone(&machine.board),
@@ -176,10 +208,10 @@ impl<'a> Iterator for Cases<'a> {
         let excerpt = |range| Some(Excerpt::new(self.name, text, range));
         Some(Err(match fault.place.clone() {
             Place::Input(range) => Error::new(fault, excerpt(range)),
-            _ => self
-                .rules
-                .error(fault)
-                .with_note(Fault::plain("while reading the input").label("up to here"), excerpt(at..at)),
+            _ => self.rules.error(fault).with_note(
+                Fault::plain("while reading the input").label("up to here"),
+                excerpt(at..at),
+            ),
         }))
     }
 }

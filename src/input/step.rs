@@ -42,9 +42,15 @@ pub struct Loop<'a> {
 
 /// Where the input gives the values that `expr` is made of.
 pub fn origin(expr: &Expr, places: &[Range<usize>]) -> Option<Range<usize>> {
-    let read =
-        expr.nodes().filter_map(|node| if let Op::Read(slot) = node.op { places.get(slot).cloned() } else { None });
-    read.filter(|place| !place.is_empty()).reduce(|all, next| all.start.min(next.start)..all.end.max(next.end))
+    let read = expr.nodes().filter_map(|node| {
+        if let Op::Read(slot) = node.op {
+            places.get(slot).cloned()
+        } else {
+            None
+        }
+    });
+    read.filter(|place| !place.is_empty())
+        .reduce(|all, next| all.start.min(next.start)..all.end.max(next.end))
 }
 
 impl<'a> Steps<'a> {
@@ -81,7 +87,11 @@ impl<'a> Steps<'a> {
                     .help("a count is 0 or more"));
             }
         }
-        Ok(Loop { count, rounds_left, round_start: None })
+        Ok(Loop {
+            count,
+            rounds_left,
+            round_start: None,
+        })
     }
 
     pub fn another_round(&mut self, rounds: &mut Loop) -> Result<bool, Fault> {
@@ -104,11 +114,22 @@ impl<'a> Steps<'a> {
         let is_counted = matches!(rounds.count, Count::Times(_));
         let here = self.cursor.at..self.cursor.at;
         if goes_on && was_idle && !is_counted {
-            let fault = Fault::in_input(here, "a round of an input loop read nothing, so the loop would never end");
-            return Err(fault.label("stuck here").help("each round must take something from the input"));
+            let fault = Fault::in_input(
+                here,
+                "a round of an input loop read nothing, so the loop would never end",
+            );
+            return Err(fault
+                .label("stuck here")
+                .help("each round must take something from the input"));
         } else if self.idle_rounds > limits::IDLE_ROUNDS {
-            let message = format!("input loops read nothing in more than the limit of {} rounds", limits::IDLE_ROUNDS);
-            return Err(Fault::in_input(here, message).label("stuck here").help("a count may be too high").limit());
+            let message = format!(
+                "input loops read nothing in more than the limit of {} rounds",
+                limits::IDLE_ROUNDS
+            );
+            return Err(Fault::in_input(here, message)
+                .label("stuck here")
+                .help("a count may be too high")
+                .limit());
         }
         Ok(goes_on)
     }
@@ -124,7 +145,8 @@ impl<'a> Steps<'a> {
                 Step::Grid { sizes, format } => self.grid(sizes, *format)?,
                 Step::Fill { sizes, tile } => {
                     let model = self.machine.model;
-                    let numeric = model.characters.claims().next().is_none() && model.numbers.claims().next().is_some();
+                    let numeric = model.characters.claims().next().is_none()
+                        && model.numbers.claims().next().is_some();
                     let board = Board::filled(self.size(sizes)?, model.alphabet(numeric), *tile);
                     self.machine.set_board(Arc::new(board));
                 }
@@ -169,13 +191,17 @@ impl<'a> Steps<'a> {
             Token::Word => {
                 cursor.at = cursor.word().end;
                 (
-                    (cursor.at > start).then(|| Datum::List(cursor.text[start..cursor.at].chars().map(code).collect())),
+                    (cursor.at > start).then(|| {
+                        Datum::List(cursor.text[start..cursor.at].chars().map(code).collect())
+                    }),
                     "word",
                 )
             }
         };
         let Some(datum) = datum else {
-            return Err(cursor.unexpected(&format!("the {noun} `{}`", self.machine.model.reads[slot])));
+            return Err(
+                cursor.unexpected(&format!("the {noun} `{}`", self.machine.model.reads[slot]))
+            );
         };
         self.machine.set_read(slot, datum);
         self.places[slot] = start..cursor.at;
@@ -188,11 +214,19 @@ impl<'a> Steps<'a> {
             length @ 1.. => Ok(usize::try_from(length).unwrap_or(usize::MAX)),
             0 => {
                 let help = r#"a board needs at least one cell; if zeros end the input, write `cases until "0 0"`"#;
-                Err(self.blame(expr, "a board cannot have a size of 0".into()).label("zero").help(help))
+                Err(self
+                    .blame(expr, "a board cannot have a size of 0".into())
+                    .label("zero")
+                    .help(help))
             }
             length => {
-                let fault = self.blame(expr, format!("a board cannot have the negative size {length}"));
-                Err(fault.label("negative").help("rows and columns are counted from 1 up"))
+                let fault = self.blame(
+                    expr,
+                    format!("a board cannot have the negative size {length}"),
+                );
+                Err(fault
+                    .label("negative")
+                    .help("rows and columns are counted from 1 up"))
             }
         }
     }
@@ -200,19 +234,36 @@ impl<'a> Steps<'a> {
     fn size(&mut self, sizes: &[Expr]) -> Result<Size, Fault> {
         let (levels, flat) = sizes.split_at(sizes.len() - 2);
         let depth = levels.first().map_or(Ok(1), |levels| self.length(levels))?;
-        let size = Size { depth, height: self.length(&flat[0])?, width: self.length(&flat[1])? };
+        let size = Size {
+            depth,
+            height: self.length(&flat[0])?,
+            width: self.length(&flat[1])?,
+        };
         if size.height.saturating_mul(size.width).saturating_mul(depth) > limits::CELLS {
-            let place =
-                sizes.iter().filter_map(|size| origin(size, &self.places)).reduce(|all, next| all.start..next.end);
-            return Err(too_many_cells(place.unwrap_or(self.cursor.at..self.cursor.at), &size.to_string()));
+            let place = sizes
+                .iter()
+                .filter_map(|size| origin(size, &self.places))
+                .reduce(|all, next| all.start..next.end);
+            return Err(too_many_cells(
+                place.unwrap_or(self.cursor.at..self.cursor.at),
+                &size.to_string(),
+            ));
         }
         Ok(size)
     }
 
     fn grid(&mut self, sizes: &[Expr], format: Format) -> Result<(), Fault> {
         let model = self.machine.model;
-        let size = if sizes.len() >= 2 { Some(self.size(sizes)?) } else { None };
-        let height = if let [rows] = sizes { Some(self.length(rows)?) } else { None };
+        let size = if sizes.len() >= 2 {
+            Some(self.size(sizes)?)
+        } else {
+            None
+        };
+        let height = if let [rows] = sizes {
+            Some(self.length(rows)?)
+        } else {
+            None
+        };
         let rows = RowReader::new(model.alphabet(format == Format::Numbers));
         let mut reader = GridReader {
             cursor: &mut self.cursor,
@@ -239,8 +290,13 @@ impl<'a> Steps<'a> {
         let cell = self.machine.point(place)?;
         let size = self.machine.board.size;
         if !size.contains(cell) {
-            let fault = self.blame(place, format!("`put` at {cell} is off the board, which is {size}"));
-            return Err(fault.label("off the board").help("cells are `(row, col)`, counted from 0"));
+            let fault = self.blame(
+                place,
+                format!("`put` at {cell} is off the board, which is {size}"),
+            );
+            return Err(fault
+                .label("off the board")
+                .help("cells are `(row, col)`, counted from 0"));
         }
         self.machine.stand(cell);
         let value = value.map(|value| self.machine.word(value)).transpose()?;

@@ -31,7 +31,11 @@ enum Bytes {
 impl Input {
     /// Takes UTF-8, or UTF-16 with a byte-order mark.
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.into(), bytes: Bytes::Owned(bytes.into()), converted: OnceLock::new() }
+        Self {
+            name: name.into(),
+            bytes: Bytes::Owned(bytes.into()),
+            converted: OnceLock::new(),
+        }
     }
 
     /// Reads to the end, as of standard input.
@@ -49,7 +53,10 @@ impl Input {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let name = path.as_ref().display().to_string();
         let file = File::open(path).map_err(|error| unreadable(&name, &error))?;
-        let length = file.metadata().map_err(|error| unreadable(&name, &error))?.len();
+        let length = file
+            .metadata()
+            .map_err(|error| unreadable(&name, &error))?
+            .len();
         within_limit(&name, length)?;
         if length < WORTH_MAPPING {
             return Self::read(name, file);
@@ -57,7 +64,11 @@ impl Input {
         // SAFETY: the mapping is only read, and stays valid unless another process changes the file
         // meanwhile, which the documentation above rules out.
         match unsafe { memmap2::MmapOptions::new().populate().map(&file) } {
-            Ok(map) => Ok(Self { name, bytes: Bytes::Mapped(map), converted: OnceLock::new() }),
+            Ok(map) => Ok(Self {
+                name,
+                bytes: Bytes::Mapped(map),
+                converted: OnceLock::new(),
+            }),
             Err(_) => Self::read(name, file),
         }
     }
@@ -86,6 +97,14 @@ fn within_limit(name: &str, length: u64) -> Result<(), Error> {
     if length <= limits::INPUT_BYTES as u64 {
         return Ok(());
     }
-    let message = format!("`{name}` is larger than the limit of {} GiB for an input", limits::INPUT_BYTES >> 30);
-    Err(Error::new(Fault::plain(message).help("split it into several files").limit(), None))
+    let message = format!(
+        "`{name}` is larger than the limit of {} GiB for an input",
+        limits::INPUT_BYTES >> 30
+    );
+    Err(Error::new(
+        Fault::plain(message)
+            .help("split it into several files")
+            .limit(),
+        None,
+    ))
 }

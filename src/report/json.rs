@@ -19,8 +19,13 @@ pub fn line(view: &View) -> String {
         object["start_state"] = state(&route.start_state, levels);
     }
     // `goal farthest TILES` costs 0 on a board that has none of them.
-    let has_nowhere_to_go = answer.cost() == Some(0) && matches!(view.case.rules.model().goal, Goal::Farthest(_));
-    object["route"] = answer.route().map(|route| entries(route, levels)).or(has_nowhere_to_go.then(Vec::new)).into();
+    let has_nowhere_to_go =
+        answer.cost() == Some(0) && matches!(view.case.rules.model().goal, Goal::Farthest(_));
+    object["route"] = answer
+        .route()
+        .map(|route| entries(route, levels))
+        .or(has_nowhere_to_go.then(Vec::new))
+        .into();
     object.to_string()
 }
 
@@ -32,18 +37,35 @@ fn entries(route: &Route, levels: bool) -> Vec<Json> {
         }
         entry
     };
-    let start =
-        (route.start_cost != 0).then(|| entry("start", route.start, route.start, route.start_cost, &route.start_state));
-    let steps = route.steps.iter().map(|step| entry(&step.action, step.from, step.to, step.cost, &step.state));
+    let start = (route.start_cost != 0).then(|| {
+        entry(
+            "start",
+            route.start,
+            route.start,
+            route.start_cost,
+            &route.start_state,
+        )
+    });
+    let steps = route
+        .steps
+        .iter()
+        .map(|step| entry(&step.action, step.from, step.to, step.cost, &step.state));
     start.into_iter().chain(steps).collect()
 }
 
 fn cell(Cell { level, row, col }: Cell, levels: bool) -> Json {
-    if levels || level != 0 { json!([level, row, col]) } else { json!([row, col]) }
+    if levels || level != 0 {
+        json!([level, row, col])
+    } else {
+        json!([row, col])
+    }
 }
 
 fn state(values: &[(Arc<str>, Value)], levels: bool) -> Json {
-    values.iter().map(|(name, own)| (name.to_string(), value(own, levels))).collect()
+    values
+        .iter()
+        .map(|(name, own)| (name.to_string(), value(own, levels)))
+        .collect()
 }
 
 fn value(own: &Value, levels: bool) -> Json {

@@ -78,7 +78,10 @@ impl Route {
     pub(crate) fn new(mover: &Mover, Trail { start, hops }: &Trail) -> Self {
         let model = mover.machine.model;
         let declared = &model.states[..model.wreckage.unwrap_or(model.states.len())];
-        let names: Vec<Arc<str>> = declared.iter().map(|state| state.name.as_str().into()).collect();
+        let names: Vec<Arc<str>> = declared
+            .iter()
+            .map(|state| state.name.as_str().into())
+            .collect();
         let values = |state: StateId| -> Vec<(Arc<str>, Value)> {
             let values = declared
                 .iter()
@@ -97,7 +100,11 @@ impl Route {
             };
             for (action, cost) in &hop.destructions {
                 paid += cost;
-                let total = if model.minimize_max { at.cost.max(paid) } else { at.cost + paid };
+                let total = if model.minimize_max {
+                    at.cost.max(paid)
+                } else {
+                    at.cost + paid
+                };
                 steps.push(Step {
                     action: Arc::clone(action),
                     from,
@@ -122,7 +129,12 @@ impl Route {
                 state: values(at.state),
             });
         }
-        Self { start: start.cell, start_cost: start.cost, start_state: values(start.state), steps }
+        Self {
+            start: start.cell,
+            start_cost: start.cost,
+            start_state: values(start.state),
+            steps,
+        }
     }
 }
 
@@ -130,7 +142,12 @@ impl Value {
     pub(crate) fn new(word: Word, kind: &Type, machine: &Machine) -> Self {
         match (kind, kind.items()) {
             (_, Some((set, item))) => Self::Set(
-                machine.heap.members(word, set).iter().map(|&member| Self::new(member, &item, machine)).collect(),
+                machine
+                    .heap
+                    .members(word, set)
+                    .iter()
+                    .map(|&member| Self::new(member, &item, machine))
+                    .collect(),
             ),
             (Type::Bool, _) => Self::Bool(word != 0),
             (Type::Name, _) => Self::Name(machine.model.names[word as usize].clone()),
@@ -150,7 +167,9 @@ impl fmt::Display for Value {
             Self::Name(name) => name.fmt(out),
             Self::Cell(cell) => cell.fmt(out),
             Self::Direction(offset) => {
-                let units = Cell::COMPASS.into_iter().chain([Cell::STAY, Cell::ABOVE, Cell::BELOW]);
+                let units = Cell::COMPASS
+                    .into_iter()
+                    .chain([Cell::STAY, Cell::ABOVE, Cell::BELOW]);
                 match units
                     .zip(["north", "east", "south", "west", "stay", "above", "below"])
                     .find(|(unit, _)| unit == offset)
@@ -160,7 +179,15 @@ impl fmt::Display for Value {
                 }
             }
             Self::Set(members) => {
-                write!(out, "{{{}}}", members.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
+                write!(
+                    out,
+                    "{{{}}}",
+                    members
+                        .iter()
+                        .map(Self::to_string)
+                        .collect::<Vec<_>>()
+                        .join(", ")
+                )
             }
         }
     }

@@ -60,14 +60,25 @@ impl<'a> Scene<'a> {
         let route = view.answer.route();
         let steps = route.map_or(&[][..], |route| &route.steps);
         let (mut starts, goals): (Vec<Cell>, _) = match route {
-            Some(route) => (vec![route.start], vec![steps.last().map_or(route.start, |step| step.to)]),
+            Some(route) => (
+                vec![route.start],
+                vec![steps.last().map_or(route.start, |step| step.to)],
+            ),
             None => (
                 ends.starts.iter().map(|start| start.cell).collect(),
-                view.answer.goal().map_or_else(|| ends.goals.unwrap_or_default().into_vec(), |goal| vec![goal]),
+                view.answer.goal().map_or_else(
+                    || ends.goals.unwrap_or_default().into_vec(),
+                    |goal| vec![goal],
+                ),
             ),
         };
         starts.dedup();
-        let visited = || steps.iter().map(|step| step.to).chain(starts.iter().chain(&goals).copied());
+        let visited = || {
+            steps
+                .iter()
+                .map(|step| step.to)
+                .chain(starts.iter().chain(&goals).copied())
+        };
         let span = |length: usize, margin: i64, axis: fn(Cell) -> i64| {
             let least = -margin.min(1)..length as i64 + margin.min(1);
             let visited = visited().filter(|&cell| frame.contains(cell)).map(axis);
@@ -93,7 +104,12 @@ impl<'a> Scene<'a> {
     }
 
     fn census(&self) -> Vec<Entry> {
-        let empty = |tile| Entry { tile, cells: 0, symbols: Vec::new(), has_more: false };
+        let empty = |tile| Entry {
+            tile,
+            cells: 0,
+            symbols: Vec::new(),
+            has_more: false,
+        };
         let mut entries: Vec<Entry> = (0..self.model.tiles.len()).map(empty).collect();
         for cell in self.cells() {
             let (entry, symbol) = (&mut entries[self.tile(cell)], self.symbol(cell));
@@ -110,14 +126,29 @@ impl<'a> Scene<'a> {
 
     fn choose_stand_ins(&self) -> Vec<char> {
         let mut chosen = vec!['?'; self.model.tiles.len()];
-        for entry in self.legend.iter().filter(|entry| entry.symbols.contains(&None)) {
+        for entry in self
+            .legend
+            .iter()
+            .filter(|entry| entry.symbols.contains(&None))
+        {
             let tile = &self.model.tiles[entry.tile];
-            let usual = if self.model.solid.has(entry.tile) { '#' } else { '.' };
+            let usual = if self.model.solid.has(entry.tile) {
+                '#'
+            } else {
+                '.'
+            };
             let is_free = |&symbol: &char| {
-                let owner = self.alphabet.tile_of_symbol(u32::from(symbol).into()).filter(|_| !self.alphabet.numeric);
+                let owner = self
+                    .alphabet
+                    .tile_of_symbol(u32::from(symbol).into())
+                    .filter(|_| !self.alphabet.numeric);
                 !chosen.contains(&symbol) && owner.is_none_or(|owner| owner == entry.tile)
             };
-            let mut candidates = [usual].into_iter().chain(tile.name.chars().take(1)).chain('a'..='z').chain('α'..='ω');
+            let mut candidates = [usual]
+                .into_iter()
+                .chain(tile.name.chars().take(1))
+                .chain('a'..='z')
+                .chain('α'..='ω');
             chosen[entry.tile] = candidates.find(is_free).unwrap_or('?');
         }
         chosen
@@ -125,11 +156,15 @@ impl<'a> Scene<'a> {
 
     pub fn cells(&self) -> impl Iterator<Item = Cell> {
         let line = move |level, row| self.cols.clone().map(move |col| Cell::new(level, row, col));
-        self.levels.clone().flat_map(move |level| self.rows.clone().flat_map(move |row| line(level, row)))
+        self.levels
+            .clone()
+            .flat_map(move |level| self.rows.clone().flat_map(move |row| line(level, row)))
     }
 
     pub fn shows(&self, cell: Cell) -> bool {
-        self.levels.contains(&cell.level) && self.rows.contains(&cell.row) && self.cols.contains(&cell.col)
+        self.levels.contains(&cell.level)
+            && self.rows.contains(&cell.row)
+            && self.cols.contains(&cell.col)
     }
 
     pub fn is_margin(&self, cell: Cell) -> bool {
@@ -137,7 +172,11 @@ impl<'a> Scene<'a> {
     }
 
     pub fn tile(&self, cell: Cell) -> TileId {
-        let kind = if self.is_margin(cell) { self.frame.margin_kind } else { self.view.case.board.kind(cell) };
+        let kind = if self.is_margin(cell) {
+            self.frame.margin_kind
+        } else {
+            self.view.case.board.kind(cell)
+        };
         self.alphabet.tile(kind).unwrap_or(0)
     }
 
@@ -150,10 +189,17 @@ impl<'a> Scene<'a> {
     }
 
     fn written(&self, tile: TileId, symbol: Option<i64>) -> String {
-        let text = symbol.map_or_else(|| self.stand_ins[tile].into(), |symbol| self.alphabet.written(symbol));
+        let text = symbol.map_or_else(
+            || self.stand_ins[tile].into(),
+            |symbol| self.alphabet.written(symbol),
+        );
         let text = printable(&text);
         // A combining mark needs something to sit on.
-        if text.width() == 0 { format!("◌{text}") } else { text }
+        if text.width() == 0 {
+            format!("◌{text}")
+        } else {
+            text
+        }
     }
 
     /// The cell's symbol, safe to print.
@@ -163,8 +209,14 @@ impl<'a> Scene<'a> {
 
     /// Such as "a b c d …".
     pub fn symbols(&self, entry: &Entry) -> String {
-        let symbols = entry.symbols.iter().map(|&symbol| self.written(entry.tile, symbol).replace(' ', "␣"));
-        symbols.chain(entry.has_more.then(|| "…".into())).collect::<Vec<_>>().join(" ")
+        let symbols = entry
+            .symbols
+            .iter()
+            .map(|&symbol| self.written(entry.tile, symbol).replace(' ', "␣"));
+        symbols
+            .chain(entry.has_more.then(|| "…".into()))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// Such as "rock (solid)".
@@ -192,7 +244,9 @@ impl<'a> Scene<'a> {
             _ => apart,
         };
         match step.way {
-            Way::Straight(offset, count) => offset.zip(offset, |own, _| own.checked_mul(count)).unwrap_or(direct),
+            Way::Straight(offset, count) => offset
+                .zip(offset, |own, _| own.checked_mul(count))
+                .unwrap_or(direct),
             Way::Computed(1) => Offset::new(
                 direct.level,
                 shorter(direct.row, size.height, self.model.wrap_rows),
@@ -208,8 +262,17 @@ impl<'a> Scene<'a> {
             Way::Straight(offset, count) => Some((offset, count)),
             Way::Computed(count) => {
                 let travel = self.travel(step);
-                let share = |own: i64, _| own.checked_rem(count).filter(|&rest| rest == 0).map(|_| own / count);
-                Some((travel.zip(travel, share).filter(|each| count == 1 || each.reach() == 1)?, count))
+                let share = |own: i64, _| {
+                    own.checked_rem(count)
+                        .filter(|&rest| rest == 0)
+                        .map(|_| own / count)
+                };
+                Some((
+                    travel
+                        .zip(travel, share)
+                        .filter(|each| count == 1 || each.reach() == 1)?,
+                    count,
+                ))
             }
             Way::Warp => None,
         }
@@ -219,12 +282,24 @@ impl<'a> Scene<'a> {
     pub fn passed(&self, step: &Step) -> impl Iterator<Item = Cell> {
         let (offset, count) = self.stride(step).unwrap_or_default();
         let size = self.view.case.board.size;
-        let wrapped = |at: i64, length: usize, wraps: bool| if wraps { at.rem_euclid(length as i64) } else { at };
+        let wrapped = |at: i64, length: usize, wraps: bool| {
+            if wraps {
+                at.rem_euclid(length as i64)
+            } else {
+                at
+            }
+        };
         let next = move |cell: &Cell| {
             let Cell { level, row, col } = cell.plus(offset)?;
             let row = wrapped(row, size.height, self.model.wrap_rows);
-            Some(Cell::new(level, row, wrapped(col, size.width, self.model.wrap_cols)))
+            Some(Cell::new(
+                level,
+                row,
+                wrapped(col, size.width, self.model.wrap_cols),
+            ))
         };
-        std::iter::successors(Some(step.from), next).take((count as usize).min(self.frame.size.cells() + 1)).skip(1)
+        std::iter::successors(Some(step.from), next)
+            .take((count as usize).min(self.frame.size.cells() + 1))
+            .skip(1)
     }
 }

@@ -50,19 +50,32 @@ impl Solution {
         stats: Stats,
         keeps_routes: bool,
     ) -> Result<Self, Fault> {
-        let Outcome { arrivals, distances, .. } = outcome;
+        let Outcome {
+            arrivals,
+            distances,
+            ..
+        } = outcome;
         let machine = &mut mover.machine;
         machine.facts.case = case as i64;
         machine.facts.distances.clone_from(&distances);
-        if let Some(distances) = distances.as_ref().filter(|_| machine.model.prints(&Op::Fact(Fact::Reached))) {
-            machine.facts.reached = distances.iter().filter(|&&distance| distance >= 0).count() as i64;
+        if let Some(distances) = distances
+            .as_ref()
+            .filter(|_| machine.model.prints(&Op::Fact(Fact::Reached)))
+        {
+            machine.facts.reached =
+                distances.iter().filter(|&&distance| distance >= 0).count() as i64;
         }
         let size = machine.board.size;
         let mut answers = SmallVec::new();
         for arrival in &arrivals {
             answers.push(Answer::new(mover, arrival, keeps_routes)?);
         }
-        Ok(Self { answers, distances, size, stats })
+        Ok(Self {
+            answers,
+            distances,
+            size,
+            stats,
+        })
     }
 
     /// In the order in which they are printed.
@@ -73,7 +86,10 @@ impl Solution {
     /// The least cost of a cell of the board, if it can be reached and
     /// [`Options::distances`](crate::Options::distances) was set.
     pub fn distance(&self, cell: Cell) -> Option<i64> {
-        let distances = self.distances.as_ref().filter(|_| self.size.contains(cell))?;
+        let distances = self
+            .distances
+            .as_ref()
+            .filter(|_| self.size.contains(cell))?;
         Some(distances[self.size.rank(cell)]).filter(|&distance| distance >= 0)
     }
 
@@ -89,27 +105,53 @@ impl Solution {
 
 impl Answer {
     /// Fills in the rules' template. The machine's facts about the case as a whole must be set.
-    pub(crate) fn new(mover: &mut Mover, arrival: &Arrival, keeps_route: bool) -> Result<Self, Fault> {
-        let Mover { machine, variants, .. } = mover;
+    pub(crate) fn new(
+        mover: &mut Mover,
+        arrival: &Arrival,
+        keeps_route: bool,
+    ) -> Result<Self, Fault> {
+        let Mover {
+            machine, variants, ..
+        } = mover;
         let facts = &mut machine.facts;
         (facts.cost, facts.routes) = (arrival.cost.unwrap_or(0), arrival.routes);
         facts.labels.clear();
         facts.stops.clear();
-        facts.stops.push(arrival.trail.as_ref().map_or(Cell::STAY, |trail| trail.start.cell));
+        facts.stops.push(
+            arrival
+                .trail
+                .as_ref()
+                .map_or(Cell::STAY, |trail| trail.start.cell),
+        );
         for hop in arrival.trail.iter().flat_map(|trail| &trail.hops) {
             let destructions = hop.destructions.iter().map(|(action, _)| action);
-            facts.labels.extend(destructions.chain([&variants[hop.variant].label]).cloned());
+            facts
+                .labels
+                .extend(destructions.chain([&variants[hop.variant].label]).cloned());
             facts.stops.push(hop.landing.there);
         }
         // The output sees the board as it was read.
         machine.state.fill(0);
         machine.stand(arrival.target.unwrap_or_default());
         let mut text = String::new();
-        for piece in if arrival.cost.is_some() { &machine.model.output } else { &machine.model.otherwise } {
+        for piece in if arrival.cost.is_some() {
+            &machine.model.output
+        } else {
+            &machine.model.otherwise
+        } {
             machine.write(piece, &mut text)?;
         }
-        let route = arrival.trail.as_ref().filter(|_| keeps_route).map(|trail| Box::new(Route::new(mover, trail)));
-        Ok(Self { text, cost: arrival.cost, goal: arrival.target, route })
+        let route = arrival
+            .trail
+            .as_ref()
+            .filter(|_| keeps_route)
+            .map(|trail| Box::new(Route::new(mover, trail)));
+        Ok(Self {
+            text,
+            cost: arrival.cost,
+            goal: arrival.target,
+            route,
+        })
     }
 
     /// What the rules' `output` or `otherwise` prints, without the line break that follows it.

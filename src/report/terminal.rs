@@ -25,8 +25,15 @@ const DESTRUCTIBLE: Color = "33";
 #[derive(Clone, Copy)]
 enum Mark {
     Start,
-    Goal { destroyed: bool },
-    Stop { turn: usize, destroyed: bool, again: bool, onward: char },
+    Goal {
+        destroyed: bool,
+    },
+    Stop {
+        turn: usize,
+        destroyed: bool,
+        again: bool,
+        onward: char,
+    },
     Passed(char),
     Reached(i64),
 }
@@ -40,12 +47,21 @@ struct Board<'a> {
 }
 
 pub fn draw(scene: &Scene, width: usize, color: bool) -> String {
-    let mut board = Board { scene, marks: marks(scene), compact: false, color };
+    let mut board = Board {
+        scene,
+        marks: marks(scene),
+        compact: false,
+        color,
+    };
     let gutter = label_width(&scene.rows) + 1;
     let (columns, room) = (scene.cols.clone().count(), width.saturating_sub(gutter));
     let mut cell_width = board.cell_width();
     // Arrows cannot tell the order of leaps, so those keep their numbers.
-    let walks = scene.steps.iter().all(|step| scene.stride(step).is_some_and(|(offset, _)| offset.reach() <= 1));
+    let walks = scene.steps.iter().all(|step| {
+        scene
+            .stride(step)
+            .is_some_and(|(offset, _)| offset.reach() <= 1)
+    });
     if cell_width * columns > room && walks {
         board.compact = true;
         cell_width = board.cell_width();
@@ -54,28 +70,42 @@ pub fn draw(scene: &Scene, width: usize, color: bool) -> String {
     let mut lines = vec![scene.view.heading()];
     for level in scene.levels.clone() {
         for first in scene.cols.clone().step_by(per_strip) {
-            let cols = first..scene.cols.end.min(first.saturating_add_unsigned(per_strip as u64));
+            let cols = first
+                ..scene
+                    .cols
+                    .end
+                    .min(first.saturating_add_unsigned(per_strip as u64));
             let level_name = scene.view.has_levels().then(|| format!("level {level}"));
-            let strip_name = (per_strip < columns).then(|| format!("cols {first} to {}", cols.end - 1));
+            let strip_name =
+                (per_strip < columns).then(|| format!("cols {first} to {}", cols.end - 1));
             let names: Vec<String> = level_name.into_iter().chain(strip_name).collect();
             lines.extend((!names.is_empty()).then(|| names.join(", ")));
             lines.push(board.paint(&board.ruler(cols.clone(), gutter, cell_width), FAINT));
             for row in scene.rows.clone() {
                 let label = board.paint(&columns::right(&row.to_string(), gutter - 1), FAINT);
-                let cells: String =
-                    cols.clone().map(|col| board.cell(Cell::new(level, row, col), cell_width)).collect();
+                let cells: String = cols
+                    .clone()
+                    .map(|col| board.cell(Cell::new(level, row, col), cell_width))
+                    .collect();
                 lines.push(format!("{label} {cells}").trim_end().into());
             }
         }
     }
     lines.extend(columns::flow(&board.key(), width));
-    let tiles = scene.legend.iter().map(|entry| format!("{} {}", scene.symbols(entry), scene.tile_name(entry.tile)));
+    let tiles = scene
+        .legend
+        .iter()
+        .map(|entry| format!("{} {}", scene.symbols(entry), scene.tile_name(entry.tile)));
     lines.extend(columns::flow(&tiles.collect::<Vec<_>>(), width));
     lines.join("\n") + "\n"
 }
 
 fn label_width(range: &std::ops::Range<i64>) -> usize {
-    range.start.to_string().len().max((range.end - 1).to_string().len())
+    range
+        .start
+        .to_string()
+        .len()
+        .max((range.end - 1).to_string().len())
 }
 
 fn arrow(offset: Offset) -> char {
@@ -85,11 +115,23 @@ fn arrow(offset: Offset) -> char {
 
 fn marks(scene: &Scene) -> FxHashMap<Cell, Mark> {
     let mut marks = FxHashMap::default();
-    for (index, step) in scene.steps.iter().enumerate().filter(|(_, step)| !step.destroys && step.from != step.to) {
-        let destroyed = index.checked_sub(1).is_some_and(|before| scene.steps[before].destroys);
+    for (index, step) in scene
+        .steps
+        .iter()
+        .enumerate()
+        .filter(|(_, step)| !step.destroys && step.from != step.to)
+    {
+        let destroyed = index
+            .checked_sub(1)
+            .is_some_and(|before| scene.steps[before].destroys);
         match marks.entry(step.to) {
             Entry::Vacant(entry) => {
-                _ = entry.insert(Mark::Stop { turn: index + 1, destroyed, again: false, onward: '•' })
+                _ = entry.insert(Mark::Stop {
+                    turn: index + 1,
+                    destroyed,
+                    again: false,
+                    onward: '•',
+                })
             }
             Entry::Occupied(mut entry) => {
                 if let Mark::Stop { again, .. } = entry.get_mut() {
@@ -103,11 +145,19 @@ fn marks(scene: &Scene) -> FxHashMap<Cell, Mark> {
     }
     for step in scene.steps.iter().filter(|step| !step.destroys) {
         for cell in scene.passed(step) {
-            marks.entry(cell).or_insert(Mark::Passed(arrow(scene.travel(step))));
+            marks
+                .entry(cell)
+                .or_insert(Mark::Passed(arrow(scene.travel(step))));
         }
     }
     for &goal in &scene.goals {
-        let destroyed = matches!(marks.get(&goal), Some(Mark::Stop { destroyed: true, .. }));
+        let destroyed = matches!(
+            marks.get(&goal),
+            Some(Mark::Stop {
+                destroyed: true,
+                ..
+            })
+        );
         marks.insert(goal, Mark::Goal { destroyed });
     }
     marks.extend(scene.starts.iter().map(|&start| (start, Mark::Start)));
@@ -117,19 +167,38 @@ fn marks(scene: &Scene) -> FxHashMap<Cell, Mark> {
 
 impl Board<'_> {
     fn mark(&self, cell: Cell) -> Option<Mark> {
-        let reached = || self.scene.distance(cell).filter(|_| self.scene.view.answer.route().is_none());
-        self.marks.get(&cell).copied().or_else(|| reached().map(Mark::Reached))
+        let reached = || {
+            self.scene
+                .distance(cell)
+                .filter(|_| self.scene.view.answer.route().is_none())
+        };
+        self.marks
+            .get(&cell)
+            .copied()
+            .or_else(|| reached().map(Mark::Reached))
     }
 
     /// In the roomy form, each has a bracket or a space at both ends.
     fn look(&self, cell: Cell) -> (String, Color) {
-        let either = |compact: char, roomy: String| if self.compact { compact.into() } else { roomy };
-        let unbracketed = |text: String| if self.compact { text } else { format!(" {text} ") };
+        let either =
+            |compact: char, roomy: String| if self.compact { compact.into() } else { roomy };
+        let unbracketed = |text: String| {
+            if self.compact {
+                text
+            } else {
+                format!(" {text} ")
+            }
+        };
         match self.mark(cell) {
             Some(Mark::Start) => (either('►', "[S]".into()), START),
             Some(Mark::Goal { destroyed: false }) => (either('◎', "[G]".into()), GOAL),
             Some(Mark::Goal { destroyed: true }) => (either('◎', "{G}".into()), GOAL),
-            Some(Mark::Stop { turn, destroyed, again, onward }) => match if again { "+" } else { "" } {
+            Some(Mark::Stop {
+                turn,
+                destroyed,
+                again,
+                onward,
+            }) => match if again { "+" } else { "" } {
                 more if destroyed => (either('×', format!("{{{turn}{more}}}")), DESTROYED),
                 more => (either(onward, format!("[{turn}{more}]")), ROUTE),
             },
@@ -148,7 +217,12 @@ impl Board<'_> {
     }
 
     fn cell_width(&self) -> usize {
-        let widest = self.scene.cells().map(|cell| self.look(cell).0.width()).max().unwrap_or(1);
+        let widest = self
+            .scene
+            .cells()
+            .map(|cell| self.look(cell).0.width())
+            .max()
+            .unwrap_or(1);
         widest + usize::from(self.compact && self.scene.view.case.board.numeric)
     }
 
@@ -158,16 +232,26 @@ impl Board<'_> {
     }
 
     fn paint(&self, text: &str, color: Color) -> String {
-        if self.color && color != PLAIN { format!("\x1b[{color}m{text}\x1b[0m") } else { text.into() }
+        if self.color && color != PLAIN {
+            format!("\x1b[{color}m{text}\x1b[0m")
+        } else {
+            text.into()
+        }
     }
 
     /// Each column's number ends above its symbols; where they would touch, only every fifth or tenth is shown.
     fn ruler(&self, cols: std::ops::Range<i64>, gutter: usize, cell_width: usize) -> String {
         let needed = label_width(&self.scene.cols) + 1;
-        let every = [1, 5].into_iter().find(|every| every * cell_width >= needed).unwrap_or(10);
+        let every = [1, 5]
+            .into_iter()
+            .find(|every| every * cell_width >= needed)
+            .unwrap_or(10);
         let mut line = String::new();
         for (col, count) in cols.zip(1..).filter(|(col, _)| col % every as i64 == 0) {
-            let (label, end) = (col.to_string(), gutter + count * cell_width - usize::from(!self.compact));
+            let (label, end) = (
+                col.to_string(),
+                gutter + count * cell_width - usize::from(!self.compact),
+            );
             if line.len() + label.len() <= end {
                 line += &columns::right(&label, end - line.len());
             }
@@ -179,15 +263,50 @@ impl Board<'_> {
     fn key(&self) -> Vec<String> {
         let scene = self.scene;
         let has = |test: fn(&Mark) -> bool| self.marks.values().any(test);
-        let reached = scene.cells().filter(|&cell| scene.distance(cell).is_some()).count();
+        let reached = scene
+            .cells()
+            .filter(|&cell| scene.distance(cell).is_some())
+            .count();
         let reached = format!("reached: {}", counted(reached, "cell"));
         let entries = [
-            (has(|mark| matches!(mark, Mark::Start)), "► start", "[S] start"),
-            (has(|mark| matches!(mark, Mark::Goal { .. })), "◎ goal", "[G] goal"),
-            (has(|mark| matches!(mark, Mark::Stop { destroyed: false, .. })), "→ route", "[n] after turn n"),
-            (scene.steps.iter().any(|step| step.destroys), "× destroyed", "{n} destroyed, and entered on turn n"),
-            (has(|mark| matches!(mark, Mark::Stop { again: true, .. })), "", "+ and again later"),
-            (has(|mark| matches!(mark, Mark::Passed(_))), "→ route", "→ passed"),
+            (
+                has(|mark| matches!(mark, Mark::Start)),
+                "► start",
+                "[S] start",
+            ),
+            (
+                has(|mark| matches!(mark, Mark::Goal { .. })),
+                "◎ goal",
+                "[G] goal",
+            ),
+            (
+                has(|mark| {
+                    matches!(
+                        mark,
+                        Mark::Stop {
+                            destroyed: false,
+                            ..
+                        }
+                    )
+                }),
+                "→ route",
+                "[n] after turn n",
+            ),
+            (
+                scene.steps.iter().any(|step| step.destroys),
+                "× destroyed",
+                "{n} destroyed, and entered on turn n",
+            ),
+            (
+                has(|mark| matches!(mark, Mark::Stop { again: true, .. })),
+                "",
+                "+ and again later",
+            ),
+            (
+                has(|mark| matches!(mark, Mark::Passed(_))),
+                "→ route",
+                "→ passed",
+            ),
             (
                 scene.view.distances.is_some() && scene.view.answer.route().is_none(),
                 &format!("○ {reached}"),
@@ -202,9 +321,13 @@ impl Board<'_> {
             }
         }
         let exit = scene.steps.last().filter(|step| !scene.shows(step.to));
-        key.extend(
-            exit.map(|step| format!("turn {} leaves the board for {}", scene.steps.len(), scene.view.place(step.to))),
-        );
+        key.extend(exit.map(|step| {
+            format!(
+                "turn {} leaves the board for {}",
+                scene.steps.len(),
+                scene.view.place(step.to)
+            )
+        }));
         key
     }
 }

@@ -10,12 +10,33 @@ const MOST_MEMBERS_SHOWN: usize = 6;
 
 pub fn list(view: &View) -> String {
     let heading = view.heading() + "\n";
-    let Some(route) = view.answer.route() else { return heading };
-    let state = if route.start_state.is_empty() { "" } else { "state" };
-    let total = if view.case.rules.model().minimize_max { "max" } else { "total" };
+    let Some(route) = view.answer.route() else {
+        return heading;
+    };
+    let state = if route.start_state.is_empty() {
+        ""
+    } else {
+        "state"
+    };
+    let total = if view.case.rules.model().minimize_max {
+        "max"
+    } else {
+        "total"
+    };
     let mut rows = vec![["turn", "action", "from", "to", "cost", total, state].map(String::from)];
-    let (cost, state) = (route.start_cost.to_string(), changes(view, &[], &route.start_state));
-    rows.push([String::new(), "start".into(), String::new(), view.place(route.start), cost.clone(), cost, state]);
+    let (cost, state) = (
+        route.start_cost.to_string(),
+        changes(view, &[], &route.start_state),
+    );
+    rows.push([
+        String::new(),
+        "start".into(),
+        String::new(),
+        view.place(route.start),
+        cost.clone(),
+        cost,
+        state,
+    ]);
     let mut before = &route.start_state;
     for (step, turn) in route.steps.iter().zip(1_usize..) {
         rows.push([
@@ -33,25 +54,44 @@ pub fn list(view: &View) -> String {
 }
 
 fn changes(view: &View, before: &[(Arc<str>, Value)], after: &[(Arc<str>, Value)]) -> String {
-    let change = |(index, (name, new)): (usize, &(Arc<str>, Value))| match (before.get(index), new) {
+    let change = |(index, (name, new)): (usize, &(Arc<str>, Value))| match (before.get(index), new)
+    {
         (Some((_, old)), _) if old == new => None,
         (Some((_, Value::Set(old))), Value::Set(new)) if new.len() > MOST_MEMBERS_SHOWN => {
             let only_in = |own: &[Value], other: &[Value], sign: char| -> String {
                 let members = own.iter().filter(|member| !other.contains(member));
-                members.map(|member| format!(" {sign} {}", written(view, member))).collect()
+                members
+                    .map(|member| format!(" {sign} {}", written(view, member)))
+                    .collect()
             };
-            Some(format!("{name}{}{}", only_in(old, new, '-'), only_in(new, old, '+')))
+            Some(format!(
+                "{name}{}{}",
+                only_in(old, new, '-'),
+                only_in(new, old, '+')
+            ))
         }
         _ => Some(format!("{name} = {}", written(view, new))),
     };
-    after.iter().enumerate().filter_map(change).collect::<Vec<_>>().join("; ")
+    after
+        .iter()
+        .enumerate()
+        .filter_map(change)
+        .collect::<Vec<_>>()
+        .join("; ")
 }
 
 fn written(view: &View, value: &Value) -> String {
     match value {
         Value::Cell(cell) => cell.written(view.has_levels()),
         Value::Set(members) => {
-            format!("{{{}}}", members.iter().map(|member| written(view, member)).collect::<Vec<_>>().join(", "))
+            format!(
+                "{{{}}}",
+                members
+                    .iter()
+                    .map(|member| written(view, member))
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            )
         }
         _ => value.to_string(),
     }

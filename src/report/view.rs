@@ -33,13 +33,20 @@ pub struct View<'a> {
 impl<'a> View<'a> {
     /// A view of one of the answers to `case`.
     pub fn new(case: &'a Case<'a>, answer: &'a Answer) -> Self {
-        Self { case, answer, distances: None }
+        Self {
+            case,
+            answer,
+            distances: None,
+        }
     }
 
     /// Adds each cell's least cost, if `solution` was found with [`Options::distances`](crate::Options::distances).
     /// It may be a second solution of the same case; the route shown does not change.
     pub fn distances(self, solution: &'a Solution) -> Self {
-        Self { distances: solution.has_distances().then_some(solution), ..self }
+        Self {
+            distances: solution.has_distances().then_some(solution),
+            ..self
+        }
     }
 
     /// A heading, then a line for each turn: its action, cells, cost, the cost so far, and the states that change.
@@ -69,17 +76,27 @@ impl<'a> View<'a> {
 
     /// Such as "row 2, col 0".
     pub(super) fn place(&self, Cell { level, row, col }: Cell) -> String {
-        let level = if self.has_levels() || level != 0 { format!("level {level}, ") } else { String::new() };
+        let level = if self.has_levels() || level != 0 {
+            format!("level {level}, ")
+        } else {
+            String::new()
+        };
         format!("{level}row {row}, col {col}")
     }
 
     /// Such as "Case 1: cost 8 in 8 turns".
     pub(super) fn heading(&self) -> String {
-        let goal = self.answer.goal().map(|goal| format!(", to {}", self.place(goal))).unwrap_or_default();
+        let goal = self
+            .answer
+            .goal()
+            .map(|goal| format!(", to {}", self.place(goal)))
+            .unwrap_or_default();
         let outcome = match (self.answer.cost(), self.answer.route()) {
             (None, _) => "no route".into(),
             (Some(cost), None) => format!("cost {cost}"),
-            (Some(cost), Some(route)) => format!("cost {cost} in {}", counted(route.steps.len(), "turn")),
+            (Some(cost), Some(route)) => {
+                format!("cost {cost} in {}", counted(route.steps.len(), "turn"))
+            }
         };
         format!("Case {}{goal}: {outcome}", self.case.number())
     }

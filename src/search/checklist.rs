@@ -27,8 +27,12 @@ impl Checklist {
             between[from][from] = 0;
         }
         for via in stops.clone() {
-            for (from, to) in stops.clone().flat_map(|from| stops.clone().map(move |to| (from, to))) {
-                between[from][to] = between[from][to].min(between[from][via].saturating_add(between[via][to]));
+            for (from, to) in stops
+                .clone()
+                .flat_map(|from| stops.clone().map(move |to| (from, to)))
+            {
+                between[from][to] =
+                    between[from][to].min(between[from][via].saturating_add(between[via][to]));
             }
         }
         Self { state, between }
@@ -38,23 +42,35 @@ impl Checklist {
     pub fn rests(&self, mover: &Mover, state: StateId, stops: &[Cell]) -> Vec<u64> {
         let heap = &mover.machine.heap;
         let members = heap.unsorted(mover.states.values(state)[self.state], Element::Cell);
-        let left: Option<Vec<usize>> =
-            members.iter().map(|&point| stops.binary_search(&heap.cell(point)).ok()).collect();
-        let Some(left) = left else { return vec![APART; stops.len()] };
+        let left: Option<Vec<usize>> = members
+            .iter()
+            .map(|&point| stops.binary_search(&heap.cell(point)).ok())
+            .collect();
+        let Some(left) = left else {
+            return vec![APART; stops.len()];
+        };
         let tree = self.spanning_tree(&left);
         let nearest = |from: &Vec<u64>| left.iter().map(|&stop| from[stop]).min().unwrap_or(0);
-        self.between.iter().map(|from| nearest(from).saturating_add(tree)).collect()
+        self.between
+            .iter()
+            .map(|from| nearest(from).saturating_add(tree))
+            .collect()
     }
 
     /// Prim's method.
     fn spanning_tree(&self, stops: &[usize]) -> u64 {
-        let mut outside: Vec<(u64, usize)> =
-            stops.iter().enumerate().map(|(index, &stop)| (if index == 0 { 0 } else { APART }, stop)).collect();
+        let mut outside: Vec<(u64, usize)> = stops
+            .iter()
+            .enumerate()
+            .map(|(index, &stop)| (if index == 0 { 0 } else { APART }, stop))
+            .collect();
         let mut total: u64 = 0;
         while let Some(nearest) = (0..outside.len()).min_by_key(|&index| outside[index].0) {
             let (cost, joined) = outside.swap_remove(nearest);
             total = total.saturating_add(cost);
-            outside.iter_mut().for_each(|(cost, stop)| *cost = self.between[joined][*stop].min(*cost));
+            outside
+                .iter_mut()
+                .for_each(|(cost, stop)| *cost = self.between[joined][*stop].min(*cost));
         }
         total
     }

@@ -36,7 +36,11 @@ pub fn routes(
     let model = table.mover.machine.model;
     match graph.count() {
         Some(count @ ..TOO_MANY) => Ok(count as i64),
-        Some(_) => Err(blame(model, "the number of cheapest routes does not fit in 64 bits").label("overflows")),
+        Some(_) => Err(blame(
+            model,
+            "the number of cheapest routes does not fit in 64 bits",
+        )
+        .label("overflows")),
         None => Err(blame(model, "there is no end of cheapest routes")
             .label("has no count")
             .help("a loop that costs nothing lies on one")),
@@ -47,7 +51,10 @@ fn blame(model: &Model, message: &str) -> Fault {
     let mut nodes = model.output.iter().flat_map(|piece| piece.nodes());
     nodes
         .find(|node| node.op == Op::Fact(Fact::Routes))
-        .map_or_else(|| Fault::plain(message), |node| Fault::at(node.span, message))
+        .map_or_else(
+            || Fault::plain(message),
+            |node| Fault::at(node.span, message),
+        )
 }
 
 impl Graph {
@@ -66,8 +73,12 @@ impl Graph {
     ) -> Result<Self, Fault> {
         let layout = Layout::new(table);
         let seeks_first = matches!(table.mover.machine.model.goal, Goal::First { .. });
-        let node = |at: Start| Node { state: at.state, cell: layout.index_or_beyond(at.cell) };
-        let is_cheapest = |at: Start| at.cost as u64 <= end.cost && labels.cost(node(at)) == at.cost as u64;
+        let node = |at: Start| Node {
+            state: at.state,
+            cell: layout.index_or_beyond(at.cell),
+        };
+        let is_cheapest =
+            |at: Start| at.cost as u64 <= end.cost && labels.cost(node(at)) == at.cost as u64;
         let mut graph = Self::default();
         for &start in task.ends.starts.iter().filter(|&&start| is_cheapest(start)) {
             graph.starts = graph.add(node(start)) + 1;
@@ -79,9 +90,15 @@ impl Graph {
                 memory::check(table, 96 * graph.nodes.len(), task.request.memory)?;
             }
             let mover = &mut table.mover;
-            let at = (cell != BEYOND).then(|| Start { cell: layout.cell(cell), state, cost: labels.cost(own) as i64 });
+            let at = (cell != BEYOND).then(|| Start {
+                cell: layout.cell(cell),
+                state,
+                cost: labels.cost(own) as i64,
+            });
             let is_end = match at {
-                Some(at) if seeks_first => goals.has(cell) && mover.meets_goal(at.cell, state, at.cost)?,
+                Some(at) if seeks_first => {
+                    goals.has(cell) && mover.meets_goal(at.cell, state, at.cost)?
+                }
                 Some(_) => cell == end.node.cell,
                 None => true,
             };
@@ -93,8 +110,14 @@ impl Graph {
             for hop in trace::moves(mover, at, None)? {
                 let next = hop.after(at, mover);
                 if is_cheapest(next)
-                    && seen.insert((mover.variants[hop.variant].family, next.cell, next.state, hop.landing.steps))
-                    && (node(next).cell != BEYOND || mover.meets_goal(next.cell, next.state, next.cost)?)
+                    && seen.insert((
+                        mover.variants[hop.variant].family,
+                        next.cell,
+                        next.state,
+                        hop.landing.steps,
+                    ))
+                    && (node(next).cell != BEYOND
+                        || mover.meets_goal(next.cell, next.state, next.cost)?)
                 {
                     let target = graph.add(node(next));
                     graph.sources[target].push(index as u32 - 1);
@@ -116,7 +139,9 @@ impl Graph {
             let sources = self.sources[node].iter().map(|&source| source as usize);
             if is_done {
                 let own = u64::from(node < self.starts);
-                counts[node] = Some(sum(&mut sources.filter_map(|source| counts[source]).chain([own])));
+                counts[node] = Some(sum(&mut sources
+                    .filter_map(|source| counts[source])
+                    .chain([own])));
             } else if counts[node].is_none() {
                 if std::mem::replace(&mut is_open[node], true) {
                     return None;

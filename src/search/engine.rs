@@ -18,7 +18,13 @@ pub enum Engine {
 
 impl Engine {
     /// Every engine.
-    pub const ALL: &[Self] = &[Self::Waypoint, Self::Word, Self::Portable, Self::Dense, Self::Sparse];
+    pub const ALL: &[Self] = &[
+        Self::Waypoint,
+        Self::Word,
+        Self::Portable,
+        Self::Dense,
+        Self::Sparse,
+    ];
 
     /// As `--engine` takes it.
     pub fn name(self) -> &'static str {

@@ -34,9 +34,16 @@ impl Plan {
     pub fn new(automaton: &Automaton) -> Option<Self> {
         let mut states = automaton.states();
         let (_, row) = states.next().filter(|_| states.next().is_none())?;
-        let leaps = row.free.iter().map(|action| if let Action::Leap(leap) = action { Some(leap) } else { None });
-        let leaps: Vec<&Leap> =
-            leaps.filter(|leap| leap.is_none_or(|leap| leap.offset != Offset::STAY)).collect::<Option<_>>()?;
+        let leaps = row.free.iter().map(|action| {
+            if let Action::Leap(leap) = action {
+                Some(leap)
+            } else {
+                None
+            }
+        });
+        let leaps: Vec<&Leap> = leaps
+            .filter(|leap| leap.is_none_or(|leap| leap.offset != Offset::STAY))
+            .collect::<Option<_>>()?;
         let entries = &leaps.first()?.entries;
         if !leaps.iter().all(|leap| Arc::ptr_eq(&leap.entries, entries)) {
             return None;
@@ -44,7 +51,9 @@ impl Plan {
         let mut codes = [0; 256];
         for (code, entry) in codes.iter_mut().zip(entries.iter()) {
             if let Entry::Go { cost, .. } = *entry {
-                *code = u8::try_from(cost).ok().filter(|cost| (1..=COST).contains(cost))?;
+                *code = u8::try_from(cost)
+                    .ok()
+                    .filter(|cost| (1..=COST).contains(cost))?;
             }
         }
         let probes = leaps.iter().flat_map(|leap| &leap.probes);
@@ -53,12 +62,24 @@ impl Plan {
             return None;
         }
         let bit = |kinds: &Kinds| -> u8 { 0x80 >> classes.get_index_of(kinds).unwrap_or(0) };
-        classes.iter().for_each(|kinds| kinds.iter().for_each(|kind| codes[usize::from(kind)] |= bit(kinds)));
-        let probes = |leap: &Leap| leap.probes.iter().map(|probe| (probe.offset, bit(&probe.kinds))).collect();
+        classes.iter().for_each(|kinds| {
+            kinds
+                .iter()
+                .for_each(|kind| codes[usize::from(kind)] |= bit(kinds))
+        });
+        let probes = |leap: &Leap| {
+            leap.probes
+                .iter()
+                .map(|probe| (probe.offset, bit(&probe.kinds)))
+                .collect()
+        };
         Some(Self {
             codes: Codes::new(codes),
             is_unit: automaton.greatest_cost == 1,
-            moves: leaps.iter().map(|leap| (leap.offset, probes(leap))).collect(),
+            moves: leaps
+                .iter()
+                .map(|leap| (leap.offset, probes(leap)))
+                .collect(),
         })
     }
 }
@@ -100,10 +121,18 @@ impl Flat {
             return None;
         }
         self.repeats = if recurs { self.repeats + 1 } else { 0 };
-        if self.pocket.as_ref().is_none_or(|pocket| !pocket.is_for(board)) {
+        if self
+            .pocket
+            .as_ref()
+            .is_none_or(|pocket| !pocket.is_for(board))
+        {
             self.pocket = (self.repeats >= REPEATS_BEFORE_POCKET).then(|| Pocket::new(plan, board));
         }
-        Some(self.pocket.as_mut()?.search(board, starts, goal, limit, plan.codes.level))
+        Some(
+            self.pocket
+                .as_mut()?
+                .search(board, starts, goal, limit, plan.codes.level),
+        )
     }
 
     /// The cost of reaching `goal`, if it is at most `limit`, and how many cells were expanded.
@@ -116,19 +145,41 @@ impl Flat {
         limit: u64,
         memory: u64,
     ) -> Result<(Option<u64>, u64), Fault> {
-        if let Some(wait) = from.waiting.iter().filter(|(cell, _)| *cell == goal).map(|&(_, wait)| wait).min() {
-            return Ok((Some(from.cost + u64::from(wait)).filter(|&cost| cost <= limit), 0));
+        if let Some(wait) = from
+            .waiting
+            .iter()
+            .filter(|(cell, _)| *cell == goal)
+            .map(|&(_, wait)| wait)
+            .min()
+        {
+            return Ok((
+                Some(from.cost + u64::from(wait)).filter(|&cost| cost <= limit),
+                0,
+            ));
         }
         let layout = Layout::new(table);
         if self.cells.is_smaller_than(layout.len) {
             memory::check(table, layout.len, memory.min(u32::MAX.into()))?;
             self.cells.reserve::<u8>(layout.len)?;
         }
-        if self.jumps.as_ref().is_some_and(|jumps| jumps.layout != layout) {
+        if self
+            .jumps
+            .as_ref()
+            .is_some_and(|jumps| jumps.layout != layout)
+        {
             self.jumps = None;
         }
-        let jumps = self.jumps.get_or_insert_with(|| Jumps::new(plan, table, layout));
-        let mut sweep = Sweep::new(table, layout, &plan.codes, self.cells.items(layout.len), &mut self.lists, from);
+        let jumps = self
+            .jumps
+            .get_or_insert_with(|| Jumps::new(plan, table, layout));
+        let mut sweep = Sweep::new(
+            table,
+            layout,
+            &plan.codes,
+            self.cells.items(layout.len),
+            &mut self.lists,
+            from,
+        );
         sweep.search(jumps, goal, limit)
     }
 

@@ -48,19 +48,29 @@ impl<L: Labels> Shortcuts for Reached<'_, '_, L> {
 
     fn covers(&self, cell: Cell, paid: i64) -> bool {
         let Self(frontier, from) = self;
-        from.is_covered(&frontier.labels, frontier.layout.index(cell) as usize, paid as u64, frontier.takes_max)
+        from.is_covered(
+            &frontier.labels,
+            frontier.layout.index(cell) as usize,
+            paid as u64,
+            frontier.takes_max,
+        )
     }
 }
 
 impl Jump {
     #[inline]
     fn passes(&self, kinds: &[u8], from: &Source) -> bool {
-        self.probes.iter().all(|(delta, wanted)| wanted.has(kinds[from.near(*delta)]))
+        self.probes
+            .iter()
+            .all(|(delta, wanted)| wanted.has(kinds[from.near(*delta)]))
     }
 
     #[inline]
     fn aim(&self, kinds: &[u8], from: &Source) -> (usize, Quick) {
-        (from.near(self.delta), self.quick[usize::from(kinds[from.near(self.delta)])])
+        (
+            from.near(self.delta),
+            self.quick[usize::from(kinds[from.near(self.delta)])],
+        )
     }
 }
 
@@ -72,28 +82,53 @@ fn kept_aim(kept: &[(u32, i32)], first: usize, from: &Source) -> (usize, Quick) 
 }
 
 impl<'s, L: Labels> Frontier<'s, L> {
-    pub fn new(labels: L, layout: Layout, kinds: &'s [u8], lists: &'s mut Lists, takes_max: bool) -> Self {
-        Self { labels, layout, overflowed: false, kinds, takes_max, lists, gained: 0, kept: Vec::new() }
+    pub fn new(
+        labels: L,
+        layout: Layout,
+        kinds: &'s [u8],
+        lists: &'s mut Lists,
+        takes_max: bool,
+    ) -> Self {
+        Self {
+            labels,
+            layout,
+            overflowed: false,
+            kinds,
+            takes_max,
+            lists,
+            gained: 0,
+            kept: Vec::new(),
+        }
     }
 
     pub fn bytes(&self, states: usize) -> usize {
-        self.labels.bytes(states) + self.kinds.len() + size_of_val(&self.kept[..]) + size_of_val(&self.lists.gains[..])
+        self.labels.bytes(states)
+            + self.kinds.len()
+            + size_of_val(&self.kept[..])
+            + size_of_val(&self.lists.gains[..])
     }
 
     /// Queues the gains so far, in buckets that span `1 << shift` of cost.
     #[inline]
     pub fn flush(&mut self, queue: &mut Queue, shift: u32) {
         let gains = &self.lists.gains[..std::mem::take(&mut self.gained)];
-        gains.iter().for_each(|gain| queue.push(gain.reached.cost >> shift, gain.reached));
+        gains
+            .iter()
+            .for_each(|gain| queue.push(gain.reached.cost >> shift, gain.reached));
         if self.labels.keeps_parents() {
-            gains.iter().for_each(|gain| self.labels.set_parent(gain.reached.node, gain.parent));
+            gains
+                .iter()
+                .for_each(|gain| self.labels.set_parent(gain.reached.node, gain.parent));
         }
     }
 
     #[inline]
     fn make_room(&mut self, more: usize) {
         if self.lists.gains.len() <= self.gained + more {
-            self.lists.gains.resize(self.gained + more + self.lists.gains.len() / 2 + 1, Gain::default());
+            self.lists.gains.resize(
+                self.gained + more + self.lists.gains.len() / 2 + 1,
+                Gain::default(),
+            );
         }
     }
 
@@ -101,34 +136,51 @@ impl<'s, L: Labels> Frontier<'s, L> {
     pub fn offer(&mut self, node: Node, cost: u64, parent: Node) {
         self.overflowed |= cost > L::CEILING;
         self.make_room(1);
-        self.lists.gains[self.gained] = Gain { reached: Source { node, cost }, parent };
+        self.lists.gains[self.gained] = Gain {
+            reached: Source { node, cost },
+            parent,
+        };
         self.gained += usize::from(self.labels.improve(node, cost));
     }
 
     /// The nodes must all have the row that `program` is for.
-    pub fn expand(&mut self, program: &Program, nodes: &[Source], mover: &mut Mover) -> Result<(), Fault> {
+    pub fn expand(
+        &mut self,
+        program: &Program,
+        nodes: &[Source],
+        mover: &mut Mover,
+    ) -> Result<(), Fault> {
         if program.forced.is_empty() {
-            return program.free.iter().try_for_each(|op| self.run(op, nodes, mover));
+            return program
+                .free
+                .iter()
+                .try_for_each(|op| self.run(op, nodes, mover));
         }
         let mut unforced = std::mem::take(&mut self.lists.unforced);
         unforced.clear();
         for &from in nodes {
-            if !program
-                .forced
-                .iter()
-                .try_fold(false, |any, op| Ok::<_, Fault>(any | self.act(op, from, mover, true)?))?
-            {
+            if !program.forced.iter().try_fold(false, |any, op| {
+                Ok::<_, Fault>(any | self.act(op, from, mover, true)?)
+            })? {
                 unforced.push(from);
             }
         }
-        program.free.iter().try_for_each(|op| self.run(op, &unforced, mover))?;
+        program
+            .free
+            .iter()
+            .try_for_each(|op| self.run(op, &unforced, mover))?;
         self.lists.unforced = unforced;
         Ok(())
     }
 
     /// Like `expand` for one node. Where few share a row, branches cost less than setting up each move's loop.
     #[inline]
-    pub fn expand_one(&mut self, program: &Program, from: Source, mover: &mut Mover) -> Result<(), Fault> {
+    pub fn expand_one(
+        &mut self,
+        program: &Program,
+        from: Source,
+        mover: &mut Mover,
+    ) -> Result<(), Fault> {
         if !program.forced.is_empty() {
             return self.expand(program, &[from], mover);
         }
@@ -137,10 +189,19 @@ impl<'s, L: Labels> Frontier<'s, L> {
                 Op::Jump(jump) | Op::Stay(jump) if !jump.passes(self.kinds, &from) => continue,
                 Op::Jump(jump) => jump.aim(self.kinds, &from),
                 Op::Ask(variant) => kept_aim(&self.kept, variant * self.layout.len, &from),
-                _ => (0, Quick { cost: Quick::SLOW, next: SAME }),
+                _ => (
+                    0,
+                    Quick {
+                        cost: Quick::SLOW,
+                        next: SAME,
+                    },
+                ),
             };
             if cost >= 0 {
-                let (node, total) = (from.to(there, next), from.total(cost as u64, self.takes_max));
+                let (node, total) = (
+                    from.to(there, next),
+                    from.total(cost as u64, self.takes_max),
+                );
                 if total < self.labels.cost(node) {
                     self.offer(node, total, from.node);
                 }
@@ -162,7 +223,9 @@ impl<'s, L: Labels> Frontier<'s, L> {
                     .for_each(|list| list.resize(list.len().max(nodes.len()), Source::default()));
                 let (labels, delta, mut nodes) = (&self.labels, jump.delta, nodes);
                 // Most moves lead somewhere that is already as cheap, which one look at its label shows.
-                if let Some((least, next)) = jump.bound.filter(|_| !self.takes_max && nodes.len() > 2) {
+                if let Some((least, next)) =
+                    jump.bound.filter(|_| !self.takes_max && nodes.len() > 2)
+                {
                     let count = relax::sift(nodes, &mut hopeful, move |from| {
                         labels.cost(from.to(from.near(delta), next)) > from.cost + least
                     });
@@ -170,7 +233,9 @@ impl<'s, L: Labels> Frontier<'s, L> {
                 }
                 if !jump.probes.is_empty() {
                     let count = relax::sift(nodes, &mut passing, |from| {
-                        jump.probes.iter().fold(true, |all, (delta, wanted)| all & wanted.has(kinds[from.near(*delta)]))
+                        jump.probes.iter().fold(true, |all, (delta, wanted)| {
+                            all & wanted.has(kinds[from.near(*delta)])
+                        })
                     });
                     nodes = &passing[..count];
                 }
@@ -180,8 +245,17 @@ impl<'s, L: Labels> Frontier<'s, L> {
             }
             Op::Stay(jump) => {
                 let quick = match jump.leap.entry(0) {
-                    Entry::Go { cost: cost @ ..=MOST_QUICK_COST, next } => Quick { cost: cost as i32, next },
-                    _ => Quick { cost: Quick::SLOW, next: SAME },
+                    Entry::Go {
+                        cost: cost @ ..=MOST_QUICK_COST,
+                        next,
+                    } => Quick {
+                        cost: cost as i32,
+                        next,
+                    },
+                    _ => Quick {
+                        cost: Quick::SLOW,
+                        next: SAME,
+                    },
                 };
                 self.sifted_leaps(
                     op,
@@ -196,7 +270,14 @@ impl<'s, L: Labels> Frontier<'s, L> {
                     Some(Op::Jump(jump)) if jump.probes.is_empty() => jump.aim(kinds, from),
                     own => (
                         from.near(0),
-                        Quick { cost: if own.is_some() { Quick::SLOW } else { Quick::BLOCKED }, next: SAME },
+                        Quick {
+                            cost: if own.is_some() {
+                                Quick::SLOW
+                            } else {
+                                Quick::BLOCKED
+                            },
+                            next: SAME,
+                        },
                     ),
                 }
             }),
@@ -204,11 +285,16 @@ impl<'s, L: Labels> Frontier<'s, L> {
                 let (first, takes_max) = (variant * self.layout.len, self.takes_max);
                 let may_gain = move |labels: &L, kept: &[(u32, i32)], from: &Source| {
                     let (there, Quick { cost, .. }) = kept_aim(kept, first, from);
-                    (cost == Quick::SLOW) | (labels.cost(from.to(there, SAME)) > from.total(cost as u64, takes_max))
+                    (cost == Quick::SLOW)
+                        | (labels.cost(from.to(there, SAME)) > from.total(cost as u64, takes_max))
                 };
-                self.sifted_leaps(op, nodes, mover, may_gain, |kept, from| kept_aim(kept, first, from))
+                self.sifted_leaps(op, nodes, mover, may_gain, |kept, from| {
+                    kept_aim(kept, first, from)
+                })
             }
-            Op::Ask(variant) => nodes.iter().try_for_each(|&from| self.ask(*variant, from, mover).map(drop)),
+            Op::Ask(variant) => nodes
+                .iter()
+                .try_for_each(|&from| self.ask(*variant, from, mover).map(drop)),
             Op::Ray(rider) => {
                 self.ride(rider, nodes, false);
                 Ok(())
@@ -246,23 +332,49 @@ impl<'s, L: Labels> Frontier<'s, L> {
             self.make_room(nodes.len());
             let (gains, kept) = (&mut self.lists.gains[self.gained..], &self.kept[..]);
             let (done, gained) = match self.takes_max {
-                true => relax::leaps::<L, true>(&mut self.labels, nodes, gains, |from| aim(kept, from)),
-                false => relax::leaps::<L, false>(&mut self.labels, nodes, gains, |from| aim(kept, from)),
+                true => {
+                    relax::leaps::<L, true>(&mut self.labels, nodes, gains, |from| aim(kept, from))
+                }
+                false => {
+                    relax::leaps::<L, false>(&mut self.labels, nodes, gains, |from| aim(kept, from))
+                }
             };
             self.gained += gained;
-            let Some((&slow, rest)) = nodes[done..].split_first() else { return Ok(()) };
+            let Some((&slow, rest)) = nodes[done..].split_first() else {
+                return Ok(());
+            };
             self.act(op, slow, mover, false)?;
             nodes = rest;
         }
     }
 
     /// Says whether any ride is legal, though unless `must_know` it may not trouble to find out.
-    fn ride(&mut self, Rider { delta, ray, even }: &Rider, nodes: &[Source], must_know: bool) -> bool {
-        let even = even.as_ref().filter(|_| !must_know && !self.takes_max && !self.labels.keeps_parents());
-        let rides = Rides { ray, delta: *delta, kinds: self.kinds, takes_max: self.takes_max };
-        let most = if ray.most as usize <= MOST_LANDINGS_AT_ONCE { ray.most as usize } else { rides.most_landings() };
+    fn ride(
+        &mut self,
+        Rider { delta, ray, even }: &Rider,
+        nodes: &[Source],
+        must_know: bool,
+    ) -> bool {
+        let even = even
+            .as_ref()
+            .filter(|_| !must_know && !self.takes_max && !self.labels.keeps_parents());
+        let rides = Rides {
+            ray,
+            delta: *delta,
+            kinds: self.kinds,
+            takes_max: self.takes_max,
+        };
+        let most = if ray.most as usize <= MOST_LANDINGS_AT_ONCE {
+            ray.most as usize
+        } else {
+            rides.most_landings()
+        };
         let mut is_legal = false;
-        for nodes in nodes.chunks(if most <= MOST_LANDINGS_AT_ONCE { usize::MAX } else { 1 }) {
+        for nodes in nodes.chunks(if most <= MOST_LANDINGS_AT_ONCE {
+            usize::MAX
+        } else {
+            1
+        }) {
             self.make_room(most * nodes.len());
             let gains = &mut self.lists.gains[self.gained..];
             let (gained, dearest) = match even {
@@ -279,7 +391,13 @@ impl<'s, L: Labels> Frontier<'s, L> {
     /// Makes one move from one node. Says whether it is legal, though unless `must_know` it may not
     /// trouble to find out.
     #[inline(never)]
-    fn act(&mut self, op: &Op, from: Source, mover: &mut Mover, must_know: bool) -> Result<bool, Fault> {
+    fn act(
+        &mut self,
+        op: &Op,
+        from: Source,
+        mover: &mut Mover,
+        must_know: bool,
+    ) -> Result<bool, Fault> {
         let jump = match op {
             Op::Jump(jump) | Op::Stay(jump) => jump,
             Op::Ask(variant) => return self.ask(*variant, from, mover),
@@ -289,23 +407,38 @@ impl<'s, L: Labels> Frontier<'s, L> {
                 return own.map_or(Ok(false), |op| self.act(op, from, mover, must_know));
             }
         };
-        let (there, total) = (from.near(jump.delta), |cost: u32| from.total(cost.into(), self.takes_max));
-        match if jump.passes(self.kinds, &from) { jump.leap.entry(self.kinds[there]) } else { Entry::Blocked } {
+        let (there, total) = (from.near(jump.delta), |cost: u32| {
+            from.total(cost.into(), self.takes_max)
+        });
+        match if jump.passes(self.kinds, &from) {
+            jump.leap.entry(self.kinds[there])
+        } else {
+            Entry::Blocked
+        } {
             Entry::Blocked => Ok(false),
             Entry::Go { cost, next } => {
                 self.offer(from.to(there, next), total(cost), from.node);
                 Ok(true)
             }
             Entry::Guarded { cost, next }
-                if !must_know && self.labels.cost(from.to(there, next)) <= total(cost).min(L::CEILING) =>
+                if !must_know
+                    && self.labels.cost(from.to(there, next)) <= total(cost).min(L::CEILING) =>
             {
                 Ok(false)
             }
             entry => {
-                let (Leap { variant, offset, .. }, kind) = (&jump.leap, self.kinds[there]);
+                let (
+                    Leap {
+                        variant, offset, ..
+                    },
+                    kind,
+                ) = (&jump.leap, self.kinds[there]);
                 mover.take_state(from.node.state);
                 mover.machine.elapsed = from.cost as i64;
-                match (mover.glance(*variant, self.layout.cell(from.node.cell), *offset, kind), entry) {
+                match (
+                    mover.glance(*variant, self.layout.cell(from.node.cell), *offset, kind),
+                    entry,
+                ) {
                     (Some(false), _) => Ok(false),
                     (Some(true), Entry::Guarded { cost, next }) => {
                         self.offer(from.to(there, next), total(cost), from.node);
@@ -321,25 +454,45 @@ impl<'s, L: Labels> Frontier<'s, L> {
         mover.take_state(from.node.state);
         mover.machine.elapsed = from.cost as i64;
         mover.landings.clear();
-        let is_legal = mover.make(variant, self.layout.cell(from.node.cell), &Reached(self, from))?;
+        let is_legal = mover.make(
+            variant,
+            self.layout.cell(from.node.cell),
+            &Reached(self, from),
+        )?;
         if mover.steps_tried > STEPS_BETWEEN_CHECKS {
             mover.steps_tried = 0;
             mover.machine.clock.check()?;
         }
         for index in 0..mover.landings.len() {
             let landing = mover.landings[index];
-            let (cell, total) =
-                (self.layout.index_or_beyond(landing.there), from.total(landing.cost as u64, self.takes_max));
+            let (cell, total) = (
+                self.layout.index_or_beyond(landing.there),
+                from.total(landing.cost as u64, self.takes_max),
+            );
             // Nothing lies past the edge, so a landing there matters only as the goal.
-            if cell != BEYOND || mover.meets_goal(landing.there, landing.state, total.min(i64::MAX as u64) as i64)? {
-                self.offer(Node { state: landing.state, cell }, total, from.node);
+            if cell != BEYOND
+                || mover.meets_goal(
+                    landing.there,
+                    landing.state,
+                    total.min(i64::MAX as u64) as i64,
+                )?
+            {
+                self.offer(
+                    Node {
+                        state: landing.state,
+                        cell,
+                    },
+                    total,
+                    from.node,
+                );
             }
         }
         if mover.variants[variant].stateless
             && mover.states.count() > 1
             && self.layout.len * mover.variants.len() <= MOST_KEPT
         {
-            self.kept.resize(self.layout.len * mover.variants.len(), UNKNOWN);
+            self.kept
+                .resize(self.layout.len * mover.variants.len(), UNKNOWN);
             self.kept[variant * self.layout.len + from.near(0)] = match mover.landings.first() {
                 None => (from.node.cell, Quick::BLOCKED),
                 Some(landing) if landing.cost > MOST_QUICK_COST.into() => UNKNOWN,

@@ -32,19 +32,31 @@ pub struct Task<'t> {
 impl General {
     /// The states that an array must have room for, if it fits in memory with costs of `bytes` each.
     pub fn array_states(table: &Table, request: &Request, bytes: u64) -> Option<usize> {
-        let states = table.mover.states.bound(table.mover.machine.frame.size.cells());
+        let states = table
+            .mover
+            .states
+            .bound(table.mover.machine.frame.size.cells());
         let nodes = states.saturating_mul(Layout::new(table).len as u64);
         let needed = nodes.saturating_mul(bytes + if request.route { 4 } else { 0 });
         // With one state, hashing could only take more.
-        (nodes <= u32::MAX.into() && (needed <= request.memory / 4 * 3 || states == 1)).then_some(states as usize)
+        (nodes <= u32::MAX.into() && (needed <= request.memory / 4 * 3 || states == 1))
+            .then_some(states as usize)
     }
 
     /// `None` if the costs grew too great for an array that fits.
     pub fn dense(&mut self, table: &mut Table, task: &Task) -> Result<Option<Outcome>, Fault> {
         let layout = self.paint(table, task)?;
-        let Self { arrays, scratch, kinds, needs_wide_costs, .. } = self;
+        let Self {
+            arrays,
+            scratch,
+            kinds,
+            needs_wide_costs,
+            ..
+        } = self;
         let kinds = kinds.items(layout.len);
-        if let Some(states) = Self::array_states(table, &task.request, 4).filter(|_| !*needs_wide_costs) {
+        if let Some(states) =
+            Self::array_states(table, &task.request, 4).filter(|_| !*needs_wide_costs)
+        {
             let labels = arrays.labels::<u32>(layout.len, states, task.request.route)?;
             if let Some(outcome) = run::search(labels, kinds, scratch, table, task)? {
                 return Ok(Some(outcome));
@@ -56,13 +68,21 @@ impl General {
         };
         *needs_wide_costs = true;
         let labels = arrays.labels::<u64>(layout.len, states, task.request.route)?;
-        run::search(labels, kinds, scratch, table, task)?.ok_or_else(cost_overflow).map(Some)
+        run::search(labels, kinds, scratch, table, task)?
+            .ok_or_else(cost_overflow)
+            .map(Some)
     }
 
     pub fn sparse(&mut self, table: &mut Table, task: &Task) -> Result<Outcome, Fault> {
         let layout = self.paint(table, task)?;
-        run::search(Sparse::new(task.request.route), self.kinds.items(layout.len), &mut self.scratch, table, task)?
-            .ok_or_else(cost_overflow)
+        run::search(
+            Sparse::new(task.request.route),
+            self.kinds.items(layout.len),
+            &mut self.scratch,
+            table,
+            task,
+        )?
+        .ok_or_else(cost_overflow)
     }
 
     fn paint(&mut self, table: &Table, task: &Task) -> Result<Layout, Fault> {

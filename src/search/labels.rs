@@ -92,20 +92,33 @@ impl Arrays {
         states: usize,
         with_parents: bool,
     ) -> Result<Dense<'_, T>, Fault> {
-        let Self { costs, parents, dirt } = self;
+        let Self {
+            costs,
+            parents,
+            dirt,
+        } = self;
         let nodes = cells * states;
         if dirt.spots.len() > dirt.most && dirt.extent > 16 << 20 {
             *costs = Buffer::default();
         }
         if !costs.reserve::<T>(nodes)? {
             let used = costs.items::<u32>(dirt.extent);
-            if dirt.spots.len() > dirt.most { used.fill(0) } else { dirt.spots.iter().for_each(|&spot| used[spot] = 0) }
+            if dirt.spots.len() > dirt.most {
+                used.fill(0)
+            } else {
+                dirt.spots.iter().for_each(|&spot| used[spot] = 0)
+            }
         }
         dirt.spots.clear();
         (dirt.most, dirt.extent) = ((nodes / 64).min(1 << 20), nodes * size_of::<T>() / 4);
         let parent_count = if with_parents { nodes } else { 0 };
         parents.reserve::<u32>(parent_count)?;
-        Ok(Dense { costs: costs.items(nodes), parents: parents.items(parent_count), cells, dirt })
+        Ok(Dense {
+            costs: costs.items(nodes),
+            parents: parents.items(parent_count),
+            cells,
+            dirt,
+        })
     }
 }
 
@@ -146,7 +159,10 @@ impl<T: Stored> Labels for Dense<'_, T> {
 
     fn parent(&self, node: Node) -> Node {
         let parent = self.parents[self.index(node)] as usize;
-        Node { state: (parent / self.cells) as u32, cell: (parent % self.cells) as u32 }
+        Node {
+            state: (parent / self.cells) as u32,
+            cell: (parent % self.cells) as u32,
+        }
     }
 
     #[inline]
@@ -161,7 +177,8 @@ impl<T: Stored> Labels for Dense<'_, T> {
     }
 
     fn bytes(&self, states: usize) -> usize {
-        (states * self.cells).min(self.costs.len()) * (size_of::<T>() + if self.parents.is_empty() { 0 } else { 4 })
+        (states * self.cells).min(self.costs.len())
+            * (size_of::<T>() + if self.parents.is_empty() { 0 } else { 4 })
     }
 }
 
@@ -172,7 +189,10 @@ pub struct Sparse {
 
 impl Sparse {
     pub fn new(with_parents: bool) -> Self {
-        Self { costs: FxHashMap::default(), parents: with_parents.then(FxHashMap::default) }
+        Self {
+            costs: FxHashMap::default(),
+            parents: with_parents.then(FxHashMap::default),
+        }
     }
 }
 
@@ -197,7 +217,9 @@ impl Labels for Sparse {
     }
 
     fn set_parent(&mut self, node: Node, parent: Node) {
-        self.parents.as_mut().map(|parents| parents.insert(node, parent));
+        self.parents
+            .as_mut()
+            .map(|parents| parents.insert(node, parent));
     }
 
     fn parent(&self, node: Node) -> Node {
@@ -206,7 +228,11 @@ impl Labels for Sparse {
 
     fn bytes(&self, _: usize) -> usize {
         // A map that is nearly full is about to be copied into one of twice the size.
-        let copies = if self.costs.len() + self.costs.len() / 8 > self.costs.capacity() { 3 } else { 1 };
+        let copies = if self.costs.len() + self.costs.len() / 8 > self.costs.capacity() {
+            3
+        } else {
+            1
+        };
         copies * self.costs.capacity() * 20 * (1 + usize::from(self.keeps_parents()))
     }
 }

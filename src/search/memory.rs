@@ -43,10 +43,19 @@ impl Buffer {
             self.small = vec![0; bytes.next_power_of_two() / 8 + 9];
             return Ok(true);
         }
-        let refused =
-            |error| Fault::plain(format!("the system refused {} of memory: {error}", size(bytes as u64))).limit();
-        let map = MmapMut::map_anon(if bytes < HUGE_PAGE { bytes } else { bytes.next_multiple_of(HUGE_PAGE) })
-            .map_err(refused)?;
+        let refused = |error| {
+            Fault::plain(format!(
+                "the system refused {} of memory: {error}",
+                size(bytes as u64)
+            ))
+            .limit()
+        };
+        let map = MmapMut::map_anon(if bytes < HUGE_PAGE {
+            bytes
+        } else {
+            bytes.next_multiple_of(HUGE_PAGE)
+        })
+        .map_err(refused)?;
         #[cfg(target_os = "linux")]
         if (HUGE_PAGE..=MOST_IN_HUGE_PAGES).contains(&bytes) {
             // Only a hint: without huge pages the search is slower, but right.
@@ -83,8 +92,11 @@ fn size(bytes: u64) -> String {
 pub fn check(table: &Table, bytes: usize, allowed: u64) -> Result<(), Fault> {
     let over = (table.bytes() + bytes) as u64 > allowed;
     let too_much = || {
-        Fault::plain(format!("the search needs more than the memory limit of {} (`--max-memory`)", size(allowed)))
-            .limit()
+        Fault::plain(format!(
+            "the search needs more than the memory limit of {} (`--max-memory`)",
+            size(allowed)
+        ))
+        .limit()
     };
     table.mover.machine.clock.check()?;
     if over { Err(too_much()) } else { Ok(()) }

@@ -69,7 +69,10 @@ struct Plans {
 /// An engine that has accepted a case, with what it worked out in doing so.
 pub enum Choice {
     Waypoint(Vec<Cell>),
-    Word { portable: bool, accepts: SmallVec<[bool; 8]> },
+    Word {
+        portable: bool,
+        accepts: SmallVec<[bool; 8]>,
+    },
     Dense,
     Sparse,
 }
@@ -78,7 +81,9 @@ impl Choice {
     pub fn engine(&self) -> Engine {
         match self {
             Self::Waypoint(_) => Engine::Waypoint,
-            Self::Word { portable: false, .. } => Engine::Word,
+            Self::Word {
+                portable: false, ..
+            } => Engine::Word,
             Self::Word { portable: true, .. } => Engine::Portable,
             Self::Dense => Engine::Dense,
             Self::Sparse => Engine::Sparse,
@@ -122,18 +127,30 @@ impl<'a> Searcher<'a> {
     /// Works the table out ahead, if it can be and that is worth it. To be called once for each case.
     pub fn prepare(&mut self, table: &mut Table, ends: &Ends, insists: bool) {
         let cells = table.mover.machine.frame.size.cells();
-        let is_small = table.mover.states.bound(cells).saturating_mul(cells as u64) < FEWEST_NODES_TO_CLOSE
+        let is_small = table.mover.states.bound(cells).saturating_mul(cells as u64)
+            < FEWEST_NODES_TO_CLOSE
             || cells < FEWEST_CELLS_TO_CLOSE;
         let is_brief = is_small && (table.depends_on_input() || table.is_laborious());
-        let closed = if is_brief && !insists { Err("the board is tiny") } else { table.automaton(&ends.starts) };
+        let closed = if is_brief && !insists {
+            Err("the board is tiny")
+        } else {
+            table.automaton(&ends.starts)
+        };
         match closed {
-            Ok(automaton) if self.plans.as_ref().is_some_and(|plans| Arc::ptr_eq(&plans.automaton, automaton)) => {}
+            Ok(automaton)
+                if self
+                    .plans
+                    .as_ref()
+                    .is_some_and(|plans| Arc::ptr_eq(&plans.automaton, automaton)) => {}
             Ok(automaton) => {
                 self.word.forget_plan();
                 self.flat.forget_plan();
                 let automaton = Arc::clone(automaton);
-                self.plans =
-                    Some(Plans { flat: flat::Plan::new(&automaton), word: word::Plan::new(&automaton), automaton });
+                self.plans = Some(Plans {
+                    flat: flat::Plan::new(&automaton),
+                    word: word::Plan::new(&automaton),
+                    automaton,
+                });
             }
             Err(reason) => {
                 self.plans = None;
@@ -179,7 +196,8 @@ impl<'a> Searcher<'a> {
                 if states <= 8 && !insists {
                     return Err("there are few states".into());
                 }
-                let stops = Waypoints::stops(legs, table, ends).ok_or("the state matters at too many cells")?;
+                let stops = Waypoints::stops(legs, table, ends)
+                    .ok_or("the state matters at too many cells")?;
                 let pays = states > 8 * stops.len() as u64 && stops.len().pow(2) <= 32 * cells;
                 if pays || insists {
                     Ok(Choice::Waypoint(stops))
@@ -197,8 +215,12 @@ impl<'a> Searcher<'a> {
                 portable: engine == Engine::Portable,
                 accepts: self.offer_word(table, ends, request)?,
             }),
-            Engine::Dense if General::array_states(table, request, 4).is_some() => Ok(Choice::Dense),
-            Engine::Dense => Err("an array of every cell in every state would not fit in memory".into()),
+            Engine::Dense if General::array_states(table, request, 4).is_some() => {
+                Ok(Choice::Dense)
+            }
+            Engine::Dense => {
+                Err("an array of every cell in every state would not fit in memory".into())
+            }
             Engine::Sparse => Ok(Choice::Sparse),
         }
     }
@@ -210,7 +232,12 @@ impl<'a> Searcher<'a> {
     }
 
     /// Says for each wave whether the goal accepts its state.
-    fn offer_word(&self, table: &mut Table, ends: &Ends, request: &Request) -> Result<SmallVec<[bool; 8]>, Reason> {
+    fn offer_word(
+        &self,
+        table: &mut Table,
+        ends: &Ends,
+        request: &Request,
+    ) -> Result<SmallVec<[bool; 8]>, Reason> {
         let plans = self.plans.as_ref().ok_or_else(|| self.unplanned.clone())?;
         let plan = plans.word.as_ref().map_err(Clone::clone)?;
         wants_only_the_cost(table, ends, request)?;
@@ -220,8 +247,13 @@ impl<'a> Searcher<'a> {
         } else if (Word::bytes(plan, table) + table.bytes()) as u64 > request.memory {
             return Err("its bit planes would not fit in memory".into());
         }
-        let accepts = plan.waves.iter().map(|wave| table.mover.state_meets_goal(wave.state));
-        accepts.collect::<Option<_>>().ok_or("the goal's `when` looks at more than the state".into())
+        let accepts = plan
+            .waves
+            .iter()
+            .map(|wave| table.mover.state_meets_goal(wave.state));
+        accepts
+            .collect::<Option<_>>()
+            .ok_or("the goal's `when` looks at more than the state".into())
     }
 
     pub fn run(
@@ -239,15 +271,27 @@ impl<'a> Searcher<'a> {
                 .get_or_insert_with(|| Box::new(Waypoints::new(legs, table)))
                 .search(case, table, ends, stops, request),
             (Choice::Word { portable, accepts }, _) => {
-                let level = if *portable { Level::baseline() } else { self.level };
+                let level = if *portable {
+                    Level::baseline()
+                } else {
+                    self.level
+                };
                 self.run_word(table, ends, request, accepts, level, insists)
             }
             (Choice::Dense, _) => self.run_scalar(table, ends, request, true),
             _ => self.run_scalar(table, ends, request, false),
         }?;
         let cells = outcome.expanded
-            * if matches!(choice, Choice::Word { .. }) && !outcome.handed_over { CELLS_IN_A_BLOCK_TURN } else { 1 };
-        let before = if self.visited.0 == case.board.id { self.visited.1 } else { case.board.size.cells() as u64 };
+            * if matches!(choice, Choice::Word { .. }) && !outcome.handed_over {
+                CELLS_IN_A_BLOCK_TURN
+            } else {
+                1
+            };
+        let before = if self.visited.0 == case.board.id {
+            self.visited.1
+        } else {
+            case.board.size.cells() as u64
+        };
         self.visited = (case.board.id, (7 * before + cells) / 8);
         Ok(outcome)
     }
@@ -261,7 +305,9 @@ impl<'a> Searcher<'a> {
         level: Level,
         insists: bool,
     ) -> Result<Outcome, Fault> {
-        let (Some(Plans { word: Ok(plan), .. }), Some((base, limit))) = (&self.plans, headroom(ends)) else {
+        let (Some(Plans { word: Ok(plan), .. }), Some((base, limit))) =
+            (&self.plans, headroom(ends))
+        else {
             return Ok(Outcome::costing(None, 0));
         };
         let flat = flat_task(&self.plans, table, ends, &request);
@@ -281,12 +327,17 @@ impl<'a> Searcher<'a> {
         };
         let outcome = match (self.word.search(table, &job, level)?, flat) {
             (End::Cost(cost), _) => return costing(base, (cost, self.word.blocks_pulled)),
-            (End::Thin(progress), Some((plan, goal))) => {
-                costing(base, self.flat.search(table, plan, &progress, goal, limit, request.memory)?)?
-            }
+            (End::Thin(progress), Some((plan, goal))) => costing(
+                base,
+                self.flat
+                    .search(table, plan, &progress, goal, limit, request.memory)?,
+            )?,
             (End::Thin(_), None) => self.run_scalar(table, ends, request, true)?,
         };
-        Ok(Outcome { handed_over: true, ..outcome })
+        Ok(Outcome {
+            handed_over: true,
+            ..outcome
+        })
     }
 
     fn run_scalar(
@@ -301,17 +352,35 @@ impl<'a> Searcher<'a> {
             headroom(ends),
             prefers_arrays && !self.searches_little(table),
         ) {
-            if let Some(found) = self.flat.search_small(table, plan, &ends.starts, goal, limit) {
+            if let Some(found) = self
+                .flat
+                .search_small(table, plan, &ends.starts, goal, limit)
+            {
                 return costing(base, found);
             }
-            let progress =
-                Progress { waiting: ends.starts.iter().map(|start| (start.cell, 0)).collect(), ..Progress::default() };
-            return costing(base, self.flat.search(table, plan, &progress, goal, limit, request.memory)?);
+            let progress = Progress {
+                waiting: ends.starts.iter().map(|start| (start.cell, 0)).collect(),
+                ..Progress::default()
+            };
+            return costing(
+                base,
+                self.flat
+                    .search(table, plan, &progress, goal, limit, request.memory)?,
+            );
         }
         let automaton = self.plans.as_ref().map(|plans| &*plans.automaton);
-        let task =
-            Task { ends, request, automaton, budget: self.budget.filter(|_| !request.count), goals_absorb: false };
-        let dense = if prefers_arrays { self.general.dense(table, &task)? } else { None };
+        let task = Task {
+            ends,
+            request,
+            automaton,
+            budget: self.budget.filter(|_| !request.count),
+            goals_absorb: false,
+        };
+        let dense = if prefers_arrays {
+            self.general.dense(table, &task)?
+        } else {
+            None
+        };
         dense.map_or_else(|| self.general.sparse(table, &task), Ok)
     }
 }
@@ -319,11 +388,19 @@ impl<'a> Searcher<'a> {
 /// What the word-parallel engine and the flat loop both need.
 fn wants_only_the_cost(table: &Table, ends: &Ends, request: &Request) -> Result<(), &'static str> {
     let model = table.mover.machine.model;
-    if request.route || request.count || request.distances || !matches!(model.goal, Goal::First { .. }) {
+    if request.route
+        || request.count
+        || request.distances
+        || !matches!(model.goal, Goal::First { .. })
+    {
         Err("more than one cost is asked for: a route, a count, or other cells' costs")
     } else if model.minimize_max {
         Err("the rules have `minimize max`")
-    } else if ends.starts.iter().any(|start| start.cost != ends.starts[0].cost) {
+    } else if ends
+        .starts
+        .iter()
+        .any(|start| start.cost != ends.starts[0].cost)
+    {
         Err("the starts differ in cost")
     } else {
         Ok(())
@@ -338,17 +415,32 @@ fn flat_task<'p>(
     request: &Request,
 ) -> Option<(&'p flat::Plan, Cell)> {
     let plan = plans.as_ref()?.flat.as_ref()?;
-    let &[goal] = ends.goals.as_deref()? else { return None };
-    (wants_only_the_cost(table, ends, request).is_ok() && table.mover.machine.model.goal.when().is_none())
-        .then_some((plan, goal))
+    let &[goal] = ends.goals.as_deref()? else {
+        return None;
+    };
+    (wants_only_the_cost(table, ends, request).is_ok()
+        && table.mover.machine.model.goal.when().is_none())
+    .then_some((plan, goal))
 }
 
 /// The cost of the starts, and how much more a route may cost. `None` if there is no start within the limit.
 fn headroom(ends: &Ends) -> Option<(i64, u64)> {
     let base = ends.starts.first()?.cost;
-    (base <= ends.limit).then(|| (base, if ends.limit == i64::MAX { ends.limit } else { ends.limit - base } as u64))
+    (base <= ends.limit).then(|| {
+        (
+            base,
+            if ends.limit == i64::MAX {
+                ends.limit
+            } else {
+                ends.limit - base
+            } as u64,
+        )
+    })
 }
 
 fn costing(base: i64, (cost, expanded): (Option<u64>, u64)) -> Result<Outcome, Fault> {
-    Ok(Outcome::costing(cost.map(|cost| add_costs(base, cost as i64)).transpose()?, expanded))
+    Ok(Outcome::costing(
+        cost.map(|cost| add_costs(base, cost as i64)).transpose()?,
+        expanded,
+    ))
 }

@@ -30,7 +30,12 @@ pub struct Outcome {
 
 impl Outcome {
     pub fn costing(cost: Option<i64>, expanded: u64) -> Self {
-        Self { arrivals: smallvec![Arrival::costing(cost)], distances: None, expanded, handed_over: false }
+        Self {
+            arrivals: smallvec![Arrival::costing(cost)],
+            distances: None,
+            expanded,
+            handed_over: false,
+        }
     }
 }
 
@@ -44,7 +49,12 @@ pub struct Arrival {
 
 impl Arrival {
     pub fn costing(cost: Option<i64>) -> Self {
-        Self { target: None, cost, trail: None, routes: 0 }
+        Self {
+            target: None,
+            cost,
+            trail: None,
+            routes: 0,
+        }
     }
 }
 

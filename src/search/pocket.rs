@@ -49,9 +49,17 @@ impl Pocket {
     pub fn new(plan: &Plan, board: &Board) -> Self {
         let (size, stride) = (board.size, board.bytes().1);
         let reach = |offset: Offset| {
-            let stays_within = |&cell: &Cell| cell.plus(offset).is_some_and(|there| size.contains(there));
+            let stays_within =
+                |&cell: &Cell| cell.plus(offset).is_some_and(|there| size.contains(there));
             let turn = (offset.row * stride as i64 + offset.col).rem_euclid(BYTES as i64) as u32;
-            Reach { turn, within: size.iter().filter(stays_within).map(|cell| bit(cell, stride)).sum() }
+            Reach {
+                turn,
+                within: size
+                    .iter()
+                    .filter(stays_within)
+                    .map(|cell| bit(cell, stride))
+                    .sum(),
+            }
         };
         let has = |kind: u8, bits: u8| plan.codes.by_kind[usize::from(kind)] & bits != 0;
         let probe = |&(offset, class): &(Offset, u8)| Probe {
@@ -59,12 +67,34 @@ impl Pocket {
             test: 1 + class.leading_zeros() as usize,
             passes_outside: has(OUTSIDE, class),
         };
-        let moves: Vec<(Reach, Vec<Probe>)> =
-            plan.moves.iter().map(|(offset, probes)| (reach(*offset), probes.iter().map(probe).collect())).collect();
-        let classes = moves.iter().flat_map(|(_, probes)| probes).map(|probe| probe.test).max().unwrap_or(0);
-        let test = |bits: u8| KindTest::new((0..OUTSIDE).filter(|&kind| has(kind, bits)).collect::<Kinds>());
-        let tests = std::iter::once(COST).chain((0..classes).map(|class| 0x80 >> class)).map(test).collect();
-        Self { shape: (size, stride), tests, sources: vec![0; moves.len()], moves }
+        let moves: Vec<(Reach, Vec<Probe>)> = plan
+            .moves
+            .iter()
+            .map(|(offset, probes)| (reach(*offset), probes.iter().map(probe).collect()))
+            .collect();
+        let classes = moves
+            .iter()
+            .flat_map(|(_, probes)| probes)
+            .map(|probe| probe.test)
+            .max()
+            .unwrap_or(0);
+        let test = |bits: u8| {
+            KindTest::new(
+                (0..OUTSIDE)
+                    .filter(|&kind| has(kind, bits))
+                    .collect::<Kinds>(),
+            )
+        };
+        let tests = std::iter::once(COST)
+            .chain((0..classes).map(|class| 0x80 >> class))
+            .map(test)
+            .collect();
+        Self {
+            shape: (size, stride),
+            tests,
+            sources: vec![0; moves.len()],
+            moves,
+        }
     }
 
     /// The cost of reaching `goal`, if it is at most `limit`, and how many cells were reached.
@@ -79,7 +109,9 @@ impl Pocket {
         let (bytes, stride) = board.bytes();
         let mut text = [0; BYTES];
         text[..bytes.len()].copy_from_slice(bytes);
-        let starts = starts.iter().fold(0, |all, start| all | bit(start.cell, stride));
+        let starts = starts
+            .iter()
+            .fold(0, |all, start| all | bit(start.cell, stride));
         fearless_simd::dispatch!(level, simd => self.spread(simd, &text, starts, bit(goal, stride), limit))
     }
 
@@ -100,9 +132,18 @@ impl Pocket {
         }
         for (sources, (reach, probes)) in self.sources.iter_mut().zip(&self.moves) {
             *sources = reach.within;
-            for Probe { reach, test, passes_outside } in probes {
+            for Probe {
+                reach,
+                test,
+                passes_outside,
+            } in probes
+            {
                 let seen = planes[*test].rotate_right(reach.turn);
-                *sources &= if *passes_outside { seen | !reach.within } else { seen & reach.within };
+                *sources &= if *passes_outside {
+                    seen | !reach.within
+                } else {
+                    seen & reach.within
+                };
             }
         }
         let (mut reached, mut cost) = (starts, 0);

@@ -54,14 +54,36 @@ pub struct Even {
 impl Rider {
     fn new(ray: &Ray, layout: &Layout) -> Self {
         let steps = || ray.steps.iter().flatten();
-        let end = steps().next().and_then(|step| step.end).filter(|&end| steps().all(|step| step.end == Some(end)));
+        let end = steps()
+            .next()
+            .and_then(|step| step.end)
+            .filter(|&end| steps().all(|step| step.end == Some(end)));
         let even = end.filter(|&(end_cost, _)| {
-            let dearest = steps().map(|step| u64::from(step.cost)).max().unwrap_or(0).saturating_mul(ray.most as u64);
-            ray.least == 1 && !ray.prunable && dearest.saturating_add(end_cost.into()) <= MOST_QUICK_COST.into()
+            let dearest = steps()
+                .map(|step| u64::from(step.cost))
+                .max()
+                .unwrap_or(0)
+                .saturating_mul(ray.most as u64);
+            ray.least == 1
+                && !ray.prunable
+                && dearest.saturating_add(end_cost.into()) <= MOST_QUICK_COST.into()
         });
-        let step_costs = || Box::new(ray.steps.map(|step| step.map_or(Quick::BLOCKED, |step| step.cost as i32)));
-        let even = even.map(|(end_cost, next)| Even { step_costs: step_costs(), end_cost: end_cost.into(), next });
-        Self { delta: layout.delta(ray.offset), ray: ray.clone(), even }
+        let step_costs = || {
+            Box::new(
+                ray.steps
+                    .map(|step| step.map_or(Quick::BLOCKED, |step| step.cost as i32)),
+            )
+        };
+        let even = even.map(|(end_cost, next)| Even {
+            step_costs: step_costs(),
+            end_cost: end_cost.into(),
+            next,
+        });
+        Self {
+            delta: layout.delta(ray.offset),
+            ray: ray.clone(),
+            even,
+        }
     }
 }
 
@@ -104,12 +126,19 @@ struct Packed {
 impl Programs {
     pub fn begin(&mut self, table: &Table, layout: &Layout) {
         let (general, strides) = (&table.rows.general, layout.strides());
-        let is_same_table = self.made_for.as_ref().is_some_and(|(row, _)| Arc::ptr_eq(row, general));
+        let is_same_table = self
+            .made_for
+            .as_ref()
+            .is_some_and(|(row, _)| Arc::ptr_eq(row, general));
         if !is_same_table {
             self.packed.clear();
             self.general = self.compile(general, layout);
         }
-        if self.made_for.replace((Arc::clone(general), strides)).is_none_or(|(_, old)| old != strides) || !is_same_table
+        if self
+            .made_for
+            .replace((Arc::clone(general), strides))
+            .is_none_or(|(_, old)| old != strides)
+            || !is_same_table
         {
             self.made.clear();
         }
@@ -122,17 +151,23 @@ impl Programs {
         if !matches!(self.made.get(slot), Some(Some((known, _))) if Arc::ptr_eq(known, row)) {
             self.make(slot, row, layout);
         }
-        self.made[slot].as_ref().map_or(&self.general, |(_, program)| program)
+        self.made[slot]
+            .as_ref()
+            .map_or(&self.general, |(_, program)| program)
     }
 
     #[cold]
     fn make(&mut self, slot: usize, row: &Arc<Row>, layout: &Layout) {
-        self.made.resize_with(self.made.len().max(slot + 1), || None);
+        self.made
+            .resize_with(self.made.len().max(slot + 1), || None);
         self.made[slot] = Some((Arc::clone(row), self.compile(row, layout)));
     }
 
     fn compile(&mut self, row: &Row, layout: &Layout) -> Program {
-        Program { forced: self.ops(&row.forced, layout), free: self.ops(&row.free, layout) }
+        Program {
+            forced: self.ops(&row.forced, layout),
+            free: self.ops(&row.free, layout),
+        }
     }
 
     fn ops(&mut self, actions: &[Action], layout: &Layout) -> Vec<Op> {
@@ -141,10 +176,24 @@ impl Programs {
             Action::Ray(ray) => Op::Ray(Rider::new(ray, layout)),
             Action::ByHere(index, actions) => Op::ByHere(index.clone(), self.ops(actions, layout)),
             Action::Leap(leap) => {
-                let probes = leap.probes.iter().map(|probe| (layout.delta(probe.offset), probe.kinds)).collect();
+                let probes = leap
+                    .probes
+                    .iter()
+                    .map(|probe| (layout.delta(probe.offset), probe.kinds))
+                    .collect();
                 let Packed { quick, bound, .. } = self.pack(leap).clone();
-                let jump = Jump { delta: layout.delta(leap.offset), probes, quick, bound, leap: leap.clone() };
-                if leap.entries.len() == 1 { Op::Stay(jump) } else { Op::Jump(jump) }
+                let jump = Jump {
+                    delta: layout.delta(leap.offset),
+                    probes,
+                    quick,
+                    bound,
+                    leap: leap.clone(),
+                };
+                if leap.entries.len() == 1 {
+                    Op::Stay(jump)
+                } else {
+                    Op::Jump(jump)
+                }
             }
         };
         actions.iter().map(op).collect()
@@ -152,11 +201,27 @@ impl Programs {
 
     fn pack(&mut self, leap: &Leap) -> &Packed {
         // A move that stays has one entry, and never takes the quick path.
-        let address = if leap.entries.len() == 1 { 0 } else { leap.entries.as_ptr().addr() };
+        let address = if leap.entries.len() == 1 {
+            0
+        } else {
+            leap.entries.as_ptr().addr()
+        };
         let pack = |kind: usize| match leap.entry(kind as u8) {
-            Entry::Blocked => Quick { cost: Quick::BLOCKED, next: 0 },
-            Entry::Go { cost: cost @ ..=MOST_QUICK_COST, next } => Quick { cost: cost as i32, next },
-            _ => Quick { cost: Quick::SLOW, next: 0 },
+            Entry::Blocked => Quick {
+                cost: Quick::BLOCKED,
+                next: 0,
+            },
+            Entry::Go {
+                cost: cost @ ..=MOST_QUICK_COST,
+                next,
+            } => Quick {
+                cost: cost as i32,
+                next,
+            },
+            _ => Quick {
+                cost: Quick::SLOW,
+                next: 0,
+            },
         };
         self.packed.entry(address).or_insert_with(|| Packed {
             _entries: Arc::clone(&leap.entries),
@@ -174,7 +239,10 @@ fn bound(entries: &[Entry]) -> Option<(u64, StateId)> {
             Entry::Go { cost, next } | Entry::Guarded { cost, next }
                 if cost <= MOST_QUICK_COST && bound.is_none_or(|(_, state)| state == next) =>
             {
-                bound = Some((bound.map_or(u64::MAX, |(least, _)| least).min(cost.into()), next));
+                bound = Some((
+                    bound.map_or(u64::MAX, |(least, _)| least).min(cost.into()),
+                    next,
+                ));
             }
             _ => return None,
         }

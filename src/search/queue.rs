@@ -73,14 +73,19 @@ impl Queue {
     pub fn take(&mut self, bucket: &mut Vec<Source>) -> Option<u64> {
         bucket.clear();
         let near = self.next_in_ring();
-        self.now = near.into_iter().chain(self.far.peek().map(|Reverse((key, _))| *key)).min()?;
+        self.now = near
+            .into_iter()
+            .chain(self.far.peek().map(|Reverse((key, _))| *key))
+            .min()?;
         if near == Some(self.now) {
             let slot = self.now as usize % RING;
             self.occupied[slot / 64] &= !(1 << (slot % 64));
             let spent = std::mem::replace(bucket, std::mem::take(&mut self.ring[slot]));
             self.spares.extend((spent.capacity() > 0).then_some(spent));
         }
-        while let Some(&Reverse((_, node))) = self.far.peek().filter(|Reverse((key, _))| *key == self.now) {
+        while let Some(&Reverse((_, node))) =
+            self.far.peek().filter(|Reverse((key, _))| *key == self.now)
+        {
             bucket.push(node);
             self.far.pop();
         }
@@ -89,7 +94,9 @@ impl Queue {
 
     /// Empties the queue for another search, showing what was left in it.
     pub fn drain(&mut self, mut left: impl FnMut(&[Source])) {
-        std::mem::take(&mut self.far).into_iter().for_each(|Reverse((_, node))| left(&[node]));
+        std::mem::take(&mut self.far)
+            .into_iter()
+            .for_each(|Reverse((_, node))| left(&[node]));
         let mut bucket = self.spares.pop().unwrap_or_default();
         while self.take(&mut bucket).is_some() {
             left(&bucket);

@@ -18,7 +18,10 @@ pub struct Gain {
 impl Source {
     #[inline]
     pub fn to(&self, cell: usize, next: StateId) -> Node {
-        Node { state: if next == SAME { self.node.state } else { next }, cell: cell as u32 }
+        Node {
+            state: if next == SAME { self.node.state } else { next },
+            cell: cell as u32,
+        }
     }
 
     #[inline]
@@ -29,13 +32,24 @@ impl Source {
     /// The cost of the route after a move. With `takes_max`, a route costs as much as its dearest move.
     #[inline]
     pub fn total(&self, cost: u64, takes_max: bool) -> u64 {
-        if takes_max { self.cost.max(cost) } else { self.cost.wrapping_add(cost) }
+        if takes_max {
+            self.cost.max(cost)
+        } else {
+            self.cost.wrapping_add(cost)
+        }
     }
 
     /// Whether a rider that has paid this much need not go on from `cell`.
     #[inline]
-    pub fn is_covered<L: Labels>(&self, labels: &L, cell: usize, paid: u64, takes_max: bool) -> bool {
-        labels.cost(self.to(cell, SAME)) <= (self.cost + if takes_max { 0 } else { paid }).min(L::CEILING)
+    pub fn is_covered<L: Labels>(
+        &self,
+        labels: &L,
+        cell: usize,
+        paid: u64,
+        takes_max: bool,
+    ) -> bool {
+        labels.cost(self.to(cell, SAME))
+            <= (self.cost + if takes_max { 0 } else { paid }).min(L::CEILING)
     }
 }
 
@@ -54,9 +68,14 @@ pub fn leaps<L: Labels, const MAX: bool>(
         if cost == Quick::SLOW {
             return (index, gained);
         }
-        let reached =
-            Source { node: from.to(there, next), cost: from.total(cost as u64, MAX) | i64::from(cost >> 31) as u64 };
-        gains[gained] = Gain { reached, parent: from.node };
+        let reached = Source {
+            node: from.to(there, next),
+            cost: from.total(cost as u64, MAX) | i64::from(cost >> 31) as u64,
+        };
+        gains[gained] = Gain {
+            reached,
+            parent: from.node,
+        };
         gained += usize::from(labels.improve(reached.node, reached.cost));
     }
     (nodes.len(), gained)
@@ -88,15 +107,29 @@ impl Rides<'_> {
 
     /// Like `run`, for sums of costs, when no parents are kept. Says how many gains were written.
     #[inline(never)]
-    pub fn run_even<L: Labels>(&self, even: &Even, labels: &mut L, nodes: &[Source], gains: &mut [Gain]) -> usize {
-        let (delta, kinds, most, step_costs) = (self.delta, self.kinds, self.ray.most, &*even.step_costs);
+    pub fn run_even<L: Labels>(
+        &self,
+        even: &Even,
+        labels: &mut L,
+        nodes: &[Source],
+        gains: &mut [Gain],
+    ) -> usize {
+        let (delta, kinds, most, step_costs) =
+            (self.delta, self.kinds, self.ray.most, &*even.step_costs);
         let mut gained = 0;
         for from in nodes {
-            let (mut reached, mut cell) =
-                (Source { node: from.to(0, even.next), cost: from.cost + even.end_cost }, from.near(0));
+            let (mut reached, mut cell) = (
+                Source {
+                    node: from.to(0, even.next),
+                    cost: from.cost + even.end_cost,
+                },
+                from.near(0),
+            );
             for _ in 0..most {
                 cell = cell.wrapping_add_signed(delta);
-                let step @ 0.. = step_costs[usize::from(kinds[cell])] else { break };
+                let step @ 0.. = step_costs[usize::from(kinds[cell])] else {
+                    break;
+                };
                 (reached.node.cell, reached.cost) = (cell as u32, reached.cost + step as u64);
                 gains[gained].reached = reached;
                 gained += usize::from(labels.improve(reached.node, reached.cost));
@@ -108,21 +141,45 @@ impl Rides<'_> {
     /// Rides from each node. Says how many gains were written, and gives a cost that is at least that
     /// of each landing, or `None` if there was none.
     #[inline(never)]
-    pub fn run<L: Labels>(&self, labels: &mut L, nodes: &[Source], gains: &mut [Gain]) -> (usize, Option<u64>) {
-        let Self { ray: Ray { least, most, prunable, steps, .. }, delta, kinds, takes_max } = *self;
+    pub fn run<L: Labels>(
+        &self,
+        labels: &mut L,
+        nodes: &[Source],
+        gains: &mut [Gain],
+    ) -> (usize, Option<u64>) {
+        let Self {
+            ray:
+                Ray {
+                    least,
+                    most,
+                    prunable,
+                    steps,
+                    ..
+                },
+            delta,
+            kinds,
+            takes_max,
+        } = *self;
         let (least, most, prunable, steps) = (*least, *most, *prunable, &**steps);
         let (mut gained, mut dearest) = (0, 0);
         for from in nodes {
             let (mut cell, mut paid) = (from.near(0), 0);
             for taken in 0..most {
                 cell = cell.wrapping_add_signed(delta);
-                let Some(step) = &steps[usize::from(kinds[cell])] else { break };
+                let Some(step) = &steps[usize::from(kinds[cell])] else {
+                    break;
+                };
                 paid += u64::from(step.cost);
                 let is_covered = prunable && from.is_covered(labels, cell, paid, takes_max);
                 if let Some((cost, next)) = step.end.filter(|_| taken + 1 >= least) {
-                    let reached =
-                        Source { node: from.to(cell, next), cost: from.total(paid + u64::from(cost), takes_max) };
-                    gains[gained] = Gain { reached, parent: from.node };
+                    let reached = Source {
+                        node: from.to(cell, next),
+                        cost: from.total(paid + u64::from(cost), takes_max),
+                    };
+                    gains[gained] = Gain {
+                        reached,
+                        parent: from.node,
+                    };
                     gained += usize::from(labels.improve(reached.node, reached.cost));
                     dearest |= reached.cost + 1;
                 }

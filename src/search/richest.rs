@@ -56,6 +56,11 @@ impl Richest {
         }
         let mut rest: SmallVec<[Word; 8]> = SmallVec::from_slice(values);
         rest[budget.state] = 0;
-        self.by_node.entry(Node { state: self.rests.intern(&rest) as StateId, cell }).or_insert(NO_ARRIVAL)
+        self.by_node
+            .entry(Node {
+                state: self.rests.intern(&rest) as StateId,
+                cell,
+            })
+            .or_insert(NO_ARRIVAL)
     }
 }

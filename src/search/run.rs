@@ -51,7 +51,9 @@ impl GoalCells {
             Some(&[only]) => Self::One(layout.index(only)),
             Some(cells) => {
                 let mut marks = vec![false; layout.len];
-                cells.iter().for_each(|&cell| marks[layout.index(cell) as usize] = true);
+                cells
+                    .iter()
+                    .for_each(|&cell| marks[layout.index(cell) as usize] = true);
                 Self::Marked(marks)
             }
         }
@@ -95,21 +97,40 @@ pub fn search<L: Labels>(
     table: &mut Table,
     task: &Task,
 ) -> Result<Option<Outcome>, Fault> {
-    let Scratch { queue, programs, bucket, lists } = scratch;
+    let Scratch {
+        queue,
+        programs,
+        bucket,
+        lists,
+    } = scratch;
     let (layout, goal) = (Layout::new(table), &table.mover.machine.model.goal);
     table.begin_search();
     programs.begin(table, &layout);
     // States with the same row are interchangeable, unless something else tells them apart.
-    let tells_apart =
-        task.request.route || task.request.count || task.budget.is_some() || Uses::of(goal.when()).any(Uses::STATE);
+    let tells_apart = task.request.route
+        || task.request.count
+        || task.budget.is_some()
+        || Uses::of(goal.when()).any(Uses::STATE);
     let (hopeless, by_cell, richest) = Default::default();
     let mut run = Run {
-        frontier: Frontier::new(labels, layout, kinds, lists, table.mover.machine.model.minimize_max),
+        frontier: Frontier::new(
+            labels,
+            layout,
+            kinds,
+            lists,
+            table.mover.machine.model.minimize_max,
+        ),
         queue,
         programs,
         table,
         task,
-        rows: task.automaton.map_or(&[], |automaton| if tells_apart { &automaton.rows } else { &automaton.merged }),
+        rows: task.automaton.map_or(&[], |automaton| {
+            if tells_apart {
+                &automaton.rows
+            } else {
+                &automaton.merged
+            }
+        }),
         goals: GoalCells::new(task.ends, &layout),
         seeks_first: matches!(goal, Goal::First { .. }) && !task.goals_absorb,
         best: None,
@@ -134,11 +155,20 @@ pub fn search<L: Labels>(
 impl<L: Labels> Run<'_, '_, L> {
     fn check_limits(&self) -> Result<(), Fault> {
         let own = size_of_val(&self.by_cell[..]) + self.richest.bytes() + self.queue.bytes();
-        memory::check(self.table, own + self.frontier.bytes(self.table.mover.states.count()), self.task.request.memory)
+        memory::check(
+            self.table,
+            own + self.frontier.bytes(self.table.mover.states.count()),
+            self.task.request.memory,
+        )
     }
 
     fn search(&mut self, bucket: &mut Vec<Source>) -> Result<(), Fault> {
-        let Task { ends, request, automaton, .. } = *self.task;
+        let Task {
+            ends,
+            request,
+            automaton,
+            ..
+        } = *self.task;
         let layout = self.frontier.layout;
         // A bucket spans `1 << shift` of cost. No move is cheaper, so every node in it is final.
         let least_cost = automaton
@@ -151,7 +181,10 @@ impl<L: Labels> Run<'_, '_, L> {
             self.by_cell = vec![(u64::MAX, 0); layout.len];
         }
         for start in ends.starts.iter().filter(|start| start.cost <= ends.limit) {
-            let node = Node { state: start.state, cell: layout.index(start.cell) };
+            let node = Node {
+                state: start.state,
+                cell: layout.index(start.cell),
+            };
             self.frontier.offer(node, start.cost as u64, node);
         }
         self.frontier.flush(self.queue, shift);
@@ -170,7 +203,10 @@ impl<L: Labels> Run<'_, '_, L> {
             for chunk in bucket.chunks(CHUNK) {
                 let mut count = 0;
                 let is_current = |at: &Source| self.frontier.labels.cost(at.node) == at.cost;
-                if key >= safe >> shift && limit >= safe && chunk.iter().any(|at| at.cost > safe && is_current(at)) {
+                if key >= safe >> shift
+                    && limit >= safe
+                    && chunk.iter().any(|at| at.cost > safe && is_current(at))
+                {
                     self.frontier.overflowed = true;
                     self.best = self.best.filter(|best| is_past(best.cost) || shift == 0);
                     return Ok(());
@@ -199,10 +235,16 @@ impl<L: Labels> Run<'_, '_, L> {
     #[inline]
     fn settle(&mut self, nodes: &mut [Source]) -> Result<usize, Fault> {
         self.expanded += nodes.len() as u64;
-        let budget = self.task.budget.filter(|_| self.richest.pays(self.expanded));
-        let is_hopeless = |at: &Source| self.hopeless.get(at.node.state as usize) == Some(&Some(true));
+        let budget = self
+            .task
+            .budget
+            .filter(|_| self.richest.pays(self.expanded));
+        let is_hopeless =
+            |at: &Source| self.hopeless.get(at.node.state as usize) == Some(&Some(true));
         let has_no_goal = || match self.goals {
-            GoalCells::One(goal) => nodes.iter().all(|at| at.node.cell != goal && at.node.cell != BEYOND),
+            GoalCells::One(goal) => nodes
+                .iter()
+                .all(|at| at.node.cell != goal && at.node.cell != BEYOND),
             _ => nodes.iter().all(is_hopeless),
         };
         if budget.is_none() && self.by_cell.is_empty() && has_no_goal() {
@@ -213,13 +255,22 @@ impl<L: Labels> Run<'_, '_, L> {
             let at = nodes[index];
             if at.node.state != state {
                 state = at.node.state;
-                left = budget.map_or(0, |budget| budget.left(self.table.mover.states.values(state)));
-                is_hopeless = !self.seeks_first || self.hopeless.get(state as usize) == Some(&Some(true));
+                left = budget.map_or(0, |budget| {
+                    budget.left(self.table.mover.states.values(state))
+                });
+                is_hopeless =
+                    !self.seeks_first || self.hopeless.get(state as usize) == Some(&Some(true));
             }
-            if budget.is_some_and(|budget| self.richest.dominates(at, left, budget, &self.table.mover)) {
+            if budget
+                .is_some_and(|budget| self.richest.dominates(at, left, budget, &self.table.mover))
+            {
                 continue;
             }
-            if let Some(own) = self.by_cell.get_mut(at.node.cell as usize).filter(|own| at.cost < own.0) {
+            if let Some(own) = self
+                .by_cell
+                .get_mut(at.node.cell as usize)
+                .filter(|own| at.cost < own.0)
+            {
                 *own = (at.cost, at.node.state);
             }
             let is_goal_cell = self.goals.has(at.node.cell) || at.node.cell == BEYOND;
@@ -227,19 +278,33 @@ impl<L: Labels> Run<'_, '_, L> {
                 self.arrive(at)?;
             }
             nodes[kept] = at;
-            kept += usize::from(at.node.cell != BEYOND && !(is_goal_cell && self.task.goals_absorb));
+            kept +=
+                usize::from(at.node.cell != BEYOND && !(is_goal_cell && self.task.goals_absorb));
         }
         Ok(kept)
     }
 
     #[inline]
-    fn expand(&mut self, mut nodes: &mut [Source], spare: &mut [Source; CHUNK]) -> Result<(), Fault> {
+    fn expand(
+        &mut self,
+        mut nodes: &mut [Source],
+        spare: &mut [Source; CHUNK],
+    ) -> Result<(), Fault> {
         let small = self.table.mover.states.small;
         // Nodes that share a row go together. A few passes gather them, and the rest go one by one.
         for pass in 0.. {
-            let Some(&Source { node: Node { state, .. }, .. }) = nodes.first() else { break };
-            let mut count =
-                if small == 0 { nodes.len() } else { nodes.iter().take_while(|at| at.node.state == state).count() };
+            let Some(&Source {
+                node: Node { state, .. },
+                ..
+            }) = nodes.first()
+            else {
+                break;
+            };
+            let mut count = if small == 0 {
+                nodes.len()
+            } else {
+                nodes.iter().take_while(|at| at.node.state == state).count()
+            };
             if nodes.len() < FEW || pass == SORTING_PASSES {
                 return self.expand_each(nodes);
             } else if count < nodes.len() {
@@ -252,8 +317,16 @@ impl<L: Labels> Run<'_, '_, L> {
                 }
                 nodes[count..].copy_from_slice(&spare[..others]);
             }
-            let program = Self::program(self.programs, self.rows, self.table, &self.frontier.layout, state, count);
-            self.frontier.expand(program, &nodes[..count], &mut self.table.mover)?;
+            let program = Self::program(
+                self.programs,
+                self.rows,
+                self.table,
+                &self.frontier.layout,
+                state,
+                count,
+            );
+            self.frontier
+                .expand(program, &nodes[..count], &mut self.table.mover)?;
             nodes = &mut nodes[count..];
         }
         Ok(())
@@ -262,9 +335,16 @@ impl<L: Labels> Run<'_, '_, L> {
     #[inline(never)]
     fn expand_each(&mut self, nodes: &[Source]) -> Result<(), Fault> {
         for &from in nodes {
-            let program =
-                Self::program(self.programs, self.rows, self.table, &self.frontier.layout, from.node.state, 1);
-            self.frontier.expand_one(program, from, &mut self.table.mover)?;
+            let program = Self::program(
+                self.programs,
+                self.rows,
+                self.table,
+                &self.frontier.layout,
+                from.node.state,
+                1,
+            );
+            self.frontier
+                .expand_one(program, from, &mut self.table.mover)?;
         }
         Ok(())
     }
@@ -292,10 +372,12 @@ impl<L: Labels> Run<'_, '_, L> {
         let (Node { state, cell }, mover) = (at.node, &mut self.table.mover);
         if matches!(self.goals, GoalCells::Any) && mover.states.all_small() {
             self.hopeless.resize(mover.states.count(), None);
-            self.hopeless[state as usize].get_or_insert_with(|| mover.state_meets_goal(state) == Some(false));
+            self.hopeless[state as usize]
+                .get_or_insert_with(|| mover.state_meets_goal(state) == Some(false));
         }
         if self.best.is_none_or(|best| at.cost < best.cost)
-            && (cell == BEYOND || mover.meets_goal(self.frontier.layout.cell(cell), state, at.cost as i64)?)
+            && (cell == BEYOND
+                || mover.meets_goal(self.frontier.layout.cell(cell), state, at.cost as i64)?)
         {
             self.best = Some(at);
         }
@@ -308,49 +390,77 @@ impl<L: Labels> Run<'_, '_, L> {
         let cheapest = |cell| {
             let cell = layout.index(cell);
             let (cost, state) = self.by_cell[cell as usize];
-            (cost != u64::MAX).then_some(Source { node: Node { state, cell }, cost })
+            (cost != u64::MAX).then_some(Source {
+                node: Node { state, cell },
+                cost,
+            })
         };
-        let distances: Option<Arc<[i64]>> = self
-            .task
-            .request
-            .distances
-            .then(|| size.iter().map(|cell| cheapest(cell).map_or(-1, |at| at.cost as i64)).collect());
+        let distances: Option<Arc<[i64]>> = self.task.request.distances.then(|| {
+            size.iter()
+                .map(|cell| cheapest(cell).map_or(-1, |at| at.cost as i64))
+                .collect()
+        });
         let named = self.task.ends.goals.as_deref();
         let farthest = |own: Source, next: Source| if next.cost > own.cost { next } else { own };
         let mut arrivals = SmallVec::new();
         let ends: Vec<_> = match &machine.model.goal {
             Goal::First { .. } if !self.task.goals_absorb => vec![(None, self.best)],
-            Goal::First { .. } | Goal::Each(_) => {
-                named.unwrap_or_default().iter().map(|&cell| (Some(cell), cheapest(cell))).collect()
-            }
+            Goal::First { .. } | Goal::Each(_) => named
+                .unwrap_or_default()
+                .iter()
+                .map(|&cell| (Some(cell), cheapest(cell)))
+                .collect(),
             Goal::Farthest(_) => match named {
                 None => vec![(None, size.iter().filter_map(cheapest).reduce(farthest))],
                 Some([]) => {
-                    arrivals.push(Arrival { routes: 1, ..Arrival::costing(Some(0)) });
+                    arrivals.push(Arrival {
+                        routes: 1,
+                        ..Arrival::costing(Some(0))
+                    });
                     Vec::new()
                 }
                 Some(cells) => {
-                    let all: Option<Vec<Source>> = cells.iter().map(|&cell| cheapest(cell)).collect();
+                    let all: Option<Vec<Source>> =
+                        cells.iter().map(|&cell| cheapest(cell)).collect();
                     vec![(None, all.and_then(|all| all.into_iter().reduce(farthest)))]
                 }
             },
         };
         let mut route_bytes = 0;
         for (target, end) in ends {
-            let mut arrival = Arrival { target, ..Arrival::costing(end.map(|end| end.cost as i64)) };
+            let mut arrival = Arrival {
+                target,
+                ..Arrival::costing(end.map(|end| end.cost as i64))
+            };
             if let Some(end) = end {
                 if self.task.request.route {
-                    let trail = trace::follow_parents(&mut self.table.mover, &self.frontier.labels, &layout, end.node)?;
+                    let trail = trace::follow_parents(
+                        &mut self.table.mover,
+                        &self.frontier.labels,
+                        &layout,
+                        end.node,
+                    )?;
                     route_bytes += 2 * size_of_val(&trail.hops[..]);
                     memory::check(self.table, route_bytes, self.task.request.memory)?;
                     arrival.trail = Some(trail);
                 }
                 if self.task.request.count {
-                    arrival.routes = count::routes(self.table, &self.frontier.labels, self.task, &self.goals, end)?;
+                    arrival.routes = count::routes(
+                        self.table,
+                        &self.frontier.labels,
+                        self.task,
+                        &self.goals,
+                        end,
+                    )?;
                 }
             }
             arrivals.push(arrival);
         }
-        Ok(Outcome { arrivals, distances, expanded: self.expanded, handed_over: false })
+        Ok(Outcome {
+            arrivals,
+            distances,
+            expanded: self.expanded,
+            handed_over: false,
+        })
     }
 }

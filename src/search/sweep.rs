@@ -71,7 +71,9 @@ impl Probes for Vec<(isize, u8)> {
     #[inline(always)]
     unsafe fn mask(&self, from: *const u8) -> u8 {
         // SAFETY: by the module's invariant.
-        let missing = self.iter().fold(0, |missing, &(delta, bit)| missing | bit & !unsafe { *from.offset(delta) });
+        let missing = self.iter().fold(0, |missing, &(delta, bit)| {
+            missing | bit & !unsafe { *from.offset(delta) }
+        });
         u8::from(missing == 0).wrapping_neg()
     }
 }
@@ -99,16 +101,26 @@ impl Jumps {
         };
         let place = |(offset, probes): &(Offset, Vec<(Offset, u8)>)| Jump {
             offset: delta(*offset),
-            probes: probes.iter().map(|&(offset, bit)| (delta(offset), bit)).collect(),
+            probes: probes
+                .iter()
+                .map(|&(offset, bit)| (delta(offset), bit))
+                .collect(),
         };
         let jumps: Vec<Jump<Vec<(isize, u8)>>> = plan.moves.iter().map(place).collect();
-        let plain = |index: usize| Jump { offset: jumps[index].offset, probes: () };
+        let plain = |index: usize| Jump {
+            offset: jumps[index].offset,
+            probes: (),
+        };
         let are_plain = jumps.iter().all(|jump| jump.probes.is_empty());
         let shape = match (jumps.len(), plan.is_unit) {
             (4, false) if are_plain => Shape::FourOfAnyCost(std::array::from_fn(plain)),
             (4, true) if are_plain => Shape::Four(std::array::from_fn(plain)),
             (8, true) if are_plain => Shape::Eight(std::array::from_fn(plain)),
-            (8, true) if jumps.iter().all(|jump| matches!(jump.probes[..], [(_, 0x80)])) => {
+            (8, true)
+                if jumps
+                    .iter()
+                    .all(|jump| matches!(jump.probes[..], [(_, 0x80)])) =>
+            {
                 Shape::EightProbed(std::array::from_fn(|index| Jump {
                     offset: jumps[index].offset,
                     probes: jumps[index].probes[0].0,
@@ -150,7 +162,9 @@ impl<'s, 'a> Sweep<'s, 'a> {
         if std::mem::take(&mut lists.waiting) > 0 {
             lists.later.iter_mut().for_each(Vec::clear);
         }
-        from.settled.iter().for_each(|&cell| cells[layout.index(cell) as usize] &= !COST);
+        from.settled
+            .iter()
+            .for_each(|&cell| cells[layout.index(cell) as usize] &= !COST);
         grow(&mut lists.now, from.waiting.len() + AHEAD);
         let mut count = 0;
         for &(cell, wait) in &from.waiting {
@@ -164,7 +178,14 @@ impl<'s, 'a> Sweep<'s, 'a> {
                 lists.postpone(index, from.cost + u64::from(wait));
             }
         }
-        Self { table, layout, cells, lists, cost: from.cost, count }
+        Self {
+            table,
+            layout,
+            cells,
+            lists,
+            cost: from.cost,
+            count,
+        }
     }
 
     #[inline]
@@ -189,8 +210,13 @@ impl<'s, 'a> Sweep<'s, 'a> {
     ) -> Swept {
         let (jumps, goal) = (all_jumps.as_ref(), self.layout.index(goal) as usize);
         let goal_cost = u64::from(self.cells[goal] & COST);
-        let (lists, board, is_large) = (&mut *self.lists, self.cells.as_mut_ptr(), self.layout.len > LARGE);
-        let (mut cost, mut count, mut expanded, mut next_check) = (self.cost, self.count, 0, CELLS_BETWEEN_CHECKS);
+        let (lists, board, is_large) = (
+            &mut *self.lists,
+            self.cells.as_mut_ptr(),
+            self.layout.len > LARGE,
+        );
+        let (mut cost, mut count, mut expanded, mut next_check) =
+            (self.cost, self.count, 0, CELLS_BETWEEN_CHECKS);
         // SAFETY: `goal` was just indexed with a bounds check.
         let is_goal_claimed = || unsafe { *board.add(goal) & COST == 0 };
         while goal_cost > 0 && cost + goal_cost <= limit && count + lists.waiting > 0 {
@@ -199,9 +225,17 @@ impl<'s, 'a> Sweep<'s, 'a> {
             grow(&mut lists.now, room);
             grow(&mut lists.next, room);
             grow(&mut lists.dear, if UNIT { 0 } else { room });
-            let (mut now, mut next, dear) = (lists.now.as_mut_ptr(), lists.next.as_mut_ptr(), lists.dear.as_mut_ptr());
+            let (mut now, mut next, dear) = (
+                lists.now.as_mut_ptr(),
+                lists.next.as_mut_ptr(),
+                lists.dear.as_mut_ptr(),
+            );
             let (mut dears, branches) = (0, count < WIDE && cost >= TURNS_BEFORE_BRANCHING);
-            let last = if branches { (cost + CELLS_BETWEEN_CHECKS).min(limit - goal_cost) } else { cost };
+            let last = if branches {
+                (cost + CELLS_BETWEEN_CHECKS).min(limit - goal_cost)
+            } else {
+                cost
+            };
             // Narrow turns follow one another here, for as long as no dear cell needs attention.
             let last = if lists.waiting > 0 { cost } else { last };
             loop {
@@ -251,7 +285,11 @@ impl<'s, 'a> Sweep<'s, 'a> {
                                 *from.offset(jump.offset) = code ^ own;
                                 let there = cell.wrapping_add(jump.offset as u32);
                                 *next.add(tail) = there;
-                                tail += if UNIT { usize::from(own & 1) } else { usize::from(own == 1) };
+                                tail += if UNIT {
+                                    usize::from(own & 1)
+                                } else {
+                                    usize::from(own == 1)
+                                };
                                 if !UNIT {
                                     *dear.add(dears) = u64::from(there) << 8 | u64::from(own);
                                     dears += usize::from(own > 1);
@@ -300,8 +338,10 @@ unsafe fn follow<P: Probes>(
         let (mut costs, mut delta) = (0, 0);
         for jump in jumps.as_ref() {
             // SAFETY: by the module's invariant.
-            let own =
-                isize::from(unsafe { *board.add(at).offset(jump.offset) & jump.probes.mask(board.add(at)) } & COST);
+            let own = isize::from(
+                unsafe { *board.add(at).offset(jump.offset) & jump.probes.mask(board.add(at)) }
+                    & COST,
+            );
             (costs, delta) = (costs + own, delta + own * jump.offset);
         }
         if costs != 1 || at.wrapping_add_signed(delta) == goal {
@@ -333,7 +373,10 @@ impl Lists {
         let total = count + due.len();
         grow(&mut self.now, total);
         self.waiting -= due.len();
-        self.now[count..total].iter_mut().zip(due.drain(..)).for_each(|(slot, cell)| *slot = cell);
+        self.now[count..total]
+            .iter_mut()
+            .zip(due.drain(..))
+            .for_each(|(slot, cell)| *slot = cell);
         total
     }
 }

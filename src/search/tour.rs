@@ -47,31 +47,66 @@ impl<'a> Tour<'_, 'a> {
     /// Says how many arrivals it expanded.
     pub fn search(&mut self, legs: &Legs, allowed: u64) -> Result<u64, Fault> {
         let machine = &self.table.mover.machine;
-        let event = |&cell| machine.alphabet.tile(machine.board.kind(cell)).filter(|&tile| legs.events.has(tile));
-        let tiles: Vec<Option<&'a Tile>> =
-            self.stops.iter().map(|cell| event(cell).map(|tile| &machine.model.tiles[tile])).collect();
+        let event = |&cell| {
+            machine
+                .alphabet
+                .tile(machine.board.kind(cell))
+                .filter(|&tile| legs.events.has(tile))
+        };
+        let tiles: Vec<Option<&'a Tile>> = self
+            .stops
+            .iter()
+            .map(|cell| event(cell).map(|tile| &machine.model.tiles[tile]))
+            .collect();
         for start in &self.ends.starts {
             let cell = self.stops.partition_point(|&stop| stop < start.cell) as u32;
-            self.depart(Node { state: start.state, cell }, start.cost as u64, None)?;
+            self.depart(
+                Node {
+                    state: start.state,
+                    cell,
+                },
+                start.cost as u64,
+                None,
+            )?;
         }
         let (mut bucket, mut expanded) = (Vec::new(), 0_u64);
-        while self.queue.take(&mut bucket).is_some_and(|least| self.best.is_none_or(|(best, _)| least < best)) {
+        while self
+            .queue
+            .take(&mut bucket)
+            .is_some_and(|least| self.best.is_none_or(|(best, _)| least < best))
+        {
             for &Source { node, cost } in &bucket {
                 if self.visits[self.index(node)].arrival != cost {
                     continue;
                 }
                 if expanded % 1024 == 0 {
-                    memory::check(self.table, 48 * self.visits.len() + self.queue.bytes(), allowed)?;
+                    memory::check(
+                        self.table,
+                        48 * self.visits.len() + self.queue.bytes(),
+                        allowed,
+                    )?;
                 }
                 expanded += 1;
                 let stop = node.cell as usize;
                 let entered = match tiles[stop] {
-                    Some(tile) => self.table.mover.enter(self.stops[stop], tile, legs.pay_tiles, node.state)?,
+                    Some(tile) => self.table.mover.enter(
+                        self.stops[stop],
+                        tile,
+                        legs.pay_tiles,
+                        node.state,
+                    )?,
                     None => Some((0, node.state)),
                 };
                 if let Some((fee, state)) = entered {
                     let in_leg = tiles[stop].filter(|_| legs.pay_tiles).map_or(0, least_cost);
-                    self.depart(Node { state, cell: node.cell }, cost + (fee - in_leg) as u64, Some(node.state))?;
+                    self.depart(
+                        Node {
+                            state,
+                            cell: node.cell,
+                        },
+                        cost + (fee - in_leg) as u64,
+                        Some(node.state),
+                    )?;
                 }
             }
         }
@@ -88,14 +123,19 @@ impl<'a> Tour<'_, 'a> {
     fn make_room(&mut self, state: StateId) {
         while state as usize * self.stops.len() >= self.visits.len() {
             let state = (self.visits.len() / self.stops.len()) as StateId;
-            let rests = self.checklist.as_ref().map(|checklist| checklist.rests(&self.table.mover, state, self.stops));
+            let rests = self
+                .checklist
+                .as_ref()
+                .map(|checklist| checklist.rests(&self.table.mover, state, self.stops));
             let rest = |stop: usize| rests.as_ref().map_or(0, |rests| rests[stop]);
             self.visits.extend((0..self.stops.len()).map(|stop| Visit {
                 arrival: UNREACHED,
                 departure: UNREACHED,
                 rest: rest(stop),
             }));
-            self.parents.iter_mut().for_each(|parents| parents.resize(self.visits.len(), (Node::default(), None)));
+            self.parents
+                .iter_mut()
+                .for_each(|parents| parents.resize(self.visits.len(), (Node::default(), None)));
         }
     }
 
@@ -105,7 +145,9 @@ impl<'a> Tour<'_, 'a> {
         let Visit { arrival, rest, .. } = self.visits[index];
         if cost < arrival && rest != UNREACHED && self.is_affordable(cost) {
             self.visits[index].arrival = cost;
-            self.parents.iter_mut().for_each(|parents| parents[index].0 = from);
+            self.parents
+                .iter_mut()
+                .for_each(|parents| parents[index].0 = from);
             self.queue.push(cost + rest, Source { node, cost });
         }
     }
@@ -117,9 +159,16 @@ impl<'a> Tour<'_, 'a> {
             return Ok(());
         }
         self.visits[row + stop].departure = cost;
-        self.parents.iter_mut().for_each(|parents| parents[row + stop].1 = entered_in);
+        self.parents
+            .iter_mut()
+            .for_each(|parents| parents[row + stop].1 = entered_in);
         let may_be_best = self.is_goal[stop] && self.best.is_none_or(|(best, _)| cost < best);
-        if may_be_best && self.table.mover.meets_goal(self.stops[stop], node.state, cost as i64)? {
+        if may_be_best
+            && self
+                .table
+                .mover
+                .meets_goal(self.stops[stop], node.state, cost as i64)?
+        {
             self.best = Some((cost, node));
         }
         for leg in 0..self.legs[stop].len() {
@@ -133,7 +182,14 @@ impl<'a> Tour<'_, 'a> {
             mover.make(self.deeds[deed], self.stops[stop], &Exhaustive(None))?;
             if let Some(landing) = mover.landings.pop() {
                 self.make_room(landing.state);
-                self.arrive(Node { state: landing.state, ..node }, cost + landing.cost as u64, node);
+                self.arrive(
+                    Node {
+                        state: landing.state,
+                        ..node
+                    },
+                    cost + landing.cost as u64,
+                    node,
+                );
             }
         }
         Ok(())
@@ -149,6 +205,13 @@ impl<'a> Tour<'_, 'a> {
         }
         order.reverse();
         let cost = self.visits[self.index(node)].departure as i64;
-        Some((Start { cell: self.stops[node.cell as usize], state: node.state, cost }, order))
+        Some((
+            Start {
+                cell: self.stops[node.cell as usize],
+                state: node.state,
+                cost,
+            },
+            order,
+        ))
     }
 }

@@ -32,20 +32,43 @@ pub struct Waypoints<'a> {
 impl<'a> Waypoints<'a> {
     pub fn new(legs: &'a Legs, table: &Table) -> Self {
         let table = Table::new(&legs.model, table.mover.machine.clock.clone());
-        Self { legs, table, general: General::default(), queue: Queue::default() }
+        Self {
+            legs,
+            table,
+            general: General::default(),
+            queue: Queue::default(),
+        }
     }
 
     /// The starts, the goals and the cells at which the state matters, in reading order, if they are few.
     pub fn stops(legs: &Legs, table: &mut Table, ends: &Ends) -> Option<Vec<Cell>> {
-        let census = if legs.deeds.is_empty() { [0; 256] } else { table.mover.machine.board.census() };
-        let are_few =
-            |kinds: Kinds| kinds.iter().map(|kind| census[usize::from(kind)]).sum::<usize>() <= MOST_WAYPOINTS;
+        let census = if legs.deeds.is_empty() {
+            [0; 256]
+        } else {
+            table.mover.machine.board.census()
+        };
+        let are_few = |kinds: Kinds| {
+            kinds
+                .iter()
+                .map(|kind| census[usize::from(kind)])
+                .sum::<usize>()
+                <= MOST_WAYPOINTS
+        };
         let for_deeds = table.kinds_for_deeds(legs, &ends.starts, are_few)?;
         let machine = &table.mover.machine;
-        let mut stops: Vec<Cell> =
-            ends.starts.iter().map(|start| start.cell).chain(ends.goals.iter().flatten().copied()).collect();
+        let mut stops: Vec<Cell> = ends
+            .starts
+            .iter()
+            .map(|start| start.cell)
+            .chain(ends.goals.iter().flatten().copied())
+            .collect();
         let most = stops.len() + MOST_WAYPOINTS;
-        let wanted = Wanted::kinds(machine.alphabet.kinds_of(&legs.events, machine.board.has_wide_kinds).or(for_deeds));
+        let wanted = Wanted::kinds(
+            machine
+                .alphabet
+                .kinds_of(&legs.events, machine.board.has_wide_kinds)
+                .or(for_deeds),
+        );
         machine.board.find_among(&wanted, |cell| {
             stops.push(cell);
             stops.len() <= most
@@ -56,14 +79,39 @@ impl<'a> Waypoints<'a> {
     }
 
     /// The cheapest way from one stop to each of them, itself included.
-    fn legs_from(&mut self, cell: Cell, stops: &[Cell], request: Request) -> Result<Outcome, Fault> {
+    fn legs_from(
+        &mut self,
+        cell: Cell,
+        stops: &[Cell],
+        request: Request,
+    ) -> Result<Outcome, Fault> {
         let mover = &mut self.table.mover;
-        let from = Start { cell, state: mover.states.id(&[]), cost: 0 };
+        let from = Start {
+            cell,
+            state: mover.states.id(&[]),
+            cost: 0,
+        };
         let first_moves = trace::moves(mover, from, None)?;
-        let starts = first_moves.iter().map(|hop| hop.after(from, mover)).filter(|next| next.cell != cell).collect();
-        let ends = Ends { starts, goals: Some(stops.into()), limit: i64::MAX };
-        let task = Task { ends: &ends, request, automaton: None, budget: None, goals_absorb: true };
-        self.general.dense(&mut self.table, &task)?.map_or_else(|| self.general.sparse(&mut self.table, &task), Ok)
+        let starts = first_moves
+            .iter()
+            .map(|hop| hop.after(from, mover))
+            .filter(|next| next.cell != cell)
+            .collect();
+        let ends = Ends {
+            starts,
+            goals: Some(stops.into()),
+            limit: i64::MAX,
+        };
+        let task = Task {
+            ends: &ends,
+            request,
+            automaton: None,
+            budget: None,
+            goals_absorb: true,
+        };
+        self.general
+            .dense(&mut self.table, &task)?
+            .map_or_else(|| self.general.sparse(&mut self.table, &task), Ok)
     }
 
     pub fn search(
@@ -77,15 +125,37 @@ impl<'a> Waypoints<'a> {
         self.table.load(case)?;
         let mut legs: Vec<Vec<(u32, u64)>> = Vec::new();
         for &stop in stops {
-            let arrivals = self.legs_from(stop, stops, Request { route: false, ..request })?.arrivals;
-            legs.push((0..).zip(arrivals).filter_map(|(to, arrival)| Some((to, arrival.cost? as u64))).collect());
+            let arrivals = self
+                .legs_from(
+                    stop,
+                    stops,
+                    Request {
+                        route: false,
+                        ..request
+                    },
+                )?
+                .arrivals;
+            legs.push(
+                (0..)
+                    .zip(arrivals)
+                    .filter_map(|(to, arrival)| Some((to, arrival.cost? as u64)))
+                    .collect(),
+            );
         }
-        let is_goal = stops.iter().map(|stop| ends.goals.as_ref().is_none_or(|goals| goals.contains(stop))).collect();
+        let is_goal = stops
+            .iter()
+            .map(|stop| ends.goals.as_ref().is_none_or(|goals| goals.contains(stop)))
+            .collect();
         let (queue, parents) = (&mut self.queue, request.route.then(Vec::new));
         queue.drain(|_| {});
         let variants = &table.mover.variants;
-        let deeds = (0..variants.len()).filter(|&id| self.legs.deeds.contains(&variants[id].rule.span)).collect();
-        let checklist = self.legs.checklist.map(|state| Checklist::new(state, &legs));
+        let deeds = (0..variants.len())
+            .filter(|&id| self.legs.deeds.contains(&variants[id].rule.span))
+            .collect();
+        let checklist = self
+            .legs
+            .checklist
+            .map(|state| Checklist::new(state, &legs));
         let mut tour = Tour {
             table,
             queue,
@@ -108,7 +178,12 @@ impl<'a> Waypoints<'a> {
         if let Some((start, order)) = tour.order() {
             arrival.trail = Some(self.walk(table, start, &order, stops, request)?);
         }
-        Ok(Outcome { arrivals: smallvec![arrival], distances: None, expanded, handed_over: false })
+        Ok(Outcome {
+            arrivals: smallvec![arrival],
+            distances: None,
+            expanded,
+            handed_over: false,
+        })
     }
 
     /// Finds each leg again, and makes its moves under the real rules.
@@ -136,7 +211,9 @@ impl<'a> Waypoints<'a> {
                         .trail
                         .ok_or_else(trace::lost)?;
                     &*slot.insert(
-                        std::iter::once(leg.start.cell).chain(leg.hops.iter().map(|hop| hop.landing.there)).collect(),
+                        std::iter::once(leg.start.cell)
+                            .chain(leg.hops.iter().map(|hop| hop.landing.there))
+                            .collect(),
                     )
                 }
             };
@@ -144,7 +221,9 @@ impl<'a> Waypoints<'a> {
                 let choices = trace::moves(&mut table.mover, at, Some(cell))?
                     .into_iter()
                     .filter(|hop| !is_deed || hop.landing.state == state);
-                let hop = choices.min_by_key(|hop| hop.landing.cost).ok_or_else(trace::lost)?;
+                let hop = choices
+                    .min_by_key(|hop| hop.landing.cost)
+                    .ok_or_else(trace::lost)?;
                 at = hop.after(at, &table.mover);
                 hops.push(hop);
             }

@@ -38,7 +38,14 @@ impl<'a> Solver<'a> {
             memory: options.max_memory,
         };
         let (table, searcher) = (Table::new(model, clock), Searcher::new(model, rules.legs()));
-        Self { rules, engine: options.engine, keeps_routes: options.route, request, table, searcher }
+        Self {
+            rules,
+            engine: options.engine,
+            keeps_routes: options.route,
+            request,
+            table,
+            searcher,
+        }
     }
 
     /// Finds the case's answers. That there is no route is an answer, not an error.
@@ -53,11 +60,14 @@ impl<'a> Solver<'a> {
         declined: impl FnMut(Engine, Reason),
     ) -> Result<(Ends, Choice), Fault> {
         if !std::ptr::eq(case.rules, self.rules) {
-            return Err(Fault::plain("this case was read by other rules than the solver's"));
+            return Err(Fault::plain(
+                "this case was read by other rules than the solver's",
+            ));
         }
         self.table.mover.machine.clock.check()?;
         let ends = self.table.load(case)?;
-        self.searcher.prepare(&mut self.table, &ends, self.engine.is_some());
+        self.searcher
+            .prepare(&mut self.table, &ends, self.engine.is_some());
         let choice = match self.engine {
             None => self.searcher.choose(&mut self.table, &ends, &self.request, declined),
             Some(engine) => {
@@ -72,11 +82,28 @@ impl<'a> Solver<'a> {
 
     fn try_solve(&mut self, case: &Case<'a>) -> Result<Solution, Fault> {
         let (ends, choice) = self.prepare(case, |_, _| {})?;
-        let outcome = self.searcher.run(&choice, case, &mut self.table, &ends, self.request, self.engine.is_some());
+        let outcome = self.searcher.run(
+            &choice,
+            case,
+            &mut self.table,
+            &ends,
+            self.request,
+            self.engine.is_some(),
+        );
         let outcome = outcome.map_err(|fault| search::with_hint(fault, &self.table))?;
         let states = self.table.mover.states.count();
-        let stats =
-            Stats { engine: choice.engine(), handed_over: outcome.handed_over, states, expanded: outcome.expanded };
-        Solution::new(&mut self.table.mover, case.number(), outcome, stats, self.keeps_routes)
+        let stats = Stats {
+            engine: choice.engine(),
+            handed_over: outcome.handed_over,
+            states,
+            expanded: outcome.expanded,
+        };
+        Solution::new(
+            &mut self.table.mover,
+            case.number(),
+            outcome,
+            stats,
+            self.keeps_routes,
+        )
     }
 }

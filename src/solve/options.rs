@@ -35,7 +35,10 @@ impl Options {
 
     /// Forces an engine. A case that it cannot run is then an error.
     pub fn engine(self, engine: impl Into<Option<Engine>>) -> Self {
-        Self { engine: engine.into(), ..self }
+        Self {
+            engine: engine.into(),
+            ..self
+        }
     }
 
     /// Also finds a route for each answer.
@@ -56,11 +59,17 @@ impl Options {
     /// Stops searching this long after the [`Solver`](crate::Solver) was made, or
     /// [`solve_all`](crate::Rules::solve_all) was called.
     pub fn timeout(self, timeout: impl Into<Option<Duration>>) -> Self {
-        Self { timeout: timeout.into(), ..self }
+        Self {
+            timeout: timeout.into(),
+            ..self
+        }
     }
 
     /// How many cases [`solve_all`](crate::Rules::solve_all) works on at once.
     pub fn threads(self, threads: impl Into<Option<NonZeroUsize>>) -> Self {
-        Self { threads: threads.into(), ..self }
+        Self {
+            threads: threads.into(),
+            ..self
+        }
     }
 }

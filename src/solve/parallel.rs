@@ -34,7 +34,10 @@ impl Rules {
 
         let mut solver = Solver::with_clock(self, options, clock.clone());
         let threads = match self.model().input.cases {
-            Some(_) => options.threads.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get),
+            Some(_) => options
+                .threads
+                .or_else(|| thread::available_parallelism().ok())
+                .map_or(1, NonZeroUsize::get),
             None => 1,
         };
         let threads = threads.min(MOST_THREADS);
@@ -46,20 +49,27 @@ impl Rules {
             return Ok(());
         }
         let mut cases = self.cases(input).peekable();
-        let share = options.clone().max_memory(options.max_memory / threads as u64);
+        let share = options
+            .clone()
+            .max_memory(options.max_memory / threads as u64);
         let (jobs, queue) = mpsc::channel::<Job>();
         let queue = Mutex::new(queue);
         thread::scope(|scope| {
             let worker = || work(Solver::with_clock(self, &share, clock.clone()), &queue);
-            let spawn = |_| thread::Builder::new().stack_size(STACK).spawn_scoped(scope, worker).ok();
+            let spawn = |_| {
+                thread::Builder::new()
+                    .stack_size(STACK)
+                    .spawn_scoped(scope, worker)
+                    .ok()
+            };
             let workers = (0..threads).map_while(spawn).count();
             let mut pending = VecDeque::new();
             let mut run = || loop {
                 while pending.len() < 2 * workers && cases.peek().is_some_and(Result::is_ok) {
                     let (mut batch, mut cells) = (Vec::new(), 0);
-                    while let Some(Ok(case)) =
-                        cases.next_if(|case| case.is_ok() && cells < BATCH_CELLS && batch.len() < BATCH_CASES)
-                    {
+                    while let Some(Ok(case)) = cases.next_if(|case| {
+                        case.is_ok() && cells < BATCH_CELLS && batch.len() < BATCH_CASES
+                    }) {
                         cells += case.board.size.cells();
                         batch.push(case);
                     }
@@ -67,15 +77,26 @@ impl Rules {
                     pending.extend(jobs.send((batch, reply)).ok().map(|()| replies));
                 }
                 let Some(replies) = pending.pop_front() else {
-                    let Some(case) = cases.next().transpose()? else { return Ok(()) };
+                    let Some(case) = cases.next().transpose()? else {
+                        return Ok(());
+                    };
                     each(&case, solver.solve(&case)?)?;
                     continue;
                 };
                 for (case, solution) in replies.into_iter().flatten() {
                     // What did not fit in one thread's share of the memory may fit in all of it.
-                    let is_retried =
-                        solution.as_ref().is_err_and(|error| error.kind() == ErrorKind::Limit) && clock.check().is_ok();
-                    each(&case, if is_retried { solver.solve(&case) } else { solution }?)?;
+                    let is_retried = solution
+                        .as_ref()
+                        .is_err_and(|error| error.kind() == ErrorKind::Limit)
+                        && clock.check().is_ok();
+                    each(
+                        &case,
+                        if is_retried {
+                            solver.solve(&case)
+                        } else {
+                            solution
+                        }?,
+                    )?;
                 }
             };
             let result = run();

@@ -35,9 +35,19 @@ pub enum Statement {
 #[derive(Debug)]
 pub enum Step {
     Read(Vec<Item>),
-    Grid { sizes: Vec<Expr>, format: Format },
-    Fill { sizes: Vec<Expr>, tile: Name },
-    Put { tile: Name, cell: Expr, value: Option<Expr> },
+    Grid {
+        sizes: Vec<Expr>,
+        format: Format,
+    },
+    Fill {
+        sizes: Vec<Expr>,
+        tile: Name,
+    },
+    Put {
+        tile: Name,
+        cell: Expr,
+        value: Option<Expr>,
+    },
     Repeat(Count<Expr>, Vec<Spanned<Step>>),
     Cases(Count<Expr>, Vec<Spanned<Step>>),
 }
@@ -107,7 +117,11 @@ pub enum Clause {
     CostEach(Expr),
     Set(Name, Expr),
     Value(Expr),
-    Destructible { action: Name, cost: Expr, into: Name },
+    Destructible {
+        action: Name,
+        cost: Expr,
+        into: Name,
+    },
     Blockers(Vec<Expr>),
     To(Expr),
     ToAny(TileNames),
@@ -166,7 +180,10 @@ pub struct Start {
 
 #[derive(Debug)]
 pub enum Goal {
-    First { location: Option<Box<Location>>, when: Option<Expr> },
+    First {
+        location: Option<Box<Location>>,
+        when: Option<Expr>,
+    },
     Each(TileNames),
     Farthest(Option<TileNames>),
 }

@@ -42,13 +42,21 @@ pub fn explain(builder: &Builder, piece: &str, at: usize, error: &ErrorVariant<R
         Some(first) => first.len_utf8(),
     };
     let word = &rest[..length];
-    let found = if word.is_empty() { "the end of the line".into() } else { quoted(word) };
+    let found = if word.is_empty() {
+        "the end of the line".into()
+    } else {
+        quoted(word)
+    };
 
-    let wants_value = rules.iter().any(|rule| matches!(rule, Rule::expression | Rule::negate));
+    let wants_value = rules
+        .iter()
+        .any(|rule| matches!(rule, Rule::expression | Rule::negate));
     let follows_value = rules.contains(&Rule::multiplicative);
     let mut expected: IndexSet<String> = rules
         .iter()
-        .filter(|&&rule| !(wants_value && begins_value(rule) || follows_value && continues_value(rule)))
+        .filter(|&&rule| {
+            !(wants_value && begins_value(rule) || follows_value && continues_value(rule))
+        })
         .filter_map(|&rule| describe(rule))
         .collect();
     expected.extend(wants_value.then(|| "a value".into()));
@@ -61,49 +69,81 @@ pub fn explain(builder: &Builder, piece: &str, at: usize, error: &ErrorVariant<R
     };
     let mut fault = Fault::at(span, message).label("not understood");
     let first_word = piece.split(|symbol| !is_word(symbol)).next();
-    if let Some((_, example)) = STATEMENTS.iter().find(|(word, _)| Some(*word) == first_word) {
+    if let Some((_, example)) = STATEMENTS
+        .iter()
+        .find(|(word, _)| Some(*word) == first_word)
+    {
         fault = fault.help(format!("for example, `{example}`"));
     }
     if !expected.is_empty() {
         let all = format!("expected {}", listed(expected.iter().cloned(), "or"));
-        fault = if expected.len() <= 4 { fault.label(all) } else { fault.help(all) };
+        fault = if expected.len() <= 4 {
+            fault.label(all)
+        } else {
+            fault.help(all)
+        };
     }
-    let is_reserved = word.starts_with(char::is_alphabetic) && Grammar::parse(Rule::name, word).is_err();
-    if is_reserved && rules.iter().any(|&rule| describe(rule).is_some_and(|text| text.contains("name"))) {
+    let is_reserved =
+        word.starts_with(char::is_alphabetic) && Grammar::parse(Rule::name, word).is_err();
+    if is_reserved
+        && rules
+            .iter()
+            .any(|&rule| describe(rule).is_some_and(|text| text.contains("name")))
+    {
         return fault.help(format!("{found} is a reserved word, and cannot be a name"));
     }
-    let hint = misplaced(&piece[..at], word, rest, wants_value).or_else(|| habit(&piece[..at], rest, follows_value));
+    let hint = misplaced(&piece[..at], word, rest, wants_value)
+        .or_else(|| habit(&piece[..at], rest, follows_value));
     match hint {
         Some(hint) => fault.help(hint),
-        None => fault.suggest(word, expected.iter().filter_map(|text| text.strip_prefix('`')?.strip_suffix('`'))),
+        None => fault.suggest(
+            word,
+            expected
+                .iter()
+                .filter_map(|text| text.strip_prefix('`')?.strip_suffix('`')),
+        ),
     }
 }
 
 /// Hints for a line that is broken in the wrong place, or stands outside its block.
 fn misplaced(before: &str, word: &str, rest: &str, wants_value: bool) -> Option<&'static str> {
-    let begins_line = before.trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|last| "\r\n".contains(last));
+    let begins_line = before
+        .trim_end_matches([' ', '\t'])
+        .chars()
+        .next_back()
+        .is_none_or(|last| "\r\n".contains(last));
     let is_connective = |word: Option<&str>| word.is_some_and(|word| CONNECTIVES.contains(&word));
-    let ends_open =
-        before.trim_end().ends_with(['+', '-', '*']) || is_connective(before.split_whitespace().next_back());
+    let ends_open = before.trim_end().ends_with(['+', '-', '*'])
+        || is_connective(before.split_whitespace().next_back());
     match word {
-        "" if wants_value && ends_open || is_connective(rest.split_whitespace().next()) => Some(LONG_LINE),
+        "" if wants_value && ends_open || is_connective(rest.split_whitespace().next()) => {
+            Some(LONG_LINE)
+        }
         _ if begins_line && (word == "+" || is_connective(Some(word))) => Some(LONG_LINE),
         _ if !before.is_empty() => None,
-        "when" | "cost" | "set" | "blocker" | "to" | "forced" | "label" | "value" | "destructible" => {
-            Some("a clause stands between the braces of its `move` or `tile`")
+        "when" | "cost" | "set" | "blocker" | "to" | "forced" | "label" | "value"
+        | "destructible" => Some("a clause stands between the braces of its `move` or `tile`"),
+        "read" | "grid" | "fill" | "put" | "cases" => {
+            Some("this step stands between the braces of `input`")
         }
-        "read" | "grid" | "fill" | "put" | "cases" => Some("this step stands between the braces of `input`"),
         _ => None,
     }
 }
 
-const LONG_LINE: &str = "a line break ends an expression; to go on over several lines, put it in `( )`";
+const LONG_LINE: &str =
+    "a line break ends an expression; to go on over several lines, put it in `( )`";
 
 /// Hints for spellings that come from other languages.
 fn habit(before: &str, rest: &str, follows_value: bool) -> Option<&'static str> {
     let digit = |symbol: char| symbol.is_ascii_digit();
-    if rest.starts_with(digit) && before.strip_suffix('.').is_some_and(|whole| whole.ends_with(digit)) {
-        return Some("numbers are whole; scale them up, and print the answer with `decimal(cost, 3)`");
+    if rest.starts_with(digit)
+        && before
+            .strip_suffix('.')
+            .is_some_and(|whole| whole.ends_with(digit))
+    {
+        return Some(
+            "numbers are whole; scale them up, and print the answer with `decimal(cost, 3)`",
+        );
     }
     let hints = [
         ("&&", "write `and`"),
@@ -114,11 +154,21 @@ fn habit(before: &str, rest: &str, follows_value: bool) -> Option<&'static str> 
         ("/*", "a comment starts with `#`"),
         ("+=", "write it out, as in `set n = n + 1`"),
         ("-=", "write it out, as in `set n = n - 1`"),
-        ("'", "texts and symbols stand in double quotes; `'a'` is one character in an expression"),
+        (
+            "'",
+            "texts and symbols stand in double quotes; `'a'` is one character in an expression",
+        ),
     ];
     // After a value, the first `/` of `//` has been taken for a division.
-    let rest = if before.ends_with('/') && rest.starts_with(['/', '*']) { "//" } else { rest };
-    let hint = hints.iter().find(|(start, _)| rest.starts_with(start)).map(|(_, hint)| *hint);
+    let rest = if before.ends_with('/') && rest.starts_with(['/', '*']) {
+        "//"
+    } else {
+        rest
+    };
+    let hint = hints
+        .iter()
+        .find(|(start, _)| rest.starts_with(start))
+        .map(|(_, hint)| *hint);
     hint.or((follows_value && rest.starts_with('=')).then_some("to compare, write `==`"))
 }
 

@@ -26,10 +26,13 @@ static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
 impl Expr {
     pub fn too_deep(span: Span) -> Fault {
         let limit = limits::EXPRESSION_DEPTH;
-        Fault::at(span, format!("this expression is deeper than the limit of {limit} operations"))
-            .label("too deep")
-            .help("for a long chain, use an aggregate over a list, as in `sum(x in [1, 2, 3]: x)`")
-            .limit()
+        Fault::at(
+            span,
+            format!("this expression is deeper than the limit of {limit} operations"),
+        )
+        .label("too deep")
+        .help("for a long chain, use an aggregate over a list, as in `sum(x in [1, 2, 3]: x)`")
+        .limit()
     }
 
     pub(super) fn new(form: Form, args: Vec<Self>, span: Span) -> Result<Self, Fault> {
@@ -37,7 +40,12 @@ impl Expr {
         if depth > limits::EXPRESSION_DEPTH {
             return Err(Self::too_deep(span));
         }
-        Ok(Self { form, args, span, depth })
+        Ok(Self {
+            form,
+            args,
+            span,
+            depth,
+        })
     }
 
     fn unchained(self, next: Span) -> Result<Self, Fault> {
@@ -74,14 +82,20 @@ impl Operator {
 
     fn compares(self) -> bool {
         use Operator::*;
-        matches!(self, In | Equal | NotEqual | Less | AtMost | Greater | AtLeast)
+        matches!(
+            self,
+            In | Equal | NotEqual | Less | AtMost | Greater | AtLeast
+        )
     }
 }
 
 impl Builder {
     pub(super) fn expression(&self, pair: Pair<Rule>) -> Result<Expr, Fault> {
         // The Pratt parser recurses once for each prefix, before any node exists to be measured.
-        let prefixes = pair.clone().into_inner().filter(|part| matches!(part.as_rule(), Rule::kw_not | Rule::negate));
+        let prefixes = pair
+            .clone()
+            .into_inner()
+            .filter(|part| matches!(part.as_rule(), Rule::kw_not | Rule::negate));
         let outer = self.prefixes.get();
         let all = outer + prefixes.count();
         if all > limits::EXPRESSION_DEPTH {
@@ -99,7 +113,11 @@ impl Builder {
             .map_prefix(|prefix, operand| {
                 let operand = operand?;
                 let span = self.span(&prefix).to(operand.span);
-                let form = if prefix.as_rule() == Rule::negate { Form::Negate } else { Form::Not };
+                let form = if prefix.as_rule() == Rule::negate {
+                    Form::Negate
+                } else {
+                    Form::Not
+                };
                 Expr::new(form, vec![operand], span)
             })
             .map_postfix(|operand, postfix| self.postfix(operand?, postfix))
@@ -116,7 +134,10 @@ impl Builder {
     }
 
     pub(super) fn expressions(&self, parts: &Parts) -> Result<Vec<Expr>, Fault> {
-        parts.all(Rule::expression).map(|pair| self.expression(pair)).collect()
+        parts
+            .all(Rule::expression)
+            .map(|pair| self.expression(pair))
+            .collect()
     }
 
     fn postfix(&self, operand: Expr, pair: Pair<Rule>) -> Result<Expr, Fault> {
@@ -124,9 +145,21 @@ impl Builder {
         let span = operand.span.to(own);
         let mut parts = Parts::of(pair);
         match rule {
-            Rule::field => Expr::new(Form::Field(self.name(parts.must(Rule::name))), vec![operand], span),
-            Rule::index => Expr::new(Form::Index, vec![operand, self.expression(parts.must(Rule::expression))?], span),
-            _ => Expr::new(Form::Is(self.tile_names(parts.must(Rule::tiles))), vec![operand.unchained(own)?], span),
+            Rule::field => Expr::new(
+                Form::Field(self.name(parts.must(Rule::name))),
+                vec![operand],
+                span,
+            ),
+            Rule::index => Expr::new(
+                Form::Index,
+                vec![operand, self.expression(parts.must(Rule::expression))?],
+                span,
+            ),
+            _ => Expr::new(
+                Form::Is(self.tile_names(parts.must(Rule::tiles))),
+                vec![operand.unchained(own)?],
+                span,
+            ),
         }
     }
 
@@ -135,7 +168,11 @@ impl Builder {
         let leaf = |form| Expr::new(form, Vec::new(), span);
         let form = match pair.as_rule() {
             Rule::number => return leaf(Form::Number(self.number(pair)?)),
-            Rule::character => return leaf(Form::Character(self.text(pair)?.chars().next().unwrap_or_default())),
+            Rule::character => {
+                return leaf(Form::Character(
+                    self.text(pair)?.chars().next().unwrap_or_default(),
+                ));
+            }
             Rule::text | Rule::long_text => return leaf(Form::Text(self.text(pair)?)),
             Rule::tiles => return leaf(Form::Union(self.tile_names(pair))),
             Rule::expression => return self.expression(pair),
@@ -149,18 +186,37 @@ impl Builder {
     }
 
     fn call(&self, mut parts: Parts, span: Span) -> Result<Expr, Fault> {
-        let function = self.name(parts.take(Rule::kw_any).unwrap_or_else(|| parts.must(Rule::name)));
+        let function = self.name(
+            parts
+                .take(Rule::kw_any)
+                .unwrap_or_else(|| parts.must(Rule::name)),
+        );
         let aggregate = parts.take(Rule::aggregate);
-        let written = parts.0.into_iter().filter(|pair| matches!(pair.as_rule(), Rule::expression | Rule::tiles));
-        let mut args = written.map(|pair| self.primary(pair)).collect::<Result<Vec<_>, _>>()?;
+        let written = parts
+            .0
+            .into_iter()
+            .filter(|pair| matches!(pair.as_rule(), Rule::expression | Rule::tiles));
+        let mut args = written
+            .map(|pair| self.primary(pair))
+            .collect::<Result<Vec<_>, _>>()?;
         let Some(aggregate) = aggregate else {
-            let form = if args.is_empty() { Form::Name(function.node) } else { Form::Call(function) };
+            let form = if args.is_empty() {
+                Form::Name(function.node)
+            } else {
+                Form::Call(function)
+            };
             return Expr::new(form, args, span);
         };
         // `x in items` was parsed as an ordinary argument: trying both readings would take exponential time.
         let mut head = args.remove(0);
-        let variable = match (&head.form, head.args.first().map(|first| (&first.form, first.span))) {
-            (Form::Binary(Operator::In), Some((Form::Name(name), span))) => Name { node: name.clone(), span },
+        let variable = match (
+            &head.form,
+            head.args.first().map(|first| (&first.form, first.span)),
+        ) {
+            (Form::Binary(Operator::In), Some((Form::Name(name), span))) => Name {
+                node: name.clone(),
+                span,
+            },
             _ => {
                 return Err(Fault::at(head.span, "an aggregate begins with `NAME in`")
                     .label("expected a name, `in`, and what it runs over")
@@ -184,7 +240,12 @@ impl Builder {
                 Rule::long_piece => {
                     let opens = part.as_span().start() == whole.start() + 3;
                     let closes = part.as_span().end() == whole.end() - 3;
-                    literal::trim_block(&literal::unindent(part.as_str(), indentation), opens, closes).into()
+                    literal::trim_block(
+                        &literal::unindent(part.as_str(), indentation),
+                        opens,
+                        closes,
+                    )
+                    .into()
                 }
                 _ => {
                     pieces.extend(self.expressions(&Parts::of(part))?);

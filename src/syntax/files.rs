@@ -22,7 +22,11 @@ pub struct Source {
 
 impl Source {
     pub fn from_text(name: &str, text: &str) -> Self {
-        Self { name: name.into(), text: text.into(), path: None }
+        Self {
+            name: name.into(),
+            text: text.into(),
+            path: None,
+        }
     }
 
     pub fn bundled(name: &str) -> Option<Self> {
@@ -37,19 +41,32 @@ impl Source {
             return Ok(bundled);
         }
         let Some(path) = path.filter(|path| path.exists()) else {
-            return Err(Fault::new(asked_at, format!("there is no file or bundled rule set called `{name}`"))
-                .label("not found")
-                .help("`gridrule list` shows the bundled names")
-                .suggest(name, BUNDLED.iter().map(|(known, _)| *known)));
+            return Err(Fault::new(
+                asked_at,
+                format!("there is no file or bundled rule set called `{name}`"),
+            )
+            .label("not found")
+            .help("`gridrule list` shows the bundled names")
+            .suggest(name, BUNDLED.iter().map(|(known, _)| *known)));
         };
         let mut bytes = Vec::new();
         // UTF-16 takes two bytes a character; anything longer is over the limit however it decodes.
         let most = 2 * limits::RULE_FILE_BYTES as u64 + 4;
-        File::open(path).and_then(|file| file.take(most).read_to_end(&mut bytes)).map_err(|error| {
-            Fault::new(asked_at, format!("cannot read `{}`: {error}", path.display())).label("unreadable")
-        })?;
+        File::open(path)
+            .and_then(|file| file.take(most).read_to_end(&mut bytes))
+            .map_err(|error| {
+                Fault::new(
+                    asked_at,
+                    format!("cannot read `{}`: {error}", path.display()),
+                )
+                .label("unreadable")
+            })?;
         let text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
-        Ok(Self { name: path.display().to_string(), text, path: Some(path.into()) })
+        Ok(Self {
+            name: path.display().to_string(),
+            text,
+            path: Some(path.into()),
+        })
     }
 
     fn same_file(&self, other: &Self) -> bool {
@@ -67,18 +84,32 @@ pub fn parse_with_ancestors(first: Source) -> (Tree, Vec<Source>) {
     loop {
         let file = sources.len() - 1;
         let source = &sources[file];
-        if sources.iter().map(|source| source.text.len()).sum::<usize>() > limits::RULE_FILE_BYTES {
+        if sources
+            .iter()
+            .map(|source| source.text.len())
+            .sum::<usize>()
+            > limits::RULE_FILE_BYTES
+        {
             let limit = limits::RULE_FILE_BYTES >> 20;
-            let message = format!("with `{}`, the rules are larger than the limit of {limit} MiB", source.name);
-            tree.abandon(Fault::plain(message).help("a large grid belongs in an input file").limit());
+            let message = format!(
+                "with `{}`, the rules are larger than the limit of {limit} MiB",
+                source.name
+            );
+            tree.abandon(
+                Fault::plain(message)
+                    .help("a large grid belongs in an input file")
+                    .limit(),
+            );
             break;
         }
         let before = tree.statements.len();
         tree.parse_file(file as u32, without_end_mark(&source.text));
-        let mut parents = tree.statements[before..].iter().filter_map(|statement| match &statement.node {
-            Statement::Extends(name) => Some(name),
-            _ => None,
-        });
+        let mut parents = tree.statements[before..]
+            .iter()
+            .filter_map(|statement| match &statement.node {
+                Statement::Extends(name) => Some(name),
+                _ => None,
+            });
         let Some(parent) = parents.next() else { break };
         match ancestor(parent, parents.next().map(|second| second.span), &sources) {
             Ok(source) => sources.push(source),
@@ -103,16 +134,29 @@ fn ancestor(parent: &Name, second: Option<Span>, chain: &[Source]) -> Result<Sou
             .help("let one of the two extend the other"));
     }
     let child = &chain[chain.len() - 1];
-    let path = child.path.as_deref().and_then(Path::parent).map(|folder| folder.join(&parent.node));
+    let path = child
+        .path
+        .as_deref()
+        .and_then(Path::parent)
+        .map(|folder| folder.join(&parent.node));
     let source = Source::find(path.as_deref(), &parent.node, Place::Rules(parent.span))?;
     if chain.iter().any(|earlier| earlier.same_file(&source)) {
-        return Err(Fault::at(parent.span, format!("{} extends itself", quoted(&parent.node)))
-            .label("this closes a cycle of `extends`")
-            .help("to start from a bundled file of the same name, leave out `.rules`"));
+        return Err(Fault::at(
+            parent.span,
+            format!("{} extends itself", quoted(&parent.node)),
+        )
+        .label("this closes a cycle of `extends`")
+        .help("to start from a bundled file of the same name, leave out `.rules`"));
     }
     if chain.len() > limits::EXTENDS_DEPTH {
-        let message = format!("`extends` goes deeper than the limit of {} files", limits::EXTENDS_DEPTH);
-        return Err(Fault::at(parent.span, message).label("one too many").help("merge some of the files").limit());
+        let message = format!(
+            "`extends` goes deeper than the limit of {} files",
+            limits::EXTENDS_DEPTH
+        );
+        return Err(Fault::at(parent.span, message)
+            .label("one too many")
+            .help("merge some of the files")
+            .limit());
     }
     Ok(source)
 }

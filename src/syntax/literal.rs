@@ -10,7 +10,11 @@ const NO_BREAK_SPACE: char = '\u{a0}';
 
 impl Builder {
     pub(super) fn number(&self, pair: Pair<Rule>) -> Result<i64, Fault> {
-        let parsed = pair.as_str().parse().ok().filter(|&number| number != i64::MIN);
+        let parsed = pair
+            .as_str()
+            .parse()
+            .ok()
+            .filter(|&number| number != i64::MIN);
         parsed.ok_or_else(|| {
             Fault::at(self.span(&pair), "this number does not fit in 64 bits")
                 .label("too large")
@@ -51,8 +55,18 @@ pub fn unescape(body: &str, span: Span) -> Result<String, Fault> {
 
 /// How many characters of white space all the lines after the first begin with.
 pub fn indentation(body: &str) -> usize {
-    let lines = body.split(['\n', '\r']).skip(1).filter(|line| !line.trim().is_empty());
-    lines.map(|line| line.chars().take_while(|symbol| symbol.is_whitespace()).count()).min().unwrap_or(0)
+    let lines = body
+        .split(['\n', '\r'])
+        .skip(1)
+        .filter(|line| !line.trim().is_empty());
+    lines
+        .map(|line| {
+            line.chars()
+                .take_while(|symbol| symbol.is_whitespace())
+                .count()
+        })
+        .min()
+        .unwrap_or(0)
 }
 
 pub fn unindent(body: &str, indentation: usize) -> String {
@@ -61,7 +75,11 @@ pub fn unindent(body: &str, indentation: usize) -> String {
     let mut text = String::from(lines.next().unwrap_or_default());
     for line in lines {
         text.push('\n');
-        let indent = line.chars().take(indentation).take_while(|symbol| symbol.is_whitespace()).count();
+        let indent = line
+            .chars()
+            .take(indentation)
+            .take_while(|symbol| symbol.is_whitespace())
+            .count();
         text.extend(line.chars().skip(indent));
     }
     text
@@ -69,8 +87,13 @@ pub fn unindent(body: &str, indentation: usize) -> String {
 
 /// Drops the blank rest of the line that opens a long text, and the blank start of the one that closes it.
 pub fn trim_block(mut text: &str, opens: bool, closes: bool) -> &str {
-    if let Some((_, rest)) = text.split_once('\n').filter(|(first, _)| opens && first.trim().is_empty()) {
+    if let Some((_, rest)) = text
+        .split_once('\n')
+        .filter(|(first, _)| opens && first.trim().is_empty())
+    {
         text = rest;
     }
-    text.rsplit_once('\n').filter(|(_, last)| closes && last.trim().is_empty()).map_or(text, |(kept, _)| kept)
+    text.rsplit_once('\n')
+        .filter(|(_, last)| closes && last.trim().is_empty())
+        .map_or(text, |(kept, _)| kept)
 }

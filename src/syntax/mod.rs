@@ -46,17 +46,25 @@ const MOST_BYTES_RETRIED: usize = 1 << 18;
 
 impl Tree {
     fn parse_file(&mut self, file: u32, text: &str) {
-        let Some(mut outline) = outline::Outline::new(file, text, self) else { return };
+        let Some(mut outline) = outline::Outline::new(file, text, self) else {
+            return;
+        };
         for index in 0..outline.statements.len() {
             while self.faults.len() <= limits::ERRORS_SHOWN {
                 let range = outline.statements[index].clone();
                 let piece = &outline.cleaned[range.clone()];
-                let builder = Builder { file, base: range.start, prefixes: Cell::new(0) };
+                let builder = Builder {
+                    file,
+                    base: range.start,
+                    prefixes: Cell::new(0),
+                };
                 let parsed = match Grammar::parse(Rule::statement, piece) {
                     Ok(mut pairs) => pairs.next().map(|pair| builder.statement(pair)),
                     Err(error) => {
-                        let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
-                        self.faults.push(expected::explain(&builder, piece, at, &error.variant));
+                        let (InputLocation::Pos(at) | InputLocation::Span((at, _))) =
+                            error.location;
+                        self.faults
+                            .push(expected::explain(&builder, piece, at, &error.variant));
                         self.bytes_retried += piece.len();
                         if self.bytes_retried <= MOST_BYTES_RETRIED
                             && outline.skip_clause(index, range.start + at, self)
@@ -104,11 +112,17 @@ impl Builder {
     }
 
     fn name(&self, pair: Pair<Rule>) -> Name {
-        Name { span: self.span(&pair), node: pair.as_str().into() }
+        Name {
+            span: self.span(&pair),
+            node: pair.as_str().into(),
+        }
     }
 
     fn tile_names(&self, pair: Pair<Rule>) -> Vec<Name> {
-        Parts::of(pair).all(Rule::name).map(|name| self.name(name)).collect()
+        Parts::of(pair)
+            .all(Rule::name)
+            .map(|name| self.name(name))
+            .collect()
     }
 }
 
@@ -134,6 +148,9 @@ impl<'i> Parts<'i> {
     }
 
     fn all(&self, rule: Rule) -> impl Iterator<Item = Pair<'i, Rule>> + '_ {
-        self.0.iter().filter(move |pair| pair.as_rule() == rule).cloned()
+        self.0
+            .iter()
+            .filter(move |pair| pair.as_rule() == rule)
+            .cloned()
     }
 }

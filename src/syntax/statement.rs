@@ -3,8 +3,8 @@
 use pest::iterators::Pair;
 
 use super::ast::{
-    Clause, Count, Domain, Expr, Form, Format, Goal, Item, Let, Location, Map, Move, Name, Offsets, Spanned, Start,
-    State, Statement, Step, Symbols, Tile, TileNames, Token,
+    Clause, Count, Domain, Expr, Form, Format, Goal, Item, Let, Location, Map, Move, Name, Offsets,
+    Spanned, Start, State, Statement, Step, Symbols, Tile, TileNames, Token,
 };
 use super::{Builder, Parts, Rule};
 use crate::error::Fault;
@@ -18,7 +18,10 @@ impl Builder {
             Rule::input => Statement::Input(self.steps(parts)?),
             Rule::tile => Statement::Tile(Tile {
                 name: self.next_name(parts),
-                symbols: parts.all(Rule::symbols).map(|pair| self.symbols(pair)).collect::<Result<_, _>>()?,
+                symbols: parts
+                    .all(Rule::symbols)
+                    .map(|pair| self.symbols(pair))
+                    .collect::<Result<_, _>>()?,
                 solid: parts.has(Rule::kw_solid),
                 clauses: self.clauses(parts)?,
             }),
@@ -45,19 +48,30 @@ impl Builder {
             }),
             Rule::start => Statement::Start(Start {
                 location: self.location(parts.must(Rule::place))?,
-                when: if parts.has(Rule::kw_when) { self.optional(parts)? } else { None },
+                when: if parts.has(Rule::kw_when) {
+                    self.optional(parts)?
+                } else {
+                    None
+                },
                 cost: self.optional(parts)?,
             }),
             Rule::goal => Statement::Goal(self.goal(parts)?),
             Rule::limit => Statement::Limit(self.next(parts)?),
             Rule::minimize => Statement::MinimizeMax,
-            Rule::board if parts.has(Rule::kw_wrap) => {
-                Statement::Wrap { rows: parts.has(Rule::kw_rows), cols: parts.has(Rule::kw_cols) }
-            }
-            Rule::board => Statement::Margin { width: self.next(parts)?, tile: self.next_name(parts) },
+            Rule::board if parts.has(Rule::kw_wrap) => Statement::Wrap {
+                rows: parts.has(Rule::kw_rows),
+                cols: parts.has(Rule::kw_cols),
+            },
+            Rule::board => Statement::Margin {
+                width: self.next(parts)?,
+                tile: self.next_name(parts),
+            },
             Rule::output => Statement::Output(self.template(parts.0[1].clone())?),
             Rule::otherwise => Statement::Otherwise(self.template(parts.0[1].clone())?),
-            _ => Statement::Example { input: self.text(parts.0[1].clone())?, output: self.text(parts.0[3].clone())? },
+            _ => Statement::Example {
+                input: self.text(parts.0[1].clone())?,
+                output: self.text(parts.0[3].clone())?,
+            },
         };
         Ok(Spanned { node, span })
     }
@@ -67,7 +81,10 @@ impl Builder {
     }
 
     fn optional(&self, parts: &mut Parts) -> Result<Option<Expr>, Fault> {
-        parts.take(Rule::expression).map(|pair| self.expression(pair)).transpose()
+        parts
+            .take(Rule::expression)
+            .map(|pair| self.expression(pair))
+            .transpose()
     }
 
     fn next_name(&self, parts: &mut Parts) -> Name {
@@ -79,7 +96,10 @@ impl Builder {
     }
 
     fn spanned_text(&self, pair: Pair<Rule>) -> Result<Name, Fault> {
-        Ok(Name { span: self.span(&pair), node: self.text(pair)? })
+        Ok(Name {
+            span: self.span(&pair),
+            node: self.text(pair)?,
+        })
     }
 
     fn steps(&self, owner: &mut Parts) -> Result<Vec<Spanned<Step>>, Fault> {
@@ -88,19 +108,32 @@ impl Builder {
             let (rule, span) = (pair.as_rule(), self.span(&pair));
             let parts = &mut Parts::of(pair);
             let node = match rule {
-                Rule::read => Step::Read(parts.all(Rule::item).map(|item| self.item(item)).collect::<Result<_, _>>()?),
+                Rule::read => Step::Read(
+                    parts
+                        .all(Rule::item)
+                        .map(|item| self.item(item))
+                        .collect::<Result<_, _>>()?,
+                ),
                 Rule::grid => {
                     let format = match (parts.has(Rule::kw_numbers), parts.has(Rule::kw_json)) {
                         (true, _) => Format::Numbers,
                         (_, true) => Format::Json,
                         _ => Format::Characters,
                     };
-                    Step::Grid { sizes: self.expressions(parts)?, format }
+                    Step::Grid {
+                        sizes: self.expressions(parts)?,
+                        format,
+                    }
                 }
-                Rule::fill => Step::Fill { sizes: self.expressions(parts)?, tile: self.next_name(parts) },
-                Rule::put => {
-                    Step::Put { tile: self.next_name(parts), cell: self.next(parts)?, value: self.optional(parts)? }
-                }
+                Rule::fill => Step::Fill {
+                    sizes: self.expressions(parts)?,
+                    tile: self.next_name(parts),
+                },
+                Rule::put => Step::Put {
+                    tile: self.next_name(parts),
+                    cell: self.next(parts)?,
+                    value: self.optional(parts)?,
+                },
                 Rule::records => Step::Repeat(self.count(parts)?, self.steps(parts)?),
                 Rule::cases => Step::Cases(self.count(parts)?, self.steps(parts)?),
                 _ => continue,
@@ -129,9 +162,11 @@ impl Builder {
         };
         let words = self.spanned_text(text)?;
         if words.node.trim().is_empty() {
-            return Err(Fault::at(words.span, "a terminator needs at least one word")
-                .label("empty")
-                .help("write `until eof`"));
+            return Err(
+                Fault::at(words.span, "a terminator needs at least one word")
+                    .label("empty")
+                    .help("write `until eof`"),
+            );
         }
         Ok(Count::Until(words.node))
     }
@@ -139,19 +174,34 @@ impl Builder {
     fn symbols(&self, pair: Pair<Rule>) -> Result<Spanned<Symbols>, Fault> {
         let span = self.span(&pair);
         let parts = Parts::of(pair);
-        let texts = parts.all(Rule::text).map(|text| self.text(text)).collect::<Result<Vec<_>, _>>()?;
-        let numbers = parts.all(Rule::signed).map(|number| self.number(number)).collect::<Result<Vec<_>, _>>()?;
+        let texts = parts
+            .all(Rule::text)
+            .map(|text| self.text(text))
+            .collect::<Result<Vec<_>, _>>()?;
+        let numbers = parts
+            .all(Rule::signed)
+            .map(|number| self.number(number))
+            .collect::<Result<Vec<_>, _>>()?;
         let node = match (&texts[..], &numbers[..]) {
             ([each], _) => Symbols::Each(each.clone()),
             ([first, last], _) => match (first.parse(), last.parse()) {
                 (Ok(first), Ok(last)) => Symbols::Characters(first, last),
                 _ => {
-                    return Err(Fault::at(span, "each end of a range of symbols is one character")
-                        .label("not a range")
-                        .help(r#"for example, `"a".."z"`"#));
+                    return Err(
+                        Fault::at(span, "each end of a range of symbols is one character")
+                            .label("not a range")
+                            .help(r#"for example, `"a".."z"`"#),
+                    );
                 }
             },
-            (_, &[first]) => Symbols::Numbers(first, if parts.has(Rule::dots) { i64::MAX } else { first }),
+            (_, &[first]) => Symbols::Numbers(
+                first,
+                if parts.has(Rule::dots) {
+                    i64::MAX
+                } else {
+                    first
+                },
+            ),
             (_, &[first, last]) => Symbols::Numbers(first, last),
             _ => Symbols::Other,
         };
@@ -159,14 +209,23 @@ impl Builder {
     }
 
     fn offsets(&self, owner: &Parts) -> Result<Vec<Offsets<Expr>>, Fault> {
-        owner.all(Rule::offset).map(|pair| self.offset(&mut Parts::of(pair))).collect()
+        owner
+            .all(Rule::offset)
+            .map(|pair| self.offset(&mut Parts::of(pair)))
+            .collect()
     }
 
     fn offset(&self, parts: &mut Parts) -> Result<Offsets<Expr>, Fault> {
         let first = parts.0[0].clone();
         let span = self.span(&first);
         let leaf = |form| Expr::new(form, Vec::new(), span);
-        let down = |col| Expr::new(Form::Group, vec![leaf(Form::Number(1))?, leaf(Form::Number(col))?], span);
+        let down = |col| {
+            Expr::new(
+                Form::Group,
+                vec![leaf(Form::Number(1))?, leaf(Form::Number(col))?],
+                span,
+            )
+        };
         let turns = match (parts.has(Rule::kw_rotated), parts.has(Rule::kw_symmetric)) {
             (true, _) => 4,
             (_, true) => 8,
@@ -199,19 +258,27 @@ impl Builder {
                     cost: self.next(parts)?,
                     into: self.next_name(parts),
                 },
-                Rule::blocker => {
-                    Clause::Blockers(parts.all(Rule::pair).map(|pair| self.primary(pair)).collect::<Result<_, _>>()?)
-                }
+                Rule::blocker => Clause::Blockers(
+                    parts
+                        .all(Rule::pair)
+                        .map(|pair| self.primary(pair))
+                        .collect::<Result<_, _>>()?,
+                ),
                 Rule::to => match self.optional_tiles(parts) {
                     Some(tiles) => Clause::ToAny(tiles),
                     None => Clause::To(self.next(parts)?),
                 },
-                Rule::repeat if parts.has(Rule::dots) => Clause::Repeat(self.next(parts)?, self.optional(parts)?),
+                Rule::repeat if parts.has(Rule::dots) => {
+                    Clause::Repeat(self.next(parts)?, self.optional(parts)?)
+                }
                 Rule::repeat => Clause::Slide(self.optional(parts)?),
                 Rule::kw_forced => Clause::Forced,
-                Rule::label => {
-                    Clause::Labels(parts.all(Rule::text).map(|text| self.text(text)).collect::<Result<_, _>>()?)
-                }
+                Rule::label => Clause::Labels(
+                    parts
+                        .all(Rule::text)
+                        .map(|text| self.text(text))
+                        .collect::<Result<_, _>>()?,
+                ),
                 _ => continue,
             };
             clauses.push(Spanned { node, span });
@@ -221,7 +288,9 @@ impl Builder {
 
     fn domain(&self, parts: &mut Parts) -> Result<Domain, Fault> {
         Ok(match parts.0[0].as_rule() {
-            Rule::kw_one => Domain::OneOf(parts.all(Rule::name).map(|name| self.name(name)).collect()),
+            Rule::kw_one => {
+                Domain::OneOf(parts.all(Rule::name).map(|name| self.name(name)).collect())
+            }
             Rule::kw_set if parts.has(Rule::kw_cell) => Domain::SetOfCell,
             Rule::kw_set => Domain::SetOfRange(self.next(parts)?, self.next(parts)?),
             Rule::kw_bool => Domain::Bool,
@@ -234,7 +303,10 @@ impl Builder {
     fn location(&self, pair: Pair<Rule>) -> Result<Location, Fault> {
         let parts = &mut Parts::of(pair);
         Ok(match self.optional_tiles(parts) {
-            Some(tiles) => Location::On { tiles, any: parts.has(Rule::kw_any) },
+            Some(tiles) => Location::On {
+                tiles,
+                any: parts.has(Rule::kw_any),
+            },
             None => Location::At(self.next(parts)?),
         })
     }
@@ -244,7 +316,10 @@ impl Builder {
             tiles if parts.has(Rule::kw_farthest) => Goal::Farthest(tiles),
             Some(tiles) => Goal::Each(tiles),
             None => Goal::First {
-                location: parts.take(Rule::place).map(|pair| self.location(pair).map(Box::new)).transpose()?,
+                location: parts
+                    .take(Rule::place)
+                    .map(|pair| self.location(pair).map(Box::new))
+                    .transpose()?,
                 when: self.optional(parts)?,
             },
         })

@@ -18,18 +18,32 @@ pub struct Token<'a> {
 /// `before` counts the tokens of the files that extend this one.
 pub fn tokenize(file: u32, text: &str, before: usize) -> Result<Vec<Token<'_>>, Fault> {
     if let Some(at) = text.find('\0') {
-        let fault = Fault::at(Span::new(file, at..at + 1), "this is not a text file").label("a zero byte");
+        let fault =
+            Fault::at(Span::new(file, at..at + 1), "this is not a text file").label("a zero byte");
         return Err(fault.help("save it as UTF-8; UTF-16 needs a byte-order mark"));
     }
     let (mut tokens, mut at) = (Vec::new(), 0);
-    while let Some(batch) = Grammar::parse(Rule::tokens, &text[at..]).ok().and_then(|mut pairs| pairs.next()) {
+    while let Some(batch) = Grammar::parse(Rule::tokens, &text[at..])
+        .ok()
+        .and_then(|mut pairs| pairs.next())
+    {
         let length = batch.as_str().len();
         for pair in batch.into_inner() {
-            let token = Token { rule: pair.as_rule(), text: pair.as_str(), start: at + pair.as_span().start() };
+            let token = Token {
+                rule: pair.as_rule(),
+                text: pair.as_str(),
+                start: at + pair.as_span().start(),
+            };
             if before + tokens.len() == limits::TOKENS {
-                let message = format!("the rules have more than the limit of {} words and marks", limits::TOKENS);
-                let fault = Fault::at(Span::new(file, token.range()), message).label("one too many");
-                return Err(fault.help("a long table belongs in the input, where `repeat` reads it as a list").limit());
+                let message = format!(
+                    "the rules have more than the limit of {} words and marks",
+                    limits::TOKENS
+                );
+                let fault =
+                    Fault::at(Span::new(file, token.range()), message).label("one too many");
+                return Err(fault
+                    .help("a long table belongs in the input, where `repeat` reads it as a list")
+                    .limit());
             }
             tokens.push(token);
         }
@@ -45,7 +59,10 @@ impl Token<'_> {
 
     pub fn closer(&self) -> Option<&'static str> {
         let pairs = [("(", ")"), ("[", "]"), ("{", "}")];
-        pairs.iter().find(|pair| pair.0 == self.text).map(|pair| pair.1)
+        pairs
+            .iter()
+            .find(|pair| pair.0 == self.text)
+            .map(|pair| pair.1)
     }
 
     pub fn closes(&self) -> bool {
@@ -90,11 +107,16 @@ fn foreign_punctuation(symbol: char, span: Span) -> Option<Fault> {
         '、' => ("full-width punctuation", ','.into()),
         '【' => ("full-width punctuation", '['.into()),
         '】' => ("full-width punctuation", ']'.into()),
-        '\u{ff01}'..='\u{ff5e}' => {
-            ("a full-width character", String::from(char::from_u32(u32::from(symbol) - 0xfee0)?))
-        }
+        '\u{ff01}'..='\u{ff5e}' => (
+            "a full-width character",
+            String::from(char::from_u32(u32::from(symbol) - 0xfee0)?),
+        ),
         _ => return None,
     };
     let fault = Fault::at(span, format!("`{symbol}` is {what}")).label(format!("write `{plain}`"));
-    Some(fault.help("rules use plain ASCII punctuation; word processors and input methods replace it"))
+    Some(
+        fault.help(
+            "rules use plain ASCII punctuation; word processors and input methods replace it",
+        ),
+    )
 }

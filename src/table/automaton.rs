@@ -22,13 +22,25 @@ impl Automaton {
     /// Fails with the reason, in words that follow "because".
     pub(super) fn close(table: &mut Table, starts: &[StateId]) -> Result<Self, String> {
         let model = table.mover.machine.model;
-        let large = model.states.iter().enumerate().find(|(index, _)| table.mover.states.small >> index & 1 == 0);
+        let large = model
+            .states
+            .iter()
+            .enumerate()
+            .find(|(index, _)| table.mover.states.small >> index & 1 == 0);
         if let Some((_, state)) = large {
-            return Err(format!("the state `{}` has too many values to tabulate", state.name));
+            return Err(format!(
+                "the state `{}` has too many values to tabulate",
+                state.name
+            ));
         } else if model.has_forced_move() {
             return Err("a move is forced".into());
         }
-        let mut all = Self { rows: Vec::new(), least_cost: u64::MAX, greatest_cost: 0, merged: Vec::new() };
+        let mut all = Self {
+            rows: Vec::new(),
+            least_cost: u64::MAX,
+            greatest_cost: 0,
+            merged: Vec::new(),
+        };
         let (mut pending, mut count) = (starts.to_vec(), 0);
         while let Some(state) = pending.pop() {
             if state == SAME || all.rows.get(state as usize).is_some_and(Option::is_some) {
@@ -50,7 +62,8 @@ impl Automaton {
                     format!("the move `{name}` {what}")
                 })?;
             }
-            all.rows.resize(all.rows.len().max(state as usize + 1), None);
+            all.rows
+                .resize(all.rows.len().max(state as usize + 1), None);
             all.rows[state as usize] = Some(row);
         }
         all.least_cost = all.least_cost.min(all.greatest_cost);
@@ -61,7 +74,8 @@ impl Automaton {
     /// Notes an action's costs and next states, or names the move if it is not fully tabulated.
     fn take_in(&mut self, action: &Action, next_states: &mut Vec<StateId>) -> Result<(), usize> {
         let mut note = |least: u64, greatest: u64, next: StateId| {
-            (self.least_cost, self.greatest_cost) = (self.least_cost.min(least), self.greatest_cost.max(greatest));
+            (self.least_cost, self.greatest_cost) =
+                (self.least_cost.min(least), self.greatest_cost.max(greatest));
             if next_states.last() != Some(&next) {
                 next_states.push(next);
             }
@@ -76,35 +90,64 @@ impl Automaton {
                 Entry::Guarded { .. } | Entry::Ask => Err(leap.variant),
             }),
             Action::Ray(ray) => {
-                let dearest_step = ray.steps.iter().flatten().map(|step| u64::from(step.cost)).max().unwrap_or(0);
-                for (step, (cost, next)) in ray.steps.iter().flatten().filter_map(|step| Some((step, step.end?))) {
-                    let greatest = dearest_step.saturating_mul(ray.most as u64).saturating_add(cost.into());
+                let dearest_step = ray
+                    .steps
+                    .iter()
+                    .flatten()
+                    .map(|step| u64::from(step.cost))
+                    .max()
+                    .unwrap_or(0);
+                for (step, (cost, next)) in ray
+                    .steps
+                    .iter()
+                    .flatten()
+                    .filter_map(|step| Some((step, step.end?)))
+                {
+                    let greatest = dearest_step
+                        .saturating_mul(ray.most as u64)
+                        .saturating_add(cost.into());
                     note(u64::from(step.cost) + u64::from(cost), greatest, next);
                 }
                 Ok(())
             }
-            Action::ByHere(_, actions) => actions.iter().try_for_each(|action| self.take_in(action, next_states)),
+            Action::ByHere(_, actions) => actions
+                .iter()
+                .try_for_each(|action| self.take_in(action, next_states)),
             Action::General(variant) => Err(*variant),
         }
     }
 
     fn merge(&mut self) {
-        let first_like =
-            |row: &Option<Arc<Row>>| self.rows.iter().position(|other| other == row).unwrap_or(0) as StateId;
+        let first_like = |row: &Option<Arc<Row>>| {
+            self.rows.iter().position(|other| other == row).unwrap_or(0) as StateId
+        };
         let firsts: Vec<StateId> = self.rows.iter().map(first_like).collect();
-        if firsts.iter().zip(0..).zip(&self.rows).all(|((&first, own), row)| first == own || row.is_none()) {
+        if firsts
+            .iter()
+            .zip(0..)
+            .zip(&self.rows)
+            .all(|((&first, own), row)| first == own || row.is_none())
+        {
             return self.merged.clone_from(&self.rows);
         }
         let rewrite = |row: &Arc<Row>| {
             let mut row = Row::clone(row);
-            row.free.iter_mut().for_each(|action| redirect(action, &firsts));
+            row.free
+                .iter_mut()
+                .for_each(|action| redirect(action, &firsts));
             Arc::new(row)
         };
-        self.merged = self.rows.iter().map(|row| row.as_ref().map(rewrite)).collect();
+        self.merged = self
+            .rows
+            .iter()
+            .map(|row| row.as_ref().map(rewrite))
+            .collect();
     }
 
     pub fn states(&self) -> impl Iterator<Item = (StateId, &Row)> {
-        (0..).zip(&self.rows).filter_map(|(state, row)| Some((state, &**row.as_ref()?)))
+        (0..)
+            .zip(&self.rows)
+            .filter_map(|(state, row)| Some((state, &**row.as_ref()?)))
     }
 }
 
@@ -118,10 +161,15 @@ fn redirect(action: &mut Action, firsts: &[StateId]) {
                 }
             }
         }
-        Action::Ray(ray) => {
-            ray.steps.iter_mut().flatten().filter_map(|step| step.end.as_mut()).for_each(|(_, next)| to_first(next))
-        }
-        Action::ByHere(_, actions) => actions.iter_mut().for_each(|action| redirect(action, firsts)),
+        Action::Ray(ray) => ray
+            .steps
+            .iter_mut()
+            .flatten()
+            .filter_map(|step| step.end.as_mut())
+            .for_each(|(_, next)| to_first(next)),
+        Action::ByHere(_, actions) => actions
+            .iter_mut()
+            .for_each(|action| redirect(action, firsts)),
         Action::General(_) => {}
     }
 }

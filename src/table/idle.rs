@@ -26,25 +26,48 @@ const AGGREGATE_WORK: usize = 256;
 
 /// Warnings about moves that can never be made, or the fault that no input could avoid.
 pub fn review(model: &Model) -> Result<Vec<Fault>, Fault> {
-    let mut alone = Model { moves: Vec::new(), examples: Vec::new(), ..model.clone() };
+    let mut alone = Model {
+        moves: Vec::new(),
+        examples: Vec::new(),
+        ..model.clone()
+    };
     // A range that depends on the input is taken to be a set of cells, of which nothing is assumed.
-    for state in alone.states.iter_mut().filter(|state| !state.domain.exprs().into_iter().all(constant::is_constant)) {
+    for state in alone
+        .states
+        .iter_mut()
+        .filter(|state| !state.domain.exprs().into_iter().all(constant::is_constant))
+    {
         state.domain = model::Domain::SetOfCell;
     }
-    let has_fixed_offsets = |rule: &&Move| rule.offsets.iter().all(|offsets| constant::is_constant(offsets.expr()));
-    alone.moves = model.moves.iter().filter(has_fixed_offsets).cloned().collect();
+    let has_fixed_offsets = |rule: &&Move| {
+        rule.offsets
+            .iter()
+            .all(|offsets| constant::is_constant(offsets.expr()))
+    };
+    alone.moves = model
+        .moves
+        .iter()
+        .filter(has_fixed_offsets)
+        .cloned()
+        .collect();
     let is_direction = |state: &model::State| matches!(state.domain, model::Domain::Direction);
     let all_moves_known = alone.moves.len() == model.moves.len();
     let all_directions_known = all_moves_known || !model.states.iter().any(is_direction);
 
     let mut table = Table::new(&alone, Clock::default());
-    let numeric = model.characters.claims().next().is_none() && model.numbers.claims().next().is_some();
+    let numeric =
+        model.characters.claims().next().is_none() && model.numbers.claims().next().is_some();
     let mut board = Board::default();
     board.numeric = numeric;
     table.mover.machine.set_board(Arc::new(board));
     constant::count_offsets(model, &mut table.mover.machine)?;
     constant::check_numbers(model, &mut table.mover.machine)?;
-    table.build(Key { board: None, numeric, wide: true, levels: true })?;
+    table.build(Key {
+        board: None,
+        numeric,
+        wide: true,
+        levels: true,
+    })?;
     constant::check_first_values(&mut table.mover, all_directions_known)?;
 
     let mut idle = FxHashSet::default();
@@ -57,10 +80,19 @@ pub fn review(model: &Model) -> Result<Vec<Fault>, Fault> {
         idle.extend(missing_from_every_row(&mut table, all_moves_known));
     }
     let warn = |rule: &Move| {
-        let warning = Fault::at(rule.span, format!("the move `{}` can never be made", rule.name)).label("never legal");
+        let warning = Fault::at(
+            rule.span,
+            format!("the move `{}` can never be made", rule.name),
+        )
+        .label("never legal");
         warning.help("its offsets, guards and `set`s rule it out on every tile and in every state")
     };
-    Ok(model.moves.iter().filter(|rule| idle.contains(&rule.span)).map(warn).collect())
+    Ok(model
+        .moves
+        .iter()
+        .filter(|rule| idle.contains(&rule.span))
+        .map(warn)
+        .collect())
 }
 
 fn needs_input(uses: Uses) -> bool {
@@ -69,8 +101,14 @@ fn needs_input(uses: Uses) -> bool {
 
 /// Whether the move has to end on a tile that cannot be entered.
 fn lands_nowhere(rule: &Move, model: &Model) -> bool {
-    let To::Any(tiles) = &rule.to else { return false };
-    let mut landings = model.tiles.iter().enumerate().filter(|(id, _)| tiles.has(*id));
+    let To::Any(tiles) = &rule.to else {
+        return false;
+    };
+    let mut landings = model
+        .tiles
+        .iter()
+        .enumerate()
+        .filter(|(id, _)| tiles.has(*id));
     let leaves = tiles.outside && model.exits();
     !tiles.edge && !leaves && landings.all(|(_, tile)| tile.solid && tile.destruction.is_none())
 }
@@ -78,7 +116,10 @@ fn lands_nowhere(rule: &Move, model: &Model) -> bool {
 /// The moves that the table leaves out in every state. None, if finding them would take long.
 fn missing_from_every_row(table: &mut Table, all_moves_known: bool) -> FxHashSet<Span> {
     let model = table.mover.machine.model;
-    let fixed = model.moves.iter().filter(|rule| !needs_input(Uses::of(rule.exprs())));
+    let fixed = model
+        .moves
+        .iter()
+        .filter(|rule| !needs_input(Uses::of(rule.exprs())));
     let mut idle: FxHashSet<Span> = fixed.map(|rule| rule.span).collect();
     if table.mover.variants.len() > MOST_OFFSETS_TRIED {
         return FxHashSet::default();
@@ -111,23 +152,46 @@ fn missing_from_every_row(table: &mut Table, all_moves_known: bool) -> FxHashSet
 /// Whether they ask for more than one cell can be at once.
 fn contradict(probes: &[Probe]) -> bool {
     let same_cell = |own: &Probe, other: &Probe| own.offset == other.offset;
-    probes.chunk_by(same_cell).any(|all| !all[0].kinds.iter().any(|kind| all.iter().all(|probe| probe.kinds.has(kind))))
+    probes.chunk_by(same_cell).any(|all| {
+        !all[0]
+            .kinds
+            .iter()
+            .any(|kind| all.iter().all(|probe| probe.kinds.has(kind)))
+    })
 }
 
 fn work_of_row(table: &Table) -> usize {
     let model = table.mover.machine.model;
     let work = |expr: &Expr, of_cost: usize| {
-        let nodes = expr.nodes().map(|node| if node.op == Op::Cost { of_cost } else { 1 });
-        let repeats = if constant::has_aggregate(expr) { AGGREGATE_WORK } else { 1 };
+        let nodes = expr
+            .nodes()
+            .map(|node| if node.op == Op::Cost { of_cost } else { 1 });
+        let repeats = if constant::has_aggregate(expr) {
+            AGGREGATE_WORK
+        } else {
+            1
+        };
         nodes.fold(0, usize::saturating_add).saturating_mul(repeats)
     };
     let costs = model.tiles.iter().flat_map(|tile| tile.amounts());
     let of_cost = costs.map(|cost| work(cost, 1)).max().unwrap_or(1);
-    let of_tiles = model.tile_exprs().map(|expr| work(expr, of_cost)).fold(1, usize::saturating_add);
-    let of_move = |rule: &Move| rule.exprs().map(|expr| work(expr, of_cost)).fold(of_tiles, usize::saturating_add);
-    let copies = table.mover.variants.chunk_by(|own, other| own.rule.span == other.rule.span);
+    let of_tiles = model
+        .tile_exprs()
+        .map(|expr| work(expr, of_cost))
+        .fold(1, usize::saturating_add);
+    let of_move = |rule: &Move| {
+        rule.exprs()
+            .map(|expr| work(expr, of_cost))
+            .fold(of_tiles, usize::saturating_add)
+    };
+    let copies = table
+        .mover
+        .variants
+        .chunk_by(|own, other| own.rule.span == other.rule.span);
     let of_moves = copies.map(|copies| of_move(copies[0].rule).saturating_mul(copies.len()));
-    of_moves.fold(0, usize::saturating_add).saturating_mul(table.terms.kinds.len())
+    of_moves
+        .fold(0, usize::saturating_add)
+        .saturating_mul(table.terms.kinds.len())
 }
 
 /// Every combination of small states, if they are few; or else one, of which nothing is assumed.
@@ -135,14 +199,22 @@ fn work_of_row(table: &Table) -> usize {
 fn states_to_try(table: &mut Table, all_moves_known: bool) -> Vec<Vec<Word>> {
     let (states, machine) = (&mut table.mover.states, &mut table.mover.machine);
     let model = machine.model;
-    let sets = || model.moves.iter().flat_map(|rule| &rule.sets).chain(model.tiles.iter().flat_map(|tile| &tile.sets));
+    let sets = || {
+        model
+            .moves
+            .iter()
+            .flat_map(|rule| &rule.sets)
+            .chain(model.tiles.iter().flat_map(|tile| &tile.sets))
+    };
     if states.small_combinations > MOST_STATES_TRIED {
         states.small = 0;
     }
     let mut all = vec![Vec::new()];
     for (index, domain) in states.domains.iter().enumerate() {
-        let first =
-            model.states[index].first.as_ref().filter(|_| all_moves_known && sets().all(|set| set.state != index));
+        let first = model.states[index]
+            .first
+            .as_ref()
+            .filter(|_| all_moves_known && sets().all(|set| set.state != index));
         let fixed = first.and_then(|first| constant::value(first, machine).ok().flatten());
         let values: Vec<Word> = match domain {
             _ if states.small >> index & 1 == 0 => vec![0],
@@ -154,7 +226,14 @@ fn states_to_try(table: &mut Table, all_moves_known: bool) -> Vec<Vec<Word>> {
                 vec![0]
             }
         };
-        all = all.iter().flat_map(|before| values.iter().map(move |value| [&before[..], &[*value]].concat())).collect();
+        all = all
+            .iter()
+            .flat_map(|before| {
+                values
+                    .iter()
+                    .map(move |value| [&before[..], &[*value]].concat())
+            })
+            .collect();
     }
     all
 }

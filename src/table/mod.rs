@@ -105,17 +105,31 @@ impl Rows {
 
 impl<'a> Table<'a> {
     pub fn new(model: &'a Model, clock: Clock) -> Self {
-        let exprs = || model.movement_exprs().chain(model.states.iter().flat_map(|state| state.domain.exprs()));
-        let slot = |node: &Expr| if let Op::Read(slot) = node.op { Some(slot) } else { None };
-        let takes_census =
-            model.input.cases.is_none() && model.characters.narrow.or(model.numbers.narrow).len() > MANY_KINDS;
-        let slots: indexmap::IndexSet<usize> = exprs().flat_map(Expr::nodes).filter_map(slot).collect();
+        let exprs = || {
+            model
+                .movement_exprs()
+                .chain(model.states.iter().flat_map(|state| state.domain.exprs()))
+        };
+        let slot = |node: &Expr| {
+            if let Op::Read(slot) = node.op {
+                Some(slot)
+            } else {
+                None
+            }
+        };
+        let takes_census = model.input.cases.is_none()
+            && model.characters.narrow.or(model.numbers.narrow).len() > MANY_KINDS;
+        let slots: indexmap::IndexSet<usize> =
+            exprs().flat_map(Expr::nodes).filter_map(slot).collect();
         Self {
             mover: Mover::new(Machine::new(model, clock)),
             rows: Rows::default(),
             terms: Terms::default(),
             key: None,
-            inputs: slots.into_iter().map(|slot| (slot, Datum::Number(0))).collect(),
+            inputs: slots
+                .into_iter()
+                .map(|slot| (slot, Datum::Number(0)))
+                .collect(),
             needs_board: Uses::of(exprs()).any(Uses::BOARD) || takes_census,
             takes_census,
             wanted: Default::default(),
@@ -143,15 +157,21 @@ impl<'a> Table<'a> {
         let key = Key {
             board: self.needs_board.then_some(case.board.id),
             numeric: case.board.numeric,
-            wide: case.board.has_wide_kinds || (FIRST_WIDE..OUTSIDE).contains(&machine.frame.margin_kind),
+            wide: case.board.has_wide_kinds
+                || (FIRST_WIDE..OUTSIDE).contains(&machine.frame.margin_kind),
             levels: case.board.size.depth > 1,
         };
         let still_holds = self.key.as_ref() == Some(&key)
-            && self.inputs.iter().all(|(slot, datum)| datum.same(&case.reads[*slot]))
+            && self
+                .inputs
+                .iter()
+                .all(|(slot, datum)| datum.same(&case.reads[*slot]))
             && machine.heap.bytes() <= 2 * self.heap_when_built + MOST_STALE_BYTES
             && self.mover.states.all_small();
         if !still_holds {
-            self.inputs.iter_mut().for_each(|(slot, datum)| datum.clone_from(&case.reads[*slot]));
+            self.inputs
+                .iter_mut()
+                .for_each(|(slot, datum)| datum.clone_from(&case.reads[*slot]));
             self.build(key)?;
         }
         self.draw_maps()?;
@@ -171,34 +191,65 @@ impl<'a> Table<'a> {
         mover.variants = variant::variants(&mut mover.machine)?;
         mover.states = States::new(&mover.variants, &mut mover.machine)?;
 
-        let wide = (0..model.tiles.len()).filter(|_| key.wide).map(Alphabet::wide_kind);
+        let wide = (0..model.tiles.len())
+            .filter(|_| key.wide)
+            .map(Alphabet::wide_kind);
         let mut kinds = mover.machine.alphabet.narrow.or(wide.collect());
         if self.takes_census && key.board.is_some() {
             let census = mover.machine.board.census();
             kinds = kinds
                 .iter()
-                .filter(|&kind| census[usize::from(kind)] > 0 || kind == mover.machine.frame.margin_kind)
+                .filter(|&kind| {
+                    census[usize::from(kind)] > 0 || kind == mover.machine.frame.margin_kind
+                })
                 .collect();
         }
         kinds.insert(OUTSIDE);
         let pairs = (kinds.len() * kinds.len()) as u64;
-        let by_here = pairs * mover.variants.len() as u64 * mover.states.small_combinations <= MOST_PAIRS
+        let by_here = pairs * mover.variants.len() as u64 * mover.states.small_combinations
+            <= MOST_PAIRS
             && (is_reused || pairs <= 4 * mover.machine.frame.size.cells() as u64);
         // Blockers and probes mostly lie within two cells of a landing.
-        let reach =
-            mover.variants.iter().map(|variant| variant.offset.reach()).filter(|&reach| reach <= MOST_PAD).max();
+        let reach = mover
+            .variants
+            .iter()
+            .map(|variant| variant.offset.reach())
+            .filter(|&reach| reach <= MOST_PAD)
+            .max();
         let pad = (reach.unwrap_or(0) + 2).clamp(3, MOST_PAD);
-        self.terms = Terms { kinds, pad, level_pad: key.levels.into(), by_here };
+        self.terms = Terms {
+            kinds,
+            pad,
+            level_pad: key.levels.into(),
+            by_here,
+        };
 
-        let is_about_here = |node: &Expr| matches!(node.op, Op::Value | Op::Symbol) && node.args[0].op == Op::Here;
-        let tries_pairs = by_here && model.movement_exprs().flat_map(Expr::nodes).any(is_about_here);
-        self.patience = if tries_pairs { pairs as usize } else { kinds.len() } / 2;
+        let is_about_here =
+            |node: &Expr| matches!(node.op, Op::Value | Op::Symbol) && node.args[0].op == Op::Here;
+        let tries_pairs = by_here
+            && model
+                .movement_exprs()
+                .flat_map(Expr::nodes)
+                .any(is_about_here);
+        self.patience = if tries_pairs {
+            pairs as usize
+        } else {
+            kinds.len()
+        } / 2;
 
         let mut general = Row::default();
         for (id, variant) in mover.variants.iter().enumerate() {
-            if variant.rule.forced { &mut general.forced } else { &mut general.free }.push(Action::General(id));
+            if variant.rule.forced {
+                &mut general.forced
+            } else {
+                &mut general.free
+            }
+            .push(Action::General(id));
         }
-        self.rows = Rows { general: Arc::new(general), ..Rows::default() };
+        self.rows = Rows {
+            general: Arc::new(general),
+            ..Rows::default()
+        };
         self.wanted = mover.wanted(key.wide);
         self.key = Some(key);
         Ok(())
@@ -210,9 +261,18 @@ impl<'a> Table<'a> {
         if model.maps.is_empty() || self.mapped_board == Some(machine.board.id) {
             return Ok(());
         }
-        machine.maps = model.maps.iter().map(|map| maps::steps(map, machine)).collect::<Result<_, _>>()?;
-        let offsets = model.maps.iter().flat_map(|map| &map.offsets).map(|offsets| offsets.expr());
-        let varies = Uses::of(offsets.chain(model.margin.iter().map(|(width, _)| width))).any(Uses::READS);
+        machine.maps = model
+            .maps
+            .iter()
+            .map(|map| maps::steps(map, machine))
+            .collect::<Result<_, _>>()?;
+        let offsets = model
+            .maps
+            .iter()
+            .flat_map(|map| &map.offsets)
+            .map(|offsets| offsets.expr());
+        let varies =
+            Uses::of(offsets.chain(model.margin.iter().map(|(width, _)| width))).any(Uses::READS);
         self.mapped_board = (!varies).then_some(machine.board.id);
         Ok(())
     }
@@ -254,31 +314,60 @@ impl<'a> Table<'a> {
     #[cold]
     pub fn tabulated_row(&mut self, state: StateId) -> Arc<Row> {
         let slot = self.slot(state);
-        let Rows { slots, shared, action_bytes, .. } = &mut self.rows;
+        let Rows {
+            slots,
+            shared,
+            action_bytes,
+            ..
+        } = &mut self.rows;
         Arc::clone(slots[slot].1.get_or_insert_with(|| {
-            let row = Tabulator { mover: &mut self.mover, terms: self.terms, shared }.row(state);
-            *action_bytes += row.forced.iter().chain(&row.free).map(Action::bytes).sum::<usize>();
+            let row = Tabulator {
+                mover: &mut self.mover,
+                terms: self.terms,
+                shared,
+            }
+            .row(state);
+            *action_bytes += row
+                .forced
+                .iter()
+                .chain(&row.free)
+                .map(Action::bytes)
+                .sum::<usize>();
             Arc::new(row)
         }))
     }
 
     /// The whole table, or the reason why it cannot be worked out ahead.
     pub fn automaton(&mut self, starts: &[Start]) -> Result<&Arc<Automaton>, &str> {
-        let is_known =
-            |(known, _): &(SmallVec<_>, _)| matches!((&known[..], starts), ([state], [start]) if *state == start.state);
+        let is_known = |(known, _): &(SmallVec<_>, _)| matches!((&known[..], starts), ([state], [start]) if *state == start.state);
         if !self.closed.as_ref().is_some_and(is_known) {
-            let mut states: SmallVec<[StateId; 4]> = starts.iter().map(|start| start.state).collect();
+            let mut states: SmallVec<[StateId; 4]> =
+                starts.iter().map(|start| start.state).collect();
             states.sort_unstable();
             states.dedup();
-            if self.closed.as_ref().is_none_or(|(known, _)| *known != states) {
-                self.closed = Some((states.clone(), Automaton::close(self, &states).map(Arc::new)));
+            if self
+                .closed
+                .as_ref()
+                .is_none_or(|(known, _)| *known != states)
+            {
+                self.closed = Some((
+                    states.clone(),
+                    Automaton::close(self, &states).map(Arc::new),
+                ));
             }
         }
-        self.closed.as_ref().map_or(Err(""), |(_, closed)| closed.as_ref().map_err(String::as_str))
+        self.closed.as_ref().map_or(Err(""), |(_, closed)| {
+            closed.as_ref().map_err(String::as_str)
+        })
     }
 
     pub fn bytes(&self) -> usize {
-        let Mover { machine, states, hubs, .. } = &self.mover;
+        let Mover {
+            machine,
+            states,
+            hubs,
+            ..
+        } = &self.mover;
         let maps: usize = machine.maps.iter().map(|map| size_of_val(&map[..])).sum();
         self.rows.bytes() + machine.heap.bytes() + states.bytes() + hubs.bytes() + maps
     }

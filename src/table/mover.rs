@@ -93,7 +93,11 @@ pub fn payable(cost: Word, span: Span) -> Result<Option<i64>, Fault> {
     match cost {
         0.. => Ok(Some(cost)),
         NEVER => Ok(None),
-        _ => Err(Fault::at(span, format!("a cost cannot be negative, but this is {cost}")).label("negative cost")),
+        _ => Err(Fault::at(
+            span,
+            format!("a cost cannot be negative, but this is {cost}"),
+        )
+        .label("negative cost")),
     }
 }
 
@@ -124,14 +128,19 @@ impl<'a> Mover<'a> {
     }
 
     pub(super) fn aim(&mut self, variant: VariantId, here: Cell) -> &'a Move {
-        let Variant { rule, offset, turn, .. } = self.variants[variant];
+        let Variant {
+            rule, offset, turn, ..
+        } = self.variants[variant];
         self.machine.stand(here);
         (self.machine.dir, self.machine.turn) = (offset, turn);
         rule
     }
 
     #[inline]
-    pub(super) fn holds(&mut self, guards: impl IntoIterator<Item = &'a Expr>) -> Result<bool, Fault> {
+    pub(super) fn holds(
+        &mut self,
+        guards: impl IntoIterator<Item = &'a Expr>,
+    ) -> Result<bool, Fault> {
         for guard in guards {
             match (self.machine.test(guard), &mut self.machine.assumed) {
                 (Ok(true), _) => {}
@@ -144,7 +153,12 @@ impl<'a> Mover<'a> {
     }
 
     /// Adds the landings of one move from `here`, in the state last taken. Says whether any is legal.
-    pub fn make<S: Shortcuts>(&mut self, variant: VariantId, here: Cell, shortcuts: &S) -> Result<bool, Fault> {
+    pub fn make<S: Shortcuts>(
+        &mut self,
+        variant: VariantId,
+        here: Cell,
+        shortcuts: &S,
+    ) -> Result<bool, Fault> {
         let rule = self.aim(variant, here);
         if !self.holds(&rule.leading)? {
             return Ok(false);
@@ -167,8 +181,17 @@ impl<'a> Mover<'a> {
 
     /// Whether the guards allow a leap onto a cell of this kind, if the move's own are enough to tell.
     #[inline]
-    pub fn glance(&mut self, variant: VariantId, here: Cell, offset: Offset, kind: Kind) -> Option<bool> {
-        let (rule, tile) = (self.aim(variant, here), &self.machine.model.tiles[self.machine.alphabet.tile(kind)?]);
+    pub fn glance(
+        &mut self,
+        variant: VariantId,
+        here: Cell,
+        offset: Offset,
+        kind: Kind,
+    ) -> Option<bool> {
+        let (rule, tile) = (
+            self.aim(variant, here),
+            &self.machine.model.tiles[self.machine.alphabet.tile(kind)?],
+        );
         self.machine.there = here.plus(offset)?;
         for guards in [&rule.leading, &rule.each, &rule.trailing] {
             // A fault is for `make` to meet, which runs the clauses in their order.
@@ -184,12 +207,19 @@ impl<'a> Mover<'a> {
         self.machine.here = from;
         let there = match &rule.to {
             To::Cell(cell) => self.machine.place(cell)?,
-            _ => from.plus(self.machine.dir).unwrap_or(Cell::new(i64::MAX, 0, 0)),
+            _ => from
+                .plus(self.machine.dir)
+                .unwrap_or(Cell::new(i64::MAX, 0, 0)),
         };
         Ok(self.machine.wrap(there))
     }
 
-    pub(super) fn single_step(&mut self, rule: &'a Move, here: Cell, there: Cell) -> Result<(), Fault> {
+    pub(super) fn single_step(
+        &mut self,
+        rule: &'a Move,
+        here: Cell,
+        there: Cell,
+    ) -> Result<(), Fault> {
         if let Some((ground, paid)) = self.step(rule, here, there)? {
             self.finish(rule, here, ground, paid, 1)?;
         }
@@ -197,21 +227,40 @@ impl<'a> Mover<'a> {
     }
 
     /// If the step is legal, what it came onto and its `cost each`.
-    pub(super) fn step(&mut self, rule: &'a Move, from: Cell, there: Cell) -> Result<Option<(Ground, i64)>, Fault> {
+    pub(super) fn step(
+        &mut self,
+        rule: &'a Move,
+        from: Cell,
+        there: Cell,
+    ) -> Result<Option<(Ground, i64)>, Fault> {
         let model = self.machine.model;
         self.steps_tried += 1;
-        (self.machine.here, self.machine.step_from, self.machine.there) = (from, from, there);
-        let ground = match (there != from).then(|| self.machine.tile(there)).transpose()? {
+        (
+            self.machine.here,
+            self.machine.step_from,
+            self.machine.there,
+        ) = (from, from, there);
+        let ground = match (there != from)
+            .then(|| self.machine.tile(there))
+            .transpose()?
+        {
             None => Ground::Same,
             Some(None) if model.exits() => Ground::Outside,
             Some(Some(tile)) if !model.solid.has(tile) => Ground::Tile(tile),
-            Some(Some(tile)) if model.tiles[tile].destruction.is_some() && !rule.slides() => Ground::Tile(tile),
+            Some(Some(tile)) if model.tiles[tile].destruction.is_some() && !rule.slides() => {
+                Ground::Tile(tile)
+            }
             Some(_) => return Ok(None),
         };
-        if !self.holds(&rule.each)? || !self.for_each_layer(ground, |mover, tile| mover.holds(&tile.guards))? {
+        if !self.holds(&rule.each)?
+            || !self.for_each_layer(ground, |mover, tile| mover.holds(&tile.guards))?
+        {
             return Ok(None);
         }
-        let paid = rule.cost_each.as_ref().map_or(Ok(Some(0)), |cost| self.amount(cost))?;
+        let paid = rule
+            .cost_each
+            .as_ref()
+            .map_or(Ok(Some(0)), |cost| self.amount(cost))?;
         Ok(paid.map(|paid| (ground, paid)))
     }
 
@@ -222,7 +271,9 @@ impl<'a> Mover<'a> {
         ground: Ground,
         mut visit: impl FnMut(&mut Self, &'a Tile) -> Result<bool, Fault>,
     ) -> Result<bool, Fault> {
-        let Ground::Tile(mut id) = ground else { return Ok(true) };
+        let Ground::Tile(mut id) = ground else {
+            return Ok(true);
+        };
         loop {
             let tile = &self.machine.model.tiles[id];
             match (visit(self, tile), &tile.destruction) {
@@ -270,7 +321,11 @@ impl<'a> Mover<'a> {
             Some(cost) => self.amount(cost)?,
             _ if rule.cost.is_some() || rule.cost_each.is_some() => Some(0),
             _ if there == origin => Some(1),
-            _ => match self.machine.tile(there)?.and_then(|tile| model.tiles[model.rubble(tile)].cost.as_ref()) {
+            _ => match self
+                .machine
+                .tile(there)?
+                .and_then(|tile| model.tiles[model.rubble(tile)].cost.as_ref())
+            {
                 Some(clause) => payable(self.machine.tile_cost(there)?, clause.span)?,
                 None => Some(1),
             },
@@ -279,8 +334,12 @@ impl<'a> Mover<'a> {
         let mut cost = add_costs(own, paid)?;
         self.machine.here = self.machine.step_from;
         let can_pay = self.for_each_layer(ground, |mover, tile| {
-            let Some(destruction) = &tile.destruction else { return Ok(true) };
-            let Some(more) = mover.amount(&destruction.cost)? else { return Ok(false) };
+            let Some(destruction) = &tile.destruction else {
+                return Ok(true);
+            };
+            let Some(more) = mover.amount(&destruction.cost)? else {
+                return Ok(false);
+            };
             cost = add_costs(cost, more)?;
             if let Some(destructions) = &mut mover.destructions {
                 destructions.push((mover.landings.len(), Arc::clone(&destruction.action), more));
@@ -289,11 +348,20 @@ impl<'a> Mover<'a> {
         })?;
         self.machine.here = origin;
         self.assigned = false;
-        let state = if can_pay { self.next_state(rule, ground) } else { Ok(None) };
+        let state = if can_pay {
+            self.next_state(rule, ground)
+        } else {
+            Ok(None)
+        };
         if self.assigned {
             self.take_state(self.current);
         }
-        self.landings.extend(state?.map(|state| Landing { there, state, cost, steps }));
+        self.landings.extend(state?.map(|state| Landing {
+            there,
+            state,
+            cost,
+            steps,
+        }));
         if let Some(destructions) = &mut self.destructions {
             destructions.retain(|(landing, ..)| *landing < self.landings.len());
         }
@@ -313,7 +381,10 @@ impl<'a> Mover<'a> {
             && machine.model.is_remembered(tile)
         {
             let point = machine.heap.point(machine.there);
-            machine.state[wreckage] = machine.heap.insert(machine.state[wreckage], point, Element::Cell);
+            machine.state[wreckage] =
+                machine
+                    .heap
+                    .insert(machine.state[wreckage], point, Element::Cell);
             self.assigned = true;
         }
         Ok(Some(self.resulting_state()))
@@ -333,7 +404,13 @@ impl<'a> Mover<'a> {
         if !self.holds(&tile.guards)? {
             return Ok(None);
         }
-        let cost = if pays { tile.cost.as_ref().map_or(Ok(Some(1)), |cost| self.amount(cost))? } else { Some(0) };
+        let cost = if pays {
+            tile.cost
+                .as_ref()
+                .map_or(Ok(Some(1)), |cost| self.amount(cost))?
+        } else {
+            Some(0)
+        };
         self.assigned = false;
         match cost {
             Some(cost) if self.assign(&tile.sets)? => Ok(Some((cost, self.resulting_state()))),
@@ -343,8 +420,17 @@ impl<'a> Mover<'a> {
 
     #[inline]
     fn resulting_state(&mut self) -> StateId {
-        let is_same = !self.assigned || self.machine.state.iter().eq(self.states.values(self.current));
-        if is_same { self.current } else { self.states.id(&self.machine.state) }
+        let is_same = !self.assigned
+            || self
+                .machine
+                .state
+                .iter()
+                .eq(self.states.values(self.current));
+        if is_same {
+            self.current
+        } else {
+            self.states.id(&self.machine.state)
+        }
     }
 
     /// Applies `set`s all at once, unless a value is outside its range.
@@ -362,7 +448,9 @@ impl<'a> Mover<'a> {
         self.assigned = true;
         for (set, value) in sets.iter().zip(values) {
             let before = std::mem::replace(&mut self.machine.state[set.state], value);
-            if value != before && !self.states.domains[set.state].admits(value, Some(before), &self.machine) {
+            if value != before
+                && !self.states.domains[set.state].admits(value, Some(before), &self.machine)
+            {
                 return Ok(false);
             }
         }

@@ -91,7 +91,9 @@ impl Action {
             + match self {
                 Self::Leap(leap) => size_of_val(&leap.probes[..]),
                 Self::Ray(ray) => size_of_val(&*ray.steps),
-                Self::ByHere(index, actions) => index.len() + actions.iter().map(Self::bytes).sum::<usize>(),
+                Self::ByHere(index, actions) => {
+                    index.len() + actions.iter().map(Self::bytes).sum::<usize>()
+                }
                 Self::General(_) => 0,
             }
     }

@@ -28,16 +28,27 @@ pub enum Domain {
 }
 
 impl Domain {
-    fn new(written: &model::Domain, variants: &[Variant], machine: &mut Machine) -> Result<Self, Fault> {
+    fn new(
+        written: &model::Domain,
+        variants: &[Variant],
+        machine: &mut Machine,
+    ) -> Result<Self, Fault> {
         Ok(match written {
-            model::Domain::Range(low, high) => Self::Range(machine.integer(low)?..=machine.integer(high)?),
-            model::Domain::SetOfRange(low, high) => Self::SetOfRange(machine.integer(low)?..=machine.integer(high)?),
+            model::Domain::Range(low, high) => {
+                Self::Range(machine.integer(low)?..=machine.integer(high)?)
+            }
+            model::Domain::SetOfRange(low, high) => {
+                Self::SetOfRange(machine.integer(low)?..=machine.integer(high)?)
+            }
             model::Domain::Bool => Self::Range(0..=1),
             model::Domain::OneOf(names) => Self::Listed(names.iter().copied().collect()),
             model::Domain::Cell => Self::Cell,
             model::Domain::SetOfCell => Self::SetOfCell,
             model::Domain::Direction => {
-                let units = Offset::COMPASS.into_iter().chain([Offset::STAY, Offset::ABOVE, Offset::BELOW]);
+                let units =
+                    Offset::COMPASS
+                        .into_iter()
+                        .chain([Offset::STAY, Offset::ABOVE, Offset::BELOW]);
                 let offsets = units.chain(variants.iter().map(|variant| variant.offset));
                 Self::Listed(offsets.map(|offset| machine.heap.point(offset)).collect())
             }
@@ -47,7 +58,11 @@ impl Domain {
     /// How many values it has, saturating.
     fn size(&self, cells: usize) -> u64 {
         let length = |range: &RangeInclusive<Word>| {
-            if range.is_empty() { 0 } else { range.end().abs_diff(*range.start()).saturating_add(1) }
+            if range.is_empty() {
+                0
+            } else {
+                range.end().abs_diff(*range.start()).saturating_add(1)
+            }
         };
         match self {
             Self::Range(range) => length(range),
@@ -71,10 +86,16 @@ impl Domain {
             Self::Listed(values) => values.contains(&value),
             Self::Cell => on_board(value),
             _ if added == 0 => true,
-            Self::SetOfRange(range) => {
-                machine.heap.unsorted(added, Element::Number).iter().all(|member| range.contains(member))
-            }
-            Self::SetOfCell => machine.heap.unsorted(added, Element::Cell).into_iter().all(on_board),
+            Self::SetOfRange(range) => machine
+                .heap
+                .unsorted(added, Element::Number)
+                .iter()
+                .all(|member| range.contains(member)),
+            Self::SetOfCell => machine
+                .heap
+                .unsorted(added, Element::Cell)
+                .into_iter()
+                .all(on_board),
         }
     }
 }
@@ -92,9 +113,15 @@ pub struct States {
 impl States {
     pub fn new(variants: &[Variant], machine: &mut Machine) -> Result<Self, Fault> {
         let written = &machine.model.states;
-        let domains =
-            written.iter().map(|state| Domain::new(&state.domain, variants, machine)).collect::<Result<Vec<_>, _>>()?;
-        let mut sizes: Vec<(u64, usize)> = domains.iter().map(|domain| domain.size(usize::MAX)).zip(0..).collect();
+        let domains = written
+            .iter()
+            .map(|state| Domain::new(&state.domain, variants, machine))
+            .collect::<Result<Vec<_>, _>>()?;
+        let mut sizes: Vec<(u64, usize)> = domains
+            .iter()
+            .map(|domain| domain.size(usize::MAX))
+            .zip(0..)
+            .collect();
         sizes.sort_unstable();
         let (mut small, mut small_combinations) = (0, 1_u64);
         for (size, index) in sizes {
@@ -103,7 +130,12 @@ impl States {
                 small |= 1 << index;
             }
         }
-        Ok(Self { domains, small, small_combinations, ..Self::default() })
+        Ok(Self {
+            domains,
+            small,
+            small_combinations,
+            ..Self::default()
+        })
     }
 
     #[inline]
@@ -113,7 +145,9 @@ impl States {
 
     /// How many combinations there can be, saturating.
     pub fn bound(&self, cells: usize) -> u64 {
-        self.domains.iter().fold(1, |bound: u64, domain| bound.saturating_mul(domain.size(cells).max(1)))
+        self.domains.iter().fold(1, |bound: u64, domain| {
+            bound.saturating_mul(domain.size(cells).max(1))
+        })
     }
 
     #[inline]
@@ -133,8 +167,10 @@ impl States {
     /// States that agree in all that is small share a row.
     pub fn row(&mut self, state: StateId) -> usize {
         let values = self.values(state).iter().enumerate();
-        let small: SmallVec<[Word; 8]> =
-            values.filter(|(index, _)| self.small >> index & 1 == 1).map(|(_, &value)| value).collect();
+        let small: SmallVec<[Word; 8]> = values
+            .filter(|(index, _)| self.small >> index & 1 == 1)
+            .map(|(_, &value)| value)
+            .collect();
         self.small_values.intern(&small)
     }
 
@@ -145,8 +181,15 @@ impl States {
     /// The state with the most values among the combinations met last, and how many it has there.
     pub fn most_varied(&self) -> Option<(usize, usize)> {
         let sample = self.count().saturating_sub(1 << 16)..self.count();
-        let variety =
-            |index: usize| sample.clone().map(|id| self.values.get(id)[index]).collect::<FxHashSet<_>>().len();
-        (0..self.domains.len()).map(|index| (index, variety(index))).max_by_key(|&(_, variety)| variety)
+        let variety = |index: usize| {
+            sample
+                .clone()
+                .map(|id| self.values.get(id)[index])
+                .collect::<FxHashSet<_>>()
+                .len()
+        };
+        (0..self.domains.len())
+            .map(|index| (index, variety(index)))
+            .max_by_key(|&(_, variety)| variety)
     }
 }

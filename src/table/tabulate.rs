@@ -48,8 +48,14 @@ impl<'a> Tabulator<'_, 'a> {
         let mut row = Row::default();
         self.mover.take_state(state);
         for variant in 0..self.mover.variants.len() {
-            let Some(action) = self.action(variant) else { continue };
-            let actions = if self.mover.variants[variant].rule.forced { &mut row.forced } else { &mut row.free };
+            let Some(action) = self.action(variant) else {
+                continue;
+            };
+            let actions = if self.mover.variants[variant].rule.forced {
+                &mut row.forced
+            } else {
+                &mut row.free
+            };
             // Mirror images of a move often come to the same thing.
             if actions.last() != Some(&action) {
                 actions.push(action);
@@ -65,8 +71,13 @@ impl<'a> Tabulator<'_, 'a> {
         }
         let (mut index, mut actions) = (Box::new([u8::MAX; 256]), Vec::new());
         for kind in self.terms.kinds.iter().filter(|&kind| kind != OUTSIDE) {
-            let Ok(Some(action)) = self.given_here(variant, Some(kind)) else { continue };
-            let at = actions.iter().position(|known| *known == action).unwrap_or(actions.len());
+            let Ok(Some(action)) = self.given_here(variant, Some(kind)) else {
+                continue;
+            };
+            let at = actions
+                .iter()
+                .position(|known| *known == action)
+                .unwrap_or(actions.len());
             actions.extend((at == actions.len()).then_some(action));
             index[usize::from(kind)] = at as u8;
         }
@@ -76,7 +87,11 @@ impl<'a> Tabulator<'_, 'a> {
     /// Starts the move afresh, with these cells known.
     fn assume(&mut self, variant: VariantId, kinds: [Option<(Offset, Kind)>; 2]) -> &'a Move {
         let kinds = kinds.into_iter().flatten().collect();
-        self.mover.machine.assumed = Some(Assumption { kinds, states: self.mover.states.small, wanted: None });
+        self.mover.machine.assumed = Some(Assumption {
+            kinds,
+            states: self.mover.states.small,
+            wanted: None,
+        });
         self.mover.doubts.clear();
         self.mover.landings.clear();
         self.mover.aim(variant, Offset::STAY)
@@ -87,7 +102,11 @@ impl<'a> Tabulator<'_, 'a> {
     }
 
     /// `None` for a move that can never be made.
-    fn given_here(&mut self, variant: VariantId, here: Option<Kind>) -> Result<Option<Action>, WantsHere> {
+    fn given_here(
+        &mut self,
+        variant: VariantId,
+        here: Option<Kind>,
+    ) -> Result<Option<Action>, WantsHere> {
         let here = here.map(|kind| (Offset::STAY, kind));
         let may_ask = here.is_none() && self.terms.by_here;
         let rule = self.assume(variant, [here, None]);
@@ -106,24 +125,44 @@ impl<'a> Tabulator<'_, 'a> {
                 _ => return Ok(general),
             },
         };
-        let probed: Vec<(&Expr, Probe)> =
-            rule.guards().filter_map(|guard| Some((guard, self.probe(variant, guard, here, offset)?))).collect();
+        let probed: Vec<(&Expr, Probe)> = rule
+            .guards()
+            .filter_map(|guard| Some((guard, self.probe(variant, guard, here, offset)?)))
+            .collect();
         if probed.iter().any(|(_, probe)| probe.kinds.len() == 0) {
             return Ok(None);
         }
         let stays = offset == Offset::STAY;
         let mut entries = vec![Entry::Blocked; if stays { 1 } else { 256 }];
-        for kind in if stays { Kinds::from_iter([0]) } else { self.terms.kinds }.iter() {
+        for kind in if stays {
+            Kinds::from_iter([0])
+        } else {
+            self.terms.kinds
+        }
+        .iter()
+        {
             self.assume(variant, [here, (!stays).then_some((offset, kind))]);
             let made = match self.mover.holds(&rule.leading) {
                 Ok(true) => self.mover.single_step(rule, Offset::STAY, offset),
                 refused => refused.map(drop),
             };
-            self.mover.doubts.retain(|(doubted, _)| probed.iter().all(|(guard, _)| !std::ptr::eq(*guard, *doubted)));
+            self.mover.doubts.retain(|(doubted, _)| {
+                probed
+                    .iter()
+                    .all(|(guard, _)| !std::ptr::eq(*guard, *doubted))
+            });
             let crosses = !stays && kind == OUTSIDE;
             let entry = self.entry(made, crosses);
-            let mut wanted = self.mover.doubts.iter().map(|(_, wanted)| *wanted).chain([self.wanted()]);
-            if may_ask && entry != Entry::Blocked && wanted.any(|wanted| wanted == Some(Offset::STAY)) {
+            let mut wanted = self
+                .mover
+                .doubts
+                .iter()
+                .map(|(_, wanted)| *wanted)
+                .chain([self.wanted()]);
+            if may_ask
+                && entry != Entry::Blocked
+                && wanted.any(|wanted| wanted == Some(Offset::STAY))
+            {
                 return Err(WantsHere);
             }
             entries[usize::from(kind)] = entry;
@@ -131,16 +170,34 @@ impl<'a> Tabulator<'_, 'a> {
         if entries.iter().all(|&entry| entry == Entry::Blocked) {
             return Ok(None);
         }
-        let mut probes: Vec<Probe> =
-            probed.into_iter().map(|(_, probe)| probe).filter(|probe| probe.kinds != self.terms.kinds).collect();
+        let mut probes: Vec<Probe> = probed
+            .into_iter()
+            .map(|(_, probe)| probe)
+            .filter(|probe| probe.kinds != self.terms.kinds)
+            .collect();
         probes.sort_unstable();
         probes.dedup();
-        let entries = self.shared.get(&entries[..]).cloned().unwrap_or_else(|| entries.into());
+        let entries = self
+            .shared
+            .get(&entries[..])
+            .cloned()
+            .unwrap_or_else(|| entries.into());
         self.shared.insert(Arc::clone(&entries));
         // A leap that needs no mover may stand for its mirror image too.
-        let is_settled = entries.iter().all(|entry| matches!(entry, Entry::Blocked | Entry::Go { .. }));
-        let variant = if is_settled { self.mover.variants[variant].family } else { variant };
-        Ok(Some(Action::Leap(Leap { variant, offset, probes, entries })))
+        let is_settled = entries
+            .iter()
+            .all(|entry| matches!(entry, Entry::Blocked | Entry::Go { .. }));
+        let variant = if is_settled {
+            self.mover.variants[variant].family
+        } else {
+            variant
+        };
+        Ok(Some(Action::Leap(Leap {
+            variant,
+            offset,
+            probes,
+            entries,
+        })))
     }
 
     /// Reads the move just made. `crosses` says that it went over the board's edge.
@@ -176,9 +233,15 @@ impl<'a> Tabulator<'_, 'a> {
             this.mover.machine.there = there;
             this.mover.machine.test(guard).ok()
         };
-        let offset = if test(self, None).is_none() { self.wanted()? } else { return None };
+        let offset = if test(self, None).is_none() {
+            self.wanted()?
+        } else {
+            return None;
+        };
         let is_here = offset == Offset::STAY;
-        if !is_here && (offset == there || !self.terms.reaches(offset) || self.mover.machine.model.wraps()) {
+        if !is_here
+            && (offset == there || !self.terms.reaches(offset) || self.mover.machine.model.wraps())
+        {
             return None;
         }
         let mut kinds = Kinds::default();
@@ -191,7 +254,12 @@ impl<'a> Tabulator<'_, 'a> {
     }
 
     /// `None` if it cannot be tabulated, and `Some(None)` if it can never be made.
-    fn ray(&mut self, variant: VariantId, least: &Expr, most: Option<&Expr>) -> Option<Option<Action>> {
+    fn ray(
+        &mut self,
+        variant: VariantId,
+        least: &Expr,
+        most: Option<&Expr>,
+    ) -> Option<Option<Action>> {
         let (rule, offset, prunable) = {
             let variant = &self.mover.variants[variant];
             (variant.rule, variant.offset, variant.prunable)
@@ -200,14 +268,18 @@ impl<'a> Tabulator<'_, 'a> {
         if least > most {
             return Some(None);
         }
-        let is_plain = self.mover.doubts.is_empty() && forgets_origin(rule) && !self.mover.machine.model.wraps();
+        let is_plain = self.mover.doubts.is_empty()
+            && forgets_origin(rule)
+            && !self.mover.machine.model.wraps();
         if !is_plain || least == 0 || offset == Offset::STAY || !self.terms.reaches(offset) {
             return None;
         }
         let mut steps = Box::new([None; 256]);
         for kind in self.terms.kinds.iter() {
             self.assume(variant, [None, Some((offset, kind))]);
-            let Some((ground, cost)) = self.mover.step(rule, Offset::STAY, offset).ok()? else { continue };
+            let Some((ground, cost)) = self.mover.step(rule, Offset::STAY, offset).ok()? else {
+                continue;
+            };
             let each_is_certain = self.mover.doubts.is_empty();
             let made = self.mover.finish(rule, Offset::STAY, ground, 0, 1);
             let end = match self.entry(made, kind == OUTSIDE) {
@@ -215,7 +287,10 @@ impl<'a> Tabulator<'_, 'a> {
                 Entry::Blocked if each_is_certain && kind != OUTSIDE => None,
                 _ => return None,
             };
-            steps[usize::from(kind)] = Some(RayStep { cost: u32::try_from(cost).ok()?, end });
+            steps[usize::from(kind)] = Some(RayStep {
+                cost: u32::try_from(cost).ok()?,
+                end,
+            });
         }
         let can_end = steps.iter().flatten().any(|step| step.end.is_some());
         let variant = self.mover.variants[variant].family;

@@ -59,29 +59,54 @@ pub struct Scope {
 }
 
 pub fn add(a: Cell, b: Cell, times: i64) -> Cell {
-    Cell::new(a.level + b.level * times, a.row + b.row * times, a.col + b.col * times)
+    Cell::new(
+        a.level + b.level * times,
+        a.row + b.row * times,
+        a.col + b.col * times,
+    )
 }
 
 impl<'a> World<'a> {
     pub fn new(case: &'a Case<'a>) -> Self {
         let (model, board) = (case.rules.model(), &case.board);
         let alphabet = model.alphabet(board.numeric);
-        let mut world = World { model, case, squares: BTreeMap::new(), maps: Vec::new() };
+        let mut world = World {
+            model,
+            case,
+            squares: BTreeMap::new(),
+            maps: Vec::new(),
+        };
         if let Some((width, tile)) = &model.margin {
             let width = world.number(width, &Scope::default());
-            let (rows, cols) = (if model.wrap_rows { 0 } else { width }, if model.wrap_cols { 0 } else { width });
+            let (rows, cols) = (
+                if model.wrap_rows { 0 } else { width },
+                if model.wrap_cols { 0 } else { width },
+            );
             for cell in board.size.iter() {
-                for (row, col) in (-rows..=rows).flat_map(|row| (-cols..=cols).map(move |col| (row, col))) {
-                    world.squares.insert(add(cell, Cell::flat(row, col), 1), world.plain(*tile));
+                for (row, col) in
+                    (-rows..=rows).flat_map(|row| (-cols..=cols).map(move |col| (row, col)))
+                {
+                    world
+                        .squares
+                        .insert(add(cell, Cell::flat(row, col), 1), world.plain(*tile));
                 }
             }
         }
         for cell in board.size.iter() {
-            let (tile, symbol) = (alphabet.tile(board.kind(cell)).unwrap(), board.symbol(cell, alphabet));
+            let (tile, symbol) = (
+                alphabet.tile(board.kind(cell)).unwrap(),
+                board.symbol(cell, alphabet),
+            );
             let value = symbol.map_or(0, |symbol| alphabet.value_of_symbol(symbol));
-            world
-                .squares
-                .insert(cell, Square { tile, symbol: symbol.unwrap_or(0), value, put_value: board.put_value(cell) });
+            world.squares.insert(
+                cell,
+                Square {
+                    tile,
+                    symbol: symbol.unwrap_or(0),
+                    value,
+                    put_value: board.put_value(cell),
+                },
+            );
         }
         world
     }
@@ -98,47 +123,88 @@ impl<'a> World<'a> {
     }
 
     pub fn square(&self, cell: Cell, scope: &Scope) -> Option<Square> {
-        scope.wrecks.get(&cell).map(|&tile| self.plain(tile)).or(self.squares.get(&cell).copied())
+        scope
+            .wrecks
+            .get(&cell)
+            .map(|&tile| self.plain(tile))
+            .or(self.squares.get(&cell).copied())
     }
 
     pub fn is(&self, cell: Cell, tiles: &Tiles, scope: &Scope) -> bool {
-        self.square(cell, scope).map_or(tiles.outside, |square| tiles.has(square.tile))
+        self.square(cell, scope)
+            .map_or(tiles.outside, |square| tiles.has(square.tile))
             || tiles.edge && self.case.board.size.is_edge(cell)
     }
 
     pub fn all(&self, tiles: &Tiles) -> Vec<Cell> {
-        self.case.board.size.iter().filter(|&cell| self.is(cell, tiles, &Scope::default())).collect()
+        self.case
+            .board
+            .size
+            .iter()
+            .filter(|&cell| self.is(cell, tiles, &Scope::default()))
+            .collect()
     }
 
     pub fn wrap(&self, Cell { level, row, col }: Cell) -> Cell {
         let size = self.case.board.size;
-        let wrap = |at: i64, length: usize, wraps: bool| if wraps { at.rem_euclid(length as i64) } else { at };
-        Cell::new(level, wrap(row, size.height, self.model.wrap_rows), wrap(col, size.width, self.model.wrap_cols))
+        let wrap = |at: i64, length: usize, wraps: bool| {
+            if wraps {
+                at.rem_euclid(length as i64)
+            } else {
+                at
+            }
+        };
+        Cell::new(
+            level,
+            wrap(row, size.height, self.model.wrap_rows),
+            wrap(col, size.width, self.model.wrap_cols),
+        )
     }
 
     pub fn tile_cost(&self, cell: Cell, scope: &Scope) -> i64 {
-        let Some(square) = self.square(cell, scope) else { return 1 };
+        let Some(square) = self.square(cell, scope) else {
+            return 1;
+        };
         let mut inner = match cell == scope.there {
-            true => Scope { here: scope.step_from, ..scope.clone() },
-            false => Scope { here: cell, there: cell, dir: Cell::STAY, ..scope.clone() },
+            true => Scope {
+                here: scope.step_from,
+                ..scope.clone()
+            },
+            false => Scope {
+                here: cell,
+                there: cell,
+                dir: Cell::STAY,
+                ..scope.clone()
+            },
         };
         let rubble = self.model.rubble(square.tile);
-        inner.wrecks.extend((rubble != square.tile).then_some((cell, rubble)));
-        self.model.tiles[rubble].cost.as_ref().map_or(1, |cost| self.number(cost, &inner))
+        inner
+            .wrecks
+            .extend((rubble != square.tile).then_some((cell, rubble)));
+        self.model.tiles[rubble]
+            .cost
+            .as_ref()
+            .map_or(1, |cost| self.number(cost, &inner))
     }
 
     pub fn number(&self, expr: &Expr, scope: &Scope) -> i64 {
-        let Value::Number(number) = self.value(expr, scope) else { panic!("not a number") };
+        let Value::Number(number) = self.value(expr, scope) else {
+            panic!("not a number")
+        };
         number
     }
 
     pub fn point(&self, expr: &Expr, scope: &Scope) -> Cell {
-        let Value::Point(point) = self.value(expr, scope) else { panic!("not a point") };
+        let Value::Point(point) = self.value(expr, scope) else {
+            panic!("not a point")
+        };
         point
     }
 
     pub fn hold<'e>(&self, guards: impl IntoIterator<Item = &'e Expr>, scope: &Scope) -> bool {
-        guards.into_iter().all(|guard| self.number(guard, scope) == 1)
+        guards
+            .into_iter()
+            .all(|guard| self.number(guard, scope) == 1)
     }
 
     pub fn value(&self, expr: &Expr, scope: &Scope) -> Value {
@@ -152,7 +218,8 @@ impl<'a> World<'a> {
             (left, right) => Number(with(left, right)),
         };
         let square = || self.square(point(0), scope);
-        let along = |axis: &Axis, cell: Cell| Number([cell.level, cell.row, cell.col][*axis as usize]);
+        let along =
+            |axis: &Axis, cell: Cell| Number([cell.level, cell.row, cell.col][*axis as usize]);
         let size = self.case.board.size;
         match &expr.op {
             Op::Number(number) => Number(*number),
@@ -167,7 +234,10 @@ impl<'a> World<'a> {
             Op::There => Point(scope.there),
             Op::Dir => Point(scope.dir),
             Op::Elapsed => Number(scope.elapsed),
-            Op::Extent(axis) => along(axis, Cell::new(size.depth as i64, size.height as i64, size.width as i64)),
+            Op::Extent(axis) => along(
+                axis,
+                Cell::new(size.depth as i64, size.height as i64, size.width as i64),
+            ),
             Op::Negate => Number(-number(0)),
             Op::Abs => Number(number(0).abs()),
             Op::Add => arithmetic(|a, b| a + b),
@@ -194,11 +264,22 @@ impl<'a> World<'a> {
             Op::Right => Point(Cell::new(point(0).level, point(0).col, -point(0).row)),
             Op::Turned => Point(scope.turn.apply(point(0))),
             Op::Coordinate(axis) => along(axis, point(0)),
-            Op::DefaultValue => Number(square().map_or(0, |square| square.put_value.unwrap_or(square.value))),
+            Op::DefaultValue => {
+                Number(square().map_or(0, |square| square.put_value.unwrap_or(square.value)))
+            }
             Op::Value => Number(square().map_or(0, |square| {
                 let clause = self.model.tiles[square.tile].value.as_ref();
-                let by_clause =
-                    || clause.map(|clause| self.number(clause, &Scope { there: point(0), ..scope.clone() }));
+                let by_clause = || {
+                    clause.map(|clause| {
+                        self.number(
+                            clause,
+                            &Scope {
+                                there: point(0),
+                                ..scope.clone()
+                            },
+                        )
+                    })
+                };
                 square.put_value.or_else(by_clause).unwrap_or(square.value)
             })),
             Op::Symbol => Number(square().map_or(0, |square| square.symbol)),
@@ -208,7 +289,8 @@ impl<'a> World<'a> {
             Op::All(tiles) => Set(self.all(tiles).into_iter().map(Point).collect()),
             Op::Scan(tiles) => {
                 let line = || (1..100).map(|steps| add(point(0), point(1), steps));
-                let ends = |cell: &Cell| !self.squares.contains_key(cell) || self.is(*cell, tiles, scope);
+                let ends =
+                    |cell: &Cell| !self.squares.contains_key(cell) || self.is(*cell, tiles, scope);
                 Point(
                     line()
                         .map(|cell| self.wrap(cell))
@@ -223,15 +305,21 @@ impl<'a> World<'a> {
             Op::Contains(_) => truth(value(0).items().contains(&value(1))),
             Op::Index(_) => value(0).items()[number(1) as usize].clone(),
             Op::Insert(_) => Set(value(0).items().into_iter().chain([value(1)]).collect()),
-            Op::Remove(_) => Set(value(0).items().into_iter().filter(|item| *item != value(1)).collect()),
+            Op::Remove(_) => Set(value(0)
+                .items()
+                .into_iter()
+                .filter(|item| *item != value(1))
+                .collect()),
             Op::Aggregate(fold, over, slot) => {
                 let items = match over {
                     Over::Items(Collection::List | Collection::Set(_)) => value(0).items(),
                     Over::Range => (number(0)..=number(1)).map(Number).collect(),
                     Over::Box => {
-                        let offsets =
-                            (0..number(1)).flat_map(|row| (0..number(2)).map(move |col| Cell::flat(row, col)));
-                        offsets.map(|offset| Point(self.wrap(add(point(0), offset, 1)))).collect()
+                        let offsets = (0..number(1))
+                            .flat_map(|row| (0..number(2)).map(move |col| Cell::flat(row, col)));
+                        offsets
+                            .map(|offset| Point(self.wrap(add(point(0), offset, 1))))
+                            .collect()
                     }
                 };
                 let mut results = items.into_iter().map(|item| {

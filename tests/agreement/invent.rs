@@ -7,7 +7,10 @@ pub struct Dice(TestRng);
 
 impl Dice {
     pub fn new(seed: u64) -> Self {
-        Dice(TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4)))
+        Dice(TestRng::from_seed(
+            RngAlgorithm::ChaCha,
+            &seed.to_le_bytes().repeat(4),
+        ))
     }
 
     pub fn below(&mut self, bound: usize) -> usize {
@@ -23,7 +26,11 @@ impl Dice {
     }
 
     fn maybe<'a>(&mut self, odds: usize, options: &[&'a str]) -> &'a str {
-        if self.one_in(odds) { self.pick(options) } else { "" }
+        if self.one_in(odds) {
+            self.pick(options)
+        } else {
+            ""
+        }
     }
 
     /// Rows drawn from `symbols`, with each of `once` on a cell of its own.
@@ -34,7 +41,10 @@ impl Dice {
         for symbol in once.chars().take(cells.len()) {
             cells[free.swap_remove(self.below(free.len()))] = symbol;
         }
-        cells.chunks(cols).map(|row| row.iter().collect::<String>() + "\n").collect()
+        cells
+            .chunks(cols)
+            .map(|row| row.iter().collect::<String>() + "\n")
+            .collect()
     }
 }
 
@@ -59,7 +69,11 @@ const FEATURES: &[Feature] = &[
         "yz",
         &[],
     ),
-    Feature(r#"tile mud "m" { cost 3 }"#, "mm", &["when not here is mud", "cost there.cost + here.cost"]),
+    Feature(
+        r#"tile mud "m" { cost 3 }"#,
+        "mm",
+        &["when not here is mud", "cost there.cost + here.cost"],
+    ),
     Feature(r#"tile toll "t" { cost k }"#, "t", &["cost k + 1"]),
     Feature(r#"tile dear "$" { cost 3000000000 }"#, "$$", &[]),
     Feature(
@@ -76,7 +90,11 @@ const FEATURES: &[Feature] = &[
         "🌲é",
         &["cost there.value % 2 + 1"],
     ),
-    Feature(r#"tile brick "B" { destructible by shoot cost 1 into floor }"#, "B", &["when not at(0, 1) is brick"]),
+    Feature(
+        r#"tile brick "B" { destructible by shoot cost 1 into floor }"#,
+        "B",
+        &["when not at(0, 1) is brick"],
+    ),
     Feature(
         "tile wall \"W\" { destructible by crack cost 2 into cracked }\ntile cracked { destructible by dig cost k into dust }\ntile dust { cost 2 }",
         "W",
@@ -87,21 +105,37 @@ const FEATURES: &[Feature] = &[
         "X",
         &[],
     ),
-    Feature(r#"tile gate "<^" { when dir == [west, north][there.value] }"#, "<^", &[]),
+    Feature(
+        r#"tile gate "<^" { when dir == [west, north][there.value] }"#,
+        "<^",
+        &[],
+    ),
     Feature(
         "tile belt \">v\"\nmove ride { forced; when here is belt; to here + [east, south][here.value]; cost k }",
         ">v",
         &[],
     ),
-    Feature("move fall south { forced; when here.col % 3 == 0 }", "", &[]),
+    Feature(
+        "move fall south { forced; when here.col % 3 == 0 }",
+        "",
+        &[],
+    ),
     Feature("tile ice \"i\"", "iii", &["repeat while there is ice"]),
     Feature(
         "tile portal \"pq\"\nmove warp { when here is portal; to any portal; when there.symbol == here.symbol; cost k }",
         "pq",
         &[],
     ),
-    Feature("tile pad \"o\"\nmove beam { to any pad | exit; when there.row != 1; cost 3 + here.col }", "o", &[]),
-    Feature("tile hole \"h\"\nmove drop { forced; when here is hole; to any hole | home }", "h", &[]),
+    Feature(
+        "tile pad \"o\"\nmove beam { to any pad | exit; when there.row != 1; cost 3 + here.col }",
+        "o",
+        &[],
+    ),
+    Feature(
+        "tile hole \"h\"\nmove drop { forced; when here is hole; to any hole | home }",
+        "h",
+        &[],
+    ),
     Feature(
         "move blink { to any floor; when abs(there.row - here.row) + abs(there.col - here.col) == 3; cost 4 }",
         "",
@@ -130,14 +164,22 @@ const FEATURES: &[Feature] = &[
     Feature(
         "state heading: direction = any\nmove turn { set heading = left(heading); cost 2 }",
         "",
-        &["when dir == heading", "when dir != -heading; set heading = dir", "to here + heading"],
+        &[
+            "when dir == heading",
+            "when dir != -heading; set heading = dir",
+            "to here + heading",
+        ],
     ),
     Feature(
         "state pose: one of low, high = low",
         "",
         &["set pose = if pose == low then high else low; cost if pose == low then 1 else 3"],
     ),
-    Feature("state twin: cell = first(exit)", "", &["set twin = twin - dir", "when there != twin"]),
+    Feature(
+        "state twin: cell = first(exit)",
+        "",
+        &["set twin = twin - dir", "when there != twin"],
+    ),
     Feature(
         "state todo: set of cell = all(coin)\ntile coin \"c\" { cost if there in todo then 2 else 1; set todo = todo - there }",
         "c",
@@ -156,7 +198,10 @@ const FEATURES: &[Feature] = &[
     Feature(
         "let seen(c) = any(d in orthogonal: scan(c, d, solid | eye) is eye)\ntile eye \"e\" solid",
         "e",
-        &["when not seen(there)", "when count(c in box(there, 2, 2): c is rock) < 2"],
+        &[
+            "when not seen(there)",
+            "when count(c in box(there, 2, 2): c is rock) < 2",
+        ],
     ),
 ];
 
@@ -194,8 +239,11 @@ const CLAUSES: &[&str] = &[
     "when (there.row + there.col) % 4 != 3",
     "when elapsed <= 6",
 ];
-const STARTS: &[&str] =
-    &["start on any home | exit when here.col > 0 cost here.row", "start at (0, 0) cost 2", "start on any edge"];
+const STARTS: &[&str] = &[
+    "start on any home | exit when here.col > 0 cost here.row",
+    "start at (0, 0) cost 2",
+    "start on any edge",
+];
 const GOALS: &[&str] = &[
     "goal on any edge",
     "goal on outside",
@@ -221,8 +269,9 @@ const STATE_GOALS: &[(&str, &str)] = &[
 
 /// Any constructs together, on a few small boards.
 pub fn mixture(dice: &mut Dice) -> (String, String) {
-    let mut rules =
-        format!("input {{ cases until eof {{ read k, levels, rows, cols; grid levels, rows, cols }} }}{TILES}");
+    let mut rules = format!(
+        "input {{ cases until eof {{ read k, levels, rows, cols; grid levels, rows, cols }} }}{TILES}"
+    );
     let (mut symbols, mut own_clauses) = (String::from("......#"), Vec::new());
     for _ in 0..dice.below(4) {
         let Feature(declarations, more, clauses) = &FEATURES[dice.below(FEATURES.len())];
@@ -235,14 +284,31 @@ pub fn mixture(dice: &mut Dice) -> (String, String) {
     for name in 0..1 + dice.below(2) {
         let mut clauses = vec![dice.maybe(3, CLAUSES), dice.maybe(4, CLAUSES)];
         clauses.extend((!own_clauses.is_empty()).then(|| dice.maybe(2, &own_clauses)));
-        rules += &format!("move m{name} {} {{ {} }}\n", dice.pick(OFFSETS), clauses.join("; "));
+        rules += &format!(
+            "move m{name} {} {{ {} }}\n",
+            dice.pick(OFFSETS),
+            clauses.join("; ")
+        );
     }
-    let state_goals: Vec<&str> =
-        STATE_GOALS.iter().filter(|(needs, _)| rules.contains(needs)).map(|(_, goal)| *goal).collect();
-    let goal = if state_goals.is_empty() || dice.one_in(3) { dice.maybe(3, GOALS) } else { dice.pick(&state_goals) };
+    let state_goals: Vec<&str> = STATE_GOALS
+        .iter()
+        .filter(|(needs, _)| rules.contains(needs))
+        .map(|(_, goal)| *goal)
+        .collect();
+    let goal = if state_goals.is_empty() || dice.one_in(3) {
+        dice.maybe(3, GOALS)
+    } else {
+        dice.pick(&state_goals)
+    };
     for statement in [
-        Some(dice.maybe(5, STARTS)).filter(|start| !start.is_empty()).unwrap_or("start on home"),
-        if goal.is_empty() { "goal on exit" } else { goal },
+        Some(dice.maybe(5, STARTS))
+            .filter(|start| !start.is_empty())
+            .unwrap_or("start on home"),
+        if goal.is_empty() {
+            "goal on exit"
+        } else {
+            goal
+        },
         dice.maybe(8, &["board wrap rows, cols", "board wrap cols"]),
         dice.maybe(12, &["board margin 1 floor"]),
         dice.maybe(10, &["limit 5", "limit k + 2"]),
@@ -252,9 +318,16 @@ pub fn mixture(dice: &mut Dice) -> (String, String) {
     }
     let mut input = String::new();
     for _ in 0..3 {
-        let (levels, rows, cols) = (if dice.one_in(8) { 2 } else { 1 }, 1 + dice.below(5), 2 + dice.below(5));
-        input +=
-            &format!("{} {levels} {rows} {cols}\n{}", dice.below(3), dice.grid(levels * rows, cols, &symbols, "SE"));
+        let (levels, rows, cols) = (
+            if dice.one_in(8) { 2 } else { 1 },
+            1 + dice.below(5),
+            2 + dice.below(5),
+        );
+        input += &format!(
+            "{} {levels} {rows} {cols}\n{}",
+            dice.below(3),
+            dice.grid(levels * rows, cols, &symbols, "SE")
+        );
     }
     (rules, input)
 }
@@ -263,13 +336,21 @@ pub fn mixture(dice: &mut Dice) -> (String, String) {
 pub fn pocket_boards(dice: &mut Dice) -> (String, String) {
     let (rules, _) = leapers(dice);
     let (rows, cols) = (1 + dice.below(10), 2 + dice.below(11));
-    (rules, (0..14).map(|_| format!("{rows} {cols}\n{}", dice.grid(rows, cols, "....#", "SE"))).collect())
+    (
+        rules,
+        (0..14)
+            .map(|_| format!("{rows} {cols}\n{}", dice.grid(rows, cols, "....#", "SE")))
+            .collect(),
+    )
 }
 
 /// What the word-parallel engine takes, on boards whose sizes straddle its block edges.
 pub fn leapers(dice: &mut Dice) -> (String, String) {
-    let mut rules = format!("input {{ cases until eof {{ read rows, cols; grid rows, cols }} }}{TILES}");
-    let mut symbols = dice.pick(&["............#", ".....#", "...#", ".....###"]).to_string();
+    let mut rules =
+        format!("input {{ cases until eof {{ read rows, cols; grid rows, cols }} }}{TILES}");
+    let mut symbols = dice
+        .pick(&["............#", ".....#", "...#", ".....###"])
+        .to_string();
     let mut goals = vec![
         "goal on exit",
         "goal on exit",
@@ -284,7 +365,11 @@ pub fn leapers(dice: &mut Dice) -> (String, String) {
         (r#"tile slope "0" { cost 0 }"#, "0"),
         (r#"tile digit "1".."9" { cost there.value }"#, "139"),
     ];
-    for (tile, more) in extras.into_iter().filter(|_| dice.one_in(4)).collect::<Vec<_>>() {
+    for (tile, more) in extras
+        .into_iter()
+        .filter(|_| dice.one_in(4))
+        .collect::<Vec<_>>()
+    {
         rules += &format!("{tile}\n");
         symbols += more;
     }
@@ -295,7 +380,12 @@ pub fn leapers(dice: &mut Dice) -> (String, String) {
         goals.extend(["goal when size(keys) == 2", "goal on exit when 1 in keys"]);
     }
     for name in 0..1 + dice.below(3) / 2 {
-        let wild = format!("({}, {}) {}", dice.below(9), dice.below(9), dice.pick(&["symmetric", "rotated", ""]));
+        let wild = format!(
+            "({}, {}) {}",
+            dice.below(9),
+            dice.below(9),
+            dice.pick(&["symmetric", "rotated", ""])
+        );
         let offsets = dice.pick(&[
             "orthogonal",
             "orthogonal",
@@ -315,8 +405,10 @@ pub fn leapers(dice: &mut Dice) -> (String, String) {
                 "when not here is exit",
             ],
         );
-        rules +=
-            &format!("move m{name} {offsets} {{ {guard}; {} }}\n", dice.maybe(5, &["cost 3", "cost there.cost + 1"]));
+        rules += &format!(
+            "move m{name} {offsets} {{ {guard}; {} }}\n",
+            dice.maybe(5, &["cost 3", "cost there.cost + 1"])
+        );
     }
     let start = dice.pick(&[
         "start on home",
@@ -324,7 +416,11 @@ pub fn leapers(dice: &mut Dice) -> (String, String) {
         "start on home cost 7",
         "start on any home | rock when here.row == 0",
     ]);
-    rules += &format!("{start}\n{}\n{}\n", dice.pick(&goals), dice.maybe(6, &["limit 20", "limit 45"]));
+    rules += &format!(
+        "{start}\n{}\n{}\n",
+        dice.pick(&goals),
+        dice.maybe(6, &["limit 20", "limit 45"])
+    );
     let mut input = String::new();
     for _ in 0..2 {
         let sides = [2, 15, 16, 17, 31, 32, 33, 49];
@@ -334,8 +430,15 @@ pub fn leapers(dice: &mut Dice) -> (String, String) {
         } else {
             (dice.pick(&sides), dice.pick(&sides))
         };
-        let symbols = if is_corridor { symbols.replace(['#', 'A', 'B'], ".") } else { symbols.clone() };
-        input += &format!("{rows} {cols}\n{}", dice.grid(rows, cols, &symbols, if has_keys { "SEab" } else { "SE" }));
+        let symbols = if is_corridor {
+            symbols.replace(['#', 'A', 'B'], ".")
+        } else {
+            symbols.clone()
+        };
+        input += &format!(
+            "{rows} {cols}\n{}",
+            dice.grid(rows, cols, &symbols, if has_keys { "SEab" } else { "SE" })
+        );
     }
     (rules, input)
 }

@@ -37,19 +37,36 @@ pub struct Reference<'a> {
 
 impl<'a> Reference<'a> {
     pub fn new(case: &'a Case<'a>, remembers_all: bool) -> Self {
-        let mut this = Reference { world: World::new(case), remembers_all, directions: BTreeSet::new() };
+        let mut this = Reference {
+            world: World::new(case),
+            remembers_all,
+            directions: BTreeSet::new(),
+        };
         let model = this.world.model;
-        let offsets = model.moves.iter().flat_map(|rule| this.offsets(&rule.offsets)).map(|(offset, _)| offset);
-        this.directions = offsets.chain(Cell::COMPASS).chain([Cell::STAY, Cell::ABOVE, Cell::BELOW]).collect();
+        let offsets = model
+            .moves
+            .iter()
+            .flat_map(|rule| this.offsets(&rule.offsets))
+            .map(|(offset, _)| offset);
+        this.directions = offsets
+            .chain(Cell::COMPASS)
+            .chain([Cell::STAY, Cell::ABOVE, Cell::BELOW])
+            .collect();
         for map in &model.maps {
             let (world, scope) = (&this.world, Scope::default());
             let mut queue = VecDeque::from(world.all(&map.sources));
             let mut steps: BTreeMap<Cell, i64> = queue.iter().map(|&cell| (cell, 0)).collect();
             while let Some(cell) = queue.pop_front() {
-                for next in this.offsets(&map.offsets).into_iter().map(|(offset, _)| world.wrap(add(cell, offset, 1))) {
+                for next in this
+                    .offsets(&map.offsets)
+                    .into_iter()
+                    .map(|(offset, _)| world.wrap(add(cell, offset, 1)))
+                {
                     let is_open = map
                         .through
-                        .map_or(!world.is(next, &model.solid, &scope), |tiles| world.is(next, &tiles, &scope));
+                        .map_or(!world.is(next, &model.solid, &scope), |tiles| {
+                            world.is(next, &tiles, &scope)
+                        });
                     if is_open && world.squares.contains_key(&next) && !steps.contains_key(&next) {
                         steps.insert(next, steps[&cell] + 1);
                         queue.push_back(next);
@@ -65,13 +82,17 @@ impl<'a> Reference<'a> {
         let scope = Scope::default();
         let copies = |offsets: &Offsets<Expr>| -> Vec<_> {
             match offsets {
-                Offsets::Turned(offset, count) => {
-                    Turn::first(*count).map(|turn| (turn.apply(self.world.point(offset, &scope)), turn)).collect()
-                }
+                Offsets::Turned(offset, count) => Turn::first(*count)
+                    .map(|turn| (turn.apply(self.world.point(offset, &scope)), turn))
+                    .collect(),
                 Offsets::Within(reach) => {
                     let reach = self.world.number(reach, &scope);
-                    let square = (-reach..=reach).flat_map(|row| (-reach..=reach).map(move |col| Cell::flat(row, col)));
-                    square.filter(|&offset| offset != Cell::STAY).map(|offset| (offset, Turn::default())).collect()
+                    let square = (-reach..=reach)
+                        .flat_map(|row| (-reach..=reach).map(move |col| Cell::flat(row, col)));
+                    square
+                        .filter(|&offset| offset != Cell::STAY)
+                        .map(|offset| (offset, Turn::default()))
+                        .collect()
                 }
             }
         };
@@ -80,7 +101,15 @@ impl<'a> Reference<'a> {
 
     fn standing(at: &Position, elapsed: i64) -> Scope {
         let (here, state, wrecks) = (at.cell, at.state.clone(), at.wrecks.clone());
-        Scope { here, there: here, step_from: here, state, wrecks, elapsed, ..Scope::default() }
+        Scope {
+            here,
+            there: here,
+            step_from: here,
+            state,
+            wrecks,
+            elapsed,
+            ..Scope::default()
+        }
     }
 
     fn locate(&self, location: &Location) -> Vec<Cell> {
@@ -94,37 +123,63 @@ impl<'a> Reference<'a> {
         let (world, start) = (&self.world, &self.world.model.start);
         let mut starts = Vec::new();
         for cell in self.locate(&start.location) {
-            let mut all = vec![Position { cell, state: Vec::new(), wrecks: BTreeMap::new() }];
-            for state in &world.model.states[..world.model.wreckage.unwrap_or(world.model.states.len())] {
+            let mut all = vec![Position {
+                cell,
+                state: Vec::new(),
+                wrecks: BTreeMap::new(),
+            }];
+            for state in
+                &world.model.states[..world.model.wreckage.unwrap_or(world.model.states.len())]
+            {
                 let scope = Self::standing(&all[0], 0);
                 let values: Vec<Value> = match (&state.first, &state.domain) {
                     (Some(first), _) => vec![world.value(first, &scope)],
-                    (None, Domain::Range(low, high)) => {
-                        (world.number(low, &scope)..=world.number(high, &scope)).map(Value::Number).collect()
-                    }
+                    (None, Domain::Range(low, high)) => (world.number(low, &scope)
+                        ..=world.number(high, &scope))
+                        .map(Value::Number)
+                        .collect(),
                     (None, Domain::Bool) => vec![Value::Number(0), Value::Number(1)],
-                    (None, Domain::OneOf(names)) => names.iter().copied().map(Value::Number).collect(),
+                    (None, Domain::OneOf(names)) => {
+                        names.iter().copied().map(Value::Number).collect()
+                    }
                     (None, _) => Cell::COMPASS.map(Value::Point).into(),
                 };
                 let with = |at: &Position, value: &Value| Position {
                     state: [&at.state[..], std::slice::from_ref(value)].concat(),
                     ..at.clone()
                 };
-                all = all.iter().flat_map(|at| values.iter().map(|value| with(at, value))).collect();
+                all = all
+                    .iter()
+                    .flat_map(|at| values.iter().map(|value| with(at, value)))
+                    .collect();
             }
-            for at in all.into_iter().filter(|at| world.hold(&start.when, &Self::standing(at, 0))) {
-                starts.push((start.cost.as_ref().map_or(0, |cost| world.number(cost, &Self::standing(&at, 0))), at));
+            for at in all
+                .into_iter()
+                .filter(|at| world.hold(&start.when, &Self::standing(at, 0)))
+            {
+                starts.push((
+                    start
+                        .cost
+                        .as_ref()
+                        .map_or(0, |cost| world.number(cost, &Self::standing(&at, 0))),
+                    at,
+                ));
             }
         }
         starts
     }
 
     pub fn is_goal(&self, at: &Position, cost: i64) -> bool {
-        let Goal::First { location, when } = &self.world.model.goal else { return false };
+        let Goal::First { location, when } = &self.world.model.goal else {
+            return false;
+        };
         let is_there = match location {
-            Some(Location::On { tiles, .. }) if !self.world.squares.contains_key(&at.cell) => tiles.outside,
+            Some(Location::On { tiles, .. }) if !self.world.squares.contains_key(&at.cell) => {
+                tiles.outside
+            }
             Some(Location::On { tiles, .. }) => {
-                self.world.case.board.size.contains(at.cell) && self.world.is(at.cell, tiles, &Scope::default())
+                self.world.case.board.size.contains(at.cell)
+                    && self.world.is(at.cell, tiles, &Scope::default())
             }
             Some(location) => self.locate(location).contains(&at.cell),
             None => true,
@@ -134,30 +189,53 @@ impl<'a> Reference<'a> {
 
     pub fn total(&self, before: i64, made: &Made) -> i64 {
         let cost = made.actions.iter().map(|(_, cost)| cost).sum();
-        if self.world.model.minimize_max { before.max(cost) } else { before + cost }
+        if self.world.model.minimize_max {
+            before.max(cost)
+        } else {
+            before + cost
+        }
     }
 
     pub fn moves(&self, at: &Position, elapsed: i64) -> BTreeSet<Made> {
         let of = |forced: bool| -> BTreeSet<Made> {
-            let rules = self
-                .world
-                .model
-                .moves
-                .iter()
-                .filter(|rule| rule.forced == forced && self.world.squares.contains_key(&at.cell));
-            let copies = rules.flat_map(|rule| self.offsets(&rule.offsets).into_iter().map(move |copy| (rule, copy)));
+            let rules =
+                self.world.model.moves.iter().filter(|rule| {
+                    rule.forced == forced && self.world.squares.contains_key(&at.cell)
+                });
+            let copies = rules.flat_map(|rule| {
+                self.offsets(&rule.offsets)
+                    .into_iter()
+                    .map(move |copy| (rule, copy))
+            });
             copies
-                .flat_map(|(rule, (dir, turn))| self.make(rule, &Scope { dir, turn, ..Self::standing(at, elapsed) }))
+                .flat_map(|(rule, (dir, turn))| {
+                    self.make(
+                        rule,
+                        &Scope {
+                            dir,
+                            turn,
+                            ..Self::standing(at, elapsed)
+                        },
+                    )
+                })
                 .collect()
         };
-        Some(of(true)).filter(|forced| !forced.is_empty()).unwrap_or_else(|| of(false))
+        Some(of(true))
+            .filter(|forced| !forced.is_empty())
+            .unwrap_or_else(|| of(false))
     }
 
     /// The scopes of the tile that a step enters, and of whatever destroying it uncovers.
     fn layers(&self, step: &Scope) -> Vec<(usize, Scope)> {
-        let entered = self.world.square(step.there, step).filter(|_| step.there != step.here);
+        let entered = self
+            .world
+            .square(step.there, step)
+            .filter(|_| step.there != step.here);
         let uncover = |(tile, scope): &(usize, Scope)| {
-            let (into, mut scope) = (self.world.model.tiles[*tile].destruction.as_ref()?.into, scope.clone());
+            let (into, mut scope) = (
+                self.world.model.tiles[*tile].destruction.as_ref()?.into,
+                scope.clone(),
+            );
             scope.wrecks.insert(step.there, into);
             Some((into, scope))
         };
@@ -165,11 +243,24 @@ impl<'a> Reference<'a> {
     }
 
     fn step(&self, rule: &Move, origin: &Scope, from: Cell, there: Cell) -> Option<Scope> {
-        let (world, step) = (&self.world, Scope { here: from, step_from: from, there, ..origin.clone() });
+        let (world, step) = (
+            &self.world,
+            Scope {
+                here: from,
+                step_from: from,
+                there,
+                ..origin.clone()
+            },
+        );
         let layers = self.layers(&step);
-        let is_open =
-            from == there || !world.is(there, &world.model.solid, &step) || layers.len() > 1 && !rule.slides();
-        let tiles_agree = || layers.iter().all(|(tile, scope)| world.hold(&world.model.tiles[*tile].guards, scope));
+        let is_open = from == there
+            || !world.is(there, &world.model.solid, &step)
+            || layers.len() > 1 && !rule.slides();
+        let tiles_agree = || {
+            layers
+                .iter()
+                .all(|(tile, scope)| world.hold(&world.model.tiles[*tile].guards, scope))
+        };
         (is_open && world.hold(&rule.each, &step) && tiles_agree()).then_some(step)
     }
 
@@ -179,27 +270,47 @@ impl<'a> Reference<'a> {
             return Vec::new();
         }
         if let To::Any(tiles) = &rule.to {
-            let targets =
-                world.case.board.size.iter().filter(|&cell| cell != origin.here && world.is(cell, tiles, origin));
+            let targets = world
+                .case
+                .board
+                .size
+                .iter()
+                .filter(|&cell| cell != origin.here && world.is(cell, tiles, origin));
             return targets
-                .filter_map(|there| self.finish(rule, origin, &[self.step(rule, origin, origin.here, there)?]))
+                .filter_map(|there| {
+                    self.finish(
+                        rule,
+                        origin,
+                        &[self.step(rule, origin, origin.here, there)?],
+                    )
+                })
                 .collect();
         }
         let (least, most) = match &rule.repeat {
             Repeat::Once => (1, 1),
             Repeat::Slide(_) => (1, MOST_STEPS),
-            Repeat::Counted(least, most) => {
-                (world.number(least, origin), most.as_ref().map_or(MOST_STEPS, |most| world.number(most, origin)))
-            }
+            Repeat::Counted(least, most) => (
+                world.number(least, origin),
+                most.as_ref()
+                    .map_or(MOST_STEPS, |most| world.number(most, origin)),
+            ),
         };
         let mut steps: Vec<Scope> = Vec::new();
         while (steps.len() as i64) < most {
             let from = steps.last().map_or(origin.here, |step| step.there);
             let there = match &rule.to {
-                To::Cell(cell) => world.point(cell, &Scope { here: from, ..origin.clone() }),
+                To::Cell(cell) => world.point(
+                    cell,
+                    &Scope {
+                        here: from,
+                        ..origin.clone()
+                    },
+                ),
                 _ => add(from, origin.dir, 1),
             };
-            let Some(step) = self.step(rule, origin, from, world.wrap(there)) else { break };
+            let Some(step) = self.step(rule, origin, from, world.wrap(there)) else {
+                break;
+            };
             let stops = self.layers(&step).len() > 1
                 || !world.squares.contains_key(&step.there)
                 || matches!(&rule.repeat, Repeat::Slide(test) if !world.hold(test, &step));
@@ -209,13 +320,22 @@ impl<'a> Reference<'a> {
             }
         }
         let taken = steps.len() as i64;
-        let lengths = if rule.slides() { taken.max(1)..=taken.min(MOST_STEPS - 1) } else { least..=taken };
-        lengths.filter_map(|length| self.finish(rule, origin, &steps[..length as usize])).collect()
+        let lengths = if rule.slides() {
+            taken.max(1)..=taken.min(MOST_STEPS - 1)
+        } else {
+            least..=taken
+        };
+        lengths
+            .filter_map(|length| self.finish(rule, origin, &steps[..length as usize]))
+            .collect()
     }
 
     fn finish(&self, rule: &Move, origin: &Scope, steps: &[Scope]) -> Option<Made> {
         let (world, last) = (&self.world, steps.last().unwrap_or(origin));
-        let whole = Scope { here: origin.here, ..last.clone() };
+        let whole = Scope {
+            here: origin.here,
+            ..last.clone()
+        };
         world.hold(&rule.trailing, &whole).then_some(())?;
         let own = match (&rule.cost, &rule.cost_each) {
             (Some(cost), _) => world.number(cost, &whole),
@@ -224,23 +344,43 @@ impl<'a> Reference<'a> {
             (None, None) => world.tile_cost(whole.there, &whole),
         };
         (own != NEVER).then_some(())?;
-        let each: i64 = rule.cost_each.iter().flat_map(|cost| steps.iter().map(|step| world.number(cost, step))).sum();
-        let mut to = Position { cell: whole.there, state: self.assign(&rule.sets, &whole)?, wrecks: whole.wrecks };
+        let each: i64 = rule
+            .cost_each
+            .iter()
+            .flat_map(|cost| steps.iter().map(|step| world.number(cost, step)))
+            .sum();
+        let mut to = Position {
+            cell: whole.there,
+            state: self.assign(&rule.sets, &whole)?,
+            wrecks: whole.wrecks,
+        };
         let (mut actions, layers) = (Vec::new(), self.layers(last));
         for (tile, scope) in &layers {
             let tile = &world.model.tiles[*tile];
-            actions.extend(
-                tile.destruction
-                    .iter()
-                    .map(|destruction| (destruction.action.to_string(), world.number(&destruction.cost, scope))),
-            );
-            to.state = self.assign(&tile.sets, &Scope { state: to.state, ..scope.clone() })?;
+            actions.extend(tile.destruction.iter().map(|destruction| {
+                (
+                    destruction.action.to_string(),
+                    world.number(&destruction.cost, scope),
+                )
+            }));
+            to.state = self.assign(
+                &tile.sets,
+                &Scope {
+                    state: to.state,
+                    ..scope.clone()
+                },
+            )?;
             if self.remembers_all || world.model.is_remembered(layers[0].0) {
                 to.wrecks = scope.wrecks.clone();
             }
         }
         actions.push((rule.name.to_string(), own + each));
-        Some(Made { actions, to, dir: origin.dir, steps: steps.len() as i64 })
+        Some(Made {
+            actions,
+            to,
+            dir: origin.dir,
+            steps: steps.len() as i64,
+        })
     }
 
     fn assign(&self, sets: &[Assignment], scope: &Scope) -> Option<Vec<Value>> {
@@ -249,9 +389,10 @@ impl<'a> Reference<'a> {
             state[set.state] = world.value(&set.value, scope);
             let domain = &world.model.states[set.state].domain;
             let fits = |value: &Value| match (domain, value) {
-                (Domain::Range(low, high) | Domain::SetOfRange(low, high), Value::Number(number)) => {
-                    (world.number(low, scope)..=world.number(high, scope)).contains(number)
-                }
+                (
+                    Domain::Range(low, high) | Domain::SetOfRange(low, high),
+                    Value::Number(number),
+                ) => (world.number(low, scope)..=world.number(high, scope)).contains(number),
                 (Domain::OneOf(names), Value::Number(name)) => names.contains(name),
                 (Domain::Direction, Value::Point(offset)) => self.directions.contains(offset),
                 (_, Value::Point(cell)) => world.squares.contains_key(cell),
@@ -268,13 +409,18 @@ impl<'a> Reference<'a> {
 
     /// The least cost of every position within the limit. `None` if there are more than `most`.
     pub fn costs(&self, most: usize) -> Option<BTreeMap<Position, i64>> {
-        let limit =
-            self.world.model.limit.as_ref().map_or(NEVER - 1, |limit| self.world.number(limit, &Scope::default()));
+        let limit = self.world.model.limit.as_ref().map_or(NEVER - 1, |limit| {
+            self.world.number(limit, &Scope::default())
+        });
         let mut heap: BinaryHeap<_> = self.starts().into_iter().map(Reverse).collect();
         let mut costs = BTreeMap::new();
         while let Some(Reverse((cost, at))) = heap.pop() {
             if cost <= limit && !costs.contains_key(&at) {
-                heap.extend(self.moves(&at, cost).into_iter().map(|made| Reverse((self.total(cost, &made), made.to))));
+                heap.extend(
+                    self.moves(&at, cost)
+                        .into_iter()
+                        .map(|made| Reverse((self.total(cost, &made), made.to))),
+                );
                 costs.insert(at, cost);
                 (costs.len() <= most).then_some(())?;
             }
@@ -283,24 +429,44 @@ impl<'a> Reference<'a> {
     }
 
     pub fn answers(&self, costs: &BTreeMap<Position, i64>) -> Vec<Option<i64>> {
-        let at = |cell: Cell| costs.iter().filter(|(at, _)| at.cell == cell).map(|(_, &cost)| cost).min();
+        let at = |cell: Cell| {
+            costs
+                .iter()
+                .filter(|(at, _)| at.cell == cell)
+                .map(|(_, &cost)| cost)
+                .min()
+        };
         match &self.world.model.goal {
             Goal::First { .. } => {
-                vec![costs.iter().filter(|(at, cost)| self.is_goal(at, **cost)).map(|(_, &cost)| cost).min()]
+                vec![
+                    costs
+                        .iter()
+                        .filter(|(at, cost)| self.is_goal(at, **cost))
+                        .map(|(_, &cost)| cost)
+                        .min(),
+                ]
             }
             Goal::Each(tiles) => self.world.all(tiles).into_iter().map(at).collect(),
             Goal::Farthest(None) => vec![self.world.case.board.size.iter().filter_map(at).max()],
             Goal::Farthest(Some(tiles)) => {
-                vec![self.world.all(tiles).into_iter().try_fold(0, |most, cell| Some(at(cell)?.max(most)))]
+                vec![
+                    self.world
+                        .all(tiles)
+                        .into_iter()
+                        .try_fold(0, |most, cell| Some(at(cell)?.max(most))),
+                ]
             }
         }
     }
 
     /// How many move sequences cost `answer` up to their first goal. Every move must cost something.
     pub fn routes(&self, answer: i64) -> i64 {
-        let mut ways: BTreeMap<(i64, Position), i64> = self.starts().into_iter().map(|start| (start, 1)).collect();
+        let mut ways: BTreeMap<(i64, Position), i64> =
+            self.starts().into_iter().map(|start| (start, 1)).collect();
         let mut routes = 0;
-        while let Some(((cost, at), count)) = ways.pop_first().filter(|((cost, _), _)| *cost <= answer) {
+        while let Some(((cost, at), count)) =
+            ways.pop_first().filter(|((cost, _), _)| *cost <= answer)
+        {
             if self.is_goal(&at, cost) {
                 routes += count;
                 continue;

@@ -59,10 +59,17 @@ pub fn read(path: &Path) -> Vec<Case> {
     for (index, line) in lines.iter().enumerate() {
         let place = format!("{}:{}", path.display(), index + 1);
         if let Some(name) = line.strip_prefix("=== ") {
-            cases.push(Case { name: name.into(), place, ..Case::default() });
+            cases.push(Case {
+                name: name.into(),
+                place,
+                ..Case::default()
+            });
         } else if let Some(heading) = line.strip_prefix("--- ") {
             let (title, text) = match heading.find('"') {
-                Some(quote) => (heading[..quote].trim_end(), serde_json::from_str(&heading[quote..]).expect(&place)),
+                Some(quote) => (
+                    heading[..quote].trim_end(),
+                    serde_json::from_str(&heading[quote..]).expect(&place),
+                ),
                 None => (heading, body(&lines[index + 1..])),
             };
             let case = cases.last_mut().expect(&place);
@@ -84,8 +91,13 @@ pub fn read(path: &Path) -> Vec<Case> {
 
 /// The lines up to the next heading.
 fn body(lines: &[&str]) -> String {
-    let end = lines.iter().position(|line| line.starts_with("=== ") || line.starts_with("--- "));
+    let end = lines
+        .iter()
+        .position(|line| line.starts_with("=== ") || line.starts_with("--- "));
     let lines = &lines[..end.unwrap_or(lines.len())];
-    let kept = lines.iter().rposition(|line| !line.is_empty()).map_or(0, |last| last + 1);
+    let kept = lines
+        .iter()
+        .rposition(|line| !line.is_empty())
+        .map_or(0, |last| last + 1);
     lines[..kept].iter().flat_map(|line| [line, "\n"]).collect()
 }

@@ -15,7 +15,10 @@ use gridrule::Engine;
 
 fn all_cases() -> Vec<Case> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance/cases");
-    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut paths: Vec<_> = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     paths.sort();
     paths.iter().flat_map(|path| case::read(path)).collect()
 }
@@ -28,7 +31,11 @@ fn check_all(engine: Option<Engine>) {
             Err(problem) => failures.push(format!("{} ({}): {problem}", case.place, case.name)),
         }
     }
-    assert!(failures.is_empty(), "with the engine {engine:?}:\n{}", failures.join("\n"));
+    assert!(
+        failures.is_empty(),
+        "with the engine {engine:?}:\n{}",
+        failures.join("\n")
+    );
     assert!(accepted > 0, "the engine {engine:?} answered no case");
 }
 
@@ -39,13 +46,19 @@ fn cases_pass_with_the_default_engine() {
 
 #[test]
 fn cases_pass_with_every_engine_that_accepts_them() {
-    Engine::ALL.iter().for_each(|&engine| check_all(Some(engine)));
+    Engine::ALL
+        .iter()
+        .for_each(|&engine| check_all(Some(engine)));
 }
 
 #[test]
 fn names_are_unique() {
     let mut names = HashSet::new();
     for case in all_cases() {
-        assert!(names.insert(case.name), "{}: another case has this name", case.place);
+        assert!(
+            names.insert(case.name),
+            "{}: another case has this name",
+            case.place
+        );
     }
 }

@@ -15,25 +15,45 @@ pub fn check(case: &Case, engine: Option<Engine>) -> Result<bool, String> {
     let mut printed = Printed::default();
     match (run(case, engine, &mut printed).err(), &case.error) {
         (None, None) => {}
-        (Some((_, error)), _) if engine.is_some() && error.to_string().contains("engine cannot run") => {
+        (Some((_, error)), _)
+            if engine.is_some() && error.to_string().contains("engine cannot run") =>
+        {
             // The sparse engine is the one that can run any rules.
-            return if engine == Some(Engine::Sparse) { Err(error.to_string()) } else { Ok(false) };
+            return if engine == Some(Engine::Sparse) {
+                Err(error.to_string())
+            } else {
+                Ok(false)
+            };
         }
         (Some((stage, error)), Some((wanted, part)))
-            if stage == *wanted && error.kind() == ErrorKind::Invalid && error.to_string().contains(part.trim()) => {}
+            if stage == *wanted
+                && error.kind() == ErrorKind::Invalid
+                && error.to_string().contains(part.trim()) => {}
         (found, wanted) => {
             let found = found.map(|(stage, error)| (stage, error.to_string()));
-            return Err(format!("expected the error {wanted:?}, got {found:?} after {:?}", printed.output));
+            return Err(format!(
+                "expected the error {wanted:?}, got {found:?} after {:?}",
+                printed.output
+            ));
         }
     }
     if printed.output != case.output {
-        return Err(format!("expected {:?}, got {:?}", case.output, printed.output));
+        return Err(format!(
+            "expected {:?}, got {:?}",
+            case.output, printed.output
+        ));
     }
     if let Some(wanted) = &case.warnings
         && (wanted.lines().count() != printed.warnings.len()
-            || !wanted.lines().zip(&printed.warnings).all(|(part, warning)| warning.contains(part)))
+            || !wanted
+                .lines()
+                .zip(&printed.warnings)
+                .all(|(part, warning)| warning.contains(part)))
     {
-        return Err(format!("expected the warnings {wanted:?}, got {:?}", printed.warnings));
+        return Err(format!(
+            "expected the warnings {wanted:?}, got {:?}",
+            printed.warnings
+        ));
     }
     Ok(!printed.output.is_empty())
 }
@@ -45,8 +65,13 @@ fn run(case: &Case, engine: Option<Engine>, printed: &mut Printed) -> Result<(),
     let mut solver = Solver::new(&rules, &Options::new().engine(engine));
     for board in rules.cases(&input) {
         let board = board.map_err(|error| (Stage::Input, error))?;
-        let solution = solver.solve(&board).map_err(|error| (Stage::Solving, error))?;
-        solution.answers().iter().for_each(|answer| printed.output.extend([answer.text(), "\n"]));
+        let solution = solver
+            .solve(&board)
+            .map_err(|error| (Stage::Solving, error))?;
+        solution
+            .answers()
+            .iter()
+            .for_each(|answer| printed.output.extend([answer.text(), "\n"]));
     }
     Ok(())
 }

@@ -19,12 +19,20 @@ impl Grid {
     }
 
     fn find(&self, symbol: char) -> Point {
-        let cells = (0..self.0.len() as i32).flat_map(|row| (0..self.0[0].len() as i32).map(move |col| (row, col)));
-        cells.into_iter().find(|&cell| self.at(cell) == Some(symbol)).unwrap()
+        let cells = (0..self.0.len() as i32)
+            .flat_map(|row| (0..self.0[0].len() as i32).map(move |col| (row, col)));
+        cells
+            .into_iter()
+            .find(|&cell| self.at(cell) == Some(symbol))
+            .unwrap()
     }
 
     fn text(&self) -> String {
-        let rows: String = self.0.iter().map(|row| row.iter().collect::<String>() + "\n").collect();
+        let rows: String = self
+            .0
+            .iter()
+            .map(|row| row.iter().collect::<String>() + "\n")
+            .collect();
         format!("{} {}\n{rows}", self.0.len(), self.0[0].len())
     }
 }
@@ -32,7 +40,10 @@ impl Grid {
 fn grids(side: usize, symbols: &'static str, ends: [char; 2]) -> impl Strategy<Value = Grid> {
     (1..=side, 2..=side).prop_flat_map(move |(rows, cols)| {
         let count = rows * cols;
-        let cells = prop::collection::vec(prop::sample::select(symbols.chars().collect::<Vec<_>>()), count);
+        let cells = prop::collection::vec(
+            prop::sample::select(symbols.chars().collect::<Vec<_>>()),
+            count,
+        );
         (cells, 0..count, 1..count).prop_map(move |(mut cells, start, further)| {
             (cells[start], cells[(start + further) % count]) = (ends[0], ends[1]);
             Grid(cells.chunks(cols).map(<[char]>::to_vec).collect())
@@ -51,7 +62,10 @@ fn fewest_turns<S: Clone + Eq + Hash>(
             return Some(turns);
         }
         queue.extend(
-            next(&state).into_iter().filter(|state| seen.insert(state.clone())).map(|state| (state, turns + 1)),
+            next(&state)
+                .into_iter()
+                .filter(|state| seen.insert(state.clone()))
+                .map(|state| (state, turns + 1)),
         );
     }
     None
@@ -59,13 +73,27 @@ fn fewest_turns<S: Clone + Eq + Hash>(
 
 fn jumper(grid: &Grid, [start, goal]: [char; 2], has_legs: bool) -> Option<i64> {
     let is_open = |cell| grid.at(cell).is_some_and(|symbol| symbol != '#');
-    let jumps = [(1, 2), (2, 1), (-1, 2), (-2, 1), (1, -2), (2, -1), (-1, -2), (-2, -1)];
+    let jumps = [
+        (1, 2),
+        (2, 1),
+        (-1, 2),
+        (-2, 1),
+        (1, -2),
+        (2, -1),
+        (-1, -2),
+        (-2, -1),
+    ];
     fewest_turns(
         grid.find(start),
         |&cell| grid.at(cell) == Some(goal),
         |&(row, col)| {
-            let legal = jumps.iter().filter(|(down, right)| !has_legs || is_open((row + down / 2, col + right / 2)));
-            legal.map(|(down, right)| (row + down, col + right)).filter(|&cell| is_open(cell)).collect()
+            let legal = jumps
+                .iter()
+                .filter(|(down, right)| !has_legs || is_open((row + down / 2, col + right / 2)));
+            legal
+                .map(|(down, right)| (row + down, col + right))
+                .filter(|&cell| is_open(cell))
+                .collect()
         },
     )
 }
@@ -76,14 +104,22 @@ fn tank(grid: &Grid) -> Option<i64> {
         (grid.find('Y'), BTreeSet::new()),
         |(cell, _)| grid.at(*cell) == Some('T'),
         |((row, col), gone)| {
-            let symbol = |cell| if gone.contains(&cell) { Some('E') } else { grid.at(cell) };
+            let symbol = |cell| {
+                if gone.contains(&cell) {
+                    Some('E')
+                } else {
+                    grid.at(cell)
+                }
+            };
             let mut next = Vec::new();
             for (down, right) in [(0, 1), (1, 0), (0, -1), (-1, 0)] {
                 let mut line = (1..).map(|steps| (row + down * steps, col + right * steps));
                 if matches!(symbol((row + down, col + right)), Some('E' | 'Y' | 'T')) {
                     next.push(((row + down, col + right), gone.clone()));
                 }
-                let hit = line.find(|&cell| matches!(symbol(cell), None | Some('S' | 'B'))).unwrap();
+                let hit = line
+                    .find(|&cell| matches!(symbol(cell), None | Some('S' | 'B')))
+                    .unwrap();
                 if symbol(hit) == Some('B') {
                     next.push(((*row, *col), gone.iter().copied().chain([hit]).collect()));
                 }
@@ -103,10 +139,23 @@ fn costs(rules: &Rules, text: &str, options: &Options) -> Vec<Option<i64>> {
 }
 
 fn check(name: &str, grids: &[Grid], solver: impl Fn(&Grid) -> Option<i64>) {
-    let (rules, text) = (Rules::load(name).unwrap(), grids.iter().map(Grid::text).collect::<String>());
+    let (rules, text) = (
+        Rules::load(name).unwrap(),
+        grids.iter().map(Grid::text).collect::<String>(),
+    );
     let expected: Vec<_> = grids.iter().map(solver).collect();
-    for engine in [None, Some(Engine::Word), Some(Engine::Portable), Some(Engine::Dense), Some(Engine::Sparse)] {
-        assert_eq!(costs(&rules, &text, &Options::new().engine(engine)), expected, "{engine:?}\n{text}");
+    for engine in [
+        None,
+        Some(Engine::Word),
+        Some(Engine::Portable),
+        Some(Engine::Dense),
+        Some(Engine::Sparse),
+    ] {
+        assert_eq!(
+            costs(&rules, &text, &Options::new().engine(engine)),
+            expected,
+            "{engine:?}\n{text}"
+        );
     }
 }
 
@@ -139,11 +188,17 @@ proptest! {
 #[test]
 fn answers_keep_their_order_on_any_number_of_threads() {
     let widths = || (0..3000).map(|case| case * 7 % 90);
-    let text: String = widths().map(|width| format!("1 {}\nY{}T\n", width + 2, "B".repeat(width))).collect();
+    let text: String = widths()
+        .map(|width| format!("1 {}\nY{}T\n", width + 2, "B".repeat(width)))
+        .collect();
     let expected: Vec<_> = widths().map(|width| Some(2 * width as i64 + 1)).collect();
     for threads in [1, 2, 7] {
         assert_eq!(
-            costs(&Rules::load("tank").unwrap(), &text, &Options::new().threads(NonZeroUsize::new(threads))),
+            costs(
+                &Rules::load("tank").unwrap(),
+                &text,
+                &Options::new().threads(NonZeroUsize::new(threads))
+            ),
             expected
         );
     }
@@ -157,12 +212,24 @@ fn a_winding_corridor_is_handed_over_to_the_scalar_loop() {
         3 => "E".to_string() + &"S".repeat(side - 1),
         _ => "E".repeat(side),
     };
-    let mut grid = Grid((0..side).map(|index| row(index).chars().collect()).collect());
+    let mut grid = Grid(
+        (0..side)
+            .map(|index| row(index).chars().collect())
+            .collect(),
+    );
     (grid.0[0][0], grid.0[side - 1][side - 1]) = ('Y', 'T');
-    let (rules, input) = (Rules::load("tank").unwrap(), Input::new("input", grid.text()));
+    let (rules, input) = (
+        Rules::load("tank").unwrap(),
+        Input::new("input", grid.text()),
+    );
     let case = rules.cases(&input).next().unwrap().unwrap();
-    let solution = gridrule::Solver::new(&rules, &Options::new()).solve(&case).unwrap();
+    let solution = gridrule::Solver::new(&rules, &Options::new())
+        .solve(&case)
+        .unwrap();
     // 51 rows across, 100 steps down, and 25 bricks to shoot.
     assert_eq!(solution.answers()[0].cost(), Some(51 * 100 + 100 + 25));
-    assert_eq!((solution.stats().engine, solution.stats().handed_over), (Engine::Word, true));
+    assert_eq!(
+        (solution.stats().engine, solution.stats().handed_over),
+        (Engine::Word, true)
+    );
 }

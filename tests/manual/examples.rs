@@ -18,7 +18,10 @@ fn rule_blocks_load_and_their_examples_pass() {
     check_blocks("rules", |block, folder| {
         let path = folder.join(block.title.as_deref().unwrap_or("untitled.rules"));
         fs::write(&path, &block.text).unwrap();
-        Rules::load(path).map_or_else(|error| vec![error.to_string()], |rules| crate::failed_examples(&rules))
+        Rules::load(path).map_or_else(
+            |error| vec![error.to_string()],
+            |rules| crate::failed_examples(&rules),
+        )
     });
 }
 
@@ -42,7 +45,11 @@ fn check_blocks(language: &str, check: impl Fn(&Block, &Path) -> Vec<String>) {
             if block.language == language {
                 checked += 1;
                 let problems = check(block, scratch.path());
-                failures.extend(problems.iter().map(|problem| format!("{}: {problem}", page.place(block.line))));
+                failures.extend(
+                    problems
+                        .iter()
+                        .map(|problem| format!("{}: {problem}", page.place(block.line))),
+                );
             }
         }
     }
@@ -52,7 +59,10 @@ fn check_blocks(language: &str, check: impl Fn(&Block, &Path) -> Vec<String>) {
 
 fn copy_rules(into: &Path) {
     fs::create_dir(into).unwrap();
-    for entry in fs::read_dir(crate::root().join("rules")).unwrap().map(Result::unwrap) {
+    for entry in fs::read_dir(crate::root().join("rules"))
+        .unwrap()
+        .map(Result::unwrap)
+    {
         fs::copy(entry.path(), into.join(entry.file_name())).unwrap();
     }
 }
@@ -75,10 +85,14 @@ mod console {
             while let Some(more) = lines.next_if(|_| command.ends_with('\\')) {
                 command.extend(["\n", more]);
             }
-            let shown = iter::from_fn(|| lines.next_if(|line| !line.starts_with("$ "))).collect::<Vec<_>>().join("\n");
+            let shown = iter::from_fn(|| lines.next_if(|line| !line.starts_with("$ ")))
+                .collect::<Vec<_>>()
+                .join("\n");
             let printed = run(&command, folder);
             if !fits(&trimmed_lines(&shown), &trimmed_lines(&printed)) {
-                problems.push(format!("$ {command}\n--- the page shows\n{shown}\n--- but it prints\n{printed}"));
+                problems.push(format!(
+                    "$ {command}\n--- the page shows\n{shown}\n--- but it prints\n{printed}"
+                ));
             }
         }
         problems
@@ -86,11 +100,21 @@ mod console {
 
     fn run(command: &str, folder: &Path) -> String {
         let own = Path::new(crate::GRIDRULE).parent().unwrap().to_path_buf();
-        let path = env::join_paths(iter::once(own).chain(env::split_paths(&env::var_os("PATH").unwrap()))).unwrap();
+        let path =
+            env::join_paths(iter::once(own).chain(env::split_paths(&env::var_os("PATH").unwrap())))
+                .unwrap();
         // The caller's colour and locale settings must not change what is printed.
         let mut shell = Command::new("sh");
-        shell.args(["-c", command]).current_dir(folder).stdin(Stdio::null());
-        let output = shell.env_clear().env("PATH", path).env("LANG", "C.UTF-8").output().unwrap();
+        shell
+            .args(["-c", command])
+            .current_dir(folder)
+            .stdin(Stdio::null());
+        let output = shell
+            .env_clear()
+            .env("PATH", path)
+            .env("LANG", "C.UTF-8")
+            .output()
+            .unwrap();
         String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
     }
 
@@ -102,7 +126,9 @@ mod console {
     fn fits(shown: &[&str], printed: &[&str]) -> bool {
         match shown {
             [] => printed.is_empty(),
-            ["...", rest @ ..] => (0..=printed.len()).any(|skipped| fits(rest, &printed[skipped..])),
+            ["...", rest @ ..] => {
+                (0..=printed.len()).any(|skipped| fits(rest, &printed[skipped..]))
+            }
             [first, rest @ ..] => printed.first() == Some(first) && fits(rest, &printed[1..]),
         }
     }

@@ -22,20 +22,45 @@ fn relative_links_resolve() {
 fn targets(line: &str) -> Vec<String> {
     let without_code: String = line.split('`').step_by(2).collect();
     let after = |opening, closing| {
-        without_code.split(opening).skip(1).filter_map(move |rest| Some(rest.split_once(closing)?.0.to_string()))
+        without_code
+            .split(opening)
+            .skip(1)
+            .filter_map(move |rest| Some(rest.split_once(closing)?.0.to_string()))
     };
-    after("](", ')').chain(after("src=\"", '"')).chain(after("href=\"", '"')).collect()
+    after("](", ')')
+        .chain(after("src=\"", '"'))
+        .chain(after("href=\"", '"'))
+        .collect()
 }
 
 fn resolves(page: &Page, target: &str) -> bool {
     let (file, fragment) = target.split_once('#').unwrap_or((target, ""));
-    let path = if file.is_empty() { page.path.clone() } else { page.path.with_file_name(file) };
-    let has_heading = || Page::read(&path).prose.iter().any(|(_, line)| anchor(line).as_deref() == Some(fragment));
+    let path = if file.is_empty() {
+        page.path.clone()
+    } else {
+        page.path.with_file_name(file)
+    };
+    let has_heading = || {
+        Page::read(&path)
+            .prose
+            .iter()
+            .any(|(_, line)| anchor(line).as_deref() == Some(fragment))
+    };
     path.exists() && (fragment.is_empty() || has_heading())
 }
 
 /// The fragment that GitHub gives a heading.
 fn anchor(line: &str) -> Option<String> {
-    let title = line.strip_prefix('#')?.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
-    Some(title.chars().filter(|&symbol| symbol.is_alphanumeric() || matches!(symbol, '-' | '_')).collect())
+    let title = line
+        .strip_prefix('#')?
+        .trim_start_matches('#')
+        .trim()
+        .to_lowercase()
+        .replace(' ', "-");
+    Some(
+        title
+            .chars()
+            .filter(|&symbol| symbol.is_alphanumeric() || matches!(symbol, '-' | '_'))
+            .collect(),
+    )
 }

@@ -21,15 +21,30 @@ fn failed_examples(rules: &Rules) -> Vec<String> {
     let mut failures = Vec::new();
     for example in rules.examples() {
         let mut output = String::new();
-        let solved = rules.solve_all(&Input::new("example", example.input), &Options::new(), |_, solution| {
-            solution.answers().iter().for_each(|answer| output.extend([answer.text(), "\n"]));
-            Ok::<(), Error>(())
-        });
+        let solved = rules.solve_all(
+            &Input::new("example", example.input),
+            &Options::new(),
+            |_, solution| {
+                solution
+                    .answers()
+                    .iter()
+                    .for_each(|answer| output.extend([answer.text(), "\n"]));
+                Ok::<(), Error>(())
+            },
+        );
         let place = format!("{}:{}", rules.name(), example.line);
         if let Err(error) = solved {
             failures.push(format!("{place}: {error}"));
-        } else if !output.trim().lines().map(str::trim).eq(example.output.trim().lines().map(str::trim)) {
-            failures.push(format!("{place}: expected {:?}, got {output:?}", example.output));
+        } else if !output.trim().lines().map(str::trim).eq(example
+            .output
+            .trim()
+            .lines()
+            .map(str::trim))
+        {
+            failures.push(format!(
+                "{place}: expected {:?}, got {output:?}",
+                example.output
+            ));
         }
     }
     failures

@@ -20,8 +20,14 @@ pub struct Block {
 
 impl Page {
     pub fn all() -> Vec<Self> {
-        let listed = |folder: &Path| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-        let mut paths: Vec<PathBuf> = listed(crate::root()).chain(listed(&crate::root().join("docs"))).collect();
+        let listed = |folder: &Path| {
+            fs::read_dir(folder)
+                .unwrap()
+                .map(|entry| entry.unwrap().path())
+        };
+        let mut paths: Vec<PathBuf> = listed(crate::root())
+            .chain(listed(&crate::root().join("docs")))
+            .collect();
         paths.retain(|path| path.extension().is_some_and(|extension| extension == "md"));
         paths.sort();
         paths.iter().map(|path| Self::read(path)).collect()
@@ -29,19 +35,34 @@ impl Page {
 
     pub fn read(path: &Path) -> Self {
         let text = fs::read_to_string(path).unwrap();
-        let mut page = Self { path: path.into(), prose: Vec::new(), blocks: Vec::new() };
+        let mut page = Self {
+            path: path.into(),
+            prose: Vec::new(),
+            blocks: Vec::new(),
+        };
         let mut lines = (1..).zip(text.lines());
         while let Some((number, line)) = lines.next() {
-            let Some((indent, info)) = line.split_once("```").filter(|(before, _)| before.trim().is_empty()) else {
+            let Some((indent, info)) = line
+                .split_once("```")
+                .filter(|(before, _)| before.trim().is_empty())
+            else {
                 page.prose.push((number, line.into()));
                 continue;
             };
-            let inside = lines.by_ref().map(|(_, line)| line).take_while(|line| line.trim() != "```");
+            let inside = lines
+                .by_ref()
+                .map(|(_, line)| line)
+                .take_while(|line| line.trim() != "```");
             page.blocks.push(Block {
                 line: number,
                 language: info.split_whitespace().next().unwrap_or_default().into(),
-                title: info.split_whitespace().find_map(|word| word.strip_prefix("title=")).map(String::from),
-                text: inside.flat_map(|line| [line.strip_prefix(indent).unwrap_or(line), "\n"]).collect(),
+                title: info
+                    .split_whitespace()
+                    .find_map(|word| word.strip_prefix("title="))
+                    .map(String::from),
+                text: inside
+                    .flat_map(|line| [line.strip_prefix(indent).unwrap_or(line), "\n"])
+                    .collect(),
             });
         }
         page

@@ -18,33 +18,60 @@ otherwise "no route"
 
 fn run(arguments: &[&str]) -> Output {
     let folder = tempfile::tempdir().unwrap();
-    let field = format!("S.........\n{}##########\n........E.\n", "..........\n".repeat(12));
+    let field = format!(
+        "S.........\n{}##########\n........E.\n",
+        "..........\n".repeat(12)
+    );
     std::fs::write(folder.path().join("trail.rules"), TRAIL).unwrap();
     std::fs::write(folder.path().join("input.txt"), format!("SE\n\n{field}")).unwrap();
-    Command::new(env!("CARGO_BIN_EXE_gridrule")).args(arguments).current_dir(&folder).output().unwrap()
+    Command::new(env!("CARGO_BIN_EXE_gridrule"))
+        .args(arguments)
+        .current_dir(&folder)
+        .output()
+        .unwrap()
 }
 
 fn assert_cut_short(output: &Output, option: &str) {
     let message = String::from_utf8_lossy(&output.stderr);
     assert_eq!(output.status.code(), Some(3), "{message}");
     assert_eq!(String::from_utf8_lossy(&output.stdout), "1\n");
-    assert!(message.contains(option) && message.contains("`visited`"), "{message}");
+    assert!(
+        message.contains(option) && message.contains("`visited`"),
+        "{message}"
+    );
 }
 
 #[test]
 fn max_memory() {
-    assert_cut_short(&run(&["solve", "trail.rules", "input.txt", "--max-memory", "2M"]), "--max-memory");
+    assert_cut_short(
+        &run(&["solve", "trail.rules", "input.txt", "--max-memory", "2M"]),
+        "--max-memory",
+    );
 }
 
 #[test]
 fn timeout() {
-    assert_cut_short(&run(&["solve", "trail.rules", "input.txt", "--timeout", "1"]), "--timeout");
+    assert_cut_short(
+        &run(&["solve", "trail.rules", "input.txt", "--timeout", "1"]),
+        "--timeout",
+    );
 }
 
 #[test]
 fn a_limit_that_is_no_amount_is_wrong_usage() {
-    for option in ["--max-memory=lots", "--max-memory=0", "--timeout=-1", "--timeout=NaN"] {
-        assert_eq!(run(&["solve", "trail.rules", "input.txt", option]).status.code(), Some(2), "{option}");
+    for option in [
+        "--max-memory=lots",
+        "--max-memory=0",
+        "--timeout=-1",
+        "--timeout=NaN",
+    ] {
+        assert_eq!(
+            run(&["solve", "trail.rules", "input.txt", option])
+                .status
+                .code(),
+            Some(2),
+            "{option}"
+        );
     }
 }
 
@@ -53,6 +80,9 @@ fn arguments_in_the_wrong_order() {
     for rules in ["trail.rules", "tank"] {
         let output = run(&["solve", "input.txt", rules]);
         let message = String::from_utf8_lossy(&output.stderr);
-        assert!(!output.status.success() && message.contains("wrong order"), "{message}");
+        assert!(
+            !output.status.success() && message.contains("wrong order"),
+            "{message}"
+        );
     }
 }

@@ -14,7 +14,10 @@ fn refusals(rules: &str, inputs: &[&str]) -> String {
     for input in inputs {
         let (answers, error) = solve(&rules, *input);
         let error = error.unwrap_or_else(|| panic!("{input:?} gave {answers:?}"));
-        assert!(answers.is_empty(), "{input:?} gave {answers:?} before its error");
+        assert!(
+            answers.is_empty(),
+            "{input:?} gave {answers:?} before its error"
+        );
         writeln!(page, "{input:?}\n{}", explained(&error)).unwrap();
     }
     page
@@ -65,22 +68,36 @@ fn headers() {
 fn cells() {
     insta::assert_snapshot!(refusals(
         &format!("{CASES}{MAZE}"),
-        &["1 2\n.E\n", "1 3\nSES\n", "1 2\nS.\n", "1 3\nS?E\n", "1 6\nS\x1b[2JE\n", "1 3\nS\u{202e}E\n"]
+        &[
+            "1 2\n.E\n",
+            "1 3\nSES\n",
+            "1 2\nS.\n",
+            "1 3\nS?E\n",
+            "1 6\nS\x1b[2JE\n",
+            "1 3\nS\u{202e}E\n"
+        ]
     ));
 }
 
 #[test]
 fn digit_grids() {
     let digits = |input: &str| format!("{input}\ntile digit \"0\"..\"9\"{CORNERS}");
-    let sized = refusals(&digits(CASES), &["2 2 10\n12\n34\n", "2 2 12345\n", "2 2\n1234\n5678\n"]);
-    insta::assert_snapshot!(sized + &refusals(&digits("input { read n; grid }"), &["2 10\n12\n34\n"]));
+    let sized = refusals(
+        &digits(CASES),
+        &["2 2 10\n12\n34\n", "2 2 12345\n", "2 2\n1234\n5678\n"],
+    );
+    insta::assert_snapshot!(
+        sized + &refusals(&digits("input { read n; grid }"), &["2 10\n12\n34\n"])
+    );
 }
 
 #[test]
 fn number_grids() {
     let numbers = |input: &str| format!("{input}\ntile ground 0..5000{CORNERS}");
-    let bare =
-        refusals(&numbers("input { grid of numbers }"), &["1,,2\n3,4,\n", ",1\n2,\n", "1,200 3\n4,500 6\n", "1 2.5\n"]);
+    let bare = refusals(
+        &numbers("input { grid of numbers }"),
+        &["1,,2\n3,4,\n", ",1\n2,\n", "1,200 3\n4,500 6\n", "1 2.5\n"],
+    );
     let sized = numbers("input { cases until eof { read r, c; grid r, c of numbers } }");
     insta::assert_snapshot!(bare + &refusals(&sized, &["2 1 5\n1\n2\n", "2 2\n1 2\n3 4 9999\n"]));
 }
@@ -88,8 +105,17 @@ fn number_grids() {
 #[test]
 fn spaces_as_tiles() {
     let gaps = |input: &str| format!("{input}\ntile gap \" \"{MAZE}");
-    let sized = refusals(&gaps(CASES), &["2 3\n\nS#E\n...\n", "2 3\nSE\n..\n..\n", "1 3\nS\tE\n"]);
-    insta::assert_snapshot!(sized + &refusals(&gaps("input { cases until eof { grid } }"), &["S.E\n   \nS.E\n"]));
+    let sized = refusals(
+        &gaps(CASES),
+        &["2 3\n\nS#E\n...\n", "2 3\nSE\n..\n..\n", "1 3\nS\tE\n"],
+    );
+    insta::assert_snapshot!(
+        sized
+            + &refusals(
+                &gaps("input { cases until eof { grid } }"),
+                &["S.E\n   \nS.E\n"]
+            )
+    );
 }
 
 #[test]
@@ -97,20 +123,42 @@ fn records_and_bare_grids() {
     let placed = "tile floor \".\"\nmove step orthogonal\nstart at (r, c)\ngoal at (0, 0)";
     let pages = [
         refusals(MAZE, &["S.\n.E\n\n..\n", "S..\n.E\n", ""]),
-        refusals(&format!("input {{ grid 1, 2; read r, c }}\n{placed}"), &["..\n0 2\n", "..\n0 1.5\n"]),
-        refusals(&format!("input {{ read n, w: word; grid }}{MAZE}"), &["2.5\nSE\n"]),
-        refusals(&format!("input {{ read \"version 1\", n; grid }}{MAZE}"), &["version 10\nSE\n"]),
-        refusals(&format!("input {{ grid 1, 2; repeat until eof {{ repeat 0 {{ read n }} }} }}{MAZE}"), &["SE\n1\n"]),
-        refusals(&format!("input {{ grid of json }}{MAZE}"), &["[\"S.\", \"E\"]", "['SE']"]),
+        refusals(
+            &format!("input {{ grid 1, 2; read r, c }}\n{placed}"),
+            &["..\n0 2\n", "..\n0 1.5\n"],
+        ),
+        refusals(
+            &format!("input {{ read n, w: word; grid }}{MAZE}"),
+            &["2.5\nSE\n"],
+        ),
+        refusals(
+            &format!("input {{ read \"version 1\", n; grid }}{MAZE}"),
+            &["version 10\nSE\n"],
+        ),
+        refusals(
+            &format!("input {{ grid 1, 2; repeat until eof {{ repeat 0 {{ read n }} }} }}{MAZE}"),
+            &["SE\n1\n"],
+        ),
+        refusals(
+            &format!("input {{ grid of json }}{MAZE}"),
+            &["[\"S.\", \"E\"]", "['SE']"],
+        ),
     ];
     insta::assert_snapshot!(pages.concat());
 }
 
 #[test]
 fn a_message_stays_short_on_a_long_row() {
-    let row = format!("1 200000\nS{}?{}E\n", ".".repeat(150_000), ".".repeat(49_997));
+    let row = format!(
+        "1 200000\nS{}?{}E\n",
+        ".".repeat(150_000),
+        ".".repeat(49_997)
+    );
     let message = explained(&solve(&load(&format!("{CASES}{MAZE}")), row).1.unwrap());
-    assert!(message.contains("test.txt:2:150002") && message.chars().count() < 500, "{message}");
+    assert!(
+        message.contains("test.txt:2:150002") && message.chars().count() < 500,
+        "{message}"
+    );
 }
 
 #[test]
@@ -123,5 +171,8 @@ fn bytes_that_are_not_utf8() {
 fn earlier_answers_outlive_a_fault() {
     let (answers, error) = solve(&Rules::load("tank").unwrap(), "1 3\nYBT\n2 2\nYE\n");
     assert_eq!(answers, ["3"]);
-    assert_eq!(error.unwrap().to_string(), "the input ends where row 2 of 2 should be");
+    assert_eq!(
+        error.unwrap().to_string(),
+        "the input ends where row 2 of 2 should be"
+    );
 }

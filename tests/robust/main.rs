@@ -37,7 +37,12 @@ fn solve(rules: &Rules, input: impl Into<Vec<u8>>) -> (Vec<String>, Option<Error
     let mut answers = Vec::new();
     for case in rules.cases(&input) {
         match case.and_then(|case| solver.solve(&case)) {
-            Ok(solution) => answers.extend(solution.answers().iter().map(|answer| answer.text().to_string())),
+            Ok(solution) => answers.extend(
+                solution
+                    .answers()
+                    .iter()
+                    .map(|answer| answer.text().to_string()),
+            ),
             Err(error) => return (answers, Some(error)),
         }
     }
@@ -46,7 +51,11 @@ fn solve(rules: &Rules, input: impl Into<Vec<u8>>) -> (Vec<String>, Option<Error
 
 fn answers(rules: &Rules, input: impl Into<Vec<u8>>) -> Vec<String> {
     let (answers, error) = solve(rules, input);
-    assert!(error.is_none(), "{}", error.as_ref().map(shown).unwrap_or_default());
+    assert!(
+        error.is_none(),
+        "{}",
+        error.as_ref().map(shown).unwrap_or_default()
+    );
     answers
 }
 
@@ -57,9 +66,19 @@ fn shown(error: &Error) -> String {
 /// Like `shown`, but demands that each error has a place, a label and a hint.
 fn explained(error: &Error) -> String {
     use miette::{Diagnostic, Severity};
-    for diagnostic in error.diagnostics().iter().filter(|diagnostic| diagnostic.severity() == Some(Severity::Error)) {
-        let has_label = diagnostic.labels().is_some_and(|mut labels| labels.all(|label| label.label().is_some()));
-        assert!(has_label && diagnostic.help().is_some(), "no label or no hint: {}", render::checked(diagnostic));
+    for diagnostic in error
+        .diagnostics()
+        .iter()
+        .filter(|diagnostic| diagnostic.severity() == Some(Severity::Error))
+    {
+        let has_label = diagnostic
+            .labels()
+            .is_some_and(|mut labels| labels.all(|label| label.label().is_some()));
+        assert!(
+            has_label && diagnostic.help().is_some(),
+            "no label or no hint: {}",
+            render::checked(diagnostic)
+        );
     }
     shown(error)
 }

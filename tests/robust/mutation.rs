@@ -48,7 +48,12 @@ const FRAGMENTS: &[&str] = &[
 ];
 
 fn config(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..ProptestConfig::default() }
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(6),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
 }
 
 /// Where to edit, how many characters to remove, and what to put there.
@@ -70,7 +75,12 @@ fn edited(text: &str, edits: &[Edit]) -> String {
 /// Each case gets an answer, or an error that can be drawn.
 fn exercise(rules: &Rules, text: &str) {
     let input = Input::new("test.txt", text);
-    let mut solver = Solver::new(rules, &Options::new().max_memory(1 << 22).timeout(Some(Duration::from_secs(1))));
+    let mut solver = Solver::new(
+        rules,
+        &Options::new()
+            .max_memory(1 << 22)
+            .timeout(Some(Duration::from_secs(1))),
+    );
     for case in rules.cases(&input).take(20) {
         if let Err(error) = case.and_then(|case| solver.solve(&case)) {
             assert!(!shown(&error).is_empty());

@@ -13,7 +13,10 @@ fn messages(mistakes: &[&str]) -> String {
         let error = Rules::parse("test.rules", &format!("{mistake}{MAZE}")).expect_err(mistake);
         let message = explained(&error);
         assert_eq!(error.diagnostics().len(), 1, "{message}");
-        assert!(!message.contains("kw_") && !message.contains("EOI"), "{message}");
+        assert!(
+            !message.contains("kw_") && !message.contains("EOI"),
+            "{message}"
+        );
         writeln!(page, "{mistake}\n{message}").unwrap();
     }
     page
@@ -108,12 +111,20 @@ fn faults_that_need_no_input() {
 fn every_fault_in_one_run() {
     let text = "tile floor .\nmove step orthogonal {\n  cots 2\n  when there is lava\n  cost (1 +)\n}\n\
         start on floor\ngoal at 3\n";
-    insta::assert_snapshot!(format!("{text}{}", explained(&Rules::parse("test.rules", text).unwrap_err())));
+    insta::assert_snapshot!(format!(
+        "{text}{}",
+        explained(&Rules::parse("test.rules", text).unwrap_err())
+    ));
 }
 
 #[test]
 fn an_empty_file_is_told_what_it_needs() {
     let error = Rules::parse("test.rules", "").unwrap_err();
     let message = explained(&error);
-    assert!(["a tile", "a move", "a start", "a goal"].iter().all(|what| message.contains(what)), "{message}");
+    assert!(
+        ["a tile", "a move", "a start", "a goal"]
+            .iter()
+            .all(|what| message.contains(what)),
+        "{message}"
+    );
 }

@@ -3,7 +3,11 @@
 use crate::{MAZE, load};
 
 fn warnings(statements: &str) -> Vec<String> {
-    load(&format!("{statements}{MAZE}")).warnings().iter().map(ToString::to_string).collect()
+    load(&format!("{statements}{MAZE}"))
+        .warnings()
+        .iter()
+        .map(ToString::to_string)
+        .collect()
 }
 
 #[test]
@@ -24,7 +28,11 @@ fn moves_that_can_never_be_made() {
         "state n: 0..3 = 0\nmove odd north { set n = n + 4 }",
         "state armed: bool = false\nmove odd north { when armed }",
     ] {
-        assert_eq!(warnings(statements), ["the move `odd` can never be made"], "{statements}");
+        assert_eq!(
+            warnings(statements),
+            ["the move `odd` can never be made"],
+            "{statements}"
+        );
     }
 }
 
@@ -60,18 +68,30 @@ fn unused_names() {
         "map spare = distance from exit by orthogonal",
         "tile spare",
     ] {
-        assert_eq!(warnings(statements), ["`spare` is never used"], "{statements}");
+        assert_eq!(
+            warnings(statements),
+            ["`spare` is never used"],
+            "{statements}"
+        );
     }
 }
 
 #[test]
 fn a_repeat_that_passes_a_set() {
-    let statements = "state n: 0..1 = 0\ntile key \"k\" { set n = 1 }\nmove run north { repeat 1.. }";
-    assert_eq!(warnings(statements), ["`run` can pass over `key` without running its `set`"]);
+    let statements =
+        "state n: 0..1 = 0\ntile key \"k\" { set n = 1 }\nmove run north { repeat 1.. }";
+    assert_eq!(
+        warnings(statements),
+        ["`run` can pass over `key` without running its `set`"]
+    );
 }
 
 #[test]
 fn destruction_that_must_be_remembered() {
-    let statements = "tile brick \"B\" { destructible by hit cost 1 into floor }\nmove run north { repeat 1.. }";
-    assert_eq!(warnings(statements), ["each destroyed `brick` must be remembered, because a move repeats"]);
+    let statements =
+        "tile brick \"B\" { destructible by hit cost 1 into floor }\nmove run north { repeat 1.. }";
+    assert_eq!(
+        warnings(statements),
+        ["each destroyed `brick` must be remembered, because a move repeats"]
+    );
 }

@@ -63,9 +63,18 @@ fn inputs_are_solved_as_their_samples_say_and_are_not_all_alike() {
     for (name, rules) in bundled.chain(patterns()) {
         let (generator, mut costs) = (generator(&rules, ""), HashSet::new());
         for seed in 0..30 {
-            let sample = generator.generate(seed).unwrap_or_else(|error| panic!("{name}, seed {seed}: {error}"));
-            let differences = rules.compare(&Input::new(name, sample.input()), sample.output(), &Options::new());
-            assert!(differences.unwrap().is_empty() && sample.input().ends_with('\n'), "{name}: {sample:?}");
+            let sample = generator
+                .generate(seed)
+                .unwrap_or_else(|error| panic!("{name}, seed {seed}: {error}"));
+            let differences = rules.compare(
+                &Input::new(name, sample.input()),
+                sample.output(),
+                &Options::new(),
+            );
+            assert!(
+                differences.unwrap().is_empty() && sample.input().ends_with('\n'),
+                "{name}: {sample:?}"
+            );
             costs.extend(sample.costs().iter().copied());
         }
         assert!(costs.len() >= 4, "{name}: {costs:?}");
@@ -75,10 +84,14 @@ fn inputs_are_solved_as_their_samples_say_and_are_not_all_alike() {
 /// These are a promise to users: a change that fails this test gives their seeds other inputs.
 #[test]
 fn seeds_keep_their_inputs() {
-    let bundled = ["tank", "keys", "hiker", "dungeon", "sokoban"].map(|name| (name, Rules::load(name).unwrap()));
+    let bundled = ["tank", "keys", "hiker", "dungeon", "sokoban"]
+        .map(|name| (name, Rules::load(name).unwrap()));
     let mut text = String::new();
     for (name, rules) in bundled.into_iter().chain(patterns()) {
-        text += &format!("== {name}\n{}", generator(&rules, "").generate_small(3, 30).unwrap().input());
+        text += &format!(
+            "== {name}\n{}",
+            generator(&rules, "").generate_small(3, 30).unwrap().input()
+        );
     }
     insta::assert_snapshot!(text);
 }
@@ -86,33 +99,55 @@ fn seeds_keep_their_inputs() {
 #[test]
 fn settings_hold() {
     let tank = Rules::load("tank").unwrap();
-    let generator = generator(&tank, "cases=2 rows=10 cols=20 brick=25% steel=3..4 river=0");
+    let generator = generator(
+        &tank,
+        "cases=2 rows=10 cols=20 brick=25% steel=3..4 river=0",
+    );
     for seed in 0..10 {
         let sample = generator.generate(seed).unwrap();
         let count = |part| sample.input().matches(part).count();
-        assert_eq!(["10 20\n", "B", "R", "Y", "T", "\n0 0\n"].map(count), [2, 100, 0, 2, 2, 1]);
+        assert_eq!(
+            ["10 20\n", "B", "R", "Y", "T", "\n0 0\n"].map(count),
+            [2, 100, 0, 2, 2, 1]
+        );
         assert!((6..=8).contains(&count("S")));
     }
     let hiker = Rules::load("hiker").unwrap();
-    let sample = crate::generator(&hiker, "height=2 width=3 ground.value=1000..2000").generate(1).unwrap();
-    let numbers: Vec<i64> = sample.input().split_whitespace().map(|number| number.parse().unwrap()).collect();
-    assert!(numbers.len() == 6 && numbers.iter().all(|number| (1000..=2000).contains(number)), "{numbers:?}");
+    let sample = crate::generator(&hiker, "height=2 width=3 ground.value=1000..2000")
+        .generate(1)
+        .unwrap();
+    let numbers: Vec<i64> = sample
+        .input()
+        .split_whitespace()
+        .map(|number| number.parse().unwrap())
+        .collect();
+    assert!(
+        numbers.len() == 6 && numbers.iter().all(|number| (1000..=2000).contains(number)),
+        "{numbers:?}"
+    );
 }
 
 #[test]
 fn lines_break_as_in_the_example_and_an_unused_width_is_true() {
     let input = r#"input { read "size", rows, cols, r, c, k; grid rows }; example "size\n1 2\n0,1\n5\n.." gives "1""#;
     let rules = rules(&format!("{input}\n{MAZE}\nstart at (r, c); goal at (0, 0)"));
-    let sample = generator(&rules, "rows=1 cols=3 c=2 k=7 wall=0").generate(1).unwrap();
+    let sample = generator(&rules, "rows=1 cols=3 c=2 k=7 wall=0")
+        .generate(1)
+        .unwrap();
     assert_eq!(sample.input(), "size\n1 3\n0,2\n7\n...\n");
 }
 
 #[test]
 fn no_round_begins_like_the_terminator() {
-    let rules = rules(&format!("input {{ cases until \"2\" {{ read n; grid n, n }} }}\n{MAZE}\n{CORNERS}"));
+    let rules = rules(&format!(
+        "input {{ cases until \"2\" {{ read n; grid n, n }} }}\n{MAZE}\n{CORNERS}"
+    ));
     for seed in 0..20 {
         let sample = generator(&rules, "n=2..3 cases=5").generate(seed).unwrap();
-        assert_eq!((sample.costs().len(), sample.input().matches('2').count()), (5, 1));
+        assert_eq!(
+            (sample.costs().len(), sample.input().matches('2').count()),
+            (5, 1)
+        );
     }
 }
 
@@ -120,27 +155,77 @@ fn no_round_begins_like_the_terminator() {
 fn what_cannot_be_made_says_why_and_what_to_set() {
     let folder = tempfile::tempdir().unwrap();
     let failures = [
-        ("tank --set rows=1 --set cols=1", 1, "1×1 has no room for the 2 tiles", "`--set rows=2..4 --set cols=2..4`"),
-        ("tank --set you=2", 1, "more than one start", "change `--set you=2`"),
-        ("tank --set rows=0", 1, "height is less than 1", "`--set rows=1..8`"),
-        ("tank --set rows=100000 --set cols=100000", 3, "more than the limit", "make it smaller"),
-        ("tank --set row=3", 2, "nothing named `row`", "did you mean `rows`?"),
-        ("tank --set rows=8..2", 2, "cannot be set to `8..2`", "a rising range"),
-        ("tank --set brick=120%", 2, "cannot be set to `120%`", "from `0%` to `100%`"),
+        (
+            "tank --set rows=1 --set cols=1",
+            1,
+            "1×1 has no room for the 2 tiles",
+            "`--set rows=2..4 --set cols=2..4`",
+        ),
+        (
+            "tank --set you=2",
+            1,
+            "more than one start",
+            "change `--set you=2`",
+        ),
+        (
+            "tank --set rows=0",
+            1,
+            "height is less than 1",
+            "`--set rows=1..8`",
+        ),
+        (
+            "tank --set rows=100000 --set cols=100000",
+            3,
+            "more than the limit",
+            "make it smaller",
+        ),
+        (
+            "tank --set row=3",
+            2,
+            "nothing named `row`",
+            "did you mean `rows`?",
+        ),
+        (
+            "tank --set rows=8..2",
+            2,
+            "cannot be set to `8..2`",
+            "a rising range",
+        ),
+        (
+            "tank --set brick=120%",
+            2,
+            "cannot be set to `120%`",
+            "from `0%` to `100%`",
+        ),
     ];
     for (arguments, code, reason, help) in failures {
         let outcome = gridrule(folder.path(), &format!("generate {arguments}"), &[]);
         assert!(
-            outcome.code == Some(code) && outcome.err.contains(reason) && outcome.err.contains(help),
+            outcome.code == Some(code)
+                && outcome.err.contains(reason)
+                && outcome.err.contains(help),
             "{}",
             outcome.err
         );
     }
-    let rules = rules(&format!("input {{ read k; grid }}\nstate fuel: 0..k = 5000\n{MAZE}\n{CORNERS}"));
+    let rules = rules(&format!(
+        "input {{ read k; grid }}\nstate fuel: 0..k = 5000\n{MAZE}\n{CORNERS}"
+    ));
     let error = generator(&rules, "").generate(1).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Invalid);
-    assert!(miette::Diagnostic::help(&error).unwrap().to_string().contains("`--set k=...`"));
-    assert!(generator(&rules, "k=5000").generate(1).unwrap().input().starts_with("5000\n"));
+    assert!(
+        miette::Diagnostic::help(&error)
+            .unwrap()
+            .to_string()
+            .contains("`--set k=...`")
+    );
+    assert!(
+        generator(&rules, "k=5000")
+            .generate(1)
+            .unwrap()
+            .input()
+            .starts_with("5000\n")
+    );
 }
 
 #[test]
@@ -148,13 +233,27 @@ fn pairs_are_written_and_nothing_is_overwritten() {
     let folder = tempfile::tempdir().unwrap();
     let run = |line| gridrule(folder.path(), line, &[]);
     let read = |name| fs::read_to_string(folder.path().join(name)).ok();
-    assert_eq!(run("generate tank --seed 5 --count 3 --out data/secret").code, Some(0));
-    assert_eq!(read("data/secret/02.in"), Some(run("generate tank --seed 6").out));
+    assert_eq!(
+        run("generate tank --seed 5 --count 3 --out data/secret").code,
+        Some(0)
+    );
+    assert_eq!(
+        read("data/secret/02.in"),
+        Some(run("generate tank --seed 6").out)
+    );
     assert!(run("test tank --data data").out.contains("ok   data"));
     assert_eq!(run("test tank --data data").code, Some(0));
 
     fs::write(folder.path().join("02.ans"), "mine").unwrap();
-    assert!(run("generate tank --count 3 --out .").err.contains("nothing was written"));
+    assert!(
+        run("generate tank --count 3 --out .")
+            .err
+            .contains("nothing was written")
+    );
     assert_eq!((read("01.in"), read("02.ans")), (None, Some("mine".into())));
-    assert!(run("generate tank --out 02.ans/below").err.contains("cannot make"));
+    assert!(
+        run("generate tank --out 02.ans/below")
+            .err
+            .contains("cannot make")
+    );
 }

@@ -31,7 +31,11 @@ fn gridrule(folder: &Path, line: &str, more: &[&str]) -> Outcome {
         .env_remove("CLICOLOR_FORCE");
     let output = command.output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Outcome { code: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
+    Outcome {
+        code: output.status.code(),
+        out: text(output.stdout),
+        err: text(output.stderr),
+    }
 }
 
 fn rules(text: &str) -> Rules {
@@ -40,7 +44,11 @@ fn rules(text: &str) -> Rules {
 
 /// `settings` are such as `rows=2 cols=3..4`.
 fn generator<'a>(rules: &'a Rules, settings: &str) -> Generator<'a> {
-    let settings = settings.split_whitespace().map(|setting| setting.split_once('=').unwrap());
-    settings
-        .fold(Generator::new(rules, &Options::new()), |generator, (name, range)| generator.set(name, range).unwrap())
+    let settings = settings
+        .split_whitespace()
+        .map(|setting| setting.split_once('=').unwrap());
+    settings.fold(
+        Generator::new(rules, &Options::new()),
+        |generator, (name, range)| generator.set(name, range).unwrap(),
+    )
 }

@@ -13,12 +13,22 @@ use crate::{GRIDRULE, Outcome, gridrule};
 const ONE_INPUT: &str = "stress knight --count 1 --set rows=1 --set cols=2";
 
 fn stress(folder: &Path, options: &str, script: &str) -> Outcome {
-    gridrule(folder, &format!("{ONE_INPUT} {options} -- sh -c"), &[script])
+    gridrule(
+        folder,
+        &format!("{ONE_INPUT} {options} -- sh -c"),
+        &[script],
+    )
 }
 
 /// Makes a named pipe. Reading it to its end waits until every process that has it open is gone.
 fn lifeline(folder: &Path) -> std::path::PathBuf {
-    assert!(Command::new("mkfifo").arg(folder.join("line")).status().unwrap().success());
+    assert!(
+        Command::new("mkfifo")
+            .arg(folder.join("line"))
+            .status()
+            .unwrap()
+            .success()
+    );
     folder.join("line")
 }
 
@@ -40,8 +50,19 @@ fn no_grandchild_is_left_after_an_exit_a_time_out_or_a_signal() {
         let folder = tempfile::tempdir().unwrap();
         let line = lifeline(folder.path());
         let mut command = Command::new(GRIDRULE);
-        command.args(ONE_INPUT.split(' ')).args(["--time-limit", limit, "--shrink-time", "1e-9", "--", "sh", "-c"]);
-        command.arg(format!("exec 3>line; sleep 100 & {last}")).current_dir(&folder).stdout(Stdio::null());
+        command.args(ONE_INPUT.split(' ')).args([
+            "--time-limit",
+            limit,
+            "--shrink-time",
+            "1e-9",
+            "--",
+            "sh",
+            "-c",
+        ]);
+        command
+            .arg(format!("exec 3>line; sleep 100 & {last}"))
+            .current_dir(&folder)
+            .stdout(Stdio::null());
         let mut child = command.spawn().unwrap();
         let line = fs::File::open(line).unwrap();
         if let Some(signal) = signal {
@@ -55,23 +76,50 @@ fn no_grandchild_is_left_after_an_exit_a_time_out_or_a_signal() {
 #[test]
 fn a_program_need_not_read_its_input() {
     let line = "stress knight --count 1 --set rows=1 --set cols=70000 --time-limit 60 -- echo -1";
-    assert_eq!(gridrule(Path::new("."), line, &[]).out, "The program was right on 1 input; 0 had a route.\n");
+    assert_eq!(
+        gridrule(Path::new("."), line, &[]).out,
+        "The program was right on 1 input; 0 had a route.\n"
+    );
 }
 
 #[test]
 fn output_is_bounded_and_cleaned() {
     let flood = stress(Path::new("."), "--time-limit 60", "yes");
-    assert!(flood.out.starts_with("Too much output") && flood.out.len() < 2000, "{}", flood.out);
-    let chatter = stress(Path::new("."), "--time-limit 60", "yes | head -c 3000000 >&2; echo -1");
+    assert!(
+        flood.out.starts_with("Too much output") && flood.out.len() < 2000,
+        "{}",
+        flood.out
+    );
+    let chatter = stress(
+        Path::new("."),
+        "--time-limit 60",
+        "yes | head -c 3000000 >&2; echo -1",
+    );
     assert_eq!(chatter.code, Some(0), "{}", chatter.out);
-    let escapes = stress(Path::new("."), "", r"printf 'a\033[2Jb\377'; printf 'c\007' >&2");
-    assert!(escapes.out.contains("a\u{fffd}[2Jb\u{fffd}\n") && escapes.out.contains("c\u{fffd}\n"), "{}", escapes.out);
+    let escapes = stress(
+        Path::new("."),
+        "",
+        r"printf 'a\033[2Jb\377'; printf 'c\007' >&2",
+    );
+    assert!(
+        escapes.out.contains("a\u{fffd}[2Jb\u{fffd}\n") && escapes.out.contains("c\u{fffd}\n"),
+        "{}",
+        escapes.out
+    );
 }
 
 #[test]
 fn arguments_reach_the_program_as_they_are() {
-    let outcome = gridrule(Path::new("."), &format!("{ONE_INPUT} -- echo"), &["$HOME; *"]);
-    assert!(outcome.out.contains("answer:\n$HOME; *\n"), "{}", outcome.out);
+    let outcome = gridrule(
+        Path::new("."),
+        &format!("{ONE_INPUT} -- echo"),
+        &["$HOME; *"],
+    );
+    assert!(
+        outcome.out.contains("answer:\n$HOME; *\n"),
+        "{}",
+        outcome.out
+    );
 }
 
 #[test]
@@ -79,12 +127,24 @@ fn a_program_that_cannot_start_and_a_file_that_cannot_be_saved_are_errors() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("my-solution"), "").unwrap();
     let absent = gridrule(folder.path(), "stress knight -- my-solution", &[]);
-    assert!(absent.code == Some(1) && absent.err.contains("is written `./my-solution`"), "{}", absent.err);
+    assert!(
+        absent.code == Some(1) && absent.err.contains("is written `./my-solution`"),
+        "{}",
+        absent.err
+    );
     let unsaved = stress(folder.path(), "--save no/bad.in", "echo 7");
     assert!(
         unsaved.out.starts_with("Wrong answer") && unsaved.err.contains("cannot write `no/bad.in`"),
         "{}",
         unsaved.err
     );
-    assert_eq!(gridrule(folder.path(), "stress knight --save my-solution -- sh my-solution", &[]).code, Some(2));
+    assert_eq!(
+        gridrule(
+            folder.path(),
+            "stress knight --save my-solution -- sh my-solution",
+            &[]
+        )
+        .code,
+        Some(2)
+    );
 }

@@ -6,8 +6,14 @@ use crate::scratch::Scratch;
 #[test]
 fn list_describes_each_bundled_file_on_a_line() {
     let listed = Scratch::new().output("list");
-    let names: Vec<&str> = listed.lines().map(|line| line.split_once("  ").unwrap().0).collect();
-    assert_eq!(names, Rules::bundled().map(|(name, _)| name).collect::<Vec<_>>());
+    let names: Vec<&str> = listed
+        .lines()
+        .map(|line| line.split_once("  ").unwrap().0)
+        .collect();
+    assert_eq!(
+        names,
+        Rules::bundled().map(|(name, _)| name).collect::<Vec<_>>()
+    );
     assert!(listed.lines().all(|line| line.ends_with('.')), "{listed}");
 }
 
@@ -19,7 +25,11 @@ fn new_files_pass_their_examples() {
         // A bundled file extends one of this name, and its copy must not extend itself.
         scratch.output(&format!("new tank.rules{origin}"));
         let ran = scratch.run("test tank.rules");
-        assert!(ran.code == Some(0) && ran.out.starts_with("ok") && ran.err.is_empty(), "{origin}: {}", ran.err);
+        assert!(
+            ran.code == Some(0) && ran.out.starts_with("ok") && ran.err.is_empty(),
+            "{origin}: {}",
+            ran.err
+        );
         assert!(scratch.read("tank.rules").starts_with("# "));
     }
 }
@@ -28,7 +38,11 @@ fn new_files_pass_their_examples() {
 fn new_overwrites_nothing() {
     let scratch = Scratch::with(TANK);
     let ran = scratch.run("new a.rules");
-    assert!(ran.code == Some(1) && ran.err.contains("`a.rules` already exists"), "{}", ran.err);
+    assert!(
+        ran.code == Some(1) && ran.err.contains("`a.rules` already exists"),
+        "{}",
+        ran.err
+    );
     assert_eq!(scratch.run("new b.rules --from tnak").code, Some(2));
     assert_eq!((&*scratch.read("a.rules"), scratch.files()), (TANK.0, 2));
 }
@@ -36,21 +50,50 @@ fn new_overwrites_nothing() {
 #[test]
 fn completions_the_man_page_and_the_docs_cover_every_command() {
     let scratch = Scratch::new();
-    let (help, man, docs) = (scratch.output("--help"), scratch.output("man"), include_str!("../../docs/cli.md"));
-    let listed = help.split_once("Commands:\n").unwrap().1.lines().take_while(|line| !line.is_empty());
-    let commands = listed.filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next());
+    let (help, man, docs) = (
+        scratch.output("--help"),
+        scratch.output("man"),
+        include_str!("../../docs/cli.md"),
+    );
+    let listed = help
+        .split_once("Commands:\n")
+        .unwrap()
+        .1
+        .lines()
+        .take_while(|line| !line.is_empty());
+    let commands = listed
+        .filter(|line| !line.starts_with("   "))
+        .filter_map(|line| line.split_whitespace().next());
     let commands: Vec<&str> = commands.filter(|&command| command != "help").collect();
     assert!(commands.contains(&"solve"));
-    let scripts =
-        ["bash", "zsh", "fish", "elvish", "powershell"].map(|shell| scratch.output(&format!("completions {shell}")));
+    let scripts = ["bash", "zsh", "fish", "elvish", "powershell"]
+        .map(|shell| scratch.output(&format!("completions {shell}")));
     for command in commands {
-        assert!(man.contains(&format!(".SH \"GRIDRULE {}\"", command.to_uppercase())), "{command}");
-        assert!(scripts.iter().all(|script| script.contains(command)), "{command}");
+        assert!(
+            man.contains(&format!(".SH \"GRIDRULE {}\"", command.to_uppercase())),
+            "{command}"
+        );
+        assert!(
+            scripts.iter().all(|script| script.contains(command)),
+            "{command}"
+        );
         assert!(docs.contains(&format!("`gridrule {command}")), "{command}");
-        assert!(scratch.output(&format!("{command} --help")).contains("Example"), "{command}");
+        assert!(
+            scratch
+                .output(&format!("{command} --help"))
+                .contains("Example"),
+            "{command}"
+        );
     }
-    for option in scratch.output("solve --help").split_whitespace().filter(|word| word.starts_with("--")) {
-        assert!(docs.contains(&format!("`{option}")) && man.contains(&option.replace('-', "\\-")), "{option}");
+    for option in scratch
+        .output("solve --help")
+        .split_whitespace()
+        .filter(|word| word.starts_with("--"))
+    {
+        assert!(
+            docs.contains(&format!("`{option}")) && man.contains(&option.replace('-', "\\-")),
+            "{option}"
+        );
     }
 }
 
@@ -58,12 +101,24 @@ fn completions_the_man_page_and_the_docs_cover_every_command() {
 fn stats_go_to_standard_error() {
     let ran = Scratch::with(THREE_TANKS).run("solve a.rules a.txt --stats --engine sparse");
     assert_eq!(ran.out, "1\n3\n-1\n");
-    assert!(ran.err.starts_with("cases:    3\nengine:   sparse\nstates:   1\n"), "{}", ran.err);
-    assert!(ran.err.contains("\nreading: ") && ran.err.ends_with(" ms\n"), "{}", ran.err);
+    assert!(
+        ran.err
+            .starts_with("cases:    3\nengine:   sparse\nstates:   1\n"),
+        "{}",
+        ran.err
+    );
+    assert!(
+        ran.err.contains("\nreading: ") && ran.err.ends_with(" ms\n"),
+        "{}",
+        ran.err
+    );
 }
 
 #[test]
 fn a_picked_case_is_the_only_one_solved() {
     let scratch = Scratch::with((ENDLESS.0, "-1 ..\n3 ..\nnot read"));
-    assert_eq!(scratch.output("solve a.rules a.txt --case 2 --max-memory 1M"), "3\n");
+    assert_eq!(
+        scratch.output("solve a.rules a.txt --case 2 --max-memory 1M"),
+        "3\n"
+    );
 }

@@ -17,7 +17,15 @@ fn constructs_are_explained() {
     for (name, puzzle) in ALL {
         let text = Scratch::with(puzzle).output("explain a.rules a.txt");
         assert!(text.contains(" engine runs it."), "{text}");
-        if ["tank", "wrapping_rider", "no_symbols", "state_and_portals", "remembered"].contains(&name) {
+        if [
+            "tank",
+            "wrapping_rider",
+            "no_symbols",
+            "state_and_portals",
+            "remembered",
+        ]
+        .contains(&name)
+        {
             insta::assert_snapshot!(name, before_the_engine(&text));
         }
     }
@@ -27,21 +35,33 @@ fn constructs_are_explained() {
 fn blockers_turn_with_their_move_on_any_board() {
     insta::assert_snapshot!(before_the_engine(&explained("extends \"horse\"")));
     let wrapping = explained("extends \"horse\"; board wrap rows, cols");
-    assert!(wrapping.contains("(-2, 1)   (-1, 0)") && wrapping.contains("(1, -2)   (0, -1)"), "{wrapping}");
+    assert!(
+        wrapping.contains("(-2, 1)   (-1, 0)") && wrapping.contains("(1, -2)   (0, -1)"),
+        "{wrapping}"
+    );
 }
 
 #[test]
 fn it_says_why_no_faster_engine_runs() {
     assert!(explained("extends \"horse\"").contains("The `word` engine runs it."));
     let forced = explained("extends \"horse\"; move fall south { forced }");
-    assert!(forced.contains("The `word` engine cannot run this, because a move is forced."), "{forced}");
+    assert!(
+        forced.contains("The `word` engine cannot run this, because a move is forced."),
+        "{forced}"
+    );
 }
 
 #[test]
 fn every_bundled_file_is_explained_by_its_example() {
     for (name, _) in Rules::bundled() {
-        let text = Rules::load(name).unwrap().explain(None, &Options::new()).unwrap();
-        assert!(text.contains("of the example on line") && text.contains(" engine runs it."), "{text}");
+        let text = Rules::load(name)
+            .unwrap()
+            .explain(None, &Options::new())
+            .unwrap();
+        assert!(
+            text.contains("of the example on line") && text.contains(" engine runs it."),
+            "{text}"
+        );
     }
 }
 
@@ -51,7 +71,11 @@ fn moves_that_depend_on_the_input_ask_for_one() {
         "input { read far; grid }; tile floor \".\"; move hop (far, 1); start at (0, 0); goal at (0, 1)",
         "3\n..\n",
     ));
-    assert!(scratch.output("explain a.rules").contains("depend on the input"));
+    assert!(
+        scratch
+            .output("explain a.rules")
+            .contains("depend on the input")
+    );
     assert!(scratch.output("explain a.rules a.txt").contains("(3, 1)"));
 }
 
@@ -59,7 +83,15 @@ fn moves_that_depend_on_the_input_ask_for_one() {
 fn large_tables_are_cut_short() {
     let ends = "tile floor \".\"; start at (0, 0); goal at (1, 1)";
     let far = explained(&format!("{ends}; move fly within 50"));
-    assert!(far.lines().count() < 80 && far.contains("and 10176 more offsets"), "{far}");
-    let counting = explained(&format!("{ends}; state n: 0..5000 = 0; move step orthogonal {{ set n = n + 1 }}"));
-    assert!(counting.lines().count() < 80 && counting.contains("Only the first 4 states"), "{counting}");
+    assert!(
+        far.lines().count() < 80 && far.contains("and 10176 more offsets"),
+        "{far}"
+    );
+    let counting = explained(&format!(
+        "{ends}; state n: 0..5000 = 0; move step orthogonal {{ set n = n + 1 }}"
+    ));
+    assert!(
+        counting.lines().count() < 80 && counting.contains("Only the first 4 states"),
+        "{counting}"
+    );
 }

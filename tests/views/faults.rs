@@ -35,9 +35,19 @@ fn a_closed_pipe_ends_every_command_quietly() {
 fn a_full_disk_fails_every_command() {
     let scratch = Scratch::with(TANK);
     for arguments in EVERY_COMMAND {
-        let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+        let full = std::fs::File::options()
+            .write(true)
+            .open("/dev/full")
+            .unwrap();
         let ran = finish(scratch.command(arguments).stdout(full));
-        assert_eq!((ran.code, ran.err.matches("cannot write to standard output").count()), (Some(1), 1), "{arguments}");
+        assert_eq!(
+            (
+                ran.code,
+                ran.err.matches("cannot write to standard output").count()
+            ),
+            (Some(1), 1),
+            "{arguments}"
+        );
     }
 }
 
@@ -47,7 +57,11 @@ fn a_failed_write_leaves_the_old_picture_and_the_answer() {
     let scratch = Scratch::with(TANK);
     scratch.write("a.svg", "old");
     let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" solve a.rules a.txt --svg a.svg";
-    let ran = finish(scratch.program("sh").args(["-c", script, env!("CARGO_BIN_EXE_gridrule")]));
+    let ran = finish(
+        scratch
+            .program("sh")
+            .args(["-c", script, env!("CARGO_BIN_EXE_gridrule")]),
+    );
     assert_eq!((ran.code, &*ran.out), (Some(1), "8\n"));
     assert!(ran.err.contains("cannot write `a.svg`"), "{}", ran.err);
     assert_eq!((&*scratch.read("a.svg"), scratch.files()), ("old", 3));
@@ -59,13 +73,38 @@ fn mistakes_are_named() {
     scratch.write("plain", TANK.0);
     scratch.write("none.txt", "0 0\n");
     for (arguments, code, out, message) in [
-        ("solve a.rules a.txt --case 4", 1, "", "there is no case 4: the input holds 3 cases"),
+        (
+            "solve a.rules a.txt --case 4",
+            1,
+            "",
+            "there is no case 4: the input holds 3 cases",
+        ),
         ("solve a.rules a.txt --case 0", 2, "", "--case"),
-        ("solve a.rules a.txt --json --show", 2, "", "cannot be used with"),
-        ("solve a.rules a.txt --svg a.txt", 2, "", "would overwrite `a.txt`"),
-        ("solve a.rules a.txt --svg gone/a.svg", 1, "1\n3\n-1\n", "cannot write `gone/a.svg`"),
+        (
+            "solve a.rules a.txt --json --show",
+            2,
+            "",
+            "cannot be used with",
+        ),
+        (
+            "solve a.rules a.txt --svg a.txt",
+            2,
+            "",
+            "would overwrite `a.txt`",
+        ),
+        (
+            "solve a.rules a.txt --svg gone/a.svg",
+            1,
+            "1\n3\n-1\n",
+            "cannot write `gone/a.svg`",
+        ),
         ("solve a.rules none.txt", 0, "", "The input holds no case"),
-        ("solve a.rules none.txt --svg a.svg", 1, "", "no case to draw"),
+        (
+            "solve a.rules none.txt --svg a.svg",
+            1,
+            "",
+            "no case to draw",
+        ),
         ("explain a.rules none.txt", 1, "", "holds no case"),
         ("solve a.txt plain", 1, "", "wrong order"),
         ("explain a.txt tank", 1, "", "wrong order"),
@@ -79,10 +118,16 @@ fn mistakes_are_named() {
 #[test]
 fn an_answer_does_not_wait_for_the_next_search() {
     let scratch = Scratch::with(ENDLESS);
-    let mut child =
-        scratch.command("solve a.rules a.txt").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = scratch
+        .command("solve a.rules a.txt")
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut line = String::new();
-    BufReader::new(child.stdout.take().unwrap()).read_line(&mut line).unwrap();
+    BufReader::new(child.stdout.take().unwrap())
+        .read_line(&mut line)
+        .unwrap();
     child.kill().unwrap();
     let output = child.wait_with_output().unwrap();
     // Had it waited, the search would have reached its memory limit first.

@@ -15,7 +15,11 @@ fn texts(document: &str) -> Vec<&str> {
     let (mut open, mut texts) = (Vec::new(), Vec::new());
     for event in svg::read(document).unwrap() {
         match event {
-            Event::Tag(name @ ("svg" | "title" | "g" | "rect" | "circle" | "path" | "text"), kind, _) => match kind {
+            Event::Tag(
+                name @ ("svg" | "title" | "g" | "rect" | "circle" | "path" | "text"),
+                kind,
+                _,
+            ) => match kind {
                 Type::Start => open.push(name),
                 Type::End => assert_eq!(open.pop(), Some(name)),
                 Type::Empty => {}
@@ -37,8 +41,14 @@ fn the_sample_is_drawn() {
 fn every_construct_gives_a_sound_document() {
     for (name, puzzle) in ALL {
         let document = picture(puzzle, "");
-        assert!(texts(&document).contains(&"least cost from the start"), "{name}");
-        assert!(!document.contains("NaN") && !document.contains("inf"), "{name}");
+        assert!(
+            texts(&document).contains(&"least cost from the start"),
+            "{name}"
+        );
+        assert!(
+            !document.contains("NaN") && !document.contains("inf"),
+            "{name}"
+        );
     }
 }
 
@@ -46,7 +56,10 @@ fn every_construct_gives_a_sound_document() {
 fn markup_stays_text() {
     let document = picture(MARKUP, "");
     for symbol in ["&lt;", "&amp;", "&gt;", "\"", "␛", "\u{fffd}"] {
-        assert!(texts(&document).iter().any(|text| text.starts_with(symbol)), "{symbol}");
+        assert!(
+            texts(&document).iter().any(|text| text.starts_with(symbol)),
+            "{symbol}"
+        );
     }
     assert!(!document.contains(['\x1b', '\u{ffff}']));
 }
@@ -71,7 +84,13 @@ fn the_picture_in_the_docs_is_current() {
 fn the_first_case_is_drawn_unless_another_is_picked() {
     let scratch = Scratch::with(THREE_TANKS);
     let ran = scratch.run("solve a.rules a.txt --svg a.svg");
-    assert_eq!((&*ran.out, &*ran.err), ("1\n3\n-1\n", "`a.svg` shows case 1 of 3; `--case N` picks another.\n"));
+    assert_eq!(
+        (&*ran.out, &*ran.err),
+        (
+            "1\n3\n-1\n",
+            "`a.svg` shows case 1 of 3; `--case N` picks another.\n"
+        )
+    );
     assert!(scratch.read("a.svg").contains("Case 1: cost 1 in 1 turn"));
     assert!(picture(THREE_TANKS, " --case 3").contains("Case 3: no route"));
 }
@@ -80,11 +99,17 @@ fn the_first_case_is_drawn_unless_another_is_picked() {
 fn views_of_a_route_do_not_search_past_the_goal() {
     let scratch = Scratch::with(ENDLESS);
     for view in ["--path", "--show", "--json"] {
-        let ran = scratch.run(&format!("solve a.rules a.txt --case 1 --max-memory 1M {view}"));
+        let ran = scratch.run(&format!(
+            "solve a.rules a.txt --case 1 --max-memory 1M {view}"
+        ));
         assert_eq!((ran.code, &*ran.err), (Some(0), ""));
     }
     let ran = scratch.run("solve a.rules a.txt --case 1 --max-memory 1M --svg a.svg");
     assert_eq!((ran.code, &*ran.out), (Some(0), "1\n"));
-    assert!(ran.err.starts_with("The picture has no heat map"), "{}", ran.err);
+    assert!(
+        ran.err.starts_with("The picture has no heat map"),
+        "{}",
+        ran.err
+    );
     assert!(texts(&scratch.read("a.svg")).contains(&"route, by turn"));
 }

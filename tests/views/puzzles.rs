@@ -3,7 +3,10 @@
 pub type Puzzle = (&'static str, &'static str);
 
 pub const TANK: Puzzle = ("extends \"tank\"", "3 4\nYBEB\nEERE\nSSTE\n0 0\n");
-pub const THREE_TANKS: Puzzle = ("extends \"tank\"", "1 2\nYT\n1 3\nYBT\n2 4\nYESE\nEBST\n0 0\n");
+pub const THREE_TANKS: Puzzle = (
+    "extends \"tank\"",
+    "1 2\nYT\n1 3\nYBT\n2 4\nYESE\nEBST\n0 0\n",
+);
 
 pub const MARKUP: Puzzle = (
     "tile less \"<\"; tile amp \"&\" solid; tile quote \"\\\"\"; tile odd \"\x1b\u{ffff}\"; tile end \">\"

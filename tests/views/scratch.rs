@@ -68,5 +68,9 @@ impl Scratch {
 pub fn finish(command: &mut Command) -> Ran {
     let output = command.output().unwrap();
     let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Ran { code: output.status.code(), out, err }
+    Ran {
+        code: output.status.code(),
+        out,
+        err,
+    }
 }

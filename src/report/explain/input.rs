@@ -31,10 +31,19 @@ fn count(rules: &Rules, count: &Count<Expr>) -> String {
 fn steps(rules: &Rules, steps: &[Step]) -> Vec<String> {
     let model = rules.model();
     let mut lines = Vec::new();
-    let are_integers =
-        |own: &Step, next: &Step| [own, next].iter().all(|step| matches!(step, Step::Read(_, Token::Integer)));
+    let are_integers = |own: &Step, next: &Step| {
+        [own, next]
+            .iter()
+            .all(|step| matches!(step, Step::Read(_, Token::Integer)))
+    };
     for run in steps.chunk_by(are_integers) {
-        let name = |step: &Step| if let Step::Read(slot, _) = step { Some(quoted(&model.reads[*slot])) } else { None };
+        let name = |step: &Step| {
+            if let Step::Read(slot, _) = step {
+                Some(quoted(&model.reads[*slot]))
+            } else {
+                None
+            }
+        };
         let names = listed(run.iter().filter_map(name), "and");
         let tile_name = |tile: &usize| printable(&model.tiles[*tile].name);
         lines.push(match &run[0] {
@@ -43,16 +52,32 @@ fn steps(rules: &Rules, steps: &[Step]) -> Vec<String> {
             Step::Read(_, Token::Integer) => format!("the integer {names}"),
             Step::Read(_, Token::Word) => format!("the word {names}"),
             Step::Read(_, Token::Character) => format!("the character {names}"),
-            Step::Grid { format: Format::Json, .. } => "a grid as a JSON array of rows".into(),
-            Step::Grid { sizes, format: Format::Numbers } => format!("a grid of integers, {}", size(rules, sizes)),
+            Step::Grid {
+                format: Format::Json,
+                ..
+            } => "a grid as a JSON array of rows".into(),
+            Step::Grid {
+                sizes,
+                format: Format::Numbers,
+            } => format!("a grid of integers, {}", size(rules, sizes)),
             Step::Grid { sizes, .. } => format!("a grid of characters, {}", size(rules, sizes)),
             Step::Fill { sizes, tile } => {
-                format!("(not read) a board of `{}`, {}", tile_name(tile), size(rules, sizes))
+                format!(
+                    "(not read) a board of `{}`, {}",
+                    tile_name(tile),
+                    size(rules, sizes)
+                )
             }
             Step::Put { tile, cell, .. } => {
-                format!("(not read) `{}` is put at `{}`", tile_name(tile), quote(rules, cell))
+                format!(
+                    "(not read) `{}` is put at `{}`",
+                    tile_name(tile),
+                    quote(rules, cell)
+                )
             }
-            Step::Repeat { count: rounds, .. } => format!("records, {}, each with:", count(rules, rounds)),
+            Step::Repeat { count: rounds, .. } => {
+                format!("records, {}, each with:", count(rules, rounds))
+            }
         });
         if let Step::Repeat { body, .. } = &run[0] {
             lines.extend(indented(self::steps(rules, body)));
@@ -62,7 +87,11 @@ fn steps(rules: &Rules, steps: &[Step]) -> Vec<String> {
 }
 
 fn size(rules: &Rules, sizes: &[Expr]) -> String {
-    match &sizes.iter().map(|size| quote(rules, size)).collect::<Vec<_>>()[..] {
+    match &sizes
+        .iter()
+        .map(|size| quote(rules, size))
+        .collect::<Vec<_>>()[..]
+    {
         [rows] => format!("`{rows}` high and as wide as its lines"),
         [rows, cols] => format!("`{rows}` high and `{cols}` wide"),
         [levels, rows, cols] => format!("`{levels}` levels, each `{rows}` high and `{cols}` wide"),

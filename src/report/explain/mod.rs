@@ -28,29 +28,53 @@ impl Rules {
     /// ```
     pub fn explain(&self, case: Option<&Case>, options: &Options) -> Result<String, Error> {
         let of_case = |case: &Case, source: &str| {
-            let basis = format!("case {} of {source}, whose board is {}", case.number(), case.board.size);
+            let basis = format!(
+                "case {} of {source}, whose board is {}",
+                case.number(),
+                case.board.size
+            );
             compiled(self, case, options, &basis)
         };
         let of_example = |example: crate::Example| {
             let input = Input::new("the example", example.input);
-            of_case(&self.cases(&input).next()?.ok()?, &format!("the example on line {}", example.line)).ok()
+            of_case(
+                &self.cases(&input).next()?.ok()?,
+                &format!("the example on line {}", example.line),
+            )
+            .ok()
         };
         let of_open_board = || {
             stand_in::with_case(self, |case| {
-                compiled(self, case, options, &format!("an open {} board, for want of an input", case.board.size)).ok()
+                compiled(
+                    self,
+                    case,
+                    options,
+                    &format!("an open {} board, for want of an input", case.board.size),
+                )
+                .ok()
             })
         };
         let compiled = match case {
             Some(case) => of_case(case, "the input").map_err(|fault| case.error(fault))?,
-            None => self.examples().find_map(of_example).or_else(of_open_board).unwrap_or_else(|| uncompiled(self)),
+            None => self
+                .examples()
+                .find_map(of_example)
+                .or_else(of_open_board)
+                .unwrap_or_else(|| uncompiled(self)),
         };
-        let sections = [section("Input", input::describe(self)), section("Tiles", tiles(self)), compiled];
+        let sections = [
+            section("Input", input::describe(self)),
+            section("Tiles", tiles(self)),
+            compiled,
+        ];
         Ok(sections.join("\n"))
     }
 }
 
 fn section(heading: &str, lines: Vec<String>) -> String {
-    lines.iter().fold(format!("{heading}\n"), |text, line| text + format!("  {line}").trim_end() + "\n")
+    lines.iter().fold(format!("{heading}\n"), |text, line| {
+        text + format!("  {line}").trim_end() + "\n"
+    })
 }
 
 fn indented(lines: Vec<String>) -> impl Iterator<Item = String> {
@@ -59,13 +83,25 @@ fn indented(lines: Vec<String>) -> impl Iterator<Item = String> {
 
 /// An expression as the rules write it, on one line.
 fn quote(rules: &Rules, expr: &Expr) -> String {
-    let text = rules.text(expr.span).lines().map(str::trim).collect::<Vec<_>>().join(" ");
-    let cut = text.char_indices().nth(LONGEST_QUOTE).map(|(at, _)| format!("{}…", &text[..at]));
+    let text = rules
+        .text(expr.span)
+        .lines()
+        .map(str::trim)
+        .collect::<Vec<_>>()
+        .join(" ");
+    let cut = text
+        .char_indices()
+        .nth(LONGEST_QUOTE)
+        .map(|(at, _)| format!("{}…", &text[..at]));
     printable(&cut.unwrap_or(text))
 }
 
 fn assignment(rules: &Rules, set: &Assignment) -> String {
-    format!("set {} = {}", printable(&rules.model().states[set.state].name), quote(rules, &set.value))
+    format!(
+        "set {} = {}",
+        printable(&rules.model().states[set.state].name),
+        quote(rules, &set.value)
+    )
 }
 
 fn tiles(rules: &Rules) -> Vec<String> {
@@ -74,58 +110,106 @@ fn tiles(rules: &Rules) -> Vec<String> {
         let mut symbols = model.characters.describe(|own| own == id);
         symbols.extend(model.numbers.describe(|own| own == id));
         symbols.dedup();
-        let guards = tile.guards.iter().map(|guard| format!("when {}", quote(rules, guard)));
+        let guards = tile
+            .guards
+            .iter()
+            .map(|guard| format!("when {}", quote(rules, guard)));
         let amounts = [("cost", &tile.cost), ("value", &tile.value)];
-        let amounts =
-            amounts.into_iter().filter_map(|(word, expr)| Some(format!("{word} {}", quote(rules, expr.as_ref()?))));
+        let amounts = amounts
+            .into_iter()
+            .filter_map(|(word, expr)| Some(format!("{word} {}", quote(rules, expr.as_ref()?))));
         let sets = tile.sets.iter().map(|set| assignment(rules, set));
         let destruction = tile.destruction.as_ref().map(|destruction| {
-            let (cost, into) = (quote(rules, &destruction.cost), &model.tiles[destruction.into].name);
-            format!("destructible by {} cost {cost} into {into}", destruction.action)
+            let (cost, into) = (
+                quote(rules, &destruction.cost),
+                &model.tiles[destruction.into].name,
+            );
+            format!(
+                "destructible by {} cost {cost} into {into}",
+                destruction.action
+            )
         });
         let solid = tile.solid.then(|| "solid".into());
-        let clauses: Vec<String> =
-            solid.into_iter().chain(destruction).chain(guards).chain(amounts).chain(sets).collect();
-        [tile.name.clone(), outcome::some_of(symbols, " "), clauses.join("; ")].map(|text| printable(&text))
+        let clauses: Vec<String> = solid
+            .into_iter()
+            .chain(destruction)
+            .chain(guards)
+            .chain(amounts)
+            .chain(sets)
+            .collect();
+        [
+            tile.name.clone(),
+            outcome::some_of(symbols, " "),
+            clauses.join("; "),
+        ]
+        .map(|text| printable(&text))
     };
     let verdict = |tile: &Tile| {
         let name = printable(&tile.name);
         Some(match tile.destruction.as_ref()?.remembered {
-            None => format!("`{name}` became a plain surcharge: no route gains by remembering that it is destroyed."),
+            None => format!(
+                "`{name}` became a plain surcharge: no route gains by remembering that it is destroyed."
+            ),
             Some(reason) => {
-                format!("`{name}` is no surcharge: the search remembers each one destroyed, because {reason}.")
+                format!(
+                    "`{name}` is no surcharge: the search remembers each one destroyed, because {reason}."
+                )
             }
         })
     };
-    let mut lines = columns::table(&model.tiles.iter().enumerate().map(row).collect::<Vec<_>>(), &[]);
+    let mut lines = columns::table(
+        &model.tiles.iter().enumerate().map(row).collect::<Vec<_>>(),
+        &[],
+    );
     lines.extend(model.tiles.iter().filter_map(verdict));
     lines
 }
 
 /// The sections that need a case.
-fn compiled<'a>(rules: &'a Rules, case: &Case<'a>, options: &Options, basis: &str) -> Result<String, Fault> {
+fn compiled<'a>(
+    rules: &'a Rules,
+    case: &Case<'a>,
+    options: &Options,
+    basis: &str,
+) -> Result<String, Fault> {
     let (mut solver, mut declined) = (Solver::new(rules, options), Vec::new());
     let (ends, choice) = solver.prepare(case, |engine, reason| declined.push((engine, reason)))?;
     let mut engine = vec![format!("The `{}` engine runs it.", choice.engine())];
     for (faster, reason) in declined {
         // Forcing it tells what it cannot do from what would not pay.
-        engine.push(match Solver::new(rules, &options.clone().engine(faster)).prepare(case, |_, _| {}) {
-            Ok(_) => format!("The `{faster}` engine could, but is passed over because {reason}."),
-            Err(fault) => format!("{}.", printable(&fault.message).replacen("the", "The", 1)),
-        });
+        engine.push(
+            match Solver::new(rules, &options.clone().engine(faster)).prepare(case, |_, _| {}) {
+                Ok(_) => {
+                    format!("The `{faster}` engine could, but is passed over because {reason}.")
+                }
+                Err(fault) => format!("{}.", printable(&fault.message).replacen("the", "The", 1)),
+            },
+        );
     }
     let table = &mut solver.table;
     let size = match table.automaton(&ends.starts) {
-        Ok(all) => format!("The whole table is worked out ahead, for {}.", counted(all.states().count(), "state")),
-        Err(reason) => format!("Part of the work is left to the search, because {}.", printable(reason)),
+        Ok(all) => format!(
+            "The whole table is worked out ahead, for {}.",
+            counted(all.states().count(), "state")
+        ),
+        Err(reason) => format!(
+            "Part of the work is left to the search, because {}.",
+            printable(reason)
+        ),
     };
     let mut lines = vec![size];
     lines.extend(moves::describe(rules, table, &ends.starts));
-    Ok([section(&format!("Moves, for {basis}"), lines), section("Engine, for that board", engine)].join("\n"))
+    Ok([
+        section(&format!("Moves, for {basis}"), lines),
+        section("Engine, for that board", engine),
+    ]
+    .join("\n"))
 }
 
 fn uncompiled(rules: &Rules) -> String {
-    let mut lines = vec!["The move table and the engine depend on the input: give one, or add an `example`.".into()];
+    let mut lines = vec![
+        "The move table and the engine depend on the input: give one, or add an `example`.".into(),
+    ];
     for rule in rules.model().moves.iter().take(moves::MOST_MOVES) {
         lines.extend([String::new(), format!("move {}", printable(&rule.name))]);
         lines.extend(indented(moves::clauses(rules, rule)));

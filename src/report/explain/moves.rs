@@ -37,7 +37,10 @@ pub fn describe(rules: &Rules, table: &mut Table, starts: &[Start]) -> Vec<Strin
         lines.extend(indented(clauses(rules, rule)));
         lines.extend(indented(tabulated(table, rule, &rows)));
     }
-    lines.extend((moves.len() > MOST_MOVES).then(|| format!("and {}", counted(moves.len() - MOST_MOVES, "more move"))));
+    lines.extend(
+        (moves.len() > MOST_MOVES)
+            .then(|| format!("and {}", counted(moves.len() - MOST_MOVES, "more move"))),
+    );
     lines
 }
 
@@ -46,7 +49,9 @@ fn first_rows(table: &mut Table, starts: &[Start]) -> (Vec<(StateId, Arc<Row>)>,
     let mut states: IndexSet<StateId> = starts.iter().map(|start| start.state).collect();
     let mut rows: Vec<(StateId, Arc<Row>)> = Vec::new();
     for index in 0.. {
-        let Some(&state) = states.get_index(index) else { break };
+        let Some(&state) = states.get_index(index) else {
+            break;
+        };
         let row = table.tabulated_row(state);
         // States that differ only in what is too large to tabulate share a row.
         if rows.iter().any(|(_, known)| Arc::ptr_eq(known, &row)) {
@@ -54,7 +59,11 @@ fn first_rows(table: &mut Table, starts: &[Start]) -> (Vec<(StateId, Arc<Row>)>,
         } else if rows.len() == MOST_STATES {
             return (rows, true);
         }
-        states.extend(lines(&row).flat_map(|(action, _)| next_states(action)).filter(|&next| next != SAME));
+        states.extend(
+            lines(&row)
+                .flat_map(|(action, _)| next_states(action))
+                .filter(|&next| next != SAME),
+        );
         rows.push((state, row));
     }
     (rows, false)
@@ -67,19 +76,35 @@ fn next_states(action: &Action) -> Vec<StateId> {
     };
     match action {
         Action::Leap(leap) => leap.entries.iter().filter_map(next).collect(),
-        Action::Ray(ray) => ray.steps.iter().flatten().filter_map(|step| Some(step.end?.1)).collect(),
+        Action::Ray(ray) => ray
+            .steps
+            .iter()
+            .flatten()
+            .filter_map(|step| Some(step.end?.1))
+            .collect(),
         _ => Vec::new(),
     }
 }
 
 fn lines(row: &Row) -> impl Iterator<Item = Line<'_>> {
-    row.forced.iter().chain(&row.free).flat_map(|action| match action {
-        Action::ByHere(index, actions) => {
-            let kinds = |at| (0..=u8::MAX).filter(|&kind| usize::from(index[usize::from(kind)]) == at).collect();
-            actions.iter().enumerate().map(|(at, action)| (action, Some(kinds(at)))).collect()
-        }
-        _ => vec![(action, None)],
-    })
+    row.forced
+        .iter()
+        .chain(&row.free)
+        .flat_map(|action| match action {
+            Action::ByHere(index, actions) => {
+                let kinds = |at| {
+                    (0..=u8::MAX)
+                        .filter(|&kind| usize::from(index[usize::from(kind)]) == at)
+                        .collect()
+                };
+                actions
+                    .iter()
+                    .enumerate()
+                    .map(|(at, action)| (action, Some(kinds(at))))
+                    .collect()
+            }
+            _ => vec![(action, None)],
+        })
 }
 
 fn variant(action: &Action) -> Option<VariantId> {
@@ -93,10 +118,19 @@ fn variant(action: &Action) -> Option<VariantId> {
 
 /// The offset of a guard that `blocker` stands for.
 fn blocker<'e>(model: &Model, guard: &'e Expr) -> Option<&'e Expr> {
-    let test = guard.args.first().filter(|test| guard.op == Op::Not && test.op == Op::Is(model.solid))?;
+    let test = guard
+        .args
+        .first()
+        .filter(|test| guard.op == Op::Not && test.op == Op::Is(model.solid))?;
     let cell = &test.args[0];
-    let cell = if cell.op == Op::Wrap { &cell.args[0] } else { cell };
-    cell.args.get(1).filter(|offset| cell.op == Op::Shift && cell.args[0].op == Op::Here && offset.op == Op::Turned)
+    let cell = if cell.op == Op::Wrap {
+        &cell.args[0]
+    } else {
+        cell
+    };
+    cell.args.get(1).filter(|offset| {
+        cell.op == Op::Shift && cell.args[0].op == Op::Here && offset.op == Op::Turned
+    })
 }
 
 /// As written, in the order in which they apply.
@@ -107,19 +141,28 @@ pub fn clauses(rules: &Rules, rule: &Move) -> Vec<String> {
     lines.extend(match &rule.to {
         To::Offset => None,
         To::Cell(cell) => Some(clause("to", cell)),
-        To::Any(tiles) => Some(printable(&format!("to any {}", rules.model().describe(tiles).trim_matches('`')))),
+        To::Any(tiles) => Some(printable(&format!(
+            "to any {}",
+            rules.model().describe(tiles).trim_matches('`')
+        ))),
     });
     lines.extend(match &rule.repeat {
         Repeat::Once => None,
         Repeat::Counted(least, None) => Some(clause("repeat", least) + ".."),
-        Repeat::Counted(least, Some(most)) => Some(clause("repeat", least) + ".." + &quote(rules, most)),
+        Repeat::Counted(least, Some(most)) => {
+            Some(clause("repeat", least) + ".." + &quote(rules, most))
+        }
         Repeat::Slide(None) => Some("repeat until blocked".into()),
         Repeat::Slide(Some(test)) => Some(clause("repeat while", test)),
     });
-    lines.extend(rule.each.iter().map(|guard| match blocker(rules.model(), guard) {
-        Some(offset) if offset.span == guard.span => clause("blocker", offset),
-        _ => clause("when each", guard),
-    }));
+    lines.extend(
+        rule.each
+            .iter()
+            .map(|guard| match blocker(rules.model(), guard) {
+                Some(offset) if offset.span == guard.span => clause("blocker", offset),
+                _ => clause("when each", guard),
+            }),
+    );
     lines.extend(rule.trailing.iter().map(|guard| clause("when", guard)));
     lines.extend(rule.cost.iter().map(|cost| clause("cost", cost)));
     lines.extend(rule.cost_each.iter().map(|cost| clause("cost each", cost)));
@@ -132,17 +175,22 @@ fn tabulated(table: &Table, rule: &Move, rows: &[(StateId, Arc<Row>)]) -> Vec<St
     let mut groups: IndexMap<Vec<String>, Vec<String>> = IndexMap::new();
     let mut drawing = Vec::new();
     for (state, row) in rows {
-        let is_own =
-            |(action, _): &Line| variant(action).is_some_and(|id| std::ptr::eq(table.mover.variants[id].rule, rule));
+        let is_own = |(action, _): &Line| {
+            variant(action).is_some_and(|id| std::ptr::eq(table.mover.variants[id].rule, rule))
+        };
         let own: Vec<Line> = lines(row).filter(is_own).collect();
         let mut text = listing(table, *state, &own);
         if drawing.is_empty() {
             drawing = draw(table, &own);
         }
         text.extend(
-            (own.len() > MOST_LINES).then(|| format!("and {}", counted(own.len() - MOST_LINES, "more offset"))),
+            (own.len() > MOST_LINES)
+                .then(|| format!("and {}", counted(own.len() - MOST_LINES, "more offset"))),
         );
-        groups.entry(text).or_default().push(outcome::state(table, *state, None));
+        groups
+            .entry(text)
+            .or_default()
+            .push(outcome::state(table, *state, None));
     }
     let is_alike = groups.len() == 1;
     for (text, states) in groups {
@@ -160,15 +208,26 @@ fn listing(table: &Table, state: StateId, own: &[Line]) -> Vec<String> {
     if own.is_empty() {
         return vec!["it cannot be made".into()];
     }
-    let from = if own.iter().any(|(_, here)| here.is_some()) { "from" } else { "" };
+    let from = if own.iter().any(|(_, here)| here.is_some()) {
+        "from"
+    } else {
+        ""
+    };
     let mut rows = vec![[from, "offset", "blockers", "cost"].map(String::from)];
     let mut last_cost = String::new();
     for &(action, here) in own.iter().take(MOST_LINES) {
         let (offset, cost) = match action {
             Action::Leap(leap) => (leap.offset.to_string(), outcome::leap(table, state, leap)),
             Action::Ray(ray) => {
-                let most = if ray.most == i64::MAX { String::new() } else { ray.most.to_string() };
-                (format!("{} × {}..{most}", ray.offset, ray.least), outcome::ray(table, state, ray))
+                let most = if ray.most == i64::MAX {
+                    String::new()
+                } else {
+                    ray.most.to_string()
+                };
+                (
+                    format!("{} × {}..{most}", ray.offset, ray.least),
+                    outcome::ray(table, state, ray),
+                )
             }
             _ => (
                 written_offset(table, action).map_or("varies".into(), |own| own.to_string()),
@@ -176,11 +235,20 @@ fn listing(table: &Table, state: StateId, own: &[Line]) -> Vec<String> {
             ),
         };
         let blockers: Vec<String> = blockers(table, action).into_values().collect();
-        let blockers = if blockers.is_empty() { "none".into() } else { outcome::some_of(blockers, "; ") };
+        let blockers = if blockers.is_empty() {
+            "none".into()
+        } else {
+            outcome::some_of(blockers, "; ")
+        };
         let (bulk, rest) = cost.split_at(cost.find(outcome::AT_THE_END).unwrap_or(cost.len()));
-        let shown =
-            if bulk.len() > LONGEST_REPEATED && bulk == last_cost { format!("as above{rest}") } else { cost.clone() };
-        let here = here.map(|kinds| outcome::kinds(table, kinds)).unwrap_or_default();
+        let shown = if bulk.len() > LONGEST_REPEATED && bulk == last_cost {
+            format!("as above{rest}")
+        } else {
+            cost.clone()
+        };
+        let here = here
+            .map(|kinds| outcome::kinds(table, kinds))
+            .unwrap_or_default();
         rows.push([here, offset, blockers, shown]);
         bulk.clone_into(&mut last_cost);
     }
@@ -197,13 +265,28 @@ fn written_offset(table: &Table, action: &Action) -> Option<Offset> {
 fn blockers(table: &Table, action: &Action) -> IndexMap<Offset, String> {
     let mut all = IndexMap::new();
     if let Action::Leap(leap) = action {
-        all.extend(leap.probes.iter().map(|probe| (probe.offset, outcome::probe(table, probe))));
-        if leap.entries.iter().all(|entry| matches!(entry, Entry::Blocked | Entry::Go { .. })) {
+        all.extend(
+            leap.probes
+                .iter()
+                .map(|probe| (probe.offset, outcome::probe(table, probe))),
+        );
+        if leap
+            .entries
+            .iter()
+            .all(|entry| matches!(entry, Entry::Blocked | Entry::Go { .. }))
+        {
             return all;
         }
     }
-    let Some(own) = variant(action).map(|id| &table.mover.variants[id]) else { return all };
-    for written in own.rule.each.iter().filter_map(|guard| blocker(table.mover.machine.model, guard)) {
+    let Some(own) = variant(action).map(|id| &table.mover.variants[id]) else {
+        return all;
+    };
+    for written in own
+        .rule
+        .each
+        .iter()
+        .filter_map(|guard| blocker(table.mover.machine.model, guard))
+    {
         if let Op::Offset(offset) = written.args[0].op {
             let offset = own.turn.apply(offset);
             all.entry(offset).or_insert_with(|| offset.to_string());
@@ -215,7 +298,11 @@ fn blockers(table: &Table, action: &Action) -> IndexMap<Offset, String> {
 fn draw(table: &Table, own: &[Line]) -> Vec<String> {
     let (mut marks, mut is_cut) = (Vec::new(), false);
     for &(action, _) in own {
-        marks.extend(blockers(table, action).into_keys().map(|offset| (offset, Mark::Blocker)));
+        marks.extend(
+            blockers(table, action)
+                .into_keys()
+                .map(|offset| (offset, Mark::Blocker)),
+        );
         let repeats = variant(action).is_some_and(|id| table.mover.variants[id].rule.repeats());
         match action {
             Action::Leap(leap) => marks.push((leap.offset, Mark::Landing)),
@@ -226,8 +313,11 @@ fn draw(table: &Table, own: &[Line]) -> Vec<String> {
             }
             _ => {
                 let most = if repeats { i64::MAX } else { 1 };
-                marks
-                    .extend(written_offset(table, action).into_iter().flat_map(|offset| diagram::ray(offset, 1, most)));
+                marks.extend(
+                    written_offset(table, action)
+                        .into_iter()
+                        .flat_map(|offset| diagram::ray(offset, 1, most)),
+                );
                 is_cut |= repeats;
             }
         }

@@ -24,12 +24,22 @@ pub fn some_of(mut items: Vec<String>, joiner: &str) -> String {
 /// The states that rows are made for; with `before`, only those that differ from it.
 pub fn state(table: &Table, state: StateId, before: Option<StateId>) -> String {
     let (states, machine) = (&table.mover.states, &table.mover.machine);
-    let differs =
-        |index: usize| before.is_none_or(|before| states.values(before)[index] != states.values(state)[index]);
-    let shown =
-        machine.model.states.iter().enumerate().filter(|&(index, _)| states.small >> index & 1 == 1 && differs(index));
-    let values = shown
-        .map(|(index, own)| format!("{} = {}", own.name, Value::new(states.values(state)[index], &own.kind, machine)));
+    let differs = |index: usize| {
+        before.is_none_or(|before| states.values(before)[index] != states.values(state)[index])
+    };
+    let shown = machine
+        .model
+        .states
+        .iter()
+        .enumerate()
+        .filter(|&(index, _)| states.small >> index & 1 == 1 && differs(index));
+    let values = shown.map(|(index, own)| {
+        format!(
+            "{} = {}",
+            own.name,
+            Value::new(states.values(state)[index], &own.kind, machine)
+        )
+    });
     printable(&some_of(values.collect(), ", "))
 }
 
@@ -38,7 +48,13 @@ pub fn kinds(table: &Table, kinds: Kinds) -> String {
     let machine = &table.mover.machine;
     let mut names = Vec::new();
     for (id, tile) in machine.model.tiles.iter().enumerate() {
-        let own = || table.terms.kinds.iter().filter(move |&kind| machine.alphabet.tile(kind) == Some(id));
+        let own = || {
+            table
+                .terms
+                .kinds
+                .iter()
+                .filter(move |&kind| machine.alphabet.tile(kind) == Some(id))
+        };
         let symbol = |kind: Kind| match kind {
             ..FIRST_WIDE => format!("`{}`", machine.alphabet.written(kind.into())),
             _ => format!("other {}", tile.name),
@@ -57,8 +73,18 @@ pub fn kinds(table: &Table, kinds: Kinds) -> String {
 pub fn probe(table: &Table, probe: &Probe) -> String {
     let machine = &table.mover.machine;
     let solid = &machine.model.solid;
-    let is_solid = |kind| machine.alphabet.tile(kind).map_or(solid.outside, |tile| solid.has(tile));
-    if table.terms.kinds.iter().all(|kind| probe.kinds.has(kind) != is_solid(kind)) {
+    let is_solid = |kind| {
+        machine
+            .alphabet
+            .tile(kind)
+            .map_or(solid.outside, |tile| solid.has(tile))
+    };
+    if table
+        .terms
+        .kinds
+        .iter()
+        .all(|kind| probe.kinds.has(kind) != is_solid(kind))
+    {
         probe.offset.to_string()
     } else {
         format!("{} unless {}", probe.offset, kinds(table, probe.kinds))
@@ -66,20 +92,31 @@ pub fn probe(table: &Table, probe: &Probe) -> String {
 }
 
 fn then(table: &Table, from: StateId, next: StateId) -> String {
-    if next == SAME { String::new() } else { format!(", then {}", state(table, next, Some(from))) }
+    if next == SAME {
+        String::new()
+    } else {
+        format!(", then {}", state(table, next, Some(from)))
+    }
 }
 
 /// Groups the kinds that may be entered by what `describe` says before and after their names.
 fn by_kind(table: &Table, describe: impl Fn(Kind) -> Option<(String, String)>) -> String {
     let mut groups: IndexMap<(String, String), Kinds> = IndexMap::new();
     // On a wrapping board, what lies over the edge is a tile like any other.
-    for kind in table.terms.kinds.iter().filter(|&kind| kind != OUTSIDE || table.mover.machine.model.exits()) {
+    for kind in table
+        .terms
+        .kinds
+        .iter()
+        .filter(|&kind| kind != OUTSIDE || table.mover.machine.model.exits())
+    {
         if let Some(words) = describe(kind) {
             groups.entry(words).or_default().insert(kind);
         }
     }
     groups.sort_by(|(own, _), _, (other, _), _| (own.len(), own).cmp(&(other.len(), other)));
-    let group = |((cost, rest), own): (&(String, String), &Kinds)| format!("{cost} onto {}{rest}", kinds(table, *own));
+    let group = |((cost, rest), own): (&(String, String), &Kinds)| {
+        format!("{cost} onto {}{rest}", kinds(table, *own))
+    };
     some_of(groups.iter().map(group).collect(), "; ")
 }
 
@@ -87,21 +124,34 @@ pub fn leap(table: &Table, from: StateId, leap: &Leap) -> String {
     let describe = |kind| match leap.entry(kind) {
         Entry::Blocked => None,
         Entry::Go { cost, next } => Some((cost.to_string(), then(table, from, next))),
-        Entry::Guarded { cost, next } => {
-            Some((cost.to_string(), format!(" if its guards hold{}", then(table, from, next))))
-        }
+        Entry::Guarded { cost, next } => Some((
+            cost.to_string(),
+            format!(" if its guards hold{}", then(table, from, next)),
+        )),
         Entry::Ask => Some((UNTABULATED.into(), String::new())),
     };
     match leap.entries.len() {
-        1 => describe(0).map(|(cost, rest)| cost + &rest).unwrap_or_default(),
+        1 => describe(0)
+            .map(|(cost, rest)| cost + &rest)
+            .unwrap_or_default(),
         _ => by_kind(table, describe),
     }
 }
 
 pub fn ray(table: &Table, from: StateId, ray: &Ray) -> String {
     let step = |kind: Kind| ray.steps[usize::from(kind)];
-    let each = by_kind(table, |kind| Some((step(kind)?.cost.to_string(), String::new())));
-    let end = by_kind(table, |kind| step(kind)?.end.map(|(cost, next)| (cost.to_string(), then(table, from, next))));
+    let each = by_kind(table, |kind| {
+        Some((step(kind)?.cost.to_string(), String::new()))
+    });
+    let end = by_kind(table, |kind| {
+        step(kind)?
+            .end
+            .map(|(cost, next)| (cost.to_string(), then(table, from, next)))
+    });
     let is_free = ray.steps.iter().flatten().all(|step| step.cost == 0);
-    if is_free { end } else { format!("each step: {each}{AT_THE_END}{end}") }
+    if is_free {
+        end
+    } else {
+        format!("each step: {each}{AT_THE_END}{end}")
+    }
 }

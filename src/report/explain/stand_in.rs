@@ -19,25 +19,47 @@ pub fn with_case<T>(rules: &Rules, visit: impl FnOnce(&Case) -> Option<T>) -> Op
         return None;
     }
     let (mut reads, mut depth) = (vec![Datum::Number(1); model.reads.len()], 1);
-    let mut numeric = model.characters.claims().next().is_none() && model.numbers.claims().next().is_some();
+    let mut numeric =
+        model.characters.claims().next().is_none() && model.numbers.claims().next().is_some();
     for step in all_steps(&model.input) {
         match step {
             Step::Read(slot, Token::Word) => reads[*slot] = Datum::List(Arc::new([])),
-            Step::Repeat { lists, .. } => lists.iter().for_each(|(_, list)| reads[*list] = Datum::List(Arc::new([]))),
+            Step::Repeat { lists, .. } => lists
+                .iter()
+                .for_each(|(_, list)| reads[*list] = Datum::List(Arc::new([]))),
             Step::Grid { sizes, .. } | Step::Fill { sizes, .. } if sizes.len() == 3 => depth = 2,
             _ => {}
         }
-        numeric |= matches!(step, Step::Grid { format: Format::Numbers, .. });
+        numeric |= matches!(
+            step,
+            Step::Grid {
+                format: Format::Numbers,
+                ..
+            }
+        );
     }
-    let goal = if let Goal::First { location, .. } = &model.goal { location.as_ref() } else { None };
+    let goal = if let Goal::First { location, .. } = &model.goal {
+        location.as_ref()
+    } else {
+        None
+    };
     let ends = [Some(&model.start.location), goal].map(|location| match location {
         Some(Location::On { tiles, .. }) => *tiles,
         _ => Default::default(),
     });
     let tiles = || 0..model.tiles.len();
-    let ground = tiles().min_by_key(|&tile| (ends.iter().any(|end| end.has(tile)), model.solid.has(tile)))?;
+    let ground = tiles()
+        .min_by_key(|&tile| (ends.iter().any(|end| end.has(tile)), model.solid.has(tile)))?;
     let alphabet = model.alphabet(numeric);
-    let mut board = Board::filled(Size { depth, height: SIDE, width: SIDE }, alphabet, ground);
+    let mut board = Board::filled(
+        Size {
+            depth,
+            height: SIDE,
+            width: SIDE,
+        },
+        alphabet,
+        ground,
+    );
     for (end, corner) in ends.iter().zip([0, SIDE as i64 - 1]) {
         if let Some(tile) = tiles().find(|&tile| end.has(tile)) {
             board.put(Cell::flat(corner, corner), alphabet, tile, None);

@@ -39,10 +39,23 @@ impl Stroke {
 
 pub fn draw(scene: &Scene, layout: &Layout) -> Group {
     let (unit, is_detailed) = (layout.unit, layout.is_detailed());
-    let (width, head) = if is_detailed { (unit * 0.045, unit * 0.19) } else { ((unit * 0.2).max(3.0), 12.0) };
-    let every = if is_detailed { 1 } else { scene.steps.len().div_ceil(NUMBERS_ON_A_LARGE_BOARD).max(1) };
-    let legs: FxHashSet<(Cell, Cell)> = scene.steps.iter().map(|step| (step.from, step.to)).collect();
-    let (mut lines, mut dashes, mut heads, mut crosses) = (String::new(), String::new(), String::new(), String::new());
+    let (width, head) = if is_detailed {
+        (unit * 0.045, unit * 0.19)
+    } else {
+        ((unit * 0.2).max(3.0), 12.0)
+    };
+    let every = if is_detailed {
+        1
+    } else {
+        scene.steps.len().div_ceil(NUMBERS_ON_A_LARGE_BOARD).max(1)
+    };
+    let legs: FxHashSet<(Cell, Cell)> = scene
+        .steps
+        .iter()
+        .map(|step| (step.from, step.to))
+        .collect();
+    let (mut lines, mut dashes, mut heads, mut crosses) =
+        (String::new(), String::new(), String::new(), String::new());
     // Turns that would be numbered at the same point share a badge.
     let mut badges: IndexMap<String, (Point, &str, Vec<usize>)> = IndexMap::new();
     let (mut pen, mut next_numbered) = (None, every);
@@ -51,7 +64,11 @@ pub fn draw(scene: &Scene, layout: &Layout) -> Group {
         next_numbered += if is_numbered { every } else { 0 };
         let mut number = |at: Point, color| {
             if is_numbered {
-                badges.entry(at.to_string()).or_insert((at, color, Vec::new())).2.push(turn);
+                badges
+                    .entry(at.to_string())
+                    .or_insert((at, color, Vec::new()))
+                    .2
+                    .push(turn);
             }
         };
         if step.destroys {
@@ -59,15 +76,31 @@ pub fn draw(scene: &Scene, layout: &Layout) -> Group {
             number(layout.within(step.to, 0.8, 0.2), DESTROYED);
             continue;
         }
-        let strokes = strokes(scene, layout, step, is_detailed && legs.contains(&(step.to, step.from)));
+        let strokes = strokes(
+            scene,
+            layout,
+            step,
+            is_detailed && legs.contains(&(step.to, step.from)),
+        );
         // A move that stays is numbered in its cell. On small cells, a badge on the line would hide it.
         let aside = if is_detailed { 0.0 } else { -18.0 };
         let beside = |first: &Stroke| first.at(0.42) + first.heading().right() * aside;
-        number(strokes.first().map_or(layout.center(step.from), beside), ROUTE);
+        number(
+            strokes.first().map_or(layout.center(step.from), beside),
+            ROUTE,
+        );
         for stroke in strokes {
             let has_head = is_numbered || unit >= 12.0;
-            let head = if is_detailed || is_numbered { head } else { unit * 0.45 };
-            let end = if is_detailed { stroke.to - stroke.heading() * (head * 0.8) } else { stroke.to };
+            let head = if is_detailed || is_numbered {
+                head
+            } else {
+                unit * 0.45
+            };
+            let end = if is_detailed {
+                stroke.to - stroke.heading() * (head * 0.8)
+            } else {
+                stroke.to
+            };
             match stroke.bend {
                 Some(bend) => dashes += &format!("M{}Q{bend} {end}", stroke.from),
                 None if pen.replace(end) == Some(stroke.from) => lines += &format!("L{end}"),
@@ -78,7 +111,9 @@ pub fn draw(scene: &Scene, layout: &Layout) -> Group {
             }
         }
     }
-    let mut group = Group::new().set("stroke-linecap", "round").set("stroke-linejoin", "round");
+    let mut group = Group::new()
+        .set("stroke-linecap", "round")
+        .set("stroke-linejoin", "round");
     if !crosses.is_empty() {
         group.append(stroke(crosses, DESTROYED, width.min(unit * 0.5).max(1.0)));
     }
@@ -100,12 +135,20 @@ pub fn draw(scene: &Scene, layout: &Layout) -> Group {
             [first, _, .., last] => format!("{first}…{last}"),
             _ => turns[0].to_string(),
         };
-        let size = if is_detailed { (unit * 0.2).clamp(8.0, 13.5) } else { 11.0 };
+        let size = if is_detailed {
+            (unit * 0.2).clamp(8.0, 13.5)
+        } else {
+            11.0
+        };
         group.append(badge(&label, at, size, color));
     }
     for (cells, color, radius) in [(&scene.starts, START, 0.2), (&scene.goals, GOAL, 0.27)] {
-        let shown = cells.iter().filter(|&&cell| scene.shows(cell) && cells.len() <= MOST_RINGS);
-        shown.for_each(|&cell| group.append(ring(layout.center(cell), unit.max(30.0) * radius, color)));
+        let shown = cells
+            .iter()
+            .filter(|&&cell| scene.shows(cell) && cells.len() <= MOST_RINGS);
+        shown.for_each(|&cell| {
+            group.append(ring(layout.center(cell), unit.max(30.0) * radius, color))
+        });
     }
     group
 }
@@ -113,24 +156,53 @@ pub fn draw(scene: &Scene, layout: &Layout) -> Group {
 /// None for a move that stays, and two for one that crosses a joined edge.
 fn strokes(scene: &Scene, layout: &Layout, step: &Step, keeps_right: bool) -> Vec<Stroke> {
     let travel = scene.travel(step);
-    let (from, way) = (layout.center(step.from), Point::new(travel.col as f64, travel.row as f64) * layout.unit);
-    let leaving = |way| Stroke { from, bend: None, to: layout.clipped(step.from.level, from, way) };
+    let (from, way) = (
+        layout.center(step.from),
+        Point::new(travel.col as f64, travel.row as f64) * layout.unit,
+    );
+    let leaving = |way| Stroke {
+        from,
+        bend: None,
+        to: layout.clipped(step.from.level, from, way),
+    };
     let to = || layout.center(step.to);
     let mut strokes = if !scene.shows(step.to) {
-        vec![leaving(if way.length() == 0.0 { Point::new(0.5, -0.5) * layout.unit } else { way })]
+        vec![leaving(if way.length() == 0.0 {
+            Point::new(0.5, -0.5) * layout.unit
+        } else {
+            way
+        })]
     } else if travel == Cell::STAY {
         Vec::new()
     } else if step.way == Way::Warp || travel.level != 0 {
-        vec![Stroke { from, bend: Some((from + to()) * 0.5 - (to() - from).right() * 0.2), to: to() }]
+        vec![Stroke {
+            from,
+            bend: Some((from + to()) * 0.5 - (to() - from).right() * 0.2),
+            to: to(),
+        }]
     } else if step.from.plus(travel) == Some(step.to) {
-        vec![Stroke { from, bend: None, to: to() }]
+        vec![Stroke {
+            from,
+            bend: None,
+            to: to(),
+        }]
     } else {
-        vec![leaving(way), Stroke { from: layout.clipped(step.to.level, to(), way * -1.0), bend: None, to: to() }]
+        vec![
+            leaving(way),
+            Stroke {
+                from: layout.clipped(step.to.level, to(), way * -1.0),
+                bend: None,
+                to: to(),
+            },
+        ]
     };
     for stroke in strokes.iter_mut().filter(|_| layout.is_detailed()) {
         let along = (stroke.to - stroke.from).unit() * layout.unit;
         let aside = along.right() * if keeps_right { 0.135 } else { 0.0 };
-        (stroke.from, stroke.to) = (stroke.from + along * 0.05 + aside, stroke.to - along * 0.05 + aside);
+        (stroke.from, stroke.to) = (
+            stroke.from + along * 0.05 + aside,
+            stroke.to - along * 0.05 + aside,
+        );
     }
     strokes
 }
@@ -155,7 +227,10 @@ pub fn ring(center: Point, radius: f64, color: &str) -> impl Node + use<> {
 pub fn badge(label: &str, at: Point, size: f64, color: &str) -> Group {
     let height = size * 1.5;
     let width = height.max(text_width(label, size) + size * 0.45);
-    let pill = rectangle(at - Point::new(width, height) * 0.5, width, height).set("rx", rounded(height / 2.0));
+    let pill = rectangle(at - Point::new(width, height) * 0.5, width, height)
+        .set("rx", rounded(height / 2.0));
     let pill = pill.set("fill", color).set("stroke", "#fff");
-    Group::new().add(pill).add(text(label, at, size, "#fff").set("font-weight", "bold"))
+    Group::new()
+        .add(pill)
+        .add(text(label, at, size, "#fff").set("font-weight", "bold"))
 }

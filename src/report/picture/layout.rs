@@ -43,18 +43,33 @@ pub struct Layout {
 
 impl Layout {
     pub fn new(scene: &Scene) -> Self {
-        let [levels, rows, cols] =
-            [&scene.levels, &scene.rows, &scene.cols].map(|span| (span.end - span.start).max(1) as f64);
-        let across = (levels * rows / cols * 3.0).sqrt().ceil().clamp(1.0, levels);
+        let [levels, rows, cols] = [&scene.levels, &scene.rows, &scene.cols]
+            .map(|span| (span.end - span.start).max(1) as f64);
+        let across = (levels * rows / cols * 3.0)
+            .sqrt()
+            .ceil()
+            .clamp(1.0, levels);
         let down = (levels / across).ceil();
         let fitting = (ROOM.x / (cols * across)).min(ROOM.y / (rows * down));
-        let sample = (levels * rows * cols / MOST_CELLS_DRAWN).sqrt().max(rows.max(cols) / LONGEST_SIDE_DRAWN).ceil();
+        let sample = (levels * rows * cols / MOST_CELLS_DRAWN)
+            .sqrt()
+            .max(rows.max(cols) / LONGEST_SIDE_DRAWN)
+            .ceil();
         let unit = fitting.floor().clamp(2.0 / sample, LARGEST_UNIT);
-        let crosses = |step: &Step| !scene.shows(step.to) || step.from.plus(scene.travel(step)) != Some(step.to);
+        let crosses = |step: &Step| {
+            !scene.shows(step.to) || step.from.plus(scene.travel(step)) != Some(step.to)
+        };
         let leaves = scene.steps.iter().any(crosses);
-        let rim = if leaves { (unit * 0.5).max(12.0).round() } else { 0.0 };
+        let rim = if leaves {
+            (unit * 0.5).max(12.0).round()
+        } else {
+            0.0
+        };
         let caption = if scene.view.has_levels() { 26.0 } else { 0.0 };
-        let (before, panel) = (Point::new(28.0 + rim, 20.0 + rim + caption), Point::new(cols * unit, rows * unit));
+        let (before, panel) = (
+            Point::new(28.0 + rim, 20.0 + rim + caption),
+            Point::new(cols * unit, rows * unit),
+        );
         let pitch = before + panel + Point::new(rim + 16.0, rim + 16.0);
         let corner = Point::new(PADDING, TOP);
         Self {
@@ -81,7 +96,10 @@ impl Layout {
     }
 
     pub fn corner(&self, cell: Cell) -> Point {
-        let within = Point::new(cell.col as f64 - self.first.col as f64, cell.row as f64 - self.first.row as f64);
+        let within = Point::new(
+            cell.col as f64 - self.first.col as f64,
+            cell.row as f64 - self.first.row as f64,
+        );
         self.panel_corner(cell.level) + within * self.unit
     }
 
@@ -99,7 +117,11 @@ impl Layout {
         let inside = from - self.panel_corner(level);
         let share = |at: f64, way: f64, length: f64| {
             let room = if way > 0.0 { length - at } else { at } + self.rim;
-            if way.abs() > room { room / way.abs() } else { 1.0 }
+            if way.abs() > room {
+                room / way.abs()
+            } else {
+                1.0
+            }
         };
         from + way * share(inside.x, way.x, self.panel.x).min(share(inside.y, way.y, self.panel.y))
     }

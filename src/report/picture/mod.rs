@@ -18,11 +18,20 @@ use shapes::{rectangle, text, text_width};
 const TITLE_SIZE: f64 = 22.0;
 
 pub fn draw(scene: &Scene) -> String {
-    let (layout, palette, heading) = (Layout::new(scene), Palette::new(scene), scene.view.heading());
+    let (layout, palette, heading) = (
+        Layout::new(scene),
+        Palette::new(scene),
+        scene.view.heading(),
+    );
     let (legend, legend_end) = legend::draw(scene, &layout, &palette);
     let width = (legend_end.x.max(PADDING + text_width(&heading, TITLE_SIZE)) + PADDING).ceil();
     let height = (legend_end.y.max(layout.end.y) + PADDING).ceil();
-    let title = text(&heading, Point::new(PADDING, PADDING + 8.0), TITLE_SIZE, INK);
+    let title = text(
+        &heading,
+        Point::new(PADDING, PADDING + 8.0),
+        TITLE_SIZE,
+        INK,
+    );
     let document = Document::new()
         .set("viewBox", (0.0, 0.0, width, height))
         .set("width", width)

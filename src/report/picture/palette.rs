@@ -13,10 +13,16 @@ pub const DESTROYED: &str = "#c1121f";
 const GROUND: &str = "#f4f5f7";
 const SOLID: [&str; 5] = ["#3d4651", "#4a6f96", "#5b4a68", "#3f5f52", "#6b5a48"];
 const DESTRUCTIBLE: [&str; 3] = ["#e3a587", "#cdb08a", "#d9a0ae"];
-const OPEN: [&str; 8] = ["#8fd694", "#f3a6dc", "#ffc857", "#b9a7f5", "#ff9f80", "#6fd3e0", "#c5d86d", "#c9b79c"];
+const OPEN: [&str; 8] = [
+    "#8fd694", "#f3a6dc", "#ffc857", "#b9a7f5", "#ff9f80", "#6fd3e0", "#c5d86d", "#c9b79c",
+];
 /// From near to far. All are light, so that the route and the text stand out.
-const HEAT: [[f64; 3]; 4] =
-    [[255.0, 250.0, 205.0], [203.0, 236.0, 190.0], [146.0, 213.0, 208.0], [134.0, 176.0, 230.0]];
+const HEAT: [[f64; 3]; 4] = [
+    [255.0, 250.0, 205.0],
+    [203.0, 236.0, 190.0],
+    [146.0, 213.0, 208.0],
+    [134.0, 176.0, 230.0],
+];
 pub const SHADES: usize = 24;
 
 pub struct Palette {
@@ -30,18 +36,40 @@ pub struct Palette {
 
 impl Palette {
     pub fn new(scene: &Scene) -> Self {
-        let open = scene.legend.iter().filter(|entry| !scene.model.solid.has(entry.tile));
-        let ground = open.rev().max_by_key(|entry| entry.cells).map(|entry| entry.tile);
+        let open = scene
+            .legend
+            .iter()
+            .filter(|entry| !scene.model.solid.has(entry.tile));
+        let ground = open
+            .rev()
+            .max_by_key(|entry| entry.cells)
+            .map(|entry| entry.tile);
         let mut by_tile = vec![GROUND; scene.model.tiles.len()];
         let mut families = [&DESTRUCTIBLE[..], &SOLID, &OPEN].map(|colors| colors.iter().cycle());
-        for entry in scene.legend.iter().filter(|entry| Some(entry.tile) != ground) {
+        for entry in scene
+            .legend
+            .iter()
+            .filter(|entry| Some(entry.tile) != ground)
+        {
             let tile = &scene.model.tiles[entry.tile];
-            let family = if tile.destruction.is_some() { 0 } else { 1 + usize::from(!tile.solid) };
+            let family = if tile.destruction.is_some() {
+                0
+            } else {
+                1 + usize::from(!tile.solid)
+            };
             by_tile[entry.tile] = families[family].next().unwrap_or(&GROUND);
         }
-        let distances = scene.cells().filter_map(|cell| scene.distance(cell)).map(|distance| (distance, distance));
+        let distances = scene
+            .cells()
+            .filter_map(|cell| scene.distance(cell))
+            .map(|distance| (distance, distance));
         let range = distances.reduce(|own, other| (own.0.min(other.0), own.1.max(other.1)));
-        Self { ground, range, shades: std::array::from_fn(shade), by_tile }
+        Self {
+            ground,
+            range,
+            shades: std::array::from_fn(shade),
+            by_tile,
+        }
     }
 
     pub fn tile(&self, tile: TileId) -> &'static str {

@@ -7,22 +7,35 @@ use super::layout::{Point, rounded};
 use crate::error::printable;
 
 pub fn rectangle(corner: Point, width: f64, height: f64) -> Rectangle {
-    let placed = Rectangle::new().set("x", rounded(corner.x)).set("y", rounded(corner.y));
-    placed.set("width", rounded(width)).set("height", rounded(height))
+    let placed = Rectangle::new()
+        .set("x", rounded(corner.x))
+        .set("y", rounded(corner.y));
+    placed
+        .set("width", rounded(width))
+        .set("height", rounded(height))
 }
 
 pub fn circle(center: Point, radius: f64) -> Circle {
-    Circle::new().set("cx", rounded(center.x)).set("cy", rounded(center.y)).set("r", rounded(radius))
+    Circle::new()
+        .set("cx", rounded(center.x))
+        .set("cy", rounded(center.y))
+        .set("r", rounded(radius))
 }
 
 pub fn stroke(data: String, color: &str, width: f64) -> Path {
-    Path::new().set("d", data).set("fill", "none").set("stroke", color).set("stroke-width", rounded(width))
+    Path::new()
+        .set("d", data)
+        .set("fill", "none")
+        .set("stroke", color)
+        .set("stroke-width", rounded(width))
 }
 
 /// Centred on `at` from top to bottom. What XML forbids even when escaped is replaced.
 pub fn text(content: &str, at: Point, size: f64, color: &str) -> Text {
     let placed = Text::new(printable(content).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"));
-    let placed = placed.set("x", rounded(at.x)).set("y", rounded(at.y + size * 0.35));
+    let placed = placed
+        .set("x", rounded(at.x))
+        .set("y", rounded(at.y + size * 0.35));
     placed.set("font-size", rounded(size)).set("fill", color)
 }
 

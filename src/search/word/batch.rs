@@ -24,7 +24,10 @@ impl Batch {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (usize, &Bits)> {
-        self.blocks[..self.len].iter().map(|&block| block as usize).zip(&self.bits)
+        self.blocks[..self.len]
+            .iter()
+            .map(|&block| block as usize)
+            .zip(&self.bits)
     }
 
     #[inline]
@@ -45,7 +48,10 @@ impl Batch {
     }
 
     pub fn add_cell(&mut self, cell: Cell, geometry: &Geometry) {
-        assert!((cell.row as usize) < geometry.bands * SIDE && (cell.col as usize) < geometry.strips * SIDE);
+        assert!(
+            (cell.row as usize) < geometry.bands * SIDE
+                && (cell.col as usize) < geometry.strips * SIDE
+        );
         let (block, row, bit) = geometry.locate(cell);
         self.make_room(1);
         (self.blocks[self.len], self.bits[self.len]) = (block as u32, Bits::default());
@@ -55,7 +61,12 @@ impl Batch {
 
     pub(super) fn writer(&mut self, more: usize) -> Writer<'_> {
         self.make_room(more);
-        Writer { blocks: self.blocks.as_mut_ptr(), bits: self.bits.as_mut_ptr(), at: self.len, len: &mut self.len }
+        Writer {
+            blocks: self.blocks.as_mut_ptr(),
+            bits: self.bits.as_mut_ptr(),
+            at: self.len,
+            len: &mut self.len,
+        }
     }
 }
 

@@ -42,7 +42,8 @@ impl<S: Simd> Flood<'_, '_, S> {
     fn release(&mut self, wave: usize, cost: u64) {
         let front = &mut self.fronts[wave];
         let (reached, rim) = (front.reached, front.rim);
-        self.planes.release(front.due(cost), reached, rim, self.active);
+        self.planes
+            .release(front.due(cost), reached, rim, self.active);
     }
 
     /// The second half. Leaves the last channel's cells in `touched` if `keeps_touched`.
@@ -58,13 +59,21 @@ impl<S: Simd> Flood<'_, '_, S> {
                 _ if keeps_touched => (&mut *self.touched, Sink::All, &stream.effects[..]),
                 Some(delay) => (self.fronts[wave].due(cost + 1), Sink::Delay(delay), &[][..]),
                 None => {
-                    let sink = if others.is_empty() { Sink::All } else { Sink::Split(usual.cells, self.touched) };
+                    let sink = if others.is_empty() {
+                        Sink::All
+                    } else {
+                        Sink::Split(usual.cells, self.touched)
+                    };
                     (self.fronts[usual.wave].due(cost + usual.cost), sink, others)
                 }
             };
             self.planes.pull(&stream.pull, self.active, target, sink);
             for effect in if self.touched.len() > 0 { rest } else { &[] } {
-                self.planes.select(self.touched, effect.cells, self.fronts[effect.wave].due(cost + effect.cost));
+                self.planes.select(
+                    self.touched,
+                    effect.cells,
+                    self.fronts[effect.wave].due(cost + effect.cost),
+                );
             }
         }
         (self.fronts[wave].channels, self.fronts[wave].delay) = (channels, delay);
@@ -76,11 +85,17 @@ impl<S: Simd> Flood<'_, '_, S> {
     #[inline(always)]
     fn empty_delay_lines(&mut self, costs: &[u64]) {
         for (front, &cost) in self.fronts.iter_mut().zip(costs).filter(|_| self.delays) {
-            let Some(delay) = front.delay.clone() else { continue };
+            let Some(delay) = front.delay.clone() else {
+                continue;
+            };
             // Each block with anything in the line has an entry for the next turn.
             self.touched.cover(front.due(cost));
             for stage in 1..delay.masks.len() {
-                self.planes.select(self.touched, delay.line + stage - 1, front.due(cost + stage as u64));
+                self.planes.select(
+                    self.touched,
+                    delay.line + stage - 1,
+                    front.due(cost + stage as u64),
+                );
             }
         }
         self.delays = false;
@@ -93,36 +108,58 @@ impl<S: Simd> Flood<'_, '_, S> {
             return Ok(false);
         }
         memory::check(self.table, 0, self.job.memory)?;
-        let cell_time = if self.job.fallback == Fallback::Flat { FLAT_CELL_TIME } else { GENERAL_CELL_TIME };
+        let cell_time = if self.job.fallback == Fallback::Flat {
+            FLAT_CELL_TIME
+        } else {
+            GENERAL_CELL_TIME
+        };
         let mut waste = TURN_TIME + waves.len() as i64;
         for front in &mut self.fronts[waves] {
             for (_, bits) in front.due(cost).iter() {
-                let cells: u32 = bytemuck::cast::<_, [u64; 4]>(*bits).iter().map(|word| word.count_ones()).sum();
+                let cells: u32 = bytemuck::cast::<_, [u64; 4]>(*bits)
+                    .iter()
+                    .map(|word| word.count_ones())
+                    .sum();
                 waste += BLOCK_TIME - cell_time * i64::from(cells);
             }
         }
         self.waste = (self.waste + waste * SAMPLE_EVERY as i64).max(0);
         let setup = self.geometry.blocks as i64 * 16 + 5_000;
         // The general loop cannot take a frontier over, so the work done so far would be lost.
-        let lost = if self.job.fallback == Fallback::General { BLOCK_TIME * *self.blocks_pulled as i64 / 4 } else { 0 };
+        let lost = if self.job.fallback == Fallback::General {
+            BLOCK_TIME * *self.blocks_pulled as i64 / 4
+        } else {
+            0
+        };
         Ok(self.job.fallback != Fallback::Nobody && self.waste > setup + lost)
     }
 
     /// Where the first wave stands before its turn at `cost`.
     #[inline(always)]
     fn progress(&mut self, cost: u64) -> Progress {
-        let mut progress = Progress { cost, ..Progress::default() };
+        let mut progress = Progress {
+            cost,
+            ..Progress::default()
+        };
         if self.job.fallback != Fallback::Flat {
             return progress;
         }
         self.empty_delay_lines(&[cost]);
         let (front, geometry) = (&mut self.fronts[0], self.geometry);
-        for (block, bits) in self.planes.plane(front.reached).iter().enumerate().filter(|(_, bits)| **bits != [0; 16]) {
+        for (block, bits) in self
+            .planes
+            .plane(front.reached)
+            .iter()
+            .enumerate()
+            .filter(|(_, bits)| **bits != [0; 16])
+        {
             progress.settled.extend(geometry.cells(block, *bits));
         }
         for wait in 0..front.ring.len() as u8 {
             for (block, bits) in front.due(cost + u64::from(wait)).iter() {
-                progress.waiting.extend(geometry.cells(block, *bits).map(|cell| (cell, wait)));
+                progress
+                    .waiting
+                    .extend(geometry.cells(block, *bits).map(|cell| (cell, wait)));
             }
         }
         progress
@@ -133,12 +170,16 @@ impl<S: Simd> Flood<'_, '_, S> {
         let (job, geometry) = (self.job, self.geometry);
         let goals = self.planes.plane(goal_plane);
         match job.goals {
-            Some(cells) => {
-                cells.iter().map(|&cell| geometry.locate(cell)).for_each(|(block, row, bit)| goals[block][row] |= bit)
-            }
+            Some(cells) => cells
+                .iter()
+                .map(|&cell| geometry.locate(cell))
+                .for_each(|(block, row, bit)| goals[block][row] |= bit),
             None => goals.fill([u16::MAX; 16]),
         }
-        let lone = job.goals.filter(|cells| cells.len() == 1).map(|cells| geometry.locate(cells[0]));
+        let lone = job
+            .goals
+            .filter(|cells| cells.len() == 1)
+            .map(|cells| geometry.locate(cells[0]));
         let (waves, mut last_busy) = (job.plan.waves.len(), 0);
         for cost in 0..=job.limit {
             if cost > last_busy + job.plan.greatest_cost {
@@ -160,7 +201,9 @@ impl<S: Simd> Flood<'_, '_, S> {
                     }
                     self.release(wave, cost);
                     let reached = self.planes.plane(self.fronts[wave].reached);
-                    if may_end && lone.is_some_and(|(block, row, bit)| reached[block][row] & bit != 0) {
+                    if may_end
+                        && lone.is_some_and(|(block, row, bit)| reached[block][row] & bit != 0)
+                    {
                         return Ok(End::Cost(Some(cost)));
                     }
                     self.pull(wave, cost, false);
@@ -185,7 +228,9 @@ impl<S: Simd> Flood<'_, '_, S> {
         }
         let ((block, row, bit), back) = (self.geometry.locate(goal), &mut self.fronts[1]);
         let mut effects = back.channels[0].effects.iter();
-        let Some(effect) = effects.find(|effect| self.planes.plane(effect.cells)[block][row] & bit != 0) else {
+        let Some(effect) =
+            effects.find(|effect| self.planes.plane(effect.cells)[block][row] & bit != 0)
+        else {
             return Ok(End::Cost(None));
         };
         let wait = effect.cost;
@@ -208,8 +253,15 @@ impl<S: Simd> Flood<'_, '_, S> {
                 self.empty_delay_lines(&costs);
             }
             self.pull(side, costs[side], may_meet);
-            if may_meet && self.planes.overlaps(self.touched, self.fronts[1 - side].channels[0].fresh, true) {
-                best = best.min(self.meeting(1 - side, costs[1 - side]).map_or(u64::MAX, |rest| costs[side] + rest));
+            if may_meet
+                && self
+                    .planes
+                    .overlaps(self.touched, self.fronts[1 - side].channels[0].fresh, true)
+            {
+                best = best.min(
+                    self.meeting(1 - side, costs[1 - side])
+                        .map_or(u64::MAX, |rest| costs[side] + rest),
+                );
             }
             sizes[side] = self.fronts[side].ring.iter().map(Batch::len).sum();
             costs[side] += 1;
@@ -226,12 +278,24 @@ impl<S: Simd> Flood<'_, '_, S> {
         let front = &self.fronts[wave];
         let fresh = self.planes.plane(front.channels[0].fresh);
         let overlap = |own: &[u16; 16], other: &[u16; 16], flip: u16| {
-            own.iter().zip(other).fold(0, |any, (own, other)| any | own & (other ^ flip)) != 0
+            own.iter()
+                .zip(other)
+                .fold(0, |any, (own, other)| any | own & (other ^ flip))
+                != 0
         };
-        let met: smallvec::SmallVec<[_; 8]> =
-            self.touched.iter().filter(|(block, bits)| overlap(bits, &fresh[*block], u16::MAX)).collect();
-        let meets = |(block, bits)| met.iter().any(|&(own, own_bits)| own == block && overlap(own_bits, bits, 0));
-        (cost..cost + self.job.plan.greatest_cost)
-            .find(|&cost| front.ring[cost as usize % front.ring.len()].iter().any(meets))
+        let met: smallvec::SmallVec<[_; 8]> = self
+            .touched
+            .iter()
+            .filter(|(block, bits)| overlap(bits, &fresh[*block], u16::MAX))
+            .collect();
+        let meets = |(block, bits)| {
+            met.iter()
+                .any(|&(own, own_bits)| own == block && overlap(own_bits, bits, 0))
+        };
+        (cost..cost + self.job.plan.greatest_cost).find(|&cost| {
+            front.ring[cost as usize % front.ring.len()]
+                .iter()
+                .any(meets)
+        })
     }
 }

@@ -28,11 +28,18 @@ struct Tap {
 impl Tap {
     fn new(plane: usize, offset: Offset, geometry: &Geometry) -> Self {
         assert!(offset.reach() < SIDE as u64);
-        let (strip, shift) = (offset.col.div_euclid(SIDE as i64), offset.col.rem_euclid(SIDE as i64) as u32);
+        let (strip, shift) = (
+            offset.col.div_euclid(SIDE as i64),
+            offset.col.rem_euclid(SIDE as i64) as u32,
+        );
         let left_strip = (plane * geometry.plane_len()) as isize
             + strip as isize * (geometry.across * SIDE) as isize
             + offset.row as isize;
-        Self { left_strip, right_shift: shift, factor: [(1_u32 << (16 - shift)) as u16; SIDE] }
+        Self {
+            left_strip,
+            right_shift: shift,
+            factor: [(1_u32 << (16 - shift)) as u16; SIDE],
+        }
     }
 }
 
@@ -48,14 +55,23 @@ pub struct Pull {
 
 impl Pull {
     pub fn new(channel: &Channel, reached: usize, fresh: usize, geometry: Geometry) -> Self {
-        let mut pull = Self { taps: Vec::new(), terms: Vec::new(), fresh, last_plane: reached.max(fresh), geometry };
+        let mut pull = Self {
+            taps: Vec::new(),
+            terms: Vec::new(),
+            fresh,
+            last_plane: reached.max(fresh),
+            geometry,
+        };
         for term in &channel.terms {
             let mut sources = term.sources.clone();
             sources.sort_by_key(|source| source.col != 0);
             let upright = sources.partition_point(|source| source.col == 0);
-            pull.terms.push([upright, sources.len() - upright, term.probes.len()]);
-            for (offset, plane) in
-                sources.into_iter().map(|offset| (offset, reached)).chain(term.probes.iter().copied())
+            pull.terms
+                .push([upright, sources.len() - upright, term.probes.len()]);
+            for (offset, plane) in sources
+                .into_iter()
+                .map(|offset| (offset, reached))
+                .chain(term.probes.iter().copied())
             {
                 pull.last_plane = pull.last_plane.max(plane);
                 pull.taps.push(Tap::new(plane, offset, &geometry));
@@ -96,12 +112,18 @@ pub struct Rim {
 
 impl Rim {
     pub fn new(wave: &Wave) -> Self {
-        let most = |part: fn(&Offset) -> i64| wave.offsets.iter().map(part).max().unwrap_or(0).clamp(0, 8) as u32;
+        let most = |part: fn(&Offset) -> i64| {
+            wave.offsets.iter().map(part).max().unwrap_or(0).clamp(0, 8) as u32
+        };
         Self {
-            sides: !(u16::MAX << most(|offset| -offset.col)) | !(u16::MAX >> most(|offset| offset.col)),
+            sides: !(u16::MAX << most(|offset| -offset.col))
+                | !(u16::MAX >> most(|offset| offset.col)),
             top: !(u32::MAX << (2 * most(|offset| -offset.row))),
             bottom: !(u32::MAX >> (2 * most(|offset| offset.row))),
-            has_diagonals: wave.offsets.iter().any(|offset| offset.row != 0 && offset.col != 0),
+            has_diagonals: wave
+                .offsets
+                .iter()
+                .any(|offset| offset.row != 0 && offset.col != 0),
         }
     }
 }
@@ -121,8 +143,9 @@ impl Active {
         self.sleep();
         if self.geometry != geometry {
             self.asleep = vec![0; geometry.blocks];
-            (0..geometry.strips)
-                .for_each(|strip| self.asleep[geometry.first_of_strip(strip)..][..geometry.bands].fill(1));
+            (0..geometry.strips).for_each(|strip| {
+                self.asleep[geometry.first_of_strip(strip)..][..geometry.bands].fill(1)
+            });
             self.list = vec![0; geometry.blocks + LANES];
             self.geometry = geometry;
         }
@@ -143,7 +166,9 @@ impl Active {
 
     #[inline]
     pub fn sleep(&mut self) {
-        self.list[..self.len].iter().for_each(|&block| self.asleep[block as usize] = 1);
+        self.list[..self.len]
+            .iter()
+            .for_each(|&block| self.asleep[block as usize] = 1);
         self.len = 0;
     }
 }
@@ -157,22 +182,32 @@ pub struct Planes<'p, S> {
 impl<'p, S: Simd> Planes<'p, S> {
     /// Every batch used with it must have been filled for this geometry.
     pub fn new(simd: S, words: &'p mut [u16], geometry: Geometry) -> Self {
-        Self { simd, words, geometry }
+        Self {
+            simd,
+            words,
+            geometry,
+        }
     }
 
     #[inline(always)]
     pub fn plane(&mut self, plane: usize) -> &mut [Bits] {
-        self.words[plane * self.geometry.plane_len()..][..self.geometry.plane_len()].as_chunks_mut().0
+        self.words[plane * self.geometry.plane_len()..][..self.geometry.plane_len()]
+            .as_chunks_mut()
+            .0
     }
 
     /// Whether any bit of the batch is set in the plane, or with `clear`, not set there.
     #[inline(always)]
     pub fn overlaps(&mut self, batch: &Batch, plane: usize, clear: bool) -> bool {
         let simd = self.simd;
-        let (plane, flip) = (self.plane(plane), u16x16::splat(simd, if clear { u16::MAX } else { 0 }));
+        let (plane, flip) = (
+            self.plane(plane),
+            u16x16::splat(simd, if clear { u16::MAX } else { 0 }),
+        );
         let mut common = u16x16::splat(simd, 0);
         for (block, bits) in batch.iter() {
-            common |= u16x16::load_array_ref(simd, bits) & (u16x16::load_array_ref(simd, &plane[block]) ^ flip);
+            common |= u16x16::load_array_ref(simd, bits)
+                & (u16x16::load_array_ref(simd, &plane[block]) ^ flip);
         }
         occupied_bytes(common) != 0
     }
@@ -183,7 +218,8 @@ impl<'p, S: Simd> Planes<'p, S> {
         let simd = self.simd;
         let (plane, mut writer) = (self.plane(plane), into.writer(batch.len()));
         for (block, bits) in batch.iter() {
-            let bits = u16x16::load_array_ref(simd, bits) & u16x16::load_array_ref(simd, &plane[block]);
+            let bits =
+                u16x16::load_array_ref(simd, bits) & u16x16::load_array_ref(simd, &plane[block]);
             // SAFETY: there is room for the whole batch.
             unsafe { writer.add(block as u32, bits, bits) };
         }
@@ -195,7 +231,11 @@ impl<'p, S: Simd> Planes<'p, S> {
         assert!(active.geometry == self.geometry);
         let (simd, across) = (self.simd, self.geometry.across);
         let (reached, sides) = (self.plane(reached), u16x16::splat(simd, rim.sides));
-        let (asleep, list, mut len) = (active.asleep.as_mut_ptr(), active.list.as_mut_ptr(), active.len);
+        let (asleep, list, mut len) = (
+            active.asleep.as_mut_ptr(),
+            active.list.as_mut_ptr(),
+            active.len,
+        );
         for (block, bits) in batch.iter() {
             let before = u16x16::load_array_ref(simd, &reached[block]);
             let new = u16x16::load_array_ref(simd, bits) & !before;
@@ -232,23 +272,29 @@ impl<'p, S: Simd> Planes<'p, S> {
         match sink {
             Sink::All => {}
             Sink::Split(plane, rest) => {
-                (split, last_plane) = (Some((plane, rest.writer(active.len))), last_plane.max(plane))
+                (split, last_plane) = (
+                    Some((plane, rest.writer(active.len))),
+                    last_plane.max(plane),
+                )
             }
             Sink::Delay(line) => {
                 delay = Some(line);
-                last_plane = line
-                    .masks
-                    .iter()
-                    .flatten()
-                    .fold(last_plane.max(line.line + line.masks.len() - 2), |last, &mask| last.max(mask));
+                last_plane = line.masks.iter().flatten().fold(
+                    last_plane.max(line.line + line.masks.len() - 2),
+                    |last, &mask| last.max(mask),
+                );
             }
         }
         assert!(
-            active.geometry == geometry && pull.geometry == geometry && (last_plane + 1) * length <= self.words.len()
+            active.geometry == geometry
+                && pull.geometry == geometry
+                && (last_plane + 1) * length <= self.words.len()
         );
         // The last group is filled up with a block that has nothing fresh, and so adds nothing.
         active.list[active.len..][..LANES - 1].fill(geometry.spare_block() as u32);
-        let groups = active.list[..active.len.next_multiple_of(LANES)].as_chunks::<LANES>().0;
+        let groups = active.list[..active.len.next_multiple_of(LANES)]
+            .as_chunks::<LANES>()
+            .0;
         let mut writer = touched.writer(active.len);
         let (words, zero) = (self.words.as_mut_ptr(), u16x16::splat(simd, 0));
         for group in groups {
@@ -262,7 +308,8 @@ impl<'p, S: Simd> Planes<'p, S> {
                 }
                 let arrivals = arrivals(simd, pull, blocks);
                 for lane in 0..LANES {
-                    *blocks[lane].add(pull.fresh * length).cast::<Bits>() = (new[lane] & !arrivals[lane]).to_array();
+                    *blocks[lane].add(pull.fresh * length).cast::<Bits>() =
+                        (new[lane] & !arrivals[lane]).to_array();
                     new[lane] &= arrivals[lane];
                 }
                 if let Some(Delay { masks, line }) = delay {
@@ -270,13 +317,16 @@ impl<'p, S: Simd> Planes<'p, S> {
                     for (stage, mask) in masks.iter().enumerate().rev() {
                         if let Some(mask) = *mask {
                             for lane in 0..LANES {
-                                due[lane] |= new[lane] & load(simd, blocks[lane].add(mask * length));
+                                due[lane] |=
+                                    new[lane] & load(simd, blocks[lane].add(mask * length));
                             }
                         }
                         for lane in (0..LANES).filter(|_| stage > 0) {
-                            let waiting = blocks[lane].add((line + stage - 1) * length).cast::<Bits>();
+                            let waiting =
+                                blocks[lane].add((line + stage - 1) * length).cast::<Bits>();
                             any[lane] |= due[lane];
-                            due[lane] = u16x16::load_array(simd, waiting.replace(due[lane].to_array()));
+                            due[lane] =
+                                u16x16::load_array(simd, waiting.replace(due[lane].to_array()));
                         }
                     }
                     for lane in 0..LANES {
@@ -352,7 +402,11 @@ unsafe fn arrivals<S: Simd>(simd: S, pull: &Pull, blocks: [*mut u16; LANES]) -> 
 #[inline(always)]
 unsafe fn read<S: Simd>(simd: S, block: *const u16, tap: &Tap, strip: usize) -> u16x16<S> {
     // SAFETY: by this function's contract and the module's invariant.
-    let (left, right) =
-        unsafe { (load(simd, block.offset(tap.left_strip)), load(simd, block.offset(tap.left_strip).add(strip))) };
+    let (left, right) = unsafe {
+        (
+            load(simd, block.offset(tap.left_strip)),
+            load(simd, block.offset(tap.left_strip).add(strip)),
+        )
+    };
     (left >> tap.right_shift) | (right * u16x16::load_array_ref(simd, &tap.factor))
 }

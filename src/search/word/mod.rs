@@ -95,8 +95,16 @@ impl Word {
     }
 
     pub fn bytes(plan: &Plan, table: &Table) -> usize {
-        let own = |wave: &Wave| 1 + wave.channels.len() + plan.greatest_cost.saturating_sub(1) as usize;
-        let planes = plan.masks.len() + 1 + plan.waves.iter().chain(&plan.reverse).map(own).sum::<usize>();
+        let own =
+            |wave: &Wave| 1 + wave.channels.len() + plan.greatest_cost.saturating_sub(1) as usize;
+        let planes = plan.masks.len()
+            + 1
+            + plan
+                .waves
+                .iter()
+                .chain(&plan.reverse)
+                .map(own)
+                .sum::<usize>();
         2 * planes * Geometry::new(table.mover.machine.board.size).plane_len()
     }
 
@@ -106,29 +114,58 @@ impl Word {
             planes.start += count;
             planes.start - count
         };
-        let mut rings = std::mem::take(&mut self.fronts).into_iter().map(|front| front.ring);
+        let mut rings = std::mem::take(&mut self.fronts)
+            .into_iter()
+            .map(|front| front.ring);
         for (index, wave) in plan.waves.iter().chain(&plan.reverse).enumerate() {
             let reached = take_planes(1);
             let mut channels = Vec::new();
             for channel in &wave.channels {
                 let fresh = take_planes(1);
                 let own = |effect: &Effect| Effect {
-                    wave: if index < plan.waves.len() { effect.wave } else { index },
+                    wave: if index < plan.waves.len() {
+                        effect.wave
+                    } else {
+                        index
+                    },
                     ..*effect
                 };
-                let (pull, effects) =
-                    (Pull::new(channel, reached, fresh, geometry), channel.effects.iter().map(own).collect());
-                channels.push(Stream { pull, enterable: channel.enterable, fresh, effects });
+                let (pull, effects) = (
+                    Pull::new(channel, reached, fresh, geometry),
+                    channel.effects.iter().map(own).collect(),
+                );
+                channels.push(Stream {
+                    pull,
+                    enterable: channel.enterable,
+                    fresh,
+                    effects,
+                });
             }
             let mut ring = rings.next().unwrap_or_default();
-            ring.resize_with((plan.greatest_cost as usize + 1).next_power_of_two(), Batch::default);
+            ring.resize_with(
+                (plan.greatest_cost as usize + 1).next_power_of_two(),
+                Batch::default,
+            );
             let delay = wave.delay(index.min(plan.waves.len() - 1)).map(|dearest| {
                 let mask = |cost| {
-                    wave.channels[0].effects.iter().find(|effect| effect.cost == cost).map(|effect| effect.cells)
+                    wave.channels[0]
+                        .effects
+                        .iter()
+                        .find(|effect| effect.cost == cost)
+                        .map(|effect| effect.cells)
                 };
-                Delay { masks: (1..=dearest).map(mask).collect(), line: take_planes(dearest as usize - 1) }
+                Delay {
+                    masks: (1..=dearest).map(mask).collect(),
+                    line: take_planes(dearest as usize - 1),
+                }
             });
-            self.fronts.push(Front { reached, rim: Rim::new(wave), channels, ring, delay });
+            self.fronts.push(Front {
+                reached,
+                rim: Rim::new(wave),
+                channels,
+                ring,
+                delay,
+            });
         }
         (self.geometry, self.plane_count) = (geometry, take_planes(0));
     }
@@ -138,7 +175,10 @@ impl Word {
         if geometry != self.geometry {
             self.lay_out(job.plan, geometry);
         }
-        self.fronts.iter_mut().flat_map(|front| &mut front.ring).for_each(Batch::clear);
+        self.fronts
+            .iter_mut()
+            .flat_map(|front| &mut front.ring)
+            .for_each(Batch::clear);
         self.active.reset(geometry);
         self.blocks_pulled = 0;
         fearless_simd::dispatch!(level, simd => self.search_with(simd, table, job))
@@ -146,7 +186,15 @@ impl Word {
 
     #[inline(always)]
     fn search_with<S: Simd>(&mut self, simd: S, table: &Table, job: &Job) -> Result<End, Fault> {
-        let Self { words, active, touched, fronts, geometry, plane_count, blocks_pulled } = self;
+        let Self {
+            words,
+            active,
+            touched,
+            fronts,
+            geometry,
+            plane_count,
+            blocks_pulled,
+        } = self;
         let (geometry, board, plan) = (*geometry, &*table.mover.machine.board, job.plan);
         let lone_goal = job
             .goals
@@ -159,7 +207,10 @@ impl Word {
             false => planes::draw::<S, false>(simd, plan, board, geometry, words),
         }
         for stream in fronts.iter().flat_map(|front| &front.channels) {
-            words.copy_within(stream.enterable * length..(stream.enterable + 1) * length, stream.fresh * length);
+            words.copy_within(
+                stream.enterable * length..(stream.enterable + 1) * length,
+                stream.fresh * length,
+            );
         }
         for start in job.starts {
             let wave = plan.waves.partition_point(|wave| wave.state < start.state);
@@ -167,8 +218,18 @@ impl Word {
         }
         let planes = Planes::new(simd, words, geometry);
 
-        let mut flood =
-            Flood { planes, active, touched, fronts, geometry, table, job, waste: 0, delays: true, blocks_pulled };
+        let mut flood = Flood {
+            planes,
+            active,
+            touched,
+            fronts,
+            geometry,
+            table,
+            job,
+            waste: 0,
+            delays: true,
+            blocks_pulled,
+        };
         match lone_goal {
             Some(goal) => flood.meet_in_the_middle(goal),
             None => flood.spread(goal_plane),

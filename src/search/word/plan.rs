@@ -62,9 +62,15 @@ pub struct Effect {
 impl Wave {
     /// The dearest cost, if the wave keeps to its own state and has a few costs, all of them small.
     pub fn delay(&self, own: usize) -> Option<u64> {
-        let [Channel { effects, .. }] = &self.channels[..] else { return None };
+        let [Channel { effects, .. }] = &self.channels[..] else {
+            return None;
+        };
         let fits = |effect: &Effect| effect.wave == own && (1..=MOST_DELAY).contains(&effect.cost);
-        effects.iter().map(|effect| effect.cost).max().filter(|_| effects.len() > 1 && effects.iter().all(fits))
+        effects
+            .iter()
+            .map(|effect| effect.cost)
+            .max()
+            .filter(|_| effects.len() > 1 && effects.iter().all(fits))
     }
 }
 
@@ -75,7 +81,10 @@ impl Plan {
             return Err(format!("a move can cost more than {MOST_COST}"));
         }
         let states: IndexSet<StateId> = automaton.states().map(|(state, _)| state).collect();
-        let mut builder = Builder { masks: IndexSet::new(), states };
+        let mut builder = Builder {
+            masks: IndexSet::new(),
+            states,
+        };
         let (mut waves, mut reverse) = (Vec::new(), None);
         for (state, row) in automaton.states() {
             let leaps = row.free.iter().map(|action| match action {
@@ -85,14 +94,25 @@ impl Plan {
             });
             let leaps: Vec<&Leap> = leaps.collect::<Result<_, _>>()?;
             let wave = builder.wave(state, &leaps, false)?;
-            let is_plain = wave.channels.len() == 1 && leaps.iter().all(|leap| leap.offset != Offset::STAY);
+            let is_plain =
+                wave.channels.len() == 1 && leaps.iter().all(|leap| leap.offset != Offset::STAY);
             if builder.states.len() == 1 && is_plain && automaton.least_cost > 0 {
                 reverse = Some(builder.wave(state, &leaps, true)?);
             }
             waves.push(wave);
         }
-        let masks = builder.masks.into_iter().map(|kinds| (kinds, KindTest::new(kinds))).collect();
-        Ok(Self { masks, waves, reverse, least_cost: automaton.least_cost, greatest_cost: automaton.greatest_cost })
+        let masks = builder
+            .masks
+            .into_iter()
+            .map(|kinds| (kinds, KindTest::new(kinds)))
+            .collect();
+        Ok(Self {
+            masks,
+            waves,
+            reverse,
+            least_cost: automaton.least_cost,
+            greatest_cost: automaton.greatest_cost,
+        })
     }
 }
 
@@ -104,41 +124,81 @@ struct Builder {
 impl Builder {
     fn wave(&mut self, state: StateId, leaps: &[&Leap], backwards: bool) -> Result<Wave, String> {
         let mut alike: IndexMap<*const Entry, Vec<&Leap>> = IndexMap::new();
-        leaps.iter().for_each(|leap| alike.entry(leap.entries.as_ptr()).or_default().push(leap));
-        let channels = alike.values().map(|leaps| self.channel(state, leaps, backwards)).collect::<Result<_, _>>()?;
-        let offsets = leaps.iter().map(|leap| if backwards { leap.offset.reversed() } else { leap.offset }).collect();
-        Ok(Wave { state, channels, offsets })
+        leaps
+            .iter()
+            .for_each(|leap| alike.entry(leap.entries.as_ptr()).or_default().push(leap));
+        let channels = alike
+            .values()
+            .map(|leaps| self.channel(state, leaps, backwards))
+            .collect::<Result<_, _>>()?;
+        let offsets = leaps
+            .iter()
+            .map(|leap| {
+                if backwards {
+                    leap.offset.reversed()
+                } else {
+                    leap.offset
+                }
+            })
+            .collect();
+        Ok(Wave {
+            state,
+            channels,
+            offsets,
+        })
     }
 
-    fn channel(&mut self, state: StateId, leaps: &[&Leap], backwards: bool) -> Result<Channel, String> {
+    fn channel(
+        &mut self,
+        state: StateId,
+        leaps: &[&Leap],
+        backwards: bool,
+    ) -> Result<Channel, String> {
         let mut effects: IndexMap<(u32, StateId), Kinds> = IndexMap::new();
         for kind in 0..crate::check::alphabet::OUTSIDE {
             if let Entry::Go { cost, next } = leaps[0].entry(kind) {
-                effects.entry((cost, if next == SAME { state } else { next })).or_default().insert(kind);
+                effects
+                    .entry((cost, if next == SAME { state } else { next }))
+                    .or_default()
+                    .insert(kind);
             }
         }
         if effects.len() > MOST_EFFECTS {
-            return Err(format!("a move has more than {MOST_EFFECTS} different effects"));
+            return Err(format!(
+                "a move has more than {MOST_EFFECTS} different effects"
+            ));
         }
         let mut terms: IndexMap<Vec<(Offset, MaskId)>, Vec<Offset>> = IndexMap::new();
         for leap in leaps {
             // Forwards, a cell looks back at where the move began; backwards, the move begins on it.
-            let origin = if backwards { Offset::STAY } else { leap.offset.reversed() };
+            let origin = if backwards {
+                Offset::STAY
+            } else {
+                leap.offset.reversed()
+            };
             let seen = |offset| {
-                origin
-                    .plus(offset)
-                    .filter(|seen: &Offset| seen.reach() <= MOST_REACH && leap.offset.reach() <= MOST_REACH)
+                origin.plus(offset).filter(|seen: &Offset| {
+                    seen.reach() <= MOST_REACH && leap.offset.reach() <= MOST_REACH
+                })
             };
             let too_far = || format!("a move reaches further than {MOST_REACH} cells");
-            let probes =
-                leap.probes.iter().map(|probe| Some((seen(probe.offset)?, self.masks.insert_full(probe.kinds).0)));
+            let probes = leap
+                .probes
+                .iter()
+                .map(|probe| Some((seen(probe.offset)?, self.masks.insert_full(probe.kinds).0)));
             let probes = probes.collect::<Option<_>>().ok_or_else(too_far)?;
-            terms
-                .entry(probes)
-                .or_default()
-                .push(seen(if backwards { leap.offset } else { Offset::STAY }).ok_or_else(too_far)?);
+            terms.entry(probes).or_default().push(
+                seen(if backwards { leap.offset } else { Offset::STAY }).ok_or_else(too_far)?,
+            );
         }
-        let enterable = self.masks.insert_full(effects.values().fold(Kinds::default(), |all, kinds| all.or(*kinds))).0;
+        let enterable = self
+            .masks
+            .insert_full(
+                effects
+                    .values()
+                    .fold(Kinds::default(), |all, kinds| all.or(*kinds)),
+            )
+            .0;
         let effect = |((cost, next), kinds): ((u32, StateId), Kinds)| Effect {
             cells: self.masks.insert_full(kinds).0,
             cost: cost.into(),
@@ -149,7 +209,10 @@ impl Builder {
         let effects = effects.into_iter().map(effect).collect();
         Ok(Channel {
             enterable,
-            terms: terms.into_iter().map(|(probes, sources)| Term { sources, probes }).collect(),
+            terms: terms
+                .into_iter()
+                .map(|(probes, sources)| Term { sources, probes })
+                .collect(),
             effects,
         })
     }

@@ -27,7 +27,12 @@ impl Geometry {
     pub fn new(size: Size) -> Self {
         let (strips, bands) = (size.width.div_ceil(SIDE), size.height.div_ceil(SIDE));
         let across = (bands + 1) | 1;
-        Self { strips, bands, across, blocks: (strips + 2) * across + 2 }
+        Self {
+            strips,
+            bands,
+            across,
+            blocks: (strips + 2) * across + 2,
+        }
     }
 
     pub fn plane_len(&self) -> usize {
@@ -46,11 +51,18 @@ impl Geometry {
     /// A cell's block, its row there, and its bit in that row.
     pub fn locate(&self, cell: Cell) -> (usize, usize, u16) {
         let (row, col) = (cell.row as usize, cell.col as usize);
-        (self.first_of_strip(col / SIDE) + row / SIDE, row % SIDE, 1 << (col % SIDE))
+        (
+            self.first_of_strip(col / SIDE) + row / SIDE,
+            row % SIDE,
+            1 << (col % SIDE),
+        )
     }
 
     pub fn cells(&self, block: usize, bits: Bits) -> impl Iterator<Item = Cell> {
-        let (top, left) = ((block - 1) % self.across * SIDE, ((block - 1) / self.across - 1) * SIDE);
+        let (top, left) = (
+            (block - 1) % self.across * SIDE,
+            ((block - 1) / self.across - 1) * SIDE,
+        );
         let rows = (0..SIDE).filter(move |&row| bits[row] != 0);
         rows.flat_map(move |row| {
             (0..SIDE)
@@ -62,11 +74,21 @@ impl Geometry {
 
 /// Draws the plane of each of the plan's masks. They come first in `planes`, which must be zeros.
 #[inline(always)]
-pub fn draw<S: Simd, const WIDE: bool>(simd: S, plan: &Plan, board: &Board, geometry: Geometry, planes: &mut [u16]) {
+pub fn draw<S: Simd, const WIDE: bool>(
+    simd: S,
+    plan: &Plan,
+    board: &Board,
+    geometry: Geometry,
+    planes: &mut [u16],
+) {
     let ((bytes, stride), Size { height, width, .. }) = (board.bytes(), board.size);
     let strip_len = geometry.across * SIDE;
     let planes = &mut planes[..plan.masks.len() * geometry.plane_len()];
-    for ((kinds, _), plane) in plan.masks.iter().zip(planes.chunks_exact_mut(geometry.plane_len())) {
+    for ((kinds, _), plane) in plan
+        .masks
+        .iter()
+        .zip(planes.chunks_exact_mut(geometry.plane_len()))
+    {
         if kinds.has(OUTSIDE) {
             plane.fill(u16::MAX);
         }
@@ -74,13 +96,18 @@ pub fn draw<S: Simd, const WIDE: bool>(simd: S, plan: &Plan, board: &Board, geom
     // A band at a time, so that the text is fetched once for all the masks.
     for top in (0..height).step_by(SIDE) {
         let rows = SIDE.min(height - top);
-        for ((kinds, test), plane) in plan.masks.iter().zip(planes.chunks_exact_mut(geometry.plane_len())) {
+        for ((kinds, test), plane) in plan
+            .masks
+            .iter()
+            .zip(planes.chunks_exact_mut(geometry.plane_len()))
+        {
             let outside = if kinds.has(OUTSIDE) { u32::MAX } else { 0 };
             for left in (0..width).step_by(2 * SIDE) {
                 let on_board = u32::MAX >> (2 * SIDE).saturating_sub(width - left);
                 let first = geometry.first_of_strip(left / SIDE) * SIDE + top;
                 let (low, high) = plane[first..].split_at_mut(strip_len);
-                for (row, (low, high)) in low[..rows].iter_mut().zip(&mut high[..rows]).enumerate() {
+                for (row, (low, high)) in low[..rows].iter_mut().zip(&mut high[..rows]).enumerate()
+                {
                     let rest = &bytes[(top + row) * stride + left..];
                     let mask = match rest.first_chunk() {
                         Some(cells) => test.mask::<S, WIDE>(simd, cells),

@@ -15,7 +15,8 @@ pub fn is_constant(expr: &Expr) -> bool {
 }
 
 pub fn has_aggregate(expr: &Expr) -> bool {
-    expr.nodes().any(|node| matches!(node.op, Op::Aggregate(..)))
+    expr.nodes()
+        .any(|node| matches!(node.op, Op::Aggregate(..)))
 }
 
 pub fn value(expr: &Expr, machine: &mut Machine) -> Result<Option<Word>, Fault> {
@@ -27,27 +28,48 @@ pub fn count_offsets(model: &Model, machine: &mut Machine) -> Result<(), Fault> 
     let mut total = 0;
     let of_moves = model.moves.iter().flat_map(|rule| &rule.offsets);
     for offsets in of_moves.chain(model.maps.iter().flat_map(|map| &map.offsets)) {
-        let Offsets::Within(reach) = offsets else { continue };
-        let side = value(reach, machine)?.unwrap_or(0).clamp(0, limits::OFFSETS as i64).unsigned_abs() * 2 + 1;
+        let Offsets::Within(reach) = offsets else {
+            continue;
+        };
+        let side = value(reach, machine)?
+            .unwrap_or(0)
+            .clamp(0, limits::OFFSETS as i64)
+            .unsigned_abs()
+            * 2
+            + 1;
         let count = side * side - 1;
         total += count;
         let message = if count > limits::OFFSETS as u64 {
-            format!("this gives more than the limit of {} offsets", limits::OFFSETS)
+            format!(
+                "this gives more than the limit of {} offsets",
+                limits::OFFSETS
+            )
         } else if total > limits::ALL_OFFSETS as u64 {
-            format!("the moves together have more than the limit of {} offsets", limits::ALL_OFFSETS)
+            format!(
+                "the moves together have more than the limit of {} offsets",
+                limits::ALL_OFFSETS
+            )
         } else {
             continue;
         };
         let fault = Fault::at(reach.span, message).label("too many");
-        return Err(fault.help("`repeat` and `to any` reach far without listing offsets").limit());
+        return Err(fault
+            .help("`repeat` and `to any` reach far without listing offsets")
+            .limit());
     }
     Ok(())
 }
 
 pub fn check_numbers(model: &Model, machine: &mut Machine) -> Result<(), Fault> {
-    let of_tiles =
-        model.tiles.iter().flat_map(|tile| tile.cost.iter().chain(tile.destruction.iter().map(|it| &it.cost)));
-    let of_moves = model.moves.iter().flat_map(|rule| rule.cost.iter().chain(&rule.cost_each));
+    let of_tiles = model.tiles.iter().flat_map(|tile| {
+        tile.cost
+            .iter()
+            .chain(tile.destruction.iter().map(|it| &it.cost))
+    });
+    let of_moves = model
+        .moves
+        .iter()
+        .flat_map(|rule| rule.cost.iter().chain(&rule.cost_each));
     for cost in of_tiles.chain(of_moves).chain(&model.start.cost) {
         if let Some(amount) = value(cost, machine)? {
             payable(amount, cost.span).map_err(|fault| fault.help("a cost is 0 or more"))?;
@@ -55,7 +77,8 @@ pub fn check_numbers(model: &Model, machine: &mut Machine) -> Result<(), Fault> 
     }
     let mut at_least = |least: Word, expr: &Expr, what: &str| match value(expr, machine)? {
         Some(number) if number < least && number != NEVER => {
-            let fault = Fault::at(expr.span, format!("{what} cannot be {number}")).label("too small");
+            let fault =
+                Fault::at(expr.span, format!("{what} cannot be {number}")).label("too small");
             Err(fault.help(format!("the least is {least}")))
         }
         _ => Ok(()),
@@ -65,14 +88,24 @@ pub fn check_numbers(model: &Model, machine: &mut Machine) -> Result<(), Fault> 
             at_least(0, least, "a number of steps")?;
         }
     }
-    let patterns = std::iter::successors(Some(&model.input), |outer| outer.cases.as_deref().map(|(_, inner)| inner));
+    let patterns = std::iter::successors(Some(&model.input), |outer| {
+        outer.cases.as_deref().map(|(_, inner)| inner)
+    });
     for step in patterns.flat_map(|pattern| &pattern.before) {
         if let Step::Grid { sizes, .. } | Step::Fill { sizes, .. } = step {
-            sizes.iter().try_for_each(|size| at_least(1, size, "a board's size"))?;
+            sizes
+                .iter()
+                .try_for_each(|size| at_least(1, size, "a board's size"))?;
         }
     }
-    model.margin.iter().try_for_each(|(width, _)| at_least(0, width, "a margin"))?;
-    model.limit.iter().try_for_each(|limit| value(limit, machine).map(drop))
+    model
+        .margin
+        .iter()
+        .try_for_each(|(width, _)| at_least(0, width, "a margin"))?;
+    model
+        .limit
+        .iter()
+        .try_for_each(|limit| value(limit, machine).map(drop))
 }
 
 pub fn check_first_values(mover: &mut Mover, all_directions_known: bool) -> Result<(), Fault> {
@@ -80,19 +113,33 @@ pub fn check_first_values(mover: &mut Mover, all_directions_known: bool) -> Resu
     for (state, domain) in machine.model.states.iter().zip(&mover.states.domains) {
         match domain {
             Domain::Range(range) if range.is_empty() => {
-                let fault = Fault::at(state.span, format!("the range of `{}` is empty", state.name));
-                return Err(fault.label("has no values").help("a range runs from low to high"));
+                let fault = Fault::at(
+                    state.span,
+                    format!("the range of `{}` is empty", state.name),
+                );
+                return Err(fault
+                    .label("has no values")
+                    .help("a range runs from low to high"));
             }
             Domain::Cell | Domain::SetOfCell => continue,
-            _ if matches!(state.domain, model::Domain::Direction) && !all_directions_known => continue,
+            _ if matches!(state.domain, model::Domain::Direction) && !all_directions_known => {
+                continue;
+            }
             _ => {}
         }
         let Some(first) = &state.first else { continue };
-        if let Some(word) = value(first, machine)?.filter(|&word| !domain.admits(word, None, machine)) {
+        if let Some(word) =
+            value(first, machine)?.filter(|&word| !domain.admits(word, None, machine))
+        {
             let mut shown = String::new();
             machine.show(word, &state.kind, &mut shown);
-            let fault = Fault::at(first.span, format!("`{}` cannot start as {shown}", state.name));
-            return Err(fault.label("outside its range").help("a state's first value must be one that its type holds"));
+            let fault = Fault::at(
+                first.span,
+                format!("`{}` cannot start as {shown}", state.name),
+            );
+            return Err(fault
+                .label("outside its range")
+                .help("a state's first value must be one that its type holds"));
         }
     }
     Ok(())
@@ -106,7 +153,13 @@ pub fn is_ruled_out(rule: &Move, machine: &mut Machine) -> bool {
         _ => (Some(1), None),
     };
     let each = rule.each.iter().filter(|_| least > Some(0));
-    rule.leading.iter().chain(&rule.trailing).chain(each).any(|guard| value(guard) == Some(0))
+    rule.leading
+        .iter()
+        .chain(&rule.trailing)
+        .chain(each)
+        .any(|guard| value(guard) == Some(0))
         || rule.cost.as_ref().and_then(&mut value) == Some(NEVER)
-        || least.zip(most).is_some_and(|(least, most)| most != NEVER && least > most)
+        || least
+            .zip(most)
+            .is_some_and(|(least, most)| most != NEVER && least > most)
 }
