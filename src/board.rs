@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use rustc_hash::FxHashMap;
 
 use crate::Cell;
-use crate::check::alphabet::{Alphabet, FIRST_WIDE, Kind, Kinds};
-use crate::check::model::{TileId, Tiles};
+use crate::model::alphabet::{Alphabet, FIRST_WIDE, Kind, Kinds};
+use crate::model::{TileId, Tiles};
 
 /// In `Board::symbols`, a cell that has its tile's first symbol.
 const NO_SYMBOL: i64 = i64::MIN;

@@ -3,10 +3,10 @@ use std::path::Path;
 use miette::Severity;
 
 use crate::check;
-use crate::check::model::{self, Model};
 use crate::error::{Diagnostic, Error, Excerpt, Fault, Place, Span};
 use crate::input::{Cases, Input};
 use crate::limits;
+use crate::model::{self, Model};
 use crate::syntax::{self, BUNDLED, Source};
 use crate::table::{self, Legs};
 

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, u8x32};
 
-use crate::check::alphabet::Kinds;
+use crate::model::alphabet::Kinds;
 
 /// A set of kinds as two shuffle tables: the low half of a byte picks an entry, and the high half a bit of it.
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,9 +1,9 @@
 //! Functions and aggregates.
 
-use super::expr::{Element, Expr, Fold, Op, Over, Uses};
-use super::model::Tiles;
-use super::{Checked, Checker, Reported, Type, Typed};
+use super::{Checked, Checker, Reported, Type};
 use crate::error::{Fault, Span, counted};
+use crate::model::Tiles;
+use crate::model::expr::{Element, Expr, Fold, Op, Over, Uses};
 use crate::syntax::ast::{self, Form, Name};
 
 /// Each built-in function, with a call that shows its arguments.
@@ -40,7 +40,7 @@ impl<'t> Checker<'t> {
         function: &Name,
         written: &'t [ast::Expr],
         span: Span,
-    ) -> Checked<Typed> {
+    ) -> Checked<Expr> {
         use Type::{Cell, Integer, Offset, Text};
         let name = function.node.as_str();
         if let Some(binding) = self.declared.functions.get(name) {
@@ -73,17 +73,14 @@ impl<'t> Checker<'t> {
                 let owner = self.infer(items)?;
                 (
                     Op::Size(self.items(&owner, items.span)?.0),
-                    vec![owner.expr],
+                    vec![owner],
                     Integer,
                 )
             }
             ("at", [_, _] | [_, _, _]) => {
                 self.permit(Uses::TURN, "`at`", function.span)?;
-                let offset = self.pair(written, span)?.expr;
-                return Ok(Typed {
-                    expr: self.near(offset),
-                    kind: Cell,
-                });
+                let offset = self.pair(written, span)?;
+                return Ok(self.near(offset));
             }
             ("first", [tiles]) => (Op::First(self.tiles_argument(tiles)?), Vec::new(), Cell),
             ("all", [tiles]) => (
@@ -116,18 +113,23 @@ impl<'t> Checker<'t> {
         let span = offset.span;
         self.wrapped(Expr::new(
             Op::Shift,
-            vec![Expr::leaf(Op::Here, span), offset.inside(Op::Turned)],
+            vec![
+                Expr::leaf(Op::Here, Type::Cell, span),
+                offset.inside(Op::Turned, Type::Offset),
+            ],
+            Type::Cell,
             span,
         ))
     }
 
     /// Any value, as text.
     pub(super) fn shown(&mut self, written: &'t ast::Expr) -> Checked<Expr> {
-        let Typed { expr, kind } = self.infer(written)?;
+        let expr = self.infer(written)?;
+        let kind = expr.kind.clone();
         Ok(if kind == Type::Text {
             expr
         } else {
-            expr.inside(Op::Show(kind))
+            expr.inside(Op::Show(kind), Type::Text)
         })
     }
 
@@ -180,7 +182,7 @@ impl<'t> Checker<'t> {
         variable: &'t Name,
         written: &'t [ast::Expr],
         span: Span,
-    ) -> Checked<Typed> {
+    ) -> Checked<Expr> {
         let Some(&(_, fold)) = FOLDS.iter().find(|(name, _)| *name == function.node) else {
             let help = "the aggregates are `count`, `any`, `every`, `sum`, `min` and `max`";
             return Err(self.unknown(
@@ -208,7 +210,7 @@ impl<'t> Checker<'t> {
             [items] => {
                 let owner = self.infer(items)?;
                 let (collection, item) = self.items(&owner, items.span)?;
-                (Over::Items(collection), vec![owner.expr], item)
+                (Over::Items(collection), vec![owner], item)
             }
             _ => (
                 Over::Range,
@@ -225,10 +227,7 @@ impl<'t> Checker<'t> {
         self.local_slots += 1;
         self.locals.push((
             &variable.node,
-            Typed {
-                expr: Expr::leaf(Op::Local(slot), variable.span),
-                kind: item,
-            },
+            Expr::leaf(Op::Local(slot), item, variable.span),
         ));
         let body = self.expect(&body[0], &body_type);
         self.locals.pop();

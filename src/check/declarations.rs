@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use super::model::{Example, Tiles};
 use crate::error::{Fault, Span};
 use crate::limits;
+use crate::model::{Example, Tiles};
 use crate::syntax::Tree;
 use crate::syntax::ast::{self, Clause, Expr, Location, Name, Spanned, Statement};
 

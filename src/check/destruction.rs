@@ -1,9 +1,9 @@
 //! Whether a destroyed tile has to be remembered, or is only a surcharge.
 
-use super::expr::{Element, Expr, Op};
-use super::model::{Domain, Model, State, TileId};
 use super::{Checked, Checker, Reported, Type};
 use crate::error::Fault;
+use crate::model::expr::{Element, Expr, Op};
+use crate::model::{Domain, Model, State, TileId};
 
 impl Checker<'_> {
     /// Whatever a destroyed tile becomes must be enterable in the end.
@@ -75,7 +75,7 @@ impl Checker<'_> {
         }
         if let Some(span) = first_span {
             model.wreckage = Some(model.states.len());
-            let first = Some(Expr::leaf(Op::EmptySet, span));
+            let first = Some(Expr::leaf(Op::EmptySet, Type::Set(Element::Cell), span));
             model.states.push(State {
                 name: "destroyed tiles".into(),
                 span,
@@ -107,7 +107,7 @@ fn reason_to_remember(model: &Model, id: TileId) -> Option<&'static str> {
         (
             model
                 .movement_exprs()
-                .chain(model.goal.when())
+                .chain(model.query.goal.when())
                 .flat_map(Expr::nodes)
                 .any(tells_apart),
             "a clause looks at it",

@@ -1,9 +1,9 @@
 //! The `input` statement.
 
-use super::expr::{Expr, Uses};
-use super::model::{Count, Format, Pattern, Step, Token};
 use super::{Checker, Scope, Type};
 use crate::error::{Fault, Span};
+use crate::model::expr::{Expr, Uses};
+use crate::model::{Count, Format, Pattern, Slot, Step, Token};
 use crate::syntax::ast::{self, Item, Spanned, Symbols};
 
 type Steps<'t> = &'t [Spanned<ast::Step>];
@@ -121,7 +121,10 @@ impl<'t> Checker<'t> {
                 {
                     lists.push((*slot, self.reads.len()));
                     (*slot, *kind) = (self.reads.len(), Type::List(Box::new(kind.clone())));
-                    self.reads.push((*name).into());
+                    self.reads.push(Slot {
+                        name: (*name).into(),
+                        kind: kind.clone(),
+                    });
                 }
                 into.push(Step::Repeat { count, body, lists });
             }
@@ -140,8 +143,11 @@ impl<'t> Checker<'t> {
             Token::Character => Type::Character,
         };
         self.visible_reads
-            .insert(&name.node, (self.reads.len(), kind));
-        self.reads.push(name.node.clone());
+            .insert(&name.node, (self.reads.len(), kind.clone()));
+        self.reads.push(Slot {
+            name: name.node.clone(),
+            kind,
+        });
         Step::Read(self.reads.len() - 1, token)
     }
 

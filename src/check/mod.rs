@@ -1,18 +1,17 @@
 //! Turns a syntax tree into typed rules with names resolved, and finds what is wrong or suspect in them.
 
-pub mod alphabet;
 mod call;
 mod declarations;
 mod destruction;
-pub mod expr;
+
 mod input;
-pub mod model;
+
 mod movement;
 mod names;
 mod operator;
 mod route;
 mod tile;
-mod types;
+
 mod typing;
 
 use indexmap::{IndexMap, IndexSet};
@@ -20,12 +19,10 @@ use rustc_hash::FxHashSet;
 
 use crate::error::{Fault, Span};
 use crate::limits;
+use crate::model::expr::{Expr, Op, Uses};
+use crate::model::{Model, Query, Slot, Tiles, Type};
 use crate::syntax::{Tree, ast};
 use declarations::Declarations;
-use expr::{Expr, Op, Uses};
-use model::{Model, Tiles};
-pub use types::Type;
-use typing::Typed;
 
 /// The fault has been recorded, or follows from one that has.
 struct Reported;
@@ -59,12 +56,12 @@ struct Checker<'t> {
     warnings: Vec<Fault>,
     scope: Scope,
     /// Parameters and aggregate variables, innermost last.
-    locals: Vec<(&'t str, Typed)>,
+    locals: Vec<(&'t str, Expr)>,
     /// The `let`s being written out, each with the span of its use.
     expanding: Vec<(&'t ast::Let, Span)>,
     /// The slot and type of each name read so far.
     visible_reads: IndexMap<&'t str, (usize, Type)>,
-    reads: Vec<String>,
+    reads: Vec<Slot>,
     names: IndexSet<&'t str>,
     /// The declarations that something has used.
     used: FxHashSet<Span>,
@@ -162,10 +159,12 @@ impl<'t> Checker<'t> {
             wreckage: None,
             names: self.names.iter().map(|&name| name.into()).collect(),
             maps,
-            start: start?,
-            goal: goal?,
-            limit,
-            minimize_max: declared.minimize_max,
+            query: Query {
+                start: start?,
+                goal: goal?,
+                limit,
+                minimize_max: declared.minimize_max,
+            },
             wrap_rows: declared.wrap_rows,
             wrap_cols: declared.wrap_cols,
             margin,
@@ -232,7 +231,7 @@ impl<'t> Checker<'t> {
         self.scope = scope;
         match self.expect(written, wanted) {
             Ok(expr) => self.cached(expr),
-            Err(Reported) => Expr::leaf(Op::Number(0), written.span),
+            Err(Reported) => Expr::leaf(Op::Number(0), wanted.clone(), written.span),
         }
     }
 
@@ -245,7 +244,7 @@ impl<'t> Checker<'t> {
         }
         if expr.uses.only(Uses::READS | Uses::BOARD) && expr.op != Op::NotNegative {
             self.cache_slots += 1;
-            return expr.inside(Op::Cached(self.cache_slots - 1));
+            return expr.through(Op::Cached(self.cache_slots - 1));
         }
         expr.args = std::mem::take(&mut expr.args)
             .into_iter()

@@ -1,11 +1,11 @@
 //! Moves, state and maps.
 
-use super::expr::{Expr, Op, Uses};
-use super::model::{Assignment, Domain, Map, Model, Move, Offsets, Repeat, State, To};
 use super::names::state_type;
 use super::{Checker, Scope, Type};
 use crate::cell::Offset;
 use crate::error::Fault;
+use crate::model::expr::{Expr, Op, Uses};
+use crate::model::{Assignment, Domain, Map, Model, Move, Offsets, Repeat, State, To};
 use crate::syntax::ast::{self, Clause, Name, Spanned};
 
 impl<'t> Checker<'t> {
@@ -33,7 +33,7 @@ impl<'t> Checker<'t> {
         };
         if rule.offsets.is_empty() {
             rule.offsets.push(Offsets::Turned(
-                Expr::leaf(Op::Offset(Offset::STAY), rule.span),
+                Expr::leaf(Op::Offset(Offset::STAY), Type::Offset, rule.span),
                 1,
             ));
         }
@@ -60,8 +60,11 @@ impl<'t> Checker<'t> {
                     for offset in offsets {
                         let offset =
                             self.clause(offset, &Type::Offset, Scope::new("`blocker`", leaving));
-                        rule.each
-                            .push(self.near(offset).inside(Op::Is(self.solid)).inside(Op::Not));
+                        rule.each.push(
+                            self.near(offset)
+                                .inside(Op::Is(self.solid), Type::Bool)
+                                .through(Op::Not),
+                        );
                     }
                 }
                 Clause::Cost(cost) | Clause::CostEach(cost) => {

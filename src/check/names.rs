@@ -1,10 +1,10 @@
 //! What each name stands for.
 
-use super::expr::{Axis, Expr, Fact, Op, Uses};
-use super::model::{Model, TileId, Tiles};
-use super::{Checked, Checker, Reported, Type, Typed};
+use super::{Checked, Checker, Reported, Type};
 use crate::cell::Offset;
 use crate::error::{Fault, Place, Span, listed};
+use crate::model::expr::{Axis, Expr, Fact, Op, Uses};
+use crate::model::{Model, TileId, Tiles};
 use crate::syntax::ast::{self, Domain, Name};
 
 pub const GROUPS: [&str; 3] = ["solid", "edge", "outside"];
@@ -109,11 +109,11 @@ impl<'t> Checker<'t> {
         }
     }
 
-    pub(super) fn value(&mut self, name: &'t str, span: Span) -> Checked<Typed> {
+    pub(super) fn value(&mut self, name: &'t str, span: Span) -> Checked<Expr> {
         let declared = self.declared;
         if let Some((_, local)) = self.locals.iter().rfind(|(local, _)| *local == name) {
             let local = local.clone();
-            self.grow(local.expr.nodes().count(), span)?;
+            self.grow(local.nodes().count(), span)?;
             return Ok(local);
         }
         if let Some(binding) = declared.constants.get(name) {
@@ -140,7 +140,7 @@ impl<'t> Checker<'t> {
         } else if let Some((_, offsets)) = DIRECTION_LISTS.iter().find(|(list, _)| *list == name) {
             let items = offsets
                 .iter()
-                .map(|&offset| Expr::leaf(Op::Offset(offset), span))
+                .map(|&offset| Expr::leaf(Op::Offset(offset), Type::Offset, span))
                 .collect();
             return self.build(Op::List, items, Type::List(Box::new(Type::Offset)), span);
         } else {
@@ -249,9 +249,9 @@ impl<'t> Checker<'t> {
     pub(super) fn expand(
         &mut self,
         binding: &'t ast::Let,
-        arguments: Vec<Typed>,
+        arguments: Vec<Expr>,
         span: Span,
-    ) -> Checked<Typed> {
+    ) -> Checked<Expr> {
         self.used.insert(binding.name.span);
         if self
             .expanding
@@ -332,14 +332,7 @@ impl<'t> Checker<'t> {
             .chain(declared.functions.values())
             .map(|binding| &binding.name);
         let maps = declared.maps.values().map(|map| &map.name);
-        let is_set = |index| {
-            let sets = model
-                .moves
-                .iter()
-                .flat_map(|rule| &rule.sets)
-                .chain(model.tiles.iter().flat_map(|tile| &tile.sets));
-            sets.into_iter().any(|set| set.state == index)
-        };
+        let is_set = |index| model.assignments().any(|set| set.state == index);
         // A state that is only ever set still forbids moves, by its range.
         let states = declared
             .states
@@ -368,7 +361,7 @@ impl<'t> Checker<'t> {
 }
 
 pub fn state_type(domain: &Domain) -> Type {
-    use super::expr::Element;
+    use crate::model::expr::Element;
     match domain {
         Domain::Range(..) => Type::Integer,
         Domain::Bool => Type::Bool,

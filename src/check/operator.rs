@@ -1,18 +1,18 @@
 //! What each operator means for the types on its two sides.
 
-use super::expr::{Element, Expr, Op, Uses};
-use super::{Checked, Checker, Type, Typed};
+use super::{Checked, Checker, Type};
 use crate::error::{Fault, Span};
+use crate::model::expr::{Element, Expr, Op, Uses};
 use crate::syntax::ast::{self, Operator};
 
 impl<'t> Checker<'t> {
-    pub(super) fn negate(&mut self, written: &'t ast::Expr, span: Span) -> Checked<Typed> {
+    pub(super) fn negate(&mut self, written: &'t ast::Expr, span: Span) -> Checked<Expr> {
         let typed = self.infer(written)?;
         if typed.kind.is_point() {
             let offset = self.fit(typed, &Type::Offset, written.span)?;
             return self.build(
                 Op::Scale,
-                vec![offset, Expr::leaf(Op::Number(-1), span)],
+                vec![offset, Expr::number(-1, span)],
                 Type::Offset,
                 span,
             );
@@ -31,7 +31,7 @@ impl<'t> Checker<'t> {
         operator: Operator,
         written: &'t [ast::Expr],
         span: Span,
-    ) -> Checked<Typed> {
+    ) -> Checked<Expr> {
         let (op, operands) = match operator {
             Operator::Or => (Op::Or, Type::Bool),
             Operator::And => (Op::And, Type::Bool),
@@ -71,10 +71,10 @@ impl<'t> Checker<'t> {
     fn combine(
         &mut self,
         operator: Operator,
-        [left, right]: [Typed; 2],
+        [left, right]: [Expr; 2],
         spans: [Span; 2],
         span: Span,
-    ) -> Checked<Typed> {
+    ) -> Checked<Expr> {
         let adds = operator == Operator::Add;
         let adds_or_subtracts = adds || operator == Operator::Subtract;
         if operator == Operator::In {
@@ -84,7 +84,7 @@ impl<'t> Checker<'t> {
             let item = self.fit(left, &item, spans[0])?;
             return self.build(
                 Op::Contains(collection),
-                vec![right.expr, item],
+                vec![right, item],
                 Type::Bool,
                 span,
             );
@@ -105,7 +105,8 @@ impl<'t> Checker<'t> {
             } else {
                 Op::Remove(*element)
             };
-            return self.build(op, vec![left.expr, item], left.kind, span);
+            let kind = left.kind.clone();
+            return self.build(op, vec![left, item], kind, span);
         }
         if adds_or_subtracts && left.kind.is_point() && right.kind.is_point() {
             return self.shift(adds, left, right, span);
@@ -143,7 +144,7 @@ impl<'t> Checker<'t> {
                     if is_settled(&side) {
                         side
                     } else {
-                        side.inside(Op::NotNegative)
+                        side.through(Op::NotNegative)
                     }
                 })
                 .collect();
@@ -151,7 +152,7 @@ impl<'t> Checker<'t> {
         self.build(op, sides, Type::Integer, span)
     }
 
-    fn shift(&mut self, adds: bool, left: Typed, right: Typed, span: Span) -> Checked<Typed> {
+    fn shift(&mut self, adds: bool, left: Expr, right: Expr, span: Span) -> Checked<Expr> {
         use Type::{Cell, Offset, Pair};
         let kind = match (&left.kind, &right.kind, adds) {
             (Cell, Cell, true) | (Offset, Cell, false) => {
@@ -172,21 +173,17 @@ impl<'t> Checker<'t> {
         let from_cell = kind != Offset && (left.kind == Cell || right.kind == Cell);
         // The cell comes first, where the move table looks for it.
         let args = if adds && right.kind == Cell {
-            vec![right.expr, left.expr]
+            vec![right, left]
         } else {
-            vec![left.expr, right.expr]
+            vec![left, right]
         };
-        let Typed { expr, kind } =
-            self.build(if adds { Op::Shift } else { Op::Unshift }, args, kind, span)?;
-        Ok(Typed {
-            expr: if from_cell { self.wrapped(expr) } else { expr },
-            kind,
-        })
+        let expr = self.build(if adds { Op::Shift } else { Op::Unshift }, args, kind, span)?;
+        Ok(if from_cell { self.wrapped(expr) } else { expr })
     }
 }
 
 /// `{}` takes its type from the item that meets it.
-fn with_elements_like(mut set: Typed, item: &Type) -> Typed {
+fn with_elements_like(mut set: Expr, item: &Type) -> Expr {
     if set.kind == Type::EmptySet {
         set.kind = Type::Set(if item.is_point() {
             Element::Cell

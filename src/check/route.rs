@@ -1,9 +1,9 @@
 //! The start, the goal, and what is printed about the route between them.
 
-use super::expr::{Expr, Fact, Op, Trend, Uses};
-use super::model::{Goal, Location, Start};
 use super::{Checked, Checker, Scope, Type};
 use crate::error::{Fault, Span};
+use crate::model::expr::{Expr, Fact, Op, Trend, Uses};
+use crate::model::{Goal, Location, Start};
 use crate::syntax::ast;
 
 pub const ELAPSED_HELP: &str = "`elapsed` belongs on the lesser side of a comparison, in a plain `when`; \
@@ -90,14 +90,14 @@ impl<'t> Checker<'t> {
             Uses::NOTHING
         };
         let sees = Uses::OUTPUT | Uses::MAPS | Uses::TILE_COST | here;
-        let cost =
-            Expr::leaf(Op::Fact(Fact::Cost), Span::default()).inside(Op::Show(Type::Integer));
+        let cost = Expr::leaf(Op::Fact(Fact::Cost), Type::Integer, Span::default())
+            .inside(Op::Show(Type::Integer), Type::Text);
         let output = self.template(
             declared.output,
             cost,
             Scope::new("`output`", sees | Uses::ROUTE),
         );
-        let none = Expr::leaf(Op::Text("-1".into()), Span::default());
+        let none = Expr::leaf(Op::Text("-1".into()), Type::Text, Span::default());
         (
             output,
             self.template(declared.otherwise, none, Scope::new("`otherwise`", sees)),

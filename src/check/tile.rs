@@ -1,11 +1,11 @@
 //! Tiles and their symbols.
 
-use super::alphabet::{Alphabet, Claim};
-use super::expr::Uses;
-use super::model::{Destruction, Tile, TileId};
 use super::names::GROUPS;
 use super::{Checker, Scope, Type};
 use crate::error::{Fault, Span};
+use crate::model::alphabet::{Alphabet, Claim};
+use crate::model::expr::Uses;
+use crate::model::{Destruction, Tile, TileId};
 use crate::syntax::ast::{self, Clause, Spanned, Symbols};
 
 impl<'t> Checker<'t> {

@@ -1,20 +1,14 @@
 //! Gives each expression its type.
 
-use super::expr::{Axis, Expr, Op, Uses};
 use super::{Checked, Checker, Reported, Type};
 use crate::cell::Offset;
 use crate::error::{Fault, Span};
 use crate::limits;
+use crate::model::expr::{Axis, Expr, Op, Uses};
 use crate::syntax::ast::{self, Form, Name};
 
-#[derive(Clone)]
-pub struct Typed {
-    pub expr: Expr,
-    pub kind: Type,
-}
-
 impl<'t> Checker<'t> {
-    pub(super) fn infer(&mut self, written: &'t ast::Expr) -> Checked<Typed> {
+    pub(super) fn infer(&mut self, written: &'t ast::Expr) -> Checked<Expr> {
         self.grow(1, written.span)?;
         if self.depth >= limits::EXPRESSION_DEPTH {
             return self.fail(ast::Expr::too_deep(self.outermost(written.span)));
@@ -54,13 +48,13 @@ impl<'t> Checker<'t> {
         args: Vec<Expr>,
         kind: Type,
         span: Span,
-    ) -> Checked<Typed> {
-        let expr = Expr::new(op, args, span);
+    ) -> Checked<Expr> {
+        let expr = Expr::new(op, args, kind, span);
         // Checking may add a node or two to each one written.
         if expr.depth > 2 * limits::EXPRESSION_DEPTH {
             return self.fail(ast::Expr::too_deep(self.outermost(span)));
         }
-        Ok(Typed { expr, kind })
+        Ok(expr)
     }
 
     pub(super) fn expect(&mut self, written: &'t ast::Expr, wanted: &Type) -> Checked<Expr> {
@@ -82,26 +76,23 @@ impl<'t> Checker<'t> {
         all.into_iter().collect()
     }
 
-    pub(super) fn infer_all(&mut self, written: &'t [ast::Expr]) -> Checked<Vec<Typed>> {
+    pub(super) fn infer_all(&mut self, written: &'t [ast::Expr]) -> Checked<Vec<Expr>> {
         let all: Vec<_> = written.iter().map(|arg| self.infer(arg)).collect();
         all.into_iter().collect()
     }
 
-    pub(super) fn fit(
-        &mut self,
-        Typed { expr, kind }: Typed,
-        wanted: &Type,
-        span: Span,
-    ) -> Checked<Expr> {
-        match (&kind, wanted) {
+    pub(super) fn fit(&mut self, expr: Expr, wanted: &Type, span: Span) -> Checked<Expr> {
+        let mut fitted = match (&expr.kind, wanted) {
             (Type::Pair, Type::Cell) if matches!(expr.op, Op::Shift | Op::Unshift) => {
-                Ok(self.wrapped(expr))
+                self.wrapped(expr)
             }
-            (Type::Pair, Type::Offset) if expr.op == Op::Wrap => Ok(expr.args[0].clone()),
-            (Type::Integer, Type::Character) => Ok(expr),
-            _ if kind.join(wanted).as_ref() == Some(wanted) => Ok(expr),
-            _ => self.mismatch(&wanted.to_string(), &kind, span),
-        }
+            (Type::Pair, Type::Offset) if expr.op == Op::Wrap => expr.args[0].clone(),
+            (Type::Integer, Type::Character) => expr,
+            (kind, _) if kind.join(wanted).as_ref() == Some(wanted) => expr,
+            (kind, _) => return self.mismatch(&wanted.to_string(), kind, span),
+        };
+        fitted.kind = wanted.clone();
+        Ok(fitted)
     }
 
     pub(super) fn mismatch<T>(&mut self, wanted: &str, found: &Type, span: Span) -> Checked<T> {
@@ -129,7 +120,7 @@ impl<'t> Checker<'t> {
 
     pub(super) fn wrapped(&self, cell: Expr) -> Expr {
         if self.declared.wrap_rows || self.declared.wrap_cols {
-            cell.inside(Op::Wrap)
+            cell.through(Op::Wrap)
         } else {
             cell
         }
@@ -138,7 +129,7 @@ impl<'t> Checker<'t> {
     /// Brings values to the one type that they all fit.
     pub(super) fn unify(
         &mut self,
-        values: Vec<Typed>,
+        values: Vec<Expr>,
         written: &[ast::Expr],
     ) -> Checked<(Vec<Expr>, Type)> {
         let mut common = values[0].kind.clone();
@@ -155,7 +146,7 @@ impl<'t> Checker<'t> {
         Ok((fitted.collect::<Checked<_>>()?, common))
     }
 
-    fn infer_form(&mut self, written: &'t ast::Expr) -> Checked<Typed> {
+    fn infer_form(&mut self, written: &'t ast::Expr) -> Checked<Expr> {
         let (args, span) = (&written.args[..], written.span);
         let (op, args, kind) = match &written.form {
             Form::Name(name) => return self.value(name, span),
@@ -212,10 +203,10 @@ impl<'t> Checker<'t> {
         self.build(op, args, kind, span)
     }
 
-    pub(super) fn pair(&mut self, written: &'t [ast::Expr], span: Span) -> Checked<Typed> {
+    pub(super) fn pair(&mut self, written: &'t [ast::Expr], span: Span) -> Checked<Expr> {
         let mut parts = self.expect_all(written, &[Type::Integer])?;
         if parts.len() == 2 {
-            parts.insert(0, Expr::leaf(Op::Number(0), span));
+            parts.insert(0, Expr::number(0, span));
         }
         match [&parts[0].op, &parts[1].op, &parts[2].op] {
             [&Op::Number(level), &Op::Number(row), &Op::Number(col)] => self.build(
@@ -228,7 +219,7 @@ impl<'t> Checker<'t> {
         }
     }
 
-    fn field(&mut self, owner: &'t ast::Expr, field: &Name, span: Span) -> Checked<Typed> {
+    fn field(&mut self, owner: &'t ast::Expr, field: &Name, span: Span) -> Checked<Expr> {
         let typed = self.infer(owner)?;
         let (op, kind) = match field.node.as_str() {
             "level" => (Op::Coordinate(Axis::Level), Type::Integer),
@@ -247,13 +238,13 @@ impl<'t> Checker<'t> {
         };
         self.permit(op.uses(), &format!("`.{}`", field.node), field.span)?;
         let owner = match op {
-            Op::Coordinate(_) if typed.kind.is_point() => typed.expr,
+            Op::Coordinate(_) if typed.kind.is_point() => typed,
             _ => self.fit(typed, &Type::Cell, owner.span)?,
         };
         self.build(op, vec![owner], kind, span)
     }
 
-    fn index(&mut self, args: &'t [ast::Expr], span: Span) -> Checked<Typed> {
+    fn index(&mut self, args: &'t [ast::Expr], span: Span) -> Checked<Expr> {
         if let Form::Name(name) = &args[0].form
             && let Some((index, _, map)) = self.declared.maps.get_full(name.as_str())
             && self.locals.iter().all(|(local, _)| local != name)
@@ -266,14 +257,14 @@ impl<'t> Checker<'t> {
         let (owner, index) = (self.infer(&args[0]), self.expect(&args[1], &Type::Integer));
         let owner = owner?;
         let (collection, item) = self.items(&owner, args[0].span)?;
-        self.build(Op::Index(collection), vec![owner.expr, index?], item, span)
+        self.build(Op::Index(collection), vec![owner, index?], item, span)
     }
 
     pub(super) fn items(
         &mut self,
-        owner: &Typed,
+        owner: &Expr,
         span: Span,
-    ) -> Checked<(super::expr::Collection, Type)> {
+    ) -> Checked<(crate::model::expr::Collection, Type)> {
         owner.kind.items().map_or_else(
             || self.mismatch("a set, a list or a text", &owner.kind, span),
             Ok,

@@ -6,9 +6,9 @@ use std::ops::RangeInclusive;
 use rustc_hash::FxHashSet;
 
 use super::Lines;
-use crate::check::expr::{Fact, Op};
 use crate::error::Fault;
 use crate::eval::Machine;
+use crate::model::expr::{Fact, Op};
 use crate::{Answer, Cell};
 
 /// Stands for the route, to show where an answer has it.

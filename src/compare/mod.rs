@@ -3,7 +3,7 @@
 mod clues;
 mod replay;
 
-use crate::check::expr::{Fact, Op};
+use crate::model::expr::{Fact, Op};
 use crate::{Error, Input, Options, Rules, Solver};
 use replay::Replay;
 
@@ -99,7 +99,7 @@ impl Rules {
                 if taken.is_none() && any_route {
                     let replay = replay.get_or_insert_with(|| {
                         let is_farthest =
-                            matches!(self.model().goal, crate::check::model::Goal::Farthest(_));
+                            matches!(self.model().query.goal, crate::model::Goal::Farthest(_));
                         Replay::new(
                             Solver::new(self, &options.clone().route(true).distances(is_farthest)),
                             &lines,

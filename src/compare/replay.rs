@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lines;
 use super::clues::{Clues, squeezed};
-use crate::check::model::Goal;
 use crate::error::Fault;
+use crate::model::Goal;
 use crate::search::{Arrival, Hop, Trail, trace};
 use crate::table::{Ends, Mover, Start, StateId};
 use crate::{Answer, Case, Cell, Error, Solution, Solver};
@@ -103,7 +103,7 @@ impl<'a> Replay<'a> {
             clues,
             text,
             cost,
-            minimize_max: mover.machine.model.minimize_max,
+            minimize_max: mover.machine.model.query.minimize_max,
             ..Search::default()
         };
         let offsets = search
@@ -163,7 +163,7 @@ impl Solved {
             .goals
             .as_ref()
             .is_none_or(|goals| goals.contains(&at.cell));
-        Ok(match mover.machine.model.goal {
+        Ok(match mover.machine.model.query.goal {
             Goal::First { .. } => {
                 (is_named || !mover.machine.frame.contains(at.cell))
                     && mover.meets_goal(at.cell, at.state, at.cost)?

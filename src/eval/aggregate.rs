@@ -3,9 +3,9 @@
 use super::heap::{NEVER, Word, rank};
 use super::{Machine, overflow};
 use crate::Cell;
-use crate::check::expr::{Expr, Fold, Over};
 use crate::error::Fault;
 use crate::limits;
+use crate::model::expr::{Expr, Fold, Over};
 
 /// A longer aggregate is not worth running for every kind of cell ahead of the search.
 const ITEMS_TABULATED: u64 = 256;

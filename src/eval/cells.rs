@@ -7,11 +7,11 @@ use super::{Machine, overflow};
 use crate::Cell;
 use crate::board::Size;
 use crate::cell::Offset;
-use crate::check::alphabet::{FIRST_WIDE, Kind, OUTSIDE};
-use crate::check::expr::{Element, Expr, Op};
-use crate::check::model::{TileId, Tiles};
 use crate::error::Fault;
 use crate::limits;
+use crate::model::alphabet::{FIRST_WIDE, Kind, OUTSIDE};
+use crate::model::expr::{Element, Expr, Op};
+use crate::model::{TileId, Tiles};
 
 /// The board with its margin: every cell that is not outside.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]

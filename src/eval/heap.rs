@@ -10,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use crate::Cell;
-use crate::check::expr::{Collection, Element};
+use crate::model::expr::{Collection, Element};
 
 pub type Word = i64;
 

@@ -7,11 +7,11 @@ use rustc_hash::FxHashSet;
 use super::Machine;
 use super::heap::{NEVER, Word};
 use crate::Cell;
-use crate::check::Type;
-use crate::check::alphabet::as_char;
-use crate::check::expr::{Expr, Fact, Op};
 use crate::error::Fault;
 use crate::limits;
+use crate::model::Type;
+use crate::model::alphabet::as_char;
+use crate::model::expr::{Expr, Fact, Op};
 
 /// What the search found, as far as the output asks for it.
 #[derive(Clone, Debug, Default)]

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::draft::{Draft, Extent, Item, lengths, size_of};
 use super::plan::{Coordinate, Measure, Plan, Role};
 use super::scope::{Link, Scope};
-use crate::check::expr::Op;
 use crate::eval::Datum;
+use crate::model::expr::Op;
 
 /// A coordinate that is picked from further along a list is left where it is.
 const MOST_INDEXED: usize = 64;

@@ -6,9 +6,9 @@ use super::plan::{Measure, Rounds, Shape};
 use super::scope::Scope;
 use super::{Generator, Obstacle};
 use crate::board::Size;
-use crate::check::expr::Expr;
-use crate::check::model::Count;
 use crate::eval::Datum;
+use crate::model::Count;
+use crate::model::expr::Expr;
 
 #[derive(Clone)]
 pub enum Item<'a> {
@@ -185,7 +185,7 @@ impl<'a> Draft<'a> {
                         .as_ref()
                         .is_some_and(|own| !own.admits(datum)) =>
                 {
-                    return Err(Obstacle::Unmet(plan.model.reads[*slot].clone()));
+                    return Err(Obstacle::Unmet(plan.model.reads[*slot].name.clone()));
                 }
                 Item::Board(_, _, cells) if !cells.is_empty() => check_cells(cells, generator)?,
                 _ => {}

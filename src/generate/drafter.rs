@@ -9,9 +9,9 @@ use super::settings::{Allowed, Bounds, is_visible, word};
 use super::{Generator, Obstacle, text};
 use crate::Cell;
 use crate::board::Size;
-use crate::check::alphabet::as_char;
-use crate::check::model::{Count, Token};
 use crate::eval::Datum;
+use crate::model::alphabet::as_char;
+use crate::model::{Count, Token};
 
 /// For one round, or one cell, before the whole draft is given up.
 const TRIES: usize = 30;

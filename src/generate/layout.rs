@@ -1,8 +1,8 @@
 //! Where the lines of an input break. The rules do not say, but their first example shows it, and
 //! programs that read line by line depend on it.
 
-use crate::check::expr::{Expr, Op};
 use crate::error::{Place, Span};
+use crate::model::expr::{Expr, Op};
 use crate::{Input, Rules};
 
 #[derive(Clone, Copy, Default)]
@@ -28,10 +28,11 @@ impl<'a> Layout<'a> {
             .map_or("", |example| &example.input);
         let input = Input::new("the example", example);
         let case = rules.cases(&input).next().and_then(Result::ok);
+        let kind = |slot: usize| rules.model().reads[slot].kind.clone();
         let spacing = |slot: usize| {
-            let Place::Input(place) = case
-                .as_ref()?
-                .origin(&Expr::leaf(Op::Read(slot), Span::default()))
+            let Place::Input(place) =
+                case.as_ref()?
+                    .origin(&Expr::leaf(Op::Read(slot), kind(slot), Span::default()))
             else {
                 return None;
             };

@@ -41,7 +41,7 @@ impl Obstacle {
             let gives = |slot: &usize| matches!(plan.values[*slot].role, Role::Extent(_, own) if own == measure);
             (0..plan.values.len())
                 .find(gives)
-                .map_or(measure.name(), |slot| &plan.model.reads[slot])
+                .map_or(measure.name(), |slot| &plan.model.reads[slot].name)
         };
         let given = listed(settings.given.iter().cloned(), "or");
         let or_loosen = |help: String| {
@@ -107,7 +107,7 @@ impl Obstacle {
                 };
                 let open = (0..plan.values.len())
                     .filter(is_open)
-                    .map(|slot| format!("`--set {}=...`", plan.model.reads[slot]));
+                    .map(|slot| format!("`--set {}=...`", plan.model.reads[slot].name));
                 let open = listed(open.chain([sides("..."), "`--set TILE=...`".into()]), "or");
                 let help =
                     if given.is_empty() { format!("try {open}") } else { format!("change {given}, or try {open}") };

@@ -6,7 +6,7 @@ use super::random::Random;
 use super::settings::Settings;
 use crate::Cell;
 use crate::board::Size;
-use crate::check::model::TileId;
+use crate::model::TileId;
 
 pub struct Painter<'p, 'a> {
     pub palette: &'p Palette<'a>,

@@ -3,9 +3,9 @@
 use std::ops::RangeInclusive;
 
 use super::plan::{Plan, bare};
-use crate::check::alphabet::{Alphabet, as_char};
-use crate::check::expr::{Element, Fold, Op, Over};
-use crate::check::model::{Domain, Format, Goal, Location, Model, TileId, Tiles};
+use crate::model::alphabet::{Alphabet, as_char};
+use crate::model::expr::{Element, Fold, Op, Over};
+use crate::model::{Domain, Format, Goal, Location, Model, TileId, Tiles};
 
 /// Symbols of one tile that are used unless more are asked for.
 const MOST_SYMBOLS: i64 = 100;
@@ -37,8 +37,7 @@ pub struct Palette<'a> {
 impl<'a> Palette<'a> {
     pub fn new(plan: &Plan<'a>) -> Self {
         let model = plan.model;
-        let has_only_numbers =
-            model.characters.claims().next().is_none() && model.numbers.claims().next().is_some();
+        let has_only_numbers = model.has_only_number_symbols();
         let format = plan.shape.format;
         let alphabet = model.alphabet(
             format == Some(Format::Numbers) || format == Some(Format::Json) && has_only_numbers,
@@ -202,19 +201,15 @@ fn quotas(plan: &Plan) -> Vec<Quota> {
             roams: false,
         });
     };
-    let goal = if let Goal::First { location, .. } = &model.goal {
-        location.as_ref()
-    } else {
-        None
-    };
-    for location in [&model.start.location].into_iter().chain(goal) {
+    let goal = model.query.goal.location();
+    for location in [&model.query.start.location].into_iter().chain(goal) {
         match location {
             Location::On { tiles, any: false } if !tiles.outside => add(tiles, 1, 1..=1),
             Location::On { tiles, .. } => add(tiles, 1, 1..=3),
             Location::At(_) => {}
         }
     }
-    if let Goal::Each(tiles) | Goal::Farthest(Some(tiles)) = &model.goal {
+    if let Goal::Each(tiles) | Goal::Farthest(Some(tiles)) = &model.query.goal {
         add(tiles, 1, 1..=8);
     }
     for node in plan.exprs.iter().flat_map(|expr| expr.nodes()) {
@@ -252,7 +247,14 @@ fn quotas(plan: &Plan) -> Vec<Quota> {
             );
         }
     }
-    let goal_nodes = || model.goal.when().into_iter().flat_map(|when| when.nodes());
+    let goal_nodes = || {
+        model
+            .query
+            .goal
+            .when()
+            .into_iter()
+            .flat_map(|when| when.nodes())
+    };
     let is_matched =
         goal_nodes().any(|node| matches!(node.op, Op::Aggregate(Fold::Every, Over::Items(_), _)));
     for node in goal_nodes() {

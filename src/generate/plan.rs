@@ -1,8 +1,8 @@
 //! What each value of the input is for, judged by how the rules use it.
 
 use super::scope::{Link, terms};
-use crate::check::expr::{Axis, Expr, Op};
-use crate::check::model::{Count, Format, Goal, Location, Model, Pattern, Step, Token};
+use crate::model::expr::{Axis, Expr, Op};
+use crate::model::{Count, Format, Location, Model, Pattern, Step, Token};
 
 /// A step of the input, with `repeat` and `cases` alike.
 pub enum Part<'a> {
@@ -117,11 +117,7 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(model: &'a Model) -> Self {
-        let goal = if let Goal::First { location, .. } = &model.goal {
-            location.as_ref()
-        } else {
-            None
-        };
+        let goal = model.query.goal.location();
         let at = |location: &'a Location| {
             if let Location::At(cell) = location {
                 Some(cell)
@@ -129,7 +125,7 @@ impl<'a> Plan<'a> {
                 None
             }
         };
-        let ends: Vec<&Expr> = [&model.start.location]
+        let ends: Vec<&Expr> = [&model.query.start.location]
             .into_iter()
             .chain(goal)
             .filter_map(at)
@@ -170,14 +166,14 @@ impl<'a> Plan<'a> {
             .flat_map(|state| state.domain.exprs().into_iter().chain(&state.first));
         plan.exprs.extend(
             states
-                .chain(&model.start.when)
-                .chain(&model.start.cost)
-                .chain(model.goal.when()),
+                .chain(&model.query.start.when)
+                .chain(&model.query.start.cost)
+                .chain(model.query.goal.when()),
         );
         plan.exprs.extend(
             model
                 .movement_exprs()
-                .chain(&model.limit)
+                .chain(&model.query.limit)
                 .chain(&model.output)
                 .chain(&model.otherwise),
         );
@@ -194,6 +190,7 @@ impl<'a> Plan<'a> {
             );
         }
         model
+            .query
             .limit
             .iter()
             .for_each(|limit| plan.cast(limit, Role::Limit));

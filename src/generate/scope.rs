@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::plan::Plan;
 use crate::Cell;
 use crate::board::{Board, Size};
-use crate::check::expr::{Expr, Op, Uses};
-use crate::check::model::Token;
 use crate::eval::{Clock, Datum, Machine};
+use crate::model::Token;
+use crate::model::expr::{Expr, Op, Uses};
 
 /// An expression that one value of the input can steer, as `r` does `r - 1`.
 #[derive(Clone, Copy)]

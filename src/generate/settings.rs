@@ -4,10 +4,10 @@ use std::ops::RangeInclusive;
 
 use super::palette::Palette;
 use super::plan::{Measure, Plan, Role, Value};
-use crate::check::model::{TileId, Token};
 use crate::error::{Fault, listed, quoted};
 use crate::eval::Datum;
 use crate::limits;
+use crate::model::{TileId, Token};
 
 pub type Bounds = RangeInclusive<i64>;
 
@@ -87,7 +87,7 @@ impl Settings {
                     .values
                     .iter()
                     .enumerate()
-                    .filter(|(slot, _)| plan.model.reads[*slot] == name)
+                    .filter(|(slot, _)| plan.model.reads[*slot].name == name)
                 {
                     self.values[slot] = value
                         .token
@@ -185,7 +185,7 @@ fn subject(plan: &Plan, palette: &Palette, name: &str) -> Result<Subject, Fault>
     };
     let values = plan.model.reads.iter().zip(&plan.values);
     let mut known: Vec<(String, Subject)> = values
-        .map(|(name, value)| (name.clone(), of_value(value)))
+        .map(|(slot, value)| (slot.name.clone(), of_value(value)))
         .collect();
     let measures = Measure::ALL
         .into_iter()

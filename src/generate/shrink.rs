@@ -12,8 +12,8 @@ use super::plan::{Measure, Role};
 use super::settings::Allowed;
 use super::trial::{Shelf, Trials};
 use super::{Generator, Sample, text};
-use crate::check::model::Token;
 use crate::eval::Datum;
+use crate::model::Token;
 
 /// Drafts that one shrinking may write out, valid or not, and their bytes.
 const MOST_DRAFTS: usize = 50_000;

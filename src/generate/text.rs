@@ -4,9 +4,9 @@ use super::Generator;
 use super::draft::Item;
 use super::plan::{Role, Rounds};
 use crate::board::Size;
-use crate::check::alphabet::{Alphabet, as_char};
-use crate::check::model::{Count, Format, Token};
 use crate::eval::Datum;
+use crate::model::alphabet::{Alphabet, as_char};
+use crate::model::{Count, Format, Token};
 
 /// Unless the example breaks it, the values of one round stand on one line, up to a board or a loop.
 pub fn write(

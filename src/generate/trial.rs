@@ -125,7 +125,8 @@ impl<'a> Generator<'a> {
         let on_board = placed.iter().filter(|&&cell| board.size.contains(cell));
         let mut tiles =
             on_board.filter_map(|&cell| model.alphabet(board.numeric).tile(board.kind(cell)));
-        let are_apart = placed.len() < 2 || placed[0] != placed[1] || model.goal.when().is_some();
+        let are_apart =
+            placed.len() < 2 || placed[0] != placed[1] || model.query.goal.when().is_some();
         are_apart && tiles.all(|tile| self.palette.is_ground(tile))
     }
 }

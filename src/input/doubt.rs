@@ -3,8 +3,8 @@
 use super::cursor::{Cursor, is_blank};
 use super::row::RowReader;
 use crate::board::{Cells, Size};
-use crate::check::model::{Pattern, Step};
 use crate::error::Fault;
+use crate::model::{Pattern, Step};
 
 /// What the rules read after a grid.
 #[derive(Clone, Copy, Eq, PartialEq)]

@@ -6,9 +6,9 @@ use super::cursor::Cursor;
 use super::grid::too_many_cells;
 use super::row::RowReader;
 use crate::board::{Board, Cells, Size};
-use crate::check::model::Model;
 use crate::error::{Fault, counted};
 use crate::limits;
+use crate::model::Model;
 
 const SHAPE: &str = r#"a JSON grid is an array of strings, or of arrays of integers or characters, as in `["S.", ".E"]`"#;
 

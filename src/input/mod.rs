@@ -14,10 +14,10 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::board::Board;
-use crate::check::expr::Expr;
-use crate::check::model::Pattern;
 use crate::error::{Error, Excerpt, Fault, Place};
 use crate::eval::Datum;
+use crate::model::Pattern;
+use crate::model::expr::Expr;
 use crate::{Cell, Rules};
 use cursor::Cursor;
 use grid::Drawing;
@@ -96,7 +96,7 @@ struct Round<'a> {
     rounds: Loop<'a>,
     body: &'a Pattern,
     /// The steps that follow the loop.
-    after: &'a [crate::check::model::Step],
+    after: &'a [crate::model::Step],
     /// The board as it was before the loop: a `put` inside lasts one round.
     board: Arc<Board<'a>>,
 }

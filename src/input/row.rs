@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::cursor::{Cursor, NOT_TEXT, is_blank};
 use crate::board::Cells;
-use crate::check::alphabet::Alphabet;
 use crate::error::{Fault, listed, quoted};
+use crate::model::alphabet::Alphabet;
 
 #[derive(Clone, Copy)]
 pub struct RowReader<'a> {

@@ -11,11 +11,11 @@ use super::grid::{Drawing, GridReader, too_many_cells};
 use super::json;
 use super::row::RowReader;
 use crate::board::{Board, Size};
-use crate::check::expr::{Expr, Op};
-use crate::check::model::{Count, Format, Model, Step, TileId, Token};
 use crate::error::Fault;
 use crate::eval::{Clock, Datum, Machine};
 use crate::limits;
+use crate::model::expr::{Expr, Op};
+use crate::model::{Count, Format, Model, Step, TileId, Token};
 use crate::simd::KindTest;
 
 pub struct Steps<'a> {
@@ -145,8 +145,7 @@ impl<'a> Steps<'a> {
                 Step::Grid { sizes, format } => self.grid(sizes, *format)?,
                 Step::Fill { sizes, tile } => {
                     let model = self.machine.model;
-                    let numeric = model.characters.claims().next().is_none()
-                        && model.numbers.claims().next().is_some();
+                    let numeric = model.has_only_number_symbols();
                     let board = Board::filled(self.size(sizes)?, model.alphabet(numeric), *tile);
                     self.machine.set_board(Arc::new(board));
                 }
@@ -199,9 +198,10 @@ impl<'a> Steps<'a> {
             }
         };
         let Some(datum) = datum else {
-            return Err(
-                cursor.unexpected(&format!("the {noun} `{}`", self.machine.model.reads[slot]))
-            );
+            return Err(cursor.unexpected(&format!(
+                "the {noun} `{}`",
+                self.machine.model.reads[slot].name
+            )));
         };
         self.machine.set_read(slot, datum);
         self.places[slot] = start..cursor.at;

@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 
 use super::{Route, Value, View};
 use crate::Cell;
-use crate::check::model::Goal;
+use crate::model::Goal;
 
 pub fn line(view: &View) -> String {
     let (answer, levels) = (view.answer, view.has_levels());
@@ -20,7 +20,7 @@ pub fn line(view: &View) -> String {
     }
     // `goal farthest TILES` costs 0 on a board that has none of them.
     let has_nowhere_to_go =
-        answer.cost() == Some(0) && matches!(view.case.rules.model().goal, Goal::Farthest(_));
+        answer.cost() == Some(0) && matches!(view.case.rules.model().query.goal, Goal::Farthest(_));
     object["route"] = answer
         .route()
         .map(|route| entries(route, levels))

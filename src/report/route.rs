@@ -3,10 +3,10 @@ use std::sync::Arc;
 
 use crate::Cell;
 use crate::cell::Offset;
-use crate::check::Type;
-use crate::check::model::To;
 use crate::eval::Machine;
 use crate::eval::heap::Word;
+use crate::model::To;
+use crate::model::Type;
 use crate::search::Trail;
 use crate::table::{Mover, StateId};
 
@@ -100,7 +100,7 @@ impl Route {
             };
             for (action, cost) in &hop.destructions {
                 paid += cost;
-                let total = if model.minimize_max {
+                let total = if model.query.minimize_max {
                     at.cost.max(paid)
                 } else {
                     at.cost + paid

@@ -8,10 +8,10 @@ use super::route::Way;
 use super::{Step, View};
 use crate::Cell;
 use crate::cell::Offset;
-use crate::check::alphabet::Alphabet;
-use crate::check::model::{Model, TileId};
 use crate::error::printable;
 use crate::eval::{Clock, Frame};
+use crate::model::alphabet::Alphabet;
+use crate::model::{Model, TileId};
 use crate::table::Table;
 
 /// The legend names this many of a tile's symbols.

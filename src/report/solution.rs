@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::Route;
 use crate::board::Size;
-use crate::check::expr::{Fact, Op};
 use crate::error::Fault;
+use crate::model::expr::{Fact, Op};
 use crate::search::{Arrival, Outcome};
 use crate::table::Mover;
 use crate::{Cell, Engine};

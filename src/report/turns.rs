@@ -18,7 +18,7 @@ pub fn list(view: &View) -> String {
     } else {
         "state"
     };
-    let total = if view.case.rules.model().minimize_max {
+    let total = if view.case.rules.model().query.minimize_max {
         "max"
     } else {
         "total"

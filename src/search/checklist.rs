@@ -1,7 +1,7 @@
 //! A lower bound for a route that must still enter each cell of a set: a spanning tree of those cells.
 
 use crate::Cell;
-use crate::check::expr::Element;
+use crate::model::expr::Element;
 use crate::table::{Mover, StateId};
 
 /// Longer legs count as this long, so that no sum of them overflows.

@@ -8,9 +8,9 @@ use super::labels::Labels;
 use super::layout::{BEYOND, Layout, Node, Source};
 use super::run::GoalCells;
 use super::{memory, trace};
-use crate::check::expr::{Fact, Op};
-use crate::check::model::{Goal, Model};
 use crate::error::Fault;
+use crate::model::expr::{Fact, Op};
+use crate::model::{Goal, Model};
 use crate::table::{Start, Table};
 
 const TOO_MANY: u64 = i64::MAX as u64 + 1;
@@ -72,7 +72,7 @@ impl Graph {
         end: Source,
     ) -> Result<Self, Fault> {
         let layout = Layout::new(table);
-        let seeks_first = matches!(table.mover.machine.model.goal, Goal::First { .. });
+        let seeks_first = matches!(table.mover.machine.model.query.goal, Goal::First { .. });
         let node = |at: Start| Node {
             state: at.state,
             cell: layout.index_or_beyond(at.cell),

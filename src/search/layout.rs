@@ -2,8 +2,8 @@
 
 use crate::Cell;
 use crate::cell::Offset;
-use crate::check::alphabet::OUTSIDE;
 use crate::eval::{Frame, Machine};
+use crate::model::alphabet::OUTSIDE;
 use crate::table::{StateId, Table};
 
 /// A cell of the layout, in a state.

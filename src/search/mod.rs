@@ -35,8 +35,8 @@ use std::sync::Arc;
 use fearless_simd::Level;
 use smallvec::SmallVec;
 
-use crate::check::model::{Goal, Model};
 use crate::error::Fault;
+use crate::model::{Goal, Model};
 use crate::table::{Automaton, Budget, Ends, Legs, Table, add_costs};
 use crate::{Case, Cell};
 pub use engine::Engine;
@@ -391,10 +391,10 @@ fn wants_only_the_cost(table: &Table, ends: &Ends, request: &Request) -> Result<
     if request.route
         || request.count
         || request.distances
-        || !matches!(model.goal, Goal::First { .. })
+        || !matches!(model.query.goal, Goal::First { .. })
     {
         Err("more than one cost is asked for: a route, a count, or other cells' costs")
-    } else if model.minimize_max {
+    } else if model.query.minimize_max {
         Err("the rules have `minimize max`")
     } else if ends
         .starts
@@ -419,7 +419,7 @@ fn flat_task<'p>(
         return None;
     };
     (wants_only_the_cost(table, ends, request).is_ok()
-        && table.mover.machine.model.goal.when().is_none())
+        && table.mover.machine.model.query.goal.when().is_none())
     .then_some((plan, goal))
 }
 

@@ -7,7 +7,7 @@ use super::sweep::COST;
 use crate::Cell;
 use crate::board::{Board, Size};
 use crate::cell::Offset;
-use crate::check::alphabet::{Kinds, OUTSIDE};
+use crate::model::alphabet::{Kinds, OUTSIDE};
 use crate::simd::KindTest;
 use crate::table::Start;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::layout::Layout;
-use crate::check::alphabet::Kinds;
+use crate::model::alphabet::Kinds;
 use crate::table::row::{Action, Entry, Leap, Ray, Row};
 use crate::table::{StateId, Table, VariantId};
 

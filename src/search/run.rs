@@ -13,9 +13,9 @@ use super::program::{MOST_QUICK_COST, Program, Programs};
 use super::queue::Queue;
 use super::richest::Richest;
 use super::{count, memory, trace};
-use crate::check::expr::Uses;
-use crate::check::model::Goal;
 use crate::error::Fault;
+use crate::model::Goal;
+use crate::model::expr::Uses;
 
 use crate::table::row::Row;
 use crate::table::{Ends, StateId, Table};
@@ -103,7 +103,7 @@ pub fn search<L: Labels>(
         bucket,
         lists,
     } = scratch;
-    let (layout, goal) = (Layout::new(table), &table.mover.machine.model.goal);
+    let (layout, goal) = (Layout::new(table), &table.mover.machine.model.query.goal);
     table.begin_search();
     programs.begin(table, &layout);
     // States with the same row are interchangeable, unless something else tells them apart.
@@ -118,7 +118,7 @@ pub fn search<L: Labels>(
             layout,
             kinds,
             lists,
-            table.mover.machine.model.minimize_max,
+            table.mover.machine.model.query.minimize_max,
         ),
         queue,
         programs,
@@ -172,7 +172,7 @@ impl<L: Labels> Run<'_, '_, L> {
         let layout = self.frontier.layout;
         // A bucket spans `1 << shift` of cost. No move is cheaper, so every node in it is final.
         let least_cost = automaton
-            .filter(|_| !self.table.mover.machine.model.minimize_max)
+            .filter(|_| !self.table.mover.machine.model.query.minimize_max)
             .map_or(0, |automaton| automaton.least_cost);
         let shift = least_cost.checked_ilog2().unwrap_or(0);
         let exhausts = !self.seeks_first || request.distances;
@@ -403,7 +403,7 @@ impl<L: Labels> Run<'_, '_, L> {
         let named = self.task.ends.goals.as_deref();
         let farthest = |own: Source, next: Source| if next.cost > own.cost { next } else { own };
         let mut arrivals = SmallVec::new();
-        let ends: Vec<_> = match &machine.model.goal {
+        let ends: Vec<_> = match &machine.model.query.goal {
             Goal::First { .. } if !self.task.goals_absorb => vec![(None, self.best)],
             Goal::First { .. } | Goal::Each(_) => named
                 .unwrap_or_default()

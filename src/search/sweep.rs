@@ -8,8 +8,8 @@ use super::layout::Layout;
 use super::memory;
 use crate::Cell;
 use crate::cell::Offset;
-use crate::check::alphabet::OUTSIDE;
 use crate::error::Fault;
+use crate::model::alphabet::OUTSIDE;
 use crate::simd::Codes;
 use crate::table::Table;
 

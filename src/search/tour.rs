@@ -5,8 +5,8 @@ use super::layout::{Node, Source};
 use super::memory;
 use super::queue::Queue;
 use crate::Cell;
-use crate::check::model::Tile;
 use crate::error::Fault;
+use crate::model::Tile;
 use crate::table::{Ends, Exhaustive, Legs, Start, StateId, Table, VariantId, least_cost};
 
 const UNREACHED: u64 = u64::MAX;

@@ -52,7 +52,7 @@ impl Hop {
     /// The position after it. A cost too great for 64 bits stops at the greatest.
     pub fn after(&self, from: Start, mover: &Mover) -> Start {
         let own = self.landing.cost;
-        let cost = if mover.machine.model.minimize_max {
+        let cost = if mover.machine.model.query.minimize_max {
             from.cost.max(own)
         } else {
             from.cost.saturating_add(own)

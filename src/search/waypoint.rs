@@ -13,8 +13,8 @@ use super::queue::Queue;
 use super::tour::Tour;
 use super::trace;
 use crate::board::Wanted;
-use crate::check::alphabet::Kinds;
 use crate::error::Fault;
+use crate::model::alphabet::Kinds;
 use crate::table::{Ends, Legs, Start, Table, cost_overflow};
 use crate::{Case, Cell};
 

@@ -3,9 +3,9 @@
 mod options;
 mod parallel;
 
-use crate::check::expr::{Fact, Op};
 use crate::error::{Error, Fault};
 use crate::eval::Clock;
+use crate::model::expr::{Fact, Op};
 use crate::report::{Solution, Stats};
 use crate::search::{self, Choice, Reason, Request, Searcher};
 use crate::table::{Ends, Table};

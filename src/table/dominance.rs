@@ -1,7 +1,7 @@
 //! Finds a budget: a state of which having more never hurts, such as lives left or letters typed.
 
-use crate::check::expr::{Expr, Op, Trend};
-use crate::check::model::{Domain, Model, Move};
+use crate::model::expr::{Expr, Op, Trend};
+use crate::model::{Domain, Model, Move};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
@@ -52,6 +52,7 @@ impl Budget {
             .chain(model.tiles.iter().flat_map(|tile| &tile.sets));
         self.more_is_better
             && model
+                .query
                 .goal
                 .when()
                 .is_some_and(|when| when.trend(&own) == Trend::Rising)
@@ -79,20 +80,14 @@ impl Budget {
             .iter()
             .flat_map(|rule| rule.guards())
             .chain(tile_guards)
-            .chain(model.goal.when());
+            .chain(model.query.goal.when());
         let amounts = model.tiles.iter().flat_map(|tile| tile.amounts());
         let mut others = model
             .moves
             .iter()
             .flat_map(|rule| rule.course())
             .chain(amounts);
-        let sets = || {
-            model
-                .moves
-                .iter()
-                .flat_map(|rule| &rule.sets)
-                .chain(model.tiles.iter().flat_map(|tile| &tile.sets))
-        };
+        let sets = || model.assignments();
         guards.all(is_harmless)
             && others.all(|expr| !expr.mentions(&own))
             && sets().all(|set| {

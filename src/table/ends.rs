@@ -6,10 +6,10 @@ use super::mover::Mover;
 use super::state::{Domain, StateId};
 use crate::board::Wanted;
 use crate::cell::Offset;
-use crate::check::model::{self, Goal, Location, State, Tiles};
 use crate::error::{Fault, Place, listed};
 use crate::eval::Assumption;
 use crate::eval::heap::{NEVER, Word};
+use crate::model::{self, Goal, Location, State, Tiles};
 use crate::{Case, Cell, limits};
 
 pub type Cells = SmallVec<[Cell; 1]>;
@@ -33,12 +33,8 @@ impl Mover<'_> {
     /// What to look for on the board to find the start, and the goal.
     pub(super) fn wanted(&self, with_wide: bool) -> [Wanted; 2] {
         let model = self.machine.model;
-        let goal = if let Goal::First { location, .. } = &model.goal {
-            location.as_ref()
-        } else {
-            None
-        };
-        [Some(&model.start.location), goal].map(|location| match location {
+        let goal = model.query.goal.location();
+        [Some(&model.query.start.location), goal].map(|location| match location {
             Some(Location::On { tiles, .. }) => {
                 Wanted::new(tiles, self.machine.alphabet, with_wide)
             }
@@ -49,10 +45,10 @@ impl Mover<'_> {
     pub(super) fn ends(&mut self, case: &Case, wanted: &[Wanted; 2]) -> Result<Ends, Fault> {
         let model = self.machine.model;
         let mut starts = SmallVec::new();
-        for cell in self.locate(&model.start.location, &wanted[0], "start", case)? {
+        for cell in self.locate(&model.query.start.location, &wanted[0], "start", case)? {
             self.add_starts(cell, &mut starts)?;
         }
-        let goals = match &model.goal {
+        let goals = match &model.query.goal {
             Goal::First {
                 location: Some(location),
                 ..
@@ -63,6 +59,7 @@ impl Mover<'_> {
             Goal::First { .. } | Goal::Farthest(None) => None,
         };
         let limit = model
+            .query
             .limit
             .as_ref()
             .map(|limit| self.machine.word(limit))
@@ -144,8 +141,8 @@ impl Mover<'_> {
     fn add_starts(&mut self, cell: Cell, starts: &mut SmallVec<[Start; 1]>) -> Result<(), Fault> {
         let model = self.machine.model;
         if model.states.is_empty()
-            && model.start.when.is_none()
-            && model.start.cost.is_none()
+            && model.query.start.when.is_none()
+            && model.query.start.cost.is_none()
             && self.states.count() == 1
         {
             starts.push(Start {
@@ -177,8 +174,9 @@ impl Mover<'_> {
                 *slot = values[combination % values.len()];
                 combination /= values.len();
             }
-            if self.holds(&model.start.when)?
+            if self.holds(&model.query.start.when)?
                 && let Some(cost) = model
+                    .query
                     .start
                     .cost
                     .as_ref()
@@ -235,7 +233,7 @@ impl Mover<'_> {
 
     /// Whether the goal's `when` holds in this state, if the state alone decides that.
     pub fn state_meets_goal(&mut self, state: StateId) -> Option<bool> {
-        if self.machine.model.goal.when().is_none() {
+        if self.machine.model.query.goal.when().is_none() {
             return Some(true);
         }
         self.machine.assumed = Some(Assumption {
@@ -250,7 +248,7 @@ impl Mover<'_> {
     /// Whether the goal's `when` holds. Its place is the caller's to check.
     #[inline]
     pub fn meets_goal(&mut self, cell: Cell, state: StateId, cost: i64) -> Result<bool, Fault> {
-        let Some(when) = self.machine.model.goal.when() else {
+        let Some(when) = self.machine.model.query.goal.when() else {
             return Ok(true);
         };
         self.take_state(state);

@@ -11,10 +11,10 @@ use super::mover::{Landing, Mover, Shortcuts, add_costs};
 use super::state::StateId;
 use super::variant::VariantId;
 use crate::Cell;
-use crate::check::expr::{Collection, Element, Expr, Op, Uses};
-use crate::check::model::{Model, Move, Tiles, To};
 use crate::error::{Fault, Span};
 use crate::eval::heap::Word;
+use crate::model::expr::{Collection, Element, Expr, Op, Uses};
+use crate::model::{Model, Move, Tiles, To};
 
 /// Stands for the source while landings are listed. No clause that runs then looks at it.
 const NOWHERE: Cell = Cell::new(-1, 0, 0);
@@ -102,7 +102,7 @@ impl<'a> Plan<'a> {
             return None;
         }
         let source_cost = rule.cost.as_ref().filter(|cost| !is_target_only(cost));
-        if source_cost.is_some_and(|cost| !is_source_only(cost) || model.minimize_max) {
+        if source_cost.is_some_and(|cost| !is_source_only(cost) || model.query.minimize_max) {
             return None;
         }
         let mut plan = Self {

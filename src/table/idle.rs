@@ -10,11 +10,11 @@ use super::row::{Action, Probe};
 use super::state::Domain;
 use super::{Key, Table};
 use crate::board::Board;
-use crate::check::expr::{Expr, Op, Uses};
-use crate::check::model::{self, Model, Move, To};
 use crate::error::{Fault, Span};
 use crate::eval::Clock;
 use crate::eval::heap::Word;
+use crate::model::expr::{Expr, Op, Uses};
+use crate::model::{self, Model, Move, To};
 
 /// States are tried one by one only up to this many combinations.
 const MOST_STATES_TRIED: u64 = 64;
@@ -55,8 +55,7 @@ pub fn review(model: &Model) -> Result<Vec<Fault>, Fault> {
     let all_directions_known = all_moves_known || !model.states.iter().any(is_direction);
 
     let mut table = Table::new(&alone, Clock::default());
-    let numeric =
-        model.characters.claims().next().is_none() && model.numbers.claims().next().is_some();
+    let numeric = model.has_only_number_symbols();
     let mut board = Board::default();
     board.numeric = numeric;
     table.mover.machine.set_board(Arc::new(board));
@@ -199,13 +198,7 @@ fn work_of_row(table: &Table) -> usize {
 fn states_to_try(table: &mut Table, all_moves_known: bool) -> Vec<Vec<Word>> {
     let (states, machine) = (&mut table.mover.states, &mut table.mover.machine);
     let model = machine.model;
-    let sets = || {
-        model
-            .moves
-            .iter()
-            .flat_map(|rule| &rule.sets)
-            .chain(model.tiles.iter().flat_map(|tile| &tile.sets))
-    };
+    let sets = || model.assignments();
     if states.small_combinations > MOST_STATES_TRIED {
         states.small = 0;
     }

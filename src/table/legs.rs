@@ -3,10 +3,10 @@
 use super::Table;
 use super::ends::Start;
 use super::row::{Action, Entry, SAME};
-use crate::check::alphabet::Kinds;
-use crate::check::expr::{Element, Expr, Op, Uses};
-use crate::check::model::{self, Assignment, Domain, Goal, Location, Model, Move, Tile, Tiles};
 use crate::error::Span;
+use crate::model::alphabet::Kinds;
+use crate::model::expr::{Element, Expr, Op, Uses};
+use crate::model::{self, Assignment, Domain, Goal, Location, Model, Move, Tile, Tiles};
 
 #[derive(Debug)]
 pub struct Legs {
@@ -43,7 +43,7 @@ impl Legs {
                 .filter(|tile| is_event(tile))
                 .flat_map(Tile::exprs),
         );
-        let has_plain_goal = match &model.goal {
+        let has_plain_goal = match &model.query.goal {
             Goal::First { location, when } => location.is_some() || !Uses::of(when).any(Uses::HERE),
             _ => false,
         };
@@ -72,7 +72,7 @@ impl Legs {
                 "only some of the moves pay the tiles' costs",
             ),
             (
-                model.minimize_max || model.margin.is_some(),
+                model.query.minimize_max || model.margin.is_some(),
                 "the rules have `minimize max` or a margin",
             ),
             (
@@ -86,27 +86,30 @@ impl Legs {
         let mut legs = Model {
             states: Vec::new(),
             moves: walks.into_iter().cloned().collect(),
-            start: model::Start {
-                location: Location::On {
-                    tiles: Tiles::default(),
-                    any: true,
+            query: model::Query {
+                start: model::Start {
+                    location: Location::On {
+                        tiles: Tiles::default(),
+                        any: true,
+                    },
+                    when: None,
+                    cost: None,
                 },
-                when: None,
-                cost: None,
+                goal: Goal::First {
+                    location: Some(Location::On {
+                        tiles: Tiles::default(),
+                        any: true,
+                    }),
+                    when: None,
+                },
+                limit: None,
+                minimize_max: model.query.minimize_max,
             },
-            goal: Goal::First {
-                location: Some(Location::On {
-                    tiles: Tiles::default(),
-                    any: true,
-                }),
-                when: None,
-            },
-            limit: None,
             examples: Vec::new(),
             ..model.clone()
         };
         for tile in legs.tiles.iter_mut().filter(|tile| is_event(tile)) {
-            let least = Expr::leaf(Op::Number(least_cost(tile)), tile.span);
+            let least = Expr::number(least_cost(tile), tile.span);
             (tile.guards, tile.sets, tile.cost) = (Vec::new(), Vec::new(), Some(least));
         }
         Ok(Self {
@@ -199,7 +202,7 @@ pub fn least_cost(tile: &Tile) -> i64 {
 
 fn checklist(model: &Model) -> Option<usize> {
     let mut demands = Vec::new();
-    model.goal.when()?.clone().split_into(&mut demands);
+    model.query.goal.when()?.clone().split_into(&mut demands);
     let emptied = demands
         .iter()
         .filter(|demand| demand.op == Op::Equal)

@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use super::variant::offsets;
 use crate::Cell;
-use crate::check::model::Map;
 use crate::error::Fault;
 use crate::eval::Machine;
+use crate::model::Map;
 
 pub fn steps(map: &Map, machine: &mut Machine) -> Result<Vec<u32>, Fault> {
     let offsets = offsets(&map.offsets, machine)?;

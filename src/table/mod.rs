@@ -24,11 +24,11 @@ use smallvec::SmallVec;
 
 use crate::Case;
 use crate::board::Wanted;
-use crate::check::alphabet::{Alphabet, FIRST_WIDE, OUTSIDE};
-use crate::check::expr::{Expr, Op, Uses};
-use crate::check::model::Model;
 use crate::error::Fault;
 use crate::eval::{Clock, Datum, Machine};
+use crate::model::Model;
+use crate::model::alphabet::{Alphabet, FIRST_WIDE, OUTSIDE};
+use crate::model::expr::{Expr, Op, Uses};
 pub use automaton::Automaton;
 pub use dominance::Budget;
 pub use ends::{Ends, Start};

@@ -10,12 +10,12 @@ use super::state::{StateId, States};
 use super::variant::{Variant, VariantId};
 use crate::Cell;
 use crate::cell::Offset;
-use crate::check::alphabet::Kind;
-use crate::check::expr::{Element, Expr};
-use crate::check::model::{Assignment, Move, Repeat, Tile, TileId, To};
 use crate::error::{Fault, Span};
 use crate::eval::Machine;
 use crate::eval::heap::{NEVER, Word};
+use crate::model::alphabet::Kind;
+use crate::model::expr::{Element, Expr};
+use crate::model::{Assignment, Move, Repeat, Tile, TileId, To};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Landing {

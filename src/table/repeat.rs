@@ -5,10 +5,10 @@ use rustc_hash::FxHashSet;
 use super::mover::{Ground, Mover, Shortcuts, add_costs};
 use super::variant::{SHORT_RIDE, Variant, VariantId};
 use crate::cell::Offset;
-use crate::check::expr::Expr;
-use crate::check::model::{Move, To};
 use crate::error::Fault;
 use crate::eval::heap::NEVER;
+use crate::model::expr::Expr;
+use crate::model::{Move, To};
 use crate::{Cell, limits};
 
 impl<'a> Mover<'a> {

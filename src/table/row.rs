@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::state::StateId;
 use super::variant::VariantId;
 use crate::cell::Offset;
-use crate::check::alphabet::{Kind, Kinds};
+use crate::model::alphabet::{Kind, Kinds};
 
 /// As an entry's next state: the one that the move began in.
 pub const SAME: StateId = StateId::MAX;

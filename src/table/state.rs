@@ -7,11 +7,11 @@ use smallvec::SmallVec;
 
 use super::variant::Variant;
 use crate::cell::Offset;
-use crate::check::expr::Element;
-use crate::check::model;
 use crate::error::Fault;
 use crate::eval::Machine;
 use crate::eval::heap::{Interner, Word};
+use crate::model;
+use crate::model::expr::Element;
 
 pub type StateId = u32;
 

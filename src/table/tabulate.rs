@@ -9,11 +9,11 @@ use super::row::{Action, Entry, Leap, Probe, Ray, RayStep, Row, SAME};
 use super::state::StateId;
 use super::variant::{SHORT_RIDE, VariantId, forgets_origin};
 use crate::cell::Offset;
-use crate::check::alphabet::{Kind, Kinds, OUTSIDE};
-use crate::check::expr::Expr;
-use crate::check::model::{Move, Repeat, To};
 use crate::error::Fault;
 use crate::eval::Assumption;
+use crate::model::alphabet::{Kind, Kinds, OUTSIDE};
+use crate::model::expr::Expr;
+use crate::model::{Move, Repeat, To};
 
 /// What rows may take for granted about the boards that they are used on.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

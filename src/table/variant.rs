@@ -6,11 +6,11 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use crate::cell::{Offset, Turn};
-use crate::check::expr::{Expr, Uses};
-use crate::check::model::{Model, Move, Offsets, Repeat, To};
 use crate::error::{Fault, counted};
 use crate::eval::Machine;
 use crate::limits;
+use crate::model::expr::{Expr, Uses};
+use crate::model::{Model, Move, Offsets, Repeat, To};
 
 pub type VariantId = usize;
 
@@ -173,7 +173,7 @@ fn is_prunable(rule: &Move, model: &Model) -> bool {
         return false;
     };
     let is_simple =
-        matches!(least.op, crate::check::expr::Op::Number(0 | 1)) && matches!(rule.to, To::Offset);
+        matches!(least.op, crate::model::expr::Op::Number(0 | 1)) && matches!(rule.to, To::Offset);
     let depends_on_start =
         Uses::of(rule.leading.iter().chain(most)).any(Uses::HERE | Uses::TILE_COST);
     // A lap of a wrapping board ends where it began and costs 1, which riding on would not.

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::check::expr::{Axis, Collection, Expr, Fold, Op, Over};
-use crate::check::model::{Model, Tiles};
 use crate::eval::Datum;
+use crate::model::expr::{Axis, Collection, Expr, Fold, Op, Over};
+use crate::model::{Model, Tiles};
 use crate::{Case, Cell};
 
 /// More than any sum of real numbers in these tests.

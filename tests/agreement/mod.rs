@@ -13,7 +13,7 @@ use evaluate::Value as Plain;
 use invent::Dice;
 use reference::Reference;
 
-use crate::check::model::Goal;
+use crate::model::Goal;
 use crate::{Answer, Cell, Engine, Input, Options, Rules, Solver, Value};
 
 fn seeds(usual: u64) -> std::ops::Range<u64> {
@@ -39,7 +39,7 @@ fn replay(reference: &Reference, answer: &Answer) -> Result<(), String> {
     let model = reference.world.model;
     let Some(route) = answer.route() else {
         let needs_none = answer.cost().is_none()
-            || matches!(model.goal, Goal::Farthest(Some(_))) && answer.cost() == Some(0);
+            || matches!(model.query.goal, Goal::Farthest(Some(_))) && answer.cost() == Some(0);
         return if needs_none {
             Ok(())
         } else {
@@ -82,7 +82,7 @@ fn replay(reference: &Reference, answer: &Answer) -> Result<(), String> {
             .then_some(())
             .ok_or(format!("{last:?} should come to {cost}"))?;
     }
-    let is_goal = if matches!(model.goal, Goal::First { .. }) {
+    let is_goal = if matches!(model.query.goal, Goal::First { .. }) {
         reference.is_goal(&at, cost)
     } else {
         answer.goal().is_none_or(|goal| goal == at.cell)

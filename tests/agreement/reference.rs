@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap, VecDeque};
 
 use super::evaluate::{NEVER, Scope, Value, World, add};
 use crate::cell::Turn;
-use crate::check::expr::Expr;
-use crate::check::model::{Assignment, Domain, Goal, Location, Move, Offsets, Repeat, To};
+use crate::model::expr::Expr;
+use crate::model::{Assignment, Domain, Goal, Location, Move, Offsets, Repeat, To};
 use crate::{Case, Cell};
 
 /// No repeat on the tests' boards finds anything new after this many steps.
@@ -120,7 +120,7 @@ impl<'a> Reference<'a> {
     }
 
     pub fn starts(&self) -> Vec<(i64, Position)> {
-        let (world, start) = (&self.world, &self.world.model.start);
+        let (world, start) = (&self.world, &self.world.model.query.start);
         let mut starts = Vec::new();
         for cell in self.locate(&start.location) {
             let mut all = vec![Position {
@@ -170,7 +170,7 @@ impl<'a> Reference<'a> {
     }
 
     pub fn is_goal(&self, at: &Position, cost: i64) -> bool {
-        let Goal::First { location, when } = &self.world.model.goal else {
+        let Goal::First { location, when } = &self.world.model.query.goal else {
             return false;
         };
         let is_there = match location {
@@ -189,7 +189,7 @@ impl<'a> Reference<'a> {
 
     pub fn total(&self, before: i64, made: &Made) -> i64 {
         let cost = made.actions.iter().map(|(_, cost)| cost).sum();
-        if self.world.model.minimize_max {
+        if self.world.model.query.minimize_max {
             before.max(cost)
         } else {
             before + cost
@@ -409,9 +409,15 @@ impl<'a> Reference<'a> {
 
     /// The least cost of every position within the limit. `None` if there are more than `most`.
     pub fn costs(&self, most: usize) -> Option<BTreeMap<Position, i64>> {
-        let limit = self.world.model.limit.as_ref().map_or(NEVER - 1, |limit| {
-            self.world.number(limit, &Scope::default())
-        });
+        let limit = self
+            .world
+            .model
+            .query
+            .limit
+            .as_ref()
+            .map_or(NEVER - 1, |limit| {
+                self.world.number(limit, &Scope::default())
+            });
         let mut heap: BinaryHeap<_> = self.starts().into_iter().map(Reverse).collect();
         let mut costs = BTreeMap::new();
         while let Some(Reverse((cost, at))) = heap.pop() {
@@ -436,7 +442,7 @@ impl<'a> Reference<'a> {
                 .map(|(_, &cost)| cost)
                 .min()
         };
-        match &self.world.model.goal {
+        match &self.world.model.query.goal {
             Goal::First { .. } => {
                 vec![
                     costs

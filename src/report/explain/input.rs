@@ -2,9 +2,9 @@
 
 use super::{indented, quote};
 use crate::Rules;
-use crate::check::expr::Expr;
-use crate::check::model::{Count, Format, Pattern, Step, Token};
 use crate::error::{listed, printable, quoted};
+use crate::model::expr::Expr;
+use crate::model::{Count, Format, Pattern, Step, Token};
 
 pub fn describe(rules: &Rules) -> Vec<String> {
     pattern(rules, &rules.model().input)
@@ -39,7 +39,7 @@ fn steps(rules: &Rules, steps: &[Step]) -> Vec<String> {
     for run in steps.chunk_by(are_integers) {
         let name = |step: &Step| {
             if let Step::Read(slot, _) = step {
-                Some(quoted(&model.reads[*slot]))
+                Some(quoted(&model.reads[*slot].name))
             } else {
                 None
             }

@@ -7,9 +7,9 @@ mod outcome;
 mod stand_in;
 
 use super::columns;
-use crate::check::expr::Expr;
-use crate::check::model::{Assignment, Tile};
 use crate::error::{Fault, counted, printable};
+use crate::model::expr::Expr;
+use crate::model::{Assignment, Tile};
 use crate::{Case, Error, Input, Options, Rules, Solver};
 
 /// Rule text is cut after this many characters.

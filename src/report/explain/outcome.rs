@@ -2,8 +2,8 @@
 
 use indexmap::IndexMap;
 
-use crate::check::alphabet::{FIRST_WIDE, Kind, Kinds, OUTSIDE};
 use crate::error::printable;
+use crate::model::alphabet::{FIRST_WIDE, Kind, Kinds, OUTSIDE};
 use crate::report::Value;
 use crate::table::row::{Entry, Leap, Probe, Ray, SAME};
 use crate::table::{StateId, Table};

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::board::{Board, Size};
-use crate::check::model::{Format, Goal, Location, Pattern, Step, Token};
 use crate::eval::{Clock, Datum};
+use crate::model::{Format, Location, Pattern, Step, Token};
 use crate::table::Table;
 use crate::{Case, Cell, Input, Rules};
 
@@ -19,8 +19,7 @@ pub fn with_case<T>(rules: &Rules, visit: impl FnOnce(&Case) -> Option<T>) -> Op
         return None;
     }
     let (mut reads, mut depth) = (vec![Datum::Number(1); model.reads.len()], 1);
-    let mut numeric =
-        model.characters.claims().next().is_none() && model.numbers.claims().next().is_some();
+    let mut numeric = model.has_only_number_symbols();
     for step in all_steps(&model.input) {
         match step {
             Step::Read(slot, Token::Word) => reads[*slot] = Datum::List(Arc::new([])),
@@ -38,12 +37,8 @@ pub fn with_case<T>(rules: &Rules, visit: impl FnOnce(&Case) -> Option<T>) -> Op
             }
         );
     }
-    let goal = if let Goal::First { location, .. } = &model.goal {
-        location.as_ref()
-    } else {
-        None
-    };
-    let ends = [Some(&model.start.location), goal].map(|location| match location {
+    let goal = model.query.goal.location();
+    let ends = [Some(&model.query.start.location), goal].map(|location| match location {
         Some(Location::On { tiles, .. }) => *tiles,
         _ => Default::default(),
     });

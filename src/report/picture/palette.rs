@@ -1,7 +1,7 @@
 //! The colours of tiles and distances.
 
 use crate::Cell;
-use crate::check::model::TileId;
+use crate::model::TileId;
 use crate::report::scene::Scene;
 
 pub const INK: &str = "#1f2933";

@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 
 use crate::cell::Offset;
-use crate::check::alphabet::Kinds;
+use crate::model::alphabet::Kinds;
 use crate::simd::KindTest;
 use crate::table::row::{Action, Entry, Leap, SAME};
 use crate::table::{Automaton, StateId};
@@ -155,7 +155,7 @@ impl Builder {
         backwards: bool,
     ) -> Result<Channel, String> {
         let mut effects: IndexMap<(u32, StateId), Kinds> = IndexMap::new();
-        for kind in 0..crate::check::alphabet::OUTSIDE {
+        for kind in 0..crate::model::alphabet::OUTSIDE {
             if let Entry::Go { cost, next } = leaps[0].entry(kind) {
                 effects
                     .entry((cost, if next == SAME { state } else { next }))

@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use super::plan::Plan;
 use crate::Cell;
 use crate::board::{Board, Size};
-use crate::check::alphabet::OUTSIDE;
+use crate::model::alphabet::OUTSIDE;
 
 pub const SIDE: usize = 16;
 pub type Bits = [u16; SIDE];

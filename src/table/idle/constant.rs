@@ -1,11 +1,11 @@
 //! Faults in the parts of the rules that no input can change.
 
-use crate::check::expr::{Expr, Op, Uses};
-use crate::check::model::{self, Model, Move, Offsets, Repeat, Step};
 use crate::error::Fault;
 use crate::eval::Machine;
 use crate::eval::heap::{NEVER, Word};
 use crate::limits;
+use crate::model::expr::{Expr, Op, Uses};
+use crate::model::{self, Model, Move, Offsets, Repeat, Step};
 use crate::table::mover::{Mover, payable};
 use crate::table::state::Domain;
 
@@ -70,7 +70,7 @@ pub fn check_numbers(model: &Model, machine: &mut Machine) -> Result<(), Fault> 
         .moves
         .iter()
         .flat_map(|rule| rule.cost.iter().chain(&rule.cost_each));
-    for cost in of_tiles.chain(of_moves).chain(&model.start.cost) {
+    for cost in of_tiles.chain(of_moves).chain(&model.query.start.cost) {
         if let Some(amount) = value(cost, machine)? {
             payable(amount, cost.span).map_err(|fault| fault.help("a cost is 0 or more"))?;
         }
@@ -103,6 +103,7 @@ pub fn check_numbers(model: &Model, machine: &mut Machine) -> Result<(), Fault> 
         .iter()
         .try_for_each(|(width, _)| at_least(0, width, "a margin"))?;
     model
+        .query
         .limit
         .iter()
         .try_for_each(|limit| value(limit, machine).map(drop))

@@ -2,8 +2,7 @@
 
 use std::ops::BitOr;
 
-use super::Type;
-use super::model::Tiles;
+use super::{Tiles, Type};
 use crate::cell::Offset;
 use crate::error::Span;
 
@@ -11,6 +10,8 @@ use crate::error::Span;
 pub struct Expr {
     pub op: Op,
     pub args: Vec<Expr>,
+    /// A `Pair` remains only where a cell and an offset would act alike.
+    pub kind: Type,
     pub span: Span,
     pub uses: Uses,
     pub depth: usize,
@@ -215,34 +216,85 @@ impl Op {
             Self::Fact(Fact::Cost | Fact::Moves) | Self::Route | Self::Picture => {
                 Uses::OUTPUT | Uses::ROUTE
             }
-            Self::Fact(_) | Self::Distances | Self::Decimal | Self::Pad | Self::Show(_) => {
-                Uses::OUTPUT
-            }
-            _ => Uses::NOTHING,
+            Self::Fact(Fact::Case | Fact::Routes | Fact::Reached)
+            | Self::Distances
+            | Self::Decimal
+            | Self::Pad
+            | Self::Show(_) => Uses::OUTPUT,
+            Self::Number(_)
+            | Self::Never
+            | Self::Offset(_)
+            | Self::Text(_)
+            | Self::EmptySet
+            | Self::Cached(_)
+            | Self::Negate
+            | Self::Abs
+            | Self::Add
+            | Self::Subtract
+            | Self::Multiply
+            | Self::Divide
+            | Self::Remainder
+            | Self::Min
+            | Self::Max
+            | Self::NotNegative
+            | Self::Not
+            | Self::And
+            | Self::Or
+            | Self::If
+            | Self::Equal
+            | Self::NotEqual
+            | Self::Less
+            | Self::AtMost
+            | Self::Point
+            | Self::Shift
+            | Self::Unshift
+            | Self::Scale
+            | Self::Left
+            | Self::Right
+            | Self::Coordinate(_)
+            | Self::List
+            | Self::Size(_)
+            | Self::Contains(_)
+            | Self::Index(_)
+            | Self::Insert(_)
+            | Self::Remove(_)
+            | Self::Aggregate(..) => Uses::NOTHING,
         }
     }
 }
 
 impl Expr {
-    pub fn new(op: Op, args: Vec<Self>, span: Span) -> Self {
+    pub fn new(op: Op, args: Vec<Self>, kind: Type, span: Span) -> Self {
         let uses = op.uses() | Uses::of(&args);
         let depth = 1 + args.iter().map(|arg| arg.depth).max().unwrap_or(0);
         Self {
             op,
             args,
+            kind,
             span,
             uses,
             depth,
         }
     }
 
-    pub fn leaf(op: Op, span: Span) -> Self {
-        Self::new(op, Vec::new(), span)
+    pub fn leaf(op: Op, kind: Type, span: Span) -> Self {
+        Self::new(op, Vec::new(), kind, span)
     }
 
-    pub fn inside(self, op: Op) -> Self {
+    pub fn number(number: i64, span: Span) -> Self {
+        Self::leaf(Op::Number(number), Type::Integer, span)
+    }
+
+    /// Makes it the argument of `op`, whose result is of type `kind`.
+    pub fn inside(self, op: Op, kind: Type) -> Self {
         let span = self.span;
-        Self::new(op, vec![self], span)
+        Self::new(op, vec![self], kind, span)
+    }
+
+    /// Makes it the argument of an `op` that keeps its type.
+    pub fn through(self, op: Op) -> Self {
+        let kind = self.kind.clone();
+        self.inside(op, kind)
     }
 
     /// This node and all those below it.

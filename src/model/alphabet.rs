@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::model::{TileId, Tiles};
+use super::{TileId, Tiles};
 
 /// A cell of a board. Below 128 it is the symbol itself, so that most input needs no translating.
 /// Above, it names only the tile, and the board holds the symbol apart.

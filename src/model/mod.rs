@@ -1,20 +1,24 @@
 //! Checked rules: what every later stage works from.
 
+pub mod alphabet;
+pub mod expr;
+mod types;
+
 use std::sync::Arc;
 
-use super::alphabet::Alphabet;
-use super::expr::{Expr, Op};
-use super::types::Type;
 use crate::error::Span;
 pub use crate::syntax::ast::{Count, Format, Offsets, Token};
+use alphabet::Alphabet;
+use expr::{Expr, Op};
+pub use types::Type;
 
 pub type TileId = usize;
 
 #[derive(Clone, Debug)]
 pub struct Model {
     pub input: Pattern,
-    /// The name of each slot that input is read into. A list has a slot apart from its items'.
-    pub reads: Vec<String>,
+    /// What input is read into. A list has a slot apart from its items'.
+    pub reads: Vec<Slot>,
     pub tiles: Vec<Tile>,
     pub characters: Alphabet,
     pub numbers: Alphabet,
@@ -26,10 +30,7 @@ pub struct Model {
     /// The names of every `one of`.
     pub names: Vec<String>,
     pub maps: Vec<Map>,
-    pub start: Start,
-    pub goal: Goal,
-    pub limit: Option<Expr>,
-    pub minimize_max: bool,
+    pub query: Query,
     pub wrap_rows: bool,
     pub wrap_cols: bool,
     pub margin: Option<(Expr, TileId)>,
@@ -38,6 +39,22 @@ pub struct Model {
     pub examples: Vec<Example>,
     pub local_slots: usize,
     pub cache_slots: usize,
+}
+
+/// A place for a value that is the same throughout a case.
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub name: String,
+    pub kind: Type,
+}
+
+/// What a search is asked: where routes begin and end, and how they are measured.
+#[derive(Clone, Debug)]
+pub struct Query {
+    pub start: Start,
+    pub goal: Goal,
+    pub limit: Option<Expr>,
+    pub minimize_max: bool,
 }
 
 /// A union of tiles and groups.
@@ -300,6 +317,13 @@ impl Move {
 }
 
 impl Goal {
+    pub fn location(&self) -> Option<&Location> {
+        match self {
+            Self::First { location, .. } => location.as_ref(),
+            Self::Each(_) | Self::Farthest(_) => None,
+        }
+    }
+
     pub fn when(&self) -> Option<&Expr> {
         if let Self::First { when, .. } = self {
             when.as_ref()
@@ -316,6 +340,17 @@ impl Model {
         } else {
             &self.characters
         }
+    }
+
+    /// Whether a board that is filled in, or read from JSON, is one of numbers.
+    pub fn has_only_number_symbols(&self) -> bool {
+        self.characters.claims().next().is_none() && self.numbers.claims().next().is_some()
+    }
+
+    /// Every `set`, of moves and of tiles.
+    pub fn assignments(&self) -> impl Iterator<Item = &Assignment> {
+        let of_moves = self.moves.iter().flat_map(|rule| &rule.sets);
+        of_moves.chain(self.tiles.iter().flat_map(|tile| &tile.sets))
     }
 
     /// Whether a move may step off the board.
