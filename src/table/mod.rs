@@ -152,6 +152,7 @@ impl<'a> Table<'a> {
 
     /// Begins a case, with the table of the last one if that still holds.
     pub fn load(&mut self, case: &Case<'a>) -> Result<Ends, Fault> {
+        self.mover.hubs.clear();
         let machine = &mut self.mover.machine;
         machine.load(&case.board, &case.reads)?;
         let key = Key {
