@@ -110,7 +110,7 @@ pub fn search<L: Labels>(
     let tells_apart = task.request.route
         || task.request.count
         || task.budget.is_some()
-        || Uses::of(goal.when()).any(Uses::STATE);
+        || Uses::of(goal.when()).any(Uses::STATE | Uses::TILE_COST);
     let (hopeless, by_cell, richest) = Default::default();
     let mut run = Run {
         frontier: Frontier::new(
