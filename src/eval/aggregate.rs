@@ -40,6 +40,7 @@ impl Machine<'_> {
             }
             Over::Box => {
                 let corner = self.point(&args[0])?;
+                let corner = self.wrap_value(corner)?;
                 let (rows, cols) = (
                     self.integer(&args[1])?.max(0) as u64,
                     self.integer(&args[2])?.max(0) as u64,

@@ -149,7 +149,10 @@ impl Machine<'_> {
 
     #[inline]
     pub fn wrap(&self, mut cell: Cell) -> Cell {
-        if self.model.wraps() && self.assumed.is_none() && !self.board.size.contains(cell) {
+        // Before the board is read, there is nothing to wrap round.
+        let size = self.board.size;
+        if self.model.wraps() && self.assumed.is_none() && !size.contains(cell) && size.cells() > 0
+        {
             if self.model.wrap_rows {
                 cell.row = cell.row.rem_euclid(self.board.size.height as i64);
             }
@@ -158,6 +161,15 @@ impl Machine<'_> {
             }
         }
         cell
+    }
+
+    /// Wraps a cell whose coordinates are the result. An assumption does not know the board's size.
+    pub(super) fn wrap_value(&self, cell: Cell) -> Result<Cell, Fault> {
+        if self.model.wraps() {
+            self.really(self.wrap(cell))
+        } else {
+            Ok(cell)
+        }
     }
 
     /// A cell that is to be looked at or entered. Under an assumption, it must be a known way from `here`.

@@ -314,7 +314,10 @@ impl<'a> Machine<'a> {
                 let (offset, factor) = (self.point(&args[0])?, self.integer(&args[1])?);
                 offset.zip(Cell::new(factor, factor, factor), i64::checked_mul)
             }
-            Op::Wrap => Some(self.point(&args[0]).map(|cell| self.wrap(cell))?),
+            Op::Wrap => {
+                let cell = self.point(&args[0])?;
+                Some(self.wrap_value(cell)?)
+            }
             Op::Left => Some(Turn::LEFT.apply(self.point(&args[0])?)),
             Op::Right => Some(Turn::RIGHT.apply(self.point(&args[0])?)),
             Op::Turned => Some(self.point(&args[0]).map(|offset| self.turn.apply(offset))?),
