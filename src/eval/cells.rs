@@ -337,7 +337,8 @@ impl Machine<'_> {
             return Ok(1);
         };
         let saved = (self.here, self.there, self.step_from, self.dir, self.broken);
-        if cell == self.there {
+        let was_stepping = self.is_stepping;
+        if was_stepping && cell == self.there {
             self.here = self.step_from;
         } else {
             self.stand(cell);
@@ -347,6 +348,7 @@ impl Machine<'_> {
         }
         let cost = self.word(clause);
         (self.here, self.there, self.step_from, self.dir, self.broken) = saved;
+        self.is_stepping = was_stepping;
         cost
     }
 

@@ -51,6 +51,8 @@ pub struct Machine<'a> {
     pub there: Cell,
     /// Where the step that entered `there` began.
     pub step_from: Cell,
+    /// Whether a step has been aimed at `there`. Until then, `there` means nothing.
+    pub is_stepping: bool,
     pub dir: Offset,
     pub turn: Turn,
     pub elapsed: i64,
@@ -82,6 +84,7 @@ impl<'a> Machine<'a> {
             here: Cell::STAY,
             there: Cell::STAY,
             step_from: Cell::STAY,
+            is_stepping: false,
             dir: Offset::STAY,
             turn: Turn::default(),
             elapsed: 0,
@@ -136,6 +139,7 @@ impl<'a> Machine<'a> {
     /// Stands on a cell, with no move under way.
     pub fn stand(&mut self, cell: Cell) {
         (self.here, self.there, self.step_from, self.dir) = (cell, cell, cell, Offset::STAY);
+        self.is_stepping = false;
     }
 
     #[inline]

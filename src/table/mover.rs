@@ -192,8 +192,12 @@ impl<'a> Mover<'a> {
             self.aim(variant, here),
             &self.machine.model.tiles[self.machine.alphabet.tile(kind)?],
         );
+        if !self.holds(&rule.leading).ok()? {
+            return Some(false);
+        }
         self.machine.there = here.plus(offset)?;
-        for guards in [&rule.leading, &rule.each, &rule.trailing] {
+        self.machine.is_stepping = true;
+        for guards in [&rule.each, &rule.trailing] {
             // A fault is for `make` to meet, which runs the clauses in their order.
             if !self.holds(guards).ok()? {
                 return Some(false);
@@ -205,6 +209,7 @@ impl<'a> Mover<'a> {
     #[inline]
     pub(super) fn aim_step(&mut self, rule: &Move, from: Cell) -> Result<Cell, Fault> {
         self.machine.here = from;
+        self.machine.is_stepping = false;
         let there = match &rule.to {
             To::Cell(cell) => self.machine.place(cell)?,
             _ => from
@@ -235,6 +240,7 @@ impl<'a> Mover<'a> {
     ) -> Result<Option<(Ground, i64)>, Fault> {
         let model = self.machine.model;
         self.steps_tried += 1;
+        self.machine.is_stepping = true;
         (
             self.machine.here,
             self.machine.step_from,
@@ -301,6 +307,7 @@ impl<'a> Mover<'a> {
         steps: i64,
     ) -> Result<(), Fault> {
         self.machine.here = origin;
+        self.machine.is_stepping = true;
         if self.holds(&rule.trailing)? {
             self.settle(rule, rule.cost.as_ref(), ground, paid, steps)?;
         }

@@ -229,7 +229,9 @@ impl<'a> Tabulator<'_, 'a> {
         there: Offset,
     ) -> Option<Probe> {
         let test = |this: &mut Self, cell| {
-            this.assume(variant, [here, cell]);
+            let rule = this.assume(variant, [here, cell]);
+            this.mover.machine.is_stepping =
+                !rule.leading.iter().any(|own| std::ptr::eq(own, guard));
             this.mover.machine.there = there;
             this.mover.machine.test(guard).ok()
         };
