@@ -266,10 +266,24 @@ impl<'a> Searcher<'a> {
         insists: bool,
     ) -> Result<Outcome, Fault> {
         let outcome = match (choice, self.legs) {
-            (Choice::Waypoint(stops), Ok(legs)) => self
-                .waypoints
-                .get_or_insert_with(|| Box::new(Waypoints::new(legs, table)))
-                .search(case, table, ends, stops, request),
+            (Choice::Waypoint(stops), Ok(legs)) => {
+                let waypoints = self
+                    .waypoints
+                    .get_or_insert_with(|| Box::new(Waypoints::new(legs, table)));
+                match waypoints.search(case, table, ends, stops, request) {
+                    // Legs are found from every stop, even one that no route reaches.
+                    Err(fault)
+                        if !fault.is_limit || fault.place != crate::error::Place::Nowhere =>
+                    {
+                        let outcome = self.run_scalar(table, ends, request, false)?;
+                        Ok(Outcome {
+                            handed_over: true,
+                            ..outcome
+                        })
+                    }
+                    outcome => outcome,
+                }
+            }
             (Choice::Word { portable, accepts }, _) => {
                 let level = if *portable {
                     Level::baseline()
