@@ -79,7 +79,7 @@ pub struct Look {
     as_read: bool,
 }
 
-fn unknown() -> Fault {
+pub(super) fn unknown() -> Fault {
     Fault::plain(String::new())
 }
 

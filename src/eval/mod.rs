@@ -59,6 +59,8 @@ pub struct Machine<'a> {
     /// A cell that the move under way has destroyed, and what it is now.
     pub broken: Option<(Cell, TileId)>,
     pub assumed: Option<Assumption>,
+    /// False while rules are reviewed, when nothing has been read.
+    pub has_input: bool,
     pub facts: Facts,
     pub clock: Clock,
     reads: Vec<Datum>,
@@ -90,6 +92,7 @@ impl<'a> Machine<'a> {
             elapsed: 0,
             broken: None,
             assumed: None,
+            has_input: true,
             facts: Facts::default(),
             clock,
             reads: vec![Datum::Number(0); model.reads.len()],
@@ -172,6 +175,7 @@ impl<'a> Machine<'a> {
             Op::Number(number) => *number,
             Op::Never => NEVER,
             Op::EmptySet => 0,
+            Op::Read(_) if !self.has_input => return Err(cells::unknown()),
             Op::Read(slot) => self.read(*slot),
             Op::State(index) => self.state_word(*index)?,
             Op::Local(slot) => self.locals[*slot],

@@ -59,6 +59,7 @@ pub fn review(model: &Model) -> Result<Vec<Fault>, Fault> {
     let mut board = Board::default();
     board.numeric = numeric;
     table.mover.machine.set_board(Arc::new(board));
+    table.mover.machine.has_input = false;
     constant::count_offsets(model, &mut table.mover.machine)?;
     constant::check_numbers(model, &mut table.mover.machine)?;
     table.build(Key {
