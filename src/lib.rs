@@ -32,6 +32,7 @@ mod eval;
 mod generate;
 mod input;
 mod limits;
+mod meter;
 mod model;
 mod report;
 mod rules;

@@ -114,9 +114,7 @@ impl Machine<'_> {
                 );
                 return Err(Fault::at(expr.span, message).label("too many").limit());
             }
-            if self.items_visited.is_multiple_of(1 << 16) {
-                self.clock.check()?;
-            }
+            self.clock.tick(1)?;
             self.locals[slot] = item(self, index).ok_or_else(|| overflow(expr))?;
             let value = self.word(body)?;
             total = Some(match (fold, total) {

@@ -376,6 +376,7 @@ impl Machine<'_> {
         let (from, mut first_outside) = (self.wrap(from), None);
         let mut cell = from;
         for _ in 0..=self.frame.size.cells() {
+            self.clock.tick(1)?;
             let next = cell.plus(dir).ok_or_else(|| overflow(expr))?;
             cell = self.wrap(next);
             if !self.frame.contains(cell) || self.is(cell, tiles)? {

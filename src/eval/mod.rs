@@ -5,7 +5,7 @@
 
 mod aggregate;
 mod cells;
-mod clock;
+
 pub mod heap;
 mod text;
 
@@ -15,11 +15,11 @@ use crate::Cell;
 use crate::board::Board;
 use crate::cell::{Offset, Turn};
 use crate::error::Fault;
+pub use crate::meter::Clock;
 use crate::model::alphabet::Alphabet;
 use crate::model::expr::{Axis, Collection, Expr, Op};
 use crate::model::{Model, TileId};
 pub use cells::{Assumption, Frame};
-pub use clock::Clock;
 use heap::{Heap, NEVER, Word, rank};
 pub use text::Facts;
 

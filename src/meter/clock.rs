@@ -4,12 +4,17 @@ use std::time::{Duration, Instant};
 
 use crate::error::Fault;
 
+/// Reading the time costs about as much as ten simple steps, so it is read once in this many.
+const WORK_BETWEEN_CHECKS: usize = 1 << 16;
+
 /// Tells long loops when to give up.
 #[derive(Clone, Debug, Default)]
 pub struct Clock {
     deadline: Option<(Instant, Duration)>,
     /// Set once nobody waits for the result any more.
     abandoned: Arc<AtomicBool>,
+    /// Since the time was last read.
+    work: usize,
 }
 
 impl Clock {
@@ -19,11 +24,23 @@ impl Clock {
         Self {
             deadline,
             abandoned: Arc::default(),
+            work: 0,
         }
     }
 
     pub fn abandon(&self) {
         self.abandoned.store(true, Ordering::Relaxed);
+    }
+
+    /// Counts about this many simple steps, and checks the time once they add up.
+    #[inline]
+    pub fn tick(&mut self, work: usize) -> Result<(), Fault> {
+        self.work = self.work.saturating_add(work);
+        if self.work < WORK_BETWEEN_CHECKS {
+            return Ok(());
+        }
+        self.work = 0;
+        self.check()
     }
 
     pub fn check(&self) -> Result<(), Fault> {
