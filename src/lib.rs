@@ -34,6 +34,7 @@ mod input;
 mod limits;
 mod meter;
 mod model;
+mod pages;
 mod report;
 mod rules;
 mod search;

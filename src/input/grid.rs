@@ -1,6 +1,7 @@
 //! The `grid` step.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use fearless_simd::Level;
 
@@ -11,15 +12,18 @@ use crate::Cell;
 use crate::board::{Board, Cells, Size};
 use crate::error::{Fault, counted};
 use crate::limits;
+use crate::meter::Clock;
 use crate::simd::KindTest;
 
 /// Where the input draws a board, for messages about its cells.
 #[derive(Clone, Debug, Default)]
-pub struct Drawing {
-    start: usize,
-    /// Where each row begins. Empty if the text is the board.
-    rows: Vec<usize>,
-    is_drawn: bool,
+pub enum Drawing {
+    #[default]
+    Nowhere,
+    /// The text that begins here is the board.
+    InPlace(usize),
+    /// Where each row begins.
+    Rows(Arc<[usize]>),
 }
 
 impl Drawing {
@@ -30,18 +34,16 @@ impl Drawing {
         text: &str,
         reader: RowReader,
     ) -> Option<Range<usize>> {
-        if !self.is_drawn || !board.size.contains(cell) {
+        if !board.size.contains(cell) {
             return None;
         }
         let line = cell.level as usize * board.size.height + cell.row as usize;
-        let mut cursor = Cursor {
-            text,
-            at: self
-                .rows
-                .get(line)
-                .copied()
-                .unwrap_or(self.start + line * board.bytes().1),
+        let at = match self {
+            Self::Nowhere => return None,
+            Self::InPlace(start) => start + line * board.bytes().1,
+            Self::Rows(starts) => starts[line],
         };
+        let mut cursor = Cursor { text, at };
         reader
             .read(&mut cursor, cell.col as usize + 1, &mut Cells::default())
             .ok()?;
@@ -56,6 +58,7 @@ pub struct GridReader<'r, 'a> {
     pub symbols: &'r KindTest,
     pub level: Level,
     pub sequel: Sequel,
+    pub clock: &'r mut Clock,
 }
 
 pub fn too_many_cells(range: Range<usize>, size: &str) -> Fault {
@@ -108,24 +111,21 @@ impl<'a> GridReader<'_, 'a> {
             && (1..lines).all(|line| ends_row(line * stride - line_end.len()))
             && self.symbols.count(self.level, text) == size.cells();
         is_clean.then(|| {
-            let drawing = Drawing {
-                start: self.cursor.at,
-                rows: Vec::new(),
-                is_drawn: true,
-            };
+            let drawing = Drawing::InPlace(self.cursor.at);
             self.cursor.at += text.len();
             (Board::over_text(size, text, stride), drawing)
         })
     }
 
+    /// A header may promise more cells than the text can hold.
+    fn room_for(&self, size: Size) -> Cells {
+        Cells::with_capacity(size.cells().min(self.cursor.rest().len()))
+    }
+
     fn finish(&self, cells: Cells, size: Size, rows: Vec<usize>) -> (Board<'a>, Drawing) {
         (
             cells.into_board(size, self.rows.alphabet.numeric),
-            Drawing {
-                start: 0,
-                rows,
-                is_drawn: true,
-            },
+            Drawing::Rows(rows.into()),
         )
     }
 
@@ -139,9 +139,11 @@ impl<'a> GridReader<'_, 'a> {
         if let Some(board) = self.take_in_place(size) {
             return Ok(board);
         }
-        let (mut cells, mut starts) = (Cells::default(), Vec::new());
+        let mut cells = self.room_for(size);
+        let mut starts = Vec::new();
         let (mut flattened, mut padded) = (false, false);
         for line in 0..lines {
+            self.clock.tick(size.width)?;
             if line > 0 && !flattened {
                 self.go_to_next_row(line % size.height == 0);
             }
@@ -233,6 +235,7 @@ impl<'a> GridReader<'_, 'a> {
             if height.is_none() && ahead.line_is_blank() && !self.is_row_of_spaces(ahead)? {
                 break;
             }
+            self.clock.tick(1)?;
             rows.push(ahead);
             ahead.next_line();
             if height.is_some() && !self.rows.keeps_spaces {
@@ -271,8 +274,9 @@ impl<'a> GridReader<'_, 'a> {
         } else if let Some(board) = self.take_in_place(size) {
             return Ok(board);
         }
-        let mut cells = Cells::default();
+        let mut cells = self.room_for(size);
         for (line, row) in rows.iter().enumerate() {
+            self.clock.tick(width)?;
             *self.cursor = *row;
             let count = self.rows.read(self.cursor, usize::MAX, &mut cells)?;
             if self.rows.keeps_spaces {

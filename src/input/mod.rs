@@ -1,9 +1,11 @@
 //! Turns the input text into cases, by the rules' `input` statement.
 
 mod cursor;
+mod digits;
 mod doubt;
 mod grid;
 mod json;
+mod memory;
 mod row;
 mod step;
 mod text;
@@ -16,11 +18,13 @@ use smallvec::SmallVec;
 use crate::board::Board;
 use crate::error::{Error, Excerpt, Fault, Place};
 use crate::eval::Datum;
+use crate::meter::Clock;
 use crate::model::Pattern;
 use crate::model::expr::Expr;
-use crate::{Cell, Rules};
+use crate::{Cell, Options, Rules};
 use cursor::Cursor;
 use grid::Drawing;
+use memory::Memory;
 use row::RowReader;
 use step::{Loop, Steps};
 pub use text::Input;
@@ -33,7 +37,7 @@ pub struct Case<'a> {
     pub(crate) reads: SmallVec<[Datum; 2]>,
     pub(crate) rules: &'a Rules,
     places: SmallVec<[Range<usize>; 2]>,
-    drawing: Arc<Drawing>,
+    drawing: Drawing,
     name: &'a str,
     /// Where the case's own text begins.
     start: Cursor<'a>,
@@ -99,6 +103,7 @@ struct Round<'a> {
     after: &'a [crate::model::Step],
     /// The board as it was before the loop: a `put` inside lasts one round.
     board: Arc<Board<'a>>,
+    memory: Memory,
 }
 
 impl<'a> Cases<'a> {
@@ -112,6 +117,18 @@ impl<'a> Cases<'a> {
             number: 0,
             started: false,
         }
+    }
+
+    /// Holds the reading to the time and memory that `options` allow. The time counts from now.
+    #[must_use]
+    pub fn within(self, options: &Options) -> Self {
+        self.limited(Clock::start(options.timeout), options.max_memory)
+    }
+
+    pub(crate) fn limited(mut self, clock: Clock, max_memory: u64) -> Self {
+        self.steps.machine.clock = clock;
+        self.steps.memory = Memory::new(max_memory);
+        self
     }
 
     fn advance(&mut self) -> Result<Option<Case<'a>>, Fault> {
@@ -138,14 +155,16 @@ impl<'a> Cases<'a> {
                     rounds,
                     body,
                     after: &pattern.after,
+                    memory: self.steps.memory,
                     board,
                 });
             }
             let Some(round) = self.open.last_mut() else {
                 return Ok(None);
             };
+            self.steps.memory = round.memory;
             if round.board.id != 0 {
-                self.steps.machine.set_board(Arc::clone(&round.board));
+                self.steps.restore_board(&round.board);
             }
             if self.steps.another_round(&mut round.rounds)? {
                 pattern = Some(round.body);
@@ -188,7 +207,7 @@ impl<'a> Cases<'a> {
             reads: machine.reads().into(),
             rules: self.rules,
             places: places[..].into(),
-            drawing: Arc::clone(drawing),
+            drawing: drawing.clone(),
             name: self.name,
             start,
         }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::cursor::{Cursor, NOT_TEXT, is_blank};
+use super::digits;
 use crate::board::Cells;
 use crate::error::{Fault, listed, quoted};
 use crate::model::alphabet::Alphabet;
@@ -38,7 +39,13 @@ impl<'a> RowReader<'a> {
                     cursor.at += 1;
                 }
                 Some(b' ') => cursor.at += 1,
-                Some(_) if self.alphabet.numeric => self.number(cursor, cells)?,
+                Some(_) if self.alphabet.numeric => {
+                    self.number(cursor, cells)?;
+                    let count = cells.len() - before;
+                    if count == 1 && most > digits::NUMBERS_WORTH_A_RUN {
+                        digits::read_run(cursor, most - 1, self.alphabet, cells);
+                    }
+                }
                 Some(_) => self.character(cursor, cells)?,
             }
         }

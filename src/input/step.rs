@@ -9,8 +9,9 @@ use super::cursor::Cursor;
 use super::doubt::Sequel;
 use super::grid::{Drawing, GridReader, too_many_cells};
 use super::json;
+use super::memory::Memory;
 use super::row::RowReader;
-use crate::board::{Board, Size};
+use crate::board::{Board, Copies, Size};
 use crate::error::Fault;
 use crate::eval::{Clock, Datum, Machine};
 use crate::limits;
@@ -22,11 +23,13 @@ pub struct Steps<'a> {
     pub cursor: Cursor<'a>,
     /// Holds the board and the values read so far.
     pub machine: Machine<'a>,
-    pub drawing: Arc<Drawing>,
+    pub drawing: Drawing,
+    copies: Copies<'a>,
     /// Where each slot's value was last read.
     pub places: Vec<Range<usize>>,
     /// Whether the last thing read was a terminator, after which anything may stand.
     pub terminated: bool,
+    pub memory: Memory,
     idle_rounds: u32,
     symbols: KindTest,
     level: Level,
@@ -58,9 +61,11 @@ impl<'a> Steps<'a> {
         Self {
             cursor: Cursor { text, at: 0 },
             machine: Machine::new(model, Clock::default()),
-            drawing: Arc::default(),
+            drawing: Drawing::default(),
+            copies: Copies::default(),
             places: vec![0..0; model.reads.len()],
             terminated: false,
+            memory: Memory::default(),
             idle_rounds: 0,
             symbols: KindTest::new(model.characters.narrow),
             level: Level::new(),
@@ -95,6 +100,8 @@ impl<'a> Steps<'a> {
     }
 
     pub fn another_round(&mut self, rounds: &mut Loop) -> Result<bool, Fault> {
+        let began = rounds.round_start.unwrap_or(self.cursor.at);
+        self.machine.clock.tick(1 + self.cursor.at - began)?;
         let was_idle = rounds.round_start.replace(self.cursor.at) == Some(self.cursor.at);
         self.idle_rounds += u32::from(was_idle);
         let goes_on = match rounds.count {
@@ -146,7 +153,10 @@ impl<'a> Steps<'a> {
                 Step::Fill { sizes, tile } => {
                     let model = self.machine.model;
                     let numeric = model.has_only_number_symbols();
-                    let board = Board::filled(self.size(sizes)?, model.alphabet(numeric), *tile);
+                    let size = self.size(sizes)?;
+                    self.memory.charge_board(size.cells())?;
+                    self.machine.clock.tick(size.cells())?;
+                    let board = Board::filled(size, model.alphabet(numeric), *tile);
                     self.machine.set_board(Arc::new(board));
                 }
                 Step::Put { tile, cell, value } => self.put(*tile, cell, value.as_ref())?,
@@ -155,6 +165,7 @@ impl<'a> Steps<'a> {
                     let mut rounds = self.begin(count)?;
                     while self.another_round(&mut rounds)? {
                         self.run(body)?;
+                        self.memory.charge_lists(lists.len() * size_of::<Datum>())?;
                         for (items, (slot, _)) in items.iter_mut().zip(lists) {
                             items.push(self.machine.reads()[*slot].clone());
                         }
@@ -189,6 +200,8 @@ impl<'a> Steps<'a> {
             }
             Token::Word => {
                 cursor.at = cursor.word().end;
+                self.memory
+                    .charge_lists((cursor.at - start) * size_of::<Datum>())?;
                 (
                     (cursor.at > start).then(|| {
                         Datum::List(cursor.text[start..cursor.at].chars().map(code).collect())
@@ -271,6 +284,7 @@ impl<'a> Steps<'a> {
             symbols: &self.symbols,
             level: self.level,
             sequel: self.sequel,
+            clock: &mut self.machine.clock,
         };
         let (board, drawing) = match size {
             _ if format == Format::Json => (json::read(reader.cursor, model)?, Drawing::default()),
@@ -278,10 +292,7 @@ impl<'a> Steps<'a> {
             None => reader.as_written(height)?,
         };
         self.machine.set_board(Arc::new(board));
-        match Arc::get_mut(&mut self.drawing) {
-            Some(unshared) => *unshared = drawing,
-            None => self.drawing = Arc::new(drawing),
-        }
+        self.drawing = drawing;
         self.terminated = false;
         Ok(())
     }
@@ -300,7 +311,22 @@ impl<'a> Steps<'a> {
         }
         self.machine.stand(cell);
         let value = value.map(|value| self.machine.word(value)).transpose()?;
-        Arc::make_mut(&mut self.machine.board).put(cell, self.machine.alphabet, tile, value);
+        let alphabet = self.machine.alphabet;
+        let bytes = self.machine.board.bytes_after_put(None, value);
+        self.memory.charge_board(bytes)?;
+        if Arc::strong_count(&self.machine.board) > 1 {
+            let own = self.copies.unshared(&self.machine.board, alphabet);
+            self.machine.set_board(Arc::new(own));
+        }
+        Arc::make_mut(&mut self.machine.board).put(cell, alphabet, tile, value);
         Ok(())
+    }
+
+    /// Takes back the `put`s that were made since `board` was the board.
+    pub fn restore_board(&mut self, board: &Arc<Board<'a>>) {
+        if !Arc::ptr_eq(board, &self.machine.board) {
+            self.copies.retire(&self.machine.board);
+            self.machine.set_board(Arc::clone(board));
+        }
     }
 }

@@ -4,28 +4,22 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::OnceLock;
 
-use memmap2::Mmap;
-
 use crate::error::{Error, Fault};
 use crate::limits;
+use crate::pages::Pages;
 use crate::syntax::without_end_mark;
 
-/// Below this, reading a file costs less than mapping it.
-const WORTH_MAPPING: u64 = 1 << 20;
+/// The room for an input of unknown length. Most are small, and room that is not used costs nothing.
+const FIRST_ROOM: usize = 64 << 10;
+const SECOND_ROOM: usize = 32 << 20;
 
 /// The text of a puzzle's input, with a name for messages.
 #[derive(Debug)]
 pub struct Input {
     name: String,
-    bytes: Bytes,
+    bytes: Pages<u8>,
     /// The text, where it is not just the bytes.
     converted: OnceLock<String>,
-}
-
-#[derive(Debug)]
-enum Bytes {
-    Owned(Vec<u8>),
-    Mapped(Mmap),
 }
 
 impl Input {
@@ -33,23 +27,17 @@ impl Input {
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
         Self {
             name: name.into(),
-            bytes: Bytes::Owned(bytes.into()),
+            bytes: bytes.into().into(),
             converted: OnceLock::new(),
         }
     }
 
     /// Reads to the end, as of standard input.
     pub fn read(name: impl Into<String>, reader: impl Read) -> Result<Self, Error> {
-        let (name, mut bytes) = (name.into(), Vec::new());
-        reader
-            .take(limits::INPUT_BYTES as u64 + 1)
-            .read_to_end(&mut bytes)
-            .map_err(|error| unreadable(&name, &error))?;
-        within_limit(&name, bytes.len() as u64)?;
-        Ok(Self::new(name, bytes))
+        Self::read_expecting(name.into(), reader, 0)
     }
 
-    /// Opens a file. A large one is mapped into memory, and must not be changed while it is in use.
+    /// Reads a file. What happens to the file afterwards does not change the input.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let name = path.as_ref().display().to_string();
         let file = File::open(path).map_err(|error| unreadable(&name, &error))?;
@@ -58,19 +46,17 @@ impl Input {
             .map_err(|error| unreadable(&name, &error))?
             .len();
         within_limit(&name, length)?;
-        if length < WORTH_MAPPING {
-            return Self::read(name, file);
-        }
-        // SAFETY: the mapping is only read, and stays valid unless another process changes the file
-        // meanwhile, which the documentation above rules out.
-        match unsafe { memmap2::MmapOptions::new().populate().map(&file) } {
-            Ok(map) => Ok(Self {
-                name,
-                bytes: Bytes::Mapped(map),
-                converted: OnceLock::new(),
-            }),
-            Err(_) => Self::read(name, file),
-        }
+        Self::read_expecting(name, file, length as usize)
+    }
+
+    fn read_expecting(name: String, reader: impl Read, expected: usize) -> Result<Self, Error> {
+        let bytes = read_all(reader, expected).map_err(|error| unreadable(&name, &error))?;
+        within_limit(&name, bytes.len() as u64)?;
+        Ok(Self {
+            name,
+            bytes,
+            converted: OnceLock::new(),
+        })
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -78,15 +64,34 @@ impl Input {
     }
 
     pub(crate) fn decode(&self) -> &str {
-        let bytes: &[u8] = match &self.bytes {
-            Bytes::Owned(bytes) => bytes,
-            Bytes::Mapped(map) => map,
-        };
-        without_end_mark(match encoding_rs::UTF_8.decode(bytes).0 {
+        without_end_mark(match encoding_rs::UTF_8.decode(&self.bytes).0 {
             Cow::Borrowed(text) => text,
             Cow::Owned(text) => self.converted.get_or_init(|| text),
         })
     }
+}
+
+/// Reads to the end, or to one byte past the limit for an input.
+fn read_all(mut reader: impl Read, expected: usize) -> io::Result<Pages<u8>> {
+    // With a byte to spare, the end is seen before the room runs out.
+    let mut bytes = Pages::try_zeroed(FIRST_ROOM.max(expected + 1))?;
+    let mut length = 0;
+    while length <= limits::INPUT_BYTES {
+        if length == bytes.len() {
+            let room = (2 * length).clamp(SECOND_ROOM, limits::INPUT_BYTES + 1);
+            let mut larger = Pages::try_zeroed(room)?;
+            larger[..length].copy_from_slice(&bytes);
+            bytes = larger;
+        }
+        match reader.read(&mut bytes[length..]) {
+            Ok(0) => break,
+            Ok(more) => length += more,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    bytes.resize(length);
+    Ok(bytes)
 }
 
 fn unreadable(name: &str, error: &io::Error) -> Error {

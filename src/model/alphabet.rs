@@ -1,6 +1,7 @@
 //! Which symbol belongs to which tile, and the byte that stands for it on a board.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use super::{TileId, Tiles};
 
@@ -154,6 +155,17 @@ impl Alphabet {
         self.claim_of(symbol)
             .map(|claim| claim.tile)
             .or_else(|| self.other.filter(|_| self.numeric || is_visible()))
+    }
+
+    /// The tile of a whole range of numbers, if one claim or `other` takes them all.
+    pub fn tile_of_numbers(&self, numbers: &RangeInclusive<i64>) -> Option<TileId> {
+        match self.claims.range(..=numbers.end()).next_back() {
+            Some((_, claim)) if claim.last >= *numbers.start() => {
+                let takes_all = claim.first <= *numbers.start() && claim.last >= *numbers.end();
+                takes_all.then_some(claim.tile)
+            }
+            _ => self.other,
+        }
     }
 
     /// The number, the digit, or the symbol's place in its tile's list.

@@ -41,14 +41,15 @@ impl Rules {
             None => 1,
         };
         let threads = threads.min(MOST_THREADS);
+        let cases = self.cases(input).limited(clock.clone(), options.max_memory);
         if threads == 1 {
-            for case in self.cases(input) {
+            for case in cases {
                 let case = case.as_ref().map_err(Error::clone)?;
                 each(case, solver.solve(case)?)?;
             }
             return Ok(());
         }
-        let mut cases = self.cases(input).peekable();
+        let mut cases = cases.peekable();
         let share = options
             .clone()
             .max_memory(options.max_memory / threads as u64);

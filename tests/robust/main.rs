@@ -1,5 +1,6 @@
 //! Files as people bring them: each gives the right answer or a message that names the cause.
 
+mod boards;
 mod command;
 mod formats;
 mod input_faults;
