@@ -1,7 +1,9 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use super::failure::{Failure, printable};
+use gridrule::printable;
+
+use super::failure::Failure;
 use super::files;
 
 /// Report every error and warning in rule files, without reading any input

@@ -1,10 +1,9 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use gridrule::Options;
-
 use super::failure::{FAULT, Failure};
 use super::files;
+use super::limits::Limits;
 
 /// Show what rules mean: the input they expect, their move table, and the engine that runs them
 #[derive(clap::Args)]
@@ -16,6 +15,8 @@ pub struct Explain {
     rules: PathBuf,
     /// An input, or `-` for standard input, whose first case is explained [default: the first example]
     input: Option<PathBuf>,
+    #[command(flatten)]
+    limits: Limits,
 }
 
 impl Explain {
@@ -30,7 +31,7 @@ impl Explain {
             Some(case) => Ok(case?),
             None => Err(Failure::new(FAULT, "the input holds no case", None)),
         });
-        let text = rules.explain(case.transpose()?.as_ref(), &Options::new())?;
+        let text = rules.explain(case.transpose()?.as_ref(), &self.limits.options())?;
         Ok(io::stdout().write_all(text.as_bytes())?)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use gridrule::{Error, ErrorKind};
+use gridrule::{Error, ErrorKind, printable};
 use miette::{Diagnostic, GraphicalReportHandler, GraphicalTheme};
 
 pub const FAULT: u8 = 1;
@@ -83,17 +83,15 @@ impl Failure {
     }
 }
 
-/// One line that a terminal will show rather than obey.
-pub fn printable(text: &str) -> String {
-    text.chars()
-        .map(|symbol| {
-            if symbol.is_control() {
-                '\u{fffd}'
-            } else {
-                symbol
-            }
-        })
-        .collect()
+/// Text of many lines that a terminal will show rather than obey. Line breaks and tabs stay.
+pub fn printable_lines(text: &str) -> String {
+    let line = |line: &str| {
+        line.split('\t')
+            .map(printable)
+            .collect::<Vec<_>>()
+            .join("\t")
+    };
+    text.split('\n').map(line).collect::<Vec<_>>().join("\n")
 }
 
 pub fn show(diagnostic: &dyn Diagnostic) {

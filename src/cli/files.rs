@@ -1,11 +1,9 @@
-//! The files that arguments name.
+//! Reads the files that arguments name.
 
-use std::fs;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use gridrule::{Input, Rules};
-use tempfile::NamedTempFile;
 
 use super::failure::{self, FAULT, Failure};
 
@@ -53,63 +51,4 @@ pub fn input(path: Option<&Path>) -> Result<Input, Failure> {
         failure::note("Type or paste the input, then press Ctrl-D (on Windows, Ctrl-Z and Enter).");
     }
     Ok(Input::read("standard input", io::stdin().lock())?)
-}
-
-/// Writes a file whole or not at all, in place of any that is there.
-pub fn replace(path: &Path, text: &str) -> Result<(), Failure> {
-    let write = || match fs::metadata(path) {
-        Err(_) => draft(path, text)?
-            .persist(path)
-            .map(drop)
-            .map_err(Into::into),
-        // A device or a pipe must not be renamed over.
-        Ok(old) if !old.is_file() => fs::write(path, text),
-        Ok(old) if old.permissions().readonly() => Err(io::ErrorKind::PermissionDenied.into()),
-        Ok(old) => {
-            let target = fs::canonicalize(path)?;
-            let draft = draft(&target, text)?;
-            draft.as_file().set_permissions(old.permissions())?;
-            draft.persist(target).map(drop).map_err(Into::into)
-        }
-    };
-    write().map_err(|error| unwritable(path, &error))
-}
-
-/// Writes a file whole or not at all, unless there is one of that name.
-pub fn create(path: &Path, text: &str) -> Result<(), Failure> {
-    match draft(path, text).and_then(|draft| Ok(draft.persist_noclobber(path)?)) {
-        Ok(_) => Ok(()),
-        Err(_) if path.symlink_metadata().is_ok() => Err(Failure::new(
-            FAULT,
-            format!("`{}` already exists", path.display()),
-            Some("choose another name"),
-        )),
-        Err(error) => Err(unwritable(path, &error)),
-    }
-}
-
-/// A temporary file beside `path`, with the permissions that any new file would get.
-fn draft(path: &Path, text: &str) -> io::Result<NamedTempFile> {
-    let folder = path
-        .parent()
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .unwrap_or(Path::new("."));
-    let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    draft.as_file_mut().write_all(text.as_bytes())?;
-    draft.as_file().sync_all()?;
-    Ok(draft)
-}
-
-fn unwritable(path: &Path, error: &io::Error) -> Failure {
-    Failure::new(
-        FAULT,
-        format!("cannot write `{}`: {error}", path.display()),
-        None,
-    )
-}
-
-pub fn are_same(first: &Path, second: &Path) -> bool {
-    fs::canonicalize(first).is_ok_and(|first| {
-        first.is_file() && fs::canonicalize(second).is_ok_and(|second| first == second)
-    })
 }

@@ -2,11 +2,11 @@ use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use gridrule::{Generator, Options, Rules};
+use gridrule::{Generator, Options, Rules, printable};
 
-use super::failure::{FAULT, Failure, USAGE, printable};
-use super::files;
+use super::failure::{FAULT, Failure, USAGE};
 use super::limits::Limits;
+use super::{files, save};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -75,7 +75,8 @@ impl Generate {
         if let Some(folder) = &self.out {
             return self.write_pairs(&generator, folder);
         }
-        let (sample, mut out) = (generator.generate(self.inputs.seed)?, io::stdout().lock());
+        let sample = generator.generate(self.inputs.seed)?;
+        let mut out = io::stdout().lock();
         match out.is_terminal() {
             true => sample
                 .input()
@@ -118,8 +119,8 @@ impl Generate {
                 )
             })?;
             let [input, answers] = pair(index);
-            files::create(&input, sample.input())?;
-            files::create(&answers, sample.output())?;
+            save::create(&input, sample.input())?;
+            save::create(&answers, sample.output())?;
             routes += u32::from(sample.costs().iter().any(Option::is_some));
         }
         let folder = printable(&folder.display().to_string());

@@ -1,9 +1,11 @@
 //! The options that bound a search.
 
 use std::num::NonZeroUsize;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use gridrule::Options;
+
+use super::failure::{Failure, LIMIT};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Limits")]
@@ -22,9 +24,22 @@ pub struct Limits {
 impl Limits {
     pub fn options(&self) -> Options {
         let options = Options::new().timeout(self.timeout).threads(self.threads);
-        self.max_memory
-            .into_iter()
-            .fold(options, Options::max_memory)
+        match self.max_memory {
+            Some(bytes) => options.max_memory(bytes),
+            None => options,
+        }
+    }
+
+    /// For work that the command does itself, between calls of the library.
+    pub fn check_time(&self, began: Instant) -> Result<(), Failure> {
+        match self.timeout {
+            Some(allowed) if began.elapsed() >= allowed => {
+                let seconds = allowed.as_secs_f64();
+                let message = format!("the time limit of {seconds} s ran out (`--timeout`)");
+                Err(Failure::new(LIMIT, message, Some("raise the limit")))
+            }
+            _ => Ok(()),
+        }
     }
 }
 

@@ -15,14 +15,16 @@ impl Man {
     pub fn run(self) -> Result<(), Failure> {
         let mut root = Arguments::command().disable_help_subcommand(true);
         root.build();
-        let (main, mut page) = (clap_mangen::Man::new(root.clone()), Vec::new());
+        let main = clap_mangen::Man::new(root.clone());
+        let mut page = Vec::new();
         main.render_title(&mut page)?;
         main.render_name_section(&mut page)?;
         main.render_synopsis_section(&mut page)?;
         main.render_options_section(&mut page)?;
         examples(&root, &mut page)?;
         for command in root.get_subcommands() {
-            let (own, mut sections) = (clap_mangen::Man::new(command.clone()), Vec::new());
+            let own = clap_mangen::Man::new(command.clone());
+            let mut sections = Vec::new();
             own.render_synopsis_section(&mut sections)?;
             own.render_description_section(&mut sections)?;
             own.render_options_section(&mut sections)?;

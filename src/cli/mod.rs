@@ -12,15 +12,18 @@ mod man;
 mod new;
 mod output;
 mod program;
+mod save;
 mod solve;
 mod stats;
 mod stress;
 mod test;
 
+use std::env;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use gridrule::printable;
 
 use failure::{Failure, USAGE};
 
@@ -56,8 +59,10 @@ enum Command {
 }
 
 pub fn run() -> ExitCode {
-    let result = Arguments::try_parse()
-        .map_or_else(|error| usage(&error), |arguments| arguments.command.run());
+    let result = match Arguments::try_parse() {
+        Ok(arguments) => arguments.command.run(),
+        Err(error) => usage(&error),
+    };
     let flushed = result.and_then(|()| Ok(io::stdout().flush()?));
     ExitCode::from(flushed.map_or_else(Failure::report, |()| 0))
 }
@@ -81,10 +86,12 @@ impl Command {
 
 /// Prints the help, the version or a mistake. Left to itself, clap would ignore a failed write.
 fn usage(error: &clap::Error) -> Result<(), Failure> {
-    let printed = error.print();
-    if error.use_stderr() {
-        Err(Failure::Exit(USAGE))
-    } else {
-        Ok(printed?)
+    if !error.use_stderr() {
+        return Ok(error.print()?);
     }
+    // clap quotes an argument as it is, so it is asked again about arguments that are safe to show.
+    let safe = env::args_os().map(|argument| printable(&argument.to_string_lossy()));
+    let safe_error = Arguments::try_parse_from(safe).err();
+    let _ = safe_error.as_ref().unwrap_or(error).print();
+    Err(Failure::Exit(USAGE))
 }

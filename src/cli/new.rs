@@ -2,10 +2,10 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
-use gridrule::Rules;
+use gridrule::{Rules, printable};
 
-use super::failure::{Failure, printable};
-use super::files;
+use super::failure::Failure;
+use super::save;
 
 const STARTER: &str = include_str!("starter.rules");
 
@@ -29,7 +29,7 @@ fn bundled() -> PossibleValuesParser {
 impl New {
     pub fn run(self) -> Result<(), Failure> {
         let copied = Rules::bundled().find(|(name, _)| Some(*name) == self.from.as_deref());
-        files::create(
+        save::create(
             &self.file,
             &copied.map_or(STARTER.into(), |(_, text)| standalone(text)),
         )?;

@@ -47,10 +47,9 @@ impl Output {
             work(output)
         });
         let mut buffer = output.lock();
-        buffer
-            .progress
-            .take()
-            .inspect(|progress| progress.finish_and_clear());
+        if let Some(progress) = buffer.progress.take() {
+            progress.finish_and_clear();
+        }
         buffer.flush();
         match (result, buffer.check()) {
             (Err(failure), Err(lost))
@@ -95,8 +94,7 @@ impl Buffer {
     /// A terminal gets no control character but line breaks and tabs. A pipe gets the exact text.
     pub fn answer(&mut self, answer: &Answer) {
         if self.is_terminal {
-            let is_obeyed = |symbol: char| symbol.is_control() && !matches!(symbol, '\n' | '\t');
-            self.write(&answer.text().replace(is_obeyed, "\u{fffd}"));
+            self.write(&failure::printable_lines(answer.text()));
         } else {
             self.bytes.extend_from_slice(answer.text().as_bytes());
         }
@@ -155,15 +153,15 @@ mod tests {
         let text = "input { read name: word; grid }\ntile only \".\"\nmove wait\nstart on only\ngoal on only\n";
         let rules = Rules::parse("echo", &format!("{text}output \"{{name}}\\t\\n\"")).unwrap();
         for (is_terminal, expected) in [
-            (true, "\u{fffd}[2J\u{fffd}\t\n\n"),
-            (false, "\x1b[2J\u{9b}\t\n\n"),
+            (true, "\u{fffd}[2J\u{fffd}\u{fffd}\t\n\n"),
+            (false, "\x1b[2J\u{9b}\u{202e}\t\n\n"),
         ] {
             let mut buffer = Buffer {
                 is_terminal,
                 ..Buffer::default()
             };
             let solved = rules.solve_all(
-                &Input::new("input", "\x1b[2J\u{9b}\n.\n"),
+                &Input::new("input", "\x1b[2J\u{9b}\u{202e}\n.\n"),
                 &Options::new(),
                 |_, solution| {
                     buffer.answer(&solution.answers()[0]);

@@ -49,7 +49,8 @@ impl<'a> Program<'a> {
         arguments: &'a [OsString],
         time_limit: Duration,
     ) -> Result<Self, Failure> {
-        let (is_idle, signal) = (Arc::new(AtomicBool::new(true)), Arc::default());
+        let is_idle = Arc::new(AtomicBool::new(true));
+        let signal = Arc::default();
         #[cfg(unix)]
         let hangup = Some(signal_hook::consts::SIGHUP);
         #[cfg(not(unix))]
@@ -128,7 +129,8 @@ impl<'a> Program<'a> {
             thread::sleep((began.elapsed() / 8).clamp(SHORTEST_NAP, LONGEST_NAP));
         };
         drop(group);
-        let (text, errors) = (output.finish(), errors.finish());
+        let text = output.finish();
+        let errors = errors.finish();
         Ok(Run {
             ending: if output.overflows() {
                 Ending::PrintedTooMuch
@@ -141,7 +143,8 @@ impl<'a> Program<'a> {
     }
 
     fn unstartable(&self, error: &io::Error) -> Failure {
-        let (path, name) = (Path::new(self.name), self.name.display());
+        let path = Path::new(self.name);
+        let name = self.name.display();
         let help = if path.is_file() && path.components().count() == 1 {
             format!("a program in this folder is written `./{name}`")
         } else if path.is_file() {
@@ -192,10 +195,12 @@ impl Capture {
         keep: Keep,
     ) -> io::Result<Self> {
         let mut pipe = pipe.ok_or(io::ErrorKind::BrokenPipe)?;
-        let (bytes, (reading, ended)) = (Arc::<Mutex<VecDeque<u8>>>::default(), mpsc::channel());
+        let bytes = Arc::<Mutex<VecDeque<u8>>>::default();
+        let (reading, ended) = mpsc::channel();
         let shared = Arc::clone(&bytes);
         thread::Builder::new().spawn(move || {
-            let (_reading, mut chunk) = (reading, [0; 1 << 14]);
+            let _reading = reading;
+            let mut chunk = [0; 1 << 14];
             loop {
                 let count = match pipe.read(&mut chunk) {
                     Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,

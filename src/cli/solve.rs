@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use gridrule::{Case, Engine, Input, Options, Rules, Solution, Solver, View};
+use gridrule::{Case, Engine, Input, Options, Rules, Solution, Solver, View, printable};
 
-use super::failure::{self, FAULT, Failure, USAGE, printable};
-use super::files;
+use super::failure::{self, FAULT, Failure, USAGE};
 use super::limits::Limits;
 use super::output::Output;
 use super::stats::{Totals, timed};
+use super::{files, save};
 
 /// Distances need a search past the goal, which with large state may never end.
 const TIME_FOR_DISTANCES: Duration = Duration::from_secs(10);
@@ -80,9 +80,9 @@ struct Run<'a> {
 
 impl Solve {
     pub fn run(self) -> Result<(), Failure> {
-        self.svg
-            .as_deref()
-            .map_or(Ok(()), |path| self.check_picture_name(path))?;
+        if let Some(path) = &self.svg {
+            self.check_picture_name(path)?;
+        }
         let rules = files::rules_before_input(&self.rules, self.input.as_deref())?;
         let mut totals = Totals::default();
         let input = timed(&mut totals.reading, || files::input(self.input.as_deref()))?;
@@ -114,25 +114,23 @@ impl Solve {
     fn check_picture_name(&self, path: &Path) -> Result<(), Failure> {
         let help = Some("name the picture's own file, as in `--svg route.svg`");
         if path == Path::new("-") {
-            Err(Failure::new(
+            return Err(Failure::new(
                 USAGE,
                 "`--svg` does not write to standard output",
                 help,
-            ))
-        } else if self
-            .input
-            .iter()
-            .chain([&self.rules])
-            .any(|source| files::are_same(source, path))
-        {
-            Err(Failure::new(
-                USAGE,
-                format!("the picture would overwrite `{}`", path.display()),
-                help,
-            ))
-        } else {
-            Ok(())
+            ));
         }
+        let input = match self.input.as_deref() {
+            Some(input) if input != Path::new("-") => input,
+            _ => Path::new("/dev/stdin"),
+        };
+        for source in [input, &self.rules] {
+            if save::would_overwrite(path, source) {
+                let message = format!("the picture would overwrite `{}`", source.display());
+                return Err(Failure::new(USAGE, message, help));
+            }
+        }
+        Ok(())
     }
 
     fn options(&self) -> Options {
@@ -158,7 +156,8 @@ fn window() -> (usize, bool) {
 
 impl<'a> Run<'a> {
     fn solve(&mut self, input: &'a Input, totals: &mut Totals) -> Result<(), Failure> {
-        let (arguments, rules) = (self.arguments, self.rules);
+        let arguments = self.arguments;
+        let rules = self.rules;
         if arguments.stats || arguments.case.is_some() {
             self.solve_in_turn(input, totals)?;
         } else {
@@ -182,7 +181,8 @@ impl<'a> Run<'a> {
     fn solve_in_turn(&mut self, input: &'a Input, totals: &mut Totals) -> Result<(), Failure> {
         let wanted = self.arguments.case.map(NonZeroUsize::get);
         let mut solver = Solver::new(self.rules, &self.arguments.options());
-        let (mut cases, mut last) = (timed(&mut totals.reading, || self.rules.cases(input)), 0);
+        let mut cases = timed(&mut totals.reading, || self.rules.cases(input));
+        let mut last = 0;
         while let Some(case) = timed(&mut totals.reading, || cases.next()).transpose()? {
             last = case.number();
             if wanted.is_none_or(|wanted| wanted == last) {
@@ -228,11 +228,15 @@ impl<'a> Run<'a> {
         Ok(out.check()?)
     }
 
-    fn print_views(&self, case: &Case<'a>, solution: &Solution) -> io::Result<()> {
+    fn print_views(&self, case: &Case<'a>, solution: &Solution) -> Result<(), Failure> {
         let write = |text: String| self.output.lock().write(&text);
         let mut reached = None;
         for (index, answer) in solution.answers().iter().enumerate() {
             self.output.lock().check()?;
+            // Under `goal each`, drawing every answer can take far longer than finding them did.
+            if index > 0 {
+                self.arguments.limits.check_time(self.began)?;
+            }
             let view = View::new(case, answer);
             if self.arguments.json {
                 write(view.json() + "\n");
@@ -256,8 +260,10 @@ impl<'a> Run<'a> {
                     .map_or(view, |reached| view.distances(reached))
                     .board(width, color);
                 // The list of turns has given the heading already.
-                let headless = board.split_once('\n').filter(|_| self.arguments.path);
-                write(headless.map_or(&*board, |(_, rest)| rest).into());
+                match board.split_once('\n') {
+                    Some((_, headless)) if self.arguments.path => write(headless.into()),
+                    _ => write(board),
+                }
             }
         }
         Ok(())
@@ -296,17 +302,14 @@ impl<'a> Run<'a> {
                 None,
             ));
         };
-        let (view, distances) = (
-            View::new(case, answer),
-            self.distances(case, "The picture has no heat map"),
-        );
-        files::replace(
-            path,
-            &distances
-                .as_ref()
-                .map_or(view, |distances| view.distances(distances))
-                .svg(),
-        )?;
+        let distances = self.distances(case, "The picture has no heat map");
+        let mut view = View::new(case, answer);
+        if let Some(distances) = &distances {
+            view = view.distances(distances);
+        }
+        let picture = view.svg();
+        // The file may be standard output, where the answers come first.
+        self.output.lock().aside(|| save::replace(path, &picture))?;
         let solved = self.output.lock().solved;
         if solved > 1 {
             let name = printable(&path.to_string_lossy());

@@ -6,15 +6,17 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use gridrule::{Difference, ErrorKind, Generator, Input, Options, Rules, Sample, Solver, View};
+use gridrule::{
+    Difference, ErrorKind, Generator, Input, Options, Rules, Sample, Solver, View, printable,
+};
 use indicatif::{ProgressBar, ProgressFinish};
 
-use super::failure::{FAULT, Failure, USAGE, printable};
-use super::files;
+use super::failure::{FAULT, Failure, USAGE};
 use super::generate::{Inputs, inputs};
 use super::limits::{Limits, seconds};
 use super::program::{Ending, Program, Run};
 use super::test::{quoted, shortened};
+use super::{files, save};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -85,7 +87,7 @@ impl Stress {
                 .iter()
                 .map(AsRef::as_ref)
                 .chain([self.rules.as_path()])
-                .any(|own| files::are_same(save, own))
+                .any(|own| save::would_overwrite(save, own))
         {
             let message = format!(
                 "`--save` would overwrite `{}`, which this run uses",
@@ -100,7 +102,9 @@ impl Stress {
             program,
         };
         let progress = ProgressBar::new(self.count.into()).with_finish(ProgressFinish::AndClear);
-        let (mut tried, mut routes, mut skipped) = (0, 0, 0);
+        let mut tried = 0;
+        let mut routes = 0;
+        let mut skipped = 0;
         for index in 0..self.count {
             // The last tenth are of full size. Runs with different seeds share no input's seed.
             let growth = (111 * u64::from(index + 1) / u64::from(self.count)).min(100) as u8;
@@ -145,7 +149,9 @@ impl Stress {
         mut finding: Finding,
         number: u32,
     ) -> Result<(), Failure> {
-        let (began, first_size, mut is_cut_short) = (Instant::now(), sample.input().len(), false);
+        let began = Instant::now();
+        let first_size = sample.input().len();
+        let mut is_cut_short = false;
         let progress =
             ProgressBar::new_spinner().with_message(format!("input {number} fails; shrinking it"));
         progress.tick();
@@ -186,7 +192,7 @@ impl Stress {
         let saved = self
             .save
             .as_ref()
-            .map(|path| files::replace(path, sample.input()).map(|()| path))
+            .map(|path| save::replace(path, sample.input()).map(|()| path))
             .transpose();
         if let Ok(Some(path)) = saved {
             text += &format!(

@@ -2,9 +2,9 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use gridrule::{Difference, Input, Options, Rules};
+use gridrule::{Difference, Input, Options, Rules, printable};
 
-use super::failure::{FAULT, Failure, printable};
+use super::failure::{FAULT, Failure};
 use super::files;
 use super::limits::Limits;
 
@@ -42,7 +42,8 @@ impl Test {
             .map(inputs_in)
             .transpose()?
             .unwrap_or_default();
-        let (options, mut tally) = (self.limits.options(), Tally::default());
+        let options = self.limits.options();
+        let mut tally = Tally::default();
         for path in &self.rules {
             let rules = match files::rules(path) {
                 Ok(rules) => rules,
@@ -112,7 +113,8 @@ fn unreadable(path: &Path, error: &io::Error) -> Failure {
 }
 
 fn inputs_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
-    let (mut inputs, mut folders) = (Vec::new(), vec![folder.to_path_buf()]);
+    let mut inputs = Vec::new();
+    let mut folders = vec![folder.to_path_buf()];
     while let Some(folder) = folders.pop() {
         let entries = fs::read_dir(&folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
         for entry in entries.map_err(|error| unreadable(&folder, &error))? {

@@ -90,7 +90,8 @@ impl Rules {
                 .collect(),
             at: 0,
         };
-        let (mut differences, mut replay) = (Vec::new(), None);
+        let mut differences = Vec::new();
+        let mut replay = None;
         self.solve_all(input, options, |case, solution| {
             let mut solved = None;
             for (nth, answer) in solution.answers().iter().enumerate() {
@@ -120,8 +121,9 @@ impl Rules {
                 {
                     let text = lines.get(offset);
                     if text.unwrap_or("") != line {
-                        let (case, answer, text) =
-                            (Some(case.number()), Some(line.into()), text.map(Into::into));
+                        let case = Some(case.number());
+                        let answer = Some(line.into());
+                        let text = text.map(Into::into);
                         differences.push(Difference {
                             line: lines.at + offset + 1,
                             case,

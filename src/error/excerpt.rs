@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use miette::{MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
-use super::{printable, wording::visible};
+use super::{abridged, printable::visible};
 
 /// A line of up to this many characters is shown whole.
 const WHOLE_LINE: usize = 130;
@@ -53,7 +53,9 @@ impl Excerpt {
         let mark_end = text.len();
         let mut following = following.chain(after.chars());
         text.extend(following.by_ref().take(context).map(clean));
-        text.extend(following.next().map(|_| '…'));
+        if following.next().is_some() {
+            text.push('…');
+        }
         if mark_start == text.len() {
             text.push(' ');
         }
@@ -61,7 +63,7 @@ impl Excerpt {
         let count = |byte| memchr::memchr_iter(byte, before.as_bytes()).count();
         let line = count(b'\n').max(count(b'\r'));
         Self {
-            name: printable(name),
+            name: abridged(name),
             line,
             column,
             text,
@@ -81,7 +83,8 @@ impl SourceCode for Excerpt {
         _: usize,
         _: usize,
     ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
-        let (name, data) = (self.name.clone(), self.text.as_bytes());
+        let name = self.name.clone();
+        let data = self.text.as_bytes();
         let whole = (0..data.len()).into();
         Ok(Box::new(MietteSpanContents::new_named(
             name,

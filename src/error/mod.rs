@@ -2,6 +2,7 @@
 
 mod excerpt;
 mod fault;
+mod printable;
 mod wording;
 
 use std::fmt;
@@ -10,7 +11,8 @@ use miette::{LabeledSpan, Severity, SourceCode};
 
 pub(crate) use excerpt::Excerpt;
 pub(crate) use fault::{Fault, Place, Span};
-pub(crate) use wording::{counted, listed, nearest, printable, quoted};
+pub use printable::printable;
+pub(crate) use wording::{abridged, counted, listed, nearest, quoted};
 
 /// What kind of thing went wrong.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -83,9 +85,9 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub(crate) fn new(fault: Fault, excerpt: Option<Excerpt>, severity: Severity) -> Self {
         Self {
-            message: printable(&fault.message),
-            label: fault.label.as_deref().map(printable),
-            help: fault.help.as_deref().map(printable),
+            message: abridged(&fault.message),
+            label: fault.label.as_deref().map(abridged),
+            help: fault.help.as_deref().map(abridged),
             severity,
             excerpt,
         }

@@ -1,29 +1,24 @@
 //! Small pieces of English that messages share.
 
+use super::printable::visible;
+
 const LONGEST_MESSAGE: usize = 600;
 const LONGEST_QUOTE: usize = 40;
 const LONGEST_LIST: usize = 24;
 /// Comparing is slow, and only generated rules have more names.
 const MOST_CANDIDATES: usize = 500;
 
-/// A stand-in for a character that a terminal would obey instead of showing.
-pub fn visible(symbol: char) -> char {
-    match symbol {
-        '\0'..='\x1f' => char::from_u32(0x2400 + u32::from(symbol)).unwrap_or('\u{fffd}'),
-        '\x7f'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',
-        _ => symbol,
-    }
-}
-
 fn shortened(text: &str, most: usize) -> String {
     let mut rest = text.chars();
     let mut kept: String = rest.by_ref().take(most).map(visible).collect();
-    kept.extend(rest.next().map(|_| '…'));
+    if rest.next().is_some() {
+        kept.push('…');
+    }
     kept
 }
 
-/// One line of bounded length with no control characters.
-pub fn printable(text: &str) -> String {
+/// One line of bounded length that is safe to print.
+pub fn abridged(text: &str) -> String {
     shortened(text, LONGEST_MESSAGE)
 }
 

@@ -94,10 +94,8 @@ impl<'a> Draft<'a> {
             return None;
         };
         let mut sides = lengths(*size);
-        let (length, stride) = (
-            sides[axis as usize],
-            sides[axis as usize + 1..].iter().product::<usize>(),
-        );
+        let length = sides[axis as usize];
+        let stride = sides[axis as usize + 1..].iter().product::<usize>();
         let mut ranks = 0..;
         cells.retain(|_| {
             ranks
@@ -115,7 +113,9 @@ impl<'a> Draft<'a> {
         plan: &Plan<'a>,
         mut place: impl FnMut(usize, Coordinate, Option<i64>) -> Option<i64>,
     ) {
-        let (mut scope, mut board, mut waiting) = (Scope::new(plan), 0, Vec::new());
+        let mut scope = Scope::new(plan);
+        let mut board = 0;
+        let mut waiting = Vec::new();
         for index in 0..self.0.len() {
             self.replay(index, &mut scope);
             match self.0[index] {

@@ -51,7 +51,8 @@ pub fn size_of([depth, height, width]: [usize; 3]) -> Size {
 impl<'a> Draft<'a> {
     /// The items of each round of the loop that opens at `open`.
     pub fn rounds(&self, open: usize) -> Vec<Range<usize>> {
-        let (mut bounds, mut depth) = (Vec::new(), 0);
+        let mut bounds = Vec::new();
+        let mut depth = 0;
         for (index, item) in self.0.iter().enumerate().skip(open + 1) {
             match item {
                 Item::Open(_) => depth += 1,

@@ -54,10 +54,8 @@ impl<'g, 'a> Drafter<'g, 'a> {
         random: &'g mut Random,
         scale: Scale,
     ) -> Result<Draft<'a>, Obstacle> {
-        let (scope, places) = (
-            Scope::new(&generator.plan),
-            vec![None; generator.plan.places],
-        );
+        let scope = Scope::new(&generator.plan);
+        let places = vec![None; generator.plan.places];
         let (draft, board, taken, corner, weight) = Default::default();
         let mut drafter = Self {
             generator,
@@ -138,12 +136,10 @@ impl<'g, 'a> Drafter<'g, 'a> {
         };
         self.push(Item::Open(rounds))?;
         for _ in 0..count {
-            let (items, taken, board, weight) = (
-                self.draft.0.len(),
-                self.taken.len(),
-                self.board,
-                self.weight,
-            );
+            let items = self.draft.0.len();
+            let taken = self.taken.len();
+            let board = self.board;
+            let weight = self.weight;
             for tries in 1.. {
                 let made = self.round(rounds, body);
                 if made.is_err() || rounds.measure == Measure::Cases {
@@ -254,7 +250,8 @@ impl<'g, 'a> Drafter<'g, 'a> {
             .paint(&ends)?;
             check_cells(&cells, self.generator)?;
         }
-        (self.board, self.taken) = (Some(self.draft.0.len()), ends.into_iter().collect());
+        self.board = Some(self.draft.0.len());
+        self.taken = ends.into_iter().collect();
         self.push(Item::Board(shape, size, cells))
     }
 
@@ -299,7 +296,8 @@ impl<'g, 'a> Drafter<'g, 'a> {
 
     /// A number, a character, or one letter of a word.
     fn number(&mut self, slot: usize, token: Token) -> i64 {
-        let (plan, side) = (&self.generator.plan, self.side());
+        let plan = &self.generator.plan;
+        let side = self.side();
         let value = &plan.values[slot];
         let solved = match value.role {
             Role::Extent(link, measure) => {
@@ -380,7 +378,8 @@ impl<'g, 'a> Drafter<'g, 'a> {
             return number;
         };
         let (size, cells) = self.current_board();
-        let (length, is_drawn) = (lengths(size)[coordinate.axis], !cells.is_empty());
+        let length = lengths(size)[coordinate.axis];
+        let is_drawn = !cells.is_empty();
         if range.contains(&number) && (is_drawn || length <= WIDEST_FILL) {
             return number;
         }

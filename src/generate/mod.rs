@@ -99,7 +99,8 @@ impl<'a> Generator<'a> {
     /// A generator of small inputs. `options` bound the search that solves each one.
     pub fn new(rules: &'a Rules, options: &Options) -> Self {
         let plan = Plan::new(rules.model());
-        let (palette, settings) = (Palette::new(&plan), Settings::new(&plan));
+        let palette = Palette::new(&plan);
+        let settings = Settings::new(&plan);
         Self {
             rules,
             options: options.clone(),
@@ -139,8 +140,10 @@ impl<'a> Generator<'a> {
             Wish::NoRoute,
             Wish::NoRoute,
         ]);
-        let (mut best, mut obstacle) = (None::<Sample>, Obstacle::Misread);
-        let (mut valid, mut bytes) = (0, 0);
+        let mut best = None::<Sample>;
+        let mut obstacle = Obstacle::Misread;
+        let mut valid = 0;
+        let mut bytes = 0;
         let shelf = Shelf::new(ATTEMPTS as usize);
         let mut trials = Trials::new(self, &shelf);
         for attempt in 0..ATTEMPTS {

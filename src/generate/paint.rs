@@ -18,7 +18,8 @@ pub struct Painter<'p, 'a> {
 impl Painter<'_, '_> {
     /// The symbol of each cell, in reading order. The cells of `ends` are left fit to stand on.
     pub fn paint(&mut self, ends: &[Cell]) -> Result<Vec<i64>, Obstacle> {
-        let (palette, set) = (self.palette, self.settings.counted_tiles());
+        let palette = self.palette;
+        let set = self.settings.counted_tiles();
         let unset = || palette.drawable().filter(|tile| set >> tile & 1 == 0);
         let scattered: Vec<TileId> = unset().filter(|&tile| !palette.is_counted(tile)).collect();
         let background = palette
@@ -124,7 +125,8 @@ impl Painter<'_, '_> {
         ends: &[usize],
         is_full: bool,
     ) -> Result<Vec<TileId>, Obstacle> {
-        let (palette, set) = (self.palette, self.settings.counted_tiles());
+        let palette = self.palette;
+        let set = self.settings.counted_tiles();
         let mut census = vec![0; palette.symbols.len()];
         let mut extras = Vec::new();
         for (tile, quantity) in self.settings.tiles.iter().enumerate() {
@@ -142,7 +144,8 @@ impl Painter<'_, '_> {
             }
         }
         // A tile that an earlier quota has counted is not added to by a later one.
-        let (mut closed, mut choices) = (set, Vec::new());
+        let mut closed = set;
+        let mut choices = Vec::new();
         for quota in &palette.quotas {
             let own: Vec<TileId> = palette
                 .drawable()

@@ -185,7 +185,8 @@ fn symbols(alphabet: &Alphabet, tile: TileId, named: &[i64]) -> Vec<i64> {
 }
 
 fn quotas(plan: &Plan) -> Vec<Quota> {
-    let (model, mut quotas) = (plan.model, Vec::new());
+    let model = plan.model;
+    let mut quotas = Vec::new();
     let mut add = |tiles: &Tiles, least: i64, usual: RangeInclusive<i64>| {
         // What a `put` places must not be drawn as well.
         let (least, usual) = if tiles.bits & plan.put == 0 {

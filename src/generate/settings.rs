@@ -46,7 +46,8 @@ pub struct Settings {
 
 impl Settings {
     pub fn new(plan: &Plan) -> Self {
-        let (values, tiles) = (plan.values.len(), plan.model.tiles.len());
+        let values = plan.values.len();
+        let tiles = plan.model.tiles.len();
         let (measures, given) = Default::default();
         Self {
             values: vec![None; values],

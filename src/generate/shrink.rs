@@ -113,7 +113,8 @@ impl<'a> Shrinker<'_, 'a> {
             return ControlFlow::Continue(false);
         };
         let text = text::write(&draft.0, self.generator);
-        (self.drafts, self.bytes) = (self.drafts + 1, self.bytes + text.len());
+        self.drafts = self.drafts + 1;
+        self.bytes = self.bytes + text.len();
         if self.drafts > MOST_DRAFTS || self.bytes > MOST_BYTES {
             return ControlFlow::Break(());
         }
@@ -125,7 +126,8 @@ impl<'a> Shrinker<'_, 'a> {
             Some(Ok(sample))
                 if (sample.is_tidy || !self.best.is_tidy) && (self.holds)(&sample)? =>
             {
-                (self.best, self.changes) = (sample, self.changes + 1);
+                self.best = sample;
+                self.changes = self.changes + 1;
                 ControlFlow::Continue(true)
             }
             _ => ControlFlow::Continue(false),
@@ -346,7 +348,8 @@ impl<'a> Shrinker<'_, 'a> {
         });
         for (nth, at) in spots.into_iter().enumerate() {
             for lower in between(0, at.unwrap_or(0).max(0)) {
-                let (mut draft, mut seen) = (self.best.draft.clone(), 0..);
+                let mut draft = self.best.draft.clone();
+                let mut seen = 0..;
                 draft.move_coordinates(plan, |_, _, _| (seen.next() == Some(nth)).then_some(lower));
                 if self.offer(Some(draft))? {
                     break;

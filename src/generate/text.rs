@@ -20,7 +20,8 @@ pub fn write(
 ) -> String {
     let mut out = String::new();
     // Whether the next thing on the line needs no space before it, and whether punctuation needs none.
-    let (mut joins, mut is_closed) = (false, true);
+    let mut joins = false;
+    let mut is_closed = true;
     let mut needs_empty_line = false;
     let mut begin = |out: &mut String, joins: bool, leaves_open: bool| {
         if std::mem::replace(&mut needs_empty_line, leaves_open) {
@@ -45,7 +46,8 @@ pub fn write(
                 }
             }
             Item::Value(slot, datum) => {
-                let (value, spacing) = (&plan.values[*slot], layout.values[*slot]);
+                let value = &plan.values[*slot];
+                let spacing = layout.values[*slot];
                 if spacing.begins_line {
                     end_line(&mut out);
                 }

@@ -83,7 +83,10 @@ impl<'a> Generator<'a> {
             }
         };
         let sizes: FxHashSet<_> = draft.0.iter().filter_map(size).collect();
-        let (mut output, mut costs, mut is_tidy, mut cases) = (String::new(), Vec::new(), true, 0);
+        let mut output = String::new();
+        let mut costs = Vec::new();
+        let mut is_tidy = true;
+        let mut cases = 0;
         for case in self.rules.cases(input) {
             let case = case.map_err(Obstacle::Refused)?;
             if !sizes.contains(&case.board.size) {
@@ -93,7 +96,8 @@ impl<'a> Generator<'a> {
                 output.extend([answer.text(), "\n"]);
                 costs.push(answer.cost());
             }
-            (is_tidy, cases) = (is_tidy && self.is_tidy(&case), cases + 1);
+            is_tidy = is_tidy && self.is_tidy(&case);
+            cases = cases + 1;
         }
         if cases != draft.cases() {
             return Err(Obstacle::Misread);
@@ -109,7 +113,8 @@ impl<'a> Generator<'a> {
     }
 
     fn is_tidy(&self, case: &Case) -> bool {
-        let (model, board) = (self.plan.model, &case.board);
+        let model = self.plan.model;
+        let board = &case.board;
         let mut scope = Scope::new(&self.plan);
         case.reads
             .iter()

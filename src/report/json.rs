@@ -9,48 +9,69 @@ use crate::Cell;
 use crate::model::Goal;
 
 pub fn line(view: &View) -> String {
-    let (answer, levels) = (view.answer, view.has_levels());
-    let mut object = json!({ "case": view.case.number() });
+    let answer = view.answer;
+    let levels = view.has_levels();
+    let mut fields = vec![("case", view.case.number().to_string())];
     if let Some(goal) = answer.goal() {
-        object["goal"] = cell(goal, levels);
+        fields.push(("goal", cell(goal, levels).to_string()));
     }
-    object["cost"] = answer.cost().into();
+    fields.push(("cost", json!(answer.cost()).to_string()));
     if let Some(route) = answer.route().filter(|route| !route.start_state.is_empty()) {
-        object["start_state"] = state(&route.start_state, levels);
+        fields.push(("start_state", state(&route.start_state, levels)));
     }
     // `goal farthest TILES` costs 0 on a board that has none of them.
     let has_nowhere_to_go =
         answer.cost() == Some(0) && matches!(view.case.rules.model().query.goal, Goal::Farthest(_));
-    object["route"] = answer
-        .route()
-        .map(|route| entries(route, levels))
-        .or(has_nowhere_to_go.then(Vec::new))
-        .into();
-    object.to_string()
+    let route = match answer.route() {
+        Some(route) => format!("[{}]", entries(route, levels).join(",")),
+        None if has_nowhere_to_go => "[]".into(),
+        None => "null".into(),
+    };
+    fields.push(("route", route));
+    object(fields)
 }
 
-fn entries(route: &Route, levels: bool) -> Vec<Json> {
+/// Joins values that are JSON already. `serde_json` would sort the keys, unless a feature were
+/// switched on for every program that uses this library.
+fn object<'k>(fields: impl IntoIterator<Item = (&'k str, String)>) -> String {
+    let field = |(key, value)| format!("{}:{value}", Json::from(key));
+    let fields: Vec<String> = fields.into_iter().map(field).collect();
+    format!("{{{}}}", fields.join(","))
+}
+
+fn entries(route: &Route, levels: bool) -> Vec<String> {
     let entry = |action: &str, from, to, cost: i64, values: &[(Arc<str>, Value)]| {
-        let mut entry = json!({ "action": action, "from": cell(from, levels), "to": cell(to, levels), "cost": cost });
+        let mut fields = vec![
+            ("action", json!(action).to_string()),
+            ("from", cell(from, levels).to_string()),
+            ("to", cell(to, levels).to_string()),
+            ("cost", cost.to_string()),
+        ];
         if !values.is_empty() {
-            entry["state"] = state(values, levels);
+            fields.push(("state", state(values, levels)));
         }
-        entry
+        object(fields)
     };
-    let start = (route.start_cost != 0).then(|| {
-        entry(
+    let mut entries = Vec::new();
+    if route.start_cost != 0 {
+        entries.push(entry(
             "start",
             route.start,
             route.start,
             route.start_cost,
             &route.start_state,
-        )
-    });
-    let steps = route
-        .steps
-        .iter()
-        .map(|step| entry(&step.action, step.from, step.to, step.cost, &step.state));
-    start.into_iter().chain(steps).collect()
+        ));
+    }
+    for step in &route.steps {
+        entries.push(entry(
+            &step.action,
+            step.from,
+            step.to,
+            step.cost,
+            &step.state,
+        ));
+    }
+    entries
 }
 
 fn cell(Cell { level, row, col }: Cell, levels: bool) -> Json {
@@ -61,11 +82,12 @@ fn cell(Cell { level, row, col }: Cell, levels: bool) -> Json {
     }
 }
 
-fn state(values: &[(Arc<str>, Value)], levels: bool) -> Json {
-    values
-        .iter()
-        .map(|(name, own)| (name.to_string(), value(own, levels)))
-        .collect()
+fn state(values: &[(Arc<str>, Value)], levels: bool) -> String {
+    object(
+        values
+            .iter()
+            .map(|(name, own)| (&**name, value(own, levels).to_string())),
+    )
 }
 
 fn value(own: &Value, levels: bool) -> Json {

@@ -8,7 +8,7 @@ use super::route::Way;
 use super::{Step, View};
 use crate::Cell;
 use crate::cell::Offset;
-use crate::error::printable;
+use crate::error::abridged;
 use crate::eval::{Clock, Frame};
 use crate::model::alphabet::Alphabet;
 use crate::model::{Model, TileId};
@@ -193,7 +193,7 @@ impl<'a> Scene<'a> {
             || self.stand_ins[tile].into(),
             |symbol| self.alphabet.written(symbol),
         );
-        let text = printable(&text);
+        let text = abridged(&text);
         // A combining mark needs something to sit on.
         if text.width() == 0 {
             format!("◌{text}")
@@ -227,7 +227,7 @@ impl<'a> Scene<'a> {
             () if tile.solid => " (solid)",
             () => "",
         };
-        printable(&tile.name) + remark
+        abridged(&tile.name) + remark
     }
 
     pub fn distance(&self, cell: Cell) -> Option<i64> {

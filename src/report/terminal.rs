@@ -54,7 +54,8 @@ pub fn draw(scene: &Scene, width: usize, color: bool) -> String {
         color,
     };
     let gutter = label_width(&scene.rows) + 1;
-    let (columns, room) = (scene.cols.clone().count(), width.saturating_sub(gutter));
+    let columns = scene.cols.clone().count();
+    let room = width.saturating_sub(gutter);
     let mut cell_width = board.cell_width();
     // Arrows cannot tell the order of leaps, so those keep their numbers.
     let walks = scene.steps.iter().all(|step| {
@@ -75,11 +76,16 @@ pub fn draw(scene: &Scene, width: usize, color: bool) -> String {
                     .cols
                     .end
                     .min(first.saturating_add_unsigned(per_strip as u64));
-            let level_name = scene.view.has_levels().then(|| format!("level {level}"));
-            let strip_name =
-                (per_strip < columns).then(|| format!("cols {first} to {}", cols.end - 1));
-            let names: Vec<String> = level_name.into_iter().chain(strip_name).collect();
-            lines.extend((!names.is_empty()).then(|| names.join(", ")));
+            let mut names = Vec::new();
+            if scene.view.has_levels() {
+                names.push(format!("level {level}"));
+            }
+            if per_strip < columns {
+                names.push(format!("cols {first} to {}", cols.end - 1));
+            }
+            if !names.is_empty() {
+                lines.push(names.join(", "));
+            }
             lines.push(board.paint(&board.ruler(cols.clone(), gutter, cell_width), FAINT));
             for row in scene.rows.clone() {
                 let label = board.paint(&columns::right(&row.to_string(), gutter - 1), FAINT);
@@ -167,15 +173,11 @@ fn marks(scene: &Scene) -> FxHashMap<Cell, Mark> {
 
 impl Board<'_> {
     fn mark(&self, cell: Cell) -> Option<Mark> {
-        let reached = || {
-            self.scene
-                .distance(cell)
-                .filter(|_| self.scene.view.answer.route().is_none())
-        };
-        self.marks
-            .get(&cell)
-            .copied()
-            .or_else(|| reached().map(Mark::Reached))
+        match self.marks.get(&cell) {
+            Some(&mark) => Some(mark),
+            None if self.scene.view.answer.route().is_some() => None,
+            None => self.scene.distance(cell).map(Mark::Reached),
+        }
     }
 
     /// In the roomy form, each has a bracket or a space at both ends.
@@ -248,10 +250,8 @@ impl Board<'_> {
             .unwrap_or(10);
         let mut line = String::new();
         for (col, count) in cols.zip(1..).filter(|(col, _)| col % every as i64 == 0) {
-            let (label, end) = (
-                col.to_string(),
-                gutter + count * cell_width - usize::from(!self.compact),
-            );
+            let label = col.to_string();
+            let end = gutter + count * cell_width - usize::from(!self.compact);
             if line.len() + label.len() <= end {
                 line += &columns::right(&label, end - line.len());
             }

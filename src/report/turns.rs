@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Value, View, columns};
-use crate::error::printable;
+use crate::error::abridged;
 
 /// A change to a larger set is shown as what came and went.
 const MOST_MEMBERS_SHOWN: usize = 6;
@@ -24,10 +24,8 @@ pub fn list(view: &View) -> String {
         "total"
     };
     let mut rows = vec![["turn", "action", "from", "to", "cost", total, state].map(String::from)];
-    let (cost, state) = (
-        route.start_cost.to_string(),
-        changes(view, &[], &route.start_state),
-    );
+    let cost = route.start_cost.to_string();
+    let state = changes(view, &[], &route.start_state);
     rows.push([
         String::new(),
         "start".into(),
@@ -41,7 +39,7 @@ pub fn list(view: &View) -> String {
     for (step, turn) in route.steps.iter().zip(1_usize..) {
         rows.push([
             turn.to_string(),
-            printable(&step.action),
+            abridged(&step.action),
             view.place(step.from),
             view.place(step.to),
             step.cost.to_string(),

@@ -134,3 +134,98 @@ fn an_answer_does_not_wait_for_the_next_search() {
     assert_eq!((&*line, &output.stderr[..]), ("1\n", &[][..]));
     assert_ne!(output.status.code(), Some(3));
 }
+
+#[cfg(unix)]
+fn shell(scratch: &Scratch, script: &str) -> crate::scratch::Ran {
+    finish(
+        scratch
+            .program("sh")
+            .args(["-c", script, env!("CARGO_BIN_EXE_gridrule")]),
+    )
+}
+
+#[test]
+#[cfg(unix)]
+fn a_picture_is_added_to_a_stream_that_is_open_already() {
+    for (target, before) in [
+        ("/dev/stdout >> log", "old\n8\n<svg"),
+        ("log >> log", "old\n8\n<svg"),
+        ("/dev/stdout > log", "8\n<svg"),
+        ("/dev/stderr 2>> log", "old\n<svg"),
+        ("/dev/fd/5 5>> log", "old\n<svg"),
+        ("log 5< log", "<svg"),
+    ] {
+        let scratch = Scratch::with(TANK);
+        scratch.write("log", "old\n");
+        let ran = shell(
+            &scratch,
+            &format!("\"$0\" solve a.rules a.txt --svg {target}"),
+        );
+        assert_eq!(ran.code, Some(0), "{target}: {}", ran.err);
+        let log = scratch.read("log");
+        assert!(
+            log.starts_with(before) && log.ends_with("</svg>\n"),
+            "{target}: {log}"
+        );
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_picture_is_written_through_links_but_never_over_its_input() {
+    for link in [
+        "ln -s real link",
+        "touch real; ln -s real link",
+        "touch real; ln real link",
+    ] {
+        let scratch = Scratch::with(TANK);
+        shell(
+            &scratch,
+            &format!("{link}; \"$0\" solve a.rules a.txt --svg link"),
+        );
+        assert!(scratch.read("real").starts_with("<svg"), "{link}");
+    }
+    for script in [
+        "ln a.txt link; \"$0\" solve a.rules a.txt --svg link",
+        "\"$0\" solve a.rules --svg a.txt < a.txt",
+    ] {
+        let scratch = Scratch::with(TANK);
+        assert_eq!(shell(&scratch, script).code, Some(2), "{script}");
+        assert_eq!(scratch.read("a.txt"), TANK.1);
+    }
+}
+
+#[test]
+fn a_file_name_cannot_steer_the_terminal() {
+    let scratch = Scratch::with(THREE_TANKS);
+    scratch.write("a\u{202e}b.rules", TANK.0);
+    for arguments in [
+        "check NAME.rules",
+        "test NAME.rules",
+        "new NAME.new",
+        "solve a.rules NAME.absent",
+        "solve a.rules a.txt --svg NAME.svg",
+        "solve a.rules a.txt NAME",
+        "generate tank --out NAME",
+    ] {
+        let ran = scratch.run(&arguments.replace("NAME", "a\u{202e}b"));
+        let said = ran.out + &ran.err;
+        assert!(
+            said.contains("a\u{fffd}b") && !said.contains('\u{202e}'),
+            "{said}"
+        );
+    }
+}
+
+#[test]
+fn drawing_many_answers_sees_the_clock() {
+    let rules = "input { fill 300, 300 with floor }; tile floor; start at (0, 0); goal each floor
+        move wait; otherwise \"\"";
+    let scratch = Scratch::with((rules, ""));
+    let ran = finish(
+        scratch
+            .command("solve a.rules a.txt --show --timeout 1")
+            .stdout(Stdio::null()),
+    );
+    assert_eq!(ran.code, Some(3), "{}", ran.err);
+}

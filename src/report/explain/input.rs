@@ -2,7 +2,7 @@
 
 use super::{indented, quote};
 use crate::Rules;
-use crate::error::{listed, printable, quoted};
+use crate::error::{abridged, listed, quoted};
 use crate::model::expr::Expr;
 use crate::model::{Count, Format, Pattern, Step, Token};
 
@@ -45,7 +45,7 @@ fn steps(rules: &Rules, steps: &[Step]) -> Vec<String> {
             }
         };
         let names = listed(run.iter().filter_map(name), "and");
-        let tile_name = |tile: &usize| printable(&model.tiles[*tile].name);
+        let tile_name = |tile: &usize| abridged(&model.tiles[*tile].name);
         lines.push(match &run[0] {
             Step::Literal(text) => format!("the text {}", quoted(text)),
             Step::Read(_, Token::Integer) if run.len() > 1 => format!("the integers {names}"),

@@ -7,7 +7,7 @@ mod outcome;
 mod stand_in;
 
 use super::columns;
-use crate::error::{Fault, counted, printable};
+use crate::error::{Fault, abridged, counted};
 use crate::model::expr::Expr;
 use crate::model::{Assignment, Tile};
 use crate::{Case, Error, Input, Options, Rules, Solver};
@@ -93,13 +93,13 @@ fn quote(rules: &Rules, expr: &Expr) -> String {
         .char_indices()
         .nth(LONGEST_QUOTE)
         .map(|(at, _)| format!("{}…", &text[..at]));
-    printable(&cut.unwrap_or(text))
+    abridged(&cut.unwrap_or(text))
 }
 
 fn assignment(rules: &Rules, set: &Assignment) -> String {
     format!(
         "set {} = {}",
-        printable(&rules.model().states[set.state].name),
+        abridged(&rules.model().states[set.state].name),
         quote(rules, &set.value)
     )
 }
@@ -142,10 +142,10 @@ fn tiles(rules: &Rules) -> Vec<String> {
             outcome::some_of(symbols, " "),
             clauses.join("; "),
         ]
-        .map(|text| printable(&text))
+        .map(|text| abridged(&text))
     };
     let verdict = |tile: &Tile| {
-        let name = printable(&tile.name);
+        let name = abridged(&tile.name);
         Some(match tile.destruction.as_ref()?.remembered {
             None => format!(
                 "`{name}` became a plain surcharge: no route gains by remembering that it is destroyed."
@@ -182,7 +182,7 @@ fn compiled<'a>(
                 Ok(_) => {
                     format!("The `{faster}` engine could, but is passed over because {reason}.")
                 }
-                Err(fault) => format!("{}.", printable(&fault.message).replacen("the", "The", 1)),
+                Err(fault) => format!("{}.", abridged(&fault.message).replacen("the", "The", 1)),
             },
         );
     }
@@ -194,7 +194,7 @@ fn compiled<'a>(
         ),
         Err(reason) => format!(
             "Part of the work is left to the search, because {}.",
-            printable(reason)
+            abridged(reason)
         ),
     };
     let mut lines = vec![size];
@@ -211,7 +211,7 @@ fn uncompiled(rules: &Rules) -> String {
         "The move table and the engine depend on the input: give one, or add an `example`.".into(),
     ];
     for rule in rules.model().moves.iter().take(moves::MOST_MOVES) {
-        lines.extend([String::new(), format!("move {}", printable(&rule.name))]);
+        lines.extend([String::new(), format!("move {}", abridged(&rule.name))]);
         lines.extend(indented(moves::clauses(rules, rule)));
     }
     section("Moves", lines)

@@ -8,7 +8,7 @@ use super::diagram::{self, Mark};
 use super::{assignment, indented, outcome, quote};
 use crate::Rules;
 use crate::cell::Offset;
-use crate::error::{counted, printable};
+use crate::error::{abridged, counted};
 use crate::model::alphabet::Kinds;
 use crate::model::expr::{Expr, Op};
 use crate::model::{Model, Move, Repeat, To};
@@ -33,7 +33,7 @@ pub fn describe(rules: &Rules, table: &mut Table, starts: &[Start]) -> Vec<Strin
     lines.extend(has_more.then(|| format!("Only the first {MOST_STATES} states are shown.")));
     let moves = &rules.model().moves;
     for rule in moves.iter().take(MOST_MOVES) {
-        lines.extend([String::new(), format!("move {}", printable(&rule.name))]);
+        lines.extend([String::new(), format!("move {}", abridged(&rule.name))]);
         lines.extend(indented(clauses(rules, rule)));
         lines.extend(indented(tabulated(table, rule, &rows)));
     }
@@ -141,7 +141,7 @@ pub fn clauses(rules: &Rules, rule: &Move) -> Vec<String> {
     lines.extend(match &rule.to {
         To::Offset => None,
         To::Cell(cell) => Some(clause("to", cell)),
-        To::Any(tiles) => Some(printable(&format!(
+        To::Any(tiles) => Some(abridged(&format!(
             "to any {}",
             rules.model().describe(tiles).trim_matches('`')
         ))),

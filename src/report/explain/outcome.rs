@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::error::printable;
+use crate::error::abridged;
 use crate::model::alphabet::{FIRST_WIDE, Kind, Kinds, OUTSIDE};
 use crate::report::Value;
 use crate::table::row::{Entry, Leap, Probe, Ray, SAME};
@@ -40,7 +40,7 @@ pub fn state(table: &Table, state: StateId, before: Option<StateId>) -> String {
             Value::new(states.values(state)[index], &own.kind, machine)
         )
     });
-    printable(&some_of(values.collect(), ", "))
+    abridged(&some_of(values.collect(), ", "))
 }
 
 /// By tile where that is exact, and otherwise by symbol.
@@ -66,7 +66,7 @@ pub fn kinds(table: &Table, kinds: Kinds) -> String {
         }
     }
     names.extend(kinds.has(OUTSIDE).then(|| "outside".into()));
-    printable(&some_of(names, ", "))
+    abridged(&some_of(names, ", "))
 }
 
 /// A probe that refuses just what is solid is a plain blocker.

@@ -38,7 +38,8 @@ impl Stroke {
 }
 
 pub fn draw(scene: &Scene, layout: &Layout) -> Group {
-    let (unit, is_detailed) = (layout.unit, layout.is_detailed());
+    let unit = layout.unit;
+    let is_detailed = layout.is_detailed();
     let (width, head) = if is_detailed {
         (unit * 0.045, unit * 0.19)
     } else {
@@ -54,11 +55,14 @@ pub fn draw(scene: &Scene, layout: &Layout) -> Group {
         .iter()
         .map(|step| (step.from, step.to))
         .collect();
-    let (mut lines, mut dashes, mut heads, mut crosses) =
-        (String::new(), String::new(), String::new(), String::new());
+    let mut lines = String::new();
+    let mut dashes = String::new();
+    let mut heads = String::new();
+    let mut crosses = String::new();
     // Turns that would be numbered at the same point share a badge.
     let mut badges: IndexMap<String, (Point, &str, Vec<usize>)> = IndexMap::new();
-    let (mut pen, mut next_numbered) = (None, every);
+    let mut pen = None;
+    let mut next_numbered = every;
     for (step, turn) in scene.steps.iter().zip(1_usize..) {
         let is_numbered = is_detailed || turn >= next_numbered && !step.destroys;
         next_numbered += if is_numbered { every } else { 0 };
@@ -156,10 +160,8 @@ pub fn draw(scene: &Scene, layout: &Layout) -> Group {
 /// None for a move that stays, and two for one that crosses a joined edge.
 fn strokes(scene: &Scene, layout: &Layout, step: &Step, keeps_right: bool) -> Vec<Stroke> {
     let travel = scene.travel(step);
-    let (from, way) = (
-        layout.center(step.from),
-        Point::new(travel.col as f64, travel.row as f64) * layout.unit,
-    );
+    let from = layout.center(step.from);
+    let way = Point::new(travel.col as f64, travel.row as f64) * layout.unit;
     let leaving = |way| Stroke {
         from,
         bend: None,
@@ -196,19 +198,21 @@ fn strokes(scene: &Scene, layout: &Layout, step: &Step, keeps_right: bool) -> Ve
             },
         ]
     };
-    for stroke in strokes.iter_mut().filter(|_| layout.is_detailed()) {
+    if !layout.is_detailed() {
+        return strokes;
+    }
+    for stroke in &mut strokes {
         let along = (stroke.to - stroke.from).unit() * layout.unit;
         let aside = along.right() * if keeps_right { 0.135 } else { 0.0 };
-        (stroke.from, stroke.to) = (
-            stroke.from + along * 0.05 + aside,
-            stroke.to - along * 0.05 + aside,
-        );
+        stroke.from = stroke.from + along * 0.05 + aside;
+        stroke.to = stroke.to - along * 0.05 + aside;
     }
     strokes
 }
 
 pub fn arrowhead(tip: Point, heading: Point, length: f64) -> String {
-    let (base, aside) = (tip - heading * length, heading.right() * (length * 0.5));
+    let base = tip - heading * length;
+    let aside = heading.right() * (length * 0.5);
     format!("M{tip}L{}L{}z", base + aside, base - aside)
 }
 

@@ -66,10 +66,8 @@ impl Layout {
             0.0
         };
         let caption = if scene.view.has_levels() { 26.0 } else { 0.0 };
-        let (before, panel) = (
-            Point::new(28.0 + rim, 20.0 + rim + caption),
-            Point::new(cols * unit, rows * unit),
-        );
+        let before = Point::new(28.0 + rim, 20.0 + rim + caption);
+        let panel = Point::new(cols * unit, rows * unit);
         let pitch = before + panel + Point::new(rim + 16.0, rim + 16.0);
         let corner = Point::new(PADDING, TOP);
         Self {

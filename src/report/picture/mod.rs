@@ -18,11 +18,9 @@ use shapes::{rectangle, text, text_width};
 const TITLE_SIZE: f64 = 22.0;
 
 pub fn draw(scene: &Scene) -> String {
-    let (layout, palette, heading) = (
-        Layout::new(scene),
-        Palette::new(scene),
-        scene.view.heading(),
-    );
+    let layout = Layout::new(scene);
+    let palette = Palette::new(scene);
+    let heading = scene.view.heading();
     let (legend, legend_end) = legend::draw(scene, &layout, &palette);
     let width = (legend_end.x.max(PADDING + text_width(&heading, TITLE_SIZE)) + PADDING).ceil();
     let height = (legend_end.y.max(layout.end.y) + PADDING).ceil();

@@ -77,7 +77,8 @@ impl Palette {
     }
 
     pub fn heat(&self, scene: &Scene, cell: Cell) -> Option<&str> {
-        let (distance, (least, greatest)) = (scene.distance(cell)?, self.range?);
+        let distance = scene.distance(cell)?;
+        let (least, greatest) = self.range?;
         let share = (distance - least) as f64 / (greatest - least).max(1) as f64;
         Some(&self.shades[(share * (SHADES - 1) as f64).round() as usize])
     }

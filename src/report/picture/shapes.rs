@@ -4,7 +4,7 @@ use svg::node::element::{Circle, Path, Rectangle, Text};
 use unicode_width::UnicodeWidthStr;
 
 use super::layout::{Point, rounded};
-use crate::error::printable;
+use crate::error::abridged;
 
 pub fn rectangle(corner: Point, width: f64, height: f64) -> Rectangle {
     let placed = Rectangle::new()
@@ -32,7 +32,7 @@ pub fn stroke(data: String, color: &str, width: f64) -> Path {
 
 /// Centred on `at` from top to bottom. What XML forbids even when escaped is replaced.
 pub fn text(content: &str, at: Point, size: f64, color: &str) -> Text {
-    let placed = Text::new(printable(content).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"));
+    let placed = Text::new(abridged(content).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"));
     let placed = placed
         .set("x", rounded(at.x))
         .set("y", rounded(at.y + size * 0.35));

@@ -23,10 +23,10 @@ pub fn draw(scene: &Scene, layout: &Layout, palette: &Palette) -> Group {
     }
     let color = |cell: Cell| {
         let tile = scene.tile(cell);
-        palette
-            .heat(scene, cell)
-            .filter(|_| !keeps_color[tile])
-            .unwrap_or(palette.tile(tile))
+        match palette.heat(scene, cell) {
+            Some(heat) if !keeps_color[tile] => heat,
+            _ => palette.tile(tile),
+        }
     };
     for level in scene.levels.clone() {
         group.append(fills(scene, layout, level, color));
@@ -76,7 +76,8 @@ fn fills<'c>(scene: &Scene, layout: &Layout, level: i64, color: impl Fn(Cell) ->
 
 /// A level's grid lines, outline, coordinates and name.
 fn frame(scene: &Scene, layout: &Layout, level: i64, group: &mut Group) {
-    let (corner, unit) = (layout.panel_corner(level), layout.unit);
+    let corner = layout.panel_corner(level);
+    let unit = layout.unit;
     let on_row = |row| Cell::new(level, row, scene.cols.start);
     let on_col = |col| Cell::new(level, scene.rows.start, col);
     if unit >= 10.0 && layout.sample == 1 {
@@ -138,14 +139,14 @@ fn frame(scene: &Scene, layout: &Layout, level: i64, group: &mut Group) {
 
 /// The symbol goes top left and the distance bottom right, which leaves the middle to the route.
 fn details(scene: &Scene, layout: &Layout, palette: &Palette, cell: Cell, group: &mut Group) {
-    let (tile, symbol, unit) = (scene.tile(cell), scene.text(cell), layout.unit);
+    let tile = scene.tile(cell);
+    let symbol = scene.text(cell);
+    let unit = layout.unit;
     let is_wall = scene.model.tiles[tile].solid && scene.model.tiles[tile].destruction.is_none();
     let ink = if is_wall { "#fff" } else { INK };
     let size = fitted(&symbol, (unit * 0.22).clamp(9.0, 15.0), unit * 0.8);
-    let (width, height) = (
-        text_width(&symbol, size).max(size * 0.7) + size * 0.6,
-        size * 1.3,
-    );
+    let width = text_width(&symbol, size).max(size * 0.7) + size * 0.6;
+    let height = size * 1.3;
     let corner = layout.corner(cell) + Point::new(1.5, 1.5);
     if is_wall && scene.distance(cell).is_none() {
         let size = fitted(&symbol, unit * 0.34, unit * 0.8);
