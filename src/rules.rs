@@ -14,6 +14,7 @@ use crate::table::{self, Legs};
 #[derive(Debug)]
 pub struct Rules {
     sources: Vec<Source>,
+    written: Model,
     model: Model,
     legs: Result<Legs, &'static str>,
     warnings: Vec<Diagnostic>,
@@ -58,7 +59,8 @@ impl Rules {
             Ok((model, warnings))
         });
         match reviewed {
-            Ok((model, warnings)) => {
+            Ok((written, warnings)) => {
+                let model = check::normalize(&written);
                 let warnings = in_order(warnings).map(|fault| {
                     let excerpt = excerpt(&sources, &fault);
                     Diagnostic::new(fault, excerpt, Severity::Warning)
@@ -67,6 +69,7 @@ impl Rules {
                     warnings: warnings.collect(),
                     legs: Legs::derive(&model),
                     sources,
+                    written,
                     model,
                 })
             }
@@ -113,6 +116,12 @@ impl Rules {
         Cases::new(self, input)
     }
 
+    /// The rules with each expression as it is spelled, from which the generator takes its hints.
+    pub(crate) fn written(&self) -> &Model {
+        &self.written
+    }
+
+    /// The rules in normal form.
     pub(crate) fn model(&self) -> &Model {
         &self.model
     }

@@ -87,7 +87,7 @@ impl<'t> Declarations<'t> {
             .find_map(|binding| binding.parameters.get(limits::PARAMETERS));
         faults.extend(parameter.map(|name| too_many(name, "parameters", limits::PARAMETERS)));
         let mut read = Vec::new();
-        add_names_read(all.input.map_or(&[], |(steps, _)| steps), &mut read);
+        super::input::add_names_read(all.input.map_or(&[], |(steps, _)| steps), &mut read);
         faults.extend(
             read.get(limits::READS)
                 .map(|name| too_many(name, "names to read", limits::READS)),
@@ -189,19 +189,6 @@ impl<'t> Declarations<'t> {
             bits,
             edge: false,
             outside: !exits,
-        }
-    }
-}
-
-fn add_names_read<'t>(steps: &'t [Spanned<ast::Step>], names: &mut Vec<&'t Name>) {
-    for step in steps {
-        match &step.node {
-            ast::Step::Read(items) => names.extend(items.iter().filter_map(|item| match item {
-                ast::Item::Value(name, _) => Some(name),
-                ast::Item::Literal(_) => None,
-            })),
-            ast::Step::Repeat(_, body) | ast::Step::Cases(_, body) => add_names_read(body, names),
-            _ => {}
         }
     }
 }

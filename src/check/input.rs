@@ -225,3 +225,16 @@ fn reads_text(steps: Steps) -> bool {
         ast::Step::Fill { .. } | ast::Step::Put { .. } => false,
     })
 }
+
+pub(super) fn add_names_read<'t>(steps: &'t [Spanned<ast::Step>], names: &mut Vec<&'t ast::Name>) {
+    for step in steps {
+        match &step.node {
+            ast::Step::Read(items) => names.extend(items.iter().filter_map(|item| match item {
+                ast::Item::Value(name, _) => Some(name),
+                ast::Item::Literal(_) => None,
+            })),
+            ast::Step::Repeat(_, body) | ast::Step::Cases(_, body) => add_names_read(body, names),
+            _ => {}
+        }
+    }
+}

@@ -1,13 +1,16 @@
 //! Turns a syntax tree into typed rules with names resolved, and finds what is wrong or suspect in them.
 
+mod cache;
 mod call;
 mod declarations;
 mod destruction;
 
+mod fold;
 mod input;
 
 mod movement;
 mod names;
+mod normalize;
 mod operator;
 mod route;
 mod tile;
@@ -23,6 +26,7 @@ use crate::model::expr::{Expr, Op, Uses};
 use crate::model::{Model, Query, Slot, Tiles, Type};
 use crate::syntax::{Tree, ast};
 use declarations::Declarations;
+pub use normalize::normalize;
 
 /// The fault has been recorded, or follows from one that has.
 struct Reported;
@@ -229,27 +233,20 @@ impl<'t> Checker<'t> {
     /// Checks a whole clause. A faulty one gives a stand-in, so that checking goes on.
     fn clause(&mut self, written: &'t ast::Expr, wanted: &Type, scope: Scope) -> Expr {
         self.scope = scope;
-        match self.expect(written, wanted) {
-            Ok(expr) => self.cached(expr),
-            Err(Reported) => Expr::leaf(Op::Number(0), wanted.clone(), written.span),
+        let Ok(mut expr) = self.expect(written, wanted) else {
+            return Expr::leaf(Op::Number(0), wanted.clone(), written.span);
+        };
+        if !self.reading {
+            cache::mark_constant_parts(&mut expr, &mut self.cache_slots);
         }
+        expr
     }
 
-    /// Marks the largest parts that stay the same throughout a case.
-    fn cached(&mut self, mut expr: Expr) -> Expr {
-        let is_plain =
-            expr.args.is_empty() && !matches!(expr.op, Op::Text(_) | Op::First(_) | Op::All(_));
-        if self.reading || is_plain {
-            return expr;
+    /// Adds a warning, unless another use of the same `let` has drawn it.
+    fn warn(&mut self, warning: Fault) {
+        let is_same = |old: &Fault| old.place == warning.place && old.message == warning.message;
+        if self.warnings.len() <= limits::ERRORS_SHOWN && !self.warnings.iter().any(is_same) {
+            self.warnings.push(warning);
         }
-        if expr.uses.only(Uses::READS | Uses::BOARD) && expr.op != Op::NotNegative {
-            self.cache_slots += 1;
-            return expr.through(Op::Cached(self.cache_slots - 1));
-        }
-        expr.args = std::mem::take(&mut expr.args)
-            .into_iter()
-            .map(|arg| self.cached(arg))
-            .collect();
-        expr
     }
 }

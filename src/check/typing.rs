@@ -241,6 +241,16 @@ impl<'t> Checker<'t> {
             Op::Coordinate(_) if typed.kind.is_point() => typed,
             _ => self.fit(typed, &Type::Cell, owner.span)?,
         };
+        if op == Op::DefaultValue && owner.op != Op::There {
+            self.warn(
+                Fault::at(
+                    span,
+                    "in a `value` clause, another cell's `.value` is its default",
+                )
+                .label("no `value` clause is run for this")
+                .help("to build one cell's value on another's, `put` the values in the input"),
+            );
+        }
         self.build(op, vec![owner], kind, span)
     }
 

@@ -98,7 +98,7 @@ impl fmt::Debug for Sample<'_> {
 impl<'a> Generator<'a> {
     /// A generator of small inputs. `options` bound the search that solves each one.
     pub fn new(rules: &'a Rules, options: &Options) -> Self {
-        let plan = Plan::new(rules.model());
+        let plan = Plan::new(rules.written());
         let palette = Palette::new(&plan);
         let settings = Settings::new(&plan);
         Self {

@@ -2,14 +2,17 @@
 
 pub mod alphabet;
 pub mod expr;
+mod input;
 mod types;
+mod walk;
 
 use std::sync::Arc;
 
 use crate::error::Span;
-pub use crate::syntax::ast::{Count, Format, Offsets, Token};
+pub use crate::syntax::ast::Offsets;
 use alphabet::Alphabet;
 use expr::{Expr, Op};
+pub use input::*;
 pub use types::Type;
 
 pub type TileId = usize;
@@ -69,6 +72,14 @@ pub struct Tiles {
 impl Tiles {
     pub fn has(&self, tile: TileId) -> bool {
         self.bits >> tile & 1 == 1
+    }
+
+    pub fn union(&self, other: &Self) -> Self {
+        Self {
+            bits: self.bits | other.bits,
+            edge: self.edge || other.edge,
+            outside: self.outside || other.outside,
+        }
     }
 
     pub fn matching(tiles: &[Tile], test: impl Fn(&Tile) -> bool) -> Self {
@@ -194,39 +205,6 @@ pub enum Goal {
     },
     Each(Tiles),
     Farthest(Option<Tiles>),
-}
-
-/// Input steps around at most one `cases`.
-#[derive(Clone, Debug, Default)]
-pub struct Pattern {
-    pub before: Vec<Step>,
-    pub cases: Option<Box<(Count<Expr>, Pattern)>>,
-    pub after: Vec<Step>,
-}
-
-#[derive(Clone, Debug)]
-pub enum Step {
-    Literal(String),
-    Read(usize, Token),
-    Grid {
-        sizes: Vec<Expr>,
-        format: Format,
-    },
-    Fill {
-        sizes: Vec<Expr>,
-        tile: TileId,
-    },
-    Put {
-        tile: TileId,
-        cell: Expr,
-        value: Option<Expr>,
-    },
-    /// `lists` pairs each slot read in the body with the slot of the list that collects it.
-    Repeat {
-        count: Count<Expr>,
-        body: Vec<Step>,
-        lists: Vec<(usize, usize)>,
-    },
 }
 
 #[derive(Clone, Debug)]

@@ -1,5 +1,6 @@
 //! The tree of a rule file, as written.
 
+pub use super::input::*;
 use crate::error::Span;
 
 #[derive(Clone, Debug)]
@@ -30,53 +31,6 @@ pub enum Statement {
     Output(Vec<Expr>),
     Otherwise(Vec<Expr>),
     Example { input: String, output: String },
-}
-
-#[derive(Debug)]
-pub enum Step {
-    Read(Vec<Item>),
-    Grid {
-        sizes: Vec<Expr>,
-        format: Format,
-    },
-    Fill {
-        sizes: Vec<Expr>,
-        tile: Name,
-    },
-    Put {
-        tile: Name,
-        cell: Expr,
-        value: Option<Expr>,
-    },
-    Repeat(Count<Expr>, Vec<Spanned<Step>>),
-    Cases(Count<Expr>, Vec<Spanned<Step>>),
-}
-
-#[derive(Debug)]
-pub enum Item {
-    Literal(Name),
-    Value(Name, Token),
-}
-
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub enum Token {
-    Integer,
-    Word,
-    Character,
-}
-
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub enum Format {
-    Characters,
-    Numbers,
-    Json,
-}
-
-#[derive(Clone, Debug)]
-pub enum Count<E> {
-    Times(E),
-    UntilEnd,
-    Until(String),
 }
 
 #[derive(Debug)]

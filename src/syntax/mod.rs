@@ -4,6 +4,7 @@ pub mod ast;
 mod expected;
 mod expression;
 mod files;
+mod input;
 mod literal;
 mod outline;
 mod statement;
@@ -25,6 +26,7 @@ use grammar::{Grammar, Rule};
 mod grammar {
     #[derive(pest_derive::Parser)]
     #[grammar = "grammar/gridrule.pest"]
+    #[grammar = "grammar/input.pest"]
     pub struct Grammar;
 }
 

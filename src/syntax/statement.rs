@@ -3,8 +3,8 @@
 use pest::iterators::Pair;
 
 use super::ast::{
-    Clause, Count, Domain, Expr, Form, Format, Goal, Item, Let, Location, Map, Move, Name, Offsets,
-    Spanned, Start, State, Statement, Step, Symbols, Tile, TileNames, Token,
+    Clause, Domain, Expr, Form, Goal, Let, Location, Map, Move, Name, Offsets, Spanned, Start,
+    State, Statement, Symbols, Tile, TileNames,
 };
 use super::{Builder, Parts, Rule};
 use crate::error::Fault;
@@ -76,18 +76,18 @@ impl Builder {
         Ok(Spanned { node, span })
     }
 
-    fn next(&self, parts: &mut Parts) -> Result<Expr, Fault> {
+    pub(super) fn next(&self, parts: &mut Parts) -> Result<Expr, Fault> {
         self.expression(parts.must(Rule::expression))
     }
 
-    fn optional(&self, parts: &mut Parts) -> Result<Option<Expr>, Fault> {
+    pub(super) fn optional(&self, parts: &mut Parts) -> Result<Option<Expr>, Fault> {
         parts
             .take(Rule::expression)
             .map(|pair| self.expression(pair))
             .transpose()
     }
 
-    fn next_name(&self, parts: &mut Parts) -> Name {
+    pub(super) fn next_name(&self, parts: &mut Parts) -> Name {
         self.name(parts.must(Rule::name))
     }
 
@@ -95,80 +95,11 @@ impl Builder {
         parts.take(Rule::tiles).map(|pair| self.tile_names(pair))
     }
 
-    fn spanned_text(&self, pair: Pair<Rule>) -> Result<Name, Fault> {
+    pub(super) fn spanned_text(&self, pair: Pair<Rule>) -> Result<Name, Fault> {
         Ok(Name {
             span: self.span(&pair),
             node: self.text(pair)?,
         })
-    }
-
-    fn steps(&self, owner: &mut Parts) -> Result<Vec<Spanned<Step>>, Fault> {
-        let mut steps = Vec::new();
-        for pair in owner.must(Rule::steps).into_inner() {
-            let (rule, span) = (pair.as_rule(), self.span(&pair));
-            let parts = &mut Parts::of(pair);
-            let node = match rule {
-                Rule::read => Step::Read(
-                    parts
-                        .all(Rule::item)
-                        .map(|item| self.item(item))
-                        .collect::<Result<_, _>>()?,
-                ),
-                Rule::grid => {
-                    let format = match (parts.has(Rule::kw_numbers), parts.has(Rule::kw_json)) {
-                        (true, _) => Format::Numbers,
-                        (_, true) => Format::Json,
-                        _ => Format::Characters,
-                    };
-                    Step::Grid {
-                        sizes: self.expressions(parts)?,
-                        format,
-                    }
-                }
-                Rule::fill => Step::Fill {
-                    sizes: self.expressions(parts)?,
-                    tile: self.next_name(parts),
-                },
-                Rule::put => Step::Put {
-                    tile: self.next_name(parts),
-                    cell: self.next(parts)?,
-                    value: self.optional(parts)?,
-                },
-                Rule::records => Step::Repeat(self.count(parts)?, self.steps(parts)?),
-                Rule::cases => Step::Cases(self.count(parts)?, self.steps(parts)?),
-                _ => continue,
-            };
-            steps.push(Spanned { node, span });
-        }
-        Ok(steps)
-    }
-
-    fn item(&self, pair: Pair<Rule>) -> Result<Item, Fault> {
-        let parts = &mut Parts::of(pair);
-        if let Some(text) = parts.take(Rule::text) {
-            return Ok(Item::Literal(self.spanned_text(text)?));
-        }
-        let token = match (parts.has(Rule::kw_word), parts.has(Rule::kw_char)) {
-            (true, _) => Token::Word,
-            (_, true) => Token::Character,
-            _ => Token::Integer,
-        };
-        Ok(Item::Value(self.next_name(parts), token))
-    }
-
-    fn count(&self, parts: &mut Parts) -> Result<Count<Expr>, Fault> {
-        let Some(text) = parts.take(Rule::text) else {
-            return Ok(self.optional(parts)?.map_or(Count::UntilEnd, Count::Times));
-        };
-        let words = self.spanned_text(text)?;
-        if words.node.trim().is_empty() {
-            return Err(
-                Fault::at(words.span, "a terminator needs at least one word")
-                    .label("empty")
-                    .help("write `until eof`"),
-            );
-        }
-        Ok(Count::Until(words.node))
     }
 
     fn symbols(&self, pair: Pair<Rule>) -> Result<Spanned<Symbols>, Fault> {

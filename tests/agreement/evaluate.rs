@@ -68,7 +68,7 @@ pub fn add(a: Cell, b: Cell, times: i64) -> Cell {
 
 impl<'a> World<'a> {
     pub fn new(case: &'a Case<'a>) -> Self {
-        let (model, board) = (case.rules.model(), &case.board);
+        let (model, board) = (case.rules.written(), &case.board);
         let alphabet = model.alphabet(board.numeric);
         let mut world = World {
             model,

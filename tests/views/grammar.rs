@@ -2,9 +2,12 @@ use std::collections::BTreeSet;
 
 #[test]
 fn the_editor_grammar_has_the_parsers_keywords() {
-    let definitions = include_str!("../../grammar/gridrule.pest")
-        .lines()
-        .filter(|line| line.starts_with("kw_"));
+    let definitions = concat!(
+        include_str!("../../grammar/gridrule.pest"),
+        include_str!("../../grammar/input.pest")
+    )
+    .lines()
+    .filter(|line| line.starts_with("kw_"));
     let parsed: BTreeSet<&str> = definitions
         .map(|line| line.split('"').nth(1).unwrap())
         .collect();

@@ -167,6 +167,8 @@ pub fn clauses(rules: &Rules, rule: &Move) -> Vec<String> {
     lines.extend(rule.cost.iter().map(|cost| clause("cost", cost)));
     lines.extend(rule.cost_each.iter().map(|cost| clause("cost each", cost)));
     lines.extend(rule.sets.iter().map(|set| assignment(rules, set)));
+    // The parts of a guard that was split may all quote the whole of it.
+    lines.dedup();
     lines
 }
 

@@ -1,0 +1,112 @@
+//! Every expression of a model, for the passes that rewrite them.
+
+use super::expr::Expr;
+use super::{Domain, Goal, Location, Model, Move, Offsets, Query, Repeat, Start, State, Tile, To};
+
+impl Model {
+    /// All but those of the input's steps.
+    pub fn exprs_mut(&mut self) -> Vec<&mut Expr> {
+        let mut all = Vec::new();
+        for tile in &mut self.tiles {
+            of_tile(tile, &mut all);
+        }
+        for rule in &mut self.moves {
+            of_move(rule, &mut all);
+        }
+        for state in &mut self.states {
+            of_state(state, &mut all);
+        }
+        for map in &mut self.maps {
+            all.extend(map.offsets.iter_mut().map(of_offsets));
+        }
+        of_query(&mut self.query, &mut all);
+        all.extend(self.margin.as_mut().map(|(width, _)| width));
+        all.extend(&mut self.output);
+        all.extend(&mut self.otherwise);
+        all
+    }
+
+    /// The lists of guards, in each of which all must hold.
+    pub fn guard_lists_mut(&mut self) -> impl Iterator<Item = &mut Vec<Expr>> {
+        let of_moves = self
+            .moves
+            .iter_mut()
+            .flat_map(|rule| [&mut rule.leading, &mut rule.each, &mut rule.trailing]);
+        of_moves.chain(self.tiles.iter_mut().map(|tile| &mut tile.guards))
+    }
+}
+
+fn of_tile<'m>(tile: &'m mut Tile, all: &mut Vec<&'m mut Expr>) {
+    all.extend(&mut tile.guards);
+    all.extend(&mut tile.cost);
+    all.extend(tile.sets.iter_mut().map(|set| &mut set.value));
+    all.extend(&mut tile.value);
+    if let Some(destruction) = &mut tile.destruction {
+        all.push(&mut destruction.cost);
+    }
+}
+
+fn of_move<'m>(rule: &'m mut Move, all: &mut Vec<&'m mut Expr>) {
+    let Move {
+        name: _,
+        span: _,
+        forced: _,
+        labels: _,
+        offsets,
+        leading,
+        each,
+        trailing,
+        cost,
+        cost_each,
+        sets,
+        to,
+        repeat,
+    } = rule;
+    all.extend(offsets.iter_mut().map(of_offsets));
+    all.extend(leading.iter_mut().chain(each).chain(trailing));
+    all.extend(cost.iter_mut().chain(cost_each));
+    all.extend(sets.iter_mut().map(|set| &mut set.value));
+    match to {
+        To::Cell(cell) => all.push(cell),
+        To::Offset | To::Any(_) => {}
+    }
+    match repeat {
+        Repeat::Counted(least, most) => {
+            all.push(least);
+            all.extend(most);
+        }
+        Repeat::Slide(test) => all.extend(test),
+        Repeat::Once => {}
+    }
+}
+
+fn of_offsets(offsets: &mut Offsets<Expr>) -> &mut Expr {
+    let (Offsets::Turned(expr, _) | Offsets::Within(expr)) = offsets;
+    expr
+}
+
+fn of_state<'m>(state: &'m mut State, all: &mut Vec<&'m mut Expr>) {
+    if let Domain::Range(low, high) | Domain::SetOfRange(low, high) = &mut state.domain {
+        all.extend([low, high]);
+    }
+    all.extend(&mut state.first);
+}
+
+fn of_query<'m>(query: &'m mut Query, all: &mut Vec<&'m mut Expr>) {
+    let Start {
+        location,
+        when,
+        cost,
+    } = &mut query.start;
+    if let Location::At(cell) = location {
+        all.push(cell);
+    }
+    all.extend(when.iter_mut().chain(cost));
+    if let Goal::First { location, when } = &mut query.goal {
+        if let Some(Location::At(cell)) = location {
+            all.push(cell);
+        }
+        all.extend(when);
+    }
+    all.extend(&mut query.limit);
+}
