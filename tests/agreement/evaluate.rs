@@ -1,10 +1,10 @@
-//! The reference's expressions: a direct walk over plain values. It panics where the engines report a fault.
+//! The reference's expressions: a direct walk over plain values.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::eval::Datum;
 use crate::model::expr::{Axis, Collection, Expr, Fold, Op, Over};
-use crate::model::{Model, Tiles};
+use crate::model::{Model, Tiles, Type};
 use crate::{Case, Cell};
 
 /// More than any sum of real numbers in these tests.
@@ -42,6 +42,8 @@ pub struct World<'a> {
     /// The margin too.
     pub squares: BTreeMap<Cell, Square>,
     pub maps: Vec<BTreeMap<Cell, i64>>,
+    /// Whether something was worked out that is an error. Nothing found after that means anything.
+    pub has_failed: std::cell::Cell<bool>,
 }
 
 #[derive(Clone, Default)]
@@ -51,7 +53,8 @@ pub struct Scope {
     pub wrecks: BTreeMap<Cell, usize>,
     pub here: Cell,
     pub there: Cell,
-    pub step_from: Cell,
+    /// Where the step to `there` began, if one is under way.
+    pub step_from: Option<Cell>,
     pub dir: Cell,
     pub turn: crate::cell::Turn,
     pub elapsed: i64,
@@ -75,6 +78,7 @@ impl<'a> World<'a> {
             case,
             squares: BTreeMap::new(),
             maps: Vec::new(),
+            has_failed: false.into(),
         };
         if let Some((width, tile)) = &model.margin {
             let width = world.number(width, &Scope::default());
@@ -165,26 +169,33 @@ impl<'a> World<'a> {
         let Some(square) = self.square(cell, scope) else {
             return 1;
         };
-        let mut inner = match cell == scope.there {
-            true => Scope {
-                here: scope.step_from,
+        let mut inner = match scope.step_from {
+            Some(here) if cell == scope.there => Scope {
+                here,
                 ..scope.clone()
             },
-            false => Scope {
+            _ => Scope {
                 here: cell,
                 there: cell,
+                step_from: None,
                 dir: Cell::STAY,
                 ..scope.clone()
             },
         };
         let rubble = self.model.rubble(square.tile);
-        inner
-            .wrecks
-            .extend((rubble != square.tile).then_some((cell, rubble)));
+        if rubble != square.tile {
+            inner.wrecks.insert(cell, rubble);
+        }
         self.model.tiles[rubble]
             .cost
             .as_ref()
             .map_or(1, |cost| self.number(cost, &inner))
+    }
+
+    /// Notes an error, and gives a value to go on with.
+    pub fn fail<T>(&self, stand_in: T) -> T {
+        self.has_failed.set(true);
+        stand_in
     }
 
     pub fn number(&self, expr: &Expr, scope: &Scope) -> i64 {
@@ -213,9 +224,10 @@ impl<'a> World<'a> {
         let number = |index: usize| self.number(&expr.args[index], scope);
         let point = |index: usize| self.point(&expr.args[index], scope);
         let truth = |truth: bool| Number(truth.into());
-        let arithmetic = |with: fn(i64, i64) -> i64| match (number(0), number(1)) {
+        let arithmetic = |with: fn(i64, i64) -> Option<i64>| match (number(0), number(1)) {
             (NEVER, _) | (_, NEVER) => Number(NEVER),
-            (left, right) => Number(with(left, right)),
+            (_, 0) if matches!(expr.op, Op::Divide | Op::Remainder) => self.fail(Number(0)),
+            (left, right) => Number(with(left, right).unwrap_or_else(|| self.fail(0))),
         };
         let square = || self.square(point(0), scope);
         let along =
@@ -238,13 +250,16 @@ impl<'a> World<'a> {
                 axis,
                 Cell::new(size.depth as i64, size.height as i64, size.width as i64),
             ),
-            Op::Negate => Number(-number(0)),
+            Op::Negate => match number(0) {
+                NEVER => Number(NEVER),
+                number => Number(-number),
+            },
             Op::Abs => Number(number(0).abs()),
-            Op::Add => arithmetic(|a, b| a + b),
-            Op::Subtract => arithmetic(|a, b| a - b),
-            Op::Multiply => arithmetic(|a, b| a * b),
-            Op::Divide => arithmetic(|a, b| (a as f64 / b as f64).floor() as i64),
-            Op::Remainder => arithmetic(|a, b| (a % b + b) % b),
+            Op::Add => arithmetic(i64::checked_add),
+            Op::Subtract => arithmetic(i64::checked_sub),
+            Op::Multiply => arithmetic(i64::checked_mul),
+            Op::Divide => arithmetic(|a, b| Some((a - remainder(a, b)) / b)),
+            Op::Remainder => arithmetic(|a, b| Some(remainder(a, b))),
             Op::Min => (0..expr.args.len()).map(value).min().unwrap(),
             Op::Max => (0..expr.args.len()).map(value).max().unwrap(),
             Op::Not => truth(number(0) == 0),
@@ -303,7 +318,10 @@ impl<'a> World<'a> {
             Op::List => List((0..expr.args.len()).map(value).collect()),
             Op::Size(_) => Number(value(0).items().len() as i64),
             Op::Contains(_) => truth(value(0).items().contains(&value(1))),
-            Op::Index(_) => value(0).items()[number(1) as usize].clone(),
+            Op::Index(_) => {
+                let item = value(0).items().get(number(1) as usize).cloned();
+                item.unwrap_or_else(|| self.fail(any_value(&expr.kind)))
+            }
             Op::Insert(_) => Set(value(0).items().into_iter().chain([value(1)]).collect()),
             Op::Remove(_) => Set(value(0)
                 .items()
@@ -328,15 +346,34 @@ impl<'a> World<'a> {
                     self.number(expr.args.last().unwrap(), &inner)
                 });
                 match fold {
-                    Fold::Count | Fold::Sum => Number(results.sum()),
+                    Fold::Count | Fold::Sum => Number(results.fold(0, |sum, next| {
+                        if sum == NEVER || next == NEVER {
+                            NEVER
+                        } else {
+                            sum + next
+                        }
+                    })),
                     Fold::Any => truth(results.any(|result| result == 1)),
                     Fold::Every => truth(results.all(|result| result == 1)),
-                    Fold::Min => Number(results.min().unwrap()),
-                    Fold::Max => Number(results.max().unwrap()),
+                    Fold::Min => Number(results.min().unwrap_or_else(|| self.fail(0))),
+                    Fold::Max => Number(results.max().unwrap_or_else(|| self.fail(0))),
                 }
             }
             output => panic!("the reference does not print, so it has no {output:?}"),
         }
+    }
+}
+
+fn remainder(a: i64, b: i64) -> i64 {
+    (a % b + b) % b
+}
+
+fn any_value(kind: &Type) -> Value {
+    match kind {
+        Type::Cell | Type::Offset | Type::Pair => Value::Point(Cell::STAY),
+        Type::Text | Type::List(_) => Value::List(Vec::new()),
+        Type::Set(_) | Type::EmptySet => Value::Set(BTreeSet::new()),
+        _ => Value::Number(0),
     }
 }
 

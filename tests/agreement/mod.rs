@@ -1,208 +1,41 @@
 //! Every engine against a plain reference, on random rules and boards.
 //!
 //! The reference walks the typed rules, which are private, so this folder is compiled into the library's
-//! own tests. `GRIDRULE_SEEDS=20000 cargo test --lib` tries more.
+//! own tests. `GRIDRULE_SEEDS=0..200000 cargo test --release --lib` tries other seeds. A seed's rules change
+//! with the generator, so a failure that it finds is kept as a case in `tests/conformance`.
 
+mod compare;
 mod evaluate;
 mod invent;
 mod reference;
+mod replay;
+mod tally;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::ops::Range;
 
-use evaluate::Value as Plain;
+use compare::compare;
 use invent::Dice;
 use reference::Reference;
+use tally::Tally;
 
-use crate::model::Goal;
-use crate::{Answer, Cell, Engine, Input, Options, Rules, Solver, Value};
+use crate::{Input, Options, Rules, Solver};
 
-fn seeds(usual: u64) -> std::ops::Range<u64> {
-    0..std::env::var("GRIDRULE_SEEDS").map_or(usual, |count| count.parse().unwrap())
+/// `GRIDRULE_SEEDS` is a range, or a count from 0.
+fn seeds() -> Range<u64> {
+    let wanted = std::env::var("GRIDRULE_SEEDS").unwrap_or("1000".into());
+    let (first, end) = wanted.split_once("..").unwrap_or(("0", &wanted));
+    first.parse().unwrap()..end.parse().unwrap()
 }
 
-fn plain(value: &Value, names: &[String]) -> Plain {
-    match value {
-        Value::Integer(number) => Plain::Number(*number),
-        Value::Bool(truth) => Plain::Number((*truth).into()),
-        Value::Name(name) => {
-            Plain::Number(names.iter().position(|known| known == name).unwrap() as i64)
-        }
-        Value::Cell(point) | Value::Direction(point) => Plain::Point(*point),
-        Value::Set(members) => {
-            Plain::Set(members.iter().map(|member| plain(member, names)).collect())
-        }
-    }
-}
-
-/// Makes each move of the route in the reference, which must end on a goal at the answer's cost.
-fn replay(reference: &Reference, answer: &Answer) -> Result<(), String> {
-    let model = reference.world.model;
-    let Some(route) = answer.route() else {
-        let needs_none = answer.cost().is_none()
-            || matches!(model.query.goal, Goal::Farthest(Some(_))) && answer.cost() == Some(0);
-        return if needs_none {
-            Ok(())
-        } else {
-            Err("there is a cost but no route".into())
-        };
-    };
-    let state = |named: &[(_, Value)]| {
-        named
-            .iter()
-            .map(|(_, value)| plain(value, &model.names))
-            .collect::<Vec<_>>()
-    };
-    let is_start = |(cost, at): &(i64, reference::Position)| {
-        (*cost, at.cell, &at.state) == (route.start_cost, route.start, &state(&route.start_state))
-    };
-    let (mut cost, mut at) = reference
-        .starts()
-        .into_iter()
-        .find(is_start)
-        .ok_or("the route begins at no start")?;
-    for turn in route.steps.split_inclusive(|step| !step.destroys) {
-        let actions: Vec<_> = turn
-            .iter()
-            .map(|step| (step.action.to_string(), step.cost))
-            .collect();
-        let last = &turn[turn.len() - 1];
-        let fits = |made: &reference::Made| {
-            made.actions == actions
-                && made.to.cell == last.to
-                && made.to.state == state(&last.state)
-        };
-        let made = reference
-            .moves(&at, cost)
-            .into_iter()
-            .find(fits)
-            .filter(|_| last.from == at.cell)
-            .ok_or(format!("{last:?} is illegal"))?;
-        (cost, at) = (reference.total(cost, &made), made.to);
-        (cost == last.total)
-            .then_some(())
-            .ok_or(format!("{last:?} should come to {cost}"))?;
-    }
-    let is_goal = if matches!(model.query.goal, Goal::First { .. }) {
-        reference.is_goal(&at, cost)
-    } else {
-        answer.goal().is_none_or(|goal| goal == at.cell)
-    };
-    (is_goal && answer.cost() == Some(cost))
-        .then_some(())
-        .ok_or("the route ends at no goal, or at another cost".into())
-}
-
-/// How many cases each engine solved, with how many were handed over and how many had a route.
-#[derive(Debug, Default)]
-struct Tally(BTreeMap<&'static str, usize>);
-
-impl Tally {
-    fn count(&mut self, what: &'static str, happened: bool) {
-        *self.0.entry(what).or_default() += usize::from(happened);
-    }
-
-    fn demand(&self, what: &[&str], least: usize) {
-        assert!(
-            what.iter()
-                .all(|what| self.0.get(what).is_some_and(|&count| count >= least)),
-            "too little was tested: {self:?}"
-        );
-    }
-}
-
-fn compare(rules: &Rules, input: &Input, remembers_all: bool, context: &str, tally: &mut Tally) {
-    let engines = Engine::ALL.iter().copied().map(Some).chain([None]);
-    let settings = engines.flat_map(|engine| {
-        [
-            (engine, false, false),
-            (engine, true, false),
-            (engine, true, true),
-        ]
-    });
-    // Each solver sees every case, so that whatever it keeps between them is tested too.
-    let mut solvers: Vec<_> = settings
-        .map(|(engine, route, distances)| {
-            (
-                engine,
-                route,
-                distances,
-                Solver::new(
-                    rules,
-                    &Options::new()
-                        .engine(engine)
-                        .route(route)
-                        .distances(distances),
-                ),
-            )
-        })
-        .collect();
-    for case in rules.cases(input) {
-        let case = case.unwrap_or_else(|error| panic!("{error}\n{context}"));
-        let reference = Reference::new(&case, remembers_all);
-        let Some(costs) = reference.costs(if remembers_all { 1500 } else { 20_000 }) else {
-            continue;
-        };
-        let expected = reference.answers(&costs);
-        let mut distances: BTreeMap<Cell, i64> = BTreeMap::new();
-        costs.iter().for_each(|(at, &cost)| {
-            *distances.entry(at.cell).or_insert(cost) =
-                cost.min(distances.get(&at.cell).copied().unwrap_or(cost))
-        });
-        tally.count(
-            "routes",
-            expected
-                .iter()
-                .any(|cost| cost.is_some_and(|cost| cost > 0)),
-        );
-        tally.count("no route", expected.contains(&None));
-        for (engine, with_route, with_distances, solver) in &mut solvers {
-            let context = || {
-                format!(
-                    "case {}, {engine:?}, route {with_route}, distances {with_distances}\n{context}",
-                    case.number()
-                )
-            };
-            let solution = match solver.solve(&case) {
-                Err(error)
-                    if engine.is_some_and(|engine| engine != Engine::Sparse)
-                        && error.to_string().contains("engine cannot run") =>
-                {
-                    continue;
-                }
-                solution => solution.unwrap_or_else(|error| panic!("{error}: {}", context())),
-            };
-            tally.count(solution.stats().engine.name(), true);
-            tally.count("handed over", solution.stats().handed_over);
-            assert_eq!(
-                solution
-                    .answers()
-                    .iter()
-                    .map(Answer::cost)
-                    .collect::<Vec<_>>(),
-                expected,
-                "{}",
-                context()
-            );
-            for answer in solution.answers().iter().filter(|_| *with_route) {
-                replay(&reference, answer).unwrap_or_else(|problem| {
-                    panic!("{problem}: {:?}\n{}", answer.route(), context())
-                });
-            }
-            for cell in case.board.size.iter().filter(|_| *with_distances) {
-                assert_eq!(
-                    solution.distance(cell),
-                    distances.get(&cell).copied(),
-                    "at {cell}: {}",
-                    context()
-                );
-            }
-        }
-    }
+/// One seed in so many, for the tests that take longer over each.
+fn fewer_seeds(one_in: u64) -> Range<u64> {
+    seeds().start / one_in..seeds().end / one_in
 }
 
 fn compare_invented(
     invent: fn(&mut Dice) -> (String, String),
-    seeds: std::ops::Range<u64>,
+    seeds: Range<u64>,
     remembers_all: bool,
 ) -> Tally {
     let mut tally = Tally::default();
@@ -210,58 +43,49 @@ fn compare_invented(
         let (text, input) = invent(&mut Dice::new(seed));
         // Some mixtures are no valid rules, such as those with two `cost` clauses.
         let Ok(rules) = Rules::parse("invented", &text) else {
+            tally.count("invalid rules");
             continue;
         };
-        compare(
+        tally.count("valid rules");
+        let verdict = compare(
             &rules,
             &Input::new("input", input.clone()),
             remembers_all,
-            &format!("seed {seed}\n{text}\n{input}"),
             &mut tally,
         );
+        if let Err(problem) = verdict {
+            panic!("seed {seed}: {problem}\n{text}\n{input}");
+        }
     }
+    tally.demand_mostly("valid rules", "invalid rules");
+    tally.demand_mostly("compared", "not compared");
+    println!("{tally:#?}");
     tally
 }
 
 #[test]
 fn engines_agree_on_mixed_constructs() {
-    compare_invented(invent::mixture, seeds(1000), true).demand(
-        &[
-            "sparse", "dense", "waypoint", "word", "portable", "routes", "no route",
-        ],
-        30,
-    );
+    let tally = compare_invented(invent::mixture, seeds(), true);
+    tally.demand(&["sparse", "dense", "waypoint", "word", "portable"], 30);
+    tally.demand(&["a route", "no route", "a fault is out of reach"], 10);
 }
 
 #[test]
-fn engines_agree_on_mixtures_that_are_easy_to_get_wrong() {
-    // A repeat whose last step stays put, and a surcharge beside a tile that is remembered.
-    for seed in [896, 3027] {
-        compare_invented(invent::mixture, seed..seed + 1, true).demand(&["sparse"], 1);
-    }
+fn engines_agree_on_random_expressions() {
+    compare_invented(invent::formulas, fewer_seeds(2), true).demand(&["a route", "no route"], 30);
 }
 
 #[test]
 fn engines_agree_across_block_edges() {
-    let count = seeds(1000).end / 8;
-    compare_invented(invent::leapers, 0..count, false).demand(
-        &[
-            "word",
-            "portable",
-            "dense",
-            "routes",
-            "no route",
-            "handed over",
-        ],
-        5,
-    );
+    let tally = compare_invented(invent::leapers, fewer_seeds(8), false);
+    tally.demand(&["word", "portable", "dense", "handed over"], 5);
+    tally.demand(&["a route", "no route"], 5);
 }
 
 #[test]
 fn engines_agree_on_runs_of_small_boards() {
-    let count = seeds(1000).end / 8;
-    compare_invented(invent::pocket_boards, 0..count, false)
-        .demand(&["dense", "routes", "no route"], 100);
+    compare_invented(invent::tiny_boards, fewer_seeds(8), false)
+        .demand(&["dense", "a route", "no route"], 100);
 }
 
 #[test]
@@ -270,22 +94,17 @@ fn engines_agree_on_every_bundled_example() {
     for (name, text) in Rules::bundled() {
         let rules = Rules::parse(name, text).unwrap();
         for example in rules.examples() {
-            compare(
-                &rules,
-                &Input::new(name, example.input),
-                false,
-                name,
-                &mut tally,
-            );
+            let verdict = compare(&rules, &Input::new(name, example.input), false, &mut tally);
+            assert_eq!(verdict, Ok(()), "{name}");
         }
     }
-    tally.demand(&["routes"], Rules::bundled().count());
+    tally.demand(&["a route"], Rules::bundled().count());
 }
 
 #[test]
 fn routes_are_counted_as_the_reference_counts_them() {
     let mut counts = BTreeSet::new();
-    for seed in seeds(600) {
+    for seed in fewer_seeds(2) {
         let (text, input) = invent::mixture(&mut Dice::new(seed));
         // The reference counts only where every move costs something, and none can go round a loop.
         let is_unfit = [
@@ -303,6 +122,9 @@ fn routes_are_counted_as_the_reference_counts_them() {
             "$",
             "300",
             "(k, 1)",
+            "price[",
+            "cost rank",
+            "trap",
         ];
         let Ok(rules) = Rules::parse("invented", &format!("{text}output \"{{routes}}\"\n")) else {
             continue;

@@ -100,13 +100,11 @@ impl<'a> Reference<'a> {
     }
 
     fn standing(at: &Position, elapsed: i64) -> Scope {
-        let (here, state, wrecks) = (at.cell, at.state.clone(), at.wrecks.clone());
         Scope {
-            here,
-            there: here,
-            step_from: here,
-            state,
-            wrecks,
+            here: at.cell,
+            there: at.cell,
+            state: at.state.clone(),
+            wrecks: at.wrecks.clone(),
             elapsed,
             ..Scope::default()
         }
@@ -220,9 +218,8 @@ impl<'a> Reference<'a> {
                 })
                 .collect()
         };
-        Some(of(true))
-            .filter(|forced| !forced.is_empty())
-            .unwrap_or_else(|| of(false))
+        let forced = of(true);
+        if forced.is_empty() { of(false) } else { forced }
     }
 
     /// The scopes of the tile that a step enters, and of whatever destroying it uncovers.
@@ -247,7 +244,7 @@ impl<'a> Reference<'a> {
             &self.world,
             Scope {
                 here: from,
-                step_from: from,
+                step_from: Some(from),
                 there,
                 ..origin.clone()
             },
@@ -336,14 +333,21 @@ impl<'a> Reference<'a> {
             here: origin.here,
             ..last.clone()
         };
-        world.hold(&rule.trailing, &whole).then_some(())?;
+        if !world.hold(&rule.trailing, &whole) {
+            return None;
+        }
         let own = match (&rule.cost, &rule.cost_each) {
             (Some(cost), _) => world.number(cost, &whole),
             (None, Some(_)) => 0,
             (None, None) if whole.there == whole.here => 1,
             (None, None) => world.tile_cost(whole.there, &whole),
         };
-        (own != NEVER).then_some(())?;
+        if own == NEVER {
+            return None;
+        }
+        if own < 0 {
+            return world.fail(None);
+        }
         let each: i64 = rule
             .cost_each
             .iter()
@@ -398,11 +402,13 @@ impl<'a> Reference<'a> {
                 (_, Value::Point(cell)) => world.squares.contains_key(cell),
                 _ => true,
             };
-            match &state[set.state] {
+            let is_in_range = match &state[set.state] {
                 Value::Set(members) => members.iter().all(fits),
                 value => fits(value),
+            };
+            if !is_in_range {
+                return None;
             }
-            .then_some(())?;
         }
         Some(state)
     }
@@ -428,7 +434,9 @@ impl<'a> Reference<'a> {
                         .map(|made| Reverse((self.total(cost, &made), made.to))),
                 );
                 costs.insert(at, cost);
-                (costs.len() <= most).then_some(())?;
+                if costs.len() > most {
+                    return None;
+                }
             }
         }
         Some(costs)

@@ -1,0 +1,161 @@
+//! Runs every engine on the cases of one input, and compares what each finds with the reference.
+
+use std::collections::BTreeMap;
+
+use super::reference::Reference;
+use super::replay::replay;
+use super::tally::Tally;
+use crate::{Answer, Case, Cell, Engine, Input, Options, Rules, Solution, Solver};
+
+/// One way to solve. It sees every case, so that whatever it keeps between them is tested too.
+struct Contender<'a> {
+    engine: Option<Engine>,
+    with_route: bool,
+    with_distances: bool,
+    solver: Solver<'a>,
+}
+
+fn contenders(rules: &Rules) -> Vec<Contender<'_>> {
+    let mut all = Vec::new();
+    for engine in Engine::ALL.iter().copied().map(Some).chain([None]) {
+        for (with_route, with_distances) in [(false, false), (true, false), (true, true)] {
+            let options = Options::new()
+                .engine(engine)
+                .route(with_route)
+                .distances(with_distances);
+            all.push(Contender {
+                engine,
+                with_route,
+                with_distances,
+                solver: Solver::new(rules, &options),
+            });
+        }
+    }
+    all
+}
+
+/// What the reference finds for a case.
+struct Expected<'a> {
+    reference: Reference<'a>,
+    costs: Vec<Option<i64>>,
+    distances: BTreeMap<Cell, i64>,
+}
+
+impl<'a> Expected<'a> {
+    /// Fails with the reason why the reference has no answer.
+    fn new(case: &'a Case<'a>, remembers_all: bool) -> Result<Self, &'static str> {
+        let reference = Reference::new(case, remembers_all);
+        let most_positions = if remembers_all { 1500 } else { 20_000 };
+        let positions = reference.costs(most_positions).ok_or("too large")?;
+        let costs = reference.answers(&positions);
+        if reference.world.has_failed.get() {
+            return Err("a fault is in reach");
+        }
+        let mut distances = BTreeMap::new();
+        for (at, &cost) in &positions {
+            let least = distances.entry(at.cell).or_insert(cost);
+            *least = cost.min(*least);
+        }
+        Ok(Self {
+            reference,
+            costs,
+            distances,
+        })
+    }
+
+    fn describe(&self, tally: &mut Tally) {
+        tally.count("compared");
+        if self.costs.iter().any(|&cost| cost > Some(0)) {
+            tally.count("a route");
+        }
+        if self.costs.contains(&None) {
+            tally.count("no route");
+        }
+        let world = &self.reference.world;
+        if world
+            .squares
+            .values()
+            .any(|square| world.model.tiles[square.tile].name == "trap")
+        {
+            tally.count("a fault is out of reach");
+        }
+    }
+
+    fn check(&self, solution: &Solution, contender: &Contender) -> Result<(), String> {
+        let costs: Vec<_> = solution.answers().iter().map(Answer::cost).collect();
+        if costs != self.costs {
+            return Err(format!("found {costs:?}, not {:?}", self.costs));
+        }
+        if contender.with_route {
+            for answer in solution.answers() {
+                replay(&self.reference, answer)
+                    .map_err(|problem| format!("{problem}: {:?}", answer.route()))?;
+            }
+        }
+        if contender.with_distances {
+            for cell in self.reference.world.case.board.size.iter() {
+                let found = solution.distance(cell);
+                let expected = self.distances.get(&cell).copied();
+                if found != expected {
+                    return Err(format!("found {found:?} at {cell}, not {expected:?}"));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `remembers_all` makes the reference remember even the tiles that the checker makes a surcharge of.
+pub fn compare(
+    rules: &Rules,
+    input: &Input,
+    remembers_all: bool,
+    tally: &mut Tally,
+) -> Result<(), String> {
+    let mut contenders = contenders(rules);
+    for case in rules.cases(input) {
+        let case = case.map_err(|error| error.to_string())?;
+        let expected = match Expected::new(&case, remembers_all) {
+            Ok(expected) => expected,
+            Err(reason) => {
+                tally.count("not compared");
+                tally.count(reason);
+                continue;
+            }
+        };
+        expected.describe(tally);
+        for contender in &mut contenders {
+            let may_decline = contender
+                .engine
+                .is_some_and(|engine| engine != Engine::Sparse);
+            let verdict = match contender.solver.solve(&case) {
+                Ok(solution) => {
+                    count_what_ran(&solution, tally);
+                    expected.check(&solution, contender)
+                }
+                Err(error) if may_decline && error.to_string().contains("engine cannot run") => {
+                    Ok(())
+                }
+                Err(error) => Err(error.to_string()),
+            };
+            verdict.map_err(|problem| {
+                format!(
+                    "{problem}\ncase {}, engine {:?}, route {}, distances {}",
+                    case.number(),
+                    contender.engine,
+                    contender.with_route,
+                    contender.with_distances
+                )
+            })?;
+        }
+    }
+    Ok(())
+}
+
+fn count_what_ran(solution: &Solution, tally: &mut Tally) {
+    let stats = solution.stats();
+    tally.count(stats.engine.name());
+    if stats.handed_over {
+        tally.count("handed over");
+    }
+}

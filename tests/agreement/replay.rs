@@ -1,0 +1,80 @@
+//! Checks a route, move by move, against the reference.
+
+use super::evaluate::Value as Plain;
+use super::reference::{Made, Position, Reference};
+use crate::model::Goal;
+use crate::{Answer, Value};
+
+fn plain(value: &Value, names: &[String]) -> Plain {
+    match value {
+        Value::Integer(number) => Plain::Number(*number),
+        Value::Bool(truth) => Plain::Number((*truth).into()),
+        Value::Name(name) => {
+            Plain::Number(names.iter().position(|known| known == name).unwrap() as i64)
+        }
+        Value::Cell(point) | Value::Direction(point) => Plain::Point(*point),
+        Value::Set(members) => {
+            Plain::Set(members.iter().map(|member| plain(member, names)).collect())
+        }
+    }
+}
+
+/// Makes each move of the route in the reference, which must end on a goal at the answer's cost.
+pub fn replay(reference: &Reference, answer: &Answer) -> Result<(), String> {
+    let model = reference.world.model;
+    let Some(route) = answer.route() else {
+        let needs_none = answer.cost().is_none()
+            || matches!(model.query.goal, Goal::Farthest(Some(_))) && answer.cost() == Some(0);
+        return if needs_none {
+            Ok(())
+        } else {
+            Err("there is a cost but no route".into())
+        };
+    };
+    let state = |named: &[(_, Value)]| {
+        named
+            .iter()
+            .map(|(_, value)| plain(value, &model.names))
+            .collect::<Vec<_>>()
+    };
+    let is_start = |(cost, at): &(i64, Position)| {
+        (*cost, at.cell, &at.state) == (route.start_cost, route.start, &state(&route.start_state))
+    };
+    let (mut cost, mut at) = reference
+        .starts()
+        .into_iter()
+        .find(is_start)
+        .ok_or("the route begins at no start")?;
+    for turn in route.steps.split_inclusive(|step| !step.destroys) {
+        let actions: Vec<_> = turn
+            .iter()
+            .map(|step| (step.action.to_string(), step.cost))
+            .collect();
+        let last = &turn[turn.len() - 1];
+        let fits = |made: &Made| {
+            made.actions == actions
+                && made.to.cell == last.to
+                && made.to.state == state(&last.state)
+        };
+        let made = reference
+            .moves(&at, cost)
+            .into_iter()
+            .find(fits)
+            .filter(|_| last.from == at.cell)
+            .ok_or(format!("{last:?} is illegal"))?;
+        cost = reference.total(cost, &made);
+        at = made.to;
+        if cost != last.total {
+            return Err(format!("{last:?} should come to {cost}"));
+        }
+    }
+    let is_goal = if matches!(model.query.goal, Goal::First { .. }) {
+        reference.is_goal(&at, cost)
+    } else {
+        answer.goal().is_none_or(|goal| goal == at.cell)
+    };
+    if !is_goal || answer.cost() != Some(cost) {
+        return Err("the route ends at no goal, or at another cost".into());
+    }
+    Ok(())
+}

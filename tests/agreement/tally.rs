@@ -1,0 +1,30 @@
+//! Counts what the random tests really ran, so that none passes by running nothing.
+
+use std::collections::BTreeMap;
+
+#[derive(Debug, Default)]
+pub struct Tally(BTreeMap<String, usize>);
+
+impl Tally {
+    pub fn count(&mut self, what: &str) {
+        *self.0.entry(what.into()).or_default() += 1;
+    }
+
+    fn of(&self, what: &str) -> usize {
+        self.0.get(what).copied().unwrap_or(0)
+    }
+
+    pub fn demand(&self, all: &[&str], least: usize) {
+        for what in all {
+            assert!(self.of(what) >= least, "too little of `{what}`: {self:#?}");
+        }
+    }
+
+    /// What is skipped must be the lesser part.
+    pub fn demand_mostly(&self, wanted: &str, skipped: &str) {
+        assert!(
+            self.of(wanted) > 3 * self.of(skipped),
+            "too much of `{skipped}`: {self:#?}"
+        );
+    }
+}
