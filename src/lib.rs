@@ -46,7 +46,7 @@ mod table;
 pub use cell::Cell;
 pub use compare::Difference;
 pub use error::{Diagnostic, Error, ErrorKind, printable};
-pub use generate::{Generator, Sample};
+pub use generate::{Generator, Objective, Sample};
 pub use input::{Case, Cases, Input};
 pub use report::{Answer, Route, Solution, Stats, Step, Value, View};
 pub use rules::{Example, Rules};

@@ -126,6 +126,11 @@ impl Rules {
         &self.model
     }
 
+    /// Whether the file has a search of its own, whose answers have a route or lack one.
+    pub(crate) fn seeks_route(&self) -> bool {
+        true
+    }
+
     /// The rule text at `span`.
     pub(crate) fn text(&self, span: Span) -> &str {
         self.sources

@@ -2,16 +2,17 @@ use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use gridrule::{Generator, Options, Rules, printable};
+use gridrule::{Error, Generator, Objective, Options, Rules, printable};
 
-use super::failure::{FAULT, Failure, USAGE};
+use super::failure::{FAULT, Failure, USAGE, printable_lines};
 use super::limits::Limits;
 use super::{files, save};
 
 const EXAMPLES: &str = "\
 Examples:
   gridrule generate tank --seed 7
-  gridrule generate tank --set rows=2..300 --set cols=2..300 --set brick=20% --count 20 --out data";
+  gridrule generate tank --set rows=2..300 --set cols=2..300 --set brick=20% --count 20 --out data
+  gridrule generate tank --maximize cost --set rows=20 --set cols=20";
 
 /// Write valid random inputs
 #[derive(clap::Args)]
@@ -27,8 +28,34 @@ pub struct Generate {
     /// Write 01.in, 01.ans and so on in this folder, overwriting nothing
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Improve each input by local search, until this is as great as it can find
+    #[arg(long, value_name = "WHAT")]
+    maximize: Option<Maximized>,
+    /// Try this many changes to each input [default: as many as take a few seconds]
+    #[arg(long, value_name = "N", requires = "maximize")]
+    effort: Option<u64>,
     #[command(flatten)]
     limits: Limits,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Maximized {
+    /// The cost of the cheapest route
+    Cost,
+    /// The number of its moves
+    Moves,
+    /// The positions that a plain search expands
+    Expanded,
+}
+
+impl From<Maximized> for Objective {
+    fn from(maximized: Maximized) -> Self {
+        match maximized {
+            Maximized::Cost => Self::Cost,
+            Maximized::Moves => Self::Moves,
+            Maximized::Expanded => Self::Expanded,
+        }
+    }
 }
 
 /// The options that say which inputs are made.
@@ -40,6 +67,9 @@ pub struct Inputs {
     /// Constrain a value that is read (rows=2..8), a tile (wall=3, wall=10..30%), or cases, records, height or width
     #[arg(long, value_name = "NAME=RANGE", value_parser = setting)]
     set: Vec<(String, String)>,
+    /// Make only inputs in which each answer has exactly one cheapest route
+    #[arg(long)]
+    unique: bool,
 }
 
 fn setting(text: &str) -> Result<(String, String), &'static str> {
@@ -55,34 +85,41 @@ impl Inputs {
         rules: &'a Rules,
         options: &Options,
     ) -> Result<Generator<'a>, Failure> {
-        let generator = Generator::new(rules, options);
-        self.set
-            .iter()
-            .try_fold(generator, |generator, (name, range)| {
-                generator.set(name, range)
-            })
-            .map_err(|error| {
-                Failure::from(error).report();
-                Failure::Exit(USAGE)
-            })
+        let mut generator = Generator::new(rules, options);
+        for (name, range) in &self.set {
+            generator = generator.set(name, range).map_err(misuse)?;
+        }
+        if self.unique {
+            generator = generator.unique().map_err(misuse)?;
+        }
+        Ok(generator)
     }
+}
+
+/// Shows the error of an option that does not fit the rules.
+fn misuse(error: Error) -> Failure {
+    Failure::from(error).report();
+    Failure::Exit(USAGE)
 }
 
 impl Generate {
     pub fn run(self) -> Result<(), Failure> {
         let rules = files::rules(&self.rules)?;
-        let generator = self.inputs.generator(&rules, &self.limits.options())?;
+        let mut generator = self.inputs.generator(&rules, &self.limits.options())?;
+        if let Some(maximized) = self.maximize {
+            generator = generator
+                .maximize(maximized.into(), self.effort)
+                .map_err(misuse)?;
+        }
         if let Some(folder) = &self.out {
             return self.write_pairs(&generator, folder);
         }
         let sample = generator.generate(self.inputs.seed)?;
         let mut out = io::stdout().lock();
-        match out.is_terminal() {
-            true => sample
-                .input()
-                .lines()
-                .try_for_each(|line| writeln!(out, "{}", printable(line)))?,
-            false => out.write_all(sample.input().as_bytes())?,
+        if out.is_terminal() {
+            out.write_all(printable_lines(sample.input()).as_bytes())?;
+        } else {
+            out.write_all(sample.input().as_bytes())?;
         }
         Ok(())
     }

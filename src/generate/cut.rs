@@ -6,6 +6,7 @@ use super::draft::{Draft, Extent, Item, lengths, size_of};
 use super::plan::{Coordinate, Measure, Plan, Role};
 use super::scope::{Link, Scope};
 use crate::eval::Datum;
+use crate::meter::Clock;
 use crate::model::expr::Op;
 
 /// A coordinate that is picked from further along a list is left where it is.
@@ -40,7 +41,7 @@ impl<'a> Draft<'a> {
         let mut cuts = vec![(extent, lines.clone())];
         if extent.expr.is_some() {
             let (governor, link) = self.governor(&extent, plan)?;
-            let mut scope = Scope::new(plan);
+            let mut scope = Scope::new(plan, &Clock::default());
             (0..extent.item).for_each(|item| self.replay(item, &mut scope));
             let number = scope.solve(link, (extent.length - lines.len()) as i64)?;
             draft.0[governor] = Item::Value(link.slot, Datum::Number(number));
@@ -113,7 +114,7 @@ impl<'a> Draft<'a> {
         plan: &Plan<'a>,
         mut place: impl FnMut(usize, Coordinate, Option<i64>) -> Option<i64>,
     ) {
-        let mut scope = Scope::new(plan);
+        let mut scope = Scope::new(plan, &Clock::default());
         let mut board = 0;
         let mut waiting = Vec::new();
         for index in 0..self.0.len() {

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
-use super::plan::{Measure, Rounds, Shape};
+use super::plan::{Measure, Plan, Rounds, Shape};
 use super::scope::Scope;
 use super::{Generator, Obstacle};
+use crate::Cell;
 use crate::board::Size;
 use crate::eval::Datum;
+use crate::meter::Clock;
 use crate::model::Count;
 use crate::model::expr::Expr;
 
@@ -20,6 +22,19 @@ pub enum Item<'a> {
     /// Begins a round of the innermost open loop.
     Round,
     Close(Rounds<'a>),
+}
+
+impl Item<'_> {
+    pub fn size(&self) -> Option<Size> {
+        match self {
+            Self::Board(_, size, _) => Some(*size),
+            _ => None,
+        }
+    }
+
+    pub fn opens_cases(&self) -> bool {
+        matches!(self, Self::Open(rounds) if rounds.measure == Measure::Cases)
+    }
 }
 
 /// In the order of the text.
@@ -48,7 +63,50 @@ pub fn size_of([depth, height, width]: [usize; 3]) -> Size {
     }
 }
 
+/// The cell of this rank in reading order.
+pub fn cell_of(size: Size, rank: usize) -> Cell {
+    let line = rank / size.width;
+    Cell::new(
+        (line / size.height) as i64,
+        (line % size.height) as i64,
+        (rank % size.width) as i64,
+    )
+}
+
 impl<'a> Draft<'a> {
+    /// The cells of its boards, and one for anything else.
+    pub fn weight(&self) -> usize {
+        self.0
+            .iter()
+            .map(|item| item.size().map_or(1, |size| size.cells()))
+            .sum()
+    }
+
+    /// For each case, the item of its board.
+    pub fn boards_of_cases(&self) -> Vec<usize> {
+        let mut boards = Vec::new();
+        let mut board = 0;
+        // For each open loop, whether its rounds are cases and how many have begun.
+        let mut open: Vec<(bool, usize)> = Vec::new();
+        for (index, item) in self.0.iter().enumerate() {
+            let ends_round = matches!(item, Item::Round | Item::Close(_));
+            if ends_round && matches!(open.last(), Some((true, 1..))) {
+                boards.push(board);
+            }
+            match (item, open.last_mut()) {
+                (Item::Board(..), _) => board = index,
+                (Item::Open(rounds), _) => open.push((rounds.is_answered, 0)),
+                (Item::Round, Some((_, begun))) => *begun += 1,
+                (Item::Close(_), _) => drop(open.pop()),
+                _ => {}
+            }
+        }
+        if !self.0.iter().any(Item::opens_cases) {
+            boards.push(board);
+        }
+        boards
+    }
+
     /// The items of each round of the loop that opens at `open`.
     pub fn rounds(&self, open: usize) -> Vec<Range<usize>> {
         let mut bounds = Vec::new();
@@ -126,40 +184,19 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// How many cases the reader should find.
-    pub fn cases(&self) -> usize {
-        let is_answered = |&item: &usize| {
-            matches!(
-                self.0[item],
-                Item::Open(Rounds {
-                    is_answered: true,
-                    ..
-                })
-            )
-        };
-        let has_cases = self.0.iter().any(|item| {
-            matches!(
-                item,
-                Item::Open(Rounds {
-                    measure: Measure::Cases,
-                    ..
-                })
-            )
-        });
-        if has_cases {
-            (0..self.0.len())
-                .filter(is_answered)
-                .map(|item| self.rounds(item).len())
-                .sum()
-        } else {
-            1
+    /// The cells of `start at` and `goal at` in its last case, where the values and the board's size tell them.
+    pub fn ends(&self, plan: &Plan<'a>, clock: &Clock) -> Vec<Cell> {
+        let mut scope = Scope::new(plan, clock);
+        for item in 0..self.0.len() {
+            self.replay(item, &mut scope);
         }
+        plan.ends.iter().filter_map(|end| scope.cell(end)).collect()
     }
 
     /// Whether its sizes and counts agree with what it holds, and all of it with the settings.
-    pub fn check(&self, generator: &Generator<'a>) -> Result<(), Obstacle> {
+    pub fn check(&self, generator: &Generator<'a>, clock: &Clock) -> Result<(), Obstacle> {
         let Generator { plan, settings, .. } = generator;
-        let mut scope = Scope::new(plan);
+        let mut scope = Scope::new(plan, clock);
         for (index, item) in self.0.iter().enumerate() {
             for Extent {
                 measure,
@@ -181,11 +218,7 @@ impl<'a> Draft<'a> {
                 }
             }
             match item {
-                Item::Value(slot, datum)
-                    if settings.values[*slot]
-                        .as_ref()
-                        .is_some_and(|own| !own.admits(datum)) =>
-                {
+                Item::Value(slot, datum) if !settings.admits(*slot, datum) => {
                     return Err(Obstacle::Unmet(plan.model.reads[*slot].name.clone()));
                 }
                 Item::Board(_, _, cells) if !cells.is_empty() => check_cells(cells, generator)?,

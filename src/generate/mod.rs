@@ -2,39 +2,49 @@
 //!
 //! Each is drafted to fit what the rules seem to want, and then read and solved like any other, so a
 //! wrong guess costs another try and never gives an invalid input. Drafts are chosen by their costs
-//! alone, which no engine can change.
+//! alone, which no engine can change. What chance would seldom give is found by changing a draft a
+//! little at a time: `repair` makes it keep the promises, and `climb` makes it hard.
 
+mod choose;
+mod climb;
 mod cut;
 mod draft;
 mod drafter;
+mod edit;
+mod guide;
 mod layout;
 mod obstacle;
 mod paint;
 mod palette;
 mod plan;
 mod random;
+mod repair;
 mod scope;
 mod settings;
 mod shrink;
 mod text;
 mod trial;
+mod values;
 
 use std::fmt;
 
+use crate::error::Fault;
+use crate::meter::Clock;
 use crate::{Error, Options, Rules};
-use draft::{Draft, Item};
-use drafter::{Drafter, Scale};
+use choose::Wish;
+pub use climb::Objective;
+use climb::{Aim, Effort};
+use draft::Draft;
+use drafter::{Scale, Sizes};
 use layout::Layout;
 use obstacle::Obstacle;
 use palette::Palette;
 use plan::Plan;
 use random::Random;
 use settings::Settings;
-use trial::{Shelf, Trials};
 
-const ATTEMPTS: i64 = 200;
-/// Cells and values that may be drafted for one seed once a second draft has been tried.
-const MOST_BYTES_DRAFTED: usize = 4 << 20;
+/// The text that may be tried in repairing the drafts of one seed.
+const MOST_BYTES_TRIED: usize = 200 << 20;
 
 /// Makes valid random inputs for one rule file.
 ///
@@ -55,6 +65,9 @@ pub struct Generator<'a> {
     palette: Palette<'a>,
     settings: Settings,
     layout: Layout<'a>,
+    wants_routes: bool,
+    wants_one_route: bool,
+    maximized: Option<(Objective, Effort)>,
 }
 
 /// A valid input, with its answers.
@@ -84,6 +97,11 @@ impl Sample<'_> {
     pub fn costs(&self) -> &[Option<i64>] {
         &self.costs
     }
+
+    /// Whether some answer has no route, in rules that look for one.
+    pub fn lacks_route(&self) -> bool {
+        self.rules.seeks_route() && self.costs.contains(&None)
+    }
 }
 
 impl fmt::Debug for Sample<'_> {
@@ -96,7 +114,7 @@ impl fmt::Debug for Sample<'_> {
 }
 
 impl<'a> Generator<'a> {
-    /// A generator of small inputs. `options` bound the search that solves each one.
+    /// A generator of small inputs. `options` bound the work of making each one.
     pub fn new(rules: &'a Rules, options: &Options) -> Self {
         let plan = Plan::new(rules.written());
         let palette = Palette::new(&plan);
@@ -108,6 +126,9 @@ impl<'a> Generator<'a> {
             palette,
             settings,
             layout: Layout::new(rules),
+            wants_routes: false,
+            wants_one_route: false,
+            maximized: None,
         }
     }
 
@@ -120,6 +141,45 @@ impl<'a> Generator<'a> {
         Ok(self)
     }
 
+    /// Makes only inputs in which each answer has a route, as `require route` in the rules does.
+    pub fn require_route(mut self) -> Self {
+        self.wants_routes = self.rules.seeks_route();
+        self
+    }
+
+    /// Makes only inputs in which each answer has exactly one cheapest route. It is an error if the
+    /// routes of these rules cannot be counted.
+    pub fn unique(mut self) -> Result<Self, Error> {
+        self.need_route("`--unique`")?;
+        if self.plan.model.query.minimize_max {
+            let fault = Fault::plain("`--unique` cannot count routes under `minimize max`");
+            return Err(Error::new(fault, None));
+        }
+        self.wants_one_route = true;
+        Ok(self.require_route())
+    }
+
+    /// Improves each input by local search, for `effort` rounds or else for a fixed amount of
+    /// work. It is an error if the rules look for no route.
+    pub fn maximize(mut self, objective: Objective, effort: Option<u64>) -> Result<Self, Error> {
+        self.need_route("`--maximize`")?;
+        self.maximized = Some((objective, effort.map_or(Effort::USUAL, Effort::rounds)));
+        Ok(self)
+    }
+
+    /// Whether a case must keep anything that the drafter does not see to.
+    fn has_promises(&self) -> bool {
+        self.wants_routes
+    }
+
+    fn need_route(&self, option: &str) -> Result<(), Error> {
+        if self.rules.seeks_route() {
+            return Ok(());
+        }
+        let message = format!("{option} needs rules with a `start` and a `goal`");
+        Err(Error::new(Fault::plain(message), None))
+    }
+
     /// The input of this seed. The same rules, settings and seed give the same input on every machine.
     pub fn generate(&self, seed: u64) -> Result<Sample<'a>, Error> {
         self.generate_small(seed, 100)
@@ -128,95 +188,65 @@ impl<'a> Generator<'a> {
     /// Like [`generate`](Self::generate), but keeps sizes and numbers low: the more so, the further
     /// `growth` is below 100.
     pub fn generate_small(&self, seed: u64, growth: u8) -> Result<Sample<'a>, Error> {
-        let mut random = Random::new(seed);
-        let wish = random.one_of([
-            Wish::Any,
-            Wish::Any,
-            Wish::Route,
-            Wish::Route,
-            Wish::Long,
-            Wish::Long,
-            Wish::Long,
-            Wish::NoRoute,
-            Wish::NoRoute,
-        ]);
-        let mut best = None::<Sample>;
-        let mut obstacle = Obstacle::Misread;
-        let mut valid = 0;
-        let mut bytes = 0;
-        let shelf = Shelf::new(ATTEMPTS as usize);
-        let mut trials = Trials::new(self, &shelf);
-        for attempt in 0..ATTEMPTS {
-            let failures = attempt - valid;
-            let scale = Scale {
-                growth: (i64::from(growth) + failures * 2).min(100),
-                stretch: 1 + (failures - 50).max(0) / 20,
-            };
-            let sample = Drafter::draft(self, &mut random, scale).and_then(|draft| {
-                bytes += draft
-                    .0
-                    .iter()
-                    .map(|item| {
-                        if let Item::Board(_, size, _) = item {
-                            size.cells()
-                        } else {
-                            1
-                        }
-                    })
-                    .sum::<usize>();
-                let text = text::write(&draft.0, self);
-                trials.run(draft, text)
-            });
-            match sample {
-                Ok(sample) => {
-                    valid += 1;
-                    best = best
-                        .into_iter()
-                        .chain([sample])
-                        .max_by_key(|sample| (sample.is_tidy, wish.score(sample)));
-                }
-                Err(found) if found.is_final() => return Err(found.explain(self)),
-                Err(found) => obstacle = found,
+        self.make(seed, |work| match self.maximized {
+            Some((objective, effort)) => {
+                let sample = work.choose(Wish::Long, growth, Sizes::Largest)?;
+                work.climb(sample, Aim::Most(objective), effort)
             }
-            let is_enough = best
-                .as_ref()
-                .is_some_and(|best| valid >= 20 || best.is_tidy && wish.is_met(best, valid));
-            if is_enough
-                || attempt > 0 && bytes > MOST_BYTES_DRAFTED * if best.is_some() { 1 } else { 16 }
-            {
-                break;
+            None => {
+                let wish = Wish::random(&mut work.random, self.wants_routes);
+                let sizes = Sizes::Usual;
+                work.choose(wish, growth, sizes)
             }
+        })
+    }
+
+    /// Like [`generate_small`](Self::generate_small), but then spends a moment on making the cheapest
+    /// route long, and making it double back. A program that forgets part of the state is wrong only there.
+    pub fn generate_hard(&self, seed: u64, growth: u8) -> Result<Sample<'a>, Error> {
+        if !self.rules.seeks_route() {
+            return self.generate_small(seed, growth);
         }
-        best.ok_or_else(|| obstacle.explain(self))
+        self.make(seed, |work| {
+            let sample = work.choose(Wish::Long, growth, Sizes::Usual)?;
+            let effort = Effort::brief(&sample);
+            work.climb(sample, Aim::DoublingBack, effort)
+        })
+    }
+
+    fn make(
+        &self,
+        seed: u64,
+        make: impl FnOnce(&mut Work<'_, 'a>) -> Result<Sample<'a>, Obstacle>,
+    ) -> Result<Sample<'a>, Error> {
+        let mut work = Work::new(self, seed, Clock::start(self.options.timeout));
+        make(&mut work).map_err(|obstacle| obstacle.explain(self))
     }
 }
 
-/// What one seed looks for among its drafts.
-#[derive(Clone, Copy)]
-enum Wish {
-    Any,
-    Route,
-    Long,
-    NoRoute,
+/// The making of one input.
+struct Work<'g, 'a> {
+    generator: &'g Generator<'a>,
+    random: Random,
+    clock: Clock,
+    /// That of the draft last begun.
+    scale: Scale,
+    /// The text that has been written and read in changing drafts. Unlike time, it is the same on every machine.
+    bytes_tried: usize,
 }
 
-impl Wish {
-    fn score(self, Sample { costs, .. }: &Sample) -> i64 {
-        let share = |count: usize| (100 * count / costs.len().max(1)) as i64;
-        match self {
-            Self::Any => 0,
-            Self::Route => share(costs.iter().flatten().filter(|&&cost| cost > 0).count()),
-            Self::Long => costs.iter().flatten().max().copied().unwrap_or(-1),
-            Self::NoRoute => share(costs.iter().filter(|cost| cost.is_none()).count()),
+impl<'g, 'a> Work<'g, 'a> {
+    fn new(generator: &'g Generator<'a>, seed: u64, clock: Clock) -> Self {
+        Self {
+            generator,
+            random: Random::new(seed),
+            clock,
+            scale: Scale::FULL,
+            bytes_tried: 0,
         }
     }
 
-    fn is_met(self, best: &Sample, drafts: i64) -> bool {
-        match self {
-            Self::Any => true,
-            Self::Route => self.score(best) >= 50,
-            Self::Long => drafts >= 6 && self.score(best) > 0,
-            Self::NoRoute => drafts >= 6 || self.score(best) >= 50,
-        }
+    fn is_exhausted(&self) -> bool {
+        self.bytes_tried > MOST_BYTES_TRIED
     }
 }

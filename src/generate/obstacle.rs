@@ -19,15 +19,42 @@ pub enum Obstacle {
     /// The reader takes the text for something other than the draft.
     Misread,
     TooLarge,
+    NoRoute,
+    SeveralRoutes,
     /// By the reader or the solver.
     Refused(Error),
 }
 
+impl From<Error> for Obstacle {
+    fn from(error: Error) -> Self {
+        Self::Refused(error)
+    }
+}
+
+impl From<Fault> for Obstacle {
+    fn from(fault: Fault) -> Self {
+        Self::Refused(Error::new(fault, None))
+    }
+}
+
 impl Obstacle {
-    /// Trying again would make a seed's input depend on the memory and time at hand.
-    pub fn is_final(&self) -> bool {
+    pub fn is_limit(&self) -> bool {
         matches!(self, Self::TooLarge)
             || matches!(self, Self::Refused(error) if error.kind() == ErrorKind::Limit)
+    }
+
+    /// Of two drafts' obstacles, the one to report. One that had only a promise left to keep got further.
+    pub fn or_later(self, later: Self) -> Self {
+        let progress = |obstacle: &Self| match obstacle {
+            Self::SeveralRoutes => 2,
+            Self::NoRoute => 1,
+            _ => 0,
+        };
+        if progress(&self) > progress(&later) {
+            self
+        } else {
+            later
+        }
     }
 
     pub fn explain(self, generator: &Generator) -> Error {
@@ -62,7 +89,7 @@ impl Obstacle {
                     .join(" ")
             )
         };
-        let is_final = self.is_final();
+        let is_limit = self.is_limit();
         let (reason, help) = match &self {
             Self::NoRoom { needed, size } => {
                 let side = (needed - 1).isqrt() + 1;
@@ -82,6 +109,8 @@ impl Obstacle {
                 let help = if given.is_empty() { format!("try `--set {name}=...`") } else { format!("change {given}") };
                 (format!("{} cannot be made to fit the rules and the other settings", quoted(name)), help)
             }
+            Self::NoRoute => ("none that was tried has a route".into(), or_loosen(format!("try another size, as with {}", sides("2..20")))),
+            Self::SeveralRoutes => ("each one that was tried has several cheapest routes".into(), or_loosen("leave out `--unique`, or make the board smaller".into())),
             Self::Misread => (
                 "the text is not read as it was meant".into(),
                 or_loosen("a loop `until eof` must come last; or give it one round with `--set records=1`".into()),
@@ -90,7 +119,7 @@ impl Obstacle {
                 format!("it would hold more than the limit of {MOST_ITEMS} cells, where a value counts as 8"),
                 or_loosen(format!("make it smaller, as with {}", sides("1..100"))),
             ),
-            Self::Refused(_) if is_final => {
+            Self::Refused(_) if is_limit => {
                 let few = palette.drawable().filter(|&tile| {
                     palette.quotas.iter().any(|quota| quota.tiles >> tile & 1 == 1 && *quota.usual.end() > 1)
                 });
@@ -115,7 +144,7 @@ impl Obstacle {
             }
         };
         let fault = Fault::plain(format!("no valid input can be made: {reason}")).help(help);
-        let error = Error::new(if is_final { fault.limit() } else { fault }, None);
+        let error = Error::new(if is_limit { fault.limit() } else { fault }, None);
         if let Self::Refused(cause) = self {
             error.and(cause)
         } else {

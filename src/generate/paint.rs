@@ -6,12 +6,14 @@ use super::random::Random;
 use super::settings::Settings;
 use crate::Cell;
 use crate::board::Size;
+use crate::meter::Clock;
 use crate::model::TileId;
 
 pub struct Painter<'p, 'a> {
     pub palette: &'p Palette<'a>,
     pub settings: &'p Settings,
     pub random: &'p mut Random,
+    pub clock: &'p mut Clock,
     pub size: Size,
 }
 
@@ -25,7 +27,7 @@ impl Painter<'_, '_> {
         let background = palette
             .plainest(scattered.iter().copied())
             .unwrap_or(palette.plain);
-        let mut tiles = self.terrain(background, &scattered);
+        let mut tiles = self.terrain(background, &scattered)?;
         let ends: Vec<usize> = ends.iter().map(|&cell| self.size.rank(cell)).collect();
         for &end in &ends {
             if !palette.is_ground(tiles[end]) {
@@ -49,7 +51,11 @@ impl Painter<'_, '_> {
         Ok(self.symbols(&tiles))
     }
 
-    fn terrain(&mut self, background: TileId, scattered: &[TileId]) -> Vec<TileId> {
+    fn terrain(
+        &mut self,
+        background: TileId,
+        scattered: &[TileId],
+    ) -> Result<Vec<TileId>, Obstacle> {
         let mut mix = Vec::new();
         for &tile in scattered.iter().filter(|&&tile| tile != background) {
             mix.extend(std::iter::repeat_n(
@@ -71,7 +77,7 @@ impl Painter<'_, '_> {
             mix.retain(|tile| !walls.contains(tile));
         }
         let open = if is_maze {
-            self.maze()
+            self.maze()?
         } else {
             vec![true; self.size.cells()]
         };
@@ -80,13 +86,14 @@ impl Painter<'_, '_> {
             true => None,
             false => self.random.pick(&walls).copied(),
         };
-        open.into_iter()
+        Ok(open
+            .into_iter()
             .map(|is_open| tile(is_open).unwrap_or(background))
-            .collect()
+            .collect())
     }
 
     /// Winding corridors with a few loops, which make for long routes.
-    fn maze(&mut self) -> Vec<bool> {
+    fn maze(&mut self) -> Result<Vec<bool>, Obstacle> {
         let size = self.size;
         let around = |cell: Cell| {
             let steps = Cell::COMPASS.into_iter().chain([Cell::ABOVE, Cell::BELOW]);
@@ -98,6 +105,7 @@ impl Painter<'_, '_> {
         let mut path = vec![Cell::STAY];
         open[0] = true;
         while let Some(&at) = path.last() {
+            self.clock.tick(1)?;
             let is_fresh = |&next: &Cell| {
                 !open[size.rank(next)]
                     && around(next).filter(|&cell| open[size.rank(cell)]).count() == 1
@@ -112,9 +120,10 @@ impl Painter<'_, '_> {
             }
         }
         let gaps = self.random.one_of([0, 10, 25]);
-        open.into_iter()
+        Ok(open
+            .into_iter()
             .map(|is_open| is_open || self.random.percent(gaps))
-            .collect()
+            .collect())
     }
 
     /// One entry for each cell that a setting or a quota claims.
@@ -152,10 +161,9 @@ impl Painter<'_, '_> {
                 .filter(|tile| (quota.tiles & !closed) >> tile & 1 == 1)
                 .collect();
             for _ in quota.count(&census)..quota.least {
-                self.random
-                    .pick(&own)
-                    .into_iter()
-                    .for_each(|&tile| census[tile] += 1);
+                if let Some(&tile) = self.random.pick(&own) {
+                    census[tile] += 1;
+                }
             }
             choices.push(own);
             closed |= quota.tiles;

@@ -32,6 +32,8 @@ pub struct Palette<'a> {
     pub quotas: Vec<Quota>,
     /// The background.
     pub plain: TileId,
+    /// The tiles that can be drawn, and that no quota counts.
+    pub scattered: Vec<TileId>,
 }
 
 impl<'a> Palette<'a> {
@@ -56,6 +58,7 @@ impl<'a> Palette<'a> {
             symbols,
             quotas: quotas(plan),
             plain: 0,
+            scattered: Vec::new(),
         };
         palette.plain = palette.plainest(palette.drawable()).unwrap_or(0);
         let drawable: u128 = palette.drawable().map(|tile| 1 << tile).sum();
@@ -63,6 +66,10 @@ impl<'a> Palette<'a> {
         palette
             .quotas
             .retain(|quota| quota.tiles & drawable != 0 && quota.tiles >> palette.plain & 1 == 0);
+        palette.scattered = palette
+            .drawable()
+            .filter(|&tile| !palette.is_counted(tile))
+            .collect();
         palette
     }
 
@@ -75,11 +82,11 @@ impl<'a> Palette<'a> {
             let is_needed = self
                 .quotas
                 .iter()
-                .any(|quota| quota.tiles >> id & 1 == 1 && quota.least > 0);
+                .any(|quota| quota.has(id) && quota.least > 0);
             let is_exact = self
                 .quotas
                 .iter()
-                .any(|quota| quota.tiles >> id & 1 == 1 && quota.usual == (1..=1));
+                .any(|quota| quota.has(id) && quota.usual == (1..=1));
             let looks_empty = !self.alphabet.numeric
                 && [b'.', b' '].map(i64::from).contains(&self.symbols[id][0]);
             (
@@ -94,7 +101,7 @@ impl<'a> Palette<'a> {
     }
 
     pub fn is_counted(&self, tile: TileId) -> bool {
-        self.quotas.iter().any(|quota| quota.tiles >> tile & 1 == 1)
+        self.quotas.iter().any(|quota| quota.has(tile))
     }
 
     pub fn is_solid(&self, tile: TileId) -> bool {
@@ -126,6 +133,10 @@ impl<'a> Palette<'a> {
 }
 
 impl Quota {
+    pub fn has(&self, tile: TileId) -> bool {
+        self.tiles >> tile & 1 == 1
+    }
+
     /// How many to place, unless a setting says.
     pub fn usual_on(&self, cells: usize) -> RangeInclusive<i64> {
         let most = match cells {
@@ -142,7 +153,7 @@ impl Quota {
         census
             .iter()
             .enumerate()
-            .filter(|(tile, _)| self.tiles >> tile & 1 == 1)
+            .filter(|&(tile, _)| self.has(tile))
             .map(|(_, count)| count)
             .sum()
     }

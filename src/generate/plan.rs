@@ -12,6 +12,12 @@ pub enum Part<'a> {
     Loop(Rounds<'a>, Vec<Part<'a>>),
 }
 
+impl Part<'_> {
+    pub fn is_cases(&self) -> bool {
+        matches!(self, Self::Loop(rounds, _) if rounds.measure == Measure::Cases)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Shape<'a> {
     /// For levels, rows and columns, where the rules give them.

@@ -35,6 +35,23 @@ impl Random {
         items.get(self.below(items.len()))
     }
 
+    /// Up to `count` different items.
+    pub fn some_of<T>(&mut self, mut items: Vec<T>, count: usize) -> Vec<T> {
+        let count = count.min(items.len());
+        for index in 0..count {
+            let other = index + self.below(items.len() - index);
+            items.swap(index, other);
+        }
+        items.truncate(count);
+        items
+    }
+
+    /// Like `below`, but each doubling is as likely as the next: the first few are picked often, however many there are.
+    pub fn early(&mut self, count: usize) -> usize {
+        let halvings = self.below(count.max(1).ilog2() as usize + 1);
+        self.below(count >> halvings)
+    }
+
     pub fn one_of<T: Copy, const N: usize>(&mut self, items: [T; N]) -> T {
         items[self.below(N)]
     }

@@ -23,8 +23,8 @@ pub struct Link<'a> {
 pub struct Scope<'a>(Machine<'a>);
 
 impl<'a> Scope<'a> {
-    pub fn new(plan: &Plan<'a>) -> Self {
-        let mut machine = Machine::new(plan.model, Clock::default());
+    pub fn new(plan: &Plan<'a>, clock: &Clock) -> Self {
+        let mut machine = Machine::new(plan.model, clock.clone());
         for (slot, value) in plan.values.iter().enumerate() {
             if matches!(value.token, None | Some(Token::Word)) {
                 machine.set_read(slot, Datum::List([].into()));

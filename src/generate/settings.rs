@@ -144,6 +144,12 @@ impl Settings {
         Ok(())
     }
 
+    pub fn admits(&self, slot: usize, datum: &Datum) -> bool {
+        self.values[slot]
+            .as_ref()
+            .is_none_or(|allowed| allowed.admits(datum))
+    }
+
     /// The tiles whose quantity is set, one bit each.
     pub fn counted_tiles(&self) -> u128 {
         self.tiles

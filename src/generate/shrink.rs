@@ -4,6 +4,7 @@
 
 use std::hash::BuildHasher;
 use std::ops::{ControlFlow, Range};
+use std::time::{Duration, Instant};
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
@@ -11,8 +12,9 @@ use super::draft::{Draft, Extent, Item};
 use super::plan::{Measure, Role};
 use super::settings::Allowed;
 use super::trial::{Shelf, Trials};
-use super::{Generator, Sample, text};
+use super::{Generator, Sample, Work, text};
 use crate::eval::Datum;
+use crate::meter::Clock;
 use crate::model::Token;
 
 /// Drafts that one shrinking may write out, valid or not, and their bytes.
@@ -28,6 +30,9 @@ struct Shrinker<'s, 'a> {
     generator: &'s Generator<'a>,
     holds: &'s mut dyn FnMut(&Sample<'a>) -> Kept,
     trials: Trials<'s, 'a>,
+    work: Work<'s, 'a>,
+    began: Instant,
+    time: Duration,
     best: Sample<'a>,
     tried: FxHashSet<u64>,
     drafts: usize,
@@ -43,6 +48,16 @@ impl<'a> Generator<'a> {
     pub fn shrink(
         &self,
         sample: Sample<'a>,
+        holds: impl FnMut(&Sample<'a>) -> ControlFlow<(), bool>,
+    ) -> Sample<'a> {
+        self.shrink_within(sample, Duration::MAX, holds)
+    }
+
+    /// Like [`shrink`](Self::shrink), but keeps the best so far once this much time has passed.
+    pub fn shrink_within(
+        &self,
+        sample: Sample<'a>,
+        time: Duration,
         mut holds: impl FnMut(&Sample<'a>) -> ControlFlow<(), bool>,
     ) -> Sample<'a> {
         if !std::ptr::eq(sample.rules, self.rules) {
@@ -50,10 +65,13 @@ impl<'a> Generator<'a> {
         }
         let tried = FxHashSet::from_iter([FxBuildHasher.hash_one(&sample.input)]);
         let shelf = Shelf::new(MOST_DRAFTS);
-        let trials = Trials::new(self, &shelf);
+        let clock = Clock::start(Some(time));
         let mut shrinker = Shrinker {
             generator: self,
-            trials,
+            trials: Trials::new(self, &shelf, self.options.clone(), &clock),
+            work: Work::new(self, 0, clock),
+            began: Instant::now(),
+            time,
             holds: &mut holds,
             best: sample,
             tried,
@@ -115,23 +133,29 @@ impl<'a> Shrinker<'_, 'a> {
         let text = text::write(&draft.0, self.generator);
         self.drafts = self.drafts + 1;
         self.bytes = self.bytes + text.len();
-        if self.drafts > MOST_DRAFTS || self.bytes > MOST_BYTES {
+        if self.drafts > MOST_DRAFTS || self.bytes > MOST_BYTES || self.work.clock.check().is_err()
+        {
             return ControlFlow::Break(());
         }
-        let sample = self
-            .tried
-            .insert(FxBuildHasher.hash_one(&text))
-            .then(|| self.trials.run(draft, text));
-        match sample {
-            Some(Ok(sample))
-                if (sample.is_tidy || !self.best.is_tidy) && (self.holds)(&sample)? =>
-            {
-                self.best = sample;
-                self.changes = self.changes + 1;
-                ControlFlow::Continue(true)
-            }
-            _ => ControlFlow::Continue(false),
+        if !self.tried.insert(FxBuildHasher.hash_one(&text)) {
+            return ControlFlow::Continue(false);
         }
+        if let Some(timeout) = self.generator.options.timeout {
+            // Each input has that long to itself.
+            let left = self.time.saturating_sub(self.began.elapsed());
+            self.trials.restart(Clock::start(Some(timeout.min(left))));
+        }
+        let Ok(sample) = self.trials.run_text(draft, text, |_| {}) else {
+            return ControlFlow::Continue(false);
+        };
+        let is_fit =
+            (sample.is_tidy || !self.best.is_tidy) && self.work.is_unique_if_wanted(&sample);
+        let is_kept = is_fit && (self.holds)(&sample)?;
+        if is_kept {
+            self.best = sample;
+            self.changes += 1;
+        }
+        ControlFlow::Continue(is_kept)
     }
 
     fn offer_item(&mut self, index: usize, item: Item<'a>) -> Kept {
@@ -362,16 +386,18 @@ impl<'a> Shrinker<'_, 'a> {
     /// Moves a start, a goal or the like out of its line, so that the line can go.
     fn rearrange(&mut self, item: usize) -> ControlFlow<()> {
         let Generator { plan, palette, .. } = self.generator;
-        let (Item::Board(_, size, cells), draft) =
-            (self.best.draft.0[item].clone(), self.best.draft.clone())
-        else {
+        let draft = self.best.draft.clone();
+        let Item::Board(_, size, cells) = draft.0[item].clone() else {
             return ControlFlow::Continue(());
         };
         let marks = size
             .iter()
             .zip(&cells)
             .filter(|(_, symbol)| palette.is_counted(palette.tile(**symbol)));
-        for (mark, _) in marks.filter(|_| cells.len() <= MOST_CELLS_TO_REARRANGE) {
+        if cells.len() > MOST_CELLS_TO_REARRANGE {
+            return ControlFlow::Continue(());
+        }
+        for (mark, _) in marks {
             for extent in draft
                 .extents_at(item)
                 .into_iter()

@@ -1,121 +1,162 @@
 //! Reads and solves a draft like any other input.
 
-use std::cell::OnceCell;
+use std::cell::{self, OnceCell};
 
 use rustc_hash::FxHashSet;
 
 use super::draft::{Draft, Item};
 use super::scope::Scope;
-use super::{Generator, Obstacle, Sample};
-use crate::{Case, Cell, Input, Solver};
+use super::{Generator, Obstacle, Sample, text};
+use crate::input::Cases;
+use crate::meter::Clock;
+use crate::{Case, Cell, Input, Options, Solution, Solver};
 
 /// Enough for any board that nothing is set for.
 const MEMORY_UNASKED: u64 = 256 << 20;
 const LONGEST_SHELVED: usize = 2 << 10;
 
 /// Keeps small inputs alive, so that one solver and its move table can serve them all.
-pub struct Shelf(Vec<OnceCell<Input>>);
+pub struct Shelf {
+    places: Vec<OnceCell<Input>>,
+    taken: cell::Cell<usize>,
+}
 
 impl Shelf {
     pub fn new(room: usize) -> Self {
-        Self(std::iter::repeat_with(OnceCell::new).take(room).collect())
+        Self {
+            places: std::iter::repeat_with(OnceCell::new).take(room).collect(),
+            taken: cell::Cell::new(0),
+        }
+    }
+
+    fn place_for(&self, text: &str) -> Option<&OnceCell<Input>> {
+        if text.len() > LONGEST_SHELVED {
+            return None;
+        }
+        self.places.get(self.taken.replace(self.taken.get() + 1))
     }
 }
 
 pub struct Trials<'s, 'a> {
     generator: &'s Generator<'a>,
-    shelf: std::slice::Iter<'s, OnceCell<Input>>,
+    options: Options,
+    clock: Clock,
+    shelf: &'s Shelf,
     solver: Option<Solver<'s>>,
 }
 
 impl<'s, 'a> Trials<'s, 'a> {
-    pub fn new(generator: &'s Generator<'a>, shelf: &'s Shelf) -> Self {
+    /// `options` are the generator's, with whatever more is to be found out.
+    pub fn new(
+        generator: &'s Generator<'a>,
+        shelf: &'s Shelf,
+        options: Options,
+        clock: &Clock,
+    ) -> Self {
+        let mut memory = options.max_memory;
+        if generator.settings.given.is_empty() {
+            memory = memory.min(MEMORY_UNASKED);
+        }
         Self {
             generator,
-            shelf: shelf.0.iter(),
+            options: options.max_memory(memory),
+            clock: clock.clone(),
+            shelf,
             solver: None,
         }
     }
 
-    /// `text` is the draft written out.
-    pub fn run(&mut self, draft: Draft<'a>, text: String) -> Result<Sample<'a>, Obstacle> {
-        let generator = self.generator;
-        draft.check(generator)?;
-        let input = Input::new("a generated input", text.as_str());
-        let Some(place) = self.shelf.next().filter(|_| text.len() <= LONGEST_SHELVED) else {
-            return generator.solve(&mut generator.solver(), &input, draft, text);
-        };
-        let mut solver = self.solver.take().unwrap_or_else(|| generator.solver());
-        let sample = generator.solve(&mut solver, place.get_or_init(|| input), draft, text);
-        self.solver = Some(solver).filter(|_| !sample.as_ref().is_err_and(Obstacle::is_final));
-        sample
-    }
-}
-
-impl<'a> Generator<'a> {
-    fn solver(&self) -> Solver<'_> {
-        let memory = if self.settings.given.is_empty() {
-            MEMORY_UNASKED
-        } else {
-            u64::MAX
-        };
-        Solver::new(
-            self.rules,
-            &self
-                .options
-                .clone()
-                .max_memory(self.options.max_memory.min(memory)),
-        )
+    pub fn restart(&mut self, clock: Clock) {
+        self.clock = clock;
+        self.solver = None;
     }
 
-    fn solve<'i>(
-        &'i self,
-        solver: &mut Solver<'i>,
-        input: &'i Input,
+    /// Gives `work` the cases of a text, and a solver for them.
+    pub fn read<T>(
+        &mut self,
+        text: &str,
+        work: impl for<'i> FnOnce(Cases<'i>, &mut Solver<'i>) -> Result<T, Obstacle>,
+    ) -> Result<T, Obstacle> {
+        let rules = self.generator.rules;
+        let input = Input::new("a generated input", text);
+        let memory = self.options.max_memory;
+        let new_solver = || Solver::with_clock(rules, &self.options, self.clock.clone());
+        let Some(place) = self.shelf.place_for(text) else {
+            let mut solver = Solver::with_clock(rules, &self.options, self.clock.clone());
+            return work(
+                rules.cases(&input).limited(self.clock.clone(), memory),
+                &mut solver,
+            );
+        };
+        let mut solver = self.solver.take().unwrap_or_else(new_solver);
+        let cases = rules.cases(place.get_or_init(|| input));
+        let result = work(cases.limited(self.clock.clone(), memory), &mut solver);
+        // A solver that has run out of memory is still holding it.
+        if !result.as_ref().is_err_and(Obstacle::is_limit) {
+            self.solver = Some(solver);
+        }
+        result
+    }
+
+    pub fn run(&mut self, draft: Draft<'a>) -> Result<Sample<'a>, Obstacle> {
+        let text = text::write(&draft.0, self.generator);
+        self.run_text(draft, text, |_| {})
+    }
+
+    /// `text` is the draft written out. `observe` sees the solution of each case.
+    pub fn run_text(
+        &mut self,
         draft: Draft<'a>,
         text: String,
+        mut observe: impl FnMut(&Solution),
     ) -> Result<Sample<'a>, Obstacle> {
-        let size = |item: &Item| {
-            if let Item::Board(_, size, _) = item {
-                Some(*size)
-            } else {
-                None
-            }
-        };
-        let sizes: FxHashSet<_> = draft.0.iter().filter_map(size).collect();
+        let generator = self.generator;
+        draft.check(generator, &self.clock)?;
+        let sizes: FxHashSet<_> = draft.0.iter().filter_map(Item::size).collect();
         let mut output = String::new();
         let mut costs = Vec::new();
         let mut is_tidy = true;
-        let mut cases = 0;
-        for case in self.rules.cases(input) {
-            let case = case.map_err(Obstacle::Refused)?;
-            if !sizes.contains(&case.board.size) {
-                return Err(Obstacle::Misread);
+        let mut count = 0;
+        self.read(&text, |cases, solver| {
+            for case in cases {
+                let case = case?;
+                if !sizes.contains(&case.board.size) {
+                    return Err(Obstacle::Misread);
+                }
+                let solution = solver.solve(&case)?;
+                observe(&solution);
+                for answer in solution.answers() {
+                    output.extend([answer.text(), "\n"]);
+                    costs.push(answer.cost());
+                }
+                is_tidy = is_tidy && generator.is_tidy(&case);
+                count += 1;
             }
-            for answer in solver.solve(&case).map_err(Obstacle::Refused)?.answers() {
-                output.extend([answer.text(), "\n"]);
-                costs.push(answer.cost());
-            }
-            is_tidy = is_tidy && self.is_tidy(&case);
-            cases = cases + 1;
-        }
-        if cases != draft.cases() {
+            Ok(())
+        })?;
+        if count != draft.boards_of_cases().len() {
             return Err(Obstacle::Misread);
         }
-        Ok(Sample {
-            rules: self.rules,
+        let sample = Sample {
+            rules: generator.rules,
             draft,
             input: text,
             output,
             costs,
             is_tidy,
-        })
+        };
+        if generator.wants_routes && sample.lacks_route() {
+            return Err(Obstacle::NoRoute);
+        }
+        Ok(sample)
     }
+}
 
+impl Generator<'_> {
     fn is_tidy(&self, case: &Case) -> bool {
         let model = self.plan.model;
         let board = &case.board;
-        let mut scope = Scope::new(&self.plan);
+        let mut scope = Scope::new(&self.plan, &Clock::default());
         case.reads
             .iter()
             .enumerate()

@@ -25,6 +25,7 @@ pub struct Answer {
     text: String,
     cost: Option<i64>,
     goal: Option<Cell>,
+    routes: i64,
     route: Option<Box<Route>>,
 }
 
@@ -150,6 +151,7 @@ impl Answer {
             text,
             cost: arrival.cost,
             goal: arrival.target,
+            routes: arrival.routes,
             route,
         })
     }
@@ -162,6 +164,11 @@ impl Answer {
     /// `None` if there is no route.
     pub fn cost(&self) -> Option<i64> {
         self.cost
+    }
+
+    /// The number of cheapest routes, if they were counted.
+    pub(crate) fn routes(&self) -> i64 {
+        self.routes
     }
 
     /// The cell that this answer is for, under `goal each`.

@@ -28,12 +28,12 @@ impl<'a> Solver<'a> {
         Self::with_clock(rules, options, Clock::start(options.timeout))
     }
 
-    fn with_clock(rules: &'a Rules, options: &Options, clock: Clock) -> Self {
+    pub(crate) fn with_clock(rules: &'a Rules, options: &Options, clock: Clock) -> Self {
         let model = rules.model();
         let prints_any = |ops: &[Op]| ops.iter().any(|op| model.prints(op));
         let request = Request {
             route: options.route || prints_any(&[Op::Route, Op::Picture, Op::Fact(Fact::Moves)]),
-            count: prints_any(&[Op::Fact(Fact::Routes)]),
+            count: options.count_routes || prints_any(&[Op::Fact(Fact::Routes)]),
             distances: options.distances || prints_any(&[Op::Distances, Op::Fact(Fact::Reached)]),
             memory: options.max_memory,
         };

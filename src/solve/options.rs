@@ -9,6 +9,7 @@ pub struct Options {
     pub(crate) engine: Option<Engine>,
     pub(crate) route: bool,
     pub(crate) distances: bool,
+    pub(crate) count_routes: bool,
     pub(crate) max_memory: u64,
     pub(crate) timeout: Option<Duration>,
     pub(crate) threads: Option<NonZeroUsize>,
@@ -20,6 +21,7 @@ impl Default for Options {
             engine: None,
             route: false,
             distances: false,
+            count_routes: false,
             max_memory: limits::DEFAULT_MEMORY,
             timeout: None,
             threads: None,
@@ -49,6 +51,14 @@ impl Options {
     /// Also finds every cell's least cost, which means searching past the goal.
     pub fn distances(self, distances: bool) -> Self {
         Self { distances, ..self }
+    }
+
+    /// Also counts the cheapest routes of each answer.
+    pub(crate) fn count_routes(self) -> Self {
+        Self {
+            count_routes: true,
+            ..self
+        }
     }
 
     /// Stops a search that needs more than about this many bytes.

@@ -1,0 +1,100 @@
+//! Small changes to a board, which repairing and climbing share.
+
+use rustc_hash::FxHashSet;
+
+use super::Work;
+use crate::Cell;
+use crate::board::Size;
+use crate::model::TileId;
+
+impl Work<'_, '_> {
+    /// Any symbol that this tile may be drawn with.
+    pub fn symbol_of(&mut self, tile: TileId) -> Option<i64> {
+        match &self.generator.settings.numbers[tile] {
+            Some(numbers) => Some(self.random.within(numbers.clone())),
+            None => self
+                .random
+                .pick(&self.generator.palette.symbols[tile])
+                .copied(),
+        }
+    }
+
+    /// Any symbol of a tile that is scattered, and not counted out as starts and crates are.
+    pub fn scattered_symbol(&mut self) -> Option<i64> {
+        let tile = *self.random.pick(&self.generator.palette.scattered)?;
+        self.symbol_of(tile)
+    }
+
+    /// The rank of this cell or of one that touches it, on the board.
+    pub fn rank_near(&mut self, size: Size, cell: Cell) -> usize {
+        let mut along =
+            |at: i64, length: usize| (at + self.random.within(-1..=1)).clamp(0, length as i64 - 1);
+        size.rank(Cell::new(
+            along(cell.level, size.depth),
+            along(cell.row, size.height),
+            along(cell.col, size.width),
+        ))
+    }
+
+    /// After some cells were painted over, changes others, outside `spared`, until the board again
+    /// has as many of each tile as the settings and the rules want.
+    pub fn restore_counts(&mut self, cells: &mut [i64], spared: &FxHashSet<usize>) {
+        let palette = &self.generator.palette;
+        let settings = &self.generator.settings;
+        let is_set = |tile: TileId| settings.tiles[tile].is_some();
+        let is_filler =
+            |tile: TileId| !is_set(tile) && !palette.is_counted(tile) || tile == palette.plain;
+        let filler = palette
+            .plainest(palette.drawable().filter(|&tile| !is_set(tile)))
+            .unwrap_or(palette.plain);
+        let census = palette.census(cells);
+        for (tile, quantity) in settings.tiles.iter().enumerate() {
+            let Some(quantity) = quantity else { continue };
+            let range = quantity.on(cells.len());
+            self.convert(
+                cells,
+                spared,
+                census[tile] - range.end(),
+                |own| own == tile,
+                filler,
+            );
+            self.convert(
+                cells,
+                spared,
+                range.start() - census[tile],
+                |own| own != tile && is_filler(own),
+                tile,
+            );
+        }
+        for quota in &palette.quotas {
+            let tiles: Vec<TileId> = palette
+                .drawable()
+                .filter(|&tile| quota.has(tile) && !is_set(tile))
+                .collect();
+            let missing = quota.least - quota.count(&palette.census(cells));
+            if let Some(&tile) = self.random.pick(&tiles) {
+                self.convert(cells, spared, missing, is_filler, tile);
+            }
+        }
+    }
+
+    /// Paints up to `count` cells whose tile `is_taken` with the tile `into`.
+    fn convert(
+        &mut self,
+        cells: &mut [i64],
+        spared: &FxHashSet<usize>,
+        count: i64,
+        is_taken: impl Fn(TileId) -> bool,
+        into: TileId,
+    ) {
+        if count <= 0 {
+            return;
+        }
+        let palette = &self.generator.palette;
+        let is_free = |rank: &usize| !spared.contains(rank) && is_taken(palette.tile(cells[*rank]));
+        let free: Vec<usize> = (0..cells.len()).filter(is_free).collect();
+        for rank in self.random.some_of(free, count as usize) {
+            cells[rank] = self.symbol_of(into).unwrap_or(cells[rank]);
+        }
+    }
+}
