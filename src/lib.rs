@@ -22,7 +22,9 @@
 //! points into the rule file or the input.
 
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
+#![deny(unsafe_code)]
 
+mod analysis;
 mod board;
 mod cell;
 mod check;
@@ -32,12 +34,15 @@ mod eval;
 mod generate;
 mod input;
 mod limits;
+mod lint;
 mod meter;
 mod model;
+mod moves;
 mod pages;
 mod report;
 mod rules;
 mod search;
+mod shortcut;
 mod simd;
 mod solve;
 mod syntax;

@@ -2,13 +2,14 @@ use std::path::Path;
 
 use miette::Severity;
 
+use crate::analysis::WaypointRules;
 use crate::check;
 use crate::error::{Diagnostic, Error, Excerpt, Fault, Place, Span};
 use crate::input::{Cases, Input};
 use crate::limits;
+use crate::lint::lint;
 use crate::model::{self, Model};
 use crate::syntax::{self, BUNDLED, Source};
-use crate::table::{self, Legs};
 
 /// A checked rule file.
 #[derive(Debug)]
@@ -16,7 +17,7 @@ pub struct Rules {
     sources: Vec<Source>,
     written: Model,
     model: Model,
-    legs: Result<Legs, &'static str>,
+    waypoint_rules: Result<WaypointRules, &'static str>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -55,7 +56,7 @@ impl Rules {
     fn compile(source: Source) -> Result<Self, Error> {
         let (tree, sources) = syntax::parse_with_ancestors(source);
         let reviewed = check::check(&tree).and_then(|(model, mut warnings)| {
-            warnings.extend(table::review(&model).map_err(|fault| vec![fault])?);
+            warnings.extend(lint(&model).map_err(|fault| vec![fault])?);
             Ok((model, warnings))
         });
         match reviewed {
@@ -67,7 +68,7 @@ impl Rules {
                 });
                 Ok(Self {
                     warnings: warnings.collect(),
-                    legs: Legs::derive(&model),
+                    waypoint_rules: WaypointRules::derive(&model),
                     sources,
                     written,
                     model,
@@ -139,8 +140,8 @@ impl Rules {
             .unwrap_or_default()
     }
 
-    pub(crate) fn legs(&self) -> Result<&Legs, &'static str> {
-        self.legs.as_ref().map_err(|reason| *reason)
+    pub(crate) fn waypoint_rules(&self) -> Result<&WaypointRules, &'static str> {
+        self.waypoint_rules.as_ref().map_err(|reason| *reason)
     }
 
     pub(crate) fn error(&self, fault: Fault) -> Error {

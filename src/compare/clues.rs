@@ -7,8 +7,9 @@ use rustc_hash::FxHashSet;
 
 use super::Lines;
 use crate::error::Fault;
-use crate::eval::Machine;
+use crate::eval::{Facts, Machine};
 use crate::model::expr::{Fact, Op};
+use crate::moves::Moves;
 use crate::{Answer, Cell};
 
 /// Stands for the route, to show where an answer has it.
@@ -38,8 +39,13 @@ pub fn squeezed(text: &str) -> String {
 }
 
 impl Clues {
-    pub fn find(machine: &mut Machine, own: &Answer, lines: &Lines) -> Result<Self, Fault> {
-        let output = &machine.model.output;
+    pub fn find(
+        source: &mut Moves,
+        mut facts: Facts,
+        own: &Answer,
+        lines: &Lines,
+    ) -> Result<Self, Fault> {
+        let output = &source.model().output;
         let node = |op: Op| {
             output
                 .iter()
@@ -53,37 +59,33 @@ impl Clues {
             .flat_map(|route| &route.steps)
             .filter(|step| !step.destroys);
         let first = own.route().map_or(Cell::STAY, |route| route.start);
-        machine.facts.stops = [first]
+        facts.stops = [first]
             .into_iter()
             .chain(moves.map(|step| step.to))
             .collect();
-        (machine.facts.cost, machine.facts.labels) =
-            (own.cost().unwrap_or(0), vec![PROBE.into(); 2]);
-        machine.state.fill(0);
-        machine.stand(own.goal().unwrap_or_default());
-        let mut probed = String::new();
-        let is_written = output
-            .iter()
-            .all(|piece| machine.write(piece, &mut probed).is_ok());
+        facts.cost = own.cost().unwrap_or(0);
+        facts.routes = own.routes();
+        facts.labels = vec![PROBE.into(); 2];
+        facts.target = own.goal();
+        let probed = source.format(output, facts.clone()).unwrap_or_default();
 
-        let stops = machine.facts.stops.len();
-        let labels = probed
-            .split_once(PROBE)
-            .filter(|_| is_written)
-            .and_then(|(before, rest)| {
-                let slack = DIGITS * (usize::from(shows_moves) + picture.map_or(0, |_| stops));
-                let offset = squeezed(before).len();
-                Some(Labels {
-                    offsets: offset.saturating_sub(slack)..=offset + slack,
-                    joiner: squeezed(rest.split_once(PROBE)?.0),
-                })
-            });
+        let stops = facts.stops.len();
+        let labels = probed.split_once(PROBE).and_then(|(before, rest)| {
+            let slack = DIGITS * (usize::from(shows_moves) + picture.map_or(0, |_| stops));
+            let offset = squeezed(before).len();
+            Some(Labels {
+                offsets: offset.saturating_sub(slack)..=offset + slack,
+                joiner: squeezed(rest.split_once(PROBE)?.0),
+            })
+        });
         let mut marked = None;
         if let (Some(picture), None) = (picture, &labels)
-            && let Some((before, _)) = own.text().split_once(&machine.text(picture)?)
+            && let Some((before, _)) = own
+                .text()
+                .split_once(&source.format(std::slice::from_ref(picture), facts.clone())?)
         {
-            let mark = machine.text(&picture.args[0])?;
-            marked = Some(marked_cells(machine, &mark, before, lines));
+            let mark = source.format(&picture.args, facts)?;
+            marked = Some(marked_cells(source.machine(), &mark, before, lines));
         }
         // Where the labels can be followed, only moves with an empty one are left to be bounded.
         let numbers = (0..own.text().lines().count()).filter_map(|offset| lines.get(offset));
@@ -108,7 +110,7 @@ impl Clues {
 
 /// Reads a picture that follows the text `before`.
 fn marked_cells(machine: &Machine, mark: &str, before: &str, lines: &Lines) -> FxHashSet<Cell> {
-    let (board, alphabet) = (&machine.board, machine.alphabet);
+    let (board, alphabet) = (machine.board(), machine.alphabet());
     let first_line = lines.at + lines.of(&format!("{before}x")).count() - 1;
     let lead = before.rsplit('\n').next().unwrap_or_default();
     let is_spaced = board.numeric || !alphabet.narrow.has(b' ');

@@ -9,9 +9,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Lines;
 use super::clues::{Clues, squeezed};
 use crate::error::Fault;
+use crate::eval::Facts;
 use crate::model::Goal;
-use crate::search::{Arrival, Hop, Trail, trace};
-use crate::table::{Ends, Mover, Start, StateId};
+use crate::moves::{Hop, Moves, Position, Starts, StateId, Trail};
+use crate::search::Arrival;
 use crate::{Answer, Case, Cell, Error, Solution, Solver};
 
 /// About what a node takes, with its entries in the queue and the sets.
@@ -26,12 +27,12 @@ pub struct Replay<'a> {
 
 pub struct Solved {
     solution: Solution,
-    ends: Ends,
-    goals: Option<FxHashSet<Cell>>,
+    starts: Starts,
+    facts: Facts,
 }
 
 struct Node {
-    at: Start,
+    at: Position,
     shown: Shown,
     parent: Option<(usize, Hop)>,
 }
@@ -64,18 +65,15 @@ impl<'a> Replay<'a> {
     /// Solves a case again, which leaves the table and the facts about the case at hand.
     pub fn load(&mut self, case: &Case<'a>) -> Result<Solved, Error> {
         let solution = self.solver.solve(case)?;
-        let (ends, _) = self
+        let (starts, _) = self
             .solver
             .prepare(case, |_, _| {})
             .map_err(|fault| case.error(fault))?;
-        let goals = ends
-            .goals
-            .as_ref()
-            .map(|goals| goals.iter().copied().collect());
+        let facts = solution.facts(case.rules.model(), case.number());
         Ok(Solved {
             solution,
-            ends,
-            goals,
+            starts,
+            facts,
         })
     }
 
@@ -86,14 +84,11 @@ impl<'a> Replay<'a> {
         nth: usize,
         lines: &Lines,
     ) -> Result<Option<usize>, Fault> {
-        let (mover, own) = (
-            &mut self.solver.table.mover,
-            &solved.solution.answers()[nth],
-        );
-        let (Some(cost), routes) = (own.cost(), mover.machine.facts.routes) else {
+        let (moves, own) = (&mut self.solver.moves, &solved.solution.answers()[nth]);
+        let (Some(cost), routes) = (own.cost(), own.routes()) else {
             return Ok(None);
         };
-        let clues = Clues::find(&mut mover.machine, own, lines)?;
+        let clues = Clues::find(moves, solved.facts.clone(), own, lines)?;
         let text = &self.squeezed[self
             .line_starts
             .get(lines.at)
@@ -103,7 +98,7 @@ impl<'a> Replay<'a> {
             clues,
             text,
             cost,
-            minimize_max: mover.machine.model.query.minimize_max,
+            minimize_max: moves.model().query.minimize_max,
             ..Search::default()
         };
         let offsets = search
@@ -111,7 +106,7 @@ impl<'a> Replay<'a> {
             .labels
             .as_ref()
             .map_or(0..=0, |labels| labels.offsets.clone());
-        for &at in &solved.ends.starts {
+        for &at in &solved.starts {
             for offset in offsets
                 .clone()
                 .filter(|&offset| text.is_char_boundary(offset))
@@ -127,8 +122,8 @@ impl<'a> Replay<'a> {
             }
         }
         while let Some(Reverse((_, Reverse(index)))) = search.queue.pop() {
-            mover.machine.clock.check()?;
-            if search.nodes.len() as u64 * NODE_BYTES > self.solver.request.memory {
+            moves.meter().check_time()?;
+            if search.nodes.len() as u64 * NODE_BYTES > moves.meter().allowed() {
                 let fault = Fault::plain(
                     "too many routes could be the one shown to tell whether it is right",
                 );
@@ -138,19 +133,21 @@ impl<'a> Replay<'a> {
             if search.is_beaten(at) {
                 continue;
             }
-            if at.cost == cost && solved.ends_at(at, own, mover)? {
+            if at.cost == cost && solved.ends_at(at, own, moves)? {
                 let arrival = Arrival {
                     target: own.goal(),
                     cost: Some(cost),
                     trail: Some(search.trail(index)),
                     routes,
                 };
-                if let Some(taken) = lines.fit(Answer::new(mover, &arrival, false)?.text()) {
+                if let Some(taken) =
+                    lines.fit(Answer::new(moves, solved.facts.clone(), &arrival, false)?.text())
+                {
                     return Ok(Some(taken));
                 }
             }
-            if mover.machine.frame.contains(at.cell) {
-                search.expand(index, mover)?;
+            if moves.frame().contains(at.cell) {
+                search.expand(index, moves)?;
             }
         }
         Ok(None)
@@ -158,18 +155,13 @@ impl<'a> Replay<'a> {
 }
 
 impl Solved {
-    fn ends_at(&self, at: Start, own: &Answer, mover: &mut Mover) -> Result<bool, Fault> {
-        let is_named = self
-            .goals
-            .as_ref()
-            .is_none_or(|goals| goals.contains(&at.cell));
-        Ok(match mover.machine.model.query.goal {
-            Goal::First { .. } => {
-                (is_named || !mover.machine.frame.contains(at.cell))
-                    && mover.meets_goal(at.cell, at.state, at.cost)?
-            }
+    fn ends_at(&self, at: Position, own: &Answer, moves: &mut Moves) -> Result<bool, Fault> {
+        Ok(match moves.model().query.goal {
+            Goal::First { .. } => moves.is_goal(at)?,
             Goal::Each(_) => own.goal() == Some(at.cell),
-            Goal::Farthest(_) => is_named && self.solution.distance(at.cell) == Some(at.cost),
+            Goal::Farthest(_) => {
+                moves.is_goal(at)? && self.solution.distance(at.cell) == Some(at.cost)
+            }
         })
     }
 }
@@ -192,7 +184,7 @@ struct Search<'t> {
 
 impl Search<'_> {
     /// Where costs add up, a cheapest route is cheapest to each position on it.
-    fn is_beaten(&self, at: Start) -> bool {
+    fn is_beaten(&self, at: Position) -> bool {
         !self.minimize_max
             && self
                 .least
@@ -235,7 +227,7 @@ impl Search<'_> {
         }
     }
 
-    fn expand(&mut self, index: usize, mover: &mut Mover) -> Result<(), Fault> {
+    fn expand(&mut self, index: usize, moves: &mut Moves) -> Result<(), Fault> {
         let Node { at, mut shown, .. } = self.nodes[index];
         if self.clues.shows_picture && shown.has_moved {
             let is_new = self.stopped_on.insert(at.cell)
@@ -253,13 +245,13 @@ impl Search<'_> {
                 return Ok(());
             }
         }
-        for hop in trace::moves(mover, at, None)? {
-            let next = hop.after(at, mover);
+        for hop in moves.legal(at)? {
+            let next = moves.after(at, &hop.landing);
             let mut shown = shown;
             if let Some(labels) = &self.clues.labels {
                 let actions = hop.destructions.iter().map(|(action, _)| action);
                 let mut own = actions
-                    .chain([&mover.variants[hop.variant].label])
+                    .chain([&moves.variant(hop.landing.variant).label])
                     .enumerate();
                 let rest = own.try_fold(&self.text[shown.offset..], |rest, (nth, label)| {
                     let rest = if shown.has_moved || nth > 0 {
@@ -273,7 +265,7 @@ impl Search<'_> {
                 shown.offset = self.text.len() - rest.len();
             }
             shown.has_moved = true;
-            if self.may_stop(index, next.cell, mover) {
+            if self.may_stop(index, next.cell, moves) {
                 self.add(Node {
                     at: next,
                     shown,
@@ -285,12 +277,11 @@ impl Search<'_> {
     }
 
     /// A picture leaves a route's first and last cells unmarked, and no others.
-    fn may_stop(&self, parent: usize, cell: Cell, mover: &Mover) -> bool {
+    fn may_stop(&self, parent: usize, cell: Cell, moves: &Moves) -> bool {
         let Some(marked) = &self.clues.marked else {
             return true;
         };
-        let is_unmarked =
-            |cell: Cell| !marked.contains(&cell) && mover.machine.board.size.contains(cell);
+        let is_unmarked = |cell: Cell| !marked.contains(&cell) && moves.board().size.contains(cell);
         let Node { at, shown, .. } = self.nodes[parent];
         if !is_unmarked(cell) || !is_unmarked(at.cell) && !shown.has_moved {
             return true;

@@ -12,13 +12,14 @@ use smallvec::SmallVec;
 use crate::Cell;
 use crate::model::expr::{Collection, Element};
 
-pub type Word = i64;
+/// A value of any type, in one word.
+pub type Packed = i64;
 
 /// Takes the place of the least integer, and compares as the greatest.
-pub const NEVER: Word = i64::MIN;
+pub const NEVER: Packed = i64::MIN;
 
 /// A set whose members' codes are all below this is a bit mask.
-const MASK_BITS: Word = 63;
+const MASK_BITS: Packed = 63;
 const SIDE_BITS: u32 = 25;
 const SIDE_BIAS: i64 = 1 << (SIDE_BITS - 1);
 const LEVEL_BIAS: i64 = 1 << 12;
@@ -26,18 +27,18 @@ const LEVEL_BIAS: i64 = 1 << 12;
 /// Lists of words, each stored once.
 #[derive(Default)]
 pub struct Interner {
-    words: Vec<Word>,
+    words: Vec<Packed>,
     ends: Vec<usize>,
     index: HashTable<(u32, u32)>,
 }
 
 impl Interner {
     #[inline]
-    pub fn get(&self, id: usize) -> &[Word] {
+    pub fn get(&self, id: usize) -> &[Packed] {
         &self.words[if id == 0 { 0 } else { self.ends[id - 1] }..self.ends[id]]
     }
 
-    pub fn intern(&mut self, items: &[Word]) -> usize {
+    pub fn intern(&mut self, items: &[Packed]) -> usize {
         // Each entry keeps its hash, so that growing the index reads no list.
         let hash = FxBuildHasher.hash_one(items) as u32;
         let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
@@ -60,7 +61,9 @@ impl Interner {
     }
 
     pub fn bytes(&self) -> usize {
-        8 * (self.words.len() + self.ends.len()) + 16 * self.index.capacity()
+        // The index is counted twice, as it is copied when it grows.
+        let index = 2 * size_of::<(u32, u32)>() * self.index.capacity();
+        size_of_val(&self.words[..]) + size_of_val(&self.ends[..]) + index
     }
 }
 
@@ -68,8 +71,8 @@ impl Interner {
 pub struct Heap {
     lists: Interner,
     /// The first cells ever put in a set get the codes that fit a mask. Other cells are their own code.
-    mask_cells: Vec<Word>,
-    mask_codes: FxHashMap<Word, Word>,
+    mask_cells: Vec<Packed>,
+    mask_codes: FxHashMap<Packed, Packed>,
 }
 
 impl Heap {
@@ -77,18 +80,18 @@ impl Heap {
         self.lists.bytes()
     }
 
-    pub fn list(&mut self, items: &[Word]) -> Word {
-        !(self.lists.intern(items) as Word)
+    pub fn list(&mut self, items: &[Packed]) -> Packed {
+        !(self.lists.intern(items) as Packed)
     }
 
     #[inline]
-    pub fn items(&self, list: Word) -> &[Word] {
+    pub fn items(&self, list: Packed) -> &[Packed] {
         self.lists.get(!list as usize)
     }
 
     /// The level is never packed as 0, which keeps these words clear of the mask codes.
     #[inline]
-    pub fn point(&mut self, Cell { level, row, col }: Cell) -> Word {
+    pub fn point(&mut self, Cell { level, row, col }: Cell) -> Packed {
         let side = -SIDE_BIAS..SIDE_BIAS;
         if (1 - LEVEL_BIAS..LEVEL_BIAS).contains(&level)
             && side.contains(&row)
@@ -103,12 +106,12 @@ impl Heap {
     }
 
     #[inline]
-    pub fn cell(&self, point: Word) -> Cell {
+    pub fn cell(&self, point: Packed) -> Cell {
         if point < 0 {
             let far = self.items(point);
             return Cell::new(far[0], far[1], far[2]);
         }
-        let side = |bits: Word| (bits & ((1 << SIDE_BITS) - 1)) - SIDE_BIAS;
+        let side = |bits: Packed| (bits & ((1 << SIDE_BITS) - 1)) - SIDE_BIAS;
         Cell::new(
             (point >> (2 * SIDE_BITS)) - LEVEL_BIAS,
             side(point >> SIDE_BITS),
@@ -117,25 +120,26 @@ impl Heap {
     }
 
     #[inline]
-    fn code(&self, item: Word, element: Element) -> Word {
+    fn code(&self, item: Packed, element: Element) -> Packed {
         match element {
             Element::Number => item,
             Element::Cell => self.mask_codes.get(&item).copied().unwrap_or(item),
         }
     }
 
-    fn assign_code(&mut self, item: Word, element: Element) -> Word {
+    fn assign_code(&mut self, item: Packed, element: Element) -> Packed {
         if element == Element::Cell
             && self.mask_cells.len() < MASK_BITS as usize
             && !self.mask_codes.contains_key(&item)
         {
-            self.mask_codes.insert(item, self.mask_cells.len() as Word);
+            self.mask_codes
+                .insert(item, self.mask_cells.len() as Packed);
             self.mask_cells.push(item);
         }
         self.code(item, element)
     }
 
-    fn codes(&self, set: Word) -> SmallVec<[Word; 16]> {
+    fn codes(&self, set: Packed) -> SmallVec<[Packed; 16]> {
         if set < 0 {
             return SmallVec::from_slice(self.items(set));
         }
@@ -145,25 +149,25 @@ impl Heap {
             .collect()
     }
 
-    fn set_of_codes(&mut self, sorted: &[Word]) -> Word {
-        match sorted.iter().all(|code| (0..MASK_BITS).contains(code)) {
-            true => sorted.iter().fold(0, |mask, code| mask | 1 << code),
-            false => self.list(sorted),
+    fn set_of_codes(&mut self, sorted: &[Packed]) -> Packed {
+        if sorted.iter().all(|code| (0..MASK_BITS).contains(code)) {
+            sorted.iter().fold(0, |mask, code| mask | 1 << code)
+        } else {
+            self.list(sorted)
         }
     }
 
-    pub fn set_of_cells(&mut self, cells: &[Cell]) -> Word {
-        let mut codes = Vec::with_capacity(cells.len());
-        for &cell in cells {
-            let point = self.point(cell);
-            codes.push(self.assign_code(point, Element::Cell));
+    /// The set of these cells, which must differ.
+    pub fn set_of_points(&mut self, mut points: Vec<Packed>) -> Packed {
+        for point in &mut points {
+            *point = self.assign_code(*point, Element::Cell);
         }
-        codes.sort_unstable();
-        self.set_of_codes(&codes)
+        points.sort_unstable();
+        self.set_of_codes(&points)
     }
 
     #[inline]
-    pub fn contains(&self, set: Word, item: Word, element: Element) -> bool {
+    pub fn contains(&self, set: Packed, item: Packed, element: Element) -> bool {
         let code = self.code(item, element);
         match set {
             0.. => (0..MASK_BITS).contains(&code) && set >> code & 1 == 1,
@@ -171,7 +175,7 @@ impl Heap {
         }
     }
 
-    pub fn insert(&mut self, set: Word, item: Word, element: Element) -> Word {
+    pub fn insert(&mut self, set: Packed, item: Packed, element: Element) -> Packed {
         let code = self.assign_code(item, element);
         if set >= 0 && (0..MASK_BITS).contains(&code) {
             return set | 1 << code;
@@ -185,7 +189,7 @@ impl Heap {
     }
 
     #[inline]
-    pub fn remove(&mut self, set: Word, item: Word, element: Element) -> Word {
+    pub fn remove(&mut self, set: Packed, item: Packed, element: Element) -> Packed {
         let code = self.code(item, element);
         if set >= 0 {
             return if (0..MASK_BITS).contains(&code) {
@@ -202,7 +206,7 @@ impl Heap {
         self.set_of_codes(&codes)
     }
 
-    pub fn size(&self, collection: Word) -> usize {
+    pub fn size(&self, collection: Packed) -> usize {
         if collection < 0 {
             self.items(collection).len()
         } else {
@@ -211,7 +215,7 @@ impl Heap {
     }
 
     /// A set's members, in an order that means nothing.
-    pub fn unsorted(&self, set: Word, element: Element) -> SmallVec<[Word; 16]> {
+    pub fn unsorted(&self, set: Packed, element: Element) -> SmallVec<[Packed; 16]> {
         let mut members = self.codes(set);
         if element == Element::Cell {
             for code in members
@@ -225,7 +229,7 @@ impl Heap {
     }
 
     /// A list in its order, or a set in sorted order.
-    pub fn members(&self, owner: Word, collection: Collection) -> SmallVec<[Word; 16]> {
+    pub fn members(&self, owner: Packed, collection: Collection) -> SmallVec<[Packed; 16]> {
         let Collection::Set(element) = collection else {
             return SmallVec::from_slice(self.items(owner));
         };
@@ -240,6 +244,6 @@ impl Heap {
 
 /// Orders numbers, with `never` last.
 #[inline]
-pub fn rank(number: Word) -> i64 {
+pub fn rank(number: Packed) -> i64 {
     number.wrapping_sub(1)
 }

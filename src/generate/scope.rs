@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::plan::Plan;
 use crate::Cell;
 use crate::board::{Board, Size};
-use crate::eval::{Clock, Datum, Machine};
+use crate::eval::{Datum, Machine};
+use crate::meter::Clock;
 use crate::model::Token;
 use crate::model::expr::{Expr, Op, Uses};
 

@@ -126,7 +126,7 @@ impl<'a> Cases<'a> {
     }
 
     pub(crate) fn limited(mut self, clock: Clock, max_memory: u64) -> Self {
-        self.steps.machine.clock = clock;
+        *self.steps.machine.meter_mut() = clock.into();
         self.steps.memory = Memory::new(max_memory);
         self
     }
@@ -149,7 +149,7 @@ impl<'a> Cases<'a> {
                 };
                 let (rounds, board) = (
                     self.steps.begin(count)?,
-                    Arc::clone(&self.steps.machine.board),
+                    Arc::clone(self.steps.machine.board()),
                 );
                 self.open.push(Round {
                     rounds,
@@ -203,7 +203,7 @@ impl<'a> Cases<'a> {
         } = &self.steps;
         Case {
             number: self.number,
-            board: Arc::clone(&machine.board),
+            board: Arc::clone(machine.board()),
             reads: machine.reads().into(),
             rules: self.rules,
             places: places[..].into(),

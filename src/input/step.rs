@@ -13,8 +13,9 @@ use super::memory::Memory;
 use super::row::RowReader;
 use crate::board::{Board, Copies, Size};
 use crate::error::Fault;
-use crate::eval::{Clock, Datum, Machine};
+use crate::eval::{Datum, Machine};
 use crate::limits;
+use crate::meter::Clock;
 use crate::model::expr::{Expr, Op};
 use crate::model::{Count, Format, Model, Step, TileId, Token};
 use crate::simd::KindTest;
@@ -101,7 +102,7 @@ impl<'a> Steps<'a> {
 
     pub fn another_round(&mut self, rounds: &mut Loop) -> Result<bool, Fault> {
         let began = rounds.round_start.unwrap_or(self.cursor.at);
-        self.machine.clock.tick(1 + self.cursor.at - began)?;
+        self.machine.meter_mut().tick(1 + self.cursor.at - began)?;
         let was_idle = rounds.round_start.replace(self.cursor.at) == Some(self.cursor.at);
         self.idle_rounds += u32::from(was_idle);
         let goes_on = match rounds.count {
@@ -151,11 +152,11 @@ impl<'a> Steps<'a> {
                 Step::Read(slot, token) => self.read(*slot, *token)?,
                 Step::Grid { sizes, format } => self.grid(sizes, *format)?,
                 Step::Fill { sizes, tile } => {
-                    let model = self.machine.model;
+                    let model = self.machine.model();
                     let numeric = model.has_only_number_symbols();
                     let size = self.size(sizes)?;
                     self.memory.charge_board(size.cells())?;
-                    self.machine.clock.tick(size.cells())?;
+                    self.machine.meter_mut().tick(size.cells())?;
                     let board = Board::filled(size, model.alphabet(numeric), *tile);
                     self.machine.set_board(Arc::new(board));
                 }
@@ -213,7 +214,7 @@ impl<'a> Steps<'a> {
         let Some(datum) = datum else {
             return Err(cursor.unexpected(&format!(
                 "the {noun} `{}`",
-                self.machine.model.reads[slot].name
+                self.machine.model().reads[slot].name
             )));
         };
         self.machine.set_read(slot, datum);
@@ -266,7 +267,7 @@ impl<'a> Steps<'a> {
     }
 
     fn grid(&mut self, sizes: &[Expr], format: Format) -> Result<(), Fault> {
-        let model = self.machine.model;
+        let model = self.machine.model();
         let size = if sizes.len() >= 2 {
             Some(self.size(sizes)?)
         } else {
@@ -284,7 +285,7 @@ impl<'a> Steps<'a> {
             symbols: &self.symbols,
             level: self.level,
             sequel: self.sequel,
-            clock: &mut self.machine.clock,
+            clock: self.machine.meter_mut().clock_mut(),
         };
         let (board, drawing) = match size {
             _ if format == Format::Json => (json::read(reader.cursor, model)?, Drawing::default()),
@@ -299,7 +300,7 @@ impl<'a> Steps<'a> {
 
     fn put(&mut self, tile: TileId, place: &Expr, value: Option<&Expr>) -> Result<(), Fault> {
         let cell = self.machine.point(place)?;
-        let size = self.machine.board.size;
+        let size = self.machine.board().size;
         if !size.contains(cell) {
             let fault = self.blame(
                 place,
@@ -310,22 +311,22 @@ impl<'a> Steps<'a> {
                 .help("cells are `(row, col)`, counted from 0"));
         }
         self.machine.stand(cell);
-        let value = value.map(|value| self.machine.word(value)).transpose()?;
-        let alphabet = self.machine.alphabet;
-        let bytes = self.machine.board.bytes_after_put(None, value);
+        let value = value.map(|value| self.machine.value(value)).transpose()?;
+        let alphabet = self.machine.alphabet();
+        let bytes = self.machine.board().bytes_after_put(None, value);
         self.memory.charge_board(bytes)?;
-        if Arc::strong_count(&self.machine.board) > 1 {
-            let own = self.copies.unshared(&self.machine.board, alphabet);
+        if Arc::strong_count(self.machine.board()) > 1 {
+            let own = self.copies.unshared(&self.machine.board(), alphabet);
             self.machine.set_board(Arc::new(own));
         }
-        Arc::make_mut(&mut self.machine.board).put(cell, alphabet, tile, value);
+        Arc::make_mut(self.machine.board_mut()).put(cell, alphabet, tile, value);
         Ok(())
     }
 
     /// Takes back the `put`s that were made since `board` was the board.
     pub fn restore_board(&mut self, board: &Arc<Board<'a>>) {
-        if !Arc::ptr_eq(board, &self.machine.board) {
-            self.copies.retire(&self.machine.board);
+        if !Arc::ptr_eq(board, self.machine.board()) {
+            self.copies.retire(self.machine.board());
             self.machine.set_board(Arc::clone(board));
         }
     }

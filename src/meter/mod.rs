@@ -2,4 +2,157 @@
 
 mod clock;
 
+use crate::error::{Fault, Place};
 pub use clock::Clock;
+
+/// Something that grows with the input, and so counts towards the memory limit.
+#[derive(Clone, Copy, Debug)]
+pub enum Account {
+    /// Sets and lists.
+    Values,
+    States,
+    Maps,
+    Starts,
+    /// What `to any` can land on.
+    Targets,
+    Landings,
+    Table,
+    /// An engine's labels and queue.
+    Search,
+    /// Routes and text.
+    Answers,
+}
+
+const ACCOUNTS: usize = Account::Answers as usize + 1;
+
+/// A clock, and a ledger of memory. Memory is charged before it is taken.
+#[derive(Clone, Debug)]
+pub struct Meter {
+    clock: Clock,
+    allowed: u64,
+    accounts: [usize; ACCOUNTS],
+    /// The sum of the accounts, and of what was in use when this meter was `lent`.
+    total: u64,
+}
+
+impl Meter {
+    pub fn new(clock: Clock, allowed: u64) -> Self {
+        Self {
+            clock,
+            allowed,
+            accounts: [0; ACCOUNTS],
+            total: 0,
+        }
+    }
+
+    /// A meter for work within the work of this one: the same limits, with what is in use now taken.
+    pub fn lent(&self) -> Self {
+        Self {
+            total: self.total,
+            ..Self::new(self.clock.clone(), self.allowed)
+        }
+    }
+
+    /// Counts about this many simple steps, and checks the time once they add up.
+    #[inline]
+    pub fn tick(&mut self, work: usize) -> Result<(), Fault> {
+        self.clock.tick(work)
+    }
+
+    pub fn clock_mut(&mut self) -> &mut Clock {
+        &mut self.clock
+    }
+
+    pub fn check_time(&self) -> Result<(), Fault> {
+        self.clock.check()
+    }
+
+    /// The limit on memory, in bytes.
+    pub fn allowed(&self) -> u64 {
+        self.allowed
+    }
+
+    /// Fails unless there is room for this many bytes besides those charged.
+    #[inline]
+    pub fn afford(&self, bytes: usize) -> Result<(), Fault> {
+        if self.total.saturating_add(bytes as u64) > self.allowed {
+            return Err(self.out_of_memory());
+        }
+        Ok(())
+    }
+
+    /// Sets what an account holds in all, if there is room.
+    #[inline]
+    pub fn charge(&mut self, account: Account, bytes: usize) -> Result<(), Fault> {
+        self.release(account);
+        self.charge_more(account, bytes)
+    }
+
+    /// Adds to what an account holds, if there is room.
+    #[inline]
+    pub fn charge_more(&mut self, account: Account, bytes: usize) -> Result<(), Fault> {
+        self.afford(bytes)?;
+        self.accounts[account as usize] += bytes;
+        self.total += bytes as u64;
+        Ok(())
+    }
+
+    #[inline]
+    pub fn release(&mut self, account: Account) {
+        self.total -= std::mem::take(&mut self.accounts[account as usize]) as u64;
+    }
+
+    #[cold]
+    fn out_of_memory(&self) -> Fault {
+        let limit = written_size(self.allowed);
+        Fault::plain(format!(
+            "the search needs more than the memory limit of {limit} (`--max-memory`)"
+        ))
+        .limit()
+    }
+}
+
+/// With no limit on memory.
+impl From<Clock> for Meter {
+    fn from(clock: Clock) -> Self {
+        Self::new(clock, u64::MAX)
+    }
+}
+
+/// Whether time or memory ran out. The stated limits, by contrast, point at the rule that passed them.
+pub fn is_exhaustion(fault: &Fault) -> bool {
+    fault.is_limit && fault.place == Place::Nowhere
+}
+
+pub fn written_size(bytes: u64) -> String {
+    match bytes {
+        ..1024 => format!("{bytes} bytes"),
+        1024..0x10_0000 => format!("{} KiB", bytes >> 10),
+        _ => format!("{} MiB", bytes >> 20),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn accounts_share_the_limit() {
+        let mut meter = Meter::new(Clock::default(), 100);
+        meter.charge(Account::Maps, 60).unwrap();
+        assert!(meter.charge(Account::Search, 41).is_err());
+        meter.charge(Account::Maps, 10).unwrap();
+        meter.charge(Account::Search, 90).unwrap();
+        assert!(is_exhaustion(&meter.afford(1).unwrap_err()));
+    }
+
+    #[test]
+    fn a_lent_meter_cannot_free_what_its_lender_holds() {
+        let mut meter = Meter::new(Clock::default(), 100);
+        meter.charge(Account::Maps, 60).unwrap();
+        let mut lent = meter.lent();
+        lent.release(Account::Maps);
+        assert!(lent.charge(Account::Maps, 41).is_err());
+        lent.charge(Account::Maps, 40).unwrap();
+    }
+}

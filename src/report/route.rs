@@ -3,12 +3,13 @@ use std::sync::Arc;
 
 use crate::Cell;
 use crate::cell::Offset;
+use crate::error::Fault;
 use crate::eval::Machine;
-use crate::eval::heap::Word;
+use crate::eval::heap::Packed;
+use crate::meter::Account;
 use crate::model::To;
 use crate::model::Type;
-use crate::search::Trail;
-use crate::table::{Mover, StateId};
+use crate::moves::{Moves, StateId, Trail};
 
 /// A way from a start to a goal.
 #[derive(Clone, Debug, PartialEq)]
@@ -75,8 +76,14 @@ pub enum Value {
 }
 
 impl Route {
-    pub(crate) fn new(mover: &Mover, Trail { start, hops }: &Trail) -> Self {
-        let model = mover.machine.model;
+    pub(crate) fn new(moves: &mut Moves, trail: &Trail) -> Result<Self, Fault> {
+        for hop in &trail.hops {
+            let bytes = (1 + hop.destructions.len()) * step_bytes(moves, hop.landing.state);
+            moves.meter_mut().tick(bytes / size_of::<Value>())?;
+            moves.meter_mut().charge_more(Account::Answers, bytes)?;
+        }
+        let Trail { start, hops } = trail;
+        let model = moves.model();
         let declared = &model.states[..model.wreckage.unwrap_or(model.states.len())];
         let names: Vec<Arc<str>> = declared
             .iter()
@@ -85,14 +92,17 @@ impl Route {
         let values = |state: StateId| -> Vec<(Arc<str>, Value)> {
             let values = declared
                 .iter()
-                .zip(mover.states.values(state))
-                .map(|(state, &word)| Value::new(word, &state.kind, &mover.machine));
+                .zip(moves.states().values(state))
+                .map(|(state, &word)| Value::new(word, &state.kind, moves.machine()));
             names.iter().cloned().zip(values).collect()
         };
-        let (mut at, mut steps) = (*start, Vec::new());
+        let mut at = *start;
+        let mut steps = Vec::new();
         for hop in hops {
-            let (from, to, mut paid) = (at.cell, hop.landing.there, 0);
-            let variant = &mover.variants[hop.variant];
+            let from = at.cell;
+            let to = hop.landing.there;
+            let mut paid = 0;
+            let variant = moves.variant(hop.landing.variant);
             let way = match variant.rule.to {
                 To::Offset => Way::Straight(variant.offset, hop.landing.steps),
                 To::Cell(_) => Way::Computed(hop.landing.steps),
@@ -100,11 +110,7 @@ impl Route {
             };
             for (action, cost) in &hop.destructions {
                 paid += cost;
-                let total = if model.query.minimize_max {
-                    at.cost.max(paid)
-                } else {
-                    at.cost + paid
-                };
+                let total = moves.total(at.cost, paid);
                 steps.push(Step {
                     action: Arc::clone(action),
                     from,
@@ -116,7 +122,7 @@ impl Route {
                     state: values(at.state),
                 });
             }
-            at = hop.after(at, mover);
+            at = moves.after(at, &hop.landing);
             let action = Arc::clone(&variant.rule.name);
             steps.push(Step {
                 action,
@@ -129,30 +135,44 @@ impl Route {
                 state: values(at.state),
             });
         }
-        Self {
+        Ok(Self {
             start: start.cell,
             start_cost: start.cost,
             start_state: values(start.state),
             steps,
-        }
+        })
     }
 }
 
+/// What a step takes that shows this state.
+fn step_bytes(moves: &Moves, state: StateId) -> usize {
+    let model = moves.model();
+    let declared = &model.states[..model.wreckage.unwrap_or(model.states.len())];
+    let mut bytes = size_of::<Step>();
+    for (state, &value) in declared.iter().zip(moves.states().values(state)) {
+        bytes += size_of::<(Arc<str>, Value)>();
+        if state.kind.items().is_some() {
+            bytes += moves.machine().heap().size(value) * size_of::<Value>();
+        }
+    }
+    bytes
+}
+
 impl Value {
-    pub(crate) fn new(word: Word, kind: &Type, machine: &Machine) -> Self {
+    pub(crate) fn new(word: Packed, kind: &Type, machine: &Machine) -> Self {
         match (kind, kind.items()) {
             (_, Some((set, item))) => Self::Set(
                 machine
-                    .heap
+                    .heap()
                     .members(word, set)
                     .iter()
                     .map(|&member| Self::new(member, &item, machine))
                     .collect(),
             ),
             (Type::Bool, _) => Self::Bool(word != 0),
-            (Type::Name, _) => Self::Name(machine.model.names[word as usize].clone()),
-            (Type::Offset, _) => Self::Direction(machine.heap.cell(word)),
-            (Type::Cell, _) => Self::Cell(machine.heap.cell(word)),
+            (Type::Name, _) => Self::Name(machine.model().names[word as usize].clone()),
+            (Type::Offset, _) => Self::Direction(machine.heap().cell(word)),
+            (Type::Cell, _) => Self::Cell(machine.heap().cell(word)),
             _ => Self::Integer(word),
         }
     }

@@ -9,10 +9,12 @@ use super::{Step, View};
 use crate::Cell;
 use crate::cell::Offset;
 use crate::error::abridged;
-use crate::eval::{Clock, Frame};
+use crate::eval::Frame;
+use crate::meter::Clock;
 use crate::model::alphabet::Alphabet;
 use crate::model::{Model, TileId};
-use crate::table::Table;
+use crate::moves::Moves;
+use crate::shortcut::ShortcutSet;
 
 /// The legend names this many of a tile's symbols.
 const MOST_SYMBOLS_LISTED: usize = 4;
@@ -53,25 +55,30 @@ impl Entry {
 impl<'a> Scene<'a> {
     pub fn new(view: &'a View<'a>) -> Self {
         let (model, board) = (view.case.rules.model(), &view.case.board);
-        let mut table = Table::new(model, Clock::default());
-        // This cannot fail for a case that has an answer.
-        let ends = table.load(view.case).unwrap_or_default();
-        let frame = table.mover.machine.frame;
+        let mut moves = Moves::new(model, Clock::default(), ShortcutSet::default());
+        // Neither can fail for a case that has an answer.
+        let _ = moves.load(view.case);
+        let frame = *moves.frame();
         let route = view.answer.route();
         let steps = route.map_or(&[][..], |route| &route.steps);
-        let (mut starts, goals): (Vec<Cell>, _) = match route {
-            Some(route) => (
-                vec![route.start],
-                vec![steps.last().map_or(route.start, |step| step.to)],
-            ),
-            None => (
-                ends.starts.iter().map(|start| start.cell).collect(),
-                view.answer.goal().map_or_else(
-                    || ends.goals.unwrap_or_default().into_vec(),
-                    |goal| vec![goal],
-                ),
-            ),
-        };
+        let mut starts = Vec::new();
+        let mut goals = Vec::new();
+        if let Some(route) = route {
+            starts.push(route.start);
+            goals.push(steps.last().map_or(route.start, |step| step.to));
+        } else {
+            let _ = moves.starts(|_, start| {
+                starts.push(start.cell);
+                Ok(())
+            });
+            match view.answer.goal() {
+                Some(goal) => goals.push(goal),
+                None => moves.goal_place().visit(board, |cell| {
+                    goals.push(cell);
+                    true
+                }),
+            }
+        }
         starts.dedup();
         let visited = || {
             steps

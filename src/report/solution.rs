@@ -5,9 +5,12 @@ use smallvec::SmallVec;
 use super::Route;
 use crate::board::Size;
 use crate::error::Fault;
+use crate::eval::Facts;
+use crate::meter::Account;
+use crate::model::Model;
 use crate::model::expr::{Fact, Op};
+use crate::moves::Moves;
 use crate::search::{Arrival, Outcome};
-use crate::table::Mover;
 use crate::{Cell, Engine};
 
 /// Everything found for one case.
@@ -35,17 +38,21 @@ pub struct Answer {
 pub struct Stats {
     /// The engine that began the search.
     pub engine: Engine,
-    /// Whether the frontier was too thin for vectors, so that a scalar engine took over.
+    /// The loop that finished it, in words for people, such as "flat BFS".
+    pub method: &'static str,
+    /// Whether a scalar engine took over, as one does when the frontier is too thin for vectors.
     pub handed_over: bool,
     /// Combinations of the states' values in the move table.
     pub states: usize,
     /// Positions expanded by the engine that finished; for the word-parallel one, blocks of 256 cells.
     pub expanded: u64,
+    #[cfg(test)]
+    pub(crate) shortcuts: crate::shortcut::ShortcutSet,
 }
 
 impl Solution {
     pub(crate) fn new(
-        mover: &mut Mover,
+        moves: &mut Moves,
         case: usize,
         outcome: Outcome,
         stats: Stats,
@@ -56,27 +63,26 @@ impl Solution {
             distances,
             ..
         } = outcome;
-        let machine = &mut mover.machine;
-        machine.facts.case = case as i64;
-        machine.facts.distances.clone_from(&distances);
-        if let Some(distances) = distances
-            .as_ref()
-            .filter(|_| machine.model.prints(&Op::Fact(Fact::Reached)))
-        {
-            machine.facts.reached =
-                distances.iter().filter(|&&distance| distance >= 0).count() as i64;
-        }
-        let size = machine.board.size;
+        let facts = case_facts(moves.model(), case, distances.clone());
         let mut answers = SmallVec::new();
         for arrival in &arrivals {
-            answers.push(Answer::new(mover, arrival, keeps_routes)?);
+            let answer = Answer::new(moves, facts.clone(), arrival, keeps_routes)?;
+            let meter = moves.meter_mut();
+            meter.tick(answer.text.len())?;
+            meter.charge_more(Account::Answers, size_of::<Answer>() + answer.text.len())?;
+            answers.push(answer);
         }
         Ok(Self {
             answers,
             distances,
-            size,
+            size: moves.board().size,
             stats,
         })
+    }
+
+    /// What the output can see of the case as a whole.
+    pub(crate) fn facts(&self, model: &Model, case: usize) -> Facts {
+        case_facts(model, case, self.distances.clone())
     }
 
     /// In the order in which they are printed.
@@ -104,51 +110,53 @@ impl Solution {
     }
 }
 
+fn case_facts(model: &Model, case: usize, distances: Option<Arc<[i64]>>) -> Facts {
+    let mut reached = 0;
+    if let Some(distances) = &distances
+        && model.prints(&Op::Fact(Fact::Reached))
+    {
+        reached = distances.iter().filter(|&&distance| distance >= 0).count() as i64;
+    }
+    Facts {
+        case: case as i64,
+        reached,
+        distances,
+        ..Facts::default()
+    }
+}
+
 impl Answer {
-    /// Fills in the rules' template. The machine's facts about the case as a whole must be set.
+    /// Fills in the rules' template. `facts` are those of the case as a whole.
     pub(crate) fn new(
-        mover: &mut Mover,
+        moves: &mut Moves,
+        mut facts: Facts,
         arrival: &Arrival,
         keeps_route: bool,
     ) -> Result<Self, Fault> {
-        let Mover {
-            machine, variants, ..
-        } = mover;
-        let facts = &mut machine.facts;
-        (facts.cost, facts.routes) = (arrival.cost.unwrap_or(0), arrival.routes);
-        facts.labels.clear();
-        facts.stops.clear();
-        facts.stops.push(
-            arrival
-                .trail
-                .as_ref()
-                .map_or(Cell::STAY, |trail| trail.start.cell),
-        );
-        for hop in arrival.trail.iter().flat_map(|trail| &trail.hops) {
-            let destructions = hop.destructions.iter().map(|(action, _)| action);
-            facts
-                .labels
-                .extend(destructions.chain([&variants[hop.variant].label]).cloned());
-            facts.stops.push(hop.landing.there);
+        facts.target = arrival.target;
+        facts.cost = arrival.cost.unwrap_or(0);
+        facts.routes = arrival.routes;
+        let mut route = None;
+        if let Some(trail) = &arrival.trail {
+            facts.stops.push(trail.start.cell);
+            for hop in &trail.hops {
+                let destructions = hop.destructions.iter().map(|(action, _)| action);
+                let label = &moves.variant(hop.landing.variant).label;
+                facts.labels.extend(destructions.chain([label]).cloned());
+                facts.stops.push(hop.landing.there);
+            }
+            if keeps_route {
+                route = Some(Box::new(Route::new(moves, trail)?));
+            }
         }
-        // The output sees the board as it was read.
-        machine.state.fill(0);
-        machine.stand(arrival.target.unwrap_or_default());
-        let mut text = String::new();
-        for piece in if arrival.cost.is_some() {
-            &machine.model.output
+        let model = moves.model();
+        let template = if arrival.cost.is_some() {
+            &model.output
         } else {
-            &machine.model.otherwise
-        } {
-            machine.write(piece, &mut text)?;
-        }
-        let route = arrival
-            .trail
-            .as_ref()
-            .filter(|_| keeps_route)
-            .map(|trail| Box::new(Route::new(mover, trail)));
+            &model.otherwise
+        };
         Ok(Self {
-            text,
+            text: moves.format(template, facts)?,
             cost: arrival.cost,
             goal: arrival.target,
             routes: arrival.routes,

@@ -43,3 +43,30 @@ impl fmt::Display for Engine {
         out.write_str(self.name())
     }
 }
+
+/// The loop that searches a case. An engine may have more than one.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Method {
+    Waypoints,
+    Vectors,
+    VectorsFromBothEnds,
+    Flat,
+    Tiny,
+    DijkstraInArray,
+    DijkstraHashed,
+}
+
+impl Method {
+    /// As `--stats` and `explain` print it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Waypoints => "search over waypoints",
+            Self::Vectors => "vector BFS",
+            Self::VectorsFromBothEnds => "vector BFS from both ends",
+            Self::Flat => "flat BFS",
+            Self::Tiny => "BFS in one integer",
+            Self::DijkstraInArray => "Dijkstra in an array",
+            Self::DijkstraHashed => "Dijkstra in a hash table",
+        }
+    }
+}

@@ -1,27 +1,38 @@
 //! The board as one flat array, padded so that no tabulated move needs an edge test.
 
+use std::ops::Range;
+
 use crate::Cell;
+use crate::board::Board;
 use crate::cell::Offset;
-use crate::eval::{Frame, Machine};
+use crate::error::Fault;
+use crate::eval::Frame;
+use crate::meter::Meter;
 use crate::model::alphabet::OUTSIDE;
-use crate::table::{StateId, Table};
+use crate::table::Padding;
 
-/// A cell of the layout, in a state.
+/// Strides that are multiples of this would crowd a column into a few cache sets.
+const CROWDED_STRIDE: usize = 256;
+const STRIDE_NUDGE: usize = 16;
+
+/// A place in a layout's array.
 #[derive(Clone, Copy, Debug, Default, Eq, Hash, Ord, PartialEq, PartialOrd)]
-pub struct Node {
-    pub state: StateId,
-    pub cell: u32,
-}
+pub struct CellIndex(u32);
 
-/// A node with a cost at which it was reached.
-#[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
-pub struct Source {
-    pub node: Node,
-    pub cost: u64,
+impl CellIndex {
+    #[inline]
+    pub fn new(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
 }
 
 /// Stands for every cell off the board, where that is the goal. It is always padding.
-pub const BEYOND: u32 = 0;
+pub const BEYOND: CellIndex = CellIndex(0);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Layout {
@@ -30,21 +41,19 @@ pub struct Layout {
     plane: usize,
     /// Where the frame's first cell is.
     first: usize,
-    pub len: usize,
+    len: usize,
 }
 
 impl Layout {
-    pub fn new(table: &Table) -> Self {
-        let frame = table.mover.machine.frame;
-        let (pad, level_pad) = (table.terms.pad as usize, table.terms.level_pad as usize);
-        // Neighbouring rows share their padding. A stride that is a multiple of 256 would crowd a
-        // column into a few cache sets.
-        let stride = frame.size.width + pad;
-        let stride = if stride.is_multiple_of(256) {
-            stride + 16
-        } else {
-            stride
-        };
+    #[inline]
+    pub fn new(frame: Frame, padding: Padding) -> Self {
+        let pad = padding.cells as usize;
+        let level_pad = padding.levels as usize;
+        // Neighbouring rows share their padding.
+        let mut stride = frame.size.width + pad;
+        if stride.is_multiple_of(CROWDED_STRIDE) {
+            stride += STRIDE_NUDGE;
+        }
         let plane = (frame.size.height + pad) * stride;
         let first = level_pad * plane + pad * stride + pad;
         Self {
@@ -54,6 +63,28 @@ impl Layout {
             first,
             len: first + (frame.size.depth + level_pad) * plane,
         }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// From the frame's first cell to its last. Before and after it lies only padding.
+    pub fn span(&self) -> Range<usize> {
+        let size = self.frame.size;
+        let last_row = (size.depth - 1) * self.plane + (size.height - 1) * self.stride;
+        self.first..self.first + last_row + size.width
+    }
+
+    /// Fails unless a byte for each place fits in memory, and each place has a `CellIndex`.
+    #[inline]
+    pub fn afford(&self, meter: &Meter) -> Result<(), Fault> {
+        meter.afford(self.len)?;
+        if u32::try_from(self.len).is_err() {
+            return Err(Fault::plain("with its padding, the board is too large to search").limit());
+        }
+        Ok(())
     }
 
     /// Layouts that agree in these give every offset the same delta.
@@ -75,13 +106,15 @@ impl Layout {
 
     /// The cell must be in the frame.
     #[inline]
-    pub fn index(&self, cell: Cell) -> u32 {
-        self.first
-            .wrapping_add_signed(self.delta(self.frame.own(cell))) as u32
+    pub fn index(&self, cell: Cell) -> CellIndex {
+        CellIndex::new(
+            self.first
+                .wrapping_add_signed(self.delta(self.frame.own(cell))),
+        )
     }
 
     #[inline]
-    pub fn index_or_beyond(&self, cell: Cell) -> u32 {
+    pub fn index_or_beyond(&self, cell: Cell) -> CellIndex {
         if self.frame.contains(cell) {
             self.index(cell)
         } else {
@@ -90,12 +123,11 @@ impl Layout {
     }
 
     #[inline]
-    pub fn cell(&self, index: u32) -> Cell {
-        let (index, plane, stride) = (
-            index - self.first as u32,
-            self.plane as u32,
-            self.stride as u32,
-        );
+    pub fn cell(&self, index: CellIndex) -> Cell {
+        // Division is quicker in 32 bits.
+        let index = index.0 - self.first as u32;
+        let plane = self.plane as u32;
+        let stride = self.stride as u32;
         let (level, rest) = if index < plane {
             (0, index)
         } else {
@@ -113,23 +145,22 @@ impl Layout {
     #[inline]
     pub fn paint(
         &self,
-        machine: &Machine,
+        board: &Board,
         code: impl Fn(u8) -> u8,
         translate: impl Fn(&[u8], &mut [u8]),
         cells: &mut [u8],
     ) {
         cells.fill(code(OUTSIDE));
         if self.frame.origin != Offset::STAY {
-            self.frame
-                .cells()
-                .for_each(|cell| cells[self.index(cell) as usize] = code(self.frame.margin_kind));
+            for cell in self.frame.cells() {
+                cells[self.index(cell).index()] = code(self.frame.margin_kind);
+            }
         }
-        let (size, (bytes, stride)) = (machine.board.size, machine.board.bytes());
+        let size = board.size;
+        let (bytes, stride) = board.bytes();
         for level in 0..size.depth {
-            let (first, line) = (
-                self.index(Cell::new(level as i64, 0, 0)) as usize,
-                level * size.height,
-            );
+            let first = self.index(Cell::new(level as i64, 0, 0)).index();
+            let line = level * size.height;
             for row in 0..size.height {
                 translate(
                     &bytes[(line + row) * stride..][..size.width],

@@ -4,17 +4,29 @@ use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 
+use super::Method;
 use crate::Cell;
-use crate::table::{Landing, Start, VariantId};
+use crate::moves::Trail;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Request {
     pub route: bool,
     /// How many cheapest routes there are.
     pub count: bool,
     /// Every cell's least cost.
     pub distances: bool,
-    pub memory: u64,
+}
+
+impl Request {
+    #[inline]
+    pub fn is_only_cost(self) -> bool {
+        let Self {
+            route,
+            count,
+            distances,
+        } = self;
+        !route && !count && !distances
+    }
 }
 
 pub struct Outcome {
@@ -24,17 +36,27 @@ pub struct Outcome {
     pub distances: Option<Arc<[i64]>>,
     /// Nodes for a scalar engine, and blocks for the word-parallel one.
     pub expanded: u64,
-    /// Whether the word-parallel engine left the rest to the scalar loop.
+    /// The loop that finished the search.
+    pub method: Method,
+    /// Whether that is another engine's than the one that began it.
     pub handed_over: bool,
 }
 
 impl Outcome {
-    pub fn costing(cost: Option<i64>, expanded: u64) -> Self {
+    pub fn costing(cost: Option<i64>, expanded: u64, method: Method) -> Self {
         Self {
             arrivals: smallvec![Arrival::costing(cost)],
             distances: None,
             expanded,
+            method,
             handed_over: false,
+        }
+    }
+
+    pub fn handed_over(self) -> Self {
+        Self {
+            handed_over: true,
+            ..self
         }
     }
 }
@@ -56,19 +78,4 @@ impl Arrival {
             routes: 0,
         }
     }
-}
-
-/// A route, in the numbers of the table that it was found with.
-#[derive(Clone, Debug)]
-pub struct Trail {
-    pub start: Start,
-    pub hops: Vec<Hop>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Hop {
-    pub variant: VariantId,
-    pub landing: Landing,
-    /// The actions that destroy the tile landed on, with their share of the landing's cost.
-    pub destructions: Vec<(Arc<str>, i64)>,
 }

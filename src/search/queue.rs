@@ -5,20 +5,19 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::layout::Source;
-
+/// Keys less than this far ahead have a bucket.
 const RING: usize = 256;
 
-pub struct Queue {
+pub struct Queue<T> {
     /// An empty bucket holds no memory: it takes a spare when it gets its first node.
-    ring: Box<[Vec<Source>; RING]>,
+    ring: Box<[Vec<T>; RING]>,
     occupied: [u64; RING / 64],
-    spares: Vec<Vec<Source>>,
-    far: BinaryHeap<Reverse<(u64, Source)>>,
+    spares: Vec<Vec<T>>,
+    far: BinaryHeap<Reverse<(u64, T)>>,
     now: u64,
 }
 
-impl Default for Queue {
+impl<T: Ord> Default for Queue<T> {
     fn default() -> Self {
         Self {
             ring: Box::new([const { Vec::new() }; RING]),
@@ -30,10 +29,10 @@ impl Default for Queue {
     }
 }
 
-impl Queue {
+impl<T: Copy + Ord> Queue<T> {
     /// `key` must not be less than the last one taken.
     #[inline]
-    pub fn push(&mut self, key: u64, node: Source) {
+    pub fn push(&mut self, key: u64, node: T) {
         let bucket = &mut self.ring[key as usize % RING];
         if key - self.now < RING as u64 && bucket.len() < bucket.capacity() {
             bucket.push(node);
@@ -43,7 +42,7 @@ impl Queue {
     }
 
     #[inline(never)]
-    fn push_slowly(&mut self, key: u64, node: Source) {
+    fn push_slowly(&mut self, key: u64, node: T) {
         if key - self.now >= RING as u64 {
             return self.far.push(Reverse((key, node)));
         }
@@ -57,7 +56,8 @@ impl Queue {
 
     #[inline]
     fn next_in_ring(&self) -> Option<u64> {
-        let (mut key, end) = (self.now, self.now + RING as u64);
+        let mut key = self.now;
+        let end = self.now + RING as u64;
         while key < end {
             let ahead = self.occupied[key as usize % RING / 64] >> (key % 64);
             if ahead != 0 {
@@ -70,7 +70,7 @@ impl Queue {
 
     /// Replaces `bucket` with the nodes of the least key.
     #[inline]
-    pub fn take(&mut self, bucket: &mut Vec<Source>) -> Option<u64> {
+    pub fn take(&mut self, bucket: &mut Vec<T>) -> Option<u64> {
         bucket.clear();
         let near = self.next_in_ring();
         self.now = near
@@ -81,10 +81,12 @@ impl Queue {
             let slot = self.now as usize % RING;
             self.occupied[slot / 64] &= !(1 << (slot % 64));
             let spent = std::mem::replace(bucket, std::mem::take(&mut self.ring[slot]));
-            self.spares.extend((spent.capacity() > 0).then_some(spent));
+            if spent.capacity() > 0 {
+                self.spares.push(spent);
+            }
         }
-        while let Some(&Reverse((_, node))) =
-            self.far.peek().filter(|Reverse((key, _))| *key == self.now)
+        while let Some(&Reverse((key, node))) = self.far.peek()
+            && key == self.now
         {
             bucket.push(node);
             self.far.pop();
@@ -93,10 +95,10 @@ impl Queue {
     }
 
     /// Empties the queue for another search, showing what was left in it.
-    pub fn drain(&mut self, mut left: impl FnMut(&[Source])) {
-        std::mem::take(&mut self.far)
-            .into_iter()
-            .for_each(|Reverse((_, node))| left(&[node]));
+    pub fn drain(&mut self, mut left: impl FnMut(&[T])) {
+        for Reverse((_, node)) in std::mem::take(&mut self.far) {
+            left(&[node]);
+        }
         let mut bucket = self.spares.pop().unwrap_or_default();
         while self.take(&mut bucket).is_some() {
             left(&bucket);
@@ -106,6 +108,6 @@ impl Queue {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of::<Source>() * (self.ring.iter().map(Vec::len).sum::<usize>() + 2 * self.far.len())
+        size_of::<T>() * (self.ring.iter().map(Vec::len).sum::<usize>() + 2 * self.far.len())
     }
 }

@@ -1,14 +1,15 @@
-//! Takes cases through the table, the search and the report.
+//! Takes cases through the moves, the search and the report.
 
 mod options;
 mod parallel;
 
 use crate::error::{Error, Fault};
-use crate::eval::Clock;
+use crate::meter::{Clock, Meter};
 use crate::model::expr::{Fact, Op};
+use crate::moves::{Moves, Starts};
 use crate::report::{Solution, Stats};
-use crate::search::{self, Choice, Reason, Request, Searcher};
-use crate::table::{Ends, Table};
+use crate::search::{Job, Problem, Reason, Request, Searcher};
+use crate::table::Table;
 use crate::{Case, Engine, Rules};
 pub use options::Options;
 
@@ -17,8 +18,9 @@ pub struct Solver<'a> {
     rules: &'a Rules,
     engine: Option<Engine>,
     keeps_routes: bool,
-    pub(crate) request: Request,
-    pub(crate) table: Table<'a>,
+    request: Request,
+    pub(crate) moves: Moves<'a>,
+    pub(crate) table: Table,
     searcher: Searcher<'a>,
 }
 
@@ -35,16 +37,19 @@ impl<'a> Solver<'a> {
             route: options.route || prints_any(&[Op::Route, Op::Picture, Op::Fact(Fact::Moves)]),
             count: options.count_routes || prints_any(&[Op::Fact(Fact::Routes)]),
             distances: options.distances || prints_any(&[Op::Distances, Op::Fact(Fact::Reached)]),
-            memory: options.max_memory,
         };
-        let (table, searcher) = (Table::new(model, clock), Searcher::new(model, rules.legs()));
         Self {
             rules,
             engine: options.engine,
             keeps_routes: options.route,
             request,
-            table,
-            searcher,
+            moves: Moves::new(
+                model,
+                Meter::new(clock, options.max_memory),
+                options.shortcuts_off,
+            ),
+            table: Table::new(model),
+            searcher: Searcher::new(model, rules.waypoint_rules()),
         }
     }
 
@@ -53,53 +58,57 @@ impl<'a> Solver<'a> {
         self.try_solve(case).map_err(|fault| case.error(fault))
     }
 
-    /// Loads a case into the table, and picks its engine. `declined` hears of each faster one passed over.
+    /// Loads a case, and picks its engine. `declined` hears of each faster one passed over.
+    #[inline]
     pub(crate) fn prepare(
         &mut self,
         case: &Case<'a>,
         declined: impl FnMut(Engine, Reason),
-    ) -> Result<(Ends, Choice), Fault> {
+    ) -> Result<(Starts, Job<'a>), Fault> {
         if !std::ptr::eq(case.rules, self.rules) {
             return Err(Fault::plain(
                 "this case was read by other rules than the solver's",
             ));
         }
-        self.table.mover.machine.clock.check()?;
-        let ends = self.table.load(case)?;
-        self.searcher
-            .prepare(&mut self.table, &ends, self.engine.is_some());
-        let choice = match self.engine {
-            None => self.searcher.choose(&mut self.table, &ends, &self.request, declined),
-            Some(engine) => {
-                self.searcher.offer(engine, &mut self.table, &ends, &self.request, true).map_err(|reason| {
-                    Fault::plain(format!("the `{engine}` engine cannot run this, because {reason}"))
-                        .help("leave out `--engine`, and each case gets the fastest engine that can run it")
-                })?
-            }
+        self.moves.meter().check_time()?;
+        self.moves.load(case)?;
+        self.table.load(&mut self.moves);
+        let starts = self.moves.list_starts()?;
+        let mut problem = Problem {
+            case,
+            moves: &mut self.moves,
+            table: &mut self.table,
+            starts: &starts,
+            request: self.request,
         };
-        Ok((ends, choice))
+        let job = match self.engine {
+            None => self.searcher.choose(&mut problem, declined)?,
+            Some(engine) => self.searcher.force(engine, &mut problem)?,
+        };
+        Ok((starts, job))
     }
 
     fn try_solve(&mut self, case: &Case<'a>) -> Result<Solution, Fault> {
-        let (ends, choice) = self.prepare(case, |_, _| {})?;
-        let outcome = self.searcher.run(
-            &choice,
+        let (starts, job) = self.prepare(case, |_, _| {})?;
+        let mut problem = Problem {
             case,
-            &mut self.table,
-            &ends,
-            self.request,
-            self.engine.is_some(),
-        );
-        let outcome = outcome.map_err(|fault| search::with_hint(fault, &self.table))?;
-        let states = self.table.mover.states.count();
+            moves: &mut self.moves,
+            table: &mut self.table,
+            starts: &starts,
+            request: self.request,
+        };
+        let outcome = self.searcher.run(&job, &mut problem)?;
         let stats = Stats {
-            engine: choice.engine(),
+            engine: job.engine(),
+            method: outcome.method.name(),
             handed_over: outcome.handed_over,
-            states,
+            states: self.moves.states().count(),
             expanded: outcome.expanded,
+            #[cfg(test)]
+            shortcuts: self.moves.shortcuts().taken(),
         };
         Solution::new(
-            &mut self.table.mover,
+            &mut self.moves,
             case.number(),
             outcome,
             stats,

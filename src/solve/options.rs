@@ -1,6 +1,7 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
+use crate::shortcut::ShortcutSet;
 use crate::{Engine, limits};
 
 /// How to solve, and what to find out besides the cost.
@@ -13,6 +14,7 @@ pub struct Options {
     pub(crate) max_memory: u64,
     pub(crate) timeout: Option<Duration>,
     pub(crate) threads: Option<NonZeroUsize>,
+    pub(crate) shortcuts_off: ShortcutSet,
 }
 
 impl Default for Options {
@@ -25,6 +27,7 @@ impl Default for Options {
             max_memory: limits::DEFAULT_MEMORY,
             timeout: None,
             threads: None,
+            shortcuts_off: ShortcutSet::default(),
         }
     }
 }
@@ -39,6 +42,14 @@ impl Options {
     pub fn engine(self, engine: impl Into<Option<Engine>>) -> Self {
         Self {
             engine: engine.into(),
+            ..self
+        }
+    }
+
+    #[cfg(test)]
+    pub(crate) fn without(self, shortcut: crate::shortcut::Shortcut) -> Self {
+        Self {
+            shortcuts_off: self.shortcuts_off.with(shortcut),
             ..self
         }
     }

@@ -6,7 +6,7 @@ use std::sync::{Mutex, mpsc};
 use std::thread;
 
 use super::{Options, Solver};
-use crate::eval::Clock;
+use crate::meter::Clock;
 use crate::{Case, Error, ErrorKind, Input, Rules, Solution};
 
 /// Small cases travel together, since passing one between threads costs more than solving it.

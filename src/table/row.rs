@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use super::state::StateId;
-use super::variant::VariantId;
+use indexmap::IndexSet;
+
 use crate::cell::Offset;
 use crate::model::alphabet::{Kind, Kinds};
+use crate::moves::{Moves, StateId, VariantId};
 
 /// As an entry's next state: the one that the move began in.
-pub const SAME: StateId = StateId::MAX;
+pub const SAME: StateId = StateId::NONE;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Row {
@@ -22,7 +23,7 @@ pub enum Action {
     Ray(Ray),
     /// Which of the actions applies, by the kind of `here`. An index past their end means none.
     ByHere(Box<[u8; 256]>, Vec<Action>),
-    /// The mover runs its clauses.
+    /// `Moves` runs its clauses.
     General(VariantId),
 }
 
@@ -50,12 +51,12 @@ pub enum Entry {
         cost: u32,
         next: StateId,
     },
-    /// Like `Go`, if guards that only the mover can check hold.
+    /// Like `Go`, if guards that only `Moves` can check hold.
     Guarded {
         cost: u32,
         next: StateId,
     },
-    /// Only the mover can tell.
+    /// Only `Moves` can tell.
     Ask,
 }
 
@@ -66,7 +67,8 @@ pub struct Ray {
     pub offset: Offset,
     pub least: i64,
     pub most: i64,
-    pub prunable: bool,
+    /// Whether it stops at a cell that was already reached as cheaply.
+    pub may_stop_early: bool,
     /// By the kind of the cell entered. `None` where the step is not legal.
     pub steps: Box<[Option<RayStep>; 256]>,
 }
@@ -78,14 +80,115 @@ pub struct RayStep {
     pub end: Option<(u32, StateId)>,
 }
 
+impl Row {
+    /// Leaves every move to `Moves`.
+    pub fn general(moves: &Moves) -> Self {
+        let mut row = Self::default();
+        for variant in moves.variant_ids() {
+            row.actions_mut(moves.variant(variant).rule.forced)
+                .push(Action::General(variant));
+        }
+        row
+    }
+
+    pub(super) fn actions_mut(&mut self, forced: bool) -> &mut Vec<Action> {
+        if forced {
+            &mut self.forced
+        } else {
+            &mut self.free
+        }
+    }
+
+    /// Every action, with each `ByHere` taken apart.
+    pub fn lines(&self) -> Vec<Line<'_>> {
+        let mut lines = Vec::new();
+        for action in self.forced.iter().chain(&self.free) {
+            let Action::ByHere(index, actions) = action else {
+                lines.push(Line { action, here: None });
+                continue;
+            };
+            for (at, action) in actions.iter().enumerate() {
+                let here =
+                    (0..=Kind::MAX).filter(|&kind| usize::from(index[usize::from(kind)]) == at);
+                lines.push(Line {
+                    action,
+                    here: Some(here.collect()),
+                });
+            }
+        }
+        lines
+    }
+}
+
+/// An action other than `ByHere`, and the kinds of `here` that it is for if it is not for all.
+#[derive(Clone, Copy)]
+pub struct Line<'r> {
+    pub action: &'r Action,
+    pub here: Option<Kinds>,
+}
+
 impl Leap {
+    /// Whether no entry needs `Moves`.
+    pub fn is_settled(&self) -> bool {
+        self.entries.iter().all(|entry| entry.is_settled())
+    }
+
     #[inline]
     pub fn entry(&self, kind: Kind) -> Entry {
+        // The length is 256 or 1, so the mask keeps the kind or makes it 0.
         self.entries[usize::from(kind) & (self.entries.len() - 1)]
     }
 }
 
+impl Entry {
+    pub fn is_settled(self) -> bool {
+        match self {
+            Self::Blocked | Self::Go { .. } => true,
+            Self::Guarded { .. } | Self::Ask => false,
+        }
+    }
+}
+
 impl Action {
+    /// `None` for a `ByHere`, whose actions have their own.
+    pub fn variant(&self) -> Option<VariantId> {
+        match self {
+            Self::Leap(leap) => Some(leap.variant),
+            Self::Ray(ray) => Some(ray.variant),
+            Self::General(variant) => Some(*variant),
+            Self::ByHere(..) => None,
+        }
+    }
+
+    /// Adds the other states that it is known to lead to.
+    pub fn add_next_states(&self, states: &mut IndexSet<StateId>) {
+        let mut add = |next: StateId| {
+            if next != SAME {
+                states.insert(next);
+            }
+        };
+        match self {
+            Self::Leap(leap) => {
+                for entry in leap.entries.iter() {
+                    if let Entry::Go { next, .. } | Entry::Guarded { next, .. } = *entry {
+                        add(next);
+                    }
+                }
+            }
+            Self::Ray(ray) => {
+                for (_, next) in ray.steps.iter().flatten().filter_map(|step| step.end) {
+                    add(next);
+                }
+            }
+            Self::ByHere(_, actions) => {
+                for action in actions {
+                    action.add_next_states(states);
+                }
+            }
+            Self::General(_) => {}
+        }
+    }
+
     pub fn bytes(&self) -> usize {
         size_of::<Self>()
             + match self {

@@ -1,308 +1,320 @@
 //! Works out a row, by making each move under every assumption that it can tell apart.
+//!
+//! Whatever is unknown under the assumption, or at fault, is left to `Moves`. So a fault is reported
+//! only if a real move meets it.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::mover::{Landing, Mover};
+use super::Terms;
 use super::row::{Action, Entry, Leap, Probe, Ray, RayStep, Row, SAME};
-use super::state::StateId;
-use super::variant::{SHORT_RIDE, VariantId, forgets_origin};
+use crate::analysis::{Shape, forgets_origin};
 use crate::cell::Offset;
 use crate::error::Fault;
-use crate::eval::Assumption;
-use crate::model::alphabet::{Kind, Kinds, OUTSIDE};
+use crate::eval::Stop;
+use crate::meter::Account;
+use crate::model::alphabet::{Kinds, OUTSIDE};
 use crate::model::expr::Expr;
-use crate::model::{Move, Repeat, To};
+use crate::moves::{Given, Moves, SHORT_RIDE, StateId, Trial, Undecided};
+use crate::shortcut::Shortcut;
 
-/// What rows may take for granted about the boards that they are used on.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Terms {
-    /// The kinds that may occur, with `OUTSIDE`.
-    pub kinds: Kinds,
-    /// How far past the board the search pads it: rows and columns, then levels.
-    pub pad: u64,
-    pub level_pad: u64,
-    /// Whether telling apart every pair of kinds is worth the time.
-    pub by_here: bool,
+/// Most leaps have the same entries, which are stored once.
+pub type SharedEntries = FxHashSet<Arc<[Entry]>>;
+
+/// The search keeps a copy of each row, laid out for the board.
+const COPIES: usize = 2;
+
+/// What one variant comes to under one assumption about `here`.
+enum Verdict {
+    Never,
+    Tabulated(Action),
+    /// It is left to `Moves`.
+    General,
+    /// The kind of `here` would settle more.
+    NeedsHere,
 }
 
-impl Terms {
-    pub fn reaches(&self, offset: Offset) -> bool {
-        offset.reach() <= self.pad && offset.level.unsigned_abs() <= self.level_pad
+struct Tabulator<'t, 'a> {
+    moves: &'t mut Moves<'a>,
+    terms: Terms,
+    shared: &'t mut SharedEntries,
+}
+
+/// The row of a state, and how many bytes were charged for it.
+pub fn tabulate(
+    moves: &mut Moves,
+    terms: Terms,
+    shared: &mut SharedEntries,
+    state: StateId,
+) -> Result<(Row, usize), Fault> {
+    let mut row = Row::default();
+    let mut total = 0;
+    for variant in moves.variant_ids() {
+        moves.meter().check_time()?;
+        let given = Given {
+            variant,
+            state,
+            known_states: terms.states,
+            here: None,
+            other: None,
+        };
+        let shared_before = shared.len();
+        let Some(action) = (Tabulator {
+            moves,
+            terms,
+            shared,
+        })
+        .action(given) else {
+            continue;
+        };
+        let entry_bytes = (shared.len() - shared_before) * size_of::<[Entry; 256]>();
+        let bytes = COPIES * (action.bytes() + entry_bytes);
+        moves.meter_mut().charge_more(Account::Table, bytes)?;
+        total += bytes;
+        let actions = row.actions_mut(moves.variant(variant).rule.forced);
+        // Mirror images of a move often come to the same thing.
+        if actions.last() != Some(&action) {
+            actions.push(action);
+        }
     }
+    Ok((row, total))
 }
-
-pub struct Tabulator<'t, 'a> {
-    pub mover: &'t mut Mover<'a>,
-    pub terms: Terms,
-    /// Most rows have the same entries, which are stored once.
-    pub shared: &'t mut FxHashSet<Arc<[Entry]>>,
-}
-
-/// The kind of `here` would settle more.
-struct WantsHere;
 
 impl<'a> Tabulator<'_, 'a> {
-    pub fn row(&mut self, state: StateId) -> Row {
-        let mut row = Row::default();
-        self.mover.take_state(state);
-        for variant in 0..self.mover.variants.len() {
-            let Some(action) = self.action(variant) else {
+    /// `None` for a move that can never be made.
+    fn action(&mut self, given: Given) -> Option<Action> {
+        let verdict = self.verdict(given);
+        if !matches!(verdict, Verdict::NeedsHere) {
+            return verdict.action(given);
+        }
+        let mut index = Box::new([u8::MAX; 256]);
+        let mut actions = Vec::new();
+        for kind in self.terms.kinds.iter().filter(|&kind| kind != OUTSIDE) {
+            let Some(action) = self
+                .verdict(Given {
+                    here: Some(kind),
+                    ..given
+                })
+                .action(given)
+            else {
                 continue;
             };
-            let actions = if self.mover.variants[variant].rule.forced {
-                &mut row.forced
-            } else {
-                &mut row.free
-            };
-            // Mirror images of a move often come to the same thing.
-            if actions.last() != Some(&action) {
+            let known = actions.iter().position(|known| *known == action);
+            index[usize::from(kind)] = known.unwrap_or(actions.len()) as u8;
+            if known.is_none() {
                 actions.push(action);
             }
-        }
-        self.mover.machine.assumed = None;
-        row
-    }
-
-    fn action(&mut self, variant: VariantId) -> Option<Action> {
-        if let Ok(action) = self.given_here(variant, None) {
-            return action;
-        }
-        let (mut index, mut actions) = (Box::new([u8::MAX; 256]), Vec::new());
-        for kind in self.terms.kinds.iter().filter(|&kind| kind != OUTSIDE) {
-            let Ok(Some(action)) = self.given_here(variant, Some(kind)) else {
-                continue;
-            };
-            let at = actions
-                .iter()
-                .position(|known| *known == action)
-                .unwrap_or(actions.len());
-            actions.extend((at == actions.len()).then_some(action));
-            index[usize::from(kind)] = at as u8;
         }
         (!actions.is_empty()).then_some(Action::ByHere(index, actions))
     }
 
-    /// Starts the move afresh, with these cells known.
-    fn assume(&mut self, variant: VariantId, kinds: [Option<(Offset, Kind)>; 2]) -> &'a Move {
-        let kinds = kinds.into_iter().flatten().collect();
-        self.mover.machine.assumed = Some(Assumption {
-            kinds,
-            states: self.mover.states.small,
-            wanted: None,
-        });
-        self.mover.doubts.clear();
-        self.mover.landings.clear();
-        self.mover.aim(variant, Offset::STAY)
-    }
-
-    fn wanted(&self) -> Option<Offset> {
-        self.mover.machine.assumed.as_ref()?.wanted
-    }
-
-    /// `None` for a move that can never be made.
-    fn given_here(
-        &mut self,
-        variant: VariantId,
-        here: Option<Kind>,
-    ) -> Result<Option<Action>, WantsHere> {
-        let here = here.map(|kind| (Offset::STAY, kind));
-        let may_ask = here.is_none() && self.terms.by_here;
-        let rule = self.assume(variant, [here, None]);
-        if self.mover.holds(&rule.leading) == Ok(false) {
-            return Ok(None);
+    fn verdict(&mut self, given: Given) -> Verdict {
+        let leading = self.moves.assumed_leading(given);
+        if leading == Some(false) {
+            return Verdict::Never;
         }
-        let general = Some(Action::General(variant));
-        let offset = match (&rule.to, &rule.repeat) {
-            (To::Offset, Repeat::Counted(least, most)) => {
-                return Ok(self.ray(variant, least, most.as_ref()).unwrap_or(general));
-            }
-            (To::Any(_), _) | (_, Repeat::Counted(..) | Repeat::Slide(_)) => return Ok(general),
-            _ => match self.mover.aim_step(rule, Offset::STAY) {
-                Ok(offset) if self.terms.reaches(offset) => offset,
-                Err(_) if may_ask && self.wanted() == Some(Offset::STAY) => return Err(WantsHere),
-                _ => return Ok(general),
-            },
+        match Shape::of(self.moves.variant(given.variant).rule) {
+            Shape::Leap => self.leap(given),
+            Shape::Ray(least, most) => self.ray(given, least, most, leading.is_some()),
+            Shape::Other => Verdict::General,
+        }
+    }
+
+    /// Whether to try again for each kind of `here`, if a clause asked for this cell.
+    fn asks_for_here(&self, given: Given, needs: Option<Offset>) -> bool {
+        needs == Some(Offset::STAY) && given.here.is_none() && self.terms.by_here
+    }
+
+    fn leap(&mut self, given: Given) -> Verdict {
+        let offset = match self.moves.assumed_offset(given) {
+            Ok(offset) if self.terms.padding.covers(offset) => offset,
+            Err(stop) if self.asks_for_here(given, stop.needs()) => return Verdict::NeedsHere,
+            Ok(_) | Err(_) => return Verdict::General,
         };
-        let probed: Vec<(&Expr, Probe)> = rule
-            .guards()
-            .filter_map(|guard| Some((guard, self.probe(variant, guard, here, offset)?)))
-            .collect();
-        if probed.iter().any(|(_, probe)| probe.kinds.len() == 0) {
-            return Ok(None);
+        let mut probed: Vec<&Expr> = Vec::new();
+        let mut probes = Vec::new();
+        for guard in self.moves.variant(given.variant).rule.guards() {
+            let Some(probe) = self.probe(given, guard, offset) else {
+                continue;
+            };
+            if probe.kinds.len() == 0 {
+                return Verdict::Never;
+            }
+            probed.push(guard);
+            if probe.kinds != self.terms.kinds {
+                probes.push(probe);
+            }
         }
+        probes.sort_unstable();
+        probes.dedup();
+
+        // A move that stays enters no cell, and has a single entry.
         let stays = offset == Offset::STAY;
-        let mut entries = vec![Entry::Blocked; if stays { 1 } else { 256 }];
-        for kind in if stays {
+        let kinds = if stays {
             Kinds::from_iter([0])
         } else {
             self.terms.kinds
-        }
-        .iter()
-        {
-            self.assume(variant, [here, (!stays).then_some((offset, kind))]);
-            let made = match self.mover.holds(&rule.leading) {
-                Ok(true) => self.mover.single_step(rule, Offset::STAY, offset),
-                refused => refused.map(drop),
+        };
+        let mut entries = vec![Entry::Blocked; if stays { 1 } else { 256 }];
+        for kind in kinds.iter() {
+            let assumed = if stays {
+                given
+            } else {
+                given.with(offset, kind)
             };
-            self.mover.doubts.retain(|(doubted, _)| {
-                probed
-                    .iter()
-                    .all(|(guard, _)| !std::ptr::eq(*guard, *doubted))
-            });
-            let crosses = !stays && kind == OUTSIDE;
-            let entry = self.entry(made, crosses);
-            let mut wanted = self
-                .mover
-                .doubts
-                .iter()
-                .map(|(_, wanted)| *wanted)
-                .chain([self.wanted()]);
-            if may_ask
-                && entry != Entry::Blocked
-                && wanted.any(|wanted| wanted == Some(Offset::STAY))
-            {
-                return Err(WantsHere);
+            let mut trial = self.moves.assumed_step(assumed, offset);
+            let is_probed =
+                |own: &Undecided| probed.iter().any(|guard| std::ptr::eq(*guard, own.guard));
+            trial.undecided.retain(|own| !is_probed(own));
+            let entry = self.entry(given, &trial, !stays && kind == OUTSIDE);
+            let of_guards = trial.undecided.iter().map(|own| own.needs);
+            let mut needs = of_guards.chain(trial.landing.as_ref().err().map(Stop::needs));
+            if entry != Entry::Blocked && needs.any(|needs| self.asks_for_here(given, needs)) {
+                return Verdict::NeedsHere;
             }
             entries[usize::from(kind)] = entry;
         }
         if entries.iter().all(|&entry| entry == Entry::Blocked) {
-            return Ok(None);
+            return Verdict::Never;
         }
-        let mut probes: Vec<Probe> = probed
-            .into_iter()
-            .map(|(_, probe)| probe)
-            .filter(|probe| probe.kinds != self.terms.kinds)
-            .collect();
-        probes.sort_unstable();
-        probes.dedup();
-        let entries = self
-            .shared
-            .get(&entries[..])
-            .cloned()
-            .unwrap_or_else(|| entries.into());
-        self.shared.insert(Arc::clone(&entries));
-        // A leap that needs no mover may stand for its mirror image too.
-        let is_settled = entries
-            .iter()
-            .all(|entry| matches!(entry, Entry::Blocked | Entry::Go { .. }));
-        let variant = if is_settled {
-            self.mover.variants[variant].family
-        } else {
-            variant
-        };
-        Ok(Some(Action::Leap(Leap {
-            variant,
+        let mut leap = Leap {
+            variant: given.variant,
             offset,
             probes,
-            entries,
-        })))
+            entries: self.share(entries),
+        };
+        // A leap that needs no clauses may stand for its mirror image too.
+        if leap.is_settled() {
+            leap.variant = self.moves.variant(given.variant).family;
+        }
+        Verdict::Tabulated(Action::Leap(leap))
     }
 
-    /// Reads the move just made. `crosses` says that it went over the board's edge.
-    fn entry(&self, made: Result<(), Fault>, crosses: bool) -> Entry {
-        let mover = &*self.mover;
-        match (made, mover.landings.last()) {
-            _ if crosses && mover.machine.model.wraps() => Entry::Ask,
-            (Ok(()), None) => Entry::Blocked,
-            (Ok(()), Some(&Landing { cost, state, .. }))
-                if !crosses && (mover.states.all_small() || !mover.assigned) =>
-            {
-                let next = if state == mover.current { SAME } else { state };
-                match u32::try_from(cost) {
-                    Ok(cost) if mover.doubts.is_empty() => Entry::Go { cost, next },
-                    Ok(cost) => Entry::Guarded { cost, next },
-                    Err(_) => Entry::Ask,
-                }
-            }
-            _ => Entry::Ask,
+    fn share(&mut self, entries: Vec<Entry>) -> Arc<[Entry]> {
+        if let Some(known) = self.shared.get(&entries[..]) {
+            return Arc::clone(known);
+        }
+        let entries: Arc<[Entry]> = entries.into();
+        self.shared.insert(Arc::clone(&entries));
+        entries
+    }
+
+    /// `crosses` says that the step went over the board's edge.
+    fn entry(&self, given: Given, trial: &Trial, crosses: bool) -> Entry {
+        if crosses && self.moves.model().wraps() {
+            return Entry::Ask;
+        }
+        let landing = match &trial.landing {
+            Ok(Some(landing)) => landing,
+            Ok(None) => return Entry::Blocked,
+            Err(_) => return Entry::Ask,
+        };
+        // A row that several states share cannot name the one that follows.
+        let is_next_state_known = self.terms.knows_every_state || !trial.assigns;
+        let next = if landing.state == given.state {
+            SAME
+        } else {
+            landing.state
+        };
+        match u32::try_from(landing.cost) {
+            Ok(_) if crosses || !is_next_state_known => Entry::Ask,
+            Ok(cost) if trial.undecided.is_empty() => Entry::Go { cost, next },
+            Ok(cost) => Entry::Guarded { cost, next },
+            Err(_) => Entry::Ask,
         }
     }
 
     /// A guard that looks at the kind of one cell, other than the one entered, and at nothing else.
-    fn probe(
-        &mut self,
-        variant: VariantId,
-        guard: &Expr,
-        here: Option<(Offset, Kind)>,
-        there: Offset,
-    ) -> Option<Probe> {
-        let test = |this: &mut Self, cell| {
-            let rule = this.assume(variant, [here, cell]);
-            this.mover.machine.is_stepping =
-                !rule.leading.iter().any(|own| std::ptr::eq(own, guard));
-            this.mover.machine.there = there;
-            this.mover.machine.test(guard).ok()
-        };
-        let offset = if test(self, None).is_none() {
-            self.wanted()?
-        } else {
-            return None;
-        };
-        let is_here = offset == Offset::STAY;
-        if !is_here
-            && (offset == there || !self.terms.reaches(offset) || self.mover.machine.model.wraps())
-        {
+    fn probe(&mut self, given: Given, guard: &Expr, there: Offset) -> Option<Probe> {
+        let offset = self
+            .moves
+            .assumed_guard(given, guard, there)
+            .err()?
+            .needs()?;
+        let is_in_padding = self.terms.padding.covers(offset) && !self.moves.model().wraps();
+        if offset != Offset::STAY && (offset == there || !is_in_padding) {
             return None;
         }
         let mut kinds = Kinds::default();
         for kind in self.terms.kinds.iter() {
-            if test(self, Some((offset, kind)))? {
+            if self
+                .moves
+                .assumed_guard(given.with(offset, kind), guard, there)
+                .ok()?
+            {
                 kinds.insert(kind);
             }
         }
         Some(Probe { offset, kinds })
     }
 
-    /// `None` if it cannot be tabulated, and `Some(None)` if it can never be made.
     fn ray(
         &mut self,
-        variant: VariantId,
+        given: Given,
         least: &Expr,
         most: Option<&Expr>,
-    ) -> Option<Option<Action>> {
-        let (rule, offset, prunable) = {
-            let variant = &self.mover.variants[variant];
-            (variant.rule, variant.offset, variant.prunable)
+        is_leading_decided: bool,
+    ) -> Verdict {
+        let Ok(range) = self.moves.assumed_range(given, least, most) else {
+            return Verdict::General;
         };
-        let (least, most) = self.mover.range(least, most).ok()?;
-        if least > most {
-            return Some(None);
+        if range.is_empty() {
+            return Verdict::Never;
         }
-        let is_plain = self.mover.doubts.is_empty()
-            && forgets_origin(rule)
-            && !self.mover.machine.model.wraps();
-        if !is_plain || least == 0 || offset == Offset::STAY || !self.terms.reaches(offset) {
-            return None;
+        let (least, most) = range.into_inner();
+        let variant = self.moves.variant(given.variant).clone();
+        let offset = variant.offset;
+        let is_plain =
+            is_leading_decided && forgets_origin(variant.rule) && !self.moves.model().wraps();
+        if !is_plain || least == 0 || offset == Offset::STAY || !self.terms.padding.covers(offset) {
+            return Verdict::General;
         }
         let mut steps = Box::new([None; 256]);
         for kind in self.terms.kinds.iter() {
-            self.assume(variant, [None, Some((offset, kind))]);
-            let Some((ground, cost)) = self.mover.step(rule, Offset::STAY, offset).ok()? else {
+            let trial = self.moves.assumed_step(given.with(offset, kind), offset);
+            if trial.step_cost.is_none() && trial.landing.is_ok() {
                 continue;
+            }
+            let Some(step) = self.ray_step(given, &trial, kind == OUTSIDE) else {
+                return Verdict::General;
             };
-            let each_is_certain = self.mover.doubts.is_empty();
-            let made = self.mover.finish(rule, Offset::STAY, ground, 0, 1);
-            let end = match self.entry(made, kind == OUTSIDE) {
-                Entry::Go { cost, next } => Some((cost, next)),
-                Entry::Blocked if each_is_certain && kind != OUTSIDE => None,
-                _ => return None,
-            };
-            steps[usize::from(kind)] = Some(RayStep {
-                cost: u32::try_from(cost).ok()?,
-                end,
-            });
+            steps[usize::from(kind)] = Some(step);
         }
-        let can_end = steps.iter().flatten().any(|step| step.end.is_some());
-        let variant = self.mover.variants[variant].family;
-        Some(can_end.then_some(Action::Ray(Ray {
-            variant,
+        if steps.iter().flatten().all(|step| step.end.is_none()) {
+            return Verdict::Never;
+        }
+        let may_stop_early = variant.may_stop_early
+            && most > SHORT_RIDE
+            && self.moves.shortcuts().allows(Shortcut::RiderStop);
+        Verdict::Tabulated(Action::Ray(Ray {
+            variant: variant.family,
             offset,
             least,
             most,
-            prunable: prunable && most > SHORT_RIDE,
+            may_stop_early,
             steps,
-        })))
+        }))
+    }
+
+    /// `None` if the step needs `Moves`.
+    fn ray_step(&self, given: Given, trial: &Trial, crosses: bool) -> Option<RayStep> {
+        let cost = u32::try_from(trial.step_cost?).ok()?;
+        let end = match self.entry(given, trial, crosses) {
+            Entry::Go { cost: whole, next } => Some((whole - cost, next)),
+            Entry::Blocked if trial.is_step_decided && !crosses => None,
+            Entry::Blocked | Entry::Guarded { .. } | Entry::Ask => return None,
+        };
+        Some(RayStep { cost, end })
+    }
+}
+
+impl Verdict {
+    fn action(self, given: Given) -> Option<Action> {
+        match self {
+            Self::Never => None,
+            Self::Tabulated(action) => Some(action),
+            Self::General | Self::NeedsHere => Some(Action::General(given.variant)),
+        }
     }
 }

@@ -172,9 +172,13 @@ fn compiled<'a>(
     options: &Options,
     basis: &str,
 ) -> Result<String, Fault> {
-    let (mut solver, mut declined) = (Solver::new(rules, options), Vec::new());
-    let (ends, choice) = solver.prepare(case, |engine, reason| declined.push((engine, reason)))?;
-    let mut engine = vec![format!("The `{}` engine runs it.", choice.engine())];
+    let mut solver = Solver::new(rules, options);
+    let mut declined = Vec::new();
+    let (starts, job) = solver.prepare(case, |engine, reason| declined.push((engine, reason)))?;
+    let mut engine = vec![
+        format!("The `{}` engine runs it.", job.engine()),
+        format!("Its loop: {}.", job.method().name()),
+    ];
     for (faster, reason) in declined {
         // Forcing it tells what it cannot do from what would not pay.
         engine.push(
@@ -186,8 +190,8 @@ fn compiled<'a>(
             },
         );
     }
-    let table = &mut solver.table;
-    let size = match table.automaton(&ends.starts) {
+    let Solver { moves, table, .. } = &mut solver;
+    let size = match table.complete(moves, &starts)? {
         Ok(all) => format!(
             "The whole table is worked out ahead, for {}.",
             counted(all.states().count(), "state")
@@ -198,7 +202,7 @@ fn compiled<'a>(
         ),
     };
     let mut lines = vec![size];
-    lines.extend(moves::describe(rules, table, &ends.starts));
+    lines.extend(moves::describe(rules, moves, table, &starts)?);
     Ok([
         section(&format!("Moves, for {basis}"), lines),
         section("Engine, for that board", engine),

@@ -9,111 +9,83 @@ use super::{assignment, indented, outcome, quote};
 use crate::Rules;
 use crate::cell::Offset;
 use crate::error::{abridged, counted};
-use crate::model::alphabet::Kinds;
+
+use super::outcome::Tabulated;
+use crate::error::Fault;
 use crate::model::expr::{Expr, Op};
 use crate::model::{Model, Move, Repeat, To};
+use crate::moves::{Moves, Position, StateId};
 use crate::report::columns;
-use crate::table::row::{Action, Entry, Row, SAME};
-use crate::table::{Start, StateId, Table, VariantId};
+use crate::table::Table;
+use crate::table::row::{Action, Line, Row};
 
 pub const MOST_MOVES: usize = 40;
 const MOST_STATES: usize = 4;
 const MOST_LINES: usize = 24;
 const LONGEST_REPEATED: usize = 60;
 
-/// One action of a row, and the kinds of `here` that it is for if it is not for all.
-type Line<'r> = (&'r Action, Option<Kinds>);
-
-pub fn describe(rules: &Rules, table: &mut Table, starts: &[Start]) -> Vec<String> {
+pub fn describe(
+    rules: &Rules,
+    moves: &mut Moves,
+    table: &mut Table,
+    starts: &[Position],
+) -> Result<Vec<String>, Fault> {
     if starts.is_empty() {
-        return vec!["This board has no start, so no move is ever made.".into()];
+        return Ok(vec![
+            "This board has no start, so no move is ever made.".into(),
+        ]);
     }
-    let (rows, has_more) = first_rows(table, starts);
+    let mut rows = first_rows(moves, table, starts)?;
+    let table = Tabulated {
+        moves,
+        terms: table.terms(),
+    };
     let mut lines = Vec::new();
-    lines.extend(has_more.then(|| format!("Only the first {MOST_STATES} states are shown.")));
+    if rows.len() > MOST_STATES {
+        rows.pop();
+        lines.push(format!("Only the first {MOST_STATES} states are shown."));
+    }
     let moves = &rules.model().moves;
     for rule in moves.iter().take(MOST_MOVES) {
         lines.extend([String::new(), format!("move {}", abridged(&rule.name))]);
         lines.extend(indented(clauses(rules, rule)));
         lines.extend(indented(tabulated(table, rule, &rows)));
     }
-    lines.extend(
-        (moves.len() > MOST_MOVES)
-            .then(|| format!("and {}", counted(moves.len() - MOST_MOVES, "more move"))),
-    );
-    lines
+    if moves.len() > MOST_MOVES {
+        lines.push(format!(
+            "and {}",
+            counted(moves.len() - MOST_MOVES, "more move")
+        ));
+    }
+    Ok(lines)
 }
 
-/// The rows of the states nearest the start, and whether there are more.
-fn first_rows(table: &mut Table, starts: &[Start]) -> (Vec<(StateId, Arc<Row>)>, bool) {
+/// The rows of the states nearest the start, with one more than are shown if there is.
+fn first_rows(
+    moves: &mut Moves,
+    table: &mut Table,
+    starts: &[Position],
+) -> Result<Vec<(StateId, Arc<Row>)>, Fault> {
     let mut states: IndexSet<StateId> = starts.iter().map(|start| start.state).collect();
     let mut rows: Vec<(StateId, Arc<Row>)> = Vec::new();
     for index in 0.. {
         let Some(&state) = states.get_index(index) else {
             break;
         };
-        let row = table.tabulated_row(state);
+        let row = table.row(moves, state)?;
         // States that differ only in what is too large to tabulate share a row.
         if rows.iter().any(|(_, known)| Arc::ptr_eq(known, &row)) {
             continue;
-        } else if rows.len() == MOST_STATES {
-            return (rows, true);
         }
-        states.extend(
-            lines(&row)
-                .flat_map(|(action, _)| next_states(action))
-                .filter(|&next| next != SAME),
-        );
+        for line in row.lines() {
+            line.action.add_next_states(&mut states);
+        }
         rows.push((state, row));
+        if rows.len() > MOST_STATES {
+            break;
+        }
     }
-    (rows, false)
-}
-
-fn next_states(action: &Action) -> Vec<StateId> {
-    let next = |entry: &Entry| match *entry {
-        Entry::Go { next, .. } | Entry::Guarded { next, .. } => Some(next),
-        Entry::Blocked | Entry::Ask => None,
-    };
-    match action {
-        Action::Leap(leap) => leap.entries.iter().filter_map(next).collect(),
-        Action::Ray(ray) => ray
-            .steps
-            .iter()
-            .flatten()
-            .filter_map(|step| Some(step.end?.1))
-            .collect(),
-        _ => Vec::new(),
-    }
-}
-
-fn lines(row: &Row) -> impl Iterator<Item = Line<'_>> {
-    row.forced
-        .iter()
-        .chain(&row.free)
-        .flat_map(|action| match action {
-            Action::ByHere(index, actions) => {
-                let kinds = |at| {
-                    (0..=u8::MAX)
-                        .filter(|&kind| usize::from(index[usize::from(kind)]) == at)
-                        .collect()
-                };
-                actions
-                    .iter()
-                    .enumerate()
-                    .map(|(at, action)| (action, Some(kinds(at))))
-                    .collect()
-            }
-            _ => vec![(action, None)],
-        })
-}
-
-fn variant(action: &Action) -> Option<VariantId> {
-    match action {
-        Action::Leap(leap) => Some(leap.variant),
-        Action::Ray(ray) => Some(ray.variant),
-        Action::General(variant) => Some(*variant),
-        Action::ByHere(..) => None,
-    }
+    Ok(rows)
 }
 
 /// The offset of a guard that `blocker` stands for.
@@ -173,14 +145,16 @@ pub fn clauses(rules: &Rules, rule: &Move) -> Vec<String> {
 }
 
 /// One diagram, then a table for each group of states in which the move does the same.
-fn tabulated(table: &Table, rule: &Move, rows: &[(StateId, Arc<Row>)]) -> Vec<String> {
+fn tabulated(table: Tabulated, rule: &Move, rows: &[(StateId, Arc<Row>)]) -> Vec<String> {
     let mut groups: IndexMap<Vec<String>, Vec<String>> = IndexMap::new();
     let mut drawing = Vec::new();
     for (state, row) in rows {
-        let is_own = |(action, _): &Line| {
-            variant(action).is_some_and(|id| std::ptr::eq(table.mover.variants[id].rule, rule))
+        let is_own = |Line { action, .. }: &Line| {
+            action
+                .variant()
+                .is_some_and(|id| std::ptr::eq(table.moves.variant(id).rule, rule))
         };
-        let own: Vec<Line> = lines(row).filter(is_own).collect();
+        let own: Vec<Line> = row.lines().into_iter().filter(is_own).collect();
         let mut text = listing(table, *state, &own);
         if drawing.is_empty() {
             drawing = draw(table, &own);
@@ -206,18 +180,18 @@ fn tabulated(table: &Table, rule: &Move, rows: &[(StateId, Arc<Row>)]) -> Vec<St
     drawing
 }
 
-fn listing(table: &Table, state: StateId, own: &[Line]) -> Vec<String> {
+fn listing(table: Tabulated, state: StateId, own: &[Line]) -> Vec<String> {
     if own.is_empty() {
         return vec!["it cannot be made".into()];
     }
-    let from = if own.iter().any(|(_, here)| here.is_some()) {
+    let from = if own.iter().any(|line| line.here.is_some()) {
         "from"
     } else {
         ""
     };
     let mut rows = vec![[from, "offset", "blockers", "cost"].map(String::from)];
     let mut last_cost = String::new();
-    for &(action, here) in own.iter().take(MOST_LINES) {
+    for &Line { action, here } in own.iter().take(MOST_LINES) {
         let (offset, cost) = match action {
             Action::Leap(leap) => (leap.offset.to_string(), outcome::leap(table, state, leap)),
             Action::Ray(ray) => {
@@ -258,13 +232,13 @@ fn listing(table: &Table, state: StateId, own: &[Line]) -> Vec<String> {
     columns::table(&rows, &[])
 }
 
-fn written_offset(table: &Table, action: &Action) -> Option<Offset> {
-    let own = &table.mover.variants[variant(action)?];
+fn written_offset(table: Tabulated, action: &Action) -> Option<Offset> {
+    let own = table.moves.variant(action.variant()?);
     matches!(own.rule.to, To::Offset).then_some(own.offset)
 }
 
 /// Those that the table holds, and those that it leaves to the search.
-fn blockers(table: &Table, action: &Action) -> IndexMap<Offset, String> {
+fn blockers(table: Tabulated, action: &Action) -> IndexMap<Offset, String> {
     let mut all = IndexMap::new();
     if let Action::Leap(leap) = action {
         all.extend(
@@ -272,22 +246,18 @@ fn blockers(table: &Table, action: &Action) -> IndexMap<Offset, String> {
                 .iter()
                 .map(|probe| (probe.offset, outcome::probe(table, probe))),
         );
-        if leap
-            .entries
-            .iter()
-            .all(|entry| matches!(entry, Entry::Blocked | Entry::Go { .. }))
-        {
+        if leap.is_settled() {
             return all;
         }
     }
-    let Some(own) = variant(action).map(|id| &table.mover.variants[id]) else {
+    let Some(own) = action.variant().map(|id| table.moves.variant(id)) else {
         return all;
     };
     for written in own
         .rule
         .each
         .iter()
-        .filter_map(|guard| blocker(table.mover.machine.model, guard))
+        .filter_map(|guard| blocker(table.moves.model(), guard))
     {
         if let Op::Offset(offset) = written.args[0].op {
             let offset = own.turn.apply(offset);
@@ -297,15 +267,17 @@ fn blockers(table: &Table, action: &Action) -> IndexMap<Offset, String> {
     all
 }
 
-fn draw(table: &Table, own: &[Line]) -> Vec<String> {
+fn draw(table: Tabulated, own: &[Line]) -> Vec<String> {
     let (mut marks, mut is_cut) = (Vec::new(), false);
-    for &(action, _) in own {
+    for &Line { action, .. } in own {
         marks.extend(
             blockers(table, action)
                 .into_keys()
                 .map(|offset| (offset, Mark::Blocker)),
         );
-        let repeats = variant(action).is_some_and(|id| table.mover.variants[id].rule.repeats());
+        let repeats = action
+            .variant()
+            .is_some_and(|id| table.moves.variant(id).rule.repeats());
         match action {
             Action::Leap(leap) => marks.push((leap.offset, Mark::Landing)),
             Action::Ray(ray) => {

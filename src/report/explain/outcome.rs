@@ -4,13 +4,21 @@ use indexmap::IndexMap;
 
 use crate::error::abridged;
 use crate::model::alphabet::{FIRST_WIDE, Kind, Kinds, OUTSIDE};
+use crate::moves::{Moves, StateId};
 use crate::report::Value;
+use crate::table::Terms;
 use crate::table::row::{Entry, Leap, Probe, Ray, SAME};
-use crate::table::{StateId, Table};
 
 const MOST_LISTED: usize = 10;
 pub const AT_THE_END: &str = "; at the end: ";
 pub const UNTABULATED: &str = "by its clauses";
+
+/// What gives the ids in a row their meaning.
+#[derive(Clone, Copy)]
+pub struct Tabulated<'t> {
+    pub moves: &'t Moves<'t>,
+    pub terms: &'t Terms,
+}
 
 /// The first few, and how many more there are.
 pub fn some_of(mut items: Vec<String>, joiner: &str) -> String {
@@ -22,17 +30,18 @@ pub fn some_of(mut items: Vec<String>, joiner: &str) -> String {
 }
 
 /// The states that rows are made for; with `before`, only those that differ from it.
-pub fn state(table: &Table, state: StateId, before: Option<StateId>) -> String {
-    let (states, machine) = (&table.mover.states, &table.mover.machine);
+pub fn state(table: Tabulated, state: StateId, before: Option<StateId>) -> String {
+    let states = table.moves.states();
+    let machine = table.moves.machine();
     let differs = |index: usize| {
         before.is_none_or(|before| states.values(before)[index] != states.values(state)[index])
     };
     let shown = machine
-        .model
+        .model()
         .states
         .iter()
         .enumerate()
-        .filter(|&(index, _)| states.small >> index & 1 == 1 && differs(index));
+        .filter(|&(index, _)| table.terms.knows(index) && differs(index));
     let values = shown.map(|(index, own)| {
         format!(
             "{} = {}",
@@ -44,19 +53,19 @@ pub fn state(table: &Table, state: StateId, before: Option<StateId>) -> String {
 }
 
 /// By tile where that is exact, and otherwise by symbol.
-pub fn kinds(table: &Table, kinds: Kinds) -> String {
-    let machine = &table.mover.machine;
+pub fn kinds(table: Tabulated, kinds: Kinds) -> String {
+    let machine = table.moves.machine();
     let mut names = Vec::new();
-    for (id, tile) in machine.model.tiles.iter().enumerate() {
+    for (id, tile) in machine.model().tiles.iter().enumerate() {
         let own = || {
             table
                 .terms
                 .kinds
                 .iter()
-                .filter(move |&kind| machine.alphabet.tile(kind) == Some(id))
+                .filter(move |&kind| machine.alphabet().tile(kind) == Some(id))
         };
         let symbol = |kind: Kind| match kind {
-            ..FIRST_WIDE => format!("`{}`", machine.alphabet.written(kind.into())),
+            ..FIRST_WIDE => format!("`{}`", machine.alphabet().written(kind.into())),
             _ => format!("other {}", tile.name),
         };
         if own().any(|kind| !kinds.has(kind)) {
@@ -70,12 +79,12 @@ pub fn kinds(table: &Table, kinds: Kinds) -> String {
 }
 
 /// A probe that refuses just what is solid is a plain blocker.
-pub fn probe(table: &Table, probe: &Probe) -> String {
-    let machine = &table.mover.machine;
-    let solid = &machine.model.solid;
+pub fn probe(table: Tabulated, probe: &Probe) -> String {
+    let machine = table.moves.machine();
+    let solid = &machine.model().solid;
     let is_solid = |kind| {
         machine
-            .alphabet
+            .alphabet()
             .tile(kind)
             .map_or(solid.outside, |tile| solid.has(tile))
     };
@@ -91,7 +100,7 @@ pub fn probe(table: &Table, probe: &Probe) -> String {
     }
 }
 
-fn then(table: &Table, from: StateId, next: StateId) -> String {
+fn then(table: Tabulated, from: StateId, next: StateId) -> String {
     if next == SAME {
         String::new()
     } else {
@@ -100,14 +109,14 @@ fn then(table: &Table, from: StateId, next: StateId) -> String {
 }
 
 /// Groups the kinds that may be entered by what `describe` says before and after their names.
-fn by_kind(table: &Table, describe: impl Fn(Kind) -> Option<(String, String)>) -> String {
+fn by_kind(table: Tabulated, describe: impl Fn(Kind) -> Option<(String, String)>) -> String {
     let mut groups: IndexMap<(String, String), Kinds> = IndexMap::new();
     // On a wrapping board, what lies over the edge is a tile like any other.
     for kind in table
         .terms
         .kinds
         .iter()
-        .filter(|&kind| kind != OUTSIDE || table.mover.machine.model.exits())
+        .filter(|&kind| kind != OUTSIDE || table.moves.model().exits())
     {
         if let Some(words) = describe(kind) {
             groups.entry(words).or_default().insert(kind);
@@ -120,7 +129,7 @@ fn by_kind(table: &Table, describe: impl Fn(Kind) -> Option<(String, String)>) -
     some_of(groups.iter().map(group).collect(), "; ")
 }
 
-pub fn leap(table: &Table, from: StateId, leap: &Leap) -> String {
+pub fn leap(table: Tabulated, from: StateId, leap: &Leap) -> String {
     let describe = |kind| match leap.entry(kind) {
         Entry::Blocked => None,
         Entry::Go { cost, next } => Some((cost.to_string(), then(table, from, next))),
@@ -138,7 +147,7 @@ pub fn leap(table: &Table, from: StateId, leap: &Leap) -> String {
     }
 }
 
-pub fn ray(table: &Table, from: StateId, ray: &Ray) -> String {
+pub fn ray(table: Tabulated, from: StateId, ray: &Ray) -> String {
     let step = |kind: Kind| ray.steps[usize::from(kind)];
     let each = by_kind(table, |kind| {
         Some((step(kind)?.cost.to_string(), String::new()))

@@ -3,8 +3,11 @@
 use std::sync::Arc;
 
 use crate::board::{Board, Size};
-use crate::eval::{Clock, Datum};
+use crate::eval::Datum;
+use crate::meter::Clock;
 use crate::model::{Format, Location, Pattern, Step, Token};
+use crate::moves::Moves;
+use crate::shortcut::ShortcutSet;
 use crate::table::Table;
 use crate::{Case, Cell, Input, Rules};
 
@@ -15,7 +18,8 @@ const BLANK: &str = "tile only \".\"\nmove wait\nstart on only\ngoal on only";
 /// Lends `visit` an open board with a start and a goal, unless the move table would depend on what is made up.
 pub fn with_case<T>(rules: &Rules, visit: impl FnOnce(&Case) -> Option<T>) -> Option<T> {
     let model = rules.model();
-    if Table::new(model, Clock::default()).depends_on_input() {
+    let moves = Moves::new(model, Clock::default(), ShortcutSet::default());
+    if Table::new(model).depends_on_input(&moves) {
         return None;
     }
     let (mut reads, mut depth) = (vec![Datum::Number(1); model.reads.len()], 1);

@@ -1,8 +1,5 @@
 //! Lists of blocks, which the vector loops add to without a branch.
 
-use fearless_simd::prelude::*;
-use fearless_simd::{u8x32, u16x16};
-
 use super::planes::{Bits, Geometry, SIDE};
 use crate::Cell;
 
@@ -48,55 +45,23 @@ impl Batch {
     }
 
     pub fn add_cell(&mut self, cell: Cell, geometry: &Geometry) {
-        assert!(
-            (cell.row as usize) < geometry.bands * SIDE
-                && (cell.col as usize) < geometry.strips * SIDE
-        );
         let (block, row, bit) = geometry.locate(cell);
         self.make_room(1);
-        (self.blocks[self.len], self.bits[self.len]) = (block as u32, Bits::default());
+        self.blocks[self.len] = block as u32;
+        self.bits[self.len] = Bits::default();
         self.bits[self.len][row] = bit;
         self.len += 1;
     }
 
-    pub(super) fn writer(&mut self, more: usize) -> Writer<'_> {
+    /// Its two lists, with room for more than `more` entries past the length, which is the caller's to raise.
+    #[inline]
+    pub fn with_room(&mut self, more: usize) -> (&mut [u32], &mut [Bits], &mut usize) {
         self.make_room(more);
-        Writer {
-            blocks: self.blocks.as_mut_ptr(),
-            bits: self.bits.as_mut_ptr(),
-            at: self.len,
-            len: &mut self.len,
-        }
+        (&mut self.blocks, &mut self.bits, &mut self.len)
     }
-}
 
-/// Adds to a batch, with the length kept in a register until it is dropped.
-pub(super) struct Writer<'b> {
-    blocks: *mut u32,
-    bits: *mut Bits,
-    at: usize,
-    len: &'b mut usize,
-}
-
-impl Writer<'_> {
-    /// Keeps the block only if `evidence` has any bits. The caller must stay within the room that it asked for.
-    #[inline(always)]
-    pub(super) unsafe fn add<S: Simd>(&mut self, block: u32, bits: u16x16<S>, evidence: u16x16<S>) {
-        // SAFETY: `at` is within the room made, by this function's contract.
-        unsafe { (*self.blocks.add(self.at), *self.bits.add(self.at)) = (block, bits.to_array()) };
-        self.at += usize::from(occupied_bytes(evidence) != 0);
+    /// What so many entries take, with the room that is made beyond them.
+    pub fn bytes_for(entries: usize) -> usize {
+        2 * entries * (size_of::<u32>() + size_of::<Bits>())
     }
-}
-
-impl Drop for Writer<'_> {
-    fn drop(&mut self) {
-        *self.len = self.at;
-    }
-}
-
-/// Two bits a row: its left half, then its right half.
-#[inline(always)]
-pub fn occupied_bytes<S: Simd>(bits: u16x16<S>) -> u32 {
-    let bytes: u8x32<S> = bits.bitcast();
-    !(bytes.simd_eq(0).to_bitmask() as u32)
 }

@@ -1,14 +1,15 @@
-//! The vector loops of the word-parallel engine.
+//! The vector loops of the word-parallel engine. All of its `unsafe` is here.
 //!
-//! Invariant: every block in a `Batch` or in the list of active ones is a real block, never padding.
-//! Batches get their blocks from that list or from cells of the board, and padding blocks are marked as
-//! woken for good, so they never join it. A real block has blocks on all sides, as has the spare one, and a `Tap` reaches
-//! less than one block, so every access stays inside the plane that it is meant for.
+//! Invariant: every block in the list of active ones is a real block, never padding, because padding is
+//! never marked as asleep, and only a block that is can join the list. A real block has blocks on all
+//! sides, as has the spare one, and a `Tap` reaches less than one block, so every access stays inside
+//! the plane that it is meant for. The blocks of a `Batch` are not trusted: each use checks them.
+#![allow(unsafe_code)]
 
 use fearless_simd::prelude::*;
-use fearless_simd::u16x16;
+use fearless_simd::{u8x32, u16x16};
 
-use super::batch::{Batch, occupied_bytes};
+use super::batch::Batch;
 use super::plan::{Channel, Wave};
 use super::planes::{Bits, Geometry, SIDE};
 use crate::cell::Offset;
@@ -33,7 +34,7 @@ impl Tap {
             offset.col.rem_euclid(SIDE as i64) as u32,
         );
         let left_strip = (plane * geometry.plane_len()) as isize
-            + strip as isize * (geometry.across * SIDE) as isize
+            + strip as isize * (geometry.across() * SIDE) as isize
             + offset.row as isize;
         Self {
             left_strip,
@@ -86,8 +87,8 @@ pub enum Sink<'s> {
     All,
     /// Those that are not set in this plane go to another batch.
     Split(usize, &'s mut Batch),
-    /// Dearer cells go down a line of planes, one a turn, and join the batch of the turn before they are
-    /// due. A block then has one entry a turn, however many costs it holds.
+    /// Dearer cells go down a line of planes, one a level, and join the batch of the level before they are
+    /// due. A block then has one entry a level, however many costs it holds.
     Delay(&'s Delay),
 }
 
@@ -131,7 +132,7 @@ impl Rim {
 /// The blocks that may have something new to pull.
 #[derive(Default)]
 pub struct Active {
-    /// 1 for a real block that is not in the list.
+    /// By block: 1 if it is real and not in the list, else 0. A number, so that waking it needs no branch.
     asleep: Vec<u32>,
     list: Vec<u32>,
     len: usize,
@@ -142,11 +143,11 @@ impl Active {
     pub fn reset(&mut self, geometry: Geometry) {
         self.sleep();
         if self.geometry != geometry {
-            self.asleep = vec![0; geometry.blocks];
-            (0..geometry.strips).for_each(|strip| {
-                self.asleep[geometry.first_of_strip(strip)..][..geometry.bands].fill(1)
-            });
-            self.list = vec![0; geometry.blocks + LANES];
+            self.asleep = vec![0; geometry.blocks()];
+            for strip in geometry.real_blocks() {
+                self.asleep[strip].fill(1);
+            }
+            self.list = vec![0; geometry.blocks() + LANES];
             self.geometry = geometry;
         }
     }
@@ -166,9 +167,9 @@ impl Active {
 
     #[inline]
     pub fn sleep(&mut self) {
-        self.list[..self.len]
-            .iter()
-            .for_each(|&block| self.asleep[block as usize] = 1);
+        for &block in &self.list[..self.len] {
+            self.asleep[block as usize] = 1;
+        }
         self.len = 0;
     }
 }
@@ -180,7 +181,6 @@ pub struct Planes<'p, S> {
 }
 
 impl<'p, S: Simd> Planes<'p, S> {
-    /// Every batch used with it must have been filled for this geometry.
     pub fn new(simd: S, words: &'p mut [u16], geometry: Geometry) -> Self {
         Self {
             simd,
@@ -200,10 +200,8 @@ impl<'p, S: Simd> Planes<'p, S> {
     #[inline(always)]
     pub fn overlaps(&mut self, batch: &Batch, plane: usize, clear: bool) -> bool {
         let simd = self.simd;
-        let (plane, flip) = (
-            self.plane(plane),
-            u16x16::splat(simd, if clear { u16::MAX } else { 0 }),
-        );
+        let plane = self.plane(plane);
+        let flip = u16x16::splat(simd, if clear { u16::MAX } else { 0 });
         let mut common = u16x16::splat(simd, 0);
         for (block, bits) in batch.iter() {
             common |= u16x16::load_array_ref(simd, bits)
@@ -216,7 +214,8 @@ impl<'p, S: Simd> Planes<'p, S> {
     #[inline(always)]
     pub fn select(&mut self, batch: &Batch, plane: usize, into: &mut Batch) {
         let simd = self.simd;
-        let (plane, mut writer) = (self.plane(plane), into.writer(batch.len()));
+        let plane = self.plane(plane);
+        let mut writer = Writer::new(into, batch.len());
         for (block, bits) in batch.iter() {
             let bits =
                 u16x16::load_array_ref(simd, bits) & u16x16::load_array_ref(simd, &plane[block]);
@@ -229,20 +228,26 @@ impl<'p, S: Simd> Planes<'p, S> {
     #[inline(always)]
     pub fn release(&mut self, batch: &Batch, reached: usize, rim: Rim, active: &mut Active) {
         assert!(active.geometry == self.geometry);
-        let (simd, across) = (self.simd, self.geometry.across);
-        let (reached, sides) = (self.plane(reached), u16x16::splat(simd, rim.sides));
-        let (asleep, list, mut len) = (
-            active.asleep.as_mut_ptr(),
-            active.list.as_mut_ptr(),
-            active.len,
-        );
+        let simd = self.simd;
+        let across = self.geometry.across();
+        // Only the blocks that have all eight neighbours in the plane, so that indexing checks for those too.
+        let first = across + 1;
+        let end = self.geometry.blocks() - first;
+        let reached = &mut self.plane(reached)[first..end];
+        let sides = u16x16::splat(simd, rim.sides);
+        let asleep = active.asleep.as_mut_ptr();
+        let list = active.list.as_mut_ptr();
+        let mut len = active.len;
         for (block, bits) in batch.iter() {
-            let before = u16x16::load_array_ref(simd, &reached[block]);
+            let reached = &mut reached[block.wrapping_sub(first)];
+            let before = u16x16::load_array_ref(simd, reached);
             let new = u16x16::load_array_ref(simd, bits) & !before;
-            (before | new).store_array(&mut reached[block]);
-            let (rows, near_sides) = (occupied_bytes(new), occupied_bytes(new & sides));
+            (before | new).store_array(reached);
+            let rows = occupied_bytes(new);
+            let near_sides = occupied_bytes(new & sides);
+            // Even bits are the left halves of rows, and odd ones the right.
             let (left, right) = (near_sides & 0x5555_5555, near_sides & 0xaaaa_aaaa);
-            // SAFETY: a real block's neighbours are in the plane, and the list has room for every block.
+            // SAFETY: the block's neighbours are in the plane, as its index has shown, and the list has room for every block.
             let mut wake = |block: usize, bits: u32| unsafe {
                 let wakes = *asleep.add(block) & u32::from(bits != 0);
                 *list.add(len) = block as u32;
@@ -267,15 +272,17 @@ impl<'p, S: Simd> Planes<'p, S> {
     /// Claims the fresh cells of each active block that one move reaches, and adds them to `touched`.
     #[inline(always)]
     pub fn pull(&mut self, pull: &Pull, active: &mut Active, touched: &mut Batch, sink: Sink) {
-        let (simd, geometry, length) = (self.simd, self.geometry, self.geometry.plane_len());
-        let (mut split, mut delay, mut last_plane) = (None, None, pull.last_plane);
+        let simd = self.simd;
+        let geometry = self.geometry;
+        let length = geometry.plane_len();
+        let mut split = None;
+        let mut delay = None;
+        let mut last_plane = pull.last_plane;
         match sink {
             Sink::All => {}
             Sink::Split(plane, rest) => {
-                (split, last_plane) = (
-                    Some((plane, rest.writer(active.len))),
-                    last_plane.max(plane),
-                )
+                split = Some((plane, Writer::new(rest, active.len + LANES)));
+                last_plane = last_plane.max(plane);
             }
             Sink::Delay(line) => {
                 delay = Some(line);
@@ -295,13 +302,15 @@ impl<'p, S: Simd> Planes<'p, S> {
         let groups = active.list[..active.len.next_multiple_of(LANES)]
             .as_chunks::<LANES>()
             .0;
-        let mut writer = touched.writer(active.len);
-        let (words, zero) = (self.words.as_mut_ptr(), u16x16::splat(simd, 0));
+        let mut writer = Writer::new(touched, active.len + LANES);
+        let words = self.words.as_mut_ptr();
+        let zero = u16x16::splat(simd, 0);
         for group in groups {
             // SAFETY: see the module's invariant; the planes were checked to exist above, and each batch
-            // has room for one entry for each active block.
+            // has room for one entry for each lane.
             unsafe {
-                let (mut blocks, mut new) = ([words; LANES], [zero; LANES]);
+                let mut blocks = [words; LANES];
+                let mut new = [zero; LANES];
                 for lane in 0..LANES {
                     blocks[lane] = words.add(group[lane] as usize * SIDE);
                     new[lane] = load(simd, blocks[lane].add(pull.fresh * length));
@@ -313,7 +322,9 @@ impl<'p, S: Simd> Planes<'p, S> {
                     new[lane] &= arrivals[lane];
                 }
                 if let Some(Delay { masks, line }) = delay {
-                    let (mut due, mut any) = ([zero; LANES], [zero; LANES]);
+                    // From the dearest stage down, each takes in its new cells and passes on what it held.
+                    let mut due = [zero; LANES];
+                    let mut any = [zero; LANES];
                     for (stage, mask) in masks.iter().enumerate().rev() {
                         if let Some(mask) = *mask {
                             for lane in 0..LANES {
@@ -321,7 +332,10 @@ impl<'p, S: Simd> Planes<'p, S> {
                                     new[lane] & load(simd, blocks[lane].add(mask * length));
                             }
                         }
-                        for lane in (0..LANES).filter(|_| stage > 0) {
+                        if stage == 0 {
+                            break;
+                        }
+                        for lane in 0..LANES {
                             let waiting =
                                 blocks[lane].add((line + stage - 1) * length).cast::<Bits>();
                             any[lane] |= due[lane];
@@ -359,6 +373,52 @@ impl<'p, S: Simd> Planes<'p, S> {
     }
 }
 
+/// Adds to a batch, with the length kept in a register until it is dropped.
+struct Writer<'b> {
+    blocks: *mut u32,
+    bits: *mut Bits,
+    at: usize,
+    len: &'b mut usize,
+}
+
+impl<'b> Writer<'b> {
+    #[inline(always)]
+    fn new(batch: &'b mut Batch, room: usize) -> Self {
+        let (blocks, bits, len) = batch.with_room(room);
+        assert!(*len + room <= blocks.len().min(bits.len()));
+        Self {
+            blocks: blocks.as_mut_ptr(),
+            bits: bits.as_mut_ptr(),
+            at: *len,
+            len,
+        }
+    }
+
+    /// Keeps the block only if `evidence` has any bits. It may be called as many times as there is room for.
+    #[inline(always)]
+    unsafe fn add<S: Simd>(&mut self, block: u32, bits: u16x16<S>, evidence: u16x16<S>) {
+        // SAFETY: `at` is within the room made, by this function's contract.
+        unsafe {
+            *self.blocks.add(self.at) = block;
+            *self.bits.add(self.at) = bits.to_array();
+        }
+        self.at += usize::from(occupied_bytes(evidence) != 0);
+    }
+}
+
+impl Drop for Writer<'_> {
+    fn drop(&mut self) {
+        *self.len = self.at;
+    }
+}
+
+/// Two bits a row: whether its left half has any cell, then its right half.
+#[inline(always)]
+fn occupied_bytes<S: Simd>(bits: u16x16<S>) -> u32 {
+    let bytes: u8x32<S> = bits.bitcast();
+    !(bytes.simd_eq(0).to_bitmask() as u32)
+}
+
 /// `rows` must point at 16 rows of a plane.
 #[inline(always)]
 unsafe fn load<S: Simd>(simd: S, rows: *const u16) -> u16x16<S> {
@@ -369,8 +429,10 @@ unsafe fn load<S: Simd>(simd: S, rows: *const u16) -> u16x16<S> {
 /// The cells of each block that one move from a reached cell touches. The contract is that of `read`.
 #[inline(always)]
 unsafe fn arrivals<S: Simd>(simd: S, pull: &Pull, blocks: [*mut u16; LANES]) -> [u16x16<S>; LANES] {
-    let (strip, zero) = (pull.geometry.across * SIDE, u16x16::splat(simd, 0));
-    let (mut arrivals, mut taps) = ([zero; LANES], pull.taps.iter());
+    let strip = pull.geometry.across() * SIDE;
+    let zero = u16x16::splat(simd, 0);
+    let mut arrivals = [zero; LANES];
+    let mut taps = pull.taps.iter();
     for &[upright, sources, probes] in &pull.terms {
         let mut term = [zero; LANES];
         // SAFETY: by this function's contract and the module's invariant.

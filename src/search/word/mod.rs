@@ -1,40 +1,55 @@
 //! The word-parallel engine: a breadth-first search that moves 256 cells at a time.
 //!
-//! Each state has a wave: a plane of the cells reached. At each cost, the cells that are due are
+//! Each state has a wave: a plane of the cells reached. At each BFS level, the cells that are due are
 //! released into it, and the blocks near them pull in what one move touches. A touched cell is claimed
-//! at once, and waits in a ring of batches until its own cost is paid.
+//! at once, and waits in a ring of batches until its own cost is paid. `docs/architecture.md` has a sketch.
 
 mod batch;
-mod flood;
 mod kernel;
 mod plan;
 mod planes;
+mod search;
+
+use std::sync::Arc;
 
 use fearless_simd::{Level, Simd};
+use smallvec::SmallVec;
 
+use super::buffer::Buffer;
 use super::flat::Progress;
-use super::memory::Buffer;
+use super::query::{CostQuery, Found};
+use super::{Method, Problem, Reason};
 use crate::Cell;
+use crate::board::Size;
 use crate::error::Fault;
-use crate::table::{Start, Table};
+use crate::moves::Place;
+use crate::shortcut::Shortcut;
 use batch::Batch;
-use flood::Flood;
 use kernel::{Active, Delay, Planes, Pull, Rim};
+use plan::Effect;
 pub use plan::Plan;
-use plan::{Effect, Wave};
 use planes::Geometry;
+use search::Search;
 
-pub struct Job<'j> {
-    pub plan: &'j Plan,
-    /// They all cost the same.
-    pub starts: &'j [Start],
-    pub goals: Option<&'j [Cell]>,
+pub struct Job {
+    plan: Arc<Plan>,
     /// For each wave, whether its state may end a route.
-    pub accepts: &'j [bool],
-    /// How much more than the start a route may cost.
-    pub limit: u64,
+    accepts: SmallVec<[bool; 8]>,
+    /// The goal, if the search goes back from it too.
+    both_ends: Option<Cell>,
+    /// Whether to keep to the instructions that every processor of the family has.
+    pub is_portable: bool,
     pub fallback: Fallback,
-    pub memory: u64,
+}
+
+impl Job {
+    pub fn method(&self) -> Method {
+        if self.both_ends.is_some() {
+            Method::VectorsFromBothEnds
+        } else {
+            Method::Vectors
+        }
+    }
 }
 
 /// Who takes over if the frontier turns out too thin for vectors.
@@ -42,38 +57,82 @@ pub struct Job<'j> {
 pub enum Fallback {
     Nobody,
     Flat,
-    General,
+    Dijkstra,
 }
 
 pub enum End {
-    Cost(Option<u64>),
+    Found(Found),
     Thin(Progress),
+}
+
+pub fn accept(plan: &Arc<Plan>, problem: &mut Problem) -> Result<Job, Reason> {
+    CostQuery::fits(problem)?;
+    let moves = &mut *problem.moves;
+    let size = moves.board().size;
+    if moves.frame().size != size || size.depth > 1 {
+        return Err("the board has levels or a margin".into());
+    }
+    if moves.meter().afford(plane_bytes(plan, size)).is_err() {
+        return Err("its bit planes would not fit in memory".into());
+    }
+    let mut accepts = SmallVec::new();
+    for wave in &plan.waves {
+        accepts.push(
+            moves
+                .state_meets_goal(wave.state)
+                .ok_or("the goal's `when` looks at more than the state")?,
+        );
+    }
+    let can_reverse =
+        plan.reverse.is_some() && accepts[0] && moves.shortcuts().allows(Shortcut::BothEnds);
+    let both_ends = match *moves.goal_place() {
+        Place::At(goal) if can_reverse => Some(goal),
+        Place::At(_) | Place::Nowhere | Place::On(_, _) | Place::Anywhere => None,
+    };
+    Ok(Job {
+        plan: Arc::clone(plan),
+        accepts,
+        both_ends,
+        is_portable: false,
+        fallback: Fallback::Nobody,
+    })
+}
+
+fn plane_bytes(plan: &Plan, size: Size) -> usize {
+    // A wave has its reached cells, each channel's fresh ones, and perhaps a delay line.
+    let delay_line = plan.greatest_cost.saturating_sub(1) as usize;
+    let waves = plan.waves.iter().chain(&plan.reverse);
+    let of_waves: usize = waves.map(|wave| 1 + wave.channels.len() + delay_line).sum();
+    let goals = 1;
+    (plan.masks.len() + of_waves + goals) * Geometry::new(size).plane_len() * size_of::<u16>()
 }
 
 /// What is kept from case to case.
 #[derive(Default)]
-pub struct Word {
+pub struct WordEngine {
     words: Buffer,
     active: Active,
     touched: Batch,
     /// One for each wave, and then the reverse one.
-    fronts: Vec<Front>,
+    laid_out: Vec<LaidOutWave>,
+    /// What `laid_out` were laid out for.
+    plan: Option<Arc<Plan>>,
     geometry: Geometry,
     plane_count: usize,
-    pub blocks_pulled: u64,
 }
 
 /// A wave, laid out for one geometry.
-pub struct Front {
+pub struct LaidOutWave {
+    /// The plane of the cells whose cost has been paid.
     reached: usize,
     rim: Rim,
-    channels: Vec<Stream>,
+    channels: Vec<LaidOutChannel>,
     /// The cells that are claimed, by when they are due. Its length is a power of two.
     ring: Vec<Batch>,
     delay: Option<Delay>,
 }
 
-impl Front {
+impl LaidOutWave {
     #[inline]
     fn due(&mut self, cost: u64) -> &mut Batch {
         let slot = cost as usize & (self.ring.len() - 1);
@@ -81,47 +140,30 @@ impl Front {
     }
 }
 
-struct Stream {
+struct LaidOutChannel {
     pull: Pull,
+    /// The planes of the cells that it can enter, and of those that it has not yet claimed.
     enterable: usize,
     fresh: usize,
     effects: Vec<Effect>,
 }
 
-impl Word {
-    /// To be called when the plan changes.
-    pub fn forget_plan(&mut self) {
-        self.geometry = Geometry::default();
-    }
-
-    pub fn bytes(plan: &Plan, table: &Table) -> usize {
-        let own =
-            |wave: &Wave| 1 + wave.channels.len() + plan.greatest_cost.saturating_sub(1) as usize;
-        let planes = plan.masks.len()
-            + 1
-            + plan
-                .waves
-                .iter()
-                .chain(&plan.reverse)
-                .map(own)
-                .sum::<usize>();
-        2 * planes * Geometry::new(table.mover.machine.board.size).plane_len()
-    }
-
+impl WordEngine {
     fn lay_out(&mut self, plan: &Plan, geometry: Geometry) {
         let mut planes = plan.masks.len()..;
         let mut take_planes = |count: usize| {
             planes.start += count;
             planes.start - count
         };
-        let mut rings = std::mem::take(&mut self.fronts)
+        let mut rings = std::mem::take(&mut self.laid_out)
             .into_iter()
-            .map(|front| front.ring);
+            .map(|wave| wave.ring);
         for (index, wave) in plan.waves.iter().chain(&plan.reverse).enumerate() {
             let reached = take_planes(1);
             let mut channels = Vec::new();
             for channel in &wave.channels {
                 let fresh = take_planes(1);
+                // The reverse wave comes last, and leads only to itself.
                 let own = |effect: &Effect| Effect {
                     wave: if index < plan.waves.len() {
                         effect.wave
@@ -130,15 +172,11 @@ impl Word {
                     },
                     ..*effect
                 };
-                let (pull, effects) = (
-                    Pull::new(channel, reached, fresh, geometry),
-                    channel.effects.iter().map(own).collect(),
-                );
-                channels.push(Stream {
-                    pull,
+                channels.push(LaidOutChannel {
+                    pull: Pull::new(channel, reached, fresh, geometry),
                     enterable: channel.enterable,
                     fresh,
-                    effects,
+                    effects: channel.effects.iter().map(own).collect(),
                 });
             }
             let mut ring = rings.next().unwrap_or_default();
@@ -159,7 +197,7 @@ impl Word {
                     line: take_planes(dearest as usize - 1),
                 }
             });
-            self.fronts.push(Front {
+            self.laid_out.push(LaidOutWave {
                 reached,
                 rim: Rim::new(wave),
                 channels,
@@ -167,72 +205,79 @@ impl Word {
                 delay,
             });
         }
-        (self.geometry, self.plane_count) = (geometry, take_planes(0));
+        self.geometry = geometry;
+        self.plane_count = take_planes(0);
     }
 
-    pub fn search(&mut self, table: &Table, job: &Job, level: Level) -> Result<End, Fault> {
-        let geometry = Geometry::new(table.mover.machine.board.size);
-        if geometry != self.geometry {
-            self.lay_out(job.plan, geometry);
+    pub fn run(&mut self, job: &Job, query: &CostQuery) -> Result<End, Fault> {
+        let geometry = Geometry::new(query.board.size);
+        let is_same_plan = self
+            .plan
+            .as_ref()
+            .is_some_and(|known| Arc::ptr_eq(known, &job.plan));
+        if !is_same_plan || geometry != self.geometry {
+            self.lay_out(&job.plan, geometry);
+            self.plan = Some(Arc::clone(&job.plan));
         }
-        self.fronts
+        self.laid_out
             .iter_mut()
-            .flat_map(|front| &mut front.ring)
+            .flat_map(|wave| &mut wave.ring)
             .for_each(Batch::clear);
         self.active.reset(geometry);
-        self.blocks_pulled = 0;
-        fearless_simd::dispatch!(level, simd => self.search_with(simd, table, job))
+        let level = if job.is_portable {
+            Level::baseline()
+        } else {
+            Level::new()
+        };
+        fearless_simd::dispatch!(level, simd => self.run_with(simd, job, query))
     }
 
     #[inline(always)]
-    fn search_with<S: Simd>(&mut self, simd: S, table: &Table, job: &Job) -> Result<End, Fault> {
-        let Self {
-            words,
-            active,
-            touched,
-            fronts,
-            geometry,
-            plane_count,
-            blocks_pulled,
-        } = self;
-        let (geometry, board, plan) = (*geometry, &*table.mover.machine.board, job.plan);
-        let lone_goal = job
-            .goals
-            .filter(|goals| goals.len() == 1 && plan.reverse.is_some() && job.accepts[0])
-            .map(|goals| goals[0]);
-        let (length, goal_plane) = (geometry.plane_len(), *plane_count);
-        let words = words.zeros::<u16>((goal_plane + usize::from(lone_goal.is_none())) * length)?;
-        match board.has_wide_kinds {
-            true => planes::draw::<S, true>(simd, plan, board, geometry, words),
-            false => planes::draw::<S, false>(simd, plan, board, geometry, words),
+    fn run_with<S: Simd>(&mut self, simd: S, job: &Job, query: &CostQuery) -> Result<End, Fault> {
+        let plan = &*job.plan;
+        let geometry = self.geometry;
+        let length = geometry.plane_len();
+        // The last plane marks the goals, unless the search goes back from the only one.
+        let goal_plane = self.plane_count;
+        let word_count = (goal_plane + usize::from(job.both_ends.is_none())) * length;
+        let plane_bytes = word_count * size_of::<u16>();
+        query
+            .meter
+            .afford(plane_bytes + Batch::bytes_for(query.starts.len()))?;
+        let words = self.words.zeros::<u16>(word_count)?;
+        if query.board.has_wide_kinds {
+            planes::draw::<S, true>(simd, plan, query.board, geometry, words);
+        } else {
+            planes::draw::<S, false>(simd, plan, query.board, geometry, words);
         }
-        for stream in fronts.iter().flat_map(|front| &front.channels) {
+        for channel in self.laid_out.iter().flat_map(|wave| &wave.channels) {
             words.copy_within(
-                stream.enterable * length..(stream.enterable + 1) * length,
-                stream.fresh * length,
+                channel.enterable * length..(channel.enterable + 1) * length,
+                channel.fresh * length,
             );
         }
-        for start in job.starts {
+        for start in query.starts {
             let wave = plan.waves.partition_point(|wave| wave.state < start.state);
-            fronts[wave].ring[0].add_cell(start.cell, &geometry);
+            self.laid_out[wave].ring[0].add_cell(start.cell, &geometry);
         }
-        let planes = Planes::new(simd, words, geometry);
-
-        let mut flood = Flood {
-            planes,
-            active,
-            touched,
-            fronts,
+        let has_delay_line = self.laid_out.iter().any(|wave| wave.delay.is_some());
+        let mut search = Search {
+            planes: Planes::new(simd, words, geometry),
+            active: &mut self.active,
+            touched: &mut self.touched,
+            laid_out: &mut self.laid_out,
             geometry,
-            table,
             job,
+            query,
+            plane_bytes,
             waste: 0,
-            delays: true,
-            blocks_pulled,
+            delays: has_delay_line && query.shortcuts.take(Shortcut::DelayLine),
+            blocks_pulled: 0,
+            next_check: search::BLOCKS_BETWEEN_CHECKS,
         };
-        match lone_goal {
-            Some(goal) => flood.meet_in_the_middle(goal),
-            None => flood.spread(goal_plane),
+        match job.both_ends {
+            Some(goal) => search.meet_in_the_middle(goal),
+            None => search.forwards(goal_plane),
         }
     }
 }

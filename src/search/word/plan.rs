@@ -3,16 +3,19 @@
 use indexmap::{IndexMap, IndexSet};
 
 use crate::cell::Offset;
-use crate::model::alphabet::Kinds;
+use crate::model::alphabet::{Kinds, OUTSIDE};
+use crate::moves::StateId;
 use crate::simd::KindTest;
+use crate::table::CompleteTable;
 use crate::table::row::{Action, Entry, Leap, SAME};
-use crate::table::{Automaton, StateId};
 
 /// A move may reach only the blocks next to its own, and each half of a row wakes one side.
 const MOST_REACH: u64 = 8;
+/// Each unit of cost takes a batch in every ring.
 const MOST_COST: u64 = 15;
 /// Each unit of cost in a delay line takes a plane.
 const MOST_DELAY: u64 = 9;
+/// Each takes a pass over the cells touched.
 const MOST_EFFECTS: usize = 16;
 
 /// An index into `Plan::masks`.
@@ -52,6 +55,7 @@ pub struct Term {
     pub probes: Vec<(Offset, MaskId)>,
 }
 
+/// What entering some cells costs, and the wave in which they are then reached.
 #[derive(Clone, Copy, Debug)]
 pub struct Effect {
     pub cells: MaskId,
@@ -66,37 +70,38 @@ impl Wave {
             return None;
         };
         let fits = |effect: &Effect| effect.wave == own && (1..=MOST_DELAY).contains(&effect.cost);
-        effects
-            .iter()
-            .map(|effect| effect.cost)
-            .max()
-            .filter(|_| effects.len() > 1 && effects.iter().all(fits))
+        if effects.len() < 2 || !effects.iter().all(fits) {
+            return None;
+        }
+        effects.iter().map(|effect| effect.cost).max()
     }
 }
 
 impl Plan {
     /// Fails with the reason, in words that follow "because".
-    pub fn new(automaton: &Automaton) -> Result<Self, String> {
-        if automaton.greatest_cost > MOST_COST {
+    pub fn new(table: &CompleteTable) -> Result<Self, String> {
+        if table.greatest_cost > MOST_COST {
             return Err(format!("a move can cost more than {MOST_COST}"));
         }
-        let states: IndexSet<StateId> = automaton.states().map(|(state, _)| state).collect();
+        let states: IndexSet<StateId> = table.states().map(|(state, _)| state).collect();
         let mut builder = Builder {
             masks: IndexSet::new(),
             states,
         };
-        let (mut waves, mut reverse) = (Vec::new(), None);
-        for (state, row) in automaton.states() {
+        let mut waves = Vec::new();
+        let mut reverse = None;
+        for (state, row) in table.states() {
             let leaps = row.free.iter().map(|action| match action {
                 Action::Leap(leap) => Ok(leap),
                 Action::Ray(_) => Err("a move repeats"),
-                _ => Err("a move depends on the tile that it leaves"),
+                Action::ByHere(_, _) => Err("a move depends on the tile that it leaves"),
+                Action::General(_) => Err("a move is not tabulated"),
             });
             let leaps: Vec<&Leap> = leaps.collect::<Result<_, _>>()?;
             let wave = builder.wave(state, &leaps, false)?;
             let is_plain =
                 wave.channels.len() == 1 && leaps.iter().all(|leap| leap.offset != Offset::STAY);
-            if builder.states.len() == 1 && is_plain && automaton.least_cost > 0 {
+            if builder.states.len() == 1 && is_plain && table.least_cost > 0 {
                 reverse = Some(builder.wave(state, &leaps, true)?);
             }
             waves.push(wave);
@@ -110,8 +115,8 @@ impl Plan {
             masks,
             waves,
             reverse,
-            least_cost: automaton.least_cost,
-            greatest_cost: automaton.greatest_cost,
+            least_cost: table.least_cost,
+            greatest_cost: table.greatest_cost,
         })
     }
 }
@@ -124,9 +129,9 @@ struct Builder {
 impl Builder {
     fn wave(&mut self, state: StateId, leaps: &[&Leap], backwards: bool) -> Result<Wave, String> {
         let mut alike: IndexMap<*const Entry, Vec<&Leap>> = IndexMap::new();
-        leaps
-            .iter()
-            .for_each(|leap| alike.entry(leap.entries.as_ptr()).or_default().push(leap));
+        for leap in leaps {
+            alike.entry(leap.entries.as_ptr()).or_default().push(leap);
+        }
         let channels = alike
             .values()
             .map(|leaps| self.channel(state, leaps, backwards))
@@ -155,7 +160,7 @@ impl Builder {
         backwards: bool,
     ) -> Result<Channel, String> {
         let mut effects: IndexMap<(u32, StateId), Kinds> = IndexMap::new();
-        for kind in 0..crate::model::alphabet::OUTSIDE {
+        for kind in 0..OUTSIDE {
             if let Entry::Go { cost, next } = leaps[0].entry(kind) {
                 effects
                     .entry((cost, if next == SAME { state } else { next }))

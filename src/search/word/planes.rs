@@ -9,23 +9,27 @@ use super::plan::Plan;
 use crate::Cell;
 use crate::board::{Board, Size};
 use crate::model::alphabet::OUTSIDE;
+use crate::search::flat::Patch;
 
 pub const SIDE: usize = 16;
 pub type Bits = [u16; SIDE];
 
+/// The kernel's safety rests on `new`: it leaves a block of padding on every side of the real ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Geometry {
-    pub strips: usize,
-    pub bands: usize,
+    /// Columns of blocks, and rows of them.
+    strips: usize,
+    bands: usize,
     /// From a block to the one on its right. Odd, which spreads a band over the cache's sets.
-    pub across: usize,
+    across: usize,
     /// In one plane, with the padding.
-    pub blocks: usize,
+    blocks: usize,
 }
 
 impl Geometry {
     pub fn new(size: Size) -> Self {
-        let (strips, bands) = (size.width.div_ceil(SIDE), size.height.div_ceil(SIDE));
+        let strips = size.width.div_ceil(SIDE);
+        let bands = size.height.div_ceil(SIDE);
         let across = (bands + 1) | 1;
         Self {
             strips,
@@ -35,11 +39,25 @@ impl Geometry {
         }
     }
 
+    pub fn across(&self) -> usize {
+        self.across
+    }
+
+    pub fn blocks(&self) -> usize {
+        self.blocks
+    }
+
+    /// The blocks that are not padding, a strip at a time.
+    pub fn real_blocks(self) -> impl Iterator<Item = std::ops::Range<usize>> {
+        (0..self.strips)
+            .map(move |strip| self.first_of_strip(strip)..self.first_of_strip(strip) + self.bands)
+    }
+
     pub fn plane_len(&self) -> usize {
         self.blocks * SIDE
     }
 
-    pub fn first_of_strip(&self, strip: usize) -> usize {
+    fn first_of_strip(&self, strip: usize) -> usize {
         (strip + 1) * self.across + 1
     }
 
@@ -58,17 +76,13 @@ impl Geometry {
         )
     }
 
-    pub fn cells(&self, block: usize, bits: Bits) -> impl Iterator<Item = Cell> {
-        let (top, left) = (
-            (block - 1) % self.across * SIDE,
-            ((block - 1) / self.across - 1) * SIDE,
-        );
-        let rows = (0..SIDE).filter(move |&row| bits[row] != 0);
-        rows.flat_map(move |row| {
-            (0..SIDE)
-                .filter(move |col| bits[row] >> col & 1 == 1)
-                .map(move |col| Cell::flat((top + row) as i64, (left + col) as i64))
-        })
+    pub fn patch(&self, block: usize, rows: Bits) -> Patch {
+        let top = (block - 1) % self.across * SIDE;
+        let left = ((block - 1) / self.across - 1) * SIDE;
+        Patch {
+            corner: Cell::flat(top as i64, left as i64),
+            rows,
+        }
     }
 }
 
@@ -81,7 +95,8 @@ pub fn draw<S: Simd, const WIDE: bool>(
     geometry: Geometry,
     planes: &mut [u16],
 ) {
-    let ((bytes, stride), Size { height, width, .. }) = (board.bytes(), board.size);
+    let (bytes, stride) = board.bytes();
+    let Size { height, width, .. } = board.size;
     let strip_len = geometry.across * SIDE;
     let planes = &mut planes[..plan.masks.len() * geometry.plane_len()];
     for ((kinds, _), plane) in plan
@@ -114,7 +129,8 @@ pub fn draw<S: Simd, const WIDE: bool>(
                         None => test.mask::<S, WIDE>(simd, &padded(rest)),
                     };
                     let mask = mask & on_board | outside & !on_board;
-                    (*low, *high) = (mask as u16, (mask >> SIDE) as u16);
+                    *low = mask as u16;
+                    *high = (mask >> SIDE) as u16;
                 }
             }
         }

@@ -1,0 +1,15 @@
+//! The preconditions of the shortcuts, as pure functions of the rules.
+//!
+//! They fail closed. Each takes a `Move` or a `Tile` apart in full, with no `..`, so that a new clause
+//! does not compile until it has been judged. Expressions are judged by their `Uses` and `Trend`, which
+//! list every operator, or are compared with one normal form and otherwise declined.
+
+mod budget;
+mod moves;
+mod to_any;
+mod waypoints;
+
+pub use budget::Budget;
+pub use moves::{Shape, forgets_origin, goal_reads_state, is_stateless, rider_may_stop};
+pub use to_any::{SplitClauses, listed_targets};
+pub use waypoints::{WaypointRules, least_cost};

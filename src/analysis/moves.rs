@@ -1,0 +1,142 @@
+//! What can be said of a single move.
+
+use crate::model::expr::{Expr, Op, Uses};
+use crate::model::{Goal, Model, Move, Query, Repeat, To};
+
+/// The form of a move, as far as the table can hold it.
+pub enum Shape<'a> {
+    /// One step, to one cell.
+    Leap,
+    /// A counted `repeat` in a straight line, with the bounds of its range.
+    Ray(&'a Expr, Option<&'a Expr>),
+    Other,
+}
+
+impl<'a> Shape<'a> {
+    pub fn of(rule: &'a Move) -> Self {
+        // The clauses that are skipped here are run under an assumption, which judges them.
+        let Move {
+            name: _,
+            span: _,
+            labels: _,
+            offsets: _,
+            leading: _,
+            each: _,
+            trailing: _,
+            cost: _,
+            cost_each: _,
+            sets: _,
+            forced: _,
+            to,
+            repeat,
+        } = rule;
+        match (to, repeat) {
+            (To::Offset | To::Cell(_), Repeat::Once) => Self::Leap,
+            (To::Offset, Repeat::Counted(least, most)) => Self::Ray(least, most.as_ref()),
+            (To::Cell(_), Repeat::Counted(_, _))
+            | (To::Offset | To::Cell(_), Repeat::Slide(_))
+            | (To::Any(_), Repeat::Once | Repeat::Counted(_, _) | Repeat::Slide(_)) => Self::Other,
+        }
+    }
+}
+
+/// Whether nothing that is done at the end of the move depends on where it began.
+pub fn forgets_origin(rule: &Move) -> bool {
+    let Move {
+        name: _,
+        span: _,
+        labels: _,
+        offsets: _,
+        leading: _,
+        each: _,
+        cost_each: _,
+        to: _,
+        repeat: _,
+        forced: _,
+        trailing,
+        cost,
+        sets,
+    } = rule;
+    let values = sets.iter().map(|set| &set.value);
+    !Uses::of(trailing.iter().chain(cost).chain(values)).any(Uses::HERE)
+}
+
+/// Whether a rider may stop at a cell that was already reached as cheaply, since that cell rides on.
+pub fn rider_may_stop(rule: &Move, model: &Model) -> bool {
+    let Move {
+        name: _,
+        span: _,
+        labels: _,
+        offsets: _,
+        sets: _,
+        to: _,
+        repeat: _,
+        forced: _,
+        leading,
+        each,
+        trailing,
+        cost,
+        cost_each,
+    } = rule;
+    let (least, most) = match Shape::of(rule) {
+        Shape::Ray(least, most) => (least, most),
+        Shape::Leap | Shape::Other => return false,
+    };
+    let may_end_anywhere = least.op == Op::Number(0) || least.op == Op::Number(1);
+    let depends_on_start = Uses::of(leading.iter().chain(most)).any(Uses::HERE | Uses::TILE_COST);
+    // A lap of a wrapping board ends where it began and costs 1, which riding on would not.
+    let laps_differ = model.wraps()
+        && cost.is_none()
+        && cost_each.is_none()
+        && model.tiles.iter().any(|tile| tile.cost.is_some());
+    let guards = leading.iter().chain(each).chain(trailing);
+    let reads_elapsed = Uses::of(guards.chain(model.tile_exprs())).any(Uses::ELAPSED);
+    may_end_anywhere
+        && forgets_origin(rule)
+        && !depends_on_start
+        && !laps_differ
+        && !reads_elapsed
+        && !model.has_forced_move()
+}
+
+/// Whether it has at most one landing, which is the same in every state and at any time, and changes no state.
+pub fn is_stateless(rule: &Move, model: &Model) -> bool {
+    let Move {
+        name: _,
+        span: _,
+        labels: _,
+        offsets: _,
+        leading: _,
+        each: _,
+        trailing: _,
+        cost: _,
+        cost_each: _,
+        forced: _,
+        sets,
+        to,
+        repeat,
+    } = rule;
+    let lands_once = match (to, repeat) {
+        (To::Offset | To::Cell(_), Repeat::Once | Repeat::Slide(_)) => true,
+        (To::Any(_), _) | (_, Repeat::Counted(_, _)) => false,
+    };
+    let changes_state = !sets.is_empty()
+        || model.tiles.iter().any(|tile| !tile.sets.is_empty())
+        || model.wreckage.is_some();
+    let uses = Uses::of(rule.exprs().chain(model.tile_exprs()));
+    lands_once && !changes_state && !model.exits() && !uses.any(Uses::STATE | Uses::ELAPSED)
+}
+
+/// Whether the goal can tell two states apart, itself or through a tile's `cost`.
+pub fn goal_reads_state(model: &Model) -> bool {
+    let Query {
+        start: _,
+        limit: _,
+        minimize_max: _,
+        goal,
+    } = &model.query;
+    match goal {
+        Goal::First { location: _, when } => Uses::of(when).any(Uses::STATE | Uses::TILE_COST),
+        Goal::Each(_) | Goal::Farthest(_) => false,
+    }
+}

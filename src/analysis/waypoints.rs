@@ -1,0 +1,206 @@
+//! Splits rules into what happens at waypoints, where the state matters, and the walks between them.
+
+use crate::error::Span;
+use crate::model::expr::{Element, Expr, Op, Uses};
+use crate::model::{Assignment, Domain, Goal, Location, Model, Move, Query, Start, Tile, Tiles};
+
+#[derive(Debug)]
+pub struct WaypointRules {
+    /// The rules with no state. Stateful moves are left out, and stateful tiles have no clauses but the
+    /// least cost that they can have.
+    pub walking: Model,
+    /// The tiles whose clauses read or change the state.
+    pub stateful_tiles: Tiles,
+    /// The names of the moves that do, all of which stay put. Rules have these or stateful tiles, not both.
+    pub stateful_moves: Vec<Span>,
+    /// Whether moves pay the cost of the tile that they enter.
+    pub pays_tiles: bool,
+    /// A state that is a set of cells which the goal wants empty, and that loses a cell only when it is entered.
+    pub must_visit: Option<usize>,
+}
+
+impl WaypointRules {
+    /// Fails with the reason, in words that follow "because".
+    pub fn derive(model: &Model) -> Result<Self, &'static str> {
+        let (stateful, walks): (Vec<&Move>, Vec<&Move>) =
+            model.moves.iter().partition(|rule| is_stateful_move(rule));
+        let pays_tiles = walks.iter().all(|rule| pays_tile(rule));
+        if let Some(reason) = obstacle(model, &stateful) {
+            return Err(reason);
+        }
+        if !pays_tiles && walks.iter().any(|rule| pays_tile(rule)) {
+            return Err("only some of the moves pay the tiles' costs");
+        }
+        Ok(Self {
+            walking: walking_rules(model, &walks),
+            stateful_tiles: Tiles::matching(&model.tiles, is_stateful_tile),
+            stateful_moves: stateful.iter().map(|rule| rule.span).collect(),
+            pays_tiles,
+            must_visit: if stateful.is_empty() {
+                must_visit(model)
+            } else {
+                None
+            },
+        })
+    }
+}
+
+fn is_stateful_tile(tile: &Tile) -> bool {
+    let Tile {
+        name: _,
+        span: _,
+        solid: _,
+        guards: _,
+        cost: _,
+        value: _,
+        destruction: _,
+        sets,
+    } = tile;
+    !sets.is_empty() || Uses::of(tile.exprs()).any(Uses::STATE)
+}
+
+fn is_stateful_move(rule: &Move) -> bool {
+    !rule.sets.is_empty() || Uses::of(rule.exprs()).any(Uses::STATE)
+}
+
+fn pays_tile(rule: &Move) -> bool {
+    // A walk is costed once, whenever it is taken, so no clause may make its cost depend on the time.
+    let Move {
+        name: _,
+        span: _,
+        labels: _,
+        offsets: _,
+        leading: _,
+        each: _,
+        trailing: _,
+        sets: _,
+        to: _,
+        repeat: _,
+        forced: _,
+        cost,
+        cost_each,
+    } = rule;
+    cost.is_none() && cost_each.is_none()
+}
+
+fn obstacle(model: &Model, stateful_moves: &[&Move]) -> Option<&'static str> {
+    let Query {
+        start: _,
+        limit: _,
+        goal,
+        minimize_max,
+    } = &model.query;
+    let stateful_tiles = || model.tiles.iter().filter(|tile| is_stateful_tile(tile));
+    let has_stateful_tiles = stateful_tiles().next().is_some();
+    let has_plain_goal = match goal {
+        Goal::First { location, when } => location.is_some() || !Uses::of(when).any(Uses::HERE),
+        Goal::Each(_) | Goal::Farthest(_) => false,
+    };
+    Some(if model.states.is_empty() {
+        "the rules have no state"
+    } else if model.wreckage.is_some() {
+        "destroyed tiles are remembered"
+    } else if stateful_moves
+        .iter()
+        .any(|rule| !rule.stays() || has_stateful_tiles)
+    {
+        "a move reads or sets the state"
+    } else if model.has_forced_move() {
+        "a move is forced"
+    } else if has_stateful_tiles && model.moves.iter().any(Move::repeats) {
+        "a move can pass over a tile that uses the state"
+    } else if Uses::of(model.movement_exprs()).any(Uses::ELAPSED | Uses::TILE_COST) {
+        "a clause uses `elapsed` or `.cost`"
+    } else if Uses::of(stateful_tiles().flat_map(Tile::exprs)).any(Uses::HERE | Uses::DIR) {
+        "a tile that uses the state depends on the way in"
+    } else if *minimize_max || model.margin.is_some() {
+        "the rules have `minimize max` or a margin"
+    } else if !has_plain_goal || model.exits() {
+        "the goal is not a few cells or a test of the state"
+    } else {
+        return None;
+    })
+}
+
+fn walking_rules(model: &Model, walks: &[&Move]) -> Model {
+    // The engine supplies the ends of each walk.
+    let nowhere = Location::On {
+        tiles: Tiles::default(),
+        any: true,
+    };
+    let mut walking = model.clone();
+    walking.states.clear();
+    walking.examples.clear();
+    walking.moves = walks.iter().copied().cloned().collect();
+    walking.query = Query {
+        start: Start {
+            location: nowhere.clone(),
+            when: None,
+            cost: None,
+        },
+        goal: Goal::First {
+            location: Some(nowhere),
+            when: None,
+        },
+        limit: None,
+        minimize_max: false,
+    };
+    for tile in walking
+        .tiles
+        .iter_mut()
+        .filter(|tile| is_stateful_tile(tile))
+    {
+        tile.cost = Some(Expr::number(least_cost(tile), tile.span));
+        tile.guards.clear();
+        tile.sets.clear();
+    }
+    walking
+}
+
+/// What entering the tile costs at least.
+pub fn least_cost(tile: &Tile) -> i64 {
+    fn least(cost: &Expr) -> i64 {
+        if let Op::Number(number) = cost.op {
+            number.max(0)
+        } else if cost.op == Op::If {
+            least(&cost.args[1]).min(least(&cost.args[2]))
+        } else {
+            0
+        }
+    }
+    tile.cost.as_ref().map_or(1, least)
+}
+
+fn must_visit(model: &Model) -> Option<usize> {
+    let mut demands = Vec::new();
+    model.query.goal.when()?.clone().split_into(&mut demands);
+    let removes_cell_entered = |Assignment { state, value }: &Assignment| {
+        value.op == Op::Remove(Element::Cell)
+            && value.args[0].op == Op::State(*state)
+            && value.args[1].op == Op::There
+    };
+    demands.iter().filter_map(emptied_state).find(|&state| {
+        let mut sets = model.assignments().filter(|set| set.state == state);
+        matches!(model.states[state].domain, Domain::SetOfCell) && sets.all(removes_cell_entered)
+    })
+}
+
+/// The state `s` of a test `s == {}` or `size(s) == 0`.
+fn emptied_state(test: &Expr) -> Option<usize> {
+    if test.op != Op::Equal {
+        return None;
+    }
+    let left = &test.args[0];
+    let right = &test.args[1];
+    let set = if right.op == Op::EmptySet {
+        left
+    } else if matches!(left.op, Op::Size(_)) && right.op == Op::Number(0) {
+        &left.args[0]
+    } else {
+        return None;
+    };
+    let Op::State(state) = set.op else {
+        return None;
+    };
+    Some(state)
+}

@@ -1,0 +1,428 @@
+//! What the rules mean on one case: where routes start, which moves are legal, and what is a goal.
+//!
+//! Nothing else runs a clause of a move, a tile, the start or the goal. [`Moves`] needs no table:
+//!
+//! ```text
+//! moves.load(case)?;
+//! moves.starts(|start| ...)?;
+//! moves.each(position, &Exhaustive, &mut landings)?;
+//! let next = moves.after(position, &landings[0]);
+//! moves.is_goal(next)?;
+//! ```
+
+mod assume;
+mod ends;
+mod maps;
+mod repeat;
+mod route;
+mod state;
+mod step;
+mod to_any;
+mod variant;
+
+use std::sync::Arc;
+
+use crate::board::Board;
+use crate::error::Fault;
+use crate::eval::heap::Packed;
+use crate::eval::{Datum, Facts, Frame, Machine};
+use crate::meter::{Account, Meter};
+use crate::model::Model;
+use crate::model::expr::{Expr, Op, Over, Uses};
+use crate::shortcut::{Shortcut, ShortcutSet, Shortcuts};
+use crate::{Case, Cell};
+pub use assume::{Given, Trial, Undecided};
+pub use ends::{Place, Starts, bad_first_value};
+pub use repeat::SHORT_RIDE;
+pub use route::{Hop, Trail, lost};
+pub use state::{Domain, StateId, States};
+use step::Destroyed;
+pub use step::{add_costs, cost_overflow, payable};
+use to_any::Targets;
+pub use variant::{Variant, VariantId, too_many_offsets, too_many_offsets_in_all};
+
+/// States are kept from case to case only if there can be no more combinations than this.
+const MOST_STATES_KEPT: u64 = 1 << 14;
+/// Values left over from earlier cases are dropped once they take this much.
+const MOST_STALE_BYTES: usize = 1 << 20;
+
+/// A cell and a state, with the cost of a route to them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Position {
+    pub cell: Cell,
+    pub state: StateId,
+    pub cost: i64,
+}
+
+/// One way in which a move can end.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Landing {
+    pub variant: VariantId,
+    /// Off the frame only under `goal on outside`.
+    pub there: Cell,
+    pub state: StateId,
+    /// Of this move alone.
+    pub cost: i64,
+    /// How many steps a repeating move took.
+    pub steps: i64,
+}
+
+/// What a search can tell about the landings that it has no use for.
+pub trait Pruning {
+    /// Whether landings that cannot be the cheapest may be left out. Then positions must be expanded
+    /// with their true costs, and `Moves::begin_search` called first.
+    const CHEAPEST_ONLY: bool;
+
+    /// Whether this cell, in the state that the move began in, is known to cost no more than a rider
+    /// that has paid this much for its steps.
+    fn covers(&self, _cell: Cell, _paid: i64) -> bool {
+        false
+    }
+
+    /// The only cell on which a landing is of interest. Others may still be listed.
+    fn only(&self) -> Option<Cell> {
+        None
+    }
+}
+
+/// Asks for every landing.
+pub struct Exhaustive;
+
+impl Pruning for Exhaustive {
+    const CHEAPEST_ONLY: bool = false;
+}
+
+pub struct Moves<'a> {
+    machine: Machine<'a>,
+    shortcuts: Shortcuts,
+
+    // These last for as long as `basis` holds.
+    basis: Basis,
+    variants: Vec<Variant<'a>>,
+    states: States,
+
+    // These belong to the case.
+    /// The board that the maps are for, if they depend on nothing else.
+    mapped_board: Option<u64>,
+    ends: ends::Ends,
+    targets: Targets<'a>,
+
+    // These belong to the move under way.
+    /// The state that it began in.
+    current: StateId,
+    landings: Vec<Landing>,
+    /// The longest list of landings that has been charged for.
+    landings_charged: usize,
+    /// Whether the last landing ran a `set`.
+    assigned: bool,
+    /// Collected only for the hops of a route.
+    destroyed: Option<Vec<Destroyed>>,
+    /// Collected only under an assumption.
+    undecided: Vec<Undecided<'a>>,
+}
+
+/// What the variants, the states' numbers and any table made from them depend on.
+struct Basis {
+    /// Counts the times that they were built. 0 is never.
+    generation: u64,
+    /// False before the first case, and after one whose values were at fault.
+    is_built: bool,
+    /// Whether a clause looks at the board as a whole.
+    reads_board: bool,
+    board: u64,
+    numeric: bool,
+    /// The slots of the input that a clause reads, with their values.
+    inputs: Vec<(usize, Datum)>,
+    heap_bytes: usize,
+}
+
+impl Basis {
+    fn new(model: &Model) -> Self {
+        let domains = || model.states.iter().flat_map(|state| state.domain.exprs());
+        let exprs = || model.movement_exprs().chain(domains());
+        let mut slots = indexmap::IndexSet::new();
+        for node in exprs().flat_map(Expr::nodes) {
+            if let Op::Read(slot) = node.op {
+                slots.insert(slot);
+            }
+        }
+        // A `box` wraps round the board, whatever else it uses.
+        let is_box = |node: &Expr| matches!(node.op, Op::Aggregate(_, Over::Box, _));
+        let wraps_box = model.wraps() && exprs().flat_map(Expr::nodes).any(is_box);
+        Self {
+            generation: 0,
+            is_built: false,
+            reads_board: Uses::of(exprs()).any(Uses::BOARD) || wraps_box,
+            board: 0,
+            numeric: false,
+            inputs: slots
+                .into_iter()
+                .map(|slot| (slot, Datum::Number(0)))
+                .collect(),
+            heap_bytes: 0,
+        }
+    }
+
+    #[inline]
+    fn holds_for(&self, machine: &Machine) -> bool {
+        let board = machine.board();
+        self.is_built
+            && (!self.reads_board || self.board == board.id)
+            && self.numeric == board.numeric
+            && self
+                .inputs
+                .iter()
+                .all(|(slot, datum)| datum.same(&machine.reads()[*slot]))
+            && machine.heap().bytes() <= 2 * self.heap_bytes + MOST_STALE_BYTES
+    }
+
+    fn renew(&mut self, machine: &Machine) {
+        self.generation += 1;
+        self.is_built = true;
+        self.board = machine.board().id;
+        self.numeric = machine.board().numeric;
+        self.heap_bytes = machine.heap().bytes();
+        for (slot, datum) in &mut self.inputs {
+            datum.clone_from(&machine.reads()[*slot]);
+        }
+    }
+}
+
+impl<'a> Moves<'a> {
+    pub fn new(model: &'a Model, meter: impl Into<Meter>, off: ShortcutSet) -> Self {
+        Self::around(Machine::new(model, meter), off)
+    }
+
+    /// The moves of rules whose offsets and ranges are constant, for use under assumptions only.
+    pub fn without_input(model: &'a Model) -> Result<Self, Fault> {
+        let mut moves = Self::around(Machine::without_input(model), ShortcutSet::default());
+        moves.build()?;
+        Ok(moves)
+    }
+
+    fn around(machine: Machine<'a>, off: ShortcutSet) -> Self {
+        let model = machine.model();
+        Self {
+            machine,
+            shortcuts: Shortcuts::without(off),
+            basis: Basis::new(model),
+            variants: Vec::new(),
+            states: States::default(),
+            mapped_board: None,
+            ends: ends::Ends::default(),
+            targets: Targets::new(model),
+            current: StateId::FIRST,
+            landings: Vec::new(),
+            landings_charged: 0,
+            assigned: false,
+            destroyed: None,
+            undecided: Vec::new(),
+        }
+    }
+
+    /// Begins a case. The ids of states and variants from before stay valid only if `generation` does not change.
+    pub fn load(&mut self, case: &Case<'a>) -> Result<(), Fault> {
+        self.shortcuts.forget_taken();
+        self.begin_search();
+        self.landings_charged = 0;
+        for account in [
+            Account::Starts,
+            Account::Landings,
+            Account::Search,
+            Account::Answers,
+        ] {
+            self.meter_mut().release(account);
+        }
+        self.machine.load(&case.board, &case.reads)?;
+        let is_reused = self.basis.holds_for(&self.machine)
+            && self.states.combinations() <= MOST_STATES_KEPT
+            && self.shortcuts.take(Shortcut::ReusedTable);
+        if !is_reused {
+            self.build()?;
+        }
+        self.draw_maps()?;
+        self.locate_ends(case)
+    }
+
+    fn build(&mut self) -> Result<(), Fault> {
+        self.basis.is_built = false;
+        self.machine.clear_heap();
+        self.meter_mut().release(Account::States);
+        self.meter_mut().release(Account::Table);
+        self.variants = variant::variants(&mut self.machine)?;
+        self.states = States::new(&self.variants, &mut self.machine)?;
+        self.ends = ends::Ends::default();
+        self.basis.renew(&self.machine);
+        Ok(())
+    }
+
+    /// Forgets what `Pruning::CHEAPEST_ONLY` has left out so far.
+    pub fn begin_search(&mut self) {
+        self.targets.clear();
+        self.meter_mut().release(Account::Targets);
+    }
+
+    /// Changes whenever the variants or the numbers of states do. It is the key of whatever caches them.
+    pub fn generation(&self) -> u64 {
+        self.basis.generation
+    }
+
+    /// Whether another case may have other moves.
+    pub fn depends_on_input(&self) -> bool {
+        self.basis.reads_board || !self.basis.inputs.is_empty()
+    }
+
+    /// Replaces `landings` with those of every legal move. While a forced move is legal, only forced moves are.
+    pub fn each(
+        &mut self,
+        from: Position,
+        pruning: &impl Pruning,
+        landings: &mut Vec<Landing>,
+    ) -> Result<(), Fault> {
+        self.listing(from, landings, |moves| {
+            let mut is_forced = false;
+            if moves.model().has_forced_move() {
+                is_forced = moves.make_all(true, from.cell, pruning)?;
+            }
+            if !is_forced {
+                moves.make_all(false, from.cell, pruning)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Replaces `landings` with those of one variant, whether or not another is forced. Says whether
+    /// it is legal, which it may be though every landing was pruned.
+    #[inline]
+    pub fn make(
+        &mut self,
+        variant: VariantId,
+        from: Position,
+        pruning: &impl Pruning,
+        landings: &mut Vec<Landing>,
+    ) -> Result<bool, Fault> {
+        self.listing(from, landings, |moves| {
+            Ok(moves.make_variant(variant, from.cell, pruning)?)
+        })
+    }
+
+    /// Makes every forced variant, or every other one. Says whether any is legal.
+    fn make_all<P: Pruning>(
+        &mut self,
+        forced: bool,
+        here: Cell,
+        pruning: &P,
+    ) -> Result<bool, Fault> {
+        let mut is_any_legal = false;
+        for variant in self.variant_ids() {
+            if self.variant(variant).rule.forced != forced {
+                continue;
+            }
+            // A forced move rules out the others wherever it lands.
+            is_any_legal |= if forced && pruning.only().is_some() {
+                self.make_variant(variant, here, &Exhaustive)?
+            } else {
+                self.make_variant(variant, here, pruning)?
+            };
+        }
+        Ok(is_any_legal)
+    }
+
+    /// Runs `make` from a position, with the caller's list to land in.
+    #[inline]
+    fn listing<T>(
+        &mut self,
+        from: Position,
+        landings: &mut Vec<Landing>,
+        make: impl FnOnce(&mut Self) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        self.take_state(from.state);
+        self.machine.set_elapsed(from.cost);
+        landings.clear();
+        std::mem::swap(&mut self.landings, landings);
+        let result = make(self);
+        std::mem::swap(&mut self.landings, landings);
+        result
+    }
+
+    /// The cost of a route after a move of this cost. One too great for 64 bits stops at the greatest.
+    #[inline]
+    pub fn total(&self, before: i64, cost: i64) -> i64 {
+        if self.model().query.minimize_max {
+            before.max(cost)
+        } else {
+            before.saturating_add(cost)
+        }
+    }
+
+    #[inline]
+    pub fn after(&self, from: Position, landing: &Landing) -> Position {
+        Position {
+            cell: landing.there,
+            state: landing.state,
+            cost: self.total(from.cost, landing.cost),
+        }
+    }
+
+    pub fn variants(&self) -> &[Variant<'a>] {
+        &self.variants
+    }
+
+    pub fn variant_ids(&self) -> impl Iterator<Item = VariantId> + use<> {
+        (0..self.variants.len()).map(VariantId::new)
+    }
+
+    #[inline]
+    pub fn variant(&self, id: VariantId) -> &Variant<'a> {
+        &self.variants[id.index()]
+    }
+
+    pub fn states(&self) -> &States {
+        &self.states
+    }
+
+    /// The number of a combination of values, one for each state of the model.
+    pub fn state_id(&mut self, values: &[Packed]) -> Result<StateId, Fault> {
+        self.machine.state_mut().copy_from_slice(values);
+        self.intern_state()
+    }
+
+    /// Fills in a template of the output.
+    pub fn format(&mut self, template: &[Expr], facts: Facts) -> Result<String, Fault> {
+        self.machine.format(template, facts)
+    }
+
+    /// For looking at the case, and at the values of sets.
+    pub fn machine(&self) -> &Machine<'a> {
+        &self.machine
+    }
+
+    pub fn model(&self) -> &'a Model {
+        self.machine.model()
+    }
+
+    pub fn board(&self) -> &Arc<Board<'a>> {
+        self.machine.board()
+    }
+
+    pub fn frame(&self) -> &Frame {
+        self.machine.frame()
+    }
+
+    pub fn meter(&self) -> &Meter {
+        self.machine.meter()
+    }
+
+    pub fn meter_mut(&mut self) -> &mut Meter {
+        self.machine.meter_mut()
+    }
+
+    pub fn shortcuts(&self) -> &Shortcuts {
+        &self.shortcuts
+    }
+
+    /// The value of an expression that is the same throughout the case.
+    pub fn constant(&mut self, expr: &Expr) -> Result<Packed, Fault> {
+        Ok(self.machine.value(expr)?)
+    }
+}

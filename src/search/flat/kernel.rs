@@ -1,0 +1,452 @@
+//! The kernel of the flat loop. All of its `unsafe` is here.
+//!
+//! Invariant: every queued index lies in the layout's span, and each delta leads from there to an index
+//! of the cells. This file checks that itself, whatever the layout and the plan are: `Jumps::new` checks
+//! the deltas, and `Jumps::search` the first indices and that no cell outside the span has a cost. Only
+//! a cell that has one is ever queued.
+#![allow(unsafe_code)]
+
+use super::Progress;
+use super::plan::{COST, FIRST_CLASS, Plan};
+use crate::Cell;
+use crate::cell::Offset;
+use crate::error::Fault;
+use crate::search::Method;
+use crate::search::layout::Layout;
+use crate::search::query::{CostQuery, Found};
+use crate::shortcut::{Shortcut, Shortcuts};
+
+/// Below this many cells a frontier is narrow. Once it has been for a while, as in a corridor, branches
+/// are easy to predict and beat pushing without them.
+const WIDE: usize = 16;
+const LEVELS_BEFORE_BRANCHING: u64 = 24;
+/// How far ahead in a frontier memory is fetched, on a board too large for the cache.
+const AHEAD: usize = 16;
+const LARGE: usize = 1 << 21;
+const CELLS_BETWEEN_CHECKS: u64 = 1 << 18;
+/// For each entry of a level: `now`, `next` and `dear`, each grown to twice the need.
+const BYTES_PER_ENTRY: usize = 2 * (4 + 4 + 8);
+
+/// The queue. A BFS level is the cells reached at one cost.
+#[derive(Default)]
+pub struct Lists {
+    now: Vec<u32>,
+    next: Vec<u32>,
+    /// Cells that cost more than 1, by when they are reached.
+    later: [Vec<u32>; COST as usize + 1],
+    /// How many those are.
+    waiting: usize,
+    /// Such cells that this level has found, each as `index << 8 | cost`, until they are sorted into `later`.
+    dear: Vec<u64>,
+}
+
+#[derive(Clone, Copy)]
+struct Jump<P> {
+    offset: isize,
+    probes: P,
+}
+
+/// A move's probes: none, one of the first class, or any list.
+trait Probes {
+    /// A mask that keeps the cost if the probes pass, and else clears it. `from` must lie in the span.
+    unsafe fn mask(&self, from: *const u8) -> u8;
+}
+
+impl Probes for () {
+    #[inline(always)]
+    unsafe fn mask(&self, _: *const u8) -> u8 {
+        u8::MAX
+    }
+}
+
+/// Only for cells that all cost 1.
+impl Probes for isize {
+    #[inline(always)]
+    unsafe fn mask(&self, from: *const u8) -> u8 {
+        // SAFETY: by the module's invariant.
+        (unsafe { *from.offset(*self) }) >> 7
+    }
+}
+
+impl Probes for Vec<(isize, u8)> {
+    #[inline(always)]
+    unsafe fn mask(&self, from: *const u8) -> u8 {
+        // SAFETY: by the module's invariant.
+        let missing = self.iter().fold(0, |missing, &(delta, bit)| {
+            missing | bit & !unsafe { *from.offset(delta) }
+        });
+        u8::from(missing == 0).wrapping_neg()
+    }
+}
+
+/// A plan's moves as deltas of one layout.
+pub struct Jumps {
+    layout: Layout,
+    shape: Shape,
+}
+
+/// The loop is unrolled for the usual numbers of moves and probes. The last three are for unit costs.
+enum Shape {
+    Any(Vec<Jump<Vec<(isize, u8)>>>),
+    FourOfAnyCost([Jump<()>; 4]),
+    Four([Jump<()>; 4]),
+    Eight([Jump<()>; 8]),
+    EightProbed([Jump<isize>; 8]),
+}
+
+impl Shape {
+    fn shortcut(&self) -> Option<Shortcut> {
+        match self {
+            Self::Any(_) => None,
+            Self::FourOfAnyCost(_) => Some(Shortcut::UnrolledFourWeighted),
+            Self::Four(_) => Some(Shortcut::UnrolledFour),
+            Self::Eight(_) => Some(Shortcut::UnrolledEight),
+            Self::EightProbed(_) => Some(Shortcut::UnrolledEightProbed),
+        }
+    }
+
+    fn unrolled(jumps: &[Jump<Vec<(isize, u8)>>], is_unit: bool) -> Option<Self> {
+        let plain = |index: usize| Jump {
+            offset: jumps[index].offset,
+            probes: (),
+        };
+        let probed = |index: usize| Jump {
+            offset: jumps[index].offset,
+            probes: jumps[index].probes[0].0,
+        };
+        let are_plain = jumps.iter().all(|jump| jump.probes.is_empty());
+        let are_probed = jumps
+            .iter()
+            .all(|jump| matches!(jump.probes[..], [(_, FIRST_CLASS)]));
+        match (jumps.len(), is_unit) {
+            (4, false) if are_plain => Some(Self::FourOfAnyCost(std::array::from_fn(plain))),
+            (4, true) if are_plain => Some(Self::Four(std::array::from_fn(plain))),
+            (8, true) if are_plain => Some(Self::Eight(std::array::from_fn(plain))),
+            (8, true) if are_probed => Some(Self::EightProbed(std::array::from_fn(probed))),
+            _ => None,
+        }
+    }
+}
+
+impl Jumps {
+    pub fn new(plan: &Plan, layout: Layout, shortcuts: &Shortcuts) -> Self {
+        let span = layout.span();
+        assert!(span.end <= layout.len() && u32::try_from(layout.len()).is_ok());
+        let within_cells = -(span.start as isize)..=(layout.len() - span.end) as isize;
+        let delta = |offset: Offset| {
+            let delta = layout.delta(offset);
+            assert!(within_cells.contains(&delta));
+            delta
+        };
+        let mut jumps = Vec::new();
+        for leap in &plan.leaps {
+            let probes = leap
+                .probes
+                .iter()
+                .map(|probe| (delta(probe.offset), probe.class));
+            jumps.push(Jump {
+                offset: delta(leap.offset),
+                probes: probes.collect(),
+            });
+        }
+        let shape = match Shape::unrolled(&jumps, plan.is_unit) {
+            Some(shape)
+                if shape
+                    .shortcut()
+                    .is_some_and(|shortcut| shortcuts.allows(shortcut)) =>
+            {
+                shape
+            }
+            _ => Shape::Any(jumps),
+        };
+        Self { layout, shape }
+    }
+
+    pub fn is_for(&self, layout: &Layout) -> bool {
+        self.layout == *layout
+    }
+
+    /// Searches cells that have been painted with the plan's codes.
+    #[inline]
+    pub fn search(
+        &self,
+        cells: &mut [u8],
+        lists: &mut Lists,
+        from: &Progress,
+        goal: Cell,
+        query: &CostQuery,
+    ) -> Result<Found, Fault> {
+        let layout = self.layout;
+        let span = layout.span();
+        let all_bits = |cells: &[u8]| cells.iter().fold(0, |all, code| all | code);
+        assert!(cells.len() == layout.len());
+        assert!((all_bits(&cells[..span.start]) | all_bits(&cells[span.end..])) & COST == 0);
+        if std::mem::take(&mut lists.waiting) > 0 {
+            lists.later.iter_mut().for_each(Vec::clear);
+        }
+        for patch in &from.settled {
+            patch.for_each(|cell| cells[layout.index(cell).index()] &= !COST);
+        }
+        grow(&mut lists.now, from.waiting.len() + AHEAD);
+        let mut count = 0;
+        for &(cell, wait) in &from.waiting {
+            let index = layout.index(cell).index();
+            assert!(span.contains(&index));
+            cells[index] &= !COST;
+            if wait == 0 {
+                lists.now[count] = index as u32;
+                count += 1;
+            } else {
+                lists.postpone(index as u32, from.cost + u64::from(wait));
+            }
+        }
+        if let Some(shortcut) = self.shape.shortcut() {
+            query.shortcuts.note(shortcut);
+        }
+        let goal = layout.index(goal).index();
+        let search = Search {
+            query,
+            cells,
+            lists,
+            goal,
+            cost: from.cost,
+            count,
+        };
+        match &self.shape {
+            Shape::Any(jumps) => search.run::<_, false>(&jumps[..]),
+            Shape::FourOfAnyCost(jumps) => search.run::<_, false>(jumps),
+            Shape::Four(jumps) => search.run::<_, true>(jumps),
+            Shape::Eight(jumps) => search.run::<_, true>(jumps),
+            Shape::EightProbed(jumps) => search.run::<_, true>(jumps),
+        }
+    }
+}
+
+struct Search<'s> {
+    query: &'s CostQuery<'s>,
+    cells: &'s mut [u8],
+    lists: &'s mut Lists,
+    goal: usize,
+    cost: u64,
+    /// How many cells of `lists.now` are due.
+    count: usize,
+}
+
+impl Search<'_> {
+    /// With `UNIT`, every cell must cost 1.
+    #[inline(never)]
+    fn run<P: Probes, const UNIT: bool>(
+        self,
+        all_jumps: &(impl AsRef<[Jump<P>]> + ?Sized),
+    ) -> Result<Found, Fault> {
+        let Self {
+            query,
+            cells,
+            lists,
+            goal,
+            mut cost,
+            mut count,
+        } = self;
+        let jumps = all_jumps.as_ref();
+        let limit = query.limit;
+        let goal_cost = u64::from(cells[goal] & COST);
+        let board_bytes = cells.len();
+        let is_large = board_bytes > LARGE;
+        let board = cells.as_mut_ptr();
+        let mut expanded = 0;
+        let mut next_check = CELLS_BETWEEN_CHECKS;
+        let found = |cost, expanded| {
+            Ok(Found {
+                cost,
+                expanded,
+                method: Method::Flat,
+            })
+        };
+        // SAFETY: `goal` was just indexed with a bounds check.
+        let is_goal_claimed = || unsafe { *board.add(goal) & COST == 0 };
+        while goal_cost > 0 && cost + goal_cost <= limit && count + lists.waiting > 0 {
+            count = lists.take_due(count, cost);
+            let room = count.max(WIDE) * jumps.len() + 1 + AHEAD;
+            if lists.next.len() < room {
+                query.meter.afford(board_bytes + room * BYTES_PER_ENTRY)?;
+            }
+            grow(&mut lists.now, room);
+            grow(&mut lists.next, room);
+            grow(&mut lists.dear, if UNIT { 0 } else { room });
+            let mut now = lists.now.as_mut_ptr();
+            let mut next = lists.next.as_mut_ptr();
+            let dear = lists.dear.as_mut_ptr();
+            let mut dears = 0;
+            let branches = count < WIDE && cost >= LEVELS_BEFORE_BRANCHING;
+            // Narrow levels follow one another in the inner loop, for as long as no dear cell needs attention.
+            let last = if branches && lists.waiting == 0 {
+                (cost + CELLS_BETWEEN_CHECKS).min(limit - goal_cost)
+            } else {
+                cost
+            };
+
+            loop {
+                if branches && count == 1 {
+                    // SAFETY: by the module's invariant; `now` holds one cell.
+                    let steps = unsafe { follow(board, &mut *now, all_jumps, goal, last - cost) };
+                    cost += steps;
+                    expanded += steps;
+                }
+                let mut tail = 0;
+                // SAFETY: by the module's invariant. Each jump adds at most one entry to `next` and to
+                // `dear`, and `room` covers this level and any narrow one.
+                unsafe {
+                    if branches {
+                        for index in 0..count {
+                            let cell = *now.add(index);
+                            let from = board.add(cell as usize);
+                            for jump in jumps {
+                                let code = *from.offset(jump.offset);
+                                let own = code & jump.probes.mask(from) & COST;
+                                if own != 0 {
+                                    *from.offset(jump.offset) = code ^ own;
+                                    let there = cell.wrapping_add(jump.offset as u32);
+                                    // A corridor mostly goes straight on.
+                                    prefetch(from.wrapping_offset(4 * jump.offset));
+                                    if UNIT || own == 1 {
+                                        *next.add(tail) = there;
+                                        tail += 1;
+                                    } else {
+                                        *dear.add(dears) = u64::from(there) << 8 | u64::from(own);
+                                        dears += 1;
+                                    }
+                                }
+                            }
+                        }
+                    } else {
+                        for index in 0..count {
+                            if is_large {
+                                let ahead = board.wrapping_add(*now.add(index + AHEAD) as usize);
+                                prefetch(ahead.wrapping_offset(jumps[0].offset));
+                                prefetch(ahead.wrapping_offset(jumps[jumps.len() / 2].offset));
+                            }
+                            let cell = *now.add(index);
+                            let from = board.add(cell as usize);
+                            for jump in jumps {
+                                let code = *from.offset(jump.offset);
+                                let own = code & jump.probes.mask(from) & COST;
+                                *from.offset(jump.offset) = code ^ own;
+                                let there = cell.wrapping_add(jump.offset as u32);
+                                // Always written, and kept only if the tail moves on: no branch to mispredict.
+                                *next.add(tail) = there;
+                                tail += if UNIT {
+                                    usize::from(own & 1)
+                                } else {
+                                    usize::from(own == 1)
+                                };
+                                if !UNIT {
+                                    *dear.add(dears) = u64::from(there) << 8 | u64::from(own);
+                                    dears += usize::from(own > 1);
+                                }
+                            }
+                        }
+                    }
+                }
+                expanded += count as u64;
+                if is_goal_claimed() {
+                    return found(Some(cost + goal_cost), expanded);
+                }
+                std::mem::swap(&mut now, &mut next);
+                count = tail;
+                cost += 1;
+                if cost > last || dears > 0 || !(1..WIDE).contains(&count) {
+                    break;
+                }
+            }
+            if now != lists.now.as_mut_ptr() {
+                std::mem::swap(&mut lists.now, &mut lists.next);
+            }
+            for index in 0..dears {
+                let entry = lists.dear[index];
+                lists.postpone((entry >> 8) as u32, cost - 1 + entry % 256);
+            }
+            if expanded >= next_check {
+                next_check = expanded + CELLS_BETWEEN_CHECKS;
+                query.meter.check_time()?;
+            }
+        }
+        found(None, expanded)
+    }
+}
+
+/// Walks from a lone cell for as long as there is just one way on and it costs 1, short of the goal and
+/// for at most `most` steps. Says how many it took. `cell` must lie in the span.
+#[inline(never)]
+unsafe fn follow<P: Probes>(
+    board: *mut u8,
+    cell: &mut u32,
+    jumps: impl AsRef<[Jump<P>]>,
+    goal: usize,
+    most: u64,
+) -> u64 {
+    let mut at = *cell as usize;
+    let mut steps = 0;
+    while steps < most {
+        // If the costs add up to 1, only one jump adds to the delta, and it adds its own.
+        let mut costs = 0;
+        let mut delta = 0;
+        for jump in jumps.as_ref() {
+            // SAFETY: by the module's invariant.
+            let own = isize::from(
+                unsafe { *board.add(at).offset(jump.offset) & jump.probes.mask(board.add(at)) }
+                    & COST,
+            );
+            costs += own;
+            delta += own * jump.offset;
+        }
+        if costs != 1 || at.wrapping_add_signed(delta) == goal {
+            break;
+        }
+        at = at.wrapping_add_signed(delta);
+        steps += 1;
+        // SAFETY: this is the one cell that was found fresh.
+        unsafe { *board.add(at) -= 1 };
+        prefetch(board.wrapping_add(at).wrapping_offset(3 * delta));
+    }
+    *cell = at as u32;
+    steps
+}
+
+impl Lists {
+    #[inline]
+    fn postpone(&mut self, cell: u32, due: u64) {
+        self.later[due as usize % self.later.len()].push(cell);
+        self.waiting += 1;
+    }
+
+    /// Adds the dear cells that are due to the first `count` of `now`, and says how many there are then.
+    #[inline]
+    fn take_due(&mut self, count: usize, cost: u64) -> usize {
+        if self.waiting == 0 {
+            return count;
+        }
+        let due = &mut self.later[cost as usize % self.later.len()];
+        let total = count + due.len();
+        grow(&mut self.now, total);
+        self.waiting -= due.len();
+        self.now[count..total].copy_from_slice(due);
+        due.clear();
+        total
+    }
+}
+
+#[inline]
+fn grow<T: Clone + Default>(list: &mut Vec<T>, length: usize) {
+    if list.len() < length {
+        list.resize(2 * length, T::default());
+    }
+}
+
+#[inline(always)]
+fn prefetch(#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))] address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads nothing, and cannot fault on any address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
+    }
+}

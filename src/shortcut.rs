@@ -1,0 +1,130 @@
+//! Names every shortcut, so that tests can see which ones ran and switch each one off.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+macro_rules! shortcuts {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        /// A way to save work that changes no answer.
+        #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+        pub enum Shortcut {
+            $($(#[$doc])* $name,)*
+        }
+
+        #[cfg(test)]
+        impl Shortcut {
+            pub const ALL: &[Self] = &[$(Self::$name,)*];
+        }
+    };
+}
+
+shortcuts! {
+    /// The variants, states and table of the last case serve again.
+    ReusedTable,
+    /// The maps of the last case serve again.
+    ReusedMaps,
+    /// `to any` lists its landings once for all sources.
+    SharedLandings,
+    /// `to any` runs over the set that a guard names.
+    ListedTargets,
+    /// A rider stops at a cell that was already reached as cheaply.
+    RiderStop,
+    /// States that have the same row count as one.
+    MergedStates,
+    /// An arrival is dropped for an earlier one with more of a budget left.
+    Dominance,
+    /// The landing of a move that ignores the state is worked out once for each cell.
+    KeptLandings,
+    /// The waypoint engine bounds the rest of a route by a spanning tree.
+    LowerBound,
+    /// The word engine searches from both ends.
+    BothEnds,
+    /// The word engine keeps dear cells in a line of planes.
+    DelayLine,
+    /// The word engine leaves a thin frontier to a scalar loop.
+    HandOver,
+    /// The dense engine stores no costs.
+    FlatLoop,
+    /// The flat loop holds a whole board in one integer.
+    TinyBoard,
+    /// The flat loop is unrolled for four moves of any cost.
+    UnrolledFourWeighted,
+    /// The same, for four moves of unit cost.
+    UnrolledFour,
+    /// The same, for eight.
+    UnrolledEight,
+    /// The same, for eight with a blocker each.
+    UnrolledEightProbed,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ShortcutSet(u64);
+
+impl Shortcut {
+    fn bit(self) -> u64 {
+        1 << self as u32
+    }
+}
+
+impl ShortcutSet {
+    #[inline]
+    pub fn contains(self, shortcut: Shortcut) -> bool {
+        self.0 & shortcut.bit() != 0
+    }
+
+    #[cfg(test)]
+    pub fn with(self, shortcut: Shortcut) -> Self {
+        Self(self.0 | shortcut.bit())
+    }
+}
+
+/// Which shortcuts are switched off, and which have been taken in this case.
+#[derive(Debug, Default)]
+pub struct Shortcuts {
+    off: ShortcutSet,
+    /// Atomic only so that a `Solver` stays `Sync`.
+    taken: AtomicU64,
+}
+
+impl Shortcuts {
+    pub fn without(off: ShortcutSet) -> Self {
+        Self {
+            off,
+            taken: AtomicU64::new(0),
+        }
+    }
+
+    pub fn off(&self) -> ShortcutSet {
+        self.off
+    }
+
+    #[inline]
+    pub fn allows(&self, shortcut: Shortcut) -> bool {
+        !self.off.contains(shortcut)
+    }
+
+    /// Says whether the shortcut may be taken, and if so notes that it was. Ask this last, once its
+    /// precondition is known to hold.
+    #[inline]
+    pub fn take(&self, shortcut: Shortcut) -> bool {
+        let is_allowed = self.allows(shortcut);
+        if is_allowed {
+            self.note(shortcut);
+        }
+        is_allowed
+    }
+
+    #[inline]
+    pub fn note(&self, shortcut: Shortcut) {
+        let taken = self.taken.load(Ordering::Relaxed);
+        self.taken.store(taken | shortcut.bit(), Ordering::Relaxed);
+    }
+
+    #[cfg(test)]
+    pub fn taken(&self) -> ShortcutSet {
+        ShortcutSet(self.taken.load(Ordering::Relaxed))
+    }
+
+    pub fn forget_taken(&mut self) {
+        *self.taken.get_mut() = 0;
+    }
+}
