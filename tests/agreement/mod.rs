@@ -76,6 +76,14 @@ fn engines_agree_on_random_expressions() {
 }
 
 #[test]
+fn engines_agree_on_errands() {
+    compare_invented(invent::errands, fewer_seeds(4), true).demand(
+        &["waypoint", "a route", "no route", "a fault is out of reach"],
+        10,
+    );
+}
+
+#[test]
 fn engines_agree_across_block_edges() {
     let tally = compare_invented(invent::leapers, fewer_seeds(8), false);
     tally.demand(&["word", "portable", "dense", "handed over"], 5);

@@ -1,11 +1,13 @@
 //! Random rule files, with inputs for them.
 
 mod dice;
+mod errands;
 mod expression;
 mod features;
 mod leapers;
 
 pub use dice::Dice;
+pub use errands::errands;
 use expression::Vocabulary;
 use features::{CLAUSES, FEATURES, Feature, GOALS, OFFSETS, STARTS, STATE_GOALS};
 pub use leapers::{leapers, tiny_boards};
@@ -32,12 +34,16 @@ struct Draft {
 }
 
 impl Draft {
-    fn with_features(dice: &mut Dice) -> Self {
-        let mut draft = Self {
+    fn new() -> Self {
+        Self {
             text: format!("{INPUT}{TILES}"),
             symbols: "......#".into(),
             clauses: Vec::new(),
-        };
+        }
+    }
+
+    fn with_features(dice: &mut Dice) -> Self {
+        let mut draft = Self::new();
         for _ in 0..dice.below(4) {
             let Feature(declarations, symbols, clauses) = &FEATURES[dice.below(FEATURES.len())];
             if !draft.text.contains(declarations) {
