@@ -30,6 +30,8 @@ pub const AGGREGATE_ITEMS: u64 = 20_000_000;
 pub const FIRST_STATES: usize = 1 << 20;
 /// Rounds of counted input loops that read nothing.
 pub const IDLE_ROUNDS: u32 = 1_000_000;
+/// Rounds that the loops which compute make for one case: each `for`, and each `repeat` that sets a variable.
+pub const COMPUTING_ROUNDS: u64 = CELLS as u64;
 /// Steps of one `repeat` on a path that can come back to itself.
 pub const LOOPING_STEPS: i64 = 1_000_000;
 /// The width of `pad`, and the places of `decimal`.

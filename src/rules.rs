@@ -144,6 +144,12 @@ impl Rules {
         self.waypoint_rules.as_ref().map_err(|reason| *reason)
     }
 
+    /// Adds a note that points at these rules.
+    pub(crate) fn with_note(&self, error: Error, note: Fault) -> Error {
+        let excerpt = excerpt(&self.sources, &note);
+        error.with_note(note, excerpt)
+    }
+
     pub(crate) fn error(&self, fault: Fault) -> Error {
         located(&self.sources, fault)
     }

@@ -16,6 +16,8 @@ pub struct Cells {
     /// Both arrays are as long as the capacity.
     kinds: Pages<Kind>,
     symbols: Option<Box<Numbers>>,
+    /// The cells that have a value apart from their symbol, by rank.
+    values: Vec<(usize, i64)>,
     has_wide_kinds: bool,
 }
 
@@ -29,6 +31,10 @@ impl Cells {
 
     pub fn len(&self) -> usize {
         self.length
+    }
+
+    pub fn kinds(&self) -> &[Kind] {
+        &self.kinds[..self.length]
     }
 
     #[inline]
@@ -66,6 +72,19 @@ impl Cells {
             self.admit_wide(alphabet, tile, symbol..=symbol);
         }
         self.push_kind(kind, symbol);
+    }
+
+    /// Adds a cell whose symbol is not one of this alphabet's, and which may have a value of its own.
+    pub fn push_foreign(
+        &mut self,
+        alphabet: &Alphabet,
+        tile: TileId,
+        symbol: i64,
+        value: Option<i64>,
+    ) {
+        self.admit_wide(alphabet, tile, symbol..=symbol);
+        self.values.extend(value.map(|value| (self.length, value)));
+        self.push_kind(Alphabet::wide_kind(tile), symbol);
     }
 
     /// Prepares for cells of a wide kind, with symbols in this range.
@@ -132,7 +151,7 @@ impl Cells {
 
     pub fn into_board<'a>(mut self, size: Size, numeric: bool) -> Board<'a> {
         self.resize(self.length);
-        Board {
+        let mut board = Board {
             size,
             numeric,
             kinds: KindRows::Own(self.kinds),
@@ -141,6 +160,10 @@ impl Cells {
             has_wide_kinds: self.has_wide_kinds,
             id: fresh_id(),
             ..Board::default()
+        };
+        for (rank, value) in self.values {
+            board.set_put_value(rank, Some(value));
         }
+        board
     }
 }

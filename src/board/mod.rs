@@ -249,10 +249,19 @@ impl<'a> Board<'a> {
 
     /// How many cells there are of each kind.
     pub fn census(&self) -> [usize; 256] {
-        let mut counts = [0; 256];
-        for &kind in self.rows().flatten() {
-            counts[usize::from(kind)] += 1;
+        // A count cannot be raised again at once, so neighbours, which are often alike, get separate ones.
+        let mut lanes = [[0_u32; 256]; 4];
+        for row in self.rows() {
+            let (fours, rest) = row.as_chunks::<4>();
+            for four in fours {
+                for (lane, &kind) in lanes.iter_mut().zip(four) {
+                    lane[usize::from(kind)] += 1;
+                }
+            }
+            for &kind in rest {
+                lanes[0][usize::from(kind)] += 1;
+            }
         }
-        counts
+        std::array::from_fn(|kind| lanes.iter().map(|lane| lane[kind] as usize).sum())
     }
 }

@@ -176,6 +176,33 @@ impl<'t> Checker<'t> {
         }
     }
 
+    /// What an aggregate or a `for` runs over, and the type of its items.
+    pub(super) fn domain(&mut self, written: &'t [ast::Expr]) -> Checked<(Over, Vec<Expr>, Type)> {
+        Ok(match written {
+            [
+                ast::Expr {
+                    form: Form::Call(name),
+                    args,
+                    ..
+                },
+            ] if name.node == "box" && args.len() == 3 => (
+                Over::Box,
+                self.expect_all(args, &[Type::Cell, Type::Integer, Type::Integer])?,
+                Type::Cell,
+            ),
+            [items] => {
+                let owner = self.infer(items)?;
+                let (collection, item) = self.items(&owner, items.span)?;
+                (Over::Items(collection), vec![owner], item)
+            }
+            _ => (
+                Over::Range,
+                self.expect_all(written, &[Type::Integer])?,
+                Type::Integer,
+            ),
+        })
+    }
+
     pub(super) fn aggregate(
         &mut self,
         function: &Name,
@@ -195,29 +222,7 @@ impl<'t> Checker<'t> {
         };
         self.refuse_built_in(variable);
         let (domain, body) = written.split_at(written.len() - 1);
-        let (over, mut args, item) = match domain {
-            [
-                ast::Expr {
-                    form: Form::Call(name),
-                    args,
-                    ..
-                },
-            ] if name.node == "box" && args.len() == 3 => (
-                Over::Box,
-                self.expect_all(args, &[Type::Cell, Type::Integer, Type::Integer])?,
-                Type::Cell,
-            ),
-            [items] => {
-                let owner = self.infer(items)?;
-                let (collection, item) = self.items(&owner, items.span)?;
-                (Over::Items(collection), vec![owner], item)
-            }
-            _ => (
-                Over::Range,
-                self.expect_all(domain, &[Type::Integer])?,
-                Type::Integer,
-            ),
-        };
+        let (over, mut args, item) = self.domain(domain)?;
         let (body_type, kind) = match fold {
             Fold::Count => (Type::Bool, Type::Integer),
             Fold::Any | Fold::Every => (Type::Bool, Type::Bool),

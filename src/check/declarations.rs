@@ -27,6 +27,7 @@ pub struct Declarations<'t> {
     pub margin: Option<(&'t Expr, &'t Name)>,
     pub output: Option<&'t [Expr]>,
     pub otherwise: Option<&'t [Expr]>,
+    pub requires: Vec<(&'t ast::Require, Span)>,
     pub examples: Vec<Example>,
 }
 
@@ -87,7 +88,7 @@ impl<'t> Declarations<'t> {
             .find_map(|binding| binding.parameters.get(limits::PARAMETERS));
         faults.extend(parameter.map(|name| too_many(name, "parameters", limits::PARAMETERS)));
         let mut read = Vec::new();
-        super::input::add_names_read(all.input.map_or(&[], |(steps, _)| steps), &mut read);
+        super::input::add_names_read(all.input.map_or(&[][..], |(steps, _)| steps), &mut read);
         faults.extend(
             read.get(limits::READS)
                 .map(|name| too_many(name, "names to read", limits::READS)),
@@ -148,6 +149,10 @@ impl<'t> Declarations<'t> {
             Statement::Wrap { rows, cols } => {
                 self.wrap_rows |= rows;
                 self.wrap_cols |= cols;
+                return None;
+            }
+            Statement::Require(require) => {
+                self.requires.push((require, span));
                 return None;
             }
             Statement::Example { input, output } if span.file == 0 => {

@@ -1,12 +1,20 @@
 //! The `input` statement.
 
-use super::{Checker, Scope, Type};
+use super::variable::Kept;
+use super::{Checked, Checker, Reported, Scope, Type};
 use crate::error::{Fault, Span};
-use crate::model::expr::{Expr, Uses};
-use crate::model::{Count, Format, Pattern, Slot, Step, Token};
-use crate::syntax::ast::{self, Item, Spanned, Symbols};
+use crate::model::expr::{Expr, Op, Uses};
+use crate::model::{Bounds, Count, Format, Items, Pattern, Step, Token};
+use crate::syntax::ast::{self, Item, Name, Spanned, Symbols};
 
 type Steps<'t> = &'t [Spanned<ast::Step>];
+
+/// Where a step stands, if no board or case can begin there.
+type Confined = Option<&'static str>;
+const AFTER_CASES: Confined = Some("after `cases`");
+const IN_REPEAT: Confined = Some("inside `repeat`");
+const IN_FOR: Confined = Some("inside `for`");
+const IN_IF: Confined = Some("inside `if`");
 
 impl<'t> Checker<'t> {
     pub(super) fn input(&mut self) -> Pattern {
@@ -40,25 +48,27 @@ impl<'t> Checker<'t> {
             match (&step.node, &pattern.cases) {
                 (ast::Step::Cases(count, body), None) => {
                     let count = self.count(count, body, step.span);
+                    let kept_before = self.kept.len();
                     pattern.cases = Some(Box::new((count, self.pattern(body))));
-                    visible_to_cases = Some(self.visible_reads.clone());
+                    visible_to_cases = Some((self.visible_reads.clone(), self.kept.clone()));
+                    self.kept.truncate(kept_before);
                 }
                 (_, None) => self.step(step, &mut pattern.before, None),
-                (_, Some(_)) => self.step(step, &mut pattern.after, Some("after `cases`")),
+                (_, Some(_)) => self.step(step, &mut pattern.after, AFTER_CASES),
             }
         }
-        if let Some(visible) = visible_to_cases {
-            self.visible_reads = visible;
+        if let Some((reads, kept)) = visible_to_cases {
+            self.visible_reads = reads;
+            self.kept = kept;
         }
         pattern
     }
 
-    /// `confined` says where the step stands, if no board or case can begin there.
     fn step(
         &mut self,
         Spanned { node, span }: &'t Spanned<ast::Step>,
         into: &mut Vec<Step>,
-        confined: Option<&'static str>,
+        confined: Confined,
     ) {
         let misplaced = |what: &str| {
             Fault::at(*span, format!("{what} cannot stand {}", confined.unwrap_or_default()))
@@ -95,60 +105,175 @@ impl<'t> Checker<'t> {
                     tile: self.placed_tile(tile),
                 });
             }
-            ast::Step::Put { tile, cell, value } => {
+            ast::Step::SkipUntil(text) => into.push(Step::SkipUntil(text.clone())),
+            ast::Step::Layer {
+                name,
+                sizes,
+                format,
+            } => {
+                if confined == IN_REPEAT || confined == IN_FOR {
+                    let help = "a layer is one table; to read values in rounds, use `read`";
+                    self.report(misplaced("a layer").help(help));
+                } else if sizes.len() < 2 {
+                    self.report(
+                        Fault::at(*span, "a layer needs rows and columns")
+                            .label("only one size")
+                            .help("for example, `layer toll rows, cols of numbers`"),
+                    );
+                }
+                let sizes = sizes.iter().map(|size| self.number(size)).collect();
+                into.push(self.layer(name, sizes, *format));
+            }
+            ast::Step::Put {
+                tile,
+                cell,
+                symbol,
+                value,
+            } => {
                 let _ = self.permit(Uses::CELLS, "`put`", *span);
                 let cell = self.clause(cell, &Type::Cell, Scope::new("the input", Uses::NOTHING));
-                let value = value.as_ref().map(|value| {
-                    self.clause(value, &Type::Integer, Scope::new("`put`", Uses::HERE))
-                });
+                let mut at_cell = |written: &'t Option<ast::Expr>| {
+                    let scope = Scope::new("`put`", Uses::HERE);
+                    Some(self.clause(written.as_ref()?, &Type::Integer, scope))
+                };
                 into.push(Step::Put {
+                    symbol: at_cell(symbol),
+                    value: at_cell(value),
                     tile: self.placed_tile(tile),
                     cell,
-                    value,
                 });
             }
+            ast::Step::Keep(name, value) => into.extend(self.keep(name, value).ok()),
+            ast::Step::Set(name, value) => into.extend(self.set_variable(name, value).ok()),
             ast::Step::Repeat(count, steps) => {
                 let count = self.count(count, steps, *span);
-                let (first_slot, mut body) = (self.reads.len(), Vec::new());
-                steps
-                    .iter()
-                    .for_each(|step| self.step(step, &mut body, Some("inside `repeat`")));
-                let mut lists = Vec::new();
-                for (name, (slot, kind)) in self
-                    .visible_reads
-                    .iter_mut()
-                    .filter(|(_, (slot, _))| *slot >= first_slot)
-                {
-                    lists.push((*slot, self.reads.len()));
-                    (*slot, *kind) = (self.reads.len(), Type::List(Box::new(kind.clone())));
-                    self.reads.push(Slot {
-                        name: (*name).into(),
-                        kind: kind.clone(),
-                    });
-                }
+                let (body, lists) = self.rounds(steps, IN_REPEAT);
                 into.push(Step::Repeat { count, body, lists });
+            }
+            ast::Step::For {
+                variable,
+                items,
+                body,
+            } => into.extend(self.for_each(variable, items, body).ok()),
+            ast::Step::If {
+                test,
+                then,
+                otherwise,
+            } => {
+                let test = self.clause(test, &Type::Bool, Scope::new("the input", Uses::NOTHING));
+                // An `if` in a loop is still in that loop.
+                let confined = confined.or(IN_IF);
+                let [then, otherwise] = [then, otherwise].map(|steps| {
+                    let outer_reads = self.visible_reads.clone();
+                    let block = self.block(steps, confined);
+                    self.visible_reads = outer_reads;
+                    block
+                });
+                into.push(Step::If {
+                    test,
+                    then,
+                    otherwise,
+                });
             }
         }
     }
 
+    fn block(&mut self, steps: Steps<'t>, confined: Confined) -> Vec<Step> {
+        let kept_before = self.kept.len();
+        let mut block = Vec::new();
+        for step in steps {
+            self.step(step, &mut block, confined);
+        }
+        self.kept.truncate(kept_before);
+        block
+    }
+
+    /// The body of a loop, and the lists that the names read in it become.
+    fn rounds(&mut self, steps: Steps<'t>, confined: Confined) -> (Vec<Step>, Vec<(usize, usize)>) {
+        let first_slot = self.reads.len();
+        let body = self.block(steps, confined);
+        let mut lists = Vec::new();
+        for (name, (slot, kind)) in self.visible_reads.clone() {
+            if slot >= first_slot {
+                let kind = Type::List(Box::new(kind));
+                let list = self.new_slot(name, kind.clone());
+                self.visible_reads.insert(name, (list, kind));
+                lists.push((slot, list));
+            }
+        }
+        (body, lists)
+    }
+
+    fn for_each(
+        &mut self,
+        variable: &'t Name,
+        items: &'t [ast::Expr],
+        steps: Steps<'t>,
+    ) -> Checked<Step> {
+        self.scope = Scope::new("the input", Uses::NOTHING);
+        self.refuse_built_in(variable);
+        let Ok((over, args, item)) = self.domain(items) else {
+            // The body may have faults of its own, and may read names that are used later.
+            self.kept.insert(&variable.node, Kept::Faulty);
+            self.rounds(steps, IN_FOR);
+            self.kept.shift_remove(variable.node.as_str());
+            return Err(Reported);
+        };
+        let local = self.local_slots;
+        self.local_slots += 1;
+        let value = Expr::leaf(Op::Local(local), item, variable.span);
+        self.locals.push((&variable.node, value));
+        let (body, lists) = self.rounds(steps, IN_FOR);
+        self.locals.pop();
+        let span = items[0].span.to(items[items.len() - 1].span);
+        let items = Items {
+            name: variable.node.clone(),
+            over,
+            args,
+            local,
+            span,
+        };
+        Ok(Step::For { items, body, lists })
+    }
+
     fn item(&mut self, item: &'t Item) -> Step {
-        let (name, token) = match item {
-            Item::Literal(text) => return Step::Literal(text.node.clone()),
-            Item::Value(name, token) => (name, *token),
-        };
-        self.refuse_taken(name);
-        let kind = match token {
-            Token::Integer => Type::Integer,
-            Token::Word => Type::Text,
-            Token::Character => Type::Character,
-        };
-        self.visible_reads
-            .insert(&name.node, (self.reads.len(), kind.clone()));
-        self.reads.push(Slot {
-            name: name.node.clone(),
-            kind,
-        });
-        Step::Read(self.reads.len() - 1, token)
+        match item {
+            Item::Literal(text) => Step::Literal(text.node.clone()),
+            Item::Value(name, token) => {
+                let kind = match token {
+                    Token::Integer | Token::Decimal(_) => Type::Integer,
+                    Token::Word | Token::Letters | Token::Line => Type::Text,
+                    Token::Character => Type::Character,
+                };
+                Step::Read(self.declare_read(name, kind), *token)
+            }
+            Item::Bounded(name, bounds) => {
+                let [least, most] = &**bounds;
+                let bounds = Bounds {
+                    least: self.number(least),
+                    most: self.number(most),
+                    span: name.span.to(most.span),
+                };
+                if let (Op::Number(least), Op::Number(most)) = (&bounds.least.op, &bounds.most.op)
+                    && least > most
+                    && self.faults.is_empty()
+                {
+                    self.report(
+                        Fault::at(bounds.span, "no number lies in this range")
+                            .label("empty")
+                            .help("a range runs from low to high"),
+                    );
+                }
+                Step::ReadWithin(self.declare_read(name, Type::Integer), Box::new(bounds))
+            }
+        }
+    }
+
+    fn declare_read(&mut self, name: &'t Name, kind: Type) -> usize {
+        self.refuse_in_use(name, false);
+        let slot = self.new_slot(&name.node, kind.clone());
+        self.visible_reads.insert(&name.node, (slot, kind));
+        slot
     }
 
     fn number(&mut self, written: &'t ast::Expr) -> Expr {
@@ -160,7 +285,10 @@ impl<'t> Checker<'t> {
     }
 
     fn count(&mut self, count: &'t Count<ast::Expr>, body: Steps, span: Span) -> Count<Expr> {
-        if !reads_text(body) && self.tree.faults.is_empty() && !matches!(count, Count::Times(_)) {
+        if !body.iter().any(reads_text)
+            && self.tree.faults.is_empty()
+            && !matches!(count, Count::Times(_))
+        {
             let fault = Fault::at(span, "this loop reads nothing, so it would never end")
                 .label("no `read` or `grid` inside");
             self.report(fault.help("each round must take something from the input"));
@@ -168,6 +296,7 @@ impl<'t> Checker<'t> {
         match count {
             Count::Times(times) => Count::Times(self.number(times)),
             Count::UntilEnd => Count::UntilEnd,
+            Count::UntilEndOfLine => Count::UntilEndOfLine,
             Count::Until(words) => Count::Until(words.clone()),
         }
     }
@@ -181,6 +310,35 @@ impl<'t> Checker<'t> {
         sizes
     }
 
+    /// Warns of each tile that is never put on the board, and that this kind of grid cannot hold.
+    pub(super) fn warn_of_tiles_never_read(&mut self, input: &Pattern) {
+        let (can_hold, help): (fn(&Symbols) -> bool, _) = match input.format() {
+            Some(Format::Characters | Format::AmongText { .. }) => (
+                |symbols| !matches!(symbols, Symbols::Numbers(..)),
+                r#"the grid is read as characters, so write digits in quotes, as in `"1"`; or read it with `grid of numbers`"#,
+            ),
+            Some(Format::Numbers | Format::Decimals(_)) => (
+                |symbols| !matches!(symbols, Symbols::Each(text) if text.chars().all(|mark| " \t,;\"".contains(mark))),
+                "in a grid of numbers, blanks, commas, semicolons and quotes only set the cells apart",
+            ),
+            Some(Format::Json) | None => return,
+        };
+        for tile in self.declared.tiles.values() {
+            let is_held = tile.symbols.iter().any(|symbols| can_hold(&symbols.node));
+            if let Some(first) = tile.symbols.first()
+                && !is_held
+                && !self.used.contains(&tile.name.span)
+            {
+                let message = format!("the grid can never hold the tile `{}`", tile.name.node);
+                self.warn(
+                    Fault::at(first.span, message)
+                        .label("never matches")
+                        .help(help),
+                );
+            }
+        }
+    }
+
     fn has_symbols(&self, numeric: bool) -> bool {
         let mut all = self.declared.tiles.values().flat_map(|tile| &tile.symbols);
         all.any(|symbols| {
@@ -191,13 +349,13 @@ impl<'t> Checker<'t> {
 
     fn demand_symbols(&mut self, format: Format, step: Option<Span>) {
         let (characters, numbers) = (self.has_symbols(false), self.has_symbols(true));
-        self.symbols_are_numbers = format == Format::Numbers || !characters;
+        self.symbols_are_numbers = format.is_numeric() || !characters;
         let (problem, help) = match format {
-            Format::Characters if !characters && numbers => (
+            Format::Characters | Format::AmongText { .. } if !characters && numbers => (
                 "the grid is read as characters, but the tiles are numbers",
                 "read it with `grid of numbers`",
             ),
-            Format::Numbers if !numbers && characters => (
+            Format::Numbers | Format::Decimals(_) if !numbers && characters => (
                 "the grid is read as numbers, but the tiles are characters",
                 "write numbers without quotes, as in `tile open 0..9`",
             ),
@@ -218,23 +376,27 @@ impl<'t> Checker<'t> {
     }
 }
 
-fn reads_text(steps: Steps) -> bool {
-    steps.iter().any(|step| match &step.node {
-        ast::Step::Read(_) | ast::Step::Grid { .. } => true,
-        ast::Step::Repeat(_, body) | ast::Step::Cases(_, body) => reads_text(body),
-        ast::Step::Fill { .. } | ast::Step::Put { .. } => false,
-    })
+fn reads_text(step: &Spanned<ast::Step>) -> bool {
+    use ast::Step::{Grid, Layer, Read, SkipUntil};
+    matches!(
+        step.node,
+        Read(_) | SkipUntil(_) | Grid { .. } | Layer { .. }
+    ) || step.node.inner().any(reads_text)
 }
 
-pub(super) fn add_names_read<'t>(steps: &'t [Spanned<ast::Step>], names: &mut Vec<&'t ast::Name>) {
+/// Adds the names that the steps read, keep, or give to a layer.
+pub(super) fn add_names_read<'t>(
+    steps: impl IntoIterator<Item = &'t Spanned<ast::Step>>,
+    names: &mut Vec<&'t Name>,
+) {
     for step in steps {
         match &step.node {
             ast::Step::Read(items) => names.extend(items.iter().filter_map(|item| match item {
-                ast::Item::Value(name, _) => Some(name),
-                ast::Item::Literal(_) => None,
+                Item::Value(name, _) | Item::Bounded(name, _) => Some(name),
+                Item::Literal(_) => None,
             })),
-            ast::Step::Repeat(_, body) | ast::Step::Cases(_, body) => add_names_read(body, names),
-            _ => {}
+            ast::Step::Keep(name, _) | ast::Step::Layer { name, .. } => names.push(name),
+            other => add_names_read(other.inner(), names),
         }
     }
 }

@@ -12,10 +12,12 @@ mod movement;
 mod names;
 mod normalize;
 mod operator;
+mod promise;
 mod route;
 mod tile;
 
 mod typing;
+mod variable;
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashSet;
@@ -65,6 +67,8 @@ struct Checker<'t> {
     expanding: Vec<(&'t ast::Let, Span)>,
     /// The slot and type of each name read so far.
     visible_reads: IndexMap<&'t str, (usize, Type)>,
+    /// The variables and layers that can be seen, in the order of their declarations.
+    kept: IndexMap<&'t str, variable::Kept>,
     reads: Vec<Slot>,
     names: IndexSet<&'t str>,
     /// The declarations that something has used.
@@ -96,6 +100,7 @@ pub fn check(tree: &Tree) -> Result<(Model, Vec<Fault>), Vec<Fault>> {
         locals: Vec::new(),
         expanding: Vec::new(),
         visible_reads: IndexMap::new(),
+        kept: IndexMap::new(),
         reads: Vec::new(),
         names: IndexSet::new(),
         used: FxHashSet::default(),
@@ -147,6 +152,7 @@ impl<'t> Checker<'t> {
                 self.placed_tile(tile),
             )
         });
+        let promises = self.promises();
         let (output, otherwise) = self.templates();
         if declared.moves.is_empty() {
             self.missing("a move", "for example, `move step orthogonal`");
@@ -172,6 +178,7 @@ impl<'t> Checker<'t> {
             wrap_rows: declared.wrap_rows,
             wrap_cols: declared.wrap_cols,
             margin,
+            promises,
             output,
             otherwise,
             examples: declared.examples.clone(),
@@ -181,6 +188,7 @@ impl<'t> Checker<'t> {
         self.check_chains(&model)?;
         self.warn_of_passed_sets(&model);
         self.warn_of_unused_names(&model);
+        self.warn_of_tiles_never_read(&model.input);
         self.decide_what_is_remembered(&mut model);
         Ok(model)
     }

@@ -119,6 +119,9 @@ impl<'t> Checker<'t> {
         if let Some(binding) = declared.constants.get(name) {
             return self.expand(binding, Vec::new(), span);
         }
+        if let Some(kept) = self.kept.get(name) {
+            return self.kept_value(kept.clone(), name, span);
+        }
         let (op, kind) = if let Some((slot, kind)) = self.visible_reads.get(name) {
             (Op::Read(*slot), kind.clone())
         } else if let Some((index, _, state)) = declared.states.get_full(name) {
@@ -168,6 +171,7 @@ impl<'t> Checker<'t> {
         known.extend(
             self.visible_reads
                 .keys()
+                .chain(self.kept.keys())
                 .chain(declared.states.keys())
                 .chain(declared.maps.keys()),
         );

@@ -264,6 +264,9 @@ impl<'t> Checker<'t> {
             let cell = self.expect(&args[1], &Type::Cell)?;
             return self.build(Op::MapAt(index), vec![cell], Type::Integer, span);
         }
+        if let Some(look_up) = self.layer_at(args, span) {
+            return look_up;
+        }
         let (owner, index) = (self.infer(&args[0]), self.expect(&args[1], &Type::Integer));
         let owner = owner?;
         let (collection, item) = self.items(&owner, args[0].span)?;

@@ -1,7 +1,7 @@
 //! Reads the files that arguments name.
 
 use std::io::{self, IsTerminal};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use gridrule::{Input, Rules};
 
@@ -40,6 +40,15 @@ pub fn rules_before_input(path: &Path, input: Option<&Path>) -> Result<Rules, Fa
         }
         _ => failure,
     })
+}
+
+/// The files as one input. Without any, standard input.
+pub fn inputs(paths: &[PathBuf]) -> Result<Input, Failure> {
+    let mut all = input(paths.first().map(PathBuf::as_path))?;
+    for path in paths.iter().skip(1) {
+        all = all.followed_by(input(Some(path))?)?;
+    }
+    Ok(all)
 }
 
 /// The file, or standard input for none or `-`.

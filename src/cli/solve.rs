@@ -19,6 +19,7 @@ const WIDTH_OF_A_PIPE: usize = 100;
 const EXAMPLES: &str = "\
 Examples:
   gridrule solve tank input.txt
+  gridrule solve movingai arena.map arena.map.scen
   gridrule solve maze.rules --path --show < input.txt
   gridrule solve maze.rules input.txt --case 3 --svg route.svg";
 
@@ -28,8 +29,9 @@ Examples:
 pub struct Solve {
     /// A rule file, or the name of a bundled one
     rules: PathBuf,
-    /// The input; without it, or with `-`, standard input
-    input: Option<PathBuf>,
+    /// The input, or several that are read in turn; without one, or for `-`, standard input
+    #[arg(value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
     /// Solve only this case, counting from 1
     #[arg(long, value_name = "N")]
     case: Option<NonZeroUsize>,
@@ -83,9 +85,10 @@ impl Solve {
         if let Some(path) = &self.svg {
             self.check_picture_name(path)?;
         }
-        let rules = files::rules_before_input(&self.rules, self.input.as_deref())?;
+        let rules =
+            files::rules_before_input(&self.rules, self.inputs.first().map(PathBuf::as_path))?;
         let mut totals = Totals::default();
-        let input = timed(&mut totals.reading, || files::input(self.input.as_deref()))?;
+        let input = timed(&mut totals.reading, || files::inputs(&self.inputs))?;
         let result = Output::during(|output| {
             let window = self.show.then(window);
             let mut run = Run {
@@ -120,11 +123,12 @@ impl Solve {
                 help,
             ));
         }
-        let input = match self.input.as_deref() {
-            Some(input) if input != Path::new("-") => input,
-            _ => Path::new("/dev/stdin"),
-        };
-        for source in [input, &self.rules] {
+        let mut sources: Vec<&Path> = self.inputs.iter().map(PathBuf::as_path).collect();
+        if sources.is_empty() || sources.contains(&Path::new("-")) {
+            sources.push(Path::new("/dev/stdin"));
+        }
+        sources.push(&self.rules);
+        for source in sources {
             if save::would_overwrite(path, source) {
                 let message = format!("the picture would overwrite `{}`", source.display());
                 return Err(Failure::new(USAGE, message, help));
@@ -181,7 +185,9 @@ impl<'a> Run<'a> {
     fn solve_in_turn(&mut self, input: &'a Input, totals: &mut Totals) -> Result<(), Failure> {
         let wanted = self.arguments.case.map(NonZeroUsize::get);
         let mut solver = Solver::new(self.rules, &self.arguments.options());
-        let mut cases = timed(&mut totals.reading, || self.rules.cases(input));
+        let mut cases = timed(&mut totals.reading, || {
+            self.rules.cases(input).within(&self.arguments.options())
+        });
         let mut last = 0;
         while let Some(case) = timed(&mut totals.reading, || cases.next()).transpose()? {
             last = case.number();
@@ -189,6 +195,8 @@ impl<'a> Run<'a> {
                 let solution = timed(&mut totals.solving, || solver.solve(&case))?;
                 totals.add(solution.stats());
                 self.print(&case, &solution)?;
+            } else {
+                self.warn(&case);
             }
             if wanted == Some(last) {
                 return Ok(());
@@ -203,6 +211,12 @@ impl<'a> Run<'a> {
         ))
     }
 
+    fn warn(&self, case: &Case) {
+        for warning in case.warnings() {
+            self.output.lock().aside(|| failure::show(warning));
+        }
+    }
+
     fn print(&mut self, case: &Case<'a>, solution: &Solution) -> Result<(), Failure> {
         let &Solve {
             path,
@@ -211,6 +225,7 @@ impl<'a> Run<'a> {
             ref svg,
             ..
         } = self.arguments;
+        self.warn(case);
         if svg.is_some() && self.pictured.is_none() {
             self.pictured = Some((case.clone(), solution.clone()));
         }

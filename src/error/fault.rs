@@ -52,6 +52,8 @@ pub struct Details {
     pub label: Option<String>,
     pub help: Option<String>,
     pub is_limit: bool,
+    /// Where the rules make the promise that the input breaks.
+    pub promise: Option<Span>,
 }
 
 impl Fault {
@@ -64,6 +66,7 @@ impl Fault {
             label: None,
             help: None,
             is_limit: false,
+            promise: None,
         }))
     }
 
@@ -95,6 +98,11 @@ impl Fault {
             Some(meant) => self.help(format!("did you mean `{meant}`?")),
             None => self,
         }
+    }
+
+    pub fn broken_promise(mut self, promise: Span) -> Self {
+        self.0.promise = Some(promise);
+        self
     }
 
     pub fn limit(mut self) -> Self {

@@ -219,6 +219,7 @@ impl<'a> Generator<'a> {
         seed: u64,
         make: impl FnOnce(&mut Work<'_, 'a>) -> Result<Sample<'a>, Obstacle>,
     ) -> Result<Sample<'a>, Error> {
+        refuse_unknown_steps(self.rules)?;
         let mut work = Work::new(self, seed, Clock::start(self.options.timeout));
         make(&mut work).map_err(|obstacle| obstacle.explain(self))
     }
@@ -249,4 +250,33 @@ impl<'g, 'a> Work<'g, 'a> {
     fn is_exhausted(&self) -> bool {
         self.bytes_tried > MOST_BYTES_TRIED
     }
+}
+
+fn refuse_unknown_steps(rules: &Rules) -> Result<(), Error> {
+    use crate::model::{Count, Format, Step, Token};
+    let model = rules.model();
+    let is_known = |step: &&Step| {
+        matches!(
+            step,
+            Step::Literal(_)
+                | Step::Read(_, Token::Integer | Token::Word | Token::Character)
+                | Step::Grid {
+                    format: Format::Characters | Format::Numbers | Format::Json,
+                    ..
+                }
+                | Step::Fill { .. }
+                | Step::Put { symbol: None, .. }
+                | Step::Repeat { .. }
+        )
+    };
+    let ends_at_a_line = |count: &&Count<_>| matches!(count, Count::UntilEndOfLine);
+    let has_promises = !model.promises.tests.is_empty() || model.promises.route.is_some();
+    if model.input.steps().iter().all(is_known)
+        && !model.input.counts().iter().any(ends_at_a_line)
+        && !has_promises
+    {
+        return Ok(());
+    }
+    let fault = Fault::plain("inputs cannot be generated for these rules' input steps or promises");
+    Err(Error::new(fault.help("the generator knows `read`, `grid`, `fill`, `put`, `repeat` and `cases` in their plain forms"), None))
 }

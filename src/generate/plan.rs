@@ -242,7 +242,15 @@ impl<'a> Plan<'a> {
             }
             Step::Grid { sizes, format } => self.board(sizes, Some(*format)),
             Step::Fill { sizes, .. } => self.board(sizes, None),
-            Step::Put { tile, cell, value } => {
+            Step::ReadWithin(..)
+            | Step::SkipUntil(_)
+            | Step::Layer { .. }
+            | Step::Set(..)
+            | Step::For { .. }
+            | Step::If { .. } => return None,
+            Step::Put {
+                tile, cell, value, ..
+            } => {
                 self.put |= 1 << tile;
                 self.exprs.extend([cell].into_iter().chain(value));
                 return None;

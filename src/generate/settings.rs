@@ -268,13 +268,13 @@ fn allowed(token: Token, text: &str) -> Result<Allowed, &'static str> {
             .map(Allowed::OneOf)
     };
     match token {
-        Token::Integer => (numbers(text).map(Allowed::Range))
+        Token::Integer | Token::Decimal(_) => (numbers(text).map(Allowed::Range))
             .or_else(|| one_of(&|text| number(text).map(Datum::Number)))
             .ok_or("expected a number, a rising range such as `2..8`, or a list such as `1,5,9`"),
         Token::Character => (range(text, character).map(Allowed::Range))
             .or_else(|| one_of(&|text| character(text).map(Datum::Number)))
             .ok_or("expected a character, a rising range such as `a..h`, or a list such as `U,D,L,R`"),
-        Token::Word => match numbers(text) {
+        Token::Word | Token::Letters | Token::Line => match numbers(text) {
             Some(lengths) => (*lengths.start() > 0 && *lengths.end() <= 1 << 20).then_some(Allowed::Range(lengths)),
             None => one_of(&|text| {
                 (!text.is_empty() && !text.contains("..") && text.chars().all(is_visible)).then(|| word(text))

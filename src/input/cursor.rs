@@ -1,14 +1,24 @@
 //! Words, numbers and lines of the input.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::error::{Fault, quoted};
+use crate::syntax::is_selector;
 
 pub fn is_blank(symbol: char) -> bool {
     symbol.is_whitespace() || matches!(symbol, '\u{200b}' | '\u{feff}')
 }
 
+/// Takes no room in a row: a selector, or a space of no width.
+pub fn is_invisible(symbol: char) -> bool {
+    is_selector(symbol) || matches!(symbol, '\u{200b}' | '\u{feff}')
+}
+
 pub const NOT_TEXT: &str = "save the file as UTF-8; UTF-16 needs a byte-order mark";
+
+pub const FENCE: &str =
+    "a code fence is ignored only round a whole file; remove it, or the text outside it";
 
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
@@ -28,7 +38,7 @@ impl<'a> Cursor<'a> {
             self.at += usize::from(self.text.as_bytes()[self.at] <= b' ');
             return;
         }
-        self.at = self.text.len() - self.rest().trim_start_matches(is_blank).len();
+        self.skip_while(is_blank);
     }
 
     /// Blanks, with at most one comma among them.
@@ -92,136 +102,128 @@ impl<'a> Cursor<'a> {
             .map_or(0, |end| end.len());
     }
 
+    /// The text up to the next line break.
+    pub fn line_text(&self) -> &'a str {
+        &self.text[self.line()]
+    }
+
+    /// Moves past the characters that pass the test.
+    #[inline]
+    pub fn skip_while(&mut self, test: impl Fn(char) -> bool) {
+        self.at = self.text.len() - self.rest().trim_start_matches(test).len();
+    }
+
+    /// Moves past `mark`, if it comes next.
+    #[inline]
+    pub fn take(&mut self, mark: char) -> bool {
+        let is_next = self.rest().starts_with(mark);
+        if is_next {
+            self.at += mark.len_utf8();
+        }
+        is_next
+    }
+
+    /// Moves to the end of the line, if it holds nothing more than the empty cells of a spreadsheet.
+    pub fn skip_empty_cells(&mut self) -> bool {
+        let mut ahead = *self;
+        loop {
+            ahead.skip_while(|symbol| matches!(symbol, ',' | ';' | ' ' | '\t'));
+            if !ahead.rest().starts_with("\"\"") {
+                break;
+            }
+            ahead.at += 2;
+        }
+        let is_empty = ahead.line_is_blank();
+        if is_empty {
+            *self = ahead;
+        }
+        is_empty
+    }
+
+    /// Like `skip_blanks`, and past rows of empty cells too.
+    pub fn skip_empty_rows(&mut self) {
+        loop {
+            let before = self.at;
+            self.skip_empty_cells();
+            self.skip_blanks();
+            if self.at == before {
+                return;
+            }
+        }
+    }
+
+    /// Moves past the next `text`, in which a line break stands for one of the input's kind.
+    pub fn skip_past(&mut self, text: &str) -> bool {
+        let mut wanted = Cow::Borrowed(text);
+        if text.contains('\n') {
+            let mut next = *self;
+            next.next_line();
+            let line_break = &self.text[self.line().end..next.at];
+            if !line_break.is_empty() {
+                wanted = text.replace('\n', line_break).into();
+            }
+        }
+        let found = memchr::memmem::find(self.rest().as_bytes(), wanted.as_bytes());
+        if let Some(start) = found {
+            self.at += start + wanted.len();
+        }
+        found.is_some()
+    }
+
     /// Up to the next blank.
     pub fn word(&self) -> Range<usize> {
         self.at..self.at + self.rest().find(is_blank).unwrap_or(self.rest().len())
     }
 
-    /// Reads an integer that begins right here.
-    #[inline]
-    pub fn integer(&mut self) -> Result<Option<i64>, Fault> {
-        let bytes = self.rest().as_bytes();
-        let sign = usize::from(matches!(bytes.first(), Some(b'-' | b'+')));
-        let length = sign
-            + bytes[sign..]
-                .iter()
-                .take_while(|byte| byte.is_ascii_digit())
-                .count();
-        if length == sign {
-            return Ok(None);
-        }
-        let range = self.at..self.at + length;
-        let Some(number) = self.text[range.clone()]
-            .parse()
-            .ok()
-            .filter(|&number| number != i64::MIN)
-        else {
-            let fault =
-                Fault::in_input(range, "this number does not fit in 64 bits").label("too large");
-            return Err(fault
-                .help("if it is several numbers, or a row of digits, separate them with spaces"));
-        };
-        if bytes.get(length) == Some(&b',') {
-            self.refuse_thousands(range.clone())?;
-        }
-        self.at = range.end;
-        Ok(Some(number))
-    }
-
-    /// Refuses `1,000` where the comma is plainly not what separates the numbers of its line.
-    fn refuse_thousands(&self, number: Range<usize>) -> Result<(), Fault> {
-        let (before, digits) = (
-            &self.text[..number.start],
-            self.text[number.clone()].trim_start_matches(['-', '+']),
-        );
-        if before.ends_with(',') || digits.len() > 3 || digits.starts_with('0') {
-            return Ok(());
-        }
-        let is_digit = |symbol: char| symbol.is_ascii_digit();
-        let rest = &self.text[number.end..];
-        let after = rest.trim_start_matches(|symbol| is_digit(symbol) || symbol == ',');
-        let joined = &rest[..rest.len() - after.len()];
-        let groups = || joined.split(',').skip(1);
-        let is_spaced = before.trim_end_matches([' ', '\t']).ends_with(is_digit)
-            || after.trim_start_matches([' ', '\t']).starts_with(is_digit);
-        let is_grouped = !joined.is_empty() && groups().all(|group| group.len() == 3);
-        if !is_grouped || !is_spaced && !groups().any(|group| group.starts_with('0')) {
-            return Ok(());
-        }
-        let whole = number.start..number.end + joined.len();
-        Err(Fault::in_input(
-            whole.clone(),
-            format!(
-                "{} could be one number or several",
-                quoted(&self.text[whole])
-            ),
-        )
-        .label("a thousands separator?")
-        .help("write one number without commas, and several with a space after each comma"))
-    }
-
-    /// The error for a number that ends here but is written as if it went on, as in `2.5`, `1e3` or `3-4`.
-    pub fn fraction(&self) -> Option<Fault> {
-        let goes_on = matches!(
-            self.rest().as_bytes(),
-            [
-                b'.' | b'e' | b'E' | b'_' | b'\'' | b'-' | b'+',
-                b'0'..=b'9',
-                ..
-            ]
-        );
-        (goes_on && self.follows_digit()).then(|| {
-            let start = self.text[..self.at].trim_end_matches(|symbol: char| symbol.is_ascii_digit()).len();
-            let whole = start..self.word().end;
-            Fault::in_input(whole.clone(), format!("{} is not a whole number", quoted(&self.text[whole])))
-                .label("expected digits only")
-                .help("numbers are integers, with spaces or commas between them; `name: word` reads anything else")
-        })
-    }
-
-    /// Takes the words of `literal`, in any spacing and letter case.
+    /// Takes the words of `literal`, in any spacing and letter case. It stops at the first that is missing.
     pub fn take_literal(&mut self, literal: &str) -> bool {
-        literal.split_whitespace().all(|word| {
+        let is_digit = |symbol: char| symbol.is_ascii_digit();
+        for word in literal.split_whitespace() {
             self.skip_blanks();
-            let is_digit = |symbol: char| symbol.is_ascii_digit();
-            let matches = self
-                .rest()
-                .split_at_checked(word.len())
-                .is_some_and(|(found, after)| {
-                    found.eq_ignore_ascii_case(word)
-                        && !(word.ends_with(is_digit) && after.starts_with(is_digit))
-                });
-            self.at += if matches { word.len() } else { 0 };
-            matches
-        })
+            let Some((found, after)) = self.rest().split_at_checked(word.len()) else {
+                return false;
+            };
+            let number_goes_on = word.ends_with(is_digit) && after.starts_with(is_digit);
+            if !found.eq_ignore_ascii_case(word) || number_goes_on {
+                return false;
+            }
+            self.at += word.len();
+        }
+        true
     }
 
     /// Takes the words of `terminator` if they all come next, each of them whole. In another letter case
     /// they could be a record, so then they must be the last thing in the input.
-    pub fn take_terminator(&mut self, terminator: &str) -> bool {
-        let (mut ahead, mut is_exact) = (*self, true);
-        let matches = terminator.split_whitespace().all(|word| {
+    pub fn take_terminator(&mut self, terminator: &str, takes_semicolons: bool) -> bool {
+        let ends_word =
+            |next: char| is_blank(next) || next == ',' || takes_semicolons && next == ';';
+        let mut ahead = *self;
+        let mut is_exact = true;
+        for word in terminator.split_whitespace() {
             if word.starts_with(',') {
-                ahead.skip_blanks()
+                ahead.skip_blanks();
             } else {
-                ahead.skip_separator()
+                if takes_semicolons {
+                    ahead.take(';');
+                }
+                ahead.skip_separator();
             }
             let Some((found, rest)) = ahead.rest().split_at_checked(word.len()) else {
                 return false;
             };
+            let is_whole =
+                word.ends_with([']', ')', '}']) || rest.chars().next().is_none_or(ends_word);
+            if !found.eq_ignore_ascii_case(word) || !is_whole {
+                return false;
+            }
             is_exact &= found == word;
             ahead.at += word.len();
-            found.eq_ignore_ascii_case(word)
-                && rest
-                    .chars()
-                    .next()
-                    .is_none_or(|next| is_blank(next) || next == ',')
-        });
-        let found = matches && (is_exact || ahead.only_blanks_remain());
-        if found {
+        }
+        let is_found = is_exact || ahead.only_blanks_remain();
+        if is_found {
             *self = ahead;
         }
-        found
+        is_found
     }
 
     /// The error for finding something other than `wanted` here.
@@ -244,11 +246,17 @@ impl<'a> Cursor<'a> {
         );
         let is_first = self.text[..self.at].chars().all(is_blank);
         let has_zero_byte = self.rest().chars().take(2).any(|symbol| symbol == '\0');
-        fault.label(format!("expected {wanted}")).help(match is_first {
-            _ if has_zero_byte => NOT_TEXT,
-            _ if self.rest().starts_with(';') => "numbers are separated by spaces or commas",
-            true => "if this is a title line, remove it: the input must begin with what the rules read first",
-            false => "what comes before may have more rows or values than the rules read",
-        })
+        let help = if has_zero_byte {
+            NOT_TEXT
+        } else if self.rest().starts_with(';') {
+            "numbers are separated by spaces or commas"
+        } else if self.rest().starts_with("```") {
+            FENCE
+        } else if is_first {
+            "if this is a title line, remove it: the input must begin with what the rules read first"
+        } else {
+            "what comes before may have more rows or values than the rules read"
+        };
+        fault.label(format!("expected {wanted}")).help(help)
     }
 }

@@ -1,119 +1,86 @@
 //! Turns the input text into cases, by the rules' `input` statement.
 
+mod array;
+mod case;
 mod cursor;
 mod digits;
 mod doubt;
 mod grid;
-mod json;
 mod memory;
+mod number;
+mod rounds;
 mod row;
 mod step;
+mod style;
+mod table;
 mod text;
+mod value;
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
 use crate::board::Board;
-use crate::error::{Error, Excerpt, Fault, Place};
+use crate::error::{Diagnostic, Error, Fault, Place};
 use crate::eval::Datum;
-use crate::meter::Clock;
-use crate::model::Pattern;
+use crate::meter::{Clock, Meter};
 use crate::model::expr::Expr;
-use crate::{Cell, Options, Rules};
+use crate::model::{Count, Format, Pattern, Step};
+use crate::{Options, Rules};
+pub use case::Case;
+use case::Source;
 use cursor::Cursor;
-use grid::Drawing;
 use memory::Memory;
-use row::RowReader;
-use step::{Loop, Steps};
+use rounds::Loop;
+pub(crate) use step::Steps;
 pub use text::Input;
-
-/// One board, with the values read for it.
-#[derive(Clone)]
-pub struct Case<'a> {
-    number: usize,
-    pub(crate) board: Arc<Board<'a>>,
-    pub(crate) reads: SmallVec<[Datum; 2]>,
-    pub(crate) rules: &'a Rules,
-    places: SmallVec<[Range<usize>; 2]>,
-    drawing: Drawing,
-    name: &'a str,
-    /// Where the case's own text begins.
-    start: Cursor<'a>,
-}
-
-impl Case<'_> {
-    /// Its place in the input, from 1.
-    pub fn number(&self) -> usize {
-        self.number
-    }
-
-    /// Where the input gives the values that `expr` is made of, or else `expr` itself.
-    pub(crate) fn origin(&self, expr: &Expr) -> Place {
-        step::origin(expr, &self.places).map_or(Place::Rules(expr.span), Place::Input)
-    }
-
-    /// The first line of the case.
-    pub(crate) fn heading(&self) -> Range<usize> {
-        let mut cursor = self.start;
-        cursor.skip_blanks();
-        cursor.line()
-    }
-
-    fn locate(&self, cell: Cell) -> Option<Range<usize>> {
-        let reader = RowReader::new(self.rules.model().alphabet(self.board.numeric));
-        self.drawing
-            .locate(cell, &self.board, self.start.text, reader)
-    }
-
-    pub(crate) fn error(&self, fault: Fault) -> Error {
-        let in_input = |range| Some(Excerpt::new(self.name, self.start.text, range));
-        let excerpt = match &fault.place {
-            Place::Input(range) => in_input(range.clone()),
-            Place::Cell(cell) => in_input(self.locate(*cell).unwrap_or(self.heading())),
-            Place::Rules(_) | Place::Nowhere => {
-                let note =
-                    Fault::plain(format!("while solving case {}", self.number)).label("this case");
-                return self
-                    .rules
-                    .error(fault)
-                    .with_note(note, in_input(self.heading()));
-            }
-        };
-        Error::new(fault, excerpt)
-    }
-}
 
 /// The cases of an input, read as they are asked for. It ends after the first error.
 pub struct Cases<'a> {
     rules: &'a Rules,
-    name: &'a str,
+    source: Source<'a>,
     steps: Steps<'a>,
     /// The `cases` loops that are open, outermost first.
-    open: Vec<Round<'a>>,
+    open: Vec<OpenLoop<'a>>,
+    /// The slots of every variable.
+    variables: Vec<usize>,
+    /// The board is read by `grid among text`.
+    is_among_text: bool,
     number: usize,
     started: bool,
 }
 
-struct Round<'a> {
+/// A `cases` loop, with what each of its rounds starts from: a `put` or `set` inside lasts one round.
+struct OpenLoop<'a> {
     rounds: Loop<'a>,
     body: &'a Pattern,
     /// The steps that follow the loop.
-    after: &'a [crate::model::Step],
-    /// The board as it was before the loop: a `put` inside lasts one round.
-    board: Arc<Board<'a>>,
+    after: &'a [Step],
+    /// `None` if each round has a board of its own.
+    board: Option<Arc<Board<'a>>>,
+    variables: Vec<Datum>,
     memory: Memory,
 }
 
 impl<'a> Cases<'a> {
     pub(crate) fn new(rules: &'a Rules, input: &'a Input) -> Self {
-        let steps = Steps::new(rules.model(), input.decode());
+        let model = rules.model();
+        let mut steps = Steps::new(model, "");
+        let fences = steps.style.fences(model);
+        steps.cursor.text = input.text(fences);
+        let mut variables = Vec::new();
+        for step in model.input.steps() {
+            if let Step::Set(variable, _) = step {
+                variables.extend(variable.slots());
+            }
+        }
+        variables.sort_unstable();
+        variables.dedup();
         Self {
             rules,
-            name: input.name(),
+            source: Source { input, fences },
             steps,
             open: Vec::new(),
+            variables,
+            is_among_text: matches!(model.input.format(), Some(Format::AmongText { .. })),
             number: 0,
             started: false,
         }
@@ -126,91 +93,153 @@ impl<'a> Cases<'a> {
     }
 
     pub(crate) fn limited(mut self, clock: Clock, max_memory: u64) -> Self {
-        *self.steps.machine.meter_mut() = clock.into();
+        *self.steps.machine.meter_mut() = Meter::new(clock, max_memory);
         self.steps.memory = Memory::new(max_memory);
         self
     }
 
-    fn advance(&mut self) -> Result<Option<Case<'a>>, Fault> {
-        let mut pattern =
-            (!std::mem::replace(&mut self.started, true)).then(|| &self.rules.model().input);
-        loop {
-            if let Some(pattern) = pattern.take() {
-                let start = self.steps.cursor;
-                self.steps.run(&pattern.before)?;
-                let Some((count, body)) = pattern.cases.as_deref() else {
-                    // With a single case, leftover text may be what would have changed its answer.
-                    return if self.open.is_empty() {
-                        self.refuse_leftovers()
-                    } else {
-                        Ok(())
-                    }
-                    .map(|()| Some(self.case(start)));
-                };
-                let (rounds, board) = (
-                    self.steps.begin(count)?,
-                    Arc::clone(self.steps.machine.board()),
-                );
-                self.open.push(Round {
-                    rounds,
-                    body,
-                    after: &pattern.after,
-                    memory: self.steps.memory,
-                    board,
-                });
-            }
-            let Some(round) = self.open.last_mut() else {
-                return Ok(None);
+    /// Runs steps until a case is complete, and gives where its own text begins.
+    fn advance(&mut self) -> Result<Option<Cursor<'a>>, Fault> {
+        self.steps.begin_case();
+        let mut next = match std::mem::replace(&mut self.started, true) {
+            false => Some(&self.steps.model.input),
+            true => self.next_round()?,
+        };
+        while let Some(pattern) = next {
+            let start = self.steps.cursor;
+            self.steps.run(&pattern.before)?;
+            let Some((count, body)) = pattern.cases.as_deref() else {
+                // With a single case, leftover text may be what would have changed its answer.
+                if self.open.is_empty() {
+                    self.refuse_leftovers()?;
+                }
+                return Ok(Some(start));
             };
-            self.steps.memory = round.memory;
-            if round.board.id != 0 {
-                self.steps.restore_board(&round.board);
+            self.open_loop(count, body, &pattern.after)?;
+            next = self.next_round()?;
+        }
+        Ok(None)
+    }
+
+    fn open_loop(
+        &mut self,
+        count: &'a Count<Expr>,
+        body: &'a Pattern,
+        after: &'a [Step],
+    ) -> Result<(), Fault> {
+        let steps = &mut self.steps;
+        let is_board = |step: &&Step| matches!(step, Step::Grid { .. } | Step::Fill { .. });
+        let has_own_board = body.steps().iter().any(is_board);
+        let mut rounds = steps.begin(count)?;
+        rounds.ends_with_the_rows = has_own_board && self.is_among_text;
+        let reads = steps.machine.reads();
+        self.open.push(OpenLoop {
+            rounds,
+            body,
+            after,
+            board: (!has_own_board).then(|| Arc::clone(steps.machine.board())),
+            variables: self
+                .variables
+                .iter()
+                .map(|&slot| reads[slot].clone())
+                .collect(),
+            memory: steps.memory,
+        });
+        Ok(())
+    }
+
+    /// The body of the innermost loop that has a round left. The loops inside it are finished.
+    fn next_round(&mut self) -> Result<Option<&'a Pattern>, Fault> {
+        while let Some(open) = self.open.last_mut() {
+            self.steps.memory = open.memory;
+            if let Some(board) = &open.board {
+                self.steps.restore_board(board);
             }
-            if self.steps.another_round(&mut round.rounds)? {
-                pattern = Some(round.body);
-                continue;
+            for (&slot, datum) in self.variables.iter().zip(&open.variables) {
+                self.steps.machine.set_read(slot, datum.clone());
             }
-            self.steps.run(round.after)?;
+            if self.steps.another_round(&mut open.rounds)? {
+                return Ok(Some(open.body));
+            }
+            self.steps.run(open.after)?;
             self.open.pop();
             if self.open.is_empty() {
                 self.refuse_leftovers()?;
             }
         }
+        Ok(None)
     }
 
     fn refuse_leftovers(&mut self) -> Result<(), Fault> {
-        let cursor = &mut self.steps.cursor;
-        cursor.skip_trailing_commas();
-        if self.steps.terminated || cursor.only_blanks_remain() {
+        self.steps.cursor.skip_trailing_commas();
+        if self.steps.terminated || self.steps.style.is_at_end(self.steps.cursor) {
             return Ok(());
         }
-        if let Some(fault) = cursor.fraction() {
+        let mut leftover = self.steps.cursor;
+        if self.is_among_text {
+            let Some(row) = self.steps.next_row()? else {
+                return Ok(());
+            };
+            leftover = row;
+        } else if let Some(fault) = leftover.fraction() {
             return Err(fault);
         }
-        cursor.skip_blanks();
-        Err(Fault::in_input(cursor.line(), "text is left over after the last step of the input")
-            .label("not read")
-            .help("a size or count above may be too low, or an empty line may have ended the grid early; for several cases, use `cases`"))
+        self.steps.style.skip_filler(&mut leftover);
+        let help = match leftover.rest().starts_with("```") {
+            true => cursor::FENCE,
+            false => {
+                "a size or count above may be too low, or an empty line may have ended the grid early; for several cases, use `cases`"
+            }
+        };
+        Err(Fault::in_input(
+            leftover.line(),
+            "text is left over after the last step of the input",
+        )
+        .label("not read")
+        .help(help))
+    }
+
+    fn take_warnings(&mut self) -> Box<[Diagnostic]> {
+        if self.steps.doubts.warnings.is_empty() {
+            return Box::default();
+        }
+        let faults = self.steps.doubts.warnings.drain(..);
+        faults.map(|fault| self.source.warning(fault)).collect()
     }
 
     fn case(&mut self, start: Cursor<'a>) -> Case<'a> {
         self.number += 1;
-        let Steps {
-            machine,
-            places,
-            drawing,
-            ..
-        } = &self.steps;
         Case {
             number: self.number,
-            board: Arc::clone(machine.board()),
-            reads: machine.reads().into(),
+            warnings: self.take_warnings(),
+            board: Arc::clone(self.steps.machine.board()),
+            reads: self.steps.machine.reads().into(),
             rules: self.rules,
-            places: places[..].into(),
-            drawing: drawing.clone(),
-            name: self.name,
+            places: self.steps.places[..].into(),
+            drawing: self.steps.drawing.clone(),
+            source: self.source,
             start,
         }
+    }
+
+    #[cold]
+    fn error(&mut self, fault: Fault) -> Error {
+        let Source { input, fences } = self.source;
+        let error = if let Place::Input(range) = fault.place.clone() {
+            let (_, file, offset) = input.file_at(fences, range.start);
+            if let Some(binary) = doubt::binary_file(file) {
+                let start = range.start.saturating_sub(offset);
+                return Error::new(binary, self.source.excerpt(start..start));
+            }
+            self.source.error(fault, range, self.rules)
+        } else {
+            let at = self.steps.cursor.at;
+            let note = Fault::plain("while reading the input").label("up to here");
+            self.rules
+                .error(fault)
+                .with_note(note, self.source.excerpt(at..at))
+        };
+        error.with_warnings(self.take_warnings())
     }
 }
 
@@ -218,19 +247,12 @@ impl<'a> Iterator for Cases<'a> {
     type Item = Result<Case<'a>, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let fault = match self.advance() {
-            Ok(case) => return case.map(Ok),
-            Err(fault) => fault,
-        };
-        self.open.clear();
-        let Cursor { text, at } = self.steps.cursor;
-        let excerpt = |range| Some(Excerpt::new(self.name, text, range));
-        Some(Err(match fault.place.clone() {
-            Place::Input(range) => Error::new(fault, excerpt(range)),
-            _ => self.rules.error(fault).with_note(
-                Fault::plain("while reading the input").label("up to here"),
-                excerpt(at..at),
-            ),
-        }))
+        match self.advance() {
+            Ok(start) => Some(Ok(self.case(start?))),
+            Err(fault) => {
+                self.open.clear();
+                Some(Err(self.error(fault)))
+            }
+        }
     }
 }

@@ -2,24 +2,51 @@
 
 use std::ops::Range;
 
-use super::cursor::{Cursor, NOT_TEXT, is_blank};
-use super::digits;
+use super::cursor::{Cursor, FENCE, NOT_TEXT, is_blank, is_invisible};
+use super::table::Notation;
 use crate::board::Cells;
 use crate::error::{Fault, listed, quoted};
+use crate::model::Model;
 use crate::model::alphabet::Alphabet;
+
+pub const BLANK_TILE: &str = r#"spaces and tabs between cells are skipped; if a space is a cell, give it a tile, as in `tile floor " "`"#;
 
 #[derive(Clone, Copy)]
 pub struct RowReader<'a> {
     pub alphabet: &'a Alphabet,
     /// `" "` is a tile, so rows are taken as they stand.
     pub keeps_spaces: bool,
+    pub notation: Notation,
+    /// The rules whose characters may stand among numbers.
+    pub letters: Option<&'a Model>,
+}
+
+/// A character, and then the letters that it is in the other case.
+pub fn with_other_cases(symbol: char) -> impl Iterator<Item = i64> {
+    let lower = symbol
+        .to_lowercase()
+        .filter(move |_| symbol.to_lowercase().len() == 1);
+    let upper = symbol
+        .to_uppercase()
+        .filter(move |_| symbol.to_uppercase().len() == 1);
+    let all = std::iter::once(symbol).chain(lower).chain(upper);
+    all.map(|symbol| u32::from(symbol).into())
 }
 
 impl<'a> RowReader<'a> {
-    pub fn new(alphabet: &'a Alphabet) -> Self {
+    pub fn new(model: &'a Model, numeric: bool) -> Self {
+        Self {
+            letters: numeric.then_some(model),
+            ..Self::of_alphabet(model.alphabet(numeric))
+        }
+    }
+
+    pub fn of_alphabet(alphabet: &'a Alphabet) -> Self {
         Self {
             alphabet,
             keeps_spaces: !alphabet.numeric && alphabet.narrow.has(b' '),
+            notation: Notation::default(),
+            letters: None,
         }
     }
 
@@ -31,61 +58,61 @@ impl<'a> RowReader<'a> {
         cells: &mut Cells,
     ) -> Result<usize, Fault> {
         let before = cells.len();
-        while cells.len() - before < most {
-            match cursor.text.as_bytes().get(cursor.at) {
-                None | Some(b'\n' | b'\r') => break,
-                Some(&byte) if !self.alphabet.numeric && self.alphabet.narrow.has(byte) => {
-                    cells.push_narrow(byte);
-                    cursor.at += 1;
-                }
-                Some(b' ') => cursor.at += 1,
-                Some(_) if self.alphabet.numeric => {
-                    self.number(cursor, cells)?;
-                    let count = cells.len() - before;
-                    if count == 1 && most > digits::NUMBERS_WORTH_A_RUN {
-                        digits::read_run(cursor, most - 1, self.alphabet, cells);
-                    }
-                }
-                Some(_) => self.character(cursor, cells)?,
-            }
+        if self.alphabet.numeric {
+            self.read_numbers(cursor, most, cells)?;
+        } else {
+            self.read_characters(cursor, most, cells)?;
         }
         Ok(cells.len() - before)
     }
 
-    fn character(&self, cursor: &mut Cursor, cells: &mut Cells) -> Result<(), Fault> {
-        let symbol = cursor.rest().chars().next().unwrap_or_default();
-        let range = cursor.at..cursor.at + symbol.len_utf8();
-        cursor.at = range.end;
-        // A variation selector only asks for the emoji form of the symbol before it.
-        let is_invisible = matches!(symbol, '\u{200b}' | '\u{feff}' | '\u{fe0f}');
-        if self.push_character(symbol, cells)
-            || is_invisible
-            || is_blank(symbol) && !self.keeps_spaces
-        {
-            return Ok(());
+    fn read_characters(
+        &self,
+        cursor: &mut Cursor,
+        most: usize,
+        cells: &mut Cells,
+    ) -> Result<(), Fault> {
+        let before = cells.len();
+        while cells.len() - before < most {
+            match cursor.text.as_bytes().get(cursor.at) {
+                None | Some(b'\n' | b'\r') => break,
+                Some(&byte) if self.alphabet.narrow.has(byte) => {
+                    cells.push_narrow(byte);
+                    cursor.at += 1;
+                }
+                Some(b' ') => cursor.at += 1,
+                Some(_) => {
+                    let symbol = cursor.rest().chars().next().unwrap_or_default();
+                    let range = cursor.at..cursor.at + symbol.len_utf8();
+                    if !self.take_character(symbol, cells) {
+                        return Err(self.unknown(range, &symbol.to_string()));
+                    }
+                    cursor.at = range.end;
+                }
+            }
         }
-        if is_blank(symbol) && symbol != '\t' {
+        cursor.skip_while(is_invisible);
+        Ok(())
+    }
+
+    /// Adds the character's cell, or passes over one that is no cell. Says whether it did either.
+    pub fn take_character(&self, symbol: char, cells: &mut Cells) -> bool {
+        if is_invisible(symbol) || with_other_cases(symbol).any(|symbol| self.push(symbol, cells)) {
+            return true;
+        }
+        if !self.keeps_spaces {
+            return is_blank(symbol);
+        }
+        // How many cells a tab stands for depends on the editor.
+        let is_space = is_blank(symbol) && symbol != '\t';
+        if is_space {
             cells.push_narrow(b' ');
-            return Ok(());
         }
-        Err(self.unknown(
-            range,
-            &cursor.text[cursor.at - symbol.len_utf8()..cursor.at],
-        ))
+        is_space
     }
 
-    /// Takes a letter that no tile claims as its other case.
-    pub fn push_character(&self, symbol: char, cells: &mut Cells) -> bool {
-        let (lower, upper) = (symbol.to_lowercase(), symbol.to_uppercase());
-        let other_cases = lower
-            .clone()
-            .filter(|_| lower.len() == 1)
-            .chain(upper.clone().filter(|_| upper.len() == 1));
-        std::iter::once(symbol)
-            .chain(other_cases)
-            .any(|symbol| self.push(u32::from(symbol).into(), cells))
-    }
-
+    /// Says whether a tile has this symbol.
+    #[inline]
     pub fn push(&self, symbol: i64, cells: &mut Cells) -> bool {
         match u8::try_from(symbol) {
             Ok(kind) if self.alphabet.narrow.has(kind) => cells.push_narrow(kind),
@@ -97,68 +124,55 @@ impl<'a> RowReader<'a> {
         true
     }
 
-    fn number(&self, cursor: &mut Cursor, cells: &mut Cells) -> Result<(), Fault> {
-        let is_separator = |symbol: char| is_blank(symbol) || symbol == ',';
-        if let Some(separator) = cursor
-            .rest()
-            .chars()
-            .next()
-            .filter(|&symbol| is_separator(symbol))
-        {
-            cursor.at += separator.len_utf8();
-            return Ok(());
-        }
-        let start = *cursor;
-        let before = cursor.text[..cursor.at]
-            .trim_end_matches([' ', '\t'])
-            .strip_suffix(',');
-        if let Some(before) = before.map(|before| before.trim_end_matches([' ', '\t']))
-            && (before.is_empty() || before.ends_with([',', '\n', '\r']))
-        {
-            let fault = Fault::in_input(before.len()..cursor.at, "a cell of this row is empty")
-                .label("no number");
-            return Err(fault.help("every cell of a number grid needs a number"));
-        }
-        match cursor
-            .integer()?
-            .filter(|_| cursor.rest().chars().next().is_none_or(is_separator))
-        {
-            Some(number) if self.push(number, cells) => Ok(()),
-            Some(number) => Err(self.unknown(start.at..cursor.at, &number.to_string())),
-            None => Err(start
-                .unexpected("a whole number")
-                .help("a number grid has integers, with spaces or commas between")),
+    /// Fills a row of `count` cells up with spaces.
+    pub fn pad(&self, count: usize, width: usize, cells: &mut Cells) {
+        for _ in count..width {
+            cells.push_narrow(b' ');
         }
     }
 
+    pub fn known_symbols(&self) -> String {
+        let mut known = self.alphabet.describe(|_| true);
+        if let Some(model) = self.letters {
+            known.extend(
+                model
+                    .characters
+                    .describe(|tile| Some(tile) != self.alphabet.other),
+            );
+        }
+        format!("the known symbols are {}", listed(known, "and"))
+    }
+
+    #[cold]
     pub fn unknown(&self, range: Range<usize>, symbol: &str) -> Fault {
-        let known = format!(
-            "the known symbols are {}",
-            listed(self.alphabet.describe(|_| true), "and")
-        );
+        let known = self.known_symbols();
         let fault = Fault::in_input(range, format!("unknown symbol {}", quoted(symbol)))
             .label("no tile has this symbol");
         fault.help(match symbol {
             "\u{fffd}" => format!("these bytes are not UTF-8, so save the file as UTF-8; {known}"),
             "\0" => NOT_TEXT.into(),
             "\t" => format!(r#"`" "` is a tile, so write a tab as spaces; {known}"#),
+            " " => {
+                format!(r#"if a space is a cell, give it a tile, as in `tile floor " "`; {known}"#)
+            }
+            "`" => format!("{FENCE}; {known}"),
+            "," | ";" => format!(
+                "characters need no commas or semicolons between them, so remove those; {known}"
+            ),
+            "[" | "{" => format!("an array is read by `grid of json`; {known}"),
             _ => known,
         })
     }
 
     /// How many cells the rest of the line seems to hold, known or not.
     pub fn count(&self, cursor: Cursor) -> usize {
-        let line = cursor.text[cursor.line()].trim_end_matches(is_blank);
-        match self.alphabet.numeric {
-            true => line
-                .split(|symbol| is_blank(symbol) || symbol == ',')
-                .filter(|word| !word.is_empty())
-                .count(),
-            false => line
-                .chars()
-                .filter(|&symbol| self.keeps_spaces || !is_blank(symbol))
-                .count(),
+        let line = cursor.line_text().trim_end_matches(is_blank);
+        if self.alphabet.numeric {
+            return self.notation.fields(line).count();
         }
+        let is_cell =
+            |&symbol: &char| !is_invisible(symbol) && (self.keeps_spaces || !is_blank(symbol));
+        line.chars().filter(is_cell).count()
     }
 
     /// Like `count`, but quick on a line that holds many cases.

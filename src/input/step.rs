@@ -1,57 +1,73 @@
 //! Runs the steps of an `input` statement.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use fearless_simd::Level;
 
+use super::array;
 use super::cursor::Cursor;
-use super::doubt::Sequel;
-use super::grid::{Drawing, GridReader, too_many_cells};
-use super::json;
+use super::doubt::Doubts;
+use super::grid::{self, Drawing, GridReader, Sequel, too_many_cells};
 use super::memory::Memory;
 use super::row::RowReader;
+use super::style::Style;
+use super::table::Notation;
 use crate::board::{Board, Copies, Size};
-use crate::error::Fault;
+use crate::error::{Fault, listed, quoted};
 use crate::eval::{Datum, Machine};
 use crate::limits;
 use crate::meter::Clock;
+use crate::model::alphabet::{Alphabet, as_char};
 use crate::model::expr::{Expr, Op};
-use crate::model::{Count, Format, Model, Step, TileId, Token};
+use crate::model::{Format, Layer, Model, Step, TileId, Variable};
 use crate::simd::KindTest;
 
+/// The sets and lists of earlier cases are dropped once they take this part of the memory. Later cases may
+/// share a long list, so dropping them each time would be slow.
+const SHARE_OF_OLD_VALUES: u64 = 16;
+
+/// A layer has no tiles, so it is read as a board of one tile that takes any character, or any number.
+static LAYER_ALPHABETS: LazyLock<[(Alphabet, KindTest); 2]> = LazyLock::new(|| {
+    [false, true].map(|numeric| {
+        let mut alphabet = Alphabet::new(numeric);
+        alphabet.other = Some(0);
+        alphabet.finish(1);
+        let symbols = KindTest::new(alphabet.narrow);
+        (alphabet, symbols)
+    })
+});
+
 pub struct Steps<'a> {
+    pub model: &'a Model,
     pub cursor: Cursor<'a>,
     /// Holds the board and the values read so far.
     pub machine: Machine<'a>,
     pub drawing: Drawing,
-    copies: Copies<'a>,
     /// Where each slot's value was last read.
     pub places: Vec<Range<usize>>,
     /// Whether the last thing read was a terminator, after which anything may stand.
     pub terminated: bool,
+    pub style: Style,
     pub memory: Memory,
-    idle_rounds: u32,
+    pub doubts: Doubts,
+    pub idle_rounds: u32,
+    /// Since the last case.
+    pub computing_rounds: u64,
+    has_read_grid: bool,
+    has_value_clauses: bool,
+    has_quoted_digits: bool,
+    copies: Copies<'a>,
     symbols: KindTest,
     level: Level,
     sequel: Sequel,
 }
 
-/// A `repeat` or `cases` under way.
-pub struct Loop<'a> {
-    count: &'a Count<Expr>,
-    rounds_left: i64,
-    round_start: Option<usize>,
-}
-
 /// Where the input gives the values that `expr` is made of.
 pub fn origin(expr: &Expr, places: &[Range<usize>]) -> Option<Range<usize>> {
-    let read = expr.nodes().filter_map(|node| {
-        if let Op::Read(slot) = node.op {
-            places.get(slot).cloned()
-        } else {
-            None
-        }
+    let read = expr.nodes().filter_map(|node| match node.op {
+        Op::Read(slot) => places.get(slot).cloned(),
+        _ => None,
     });
     read.filter(|place| !place.is_empty())
         .reduce(|all, next| all.start.min(next.start)..all.end.max(next.end))
@@ -60,245 +76,268 @@ pub fn origin(expr: &Expr, places: &[Range<usize>]) -> Option<Range<usize>> {
 impl<'a> Steps<'a> {
     pub fn new(model: &'a Model, text: &'a str) -> Self {
         Self {
+            model,
             cursor: Cursor { text, at: 0 },
             machine: Machine::new(model, Clock::default()),
             drawing: Drawing::default(),
-            copies: Copies::default(),
             places: vec![0..0; model.reads.len()],
             terminated: false,
+            style: Style::of(model),
             memory: Memory::default(),
+            doubts: Doubts::default(),
             idle_rounds: 0,
+            computing_rounds: 0,
+            has_read_grid: false,
+            has_value_clauses: model.tiles.iter().any(|tile| tile.value.is_some()),
+            has_quoted_digits: Notation::has_quoted_digits(model),
+            copies: Copies::default(),
             symbols: KindTest::new(model.characters.narrow),
             level: Level::new(),
             sequel: Sequel::of(&model.input),
         }
     }
 
+    /// Frees what the cases before have used up.
+    #[inline]
+    pub fn begin_case(&mut self) {
+        self.computing_rounds = 0;
+        if self.machine.heap().bytes() as u64 > self.machine.meter().allowed() / SHARE_OF_OLD_VALUES
+        {
+            self.machine.clear_heap();
+        }
+    }
+
     /// A fault of a value: in the input if it was read, or else in the rules.
-    fn blame(&self, expr: &Expr, message: String) -> Fault {
+    pub(super) fn blame(&self, expr: &Expr, message: String) -> Fault {
         match origin(expr, &self.places) {
             Some(range) => Fault::in_input(range, message),
             None => Fault::at(expr.span, message),
         }
     }
 
-    pub fn begin(&mut self, count: &'a Count<Expr>) -> Result<Loop<'a>, Fault> {
-        let mut rounds_left = 0;
-        if let Count::Times(times) = count {
-            rounds_left = self.machine.integer(times)?;
-            if rounds_left < 0 {
-                return Err(self
-                    .blame(times, format!("a count cannot be {rounds_left}"))
-                    .label("negative")
-                    .help("a count is 0 or more"));
-            }
-        }
-        Ok(Loop {
-            count,
-            rounds_left,
-            round_start: None,
-        })
-    }
-
-    pub fn another_round(&mut self, rounds: &mut Loop) -> Result<bool, Fault> {
-        let began = rounds.round_start.unwrap_or(self.cursor.at);
-        self.machine.meter_mut().tick(1 + self.cursor.at - began)?;
-        let was_idle = rounds.round_start.replace(self.cursor.at) == Some(self.cursor.at);
-        self.idle_rounds += u32::from(was_idle);
-        let goes_on = match rounds.count {
-            Count::Times(_) => {
-                rounds.rounds_left -= 1;
-                rounds.rounds_left >= 0
-            }
-            Count::Until(terminator) if self.cursor.take_terminator(terminator) => {
-                self.terminated = true;
-                false
-            }
-            _ => {
-                self.cursor.skip_trailing_commas();
-                !self.cursor.only_blanks_remain()
-            }
-        };
-        let is_counted = matches!(rounds.count, Count::Times(_));
-        let here = self.cursor.at..self.cursor.at;
-        if goes_on && was_idle && !is_counted {
-            let fault = Fault::in_input(
-                here,
-                "a round of an input loop read nothing, so the loop would never end",
-            );
-            return Err(fault
-                .label("stuck here")
-                .help("each round must take something from the input"));
-        } else if self.idle_rounds > limits::IDLE_ROUNDS {
-            let message = format!(
-                "input loops read nothing in more than the limit of {} rounds",
-                limits::IDLE_ROUNDS
-            );
-            return Err(Fault::in_input(here, message)
-                .label("stuck here")
-                .help("a count may be too high")
-                .limit());
-        }
-        Ok(goes_on)
-    }
-
     pub fn run(&mut self, steps: &'a [Step]) -> Result<(), Fault> {
         for step in steps {
+            if self.has_value_clauses {
+                // Parts of those clauses are cached as if the board and the values read could not change.
+                self.machine.board_mut();
+            }
             match step {
-                Step::Literal(literal) if !self.cursor.take_literal(literal) => {
-                    return Err(self.cursor.unexpected(&crate::error::quoted(literal)));
-                }
-                Step::Literal(_) => self.terminated = false,
+                Step::Literal(literal) => self.literal(literal)?,
                 Step::Read(slot, token) => self.read(*slot, *token)?,
+                Step::ReadWithin(slot, bounds) => self.read_within(*slot, bounds)?,
+                Step::SkipUntil(text) => self.skip_until(text)?,
                 Step::Grid { sizes, format } => self.grid(sizes, *format)?,
-                Step::Fill { sizes, tile } => {
-                    let model = self.machine.model();
-                    let numeric = model.has_only_number_symbols();
-                    let size = self.size(sizes)?;
-                    self.memory.charge_board(size.cells())?;
-                    self.machine.meter_mut().tick(size.cells())?;
-                    let board = Board::filled(size, model.alphabet(numeric), *tile);
-                    self.machine.set_board(Arc::new(board));
-                }
-                Step::Put { tile, cell, value } => self.put(*tile, cell, value.as_ref())?,
-                Step::Repeat { count, body, lists } => {
-                    let mut items = vec![Vec::new(); lists.len()];
-                    let mut rounds = self.begin(count)?;
-                    while self.another_round(&mut rounds)? {
-                        self.run(body)?;
-                        self.memory.charge_lists(lists.len() * size_of::<Datum>())?;
-                        for (items, (slot, _)) in items.iter_mut().zip(lists) {
-                            items.push(self.machine.reads()[*slot].clone());
-                        }
-                    }
-                    for (items, (_, slot)) in items.into_iter().zip(lists) {
-                        self.machine.set_read(*slot, Datum::List(items.into()));
-                    }
+                Step::Layer {
+                    layer,
+                    sizes,
+                    format,
+                } => self.layer(layer, sizes, *format)?,
+                Step::Fill { sizes, tile } => self.fill(sizes, *tile)?,
+                Step::Put {
+                    tile,
+                    cell,
+                    symbol,
+                    value,
+                } => self.put(*tile, cell, symbol.as_ref(), value.as_ref())?,
+                Step::Set(variable, value) => self.set(variable, value)?,
+                Step::Repeat { count, body, lists } => self.repeat(count, body, lists)?,
+                Step::For { items, body, lists } => self.for_each(items, body, lists)?,
+                Step::If {
+                    test,
+                    then,
+                    otherwise,
+                } => {
+                    let branch = if self.machine.test(test)? {
+                        then
+                    } else {
+                        otherwise
+                    };
+                    self.run(branch)?;
                 }
             }
         }
         Ok(())
     }
 
-    fn read(&mut self, slot: usize, token: Token) -> Result<(), Fault> {
-        let cursor = &mut self.cursor;
-        if token != Token::Character && cursor.rest().starts_with(['.', '-', '+']) {
-            cursor.fraction().map_or(Ok(()), Err)?;
-        }
-        if token == Token::Integer {
-            cursor.skip_separator()
-        } else {
-            cursor.skip_blanks()
-        }
-        let start = cursor.at;
-        let code = |symbol: char| Datum::Number(u32::from(symbol).into());
-        let (datum, noun) = match token {
-            Token::Integer => (cursor.integer()?.map(Datum::Number), "number"),
-            Token::Character => {
-                let symbol = cursor.rest().chars().next();
-                cursor.at += symbol.map_or(0, char::len_utf8);
-                (symbol.map(code), "character")
+    fn set(&mut self, variable: &Variable, value: &Expr) -> Result<(), Fault> {
+        match *variable {
+            Variable::Number(slot) => {
+                let number = self.machine.value(value)?;
+                self.machine.set_read(slot, Datum::Number(number));
             }
-            Token::Word => {
-                cursor.at = cursor.word().end;
-                self.memory
-                    .charge_lists((cursor.at - start) * size_of::<Datum>())?;
-                (
-                    (cursor.at > start).then(|| {
-                        Datum::List(cursor.text[start..cursor.at].chars().map(code).collect())
-                    }),
-                    "word",
-                )
+            Variable::Point(slots) => {
+                let point = self.machine.point(value)?;
+                for (slot, number) in slots.into_iter().zip([point.level, point.row, point.col]) {
+                    self.machine.set_read(slot, Datum::Number(number));
+                }
             }
-        };
-        let Some(datum) = datum else {
-            return Err(cursor.unexpected(&format!(
-                "the {noun} `{}`",
-                self.machine.model().reads[slot].name
-            )));
-        };
-        self.machine.set_read(slot, datum);
-        self.places[slot] = start..cursor.at;
-        self.terminated = false;
+        }
         Ok(())
     }
 
+    #[inline]
     fn length(&mut self, expr: &Expr) -> Result<usize, Fault> {
         match self.machine.integer(expr)? {
             length @ 1.. => Ok(usize::try_from(length).unwrap_or(usize::MAX)),
-            0 => {
-                let help = r#"a board needs at least one cell; if zeros end the input, write `cases until "0 0"`"#;
-                Err(self
-                    .blame(expr, "a board cannot have a size of 0".into())
-                    .label("zero")
-                    .help(help))
-            }
-            length => {
-                let fault = self.blame(
-                    expr,
-                    format!("a board cannot have the negative size {length}"),
-                );
-                Err(fault
-                    .label("negative")
-                    .help("rows and columns are counted from 1 up"))
-            }
+            length => Err(self.not_a_length(expr, length)),
         }
     }
 
-    fn size(&mut self, sizes: &[Expr]) -> Result<Size, Fault> {
+    #[cold]
+    fn not_a_length(&self, expr: &Expr, length: i64) -> Fault {
+        if length == 0 {
+            let help = r#"a board needs at least one cell; if zeros end the input, write `cases until "0 0"`"#;
+            return self
+                .blame(expr, "a board cannot have a size of 0".into())
+                .label("zero")
+                .help(help);
+        }
+        self.blame(
+            expr,
+            format!("a board cannot have the negative size {length}"),
+        )
+        .label("negative")
+        .help("rows and columns are counted from 1 up")
+    }
+
+    #[inline]
+    pub fn size(&mut self, sizes: &[Expr]) -> Result<Size, Fault> {
         let (levels, flat) = sizes.split_at(sizes.len() - 2);
-        let depth = levels.first().map_or(Ok(1), |levels| self.length(levels))?;
         let size = Size {
-            depth,
+            depth: levels.first().map_or(Ok(1), |levels| self.length(levels))?,
             height: self.length(&flat[0])?,
             width: self.length(&flat[1])?,
         };
-        if size.height.saturating_mul(size.width).saturating_mul(depth) > limits::CELLS {
-            let place = sizes
-                .iter()
-                .filter_map(|size| origin(size, &self.places))
-                .reduce(|all, next| all.start..next.end);
-            return Err(too_many_cells(
-                place.unwrap_or(self.cursor.at..self.cursor.at),
-                &size.to_string(),
-            ));
+        if size
+            .height
+            .saturating_mul(size.width)
+            .saturating_mul(size.depth)
+            <= limits::CELLS
+        {
+            return Ok(size);
         }
-        Ok(size)
+        let places = sizes.iter().filter_map(|size| origin(size, &self.places));
+        let place = places.reduce(|all, next| all.start.min(next.start)..all.end.max(next.end));
+        Err(too_many_cells(
+            place.unwrap_or(self.cursor.at..self.cursor.at),
+            &size.to_string(),
+        ))
     }
 
-    fn grid(&mut self, sizes: &[Expr], format: Format) -> Result<(), Fault> {
-        let model = self.machine.model();
-        let size = if sizes.len() >= 2 {
-            Some(self.size(sizes)?)
-        } else {
-            None
-        };
-        let height = if let [rows] = sizes {
-            Some(self.length(rows)?)
-        } else {
-            None
-        };
-        let rows = RowReader::new(model.alphabet(format == Format::Numbers));
-        let mut reader = GridReader {
+    fn fill(&mut self, sizes: &[Expr], tile: TileId) -> Result<(), Fault> {
+        let size = self.size(sizes)?;
+        self.memory.charge_board(size.cells())?;
+        self.machine.meter_mut().tick(size.cells())?;
+        let alphabet = self.model.alphabet(self.model.has_only_number_symbols());
+        self.machine
+            .set_board(Arc::new(Board::filled(size, alphabet, tile)));
+        Ok(())
+    }
+
+    #[inline]
+    fn grid_reader(&mut self, mut rows: RowReader<'a>, format: Format) -> GridReader<'_, 'a> {
+        self.terminated = false;
+        if let Format::Decimals(places) = format {
+            rows.notation.places = Some(places);
+        }
+        GridReader {
             cursor: &mut self.cursor,
+            model: self.model,
             rows,
             symbols: &self.symbols,
             level: self.level,
             sequel: self.sequel,
+            takes_semicolons: self.style.takes_semicolons(),
             clock: self.machine.meter_mut().clock_mut(),
-        };
-        let (board, drawing) = match size {
-            _ if format == Format::Json => (json::read(reader.cursor, model)?, Drawing::default()),
-            Some(size) => reader.sized(size)?,
-            None => reader.as_written(height)?,
+            doubts: &mut self.doubts,
+        }
+    }
+
+    fn grid(&mut self, sizes: &[Expr], format: Format) -> Result<(), Fault> {
+        let mut rows = RowReader::new(self.model, format.is_numeric());
+        rows.notation.has_quoted_digits = self.has_quoted_digits;
+        let is_first = !std::mem::replace(&mut self.has_read_grid, true);
+        let (board, drawing) = match (format, sizes) {
+            (Format::Json, _) => {
+                let reader = self.grid_reader(rows, format);
+                let board = array::read(
+                    reader.cursor,
+                    reader.model,
+                    rows.notation,
+                    reader.clock,
+                    reader.doubts,
+                )?;
+                (board, Drawing::Nowhere)
+            }
+            (Format::AmongText { or_alone }, _) => self
+                .grid_reader(rows, format)
+                .among_text(or_alone && is_first)?,
+            (_, []) => self.grid_reader(rows, format).as_written(None)?,
+            (_, [height]) => {
+                let height = self.length(height)?;
+                self.grid_reader(rows, format).as_written(Some(height))?
+            }
+            _ => {
+                let size = self.size(sizes)?;
+                self.grid_reader(rows, format).sized(size)?
+            }
         };
         self.machine.set_board(Arc::new(board));
         self.drawing = drawing;
-        self.terminated = false;
         Ok(())
     }
 
-    fn put(&mut self, tile: TileId, place: &Expr, value: Option<&Expr>) -> Result<(), Fault> {
+    /// The next line that `grid among text` would take for a row.
+    pub(super) fn next_row(&mut self) -> Result<Option<Cursor<'a>>, Fault> {
+        grid::next_row(
+            self.cursor,
+            self.model,
+            self.machine.meter_mut().clock_mut(),
+        )
+    }
+
+    fn layer(&mut self, layer: &Layer, sizes: &[Expr], format: Format) -> Result<(), Fault> {
+        let size = self.size(sizes)?;
+        let (alphabet, symbols) = &LAYER_ALPHABETS[usize::from(format.is_numeric())];
+        let mut reader = self.grid_reader(RowReader::of_alphabet(alphabet), format);
+        reader.symbols = symbols;
+        let (board, _) = reader.sized(size)?;
+        let symbols = size
+            .iter()
+            .map(|cell| board.symbol(cell, alphabet).unwrap_or(0));
+        self.set_layer(layer, size, symbols)
+    }
+
+    /// `symbols` has one for each cell, in reading order.
+    pub fn set_layer(
+        &mut self,
+        layer: &Layer,
+        size: Size,
+        symbols: impl Iterator<Item = i64>,
+    ) -> Result<(), Fault> {
+        self.memory
+            .charge_lists(size.cells() * size_of::<Datum>())?;
+        self.machine.set_read(
+            layer.cells,
+            Datum::List(symbols.map(Datum::Number).collect()),
+        );
+        for (slot, length) in layer
+            .sizes
+            .into_iter()
+            .zip([size.depth, size.height, size.width])
+        {
+            self.machine.set_read(slot, Datum::Number(length as i64));
+        }
+        Ok(())
+    }
+
+    fn put(
+        &mut self,
+        tile: TileId,
+        place: &Expr,
+        symbol: Option<&Expr>,
+        value: Option<&Expr>,
+    ) -> Result<(), Fault> {
         let cell = self.machine.point(place)?;
         let size = self.machine.board().size;
         if !size.contains(cell) {
@@ -311,16 +350,46 @@ impl<'a> Steps<'a> {
                 .help("cells are `(row, col)`, counted from 0"));
         }
         self.machine.stand(cell);
+        let symbol = symbol
+            .map(|symbol| self.symbol_of(tile, symbol))
+            .transpose()?;
         let value = value.map(|value| self.machine.value(value)).transpose()?;
+        self.memory
+            .charge_board(self.machine.board().bytes_after_put(symbol, value))?;
         let alphabet = self.machine.alphabet();
-        let bytes = self.machine.board().bytes_after_put(None, value);
-        self.memory.charge_board(bytes)?;
-        if Arc::strong_count(self.machine.board()) > 1 {
-            let own = self.copies.unshared(&self.machine.board(), alphabet);
-            self.machine.set_board(Arc::new(own));
+        let board = self.machine.board_mut();
+        if Arc::strong_count(board) > 1 {
+            *board = Arc::new(self.copies.unshared(board, alphabet));
         }
-        Arc::make_mut(self.machine.board_mut()).put(cell, alphabet, tile, value);
+        let symbol = symbol.or(alphabet.first_symbol(tile));
+        Arc::make_mut(board).put_symbol(cell, alphabet, tile, symbol, value);
         Ok(())
+    }
+
+    /// The value of `expr`, which must be one of the tile's symbols.
+    fn symbol_of(&mut self, tile: TileId, expr: &Expr) -> Result<i64, Fault> {
+        let symbol = self.machine.integer(expr)?;
+        let alphabet = self.machine.alphabet();
+        if alphabet.tile_of_symbol(symbol) == Some(tile) {
+            return Ok(symbol);
+        }
+        let shown = match as_char(symbol) {
+            Some(symbol) if !alphabet.numeric && !symbol.is_control() => {
+                quoted(&symbol.to_string())
+            }
+            _ => symbol.to_string(),
+        };
+        let name = &self.model.tiles[tile].name;
+        let own = alphabet.describe(|owner| owner == tile);
+        let help = match own.is_empty() {
+            true => "it has none that this board can hold".into(),
+            false => format!("its symbols are {}", listed(own, "and")),
+        };
+        let fault = self.blame(
+            expr,
+            format!("{shown} is not a symbol of the tile `{name}`"),
+        );
+        Err(fault.label("another symbol").help(help))
     }
 
     /// Takes back the `put`s that were made since `board` was the board.

@@ -1,13 +1,15 @@
+//! The files of an input, and the one text that they make.
+
 use std::borrow::Cow;
-use std::fs::File;
 use std::io::{self, Read};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use crate::error::{Error, Fault};
+use crate::error::{Error, Excerpt, Fault};
 use crate::limits;
 use crate::pages::Pages;
-use crate::syntax::without_end_mark;
+use crate::syntax::{inside_fence, without_end_mark};
 
 /// The room for an input of unknown length. Most are small, and room that is not used costs nothing.
 const FIRST_ROOM: usize = 64 << 10;
@@ -16,20 +18,59 @@ const SECOND_ROOM: usize = 32 << 20;
 /// The text of a puzzle's input, with a name for messages.
 #[derive(Debug)]
 pub struct Input {
+    /// At least one.
+    files: Vec<File>,
+    /// The text of several files, for each choice of `Fences`.
+    joined: [OnceLock<String>; 4],
+}
+
+#[derive(Debug)]
+struct File {
     name: String,
     bytes: Pages<u8>,
     /// The text, where it is not just the bytes.
     converted: OnceLock<String>,
 }
 
+/// Which code fences are ignored. The others are made of marks to which the rules give a meaning.
+#[derive(Clone, Copy)]
+pub struct Fences {
+    pub backticks: bool,
+    pub tildes: bool,
+}
+
+impl File {
+    /// The whole text, and the part of it that is read.
+    fn decode(&self, fences: Fences) -> (&str, Range<usize>) {
+        let text = without_end_mark(match self.converted.get() {
+            Some(text) => text,
+            None => match encoding_rs::UTF_8.decode(&self.bytes).0 {
+                Cow::Borrowed(text) => text,
+                Cow::Owned(text) => self.converted.get_or_init(|| text),
+            },
+        });
+        for (is_ignored, mark) in [(fences.backticks, '`'), (fences.tildes, '~')] {
+            if is_ignored && let Some(inside) = inside_fence(text, mark) {
+                return (text, inside);
+            }
+        }
+        (text, 0..text.len())
+    }
+}
+
+/// What must follow a file's text for the next file to begin a line.
+fn missing_line_break(text: &str) -> &'static str {
+    if text.is_empty() || text.ends_with(['\n', '\r']) {
+        ""
+    } else {
+        "\n"
+    }
+}
+
 impl Input {
     /// Takes UTF-8, or UTF-16 with a byte-order mark.
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
-        Self {
-            name: name.into(),
-            bytes: bytes.into().into(),
-            converted: OnceLock::new(),
-        }
+        Self::of_file(name.into(), bytes.into().into())
     }
 
     /// Reads to the end, as of standard input.
@@ -40,7 +81,7 @@ impl Input {
     /// Reads a file. What happens to the file afterwards does not change the input.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let name = path.as_ref().display().to_string();
-        let file = File::open(path).map_err(|error| unreadable(&name, &error))?;
+        let file = std::fs::File::open(path).map_err(|error| unreadable(&name, &error))?;
         let length = file
             .metadata()
             .map_err(|error| unreadable(&name, &error))?
@@ -49,25 +90,73 @@ impl Input {
         Self::read_expecting(name, file, length as usize)
     }
 
+    /// This input and then `next`, which begins on a new line. A message names the one that it is about.
+    pub fn followed_by(self, next: Self) -> Result<Self, Error> {
+        let mut files = self.files;
+        files.extend(next.files);
+        let length: usize = files.iter().map(|file| file.bytes.len()).sum();
+        if length > limits::INPUT_BYTES {
+            let last = &files[files.len() - 1].name;
+            return Err(too_long(&format!("with `{last}`, the text")));
+        }
+        Ok(Self {
+            files,
+            joined: Default::default(),
+        })
+    }
+
     fn read_expecting(name: String, reader: impl Read, expected: usize) -> Result<Self, Error> {
         let bytes = read_all(reader, expected).map_err(|error| unreadable(&name, &error))?;
         within_limit(&name, bytes.len() as u64)?;
-        Ok(Self {
+        Ok(Self::of_file(name, bytes))
+    }
+
+    fn of_file(name: String, bytes: Pages<u8>) -> Self {
+        let file = File {
             name,
             bytes,
             converted: OnceLock::new(),
+        };
+        Self {
+            files: vec![file],
+            joined: Default::default(),
+        }
+    }
+
+    pub(super) fn text(&self, fences: Fences) -> &str {
+        if let [only] = &self.files[..] {
+            let (text, read) = only.decode(fences);
+            return &text[read];
+        }
+        let choice = 2 * usize::from(fences.backticks) + usize::from(fences.tildes);
+        self.joined[choice].get_or_init(|| {
+            let mut joined = String::new();
+            for file in &self.files {
+                let (text, read) = file.decode(fences);
+                joined.push_str(&text[read.clone()]);
+                joined.push_str(missing_line_break(&text[read]));
+            }
+            joined
         })
     }
 
-    pub(crate) fn name(&self) -> &str {
-        &self.name
+    /// The name and the whole text of the file in which an offset of `text` lies, and the offset in that.
+    pub(super) fn file_at(&self, fences: Fences, mut at: usize) -> (&str, &str, usize) {
+        let mut files = self.files.iter().peekable();
+        loop {
+            let file = files.next().expect("the last file takes any offset");
+            let (text, read) = file.decode(fences);
+            let length = read.len() + missing_line_break(&text[read.clone()]).len();
+            if at < length || files.peek().is_none() {
+                return (&file.name, text, read.start + at.min(read.len()));
+            }
+            at -= length;
+        }
     }
 
-    pub(crate) fn decode(&self) -> &str {
-        without_end_mark(match encoding_rs::UTF_8.decode(&self.bytes).0 {
-            Cow::Borrowed(text) => text,
-            Cow::Owned(text) => self.converted.get_or_init(|| text),
-        })
+    pub(super) fn excerpt(&self, fences: Fences, range: Range<usize>) -> Excerpt {
+        let (name, text, start) = self.file_at(fences, range.start);
+        Excerpt::new(name, text, start..start + range.len())
     }
 }
 
@@ -99,17 +188,15 @@ fn unreadable(name: &str, error: &io::Error) -> Error {
 }
 
 fn within_limit(name: &str, length: u64) -> Result<(), Error> {
-    if length <= limits::INPUT_BYTES as u64 {
-        return Ok(());
+    if length > limits::INPUT_BYTES as u64 {
+        return Err(too_long(&format!("`{name}`")));
     }
-    let message = format!(
-        "`{name}` is larger than the limit of {} GiB for an input",
-        limits::INPUT_BYTES >> 30
-    );
-    Err(Error::new(
-        Fault::plain(message)
-            .help("split it into several files")
-            .limit(),
-        None,
-    ))
+    Ok(())
+}
+
+fn too_long(what: &str) -> Error {
+    let limit = limits::INPUT_BYTES >> 30;
+    let message = format!("{what} is larger than the limit of {limit} GiB for an input");
+    let fault = Fault::plain(message).help("split its cases among several runs");
+    Error::new(fault.limit(), None)
 }

@@ -145,6 +145,11 @@ impl Alphabet {
             .filter(|claim| claim.last >= symbol)
     }
 
+    /// The tile that names this symbol. `other` names none.
+    pub fn claimant(&self, symbol: i64) -> Option<TileId> {
+        self.claim_of(symbol).map(|claim| claim.tile)
+    }
+
     /// `other` takes whatever is visible: blanks stay blanks unless a tile names them.
     pub fn tile_of_symbol(&self, symbol: i64) -> Option<TileId> {
         let is_visible = || {
@@ -152,8 +157,7 @@ impl Alphabet {
                 !symbol.is_whitespace() && !symbol.is_control() && symbol != '\u{fffd}'
             })
         };
-        self.claim_of(symbol)
-            .map(|claim| claim.tile)
+        self.claimant(symbol)
             .or_else(|| self.other.filter(|_| self.numeric || is_visible()))
     }
 

@@ -3,6 +3,7 @@
 pub mod alphabet;
 pub mod expr;
 mod input;
+mod promise;
 mod types;
 mod walk;
 
@@ -13,6 +14,7 @@ pub use crate::syntax::ast::Offsets;
 use alphabet::Alphabet;
 use expr::{Expr, Op};
 pub use input::*;
+pub use promise::{Promise, Promises};
 pub use types::Type;
 
 pub type TileId = usize;
@@ -37,6 +39,7 @@ pub struct Model {
     pub wrap_rows: bool,
     pub wrap_cols: bool,
     pub margin: Option<(Expr, TileId)>,
+    pub promises: Promises,
     pub output: Vec<Expr>,
     pub otherwise: Vec<Expr>,
     pub examples: Vec<Example>,

@@ -21,6 +21,7 @@ impl Model {
         }
         of_query(&mut self.query, &mut all);
         all.extend(self.margin.as_mut().map(|(width, _)| width));
+        all.extend(self.promises.tests.iter_mut().map(|(test, _)| test));
         all.extend(&mut self.output);
         all.extend(&mut self.otherwise);
         all

@@ -2,6 +2,7 @@
 
 mod options;
 mod parallel;
+mod promise;
 
 use crate::error::{Error, Fault};
 use crate::meter::{Clock, Meter};
@@ -18,6 +19,8 @@ pub struct Solver<'a> {
     rules: &'a Rules,
     engine: Option<Engine>,
     keeps_routes: bool,
+    /// Whether a case that breaks a `require` is an error.
+    pub(crate) checks_promises: bool,
     request: Request,
     pub(crate) moves: Moves<'a>,
     pub(crate) table: Table,
@@ -42,6 +45,7 @@ impl<'a> Solver<'a> {
             rules,
             engine: options.engine,
             keeps_routes: options.route,
+            checks_promises: true,
             request,
             moves: Moves::new(
                 model,
@@ -72,6 +76,7 @@ impl<'a> Solver<'a> {
         }
         self.moves.meter().check_time()?;
         self.moves.load(case)?;
+        self.check_promises(case)?;
         self.table.load(&mut self.moves);
         let starts = self.moves.list_starts()?;
         let mut problem = Problem {
@@ -107,12 +112,14 @@ impl<'a> Solver<'a> {
             #[cfg(test)]
             shortcuts: self.moves.shortcuts().taken(),
         };
-        Solution::new(
+        let solution = Solution::new(
             &mut self.moves,
             case.number(),
             outcome,
             stats,
             self.keeps_routes,
-        )
+        )?;
+        self.check_promised_route(case, &solution)?;
+        Ok(solution)
     }
 }

@@ -17,6 +17,7 @@ pub type TileNames = Vec<Name>;
 pub enum Statement {
     Extends(Name),
     Input(Vec<Spanned<Step>>),
+    Require(Require),
     Tile(Tile),
     Move(Move),
     State(State),

@@ -8,7 +8,7 @@ use super::{Builder, Grammar, Rule};
 use crate::error::{Fault, Span, listed, quoted};
 
 /// The word that begins each statement, with an example of it.
-pub const STATEMENTS: [(&str, &str); 15] = [
+pub const STATEMENTS: [(&str, &str); 16] = [
     ("extends", r#"extends "tank.rules""#),
     ("input", "input { read rows, cols; grid rows, cols }"),
     ("tile", r#"tile mud "~" { cost 3 }"#),
@@ -23,6 +23,7 @@ pub const STATEMENTS: [(&str, &str); 15] = [
     ("board", "board wrap rows, cols"),
     ("output", r#"output "Case {case}: {cost}""#),
     ("otherwise", r#"otherwise "no route""#),
+    ("require", "require rows * cols <= 1000"),
     ("example", r#"example "S.E" gives "2""#),
 ];
 
@@ -115,7 +116,11 @@ fn misplaced(before: &str, word: &str, rest: &str, wants_value: bool) -> Option<
     let is_connective = |word: Option<&str>| word.is_some_and(|word| CONNECTIVES.contains(&word));
     let ends_open = before.trim_end().ends_with(['+', '-', '*'])
         || is_connective(before.split_whitespace().next_back());
+    let follows_block = before.trim_end().ends_with('}') && before.starts_with("input");
     match word {
+        "" | "else" if follows_block && rest.trim_start().starts_with("else") => {
+            Some("`else` stands on the line of the `}` that closes its `if`")
+        }
         "" if wants_value && ends_open || is_connective(rest.split_whitespace().next()) => {
             Some(LONG_LINE)
         }
@@ -123,7 +128,7 @@ fn misplaced(before: &str, word: &str, rest: &str, wants_value: bool) -> Option<
         _ if !before.is_empty() => None,
         "when" | "cost" | "set" | "blocker" | "to" | "forced" | "label" | "value"
         | "destructible" => Some("a clause stands between the braces of its `move` or `tile`"),
-        "read" | "grid" | "fill" | "put" | "cases" => {
+        "read" | "grid" | "fill" | "put" | "cases" | "skip" | "layer" | "keep" | "for" | "if" => {
             Some("this step stands between the braces of `input`")
         }
         _ => None,

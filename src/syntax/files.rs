@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::Tree;
 use super::ast::{Name, Statement};
+use super::wrapping::unwrapped;
 use crate::error::{Fault, Place, Span, quoted};
 use crate::limits;
 
@@ -103,7 +104,7 @@ pub fn parse_with_ancestors(first: Source) -> (Tree, Vec<Source>) {
             break;
         }
         let before = tree.statements.len();
-        tree.parse_file(file as u32, without_end_mark(&source.text));
+        tree.parse_file(file as u32, &unwrapped(&source.text));
         let mut parents = tree.statements[before..]
             .iter()
             .filter_map(|statement| match &statement.node {
@@ -120,11 +121,6 @@ pub fn parse_with_ancestors(first: Source) -> (Tree, Vec<Source>) {
         }
     }
     (tree, sources)
-}
-
-/// Windows can leave the Ctrl-Z that ended the typing at the end of a file.
-pub fn without_end_mark(text: &str) -> &str {
-    text.trim_end().strip_suffix('\x1a').unwrap_or(text)
 }
 
 fn ancestor(parent: &Name, second: Option<Span>, chain: &[Source]) -> Result<Source, Fault> {

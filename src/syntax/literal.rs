@@ -8,7 +8,17 @@ use crate::error::{Fault, Span};
 /// Web pages put it in place of a space, inside quotes too.
 const NO_BREAK_SPACE: char = '\u{a0}';
 
+/// A variation selector, or the mark that makes a keycap. It belongs to the symbol before it.
+pub fn is_selector(symbol: char) -> bool {
+    matches!(symbol, '\u{fe00}'..='\u{fe0f}' | '\u{20e3}')
+}
+
 impl Builder {
+    /// The symbols of a `"text"`.
+    pub(super) fn symbols_of(&self, pair: Pair<Rule>) -> Result<String, Fault> {
+        Ok(self.text(pair)?.replace(is_selector, ""))
+    }
+
     pub(super) fn number(&self, pair: Pair<Rule>) -> Result<i64, Fault> {
         let parsed = pair
             .as_str()

@@ -9,6 +9,7 @@ mod literal;
 mod outline;
 mod statement;
 mod token;
+mod wrapping;
 
 use std::cell::Cell;
 
@@ -20,8 +21,10 @@ use rustc_hash::FxHashSet;
 use crate::error::{Fault, Span};
 use crate::limits;
 use ast::{Name, Spanned, Statement};
-pub use files::{BUNDLED, Source, parse_with_ancestors, without_end_mark};
+pub use files::{BUNDLED, Source, parse_with_ancestors};
 use grammar::{Grammar, Rule};
+pub use literal::is_selector;
+pub use wrapping::{inside_fence, without_end_mark};
 
 mod grammar {
     #[derive(pest_derive::Parser)]

@@ -16,6 +16,7 @@ impl Builder {
         let node = match rule {
             Rule::extends => Statement::Extends(self.spanned_text(parts.must(Rule::text))?),
             Rule::input => Statement::Input(self.steps(parts)?),
+            Rule::require => Statement::Require(self.require(parts)?),
             Rule::tile => Statement::Tile(Tile {
                 name: self.next_name(parts),
                 symbols: parts
@@ -107,7 +108,7 @@ impl Builder {
         let parts = Parts::of(pair);
         let texts = parts
             .all(Rule::text)
-            .map(|text| self.text(text))
+            .map(|text| self.symbols_of(text))
             .collect::<Result<Vec<_>, _>>()?;
         let numbers = parts
             .all(Rule::signed)

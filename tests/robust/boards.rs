@@ -171,3 +171,15 @@ fn reading_sees_the_limits() {
         assert!(stopped(steps, no_memory(), String::new()).contains("--max-memory"));
     }
 }
+
+#[test]
+fn too_many_rounds_of_computing_are_refused_before_the_first() {
+    for steps in ["for i in 1..n { }", "keep k = 0; repeat n { set k = 1 }"] {
+        let rules = load(&format!(
+            "input {{ read n; grid; {steps} }}\ntile floor \".\"{CORNERS}"
+        ));
+        let error = solve(&rules, "999999999999\n.").1.unwrap();
+        assert_eq!(error.kind(), ErrorKind::Limit);
+        assert!(error.to_string().contains("268435456 rounds"), "{error}");
+    }
+}

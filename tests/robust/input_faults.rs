@@ -141,7 +141,7 @@ fn records_and_bare_grids() {
         ),
         refusals(
             &format!("input {{ grid of json }}{MAZE}"),
-            &["[\"S.\", \"E\"]", "['SE']"],
+            &["[\"S.\", \"E\"]", "['SE]"],
         ),
     ];
     insta::assert_snapshot!(pages.concat());

@@ -293,6 +293,7 @@ fn the_manual_states_every_limit() {
     let others = [
         AGGREGATE_ITEMS,
         IDLE_ROUNDS.into(),
+        COMPUTING_ROUNDS,
         LOOPING_STEPS.unsigned_abs(),
         FORMAT_WIDTH,
     ];

@@ -2,6 +2,7 @@
 
 mod boards;
 mod command;
+mod copied;
 mod formats;
 mod input_faults;
 mod limits;

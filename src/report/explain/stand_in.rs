@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::board::{Board, Size};
 use crate::eval::Datum;
 use crate::meter::Clock;
-use crate::model::{Format, Location, Pattern, Step, Token};
+use crate::model::{Format, Location, Step};
 use crate::moves::Moves;
 use crate::shortcut::ShortcutSet;
 use crate::table::Table;
@@ -22,25 +22,15 @@ pub fn with_case<T>(rules: &Rules, visit: impl FnOnce(&Case) -> Option<T>) -> Op
     if Table::new(model).depends_on_input(&moves) {
         return None;
     }
-    let (mut reads, mut depth) = (vec![Datum::Number(1); model.reads.len()], 1);
-    let mut numeric = model.has_only_number_symbols();
-    for step in all_steps(&model.input) {
-        match step {
-            Step::Read(slot, Token::Word) => reads[*slot] = Datum::List(Arc::new([])),
-            Step::Repeat { lists, .. } => lists
-                .iter()
-                .for_each(|(_, list)| reads[*list] = Datum::List(Arc::new([]))),
-            Step::Grid { sizes, .. } | Step::Fill { sizes, .. } if sizes.len() == 3 => depth = 2,
-            _ => {}
-        }
-        numeric |= matches!(
-            step,
-            Step::Grid {
-                format: Format::Numbers,
-                ..
-            }
-        );
-    }
+    let made_up = |slot| match Datum::unread(slot) {
+        Datum::Number(_) => Datum::Number(1),
+        empty => empty,
+    };
+    let reads: Vec<Datum> = model.reads.iter().map(made_up).collect();
+    let has_levels = |step: &&Step| matches!(step, Step::Grid { sizes, .. } | Step::Fill { sizes, .. } if sizes.len() == 3);
+    let depth = 1 + usize::from(model.input.steps().iter().any(has_levels));
+    let numeric =
+        model.has_only_number_symbols() || model.input.format().is_some_and(Format::is_numeric);
     let goal = model.query.goal.location();
     let ends = [Some(&model.query.start.location), goal].map(|location| match location {
         Some(Location::On { tiles, .. }) => *tiles,
@@ -68,17 +58,4 @@ pub fn with_case<T>(rules: &Rules, visit: impl FnOnce(&Case) -> Option<T>) -> Op
     let mut case = blank.cases(&input).next()?.ok()?;
     (case.rules, case.board, case.reads) = (rules, Arc::new(board), reads.into());
     visit(&case)
-}
-
-fn all_steps(pattern: &Pattern) -> Vec<&Step> {
-    let mut steps: Vec<&Step> = pattern.before.iter().chain(&pattern.after).collect();
-    let mut next = 0;
-    while let Some(&step) = steps.get(next) {
-        if let Step::Repeat { body, .. } = step {
-            steps.extend(body);
-        }
-        next += 1;
-    }
-    steps.extend(pattern.cases.iter().flat_map(|cases| all_steps(&cases.1)));
-    steps
 }

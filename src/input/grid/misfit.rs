@@ -1,0 +1,164 @@
+//! The errors for text that does not have a grid's shape, each with its likeliest cause.
+
+use super::GridReader;
+use crate::board::Size;
+use crate::error::{Fault, Place, counted};
+use crate::input::cursor::{Cursor, FENCE, is_blank};
+use crate::input::doubt;
+use crate::input::row::BLANK_TILE;
+use crate::input::table::UNSPACED_DIGITS;
+
+fn wrong_count(row: Cursor, message: String, count: usize, width: usize) -> Fault {
+    Fault::in_input(row.line(), message).label(if count < width {
+        "too short"
+    } else {
+        "too long"
+    })
+}
+
+impl GridReader<'_, '_> {
+    pub(super) fn cut_off(&self, first: Cursor, line: usize, size: Size) -> Fault {
+        let wanted = format!("row {} of {}", line + 1, size.depth * size.height);
+        self.with_swap_hint(self.cursor.unexpected(&wanted), first, size)
+    }
+
+    /// An unknown symbol in a row of another length is more likely a row that is missing.
+    pub(super) fn too_soon(&self, fault: Fault, row: Cursor, line: usize, size: Size) -> Fault {
+        if let Some(fraction) = row.fraction().filter(|_| line == 0) {
+            return fraction;
+        }
+        let looks_like_header = row
+            .line_text()
+            .chars()
+            .all(|symbol| symbol.is_ascii_digit() || is_blank(symbol));
+        if !looks_like_header || self.rows.alphabet.numeric || self.rows.cell_follows(row) {
+            return fault;
+        }
+        let wanted = format!("row {} of {}", line + 1, size.depth * size.height);
+        Fault::in_input(row.line(), format!("expected {wanted}, but found numbers"))
+            .label("not a row of this grid")
+            .help(format!(
+                "a row may be missing, or a size wrong; {}",
+                fault.help.as_deref().unwrap_or_default()
+            ))
+    }
+
+    pub(super) fn wrong_length(
+        &self,
+        first: Cursor,
+        row: Cursor,
+        line: usize,
+        size: Size,
+    ) -> Fault {
+        let count = self.rows.count(row);
+        let number = if row.at == first.at { 1 } else { line + 1 };
+        let message = format!(
+            "row {number} has {}, but the grid is {} wide",
+            counted(count, "cell"),
+            size.width
+        );
+        let fault = wrong_count(row, message, count, size.width);
+        if let Some(cause) = self.cause_of_length(row, count, size.width) {
+            return fault.help(cause);
+        }
+        let help = format!(
+            "a grid of {size} stands one row a line, or has all its {} cells on one line",
+            size.cells()
+        );
+        self.with_swap_hint(fault.help(help), first, size)
+    }
+
+    /// What the row itself shows about why it has `count` cells rather than `width`.
+    fn cause_of_length(&self, row: Cursor, count: usize, width: usize) -> Option<&'static str> {
+        let before = row.text[..row.at].trim_end_matches([' ', '\t']).len();
+        let start = if row.is_mid_line() { row.at } else { before };
+        let line = &row.text[start..row.line().end];
+        let visible = line.trim_matches(is_blank);
+        if visible.starts_with("```") {
+            Some(FENCE)
+        } else if self.rows.alphabet.numeric {
+            let is_digits =
+                visible.len() == width && visible.bytes().all(|byte| byte.is_ascii_digit());
+            if is_digits {
+                return Some(UNSPACED_DIGITS);
+            }
+            (count < width && line.split('\t').count() == width).then_some(doubt::EMPTY_CELL)
+        } else if self.rows.keeps_spaces {
+            let fits_unindented = line.starts_with(is_blank) && visible.chars().count() <= width;
+            fits_unindented.then_some(doubt::INDENT)
+        } else if count < width {
+            let has_gaps = visible.contains(is_blank) && !doubt::is_evenly_spaced([visible]);
+            let fits_with_blanks =
+                line.chars().count() == width || line.split('\t').count() == width;
+            (has_gaps && line.chars().count() >= width || fits_with_blanks).then_some(BLANK_TILE)
+        } else {
+            doubt::has_commas_between(visible).then_some(doubt::COMMAS)
+        }
+    }
+
+    pub(super) fn unlike_the_first(
+        &self,
+        lines: &[Cursor],
+        index: usize,
+        count: usize,
+        width: usize,
+    ) -> Fault {
+        let (first, row) = (lines[0], lines[index]);
+        let message = format!(
+            "row {} has {}, but the first row has {width}",
+            index + 1,
+            counted(count, "cell")
+        );
+        if let Some(help) =
+            doubt::punctuation(lines, self.rows).and_then(|doubt| doubt.help.clone())
+        {
+            return wrong_count(row, message, count, width).help(help);
+        }
+        let cause = self
+            .cause_of_length(row, count, width)
+            .or_else(|| self.cause_of_length(first, width, count));
+        let has_gaps = || {
+            let texts = [first, row].map(|line| line.line_text().trim_matches(is_blank));
+            !self.rows.alphabet.numeric && !doubt::is_evenly_spaced(texts)
+        };
+        wrong_count(row, message, count, width).help(match cause {
+            Some(cause) => cause,
+            None if has_gaps() => BLANK_TILE,
+            None => "every row must be as long as the first; a header or title line above the grid counts as a row",
+        })
+    }
+
+    pub(super) fn with_swap_hint(&self, fault: Fault, mut row: Cursor, size: Size) -> Fault {
+        if size.height == size.width {
+            return fault;
+        }
+        for _ in 0..size.depth * size.width {
+            if self.rows.count(row) != size.height {
+                return fault;
+            }
+            row.next_line();
+            row.skip_blanks();
+        }
+        fault.help(format!(
+            "rows and columns look swapped: the text has {} of {}; swap the two sizes in the input or the rules",
+            counted(size.width, "row"),
+            counted(size.height, "cell")
+        ))
+    }
+
+    /// Names a first row of column numbers as the cause of a fault in it, or of a longer row below it.
+    pub(super) fn with_header_hint(&self, fault: Fault, first: Cursor) -> Fault {
+        let Place::Input(place) = &fault.place else {
+            return fault;
+        };
+        let is_explained =
+            place.start <= first.line().end || fault.label.as_deref() == Some("too long");
+        if is_explained
+            && self.rows.alphabet.numeric
+            && doubt::numbers_columns(first, self.rows.notation)
+        {
+            return fault.help(doubt::HEADER);
+        }
+        fault
+    }
+}
