@@ -9,6 +9,8 @@ use indexmap::IndexMap;
 pub struct Totals {
     /// Cases by engine, and by whether it handed over.
     engines: IndexMap<(Engine, bool), usize>,
+    /// Cases by the loop that finished them.
+    loops: IndexMap<&'static str, usize>,
     most_states: usize,
     expanded: u64,
     pub reading: Duration,
@@ -29,35 +31,47 @@ impl Totals {
             .engines
             .entry((stats.engine, stats.handed_over))
             .or_default() += 1;
+        *self.loops.entry(stats.method).or_default() += 1;
         self.most_states = self.most_states.max(stats.states);
         self.expanded += stats.expanded;
     }
 
     pub fn report(&self) -> String {
-        let engine = |(&(engine, handed_over), cases): (&(Engine, bool), &usize)| {
+        let engines = self.engines.iter().map(|(&(engine, handed_over), &cases)| {
             let then = if handed_over { " then scalar" } else { "" };
-            let share = if self.engines.len() > 1 {
-                format!(" ({cases})")
-            } else {
-                String::new()
-            };
-            format!("{engine}{then}{share}")
-        };
-        let engines = self
-            .engines
+            (format!("{engine}{then}"), cases)
+        });
+        let engines = shares(engines.collect());
+        let loops = self
+            .loops
             .iter()
-            .map(engine)
-            .reduce(|all, next| all + ", " + &next)
-            .unwrap_or("none".into());
+            .map(|(name, &cases)| (name.to_string(), cases));
+        let loops = shares(loops.collect());
         let [reading, solving] = [self.reading, self.solving].map(|time| time.as_secs_f64() * 1e3);
         let lines = [
             format!("cases:    {}", self.engines.values().sum::<usize>()),
             format!("engine:   {engines}"),
             format!("states:   {}", self.most_states),
             format!("expanded: {}", self.expanded),
+            format!("loop:     {loops}"),
             format!("reading:  {reading:.3} ms"),
             format!("solving:  {solving:.3} ms"),
         ];
         lines.join("\n")
+    }
+}
+
+/// Lists names, each with its number of cases if there are several.
+fn shares(names: Vec<(String, usize)>) -> String {
+    match &names[..] {
+        [] => "none".into(),
+        [(only, _)] => only.clone(),
+        all => {
+            let all: Vec<String> = all
+                .iter()
+                .map(|(name, cases)| format!("{name} ({cases})"))
+                .collect();
+            all.join(", ")
+        }
     }
 }

@@ -50,16 +50,23 @@ impl Facts {
 impl Machine<'_> {
     /// Fills in a template, which sees these facts and the board as it was read.
     pub fn format(&mut self, template: &[Expr], facts: Facts) -> Result<String, Fault> {
+        let mut text = String::new();
+        self.with_facts(facts, |machine| {
+            template
+                .iter()
+                .try_for_each(|piece| machine.write(piece, &mut text))
+        })?;
+        Ok(text)
+    }
+
+    /// Works expressions out as the output does.
+    pub fn with_facts<T>(&mut self, facts: Facts, work: impl FnOnce(&mut Self) -> T) -> T {
         self.state.fill(0);
         self.stand(facts.target.unwrap_or_default());
         self.facts = Some(facts);
-        let mut text = String::new();
-        let written = template
-            .iter()
-            .try_for_each(|piece| self.write(piece, &mut text));
+        let result = work(self);
         self.facts = None;
-        written?;
-        Ok(text)
+        result
     }
 
     pub(super) fn facts(&self) -> Result<&Facts, Stop> {

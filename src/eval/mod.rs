@@ -215,6 +215,7 @@ impl<'a> Machine<'a> {
     pub fn set_read(&mut self, slot: usize, datum: Datum) {
         self.reads[slot] = datum;
         self.interned_reads[slot] = NEVER;
+        self.cache.fill(NEVER);
     }
 
     pub fn set_board(&mut self, board: Arc<Board<'a>>) {
