@@ -8,7 +8,7 @@ use crate::Cell;
 use crate::cell::Turn;
 use crate::error::Fault;
 use crate::model::Tiles;
-use crate::model::expr::{Axis, Collection, Expr, Op};
+use crate::model::expr::{Axis, Collection, Element, Expr, Op};
 
 impl Machine<'_> {
     #[inline]
@@ -230,7 +230,7 @@ impl Machine<'_> {
             points.push(self.heap.point(cell));
             true
         });
-        Ok(self.heap.set_of_points(points))
+        Ok(self.heap.set(points, Element::Cell))
     }
 
     fn read(&mut self, slot: usize) -> Result<Packed, Stop> {

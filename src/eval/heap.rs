@@ -157,13 +157,14 @@ impl Heap {
         }
     }
 
-    /// The set of these cells, which must differ.
-    pub fn set_of_points(&mut self, mut points: Vec<Packed>) -> Packed {
-        for point in &mut points {
-            *point = self.assign_code(*point, Element::Cell);
+    /// The set of these members, which may repeat.
+    pub fn set(&mut self, mut members: Vec<Packed>, element: Element) -> Packed {
+        for member in &mut members {
+            *member = self.assign_code(*member, element);
         }
-        points.sort_unstable();
-        self.set_of_codes(&points)
+        members.sort_unstable();
+        members.dedup();
+        self.set_of_codes(&members)
     }
 
     #[inline]

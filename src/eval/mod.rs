@@ -21,6 +21,7 @@ use crate::cell::Offset;
 use crate::error::Fault;
 use crate::meter::{Account, Meter};
 use crate::model::alphabet::{Alphabet, Kind};
+use crate::model::expr::Element;
 use crate::model::{Model, Slot};
 pub use format::Facts;
 pub use frame::Frame;
@@ -258,6 +259,12 @@ impl<'a> Machine<'a> {
     #[inline]
     pub fn pack(&mut self, point: Cell) -> Packed {
         self.heap.point(point)
+    }
+
+    /// The set of these packed members, which may repeat.
+    pub fn pack_set(&mut self, members: Vec<Packed>, element: Element) -> Result<Packed, Fault> {
+        self.charge_values(members.len())?;
+        Ok(self.heap.set(members, element))
     }
 
     /// Makes room on the heap for a list or a set of so many items.

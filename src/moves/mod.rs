@@ -28,7 +28,7 @@ use crate::eval::heap::Packed;
 use crate::eval::{Datum, Facts, Frame, Machine};
 use crate::meter::{Account, Meter};
 use crate::model::Model;
-use crate::model::expr::{Expr, Op, Over, Uses};
+use crate::model::expr::{Element, Expr, Op, Over, Uses};
 use crate::shortcut::{Shortcut, ShortcutSet, Shortcuts};
 use crate::{Case, Cell};
 pub use assume::{Given, Trial, Undecided};
@@ -385,6 +385,29 @@ impl<'a> Moves<'a> {
     pub fn state_id(&mut self, values: &[Packed]) -> Result<StateId, Fault> {
         self.machine.state_mut().copy_from_slice(values);
         self.intern_state()
+    }
+
+    /// A cell or an offset as a value.
+    pub fn pack_point(&mut self, point: Cell) -> Packed {
+        self.machine.pack(point)
+    }
+
+    /// A set of numbers as a value.
+    pub fn pack_numbers(&mut self, numbers: impl Iterator<Item = i64>) -> Result<Packed, Fault> {
+        self.machine.pack_set(numbers.collect(), Element::Number)
+    }
+
+    /// A set of cells as a value.
+    pub fn pack_cells(&mut self, cells: impl Iterator<Item = Cell>) -> Result<Packed, Fault> {
+        let points = cells.map(|cell| self.machine.pack(cell)).collect();
+        self.machine.pack_set(points, Element::Cell)
+    }
+
+    /// Whether a test holds that sees what the output sees.
+    pub fn holds_with(&mut self, test: &Expr, facts: Facts) -> Result<bool, Fault> {
+        Ok(self
+            .machine
+            .with_facts(facts, |machine| machine.test(test))?)
     }
 
     /// Fills in a template of the output.

@@ -1,16 +1,17 @@
 //! `to any`, without trying every pair of cells.
 //!
-//! Where a move's landings do not depend on where it began, except through one `==`, all its sources
-//! share one list of them. Only a source cheaper than all before it has to offer the whole list.
+//! Where the two ends of a move meet only in one `==` or `!=`, all its sources share one list of
+//! landings. Only a source cheaper than all before it has to offer the whole list.
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::step::Walk;
 use super::{Landing, Moves, Pruning, StateId, VariantId, add_costs};
 use crate::Cell;
-use crate::analysis::{SplitClauses, listed_targets};
+use crate::analysis::{self, Branch, End, listed_targets};
 use crate::error::{Fault, Span};
 use crate::eval::Stop;
 use crate::eval::heap::Packed;
@@ -24,35 +25,137 @@ const NOWHERE: Cell = Cell::new(-1, 0, 0);
 /// About what a `Group` takes in its hash table, with the first block of its list.
 const GROUP_BYTES: usize = 320;
 
-/// The landings that agree in the target's side of the `==`.
+/// The landings that agree in the target's side of the comparison.
 #[derive(Default)]
 struct Group {
     /// In reading order.
     landings: Vec<Landing>,
-    /// The least cost at which they have been offered, and from where.
-    cheapest_source: Option<(i64, Cell)>,
+    /// The cheapest that has offered them.
+    source: Option<Source>,
 }
 
-type Groups = FxHashMap<Packed, Group>;
+/// Where a move begins.
+#[derive(Clone, Copy)]
+struct Source {
+    cell: Cell,
+    /// Its side of the comparison.
+    link: Packed,
+    fee: i64,
+    /// The cost of the route so far, with the fee.
+    paid: i64,
+}
+
+/// The landings of one branch of a move, in one state.
+#[derive(Default)]
+struct Shared {
+    groups: IndexMap<Packed, Group, FxBuildHasher>,
+    /// Under `!=`: the cheapest source that has offered every group but its own, and the group in which its cell lies.
+    cheapest: Option<(Source, Option<Packed>)>,
+}
+
+impl Group {
+    fn landing_on(&self, cell: Cell) -> &[Landing] {
+        match self
+            .landings
+            .binary_search_by_key(&cell, |landing| landing.there)
+        {
+            Ok(at) => &self.landings[at..=at],
+            Err(_) => &[],
+        }
+    }
+
+    fn is_open_to(&self, source: Source) -> bool {
+        self.landings
+            .iter()
+            .any(|landing| landing.there != source.cell)
+    }
+
+    /// Adds the landings that no cheaper source has offered.
+    fn offer(&mut self, source: Source, offered: &mut Vec<Landing>) -> Result<(), Fault> {
+        let landings = match self.source {
+            // That source offered every cell but its own.
+            Some(earlier) if earlier.paid <= source.paid => self.landing_on(earlier.cell),
+            _ => {
+                self.source = Some(source);
+                &self.landings
+            }
+        };
+        for landing in landings
+            .iter()
+            .filter(|landing| landing.there != source.cell)
+        {
+            offered.push(Landing {
+                cost: add_costs(landing.cost, source.fee)?,
+                ..*landing
+            });
+        }
+        Ok(())
+    }
+}
+
+impl Shared {
+    /// Offers the source's own group. Says whether the move is legal.
+    fn offer_equal(&mut self, source: Source, offered: &mut Vec<Landing>) -> Result<bool, Fault> {
+        let Some(group) = self.groups.get_mut(&source.link) else {
+            return Ok(false);
+        };
+        group.offer(source, offered)?;
+        Ok(group.is_open_to(source))
+    }
+
+    /// Offers every group but the source's own. Says whether the move is legal.
+    fn offer_unequal(&mut self, source: Source, offered: &mut Vec<Landing>) -> Result<bool, Fault> {
+        match self.cheapest {
+            // That source left out only its own group, and its own cell.
+            Some((earlier, of_cell)) if earlier.paid <= source.paid => {
+                for link in [Some(earlier.link), of_cell].into_iter().flatten() {
+                    if link != source.link
+                        && let Some(group) = self.groups.get_mut(&link)
+                    {
+                        group.offer(source, offered)?;
+                    }
+                }
+            }
+            _ => {
+                let mut of_cell = None;
+                for (&link, group) in self
+                    .groups
+                    .iter_mut()
+                    .filter(|(link, _)| **link != source.link)
+                {
+                    group.offer(source, offered)?;
+                    if !group.landing_on(source.cell).is_empty() {
+                        of_cell = Some(link);
+                    }
+                }
+                self.cheapest = Some((source, of_cell));
+            }
+        }
+        Ok(self
+            .groups
+            .iter()
+            .any(|(&link, group)| link != source.link && group.is_open_to(source)))
+    }
+}
 
 pub struct Targets<'a> {
     /// By the span of the move's name.
-    split: FxHashMap<Span, Arc<SplitClauses<'a>>>,
+    branches: FxHashMap<Span, Arc<[Branch<'a>]>>,
     cells: FxHashMap<Tiles, Arc<Vec<Cell>>>,
-    /// `None` where listing the landings ran into a fault, which a real move may never meet.
-    shared: FxHashMap<(VariantId, StateId), Option<Groups>>,
+    /// By the index of the branch. `None` where listing the landings ran into a fault, which a real move may never meet.
+    shared: FxHashMap<(VariantId, StateId, usize), Option<Shared>>,
 }
 
 impl<'a> Targets<'a> {
     pub fn new(model: &'a Model) -> Self {
-        let mut split = FxHashMap::default();
+        let mut branches = FxHashMap::default();
         for rule in &model.moves {
-            if let Some(clauses) = SplitClauses::new(rule, model) {
-                split.insert(rule.span, Arc::new(clauses));
+            if let Some(own) = analysis::branches(rule, model) {
+                branches.insert(rule.span, own.into());
             }
         }
         Self {
-            split,
+            branches,
             cells: FxHashMap::default(),
             shared: FxHashMap::default(),
         }
@@ -85,10 +188,11 @@ impl<'a> Moves<'a> {
         let rule = self.variant(variant).rule;
         let before = self.landings.len();
         if P::CHEAPEST_ONLY
-            && let Some(split) = self.targets.split.get(&rule.span).cloned()
+            && let Some(branches) = self.targets.branches.get(&rule.span).cloned()
             && self.shortcuts.take(Shortcut::SharedLandings)
         {
-            if let Some(is_legal) = speculative(self.offer_shared(variant, &split, tiles, here))? {
+            if let Some(is_legal) = speculative(self.offer_shared(variant, &branches, tiles, here))?
+            {
                 return Ok(is_legal);
             }
             self.landings.truncate(before);
@@ -155,69 +259,70 @@ impl<'a> Moves<'a> {
     fn offer_shared(
         &mut self,
         variant: VariantId,
-        split: &SplitClauses<'a>,
+        branches: &[Branch],
         tiles: &Tiles,
         here: Cell,
     ) -> Result<bool, Stop> {
-        if !self.holds(split.source_guards.iter().copied())? {
-            return Ok(false);
-        }
-        let link = match split.link {
-            Some(link) => self.machine.value(link.source)?,
-            None => 0,
-        };
-        let fee = match split.source_cost {
-            Some(cost) => self.amount(cost)?,
-            None => Some(0),
-        };
-        let Some(fee) = fee else { return Ok(false) };
-        let paid = add_costs(self.machine.elapsed(), fee)?;
-        let key = (variant, self.current);
-        if !self.targets.shared.contains_key(&key) {
-            self.meter_mut()
-                .charge_more(Account::Targets, GROUP_BYTES)?;
-            let groups = speculative(self.list_shared(variant, split, tiles))?;
-            self.targets.shared.insert(key, groups);
-        }
-        let groups = self.targets.shared.get_mut(&key).and_then(Option::as_mut);
-        let Some(group) = groups.ok_or(Stop::UNKNOWN)?.get_mut(&link) else {
-            return Ok(false);
-        };
-        let offered = match group.cheapest_source {
-            // That source offered every cell but its own.
-            Some((cheapest, source)) if cheapest <= paid => {
-                match group
-                    .landings
-                    .binary_search_by_key(&source, |landing| landing.there)
-                {
-                    Ok(at) => &group.landings[at..=at],
-                    Err(_) => &[],
-                }
+        let mut is_legal = false;
+        for (index, branch) in branches.iter().enumerate() {
+            self.begin_move(variant, here);
+            let Some(fee) = self.cost_at(&branch.source)? else {
+                continue;
+            };
+            let link = match branch.link {
+                Some(link) => self.machine.value(link.source)?,
+                None => 0,
+            };
+            let source = Source {
+                cell: here,
+                link,
+                fee,
+                paid: add_costs(self.machine.elapsed(), fee)?,
+            };
+            let key = (variant, self.current, index);
+            if !self.targets.shared.contains_key(&key) {
+                self.meter_mut()
+                    .charge_more(Account::Targets, GROUP_BYTES)?;
+                let shared = speculative(self.list_shared(variant, branch, tiles))?;
+                self.targets.shared.insert(key, shared);
             }
-            _ => {
-                group.cheapest_source = Some((paid, here));
-                &group.landings[..]
-            }
-        };
-        self.machine.meter_mut().tick(offered.len())?;
-        self.machine.meter().afford(size_of_val(offered))?;
-        for landing in offered.iter().filter(|landing| landing.there != here) {
-            self.landings.push(Landing {
-                cost: add_costs(landing.cost, fee)?,
-                ..*landing
-            });
+            let shared = self.targets.shared.get_mut(&key).and_then(Option::as_mut);
+            let shared = shared.ok_or(Stop::UNKNOWN)?;
+            is_legal |= if branch.link.is_none_or(|link| link.is_equal) {
+                shared.offer_equal(source, &mut self.landings)?
+            } else {
+                shared.offer_unequal(source, &mut self.landings)?
+            };
+            self.machine.meter_mut().tick(self.landings.len())?;
         }
-        Ok(group.landings.iter().any(|landing| landing.there != here))
+        Ok(is_legal)
+    }
+
+    /// What one end of a branch adds to the cost. `None` if it rules the move out.
+    fn cost_at(&mut self, end: &End) -> Result<Option<i64>, Stop> {
+        for &(test, value) in &end.tests {
+            if self.machine.test(test)? != value {
+                return Ok(None);
+            }
+        }
+        let mut sum = 0;
+        for cost in &end.costs {
+            let Some(cost) = self.amount(cost)? else {
+                return Ok(None);
+            };
+            sum = add_costs(sum, cost)?;
+        }
+        Ok(Some(sum))
     }
 
     fn list_shared(
         &mut self,
         variant: VariantId,
-        split: &SplitClauses<'a>,
+        branch: &Branch,
         tiles: &Tiles,
-    ) -> Result<Groups, Stop> {
+    ) -> Result<Shared, Stop> {
         let rule = self.variant(variant).rule;
-        let mut groups = Groups::default();
+        let mut shared = Shared::default();
         let before = self.landings.len();
         for &there in self.target_cells(tiles)?.iter() {
             if !self.machine.is(there, tiles)? {
@@ -226,34 +331,34 @@ impl<'a> Moves<'a> {
             let Some(step) = self.step(rule, NOWHERE, there)? else {
                 continue;
             };
-            if !self.holds(split.target_guards.iter().copied())? {
-                continue;
+            let walk = Walk::of_one(variant, step);
+            let mut cost = self.cost_at(&branch.target)?;
+            if cost.is_some() && rule.cost.is_none() {
+                cost = self.own_cost(rule, &walk)?;
             }
-            let link = match split.link {
+            let Some(cost) = cost else { continue };
+            let link = match branch.link {
                 Some(link) => self.machine.value(link.target)?,
                 None => 0,
             };
-            let walk = Walk::of_one(variant, step);
-            let cost = if split.source_cost.is_some() {
-                Some(0)
-            } else {
-                self.own_cost(rule, &walk)?
-            };
-            if let Some(cost) = cost {
-                self.land(&walk, cost)?;
-            }
-            let bytes = if groups.contains_key(&link) {
-                size_of::<Landing>()
+            self.land(&walk, cost)?;
+            // Each landing is kept once, and copied when it is offered.
+            let of_group = if shared.groups.contains_key(&link) {
+                0
             } else {
                 GROUP_BYTES
             };
-            self.meter_mut().charge_more(Account::Targets, bytes)?;
-            groups
-                .entry(link)
-                .or_default()
-                .landings
-                .extend(self.landings.drain(before..));
+            self.meter_mut()
+                .charge_more(Account::Targets, of_group + 2 * size_of::<Landing>())?;
+            if self.landings.len() > before {
+                shared
+                    .groups
+                    .entry(link)
+                    .or_default()
+                    .landings
+                    .extend(self.landings.pop());
+            }
         }
-        Ok(groups)
+        Ok(shared)
     }
 }

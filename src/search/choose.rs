@@ -190,13 +190,13 @@ impl<'a> Searcher<'a> {
             Engine::Word | Engine::Portable => {
                 self.offer_word(engine == Engine::Portable, problem, selection)
             }
-            Engine::Dense if !dijkstra::fits_array(problem) => {
-                Err("an array of every cell in every state would not fit in memory".into())
-            }
-            Engine::Dense => Ok(match self.flat_job(problem) {
-                Some(job) => Job::Flat(job),
-                None => Job::Dijkstra(self.dijkstra_job(true, problem)),
-            }),
+            Engine::Dense => match self.flat_job(problem) {
+                Some(job) => Ok(Job::Flat(job)),
+                None if dijkstra::fits_array(problem) => {
+                    Ok(Job::Dijkstra(self.dijkstra_job(true, problem)))
+                }
+                None => Err("an array of every cell in every state would not fit in memory".into()),
+            },
             Engine::Sparse => Ok(Job::Dijkstra(self.dijkstra_job(false, problem))),
         }
     }
