@@ -60,7 +60,7 @@ impl Machine<'_> {
     }
 
     /// Works expressions out as the output does.
-    pub fn with_facts<T>(&mut self, facts: Facts, work: impl FnOnce(&mut Self) -> T) -> T {
+    fn with_facts<T>(&mut self, facts: Facts, work: impl FnOnce(&mut Self) -> T) -> T {
         self.state.fill(0);
         self.stand(facts.target.unwrap_or_default());
         self.facts = Some(facts);

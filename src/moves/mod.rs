@@ -403,13 +403,6 @@ impl<'a> Moves<'a> {
         self.machine.pack_set(points, Element::Cell)
     }
 
-    /// Whether a test holds that sees what the output sees.
-    pub fn holds_with(&mut self, test: &Expr, facts: Facts) -> Result<bool, Fault> {
-        Ok(self
-            .machine
-            .with_facts(facts, |machine| machine.test(test))?)
-    }
-
     /// Fills in a template of the output.
     pub fn format(&mut self, template: &[Expr], facts: Facts) -> Result<String, Fault> {
         self.machine.format(template, facts)
