@@ -43,4 +43,17 @@ pub const ALL: &[Format] = formats! {
         "tile f \".\"; tile w \"#\" solid", "type maze\nsize 2\n..\n..\na 0 1\nb 1 0\nEND\n";
     "cases until eof { read n; grid n; repeat until \"-1\" { read v }; cases size(v) { read q; put w at (0, v[q]) } }",
         "tile f \".\"; tile w \"#\" solid", "2\n...\n...\n1 2 -1\n0 1\n";
+    "cases until eof { grid of json; read k, w: word }", "tile f 0, 2..; tile w 1 solid; tile s \"SE\"",
+        "Input: g = np.array([['S', 1.0], [\"0\", True],], dtype=int), k = 2, w = \"a\\u0062\"\nint g[1][2] = {{0 2}}; // end\n3 x\n";
+    "grid of json", "tile f other; tile w \"#1\" solid", "```js\nconst g = {\"rows\": ['a #', “1⬜\u{fe0f}”]};\n```\n";
+    "cases until \"0 0\" { read r, c; grid r, c of numbers }", "tile f 0..; tile w \"#\" solid; tile s \"S\"",
+        "2;2;\n\"S\";1,0\n;;\n1e+00;2\n1,2\n\"3\",4.0,\"\"\n0;0\n";
+    "cases until eof { grid of decimals 2 }", "tile f other", "0 1.5 2e-1\n,,\n0\t1\t2\n.5\t-3.\t1\n";
+    "read \"[\"; fill 3, 3 with f; repeat until \"]\" { read \"[\", y: 0..2, x: 0..y, \"]\"; put w at (y, x) }",
+        "tile f \".\"; tile w \"#\" solid", "walls = [[1,0], [2,1],];\n";
+    "cases until eof { grid alone or among text }", "tile f \" .\"; tile w \"#\" solid", "; one\n\n  .#\n  #. \n#?#\nTitle\n.#\n";
+    "skip until \":\"; read t: line, d: decimal 3; layer a 1, 2; grid 2, 2; layer b 2, 1 of numbers; put f at (0, 0) symbol a[(0, 1)] value b[(1, 0)]",
+        "tile f \"a\"..\"z\"", "Name: a map\n1.5\nxy\nab\ncd\n1\n2\n";
+    "fill 9, 9 with w; keep p = (0, 0); cases until eof { repeat until eol { read t: letters, n; for i in 1..n % 9 { if t == \"R\" { set p = p + east } else { set p = p + south }; put f at p } } }",
+        "tile f \".\"; tile w \"#\" solid", "R3, D2\nD1\n";
 };
