@@ -10,8 +10,8 @@ use std::ops::Deref;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::Cell;
-use crate::model::TileId;
 use crate::model::alphabet::{Alphabet, FIRST_WIDE, Kind};
+use crate::model::{Model, TileId};
 use crate::pages::Pages;
 pub use cells::Cells;
 use copies::Changes;
@@ -174,6 +174,13 @@ impl<'a> Board<'a> {
             0 if usual.is_none() => None,
             symbol => Some(symbol),
         }
+    }
+
+    /// The cell's symbol as the input writes it.
+    pub fn written(&self, cell: Cell, model: &Model) -> Option<String> {
+        let alphabet = model.alphabet(self.numeric);
+        let tile = alphabet.tile(self.kind(cell))?;
+        Some(model.written(self.numeric, tile, self.symbol(cell, alphabet)?))
     }
 
     pub fn put_values(&self) -> Option<&PutValues> {

@@ -134,9 +134,7 @@ fn marked_cells(machine: &Machine, mark: &str, before: &str, lines: &Lines) -> F
                 rest
             };
         }
-        let symbol = board
-            .symbol(cell, alphabet)
-            .map_or(" ".into(), |symbol| alphabet.written(symbol));
+        let symbol = board.written(cell, machine.model()).unwrap_or(" ".into());
         let is_next = |text: &str| {
             let after = rest.strip_prefix(text).or(rest
                 .strip_prefix(text.trim_end())

@@ -102,6 +102,18 @@ impl<'a> Cursor<'a> {
             .map_or(0, |end| end.len());
     }
 
+    /// The same place, in a text that ends after at most so many more bytes.
+    pub fn within(self, bytes: usize) -> Self {
+        let mut end = self.text.len().min(self.at + bytes);
+        while !self.text.is_char_boundary(end) {
+            end -= 1;
+        }
+        Self {
+            text: &self.text[..end],
+            ..self
+        }
+    }
+
     /// The text up to the next line break.
     pub fn line_text(&self) -> &'a str {
         &self.text[self.line()]

@@ -1,7 +1,7 @@
-//! Reads a run of plain numbers several times faster than the row reader does.
+//! Reads a run of plain integers many times faster than the row reader does.
 //!
-//! It takes only what the row reader would take in the same way: integers of 32 bits, each after one
-//! and the same separator. It stops before anything else, and leaves that to the row reader.
+//! It takes only what the row reader would take in the same way: known symbols of 32 bits, with blanks
+//! or one mark between them. It stops before anything else, and leaves that to the row reader.
 
 use std::ops::RangeInclusive;
 
@@ -9,25 +9,32 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, u8x32};
 
 use super::cursor::Cursor;
+use super::row::RowReader;
 use crate::board::Cells;
-use crate::model::alphabet::Alphabet;
 
 /// The separators of this many bytes are found at once.
 const BLOCK: usize = 64;
-/// A number that begins just after a block has a sign, and its digits are loaded as two words.
-const WINDOW: usize = BLOCK + 1 + 2 * 8 + 1;
+const MOST_IN_A_BLOCK: usize = BLOCK / 2;
 /// How many numbers go into the board together.
 const BATCH: usize = 512;
-/// On a shorter row, setting up costs more than it saves.
-pub const NUMBERS_WORTH_A_RUN: usize = 6;
+/// Any number of more digits is too large for a run.
+const MOST_DIGITS: usize = 10;
 
 const fn repeated(byte: u8) -> u64 {
     u64::from_le_bytes([byte; 8])
 }
 
-/// Reads up to `most` numbers. The cursor must stand just after a number of the row.
-pub fn read_run(cursor: &mut Cursor, most: usize, alphabet: &Alphabet, cells: &mut Cells) {
-    fearless_simd::dispatch!(Level::new(), simd => read_with(simd, cursor, most, alphabet, cells));
+/// Reads up to `most` numbers. The cursor must stand at the start of a row, or just after a cell.
+pub fn read_run(cursor: &mut Cursor, most: usize, rows: &RowReader, cells: &mut Cells) {
+    let text = cursor.text.as_bytes();
+    let mark = rows.notation.mark() as u8;
+    // A short row does not repay setting the vectors up.
+    let mut head = [0; MOST_IN_A_BLOCK];
+    let head = &mut head[..most.min(MOST_IN_A_BLOCK)];
+    let (count, end) = parse(text, cursor.at, mark, head);
+    if store(&head[..count], end, cursor, rows, cells) && count == MOST_IN_A_BLOCK {
+        fearless_simd::dispatch!(Level::new(), simd => read_with(simd, cursor, most - count, rows, cells));
+    }
 }
 
 #[inline(always)]
@@ -35,25 +42,99 @@ fn read_with<S: Simd>(
     simd: S,
     cursor: &mut Cursor,
     mut most: usize,
-    alphabet: &Alphabet,
+    rows: &RowReader,
     cells: &mut Cells,
 ) {
-    let mut batch = [0; BATCH];
     let text = cursor.text.as_bytes();
-    let Some(&separator @ (b' ' | b'\t' | b',' | b';')) = text.get(cursor.at) else {
-        return;
-    };
-    while most > 0 && text.get(cursor.at) == Some(&separator) {
+    let mark = rows.notation.mark() as u8;
+    let mut batch = [0; BATCH];
+    while most > 0 {
         let batch = &mut batch[..most.min(BATCH)];
-        let (short, middle) = parse_short(simd, text, cursor.at, separator, batch);
-        let (others, length) = parse(simd, &text[middle..], separator, &mut batch[short..]);
+        let (short, middle) = match text.get(cursor.at) {
+            Some(&next) if matches!(next, b' ' | b'\t') || next == mark => {
+                parse_short(simd, text, cursor.at, next, batch)
+            }
+            _ => (0, cursor.at),
+        };
+        let (others, end) = parse(text, middle, mark, &mut batch[short..]);
         let count = short + others;
-        if count == 0 || !cells.extend(alphabet, &batch[..count]) {
+        if !store(&batch[..count], end, cursor, rows, cells) || count < batch.len() {
             return;
         }
-        cursor.at = middle + length;
         most -= count;
     }
+}
+
+/// Adds the numbers that lie from the cursor up to `end`, and moves past them. It stops at one that no
+/// tile has, and says whether it added all.
+#[inline(always)]
+fn store(
+    numbers: &[i32],
+    end: usize,
+    cursor: &mut Cursor,
+    rows: &RowReader,
+    cells: &mut Cells,
+) -> bool {
+    if !numbers.is_empty() && !cells.extend(rows.alphabet, numbers) {
+        let is_unknown = |&number: &i32| !rows.push(number.into(), cells);
+        if let Some(known) = numbers.iter().position(is_unknown) {
+            let mark = rows.notation.mark() as u8;
+            cursor.at = parse(cursor.text.as_bytes(), cursor.at, mark, &mut vec![0; known]).1;
+            return false;
+        }
+    }
+    cursor.at = end;
+    true
+}
+
+/// Fills `numbers` from the text at `end`, and gives their count and where the last one ends.
+#[inline]
+fn parse(text: &[u8], mut end: usize, mark: u8, numbers: &mut [i32]) -> (usize, usize) {
+    for (count, slot) in numbers.iter_mut().enumerate() {
+        let Some((number, after)) = next_number(text, end, mark) else {
+            return (count, end);
+        };
+        *slot = number;
+        end = after;
+    }
+    (numbers.len(), end)
+}
+
+/// The next number of the row, and where it ends.
+#[inline(always)]
+fn next_number(text: &[u8], mut at: usize, mark: u8) -> Option<(i32, usize)> {
+    if *text.get(at)? == mark && text[..at].last()?.is_ascii_digit() {
+        at += 1;
+    }
+    while matches!(text.get(at)?, b' ' | b'\t') {
+        at += 1;
+    }
+    let follows_mark = at > 0 && text[at - 1] == mark;
+    let is_negative = text[at] == b'-';
+    at += usize::from(is_negative);
+    let (mut value, mut length) = leading_digits(text, at)?;
+    while length >= 8 && text.get(at + length)?.is_ascii_digit() && length < MOST_DIGITS {
+        value = value * 10 + i64::from(text[at + length] - b'0');
+        length += 1;
+    }
+    let end = at + length;
+    let ends_well = match *text.get(end)? {
+        b' ' | b'\t' | b'\n' | b'\r' => true,
+        // Before a digit, a comma may be a thousands separator, unless it also stands before the number.
+        b',' if mark == b',' => follows_mark || !text.get(end + 1)?.is_ascii_digit(),
+        next => next == mark,
+    };
+    let number = i32::try_from(if is_negative { -value } else { value }).ok()?;
+    ends_well.then_some((number, end))
+}
+
+/// The value of the one to eight digits at `start`, and how many they are.
+#[inline(always)]
+fn leading_digits(text: &[u8], start: usize) -> Option<(i64, usize)> {
+    let word = u64::from_le_bytes(*text[start..].first_chunk()?) ^ repeated(b'0');
+    let length = non_digits(word).trailing_zeros() / 8;
+    let digits = word.checked_shl(64 - 8 * length)?;
+    Some((eight_digits(digits).into(), length as usize))
 }
 
 /// A bit for each byte of the block at the start of `bytes` that lies in `range`.
@@ -81,7 +162,6 @@ fn parse_short<S: Simd>(
     separator: u8,
     numbers: &mut [i32],
 ) -> (usize, usize) {
-    const MOST_IN_A_BLOCK: usize = BLOCK / 2;
     if numbers.len() < MOST_IN_A_BLOCK {
         return (0, at);
     }
@@ -138,82 +218,15 @@ fn trailing_digits(word: u64) -> u32 {
     before |= before >> 8;
     before |= before >> 16;
     before |= before >> 32;
-    let digits = word & !(before | (before - (before >> 7)));
+    eight_digits(word & !(before | (before - (before >> 7))))
+}
+
+/// The value of a word whose bytes are digits, the highest first.
+#[inline(always)]
+fn eight_digits(digits: u64) -> u32 {
     let value = |four: u32| {
         let pairs = (four * 10 + (four >> 8)) & 0x00ff_00ff;
         (pairs & 0xff) * 100 + (pairs >> 16)
     };
     value(digits as u32) * 10_000 + value((digits >> 32) as u32)
-}
-
-/// Like `parse_short`, for any numbers, in a text that begins with the separator. Gives their count and their length in bytes.
-#[inline(always)]
-fn parse<S: Simd>(simd: S, text: &[u8], separator: u8, numbers: &mut [i32]) -> (usize, usize) {
-    let mut count = 0;
-    let mut end = 0;
-    let mut block = 0;
-    while let Some(window) = text[block..].first_chunk::<WINDOW>() {
-        let mut separators = mask(simd, window, separator..=separator);
-        // Each number is found from the mask, not from the end of the one before, so that the
-        // processor can work on several at once.
-        while separators != 0 {
-            let start = separators.trailing_zeros() as usize % BLOCK + 1;
-            separators &= separators - 1;
-            let (Some((number, after)), Some(slot)) =
-                (number_at(window, start), numbers.get_mut(count))
-            else {
-                return (count, end);
-            };
-            *slot = number;
-            if window[after] != separator {
-                return match window[after] {
-                    b'\n' | b'\r' => (count + 1, block + after),
-                    _ => (count, end),
-                };
-            }
-            count += 1;
-            end = block + after;
-        }
-        block += BLOCK;
-    }
-    (count, end)
-}
-
-/// The number that begins at `start`, and where it ends.
-#[inline(always)]
-fn number_at(window: &[u8; WINDOW], start: usize) -> Option<(i32, usize)> {
-    let (value, length) = leading_digits(window, start)?;
-    if (1..8).contains(&length) {
-        return Some((value as i32, start + length));
-    }
-    signed_or_long_number_at(window, start)
-}
-
-#[inline]
-fn signed_or_long_number_at(window: &[u8; WINDOW], start: usize) -> Option<(i32, usize)> {
-    const POWERS_OF_TEN: [i64; 3] = [1, 10, 100];
-    let is_negative = window[start] == b'-';
-    let start = start + usize::from(is_negative);
-    let (high, mut length) = leading_digits(window, start).filter(|&(_, length)| length > 0)?;
-    let mut value = i64::from(high);
-    if length == 8 {
-        let (low, more) = leading_digits(window, start + 8)?;
-        value = value * POWERS_OF_TEN.get(more)? + if more > 0 { i64::from(low) } else { 0 };
-        length += more;
-    }
-    let value = i32::try_from(if is_negative { -value } else { value }).ok()?;
-    Some((value, start + length))
-}
-
-/// The value of up to eight digits at `start`, and how many they are. Without any, the value means nothing.
-#[inline(always)]
-fn leading_digits(window: &[u8; WINDOW], start: usize) -> Option<(u32, usize)> {
-    let word = u64::from_le_bytes(*window.get(start..)?.first_chunk()?) ^ repeated(b'0');
-    let length = non_digits(word).trailing_zeros() / 8;
-    // With the digits at the top of the word, three multiplications sum pairs, fours and all eight.
-    let digits = word.wrapping_shl(64 - 8 * length);
-    let pairs = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
-    let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
-    let all = fours.wrapping_mul(10_000 << 32 | 1) >> 32;
-    Some((all as u32, length as usize))
 }

@@ -38,21 +38,25 @@ impl Memory {
         self.check()
     }
 
+    #[inline]
     fn check(&self) -> Result<(), Fault> {
         if self.board.saturating_add(self.lists) as u64 <= self.allowed {
             return Ok(());
         }
+        Err(self.exhausted())
+    }
+
+    #[cold]
+    fn exhausted(&self) -> Fault {
         let most = if self.board >= self.lists {
             "the board takes"
         } else {
             "the lists that are read take"
         };
-        Err(
-            Fault::plain("the input needs more than the memory limit (`--max-memory`)")
-                .help(format!(
-                    "the answer is unknown; {most} most of it; raise the limit"
-                ))
-                .limit(),
-        )
+        Fault::plain("the input needs more than the memory limit (`--max-memory`)")
+            .help(format!(
+                "the answer is unknown; {most} most of it; raise the limit"
+            ))
+            .limit()
     }
 }

@@ -130,7 +130,7 @@ impl<'a> Cases<'a> {
         let steps = &mut self.steps;
         let is_board = |step: &&Step| matches!(step, Step::Grid { .. } | Step::Fill { .. });
         let has_own_board = body.steps().iter().any(is_board);
-        let mut rounds = steps.begin(count)?;
+        let mut rounds = steps.begin(count, &body.before)?;
         rounds.ends_with_the_rows = has_own_board && self.is_among_text;
         let reads = steps.machine.reads();
         self.open.push(OpenLoop {

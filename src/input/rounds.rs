@@ -1,6 +1,7 @@
 //! The loops of an input: `cases`, `repeat` and `for`.
 
 use super::step::Steps;
+use super::style::Style;
 use crate::Cell;
 use crate::error::{Fault, Span};
 use crate::eval::Datum;
@@ -16,6 +17,8 @@ pub struct Loop<'a> {
     round_start: Option<usize>,
     /// Its rounds are counted as work of their own, so they need not read anything.
     computes: bool,
+    /// A round may begin with what is filler elsewhere, so only blanks make the end of the input.
+    reads_filler: bool,
     /// It stands round a `grid among text`, so it ends where no row is left.
     pub ends_with_the_rows: bool,
 }
@@ -38,7 +41,8 @@ impl Fixed {
 }
 
 impl<'a> Steps<'a> {
-    pub fn begin(&mut self, count: &'a Count<Expr>) -> Result<Loop<'a>, Fault> {
+    /// `body` is the steps with which each round begins.
+    pub fn begin(&mut self, count: &'a Count<Expr>, body: &[Step]) -> Result<Loop<'a>, Fault> {
         let mut rounds_left = 0;
         match count {
             Count::Times(times) => {
@@ -56,6 +60,7 @@ impl<'a> Steps<'a> {
             rounds_left,
             round_start: None,
             computes: false,
+            reads_filler: Style::may_read_filler(body),
             ends_with_the_rows: false,
         })
     }
@@ -75,12 +80,18 @@ impl<'a> Steps<'a> {
                 self.cursor.skip_trailing_commas();
                 !self.cursor.line_is_blank()
             }
-            Count::Until(terminator) if self.take_terminator(terminator) => false,
+            Count::Until(terminator) if self.take_terminator(terminator, rounds.reads_filler) => {
+                false
+            }
             Count::Until(_) | Count::UntilEnd => {
                 self.cursor.skip_trailing_commas();
                 let is_last_grid =
                     rounds.ends_with_the_rows && last_start.is_some() && self.next_row()?.is_none();
-                !is_last_grid && !self.style.is_at_end(self.cursor)
+                let is_at_end = match rounds.reads_filler {
+                    true => self.cursor.only_blanks_remain(),
+                    false => self.style.is_at_end(self.cursor),
+                };
+                !is_last_grid && !is_at_end
             }
         };
         if last_start == rounds.round_start && !rounds.computes {
@@ -89,9 +100,9 @@ impl<'a> Steps<'a> {
         Ok(goes_on)
     }
 
-    fn take_terminator(&mut self, terminator: &str) -> bool {
+    fn take_terminator(&mut self, terminator: &str, reads_filler: bool) -> bool {
         let mut ahead = self.cursor;
-        let takes_semicolons = self.style.takes_semicolons();
+        let takes_semicolons = self.style.takes_semicolons() && !reads_filler;
         if takes_semicolons && !self.style.spells(',') {
             ahead.skip_empty_rows();
         }
@@ -148,7 +159,7 @@ impl<'a> Steps<'a> {
         body: &'a [Step],
         lists: &[(usize, usize)],
     ) -> Result<(), Fault> {
-        let mut rounds = self.begin(count)?;
+        let mut rounds = self.begin(count, body)?;
         let computes =
             |step: &Step| matches!(step, Step::Set(..) | Step::For { .. } | Step::If { .. });
         if let Count::Times(times) = count

@@ -177,6 +177,12 @@ impl<'a> Steps<'a> {
 
     #[inline]
     fn length(&mut self, expr: &Expr) -> Result<usize, Fault> {
+        // A size is nearly always a number that was just read, and a batch of tiny boards has many.
+        if let Op::Read(slot) = expr.op
+            && let Datum::Number(length @ 1..) = self.machine.reads()[slot]
+        {
+            return Ok(usize::try_from(length).unwrap_or(usize::MAX));
+        }
         match self.machine.integer(expr)? {
             length @ 1.. => Ok(usize::try_from(length).unwrap_or(usize::MAX)),
             length => Err(self.not_a_length(expr, length)),

@@ -6,14 +6,18 @@ use std::ops::Range;
 
 use super::cursor::{Cursor, is_blank};
 use super::text::Fences;
-use crate::model::{Count, Format, Model, Step};
+use crate::model::{Count, Format, Model, Step, Token};
 
+/// In bytes. Each word of a long line is tried as the start of a label, which must not take long.
+pub const LONGEST_LABEL: usize = 200;
 const BRACKETS: [char; 6] = ['[', ']', '(', ')', '{', '}'];
 
 #[derive(Clone, Copy)]
 pub struct Style {
     /// The input is written as a program or a problem page writes its arguments.
     pub is_source_code: bool,
+    /// Its one grid is an array, so a line that begins with `#` is no row.
+    has_comments: bool,
     /// The input may have been saved by a spreadsheet.
     pub is_table: bool,
     /// The ASCII characters of the rules' own texts and terminators, one bit each.
@@ -40,6 +44,7 @@ impl Style {
         let has_brackets = texts.iter().any(|text| text.contains(BRACKETS));
         Self {
             is_source_code: has_brackets || formats.contains(&Format::Json),
+            has_comments: formats == [Format::Json],
             is_table: formats.iter().any(|format| format.is_numeric()),
             spelled: bytes
                 .filter(u8::is_ascii)
@@ -81,8 +86,25 @@ impl Style {
                 || BRACKETS.contains(&symbol) && !self.spells(symbol)
         };
         cursor.skip_while(is_filler);
-        while skip_comment(cursor) {
+        while self.has_comments && skip_comment(cursor) {
             cursor.skip_while(is_filler);
+        }
+    }
+
+    /// Whether the first of these steps to read anything could take filler for its own text.
+    pub fn may_read_filler(steps: &[Step]) -> bool {
+        match steps.iter().find(|step| step.reads_text()) {
+            Some(
+                Step::Read(_, Token::Integer | Token::Decimal(_) | Token::Letters)
+                | Step::ReadWithin(..),
+            ) => false,
+            Some(Step::Grid { format, .. } | Step::Layer { format, .. }) => {
+                !format.is_numeric() && *format != Format::Json
+            }
+            // Its brackets are spelled, and so are no filler.
+            Some(Step::Literal(text)) => text.trim_start().starts_with([',', ';', '"', '#', '/']),
+            Some(Step::Repeat { body, .. } | Step::For { body, .. }) => Self::may_read_filler(body),
+            _ => true,
         }
     }
 
@@ -119,7 +141,7 @@ pub fn skip_comment(cursor: &mut Cursor) -> bool {
 fn take_label(cursor: &mut Cursor) -> Option<Range<usize>> {
     let is_in_word = |symbol: char| symbol.is_alphanumeric() || symbol == '_';
     let is_space = |symbol: char| is_blank(symbol) && !matches!(symbol, '\n' | '\r');
-    let mut ahead = *cursor;
+    let mut ahead = cursor.within(LONGEST_LABEL);
     let quote = ['"', '\''].into_iter().find(|&quote| ahead.take(quote));
     if !ahead
         .rest()
@@ -134,10 +156,10 @@ fn take_label(cursor: &mut Cursor) -> Option<Range<usize>> {
         return None;
     }
     ahead.skip_while(is_space);
-    let has_colon = ahead.take(':');
+    let has_colon = ahead.take(':') || ahead.take('：');
     if !ahead.take('=') && !has_colon {
         return None;
     }
-    *cursor = ahead;
+    cursor.at = ahead.at;
     Some(last_word)
 }

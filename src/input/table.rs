@@ -37,7 +37,7 @@ impl Notation {
             .any(|byte| byte == b';')
     }
 
-    fn mark(self) -> char {
+    pub fn mark(self) -> char {
         if self.has_semicolons { ';' } else { ',' }
     }
 
@@ -76,7 +76,14 @@ impl RowReader<'_> {
         cells: &mut Cells,
     ) -> Result<(), Fault> {
         let before = cells.len();
-        let mut may_run = most > digits::NUMBERS_WORTH_A_RUN && self.notation.is_plain();
+        // A comma after the first number needs a closer look, so a run is also tried after that.
+        let run = |cursor: &mut Cursor, cells: &mut Cells| {
+            let count = cells.len() - before;
+            if count <= 1 && self.notation.is_plain() {
+                digits::read_run(cursor, most - count, self, cells);
+            }
+        };
+        run(cursor, cells);
         while cells.len() - before < most {
             match cursor.rest().chars().next() {
                 None | Some('\n' | '\r') => break,
@@ -85,9 +92,7 @@ impl RowReader<'_> {
                 Some(_) => {
                     self.refuse_empty_cell(*cursor)?;
                     self.table_cell(cursor, cells)?;
-                    if std::mem::take(&mut may_run) {
-                        digits::read_run(cursor, most - 1, self.alphabet, cells);
-                    }
+                    run(cursor, cells);
                 }
             }
         }

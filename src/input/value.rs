@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::array::quoted_text;
 use super::cursor::{Cursor, is_blank};
 use super::step::Steps;
+use super::style::LONGEST_LABEL;
 use crate::error::{Fault, quoted};
 use crate::eval::Datum;
 use crate::eval::heap::NEVER;
@@ -150,10 +151,18 @@ impl<'a> Steps<'a> {
         if !self.style.is_source_code || self.style.spells('"') || self.style.spells('\'') {
             return Ok(None);
         }
-        let mut ahead = self.cursor;
-        let name = self.style.skip_to_value(&mut ahead);
-        let start = ahead.at;
-        let (Some(_), Ok(Some(text))) = (&name, quoted_text(&mut ahead)) else {
+        self.cursor.skip_blanks();
+        let mut label = self.cursor.within(LONGEST_LABEL);
+        let name = self.style.skip_to_value(&mut label);
+        let start = label.at;
+        let mut ahead = Cursor {
+            at: start,
+            ..self.cursor
+        };
+        if name.is_none() {
+            return Ok(None);
+        }
+        let Ok(Some(text)) = quoted_text(&mut ahead) else {
             return Ok(None);
         };
         self.refuse_other_name(name, slot)?;

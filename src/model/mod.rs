@@ -315,6 +315,13 @@ impl Goal {
 }
 
 impl Model {
+    /// A cell's symbol as the input writes it. On a board of numbers, it may be a character of its tile.
+    pub fn written(&self, numeric: bool, tile: TileId, symbol: i64) -> String {
+        let is_character = self.characters.claimant(symbol) == Some(tile)
+            && self.numbers.tile_of_symbol(symbol) != Some(tile);
+        self.alphabet(numeric && !is_character).written(symbol)
+    }
+
     pub fn alphabet(&self, numeric: bool) -> &Alphabet {
         if numeric {
             &self.numbers

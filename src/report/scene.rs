@@ -198,7 +198,7 @@ impl<'a> Scene<'a> {
     fn written(&self, tile: TileId, symbol: Option<i64>) -> String {
         let text = symbol.map_or_else(
             || self.stand_ins[tile].into(),
-            |symbol| self.alphabet.written(symbol),
+            |symbol| self.model.written(self.alphabet.numeric, tile, symbol),
         );
         let text = abridged(&text);
         // A combining mark needs something to sit on.

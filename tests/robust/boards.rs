@@ -47,13 +47,13 @@ fn tables() -> impl Strategy<Value = (usize, Vec<i64>)> {
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::with_cases(200) })]
 
-    /// Single separators take the reader of digit runs, and the others its general one.
+    /// Single separators are found in vectors, and a blank before a comma is left to the row reader.
     #[test]
     fn numbers_of_any_size_after_any_separator((width, cells) in tables(), split in 0..300_i64) {
         let rules = load(&format!(
             "input {{ read r, c; grid r, c of numbers }}\ntile low other\ntile high {split}..{CHECKSUM}"
         ));
-        for (separator, line_break) in [(" ", "\n"), ("\t", "\r\n"), (",", "\n"), (", ", ",\n"), (" ", " ")] {
+        for (separator, line_break) in [(" ", "\n"), ("\t", "\r\n"), (",", "\n"), (", ", ",\n"), (" ", " "), (";", "\n"), ("   ", "\n "), (" , ", "\n")] {
             let mut text = format!("{} {width}\n", cells.len() / width);
             for row in cells.chunks(width) {
                 let row: Vec<String> = row.iter().map(i64::to_string).collect();

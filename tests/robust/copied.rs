@@ -416,3 +416,23 @@ fn refusals_name_their_cause() {
     }
     insta::assert_snapshot!(page);
 }
+
+#[test]
+fn what_a_loop_can_read_is_no_filler() {
+    let walls = corners(
+        r#"read "[", n, "]"; cases until eof { grid }"#,
+        "tile floor \"#\"",
+    );
+    assert_eq!(answers(&walls, "[1]\n##\n\n###\n"), ["1", "2"]);
+    let tiles = format!("{BITS}\noutput \"{{size(marks)}}\"");
+    for (steps, text) in [
+        ("grid of json", "[[0]] ; ) #"),
+        ("grid 1, 1 of numbers", "0\n; ; ;"),
+    ] {
+        let rules = corners(
+            &format!("{steps}; repeat until eof {{ read marks: char }}"),
+            &tiles,
+        );
+        assert_eq!(answers(&rules, text), ["3"], "{steps}");
+    }
+}

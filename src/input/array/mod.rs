@@ -150,7 +150,7 @@ impl<'a> Builder<'a> {
                         digits::read_run(
                             &mut walker.cursor,
                             usize::MAX,
-                            self.rows.alphabet,
+                            &self.rows,
                             &mut self.cells,
                         );
                     }
