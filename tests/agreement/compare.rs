@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 use super::reference::Reference;
 use super::replay::replay;
 use super::tally::Tally;
-use crate::{Answer, Case, Cell, Engine, Input, Options, Rules, Solution, Solver};
+use crate::shortcut::Shortcut;
+use crate::{Answer, Case, Cell, Engine, Error, Input, Options, Rules, Solution, Solver, Stats};
 
 /// One way to solve. It sees every case, so that whatever it keeps between them is tested too.
 struct Contender<'a> {
     engine: Option<Engine>,
     with_route: bool,
     with_distances: bool,
+    options: Options,
     solver: Solver<'a>,
 }
 
@@ -28,6 +30,7 @@ fn contenders(rules: &Rules) -> Vec<Contender<'_>> {
                 with_route,
                 with_distances,
                 solver: Solver::new(rules, &options),
+                options,
             });
         }
     }
@@ -125,37 +128,77 @@ pub fn compare(
         };
         expected.describe(tally);
         for contender in &mut contenders {
-            let may_decline = contender
-                .engine
-                .is_some_and(|engine| engine != Engine::Sparse);
-            let verdict = match contender.solver.solve(&case) {
-                Ok(solution) => {
-                    count_what_ran(&solution, tally);
-                    expected.check(&solution, contender)
-                }
-                Err(error) if may_decline && error.to_string().contains("engine cannot run") => {
-                    Ok(())
-                }
-                Err(error) => Err(error.to_string()),
-            };
-            verdict.map_err(|problem| {
-                format!(
-                    "{problem}\ncase {}, engine {:?}, route {}, distances {}",
-                    case.number(),
-                    contender.engine,
-                    contender.with_route,
-                    contender.with_distances
-                )
-            })?;
+            contender
+                .solve(&case, &expected, tally)
+                .map_err(|problem| {
+                    format!(
+                        "{problem}\ncase {}, engine {:?}, route {}, distances {}",
+                        case.number(),
+                        contender.engine,
+                        contender.with_route,
+                        contender.with_distances
+                    )
+                })?;
         }
     }
     Ok(())
 }
 
-fn count_what_ran(solution: &Solution, tally: &mut Tally) {
-    let stats = solution.stats();
-    tally.count(stats.engine.name());
-    if stats.handed_over {
-        tally.count("handed over");
+impl<'a> Contender<'a> {
+    /// Solves the case, and then again without one of the shortcuts that it took.
+    fn solve(
+        &mut self,
+        case: &Case<'a>,
+        expected: &Expected,
+        tally: &mut Tally,
+    ) -> Result<(), String> {
+        let solved = self.solver.solve(case);
+        let Some(stats) = self.judge(solved, expected)? else {
+            return Ok(());
+        };
+        tally.count(stats.engine.name());
+        tally.count(stats.method);
+        let mut taken = Shortcut::ALL.to_vec();
+        taken.retain(|&shortcut| stats.shortcuts.contains(shortcut));
+        for shortcut in &taken {
+            tally.count(&format!("with {shortcut:?}"));
+        }
+        if taken.is_empty() || self.with_route {
+            return Ok(());
+        }
+
+        let without = |shortcut: &Shortcut| format!("without {shortcut:?}");
+        let least_tried = taken
+            .into_iter()
+            .min_by_key(|shortcut| tally.of(&without(shortcut)))
+            .unwrap();
+        tally.count(&without(&least_tried));
+        let options = self.options.clone().without(least_tried);
+        let solved = Solver::new(case.rules, &options).solve(case);
+        match self.judge(solved, expected) {
+            Ok(Some(stats)) if stats.shortcuts.contains(least_tried) => {
+                Err(format!("{least_tried:?} cannot be switched off"))
+            }
+            Ok(_) => Ok(()),
+            Err(problem) => Err(format!("{problem}, {}", without(&least_tried))),
+        }
+    }
+
+    /// `None` if the engine declined.
+    fn judge(
+        &self,
+        solved: Result<Solution, Error>,
+        expected: &Expected,
+    ) -> Result<Option<Stats>, String> {
+        let may_decline = self.engine.is_some_and(|engine| engine != Engine::Sparse);
+        match solved {
+            Ok(solution) => expected
+                .check(&solution, self)
+                .map(|()| Some(solution.stats())),
+            Err(error) if may_decline && error.to_string().contains("engine cannot run") => {
+                Ok(None)
+            }
+            Err(error) => Err(error.to_string()),
+        }
     }
 }

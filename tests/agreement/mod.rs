@@ -13,12 +13,14 @@ mod tally;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use compare::compare;
 use invent::Dice;
 use reference::Reference;
 use tally::Tally;
 
+use crate::shortcut::Shortcut;
 use crate::{Input, Options, Rules, Solver};
 
 /// `GRIDRULE_SEEDS` is a range, or a count from 0.
@@ -63,21 +65,32 @@ fn compare_invented(
     tally
 }
 
+// Each family is run once, by whichever test needs it first.
+static MIXTURES: LazyLock<Tally> =
+    LazyLock::new(|| compare_invented(invent::mixture, seeds(), true));
+static FORMULAS: LazyLock<Tally> =
+    LazyLock::new(|| compare_invented(invent::formulas, fewer_seeds(2), true));
+static ERRANDS: LazyLock<Tally> =
+    LazyLock::new(|| compare_invented(invent::errands, fewer_seeds(4), true));
+static LEAPERS: LazyLock<Tally> =
+    LazyLock::new(|| compare_invented(invent::leapers, fewer_seeds(8), false));
+static TINY_BOARDS: LazyLock<Tally> =
+    LazyLock::new(|| compare_invented(invent::tiny_boards, fewer_seeds(8), false));
+
 #[test]
 fn engines_agree_on_mixed_constructs() {
-    let tally = compare_invented(invent::mixture, seeds(), true);
-    tally.demand(&["sparse", "dense", "waypoint", "word", "portable"], 30);
-    tally.demand(&["a route", "no route", "a fault is out of reach"], 10);
+    MIXTURES.demand(&["sparse", "dense", "waypoint", "word", "portable"], 30);
+    MIXTURES.demand(&["a route", "no route", "a fault is out of reach"], 10);
 }
 
 #[test]
 fn engines_agree_on_random_expressions() {
-    compare_invented(invent::formulas, fewer_seeds(2), true).demand(&["a route", "no route"], 30);
+    FORMULAS.demand(&["a route", "no route"], 30);
 }
 
 #[test]
 fn engines_agree_on_errands() {
-    compare_invented(invent::errands, fewer_seeds(4), true).demand(
+    ERRANDS.demand(
         &["waypoint", "a route", "no route", "a fault is out of reach"],
         10,
     );
@@ -85,15 +98,29 @@ fn engines_agree_on_errands() {
 
 #[test]
 fn engines_agree_across_block_edges() {
-    let tally = compare_invented(invent::leapers, fewer_seeds(8), false);
-    tally.demand(&["word", "portable", "dense", "handed over"], 5);
-    tally.demand(&["a route", "no route"], 5);
+    LEAPERS.demand(&["word", "portable", "dense", "a route", "no route"], 5);
 }
 
 #[test]
 fn engines_agree_on_runs_of_small_boards() {
-    compare_invented(invent::tiny_boards, fewer_seeds(8), false)
-        .demand(&["dense", "a route", "no route"], 100);
+    TINY_BOARDS.demand(&["dense", "a route", "no route"], 100);
+}
+
+#[test]
+fn every_shortcut_and_loop_runs() {
+    let mut all = Tally::default();
+    for family in [&TINY_BOARDS, &ERRANDS, &FORMULAS, &LEAPERS, &MIXTURES] {
+        all.add(family);
+    }
+    let mut wanted = Vec::new();
+    for shortcut in Shortcut::ALL {
+        wanted.extend([
+            format!("with {shortcut:?}"),
+            format!("without {shortcut:?}"),
+        ]);
+    }
+    wanted.retain(|what| all.of(what) == 0);
+    assert!(wanted.is_empty(), "nothing ran {wanted:?}");
 }
 
 #[test]

@@ -10,7 +10,13 @@ impl Tally {
         *self.0.entry(what.into()).or_default() += 1;
     }
 
-    fn of(&self, what: &str) -> usize {
+    pub fn add(&mut self, other: &Self) {
+        for (what, count) in &other.0 {
+            *self.0.entry(what.clone()).or_default() += count;
+        }
+    }
+
+    pub fn of(&self, what: &str) -> usize {
         self.0.get(what).copied().unwrap_or(0)
     }
 

@@ -13,8 +13,9 @@ use features::{CLAUSES, FEATURES, Feature, GOALS, OFFSETS, STARTS, STATE_GOALS};
 pub use leapers::{leapers, tiny_boards};
 
 const INPUT: &str = "input { cases until eof {
-  read k, allowed: word; repeat 3 { read price }
   read levels, rows, cols; grid levels, rows, cols
+  read queries
+  cases queries { read k, allowed: word; repeat 3 { read price } }
 } }";
 
 const TILES: &str = r##"
@@ -95,24 +96,28 @@ impl Draft {
         self.add(dice.maybe(12, &["minimize max"]));
     }
 
-    /// A few small boards, with each of `once` on them once. A case often repeats the values or
-    /// the size of the one before, so that a solver is tempted to keep what it should not.
+    /// A few small boards, with each of `once` on them once. A case often repeats the values, the
+    /// board or the size of the one before, so that a solver is tempted to keep what it should not.
     fn input(&self, dice: &mut Dice, once: &str) -> String {
         let mut input = String::new();
         let mut values = String::new();
         let mut sizes = [0; 3];
-        for case in 0..4 {
-            if case == 0 || dice.one_in(2) {
-                let [k, a, b, c] = [3, 4, 4, 4].map(|bound| dice.below(bound));
-                values = format!("{k} {} {a} {b} {c}", dice.pick(&["j", "lj", "#.l"]));
-            }
-            if case == 0 || dice.one_in(2) {
+        for board in 0..3 {
+            if board == 0 || dice.one_in(2) {
                 let levels = if dice.one_in(8) { 2 } else { 1 };
                 sizes = [levels, 1 + dice.below(5), 2 + dice.below(5)];
             }
             let [levels, rows, cols] = sizes;
             let grid = dice.grid(levels * rows, cols, &self.symbols, once);
-            input += &format!("{values} {levels} {rows} {cols}\n{grid}");
+            let queries = if dice.one_in(3) { 2 } else { 1 };
+            input += &format!("{levels} {rows} {cols}\n{grid}{queries}\n");
+            for _ in 0..queries {
+                if values.is_empty() || dice.one_in(2) {
+                    let [k, a, b, c] = [3, 4, 4, 4].map(|bound| dice.below(bound));
+                    values = format!("{k} {} {a} {b} {c}\n", dice.pick(&["j", "lj", "#.l"]));
+                }
+                input += &values;
+            }
         }
         input
     }
