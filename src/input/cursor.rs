@@ -32,6 +32,11 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline]
+    fn next_byte(&self) -> Option<u8> {
+        self.text.as_bytes().get(self.at).copied()
+    }
+
+    #[inline]
     pub fn skip_blanks(&mut self) {
         if let [b' ' | b'\n', b'!'..=b'~', ..] | [b'!'..=b'~', ..] = self.text.as_bytes()[self.at..]
         {
@@ -73,7 +78,11 @@ impl<'a> Cursor<'a> {
     }
 
     /// Whether something other than blanks stands before the cursor on its line.
+    #[inline]
     pub fn is_mid_line(&self) -> bool {
+        if self.text.as_bytes()[..self.at].last() == Some(&b'\n') {
+            return false;
+        }
         let before = self.text[..self.at].chars().rev();
         before
             .take_while(|symbol| !matches!(symbol, '\n' | '\r'))
@@ -86,14 +95,25 @@ impl<'a> Cursor<'a> {
         self.at..self.at + memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())
     }
 
+    #[inline]
     pub fn line_is_blank(&self) -> bool {
+        match self.next_byte() {
+            None | Some(b'\n' | b'\r') => return true,
+            Some(b'!'..=b'~') => return false,
+            Some(_) => {}
+        }
         self.rest()
             .chars()
             .take_while(|symbol| !matches!(symbol, '\n' | '\r'))
             .all(is_blank)
     }
 
+    #[inline]
     pub fn next_line(&mut self) {
+        if self.next_byte() == Some(b'\n') {
+            self.at += 1;
+            return;
+        }
         self.at = self.line().end;
         // The first comes of writing CRLF to a file that adds its own CR.
         self.at += ["\r\r\n", "\r\n", "\n", "\r"]
@@ -153,14 +173,11 @@ impl<'a> Cursor<'a> {
     }
 
     /// Like `skip_blanks`, and past rows of empty cells too.
+    #[inline]
     pub fn skip_empty_rows(&mut self) {
-        loop {
-            let before = self.at;
-            self.skip_empty_cells();
+        self.skip_blanks();
+        while matches!(self.next_byte(), Some(b',' | b';' | b'"')) && self.skip_empty_cells() {
             self.skip_blanks();
-            if self.at == before {
-                return;
-            }
         }
     }
 

@@ -38,7 +38,7 @@ impl<'a> GridReader<'_, 'a> {
         let first = *self.cursor;
         let lines = size.depth * size.height;
         let mut cells = self.room_for(size);
-        let mut starts = Vec::new();
+        let mut starts = Vec::with_capacity(lines.min(first.rest().len()));
         let mut form = Form::Lines;
         for line in 0..lines {
             self.clock.tick(size.width)?;

@@ -14,6 +14,9 @@ mod render;
 /// A few bytes can ask for a million cases, which shows nothing that the first ones do not.
 const CASES: usize = 50;
 
+/// It parts the input into several files.
+const FILE_SEPARATOR: u8 = 0x1c;
+
 static RULES: LazyLock<Vec<Rules>> =
     LazyLock::new(|| formats::ALL.iter().map(formats::Format::load).collect());
 
@@ -22,15 +25,18 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         return;
     };
     let index = usize::from(choice.wrapping_sub(b'a')) % RULES.len();
-    let input = Input::new("fuzz.txt", text);
-    for error in RULES[index]
-        .cases(&input)
-        .take(CASES)
-        .filter_map(Result::err)
-    {
-        error
-            .diagnostics()
-            .iter()
-            .for_each(|diagnostic| drop(render::checked(diagnostic)));
+    let mut files = text.split(|&byte| byte == FILE_SEPARATOR);
+    let first = Input::new("fuzz.txt", files.next().unwrap_or_default());
+    let input = files.fold(first, |input, file| {
+        input.followed_by(Input::new("next.txt", file)).unwrap()
+    });
+    for case in RULES[index].cases(&input).take(CASES) {
+        let diagnostics = match &case {
+            Ok(case) => case.warnings(),
+            Err(error) => error.diagnostics(),
+        };
+        for diagnostic in diagnostics {
+            render::checked(diagnostic);
+        }
     }
 });
