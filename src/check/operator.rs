@@ -9,7 +9,12 @@ impl<'t> Checker<'t> {
     pub(super) fn negate(&mut self, written: &'t ast::Expr, span: Span) -> Checked<Expr> {
         let typed = self.infer(written)?;
         if typed.kind.is_point() {
-            let offset = self.fit(typed, &Type::Offset, written.span)?;
+            let is_pair = typed.kind == Type::Pair;
+            let mut offset = self.fit(typed, &Type::Offset, written.span)?;
+            if is_pair {
+                // By this, `fit` knows that the result may stand for a cell too.
+                offset.kind = Type::Pair;
+            }
             return self.build(
                 Op::Scale,
                 vec![offset, Expr::number(-1, span)],

@@ -87,6 +87,11 @@ impl<'t> Checker<'t> {
                 self.wrapped(expr)
             }
             (Type::Pair, Type::Offset) if expr.op == Op::Wrap => expr.args[0].clone(),
+            (Type::Offset, Type::Cell)
+                if expr.op == Op::Scale && expr.args[0].kind == Type::Pair =>
+            {
+                expr
+            }
             (Type::Integer, Type::Character) => expr,
             (kind, _) if kind.join(wanted).as_ref() == Some(wanted) => expr,
             (kind, _) => return self.mismatch(&wanted.to_string(), kind, span),
