@@ -47,9 +47,10 @@ mod simd;
 mod solve;
 mod syntax;
 mod table;
+mod validate;
 
 pub use cell::Cell;
-pub use compare::Difference;
+pub use compare::{Comparison, Difference};
 pub use error::{Diagnostic, Error, ErrorKind, printable};
 pub use generate::{Generator, Objective, Sample};
 pub use input::{Case, Cases, Input};

@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use super::failure::{FAULT, Failure};
+use super::failure::{self, FAULT, Failure};
 use super::files;
 use super::limits::Limits;
 
@@ -27,11 +27,19 @@ impl Explain {
             .as_deref()
             .map(|path| files::input(Some(path)))
             .transpose()?;
-        let case = input.as_ref().map(|input| match rules.cases(input).next() {
-            Some(case) => Ok(case?),
-            None => Err(Failure::new(FAULT, "the input holds no case", None)),
-        });
-        let text = rules.explain(case.transpose()?.as_ref(), &self.limits.options())?;
+        let options = self.limits.options();
+        let mut case = None;
+        if let Some(input) = &input {
+            let Some(first) = rules.cases(input).within(&options).next().transpose()? else {
+                return Err(Failure::new(FAULT, "the input holds no case", None));
+            };
+            first
+                .warnings()
+                .iter()
+                .for_each(|warning| failure::show(warning));
+            case = Some(first);
+        }
+        let text = rules.explain(case.as_ref(), &options)?;
         Ok(io::stdout().write_all(text.as_bytes())?)
     }
 }

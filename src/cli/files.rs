@@ -1,11 +1,15 @@
 //! Reads the files that arguments name.
 
-use std::io::{self, IsTerminal};
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use gridrule::{Input, Rules};
+use gridrule::{Input, Options, Rules};
 
-use super::failure::{self, FAULT, Failure};
+use super::failure::{self, FAULT, Failure, LIMIT};
+
+/// In bytes, as for an input.
+const LONGEST_TEXT: u64 = 1 << 30;
 
 /// Loads rules, and shows their warnings.
 pub fn rules(path: &Path) -> Result<Rules, Failure> {
@@ -60,4 +64,46 @@ pub fn input(path: Option<&Path>) -> Result<Input, Failure> {
         failure::note("Type or paste the input, then press Ctrl-D (on Windows, Ctrl-Z and Enter).");
     }
     Ok(Input::read("standard input", io::stdin().lock())?)
+}
+
+/// The bytes of a file, or of standard input for `-`.
+pub fn bytes(path: &Path) -> Result<Vec<u8>, Failure> {
+    let mut bytes = Vec::new();
+    let mut read = |source: &mut dyn Read| source.take(LONGEST_TEXT + 1).read_to_end(&mut bytes);
+    let length = if path == Path::new("-") {
+        read(&mut io::stdin().lock())
+    } else {
+        File::open(path).and_then(|mut file| read(&mut file))
+    };
+    if length.map_err(|error| unreadable(path, &error))? as u64 > LONGEST_TEXT {
+        let message = format!(
+            "`{}` is larger than the limit of {} GiB",
+            path.display(),
+            LONGEST_TEXT >> 30
+        );
+        return Err(Failure::new(LIMIT, message, None));
+    }
+    Ok(bytes)
+}
+
+/// Like `bytes`, for an output or a contest's answers.
+pub fn text(path: &Path) -> Result<String, Failure> {
+    Ok(encoding_rs::UTF_8.decode(&bytes(path)?).0.into_owned())
+}
+
+pub fn unreadable(path: &Path, error: &io::Error) -> Failure {
+    Failure::new(
+        FAULT,
+        format!("cannot read `{}`: {error}", path.display()),
+        None,
+    )
+}
+
+/// Shows where an input may not have been read as it was meant. Its errors are the caller's to find.
+pub fn show_warnings(rules: &Rules, input: &Input, options: &Options) {
+    for case in rules.cases(input).within(options).map_while(Result::ok) {
+        for warning in case.warnings() {
+            failure::show(warning);
+        }
+    }
 }

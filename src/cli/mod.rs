@@ -1,11 +1,14 @@
 //! Turns arguments into calls of the library, one file a command.
 
 mod check;
+mod comparison;
 mod completions;
+mod data;
 mod explain;
 mod failure;
 mod files;
 mod generate;
+mod judge;
 mod limits;
 mod list;
 mod man;
@@ -17,6 +20,7 @@ mod solve;
 mod stats;
 mod stress;
 mod test;
+mod validate;
 
 use std::env;
 use std::io::{self, Write};
@@ -51,6 +55,8 @@ enum Command {
     Test(test::Test),
     Generate(generate::Generate),
     Stress(stress::Stress),
+    Judge(judge::Judge),
+    Validate(validate::Validate),
     Explain(explain::Explain),
     List(list::List),
     New(new::New),
@@ -75,6 +81,8 @@ impl Command {
             Self::Test(command) => command.run(),
             Self::Generate(command) => command.run(),
             Self::Stress(command) => command.run(),
+            Self::Judge(command) => command.run(),
+            Self::Validate(command) => command.run(),
             Self::Explain(command) => command.run(),
             Self::List(command) => command.run(),
             Self::New(command) => command.run(),

@@ -50,6 +50,9 @@ pub struct Solve {
     /// Write a picture of the first case, or of the one that `--case` picks
     #[arg(long, value_name = "FILE", help_heading = "Views")]
     svg: Option<PathBuf>,
+    /// Leave the route, the cost and the heat map out of the picture
+    #[arg(long, requires = "svg", help_heading = "Views")]
+    no_solution: bool,
     /// Print each answer as a line of JSON, with its route
     #[arg(long, conflicts_with_all = ["path", "show"], help_heading = "Views")]
     json: bool,
@@ -317,12 +320,15 @@ impl<'a> Run<'a> {
                 None,
             ));
         };
-        let distances = self.distances(case, "The picture has no heat map");
-        let mut view = View::new(case, answer);
-        if let Some(distances) = &distances {
-            view = view.distances(distances);
-        }
-        let picture = view.svg();
+        let view = View::new(case, answer);
+        let picture = if self.arguments.no_solution {
+            view.svg_without_solution()
+        } else {
+            match self.distances(case, "The picture has no heat map") {
+                Some(distances) => view.distances(&distances).svg(),
+                None => view.svg(),
+            }
+        };
         // The file may be standard output, where the answers come first.
         self.output.lock().aside(|| save::replace(path, &picture))?;
         let solved = self.output.lock().solved;

@@ -1,30 +1,53 @@
-use std::fs;
+use std::ffi::OsString;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use gridrule::{Difference, Input, Options, Rules, printable};
+use gridrule::{Comparison, Difference, ErrorKind, Input, Options, Rules, printable};
 
+use super::comparison::{self, Authority, Leniency, shortened};
+use super::data::{self, DataFile};
 use super::failure::{FAULT, Failure};
 use super::files;
 use super::limits::Limits;
+use super::program::{Program, Running};
 
-const DIFFERENCES_SHOWN: usize = 10;
-const LONGEST_LINE: usize = 100;
+const EXAMPLES: &str = "\
+Examples:
+  gridrule test rules/*.rules
+  gridrule test maze.rules --data contest/data
+  gridrule test maze.rules --data contest/data --tokens -- ./a.out";
 
-/// Run the examples of rule files, and compare with a contest's answers
+const ERROR_LINES_SHOWN: usize = 5;
+
+/// Run the examples of rule files, compare with a contest's answers, or grade a program on them
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  gridrule test rules/*.rules\n  gridrule test maze.rules --data contest/data"
-)]
+#[command(after_help = EXAMPLES)]
 pub struct Test {
     /// Rule files, or the names of bundled ones
-    #[arg(required = true)]
+    #[arg(required_unless_present = "program")]
     rules: Vec<PathBuf>,
-    /// Also solve each NAME.in in this folder and below, and compare with NAME.ans or NAME.out
+    /// Grade this program instead of the rules: on the data or, without any, on the examples
+    #[arg(last = true, value_name = "PROGRAM")]
+    program: Vec<OsString>,
+    /// Also take each NAME.in in this folder and below, with NAME.ans or NAME.out; or NAME with NAME.a
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
     #[command(flatten)]
+    running: Running,
+    #[command(flatten)]
+    leniency: Leniency,
+    #[command(flatten)]
     limits: Limits,
+}
+
+/// What is wrong, a line each. A test with nothing wrong has passed.
+type Complaints = Vec<String>;
+
+struct Tester<'a> {
+    rules: &'a Rules,
+    program: Option<&'a Program>,
+    leniency: Leniency,
+    options: Options,
 }
 
 #[derive(Default)]
@@ -35,40 +58,32 @@ struct Tally {
 }
 
 impl Test {
-    pub fn run(self) -> Result<(), Failure> {
-        let inputs = self
-            .data
-            .as_deref()
-            .map(inputs_in)
-            .transpose()?
-            .unwrap_or_default();
-        let options = self.limits.options();
+    pub fn run(mut self) -> Result<(), Failure> {
+        // `gridrule test -- FILE` names a rule file that may begin with a dash.
+        if self.rules.is_empty() {
+            self.rules = self.program.drain(..).map(PathBuf::from).collect();
+        }
+        let data = match &self.data {
+            Some(folder) => data::find(folder)?,
+            None => Vec::new(),
+        };
+        let program = match self.program.as_slice() {
+            [] => None,
+            words => Some(self.running.program(words)?),
+        };
         let mut tally = Tally::default();
         for path in &self.rules {
-            let rules = match files::rules(path) {
-                Ok(rules) => rules,
-                Err(failure) => {
-                    tally.add(&path.display().to_string(), Err(failure))?;
-                    continue;
+            match files::rules(path) {
+                Ok(rules) => {
+                    let tester = Tester {
+                        rules: &rules,
+                        program: program.as_ref(),
+                        leniency: self.leniency,
+                        options: self.limits.options(),
+                    };
+                    tester.run(&data, &mut tally)?;
                 }
-            };
-            if rules.examples().next().is_none() && inputs.is_empty() {
-                writeln!(
-                    io::stdout(),
-                    "none {}: it has no examples",
-                    printable(rules.name())
-                )?;
-            }
-            for example in rules.examples() {
-                let name = format!("{}:{}", rules.name(), example.line);
-                let input = Input::new(format!("the example at {name}"), example.input);
-                tally.add(&name, differences(&rules, &input, example.output, &options))?;
-            }
-            for path in &inputs {
-                let compared = expected(path).and_then(|expected| {
-                    differences(&rules, &Input::open(path)?, &expected, &options)
-                });
-                tally.add(&path.display().to_string(), compared)?;
+                Err(failure) => tally.add(&path.display().to_string(), Err(failure))?,
             }
         }
         writeln!(
@@ -85,120 +100,156 @@ impl Test {
     }
 }
 
+impl Tester<'_> {
+    fn run(&self, data: &[DataFile], tally: &mut Tally) -> Result<(), Failure> {
+        let rules = self.rules;
+        if rules.examples().next().is_none() && data.is_empty() {
+            writeln!(
+                io::stdout(),
+                "none {}: it has no examples",
+                printable(rules.name())
+            )?;
+        }
+        if self.program.is_none() || data.is_empty() {
+            for example in rules.examples() {
+                let name = format!("{}:{}", rules.name(), example.line);
+                let input = Input::new(format!("the example at {name}"), example.input);
+                let complaints = match self.program {
+                    Some(program) => {
+                        let text = format!("{}\n", example.input.trim_end_matches('\n'));
+                        self.grade(program, text.as_bytes(), &input, Some(example.output))
+                    }
+                    None => self.test_rules(&input, example.output),
+                };
+                tally.add(&name, complaints)?;
+            }
+        }
+        for file in data {
+            tally.add(&file.input.display().to_string(), self.test_file(file))?;
+        }
+        Ok(())
+    }
+
+    fn test_file(&self, file: &DataFile) -> Result<Complaints, Failure> {
+        if file.must_be_refused {
+            return match self
+                .rules
+                .validate_strictly(&Input::open(&file.input)?, &self.options)
+            {
+                Ok(()) => Ok(vec![
+                    "it should be refused, but `validate --strict` accepts it".into(),
+                ]),
+                Err(error) if error.kind() == ErrorKind::Limit => Err(error.into()),
+                Err(_) => Ok(Vec::new()),
+            };
+        }
+        let expected = file.answers.as_deref().map(files::text).transpose()?;
+        match (self.program, expected) {
+            (Some(program), expected) => {
+                let bytes = files::bytes(&file.input)?;
+                let input = Input::new(file.input.display().to_string(), bytes.as_slice());
+                self.grade(program, &bytes, &input, expected.as_deref())
+            }
+            (None, Some(expected)) => self.test_rules(&Input::open(&file.input)?, &expected),
+            (None, None) => {
+                let message = format!(
+                    "`{}` has no `.ans` or `.out` file beside it, nor a `.a` file",
+                    file.input.display()
+                );
+                Err(Failure::new(FAULT, message, None))
+            }
+        }
+    }
+
+    fn test_rules(&self, input: &Input, expected: &str) -> Result<Complaints, Failure> {
+        let judge =
+            |comparison: &Comparison| self.rules.judge(input, expected, comparison, &self.options);
+        let differences = judge(&self.leniency.comparison())?;
+        let mut complaints = comparison::listed(&differences, Authority::Text);
+        if differences.iter().any(|own| own.any_route) {
+            let kind = if self.leniency.any_route {
+                "legal"
+            } else {
+                "cheapest"
+            };
+            complaints.push(format!("no other {kind} route gives what is expected"));
+        }
+        if !differences.is_empty() {
+            files::show_warnings(self.rules, input, &self.options);
+            complaints.extend(
+                self.leniency
+                    .hint(|comparison| judge(comparison).is_ok_and(|all| all.is_empty())),
+            );
+        }
+        Ok(complaints)
+    }
+
+    fn grade(
+        &self,
+        program: &Program,
+        bytes: &[u8],
+        input: &Input,
+        expected: Option<&str>,
+    ) -> Result<Complaints, Failure> {
+        let run = program.run(bytes, expected.map_or(bytes.len(), str::len))?;
+        if let Some(mishap) = &run.mishap {
+            let errors = run
+                .last_errors(ERROR_LINES_SHOWN)
+                .into_iter()
+                .map(shortened);
+            return Ok([mishap.to_string()].into_iter().chain(errors).collect());
+        }
+        let judge =
+            |comparison: &Comparison| self.judge_output(input, &run.output, expected, comparison);
+        let differences = judge(&self.leniency.comparison())?;
+        let mut complaints = comparison::listed(&differences, Authority::Answer);
+        if !differences.is_empty() {
+            complaints.extend(
+                self.leniency
+                    .hint(|comparison| judge(comparison).is_ok_and(|all| all.is_empty())),
+            );
+        }
+        Ok(complaints)
+    }
+
+    /// The data's own answers have the last word. The rules are asked only whether an output that
+    /// differs from them shows another route that is as good.
+    fn judge_output(
+        &self,
+        input: &Input,
+        output: &str,
+        expected: Option<&str>,
+        comparison: &Comparison,
+    ) -> Result<Vec<Difference>, Failure> {
+        let by_rules = |text| self.rules.judge(input, text, comparison, &self.options);
+        let Some(expected) = expected else {
+            return Ok(by_rules(output)?);
+        };
+        let by_data = comparison.differences(expected, output);
+        if by_data.is_empty() || !self.rules.shows_route() || !by_rules(expected)?.is_empty() {
+            return Ok(by_data);
+        }
+        Ok(by_rules(output)?)
+    }
+}
+
 impl Tally {
-    fn add(&mut self, name: &str, compared: Result<Vec<String>, Failure>) -> io::Result<()> {
+    fn add(&mut self, name: &str, outcome: Result<Complaints, Failure>) -> io::Result<()> {
         let mut out = io::stdout();
-        if compared.as_ref().is_ok_and(Vec::is_empty) {
+        if outcome.as_ref().is_ok_and(Vec::is_empty) {
             self.passed += 1;
             return writeln!(out, "ok   {}", printable(name));
         }
         self.failed += 1;
         writeln!(out, "FAIL {}", printable(name))?;
-        match compared {
-            Ok(differences) => differences
-                .iter()
-                .try_for_each(|difference| writeln!(out, "     {difference}"))?,
+        match outcome {
+            Ok(complaints) => {
+                for complaint in complaints {
+                    writeln!(out, "     {complaint}")?;
+                }
+            }
             Err(failure) => self.code = self.code.max(failure.report()),
         }
         Ok(())
-    }
-}
-
-fn unreadable(path: &Path, error: &io::Error) -> Failure {
-    Failure::new(
-        FAULT,
-        format!("cannot read `{}`: {error}", path.display()),
-        None,
-    )
-}
-
-fn inputs_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
-    let mut inputs = Vec::new();
-    let mut folders = vec![folder.to_path_buf()];
-    while let Some(folder) = folders.pop() {
-        let entries = fs::read_dir(&folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
-        for entry in entries.map_err(|error| unreadable(&folder, &error))? {
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                folders.push(entry.path());
-            } else if entry
-                .path()
-                .extension()
-                .is_some_and(|extension| extension.eq_ignore_ascii_case("in"))
-            {
-                inputs.push(entry.path());
-            }
-        }
-    }
-    if inputs.is_empty() {
-        let help = "contest data is NAME.in, with its answers beside it in NAME.ans or NAME.out";
-        return Err(Failure::new(
-            FAULT,
-            format!("there is no `*.in` file in `{}`", folder.display()),
-            Some(help),
-        ));
-    }
-    inputs.sort();
-    Ok(inputs)
-}
-
-fn expected(input: &Path) -> Result<String, Failure> {
-    let candidates = ["ans", "out", "ANS", "OUT"].map(|extension| input.with_extension(extension));
-    let Some(path) = candidates.iter().find(|path| path.is_file()) else {
-        return Err(Failure::new(
-            FAULT,
-            format!(
-                "`{}` has no `.ans` or `.out` file beside it",
-                input.display()
-            ),
-            None,
-        ));
-    };
-    Ok(encoding_rs::UTF_8
-        .decode(&fs::read(path).map_err(|error| unreadable(path, &error))?)
-        .0
-        .into_owned())
-}
-
-fn differences(
-    rules: &Rules,
-    input: &Input,
-    expected: &str,
-    options: &Options,
-) -> Result<Vec<String>, Failure> {
-    let all = rules.compare(input, expected, options)?;
-    let describe = |Difference {
-                        line, answer, text, ..
-                    }: &Difference| {
-        format!(
-            "line {line}: expected {}, got {}",
-            quoted(text.as_deref()),
-            quoted(answer.as_deref())
-        )
-    };
-    let mut shown: Vec<String> = all.iter().take(DIFFERENCES_SHOWN).map(describe).collect();
-    shown.extend(
-        (all.len() > DIFFERENCES_SHOWN)
-            .then(|| format!("and {} more", all.len() - DIFFERENCES_SHOWN)),
-    );
-    shown.extend(
-        all.iter()
-            .any(|own| own.any_route)
-            .then(|| "no other cheapest route gives what is expected".into()),
-    );
-    Ok(shown)
-}
-
-/// A line of a difference.
-pub fn quoted(line: Option<&str>) -> String {
-    line.map_or("nothing".into(), |line| format!("`{}`", shortened(line)))
-}
-
-pub fn shortened(line: &str) -> String {
-    let mut rest = line.chars();
-    let kept = printable(&rest.by_ref().take(LONGEST_LINE).collect::<String>());
-    if rest.next().is_some() {
-        kept + "…"
-    } else {
-        kept
     }
 }

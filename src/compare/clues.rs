@@ -2,154 +2,156 @@
 //! when its answer, written out in full, is the text.
 
 use std::ops::RangeInclusive;
+use std::slice;
 
 use rustc_hash::FxHashSet;
 
-use super::Lines;
+use super::shown::Shown;
+use super::text::Text;
 use crate::error::Fault;
-use crate::eval::{Facts, Machine};
-use crate::model::expr::{Fact, Op};
+use crate::eval::Facts;
 use crate::moves::Moves;
 use crate::{Answer, Cell};
 
-/// Stands for the route, to show where an answer has it.
+/// Stands for a label, to show where an answer has its route.
 const PROBE: &str = "\u{0}\u{ffff}";
-/// The digits of a number that another route may change.
-const DIGITS: usize = 20;
+/// By how much a number may be longer or shorter in another right answer.
+const DIGITS: usize = 24;
 
-#[derive(Default)]
-pub struct Clues {
-    pub labels: Option<Labels>,
+pub struct Clues<'a> {
+    pub shown: Shown<'a>,
+    pub listing: Option<Listing>,
     /// The cells on which a move before the last may end, if only a picture tells.
     pub marked: Option<FxHashSet<Cell>>,
-    pub shows_picture: bool,
     /// If the number of moves is shown: more than this cannot be.
     pub most_moves: Option<usize>,
 }
 
-/// White space is left out of all this, since some of it is not compared.
-pub struct Labels {
-    /// How many bytes of the answer may come before the first label.
-    pub offsets: RangeInclusive<usize>,
+/// The part of an answer that lists the route, item by item.
+pub struct Listing {
+    /// The solver's own answer before and after it.
+    pub opening: String,
+    pub closing: String,
     pub joiner: String,
+    /// Where it may begin in the squeezed text.
+    pub offsets: RangeInclusive<usize>,
 }
 
-pub fn squeezed(text: &str) -> String {
-    text.split_whitespace().collect()
-}
-
-impl Clues {
+impl<'a> Clues<'a> {
+    /// `facts` are those of the solver's `own` answer.
     pub fn find(
-        source: &mut Moves,
-        mut facts: Facts,
+        moves: &mut Moves<'a>,
+        facts: &Facts,
         own: &Answer,
-        lines: &Lines,
+        text: &Text,
     ) -> Result<Self, Fault> {
-        let output = &source.model().output;
-        let node = |op: Op| {
-            output
-                .iter()
-                .flat_map(|piece| piece.nodes())
-                .find(move |node| node.op == op)
-        };
-        let (picture, shows_moves) = (node(Op::Picture), node(Op::Fact(Fact::Moves)).is_some());
-        let moves = own
-            .route()
-            .into_iter()
-            .flat_map(|route| &route.steps)
-            .filter(|step| !step.destroys);
-        let first = own.route().map_or(Cell::STAY, |route| route.start);
-        facts.stops = [first]
-            .into_iter()
-            .chain(moves.map(|step| step.to))
-            .collect();
-        facts.cost = own.cost().unwrap_or(0);
-        facts.routes = own.routes();
-        facts.labels = vec![PROBE.into(); 2];
-        facts.target = own.goal();
-        let probed = source.format(output, facts.clone()).unwrap_or_default();
-
-        let stops = facts.stops.len();
-        let labels = probed.split_once(PROBE).and_then(|(before, rest)| {
-            let slack = DIGITS * (usize::from(shows_moves) + picture.map_or(0, |_| stops));
-            let offset = squeezed(before).len();
-            Some(Labels {
-                offsets: offset.saturating_sub(slack)..=offset + slack,
-                joiner: squeezed(rest.split_once(PROBE)?.0),
-            })
-        });
+        let shown = Shown::by(moves.model());
+        let listing = Listing::of_labels(moves, facts, shown, text);
         let mut marked = None;
-        if let (Some(picture), None) = (picture, &labels)
-            && let Some((before, _)) = own
-                .text()
-                .split_once(&source.format(std::slice::from_ref(picture), facts.clone())?)
-        {
-            let mark = source.format(&picture.args, facts)?;
-            marked = Some(marked_cells(source.machine(), &mark, before, lines));
+        if let (Some(picture), None) = (shown.picture, &listing) {
+            let drawn = moves.format(slice::from_ref(picture), facts.clone())?;
+            if let Some((before, _)) = own.text().split_once(&drawn) {
+                let mark = moves.format(&picture.args[..1], facts.clone())?;
+                marked = Some(marked_cells(moves, &mark, before, text));
+            }
         }
-        // Where the labels can be followed, only moves with an empty one are left to be bounded.
-        let numbers = (0..own.text().lines().count()).filter_map(|offset| lines.get(offset));
-        let numbers = numbers.flat_map(|line| line.split(|symbol: char| !symbol.is_ascii_digit()));
-        let most = numbers
-            .filter_map(|digits| digits.parse().ok())
-            .fold(stops, usize::max)
-            .saturating_add(1);
-        let most = if labels.is_some() {
-            most.max(lines.lines.len())
-        } else {
-            most
-        };
+        let mut most_moves = None;
+        if shown.moves {
+            let units = text.rest().take(text.units_of(own.text()).count());
+            let numbers =
+                units.flat_map(|unit| unit.split(|symbol: char| !symbol.is_ascii_digit()));
+            let mut most = numbers
+                .filter_map(|digits| digits.parse().ok())
+                .fold(facts.stops.len(), usize::max);
+            // Where a listing can be followed, only the moves that add nothing to it are left to be bounded.
+            if listing.is_some() {
+                most = most.max(text.squeezed_rest().len());
+            }
+            most_moves = Some(most.saturating_add(1));
+        }
         Ok(Self {
-            labels,
+            shown,
+            listing,
             marked,
-            shows_picture: picture.is_some(),
-            most_moves: shows_moves.then_some(most),
+            most_moves,
         })
     }
 }
 
+impl Listing {
+    fn of_labels(moves: &mut Moves, facts: &Facts, shown: Shown, text: &Text) -> Option<Self> {
+        let probe = Facts {
+            labels: vec![PROBE.into(); 2],
+            ..facts.clone()
+        };
+        let probed = moves.format(&moves.model().output, probe).ok()?;
+        let mut parts = probed.split(PROBE);
+        let [opening, joiner, closing] = [parts.next()?, parts.next()?, parts.next()?];
+        let marks = shown.picture.map_or(0, |_| facts.stops.len());
+        Some(Self::new(opening, joiner, closing, marks, text))
+    }
+
+    /// `marks` is the number of cells that a picture before it may mark.
+    fn new(opening: &str, joiner: &str, closing: &str, marks: usize, text: &Text) -> Self {
+        let numbers = opening
+            .split(|symbol: char| !symbol.is_ascii_digit())
+            .filter(|digits| !digits.is_empty());
+        let slack = DIGITS * (numbers.count() + marks);
+        let offset = text.comparison.squeezed(opening).len();
+        Self {
+            opening: opening.into(),
+            closing: closing.into(),
+            joiner: joiner.into(),
+            offsets: offset.saturating_sub(slack)..=offset + slack,
+        }
+    }
+}
+
 /// Reads a picture that follows the text `before`.
-fn marked_cells(machine: &Machine, mark: &str, before: &str, lines: &Lines) -> FxHashSet<Cell> {
-    let (board, alphabet) = (machine.board(), machine.alphabet());
-    let first_line = lines.at + lines.of(&format!("{before}x")).count() - 1;
+fn marked_cells(moves: &Moves, mark: &str, before: &str, text: &Text) -> FxHashSet<Cell> {
+    let board = moves.board();
+    let alphabet = moves.machine().alphabet();
+    let lines = text.lines_from(text.units_of(&format!("{before}x")).count() - 1);
     let lead = before.rsplit('\n').next().unwrap_or_default();
     let is_spaced = board.numeric || !alphabet.narrow.has(b' ');
-    let (mut marked, mut rest) = (FxHashSet::default(), "");
-    for cell in board.size.iter() {
-        if cell.col == 0 {
-            let row = cell.level as usize * (board.size.height + 1) + cell.row as usize;
-            rest = lines
-                .lines
-                .get(first_line + row)
-                .copied()
-                .unwrap_or_default();
-            rest = if row == 0 {
-                rest.get(lead.len()..).unwrap_or_default()
-            } else {
-                rest
-            };
-            rest = if is_spaced && (row != 0 || lead.is_empty()) {
-                rest.trim_start()
-            } else {
-                rest
-            };
+    let mark = text.comparison.folded(mark);
+    let mut marked = FxHashSet::default();
+    for first in board.size.iter().filter(|cell| cell.col == 0) {
+        let row = first.level as usize * (board.size.height + 1) + first.row as usize;
+        let line = text
+            .comparison
+            .folded(lines.get(row).copied().unwrap_or_default());
+        let mut rest = line.as_str();
+        if row == 0 && !lead.is_empty() {
+            rest = rest.get(lead.len()..).unwrap_or_default();
+        } else if is_spaced {
+            rest = rest.trim_start();
         }
-        let symbol = board.written(cell, machine.model()).unwrap_or(" ".into());
-        let is_next = |text: &str| {
-            let after = rest.strip_prefix(text).or(rest
-                .strip_prefix(text.trim_end())
-                .filter(|after| after.trim().is_empty()));
-            after.filter(|after| !board.numeric || after.is_empty() || after.starts_with(' '))
-        };
-        if is_next(mark).is_some() {
-            marked.insert(cell);
+        for col in 0..board.size.width as i64 {
+            let cell = Cell { col, ..first };
+            let symbol = board.written(cell, moves.model()).unwrap_or(" ".into());
+            let after_mark = after_cell(rest, &mark, board.numeric);
+            if after_mark.is_some() {
+                marked.insert(cell);
+            }
+            rest = after_cell(rest, &text.comparison.folded(&symbol), board.numeric)
+                .or(after_mark)
+                .unwrap_or(rest);
         }
-        rest = is_next(&symbol).or(is_next(mark)).unwrap_or(rest);
-        rest = if board.numeric {
-            rest.strip_prefix(' ').unwrap_or(rest)
-        } else {
-            rest
-        };
     }
     marked
+}
+
+/// The rest of a picture's row, if it begins with this cell.
+fn after_cell<'r>(row: &'r str, cell: &str, is_numeric: bool) -> Option<&'r str> {
+    // The end of a line may have lost its spaces.
+    let after = if row.trim_end() == cell.trim_end() {
+        ""
+    } else {
+        row.strip_prefix(cell)?
+    };
+    if is_numeric && !after.is_empty() {
+        return after.strip_prefix(' ').map(str::trim_start);
+    }
+    Some(after)
 }

@@ -1,13 +1,24 @@
 //! Judges a text against the answers to an input.
 
 mod clues;
+mod comparison;
+mod diagnosis;
 mod replay;
+mod shown;
+mod text;
+mod walk;
 
-use crate::model::expr::{Fact, Op};
-use crate::{Error, Input, Options, Rules, Solver};
+use crate::meter::Clock;
+use crate::{Case, Error, Input, Options, Rules, Solution};
+pub use comparison::Comparison;
 use replay::Replay;
+use shown::Shown;
+use text::Text;
 
-/// A line on which a text is not right.
+/// Saying what is wrong with a route takes another search, and nobody reads more than the first few reasons.
+const MOST_REASONS: usize = 10;
+
+/// A line on which a text is not right or, where [`tokens`](Comparison::tokens) are compared, a word.
 #[derive(Clone, Debug, Eq, PartialEq)]
 #[non_exhaustive]
 pub struct Difference {
@@ -19,36 +30,13 @@ pub struct Difference {
     pub answer: Option<String>,
     /// The line of the text, or `None` after its end.
     pub text: Option<String>,
-    /// Whether this answer depends on the route, so that each cheapest one was tried in vain.
+    /// Whether this answer depends on the route, so that each one that would do was tried in vain.
     pub any_route: bool,
-}
-
-/// The text that is judged, and how much of it has been.
-struct Lines<'t> {
-    lines: Vec<&'t str>,
-    at: usize,
-}
-
-impl Lines<'_> {
-    /// The lines of an answer that are compared: empty ones at the very start are not.
-    fn of<'s>(&self, answer: &'s str) -> impl Iterator<Item = &'s str> + use<'s> {
-        let is_first = self.at == 0;
-        answer
-            .split('\n')
-            .map(str::trim)
-            .skip_while(move |line| is_first && line.is_empty())
-    }
-
-    fn get(&self, offset: usize) -> Option<&str> {
-        self.lines.get(self.at + offset).map(|line| line.trim())
-    }
-
-    /// How many lines the answer takes, if they come next.
-    fn fit(&self, answer: &str) -> Option<usize> {
-        self.of(answer).try_fold(0, |count, line| {
-            (self.get(count).unwrap_or("") == line).then_some(count + 1)
-        })
-    }
+    /// Whether this answer, or one before it, has no route.
+    pub lacks_route: bool,
+    /// What is wrong with the route that the text shows, such as its first illegal move. It stands
+    /// with the last difference of an answer, and is safe to print.
+    pub reason: Option<String>,
 }
 
 impl Rules {
@@ -78,81 +66,93 @@ impl Rules {
         text: &str,
         options: &Options,
     ) -> Result<Vec<Difference>, Error> {
-        let shows = |op: &Op| self.model().output.iter().any(|piece| piece.mentions(op));
-        let shows_route = [Op::Route, Op::Picture, Op::Fact(Fact::Moves)]
-            .iter()
-            .any(shows);
-        let mut lines = Lines {
-            lines: text
-                .trim_end()
-                .lines()
-                .skip_while(|line| line.trim().is_empty())
-                .collect(),
-            at: 0,
+        self.judge(input, text, &Comparison::new(), options)
+    }
+
+    /// Like [`compare`](Self::compare), but as leniently as `comparison` says.
+    pub fn judge(
+        &self,
+        input: &Input,
+        text: &str,
+        comparison: &Comparison,
+        options: &Options,
+    ) -> Result<Vec<Difference>, Error> {
+        let mut judge = Judge {
+            rules: self,
+            options,
+            clock: Clock::start(options.timeout),
+            shows_route: self.shows_route(),
+            text: Text::new(text, comparison),
+            replay: None,
+            lacks_route: false,
+            reasons_left: MOST_REASONS,
+            differences: Vec::new(),
         };
-        let mut differences = Vec::new();
-        let mut replay = None;
-        self.solve_all(input, options, |case, solution| {
-            let mut solved = None;
-            for (nth, answer) in solution.answers().iter().enumerate() {
-                let any_route = shows_route && answer.cost().is_some();
-                let mut taken = lines.fit(answer.text());
-                if taken.is_none() && any_route {
-                    let replay = replay.get_or_insert_with(|| {
-                        let is_farthest =
-                            matches!(self.model().query.goal, crate::model::Goal::Farthest(_));
-                        Replay::new(
-                            Solver::new(self, &options.clone().route(true).distances(is_farthest)),
-                            &lines,
-                        )
-                    });
-                    let solved = match &mut solved {
-                        Some(solved) => solved,
-                        None => solved.insert(replay.load(case)?),
-                    };
-                    taken = replay
-                        .fit(solved, nth, &lines)
-                        .map_err(|fault| case.error(fault))?;
+        self.solve_all(input, options, |case, solution| judge.case(case, &solution))?;
+        judge.differences.extend(judge.text.leftovers());
+        Ok(judge.differences)
+    }
+
+    /// Whether the output depends on which route is taken, so that several texts may be right.
+    pub fn shows_route(&self) -> bool {
+        Shown::by(self.model()).is_anything()
+    }
+}
+
+struct Judge<'a> {
+    rules: &'a Rules,
+    options: &'a Options,
+    clock: Clock,
+    shows_route: bool,
+    text: Text<'a>,
+    /// Made when the text first shows another route than the solver's.
+    replay: Option<Replay<'a>>,
+    lacks_route: bool,
+    reasons_left: usize,
+    differences: Vec<Difference>,
+}
+
+impl<'a> Judge<'a> {
+    fn case(&mut self, case: &Case<'a>, solution: &Solution) -> Result<(), Error> {
+        let mut solved = None;
+        for (nth, answer) in solution.answers().iter().enumerate() {
+            self.lacks_route |= self.rules.seeks_route() && answer.cost().is_none();
+            let any_route = self.shows_route && answer.cost().is_some();
+            let mut taken = self.text.fit(answer.text());
+            let mut reason = None;
+            // A longer route may begin with the cheapest one, and go on in the next line or word.
+            if any_route && (taken.is_none() || self.text.comparison.any_route) {
+                let replay = self.replay.get_or_insert_with(|| {
+                    Replay::new(self.rules, self.options, self.clock.clone())
+                });
+                let solved = match &mut solved {
+                    Some(solved) => solved,
+                    None => solved.insert(replay.load(case)?),
+                };
+                taken = replay
+                    .fit(solved, nth, &self.text, taken)
+                    .map_err(|fault| case.error(fault))?;
+                if taken.is_none() && self.reasons_left > 0 {
+                    self.reasons_left -= 1;
+                    reason = replay.diagnose(solved, nth, &self.text);
                 }
-                for (offset, line) in lines
-                    .of(answer.text())
-                    .enumerate()
-                    .filter(|_| taken.is_none())
-                {
-                    let text = lines.get(offset);
-                    if text.unwrap_or("") != line {
-                        let case = Some(case.number());
-                        let answer = Some(line.into());
-                        let text = text.map(Into::into);
-                        differences.push(Difference {
-                            line: lines.at + offset + 1,
-                            case,
-                            answer,
-                            text,
-                            any_route,
-                        });
-                    }
-                }
-                lines.at += taken.unwrap_or_else(|| lines.of(answer.text()).count());
             }
-            Ok::<(), Error>(())
-        })?;
-        for (index, line) in lines
-            .lines
-            .iter()
-            .enumerate()
-            .skip(lines.at)
-            .filter(|(_, line)| !line.trim().is_empty())
-        {
-            let text = Some(line.trim().into());
-            differences.push(Difference {
-                line: index + 1,
-                case: None,
-                answer: None,
-                text,
-                any_route: false,
-            });
+            if taken.is_none() {
+                for difference in self.text.differences(answer.text()) {
+                    self.differences.push(Difference {
+                        case: Some(case.number()),
+                        any_route,
+                        lacks_route: self.lacks_route,
+                        ..difference
+                    });
+                }
+                if let Some(last) = self.differences.last_mut() {
+                    last.reason = reason;
+                }
+            }
+            self.text
+                .advance(taken.unwrap_or_else(|| self.text.units_of(answer.text()).count()));
         }
-        Ok(differences)
+        Ok(())
     }
 }

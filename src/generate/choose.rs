@@ -2,6 +2,7 @@
 
 use super::drafter::{Drafter, Scale, Sizes};
 use super::random::Random;
+use super::ranges::Reaching;
 use super::trial::{Shelf, Trials};
 use super::{Obstacle, Sample, Work};
 
@@ -65,12 +66,18 @@ impl<'a> Work<'_, 'a> {
         let mut obstacle = Obstacle::Misread;
         let mut valid = 0;
         let mut drafted = 0;
+        let has_ranges = generator.plan.has_ranges();
+        let mut reaching = match sizes {
+            Sizes::Usual if has_ranges => Reaching::random(&mut self.random),
+            Sizes::Usual | Sizes::Largest => Reaching::Usual,
+        };
         for attempt in 0..ATTEMPTS {
             let failures = attempt - valid;
             let scale = Scale {
                 growth: (i64::from(growth) + failures * 2).min(100),
                 stretch: 1 + (failures - FAILURES_BEFORE_STRETCH).max(0) / FAILURES_PER_STRETCH,
                 sizes,
+                reaching: reaching.after(failures),
             };
             let sample = Drafter::draft(self, scale).and_then(|draft| {
                 drafted += draft.weight();
@@ -83,6 +90,13 @@ impl<'a> Work<'_, 'a> {
                     if best.as_ref().is_none_or(|best| rank(&sample) >= rank(best)) {
                         best = Some(sample);
                     }
+                }
+                // Nobody asked for numbers that large.
+                Err(found)
+                    if found.is_limit() && has_ranges && scale.reaching != Reaching::Timid =>
+                {
+                    self.clock.check()?;
+                    reaching = Reaching::Timid;
                 }
                 // To try again would make a seed's input depend on the memory and time at hand.
                 Err(found) if found.is_limit() => return Err(found),

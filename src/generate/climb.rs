@@ -5,12 +5,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::draft::{Draft, Item, cell_of};
 use super::drafter::{Drafter, Reach};
 use super::guide::Change;
-use super::plan::Role;
 use super::trial::{Shelf, Trials};
 use super::{Generator, Obstacle, Sample, Work, text};
 use crate::board::Size;
 use crate::meter::Clock;
-use crate::{Answer, Cell, Engine, Route, Solution};
+use crate::{Answer, Cell, Engine, Solution};
 
 /// Trials beyond these get a solver each, which is slower but holds no memory.
 const MOST_SHELVED: u64 = 60_000;
@@ -118,7 +117,7 @@ impl Tally {
             self.routed += usize::from(answer.cost().is_some());
             self.cost += i128::from(answer.cost().unwrap_or(0));
             if let Some(route) = answer.route() {
-                let mut stops = stops(route);
+                let mut stops = route.stops();
                 self.moves += stops.len() as u64 - 1;
                 stops.dedup();
                 self.returns += (stops.len() - stops.iter().collect::<FxHashSet<_>>().len()) as u64;
@@ -136,14 +135,6 @@ impl Tally {
         };
         merit(self) >= merit(other) && self.other_routes <= other.other_routes
     }
-}
-
-fn stops(route: &Route) -> Vec<Cell> {
-    let moves = route.steps.iter().filter(|step| !step.destroys);
-    [route.start]
-        .into_iter()
-        .chain(moves.map(|step| step.to))
-        .collect()
 }
 
 /// Solves the drafts of one climb.
@@ -208,7 +199,7 @@ impl<'s, 'a> Rater<'s, 'a> {
                 let routes = solution.answers().iter().filter_map(Answer::route);
                 traces.extend(routes.map(|route| Trace {
                     board,
-                    stops: stops(route),
+                    stops: route.stops(),
                 }));
             }
             Ok(traces)
@@ -238,6 +229,7 @@ impl<'a> Work<'_, 'a> {
         }
         let best = self.best(sample, Aim::OneRoute, Effort::FOR_ONE_ROUTE)?;
         if best.tally.other_routes > 0 {
+            self.bytes_wasted += best.sample.input.len() * Effort::FOR_ONE_ROUTE.rounds as usize;
             return Err(Obstacle::SeveralRoutes);
         }
         Ok(best.sample)
@@ -269,7 +261,6 @@ impl<'a> Work<'_, 'a> {
             };
             let text = text::write(&draft.0, self.generator);
             let bytes = text.len();
-            self.bytes_tried += bytes;
             let rated = match rater.rate(draft, text) {
                 Ok(rated) => rated,
                 Err(obstacle) if obstacle.is_limit() => {
@@ -297,10 +288,7 @@ impl<'a> Work<'_, 'a> {
     fn mutate(&mut self, draft: &Draft<'a>, traces: &[Trace]) -> Option<Draft<'a>> {
         let plan = &self.generator.plan;
         let weight = |item: &Item| match item {
-            Item::Value(slot, _) => usize::from(!matches!(
-                plan.values[*slot].role,
-                Role::Extent(..) | Role::Width
-            )),
+            Item::Value(slot, _) => usize::from(!plan.values[*slot].role.is_size()),
             Item::Board(_, _, cells) => cells.len(),
             _ => 0,
         };
@@ -328,7 +316,10 @@ impl<'a> Work<'_, 'a> {
             }
             _ => self.random.below(cells.len()),
         };
-        self.mutate_cells(cells, *size, rank).then_some(changed)
+        if !self.mutate_cells(cells, *size, rank) {
+            return None;
+        }
+        self.refit(changed, Reach::Whole).ok()
     }
 
     /// Any stop, but often one near an end, where a few walls are enough to close the route in.

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::draft::{Draft, Extent, Item, lengths, size_of};
-use super::plan::{Coordinate, Measure, Plan, Role};
+use super::parts::Measure;
+use super::plan::{Coordinate, Plan, Role};
 use super::scope::{Link, Scope};
 use crate::eval::Datum;
 use crate::meter::Clock;

@@ -2,19 +2,21 @@
 
 use std::ops::Range;
 
-use super::plan::{Measure, Plan, Rounds, Shape};
+use super::parts::{End, Measure, Rounds, Shape};
+use super::plan::Plan;
 use super::scope::Scope;
 use super::{Generator, Obstacle};
 use crate::Cell;
 use crate::board::Size;
 use crate::eval::Datum;
 use crate::meter::Clock;
-use crate::model::Count;
 use crate::model::expr::Expr;
 
 #[derive(Clone)]
 pub enum Item<'a> {
     Literal(&'a str),
+    /// The text of a `skip until`.
+    SkippedTo(&'a str),
     Value(usize, Datum),
     /// The cells are symbols in reading order. A `fill` has none.
     Board(Shape<'a>, Size, Vec<i64>),
@@ -22,6 +24,8 @@ pub enum Item<'a> {
     /// Begins a round of the innermost open loop.
     Round,
     Close(Rounds<'a>),
+    /// Stands around each row of a layer.
+    LineBreak,
 }
 
 impl Item<'_> {
@@ -141,11 +145,12 @@ impl<'a> Draft<'a> {
                 })
                 .collect()
             }
-            Item::Open(Rounds { count, measure, .. }) => {
-                let expr = if let Count::Times(times) = count {
-                    Some(times)
-                } else {
-                    None
+            Item::Open(Rounds { end, measure, .. }) => {
+                let expr = match end {
+                    End::Count(times) => Some(*times),
+                    // Its rounds change only with what it runs over.
+                    End::Items(_) => return Vec::new(),
+                    End::Input | End::Line | End::Terminator(_) => None,
                 };
                 vec![Extent {
                     item,
@@ -206,9 +211,11 @@ impl<'a> Draft<'a> {
             } in self.extents_at(index)
             {
                 let length = length as i64;
-                let is_stated = expr
-                    .and_then(|expr| scope.number(expr))
-                    .is_none_or(|stated| stated == length);
+                // A draft that is computed is only ever changed by drafting it again.
+                let is_stated = plan.is_computed
+                    || expr
+                        .and_then(|expr| scope.number(expr))
+                        .is_none_or(|stated| stated == length);
                 if !is_stated
                     || settings.measures[measure as usize]
                         .as_ref()

@@ -5,16 +5,21 @@ use std::ops::Range;
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
+use super::computer::{Checkpoint, Computer};
 use super::draft::{Draft, Item, check_cells, lengths, size_of};
 use super::guide::{Change, Guide};
 use super::paint::Painter;
-use super::plan::{Measure, Part, Role, Rounds, Shape};
+use super::parts::{End, Measure, Part, Rounds, Shape};
+use super::plan::Role;
+use super::ranges::Reaching;
 use super::scope::Scope;
 use super::{Generator, Obstacle, Work, text};
 use crate::Cell;
 use crate::board::Size;
 use crate::eval::Datum;
-use crate::model::{Count, Token};
+use crate::eval::heap::NEVER;
+use crate::model::expr::Expr;
+use crate::model::{Format, Layer, Token};
 
 /// For one round, or one cell, before the whole draft is given up.
 pub const TRIES: usize = 30;
@@ -22,6 +27,8 @@ pub const TRIES: usize = 30;
 pub const MOST_ITEMS: usize = 1 << 25;
 /// What a value or a round counts for, since it takes more memory than a cell.
 const ITEM_WEIGHT: usize = 8;
+/// An input of up to this weight is quick, even for a program in a slow language.
+const QUICK_WEIGHT: usize = 41_000;
 /// So many cells of a `fill` count for one that is drawn.
 const FILLED_PER_DRAWN: usize = 64;
 
@@ -33,6 +40,7 @@ pub struct Scale {
     /// Widens every range that is not set. It rises when small drafts keep failing.
     pub stretch: i64,
     pub sizes: Sizes,
+    pub reaching: Reaching,
 }
 
 impl Scale {
@@ -40,6 +48,7 @@ impl Scale {
         growth: 100,
         stretch: 1,
         sizes: Sizes::Usual,
+        reaching: Reaching::Usual,
     };
 }
 
@@ -62,6 +71,8 @@ pub struct Drafter<'w, 'g, 'a> {
     pub work: &'w mut Work<'g, 'a>,
     pub scale: Scale,
     pub scope: Scope<'a>,
+    /// Only for an input that is computed.
+    computer: Option<Computer<'a>>,
     pub draft: Draft<'a>,
     /// The item of the board that is in force.
     pub board: Option<usize>,
@@ -72,6 +83,10 @@ pub struct Drafter<'w, 'g, 'a> {
     /// The side of the corner that is used, if the board is wide and not drawn.
     pub corner: usize,
     weight: usize,
+    /// Whether some size was taken from far up its promised range, which is done only while the input stays quick.
+    pub is_bold: bool,
+    /// By slot: the markers that the round under way is to read.
+    markers: FxHashMap<usize, Datum>,
     reach: Reach,
     guide: Guide,
     /// The items whose values came from the guide.
@@ -111,6 +126,12 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
             generator,
             scale: work.scale,
             scope: Scope::new(&generator.plan, &work.clock),
+            computer: generator
+                .plan
+                .is_computed
+                .then(|| Computer::new(&generator.plan, &work.clock)),
+            is_bold: false,
+            markers: FxHashMap::default(),
             work,
             draft: Draft::default(),
             board: None,
@@ -129,6 +150,9 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
 
     fn weigh(&mut self, weight: usize) -> Result<(), Obstacle> {
         self.weight = self.weight.saturating_add(weight);
+        if self.is_bold && self.weight > QUICK_WEIGHT {
+            return Err(Obstacle::Slow);
+        }
         if self.weight > MOST_ITEMS {
             return Err(Obstacle::TooLarge);
         }
@@ -140,9 +164,41 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
             Item::Value(_, Datum::List(letters)) => letters.len(),
             _ => 0,
         };
+        if let (Item::Value(slot, datum), Some(computer)) = (&item, &mut self.computer)
+            && !self.generator.plan.values[*slot].is_layer
+        {
+            computer.set(*slot, datum.clone());
+        }
         self.draft.0.push(item);
         self.draft.replay(self.draft.0.len() - 1, &mut self.scope);
         self.weigh(ITEM_WEIGHT + letters)
+    }
+
+    /// The value of a size, a count, a bound or a test of the input.
+    pub fn stated(&mut self, expr: &Expr) -> Result<Option<i64>, Obstacle> {
+        let Some(computer) = &mut self.computer else {
+            return Ok(self.scope.number(expr));
+        };
+        let value = computer.value(expr)?;
+        Ok((value != NEVER).then_some(value))
+    }
+
+    fn computer(&mut self) -> &mut Computer<'a> {
+        self.computer
+            .as_mut()
+            .expect("only an input that is computed has such a step")
+    }
+
+    fn checkpoint(&self, with_board: bool) -> Option<Checkpoint<'a>> {
+        self.computer
+            .as_ref()
+            .map(|computer| computer.checkpoint(with_board))
+    }
+
+    fn restore(&mut self, checkpoint: Option<&Checkpoint<'a>>) {
+        if let Some(checkpoint) = checkpoint {
+            self.computer().restore(checkpoint);
+        }
     }
 
     fn truncate(&mut self, items: usize) {
@@ -154,13 +210,24 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
     fn level(&mut self, parts: &[Part<'a>]) -> Result<(), Obstacle> {
         let first = self.draft.0.len();
         let inner = parts.iter().position(Part::is_cases);
-        self.parts(&parts[..inner.unwrap_or(parts.len())])?;
+        let head = &parts[..inner.unwrap_or(parts.len())];
+        let checkpoint = self.checkpoint(true);
+        let weight = self.weight;
+        self.parts(head)?;
         let Some((Part::Loop(rounds, body), after)) =
             inner.and_then(|inner| parts[inner..].split_first())
         else {
             return self.repair_case(first);
         };
-        self.repair_shared(first)?;
+        if let Some(repaired) = self.repair_shared(first)? {
+            self.truncate(first);
+            self.restore(checkpoint.as_ref());
+            self.weight = weight;
+            self.guide = Guide::new(&repaired, &FxHashMap::default());
+            let made = self.parts(head);
+            self.guide = Guide::default();
+            made?;
+        }
         self.shared.push(first..self.draft.0.len() + 2);
         let made = self.rounds(*rounds, body);
         self.shared.pop();
@@ -195,34 +262,20 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
 
     /// What many cases share can be changed only before any of them is drafted. So it is repaired
     /// together with a case that is drafted just for that.
-    fn repair_shared(&mut self, first: usize) -> Result<(), Obstacle> {
+    fn repair_shared(&mut self, first: usize) -> Result<Option<Draft<'a>>, Obstacle> {
         if !self.repairs || self.work.is_exhausted() || first == self.draft.0.len() {
-            return Ok(());
+            return Ok(None);
         }
         let (excerpt, shared) = self.excerpt(first);
         let repaired =
             Drafter::redraft(self.work, &excerpt, &FxHashMap::default(), Reach::FirstCase)
                 .and_then(|with_case| self.work.repair(with_case, shared));
-        let repaired = match repaired {
-            Ok(repaired) => repaired,
-            Err(obstacle) if obstacle.is_limit() => return Err(obstacle),
+        match repaired {
+            Ok(mut repaired) => Ok(Some(Draft(repaired.0.split_off(shared)))),
+            Err(obstacle) if obstacle.is_limit() => Err(obstacle),
             // The fault may be that one case's own.
-            Err(_) => return Ok(()),
-        };
-        self.truncate(first);
-        for item in repaired
-            .0
-            .into_iter()
-            .skip(shared)
-            .take_while(|item| !item.opens_cases())
-        {
-            if let Item::Board(..) = item {
-                self.board = Some(self.draft.0.len());
-                self.taken.clear();
-            }
-            self.push(item)?;
+            Err(_) => Ok(None),
         }
-        Ok(())
     }
 
     fn parts(&mut self, parts: &[Part<'a>]) -> Result<(), Obstacle> {
@@ -230,12 +283,19 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
         for part in parts {
             match part {
                 Part::Literal(text) => self.push(Item::Literal(text))?,
+                Part::SkipUntil(text) => self.push(Item::SkippedTo(text))?,
                 &Part::Read(slot, token) => self.read(slot, token)?,
                 Part::Board(shape) => {
                     self.add_board(*shape)?;
-                    self.choose_again(first);
+                    self.choose_again(first)?;
                 }
+                Part::Layer(layer, sizes) => self.layer(layer, sizes)?,
                 Part::Loop(rounds, body) => self.rounds(*rounds, body)?,
+                Part::If(test, [then, otherwise]) => {
+                    let holds = self.computer().value(test)? != 0;
+                    self.parts(if holds { then } else { otherwise })?;
+                }
+                Part::Silent(steps) => self.computer().run(steps)?,
             }
         }
         Ok(())
@@ -247,66 +307,163 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
             && !value.precedes_board
             && matches!(value.role, Role::Coordinates(_));
         let datum = match self.guide.value(slot) {
-            Some(datum) if !is_stale && self.generator.settings.admits(slot, &datum) => {
+            Some(datum) if !is_stale && self.admits(slot, &datum)? => {
                 self.guided.push(self.draft.0.len());
                 datum
             }
-            _ => self.value(slot, token),
+            _ => match self.markers.get(&slot) {
+                Some(marker) => marker.clone(),
+                None => self.promised_value(slot, token)?,
+            },
         };
         self.push(Item::Value(slot, datum))
     }
 
+    fn layer(&mut self, layer: &Layer, sizes: &[Expr]) -> Result<(), Obstacle> {
+        let size = self.computer().size(sizes)?;
+        let token = self.generator.plan.values[layer.cells]
+            .token
+            .unwrap_or(Token::Integer);
+        let mut cells = Vec::new();
+        for rank in 0..size.cells() {
+            if rank % size.width == 0 {
+                self.push(Item::LineBreak)?;
+            }
+            self.read(layer.cells, token)?;
+            if let Some(&Item::Value(_, Datum::Number(symbol))) = self.draft.0.last() {
+                cells.push(symbol);
+            }
+        }
+        self.push(Item::LineBreak)?;
+        Ok(self.computer().set_layer(layer, size, cells)?)
+    }
+
     /// What is read before the board, but is about it, could only be guessed.
-    fn choose_again(&mut self, first: usize) {
+    fn choose_again(&mut self, first: usize) -> Result<(), Obstacle> {
+        let plan = &self.generator.plan;
+        if plan.board_follows_values() {
+            return Ok(());
+        }
         for index in first..self.draft.0.len() {
             if let Item::Value(slot, _) = self.draft.0[index]
-                && let value = &self.generator.plan.values[slot]
+                && let value = &plan.values[slot]
                 && let (Role::Coordinates(_) | Role::Symbols, Some(token)) =
                     (&value.role, value.token)
                 && (self.is_new_board || self.guided.binary_search(&index).is_err())
             {
-                self.draft.0[index] = Item::Value(slot, self.value(slot, token));
+                self.draft.0[index] = Item::Value(slot, self.promised_value(slot, token)?);
             }
             self.draft.replay(index, &mut self.scope);
+            if let Some(computer) = &mut self.computer {
+                let slots = match &self.draft.0[index] {
+                    Item::Value(slot, _) if !plan.values[*slot].is_layer => vec![*slot],
+                    Item::Close(rounds) => rounds
+                        .lists
+                        .iter()
+                        .map(|&(_, list)| list)
+                        .filter(|&list| plan.is_flat_list(list))
+                        .collect(),
+                    _ => Vec::new(),
+                };
+                for slot in slots {
+                    computer.set(slot, self.scope.get(slot).clone());
+                }
+            }
         }
+        Ok(())
     }
 
     fn rounds(&mut self, rounds: Rounds<'a>, body: &[Part<'a>]) -> Result<(), Obstacle> {
-        let is_cases = rounds.measure == Measure::Cases;
-        let breaks_off = is_cases && self.reach == Reach::FirstCase;
-        let count = match (rounds.count, self.guide.rounds()) {
+        let breaks_off = rounds.measure == Measure::Cases && self.reach == Reach::FirstCase;
+        let mut fixed = None;
+        let count = match (rounds.end, self.guide.rounds()) {
             _ if breaks_off => 1,
-            (Count::Times(times), _) => self
-                .scope
-                .number(times)
+            (End::Count(times), _) => self
+                .stated(times)?
                 .ok_or(Obstacle::Unmet(rounds.measure.name().into()))?,
+            (End::Items(items), _) => fixed
+                .insert(self.computer().items(items)?)
+                .count()
+                .try_into()
+                .unwrap_or(i64::MAX),
             (_, Some(count)) => count as i64,
+            (_, None) if rounds.measure == Measure::Cases && self.generator.draws_lone_grid() => 1,
+            (End::Line, None) => self.extent(rounds.measure).min(self.side()),
             (_, None) => self.extent(rounds.measure),
         };
+        let markers = self.place_markers(rounds, count);
+        let mut lists = vec![Vec::new(); rounds.lists.len()];
         self.push(Item::Open(rounds))?;
-        for _ in 0..count {
-            let items = self.draft.0.len();
-            let taken = self.taken.len();
-            let board = self.board;
-            let weight = self.weight;
-            for tries in 1.. {
-                let made = self.round(rounds, body);
-                if made.is_err() || is_cases {
-                    self.taken.truncate(taken);
-                    self.board = board;
+        for index in 0..count {
+            if let (End::Items(items), Some(fixed)) = (rounds.end, &fixed) {
+                self.computer().bind(items, fixed, index as u64)?;
+            }
+            let marked = markers.iter().filter(|(round, ..)| *round == index);
+            self.markers
+                .extend(marked.map(|(_, slot, marker)| (*slot, marker.clone())));
+            self.try_round(rounds, body)?;
+            for (_, slot, _) in &markers {
+                self.markers.remove(slot);
+            }
+            if let Some(computer) = &self.computer {
+                for (items, (slot, _)) in lists.iter_mut().zip(rounds.lists) {
+                    items.push(computer.get(*slot).clone());
                 }
-                match made {
-                    Ok(()) => break,
-                    Err(obstacle) if tries == TRIES || obstacle.is_limit() => return Err(obstacle),
-                    Err(_) => self.truncate(items),
-                }
-                self.weight = weight;
+            }
+        }
+        if let Some(computer) = &mut self.computer {
+            for (items, (_, slot)) in lists.into_iter().zip(rounds.lists) {
+                computer.set(*slot, Datum::List(items.into()));
             }
         }
         if breaks_off {
             return Ok(());
         }
         self.push(Item::Close(rounds))
+    }
+
+    /// For each marker of the values that a loop reads: a round of its own, its slot, and itself.
+    fn place_markers(&mut self, rounds: Rounds<'a>, count: i64) -> Vec<(i64, usize, Datum)> {
+        let mut placed: Vec<(i64, usize, Datum)> = Vec::new();
+        for &(slot, _) in rounds.lists {
+            for marker in &self.generator.plan.values[slot].markers {
+                let mut round = self.work.random.within(0..=count - 1);
+                while placed.iter().any(|(taken, ..)| *taken == round) {
+                    round += 1;
+                }
+                placed.push((round, slot, marker.clone()));
+            }
+        }
+        placed
+    }
+
+    /// Drafts a round, and does so again if that fails.
+    fn try_round(&mut self, rounds: Rounds<'a>, body: &[Part<'a>]) -> Result<(), Obstacle> {
+        let is_case = rounds.measure == Measure::Cases;
+        let items = self.draft.0.len();
+        let taken = self.taken.len();
+        let board = self.board;
+        let weight = self.weight;
+        let checkpoint = self.checkpoint(is_case);
+        let mut tries = 1;
+        loop {
+            let made = self.round(rounds, body);
+            if made.is_err() || is_case {
+                self.taken.truncate(taken);
+                self.board = board;
+                self.restore(checkpoint.as_ref());
+            }
+            match made {
+                Err(obstacle)
+                    if tries < TRIES && !obstacle.is_limit() && !self.work.is_exhausted() =>
+                {
+                    self.truncate(items)
+                }
+                made => return made,
+            }
+            self.weight = weight;
+            tries += 1;
+        }
     }
 
     fn round(&mut self, rounds: Rounds<'a>, body: &[Part<'a>]) -> Result<(), Obstacle> {
@@ -316,14 +473,14 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
             Measure::Cases => self.level(body)?,
             _ => self.parts(body)?,
         }
-        if let Count::Until(terminator) = rounds.count {
+        if let End::Terminator(terminator) = rounds.end {
             let written = text::write(&self.draft.0[first..], self.generator);
             let mut words = written.split_whitespace();
             if terminator
                 .split_whitespace()
                 .all(|word| words.next() == Some(word))
             {
-                return Err(Obstacle::Terminator(terminator.clone()));
+                return Err(Obstacle::Terminator(terminator.into()));
             }
         }
         Ok(())
@@ -334,10 +491,13 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
         let mut sides = [1; 3];
         for ((side, expr), measure) in sides.iter_mut().zip(shape.sizes).zip(Measure::ALL) {
             let length = match (expr, guided) {
-                (Some(expr), _) => self.scope.number(expr),
+                (Some(expr), _) => self.stated(expr)?,
                 (None, _) if measure == Measure::Depth => continue,
                 (None, Some(size)) => Some(lengths(size)[measure as usize] as i64),
-                (None, None) => Some(self.extent(measure)),
+                (None, None) => Some(
+                    self.promised_width(measure)
+                        .unwrap_or_else(|| self.extent(measure)),
+                ),
             };
             let length = length
                 .filter(|&length| length > 0)
@@ -345,7 +505,7 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
             *side = usize::try_from(length).unwrap_or(usize::MAX);
         }
         let cells = sides.into_iter().fold(1, usize::saturating_mul);
-        self.weigh(if shape.format.is_some() {
+        self.weigh(if shape.format.is_some() || self.is_bold {
             cells
         } else {
             cells / FILLED_PER_DRAWN
@@ -382,7 +542,7 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
             }
             None => {
                 let Work { random, clock, .. } = self.work;
-                let cells = Painter {
+                let mut cells = Painter {
                     palette,
                     settings,
                     random,
@@ -390,10 +550,18 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
                     size,
                 }
                 .paint(&ends)?;
+                if matches!(shape.format, Some(Format::AmongText { .. }))
+                    && !self.generator.draws_lone_grid()
+                {
+                    self.work.wall_in(&mut cells, size);
+                }
                 check_cells(&cells, self.generator)?;
                 cells
             }
         };
+        if let Some(computer) = &mut self.computer {
+            computer.set_board(shape, size, &cells, palette);
+        }
         self.board = Some(self.draft.0.len());
         self.taken = ends.into_iter().collect();
         self.push(Item::Board(shape, size, cells))

@@ -1,13 +1,23 @@
 //! Small changes to a board, which repairing and climbing share.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Work;
+use super::draft::Draft;
+use super::drafter::{Drafter, Reach};
+use super::{Obstacle, Work};
 use crate::Cell;
 use crate::board::Size;
 use crate::model::TileId;
 
-impl Work<'_, '_> {
+impl<'a> Work<'_, 'a> {
+    /// After a draft was changed in place, makes what is computed from it follow suit.
+    pub fn refit(&mut self, draft: Draft<'a>, reach: Reach) -> Result<Draft<'a>, Obstacle> {
+        if !self.generator.plan.is_computed {
+            return Ok(draft);
+        }
+        Drafter::redraft(self, &draft, &FxHashMap::default(), reach)
+    }
+
     /// Any symbol that this tile may be drawn with.
     pub fn symbol_of(&mut self, tile: TileId) -> Option<i64> {
         match &self.generator.settings.numbers[tile] {
@@ -34,6 +44,35 @@ impl Work<'_, '_> {
             along(cell.row, size.height),
             along(cell.col, size.width),
         ))
+    }
+
+    /// Gives every row a solid cell, by which `grid among text` knows it: a whole border, where there is room.
+    pub fn wall_in(&mut self, cells: &mut [i64], size: Size) {
+        let palette = &self.generator.palette;
+        let Some(wall) = palette.drawable().find(|&tile| palette.is_solid(tile)) else {
+            return;
+        };
+        let has_room = size.height > 2 && size.width > 2;
+        let border = size
+            .iter()
+            .filter(|&cell| cell.col == 0 || has_room && size.is_edge(cell));
+        let ranks: Vec<usize> = border.map(|cell| size.rank(cell)).collect();
+        let before = palette.census(cells);
+        for &rank in &ranks {
+            cells[rank] = palette.symbols[wall][0];
+        }
+        let after = palette.census(cells);
+        let spared = ranks.into_iter().collect();
+        for tile in palette.drawable().filter(|&tile| palette.is_counted(tile)) {
+            self.convert(
+                cells,
+                &spared,
+                before[tile] - after[tile],
+                |own| !palette.is_counted(own),
+                tile,
+            );
+        }
+        self.restore_counts(cells, &spared);
     }
 
     /// After some cells were painted over, changes others, outside `spared`, until the board again

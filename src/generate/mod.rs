@@ -6,7 +6,9 @@
 //! little at a time: `repair` makes it keep the promises, and `climb` makes it hard.
 
 mod choose;
+mod clearing;
 mod climb;
+mod computer;
 mod cut;
 mod draft;
 mod drafter;
@@ -16,20 +18,26 @@ mod layout;
 mod obstacle;
 mod paint;
 mod palette;
+mod parts;
 mod plan;
 mod random;
+mod ranges;
+mod remedy;
 mod repair;
 mod scope;
 mod settings;
 mod shrink;
 mod text;
 mod trial;
+mod usage;
 mod values;
+mod violation;
 
 use std::fmt;
 
 use crate::error::Fault;
 use crate::meter::Clock;
+use crate::model::Format;
 use crate::{Error, Options, Rules};
 use choose::Wish;
 pub use climb::Objective;
@@ -39,12 +47,13 @@ use drafter::{Scale, Sizes};
 use layout::Layout;
 use obstacle::Obstacle;
 use palette::Palette;
+use parts::{End, Measure, Part, Rounds};
 use plan::Plan;
 use random::Random;
 use settings::Settings;
 
-/// The text that may be tried in repairing the drafts of one seed.
-const MOST_BYTES_TRIED: usize = 200 << 20;
+/// The text that may be tried in vain in repairing the drafts of one seed.
+const MOST_BYTES_WASTED: usize = 64 << 20;
 
 /// Makes valid random inputs for one rule file.
 ///
@@ -126,7 +135,7 @@ impl<'a> Generator<'a> {
             palette,
             settings,
             layout: Layout::new(rules),
-            wants_routes: false,
+            wants_routes: rules.model().promises.route.is_some(),
             wants_one_route: false,
             maximized: None,
         }
@@ -169,7 +178,28 @@ impl<'a> Generator<'a> {
 
     /// Whether a case must keep anything that the drafter does not see to.
     fn has_promises(&self) -> bool {
-        self.wants_routes
+        self.wants_routes || !self.plan.model.promises.tests.is_empty()
+    }
+
+    /// Whether a `grid alone or among text` can be the whole input, and so needs no walls to be known by.
+    fn draws_lone_grid(&self) -> bool {
+        let is_only_a_grid = |parts: &[Part]| {
+            parts
+                .iter()
+                .all(|part| matches!(part, Part::Board(_) | Part::Silent(_)))
+        };
+        let is_alone = match &self.plan.parts[..] {
+            [
+                Part::Loop(
+                    Rounds {
+                        end: End::Input, ..
+                    },
+                    body,
+                ),
+            ] => is_only_a_grid(body) && self.settings.measures[Measure::Cases as usize].is_none(),
+            parts => is_only_a_grid(parts),
+        };
+        is_alone && self.plan.shape.format == Some(Format::AmongText { or_alone: true })
     }
 
     fn need_route(&self, option: &str) -> Result<(), Error> {
@@ -219,7 +249,6 @@ impl<'a> Generator<'a> {
         seed: u64,
         make: impl FnOnce(&mut Work<'_, 'a>) -> Result<Sample<'a>, Obstacle>,
     ) -> Result<Sample<'a>, Error> {
-        refuse_unknown_steps(self.rules)?;
         let mut work = Work::new(self, seed, Clock::start(self.options.timeout));
         make(&mut work).map_err(|obstacle| obstacle.explain(self))
     }
@@ -232,8 +261,8 @@ struct Work<'g, 'a> {
     clock: Clock,
     /// That of the draft last begun.
     scale: Scale,
-    /// The text that has been written and read in changing drafts. Unlike time, it is the same on every machine.
-    bytes_tried: usize,
+    /// The text that has been tried in repairs that failed. Unlike time, it is the same on every machine.
+    bytes_wasted: usize,
 }
 
 impl<'g, 'a> Work<'g, 'a> {
@@ -243,40 +272,11 @@ impl<'g, 'a> Work<'g, 'a> {
             random: Random::new(seed),
             clock,
             scale: Scale::FULL,
-            bytes_tried: 0,
+            bytes_wasted: 0,
         }
     }
 
     fn is_exhausted(&self) -> bool {
-        self.bytes_tried > MOST_BYTES_TRIED
+        self.bytes_wasted > MOST_BYTES_WASTED
     }
-}
-
-fn refuse_unknown_steps(rules: &Rules) -> Result<(), Error> {
-    use crate::model::{Count, Format, Step, Token};
-    let model = rules.model();
-    let is_known = |step: &&Step| {
-        matches!(
-            step,
-            Step::Literal(_)
-                | Step::Read(_, Token::Integer | Token::Word | Token::Character)
-                | Step::Grid {
-                    format: Format::Characters | Format::Numbers | Format::Json,
-                    ..
-                }
-                | Step::Fill { .. }
-                | Step::Put { symbol: None, .. }
-                | Step::Repeat { .. }
-        )
-    };
-    let ends_at_a_line = |count: &&Count<_>| matches!(count, Count::UntilEndOfLine);
-    let has_promises = !model.promises.tests.is_empty() || model.promises.route.is_some();
-    if model.input.steps().iter().all(is_known)
-        && !model.input.counts().iter().any(ends_at_a_line)
-        && !has_promises
-    {
-        return Ok(());
-    }
-    let fault = Fault::plain("inputs cannot be generated for these rules' input steps or promises");
-    Err(Error::new(fault.help("the generator knows `read`, `grid`, `fill`, `put`, `repeat` and `cases` in their plain forms"), None))
 }

@@ -2,9 +2,10 @@
 
 use super::Generator;
 use super::drafter::MOST_ITEMS;
-use super::plan::{Measure, Role};
+use super::parts::Measure;
+use super::plan::{Plan, Role};
 use crate::board::Size;
-use crate::error::{Error, ErrorKind, Fault, counted, listed, quoted};
+use crate::error::{Error, ErrorKind, Fault, Span, counted, listed, quoted};
 
 pub enum Obstacle {
     NoRoom {
@@ -19,6 +20,12 @@ pub enum Obstacle {
     /// The reader takes the text for something other than the draft.
     Misread,
     TooLarge,
+    /// A size from far up its promised range would make the input slow.
+    Slow,
+    /// No number is both promised and set for this slot.
+    OutOfRange(usize),
+    /// The index of a `require` that repairs could not keep.
+    Broken(usize),
     NoRoute,
     SeveralRoutes,
     /// By the reader or the solver.
@@ -46,14 +53,26 @@ impl Obstacle {
     /// Of two drafts' obstacles, the one to report. One that had only a promise left to keep got further.
     pub fn or_later(self, later: Self) -> Self {
         let progress = |obstacle: &Self| match obstacle {
-            Self::SeveralRoutes => 2,
-            Self::NoRoute => 1,
+            Self::SeveralRoutes => 3,
+            Self::NoRoute => 2,
+            Self::Broken(_) => 1,
             _ => 0,
         };
         if progress(&self) > progress(&later) {
             self
         } else {
             later
+        }
+    }
+
+    /// Where the rules make the promise that stands in the way.
+    fn promise(&self, plan: &Plan) -> Option<Span> {
+        let promises = &plan.model.promises;
+        match *self {
+            Self::OutOfRange(slot) => plan.values[slot].bounds.map(|bounds| bounds.span),
+            Self::Broken(index) => Some(promises.tests[index].1.span),
+            Self::NoRoute => promises.route.as_ref().map(|promise| promise.span),
+            _ => None,
         }
     }
 
@@ -109,13 +128,22 @@ impl Obstacle {
                 let help = if given.is_empty() { format!("try `--set {name}=...`") } else { format!("change {given}") };
                 (format!("{} cannot be made to fit the rules and the other settings", quoted(name)), help)
             }
+            Self::OutOfRange(slot) => (
+                format!("no number fits the range that is promised for {}", quoted(&plan.model.reads[*slot].name)),
+                or_loosen("widen the range".into()),
+            ),
+            Self::Broken(index) => {
+                let text = plan.model.promises.tests[*index].1.text.as_ref();
+                let text = text.map(|text| format!(": {text}")).unwrap_or_default();
+                (format!("none that was tried could be made to keep this promise{text}"), or_loosen(format!("try another size, as with {}", sides("2..20"))))
+            }
             Self::NoRoute => ("none that was tried has a route".into(), or_loosen(format!("try another size, as with {}", sides("2..20")))),
             Self::SeveralRoutes => ("each one that was tried has several cheapest routes".into(), or_loosen("leave out `--unique`, or make the board smaller".into())),
             Self::Misread => (
                 "the text is not read as it was meant".into(),
                 or_loosen("a loop `until eof` must come last; or give it one round with `--set records=1`".into()),
             ),
-            Self::TooLarge => (
+            Self::TooLarge | Self::Slow => (
                 format!("it would hold more than the limit of {MOST_ITEMS} cells, where a value counts as 8"),
                 or_loosen(format!("make it smaller, as with {}", sides("1..100"))),
             ),
@@ -143,8 +171,15 @@ impl Obstacle {
                 ("the rules refuse each one that was tried, such as the one below".into(), help)
             }
         };
-        let fault = Fault::plain(format!("no valid input can be made: {reason}")).help(help);
-        let error = Error::new(if is_limit { fault.limit() } else { fault }, None);
+        let message = format!("no valid input can be made: {reason}");
+        let fault = match self.promise(plan) {
+            Some(span) => Fault::at(span, message).label("promised here"),
+            None => Fault::plain(message),
+        };
+        let fault = fault.help(help);
+        let error = generator
+            .rules
+            .error(if is_limit { fault.limit() } else { fault });
         if let Self::Refused(cause) = self {
             error.and(cause)
         } else {

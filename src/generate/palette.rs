@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::plan::{Plan, bare};
+use super::plan::{Plan, bare, locations};
 use crate::model::alphabet::{Alphabet, as_char};
 use crate::model::expr::{Element, Fold, Op, Over};
 use crate::model::{Domain, Format, Goal, Location, Model, TileId, Tiles};
@@ -42,7 +42,8 @@ impl<'a> Palette<'a> {
         let has_only_numbers = model.has_only_number_symbols();
         let format = plan.shape.format;
         let alphabet = model.alphabet(
-            format == Some(Format::Numbers) || format == Some(Format::Json) && has_only_numbers,
+            format.is_some_and(Format::is_numeric)
+                || format == Some(Format::Json) && has_only_numbers,
         );
         let symbols = |tile| {
             if format.is_some() {
@@ -198,9 +199,21 @@ fn symbols(alphabet: &Alphabet, tile: TileId, named: &[i64]) -> Vec<i64> {
 fn quotas(plan: &Plan) -> Vec<Quota> {
     let model = plan.model;
     let mut quotas = Vec::new();
+    // A tile that the input's own steps look for must be drawn, even if they put more of it.
+    let mut put = plan.put;
+    for node in plan.exprs[plan.ends.len()..plan.input_exprs]
+        .iter()
+        .flat_map(|expr| expr.nodes())
+    {
+        if let Op::First(tiles) | Op::All(tiles) = &node.op
+            && plan.is_computed
+        {
+            put &= !tiles.bits;
+        }
+    }
     let mut add = |tiles: &Tiles, least: i64, usual: RangeInclusive<i64>| {
         // What a `put` places must not be drawn as well.
-        let (least, usual) = if tiles.bits & plan.put == 0 {
+        let (least, usual) = if tiles.bits & put == 0 {
             (least, usual)
         } else {
             (0, 0..=0)
@@ -213,8 +226,7 @@ fn quotas(plan: &Plan) -> Vec<Quota> {
             roams: false,
         });
     };
-    let goal = model.query.goal.location();
-    for location in [&model.query.start.location].into_iter().chain(goal) {
+    for location in locations(model) {
         match location {
             Location::On { tiles, any: false } if !tiles.outside => add(tiles, 1, 1..=1),
             Location::On { tiles, .. } => add(tiles, 1, 1..=3),
@@ -237,11 +249,11 @@ fn quotas(plan: &Plan) -> Vec<Quota> {
             _ => {}
         }
     }
-    model
-        .maps
-        .iter()
-        .filter(|map| map.sources.bits & model.solid.bits == 0)
-        .for_each(|map| add(&map.sources, 0, 0..=4));
+    for map in &model.maps {
+        if map.sources.bits & model.solid.bits == 0 {
+            add(&map.sources, 0, 0..=4);
+        }
+    }
     // Each of these cells may double the positions to be searched.
     for (id, tile) in model.tiles.iter().enumerate() {
         let marks_cells = tile

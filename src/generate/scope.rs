@@ -1,5 +1,6 @@
 //! Works expressions out forwards and backwards, over the values chosen so far.
 
+use std::mem::discriminant;
 use std::sync::Arc;
 
 use super::plan::Plan;
@@ -7,7 +8,6 @@ use crate::Cell;
 use crate::board::{Board, Size};
 use crate::eval::{Datum, Machine};
 use crate::meter::Clock;
-use crate::model::Token;
 use crate::model::expr::{Expr, Op, Uses};
 
 /// An expression that one value of the input can steer, as `r` does `r - 1`.
@@ -25,17 +25,14 @@ pub struct Scope<'a>(Machine<'a>);
 
 impl<'a> Scope<'a> {
     pub fn new(plan: &Plan<'a>, clock: &Clock) -> Self {
-        let mut machine = Machine::new(plan.model, clock.clone());
-        for (slot, value) in plan.values.iter().enumerate() {
-            if matches!(value.token, None | Some(Token::Word)) {
-                machine.set_read(slot, Datum::List([].into()));
-            }
-        }
-        Self(machine)
+        Self(Machine::new(plan.model, clock.clone()))
     }
 
+    /// One cell of a layer is not taken for the whole of it.
     pub fn set(&mut self, slot: usize, datum: Datum) {
-        self.0.set_read(slot, datum);
+        if discriminant(&datum) == discriminant(self.get(slot)) {
+            self.0.set_read(slot, datum);
+        }
     }
 
     pub fn get(&self, slot: usize) -> &Datum {

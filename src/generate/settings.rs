@@ -3,7 +3,8 @@
 use std::ops::RangeInclusive;
 
 use super::palette::Palette;
-use super::plan::{Measure, Plan, Role, Value};
+use super::parts::Measure;
+use super::plan::{Plan, Role, Value};
 use crate::error::{Fault, listed, quoted};
 use crate::eval::Datum;
 use crate::limits;
@@ -161,6 +162,21 @@ impl Settings {
 }
 
 impl Allowed {
+    /// The part of it that lies in a range, unless none does.
+    pub fn within(&self, bounds: &Bounds) -> Option<Self> {
+        match self {
+            Self::Range(own) => {
+                let both = *own.start().max(bounds.start())..=*own.end().min(bounds.end());
+                (!both.is_empty()).then_some(Self::Range(both))
+            }
+            Self::OneOf(choices) => {
+                let is_inside = |choice: &&Datum| matches!(choice, Datum::Number(number) if bounds.contains(number));
+                let both: Vec<Datum> = choices.iter().filter(is_inside).cloned().collect();
+                (!both.is_empty()).then_some(Self::OneOf(both))
+            }
+        }
+    }
+
     pub fn admits(&self, datum: &Datum) -> bool {
         match (self, datum) {
             (Self::Range(range), Datum::Number(number)) => range.contains(number),
@@ -236,6 +252,15 @@ fn number(text: &str) -> Option<i64> {
         .filter(|&number| number != i64::MIN)
 }
 
+/// Scaled as the reader scales it, but never rounded.
+fn decimal(text: &str, places: u8) -> Option<i64> {
+    let (whole, fraction) = text.trim().split_once('.').unwrap_or((text.trim(), ""));
+    if whole.is_empty() || fraction.len() > places.into() {
+        return None;
+    }
+    number(&format!("{whole}{fraction:0<0$}", places.into()))
+}
+
 fn numbers(text: &str) -> Option<Bounds> {
     range(text, number)
 }
@@ -268,7 +293,10 @@ fn allowed(token: Token, text: &str) -> Result<Allowed, &'static str> {
             .map(Allowed::OneOf)
     };
     match token {
-        Token::Integer | Token::Decimal(_) => (numbers(text).map(Allowed::Range))
+Token::Decimal(places) => range(text, |text| decimal(text, places)).map(Allowed::Range)
+.or_else(|| one_of(&|text| decimal(text, places).map(Datum::Number)))
+.ok_or("expected a number, a rising range such as `0.5..2`, or a list such as `1,1.5`"),
+        Token::Integer => (numbers(text).map(Allowed::Range))
             .or_else(|| one_of(&|text| number(text).map(Datum::Number)))
             .ok_or("expected a number, a rising range such as `2..8`, or a list such as `1,5,9`"),
         Token::Character => (range(text, character).map(Allowed::Range))

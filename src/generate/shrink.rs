@@ -9,7 +9,9 @@ use std::time::{Duration, Instant};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::draft::{Draft, Extent, Item};
-use super::plan::{Measure, Role};
+use super::drafter::Reach;
+use super::parts::Measure;
+use super::plan::Role;
 use super::settings::Allowed;
 use super::trial::{Shelf, Trials};
 use super::{Generator, Sample, Work, text};
@@ -127,7 +129,7 @@ impl<'a> Shrinker<'_, 'a> {
     }
 
     fn offer(&mut self, draft: Option<Draft<'a>>) -> Kept {
-        let Some(draft) = draft else {
+        let Some(draft) = draft.and_then(|draft| self.work.refit(draft, Reach::Whole).ok()) else {
             return ControlFlow::Continue(false);
         };
         let text = text::write(&draft.0, self.generator);
@@ -137,7 +139,9 @@ impl<'a> Shrinker<'_, 'a> {
         {
             return ControlFlow::Break(());
         }
-        if !self.tried.insert(FxBuildHasher.hash_one(&text)) {
+        // Drafting again may have drawn something new.
+        let has_grown = self.generator.plan.is_computed && text.len() > self.best.input.len();
+        if has_grown || !self.tried.insert(FxBuildHasher.hash_one(&text)) {
             return ControlFlow::Continue(false);
         }
         if let Some(timeout) = self.generator.options.timeout {
@@ -165,7 +169,7 @@ impl<'a> Shrinker<'_, 'a> {
     }
 
     fn cells(&self, item: usize) -> &[i64] {
-        if let Item::Board(_, _, cells) = &self.best.draft.0[item] {
+        if let Some(Item::Board(_, _, cells)) = self.best.draft.0.get(item) {
             cells
         } else {
             &[]
@@ -309,12 +313,17 @@ impl<'a> Shrinker<'_, 'a> {
     fn lower_value(&mut self, item: usize) -> ControlFlow<()> {
         let Generator { plan, settings, .. } = self.generator;
         loop {
-            let Item::Value(slot, datum) = self.best.draft.0[item].clone() else {
+            let Some(Item::Value(slot, datum)) = self.best.draft.0.get(item).cloned() else {
                 return ControlFlow::Continue(());
             };
             let value = &plan.values[slot];
             let lower: Vec<Datum> = match (&value.role, &settings.values[slot], &datum) {
-                (Role::Extent(..) | Role::Width | Role::Coordinates(_), ..) => Vec::new(),
+                // These are lowered by cutting and moving, unless the draft is made again anyway.
+                (Role::Extent(..) | Role::Width | Role::Coordinates(_), ..)
+                    if !plan.is_computed =>
+                {
+                    Vec::new()
+                }
                 (_, Some(Allowed::OneOf(choices)), _) => choices
                     .iter()
                     .take_while(|&own| *own != datum)
@@ -326,11 +335,16 @@ impl<'a> Shrinker<'_, 'a> {
                         .map(Datum::Number)
                         .collect()
                 }
-                (_, _, &Datum::Number(number)) if value.token == Some(Token::Integer) => {
-                    between(number.min(1), number)
-                        .into_iter()
-                        .map(Datum::Number)
-                        .collect()
+                (_, _, &Datum::Number(number))
+                    if matches!(value.token, Some(Token::Integer | Token::Decimal(_))) =>
+                {
+                    between(
+                        number.min(if value.bounds.is_some() { 0 } else { 1 }),
+                        number,
+                    )
+                    .into_iter()
+                    .map(Datum::Number)
+                    .collect()
                 }
                 (_, _, Datum::List(letters)) if value.words.is_empty() => {
                     let sizes = stretches(letters.len()).skip(1);

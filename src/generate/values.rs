@@ -2,7 +2,8 @@
 
 use super::draft::{Item, lengths, size_of};
 use super::drafter::{Drafter, Sizes, TRIES};
-use super::plan::{Coordinate, Measure, Role};
+use super::parts::Measure;
+use super::plan::{Coordinate, Role, is_text};
 use super::settings::{Allowed, Bounds, is_visible, word};
 use crate::Cell;
 use crate::board::Size;
@@ -20,7 +21,7 @@ impl Drafter<'_, '_, '_> {
     }
 
     /// Keeps near the low end of a wide range until the growth is nearly full.
-    fn grown(&mut self, range: &Bounds) -> i64 {
+    pub fn grown(&mut self, range: &Bounds) -> i64 {
         let (low, high) = (i128::from(*range.start()), i128::from(*range.end()));
         let reach = ((high - low) * i128::from(self.scale.growth).pow(6) / 100_i128.pow(6))
             .max((self.side() - 1).into());
@@ -53,28 +54,31 @@ impl Drafter<'_, '_, '_> {
     fn current_board(&self) -> (Size, &[i64]) {
         match self.board.map(|board| &self.draft.0[board]) {
             Some(Item::Board(_, size, cells)) => (*size, cells),
+            _ if self.generator.plan.board_follows_values() => {
+                let side = self.side() as usize;
+                (size_of([1, side, side]), &[])
+            }
             _ => (size_of([1, 2, 2]), &[]),
         }
     }
 
-    pub fn value(&mut self, slot: usize, token: Token) -> Datum {
+    pub fn value(&mut self, slot: usize, token: Token, allowed: Option<&Allowed>) -> Datum {
         let value = &self.generator.plan.values[slot];
-        let allowed = self.generator.settings.values[slot].as_ref();
         let wanted = match (&value.role, token) {
             (Role::Coordinates(coordinates), Token::Word) => self.square(slot, coordinates),
             (Role::Coordinates(coordinates), _) => {
                 Datum::Number(self.coordinate(coordinates[0], allowed))
             }
-            (_, Token::Word) => self.word(slot, allowed),
+            _ if is_text(token) => self.word(slot, token, allowed),
             _ => Datum::Number(self.number(slot, token)),
         };
-        let is_fitted = matches!(value.role, Role::Coordinates(_)) || token == Token::Word;
+        let is_fitted = matches!(value.role, Role::Coordinates(_)) || is_text(token);
         match allowed {
             Some(allowed) if is_fitted && allowed.admits(&wanted) => wanted,
             Some(Allowed::OneOf(choices)) => {
                 self.work.random.pick(choices).cloned().unwrap_or(wanted)
             }
-            Some(Allowed::Range(range)) if token != Token::Word => {
+            Some(Allowed::Range(range)) if !is_text(token) => {
                 let is_measured =
                     |measure: Measure| self.generator.settings.measures[measure as usize].is_some();
                 match value.role {
@@ -84,6 +88,7 @@ impl Drafter<'_, '_, '_> {
                     {
                         wanted
                     }
+                    Role::Width => wanted,
                     Role::Extent(..) => Datum::Number(self.size_within(range)),
                     _ => Datum::Number(self.grown(range)),
                 }
@@ -111,9 +116,14 @@ impl Drafter<'_, '_, '_> {
                 let symbol = self.current_board().1.get(rank).copied();
                 symbol.filter(|symbol| tries + 1 == TRIES || !plan.named_symbols.contains(symbol))
             }),
+            Role::Width if value.bounds.is_some() => Some(self.extent(Measure::Width)),
             Role::Amount | Role::Width | Role::Coordinates(_) => None,
         };
         let constant = self.work.random.pick(&value.constants).copied();
+        if let Token::Decimal(places) = token {
+            let most = side.saturating_mul(10_i64.pow(places.into()));
+            return solved.unwrap_or_else(|| self.work.random.low(1..=most));
+        }
         if token == Token::Integer {
             let takes_constant = constant.is_some() && self.work.random.percent(70);
             return match (solved, constant) {
@@ -126,24 +136,41 @@ impl Drafter<'_, '_, '_> {
         let is_open = value.constants.iter().all(|&own| Some(own) == constant)
             && self.work.random.percent(50);
         let named = if is_open { None } else { constant };
-        let letter = solved
-            .or(named)
-            .filter(|&code| as_char(code).is_some_and(is_visible));
+        let letter = solved.or(named).filter(|&code| {
+            as_char(code).is_some_and(|symbol| {
+                is_visible(symbol) && (token != Token::Letters || symbol.is_ascii_alphabetic())
+            })
+        });
         letter.unwrap_or_else(|| i64::from(b'a') + self.work.random.within(0..=3))
     }
 
-    fn word(&mut self, slot: usize, allowed: Option<&Allowed>) -> Datum {
+    fn word(&mut self, slot: usize, token: Token, allowed: Option<&Allowed>) -> Datum {
         let values = &self.generator.plan.values;
         if let (Some(known), None) = (self.work.random.pick(&values[slot].words), allowed) {
             let is_open =
                 values[slot].words.iter().all(|own| own == known) && self.work.random.percent(50);
-            return word(if is_open { "other" } else { known });
+            return match token {
+                _ if !is_open => word(known),
+                _ if values[slot].has_digits => {
+                    word(&self.work.random.low(1..=self.side()).to_string())
+                }
+                // Such as a turn, which is `L` or else `R`.
+                Token::Letters if known.len() == 1 => word(if *known == "R" { "L" } else { "R" }),
+                _ => word("other"),
+            };
         }
         let is_length = |&own: &usize| {
             values[own].token == Some(Token::Integer) && matches!(values[own].role, Role::Amount)
         };
         let stated = (0..slot).rfind(is_length).map(|own| self.scope.get(own));
+        let row_above = match self.scope.get(slot) {
+            Datum::List(letters) if values[slot].is_row => letters.len() as i64,
+            _ => 0,
+        };
         let length = match (allowed, stated) {
+            _ if row_above > 0 => row_above,
+            (None, _) if values[slot].is_row => self.extent(Measure::Width),
+            (None, _) if token == Token::Letters && values[slot].is_unmeasured => 1,
             (_, Some(&Datum::Number(length @ 1..=0x10_0000)))
                 if allowed.is_none() && values[slot].is_unmeasured =>
             {
@@ -154,7 +181,7 @@ impl Drafter<'_, '_, '_> {
         };
         Datum::List(
             (0..length)
-                .map(|_| Datum::Number(self.number(slot, Token::Word)))
+                .map(|_| Datum::Number(self.number(slot, token)))
                 .collect(),
         )
     }
@@ -204,7 +231,14 @@ impl Drafter<'_, '_, '_> {
         };
         self.scope
             .solve(link, [cell.level, cell.row, cell.col][axis])
-            .unwrap_or(1)
+            .unwrap_or_else(|| {
+                // What is added to it may be known only later, in a loop.
+                if self.generator.plan.is_computed {
+                    self.work.random.within(1..=self.side())
+                } else {
+                    1
+                }
+            })
     }
 
     fn free_cell(&mut self) -> Cell {

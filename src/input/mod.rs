@@ -11,6 +11,7 @@ mod number;
 mod rounds;
 mod row;
 mod step;
+mod strict;
 mod style;
 mod table;
 mod text;
@@ -29,8 +30,10 @@ pub use case::Case;
 use case::Source;
 use cursor::Cursor;
 use memory::Memory;
+pub(crate) use rounds::Fixed;
 use rounds::Loop;
 pub(crate) use step::Steps;
+use strict::{Liberty, Strict};
 pub use text::Input;
 
 /// The cases of an input, read as they are asked for. It ends after the first error.
@@ -96,6 +99,41 @@ impl<'a> Cases<'a> {
         *self.steps.machine.meter_mut() = Meter::new(clock, max_memory);
         self.steps.memory = Memory::new(max_memory);
         self
+    }
+
+    /// Refuses any but the exact layout.
+    pub(crate) fn strictly(mut self) -> Result<Self, Error> {
+        let text = self.steps.cursor.text;
+        if !self.source.input.is_just(text) {
+            let fault = Fault::plain(
+                "the input must be plain UTF-8, with no byte-order mark, code fence or end mark",
+            );
+            return Err(Error::new(
+                fault.label("not the exact layout"),
+                self.source.excerpt(0..0),
+            ));
+        }
+        let mut liberties = Self::liberties_of_example(self.rules);
+        if self.steps.model.input.format() == Some(Format::Json) {
+            liberties.push(Liberty::Commas);
+        }
+        self.steps.strict = Some(Box::new(Strict::new(text, liberties)));
+        Ok(self)
+    }
+
+    fn liberties_of_example(rules: &Rules) -> Vec<Liberty> {
+        let Some(example) = rules.examples().next() else {
+            return Vec::new();
+        };
+        let input = Input::new("the example", example.input);
+        let mut cases = Cases::new(rules, &input);
+        cases.steps.strict = Some(Box::new(Strict::for_example(cases.steps.cursor.text)));
+        cases.by_ref().for_each(drop);
+        cases
+            .steps
+            .strict
+            .map(|strict| strict.liberties)
+            .unwrap_or_default()
     }
 
     /// Runs steps until a case is complete, and gives where its own text begins.
@@ -171,6 +209,9 @@ impl<'a> Cases<'a> {
     }
 
     fn refuse_leftovers(&mut self) -> Result<(), Fault> {
+        if let Some(strict) = &mut self.steps.strict {
+            strict.finish()?;
+        }
         self.steps.cursor.skip_trailing_commas();
         if self.steps.terminated || self.steps.style.is_at_end(self.steps.cursor) {
             return Ok(());

@@ -66,7 +66,7 @@ impl<'a> Steps<'a> {
     }
 
     #[inline]
-    pub fn another_round(&mut self, rounds: &mut Loop) -> Result<bool, Fault> {
+    pub fn another_round(&mut self, rounds: &mut Loop<'a>) -> Result<bool, Fault> {
         let last_start = rounds.round_start.replace(self.cursor.at);
         self.machine
             .meter_mut()
@@ -94,6 +94,11 @@ impl<'a> Steps<'a> {
                 !is_last_grid && !is_at_end
             }
         };
+        if let (Some(strict), Count::Until(terminator), false) =
+            (&mut self.strict, rounds.count, goes_on)
+        {
+            strict.terminator(terminator, self.cursor.at)?;
+        }
         if last_start == rounds.round_start && !rounds.computes {
             self.count_idle_round(goes_on && !matches!(rounds.count, Count::Times(_)))?;
         }

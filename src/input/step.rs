@@ -11,6 +11,7 @@ use super::doubt::Doubts;
 use super::grid::{self, Drawing, GridReader, Sequel, too_many_cells};
 use super::memory::Memory;
 use super::row::RowReader;
+use super::strict::Strict;
 use super::style::Style;
 use super::table::Notation;
 use crate::board::{Board, Copies, Size};
@@ -51,6 +52,8 @@ pub struct Steps<'a> {
     pub style: Style,
     pub memory: Memory,
     pub doubts: Doubts,
+    /// Only while the exact layout is demanded.
+    pub(super) strict: Option<Box<Strict<'a>>>,
     pub idle_rounds: u32,
     /// Since the last case.
     pub computing_rounds: u64,
@@ -85,6 +88,7 @@ impl<'a> Steps<'a> {
             style: Style::of(model),
             memory: Memory::default(),
             doubts: Doubts::default(),
+            strict: None,
             idle_rounds: 0,
             computing_rounds: 0,
             has_read_grid: false,
@@ -154,6 +158,9 @@ impl<'a> Steps<'a> {
                     };
                     self.run(branch)?;
                 }
+            }
+            if let Some(strict) = &mut self.strict {
+                strict.step(step, self.cursor.at, &self.machine)?;
             }
         }
         Ok(())

@@ -123,6 +123,14 @@ impl Input {
         }
     }
 
+    /// Whether `text` is its bytes, with nothing converted or left out.
+    pub(super) fn is_just(&self, text: &str) -> bool {
+        self.files
+            .iter()
+            .flat_map(|file| file.bytes.iter())
+            .eq(text.as_bytes())
+    }
+
     pub(super) fn text(&self, fences: Fences) -> &str {
         if let [only] = &self.files[..] {
             let (text, read) = only.decode(fences);

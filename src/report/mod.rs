@@ -14,3 +14,4 @@ mod view;
 pub use route::{Route, Step, Value};
 pub use solution::{Answer, Solution, Stats};
 pub use view::View;
+pub(crate) use view::place;

@@ -76,6 +76,15 @@ pub enum Value {
 }
 
 impl Route {
+    /// Its first cell, and the one on which each move ends.
+    pub(crate) fn stops(&self) -> Vec<Cell> {
+        let moves = self.steps.iter().filter(|step| !step.destroys);
+        [self.start]
+            .into_iter()
+            .chain(moves.map(|step| step.to))
+            .collect()
+    }
+
     pub(crate) fn new(moves: &mut Moves, trail: &Trail) -> Result<Self, Fault> {
         for hop in &trail.hops {
             let bytes = (1 + hop.destructions.len()) * step_bytes(moves, hop.landing.state);

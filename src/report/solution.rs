@@ -164,6 +164,17 @@ impl Answer {
         })
     }
 
+    /// Stands for an answer that is not to be shown.
+    pub(crate) fn blank() -> Self {
+        Self {
+            text: String::new(),
+            cost: None,
+            goal: None,
+            routes: 0,
+            route: None,
+        }
+    }
+
     /// What the rules' `output` or `otherwise` prints, without the line break that follows it.
     pub fn text(&self) -> &str {
         &self.text

@@ -28,6 +28,8 @@ pub struct View<'a> {
     pub(super) case: &'a Case<'a>,
     pub(super) answer: &'a Answer,
     pub(super) distances: Option<&'a Solution>,
+    /// Whether `answer` is a blank, which stands for one that must not be given away.
+    is_unsolved: bool,
 }
 
 impl<'a> View<'a> {
@@ -37,6 +39,7 @@ impl<'a> View<'a> {
             case,
             answer,
             distances: None,
+            is_unsolved: false,
         }
     }
 
@@ -65,6 +68,16 @@ impl<'a> View<'a> {
         picture::draw(&Scene::new(self))
     }
 
+    /// An SVG document of the board alone, for a problem's statement: no route, no cost and no heat map.
+    pub fn svg_without_solution(&self) -> String {
+        let blank = Answer::blank();
+        View {
+            is_unsolved: true,
+            ..View::new(self.case, &blank)
+        }
+        .svg()
+    }
+
     /// One JSON object with `case`, `cost` and `route`, without a line break.
     pub fn json(&self) -> String {
         json::line(self)
@@ -74,18 +87,15 @@ impl<'a> View<'a> {
         self.case.board.size.depth > 1
     }
 
-    /// Such as "row 2, col 0".
-    pub(super) fn place(&self, Cell { level, row, col }: Cell) -> String {
-        let level = if self.has_levels() || level != 0 {
-            format!("level {level}, ")
-        } else {
-            String::new()
-        };
-        format!("{level}row {row}, col {col}")
+    pub(super) fn place(&self, cell: Cell) -> String {
+        place(cell, self.has_levels())
     }
 
     /// Such as "Case 1: cost 8 in 8 turns".
     pub(super) fn heading(&self) -> String {
+        if self.is_unsolved {
+            return format!("Case {}", self.case.number());
+        }
         let goal = self
             .answer
             .goal()
@@ -99,5 +109,14 @@ impl<'a> View<'a> {
             }
         };
         format!("Case {}{goal}: {outcome}", self.case.number())
+    }
+}
+
+/// Such as "row 2, col 0".
+pub(crate) fn place(Cell { level, row, col }: Cell, has_levels: bool) -> String {
+    if has_levels || level != 0 {
+        format!("level {level}, row {row}, col {col}")
+    } else {
+        format!("row {row}, col {col}")
     }
 }

@@ -144,3 +144,49 @@ fn shrinking_stays_within_the_settings() {
         "{saved}"
     );
 }
+
+#[test]
+fn a_forgotten_state_is_caught_within_50_inputs() {
+    for seed in 1..=10 {
+        let (outcome, _) = stress(
+            "keys",
+            "forgetful",
+            &format!("--seed {seed} --count 50 --shrink-time 0.001"),
+        );
+        assert!(
+            outcome.out.starts_with("Wrong answer"),
+            "seed {seed}: {}{}",
+            outcome.out,
+            outcome.err
+        );
+    }
+}
+
+#[test]
+fn a_program_that_trusts_in_a_route_is_told_just_that() {
+    let (outcome, _) = stress("tank", "trusting", "--count 60");
+    assert_eq!(outcome.code, Some(1));
+    for part in [
+        "Only inputs without a route fail: the program was right on",
+        "`require route`",
+    ] {
+        assert!(outcome.out.contains(part), "{}", outcome.out);
+    }
+}
+
+#[test]
+fn a_failure_with_a_route_comes_first_and_keeps_its_route() {
+    for seed in 1..=3 {
+        let (outcome, saved) = stress("tank", "trusting-cheap", &format!("--seed {seed}"));
+        assert!(
+            outcome.out.starts_with("Wrong answer") && saved.contains('B'),
+            "{}",
+            outcome.out
+        );
+        assert!(
+            !outcome.out.contains("require route") && !outcome.out.contains("-1"),
+            "{}",
+            outcome.out
+        );
+    }
+}

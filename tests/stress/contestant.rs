@@ -37,7 +37,7 @@ fn solve(puzzle: &str, bug: &str, grid: &[&str], seen: &mut HashSet<Position>) -
     let row = grid.iter().position(|row| row.contains(start)).unwrap();
     let mut queue = BinaryHeap::from([Reverse((0, (row as i32, grid[row].find(start).unwrap() as i32, 0)))]);
     while let Some(Reverse((cost, (row, col, keys)))) = queue.pop() {
-        if !seen.insert((row, col, keys)) {
+        if !seen.insert((row, col, if bug == "forgetful" { 0 } else { keys })) {
             continue;
         } else if at(row, col) == Some(goal) {
             return cost;
@@ -51,7 +51,7 @@ fn solve(puzzle: &str, bug: &str, grid: &[&str], seen: &mut HashSet<Position>) -
                 ("tank", b'B') if bug == "hangs" => loop {
                     std::thread::park();
                 },
-                ("tank", b'B') if bug != "cheap" => price = 2,
+                ("tank", b'B') if !bug.ends_with("cheap") => price = 2,
                 ("keys", b'a'..=b'd') => keys |= if bug == "skeleton" { 15 } else { 1 << (symbol - b'a') },
                 ("keys", b'A'..=b'D') if keys >> (symbol - b'A') & 1 == 0 => continue,
                 _ => {}
@@ -59,5 +59,6 @@ fn solve(puzzle: &str, bug: &str, grid: &[&str], seen: &mut HashSet<Position>) -
             queue.push(Reverse((cost + price, (row + down, col + right, keys))));
         }
     }
+    assert!(!bug.starts_with("trusting"), "there is always a route");
     -1
 }

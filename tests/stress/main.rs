@@ -2,10 +2,16 @@
 
 mod bugs;
 mod compare;
+mod data;
 mod generate;
+mod hard;
+mod judge;
 #[cfg(unix)]
 mod program;
+mod promises;
 mod shrink;
+mod steps;
+mod validate;
 
 use std::path::Path;
 use std::process::Command;
@@ -51,4 +57,38 @@ fn generator<'a>(rules: &'a Rules, settings: &str) -> Generator<'a> {
         Generator::new(rules, &Options::new()),
         |generator, (name, range)| generator.set(name, range).unwrap(),
     )
+}
+
+/// A maze of the usual kind, but for its input and its output.
+const MAZE: &str = r##"
+    tile floor "."
+    tile wall "#" solid
+    tile home "S"
+    tile exit "E"
+    move step orthogonal
+    start on home
+    goal on exit
+"##;
+
+/// A temporary folder that holds these files.
+fn folder_with(files: &[(&str, &str)]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+    folder
+}
+
+impl Outcome {
+    /// Asserts the exit code, and that each part is said on one stream or the other.
+    #[track_caller]
+    fn assert(&self, code: i32, parts: &[&str]) {
+        let said = format!("{}{}", self.out, self.err);
+        assert_eq!(self.code, Some(code), "{said}");
+        for part in parts {
+            assert!(said.contains(part), "no {part:?} in\n{said}");
+        }
+    }
 }

@@ -148,3 +148,62 @@ fn a_program_that_cannot_start_and_a_file_that_cannot_be_saved_are_errors() {
         Some(2)
     );
 }
+
+#[test]
+fn named_files_are_used_in_a_folder_of_their_own() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = format!("echo chatter; '{GRIDRULE}' solve knight a.in > a.out; touch litter");
+    fs::write(folder.path().join("solve.sh"), script).unwrap();
+    fs::write(folder.path().join("a.in"), "mine").unwrap();
+    let files = "--input-file a.in --output-file a.out";
+    let right = gridrule(
+        folder.path(),
+        &format!("stress knight --count 5 {files} -- sh solve.sh"),
+        &[],
+    );
+    assert_eq!(right.code, Some(0), "{}{}", right.out, right.err);
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+    assert_eq!(
+        fs::read_to_string(folder.path().join("a.in")).unwrap(),
+        "mine"
+    );
+
+    let silent = stress(folder.path(), files, "echo -1");
+    assert!(
+        silent.out.starts_with("No file `a.out` was written"),
+        "{}",
+        silent.out
+    );
+    let flood = stress(
+        folder.path(),
+        &format!("{files} --time-limit 60"),
+        "yes > a.out",
+    );
+    assert!(flood.out.starts_with("Too much output"), "{}", flood.out);
+    assert_eq!(
+        stress(
+            folder.path(),
+            "--output-file a.out",
+            "cat > /dev/null; echo -1 > a.out"
+        )
+        .code,
+        Some(0)
+    );
+    assert_eq!(
+        stress(folder.path(), "--input-file ../a.in", "echo -1").code,
+        Some(2)
+    );
+}
+
+#[test]
+fn under_nohup_a_hang_up_is_survived() {
+    let arguments = format!("{ONE_INPUT} --time-limit 60 -- sh -c");
+    let output = Command::new("nohup")
+        .arg(GRIDRULE)
+        .args(arguments.split(' '))
+        .arg("kill -HUP $PPID; echo -1")
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(0));
+    assert!(output.stdout.starts_with(b"The program was right"));
+}

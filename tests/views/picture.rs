@@ -113,3 +113,22 @@ fn views_of_a_route_do_not_search_past_the_goal() {
     );
     assert!(texts(&scratch.read("a.svg")).contains(&"route, by turn"));
 }
+
+#[test]
+fn a_picture_for_a_statement_gives_nothing_away() {
+    let scratch = Scratch::with(TANK);
+    scratch.output("solve a.rules a.txt --svg solved.svg");
+    assert_eq!(
+        scratch.output("solve a.rules a.txt --svg bare.svg --no-solution"),
+        "8\n"
+    );
+    let [solved, bare] = ["solved.svg", "bare.svg"].map(|name| scratch.read(name));
+    for part in ["cost", "route", "destroyed"] {
+        assert!(solved.contains(part) && !bare.contains(part), "{part}");
+    }
+    assert!(
+        ["start", "goal", "brick"]
+            .iter()
+            .all(|part| bare.contains(part))
+    );
+}

@@ -1,0 +1,64 @@
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::comparison::{self, Authority, Leniency};
+use super::failure::{FAULT, Failure, USAGE};
+use super::files;
+use super::limits::Limits;
+
+const EXAMPLES: &str = "\
+Examples:
+  gridrule judge maze.rules 01.in 01.out
+  ./a.out < 01.in | gridrule judge maze.rules 01.in - --tokens";
+
+/// Say whether an output is right for an input
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Judge {
+    /// A rule file, or the name of a bundled one
+    rules: PathBuf,
+    /// The input, or `-` for standard input
+    input: PathBuf,
+    /// The output to judge, or `-` for standard input
+    output: PathBuf,
+    #[command(flatten)]
+    leniency: Leniency,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+impl Judge {
+    pub fn run(self) -> Result<(), Failure> {
+        if self.input == Path::new("-") && self.output == Path::new("-") {
+            let message = "the input and the output cannot both be standard input";
+            return Err(Failure::new(
+                USAGE,
+                message,
+                Some("name a file for one of them"),
+            ));
+        }
+        let rules = files::rules_before_input(&self.rules, Some(&self.input))?;
+        let input = files::input(Some(&self.input))?;
+        let output = files::text(&self.output)?;
+        let options = self.limits.options();
+        let differences = rules.judge(&input, &output, &self.leniency.comparison(), &options)?;
+        let Some(first) = differences.first() else {
+            return Ok(writeln!(io::stdout(), "Right answer.")?);
+        };
+        files::show_warnings(&rules, &input, &options);
+        let mut lines = vec![match first.case {
+            Some(case) => format!("Wrong answer in case {case}."),
+            None => "Wrong answer: there is more after the last case.".into(),
+        }];
+        lines.extend(comparison::listed(&differences, Authority::Answer));
+        lines.extend(self.leniency.hint(|comparison| {
+            let judged = rules.judge(&input, &output, comparison, &options);
+            judged.is_ok_and(|differences| differences.is_empty())
+        }));
+        // The verdict stands even if nobody reads it.
+        if let Err(error) = writeln!(io::stdout(), "{}", lines.join("\n")) {
+            Failure::Output(error).report();
+        }
+        Err(Failure::Exit(FAULT))
+    }
+}

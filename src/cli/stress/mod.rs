@@ -1,0 +1,256 @@
+//! Looks for an input on which a program fails, and shrinks it.
+
+mod finding;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use gridrule::{Error, ErrorKind, Generator, Sample, printable};
+use indicatif::{ProgressBar, ProgressFinish};
+
+use super::comparison::Leniency;
+use super::failure::{FAULT, Failure, USAGE};
+use super::generate::{Inputs, inputs};
+use super::limits::{Limits, seconds};
+use super::program::Running;
+use super::{files, save};
+use finding::{Examiner, Finding};
+
+const EXAMPLES: &str = "\
+Examples:
+  gridrule stress tank -- ./a.out
+  gridrule stress tank --set rows=2..300 --set cols=2..300 --save failed.in -- python3 tank.py
+  gridrule stress maze.rules --tokens --input-file maze.in --output-file maze.out -- ./a.out";
+
+/// Inputs that may turn out too hard to make or to solve before the whole run is given up.
+const MOST_SKIPPED: u32 = 10;
+/// One input in so many is a hard one.
+const HARD_EVERY: u32 = 4;
+/// Below this growth, a board has no room for a route that doubles back.
+const LEAST_HARD_GROWTH: u8 = 50;
+
+/// Find a small input on which your program is wrong
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Stress {
+    /// A rule file, or the name of a bundled one
+    rules: PathBuf,
+    /// The program and its arguments; it reads standard input, and prints the answers
+    #[arg(last = true, required = true, value_name = "PROGRAM")]
+    program: Vec<OsString>,
+    #[command(flatten)]
+    inputs: Inputs,
+    /// Try this many inputs
+    #[arg(long, value_name = "N", default_value_t = 500, value_parser = clap::value_parser!(u32).range(1..))]
+    count: u32,
+    /// Stop shrinking a failing input after this long
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
+    shrink_time: Duration,
+    /// Write the failing input to this file
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    #[command(flatten)]
+    running: Running,
+    #[command(flatten)]
+    leniency: Leniency,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+/// How a run has gone so far.
+#[derive(Default)]
+struct Tally<'a> {
+    tried: u32,
+    /// Inputs with a route for some answer.
+    routes: u32,
+    /// Inputs with a route for every answer, on which the program was right.
+    right_with_routes: u32,
+    skipped: u32,
+    /// The failure to show, with the number of its input.
+    failure: Option<(u32, Finding<'a>)>,
+}
+
+impl Stress {
+    pub fn run(self) -> Result<(), Failure> {
+        let rules = files::rules(&self.rules)?;
+        let options = self.limits.options().threads(NonZeroUsize::MIN);
+        let generator = self.inputs.generator(&rules, &options)?;
+        let with_routes = self.inputs.generator(&rules, &options)?.require_route();
+        self.check_save_name()?;
+        let examiner = Examiner {
+            rules: &rules,
+            options,
+            leniency: self.leniency,
+            program: self.running.program(&self.program)?,
+        };
+        let mut tally = self.search(&examiner, &generator, &with_routes)?;
+        if let Some((number, finding)) = tally.failure.take() {
+            return self.report(&examiner, &generator, number, finding, &tally);
+        }
+        let mut text = format!(
+            "The program was right on {}; {} had a route.",
+            inputs(tally.tried),
+            tally.routes
+        );
+        if tally.skipped > 0 {
+            text += &format!(
+                " Left out: {} too hard to make or solve.",
+                inputs(tally.skipped)
+            );
+        }
+        Ok(writeln!(io::stdout(), "{text}")?)
+    }
+
+    fn check_save_name(&self) -> Result<(), Failure> {
+        let Some(save) = &self.save else {
+            return Ok(());
+        };
+        let mut used = self
+            .program
+            .iter()
+            .map(AsRef::as_ref)
+            .chain([self.rules.as_path()]);
+        if used.any(|own| save::would_overwrite(save, own)) {
+            let message = format!(
+                "`--save` would overwrite `{}`, which this run uses",
+                save.display()
+            );
+            return Err(Failure::new(USAGE, message, Some("choose another name")));
+        }
+        Ok(())
+    }
+
+    /// Tries inputs until one with a route fails. The problem may rule out the others, so a failure
+    /// on one of those is only kept in reserve, and the rest of the run is spent on inputs with routes.
+    fn search<'a>(
+        &self,
+        examiner: &Examiner,
+        generator: &Generator<'a>,
+        with_routes: &Generator<'a>,
+    ) -> Result<Tally<'a>, Failure> {
+        let progress = ProgressBar::new(self.count.into()).with_finish(ProgressFinish::AndClear);
+        let mut tally = Tally::default();
+        for index in progress.wrap_iter(0..self.count) {
+            let source = if tally.failure.is_some() {
+                with_routes
+            } else {
+                generator
+            };
+            let sample = match self.input(source, index) {
+                Ok(sample) => sample,
+                Err(_) if tally.tried > 0 && tally.skipped < MOST_SKIPPED => {
+                    tally.skipped += 1;
+                    continue;
+                }
+                Err(_) if tally.failure.is_some() => break,
+                Err(error) => return Err(error.into()),
+            };
+            tally.tried += 1;
+            tally.routes += u32::from(sample.costs().iter().any(Option::is_some));
+            match examiner.examine(&sample)? {
+                None => tally.right_with_routes += u32::from(!sample.lacks_route()),
+                Some(finding) => {
+                    let has_route = finding.has_route();
+                    tally.failure = Some((tally.tried, finding));
+                    if has_route {
+                        break;
+                    }
+                }
+            }
+        }
+        Ok(tally)
+    }
+
+    fn input<'a>(&self, generator: &Generator<'a>, index: u32) -> Result<Sample<'a>, Error> {
+        // The last tenth are of full size. Runs with different seeds share no input's seed.
+        let growth = (111 * u64::from(index + 1) / u64::from(self.count)).min(100) as u8;
+        let seed = self.inputs.seed.rotate_left(32) ^ u64::from(index);
+        if (index + 1) % HARD_EVERY == 0 {
+            match generator.generate_hard(seed, growth.max(LEAST_HARD_GROWTH)) {
+                Err(error) if error.kind() == ErrorKind::Limit => {}
+                sample => return sample,
+            }
+        }
+        generator.generate_small(seed, growth)
+    }
+
+    /// Also says whether time ran out.
+    fn shrink<'a>(
+        &self,
+        examiner: &Examiner,
+        generator: &Generator<'a>,
+        number: u32,
+        mut finding: Finding<'a>,
+    ) -> (Finding<'a>, bool) {
+        let began = Instant::now();
+        let progress =
+            ProgressBar::new_spinner().with_message(format!("input {number} fails; shrinking it"));
+        progress.tick();
+        generator.shrink_within(finding.sample.clone(), self.shrink_time, |smaller| {
+            progress.tick();
+            match examiner.examine(smaller) {
+                Ok(Some(found)) if found.can_replace(&finding) => {
+                    finding = found;
+                    ControlFlow::Continue(true)
+                }
+                _ => ControlFlow::Continue(false),
+            }
+        });
+        progress.finish_and_clear();
+        (finding, began.elapsed() >= self.shrink_time)
+    }
+
+    /// Shrinks a failing input, shows it and saves it.
+    fn report<'a>(
+        &self,
+        examiner: &Examiner,
+        generator: &Generator<'a>,
+        number: u32,
+        finding: Finding<'a>,
+        tally: &Tally,
+    ) -> Result<(), Failure> {
+        let first_size = finding.sample.input().len();
+        let (finding, is_cut_short) = self.shrink(examiner, generator, number, finding);
+        let size = finding.sample.input().len();
+        let mut text = format!("{} on input {number}, ", finding.verdict());
+        if size < first_size {
+            text += &format!("shrunk from {first_size} to {size} bytes");
+        } else {
+            text += &format!("of {size} bytes");
+        }
+        if is_cut_short {
+            text += "; a longer --shrink-time may make it smaller";
+        }
+        text += ".\n";
+        if !finding.has_route() {
+            text += &match tally.right_with_routes {
+                0 => "Only inputs without a route fail, but none with a route was tried.\n".into(),
+                count => format!(
+                    "Only inputs without a route fail: the program was right on {} with one.\n",
+                    inputs(count)
+                ),
+            };
+            text += "If the problem promises a route, add `require route` to the rules.\n";
+        }
+        text += &examiner.describe(&finding);
+        let mut saved = Ok(());
+        if let Some(path) = &self.save {
+            saved = save::replace(path, finding.sample.input());
+            if saved.is_ok() {
+                text += &format!(
+                    "\nThe input is saved in {}.\n",
+                    printable(&path.to_string_lossy())
+                );
+            }
+        }
+        // The failure stands even if nobody reads about it.
+        if let Err(error) = anstream::stdout().write_all(text.as_bytes()) {
+            Failure::Output(error).report();
+        }
+        saved.and(Err(Failure::Exit(FAULT)))
+    }
+}

@@ -1,0 +1,64 @@
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use gridrule::{Rules, printable};
+
+use super::failure::Failure;
+use super::files;
+use super::limits::Limits;
+
+const EXAMPLES: &str = "\
+Examples:
+  gridrule validate maze.rules data/*.in
+  gridrule validate maze.rules --strict < 01.in";
+
+/// Check that inputs have the rules' format and keep their promises
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Validate {
+    /// A rule file, or the name of a bundled one
+    rules: PathBuf,
+    /// The inputs; `-` is standard input
+    #[arg(value_name = "INPUT", default_value = "-")]
+    inputs: Vec<PathBuf>,
+    /// Also demand the exact layout: single spaces, LF, a final line break, the symbols' own letter case
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+impl Validate {
+    pub fn run(self) -> Result<(), Failure> {
+        let rules = files::rules_before_input(&self.rules, self.inputs.first().map(AsRef::as_ref))?;
+        let mut code = 0;
+        // A reader that leaves early must not turn the inputs after that into valid ones.
+        let mut written = Ok(());
+        for path in &self.inputs {
+            match self.validate(&rules, path) {
+                Ok(()) if written.is_ok() => {
+                    written = writeln!(io::stdout(), "{}: ok", printable(&path.to_string_lossy()));
+                }
+                Ok(()) => {}
+                Err(failure) => code = code.max(failure.report()),
+            }
+        }
+        if code == 0 {
+            Ok(written?)
+        } else {
+            Err(Failure::Exit(code))
+        }
+    }
+
+    fn validate(&self, rules: &Rules, path: &Path) -> Result<(), Failure> {
+        let input = files::input(Some(path))?;
+        let options = self.limits.options();
+        if self.strict {
+            rules.validate_strictly(&input, &options)?;
+        } else {
+            rules.validate(&input, &options)?;
+        }
+        files::show_warnings(rules, &input, &options);
+        Ok(())
+    }
+}

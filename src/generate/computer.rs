@@ -1,0 +1,97 @@
+//! Runs the steps that read no text, as the reader will, while an input that is computed is drafted.
+
+use std::sync::Arc;
+
+use super::palette::Palette;
+use super::parts::Shape;
+use super::plan::Plan;
+use crate::board::{Board, Size};
+use crate::error::Fault;
+use crate::eval::Datum;
+use crate::input::{Fixed, Steps};
+use crate::meter::Clock;
+use crate::model::expr::Expr;
+use crate::model::{Items, Layer, Step};
+
+pub struct Computer<'a>(Steps<'a>);
+
+/// What a round begins from, for when it is drafted again or is a case.
+pub struct Checkpoint<'a> {
+    reads: Vec<Datum>,
+    board: Option<Arc<Board<'a>>>,
+}
+
+impl<'a> Computer<'a> {
+    pub fn new(plan: &Plan<'a>, clock: &Clock) -> Self {
+        let mut steps = Steps::new(plan.model, "");
+        *steps.machine.meter_mut() = clock.clone().into();
+        Self(steps)
+    }
+
+    pub fn run(&mut self, steps: &'a [Step]) -> Result<(), Fault> {
+        self.0.run(steps)
+    }
+
+    pub fn get(&self, slot: usize) -> &Datum {
+        &self.0.machine.reads()[slot]
+    }
+
+    pub fn set(&mut self, slot: usize, datum: Datum) {
+        self.0.machine.set_read(slot, datum);
+    }
+
+    /// `cells` is empty for a `fill`.
+    pub fn set_board(&mut self, shape: Shape, size: Size, cells: &[i64], palette: &Palette) {
+        let model = self.0.model;
+        let alphabet = match shape.format {
+            Some(_) => palette.alphabet,
+            None => model.alphabet(model.has_only_number_symbols()),
+        };
+        let mut board = Board::filled(size, alphabet, shape.filler);
+        for (cell, &symbol) in size.iter().zip(cells) {
+            board.put_symbol(cell, alphabet, palette.tile(symbol), Some(symbol), None);
+        }
+        self.0.machine.set_board(Arc::new(board));
+    }
+
+    pub fn size(&mut self, sizes: &[Expr]) -> Result<Size, Fault> {
+        self.0.size(sizes)
+    }
+
+    pub fn set_layer(&mut self, layer: &Layer, size: Size, cells: Vec<i64>) -> Result<(), Fault> {
+        self.0.set_layer(layer, size, cells.into_iter())
+    }
+
+    pub fn value(&mut self, expr: &Expr) -> Result<i64, Fault> {
+        Ok(self.0.machine.value(expr)?)
+    }
+
+    pub fn items(&mut self, items: &Items) -> Result<Fixed, Fault> {
+        self.0.fix_items(items)
+    }
+
+    pub fn bind(&mut self, items: &Items, fixed: &Fixed, index: u64) -> Result<(), Fault> {
+        self.0.bind_item(items, fixed, index)
+    }
+
+    /// Keeping the board makes the next `put` copy it, which is too slow to do for each record.
+    pub fn checkpoint(&self, with_board: bool) -> Checkpoint<'a> {
+        let machine = &self.0.machine;
+        Checkpoint {
+            reads: machine.reads().to_vec(),
+            board: with_board.then(|| Arc::clone(machine.board())),
+        }
+    }
+
+    pub fn restore(&mut self, checkpoint: &Checkpoint<'a>) {
+        for (slot, datum) in checkpoint.reads.iter().enumerate() {
+            if !self.get(slot).same(datum) {
+                self.set(slot, datum.clone());
+            }
+        }
+        if let Some(board) = &checkpoint.board {
+            self.0.machine.set_board(Arc::clone(board));
+            self.0.computing_rounds = 0;
+        }
+    }
+}

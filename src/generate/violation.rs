@@ -1,0 +1,496 @@
+//! Measures how far a case is from keeping a promise, and finds what the promise looked at.
+//!
+//! The measure is the branch distance of search-based testing: 0 for a test that holds, the gap for
+//! a comparison that fails, the sum for `and` and `every`, and the least for `or` and `any`. So a
+//! change that brings a promise nearer is noticed, however the promise is spelled.
+
+use indexmap::IndexSet;
+
+use crate::Cell;
+use crate::eval::Machine;
+use crate::eval::heap::{NEVER, Packed};
+use crate::model::expr::{Axis, Collection, Element, Expr, Fold, Op, Over, Uses};
+use crate::model::{Model, Type};
+
+/// Items of aggregates that are looked into for one case. Beyond that, a failing aggregate counts for 1.
+const MOST_ITEMS: usize = 4_000_000;
+
+/// What could be changed to keep a promise.
+#[derive(Default)]
+pub struct Suspects {
+    pub cells: IndexSet<Cell>,
+    /// Whether other cells could matter too, as when some tile is too rare.
+    pub any_cell: bool,
+    /// Slots, with an index if only one item of a list or one letter of a word was looked at.
+    pub values: IndexSet<(usize, Option<usize>)>,
+    /// Slots of lists and words whose size was looked at.
+    pub lengths: IndexSet<usize>,
+    pub axes: IndexSet<usize>,
+    /// By how much comparisons of numbers failed.
+    pub gaps: IndexSet<u64>,
+    /// The numbers and characters that the promise names.
+    pub constants: IndexSet<i64>,
+    /// The tiles that it names, one bit each.
+    pub tiles: u128,
+}
+
+#[derive(Default)]
+pub struct Violation {
+    /// For the promises about values and sizes, and for those about cells. The first come first,
+    /// since a board of another size is painted afresh.
+    pub distance: [u64; 2],
+    /// The index of a `require` that fails.
+    pub promise: usize,
+    pub suspects: Suspects,
+}
+
+impl Violation {
+    /// `machine` has the case loaded.
+    pub fn of(model: &Model, machine: &mut Machine) -> Self {
+        let mut violation = Self::default();
+        for (class, looks_at_cells) in [false, true].into_iter().enumerate() {
+            let mut inspector = Inspector {
+                machine,
+                suspects: Suspects::default(),
+                items_left: MOST_ITEMS,
+            };
+            let mut failing = None;
+            for (index, (test, _)) in model.promises.tests.iter().enumerate() {
+                for part in conjuncts(test)
+                    .into_iter()
+                    .filter(|part| sees_cells(part) == looks_at_cells)
+                {
+                    let distance = inspector.distance(part, true);
+                    if distance > 0 {
+                        failing.get_or_insert(index);
+                        inspector.note_constants(part);
+                    }
+                    violation.distance[class] = violation.distance[class].saturating_add(distance);
+                }
+            }
+            if let Some(index) = failing {
+                violation.promise = index;
+                violation.suspects = inspector.suspects;
+                break;
+            }
+        }
+        violation
+    }
+
+    pub fn is_none(&self) -> bool {
+        self.distance == [0, 0]
+    }
+}
+
+fn conjuncts(expr: &Expr) -> Vec<&Expr> {
+    match expr.op {
+        Op::And | Op::Cached(_) => expr.args.iter().flat_map(conjuncts).collect(),
+        _ => vec![expr],
+    }
+}
+
+fn sees_cells(expr: &Expr) -> bool {
+    let finds_cells = expr
+        .nodes()
+        .any(|node| matches!(node.op, Op::First(_) | Op::All(_)));
+    finds_cells || !expr.uses.only(Uses::READS | Uses::BOARD | Uses::LOCALS)
+}
+
+/// Which way a number should move.
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    Up,
+    Down,
+    Either,
+}
+
+impl Way {
+    fn reversed(self) -> Self {
+        match self {
+            Self::Up => Self::Down,
+            Self::Down => Self::Up,
+            Self::Either => Self::Either,
+        }
+    }
+}
+
+struct Inspector<'m, 'a> {
+    machine: &'m mut Machine<'a>,
+    suspects: Suspects,
+    items_left: usize,
+}
+
+/// The parts of an aggregate.
+struct Aggregate<'e> {
+    over: Over,
+    local: usize,
+    domain: &'e [Expr],
+    filter: Option<&'e Expr>,
+    body: &'e Expr,
+}
+
+impl<'e> Aggregate<'e> {
+    fn of(expr: &'e Expr) -> Option<(Fold, Self)> {
+        let Op::Aggregate(fold, over, local) = expr.op else {
+            return None;
+        };
+        let (body, domain) = expr.args.split_last()?;
+        Some((
+            fold,
+            Self {
+                over,
+                local,
+                domain,
+                filter: None,
+                body,
+            },
+        ))
+    }
+}
+
+impl Inspector<'_, '_> {
+    /// An expression that is at fault has no value.
+    fn value(&mut self, expr: &Expr) -> Option<Packed> {
+        self.machine.value(expr).ok()
+    }
+
+    fn note_constants(&mut self, expr: &Expr) {
+        for node in expr.nodes() {
+            match &node.op {
+                &Op::Number(number) => self.suspects.constants.extend([number]),
+                Op::Is(tiles) | Op::All(tiles) | Op::First(tiles) => {
+                    self.suspects.tiles |= tiles.bits
+                }
+                Op::Text(text) => self
+                    .suspects
+                    .constants
+                    .extend(text.chars().map(|symbol| i64::from(u32::from(symbol)))),
+                _ => {}
+            }
+        }
+    }
+
+    /// How far a test is from being `wanted`. Whatever keeps it from that becomes a suspect.
+    fn distance(&mut self, test: &Expr, wanted: bool) -> u64 {
+        if self.value(test) == Some(wanted.into()) {
+            return 0;
+        }
+        let distance = match (&test.op, &test.args[..]) {
+            (Op::Cached(_), [inner]) => Some(self.distance(inner, wanted)),
+            (Op::Not, [inner]) => Some(self.distance(inner, !wanted)),
+            (Op::And | Op::Or, parts) => {
+                let needs_all = (test.op == Op::And) == wanted;
+                let distances = parts.iter().map(|part| self.distance(part, wanted));
+                combined(distances, needs_all)
+            }
+            (Op::If, [condition, then, otherwise]) => {
+                self.suspect(condition, Way::Either);
+                let branch = if self.value(condition) == Some(0) {
+                    otherwise
+                } else {
+                    then
+                };
+                Some(self.distance(branch, wanted))
+            }
+            (Op::Equal | Op::NotEqual, [left, right]) if (test.op == Op::Equal) == wanted => {
+                self.difference(left, right)
+            }
+            (Op::Less | Op::AtMost, [left, right]) if wanted => {
+                self.excess(left, right, test.op == Op::Less)
+            }
+            (Op::Less | Op::AtMost, [left, right]) => {
+                self.excess(right, left, test.op == Op::AtMost)
+            }
+            (Op::Contains(_), [owner, item]) if wanted => self.nearest_member(owner, item),
+            (Op::Aggregate(Fold::Any | Fold::Every, ..), _) => self.quantified(test, wanted),
+            _ => None,
+        };
+        if distance.is_none() {
+            self.suspect(test, Way::Either);
+        }
+        distance.unwrap_or(1).max(1)
+    }
+
+    /// How far two values are from being equal.
+    fn difference(&mut self, left: &Expr, right: &Expr) -> Option<u64> {
+        let sides = [self.value(left)?, self.value(right)?];
+        let kind = left.kind.join(&right.kind)?;
+        if kind.is_number() && !sides.contains(&NEVER) {
+            return if sides[0] > sides[1] {
+                self.excess(left, right, false)
+            } else {
+                self.excess(right, left, false)
+            };
+        }
+        if kind.is_point() {
+            let [one, other] = sides.map(|side| self.machine.heap().cell(side));
+            self.suspects.cells.extend([one, other]);
+            self.suspect(left, Way::Either);
+            self.suspect(right, Way::Either);
+            let apart = [
+                one.level.abs_diff(other.level),
+                one.row.abs_diff(other.row),
+                one.col.abs_diff(other.col),
+            ];
+            self.suspects
+                .gaps
+                .extend(apart.into_iter().filter(|&gap| gap > 0));
+            return combined(apart.into_iter(), true);
+        }
+        if kind != Type::Set(Element::Cell) {
+            return None;
+        }
+        let [one, other] = sides.map(|side| IndexSet::<Cell>::from_iter(self.cells_of(side)));
+        self.suspects.cells.extend(one.symmetric_difference(&other));
+        self.suspects.any_cell = true;
+        Some(one.symmetric_difference(&other).count() as u64)
+    }
+
+    /// By how much `low` is too great to be at most `high` or, if `is_strict`, less.
+    fn excess(&mut self, low: &Expr, high: &Expr, is_strict: bool) -> Option<u64> {
+        let sides = [self.value(low)?, self.value(high)?];
+        if sides.contains(&NEVER) {
+            return None;
+        }
+        self.suspect(low, Way::Down);
+        self.suspect(high, Way::Up);
+        let gap = sides[0].abs_diff(sides[1]).saturating_add(is_strict.into());
+        self.suspects.gaps.insert(gap);
+        Some(gap)
+    }
+
+    /// How far a number is from those in a list or a set.
+    fn nearest_member(&mut self, owner: &Expr, item: &Expr) -> Option<u64> {
+        let (collection, Type::Integer) = owner.kind.items()? else {
+            return None;
+        };
+        let number = self.value(item)?;
+        let members = self.machine.members(owner, collection).ok()?;
+        let gap = members
+            .into_iter()
+            .map(|member| member.abs_diff(number))
+            .min()?;
+        self.suspect(item, Way::Either);
+        self.suspect(owner, Way::Either);
+        self.suspects.gaps.insert(gap);
+        Some(gap)
+    }
+
+    fn quantified(&mut self, test: &Expr, wanted: bool) -> Option<u64> {
+        let (fold, aggregate) = Aggregate::of(test)?;
+        let needs_all = (fold == Fold::Every) == wanted;
+        let mut distances = Vec::new();
+        for (index, item) in self.items(&aggregate)?.into_iter().enumerate() {
+            self.machine.set_local(aggregate.local, item);
+            let is_left_out = aggregate
+                .filter
+                .is_some_and(|filter| self.value(filter) == Some(0));
+            if is_left_out && needs_all {
+                continue;
+            }
+            let mut distance = self.distance(aggregate.body, wanted);
+            // An item either has to pass the filter as well, or could be got rid of by it.
+            match aggregate.filter {
+                Some(filter) if !needs_all => {
+                    distance = distance.saturating_add(self.distance(filter, true))
+                }
+                Some(filter) if distance > 0 => self.suspect(filter, Way::Either),
+                _ => {}
+            }
+            if distance > 0 {
+                self.suspect_item(&aggregate, index, item);
+            }
+            distances.push(distance);
+        }
+        if !needs_all {
+            self.suspect_domain(&aggregate);
+        }
+        combined(distances.into_iter(), needs_all)
+    }
+
+    fn items(&mut self, aggregate: &Aggregate) -> Option<Vec<Packed>> {
+        let most = self.items_left + 1;
+        let items: Vec<Packed> = match (aggregate.over, aggregate.domain) {
+            (Over::Items(collection), [owner]) => {
+                self.machine.members(owner, collection).ok()?.into_vec()
+            }
+            (Over::Range, [first, last]) => (self.value(first)?..=self.value(last)?)
+                .take(most)
+                .collect(),
+            (Over::Box, [corner, rows, cols]) => {
+                let corner = self.machine.point(corner).ok()?;
+                let [rows, cols] = [self.value(rows)?, self.value(cols)?];
+                let rows = if cols > 0 { rows } else { 0 };
+                let offsets =
+                    (0..rows).flat_map(|row| (0..cols).map(move |col| Cell::flat(row, col)));
+                let cells: Vec<Cell> = offsets
+                    .take(most)
+                    .filter_map(|offset| corner.plus(offset))
+                    .collect();
+                cells
+                    .into_iter()
+                    .map(|cell| self.machine.pack(cell))
+                    .collect()
+            }
+            _ => return None,
+        };
+        self.items_left = self.items_left.checked_sub(items.len())?;
+        Some(items)
+    }
+
+    fn cells_of(&self, set: Packed) -> Vec<Cell> {
+        let heap = self.machine.heap();
+        let members = heap.members(set, Collection::Set(Element::Cell));
+        members
+            .into_iter()
+            .map(|member| heap.cell(member))
+            .collect()
+    }
+
+    /// Suspects whatever an expression looks at that could move it this way.
+    fn suspect(&mut self, expr: &Expr, way: Way) {
+        if expr.kind == Type::Set(Element::Cell) {
+            if way != Way::Up
+                && let Some(set) = self.value(expr)
+            {
+                let members = self.cells_of(set);
+                self.suspects.cells.extend(members);
+            }
+            self.suspects.any_cell |= way != Way::Down;
+            return;
+        }
+        match (&expr.op, &expr.args[..]) {
+            (&Op::Read(slot), _) => self.suspects.values.extend([(slot, None)]),
+            (Op::Extent(axis), _) => self.suspects.axes.extend(
+                [Axis::Level, Axis::Row, Axis::Col]
+                    .iter()
+                    .position(|own| own == axis),
+            ),
+            (
+                Op::Size(_),
+                [
+                    Expr {
+                        op: Op::Read(slot), ..
+                    },
+                ],
+            ) => self.suspects.lengths.extend([*slot]),
+            (
+                Op::Index(_),
+                [
+                    Expr {
+                        op: Op::Read(slot), ..
+                    },
+                    index,
+                ],
+            ) => {
+                let index = self.value(index).and_then(|index| index.try_into().ok());
+                self.suspects.values.insert((*slot, index));
+            }
+            (Op::Is(_) | Op::Symbol | Op::Value | Op::Cost | Op::MapAt(_), [cell, ..]) => {
+                self.suspects.cells.extend(self.machine.point(cell).ok());
+                self.suspects.any_cell |= matches!(expr.op, Op::MapAt(_));
+                self.suspect(cell, Way::Either);
+            }
+            (Op::First(_) | Op::Scan(_), _) => {
+                self.suspects.cells.extend(self.machine.point(expr).ok());
+                self.suspects.any_cell = true;
+            }
+            (Op::Subtract, [left, right]) => {
+                self.suspect(left, way);
+                self.suspect(right, way.reversed());
+            }
+            (Op::Add | Op::Multiply | Op::Size(_) | Op::Cached(_), args) => {
+                for arg in args {
+                    self.suspect(arg, way);
+                }
+            }
+            (Op::Aggregate(..), _) => {
+                if self.suspect_terms(expr, way).is_none() {
+                    self.suspects.any_cell = true;
+                }
+            }
+            (_, args) => {
+                // Such as a named search, which may look at any cell.
+                self.suspects.any_cell |= !expr
+                    .op
+                    .uses()
+                    .only(Uses::READS | Uses::BOARD | Uses::LOCALS);
+                for arg in args {
+                    self.suspect(arg, Way::Either);
+                }
+            }
+        }
+    }
+
+    /// Suspects the items of an aggregate: of a count or a sum, those that have room to move this way.
+    fn suspect_terms(&mut self, expr: &Expr, way: Way) -> Option<()> {
+        let (fold, aggregate) = Aggregate::of(expr)?;
+        let way = if matches!(fold, Fold::Count | Fold::Sum) {
+            way
+        } else {
+            Way::Either
+        };
+        let items = self.items(&aggregate)?;
+        let mut terms = Vec::new();
+        for &item in &items {
+            self.machine.set_local(aggregate.local, item);
+            let is_left_out = aggregate
+                .filter
+                .is_some_and(|filter| self.value(filter) == Some(0));
+            terms.push(if is_left_out {
+                Some(0)
+            } else {
+                self.value(aggregate.body)
+            });
+        }
+        let known = || terms.iter().flatten().copied();
+        let is_flag = known().all(|term| term == 0 || term == 1);
+        let at_its_best = match way {
+            Way::Up if is_flag => Some(1),
+            Way::Down => Some(0),
+            Way::Up | Way::Either => None,
+        };
+        for (index, (&item, &term)) in items.iter().zip(&terms).enumerate() {
+            if term.is_some() && term == at_its_best {
+                continue;
+            }
+            self.machine.set_local(aggregate.local, item);
+            self.suspect_item(&aggregate, index, item);
+            for part in aggregate.filter.into_iter().chain([aggregate.body]) {
+                self.suspect(part, Way::Either);
+            }
+        }
+        if way != Way::Down {
+            self.suspect_domain(&aggregate);
+        }
+        Some(())
+    }
+
+    fn suspect_item(&mut self, aggregate: &Aggregate, index: usize, item: Packed) {
+        match (aggregate.over, &aggregate.domain[0].op) {
+            (Over::Items(Collection::Set(Element::Cell)), _) => {
+                self.suspects.cells.extend([self.machine.heap().cell(item)])
+            }
+            (Over::Items(_), &Op::Read(slot)) => self.suspects.values.extend([(slot, Some(index))]),
+            (Over::Items(_), _) => self.suspect(&aggregate.domain[0], Way::Either),
+            (Over::Range | Over::Box, _) => {}
+        }
+    }
+
+    /// Suspects what could give an aggregate more items.
+    fn suspect_domain(&mut self, aggregate: &Aggregate) {
+        if let Over::Items(Collection::Set(Element::Cell)) = aggregate.over {
+            let is_edge = |node: &Expr| matches!(node.op, Op::All(tiles) if tiles.bits == 0);
+            self.suspects.any_cell |= !aggregate.domain[0].nodes().any(is_edge);
+        }
+    }
+}
+
+/// The distance of several tests, of which all must hold or else any one.
+fn combined(distances: impl Iterator<Item = u64>, needs_all: bool) -> Option<u64> {
+    distances.reduce(if needs_all {
+        u64::saturating_add
+    } else {
+        u64::min
+    })
+}

@@ -1,0 +1,510 @@
+//! Holds an input to its exact layout, as a judge's validator does.
+//!
+//! The reader takes whatever it can make sense of. This looks at the text that each step took, and
+//! refuses all but the plainest way to write what was read.
+
+use super::cursor::is_blank;
+use crate::board::{Board, Size};
+use crate::error::{Fault, quoted};
+use crate::eval::{Datum, Machine};
+use crate::model::alphabet::{Alphabet, as_char};
+use crate::model::{Format, Step, Token};
+
+/// Layout that some problems have and most forbid. The rules' first example tells which.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Liberty {
+    Commas,
+    EmptyLines,
+    SpacedCells,
+}
+
+/// What may stand before the next thing that is read, because of the last one.
+#[derive(Clone, Copy, PartialEq)]
+enum Leeway<'a> {
+    Nothing,
+    /// Nothing, and the line must end.
+    EndOfRow,
+    /// An empty line, which ends a grid that has no size.
+    EmptyLine,
+    /// An empty line after the last level of a grid, even at the end of the input.
+    EndOfLevel,
+    /// Any lines, after a `grid among text`.
+    Text,
+    /// The white space with which a literal ends in the rules.
+    Spaces(&'a str),
+}
+
+/// What a comma is, where a gap may begin.
+#[derive(Clone, Copy)]
+enum Comma {
+    Allowed,
+    Liberty,
+    /// The first character of what is read next.
+    BeginsNext,
+}
+
+impl Comma {
+    fn before(text: &str) -> Self {
+        if text.starts_with(',') {
+            Self::BeginsNext
+        } else {
+            Self::Liberty
+        }
+    }
+}
+
+pub struct Strict<'a> {
+    text: &'a str,
+    /// Up to where the text has been checked.
+    at: usize,
+    leeway: Leeway<'a>,
+    /// Those that are allowed or, while the example is read, those that it has taken.
+    pub liberties: Vec<Liberty>,
+    reads_example: bool,
+}
+
+impl<'a> Strict<'a> {
+    pub fn new(text: &'a str, liberties: Vec<Liberty>) -> Self {
+        Self {
+            text,
+            at: 0,
+            leeway: Leeway::Nothing,
+            liberties,
+            reads_example: false,
+        }
+    }
+
+    /// Refuses nothing, but notes the liberties that the text takes.
+    pub fn for_example(text: &'a str) -> Self {
+        Self {
+            reads_example: true,
+            ..Self::new(text, Vec::new())
+        }
+    }
+
+    /// Checks the text that a step has just taken, up to `end`.
+    pub fn step(&mut self, step: &'a Step, end: usize, machine: &Machine) -> Result<(), Fault> {
+        let checked = match step {
+            Step::Literal(literal) => self.literal(literal),
+            Step::Read(slot, token) => self.value(*token, &machine.reads()[*slot], end),
+            Step::ReadWithin(slot, _) => self.value(Token::Integer, &machine.reads()[*slot], end),
+            Step::SkipUntil(_) => {
+                self.leeway = Leeway::Nothing;
+                self.at = end;
+                Ok(())
+            }
+            Step::Grid { sizes, format } => self.grid(
+                sizes.len(),
+                *format,
+                machine.board(),
+                machine.alphabet(),
+                end,
+            ),
+            Step::Layer { layer, format, .. } => {
+                let [depth, height, width] = layer.sizes.map(|slot| match machine.reads()[slot] {
+                    Datum::Number(length) => length as usize,
+                    Datum::List(_) => 0,
+                });
+                let cells = written(&machine.reads()[layer.cells]);
+                self.table(
+                    Size {
+                        depth,
+                        height,
+                        width,
+                    },
+                    *format,
+                    &cells,
+                    false,
+                )
+            }
+            Step::Fill { .. }
+            | Step::Put { .. }
+            | Step::Set(..)
+            | Step::Repeat { .. }
+            | Step::For { .. }
+            | Step::If { .. } => return Ok(()),
+        };
+        self.conclude(checked, end)
+    }
+
+    /// Checks the end of a loop `until "..."`, which the reader also takes the end of the input for.
+    pub fn terminator(&mut self, terminator: &'a str, end: usize) -> Result<(), Fault> {
+        let checked = if self.rest().chars().all(is_blank) {
+            Err(refusal(
+                self.at..self.at,
+                format!("the input ends without its {}", quoted(terminator)),
+            ))
+        } else {
+            self.literal(terminator)
+        };
+        self.conclude(checked, end)
+    }
+
+    /// Checks what follows the last step.
+    pub fn finish(&mut self) -> Result<(), Fault> {
+        if self.reads_example || self.text.is_empty() {
+            return Ok(());
+        }
+        // Even where any text may stand.
+        if let Some(at) = self.text.find('\r') {
+            self.at = at;
+            return Err(self.unexpected("a line break"));
+        }
+        if self.leeway == Leeway::Text {
+            self.at = self.text.strip_suffix('\n').unwrap_or(self.text).len();
+        }
+        if let Leeway::Spaces(spaces) = self.leeway {
+            self.take(spaces);
+        }
+        if !self.text[..self.at].ends_with('\n') {
+            self.expect("\n")?;
+        }
+        if self.leeway == Leeway::EndOfLevel {
+            self.take("\n");
+        }
+        if self.rest().is_empty() {
+            Ok(())
+        } else {
+            Err(self.unexpected("the end of the input after the last line"))
+        }
+    }
+
+    /// Whatever a step took beyond what it should have is left for the next gap to find.
+    fn conclude(&mut self, checked: Result<(), Fault>, end: usize) -> Result<(), Fault> {
+        if !self.reads_example {
+            return checked;
+        }
+        if checked.is_err() {
+            self.at = end;
+        }
+        Ok(())
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn take(&mut self, text: &str) -> bool {
+        let is_next = self.rest().starts_with(text);
+        if is_next {
+            self.at += text.len();
+        }
+        is_next
+    }
+
+    /// Like `take`, if this liberty may be taken.
+    fn take_freely(&mut self, text: &str, liberty: Liberty) -> bool {
+        let is_allowed = self.liberties.contains(&liberty);
+        let is_taken = (is_allowed || self.reads_example) && self.take(text);
+        if is_taken && !is_allowed {
+            self.liberties.push(liberty);
+        }
+        is_taken
+    }
+
+    fn expect(&mut self, text: &str) -> Result<(), Fault> {
+        for (index, symbol) in text.char_indices() {
+            let wanted = &text[index..index + symbol.len_utf8()];
+            if self.take(wanted) {
+                continue;
+            }
+            let is_other_case = |found: char| found.to_lowercase().eq(symbol.to_lowercase());
+            if self.rest().starts_with(is_other_case) {
+                return Err(self.unexpected(&format!("{}, in its own letter case", quoted(wanted))));
+            }
+            return Err(self.unexpected(&name(symbol)));
+        }
+        Ok(())
+    }
+
+    fn unexpected(&self, wanted: &str) -> Fault {
+        let next = self.rest().chars().next();
+        let begins_line = self.at == 0 || self.text[..self.at].ends_with('\n');
+        let found = match next {
+            None => "the end of the input".into(),
+            Some('\n') if begins_line => "an empty line".into(),
+            Some(symbol) => name(symbol),
+        };
+        let range = self.at..self.at + next.map_or(0, char::len_utf8);
+        refusal(range, format!("expected {wanted}, but found {found}"))
+    }
+
+    /// Takes what may stand between two values: one space or one line break, or nothing.
+    fn gap(&mut self, comma: Comma) -> Result<(), Fault> {
+        if self.at == 0 {
+            return Ok(());
+        }
+        match self.leeway {
+            Leeway::Nothing => {}
+            Leeway::Spaces(spaces) => {
+                self.take(spaces);
+            }
+            Leeway::EndOfRow | Leeway::EmptyLine | Leeway::EndOfLevel | Leeway::Text => {
+                self.expect("\n")?;
+                self.empty_line();
+                self.leeway = Leeway::Nothing;
+                return Ok(());
+            }
+        }
+        match comma {
+            Comma::Allowed => self.take(","),
+            Comma::Liberty => self.take_freely(",", Liberty::Commas),
+            Comma::BeginsNext => false,
+        };
+        if self.take("\n") {
+            self.empty_line();
+        } else if !self.rest().starts_with(" \n") {
+            self.take(" ");
+        }
+        self.leeway = Leeway::Nothing;
+        Ok(())
+    }
+
+    fn empty_line(&mut self) {
+        match self.leeway {
+            Leeway::EmptyLine | Leeway::EndOfLevel | Leeway::Text => self.take("\n"),
+            Leeway::Nothing | Leeway::EndOfRow | Leeway::Spaces(_) => {
+                self.take_freely("\n", Liberty::EmptyLines)
+            }
+        };
+    }
+
+    fn literal(&mut self, literal: &'a str) -> Result<(), Fault> {
+        let words = literal.trim();
+        self.gap(Comma::before(words))?;
+        self.take(&literal[..literal.len() - literal.trim_start().len()]);
+        if !self.take(words) {
+            for (index, word) in words.split_whitespace().enumerate() {
+                if index > 0 {
+                    self.gap(Comma::before(word))?;
+                }
+                self.expect(word)?;
+            }
+        }
+        self.leeway = Leeway::Spaces(&literal[literal.trim_end().len()..]);
+        Ok(())
+    }
+
+    fn value(&mut self, token: Token, datum: &Datum, end: usize) -> Result<(), Fault> {
+        let text = match token {
+            Token::Integer | Token::Decimal(_) => {
+                self.gap(Comma::Liberty)?;
+                return self.number(end, token == Token::Integer);
+            }
+            Token::Character | Token::Word | Token::Letters | Token::Line => written(datum),
+        };
+        self.gap(if token == Token::Letters {
+            Comma::Allowed
+        } else {
+            Comma::before(&text)
+        })?;
+        self.expect(&text)
+    }
+
+    /// Takes a number that ends at `end`.
+    fn number(&mut self, end: usize, is_whole: bool) -> Result<(), Fault> {
+        if !self
+            .rest()
+            .starts_with(|first: char| first.is_ascii_digit() || matches!(first, '-' | '+' | '.'))
+        {
+            return Err(self.unexpected("a number"));
+        }
+        let number = &self.text[self.at..end.max(self.at)];
+        if !is_plain_number(number, is_whole) {
+            let message = format!(
+                "the number {} is not written in its plainest form",
+                quoted(number)
+            );
+            return Err(refusal(self.at..end, message));
+        }
+        self.at = end;
+        Ok(())
+    }
+
+    /// `sizes` is how many the rules give.
+    fn grid(
+        &mut self,
+        sizes: usize,
+        format: Format,
+        board: &Board,
+        alphabet: &Alphabet,
+        end: usize,
+    ) -> Result<(), Fault> {
+        let mut cells = String::new();
+        if !board.numeric {
+            cells.extend(
+                board
+                    .size
+                    .iter()
+                    .filter_map(|cell| as_char(board.symbol(cell, alphabet)?)),
+            );
+        }
+        if format == Format::Json {
+            return self.json(&cells, end);
+        }
+        let is_among_text = matches!(format, Format::AmongText { .. });
+        if is_among_text {
+            let taken = self.text[..end].trim_end_matches(['\r', '\n']);
+            let above = taken.rmatch_indices('\n').nth(board.size.height - 1);
+            self.at = above.map_or(0, |(at, _)| at + 1);
+            self.leeway = Leeway::Nothing;
+        }
+        let may_be_ragged = sizes < 2 && alphabet.narrow.has(b' ');
+        self.table(board.size, format, &cells, may_be_ragged)?;
+        self.leeway = match sizes {
+            _ if is_among_text => Leeway::Text,
+            0 => Leeway::EmptyLine,
+            3 => Leeway::EndOfLevel,
+            _ => Leeway::EndOfRow,
+        };
+        Ok(())
+    }
+
+    /// `cells` are the characters in reading order, unless the format has numbers.
+    fn table(
+        &mut self,
+        size: Size,
+        format: Format,
+        cells: &str,
+        may_be_ragged: bool,
+    ) -> Result<(), Fault> {
+        if let Leeway::Spaces(spaces) = self.leeway {
+            self.take(spaces);
+        }
+        if self.at > 0 && !self.text[..self.at].ends_with('\n') {
+            self.expect("\n")?;
+            self.empty_line();
+        }
+        let mut cells = cells.chars();
+        for line in 0..size.depth * size.height {
+            if line > 0 {
+                self.expect("\n")?;
+            }
+            if line > 0 && line % size.height == 0 {
+                self.take("\n");
+            }
+            if format.is_numeric() {
+                self.row_of_numbers(size.width, format == Format::Numbers)?;
+            } else {
+                self.row(
+                    &cells.by_ref().take(size.width).collect::<String>(),
+                    may_be_ragged,
+                )?;
+            }
+        }
+        self.leeway = if size.depth > 1 {
+            Leeway::EndOfLevel
+        } else {
+            Leeway::EndOfRow
+        };
+        Ok(())
+    }
+
+    fn row(&mut self, row: &str, may_be_ragged: bool) -> Result<(), Fault> {
+        if self.take(row) {
+            return Ok(());
+        }
+        if may_be_ragged {
+            self.expect(row.trim_end_matches(' '))?;
+            while self.take(" ") {}
+            return Ok(());
+        }
+        for (index, symbol) in row.char_indices() {
+            if index > 0 && symbol != ' ' {
+                self.take_freely(" ", Liberty::SpacedCells);
+            }
+            self.expect(&row[index..index + symbol.len_utf8()])?;
+        }
+        Ok(())
+    }
+
+    fn row_of_numbers(&mut self, width: usize, is_whole: bool) -> Result<(), Fault> {
+        for col in 0..width {
+            if col > 0 && self.take_freely(",", Liberty::Commas) {
+                self.take(" ");
+            } else if col > 0 {
+                self.expect(" ")?;
+            }
+            let length = self
+                .rest()
+                .find(|symbol| is_blank(symbol) || matches!(symbol, ',' | ';'));
+            let cell = &self.rest()[..length.unwrap_or(self.rest().len())];
+            // A start or a goal may be a letter among the numbers.
+            if cell.parse::<char>().is_ok() {
+                self.take(cell);
+            } else {
+                self.number(self.at + cell.len(), is_whole)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `cells` are the board's characters, if it has any. JSON may be spaced in any way.
+    fn json(&mut self, cells: &str, end: usize) -> Result<(), Fault> {
+        self.gap(Comma::Liberty)?;
+        let range = self.at..end.max(self.at);
+        let rows: Option<Vec<serde_json::Value>> =
+            serde_json::from_str(&self.text[range.clone()]).ok();
+        if self.rest().starts_with(is_blank) {
+            return Err(self.unexpected("`[`"));
+        }
+        let Some(rows) = rows else {
+            return Err(refusal(range, "this grid is not plain JSON".into()));
+        };
+        let items = rows.iter().flat_map(|row| {
+            row.as_array()
+                .map_or(std::slice::from_ref(row), Vec::as_slice)
+        });
+        let text: String = items.filter_map(|item| item.as_str()).collect();
+        if !cells.is_empty() && text != cells {
+            let message = "this JSON grid must spell each cell, in its symbol's own letter case";
+            return Err(refusal(range, message.into()));
+        }
+        self.at = end;
+        Ok(())
+    }
+}
+
+fn refusal(range: std::ops::Range<usize>, message: String) -> Fault {
+    Fault::in_input(range, message)
+        .label("not the exact layout")
+        .help("the exact layout has single spaces, LF after every line, and no empty lines or commas but as in the rules' first example")
+}
+
+fn name(symbol: char) -> String {
+    match symbol {
+        ' ' => "a space".into(),
+        '\t' => "a tab".into(),
+        '\n' => "a line break".into(),
+        '\r' => "a CR, where lines must end in LF alone".into(),
+        ',' => "a comma".into(),
+        _ if is_blank(symbol) || symbol.is_control() => {
+            format!("the invisible U+{:04X}", u32::from(symbol))
+        }
+        _ => quoted(&symbol.to_string()),
+    }
+}
+
+/// A character, or a list of them.
+fn written(datum: &Datum) -> String {
+    match datum {
+        Datum::Number(code) => as_char(*code).into_iter().collect(),
+        Datum::List(items) => items.iter().map(written).collect(),
+    }
+}
+
+/// Digits with no zero to spare, perhaps after a minus and before a fraction.
+fn is_plain_number(number: &str, is_whole: bool) -> bool {
+    let are_digits =
+        |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    let unsigned = number.strip_prefix('-').unwrap_or(number);
+    let (whole, fraction) = match unsigned.split_once('.') {
+        Some(_) if is_whole => return false,
+        Some(parts) => parts,
+        None => (unsigned, "0"),
+    };
+    are_digits(whole)
+        && are_digits(fraction)
+        && (whole == "0" || !whole.starts_with('0'))
+        && number != "-0"
+}
