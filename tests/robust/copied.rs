@@ -436,3 +436,27 @@ fn what_a_loop_can_read_is_no_filler() {
         assert_eq!(answers(&rules, text), ["3"], "{steps}");
     }
 }
+
+#[test]
+fn bundled_formats_as_published() {
+    let sokoban = Rules::load("sokoban").unwrap();
+    assert_eq!(answers(&sokoban, "@$.\n---\n"), ["1 moves: R"]);
+    let collection =
+        "; 1\r\n\r\n#####\r\n#@$.#\r\n#####\r\nTitle: a\r\n\r\n; 2\r\n#.$@#\r\nThe end";
+    assert_eq!(answers(&sokoban, collection), ["1 moves: R", "1 moves: L"]);
+
+    let movingai = Rules::load("movingai").unwrap();
+    let pond = |scenarios: &str| {
+        format!("type octile\nheight 2\nwidth 2\nmap\nWW\n..\nversion 1\n{scenarios}")
+    };
+    let within_into_and_out_of = pond("0 p 2 2 0 0 1 0 1\n0 p 2 2 0 1 0 0 1\n0 p 2 2 0 0 0 1 1\n");
+    assert_eq!(
+        answers(&movingai, within_into_and_out_of),
+        ["1.00000000", "-1", "1.00000000"]
+    );
+    let error = solve(&movingai, pond("0 p 3 2 0 0 1 0 1\n")).1.unwrap();
+    assert_eq!(
+        error.to_string(),
+        "`map_cols` is 3, but it is promised to be 2"
+    );
+}
