@@ -1,0 +1,177 @@
+//! Compiles a program with Cranelift, and calls the result.
+//!
+//! Compiled code checks every index into a table, and every append in a loop. So a wrong range in the
+//! program makes a batch fail, and never reads or writes out of bounds.
+
+#![allow(unsafe_code)]
+
+mod translate;
+
+use std::sync::Arc;
+
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_module::Module;
+
+use super::{Compiling, Failed, Memory, Program};
+use translate::Needs;
+
+/// Compiling takes about as long as this much interpreting, and as much again for each statement.
+const EFFORT_TO_COMPILE: u64 = 400_000;
+const EFFORT_PER_STATEMENT: u64 = 6_000;
+
+pub enum Tier {
+    /// It is compiled once the interpreter's effort reaches this.
+    Waiting(u64),
+    Compiled(Box<Code>),
+    /// The processor is not supported, or the system refused executable memory.
+    Refused,
+}
+
+impl Tier {
+    pub fn new(program: &Program, compiling: Compiling) -> Self {
+        match compiling {
+            Compiling::WhenItPays => {
+                Self::Waiting(EFFORT_TO_COMPILE + EFFORT_PER_STATEMENT * program.size as u64)
+            }
+            Compiling::Always => Self::Waiting(0),
+            Compiling::Never => Self::Refused,
+        }
+    }
+
+    pub fn is_compiled(&self) -> bool {
+        matches!(self, Self::Compiled(_))
+    }
+
+    #[inline]
+    pub fn code(&mut self, program: &Program, effort: u64) -> Option<&mut Code> {
+        if matches!(*self, Self::Waiting(enough) if effort >= enough) {
+            *self = Code::compile(program).map_or(Self::Refused, Self::Compiled);
+        }
+        match self {
+            Self::Compiled(code) => Some(code),
+            Self::Waiting(_) | Self::Refused => None,
+        }
+    }
+}
+
+/// Takes the context, the parameters, and the batch's first and last address. Gives 0 unless it failed.
+type Entry = unsafe extern "C" fn(*mut usize, *const i64, *const u64, *const u64) -> i64;
+
+/// Frees its executable memory when dropped, which a `JITModule` does not.
+struct OwnedModule(Option<JITModule>);
+
+impl Drop for OwnedModule {
+    fn drop(&mut self) {
+        if let Some(module) = self.0.take() {
+            // SAFETY: the only pointer into the module is `Code::entry`, which is dropped with it.
+            unsafe { module.free_memory() };
+        }
+    }
+}
+
+pub struct Code {
+    entry: Entry,
+    needs: Needs,
+    inputs: usize,
+    /// Two words for each of `needs.tables` (address, length), then for each of `needs.lists` (next
+    /// free address, last address at which a loop may append).
+    context: Vec<usize>,
+    /// The code holds their addresses.
+    _look_ups: Vec<Arc<[i64]>>,
+    _module: OwnedModule,
+}
+
+impl Code {
+    #[cold]
+    fn compile(program: &Program) -> Option<Box<Self>> {
+        let mut flags = settings::builder();
+        // The builder has already shared and folded the terms.
+        flags.set("opt_level", "none").ok()?;
+        flags.set("enable_verifier", &cfg!(test).to_string()).ok()?;
+        flags.set("unwind_info", "false").ok()?;
+        flags.set("is_pic", "false").ok()?;
+        let isa = cranelift_native::builder().ok()?;
+        let isa = isa.finish(settings::Flags::new(flags)).ok()?;
+        if isa.pointer_bits() != 64 {
+            return None;
+        }
+        let builder = JITBuilder::with_isa(isa, cranelift_module::default_libcall_names());
+        let mut owned = OwnedModule(Some(JITModule::new(builder)));
+        let module = owned.0.as_mut()?;
+        let mut context = module.make_context();
+        let (needs, look_ups) = translate::translate(program, &mut context.func);
+        let function = module
+            .declare_anonymous_function(&context.func.signature)
+            .ok()?;
+        module.define_function(function, &mut context).ok()?;
+        module.finalize_definitions().ok()?;
+        let address = module.get_finalized_function(function);
+        Some(Box::new(Self {
+            // SAFETY: `translate` gave the function this signature, in the host's calling convention.
+            entry: unsafe { std::mem::transmute::<*const u8, Entry>(address) },
+            context: vec![0; 2 * (needs.tables.len() + needs.lists.len())],
+            needs,
+            inputs: program.inputs,
+            _look_ups: look_ups,
+            _module: owned,
+        }))
+    }
+
+    #[inline]
+    pub fn run(&mut self, batch: &[u64], memory: &mut Memory) -> Result<(), Failed> {
+        let nodes = if self.inputs == 1 {
+            batch.len()
+        } else {
+            batch.len() / self.inputs
+        };
+        if memory.params.len() < self.needs.params {
+            return Err(Failed);
+        }
+        let (table_slots, list_slots) = self.context.split_at_mut(2 * self.needs.tables.len());
+        for (&(id, width), slot) in self
+            .needs
+            .tables
+            .iter()
+            .zip(table_slots.chunks_exact_mut(2))
+        {
+            let table = memory.table_mut(id);
+            if table.width() != width {
+                return Err(Failed);
+            }
+            slot[1] = table.len();
+            slot[0] = table.items_mut::<u8>().as_mut_ptr().expose_provenance();
+        }
+        for (need, slot) in self.needs.lists.iter().zip(list_slots.chunks_exact_mut(2)) {
+            let list = &mut memory.lists[need.list.0 as usize];
+            // An emit writes its record before it knows whether to keep it.
+            let unchecked = nodes * need.words_outside_loops + need.longest_record;
+            let in_loops = nodes * need.fan_out;
+            list.reserve(in_loops + unchecked);
+            slot[0] = list.words[list.length..].as_mut_ptr().expose_provenance();
+            slot[1] = slot[0] + in_loops * size_of::<u64>();
+        }
+        let records = batch[..nodes * self.inputs].as_ptr_range();
+        // SAFETY: the code reads whole records of the batch, and `needs.params` parameters. It checks
+        // each index against its table's length, in the width that was compared above. An append in a
+        // loop checks the list's last address, and the room beyond that holds all the other appends.
+        // `memory` is borrowed mutably, so nothing else uses these buffers during the call.
+        let status = unsafe {
+            (self.entry)(
+                self.context.as_mut_ptr(),
+                memory.params.as_ptr(),
+                records.start,
+                records.end,
+            )
+        };
+        if status != 0 {
+            return Err(Failed);
+        }
+        let list_slots = self.context[2 * self.needs.tables.len()..].chunks_exact(2);
+        for (need, slot) in self.needs.lists.iter().zip(list_slots) {
+            let list = &mut memory.lists[need.list.0 as usize];
+            list.length = (slot[0] - list.words.as_ptr().addr()) / size_of::<u64>();
+        }
+        Ok(())
+    }
+}

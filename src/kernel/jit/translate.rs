@@ -1,0 +1,525 @@
+//! Writes a program as one Cranelift function: a loop over the records of a batch.
+
+use std::sync::Arc;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{AbiParam, Block, Function, InstBuilder, MemFlags, Value, types};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
+
+use crate::kernel::program::{Register, Statement, Term};
+use crate::kernel::{Binary, Emit, Label, ListId, Program, TableId, Unary, Width};
+
+const WORD: i64 = 8;
+
+/// What the caller must provide for the code to be safe to run.
+#[derive(Default)]
+pub struct Needs {
+    pub params: usize,
+    pub tables: Vec<(TableId, Width)>,
+    pub lists: Vec<ListNeed>,
+}
+
+pub struct ListNeed {
+    pub list: ListId,
+    /// The most words that one node appends without a check.
+    pub words_outside_loops: usize,
+    /// The most words that one node is meant to append in all, if it appends in a loop.
+    pub fan_out: usize,
+    pub longest_record: usize,
+}
+
+impl Needs {
+    fn add_table(&mut self, table: TableId, width: Width) {
+        if !self.tables.contains(&(table, width)) {
+            self.tables.push((table, width));
+        }
+    }
+
+    fn survey(&mut self, program: &Program, block: &[Statement], is_in_loop: bool) {
+        for statement in block {
+            match statement {
+                Statement::Let(_, Term::Param(param)) => {
+                    self.params = self.params.max(param.0 as usize + 1);
+                }
+                Statement::Let(_, Term::Load(table, width, _))
+                | Statement::Store(table, width, ..) => {
+                    self.add_table(*table, *width);
+                }
+                Statement::If(_, body) => self.survey(program, body, is_in_loop),
+                Statement::Loop(body) => self.survey(program, body, true),
+                Statement::Emit(emit) => self.add_emit(program, emit, is_in_loop),
+                Statement::Let(..)
+                | Statement::Assign(..)
+                | Statement::While(_)
+                | Statement::Check(_) => {}
+            }
+        }
+    }
+
+    fn add_emit(&mut self, program: &Program, emit: &Emit<Register>, is_in_loop: bool) {
+        match emit.label {
+            None => {}
+            Some(Label::Claim { table, .. }) => self.add_table(table, Width::U8),
+            Some(Label::Tally { table, counts, .. }) => {
+                self.add_table(table, Width::U8);
+                self.add_table(counts, Width::I64);
+            }
+            Some(Label::Bit { table, .. }) => self.add_table(table, Width::I64),
+            Some(Label::Raise { table, width, .. }) => self.add_table(table, width),
+        }
+        let known = self.lists.iter().position(|need| need.list == emit.list);
+        let at = known.unwrap_or_else(|| {
+            let need = ListNeed {
+                list: emit.list,
+                words_outside_loops: 0,
+                fan_out: 0,
+                longest_record: 0,
+            };
+            self.lists.push(need);
+            self.lists.len() - 1
+        });
+        let need = &mut self.lists[at];
+        need.longest_record = need.longest_record.max(emit.record.len());
+        if is_in_loop {
+            need.fan_out = program.fan_out[emit.list.0 as usize] as usize;
+        } else {
+            need.words_outside_loops += emit.record.len();
+        }
+    }
+}
+
+/// Also gives the constant tables whose addresses the function holds.
+pub fn translate(program: &Program, function: &mut Function) -> (Needs, Vec<Arc<[i64]>>) {
+    let mut needs = Needs::default();
+    needs.survey(program, &program.body, false);
+    function.signature.params = vec![AbiParam::new(types::I64); 4];
+    function.signature.returns = vec![AbiParam::new(types::I64)];
+    let mut scratch = FunctionBuilderContext::new();
+    let mut code = FunctionBuilder::new(function, &mut scratch);
+
+    let entry = code.create_block();
+    code.append_block_params_for_function_params(entry);
+    code.switch_to_block(entry);
+    let &[context, params, first, end] = code.block_params(entry) else {
+        unreachable!("the signature has four parameters");
+    };
+    let mut slots = (0..).map(|slot: i32| slot * WORD as i32);
+    let mut next_slot = |code: &mut FunctionBuilder| {
+        let offset = slots.next().unwrap_or_default();
+        code.ins()
+            .load(types::I64, MemFlags::trusted(), context, offset)
+    };
+    let mut tables = Vec::new();
+    for _ in &needs.tables {
+        tables.push((next_slot(&mut code), next_slot(&mut code)));
+    }
+    let mut lists = Vec::new();
+    for _ in &needs.lists {
+        let cursor = code.declare_var(types::I64);
+        let free = next_slot(&mut code);
+        code.def_var(cursor, free);
+        lists.push((cursor, next_slot(&mut code)));
+    }
+    let mut translator = Translator {
+        failure: code.create_block(),
+        variables: (0..program.variables)
+            .map(|_| code.declare_var(types::I64))
+            .collect(),
+        registers: vec![Held::Constant(0); program.registers],
+        code,
+        needs: &needs,
+        params,
+        record: first,
+        tables,
+        lists,
+        loop_exit: None,
+        look_ups: Vec::new(),
+    };
+    translator.batch_loop(program, first, end);
+    translator.finish(context);
+    let look_ups = translator.look_ups;
+    translator.code.seal_all_blocks();
+    translator.code.finalize();
+    (needs, look_ups)
+}
+
+/// What a register became. Constants and comparisons are written again at each use, since Cranelift
+/// then folds them into the instruction or the branch that uses them.
+#[derive(Clone, Copy)]
+enum Held {
+    Constant(i64),
+    Word(Value),
+    /// A truth, in a byte.
+    Flag(Value),
+}
+
+struct Translator<'a> {
+    code: FunctionBuilder<'a>,
+    needs: &'a Needs,
+    params: Value,
+    /// The address of the node's record.
+    record: Value,
+    /// Address and length, in the order of `needs`.
+    tables: Vec<(Value, Value)>,
+    /// Cursor and last address, in the order of `needs`.
+    lists: Vec<(Variable, Value)>,
+    registers: Vec<Held>,
+    variables: Vec<Variable>,
+    failure: Block,
+    loop_exit: Option<Block>,
+    look_ups: Vec<Arc<[i64]>>,
+}
+
+impl Translator<'_> {
+    fn batch_loop(&mut self, program: &Program, first: Value, end: Value) {
+        let body = self.code.create_block();
+        let done = self.code.create_block();
+        self.record = self.code.append_block_param(body, types::I64);
+        let has_any = self.code.ins().icmp(IntCC::UnsignedLessThan, first, end);
+        self.code
+            .ins()
+            .brif(has_any, body, &[first.into()], done, &[]);
+        self.code.switch_to_block(body);
+        self.block(&program.body);
+        let next = self
+            .code
+            .ins()
+            .iadd_imm(self.record, WORD * program.inputs as i64);
+        let has_more = self.code.ins().icmp(IntCC::UnsignedLessThan, next, end);
+        self.code
+            .ins()
+            .brif(has_more, body, &[next.into()], done, &[]);
+        self.code.switch_to_block(done);
+    }
+
+    fn finish(&mut self, context: Value) {
+        for (at, &(cursor, _)) in self.lists.iter().enumerate() {
+            let cursor = self.code.use_var(cursor);
+            let offset = 2 * (self.tables.len() + at) as i32 * WORD as i32;
+            self.code
+                .ins()
+                .store(MemFlags::trusted(), cursor, context, offset);
+        }
+        let success = self.number(0);
+        self.code.ins().return_(&[success]);
+        self.code.switch_to_block(self.failure);
+        self.code.set_cold_block(self.failure);
+        let failure = self.number(1);
+        self.code.ins().return_(&[failure]);
+    }
+
+    fn number(&mut self, number: i64) -> Value {
+        self.code.ins().iconst(types::I64, number)
+    }
+
+    fn word(&mut self, register: Register) -> Value {
+        match self.registers[register.0 as usize] {
+            Held::Constant(number) => self.number(number),
+            Held::Word(value) => value,
+            Held::Flag(flag) => self.code.ins().uextend(types::I64, flag),
+        }
+    }
+
+    /// A value of any type that is not 0 where the register holds.
+    fn condition(&mut self, register: Register) -> Value {
+        match self.registers[register.0 as usize] {
+            Held::Flag(flag) => flag,
+            Held::Constant(_) | Held::Word(_) => self.word(register),
+        }
+    }
+
+    /// Goes on if `test` holds, and otherwise jumps away.
+    fn go_on_if(&mut self, test: Value, otherwise: Block) {
+        let next = self.code.create_block();
+        self.code.ins().brif(test, next, &[], otherwise, &[]);
+        self.code.switch_to_block(next);
+    }
+
+    fn block(&mut self, block: &[Statement]) {
+        for statement in block {
+            match statement {
+                Statement::Let(register, term) => {
+                    self.registers[register.0 as usize] = self.term(term)
+                }
+                Statement::Assign(variable, value) => {
+                    let value = self.word(*value);
+                    self.code
+                        .def_var(self.variables[variable.0 as usize], value);
+                }
+                Statement::If(test, body) => {
+                    let after = self.code.create_block();
+                    let test = self.condition(*test);
+                    self.go_on_if(test, after);
+                    self.block(body);
+                    self.code.ins().jump(after, &[]);
+                    self.code.switch_to_block(after);
+                }
+                Statement::Loop(body) => {
+                    let top = self.code.create_block();
+                    let after = self.code.create_block();
+                    let outer_exit = self.loop_exit.replace(after);
+                    self.code.ins().jump(top, &[]);
+                    self.code.switch_to_block(top);
+                    self.block(body);
+                    self.code.ins().jump(top, &[]);
+                    self.code.switch_to_block(after);
+                    self.loop_exit = outer_exit;
+                }
+                Statement::While(test) => {
+                    let test = self.condition(*test);
+                    self.go_on_if(test, self.loop_exit.unwrap_or(self.failure));
+                }
+                Statement::Check(test) => {
+                    let test = self.condition(*test);
+                    self.go_on_if(test, self.failure);
+                }
+                Statement::Store(table, width, index, value) => {
+                    let index = self.word(*index);
+                    let address = self.address(*table, *width, index);
+                    let value = self.word(*value);
+                    self.store(*width, address, value);
+                }
+                Statement::Emit(emit) => self.emit(emit),
+            }
+        }
+    }
+
+    /// Fails the batch if the index is out of range.
+    fn address(&mut self, table: TableId, width: Width, index: Value) -> Value {
+        let at = self
+            .needs
+            .tables
+            .iter()
+            .position(|&own| own == (table, width));
+        let (base, length) = self.tables[at.expect("the survey has seen every table")];
+        let is_in_range = self.code.ins().icmp(IntCC::UnsignedLessThan, index, length);
+        self.go_on_if(is_in_range, self.failure);
+        self.offset(base, index, width)
+    }
+
+    fn offset(&mut self, base: Value, index: Value, width: Width) -> Value {
+        let bytes = match width.bytes().ilog2() {
+            0 => index,
+            shift => self.code.ins().ishl_imm(index, i64::from(shift)),
+        };
+        self.code.ins().iadd(base, bytes)
+    }
+
+    fn load(&mut self, width: Width, address: Value) -> Value {
+        let flags = MemFlags::trusted();
+        match width {
+            Width::U8 => self.code.ins().uload8(types::I64, flags, address, 0),
+            Width::U16 => self.code.ins().uload16(types::I64, flags, address, 0),
+            Width::U32 => self.code.ins().uload32(flags, address, 0),
+            Width::I64 => self.code.ins().load(types::I64, flags, address, 0),
+        }
+    }
+
+    fn store(&mut self, width: Width, address: Value, value: Value) {
+        let flags = MemFlags::trusted();
+        match width {
+            Width::U8 => self.code.ins().istore8(flags, value, address, 0),
+            Width::U16 => self.code.ins().istore16(flags, value, address, 0),
+            Width::U32 => self.code.ins().istore32(flags, value, address, 0),
+            Width::I64 => self.code.ins().store(flags, value, address, 0),
+        };
+    }
+
+    fn term(&mut self, term: &Term<Register>) -> Held {
+        Held::Word(match term {
+            Term::Constant(number) => return Held::Constant(*number),
+            Term::Param(param) => {
+                let offset = param.0 as i32 * WORD as i32;
+                self.code
+                    .ins()
+                    .load(types::I64, MemFlags::trusted(), self.params, offset)
+            }
+            Term::Input(word) => {
+                let offset = *word as i32 * WORD as i32;
+                self.code
+                    .ins()
+                    .load(types::I64, MemFlags::trusted(), self.record, offset)
+            }
+            Term::Read(variable) => self.code.use_var(self.variables[variable.0 as usize]),
+            Term::Unary(op, operand) => {
+                let operand = self.word(*operand);
+                match op {
+                    Unary::CountOnes => self.code.ins().popcnt(operand),
+                    Unary::TrailingZeros => self.code.ins().ctz(operand),
+                }
+            }
+            Term::Binary(op, left, right) => return self.binary(*op, *left, *right),
+            Term::Select(test, yes, no) => {
+                let test = self.condition(*test);
+                let (yes, no) = (self.word(*yes), self.word(*no));
+                self.code.ins().select(test, yes, no)
+            }
+            Term::Load(table, width, index) => {
+                let index = self.word(*index);
+                let address = self.address(*table, *width, index);
+                self.load(*width, address)
+            }
+            Term::LookUp(entries, index) => {
+                self.look_ups.push(Arc::clone(entries));
+                let index = self.word(*index);
+                // The mask keeps the load inside the table, whatever the index.
+                let last = entries.len().checked_sub(1).expect("a table has entries");
+                let index = self.code.ins().band_imm(index, last as i64);
+                let base = self.number(entries.as_ptr().expose_provenance() as i64);
+                let address = self.offset(base, index, Width::I64);
+                self.load(Width::I64, address)
+            }
+        })
+    }
+
+    fn binary(&mut self, op: Binary, left: Register, right: Register) -> Held {
+        let held = |register: Register| self.registers[register.0 as usize];
+        match (op, held(left), held(right)) {
+            (Binary::And, Held::Flag(a), Held::Flag(b)) => {
+                return Held::Flag(self.code.ins().band(a, b));
+            }
+            (Binary::Or, Held::Flag(a), Held::Flag(b)) => {
+                return Held::Flag(self.code.ins().bor(a, b));
+            }
+            _ => {}
+        }
+        let (left, right) = (self.word(left), self.word(right));
+        let mut compare = |condition| Held::Flag(self.code.ins().icmp(condition, left, right));
+        Held::Word(match op {
+            Binary::Equal => return compare(IntCC::Equal),
+            Binary::NotEqual => return compare(IntCC::NotEqual),
+            Binary::Less => return compare(IntCC::SignedLessThan),
+            Binary::AtMost => return compare(IntCC::SignedLessThanOrEqual),
+            Binary::Below => return compare(IntCC::UnsignedLessThan),
+            Binary::Add => self.code.ins().iadd(left, right),
+            Binary::Subtract => self.code.ins().isub(left, right),
+            Binary::Multiply => self.code.ins().imul(left, right),
+            Binary::Divide => {
+                let one = self.number(1);
+                let divisor = self.code.ins().umax(right, one);
+                self.code.ins().udiv(left, divisor)
+            }
+            Binary::And => self.code.ins().band(left, right),
+            Binary::Or => self.code.ins().bor(left, right),
+            Binary::Xor => self.code.ins().bxor(left, right),
+            Binary::ShiftLeft => self.code.ins().ishl(left, right),
+            Binary::ShiftRight => self.code.ins().ushr(left, right),
+            Binary::Min => self.code.ins().smin(left, right),
+            Binary::Max => self.code.ins().smax(left, right),
+        })
+    }
+
+    /// `value` where `when` holds, and otherwise 0.
+    fn or_zero(&mut self, when: Register, value: Value) -> Value {
+        if matches!(self.registers[when.0 as usize], Held::Constant(1)) {
+            return value;
+        }
+        let test = self.condition(when);
+        let zero = self.number(0);
+        self.code.ins().select(test, value, zero)
+    }
+
+    /// Leaves the label without a branch. The test passed where the two results differ.
+    fn label(&mut self, label: &Label<Register>, when: Register) -> (Value, Value) {
+        match label.map(|operand| self.word(operand)) {
+            Label::Claim { table, index, tag } => self.claim(table, index, tag, when),
+            Label::Tally {
+                table,
+                index,
+                tag,
+                counts,
+                amount,
+            } => {
+                let (old, new) = self.claim(table, index, tag, when);
+                let address = self.address(counts, Width::I64, index);
+                let amount = self.or_zero(when, amount);
+                let is_counted = self.code.ins().icmp(IntCC::Equal, new, tag);
+                let zero = self.number(0);
+                let amount = self.code.ins().select(is_counted, amount, zero);
+                let count = self.load(Width::I64, address);
+                let sum = self.code.ins().iadd(count, amount);
+                let has_wrapped = self.code.ins().icmp(IntCC::UnsignedLessThan, sum, amount);
+                let greatest = self.number(-1);
+                let sum = self.code.ins().select(has_wrapped, greatest, sum);
+                self.store(Width::I64, address, sum);
+                (old, new)
+            }
+            Label::Bit { table, index } => {
+                let word = self.code.ins().ushr_imm(index, 6);
+                let address = self.address(table, Width::I64, word);
+                let when = self.word(when);
+                let bit = self.code.ins().ishl(when, index);
+                let old = self.load(Width::I64, address);
+                let new = self.code.ins().bor(old, bit);
+                self.store(Width::I64, address, new);
+                (old, new)
+            }
+            Label::Raise {
+                table,
+                width,
+                index,
+                value,
+            } => {
+                let address = self.address(table, width, index);
+                let value = self.or_zero(when, value);
+                let old = self.load(width, address);
+                let new = self.code.ins().smax(old, value);
+                self.store(width, address, new);
+                (old, new)
+            }
+        }
+    }
+
+    fn claim(
+        &mut self,
+        table: TableId,
+        index: Value,
+        tag: Value,
+        when: Register,
+    ) -> (Value, Value) {
+        let address = self.address(table, Width::U8, index);
+        let tag = self.or_zero(when, tag);
+        let old = self.load(Width::U8, address);
+        let new = self.code.ins().select(old, old, tag);
+        self.store(Width::U8, address, new);
+        (old, new)
+    }
+
+    /// Always writes the record, and moves the cursor past it only if it is kept.
+    fn emit(&mut self, emit: &Emit<Register>) {
+        let at = self
+            .needs
+            .lists
+            .iter()
+            .position(|need| need.list == emit.list);
+        let (variable, last) = self.lists[at.expect("the survey has seen every list")];
+        let cursor = self.code.use_var(variable);
+        if self.loop_exit.is_some() {
+            let has_room = self
+                .code
+                .ins()
+                .icmp(IntCC::UnsignedLessThanOrEqual, cursor, last);
+            self.go_on_if(has_room, self.failure);
+        }
+        let is_kept = match &emit.label {
+            Some(label) => {
+                let (old, new) = self.label(label, emit.when);
+                self.code.ins().icmp(IntCC::NotEqual, old, new)
+            }
+            None => self.condition(emit.when),
+        };
+        for (word, &register) in emit.record.iter().enumerate() {
+            let value = self.word(register);
+            let offset = word as i32 * WORD as i32;
+            self.code
+                .ins()
+                .store(MemFlags::trusted(), value, cursor, offset);
+        }
+        let past = self
+            .code
+            .ins()
+            .iadd_imm(cursor, WORD * emit.record.len() as i64);
+        let cursor = self.code.ins().select(is_kept, past, cursor);
+        self.code.def_var(variable, cursor);
+    }
+}

@@ -1,0 +1,231 @@
+//! What kernels read and write: parameters, tables and lists.
+
+use bytemuck::Pod;
+
+use super::{Failed, ListId, ParamId, TableId, Width};
+use crate::pages::Pages;
+
+#[derive(Default)]
+pub struct Memory {
+    pub(super) params: Vec<i64>,
+    pub(super) tables: Vec<Table>,
+    pub(super) lists: Vec<List>,
+}
+
+impl Memory {
+    /// Makes room for that many of each. Those that exist keep their contents.
+    pub fn provide(&mut self, params: usize, tables: usize, lists: usize) {
+        self.params.resize(params.max(self.params.len()), 0);
+        self.tables
+            .resize_with(tables.max(self.tables.len()), Table::default);
+        self.lists
+            .resize_with(lists.max(self.lists.len()), List::default);
+    }
+
+    #[inline]
+    pub fn set_param(&mut self, param: ParamId, value: i64) {
+        self.params[param.0 as usize] = value;
+    }
+
+    #[inline]
+    pub fn table(&self, table: TableId) -> &Table {
+        &self.tables[table.0 as usize]
+    }
+
+    #[inline]
+    pub fn table_mut(&mut self, table: TableId) -> &mut Table {
+        &mut self.tables[table.0 as usize]
+    }
+
+    #[inline]
+    pub fn list(&self, list: ListId) -> &[u64] {
+        let list = &self.lists[list.0 as usize];
+        &list.words[..list.length]
+    }
+
+    #[inline]
+    pub fn clear(&mut self, list: ListId) {
+        self.lists[list.0 as usize].length = 0;
+    }
+
+    #[inline]
+    pub fn push(&mut self, list: ListId, record: &[u64]) {
+        let list = &mut self.lists[list.0 as usize];
+        list.reserve(record.len());
+        for &word in record {
+            list.words[list.length] = word;
+            list.length += 1;
+        }
+    }
+
+    /// Exchanges a list for `other`, so that its records can be read while the memory changes.
+    #[inline]
+    pub fn swap(&mut self, list: ListId, other: &mut List) {
+        other.length = 0;
+        std::mem::swap(&mut self.lists[list.0 as usize], other);
+    }
+
+    pub fn bytes(&self) -> usize {
+        let tables = self.tables.iter().map(Table::bytes);
+        let lists = self.lists.iter().map(|list| size_of_val(list.words()));
+        tables.chain(lists).sum()
+    }
+}
+
+/// Records, one after another. The words past its length are room to write into.
+#[derive(Default)]
+pub struct List {
+    pub(super) words: Vec<u64>,
+    pub(super) length: usize,
+}
+
+impl List {
+    #[inline]
+    pub fn words(&self) -> &[u64] {
+        &self.words[..self.length]
+    }
+
+    #[inline]
+    pub(super) fn reserve(&mut self, more: usize) {
+        if self.words.len() - self.length < more {
+            self.grow(more);
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self, more: usize) {
+        // Fresh zeros cost nothing until they are touched, and most of this room never is.
+        let mut words = vec![0; (self.length + more).next_power_of_two()];
+        words[..self.length].copy_from_slice(self.words());
+        self.words = words;
+    }
+}
+
+/// An array of items of one width. Its storage is kept from case to case.
+#[derive(Default)]
+pub struct Table {
+    storage: Pages<u64>,
+    width: Width,
+    length: usize,
+}
+
+impl Table {
+    pub fn len(&self) -> usize {
+        self.length
+    }
+
+    pub fn width(&self) -> Width {
+        self.width
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.length * self.width.bytes()
+    }
+
+    /// Gives it a new shape, with any contents. Says whether they are known to be zeros.
+    pub fn reshape(&mut self, width: Width, length: usize) -> bool {
+        self.width = width;
+        self.length = length;
+        let words = self.bytes().div_ceil(size_of::<u64>());
+        let is_new = words > self.storage.len();
+        if is_new {
+            // The old storage goes first, so that both are never held.
+            self.storage = Pages::default();
+            self.storage = Pages::zeroed(words);
+        }
+        is_new
+    }
+
+    pub fn zeros(&mut self, width: Width, length: usize) {
+        if !self.reshape(width, length) {
+            self.items_mut::<u8>().fill(0);
+        }
+    }
+
+    /// Lengthens it with zeros.
+    pub fn grow(&mut self, length: usize) {
+        let before = self.bytes();
+        self.length = length;
+        let words = self.bytes().div_ceil(size_of::<u64>());
+        let dirty = self.bytes().min(size_of_val(&self.storage[..]));
+        if words > self.storage.len() {
+            self.storage.resize(words);
+        }
+        self.items_mut::<u8>()[before..dirty].fill(0);
+    }
+
+    /// Its bytes, seen as items of type `T`.
+    #[inline]
+    pub fn items<T: Pod>(&self) -> &[T] {
+        &bytemuck::cast_slice(&self.storage)[..self.bytes() / size_of::<T>()]
+    }
+
+    #[inline]
+    pub fn items_mut<T: Pod>(&mut self) -> &mut [T] {
+        let length = self.bytes() / size_of::<T>();
+        &mut bytemuck::cast_slice_mut(&mut self.storage)[..length]
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Result<i64, Failed> {
+        match self.width {
+            Width::U8 => self.items::<u8>().get(index).map(|&item| item.into()),
+            Width::U16 => self.items::<u16>().get(index).map(|&item| item.into()),
+            Width::U32 => self.items::<u32>().get(index).map(|&item| item.into()),
+            Width::I64 => self.items::<i64>().get(index).copied(),
+        }
+        .ok_or(Failed)
+    }
+
+    /// The index must be in range. The value is cut to the width.
+    #[inline]
+    pub fn set(&mut self, index: usize, value: i64) {
+        match self.width {
+            Width::U8 => self.items_mut::<u8>()[index] = value as u8,
+            Width::U16 => self.items_mut::<u16>()[index] = value as u16,
+            Width::U32 => self.items_mut::<u32>()[index] = value as u32,
+            Width::I64 => self.items_mut::<i64>()[index] = value,
+        }
+    }
+
+    /// Sets the items from `first` on, for as long as `values` lasts.
+    #[inline]
+    pub fn write(&mut self, first: usize, values: impl Iterator<Item = i64>) {
+        fn copy<T>(items: &mut [T], values: impl Iterator<Item = i64>, cut: impl Fn(i64) -> T) {
+            for (item, value) in items.iter_mut().zip(values) {
+                *item = cut(value);
+            }
+        }
+        match self.width {
+            Width::U8 => copy(&mut self.items_mut()[first..], values, |value| value as u8),
+            Width::U16 => copy(&mut self.items_mut()[first..], values, |value| value as u16),
+            Width::U32 => copy(&mut self.items_mut()[first..], values, |value| value as u32),
+            Width::I64 => copy(&mut self.items_mut()[first..], values, |value| value),
+        }
+    }
+}
+
+/// Calls `$body` with `$item` naming the Rust type of a width.
+macro_rules! with_item_type {
+    ($width:expr, $item:ident => $body:expr) => {
+        match $width {
+            $crate::kernel::Width::U8 => {
+                type $item = u8;
+                $body
+            }
+            $crate::kernel::Width::U16 => {
+                type $item = u16;
+                $body
+            }
+            $crate::kernel::Width::U32 => {
+                type $item = u32;
+                $body
+            }
+            $crate::kernel::Width::I64 => {
+                type $item = i64;
+                $body
+            }
+        }
+    };
+}
+pub(crate) use with_item_type;

@@ -1,0 +1,88 @@
+//! A small typed program, and two ways to run it. Nothing here knows about rules or boards.
+//!
+//! A *kernel* is the code for one node of a search. It runs over a batch of nodes, reads tables,
+//! updates labels and appends records to lists. It calls nothing and allocates nothing.
+//!
+//! The interpreter runs everywhere. Cranelift takes over once a kernel has run long enough to repay
+//! compiling it. Both give the same records in the same order.
+
+mod builder;
+mod interpret;
+#[cfg(feature = "jit")]
+mod jit;
+mod memory;
+mod program;
+mod schedule;
+#[cfg(test)]
+mod tests;
+
+pub use builder::{Builder, Range, Value, Variable};
+pub(crate) use memory::with_item_type;
+pub use memory::{List, Memory, Table};
+pub use program::{Binary, Emit, Label, ListId, ParamId, Program, TableId, Unary, Width};
+
+use interpret::Interpreter;
+
+/// When a kernel is compiled to machine code.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Compiling {
+    WhenItPays,
+    Always,
+    Never,
+}
+
+/// A check or an index failed. The batch's effects are incomplete.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub struct Failed;
+
+/// The most nodes in a batch.
+const BATCH: usize = 256;
+/// A batch shrinks so that it runs at most about this many operations, and the clock is seen.
+const WORK_IN_A_BATCH: u64 = 1 << 24;
+
+/// A program with whatever runs it.
+pub struct Kernel {
+    program: Program,
+    interpreter: Interpreter,
+    #[cfg(feature = "jit")]
+    tier: jit::Tier,
+}
+
+impl Kernel {
+    pub fn new(program: Program, compiling: Compiling) -> Self {
+        #[cfg(not(feature = "jit"))]
+        let _ = compiling;
+        Self {
+            interpreter: Interpreter::default(),
+            #[cfg(feature = "jit")]
+            tier: jit::Tier::new(&program, compiling),
+            program,
+        }
+    }
+
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// How many nodes to give to one `run`. It is the same for both tiers.
+    pub fn batch_size(&self) -> usize {
+        (WORK_IN_A_BATCH / self.program.work.max(1)).clamp(1, BATCH as u64) as usize
+    }
+
+    pub fn is_compiled(&self) -> bool {
+        #[cfg(feature = "jit")]
+        return self.tier.is_compiled();
+        #[cfg(not(feature = "jit"))]
+        false
+    }
+
+    /// Runs the program on each record of `batch`, which holds `program.inputs` words a record.
+    #[inline]
+    pub fn run(&mut self, batch: &[u64], memory: &mut Memory) -> Result<(), Failed> {
+        #[cfg(feature = "jit")]
+        if let Some(code) = self.tier.code(&self.program, self.interpreter.effort()) {
+            return code.run(batch, memory);
+        }
+        self.interpreter.run(&self.program, batch, memory)
+    }
+}

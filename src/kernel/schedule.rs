@@ -1,0 +1,142 @@
+//! Turns a builder's graph of values into a program. Each value is worked out just before its first
+//! use, so one that nothing uses disappears, and one that only a branch uses moves into that branch.
+
+use super::builder::{Builder, Step, Value};
+use super::program::{Program, Register, Statement, Term};
+
+pub fn schedule(builder: &Builder, steps: &[Step], program: Program) -> Program {
+    let mut scheduler = Scheduler {
+        builder,
+        registers: vec![None; builder.value_count()],
+        in_scope: Vec::new(),
+        rounds: 1,
+        program,
+    };
+    let body = scheduler.block(steps);
+    Program {
+        body,
+        ..scheduler.program
+    }
+}
+
+struct Scheduler<'a> {
+    builder: &'a Builder,
+    /// By value, the register that holds it at this point of the program.
+    registers: Vec<Option<Register>>,
+    in_scope: Vec<Value>,
+    /// The most times that one node can reach this point.
+    rounds: u64,
+    program: Program,
+}
+
+impl Scheduler<'_> {
+    fn add(&mut self, block: &mut Vec<Statement>, statement: Statement) {
+        self.program.size += 1;
+        self.program.work = self.program.work.saturating_add(self.rounds);
+        block.push(statement);
+    }
+
+    /// It keeps its own stack, since a chain of values can be as long as the program.
+    fn register(&mut self, value: Value, block: &mut Vec<Statement>) -> Register {
+        let mut pending = vec![value];
+        loop {
+            let Some(&own) = pending.last() else {
+                return self.registers[value.index()].expect("it has just been scheduled");
+            };
+            if self.registers[own.index()].is_some() {
+                pending.pop();
+                continue;
+            }
+            let operands = self.builder.operands(own);
+            let is_missing = |operand: &Value| self.registers[operand.index()].is_none();
+            if let Some(missing) = operands.into_iter().find(is_missing) {
+                pending.push(missing);
+                continue;
+            }
+            let term: Term<Register> = self
+                .builder
+                .term(own)
+                .map(|operand| self.registers[operand.index()].expect("none is missing"));
+            if let Term::Load(table, _, _) = term
+                && !self.program.loads.contains(&table)
+            {
+                self.program.loads.push(table);
+            }
+            let register = Register(self.program.registers as u32);
+            self.program.registers += 1;
+            self.add(block, Statement::Let(register, term));
+            self.registers[own.index()] = Some(register);
+            self.in_scope.push(own);
+        }
+    }
+
+    /// Works out ahead of a loop whatever `value` needs that does not change in it.
+    fn hoist(&mut self, value: Value, depth: usize, block: &mut Vec<Statement>) {
+        let mut pending = vec![value];
+        let mut seen = rustc_hash::FxHashSet::default();
+        while let Some(own) = pending.pop() {
+            if self.builder.loop_depth(own) < depth {
+                self.register(own, block);
+            } else if seen.insert(own) {
+                pending.extend(self.builder.operands(own));
+            }
+        }
+    }
+
+    fn block(&mut self, steps: &[Step]) -> Vec<Statement> {
+        let scope = self.in_scope.len();
+        let mut block = Vec::new();
+        for step in steps {
+            if let Some(statement) = self.statement(step, &mut block) {
+                self.add(&mut block, statement);
+            }
+        }
+        for value in self.in_scope.drain(scope..) {
+            self.registers[value.index()] = None;
+        }
+        block
+    }
+
+    fn statement(&mut self, step: &Step, block: &mut Vec<Statement>) -> Option<Statement> {
+        Some(match step {
+            Step::Pin(value) => {
+                self.register(*value, block);
+                return None;
+            }
+            Step::Assign(variable, value) => {
+                Statement::Assign(*variable, self.register(*value, block))
+            }
+            Step::If(test, body) => Statement::If(self.register(*test, block), self.block(body)),
+            Step::Loop {
+                depth,
+                most_rounds,
+                body,
+            } => {
+                for step in body {
+                    if let Step::Assign(_, value) | Step::While(value) = step {
+                        self.hoist(*value, *depth, block);
+                    }
+                }
+                let outer = self.rounds;
+                self.rounds = outer.saturating_mul(*most_rounds);
+                let body = self.block(body);
+                self.rounds = outer;
+                Statement::Loop(body)
+            }
+            Step::While(test) => Statement::While(self.register(*test, block)),
+            Step::Check(test) => Statement::Check(self.register(*test, block)),
+            Step::Store(table, width, index, value) => {
+                let index = self.register(*index, block);
+                Statement::Store(*table, *width, index, self.register(*value, block))
+            }
+            Step::Emit(emit) => {
+                let list = emit.list.0 as usize;
+                let fan_out = &mut self.program.fan_out;
+                fan_out.resize(fan_out.len().max(list + 1), 0);
+                let words = self.rounds.saturating_mul(emit.record.len() as u64);
+                fan_out[list] = fan_out[list].saturating_add(words);
+                Statement::Emit(emit.map(|value| self.register(value, block)))
+            }
+        })
+    }
+}
