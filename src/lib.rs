@@ -25,6 +25,7 @@
 #![deny(unsafe_code)]
 
 mod analysis;
+mod bfs;
 mod board;
 mod cell;
 mod check;
@@ -33,12 +34,15 @@ mod error;
 mod eval;
 mod generate;
 mod input;
+mod kernel;
 mod limits;
 mod lint;
+mod lower;
 mod meter;
 mod model;
 mod moves;
 mod pages;
+mod queue;
 mod report;
 mod rules;
 mod search;

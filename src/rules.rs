@@ -133,6 +133,15 @@ impl Rules {
     }
 
     /// The rule text at `span`.
+    pub(crate) fn line(&self, span: Span) -> usize {
+        let before = Span {
+            start: 0,
+            end: span.start,
+            ..span
+        };
+        1 + memchr::memchr_iter(b'\n', self.text(before).as_bytes()).count()
+    }
+
     pub(crate) fn text(&self, span: Span) -> &str {
         self.sources
             .get(span.file as usize)

@@ -28,12 +28,34 @@ shortcuts! {
     ListedTargets,
     /// A rider stops at a cell that was already reached as cheaply.
     RiderStop,
-    /// States that have the same row count as one.
-    MergedStates,
     /// An arrival is dropped for an earlier one with more of a budget left.
     Dominance,
-    /// The landing of a move that ignores the state is worked out once for each cell.
-    KeptLandings,
+    /// The moves are lowered to kernels.
+    Lowering,
+    /// A kernel is interpreted until compiling it would pay. Without this, it is compiled at once.
+    Interpreting,
+    /// A kernel is compiled to machine code.
+    Compiling,
+    /// The kernels of an earlier case serve again.
+    ReusedKernels,
+    /// Only the labels that the last search left are cleared.
+    ClearedByList,
+    /// A lower bound from the offsets steers the search to the goal.
+    AStar,
+    /// No member of a set is moved to a cell from which it cannot reach the goal.
+    DeadCells,
+    /// A rider skips the steps that an earlier ride has taken.
+    RiderSkip,
+    /// A slide that the board alone decides is one look-up.
+    SlideTable,
+    /// Values of a state that lead to the same landings count as one.
+    MergedCodes,
+    /// Where a move's cost follows from the node that it enters, a label holds no cost.
+    FirstOfferIsFinal,
+    /// Cells that no move can enter are labelled as reached, and so need no test.
+    MarkedWalls,
+    /// A cell's label tells which step entered it, so that no parents are logged.
+    TaggedParents,
     /// The waypoint engine bounds the rest of a route by a spanning tree.
     LowerBound,
     /// The word engine searches from both ends.

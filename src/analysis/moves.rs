@@ -1,7 +1,7 @@
 //! What can be said of a single move.
 
 use crate::model::expr::{Expr, Op, Uses};
-use crate::model::{Goal, Model, Move, Query, Repeat, To};
+use crate::model::{Model, Move, Repeat, To};
 
 /// The form of a move, as far as the table can hold it.
 pub enum Shape<'a> {
@@ -97,46 +97,4 @@ pub fn rider_may_stop(rule: &Move, model: &Model) -> bool {
         && !laps_differ
         && !reads_elapsed
         && !model.has_forced_move()
-}
-
-/// Whether it has at most one landing, which is the same in every state and at any time, and changes no state.
-pub fn is_stateless(rule: &Move, model: &Model) -> bool {
-    let Move {
-        name: _,
-        span: _,
-        labels: _,
-        offsets: _,
-        leading: _,
-        each: _,
-        trailing: _,
-        cost: _,
-        cost_each: _,
-        forced: _,
-        sets,
-        to,
-        repeat,
-    } = rule;
-    let lands_once = match (to, repeat) {
-        (To::Offset | To::Cell(_), Repeat::Once | Repeat::Slide(_)) => true,
-        (To::Any(_), _) | (_, Repeat::Counted(_, _)) => false,
-    };
-    let changes_state = !sets.is_empty()
-        || model.tiles.iter().any(|tile| !tile.sets.is_empty())
-        || model.wreckage.is_some();
-    let uses = Uses::of(rule.exprs().chain(model.tile_exprs()));
-    lands_once && !changes_state && !model.exits() && !uses.any(Uses::STATE | Uses::ELAPSED)
-}
-
-/// Whether the goal can tell two states apart, itself or through a tile's `cost`.
-pub fn goal_reads_state(model: &Model) -> bool {
-    let Query {
-        start: _,
-        limit: _,
-        minimize_max: _,
-        goal,
-    } = &model.query;
-    match goal {
-        Goal::First { location: _, when } => Uses::of(when).any(Uses::STATE | Uses::TILE_COST),
-        Goal::Each(_) | Goal::Farthest(_) => false,
-    }
 }

@@ -17,7 +17,7 @@ pub use cells::Cells;
 use copies::Changes;
 pub use copies::Copies;
 pub use find::Wanted;
-pub use numbers::{NumberSlice, Numbers};
+pub use numbers::Numbers;
 pub use size::Size;
 
 #[derive(Clone, Debug, Default)]

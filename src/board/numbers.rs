@@ -32,15 +32,6 @@ macro_rules! with_array {
     };
 }
 
-/// The numbers as they are stored.
-#[derive(Clone, Copy, Debug)]
-pub enum NumberSlice<'n> {
-    U8(&'n [u8]),
-    U16(&'n [u16]),
-    I32(&'n [i32]),
-    I64(&'n [i64]),
-}
-
 /// How many bytes each item takes, in an array of numbers within these bounds.
 fn width(least: i64, most: i64) -> usize {
     if least >= 0 && most <= u8::MAX.into() {
@@ -96,15 +87,6 @@ impl Numbers {
     /// Every stored number lies within these, which may be wider than they need be.
     pub fn bounds(&self) -> RangeInclusive<i64> {
         self.least..=self.most
-    }
-
-    pub fn slice(&self) -> NumberSlice<'_> {
-        match &self.items {
-            Items::U8(array) => NumberSlice::U8(array),
-            Items::U16(array) => NumberSlice::U16(array),
-            Items::I32(array) => NumberSlice::I32(array),
-            Items::I64(array) => NumberSlice::I64(array),
-        }
     }
 
     #[inline]
@@ -173,13 +155,7 @@ mod tests {
         let mut numbers = Numbers::unset(stored.len());
         for (rank, (number, width)) in stored.into_iter().zip(widths).enumerate() {
             numbers.set(rank, number);
-            let bytes = match numbers.slice() {
-                NumberSlice::U8(items) => size_of_val(items),
-                NumberSlice::U16(items) => size_of_val(items),
-                NumberSlice::I32(items) => size_of_val(items),
-                NumberSlice::I64(items) => size_of_val(items),
-            };
-            assert_eq!(bytes, width * stored.len());
+            assert_eq!(numbers.item_width(), width);
             assert!((0..=rank).all(|rank| numbers.get(rank) == stored[rank]));
         }
         assert_eq!(numbers.bounds(), i64::MIN..=stored[4]);

@@ -160,7 +160,7 @@ impl Machine<'_> {
                 if !self.unless_assumed(self.frame.contains(cell))? {
                     return Ok(NEVER);
                 }
-                Ok(match self.maps[*map][self.frame.rank(cell)] {
+                Ok(match self.map_steps(*map, cell)? {
                     UNMAPPED => NEVER,
                     steps => steps.into(),
                 })

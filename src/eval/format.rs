@@ -12,6 +12,7 @@ use crate::limits;
 use crate::model::Type;
 use crate::model::alphabet::as_char;
 use crate::model::expr::{Expr, Fact, Op};
+use crate::pages::Pages;
 
 /// The most bytes in a written number, with a space after it.
 const NUMBER_BYTES: usize = 21;
@@ -32,7 +33,7 @@ pub struct Facts {
     /// The route's first cell, then the cell on which each move ends.
     pub stops: Vec<Cell>,
     /// In reading order, with -1 where there is none.
-    pub distances: Option<Arc<[i64]>>,
+    pub distances: Option<Arc<Pages<i64>>>,
 }
 
 impl Facts {

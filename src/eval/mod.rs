@@ -9,6 +9,7 @@ mod compute;
 mod format;
 mod frame;
 pub mod heap;
+mod maps;
 mod registers;
 
 use std::sync::Arc;
@@ -26,10 +27,8 @@ use crate::model::{Model, Slot};
 pub use format::Facts;
 pub use frame::Frame;
 use heap::{Heap, NEVER, Packed};
+pub use maps::UNMAPPED;
 use registers::Registers;
-
-/// In a map, a cell that was never reached.
-pub const UNMAPPED: u32 = u32::MAX;
 
 /// A value read from the input. A text is a list of characters.
 #[derive(Clone, Debug, PartialEq)]
@@ -110,7 +109,7 @@ pub struct Machine<'a> {
     alphabet: &'a Alphabet,
     frame: Frame,
     /// For each map, the steps to each cell of the frame.
-    maps: Vec<Vec<u32>>,
+    maps: Vec<maps::Drawing>,
     reads: Vec<Datum>,
     /// False while rules are linted, when nothing has been read.
     has_input: bool,
@@ -194,15 +193,6 @@ impl<'a> Machine<'a> {
 
     pub fn frame(&self) -> &Frame {
         &self.frame
-    }
-
-    /// For each map, the steps to each cell of the frame, or `UNMAPPED`.
-    pub fn maps(&self) -> &[Vec<u32>] {
-        &self.maps
-    }
-
-    pub fn set_maps(&mut self, maps: Vec<Vec<u32>>) {
-        self.maps = maps;
     }
 
     pub fn heap(&self) -> &Heap {

@@ -102,7 +102,9 @@ impl<'a> Repair<'_, '_, 'a> {
             let model = case.rules.model();
             let mut machine = Machine::new(model, solver.moves.meter().lent());
             machine.load(&case.board, &case.reads)?;
-            machine.set_maps(solver.moves.machine().maps().to_vec());
+            let loaded = solver.moves.machine();
+            let maps = 0..loaded.model().maps.len();
+            machine.begin_maps(maps.map(|map| loaded.map_offsets(map).to_vec()).collect());
             Ok(Violation::of(model, &mut machine))
         })
     }

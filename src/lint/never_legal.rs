@@ -86,7 +86,7 @@ fn missing_from_every_row(moves: &mut Moves, known: Known) -> Result<FxHashSet<S
             return Ok(FxHashSet::default());
         }
         let state = moves.state_id(values)?;
-        let (row, _) = tabulate(moves, terms, &mut shared, state)?;
+        let row = tabulate(moves, terms, &mut shared, state)?;
         for line in row.lines() {
             let is_impossible =
                 matches!(line.action, Action::Leap(leap) if contradict(&leap.probes));

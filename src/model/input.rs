@@ -188,3 +188,14 @@ impl Step {
         }
     }
 }
+
+impl Pattern {
+    /// Whether many cases are asked of one board.
+    pub fn shares_board(&self) -> bool {
+        let Some((_, inner)) = self.cases.as_deref() else {
+            return false;
+        };
+        let is_board = |step: &Step| matches!(step, Step::Grid { .. } | Step::Fill { .. });
+        self.before.iter().any(is_board) || inner.shares_board()
+    }
+}

@@ -240,7 +240,7 @@ impl<'a> Moves<'a> {
         if !is_reused {
             self.build()?;
         }
-        self.draw_maps()?;
+        self.begin_maps()?;
         self.locate_ends(case)
     }
 

@@ -4,14 +4,12 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Landing, Moves, Position, Pruning, StateId, Undecided, Variant, VariantId};
+use super::{Landing, Moves, Pruning, StateId, Undecided, Variant, VariantId};
 use crate::Cell;
-use crate::cell::Offset;
 use crate::error::{Fault, Span};
 use crate::eval::Stop;
 use crate::eval::heap::{NEVER, Packed};
 use crate::meter::Account;
-use crate::model::alphabet::Kind;
 use crate::model::expr::Expr;
 use crate::model::{Assignment, Move, Repeat, Tile, TileId, To};
 
@@ -185,30 +183,6 @@ impl<'a> Moves<'a> {
             }
         }
         Ok(self.landings.len() > before)
-    }
-
-    /// Whether the guards allow a leap onto a cell of this kind, if the move's own are enough to tell.
-    /// A fault gives `None`: it is for `make` to meet, which runs the clauses in their order.
-    #[inline]
-    pub fn guards_allow(
-        &mut self,
-        variant: VariantId,
-        from: Position,
-        offset: Offset,
-        kind: Kind,
-    ) -> Option<bool> {
-        let tile = &self.model().tiles[self.machine.alphabet().tile(kind)?];
-        self.take_state(from.state);
-        self.machine.set_elapsed(from.cost);
-        let rule = self.begin_move(variant, from.cell);
-        if !self.holds(&rule.leading).ok()? {
-            return Some(false);
-        }
-        self.machine.see_step(from.cell, from.cell.plus(offset)?);
-        if !self.holds(&rule.each).ok()? || !self.holds(&rule.trailing).ok()? {
-            return Some(false);
-        }
-        (tile.guards.is_empty() && tile.destruction.is_none()).then_some(true)
     }
 
     /// Where a step from this cell would land.

@@ -40,8 +40,6 @@ pub struct Variant<'a> {
     pub label: Arc<str>,
     /// A rider that may stop at a cell already reached as cheaply, since that cell rides on.
     pub may_stop_early: bool,
-    /// It has at most one landing, which is the same in every state and changes none.
-    pub is_stateless: bool,
 }
 
 /// Each distinct offset, with the symmetries that give it.
@@ -112,7 +110,6 @@ pub fn variants<'a>(machine: &mut Machine<'a>) -> Result<Vec<Variant<'a>>, Fault
         // Copies that share an offset differ only if a clause turns with them.
         let is_turned = Uses::of(rule.exprs()).any(Uses::TURN);
         let may_stop_early = analysis::rider_may_stop(rule, model);
-        let is_stateless = analysis::is_stateless(rule, model);
         for (index, (&offset, turns)) in offsets.iter().enumerate() {
             let label = label(rule, index, offset);
             let family = VariantId::new(all.len());
@@ -125,7 +122,6 @@ pub fn variants<'a>(machine: &mut Machine<'a>) -> Result<Vec<Variant<'a>>, Fault
                     family,
                     label: Arc::clone(&label),
                     may_stop_early,
-                    is_stateless,
                 });
             }
         }

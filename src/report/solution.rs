@@ -10,6 +10,7 @@ use crate::meter::Account;
 use crate::model::Model;
 use crate::model::expr::{Fact, Op};
 use crate::moves::Moves;
+use crate::pages::Pages;
 use crate::search::{Arrival, Outcome};
 use crate::{Cell, Engine};
 
@@ -17,7 +18,7 @@ use crate::{Cell, Engine};
 #[derive(Clone, Debug)]
 pub struct Solution {
     answers: SmallVec<[Answer; 1]>,
-    distances: Option<Arc<[i64]>>,
+    distances: Option<Arc<Pages<i64>>>,
     size: Size,
     stats: Stats,
 }
@@ -110,7 +111,7 @@ impl Solution {
     }
 }
 
-fn case_facts(model: &Model, case: usize, distances: Option<Arc<[i64]>>) -> Facts {
+fn case_facts(model: &Model, case: usize, distances: Option<Arc<Pages<i64>>>) -> Facts {
     let mut reached = 0;
     if let Some(distances) = &distances
         && model.prints(&Op::Fact(Fact::Reached))

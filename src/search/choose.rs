@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use super::{Engine, Method, Outcome, Problem, Reason, Searcher, dijkstra, flat, waypoint, word};
+use super::{Engine, Method, Outcome, Problem, Reason, Searcher, flat, general, waypoint, word};
 use crate::board::Board;
 use crate::error::Fault;
 use crate::shortcut::Shortcut;
@@ -36,7 +36,7 @@ pub enum Job<'a> {
         flat: Option<flat::Job>,
     },
     Flat(flat::Job),
-    Dijkstra(dijkstra::Job),
+    General(general::Job),
 }
 
 impl Job<'_> {
@@ -46,8 +46,7 @@ impl Job<'_> {
             Self::Word { job, flat: _ } if job.is_portable => Engine::Portable,
             Self::Word { .. } => Engine::Word,
             Self::Flat(_) => Engine::Dense,
-            Self::Dijkstra(job) if job.uses_array => Engine::Dense,
-            Self::Dijkstra(_) => Engine::Sparse,
+            Self::General(job) => job.engine,
         }
     }
 
@@ -57,8 +56,7 @@ impl Job<'_> {
             Self::Waypoint(_) => Method::Waypoints,
             Self::Word { job, flat: _ } => job.method(),
             Self::Flat(_) => Method::Flat,
-            Self::Dijkstra(job) if job.uses_array => Method::DijkstraInArray,
-            Self::Dijkstra(_) => Method::DijkstraHashed,
+            Self::General(job) => job.method,
         }
     }
 }
@@ -118,21 +116,33 @@ impl<'a> Searcher<'a> {
     #[inline]
     pub fn choose(
         &mut self,
-        problem: &mut Problem,
+        problem: &mut Problem<'_, 'a>,
         mut declined: impl FnMut(Engine, Reason),
     ) -> Result<Job<'a>, Fault> {
         self.plan(problem, Selection::Fastest)?;
-        for engine in [Engine::Waypoint, Engine::Word, Engine::Dense] {
+        for engine in [Engine::Waypoint, Engine::Word] {
             match self.offer(engine, problem, Selection::Fastest) {
                 Ok(job) => return Ok(job),
                 Err(reason) => declined(engine, reason),
             }
         }
-        Ok(Job::Dijkstra(self.dijkstra_job(false, problem)))
+        Ok(self.scalar_job(problem))
+    }
+
+    #[inline]
+    fn scalar_job(&mut self, problem: &mut Problem<'_, 'a>) -> Job<'a> {
+        match self.flat_job(problem) {
+            Some(job) => Job::Flat(job),
+            None => Job::General(self.general.accept(problem, false)),
+        }
     }
 
     /// This engine, if it can run the case at all.
-    pub fn force(&mut self, engine: Engine, problem: &mut Problem) -> Result<Job<'a>, Fault> {
+    pub fn force(
+        &mut self,
+        engine: Engine,
+        problem: &mut Problem<'_, 'a>,
+    ) -> Result<Job<'a>, Fault> {
         self.plan(problem, Selection::Forced)?;
         let job = self.offer(engine, problem, Selection::Forced);
         problem.moves.meter().check_time()?;
@@ -180,9 +190,9 @@ impl<'a> Searcher<'a> {
 
     #[inline]
     fn offer(
-        &self,
+        &mut self,
         engine: Engine,
-        problem: &mut Problem,
+        problem: &mut Problem<'_, 'a>,
         selection: Selection,
     ) -> Result<Job<'a>, Reason> {
         match engine {
@@ -190,14 +200,15 @@ impl<'a> Searcher<'a> {
             Engine::Word | Engine::Portable => {
                 self.offer_word(engine == Engine::Portable, problem, selection)
             }
-            Engine::Dense => match self.flat_job(problem) {
-                Some(job) => Ok(Job::Flat(job)),
-                None if dijkstra::fits_array(problem) => {
-                    Ok(Job::Dijkstra(self.dijkstra_job(true, problem)))
+            Engine::Dense => {
+                let mut job = self.scalar_job(problem);
+                // What does not fit an array is hashed.
+                if let Job::General(job) = &mut job {
+                    job.engine = Engine::Dense;
                 }
-                None => Err("an array of every cell in every state would not fit in memory".into()),
-            },
-            Engine::Sparse => Ok(Job::Dijkstra(self.dijkstra_job(false, problem))),
+                Ok(job)
+            }
+            Engine::Sparse => Ok(Job::General(self.general.accept(problem, true))),
         }
     }
 
@@ -262,20 +273,5 @@ impl<'a> Searcher<'a> {
             return None;
         }
         flat::accept(plan, problem).ok()
-    }
-
-    pub(super) fn dijkstra_job(&self, uses_array: bool, problem: &Problem) -> dijkstra::Job {
-        // Dominated arrivals lie on routes that have to be counted too.
-        let prunes =
-            !problem.request.count && problem.moves.shortcuts().allows(Shortcut::Dominance);
-        dijkstra::Job {
-            uses_array,
-            complete: self
-                .plans
-                .as_ref()
-                .ok()
-                .map(|plans| Arc::clone(&plans.table)),
-            budget: if prunes { self.budget } else { None },
-        }
     }
 }

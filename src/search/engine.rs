@@ -52,7 +52,9 @@ pub enum Method {
     VectorsFromBothEnds,
     Flat,
     Tiny,
-    DijkstraInArray,
+    Levels { is_compiled: bool },
+    Buckets { is_compiled: bool },
+    AStar { is_compiled: bool },
     DijkstraHashed,
 }
 
@@ -65,8 +67,13 @@ impl Method {
             Self::VectorsFromBothEnds => "vector BFS from both ends",
             Self::Flat => "flat BFS",
             Self::Tiny => "BFS in one integer",
-            Self::DijkstraInArray => "Dijkstra in an array",
-            Self::DijkstraHashed => "Dijkstra in a hash table",
+            Self::Levels { is_compiled: false } => "BFS over lowered moves",
+            Self::Levels { is_compiled: true } => "BFS over compiled moves",
+            Self::Buckets { is_compiled: false } => "Dijkstra over lowered moves",
+            Self::Buckets { is_compiled: true } => "Dijkstra over compiled moves",
+            Self::AStar { is_compiled: false } => "A* over lowered moves",
+            Self::AStar { is_compiled: true } => "A* over compiled moves",
+            Self::DijkstraHashed => "Dijkstra, clause by clause",
         }
     }
 }

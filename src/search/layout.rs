@@ -87,18 +87,6 @@ impl Layout {
         Ok(())
     }
 
-    /// Layouts that agree in these give every offset the same delta.
-    pub fn strides(&self) -> [isize; 2] {
-        [
-            self.stride as isize,
-            if self.frame.size.depth > 1 {
-                self.plane as isize
-            } else {
-                0
-            },
-        ]
-    }
-
     #[inline]
     pub fn delta(&self, Offset { level, row, col }: Offset) -> isize {
         level as isize * self.plane as isize + row as isize * self.stride as isize + col as isize

@@ -1,17 +1,18 @@
 //! Finds cheapest routes.
 //!
 //! Each engine has a folder. Its `accept` takes a case, giving a `Job`, or hands it back with a reason;
-//! its `run` does the job. Dijkstra's search over hashed labels can run everything.
+//! its `run` does the job. The search in `general` can run everything.
 
+mod answers;
 mod buffer;
 mod choose;
 mod dijkstra;
 mod engine;
 mod flat;
+mod general;
 mod layout;
 mod outcome;
 mod query;
-mod queue;
 mod waypoint;
 mod word;
 
@@ -22,7 +23,7 @@ mod agreement;
 use std::borrow::Cow;
 
 use crate::Case;
-use crate::analysis::{Budget, WaypointRules};
+use crate::analysis::WaypointRules;
 use crate::error::Fault;
 use crate::meter;
 use crate::model::Model;
@@ -30,9 +31,10 @@ use crate::moves::{Moves, Position};
 use crate::table::Table;
 pub use choose::Job;
 use choose::{History, Plans};
-use dijkstra::Dijkstra;
 pub use engine::{Engine, Method};
 use flat::FlatEngine;
+pub use general::Description;
+use general::General;
 pub use outcome::{Arrival, Outcome, Request};
 use query::CostQuery;
 use waypoint::WaypointEngine;
@@ -53,10 +55,9 @@ pub struct Problem<'p, 'a> {
 /// The engines, with the buffers that they keep from case to case.
 pub struct Searcher<'a> {
     waypoint_rules: Result<&'a WaypointRules, &'static str>,
-    budget: Option<Budget>,
     plans: Result<Plans, Reason>,
     history: History,
-    dijkstra: Dijkstra,
+    general: General<'a>,
     flat: FlatEngine,
     word: WordEngine,
     waypoint: Option<Box<WaypointEngine<'a>>>,
@@ -66,10 +67,9 @@ impl<'a> Searcher<'a> {
     pub fn new(model: &Model, waypoint_rules: Result<&'a WaypointRules, &'static str>) -> Self {
         Self {
             waypoint_rules,
-            budget: Budget::find(model),
             plans: Err("no case has been loaded".into()),
             history: History::default(),
-            dijkstra: Dijkstra::default(),
+            general: General::new(model),
             flat: FlatEngine::default(),
             word: WordEngine::default(),
             waypoint: None,
@@ -82,9 +82,9 @@ impl<'a> Searcher<'a> {
             Job::Waypoint(job) => self.run_waypoint(job, problem),
             Job::Word { job, flat } => self.run_word(job, flat.as_ref(), problem),
             Job::Flat(job) => self.run_flat(job, problem),
-            Job::Dijkstra(job) => self.dijkstra.run(job, problem),
+            Job::General(job) => self.general.run(job, problem),
         };
-        let outcome = outcome.map_err(|fault| with_hint(fault, problem.moves))?;
+        let outcome = outcome.map_err(|fault| self.with_hint(fault, problem))?;
         self.history.note(problem.moves.board(), &outcome);
         Ok(outcome)
     }
@@ -99,7 +99,7 @@ impl<'a> Searcher<'a> {
             .get_or_insert_with(|| Box::new(WaypointEngine::new(job, problem.moves)));
         match engine.run(job, problem) {
             // It walks from every stop, even one that no route reaches, so its faults may not be real.
-            Err(fault) if !meter::is_exhaustion(&fault) => self.hand_to_dijkstra(problem),
+            Err(fault) if !meter::is_exhaustion(&fault) => self.hand_to_general(problem),
             outcome => outcome,
         }
     }
@@ -108,7 +108,7 @@ impl<'a> Searcher<'a> {
         &mut self,
         job: &word::Job,
         flat: Option<&flat::Job>,
-        problem: &mut Problem,
+        problem: &mut Problem<'_, 'a>,
     ) -> Result<Outcome, Fault> {
         let Some(query) = CostQuery::new(problem) else {
             return Ok(Outcome::costing(None, 0, job.method()));
@@ -119,7 +119,7 @@ impl<'a> Searcher<'a> {
                 let found = self.flat.resume(flat, &query, &progress)?;
                 Ok(query.outcome(found)?.handed_over())
             }
-            (End::Thin(_), None) => self.hand_to_dijkstra(problem),
+            (End::Thin(_), None) => self.hand_to_general(problem),
         }
     }
 
@@ -132,24 +132,41 @@ impl<'a> Searcher<'a> {
     }
 
     /// Starts afresh, once another engine has given up.
-    fn hand_to_dijkstra(&mut self, problem: &mut Problem) -> Result<Outcome, Fault> {
-        let job = self.dijkstra_job(dijkstra::fits_array(problem), problem);
-        Ok(self.dijkstra.run(&job, problem)?.handed_over())
+    fn hand_to_general(&mut self, problem: &mut Problem<'_, 'a>) -> Result<Outcome, Fault> {
+        let job = self.general.accept(problem, false);
+        Ok(self.general.run(&job, problem)?.handed_over())
     }
-}
 
-/// Says what grew, if this is a search that ran out of memory or time.
-fn with_hint(fault: Fault, moves: &Moves) -> Fault {
-    if !meter::is_exhaustion(&fault) {
-        return fault;
+    /// How the general search would do a job. The other engines have no choices to tell of.
+    pub fn describe(&mut self, job: &Job, moves: &mut Moves<'a>) -> Option<Description> {
+        match job {
+            Job::General(job) => Some(self.general.describe(job, moves)),
+            Job::Waypoint(_) | Job::Word { job: _, flat: _ } | Job::Flat(_) => None,
+        }
     }
-    let states = moves.states();
-    fault.help(match states.most_varied() {
-        Some((state, 2..)) => format!(
-            "the answer is unknown; the state `{}` grew most, of {} combinations met so far; keep less in it, or raise the limit",
-            moves.model().states[state].name,
-            states.count()
-        ),
-        _ => format!("the answer is unknown; no state grew, but the board is {}; raise the limit", moves.frame().size),
-    })
+
+    /// Says what grew and what slowed it, if this is a search that ran out of memory or time.
+    fn with_hint(&mut self, fault: Fault, problem: &Problem) -> Fault {
+        if !meter::is_exhaustion(&fault) {
+            return fault;
+        }
+        let moves = &problem.moves;
+        let mut help = match self.general.growth(moves) {
+            Some((state, met)) => format!(
+                "the answer is unknown; the state `{}` grew most, of {met} met so far; keep less in it, or raise the limit",
+                moves.model().states[state].name,
+            ),
+            None => format!(
+                "the answer is unknown; no state grew, but the board is {}; raise the limit",
+                moves.frame().size
+            ),
+        };
+        if let Some(hindrance) = self.general.hindrance.take() {
+            help += &format!(
+                "\na faster search is ruled out {}",
+                problem.case.rules.describe_obstacle(&hindrance)
+            );
+        }
+        fault.help(help)
+    }
 }

@@ -7,6 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use super::Method;
 use crate::Cell;
 use crate::moves::Trail;
+use crate::pages::Pages;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Request {
@@ -15,6 +16,8 @@ pub struct Request {
     pub count: bool,
     /// Every cell's least cost.
     pub distances: bool,
+    /// The board is searched again and again, so that a search should look at little of it.
+    pub is_repeated: bool,
 }
 
 impl Request {
@@ -24,6 +27,7 @@ impl Request {
             route,
             count,
             distances,
+            is_repeated: _,
         } = self;
         !route && !count && !distances
     }
@@ -33,7 +37,7 @@ pub struct Outcome {
     /// One for each answer.
     pub arrivals: SmallVec<[Arrival; 1]>,
     /// In reading order, with -1 where there is none.
-    pub distances: Option<Arc<[i64]>>,
+    pub distances: Option<Arc<Pages<i64>>>,
     /// Nodes for a scalar engine, and blocks for the word-parallel one.
     pub expanded: u64,
     /// The loop that finished the search.

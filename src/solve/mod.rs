@@ -24,7 +24,7 @@ pub struct Solver<'a> {
     request: Request,
     pub(crate) moves: Moves<'a>,
     pub(crate) table: Table,
-    searcher: Searcher<'a>,
+    pub(crate) searcher: Searcher<'a>,
 }
 
 impl<'a> Solver<'a> {
@@ -40,6 +40,7 @@ impl<'a> Solver<'a> {
             route: options.route || prints_any(&[Op::Route, Op::Picture, Op::Fact(Fact::Moves)]),
             count: options.count_routes || prints_any(&[Op::Fact(Fact::Routes)]),
             distances: options.distances || prints_any(&[Op::Distances, Op::Fact(Fact::Reached)]),
+            is_repeated: model.input.shares_board(),
         };
         Self {
             rules,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::row::{Action, Entry, Row, SAME};
+use super::row::{Action, Entry, Row};
 use super::{Padding, Table};
 use crate::analysis::Shape;
 use crate::error::Fault;
@@ -12,15 +12,13 @@ use crate::model::alphabet::OUTSIDE;
 use crate::model::expr::Uses;
 use crate::moves::{Moves, StateId, VariantId};
 
-/// The word engine has planes for each state, and merging compares every pair of rows.
+/// The word engine has planes for each state.
 const MOST_STATES: usize = 256;
 
 #[derive(Debug)]
 pub struct CompleteTable {
     /// By state. `None` for one that cannot be reached from the starts.
     pub rows: Vec<Option<Arc<Row>>>,
-    /// The rows again, with each next state replaced by the first that has the same row. `None` if no two are alike.
-    pub merged: Option<Vec<Option<Arc<Row>>>>,
     pub least_cost: u64,
     pub greatest_cost: u64,
     pub padding: Padding,
@@ -45,7 +43,7 @@ impl CompleteTable {
         }
         let mut all = Self {
             rows: Vec::new(),
-            merged: None,
+
             least_cost: u64::MAX,
             greatest_cost: 0,
             padding: table.terms.padding,
@@ -72,7 +70,7 @@ impl CompleteTable {
             all.rows[state.index()] = Some(row);
         }
         all.least_cost = all.least_cost.min(all.greatest_cost);
-        all.merged = all.merge();
+
         Ok(Ok(all))
     }
 
@@ -115,29 +113,6 @@ impl CompleteTable {
         self.greatest_cost = self.greatest_cost.max(greatest);
     }
 
-    fn merge(&self) -> Option<Vec<Option<Arc<Row>>>> {
-        let mut firsts: Vec<StateId> = (0..self.rows.len()).map(StateId::new).collect();
-        let mut is_any_merged = false;
-        for (state, row) in self.states() {
-            let (first, _) = self.states().find(|(_, other)| *other == row)?;
-            firsts[state.index()] = first;
-            is_any_merged |= first != state;
-        }
-        let rewrite = |row: &Arc<Row>| {
-            let mut row = Row::clone(row);
-            for action in &mut row.free {
-                redirect(action, &firsts);
-            }
-            Arc::new(row)
-        };
-        is_any_merged.then(|| {
-            self.rows
-                .iter()
-                .map(|row| row.as_ref().map(rewrite))
-                .collect()
-        })
-    }
-
     pub fn states(&self) -> impl Iterator<Item = (StateId, &Row)> {
         let rows = self.rows.iter().enumerate();
         rows.filter_map(|(index, row)| Some((StateId::new(index), row.as_deref()?)))
@@ -165,37 +140,4 @@ fn why_untabulated(moves: &Moves, variant: VariantId, action: &Action) -> String
         "needs more than the tiles near it: a position, a far cell, a slide, or the cell left"
     };
     format!("the move `{}` {what}", rule.name)
-}
-
-fn redirect(action: &mut Action, firsts: &[StateId]) {
-    let to_first = |next: &mut StateId| {
-        if *next != SAME {
-            *next = firsts[next.index()];
-        }
-    };
-    match action {
-        Action::Leap(leap) => {
-            for entry in Arc::make_mut(&mut leap.entries) {
-                if let Entry::Go { next, .. } = entry {
-                    to_first(next);
-                }
-            }
-        }
-        Action::Ray(ray) => {
-            for (_, next) in ray
-                .steps
-                .iter_mut()
-                .flatten()
-                .filter_map(|step| step.end.as_mut())
-            {
-                to_first(next);
-            }
-        }
-        Action::ByHere(_, actions) => {
-            for action in actions {
-                redirect(action, firsts);
-            }
-        }
-        Action::General(_) => {}
-    }
 }

@@ -1,6 +1,6 @@
 //! The move table: a cache of what `moves` says, by the state and the kinds of the cells near a move.
 //!
-//! A row is worked out once its state has been met often enough to pay for it, and is kept for as long
+//! A row is worked out when it is first asked for, and is kept for as long
 //! as its `Key` stays the same.
 
 mod complete;
@@ -24,8 +24,6 @@ use row::Row;
 pub use tabulate::{SharedEntries, tabulate};
 pub use terms::{Padding, Terms};
 
-/// Past this, no more rows are made on demand.
-const MOST_ROW_BYTES: usize = 64 << 20;
 /// With more kinds than this, counting those on the board is quicker than tabulating them all.
 const MANY_KINDS: usize = 32;
 /// A table that costs no more than this many visits to a state is made in a moment.
@@ -50,23 +48,15 @@ pub struct Table {
     key: Option<Key>,
     terms: Terms,
     takes_census: bool,
-    /// Leaves everything to `Moves`.
-    general: Arc<Row>,
-    slots: Vec<Slot>,
+    rows: Vec<Option<Arc<Row>>>,
     /// Numbers the slots, where states differ in values that rows are not made for.
     slot_values: Interner,
     shared: SharedEntries,
-    bytes: usize,
+
     /// How many visits to a state cost about as much as working out its row.
     visits_per_row: usize,
     /// With the sorted states of the starts that it is for.
     completion: Option<(SmallVec<[StateId; 4]>, Completion)>,
-}
-
-#[derive(Clone, Default)]
-struct Slot {
-    visits: usize,
-    row: Option<Arc<Row>>,
 }
 
 impl Table {
@@ -128,20 +118,14 @@ impl Table {
             key: Some(key),
             terms,
             takes_census: self.takes_census,
-            general: Arc::new(Row::general(moves)),
+
             // A trial under an assumption takes about half as long as a real move.
             visits_per_row: trials / 2,
             ..Self::default()
         };
     }
 
-    /// The row that leaves everything to `Moves`. Each table has its own.
-    pub fn general_row(&self) -> &Arc<Row> {
-        &self.general
-    }
-
     /// States that agree in all that rows are made for share a slot.
-    #[inline(always)]
     fn slot(&mut self, moves: &Moves, state: StateId) -> usize {
         let slot = if self.terms.knows_every_state {
             state.index()
@@ -150,8 +134,8 @@ impl Table {
         } else {
             self.shared_slot(moves.states().values(state))
         };
-        if slot >= self.slots.len() {
-            self.slots.resize(slot + 1, Slot::default());
+        if slot >= self.rows.len() {
+            self.rows.resize(slot + 1, None);
         }
         slot
     }
@@ -162,35 +146,16 @@ impl Table {
         self.slot_values.intern(&known)
     }
 
-    /// Counts visits to a state. Gives its slot, and its row once that has paid to make.
-    #[inline(always)]
-    pub fn visit(
-        &mut self,
-        moves: &mut Moves,
-        state: StateId,
-        times: usize,
-    ) -> Result<(usize, Option<&Arc<Row>>), Fault> {
-        let index = self.slot(moves, state);
-        let slot = &mut self.slots[index];
-        if slot.row.is_none() {
-            slot.visits += times;
-            if slot.visits >= self.visits_per_row && self.bytes < MOST_ROW_BYTES {
-                self.row(moves, state)?;
-            }
-        }
-        Ok((index, self.slots[index].row.as_ref()))
-    }
-
     /// A state's row, which is made now if it has not been.
-    #[cold]
+
     pub fn row(&mut self, moves: &mut Moves, state: StateId) -> Result<Arc<Row>, Fault> {
         let slot = self.slot(moves, state);
-        if let Some(row) = &self.slots[slot].row {
+        if let Some(row) = &self.rows[slot] {
             return Ok(Arc::clone(row));
         }
-        let (row, bytes) = tabulate(moves, self.terms, &mut self.shared, state)?;
-        self.bytes += bytes;
-        Ok(Arc::clone(self.slots[slot].row.insert(Arc::new(row))))
+        let row = tabulate(moves, self.terms, &mut self.shared, state)?;
+
+        Ok(Arc::clone(self.rows[slot].insert(Arc::new(row))))
     }
 
     /// Works out the row of every state that can be reached from these starts, if that is possible.

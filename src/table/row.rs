@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use crate::cell::Offset;
 use crate::model::alphabet::{Kind, Kinds};
-use crate::moves::{Moves, StateId, VariantId};
+use crate::moves::{StateId, VariantId};
 
 /// As an entry's next state: the one that the move began in.
 pub const SAME: StateId = StateId::NONE;
@@ -81,16 +81,6 @@ pub struct RayStep {
 }
 
 impl Row {
-    /// Leaves every move to `Moves`.
-    pub fn general(moves: &Moves) -> Self {
-        let mut row = Self::default();
-        for variant in moves.variant_ids() {
-            row.actions_mut(moves.variant(variant).rule.forced)
-                .push(Action::General(variant));
-        }
-        row
-    }
-
     pub(super) fn actions_mut(&mut self, forced: bool) -> &mut Vec<Action> {
         if forced {
             &mut self.forced

@@ -22,9 +22,6 @@ use crate::shortcut::Shortcut;
 /// Most leaps have the same entries, which are stored once.
 pub type SharedEntries = FxHashSet<Arc<[Entry]>>;
 
-/// The search keeps a copy of each row, laid out for the board.
-const COPIES: usize = 2;
-
 /// What one variant comes to under one assumption about `here`.
 enum Verdict {
     Never,
@@ -41,15 +38,15 @@ struct Tabulator<'t, 'a> {
     shared: &'t mut SharedEntries,
 }
 
-/// The row of a state, and how many bytes were charged for it.
+/// The row of a state.
 pub fn tabulate(
     moves: &mut Moves,
     terms: Terms,
     shared: &mut SharedEntries,
     state: StateId,
-) -> Result<(Row, usize), Fault> {
+) -> Result<Row, Fault> {
     let mut row = Row::default();
-    let mut total = 0;
+
     for variant in moves.variant_ids() {
         moves.meter().check_time()?;
         let given = Given {
@@ -69,16 +66,16 @@ pub fn tabulate(
             continue;
         };
         let entry_bytes = (shared.len() - shared_before) * size_of::<[Entry; 256]>();
-        let bytes = COPIES * (action.bytes() + entry_bytes);
+        let bytes = action.bytes() + entry_bytes;
         moves.meter_mut().charge_more(Account::Table, bytes)?;
-        total += bytes;
+
         let actions = row.actions_mut(moves.variant(variant).rule.forced);
         // Mirror images of a move often come to the same thing.
         if actions.last() != Some(&action) {
             actions.push(action);
         }
     }
-    Ok((row, total))
+    Ok(row)
 }
 
 impl<'a> Tabulator<'_, 'a> {

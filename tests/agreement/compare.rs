@@ -17,11 +17,20 @@ struct Contender<'a> {
     solver: Solver<'a>,
 }
 
+/// `GRIDRULE_COMPILE` is `always` or `never`. Without it, these small searches are seldom compiled.
+fn base_options() -> Options {
+    match std::env::var("GRIDRULE_COMPILE").as_deref() {
+        Ok("always") => Options::new().without(Shortcut::Interpreting),
+        Ok("never") => Options::new().without(Shortcut::Compiling),
+        _ => Options::new(),
+    }
+}
+
 fn contenders(rules: &Rules) -> Vec<Contender<'_>> {
     let mut all = Vec::new();
     for engine in Engine::ALL.iter().copied().map(Some).chain([None]) {
         for (with_route, with_distances) in [(false, false), (true, false), (true, true)] {
-            let options = Options::new()
+            let options = base_options()
                 .engine(engine)
                 .route(with_route)
                 .distances(with_distances);
@@ -158,6 +167,9 @@ impl<'a> Contender<'a> {
         };
         tally.count(stats.engine.name());
         tally.count(stats.method);
+        if stats.handed_over {
+            tally.count(&format!("handed over to {}", stats.method));
+        }
         let mut taken = Shortcut::ALL.to_vec();
         taken.retain(|&shortcut| stats.shortcuts.contains(shortcut));
         for shortcut in &taken {
@@ -178,6 +190,10 @@ impl<'a> Contender<'a> {
         match self.judge(solved, expected) {
             Ok(Some(stats)) if stats.shortcuts.contains(least_tried) => {
                 Err(format!("{least_tried:?} cannot be switched off"))
+            }
+            Ok(Some(stats)) if stats.shortcuts.contains(Shortcut::Compiling) => {
+                tally.count("with Compiling");
+                Ok(())
             }
             Ok(_) => Ok(()),
             Err(problem) => Err(format!("{problem}, {}", without(&least_tried))),

@@ -7,9 +7,11 @@ mod outcome;
 mod stand_in;
 
 use super::columns;
-use crate::error::{Fault, abridged, counted};
+use crate::error::{Fault, Span, abridged, counted};
+use crate::lower::Obstacle;
 use crate::model::expr::Expr;
 use crate::model::{Assignment, Tile};
+use crate::search::Description;
 use crate::{Case, Error, Input, Options, Rules, Solver};
 
 /// Rule text is cut after this many characters.
@@ -82,9 +84,28 @@ fn indented(lines: Vec<String>) -> impl Iterator<Item = String> {
 }
 
 /// An expression as the rules write it, on one line.
+impl Rules {
+    /// In words that follow "ruled out".
+    pub(crate) fn describe_obstacle(&self, obstacle: &Obstacle) -> String {
+        let reason = abridged(&obstacle.reason);
+        match obstacle.span {
+            Some(span) => format!(
+                "by `{}` on line {}, because {reason}",
+                quote_span(self, span),
+                self.line(span)
+            ),
+            None => format!("because {reason}"),
+        }
+    }
+}
+
 fn quote(rules: &Rules, expr: &Expr) -> String {
+    quote_span(rules, expr.span)
+}
+
+fn quote_span(rules: &Rules, span: Span) -> String {
     let text = rules
-        .text(expr.span)
+        .text(span)
         .lines()
         .map(str::trim)
         .collect::<Vec<_>>()
@@ -179,6 +200,24 @@ fn compiled<'a>(
         format!("The `{}` engine runs it.", job.engine()),
         format!("Its loop: {}.", job.method().name()),
     ];
+    if let Some(Description { plan, hindrance }) = solver.searcher.describe(&job, &mut solver.moves)
+    {
+        if let Some((queue, labels, shortcuts)) = plan {
+            engine.push(format!("Its queue: {queue}."));
+            engine.push(format!("Its labels: {labels}."));
+            engine.extend(
+                shortcuts
+                    .iter()
+                    .map(|words| format!("A shortcut: {words}.")),
+            );
+        }
+        if let Some(hindrance) = hindrance {
+            engine.push(format!(
+                "A faster search is ruled out {}.",
+                rules.describe_obstacle(&hindrance)
+            ));
+        }
+    }
     for (faster, reason) in declined {
         // Forcing it tells what it cannot do from what would not pay.
         engine.push(

@@ -6,9 +6,9 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::labels::Labels;
 use super::{Node, Reached, Task};
 use crate::error::Fault;
-use crate::model::expr::{Fact, Op};
-use crate::model::{Goal, Model};
+use crate::model::Goal;
 use crate::moves::{Exhaustive, Moves, Position};
+use crate::search::answers::{about_routes, too_many_routes};
 use crate::search::layout::BEYOND;
 
 /// About what a node of the graph takes, with its entry in the index and its counts.
@@ -27,7 +27,7 @@ struct Graph {
 
 pub(super) fn routes(
     moves: &mut Moves,
-    labels: &impl Labels,
+    labels: &Labels,
     task: &Task,
     end: Reached,
 ) -> Result<i64, Fault> {
@@ -35,25 +35,11 @@ pub(super) fn routes(
     let model = moves.model();
     match graph.count() {
         Some(count @ ..TOO_MANY) => Ok(count as i64),
-        Some(_) => Err(blame(
-            model,
-            "the number of cheapest routes does not fit in 64 bits",
-        )
-        .label("overflows")),
-        None => Err(blame(model, "there is no end of cheapest routes")
+        Some(_) => Err(too_many_routes(model)),
+        None => Err(about_routes(model, "there is no end of cheapest routes")
             .label("has no count")
             .help("a loop that costs nothing lies on one")),
     }
-}
-
-fn blame(model: &Model, message: &str) -> Fault {
-    let mut nodes = model.output.iter().flat_map(|piece| piece.nodes());
-    nodes
-        .find(|node| node.op == Op::Fact(Fact::Routes))
-        .map_or_else(
-            || Fault::plain(message),
-            |node| Fault::at(node.span, message),
-        )
 }
 
 impl Graph {
@@ -67,7 +53,7 @@ impl Graph {
 
     fn explore(
         moves: &mut Moves,
-        labels: &impl Labels,
+        labels: &Labels,
         task: &Task,
         end: Reached,
     ) -> Result<Self, Fault> {

@@ -1,244 +1,55 @@
-//! The least known cost of each node: in an array for the dense engine, and hashed for the sparse one.
+//! The least known cost of each node, and the node before it.
 
-use bytemuck::Pod;
 use rustc_hash::FxHashMap;
 
-use super::{Node, Reached};
-use crate::error::Fault;
-use crate::moves::StateId;
-use crate::search::Method;
-use crate::search::buffer::Buffer;
-use crate::search::layout::CellIndex;
+use super::Node;
 
-pub trait Labels {
-    const METHOD: Method;
-    /// The greatest cost that it can hold.
-    const CEILING: u64;
-    /// More than `CEILING` for a node that has not been reached.
-    fn cost(&self, node: Node) -> u64;
-    /// Stores the cost if it is less than the one known, and says whether it was.
-    fn improve(&mut self, node: Node, cost: u64) -> bool;
-    fn keeps_parents(&self) -> bool;
-    fn set_parent(&mut self, node: Node, parent: Node);
+#[derive(Clone, Copy)]
+struct Label {
+    cost: u64,
+    parent: Node,
+}
+
+#[derive(Default)]
+pub struct Labels(FxHashMap<Node, Label>);
+
+impl Labels {
+    /// `u64::MAX` for a node that has not been reached.
+    #[inline]
+    pub fn cost(&self, node: Node) -> u64 {
+        self.0.get(&node).map_or(u64::MAX, |label| label.cost)
+    }
+
     /// A start is its own parent.
-    fn parent(&self, node: Node) -> Node;
-    /// Is told of every node that was set, at least once.
-    fn note(&mut self, _: &[Reached]) {}
-    /// Is told that any node may have been set.
-    fn note_all(&mut self) {}
-    fn bytes(&self, states: usize) -> usize;
-}
-
-/// A cost, stored as its complement so that fresh memory means "not reached".
-pub trait Stored: Pod {
-    const CEILING: u64;
-    fn store(cost: u64) -> Self;
-    fn load(self) -> u64;
-}
-
-impl Stored for u32 {
-    const CEILING: u64 = u32::MAX as u64 - 1;
-
-    #[inline]
-    fn store(cost: u64) -> Self {
-        !(cost as Self)
+    pub fn parent(&self, node: Node) -> Node {
+        self.0[&node].parent
     }
 
+    /// Stores the cost if it is less than the one known, and says whether it was.
     #[inline]
-    fn load(self) -> u64 {
-        (!self).into()
-    }
-}
-
-impl Stored for u64 {
-    const CEILING: u64 = u64::MAX - 1;
-
-    #[inline]
-    fn store(cost: u64) -> Self {
-        !cost
-    }
-
-    #[inline]
-    fn load(self) -> u64 {
-        !self
-    }
-}
-
-/// What the dense engine keeps between cases.
-#[derive(Default)]
-pub struct Arrays {
-    costs: Buffer,
-    parents: Buffer,
-    dirt: Dirt,
-}
-
-/// What the last search wrote, so that a short search on a large board is cheap to undo.
-#[derive(Default)]
-struct Dirt {
-    /// In units of four bytes. Abandoned once it is longer than `most`.
-    spots: Vec<usize>,
-    most: usize,
-    extent: usize,
-}
-
-pub struct Dense<'b, T> {
-    costs: &'b mut [T],
-    /// Empty unless a route is wanted.
-    parents: &'b mut [u32],
-    cells: usize,
-    dirt: &'b mut Dirt,
-}
-
-impl Arrays {
-    pub fn labels<T: Stored>(
-        &mut self,
-        cells: usize,
-        states: usize,
-        with_parents: bool,
-    ) -> Result<Dense<'_, T>, Fault> {
-        let Self {
-            costs,
-            parents,
-            dirt,
-        } = self;
-        let nodes = cells * states;
-        if dirt.spots.len() > dirt.most && dirt.extent > 16 << 20 {
-            *costs = Buffer::default();
+    pub fn improve(&mut self, node: Node, cost: u64, parent: Node) -> bool {
+        let label = self.0.entry(node).or_insert(Label {
+            cost: u64::MAX,
+            parent,
+        });
+        let is_better = cost < label.cost;
+        if is_better {
+            *label = Label { cost, parent };
         }
-        if !costs.reserve::<T>(nodes)? {
-            let used = costs.items::<u32>(dirt.extent);
-            if dirt.spots.len() > dirt.most {
-                used.fill(0)
-            } else {
-                dirt.spots.iter().for_each(|&spot| used[spot] = 0)
-            }
-        }
-        dirt.spots.clear();
-        (dirt.most, dirt.extent) = ((nodes / 64).min(1 << 20), nodes * size_of::<T>() / 4);
-        let parent_count = if with_parents { nodes } else { 0 };
-        parents.reserve::<u32>(parent_count)?;
-        Ok(Dense {
-            costs: costs.items(nodes),
-            parents: parents.items(parent_count),
-            cells,
-            dirt,
-        })
-    }
-}
-
-impl<T> Dense<'_, T> {
-    #[inline]
-    fn index(&self, node: Node) -> usize {
-        node.state.index() * self.cells + node.cell.index()
-    }
-}
-
-impl<T: Stored> Labels for Dense<'_, T> {
-    const METHOD: Method = Method::DijkstraInArray;
-    const CEILING: u64 = T::CEILING;
-
-    #[inline]
-    fn cost(&self, node: Node) -> u64 {
-        self.costs[self.index(node)].load()
+        is_better
     }
 
-    #[inline]
-    fn improve(&mut self, node: Node, cost: u64) -> bool {
-        let stored = &mut self.costs[self.index(node)];
-        let known = stored.load();
-        *stored = T::store(std::hint::select_unpredictable(cost < known, cost, known));
-        cost < known
-    }
-
-    fn keeps_parents(&self) -> bool {
-        !self.parents.is_empty()
-    }
-
-    fn set_parent(&mut self, node: Node, parent: Node) {
-        self.parents[self.index(node)] = self.index(parent) as u32;
-    }
-
-    fn note_all(&mut self) {
-        self.dirt.spots.resize(self.dirt.most + 1, 0);
-    }
-
-    fn parent(&self, node: Node) -> Node {
-        let parent = self.parents[self.index(node)] as usize;
-        Node {
-            state: StateId::new(parent / self.cells),
-            cell: CellIndex::new(parent % self.cells),
-        }
-    }
-
-    #[inline]
-    fn note(&mut self, nodes: &[Reached]) {
-        if self.dirt.spots.len() <= self.dirt.most {
-            let units = size_of::<T>() / 4;
-            for reached in nodes {
-                let first = self.index(reached.node) * units;
-                self.dirt.spots.extend(first..first + units);
-            }
-        }
-    }
-
-    fn bytes(&self, states: usize) -> usize {
-        (states * self.cells).min(self.costs.len())
-            * (size_of::<T>() + if self.parents.is_empty() { 0 } else { 4 })
-    }
-}
-
-pub struct Sparse {
-    costs: FxHashMap<Node, u64>,
-    parents: Option<FxHashMap<Node, Node>>,
-}
-
-impl Sparse {
-    pub fn new(with_parents: bool) -> Self {
-        Self {
-            costs: FxHashMap::default(),
-            parents: with_parents.then(FxHashMap::default),
-        }
-    }
-}
-
-impl Labels for Sparse {
-    const METHOD: Method = Method::DijkstraHashed;
-    const CEILING: u64 = u64::MAX - 1;
-
-    #[inline]
-    fn cost(&self, node: Node) -> u64 {
-        self.costs.get(&node).copied().unwrap_or(u64::MAX)
-    }
-
-    #[inline]
-    fn improve(&mut self, node: Node, cost: u64) -> bool {
-        cost != u64::MAX && {
-            let known = self.costs.entry(node).or_insert(u64::MAX);
-            cost < std::mem::replace(known, cost.min(*known))
-        }
-    }
-
-    fn keeps_parents(&self) -> bool {
-        self.parents.is_some()
-    }
-
-    fn set_parent(&mut self, node: Node, parent: Node) {
-        self.parents
-            .as_mut()
-            .map(|parents| parents.insert(node, parent));
-    }
-
-    fn parent(&self, node: Node) -> Node {
-        self.parents.as_ref().map_or(node, |parents| parents[&node])
-    }
-
-    fn bytes(&self, _: usize) -> usize {
-        // A map that is nearly full is about to be copied into one of twice the size.
-        let copies = if self.costs.len() + self.costs.len() / 8 > self.costs.capacity() {
-            3
+    /// The most that they take while so many more are added.
+    pub fn bytes_with(&self, more: usize) -> usize {
+        let capacity = self.0.capacity();
+        let wanted = self.0.len() + more;
+        // A full table is copied into one of at least twice the size.
+        let slots = if wanted > capacity {
+            capacity + 2 * wanted
         } else {
-            1
+            capacity
         };
-        copies * self.costs.capacity() * 20 * (1 + usize::from(self.keeps_parents()))
+        // It has a control byte for each slot, and keeps one in eight empty.
+        slots * (size_of::<(Node, Label)>() + 1) * 8 / 7
     }
 }

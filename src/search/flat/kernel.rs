@@ -71,8 +71,8 @@ impl Probes for isize {
 impl Probes for Vec<(isize, u8)> {
     #[inline(always)]
     unsafe fn mask(&self, from: *const u8) -> u8 {
-        // SAFETY: by the module's invariant.
         let missing = self.iter().fold(0, |missing, &(delta, bit)| {
+            // SAFETY: by the module's invariant.
             missing | bit & !unsafe { *from.offset(delta) }
         });
         u8::from(missing == 0).wrapping_neg()

@@ -13,14 +13,14 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use super::dijkstra::Dijkstra;
-use super::queue::Queue;
+use super::general::General;
 use super::{Arrival, Method, Outcome, Problem, Reason, Request};
 use crate::Cell;
 use crate::analysis::WaypointRules;
 use crate::error::Fault;
 use crate::meter::Account;
 use crate::moves::{self, Moves, Position, StateId, Trail};
+use crate::queue::Queue;
 use crate::table::Table;
 use search::{Node, Queued, Search};
 
@@ -35,6 +35,7 @@ pub fn accept<'a>(rules: &'a WaypointRules, problem: &mut Problem) -> Result<Job
         route: _,
         count,
         distances,
+        is_repeated: _,
     } = problem.request;
     if count || distances {
         return Err("every cell's cost, or the number of routes, is asked for".into());
@@ -55,7 +56,7 @@ pub struct WaypointEngine<'a> {
     /// Of the rules without their state.
     moves: Moves<'a>,
     table: Table,
-    dijkstra: Dijkstra,
+    general: General<'a>,
     queue: Queue<Queued>,
 }
 
@@ -65,7 +66,7 @@ impl<'a> WaypointEngine<'a> {
         Self {
             moves: Moves::new(model, real.meter().lent(), real.shortcuts().off()),
             table: Table::new(model),
-            dijkstra: Dijkstra::default(),
+            general: General::new(model),
             queue: Queue::default(),
         }
     }
@@ -120,7 +121,8 @@ impl<'a> WaypointEngine<'a> {
         let starts = first_moves
             .iter()
             .map(|hop| self.moves.after(origin, &hop.landing));
-        let starts: Vec<Position> = starts.filter(|next| next.cell != from).collect();
+        let mut starts: Vec<Position> = starts.filter(|next| next.cell != from).collect();
+        starts.sort_by_key(|start| start.cell);
         self.moves.meter_mut().release(Account::Answers);
         let mut problem = Problem {
             case: real.case,
@@ -133,7 +135,7 @@ impl<'a> WaypointEngine<'a> {
             },
         };
         Ok(self
-            .dijkstra
+            .general
             .run_to_stops(&mut problem, &job.stops)?
             .arrivals
             .into_iter())

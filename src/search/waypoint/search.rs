@@ -12,7 +12,7 @@ use crate::model::Tile;
 use crate::moves::{
     Exhaustive, Landing, Moves, Place, Position, StateId, VariantId, cost_overflow,
 };
-use crate::search::queue::Queue;
+use crate::queue::Queue;
 use crate::shortcut::Shortcut;
 
 const ARRIVALS_BETWEEN_CHECKS: u64 = 1024;
@@ -89,7 +89,7 @@ impl<'s, 'a> Search<'s, 'a> {
         route: bool,
     ) -> Self {
         let Job { rules, stops } = job;
-        queue.drain(|_| {});
+        queue.clear();
         let stateful_tile = |&cell: &Cell| {
             let tile = moves.machine().alphabet().tile(moves.board().kind(cell))?;
             rules

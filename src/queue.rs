@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 /// Keys less than this far ahead have a bucket.
-const RING: usize = 256;
+const RING: usize = 1024;
 
 pub struct Queue<T> {
     /// An empty bucket holds no memory: it takes a spare when it gets its first node.
@@ -94,15 +94,11 @@ impl<T: Copy + Ord> Queue<T> {
         Some(self.now)
     }
 
-    /// Empties the queue for another search, showing what was left in it.
-    pub fn drain(&mut self, mut left: impl FnMut(&[T])) {
-        for Reverse((_, node)) in std::mem::take(&mut self.far) {
-            left(&[node]);
-        }
+    /// Empties the queue for another search.
+    pub fn clear(&mut self) {
+        self.far.clear();
         let mut bucket = self.spares.pop().unwrap_or_default();
-        while self.take(&mut bucket).is_some() {
-            left(&bucket);
-        }
+        while self.take(&mut bucket).is_some() {}
         self.spares.push(bucket);
         self.now = 0;
     }

@@ -1,0 +1,199 @@
+//! Keeps the kernels of earlier cases, and knows when the tables are still those of the case.
+
+use crate::eval::Datum;
+use crate::kernel::{Compiling, Memory};
+use crate::lower::{self, Assumptions, Lowered, Obstacle, Shape, Unbound, Universes, Wish};
+use crate::meter::Account;
+use crate::model::Model;
+use crate::model::expr::{Expr, Op};
+use crate::moves::Moves;
+use crate::shortcut::Shortcut;
+
+use super::Stop;
+
+const MOST_KEPT: usize = 32;
+
+struct Entry<'a> {
+    shape: Shape,
+    assumptions: Assumptions<'a>,
+    lowered: Result<Lowered<'a>, Obstacle>,
+}
+
+/// All that kernels and tables depend on: the board, the wish, and the values that the moves read.
+struct Basis {
+    board: u64,
+    wish: Wish,
+    inputs: Vec<(usize, Datum)>,
+}
+
+pub struct Cache<'a> {
+    /// The one in use comes last.
+    entries: Vec<Entry<'a>>,
+    basis: Basis,
+    is_selected: bool,
+    is_bound: bool,
+    /// Counts the times that the tables were made.
+    binding: u64,
+    universes: Universes,
+}
+
+fn compiling(moves: &Moves) -> Compiling {
+    if !moves.shortcuts().allows(Shortcut::Compiling) {
+        Compiling::Never
+    } else if !moves.shortcuts().allows(Shortcut::Interpreting) {
+        Compiling::Always
+    } else {
+        Compiling::WhenItPays
+    }
+}
+
+fn slots_read(model: &Model) -> Vec<usize> {
+    let states = model.states.iter();
+    let domains = states.clone().flat_map(|state| state.domain.exprs());
+    let sets = states
+        .filter(|state| state.kind.items().is_some())
+        .flat_map(|state| &state.first);
+    let maps = model
+        .maps
+        .iter()
+        .flat_map(|map| &map.offsets)
+        .map(|offsets| offsets.expr());
+    let margin = model.margin.iter().map(|(width, _)| width);
+    let exprs = model
+        .movement_exprs()
+        .chain(model.query.goal.when())
+        .chain(domains)
+        .chain(sets)
+        .chain(maps)
+        .chain(margin);
+    let mut slots = indexmap::IndexSet::new();
+    for node in exprs.flat_map(Expr::nodes) {
+        if let Op::Read(slot) = node.op {
+            slots.insert(slot);
+        }
+    }
+    slots.into_iter().collect()
+}
+
+impl<'a> Cache<'a> {
+    pub fn new(model: &Model) -> Self {
+        let inputs = slots_read(model)
+            .into_iter()
+            .map(|slot| (slot, Datum::Number(0)));
+        Self {
+            entries: Vec::new(),
+            basis: Basis {
+                board: 0,
+                wish: Wish::default(),
+                inputs: inputs.collect(),
+            },
+            is_selected: false,
+            is_bound: false,
+            binding: 0,
+            universes: Universes::default(),
+        }
+    }
+
+    fn is_current(&self, moves: &Moves, wish: Wish) -> bool {
+        let reads = moves.machine().reads();
+        self.is_selected
+            && self.basis.board == moves.board().id
+            && self.basis.wish == wish
+            && self
+                .basis
+                .inputs
+                .iter()
+                .all(|(slot, datum)| datum.same(&reads[*slot]))
+    }
+
+    pub fn selected(&self) -> Option<&Lowered<'a>> {
+        self.entries
+            .last()
+            .filter(|_| self.is_bound)?
+            .lowered
+            .as_ref()
+            .ok()
+    }
+
+    pub fn select(
+        &mut self,
+        moves: &mut Moves<'a>,
+        wish: Wish,
+    ) -> Result<&mut Lowered<'a>, Obstacle> {
+        if !self.is_current(moves, wish) {
+            self.find_or_lower(moves, wish);
+        }
+        let entry = self.entries.last_mut().expect("one has been selected");
+        entry.lowered.as_mut().map_err(|obstacle| obstacle.clone())
+    }
+
+    fn find_or_lower(&mut self, moves: &mut Moves<'a>, wish: Wish) {
+        let shape = Shape::of(moves, wish, &mut self.universes);
+        let fits = |entry: &Entry<'a>| entry.shape == shape && entry.assumptions.hold_for(moves);
+        let known = self.entries.iter().rposition(fits);
+        match known.filter(|_| moves.shortcuts().take(Shortcut::ReusedKernels)) {
+            Some(place) => self.entries[place..].rotate_left(1),
+            None => {
+                if self.entries.len() == MOST_KEPT {
+                    self.entries.remove(0);
+                }
+                let (assumptions, lowered) = lower::lower(moves, &shape, compiling(moves));
+                self.entries.push(Entry {
+                    shape,
+                    assumptions,
+                    lowered,
+                });
+            }
+        }
+        self.is_selected = true;
+        self.is_bound = false;
+        self.basis.board = moves.board().id;
+        self.basis.wish = wish;
+        for (slot, datum) in &mut self.basis.inputs {
+            datum.clone_from(&moves.machine().reads()[*slot]);
+        }
+    }
+
+    pub fn unbind(&mut self) {
+        self.is_bound = false;
+    }
+
+    /// The kernels, with their tables filled in. The number changes whenever the tables do.
+    pub fn bound(
+        &mut self,
+        moves: &mut Moves<'a>,
+        wish: Wish,
+        memory: &mut Memory,
+    ) -> Result<(&mut Lowered<'a>, &Universes, u64), Stop> {
+        self.select(moves, wish).map_err(|_| Stop::Unfit)?;
+        let Some(Entry {
+            shape: _,
+            assumptions: _,
+            lowered: Ok(lowered),
+        }) = self.entries.last_mut()
+        else {
+            return Err(Stop::Unfit);
+        };
+        if !self.is_bound {
+            let bytes = lowered.table_bytes(moves);
+            // A search that hashes may need far less than tables of the whole board.
+            moves
+                .meter_mut()
+                .charge(Account::Search, bytes)
+                .map_err(|_| Stop::Unfit)?;
+            lowered
+                .bind(moves, &self.universes, memory, wish.route)
+                .map_err(|unbound| match unbound {
+                    Unbound::Unfit => Stop::Unfit,
+                    Unbound::MapIsTooLong => Stop::Retry(Wish {
+                        has_long_maps: true,
+                        ..wish
+                    }),
+                    Unbound::Fault(fault) => Stop::Fault(fault),
+                })?;
+            self.is_bound = true;
+            self.binding += 1;
+        }
+        Ok((lowered, &self.universes, self.binding))
+    }
+}

@@ -1,0 +1,176 @@
+//! Makes the labels ready for a search, and keeps the least cost of each cell.
+
+use super::Reached;
+use crate::kernel::{Memory, Table, Width};
+use crate::lower::{self, COUNTS, LABELS, Labels, Lowered, Plan};
+use crate::model::alphabet::{Kind, OUTSIDE};
+use crate::moves::Moves;
+use crate::shortcut::Shortcut;
+
+/// Clearing one label costs about as much as clearing this many bytes in a row.
+const BYTES_PER_LABEL_CLEARED: usize = 128;
+
+/// The width and the number of items that hold this many labels.
+pub fn shape(labels: Labels, nodes: usize) -> (Width, usize) {
+    match labels {
+        Labels::Bits => (Width::I64, nodes.div_ceil(64)),
+        Labels::Bytes | Labels::Tallies => (Width::U8, nodes),
+        Labels::Costs(width)
+        | Labels::CountedCosts(width)
+        | Labels::Budgets {
+            width,
+            more_is_better: _,
+            size: _,
+        } => (width, nodes),
+    }
+}
+
+pub fn has_counts(labels: Labels) -> bool {
+    matches!(labels, Labels::Tallies | Labels::CountedCosts(_))
+}
+
+/// Remembers which labels a short search has left, so that the next need not clear them all.
+#[derive(Default)]
+pub struct Touched {
+    nodes: Vec<u64>,
+    /// How many more may be noted. At 0 the list is incomplete.
+    room: usize,
+    /// The binding for which the list is complete.
+    binding: Option<u64>,
+    under_way: u64,
+}
+
+impl Touched {
+    /// `records` are of `words` words, and each begins with its node.
+    #[inline]
+    pub fn note(&mut self, records: &[u64], words: usize) {
+        if self.room > 0 {
+            self.room = self.room.saturating_sub(records.len());
+            self.nodes.extend(records.iter().step_by(words));
+        }
+    }
+
+    pub fn give_up(&mut self) {
+        self.room = 0;
+    }
+
+    pub fn finish(&mut self) {
+        self.binding = (self.room > 0).then_some(self.under_way);
+    }
+
+    pub fn clear(
+        &mut self,
+        lowered: &Lowered,
+        nodes: usize,
+        binding: u64,
+        memory: &mut Memory,
+        moves: &Moves,
+    ) {
+        let labels = lowered.plan.labels;
+        let (width, length) = shape(labels, nodes);
+        let is_array = lowered.packing.key_words == 0;
+        if self.binding.take() == Some(binding)
+            && is_array
+            && moves.shortcuts().take(Shortcut::ClearedByList)
+        {
+            let indices = || self.nodes.iter().map(|&node| lowered.packing.label(node));
+            let shift = if labels == Labels::Bits { 6 } else { 0 };
+            let table = memory.table_mut(LABELS);
+            indices().for_each(|index| table.set(index >> shift, 0));
+            if has_counts(labels) {
+                let counts = memory.table_mut(COUNTS);
+                indices().for_each(|index| counts.set(index, 0));
+            }
+        } else {
+            if lowered.plan.takes(Shortcut::MarkedWalls) {
+                lower::paint(
+                    memory.table_mut(LABELS),
+                    &walls(moves),
+                    &lowered.geometry,
+                    moves,
+                );
+            } else {
+                memory.table_mut(LABELS).zeros(width, length);
+            }
+            memory
+                .table_mut(COUNTS)
+                .zeros(Width::I64, if has_counts(labels) { nodes } else { 0 });
+        }
+        self.nodes.clear();
+        self.room = length * width.bytes() / BYTES_PER_LABEL_CLEARED + 1;
+        self.under_way = binding;
+    }
+}
+
+fn walls(moves: &Moves) -> Vec<Kind> {
+    let (model, alphabet) = (moves.model(), moves.machine().alphabet());
+    let mut kinds = alphabet.kinds_of(&model.solid, true);
+    kinds.insert(OUTSIDE);
+    kinds
+        .iter()
+        .filter(|&kind| Plan::is_wall(model, alphabet.tile(kind)))
+        .collect()
+}
+
+/// The least cost of each cell, in any state.
+#[derive(Default)]
+pub struct Cells {
+    /// The cost plus one.
+    costs: Table,
+    /// The node that has it, unless that is just the cell or is not wanted.
+    nodes: Table,
+}
+
+impl Cells {
+    pub fn clear(&mut self, width: Width, cells: usize, keeps_nodes: bool) {
+        self.costs.zeros(width, cells);
+        self.nodes
+            .reshape(Width::I64, if keeps_nodes { cells } else { 0 });
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.costs.bytes() + self.nodes.bytes()
+    }
+
+    #[inline]
+    pub fn note(&mut self, arrivals: impl Iterator<Item = (usize, Reached)>) {
+        let nodes = self.nodes.items_mut::<u64>();
+        crate::kernel::with_item_type!(self.costs.width(), Item => {
+            let costs = self.costs.items_mut::<Item>();
+            for (cell, at) in arrivals {
+                // "Not reached" wraps round to the greatest.
+                if at.cost < (costs[cell] as u64).wrapping_sub(1) {
+                    costs[cell] = (at.cost + 1) as Item;
+                    if let Some(node) = nodes.get_mut(cell) {
+                        *node = at.node;
+                    }
+                }
+            }
+        });
+    }
+
+    /// For the same without states, where each cell is met once.
+    #[inline]
+    pub fn note_first(&mut self, cells: impl Iterator<Item = u64>, cost: u64) {
+        crate::kernel::with_item_type!(self.costs.width(), Item => {
+            let costs = self.costs.items_mut::<Item>();
+            cells.for_each(|cell| costs[cell as usize] = (cost + 1) as Item);
+        });
+    }
+
+    #[inline]
+    pub fn cheapest(&self, cell: usize) -> Option<Reached> {
+        let cost = (self.costs.get(cell).ok()? as u64).checked_sub(1)?;
+        let node = self.nodes.get(cell).map_or(cell as u64, |node| node as u64);
+        Some(Reached { cost, node })
+    }
+
+    /// Fills `out` with the costs from the cell `first` on, and -1 where there is none.
+    pub fn copy_costs(&self, first: usize, out: &mut [i64]) {
+        crate::kernel::with_item_type!(self.costs.width(), Item => {
+            for (out, &held) in out.iter_mut().zip(&self.costs.items::<Item>()[first..]) {
+                *out = i64::from(held) - 1;
+            }
+        });
+    }
+}

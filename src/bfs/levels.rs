@@ -1,0 +1,246 @@
+//! Breadth-first levels, for moves with few different costs.
+//!
+//! Settled nodes lie in one list, in order of cost. Each cost has a kernel and a cursor into that list.
+//! At time `t`, the moves of cost `c` are made from the nodes settled at `t - c`. So every offer comes in
+//! order of cost, the first to a node is final, and a label needs only a bit.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use smallvec::SmallVec;
+
+use super::run::{Arrival, Search};
+use super::{Reached, Stop};
+use crate::lower::{Labels, Parents, Plan, Queue, TAG, TIME};
+use crate::moves::Moves;
+
+/// The list is not shifted down for fewer nodes than this.
+const FEWEST_TO_DROP: usize = 1 << 12;
+
+/// Nodes that were settled at one time. They end at this place in the list, counting those dropped.
+#[derive(Clone, Copy)]
+struct Level {
+    time: u64,
+    end: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Cursor {
+    cost: u64,
+    /// The next node, and the first level that may hold it. Both count those dropped.
+    node: usize,
+    level: usize,
+}
+
+#[derive(Default)]
+pub struct Levels {
+    nodes: Vec<u64>,
+    levels: VecDeque<Level>,
+    nodes_dropped: usize,
+    levels_dropped: usize,
+    /// Starts and deferred landings, until their time comes.
+    waiting: BTreeMap<u64, Vec<Arrival>>,
+    waiting_count: usize,
+}
+
+impl Levels {
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.nodes[..])
+            + self.levels.len() * size_of::<Level>()
+            + self.waiting_count * size_of::<Arrival>()
+    }
+
+    fn clear(&mut self) {
+        self.nodes.clear();
+        self.levels.clear();
+        self.waiting.clear();
+        self.nodes_dropped = 0;
+        self.levels_dropped = 0;
+        self.waiting_count = 0;
+    }
+
+    fn end(&self) -> usize {
+        self.nodes_dropped + self.nodes.len()
+    }
+
+    fn wait(&mut self, arrival: Arrival) {
+        self.waiting
+            .entry(arrival.at.cost)
+            .or_default()
+            .push(arrival);
+        self.waiting_count += 1;
+    }
+
+    #[inline]
+    fn settle(&mut self, records: &[u64], words: usize, time: u64) {
+        if words == 1 {
+            self.nodes.extend_from_slice(records);
+        } else {
+            self.nodes.extend(records.iter().step_by(words));
+        }
+        let end = self.end();
+        match self.levels.back_mut() {
+            Some(last) if last.time == time => last.end = end,
+            Some(_) | None => self.levels.push_back(Level { time, end }),
+        }
+    }
+
+    /// The level that holds a cursor's next node.
+    #[inline]
+    fn level_of(&self, cursor: &mut Cursor) -> Option<Level> {
+        if cursor.node == self.end() {
+            return None;
+        }
+        while self.levels[cursor.level - self.levels_dropped].end <= cursor.node {
+            cursor.level += 1;
+        }
+        Some(self.levels[cursor.level - self.levels_dropped])
+    }
+
+    /// Forgets the nodes that every cursor has passed, once they are at least half.
+    #[inline]
+    fn drop_passed(&mut self, slowest: Cursor) {
+        let passed = slowest.node - self.nodes_dropped;
+        if passed >= FEWEST_TO_DROP && passed >= self.nodes.len() / 2 {
+            self.nodes.drain(..passed);
+            self.nodes_dropped = slowest.node;
+            self.levels.drain(..slowest.level - self.levels_dropped);
+            self.levels_dropped = slowest.level;
+        }
+    }
+}
+
+impl<'a> Search<'_, 'a> {
+    pub(super) fn by_levels(&mut self, moves: &mut Moves<'a>) -> Result<(), Stop> {
+        let Queue::Levels(costs) = &self.plan().queue else {
+            unreachable!("the plan has levels");
+        };
+        let cursor = |&cost: &i64| Cursor {
+            cost: cost as u64,
+            node: 0,
+            level: 0,
+        };
+        let mut cursors: SmallVec<[Cursor; 8]> = costs.iter().map(cursor).collect();
+        let cursors = &mut cursors[..];
+        self.scratch.levels.clear();
+        self.each_start(moves, |search, start| {
+            search.scratch.levels.wait(start);
+            Ok(())
+        })?;
+        let is_tallying = self.plan().labels == Labels::Tallies;
+        let is_exhaustive = self.plan().is_exhaustive;
+        loop {
+            let levels = &self.scratch.levels;
+            // The soonest event. Of those at one time, what waits comes first, and then the cheapest move.
+            let mut time = levels
+                .waiting
+                .first_key_value()
+                .map_or(u64::MAX, |(&time, _)| time);
+            let mut next = None;
+            for (kernel, cursor) in cursors.iter_mut().enumerate() {
+                if let Some(level) = levels.level_of(cursor)
+                    && level.time + cursor.cost < time
+                {
+                    time = level.time + cursor.cost;
+                    next = Some((kernel, level.end));
+                }
+            }
+            if time > self.limit || self.best.is_some() && !is_exhaustive {
+                return Ok(());
+            }
+            self.admit_cost(time)?;
+            self.memory.set_param(TIME, time as i64);
+            let Some((kernel, end)) = next else {
+                self.admit_waiting(time, moves)?;
+                continue;
+            };
+            if is_tallying {
+                self.tag = Plan::FIRST_TAG + u8::from(self.tag == Plan::FIRST_TAG);
+                self.memory.set_param(TAG, self.tag.into());
+            }
+            self.expand_level(kernel, cursors[kernel].node..end, time, moves)?;
+            cursors[kernel].node = end;
+            // The dearest move's cursor is behind all the others.
+            if kernel + 1 == cursors.len() {
+                self.scratch.levels.drop_passed(cursors[kernel]);
+            }
+        }
+    }
+
+    fn admit_waiting(&mut self, time: u64, moves: &mut Moves) -> Result<(), Stop> {
+        let levels = &mut self.scratch.levels;
+        let arrivals = levels.waiting.remove(&time).unwrap_or_default();
+        levels.waiting_count -= arrivals.len();
+        moves.meter_mut().tick(arrivals.len())?;
+        for arrival in arrivals {
+            self.offer(arrival)?;
+        }
+        self.settle_fresh(time)
+    }
+
+    #[inline]
+    fn expand_level(
+        &mut self,
+        kernel: usize,
+        nodes: std::ops::Range<usize>,
+        time: u64,
+        moves: &mut Moves,
+    ) -> Result<(), Stop> {
+        let batch_size = self.lowered.expanders[kernel].batch_size();
+        let may_stop = !self.plan().is_exhaustive && self.plan().labels != Labels::Tallies;
+        let dropped = self.scratch.levels.nodes_dropped;
+        let mut first = nodes.start - dropped;
+        let end = nodes.end - dropped;
+        while first < end && !(may_stop && self.best.is_some()) {
+            let last = end.min(first + batch_size);
+            let settled = std::mem::take(&mut self.scratch.levels.nodes);
+            let expanded = self.expand(kernel, &settled[first..last], 1, moves);
+            self.scratch.levels.nodes = settled;
+            expanded?;
+            self.offer_unlabelled(Some(time), moves)?;
+            self.make_deferred(moves, |search, arrival| {
+                search.scratch.levels.wait(arrival);
+                Ok(())
+            })?;
+            self.settle_fresh(time)?;
+            first = last;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn settle_fresh(&mut self, time: u64) -> Result<(), Stop> {
+        if self.memory.list(crate::lower::FRESH).is_empty() {
+            return Ok(());
+        }
+        let fresh = self.take_fresh();
+        let records = fresh.words();
+        let words = if self.plan().parents == Parents::Log {
+            2
+        } else {
+            1
+        };
+        self.scratch.expanded += (records.len() >> (words - 1)) as u64;
+        self.scratch.levels.settle(records, words, time);
+        if words == 2 {
+            self.scratch.log.extend_from_slice(records.as_chunks().0);
+        }
+        if self.plan().is_exhaustive {
+            self.note_cells(records, words, time);
+        }
+        let sought = self.seek_goals(records, words, Some(time));
+        self.recycle(fresh);
+        sought
+    }
+
+    fn note_cells(&mut self, records: &[u64], words: usize, cost: u64) {
+        let packing = &self.lowered.packing;
+        let nodes = records.iter().step_by(words).copied();
+        if packing.key_words == 0 && packing.node_bits() == packing.cell.bits {
+            return self.scratch.cells.note_first(nodes, cost);
+        }
+        let keys = self.memory.table(crate::lower::KEYS).items();
+        self.scratch
+            .cells
+            .note(nodes.map(|node| (packing.cell_index(node, keys), Reached { cost, node })));
+    }
+}

@@ -1,0 +1,162 @@
+//! A generic weighted breadth-first search over lowered moves.
+//!
+//! Kernels make the moves and leave the labels. The loops here feed them batches in order of cost, and
+//! do whatever needs memory to grow: queues, hashing, logs, and the moves that are left to `Moves`.
+
+mod buckets;
+mod cache;
+mod keys;
+mod labels;
+mod levels;
+mod route;
+mod run;
+
+use crate::Cell;
+use crate::error::Fault;
+use crate::kernel::{Failed, Memory, Width};
+use crate::lower::{KEYS, Lowered, Obstacle, Queue, STOPS, Wish};
+use crate::model::Model;
+use crate::moves::{Moves, Position};
+use crate::shortcut::Shortcut;
+use cache::Cache;
+use run::Scratch;
+pub use run::Search;
+
+/// A node, with the cost of a route to it.
+#[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
+pub struct Reached {
+    pub cost: u64,
+    pub node: u64,
+}
+
+/// Why a search ended without an answer.
+pub enum Stop {
+    Fault(Fault),
+    /// A kernel failed, perhaps at a fault in the rules. Only a search with `Moves` can tell.
+    Unfit,
+    /// It should be run again with this wish.
+    Retry(Wish),
+}
+
+impl From<Fault> for Stop {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+impl From<Failed> for Stop {
+    fn from(_: Failed) -> Self {
+        Self::Unfit
+    }
+}
+
+/// Keeps its kernels, tables and buffers from case to case.
+pub struct Bfs<'a> {
+    cache: Cache<'a>,
+    memory: Memory,
+    scratch: Scratch,
+}
+
+impl<'a> Bfs<'a> {
+    pub fn new(model: &Model) -> Self {
+        Self {
+            cache: Cache::new(model),
+            memory: Memory::default(),
+            scratch: Scratch::default(),
+        }
+    }
+
+    /// The kernels for the case that is loaded.
+    pub fn lower(&mut self, moves: &mut Moves<'a>, wish: Wish) -> Result<&Lowered<'a>, Obstacle> {
+        self.cache.select(moves, wish).map(|lowered| &*lowered)
+    }
+
+    /// Searches the case that is loaded. The answers are then read off the result.
+    /// `starts` are in reading order. With `Wish::has_stops`, no route goes on from one of `stops`.
+    pub fn search<'s>(
+        &'s mut self,
+        moves: &mut Moves<'a>,
+        starts: &'s [Position],
+        stops: &[Cell],
+        wish: Wish,
+    ) -> Result<Search<'s, 'a>, Stop> {
+        let (lowered, universes, binding) = self.cache.bound(moves, wish, &mut self.memory)?;
+        for &shortcut in &lowered.plan.shortcuts {
+            moves.shortcuts().note(shortcut);
+        }
+        if wish.has_stops {
+            let table = self.memory.table_mut(STOPS);
+            table.zeros(Width::U8, lowered.geometry.length(moves.frame()));
+            for &stop in stops {
+                table.set(lowered.geometry.index(stop), 1);
+            }
+        }
+        let mut search = Search::begin(
+            lowered,
+            universes,
+            &mut self.memory,
+            &mut self.scratch,
+            starts,
+            wish,
+            binding,
+            moves,
+        )?;
+        match search.lowered.plan.queue {
+            Queue::Levels(_) => search.by_levels(moves)?,
+            Queue::Buckets { shift } => search.by_buckets(shift, moves)?,
+        }
+        search.scratch.labels.finish();
+        moves.shortcuts().take(if search.is_compiled() {
+            Shortcut::Compiling
+        } else {
+            Shortcut::Interpreting
+        });
+        Ok(search)
+    }
+
+    /// After a search has run out of time or memory: the state with the most values among the nodes met
+    /// last, how many it has there, and how many nodes were met in all.
+    pub fn most_varied_state(&self) -> Option<(usize, usize, u64)> {
+        let packing = &self.cache.selected()?.packing;
+        let keys = self.memory.table(KEYS).items();
+        let (state, values) = packing.most_varied(&self.scratch.sample, keys)?;
+        Some((state, values, self.scratch.expanded))
+    }
+
+    /// Frees the tables and buffers, so that another search has all of the memory limit.
+    pub fn release(&mut self) {
+        self.cache.unbind();
+        self.memory = Memory::default();
+        self.scratch = Scratch::default();
+    }
+}
+
+impl<'a> Search<'_, 'a> {
+    pub fn lowered(&self) -> &Lowered<'a> {
+        self.lowered
+    }
+
+    /// The cheapest goal, where one is sought.
+    pub fn best_goal(&self) -> Option<Reached> {
+        self.best
+    }
+
+    pub fn nodes_expanded(&self) -> u64 {
+        self.scratch.expanded
+    }
+
+    pub fn is_compiled(&self) -> bool {
+        self.lowered
+            .expanders
+            .iter()
+            .any(|kernel| kernel.is_compiled())
+    }
+
+    /// The cheapest node on a cell of the frame, after an exhaustive search.
+    #[inline]
+    pub fn cheapest_on(&self, cell: Cell) -> Option<Reached> {
+        self.scratch
+            .cells
+            .cheapest(self.lowered.geometry.index(cell))
+    }
+}

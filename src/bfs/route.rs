@@ -1,0 +1,95 @@
+//! Follows the parents back from a node, and has `Moves` name the move between each two.
+
+use super::run::{NO_PARENT, Search};
+use crate::error::Fault;
+use crate::lower::{KEYS, LABELS, Lowered, Parents, Plan};
+use crate::meter::Account;
+use crate::moves::{Moves, Position, Trail, lost};
+
+impl Search<'_, '_> {
+    /// The nodes of the route to `end`, last first.
+    fn ancestors(&mut self, end: u64, moves: &mut Moves) -> Result<Vec<u64>, Fault> {
+        let mut nodes = vec![end];
+        let mut node = end;
+        if self.plan().parents == Parents::Tags {
+            let tags = self.memory.table(LABELS).items::<u8>();
+            while let Some(step) = tags[node as usize].checked_sub(Plan::FIRST_TAG) {
+                node = node.wrapping_add_signed(-self.lowered.tagged_steps[usize::from(step)]);
+                nodes.push(node);
+            }
+            return Ok(nodes);
+        }
+        let scratch = &mut *self.scratch;
+        self.routes_traced += 1;
+        if self.routes_traced == 2 {
+            moves
+                .meter_mut()
+                .charge_more(Account::Search, 2 * size_of_val(&scratch.log[..]))?;
+            scratch.log_index.extend(
+                scratch
+                    .log
+                    .iter()
+                    .enumerate()
+                    .map(|(place, entry)| (entry[0], place)),
+            );
+        }
+        // A node's last entry is its cheapest, and comes after that of its parent.
+        let mut earlier = &scratch.log[..];
+        loop {
+            let place = match scratch.log_index.get(&node) {
+                Some(&place) => place,
+                None => earlier
+                    .iter()
+                    .rposition(|entry| entry[0] == node)
+                    .ok_or_else(lost)?,
+            };
+            earlier = &scratch.log[..place];
+            node = scratch.log[place][1];
+            if node == NO_PARENT {
+                return Ok(nodes);
+            }
+            nodes.push(node);
+        }
+    }
+
+    fn is_node_of(&self, node: u64, at: Position, moves: &Moves) -> bool {
+        let Lowered {
+            geometry, packing, ..
+        } = &*self.lowered;
+        let keys = self.memory.table(KEYS).items();
+        let encoded = packing.encode(at, geometry, self.universes, moves);
+        encoded.is_some_and(|(own, key)| {
+            own == packing.without_number(node) && key[..] == *packing.key(node, keys)
+        })
+    }
+
+    /// A cheapest route to a node. Between two nodes it takes the first of the cheapest moves.
+    pub fn trail_to(&mut self, end: u64, moves: &mut Moves) -> Result<Trail, Fault> {
+        let mut nodes = self.ancestors(end, moves)?.into_iter().rev();
+        let first = nodes.next().ok_or_else(lost)?;
+        let cell = self.lowered.geometry.cell(self.cell_index(first));
+        let later = &self.starts[self.starts.partition_point(|start| start.cell < cell)..];
+        let on_cell = later.iter().take_while(|start| start.cell == cell);
+        let start = *on_cell
+            .filter(|&&start| self.is_node_of(first, start, moves))
+            .min_by_key(|start| start.cost)
+            .ok_or_else(lost)?;
+        let mut trail = Trail {
+            start,
+            hops: Vec::with_capacity(nodes.len()),
+        };
+        let mut at = start;
+        for node in nodes {
+            let cell = self.lowered.geometry.cell(self.cell_index(node));
+            let hops = moves.legal_onto(at, cell)?.into_iter();
+            let fitting =
+                hops.filter(|hop| self.is_node_of(node, moves.after(at, &hop.landing), moves));
+            let hop = fitting
+                .min_by_key(|hop| hop.landing.cost)
+                .ok_or_else(lost)?;
+            at = moves.after(at, &hop.landing);
+            moves.add_hop(&mut trail, hop)?;
+        }
+        Ok(trail)
+    }
+}

@@ -1,0 +1,309 @@
+//! The context in which clauses are lowered.
+//!
+//! Expressions become code without branches, which also works out terms that the rules would skip. So
+//! `path` holds the condition under which the rules really get here. A check fails only on that path,
+//! and every load has an index that is in range off the path too.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::constant::Facts;
+use super::expr::{Item, Point};
+use super::geometry::{Geometry, Reach};
+use super::packing::{Field, Packing};
+use super::shape::Shape;
+use super::tables::Resources;
+use super::{GREATEST_NUMBER, KEYS, Lowering, Obstacle};
+use crate::cell::Turn;
+use crate::kernel::{Binary, Builder, Compiling, Kernel, Range, Value, Width};
+use crate::limits;
+use crate::model::alphabet::{Alphabet, OUTSIDE};
+use crate::model::{Model, TileId};
+use crate::moves::Moves;
+
+/// Lowering gives up beyond this many values, which would take too long to build and to compile.
+const MOST_VALUES: usize = 60_000;
+
+pub struct Setting<'s> {
+    pub shape: &'s Shape,
+    pub geometry: Geometry,
+    pub packing: &'s Packing,
+    pub compiling: Compiling,
+}
+
+/// The codes of one state's fields.
+#[derive(Clone, PartialEq)]
+pub struct Codes {
+    pub fields: SmallVec<[Value; 4]>,
+    /// How far off the frame a `cell` state may be, off the path.
+    pub reach: Reach,
+}
+
+/// What `here`, `there` and the rest mean at this point.
+#[derive(Clone)]
+pub struct Registers {
+    pub here: Point,
+    pub there: Point,
+    /// Where the step that entered `there` began, if one has been taken.
+    pub step_from: Option<Point>,
+    pub dir: Point,
+    pub turn: Turn,
+    /// A cell that the move under way has destroyed, and what it is now.
+    pub broken: Option<(Point, TileId)>,
+    pub state: Vec<Codes>,
+}
+
+impl Registers {
+    /// Stands on a cell, with no move under way.
+    pub fn stand(&mut self, cell: Point) {
+        self.here = cell;
+        self.there = cell;
+        self.step_from = None;
+        self.dir = Point::STAY;
+    }
+}
+
+/// The node that the kernel runs for.
+#[derive(Clone)]
+pub struct Source {
+    pub node: Value,
+    pub cell: Point,
+    pub state: Vec<Codes>,
+}
+
+pub struct Lowerer<'l, 'a> {
+    pub code: Builder,
+    pub model: &'a Model,
+    pub alphabet: &'a Alphabet,
+    pub moves: &'l mut Moves<'a>,
+    pub setting: &'l Setting<'l>,
+    pub facts: &'l mut Facts<'a>,
+    pub resources: &'l mut Resources<'a>,
+    /// Every kind that the padded board may hold, in rising order.
+    pub kinds: Rc<[i64]>,
+
+    pub source: Source,
+    pub elapsed: Value,
+    pub registers: Registers,
+    pub locals: Vec<Option<Item<'a>>>,
+    pub path: Value,
+    /// The tests of the branches that are open, innermost last.
+    pub branches: Vec<Value>,
+    /// A truth that a loop has tested, and left unless it held.
+    pub tested: Value,
+    /// Whether numbers from the input are written into the kernel, as those that decide a cost must be.
+    pub wants_exact: bool,
+    /// How many items an aggregate may still visit for each item of those round it.
+    pub items_allowed: i64,
+    /// A clause at which the rules may meet a fault.
+    pub possible_fault: Option<crate::error::Span>,
+}
+
+impl<'l, 'a> Lowerer<'l, 'a> {
+    pub fn new(
+        moves: &'l mut Moves<'a>,
+        setting: &'l Setting<'l>,
+        facts: &'l mut Facts<'a>,
+        resources: &'l mut Resources<'a>,
+    ) -> Self {
+        let model = moves.model();
+        let alphabet = model.alphabet(setting.shape.is_numeric);
+        let mut kinds = alphabet.narrow;
+        kinds.insert(OUTSIDE);
+        for tile in 0..model.tiles.len() {
+            kinds.insert(alphabet.plain_kind(tile));
+            if setting.shape.has_wide_kinds {
+                kinds.insert(Alphabet::wide_kind(tile));
+            }
+        }
+        let nowhere = Point::STAY;
+        Self {
+            code: Builder::new(),
+            model,
+            alphabet,
+            moves,
+            setting,
+            facts,
+            resources,
+            kinds: kinds.iter().map(i64::from).collect(),
+            source: Source {
+                node: Value::ZERO,
+                cell: nowhere,
+                state: Vec::new(),
+            },
+            elapsed: Value::ZERO,
+            registers: Registers {
+                here: nowhere,
+                there: nowhere,
+                step_from: None,
+                dir: nowhere,
+                turn: Turn::default(),
+                broken: None,
+                state: Vec::new(),
+            },
+            locals: vec![None; model.local_slots],
+            path: Value::TRUE,
+            branches: Vec::new(),
+            tested: Value::TRUE,
+            wants_exact: false,
+            items_allowed: limits::AGGREGATE_ITEMS as i64,
+            possible_fault: None,
+        }
+    }
+
+    pub fn geometry(&self) -> &'l Geometry {
+        &self.setting.geometry
+    }
+
+    pub fn packing(&self) -> &'l Packing {
+        self.setting.packing
+    }
+
+    pub fn finish(self, inputs: usize) -> Kernel {
+        Kernel::new(self.code.finish(inputs), self.setting.compiling)
+    }
+
+    pub fn is_within_budget(&self) -> Lowering<()> {
+        if self.code.value_count() > MOST_VALUES {
+            return Err(Obstacle::new(
+                "the moves have too many offsets and terms",
+                None,
+            ));
+        }
+        Ok(())
+    }
+
+    pub const COSTS: Range = Range::new(0, GREATEST_NUMBER / 2);
+
+    /// Takes the first word of the record apart. Its cell is at most `reach` off the frame.
+    pub fn unpack_source(&mut self, reach: Reach) {
+        let packing = self.packing();
+        let node = self
+            .code
+            .input(0, Range::new(0, (1 << packing.node_bits()) - 1));
+        self.source.node = node;
+        let index = self.unpack_field(packing.cell);
+        self.source.cell = self.point_at(index, reach);
+        for (form, fields) in packing.forms.iter().zip(&packing.fields) {
+            let mut fields: SmallVec<[Value; 4]> = fields
+                .iter()
+                .map(|&field| self.unpack_field(field))
+                .collect();
+            if let Some(choices) = form.choices() {
+                fields[0] = self
+                    .code
+                    .enumerate(fields[0], &(0..choices as i64).collect());
+            }
+            self.source.state.push(Codes {
+                fields,
+                reach: Reach::NONE,
+            });
+        }
+        self.registers.state = self.source.state.clone();
+        self.registers.stand(self.source.cell);
+    }
+
+    fn unpack_field(&mut self, field: Field) -> Value {
+        let packing = self.packing();
+        let word = match field.key_word {
+            None => self.source.node,
+            Some(word) => {
+                let label = self.label_of(self.source.node);
+                let number = self
+                    .code
+                    .with(Binary::ShiftRight, label, packing.number_shift.into());
+                let first = self
+                    .code
+                    .with(Binary::Multiply, number, packing.key_words as i64);
+                let index = self.code.with(Binary::Add, first, word as i64);
+                self.code.load(KEYS, Width::I64, index, Range::ANY)
+            }
+        };
+        let shifted = self.code.with(Binary::ShiftRight, word, field.shift.into());
+        self.code.with(Binary::And, shifted, field.mask() as i64)
+    }
+
+    pub fn label_of(&mut self, node: Value) -> Value {
+        self.code
+            .with(Binary::And, node, (1 << self.packing().label_bits) - 1)
+    }
+
+    /// What follows runs only where `test` holds.
+    pub fn require(&mut self, test: Value) {
+        self.path = self.code.and(self.path, test);
+    }
+
+    /// Like `require`, but with a real branch, which stays open until the scope ends.
+    pub fn branch(&mut self, test: Value) {
+        self.require(test);
+        let test = self.undecided(test);
+        self.code.open_if();
+        self.branches.push(test);
+    }
+
+    /// The parts of a truth that no open branch has tested.
+    pub fn undecided(&mut self, truth: Value) -> Value {
+        let mut truth = self.code.assuming(truth, self.tested);
+        for branch in 0..self.branches.len() {
+            truth = self.code.assuming(truth, self.branches[branch]);
+        }
+        truth
+    }
+
+    /// Whatever `lower` requires holds only inside it.
+    pub fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> Lowering<T>) -> Lowering<T> {
+        let path = self.path;
+        let tested = self.tested;
+        let open = self.branches.len();
+        let result = lower(self);
+        for test in self.branches.drain(open..).rev() {
+            self.code.close_if(test);
+        }
+        self.path = path;
+        self.tested = tested;
+        result
+    }
+
+    /// Lowers what the rules run only where `test` holds.
+    pub fn under<T>(
+        &mut self,
+        test: Value,
+        lower: impl FnOnce(&mut Self) -> Lowering<T>,
+    ) -> Lowering<T> {
+        self.scoped(|own| {
+            own.require(test);
+            lower(own)
+        })
+    }
+
+    /// Whatever `lower` does to the registers holds only inside it.
+    pub fn with_registers<T>(
+        &mut self,
+        lower: impl FnOnce(&mut Self) -> Lowering<T>,
+    ) -> Lowering<T> {
+        let saved = self.registers.clone();
+        let result = lower(self);
+        self.registers = saved;
+        result
+    }
+
+    pub fn exactly<T>(&mut self, lower: impl FnOnce(&mut Self) -> Lowering<T>) -> Lowering<T> {
+        let before = std::mem::replace(&mut self.wants_exact, true);
+        let result = lower(self);
+        self.wants_exact = before;
+        result
+    }
+
+    /// Unless `test` holds, the rules meet a fault here, or may.
+    pub fn fault_unless(&mut self, test: Value, span: crate::error::Span) {
+        if self.code.check(self.path, test) {
+            self.possible_fault.get_or_insert(span);
+        }
+    }
+
+    /// Unless `test` holds, a value does not fit the form that was chosen for it.
+    pub fn give_up_unless(&mut self, test: Value) {
+        self.code.check(self.path, test);
+    }
+}

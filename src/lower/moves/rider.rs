@@ -1,0 +1,323 @@
+//! Counted repeats. A short ride is written out, and a long one is a loop.
+
+use super::super::geometry::Reach;
+use super::super::lowerer::Lowerer;
+use super::super::plan::Labels;
+use super::super::{LABELS, Lowering, Obstacle, SKIPS};
+use super::step::Step;
+use super::{Making, Sink};
+use crate::analysis;
+use crate::cell::Offset;
+use crate::kernel::{Binary, Range, Value, Width};
+use crate::model::To;
+use crate::model::expr::{Expr, Uses};
+use crate::shortcut::Shortcut;
+
+/// A ride of at most this many steps is written out.
+const MOST_WRITTEN_OUT: i64 = 4;
+/// Remembering which steps were taken pays only for rides that can be longer than this.
+const FEWEST_TO_SKIP: i64 = 32;
+
+/// The bounds of a ride. `most` is cut to what the board has room for, or is `None` if that is all.
+#[derive(Clone, Copy)]
+struct Bounds {
+    least: Value,
+    most: Option<Value>,
+}
+
+impl<'a> Lowerer<'_, 'a> {
+    pub(super) fn ride(
+        &mut self,
+        making: &mut Making<'_, '_, 'a>,
+        least: &'a Expr,
+        most: Option<&'a Expr>,
+    ) -> Lowering<()> {
+        let bounds = self.exactly(|own| own.bounds(least, most))?;
+        let longest = bounds
+            .most
+            .map_or(i64::MAX, |most| self.code.range(most).high);
+        let is_straight = self.is_straight(making);
+        if !is_straight && self.setting.shape.wish.count {
+            return Err(Obstacle::new(
+                "routes are counted, and this move may go round and round",
+                making.rule.span,
+            ));
+        }
+        // On a wrapping board, a ride that may end anywhere has seen everything once it is back.
+        let is_lap = matches!(making.rule.to, To::Offset)
+            && making.offset != Offset::STAY
+            && self.code.range(bounds.least).high <= 1;
+        if longest > MOST_WRITTEN_OUT && !is_straight && !is_lap {
+            return self.defer(making);
+        }
+        let may_stay = self.code.equal(bounds.least, Value::ZERO);
+        let has_room = self.allows_steps(bounds, Value::ZERO);
+        let stays = self.code.and(may_stay, has_room);
+        let origin = self.source.cell;
+        let standing = Step {
+            from: origin,
+            there: origin,
+            enters: Value::FALSE,
+            paid: Value::ZERO,
+        };
+        self.under(stays, |own| own.finish_move(making, standing))?;
+        if longest <= MOST_WRITTEN_OUT {
+            self.short_ride(making, bounds, longest)
+        } else if longest > FEWEST_TO_SKIP && self.may_skip(making, bounds) {
+            self.skipping_ride(making, bounds)
+        } else {
+            self.long_ride(making, bounds)
+        }
+    }
+
+    fn bounds(&mut self, least: &'a Expr, most: Option<&'a Expr>) -> Lowering<Bounds> {
+        let fewest = self.integer(least)?;
+        let is_natural = self.code.at_most(Value::ZERO, fewest);
+        self.fault_unless(is_natural, least.span);
+        let Some(most) = most else {
+            return Ok(Bounds {
+                least: fewest,
+                most: None,
+            });
+        };
+        let most = self.number(most)?;
+        let endless = self.code.constant(i64::MAX);
+        Ok(Bounds {
+            least: fewest,
+            most: Some(self.code.select(most.is_never, endless, most.value)),
+        })
+    }
+
+    fn allows_steps(&mut self, bounds: Bounds, steps: Value) -> Value {
+        bounds
+            .most
+            .map_or(Value::TRUE, |most| self.code.at_most(steps, most))
+    }
+
+    fn short_ride(
+        &mut self,
+        making: &mut Making<'_, '_, 'a>,
+        bounds: Bounds,
+        longest: i64,
+    ) -> Lowering<()> {
+        let mut from = self.source.cell;
+        let mut paid = Value::ZERO;
+        for steps in 1..=longest {
+            let steps = self.code.constant(steps);
+            let has_room = self.allows_steps(bounds, steps);
+            self.require(has_room);
+            let there = self.aim(making.rule, from)?;
+            let step = self.step(making.rule, from, there)?;
+            paid = self.add_costs(paid, step.paid, making.rule.span);
+            let may_end = self.code.at_most(bounds.least, steps);
+            self.under(may_end, |own| {
+                own.finish_move(making, Step { paid, ..step })
+            })?;
+            let is_end = self.ends_ride(step);
+            self.path = self.code.and_not(self.path, is_end);
+            from = there;
+        }
+        Ok(())
+    }
+
+    /// Takes the next step of a loop, and leaves the loop unless it is legal.
+    fn ride_on(&mut self, making: &Making<'_, '_, 'a>, index: Value) -> Lowering<Step> {
+        let from = self.point_at(index, Reach::NONE);
+        let there = self.aim(making.rule, from)?;
+        let step = self.step(making.rule, from, there)?;
+        self.stay_in_loop();
+        Ok(step)
+    }
+
+    /// Leaves the loop unless the path holds. From here on it is known to.
+    fn stay_in_loop(&mut self) {
+        let holds = self.undecided(self.path);
+        self.code.keep_on_while(holds);
+        self.tested = self.path;
+    }
+
+    fn long_ride(&mut self, making: &mut Making<'_, '_, 'a>, bounds: Bounds) -> Lowering<()> {
+        let rule = making.rule;
+        let is_straight = self.is_straight(making);
+        let cells = 1 << self.geometry().cell_bits;
+        let is_along_axis = Reach::of(making.offset)
+            .0
+            .iter()
+            .filter(|&&step| step != 0)
+            .count()
+            == 1;
+        let room = if is_straight {
+            self.geometry().longest_line(making.offset) as i64
+        } else if is_along_axis {
+            self.geometry().most.into_iter().max().unwrap_or(cells)
+        } else {
+            cells
+        };
+        let longest = bounds
+            .most
+            .map_or(room, |most| self.code.range(most).high.min(room));
+        let origin = self.safe_index(self.source.cell).value;
+        let cell = self.code.variable(origin, Range::new(0, cells - 1));
+        let taken = self.code.variable(Value::ZERO, Range::new(0, longest));
+        let running_cost = self.running_cost(rule);
+        self.branch(self.path);
+        self.code.open_loop();
+        let steps = self.code.read(taken);
+        let steps = self.code.add(steps, Value::ONE);
+        let has_room = self.allows_steps(bounds, steps);
+        self.require(has_room);
+        let index = self.code.read(cell);
+        let mut step = self.ride_on(making, index)?;
+        if let Some(running_cost) = running_cost {
+            let before = self.code.read(running_cost);
+            step.paid = self.add_costs(before, step.paid, rule.span);
+            self.code.assign(running_cost, step.paid);
+        }
+        let next = self.safe_index(step.there).value;
+        self.code.assign(cell, next);
+        self.code.assign(taken, steps);
+        let is_covered = self.is_covered(making, next, step.paid);
+        if self.model.states.is_empty() {
+            // The landing would be no better than the label.
+            self.path = self.code.and_not(self.path, is_covered);
+            self.stay_in_loop();
+        }
+        let may_end = self.code.at_most(bounds.least, steps);
+        self.under(may_end, |own| own.finish_move(making, step))?;
+        let is_end = self.ends_ride(step);
+        let is_back = if is_straight {
+            Value::FALSE
+        } else {
+            self.code.equal(next, origin)
+        };
+        for stops in [is_end, is_covered, is_back] {
+            self.path = self.code.and_not(self.path, stops);
+        }
+        self.stay_in_loop();
+        self.code.close_loop(longest as u64 + 1);
+        Ok(())
+    }
+
+    /// Whether the cell has been reached in this state at no greater cost, and so rides on by itself.
+    fn is_covered(&mut self, making: &mut Making, index: Value, paid: Value) -> Value {
+        let adds_up = !self.model.query.minimize_max || making.rule.cost_each.is_none();
+        if !self.moves.variant(making.id).may_stop_early || !adds_up {
+            return Value::FALSE;
+        }
+        let plan = match making.sink {
+            Sink::Survey(survey) => {
+                survey.has_stopping_riders = true;
+                return Value::FALSE;
+            }
+            Sink::Offer {
+                plan,
+                survey: _,
+                cost: _,
+                tagged_steps: _,
+            } => *plan,
+        };
+        let (Labels::Costs(width), true) = (plan.labels, plan.takes(Shortcut::RiderStop)) else {
+            return Value::FALSE;
+        };
+        let row = self.row_of_source();
+        let label = self.code.add(row, index);
+        let range = Range::new(0, width.greatest());
+        // With nothing paid, only labels from before this batch can cover, if every move costs something.
+        let held = if paid == Value::ZERO && plan.least_cost > 0 && !self.model.query.minimize_max {
+            self.code.load(LABELS, width, label, range)
+        } else {
+            self.code.load_now(LABELS, width, label, range)
+        };
+        let cost = self.code.add(self.elapsed, paid);
+        let own = self.cost_label(cost, width);
+        let own = self.code.binary(Binary::Max, own, Value::ONE);
+        self.code.at_most(own, held)
+    }
+
+    /// Whether a step that one ride has taken, with its landing, is of no use to any later ride.
+    fn may_skip(&mut self, making: &mut Making, bounds: Bounds) -> bool {
+        let (model, rule) = (self.model, making.rule);
+        let uses = Uses::of(rule.exprs().chain(model.tile_exprs()));
+        let is_plain = model.states.is_empty()
+            && !uses.any(Uses::ELAPSED)
+            && !model.has_forced_move()
+            && !model.exits();
+        let has_destructible = model.tiles.iter().any(|tile| tile.destruction.is_some());
+        let lands_alike = analysis::forgets_origin(rule)
+            && rule.cost_each.is_none()
+            && self.code.range(bounds.least).high <= 1;
+        if !is_plain
+            || has_destructible
+            || !lands_alike
+            || !self.is_straight(making)
+            || self.moves.variant(making.id).may_stop_early
+        {
+            return false;
+        }
+        match making.sink {
+            Sink::Survey(survey) => {
+                survey.has_skipping_riders = true;
+                false
+            }
+            Sink::Offer {
+                plan,
+                survey: _,
+                cost: _,
+                tagged_steps: _,
+            } => plan.takes(Shortcut::RiderSkip),
+        }
+    }
+
+    /// Takes each step at most once in a search. `SKIPS` is a disjoint-set forest along each line, with
+    /// path halving: it holds how many steps from a cell are known to have been taken.
+    fn skipping_ride(&mut self, making: &mut Making<'_, '_, 'a>, bounds: Bounds) -> Lowering<()> {
+        let geometry = self.geometry();
+        let first = (self.resources.add_skip_table() as i64) << geometry.cell_bits;
+        let delta = geometry.delta(making.offset);
+        let longest = geometry.longest_line(making.offset) as i64;
+        let lengths = Range::new(0, longest);
+        let origin = self.safe_index(self.source.cell).value;
+        let cell = self
+            .code
+            .variable(origin, Range::new(0, (1 << geometry.cell_bits) - 1));
+        let taken = self.code.variable(Value::ZERO, lengths);
+        self.branch(self.path);
+        self.code.open_loop();
+
+        let before = self.code.read(taken);
+        let steps = self.code.add(before, Value::ONE);
+        let has_room = self.allows_steps(bounds, steps);
+        self.require(has_room);
+        self.stay_in_loop();
+        let index = self.code.read(cell);
+        let slot = self.code.with(Binary::Add, index, first);
+        let known = self.code.load_now(SKIPS, Width::U32, slot, lengths);
+        let is_new = self.code.equal(known, Value::ZERO);
+        let length = self.code.variable(known, lengths);
+        self.scoped(|own| {
+            own.branch(is_new);
+            let from = own.point_at(index, Reach::NONE);
+            let there = own.aim(making.rule, from)?;
+            let step = own.step(making.rule, from, there)?;
+            own.branch(own.path);
+            own.code.assign(length, Value::ONE);
+            own.finish_move(making, step)
+        })?;
+        let length = self.code.read(length);
+        let is_legal = self.code.binary(Binary::NotEqual, length, Value::ZERO);
+        self.code.keep_on_while(is_legal);
+
+        let way = self.code.with(Binary::Multiply, length, delta);
+        let next_slot = self.code.add(slot, way);
+        let further = self.code.load_now(SKIPS, Width::U32, next_slot, lengths);
+        let length = self.code.add(length, further);
+        self.code.store(SKIPS, Width::U32, slot, length);
+        let way = self.code.with(Binary::Multiply, length, delta);
+        let next = self.code.add(index, way);
+        self.code.assign(cell, next);
+        let after = self.code.add(before, length);
+        self.code.assign(taken, after);
+        self.code.close_loop(longest as u64 + 1);
+        Ok(())
+    }
+}

@@ -1,0 +1,234 @@
+//! One step, and the end of a move.
+
+use super::super::Lowering;
+use super::super::expr::{Number, Point};
+use super::super::lowerer::Lowerer;
+use super::Making;
+use crate::error::Span;
+use crate::kernel::{Range, Value};
+use crate::model::expr::Expr;
+use crate::model::{Move, TileId, To};
+
+/// The last step of a move.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub from: Point,
+    pub there: Point,
+    /// Whether it enters a tile, which a step that stays in its cell does not.
+    pub enters: Value,
+    /// The sum of `cost each`.
+    pub paid: Value,
+}
+
+impl<'a> Lowerer<'_, 'a> {
+    /// Where a step from this cell lands.
+    pub(super) fn aim(&mut self, rule: &'a Move, from: Point) -> Lowering<Point> {
+        self.registers.here = from;
+        self.registers.step_from = None;
+        let there = match &rule.to {
+            To::Cell(cell) => self.exactly(|own| own.point(cell))?,
+            To::Offset | To::Any(_) => self.shift(from, self.registers.dir),
+        };
+        Ok(self.wrap(there))
+    }
+
+    pub(super) fn single_step(
+        &mut self,
+        making: &mut Making<'_, '_, 'a>,
+        there: Point,
+    ) -> Lowering<()> {
+        let step = self.step(making.rule, self.source.cell, there)?;
+        self.finish_move(making, step)
+    }
+
+    /// Requires that the step is legal.
+    pub(super) fn step(&mut self, rule: &'a Move, from: Point, there: Point) -> Lowering<Step> {
+        let model = self.model;
+        self.registers.here = from;
+        self.registers.step_from = Some(from);
+        self.registers.there = there;
+        let stays = self.points_are_equal(from, there);
+        let enters = self.code.not(stays);
+        let kind = self.look(there).kind;
+        let is_open = self.by_tile(kind, |tile| match tile {
+            None => model.exits(),
+            Some(tile) => {
+                !model.solid.has(tile) || model.tiles[tile].destruction.is_some() && !rule.slides()
+            }
+        });
+        // A start may be solid, and a step may stay on it. With no state, such a move leads nowhere.
+        let may_ignore_stay = model.states.is_empty()
+            && !rule.repeats()
+            && !rule.forced
+            && !self.setting.shape.wish.count;
+        let is_legal = if may_ignore_stay && stays != Value::TRUE {
+            is_open
+        } else {
+            self.code.or(stays, is_open)
+        };
+        self.require(is_legal);
+        self.require_all(&rule.each, Value::TRUE)?;
+        self.for_each_layer(enters, |own, tile, is_entered| {
+            own.require_all(&model.tiles[tile].guards, is_entered)
+        })?;
+        let paid = match &rule.cost_each {
+            Some(cost) => self.amount(cost, Value::TRUE)?,
+            None => Value::ZERO,
+        };
+        Ok(Step {
+            from,
+            there,
+            enters,
+            paid,
+        })
+    }
+
+    /// Requires guards that apply only where `test` holds.
+    fn require_all(&mut self, guards: &'a [Expr], test: Value) -> Lowering<()> {
+        let mut all = Value::TRUE;
+        self.under(test, |own| {
+            for guard in guards {
+                if own.path != Value::FALSE {
+                    let holds = own.truth(guard)?;
+                    own.require(holds);
+                    all = own.code.and(all, holds);
+                }
+            }
+            Ok(())
+        })?;
+        let is_exempt = self.code.not(test);
+        let is_legal = self.code.or(all, is_exempt);
+        self.require(is_legal);
+        Ok(())
+    }
+
+    /// Visits each tile that may be entered, and then whatever destroying it uncovers, with the test for
+    /// whether it is.
+    fn for_each_layer(
+        &mut self,
+        enters: Value,
+        mut visit: impl FnMut(&mut Self, TileId, Value) -> Lowering<()>,
+    ) -> Lowering<()> {
+        if enters == Value::FALSE {
+            return Ok(());
+        }
+        let kind = self.look(self.registers.there).kind;
+        for (tile, is_tile) in self.possible_tiles(kind) {
+            let is_entered = self.code.and(is_tile, enters);
+            let mut layer = tile;
+            while let Some(tile) = layer {
+                visit(self, tile, is_entered)?;
+                layer = self.model.tiles[tile]
+                    .destruction
+                    .as_ref()
+                    .map(|own| own.into);
+                self.registers.broken = layer.map(|tile| (self.registers.there, tile));
+            }
+        }
+        Ok(())
+    }
+
+    /// A cost that is paid only where `test` holds, and 0 elsewhere.
+    fn amount(&mut self, cost: &'a Expr, test: Value) -> Lowering<Value> {
+        let number = self.under(test, |own| own.exactly(|own| own.number(cost)))?;
+        let number = self.select_number(test, number, Number::finite(Value::ZERO));
+        Ok(self.payable(number, cost.span))
+    }
+
+    /// Requires that the cost is not `never`.
+    fn payable(&mut self, cost: Number, span: Span) -> Value {
+        let is_finite = self.code.not(cost.is_never);
+        self.require(is_finite);
+        self.as_cost(cost.value, span)
+    }
+
+    pub(super) fn as_cost(&mut self, cost: Value, span: Span) -> Value {
+        let fits = self.code.is_within(cost, Self::COSTS);
+        self.fault_unless(fits, span);
+        self.code.clamp(cost, Self::COSTS)
+    }
+
+    pub(super) fn add_costs(&mut self, first: Value, second: Value, span: Span) -> Value {
+        let sum = self.code.add(first, second);
+        self.as_cost(sum, span)
+    }
+
+    /// Whether no step can follow one that came onto `there`.
+    pub(super) fn ends_ride(&mut self, step: Step) -> Value {
+        let solid = self.model.solid;
+        let kind = self.look(step.there).kind;
+        let is_end = self.by_tile(kind, |tile| tile.is_none_or(|tile| solid.has(tile)));
+        self.code.and(is_end, step.enters)
+    }
+
+    /// Ends a move: its other guards, its cost and its `set`s. It leaves the registers as they were.
+    pub(super) fn finish_move(
+        &mut self,
+        making: &mut Making<'_, '_, 'a>,
+        step: Step,
+    ) -> Lowering<()> {
+        self.with_registers(|own| own.scoped(|own| own.settle(making, step)))
+    }
+
+    fn settle(&mut self, making: &mut Making<'_, '_, 'a>, step: Step) -> Lowering<()> {
+        let (model, rule, origin) = (self.model, making.rule, self.source.cell);
+        self.registers.here = origin;
+        self.registers.step_from = Some(step.from);
+        self.registers.there = step.there;
+        if !self.guards(&rule.trailing)? {
+            return Ok(());
+        }
+        let own = self.own_cost(rule, step.there)?;
+        let mut cost = self.add_costs(own, step.paid, rule.span);
+
+        self.registers.here = step.from;
+        self.for_each_layer(step.enters, |own, tile, is_entered| {
+            if let Some(destruction) = &model.tiles[tile].destruction {
+                let more = own.amount(&destruction.cost, is_entered)?;
+                cost = own.add_costs(cost, more, rule.span);
+            }
+            Ok(())
+        })?;
+
+        self.registers.here = origin;
+        self.avoid_dead_cells(making)?;
+        self.assign(&rule.sets, Value::TRUE)?;
+        self.registers.here = step.from;
+        self.for_each_layer(step.enters, |own, tile, is_entered| {
+            own.assign(&model.tiles[tile].sets, is_entered)
+        })?;
+        if let Some(wreckage) = model.wreckage {
+            let kind = self.look(step.there).kind;
+            let is_remembered = self.by_tile(kind, |tile| {
+                tile.is_some_and(|tile| model.is_remembered(tile))
+            });
+            let is_destroyed = self.code.and(is_remembered, step.enters);
+            self.add_to_wreckage(wreckage, is_destroyed)?;
+        }
+        self.land(making, step.there, cost)
+    }
+
+    fn own_cost(&mut self, rule: &'a Move, there: Point) -> Lowering<Value> {
+        if let Some(cost) = &rule.cost {
+            return self.amount(cost, Value::TRUE);
+        } else if rule.cost_each.is_some() {
+            return Ok(Value::ZERO);
+        }
+        let is_back = self.points_are_equal(there, self.source.cell);
+        if is_back == Value::TRUE {
+            return Ok(Value::ONE);
+        }
+        let has_moved = self.code.not(is_back);
+        let of_tile = self.under(has_moved, |own| own.exactly(|own| own.tile_cost(there)))?;
+        let cost = self.select_number(is_back, Number::finite(Value::ONE), of_tile);
+        Ok(self.payable(cost, rule.span))
+    }
+
+    /// A variable for the sum of `cost each`, if the move has that clause.
+    pub(super) fn running_cost(&mut self, rule: &Move) -> Option<crate::kernel::Variable> {
+        let range = Range::new(0, Self::COSTS.high);
+        rule.cost_each
+            .as_ref()
+            .map(|_| self.code.variable(Value::ZERO, range))
+    }
+}

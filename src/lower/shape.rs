@@ -1,0 +1,90 @@
+//! What every lowering depends on. Two cases can share kernels only if they have one shape.
+
+use super::constant::rounded;
+use super::forms::{self, Form, Universes};
+use super::geometry::Reach;
+use super::{Lowering, Obstacle};
+use crate::board::Numbers;
+use crate::cell::{Offset, Turn};
+use crate::error::Span;
+use crate::kernel::Range;
+use crate::moves::Moves;
+
+/// What the search is asked for, as far as it changes the kernels.
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+pub struct Wish {
+    pub route: bool,
+    pub count: bool,
+    /// The least cost of every cell.
+    pub distances: bool,
+    /// The board is searched again and again, so that a search should look at little of it.
+    pub is_repeated: bool,
+    /// No array may have a label for every state.
+    pub is_sparse: bool,
+    /// A cost has outgrown 32 bits.
+    pub has_wide_costs: bool,
+    /// A map has outgrown 16 bits.
+    pub has_long_maps: bool,
+    /// In place of the goal, the costs of some cells, by routes that pass none of them. The starts are any.
+    pub has_stops: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Shape {
+    pub wish: Wish,
+    pub(super) is_numeric: bool,
+    pub(super) has_wide_kinds: bool,
+    /// The symbols of the cells, if their kinds do not tell them.
+    pub(super) symbols: Option<Range>,
+    pub(super) put_values: Option<Range>,
+    /// The board is at least this long, along each axis that wraps.
+    pub(super) least_size: Reach,
+    pub(super) forms: Lowering<Vec<Form>>,
+    variants: Vec<(Span, Offset, Turn)>,
+    map_offsets: Vec<Vec<Offset>>,
+}
+
+impl PartialEq for Obstacle {
+    fn eq(&self, other: &Self) -> bool {
+        self.reason == other.reason && self.span == other.span
+    }
+}
+
+impl Shape {
+    /// Also finds the cells that each set of cells can hold.
+    pub fn of(moves: &mut Moves, wish: Wish, universes: &mut Universes) -> Self {
+        let forms = forms::choose(moves, universes);
+        let board = moves.board();
+        let range = |numbers: &Numbers| {
+            rounded(Range::new(
+                *numbers.bounds().start().min(&0),
+                *numbers.bounds().end().max(&0),
+            ))
+        };
+        let least = |length: usize, wraps: bool| {
+            let length = (length as u64).min(Reach::MOST_PADDING.0[1]);
+            if wraps { 1 << length.max(1).ilog2() } else { 0 }
+        };
+        let model = moves.model();
+        let variants = moves.variants().iter();
+        Self {
+            wish,
+            is_numeric: board.numeric,
+            has_wide_kinds: board.has_wide_kinds,
+            symbols: board.symbols().map(range),
+            put_values: board.put_values().map(|put| range(&put.values)),
+            least_size: Reach([
+                0,
+                least(board.size.height, model.wrap_rows),
+                least(board.size.width, model.wrap_cols),
+            ]),
+            forms,
+            map_offsets: (0..model.maps.len())
+                .map(|map| moves.machine().map_offsets(map).to_vec())
+                .collect(),
+            variants: variants
+                .map(|own| (own.rule.span, own.offset, own.turn))
+                .collect(),
+        }
+    }
+}

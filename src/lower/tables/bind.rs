@@ -1,0 +1,240 @@
+//! Fills in the parameters and tables for one case.
+
+use super::super::constant::Constant;
+use super::super::forms::Universes;
+use super::super::{FIXED_PARAMS, FIXED_TABLES, FRESH, GOALS, Geometry, LISTS, Lowered};
+use super::{Content, Parameter, by_cell, maps, param_id, rays, table_id};
+use crate::Cell;
+use crate::error::Fault;
+use crate::kernel::{Failed, Kernel, Memory, Table, Width};
+use crate::moves::Moves;
+
+/// Why a case cannot be searched with these kernels after all.
+pub enum Unbound {
+    /// A value does not fit what the kernels take for granted, or a kernel failed.
+    Unfit,
+    MapIsTooLong,
+    Fault(Fault),
+}
+
+impl From<Fault> for Unbound {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+impl From<Failed> for Unbound {
+    fn from(_: Failed) -> Self {
+        Self::Unfit
+    }
+}
+
+impl<'a> Lowered<'a> {
+    pub fn skip_tables(&self) -> usize {
+        self.resources.skip_tables
+    }
+
+    /// About how much memory `bind` takes.
+    pub fn table_bytes(&self, moves: &Moves) -> usize {
+        let loaded = self.resources.tables.iter().filter(|entry| entry.is_loaded);
+        let by_cell = loaded
+            .filter(|entry| !matches!(entry.content, Content::Members(_) | Content::Items(_)));
+        self.geometry.length(moves.frame())
+            * by_cell.map(|entry| entry.width.bytes()).sum::<usize>()
+    }
+
+    /// With `shares_maps`, `Moves` gets the maps too.
+    pub fn bind(
+        &mut self,
+        moves: &mut Moves<'a>,
+        universes: &Universes,
+        memory: &mut Memory,
+        shares_maps: bool,
+    ) -> Result<(), Unbound> {
+        let resources = &self.resources;
+        memory.provide(
+            FIXED_PARAMS + resources.parameters.len(),
+            FIXED_TABLES + resources.tables.len(),
+            LISTS,
+        );
+        for (place, parameter) in resources.parameters.iter().enumerate() {
+            let value = self
+                .parameter(parameter, moves, universes)
+                .ok_or(Unbound::Unfit)?;
+            memory.set_param(param_id(place), value);
+        }
+        for place in 0..self.resources.tables.len() {
+            let entry = &self.resources.tables[place];
+            if let (true, &Content::Map(map)) = (entry.is_loaded, &entry.content) {
+                let table = (table_id(place), entry.width);
+                let prelude = self
+                    .resources
+                    .preludes
+                    .iter_mut()
+                    .find(|(own, _)| *own == entry.content);
+                let (_, kernel) = prelude.ok_or(Unbound::Unfit)?;
+                maps::draw(map, table, kernel, &self.geometry, moves, memory)?;
+                if shares_maps {
+                    maps::share(map, table, &self.geometry, moves, memory)?;
+                }
+            } else if entry.is_loaded {
+                let mut table = std::mem::take(memory.table_mut(table_id(place)));
+                let filled = self.fill(place, &mut table, moves, universes, memory);
+                moves.meter_mut().tick(table.len())?;
+                *memory.table_mut(table_id(place)) = table;
+                filled?;
+            }
+        }
+        Ok(())
+    }
+
+    fn parameter(
+        &self,
+        parameter: &Parameter,
+        moves: &mut Moves,
+        universes: &Universes,
+    ) -> Option<i64> {
+        Some(match parameter {
+            Parameter::BoardLength(axis) => {
+                let size = moves.board().size;
+                [size.depth, size.height, size.width][*axis] as i64
+            }
+            Parameter::Number(expr) => moves.constant(expr.0).ok()?,
+            Parameter::Cell(expr) => {
+                let cell = moves.constant(expr.0).ok()?;
+                self.geometry.index(moves.machine().heap().cell(cell)) as i64
+            }
+            Parameter::Length(expr) => {
+                let list = moves.constant(expr.0).ok()?;
+                moves.machine().heap().size(list) as i64
+            }
+            Parameter::SetField { set, state, field } => {
+                let set = Constant::of(set.0, moves)?;
+                self.packing
+                    .codes(*state, &set, &self.geometry, universes, moves)?[*field]
+                    as i64
+            }
+        })
+    }
+
+    fn fill(
+        &mut self,
+        place: usize,
+        table: &mut Table,
+        moves: &mut Moves,
+        universes: &Universes,
+        memory: &mut Memory,
+    ) -> Result<(), Unbound> {
+        let geometry = self.geometry;
+        let entry = &self.resources.tables[place];
+        let width = entry.width;
+        let length = geometry.length(moves.frame());
+        let prelude = self
+            .resources
+            .preludes
+            .iter_mut()
+            .find(|(own, _)| *own == entry.content);
+        let prelude = prelude.map(|(_, kernel)| run_on_each_cell(kernel, &geometry, moves, memory));
+        match &entry.content {
+            Content::Kinds => by_cell::kinds(table, &geometry, moves),
+            Content::Symbols | Content::Values | Content::IsPut => {
+                by_cell::details(table, width, &entry.content, &geometry, moves)
+            }
+            Content::Map(_) => unreachable!("a map is drawn in place"),
+            Content::Membership(set) => {
+                table.zeros(width, length);
+                let set = Constant::of(set.0, moves).ok_or(Unbound::Unfit)?;
+                for cell in set.cells().filter(|&cell| moves.frame().contains(cell)) {
+                    table.set(geometry.index(cell), 1);
+                }
+            }
+            Content::Bits { state, none } => {
+                table.reshape(width, length);
+                table.write(0, std::iter::repeat(i64::from(*none)));
+                for (&cell, bit) in universes.0[*state].iter().zip(0..) {
+                    table.set(geometry.index(cell), bit);
+                }
+            }
+            Content::Members(state) => {
+                let cells = universes.0[*state]
+                    .iter()
+                    .copied()
+                    .chain(std::iter::repeat(Cell::STAY));
+                table.reshape(width, 64 * self.packing.fields[*state].len() + 1);
+                table.write(0, cells.map(|cell| geometry.index(cell) as i64));
+            }
+            Content::Items(list) => {
+                let words = Constant::of(list.0, moves).ok_or(Unbound::Unfit)?.flatten();
+                table.reshape(width, words.len());
+                table.write(0, words.into_iter());
+            }
+            Content::Scan(tiles, delta) => {
+                rays::scan(table, width, tiles, *delta, &geometry, moves)
+            }
+            Content::Slide(_, delta) => {
+                prelude.transpose()?;
+                rays::slide(table, width, length, *delta, memory.list(FRESH));
+            }
+            Content::Live(_) => match prelude {
+                Some(Ok(())) => live_cells(table, length, memory.list(GOALS), memory.list(FRESH)),
+                Some(Err(Unbound::Fault(fault))) => return Err(fault.into()),
+                // A clause is at fault on some cell, which no move need reach.
+                Some(Err(Unbound::Unfit | Unbound::MapIsTooLong)) | None => {
+                    table.reshape(width, length);
+                    table.items_mut::<u8>().fill(1);
+                }
+            },
+        }
+        Ok(())
+    }
+}
+
+fn run_on_each_cell(
+    kernel: &mut Kernel,
+    geometry: &Geometry,
+    moves: &mut Moves,
+    memory: &mut Memory,
+) -> Result<(), Unbound> {
+    memory.clear(FRESH);
+    memory.clear(GOALS);
+    let mut cells = geometry
+        .frame_rows(moves.frame())
+        .flatten()
+        .map(|index| index as u64);
+    let mut batch = Vec::new();
+    loop {
+        batch.clear();
+        batch.extend(cells.by_ref().take(kernel.batch_size()));
+        if batch.is_empty() {
+            return Ok(());
+        }
+        kernel.run(&batch, memory)?;
+        moves
+            .meter_mut()
+            .tick(batch.len() * kernel.program().work as usize)?;
+        moves.meter().afford(2 * size_of_val(memory.list(FRESH)))?;
+    }
+}
+
+/// Searches back from the wanted cells, over pairs of a cell and one that it leads to.
+fn live_cells(table: &mut Table, length: usize, wanted: &[u64], changes: &[u64]) {
+    table.zeros(Width::U8, length);
+    let is_live = table.items_mut::<u8>();
+    let mut changes: Vec<(u64, u64)> = changes
+        .chunks_exact(2)
+        .map(|pair| (pair[1], pair[0]))
+        .collect();
+    changes.sort_unstable();
+    let mut pending = wanted.to_vec();
+    while let Some(cell) = pending.pop() {
+        if std::mem::replace(&mut is_live[cell as usize], 1) == 0 {
+            let later = &changes[changes.partition_point(|&(to, _)| to < cell)..];
+            pending.extend(
+                later
+                    .iter()
+                    .take_while(|&&(to, _)| to == cell)
+                    .map(|&(_, from)| from),
+            );
+        }
+    }
+}

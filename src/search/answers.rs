@@ -1,0 +1,152 @@
+//! Reads the answers off a finished search, whichever loop made it.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::{Arrival, Method, Outcome, Request};
+use crate::Cell;
+use crate::error::Fault;
+use crate::meter::Account;
+use crate::model::expr::{Fact, Op};
+use crate::model::{Goal, Model};
+use crate::moves::{Moves, Place, Trail};
+
+/// A node at which a route ends.
+#[derive(Clone, Copy)]
+pub struct End<N> {
+    pub node: N,
+    pub cost: u64,
+}
+
+pub trait Searched {
+    type Node: Copy;
+
+    /// The cheapest goal, where one was sought.
+    fn best(&self) -> Option<End<Self::Node>>;
+    /// The cheapest arrival on a cell of the frame, where every cell's was wanted.
+    fn cheapest(&self, cell: Cell) -> Option<End<Self::Node>>;
+    fn trail(&mut self, end: End<Self::Node>, moves: &mut Moves) -> Result<Trail, Fault>;
+    fn routes(&mut self, end: End<Self::Node>, moves: &mut Moves) -> Result<i64, Fault>;
+    fn expanded(&self) -> u64;
+    fn method(&self) -> Method;
+
+    /// Writes the least cost of each cell of the board, in reading order, and -1 where there is none.
+    fn write_distances(&self, moves: &Moves, out: &mut [i64]) {
+        for (out, cell) in out.iter_mut().zip(moves.board().size.iter()) {
+            *out = self.cheapest(cell).map_or(-1, |end| end.cost as i64);
+        }
+    }
+}
+
+/// With `stops`, there is an answer for each of them in place of the goal's.
+pub fn outcome(
+    searched: &mut impl Searched,
+    request: Request,
+    stops: Option<&[Cell]>,
+    moves: &mut Moves,
+) -> Result<Outcome, Fault> {
+    let mut distances = None;
+    if request.distances {
+        let cells = moves.board().size.cells();
+        moves
+            .meter_mut()
+            .charge_more(Account::Answers, cells * size_of::<i64>())?;
+        let mut all = crate::pages::Pages::zeroed(cells);
+        searched.write_distances(moves, &mut all);
+        distances = Some(Arc::new(all));
+    }
+    Ok(Outcome {
+        arrivals: arrivals(searched, request, stops, moves)?,
+        distances,
+        expanded: searched.expanded(),
+        method: searched.method(),
+        handed_over: false,
+    })
+}
+
+fn arrivals<S: Searched>(
+    searched: &mut S,
+    request: Request,
+    stops: Option<&[Cell]>,
+    moves: &mut Moves,
+) -> Result<SmallVec<[Arrival; 1]>, Fault> {
+    let mut arrivals = SmallVec::new();
+    let mut add = |searched: &mut S, moves: &mut Moves, target, end: Option<End<S::Node>>| {
+        moves
+            .meter_mut()
+            .charge_more(Account::Answers, size_of::<Arrival>())?;
+        let mut arrival = Arrival {
+            target,
+            ..Arrival::costing(end.map(|end| end.cost as i64))
+        };
+        if let (true, Some(end)) = (request.route, end) {
+            arrival.trail = Some(searched.trail(end, moves)?);
+        }
+        if let (true, Some(end)) = (request.count, end) {
+            arrival.routes = searched.routes(end, moves)?;
+        }
+        arrivals.push(arrival);
+        Ok::<(), Fault>(())
+    };
+    let place = *moves.goal_place();
+    match (stops, &moves.model().query.goal) {
+        (Some(stops), _) => {
+            for &cell in stops {
+                add(searched, moves, Some(cell), searched.cheapest(cell))?;
+            }
+        }
+        (None, Goal::First { .. }) => add(searched, moves, None, searched.best())?,
+        (None, Goal::Each(_)) => {
+            let board = Arc::clone(moves.board());
+            place.try_for_each(&board, |cell| {
+                add(searched, moves, Some(cell), searched.cheapest(cell))
+            })?;
+        }
+        (None, Goal::Farthest(_)) if matches!(place, Place::Nowhere) => {
+            arrivals.push(Arrival {
+                routes: 1,
+                ..Arrival::costing(Some(0))
+            });
+        }
+        (None, Goal::Farthest(_)) => add(searched, moves, None, farthest(searched, moves))?,
+    }
+    Ok(arrivals)
+}
+
+/// The first of the dearest cells. If the goal names cells, they must all have been reached.
+fn farthest<S: Searched>(searched: &S, moves: &Moves) -> Option<End<S::Node>> {
+    let dearer =
+        |own: End<S::Node>, next: End<S::Node>| if next.cost > own.cost { next } else { own };
+    if matches!(moves.goal_place(), Place::Anywhere) {
+        let cells = moves.board().size.iter();
+        return cells
+            .filter_map(|cell| searched.cheapest(cell))
+            .reduce(dearer);
+    }
+    let mut farthest = None;
+    moves.goal_place().visit(moves.board(), |cell| {
+        farthest = searched
+            .cheapest(cell)
+            .map(|next| dearer(farthest.unwrap_or(next), next));
+        farthest.is_some()
+    });
+    farthest
+}
+
+pub fn too_many_routes(model: &Model) -> Fault {
+    about_routes(
+        model,
+        "the number of cheapest routes does not fit in 64 bits",
+    )
+    .label("overflows")
+}
+
+/// A fault that points at `{routes}`, if the output has it.
+pub fn about_routes(model: &Model, message: &str) -> Fault {
+    let mut nodes = model.output.iter().flat_map(|piece| piece.nodes());
+    match nodes.find(|node| node.op == Op::Fact(Fact::Routes)) {
+        Some(node) => Fault::at(node.span, message),
+        None => Fault::plain(message),
+    }
+}

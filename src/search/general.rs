@@ -1,0 +1,224 @@
+//! The search that can run any rules: lowered moves where it can, and else Dijkstra's over `Moves`.
+
+use super::answers::{self, End, Searched};
+use super::dijkstra::Dijkstra;
+use super::{Engine, Method, Outcome, Problem};
+use crate::Cell;
+use crate::bfs::{self, Bfs, Stop};
+use crate::error::Fault;
+use crate::lower::{Lowered, Obstacle, Queue, Wish};
+use crate::meter::{self, Account};
+use crate::model::Model;
+use crate::moves::{Moves, Trail};
+use crate::shortcut::Shortcut;
+
+#[derive(Clone, Copy)]
+pub struct Job {
+    pub engine: Engine,
+    /// The loop that it begins with.
+    pub method: Method,
+    wish: Wish,
+}
+
+/// How a case is searched, in words.
+pub struct Description {
+    /// The queue, the labels and the shortcuts, if the moves are lowered.
+    pub plan: Option<(String, String, Vec<&'static str>)>,
+    /// What rules out a faster way.
+    pub hindrance: Option<Obstacle>,
+}
+
+/// What is kept from case to case.
+pub struct General<'a> {
+    bfs: Bfs<'a>,
+    dijkstra: Dijkstra,
+    /// Of the last search that ran out of time or memory.
+    pub hindrance: Option<Obstacle>,
+}
+
+fn method(lowered: &Lowered, is_compiled: bool) -> Method {
+    match (&lowered.plan.queue, lowered.plan.bound.is_some()) {
+        (Queue::Levels(_), _) => Method::Levels { is_compiled },
+        (Queue::Buckets { shift: _ }, false) => Method::Buckets { is_compiled },
+        (Queue::Buckets { shift: _ }, true) => Method::AStar { is_compiled },
+    }
+}
+
+impl<'a> General<'a> {
+    pub fn new(model: &Model) -> Self {
+        Self {
+            bfs: Bfs::new(model),
+            dijkstra: Dijkstra::default(),
+            hindrance: None,
+        }
+    }
+
+    /// It takes every case. `is_sparse` rules out an array of all states.
+    pub fn accept(&mut self, problem: &mut Problem<'_, 'a>, is_sparse: bool) -> Job {
+        let wish = Wish {
+            is_sparse,
+            ..wish(problem)
+        };
+        let plain = Job {
+            engine: Engine::Sparse,
+            method: Method::DijkstraHashed,
+            wish,
+        };
+        if !problem.moves.shortcuts().allows(Shortcut::Lowering) {
+            return plain;
+        }
+        let Ok(lowered) = self.bfs.lower(problem.moves, wish) else {
+            return plain;
+        };
+        let engine = if lowered.packing.key_words == 0 {
+            Engine::Dense
+        } else {
+            Engine::Sparse
+        };
+        Job {
+            engine,
+            method: method(lowered, false),
+            wish,
+        }
+    }
+
+    pub fn describe(&mut self, job: &Job, moves: &mut Moves<'a>) -> Description {
+        match self.bfs.lower(moves, job.wish) {
+            Ok(Lowered { plan, packing, .. }) => Description {
+                plan: Some((
+                    plan.describe_queue(),
+                    plan.describe_labels(packing),
+                    plan.describe_shortcuts(),
+                )),
+                hindrance: plan.hindrance.clone(),
+            },
+            Err(obstacle) => Description {
+                plan: None,
+                hindrance: Some(obstacle),
+            },
+        }
+    }
+
+    pub fn run(&mut self, job: &Job, problem: &mut Problem<'_, 'a>) -> Result<Outcome, Fault> {
+        let outcome = self.run_wish(job.wish, problem, None);
+        if outcome.as_ref().is_err_and(meter::is_exhaustion) {
+            self.hindrance = self.describe(job, problem.moves).hindrance;
+        }
+        outcome
+    }
+
+    /// Gives an arrival for each of these cells, which are in reading order, by routes that pass none of them.
+    pub fn run_to_stops(
+        &mut self,
+        problem: &mut Problem<'_, 'a>,
+        stops: &[Cell],
+    ) -> Result<Outcome, Fault> {
+        self.run_wish(
+            Wish {
+                has_stops: true,
+                ..wish(problem)
+            },
+            problem,
+            Some(stops),
+        )
+    }
+
+    fn run_wish(
+        &mut self,
+        mut wish: Wish,
+        problem: &mut Problem<'_, 'a>,
+        stops: Option<&[Cell]>,
+    ) -> Result<Outcome, Fault> {
+        let moves = &mut *problem.moves;
+        let mut has_begun = false;
+        while moves.shortcuts().allows(Shortcut::Lowering) && self.bfs.lower(moves, wish).is_ok() {
+            has_begun = true;
+            match self
+                .bfs
+                .search(moves, problem.starts, stops.unwrap_or_default(), wish)
+            {
+                Ok(mut search) => {
+                    moves.shortcuts().note(Shortcut::Lowering);
+                    return answers::outcome(&mut search, problem.request, stops, moves);
+                }
+                Err(Stop::Fault(fault)) => return Err(fault),
+                Err(Stop::Retry(other)) => wish = other,
+                Err(Stop::Unfit) => break,
+            }
+        }
+        self.bfs.release();
+        moves.meter_mut().release(Account::Search);
+        let outcome = self.dijkstra.run(problem, stops)?;
+        Ok(Outcome {
+            handed_over: has_begun,
+            ..outcome
+        })
+    }
+
+    /// After a search has run out of time or memory: the state that grew most, and how much was met.
+    pub fn growth(&self, moves: &Moves) -> Option<(usize, String)> {
+        let (state, values, met) = match self.bfs.most_varied_state() {
+            Some((state, values, nodes)) => (state, values, format!("{nodes} positions")),
+            None => {
+                let (state, values) = moves.states().most_varied()?;
+                (
+                    state,
+                    values,
+                    format!("{} combinations", moves.states().count()),
+                )
+            }
+        };
+        (values > 1).then_some((state, met))
+    }
+}
+
+fn wish(problem: &Problem) -> Wish {
+    let request = problem.request;
+    Wish {
+        route: request.route,
+        count: request.count,
+        distances: request.distances,
+        is_repeated: request.is_repeated,
+        ..Wish::default()
+    }
+}
+
+fn end(at: bfs::Reached) -> End<u64> {
+    End {
+        node: at.node,
+        cost: at.cost,
+    }
+}
+
+impl Searched for bfs::Search<'_, '_> {
+    type Node = u64;
+
+    fn best(&self) -> Option<End<u64>> {
+        self.best_goal().map(end)
+    }
+
+    fn cheapest(&self, cell: Cell) -> Option<End<u64>> {
+        self.cheapest_on(cell).map(end)
+    }
+
+    fn trail(&mut self, end: End<u64>, moves: &mut Moves) -> Result<Trail, Fault> {
+        self.trail_to(end.node, moves)
+    }
+
+    fn routes(&mut self, _: End<u64>, moves: &mut Moves) -> Result<i64, Fault> {
+        self.cheapest_routes()
+            .ok_or_else(|| answers::too_many_routes(moves.model()))
+    }
+
+    fn expanded(&self) -> u64 {
+        self.nodes_expanded()
+    }
+
+    fn method(&self) -> Method {
+        method(self.lowered(), self.is_compiled())
+    }
+
+    fn write_distances(&self, moves: &Moves, out: &mut [i64]) {
+        self.copy_distances(moves, out);
+    }
+}
