@@ -44,7 +44,7 @@ enum Maximized {
     Cost,
     /// The number of its moves
     Moves,
-    /// The positions that a plain search expands
+    /// The positions that the sparse engine expands
     Expanded,
 }
 

@@ -52,7 +52,12 @@ impl Judge {
         }];
         lines.extend(comparison::listed(&differences, Authority::Answer));
         lines.extend(self.leniency.hint(|comparison| {
-            let judged = rules.judge(&input, &output, comparison, &options);
+            let judged = rules.judge(
+                &input,
+                &output,
+                comparison,
+                &self.limits.options_for_hints(),
+            );
             judged.is_ok_and(|differences| differences.is_empty())
         }));
         // The verdict stands even if nobody reads it.

@@ -7,6 +7,8 @@ use gridrule::Options;
 
 use super::failure::{Failure, LIMIT};
 
+const TIME_FOR_A_HINT: Duration = Duration::from_secs(3);
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Limits")]
 pub struct Limits {
@@ -28,6 +30,12 @@ impl Limits {
             Some(bytes) => options.max_memory(bytes),
             None => options,
         }
+    }
+
+    /// For finding out what would have been accepted, which is not worth a long wait.
+    pub fn options_for_hints(&self) -> Options {
+        self.options()
+            .timeout(self.timeout.unwrap_or(TIME_FOR_A_HINT).min(TIME_FOR_A_HINT))
     }
 
     /// For work that the command does itself, between calls of the library.

@@ -48,6 +48,7 @@ struct Tester<'a> {
     program: Option<&'a Program>,
     leniency: Leniency,
     options: Options,
+    options_for_hints: Options,
 }
 
 #[derive(Default)]
@@ -59,9 +60,10 @@ struct Tally {
 
 impl Test {
     pub fn run(mut self) -> Result<(), Failure> {
-        // `gridrule test -- FILE` names a rule file that may begin with a dash.
-        if self.rules.is_empty() {
-            self.rules = self.program.drain(..).map(PathBuf::from).collect();
+        // `--` may also just come before rule files, whose names could begin with a dash.
+        let is_rule_file = |word: &OsString| word.as_encoded_bytes().ends_with(b".rules");
+        if self.rules.is_empty() || self.program.iter().all(is_rule_file) {
+            self.rules.extend(self.program.drain(..).map(PathBuf::from));
         }
         let data = match &self.data {
             Some(folder) => data::find(folder)?,
@@ -80,6 +82,7 @@ impl Test {
                         program: program.as_ref(),
                         leniency: self.leniency,
                         options: self.limits.options(),
+                        options_for_hints: self.limits.options_for_hints(),
                     };
                     tester.run(&data, &mut tally)?;
                 }
@@ -162,9 +165,10 @@ impl Tester<'_> {
     }
 
     fn test_rules(&self, input: &Input, expected: &str) -> Result<Complaints, Failure> {
-        let judge =
-            |comparison: &Comparison| self.rules.judge(input, expected, comparison, &self.options);
-        let differences = judge(&self.leniency.comparison())?;
+        let judge = |comparison: &Comparison, options| {
+            self.rules.judge(input, expected, comparison, options)
+        };
+        let differences = judge(&self.leniency.comparison(), &self.options)?;
         let mut complaints = comparison::listed(&differences, Authority::Text);
         if differences.iter().any(|own| own.any_route) {
             let kind = if self.leniency.any_route {
@@ -176,10 +180,9 @@ impl Tester<'_> {
         }
         if !differences.is_empty() {
             files::show_warnings(self.rules, input, &self.options);
-            complaints.extend(
-                self.leniency
-                    .hint(|comparison| judge(comparison).is_ok_and(|all| all.is_empty())),
-            );
+            complaints.extend(self.leniency.hint(|comparison| {
+                judge(comparison, &self.options_for_hints).is_ok_and(|all| all.is_empty())
+            }));
         }
         Ok(complaints)
     }
@@ -199,15 +202,15 @@ impl Tester<'_> {
                 .map(shortened);
             return Ok([mishap.to_string()].into_iter().chain(errors).collect());
         }
-        let judge =
-            |comparison: &Comparison| self.judge_output(input, &run.output, expected, comparison);
-        let differences = judge(&self.leniency.comparison())?;
+        let judge = |comparison: &Comparison, options| {
+            self.judge_output(input, &run.output, expected, comparison, options)
+        };
+        let differences = judge(&self.leniency.comparison(), &self.options)?;
         let mut complaints = comparison::listed(&differences, Authority::Answer);
         if !differences.is_empty() {
-            complaints.extend(
-                self.leniency
-                    .hint(|comparison| judge(comparison).is_ok_and(|all| all.is_empty())),
-            );
+            complaints.extend(self.leniency.hint(|comparison| {
+                judge(comparison, &self.options_for_hints).is_ok_and(|all| all.is_empty())
+            }));
         }
         Ok(complaints)
     }
@@ -220,8 +223,9 @@ impl Tester<'_> {
         output: &str,
         expected: Option<&str>,
         comparison: &Comparison,
+        options: &Options,
     ) -> Result<Vec<Difference>, Failure> {
-        let by_rules = |text| self.rules.judge(input, text, comparison, &self.options);
+        let by_rules = |text| self.rules.judge(input, text, comparison, options);
         let Some(expected) = expected else {
             return Ok(by_rules(output)?);
         };

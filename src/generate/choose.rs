@@ -1,8 +1,7 @@
 //! Makes several drafts for one seed, and keeps the one that suits it best.
 
-use super::drafter::{Drafter, Scale, Sizes};
+use super::drafter::{Drafter, Reaching, Scale, Sizes};
 use super::random::Random;
-use super::ranges::Reaching;
 use super::trial::{Shelf, Trials};
 use super::{Obstacle, Sample, Work};
 

@@ -26,7 +26,7 @@ pub enum Objective {
     Cost,
     /// The number of its moves.
     Moves,
-    /// The positions that Dijkstra's algorithm expands.
+    /// The positions that [`Engine::Sparse`] expands.
     Expanded,
 }
 
@@ -50,8 +50,8 @@ pub struct Effort {
 impl Effort {
     /// A few seconds' worth.
     pub const USUAL: Self = Self {
-        rounds: 40_000,
-        expanded: 12_000_000,
+        rounds: 30_000,
+        expanded: 7_000_000,
         bytes: 100_000_000,
     };
 

@@ -6,9 +6,7 @@
 //! little at a time: `repair` makes it keep the promises, and `climb` makes it hard.
 
 mod choose;
-mod clearing;
 mod climb;
-mod computer;
 mod cut;
 mod draft;
 mod drafter;
@@ -21,8 +19,6 @@ mod palette;
 mod parts;
 mod plan;
 mod random;
-mod ranges;
-mod remedy;
 mod repair;
 mod scope;
 mod settings;
@@ -30,8 +26,6 @@ mod shrink;
 mod text;
 mod trial;
 mod usage;
-mod values;
-mod violation;
 
 use std::fmt;
 
@@ -238,6 +232,10 @@ impl<'a> Generator<'a> {
             return self.generate_small(seed, growth);
         }
         self.make(seed, |work| {
+            if let wish @ Wish::NoRoute = Wish::random(&mut work.random, self.wants_routes) {
+                // A program must also find out that there is none.
+                return work.choose(wish, growth, Sizes::Usual);
+            }
             let sample = work.choose(Wish::Long, growth, Sizes::Usual)?;
             let effort = Effort::brief(&sample);
             work.climb(sample, Aim::DoublingBack, effort)

@@ -133,8 +133,8 @@ impl<'a> Shrinker<'_, 'a> {
             return ControlFlow::Continue(false);
         };
         let text = text::write(&draft.0, self.generator);
-        self.drafts = self.drafts + 1;
-        self.bytes = self.bytes + text.len();
+        self.drafts += 1;
+        self.bytes += text.len();
         if self.drafts > MOST_DRAFTS || self.bytes > MOST_BYTES || self.work.clock.check().is_err()
         {
             return ControlFlow::Break(());

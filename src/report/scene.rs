@@ -54,7 +54,8 @@ impl Entry {
 
 impl<'a> Scene<'a> {
     pub fn new(view: &'a View<'a>) -> Self {
-        let (model, board) = (view.case.rules.model(), &view.case.board);
+        let model = view.case.rules.model();
+        let board = &view.case.board;
         let mut moves = Moves::new(model, Clock::default(), ShortcutSet::default());
         // Neither can fail for a case that has an answer.
         let _ = moves.load(view.case);
@@ -119,7 +120,8 @@ impl<'a> Scene<'a> {
         };
         let mut entries: Vec<Entry> = (0..self.model.tiles.len()).map(empty).collect();
         for cell in self.cells() {
-            let (entry, symbol) = (&mut entries[self.tile(cell)], self.symbol(cell));
+            let entry = &mut entries[self.tile(cell)];
+            let symbol = self.symbol(cell);
             entry.cells += 1;
             if let Err(at) = entry.symbols.binary_search(&symbol) {
                 entry.symbols.insert(at, symbol);
@@ -145,11 +147,10 @@ impl<'a> Scene<'a> {
                 '.'
             };
             let is_free = |&symbol: &char| {
-                let owner = self
-                    .alphabet
-                    .tile_of_symbol(u32::from(symbol).into())
-                    .filter(|_| !self.alphabet.numeric);
-                !chosen.contains(&symbol) && owner.is_none_or(|owner| owner == entry.tile)
+                let owner = self.alphabet.tile_of_symbol(u32::from(symbol).into());
+                let is_claimed =
+                    !self.alphabet.numeric && owner.is_some_and(|owner| owner != entry.tile);
+                !chosen.contains(&symbol) && !is_claimed
             };
             let mut candidates = [usual]
                 .into_iter()

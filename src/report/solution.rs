@@ -94,10 +94,10 @@ impl Solution {
     /// The least cost of a cell of the board, if it can be reached and
     /// [`Options::distances`](crate::Options::distances) was set.
     pub fn distance(&self, cell: Cell) -> Option<i64> {
-        let distances = self
-            .distances
-            .as_ref()
-            .filter(|_| self.size.contains(cell))?;
+        if !self.size.contains(cell) {
+            return None;
+        }
+        let distances = self.distances.as_ref()?;
         Some(distances[self.size.rank(cell)]).filter(|&distance| distance >= 0)
     }
 

@@ -16,6 +16,7 @@ const WIDTH_OF_A_PIPE: usize = 100;
 pub struct Examiner<'a> {
     pub rules: &'a Rules,
     pub options: Options,
+    pub options_for_hints: Options,
     pub leniency: Leniency,
     pub program: Program,
 }
@@ -59,7 +60,12 @@ impl Examiner<'_> {
             .run(sample.input().as_bytes(), sample.output().len())?;
         let mut difference = None;
         if run.mishap.is_none() {
-            difference = self.first_difference(sample, &run.output, &self.leniency.comparison())?;
+            difference = self.first_difference(
+                sample,
+                &run.output,
+                &self.leniency.comparison(),
+                &self.options,
+            )?;
             if difference.is_none() {
                 return Ok(None);
             }
@@ -76,13 +82,14 @@ impl Examiner<'_> {
         sample: &Sample,
         output: &str,
         comparison: &Comparison,
+        options: &Options,
     ) -> Result<Option<Difference>, Error> {
         if comparison.differences(sample.output(), output).is_empty() {
             return Ok(None);
         }
         let differences = self
             .rules
-            .judge(&as_input(sample), output, comparison, &self.options)?;
+            .judge(&as_input(sample), output, comparison, options)?;
         Ok(differences.into_iter().next())
     }
 
@@ -141,7 +148,10 @@ impl Examiner<'_> {
             remarks.push(format!("Line {line} should be {right}, but is {own}."));
         }
         remarks.extend(self.leniency.hint(|comparison| {
-            matches!(self.first_difference(sample, output, comparison), Ok(None))
+            matches!(
+                self.first_difference(sample, output, comparison, &self.options_for_hints),
+                Ok(None)
+            )
         }));
         remarks
     }

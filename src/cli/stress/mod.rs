@@ -28,7 +28,7 @@ Examples:
 
 /// Inputs that may turn out too hard to make or to solve before the whole run is given up.
 const MOST_SKIPPED: u32 = 10;
-/// One input in so many is a hard one.
+/// One input in so many is asked to be a hard one.
 const HARD_EVERY: u32 = 4;
 /// Below this growth, a board has no room for a route that doubles back.
 const LEAST_HARD_GROWTH: u8 = 50;
@@ -84,6 +84,7 @@ impl Stress {
         let examiner = Examiner {
             rules: &rules,
             options,
+            options_for_hints: self.limits.options_for_hints(),
             leniency: self.leniency,
             program: self.running.program(&self.program)?,
         };
@@ -169,7 +170,7 @@ impl Stress {
         // The last tenth are of full size. Runs with different seeds share no input's seed.
         let growth = (111 * u64::from(index + 1) / u64::from(self.count)).min(100) as u8;
         let seed = self.inputs.seed.rotate_left(32) ^ u64::from(index);
-        if (index + 1) % HARD_EVERY == 0 {
+        if (index + 1).is_multiple_of(HARD_EVERY) {
             match generator.generate_hard(seed, growth.max(LEAST_HARD_GROWTH)) {
                 Err(error) if error.kind() == ErrorKind::Limit => {}
                 sample => return sample,

@@ -141,10 +141,8 @@ fn tiles(rules: &Rules) -> Vec<String> {
             .filter_map(|(word, expr)| Some(format!("{word} {}", quote(rules, expr.as_ref()?))));
         let sets = tile.sets.iter().map(|set| assignment(rules, set));
         let destruction = tile.destruction.as_ref().map(|destruction| {
-            let (cost, into) = (
-                quote(rules, &destruction.cost),
-                &model.tiles[destruction.into].name,
-            );
+            let cost = quote(rules, &destruction.cost);
+            let into = &model.tiles[destruction.into].name;
             format!(
                 "destructible by {} cost {cost} into {into}",
                 destruction.action

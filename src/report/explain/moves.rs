@@ -159,10 +159,12 @@ fn tabulated(table: Tabulated, rule: &Move, rows: &[(StateId, Arc<Row>)]) -> Vec
         if drawing.is_empty() {
             drawing = draw(table, &own);
         }
-        text.extend(
-            (own.len() > MOST_LINES)
-                .then(|| format!("and {}", counted(own.len() - MOST_LINES, "more offset"))),
-        );
+        if own.len() > MOST_LINES {
+            text.push(format!(
+                "and {}",
+                counted(own.len() - MOST_LINES, "more offset")
+            ));
+        }
         groups
             .entry(text)
             .or_default()
@@ -268,7 +270,8 @@ fn blockers(table: Tabulated, action: &Action) -> IndexMap<Offset, String> {
 }
 
 fn draw(table: Tabulated, own: &[Line]) -> Vec<String> {
-    let (mut marks, mut is_cut) = (Vec::new(), false);
+    let mut marks = Vec::new();
+    let mut is_cut = false;
     for &Line { action, .. } in own {
         marks.extend(
             blockers(table, action)

@@ -74,7 +74,9 @@ pub fn kinds(table: Tabulated, kinds: Kinds) -> String {
             names.push(tile.name.clone());
         }
     }
-    names.extend(kinds.has(OUTSIDE).then(|| "outside".into()));
+    if kinds.has(OUTSIDE) {
+        names.push("outside".into());
+    }
     abridged(&some_of(names, ", "))
 }
 

@@ -54,8 +54,11 @@ pub fn with_case<T>(rules: &Rules, visit: impl FnOnce(&Case) -> Option<T>) -> Op
             board.put(Cell::flat(corner, corner), alphabet, tile, None);
         }
     }
-    let (blank, input) = (Rules::parse("blank", BLANK).ok()?, Input::new("blank", "."));
+    let blank = Rules::parse("blank", BLANK).ok()?;
+    let input = Input::new("blank", ".");
     let mut case = blank.cases(&input).next()?.ok()?;
-    (case.rules, case.board, case.reads) = (rules, Arc::new(board), reads.into());
+    case.rules = rules;
+    case.board = Arc::new(board);
+    case.reads = reads.into();
     visit(&case)
 }

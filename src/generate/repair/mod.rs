@@ -1,10 +1,15 @@
 //! Changes the draft of one case until it keeps the promises.
 
-use super::draft::Draft;
-use super::trial::{Shelf, Trials};
-use super::violation::Violation;
-use super::{Obstacle, Work, text};
+mod clearing;
+mod remedy;
+mod suspects;
+mod violation;
+
 use crate::eval::Machine;
+use crate::generate::draft::Draft;
+use crate::generate::trial::{Shelf, Trials};
+use crate::generate::{Obstacle, Work, text};
+use violation::Violation;
 
 /// The share of its cells, in percent, that is cleared each time that a board turns out to have no route.
 const CLEARINGS: [i64; 6] = [0, 0, 10, 20, 40, 70];

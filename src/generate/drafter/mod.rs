@@ -1,28 +1,34 @@
 //! Makes a draft, step by step as the reader will read it.
 
+mod cases;
+mod computer;
+mod ranges;
+mod rounds;
+mod values;
+
 use std::ops::Range;
 
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
-use super::computer::{Checkpoint, Computer};
-use super::draft::{Draft, Item, check_cells, lengths, size_of};
-use super::guide::{Change, Guide};
-use super::paint::Painter;
-use super::parts::{End, Measure, Part, Rounds, Shape};
-use super::plan::Role;
-use super::ranges::Reaching;
-use super::scope::Scope;
-use super::{Generator, Obstacle, Work, text};
 use crate::Cell;
 use crate::board::Size;
 use crate::eval::Datum;
 use crate::eval::heap::NEVER;
+use crate::generate::draft::{Draft, Item, check_cells, lengths, size_of};
+use crate::generate::guide::{Change, Guide};
+use crate::generate::paint::Painter;
+use crate::generate::parts::{Measure, Part, Shape};
+use crate::generate::plan::Role;
+use crate::generate::scope::Scope;
+use crate::generate::{Generator, Obstacle, Work};
 use crate::model::expr::Expr;
 use crate::model::{Format, Layer, Token};
+use computer::{Checkpoint, Computer};
+pub use ranges::Reaching;
 
 /// For one round, or one cell, before the whole draft is given up.
-pub const TRIES: usize = 30;
+const TRIES: usize = 30;
 /// Cells and values in one draft.
 pub const MOST_ITEMS: usize = 1 << 25;
 /// What a value or a round counts for, since it takes more memory than a cell.
@@ -67,24 +73,24 @@ pub enum Reach {
 }
 
 pub struct Drafter<'w, 'g, 'a> {
-    pub generator: &'g Generator<'a>,
-    pub work: &'w mut Work<'g, 'a>,
-    pub scale: Scale,
-    pub scope: Scope<'a>,
+    generator: &'g Generator<'a>,
+    work: &'w mut Work<'g, 'a>,
+    scale: Scale,
+    scope: Scope<'a>,
     /// Only for an input that is computed.
     computer: Option<Computer<'a>>,
-    pub draft: Draft<'a>,
+    draft: Draft<'a>,
     /// The item of the board that is in force.
-    pub board: Option<usize>,
+    board: Option<usize>,
     /// For each place, its cell and the slot that chose it.
-    pub places: Vec<Option<(Cell, usize)>>,
+    places: Vec<Option<(Cell, usize)>>,
     /// The cells of that board that a start, a goal or a record has.
-    pub taken: IndexSet<Cell>,
+    taken: IndexSet<Cell>,
     /// The side of the corner that is used, if the board is wide and not drawn.
-    pub corner: usize,
+    corner: usize,
     weight: usize,
     /// Whether some size was taken from far up its promised range, which is done only while the input stays quick.
-    pub is_bold: bool,
+    is_bold: bool,
     /// By slot: the markers that the round under way is to read.
     markers: FxHashMap<usize, Datum>,
     reach: Reach,
@@ -175,7 +181,7 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
     }
 
     /// The value of a size, a count, a bound or a test of the input.
-    pub fn stated(&mut self, expr: &Expr) -> Result<Option<i64>, Obstacle> {
+    fn stated(&mut self, expr: &Expr) -> Result<Option<i64>, Obstacle> {
         let Some(computer) = &mut self.computer else {
             return Ok(self.scope.number(expr));
         };
@@ -204,78 +210,6 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
     fn truncate(&mut self, items: usize) {
         self.draft.0.truncate(items);
         self.guided.retain(|&index| index < items);
-    }
-
-    /// The whole input, or one round of a `cases`.
-    fn level(&mut self, parts: &[Part<'a>]) -> Result<(), Obstacle> {
-        let first = self.draft.0.len();
-        let inner = parts.iter().position(Part::is_cases);
-        let head = &parts[..inner.unwrap_or(parts.len())];
-        let checkpoint = self.checkpoint(true);
-        let weight = self.weight;
-        self.parts(head)?;
-        let Some((Part::Loop(rounds, body), after)) =
-            inner.and_then(|inner| parts[inner..].split_first())
-        else {
-            return self.repair_case(first);
-        };
-        if let Some(repaired) = self.repair_shared(first)? {
-            self.truncate(first);
-            self.restore(checkpoint.as_ref());
-            self.weight = weight;
-            self.guide = Guide::new(&repaired, &FxHashMap::default());
-            let made = self.parts(head);
-            self.guide = Guide::default();
-            made?;
-        }
-        self.shared.push(first..self.draft.0.len() + 2);
-        let made = self.rounds(*rounds, body);
-        self.shared.pop();
-        made?;
-        match self.reach {
-            Reach::Whole => self.parts(after),
-            Reach::FirstCase => Ok(()),
-        }
-    }
-
-    /// The items from `first` on, after those that they share with other cases. Also says how many are shared.
-    fn excerpt(&self, first: usize) -> (Draft<'a>, usize) {
-        let mut items = Vec::new();
-        for range in &self.shared {
-            items.extend_from_slice(&self.draft.0[range.clone()]);
-        }
-        let shared = items.len();
-        items.extend_from_slice(&self.draft.0[first..]);
-        (Draft(items), shared)
-    }
-
-    fn repair_case(&mut self, first: usize) -> Result<(), Obstacle> {
-        if !self.repairs || self.work.is_exhausted() {
-            return Ok(());
-        }
-        let (excerpt, shared) = self.excerpt(first);
-        let repaired = self.work.repair(excerpt, shared)?;
-        self.truncate(first);
-        self.draft.0.extend(repaired.0.into_iter().skip(shared));
-        Ok(())
-    }
-
-    /// What many cases share can be changed only before any of them is drafted. So it is repaired
-    /// together with a case that is drafted just for that.
-    fn repair_shared(&mut self, first: usize) -> Result<Option<Draft<'a>>, Obstacle> {
-        if !self.repairs || self.work.is_exhausted() || first == self.draft.0.len() {
-            return Ok(None);
-        }
-        let (excerpt, shared) = self.excerpt(first);
-        let repaired =
-            Drafter::redraft(self.work, &excerpt, &FxHashMap::default(), Reach::FirstCase)
-                .and_then(|with_case| self.work.repair(with_case, shared));
-        match repaired {
-            Ok(mut repaired) => Ok(Some(Draft(repaired.0.split_off(shared)))),
-            Err(obstacle) if obstacle.is_limit() => Err(obstacle),
-            // The fault may be that one case's own.
-            Err(_) => Ok(None),
-        }
     }
 
     fn parts(&mut self, parts: &[Part<'a>]) -> Result<(), Obstacle> {
@@ -368,119 +302,6 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
                 for slot in slots {
                     computer.set(slot, self.scope.get(slot).clone());
                 }
-            }
-        }
-        Ok(())
-    }
-
-    fn rounds(&mut self, rounds: Rounds<'a>, body: &[Part<'a>]) -> Result<(), Obstacle> {
-        let breaks_off = rounds.measure == Measure::Cases && self.reach == Reach::FirstCase;
-        let mut fixed = None;
-        let count = match (rounds.end, self.guide.rounds()) {
-            _ if breaks_off => 1,
-            (End::Count(times), _) => self
-                .stated(times)?
-                .ok_or(Obstacle::Unmet(rounds.measure.name().into()))?,
-            (End::Items(items), _) => fixed
-                .insert(self.computer().items(items)?)
-                .count()
-                .try_into()
-                .unwrap_or(i64::MAX),
-            (_, Some(count)) => count as i64,
-            (_, None) if rounds.measure == Measure::Cases && self.generator.draws_lone_grid() => 1,
-            (End::Line, None) => self.extent(rounds.measure).min(self.side()),
-            (_, None) => self.extent(rounds.measure),
-        };
-        let markers = self.place_markers(rounds, count);
-        let mut lists = vec![Vec::new(); rounds.lists.len()];
-        self.push(Item::Open(rounds))?;
-        for index in 0..count {
-            if let (End::Items(items), Some(fixed)) = (rounds.end, &fixed) {
-                self.computer().bind(items, fixed, index as u64)?;
-            }
-            let marked = markers.iter().filter(|(round, ..)| *round == index);
-            self.markers
-                .extend(marked.map(|(_, slot, marker)| (*slot, marker.clone())));
-            self.try_round(rounds, body)?;
-            for (_, slot, _) in &markers {
-                self.markers.remove(slot);
-            }
-            if let Some(computer) = &self.computer {
-                for (items, (slot, _)) in lists.iter_mut().zip(rounds.lists) {
-                    items.push(computer.get(*slot).clone());
-                }
-            }
-        }
-        if let Some(computer) = &mut self.computer {
-            for (items, (_, slot)) in lists.into_iter().zip(rounds.lists) {
-                computer.set(*slot, Datum::List(items.into()));
-            }
-        }
-        if breaks_off {
-            return Ok(());
-        }
-        self.push(Item::Close(rounds))
-    }
-
-    /// For each marker of the values that a loop reads: a round of its own, its slot, and itself.
-    fn place_markers(&mut self, rounds: Rounds<'a>, count: i64) -> Vec<(i64, usize, Datum)> {
-        let mut placed: Vec<(i64, usize, Datum)> = Vec::new();
-        for &(slot, _) in rounds.lists {
-            for marker in &self.generator.plan.values[slot].markers {
-                let mut round = self.work.random.within(0..=count - 1);
-                while placed.iter().any(|(taken, ..)| *taken == round) {
-                    round += 1;
-                }
-                placed.push((round, slot, marker.clone()));
-            }
-        }
-        placed
-    }
-
-    /// Drafts a round, and does so again if that fails.
-    fn try_round(&mut self, rounds: Rounds<'a>, body: &[Part<'a>]) -> Result<(), Obstacle> {
-        let is_case = rounds.measure == Measure::Cases;
-        let items = self.draft.0.len();
-        let taken = self.taken.len();
-        let board = self.board;
-        let weight = self.weight;
-        let checkpoint = self.checkpoint(is_case);
-        let mut tries = 1;
-        loop {
-            let made = self.round(rounds, body);
-            if made.is_err() || is_case {
-                self.taken.truncate(taken);
-                self.board = board;
-                self.restore(checkpoint.as_ref());
-            }
-            match made {
-                Err(obstacle)
-                    if tries < TRIES && !obstacle.is_limit() && !self.work.is_exhausted() =>
-                {
-                    self.truncate(items)
-                }
-                made => return made,
-            }
-            self.weight = weight;
-            tries += 1;
-        }
-    }
-
-    fn round(&mut self, rounds: Rounds<'a>, body: &[Part<'a>]) -> Result<(), Obstacle> {
-        let first = self.draft.0.len();
-        self.push(Item::Round)?;
-        match rounds.measure {
-            Measure::Cases => self.level(body)?,
-            _ => self.parts(body)?,
-        }
-        if let End::Terminator(terminator) = rounds.end {
-            let written = text::write(&self.draft.0[first..], self.generator);
-            let mut words = written.split_whitespace();
-            if terminator
-                .split_whitespace()
-                .all(|word| words.next() == Some(word))
-            {
-                return Err(Obstacle::Terminator(terminator.into()));
             }
         }
         Ok(())

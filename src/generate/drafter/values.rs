@@ -1,13 +1,13 @@
 //! How the drafter draws one value, by what the rules use it for.
 
-use super::draft::{Item, lengths, size_of};
-use super::drafter::{Drafter, Sizes, TRIES};
-use super::parts::Measure;
-use super::plan::{Coordinate, Role, is_text};
-use super::settings::{Allowed, Bounds, is_visible, word};
+use super::{Drafter, Sizes, TRIES};
 use crate::Cell;
 use crate::board::Size;
 use crate::eval::Datum;
+use crate::generate::draft::{Item, lengths, size_of};
+use crate::generate::parts::Measure;
+use crate::generate::plan::{Coordinate, Role, is_text};
+use crate::generate::settings::{Allowed, Bounds, is_visible, word};
 use crate::model::Token;
 use crate::model::alphabet::as_char;
 

@@ -2,16 +2,16 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Work;
-use super::draft::{Draft, Item, cell_of, check_cells, lengths, size_of};
-use super::drafter::{Drafter, Reach};
-use super::guide::Change;
-use super::parts::End;
-use super::plan::Role;
-use super::settings::is_visible;
-use super::violation::Suspects;
+use super::suspects::Suspects;
 use crate::board::Size;
 use crate::eval::Datum;
+use crate::generate::Work;
+use crate::generate::draft::{Draft, Item, cell_of, check_cells, lengths, size_of};
+use crate::generate::drafter::{Drafter, Reach};
+use crate::generate::guide::Change;
+use crate::generate::parts::End;
+use crate::generate::plan::Role;
+use crate::generate::settings::is_visible;
 use crate::model::Token;
 use crate::model::alphabet::as_char;
 

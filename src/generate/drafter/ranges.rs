@@ -1,12 +1,12 @@
 //! How the drafter draws a number whose range is promised.
 
-use super::Obstacle;
-use super::drafter::{Drafter, Sizes};
-use super::parts::Measure;
-use super::plan::Role;
-use super::random::Random;
-use super::settings::{Allowed, Bounds};
+use super::{Drafter, Sizes};
 use crate::eval::Datum;
+use crate::generate::Obstacle;
+use crate::generate::parts::Measure;
+use crate::generate::plan::Role;
+use crate::generate::random::Random;
+use crate::generate::settings::{Allowed, Bounds};
 use crate::model::Token;
 
 /// A side that is taken from the middle of its range, or that is to be as large as may be, is at most this.

@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::draft::{Draft, Item, cell_of, check_cells};
-use super::drafter::{Drafter, Reach};
-use super::guide::Change;
-use super::{Obstacle, Work};
 use crate::Cell;
 use crate::board::Size;
+use crate::generate::draft::{Draft, Item, cell_of, check_cells};
+use crate::generate::drafter::{Drafter, Reach};
+use crate::generate::guide::Change;
+use crate::generate::{Obstacle, Work};
 
 impl<'a> Work<'_, 'a> {
     /// Clears ways between the cells that matter and `clearing` percent of the others, and draws

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::palette::Palette;
-use super::parts::Shape;
-use super::plan::Plan;
 use crate::board::{Board, Size};
 use crate::error::Fault;
 use crate::eval::Datum;
+use crate::generate::palette::Palette;
+use crate::generate::parts::Shape;
+use crate::generate::plan::Plan;
 use crate::input::{Fixed, Steps};
 use crate::meter::Clock;
 use crate::model::expr::Expr;
