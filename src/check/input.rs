@@ -310,6 +310,20 @@ impl<'t> Checker<'t> {
         sizes
     }
 
+    /// Warns of emoji that look like one symbol, but would each take several cells.
+    pub(super) fn warn_of_joined_emoji(&mut self) {
+        const JOINER: char = '\u{200d}';
+        for symbols in self.declared.tiles.values().flat_map(|tile| &tile.symbols) {
+            if matches!(&symbols.node, Symbols::Each(text) if text.contains(JOINER)) {
+                self.warn(
+                    Fault::at(symbols.span, "this emoji is joined from several symbols")
+                        .label("each part is a cell")
+                        .help("choose an emoji that is one symbol"),
+                );
+            }
+        }
+    }
+
     /// Warns of each tile that is never put on the board, and that this kind of grid cannot hold.
     pub(super) fn warn_of_tiles_never_read(&mut self, input: &Pattern) {
         let (can_hold, help): (fn(&Symbols) -> bool, _) = match input.format() {

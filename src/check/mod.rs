@@ -189,6 +189,7 @@ impl<'t> Checker<'t> {
         self.warn_of_passed_sets(&model);
         self.warn_of_unused_names(&model);
         self.warn_of_tiles_never_read(&model.input);
+        self.warn_of_joined_emoji();
         self.decide_what_is_remembered(&mut model);
         Ok(model)
     }

@@ -64,17 +64,24 @@ impl Doubts {
             self.consider(Doubt::Header, || header(lines, rows.notation));
             return;
         }
+        self.consider(Doubt::Punctuation, || punctuation(lines, rows));
         if rows.keeps_spaces {
             self.consider(Doubt::Margin, || margin(board, lines, model));
-        } else {
-            self.review_rows(lines);
+        } else if !has_commas_between(lines[0].line_text()) {
+            self.review_rows(board, lines, model);
         }
-        self.consider(Doubt::Punctuation, || punctuation(lines, rows));
     }
 
     /// For rows of characters, in which blanks were skipped.
-    pub fn review_rows(&mut self, lines: &[Cursor]) {
-        self.consider(Doubt::SkippedBlanks, || skipped_blanks(lines));
+    pub fn review_rows(&mut self, board: &Board, lines: &[Cursor], model: &Model) {
+        self.consider(Doubt::SkippedBlanks, || {
+            if !blanks_line_up(lines) && !blanks_are_the_only_floor(board, lines, model) {
+                return None;
+            }
+            let message = "the blanks in this grid were skipped, although they line up as cells";
+            let warning = Fault::in_input(lines[0].line(), message);
+            Some(warning.label("read without its blanks").help(BLANK_TILE))
+        });
     }
 
     /// For a line just above or below a grid among text.
@@ -106,11 +113,12 @@ pub fn is_evenly_spaced<'a>(rows: impl IntoIterator<Item = &'a str>) -> bool {
     !first.contains("\t\t") && all.all(|gap| gap == first)
 }
 
-fn skipped_blanks(lines: &[Cursor]) -> Option<Fault> {
+/// Whether the rows are equally long with their blanks, which do not merely space the cells.
+fn blanks_line_up(lines: &[Cursor]) -> bool {
     let rows = || lines.iter().map(whole_line);
     // Blanks that line up leave one in every row.
     if !whole_line(&lines[0]).contains(is_blank) {
-        return None;
+        return false;
     }
     let length = |row: &str| row.chars().filter(|&symbol| !is_invisible(symbol)).count();
     let all_alike = |measure: &dyn Fn(&str) -> usize| {
@@ -118,7 +126,7 @@ fn skipped_blanks(lines: &[Cursor]) -> Option<Fault> {
         rows().all(|row| measure(row) == first)
     };
     if !all_alike(&length) && !all_alike(&|row| length(row.trim_end_matches(is_blank))) {
-        return None;
+        return false;
     }
     let mut first_gaps = gaps(whole_line(&lines[0]));
     let gap = first_gaps.next().unwrap_or_default();
@@ -126,17 +134,27 @@ fn skipped_blanks(lines: &[Cursor]) -> Option<Fault> {
     // The rows of a hex map have spaces between their cells, and are indented by turns.
     let is_staggered =
         gap != " " && !all_alike(&|row| row.len() - row.trim_start_matches(is_blank).len());
-    if is_evenly_spaced(rows()) && !is_one_wide_gap && !is_staggered {
-        return None;
+    !is_evenly_spaced(rows()) || is_one_wide_gap || is_staggered
+}
+
+/// Whether a blank stands between two cells of a board that has only walls, starts and goals.
+fn blanks_are_the_only_floor(board: &Board, lines: &[Cursor], model: &Model) -> bool {
+    let mut others = model.solid;
+    for end in ends(model) {
+        if let Location::On { tiles, .. } = end {
+            others = others.union(tiles);
+        }
     }
-    Some(
-        Fault::in_input(
-            lines[0].line(),
-            "the blanks in this grid were skipped, although they line up as cells",
-        )
-        .label("read without its blanks")
-        .help(BLANK_TILE),
-    )
+    let is_floor = |&kind: &Kind| {
+        model
+            .characters
+            .tile(kind)
+            .is_some_and(|tile| !others.has(tile))
+    };
+    !board.rows().flatten().any(is_floor)
+        && lines
+            .iter()
+            .any(|row| row.line_text().trim_matches(is_blank).contains(is_blank))
 }
 
 fn empty_cells(lines: &[Cursor]) -> Option<Fault> {
@@ -320,12 +338,16 @@ fn margin(board: &Board, lines: &[Cursor], model: &Model) -> Option<Fault> {
     Some(warning.label("the row ends here").help(TRAILING))
 }
 
-fn ends_move_with_the_edge(model: &Model) -> bool {
+fn ends(model: &Model) -> impl Iterator<Item = &Location> {
     let ends = [
         Some(&model.query.start.location),
         model.query.goal.location(),
     ];
-    ends.into_iter().flatten().any(|end| match end {
+    ends.into_iter().flatten()
+}
+
+fn ends_move_with_the_edge(model: &Model) -> bool {
+    ends(model).any(|end| match end {
         Location::At(_) => true,
         Location::On { tiles, .. } => tiles.edge || tiles.outside,
     })

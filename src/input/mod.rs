@@ -226,11 +226,12 @@ impl<'a> Cases<'a> {
             return Err(fault);
         }
         self.steps.style.skip_filler(&mut leftover);
-        let help = match leftover.rest().starts_with("```") {
-            true => cursor::FENCE,
-            false => {
-                "a size or count above may be too low, or an empty line may have ended the grid early; for several cases, use `cases`"
-            }
+        let help = if leftover.rest().starts_with("```") {
+            cursor::FENCE
+        } else if self.steps.model.input.format() == Some(Format::Json) {
+            "only the values that the rules read may follow an array, so remove the rest; for several cases, use `cases`"
+        } else {
+            "a size or count above may be too low, or an empty line may have ended the grid early; for several cases, use `cases`"
         };
         Err(Fault::in_input(
             leftover.line(),

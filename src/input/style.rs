@@ -83,7 +83,7 @@ impl Style {
         let is_filler = |symbol: char| {
             is_blank(symbol)
                 || matches!(symbol, ',' | ';')
-                || BRACKETS.contains(&symbol) && !self.spells(symbol)
+                || (BRACKETS.contains(&symbol) || symbol == '`') && !self.spells(symbol)
         };
         cursor.skip_while(is_filler);
         while self.has_comments && skip_comment(cursor) {

@@ -68,6 +68,7 @@ const ARRAYS: &[Form] = &[
     (["{\"grid\": [", "]}"], ["[", "],"], NONE, ","),
     (["```python\nrows = [", "]\n```"], ["'", "',"], NONE, ""),
     (["[", "]"], ["[", "],"], ["‘", "’"], ","),
+    (["`[", "]`"], ["[  # a row\n", "],"], NONE, ",  # a cell\n"),
 ];
 
 const PICTURES: &[Form] = &[
@@ -310,13 +311,14 @@ fn doubts_are_named() {
     for (rules, text) in [
         (&maze(""), "S\t\t\t#\n#\t\t\tE\n"),
         (&maze(""), "S #.\n#. E\n"),
+        (&maze(""), "S #\n# E\n"),
         (&maze("input { grid of json }"), "['S# ', ' #E']"),
         (&numbers, "1\t\t2\n3\t4\t\n"),
         (&spaces, "  ###\n  S #\n  ###\n  E #\n"),
         (&spaces, "#S\n## \n#E\n"),
         (&numbers, "284\n317\n"),
         (&numbers, "0,1,2\n2,8,8\n"),
-        (&other, "S,#\n.,E\n"),
+        (&other, "S, #\n., E\n"),
         (&other, "['S#',\n '.E'],\n"),
         (&other, "abc\n```\nS.E\n```\n"),
         (&maze("input { grid among text }"), "#S#\n#E#\n#?#\n"),
@@ -338,6 +340,7 @@ fn plain_files_draw_no_warning() {
         (&maze(""), "  S.#  \n  #.E  \n"),
         (&maze(""), "S . . \n . . E\n"),
         (&maze(""), "S. #\n#.E\n"),
+        (&maze("input { grid of json }"), "[[# S #]\n [#, E, #]]"),
         (&maze("input { grid 2, 2 }"), "S  #\n#  E\n"),
         (&spaces, "    ###\n  ###S#\n  #E  #  \n  #####\n"),
         (&numbers, "1 2 3\n4 5 6\n"),

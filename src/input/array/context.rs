@@ -19,7 +19,7 @@ pub struct Opening {
 pub fn find_array(cursor: &mut Cursor) -> Result<Opening, Fault> {
     // These are left by the value before.
     cursor.skip_while(|symbol| is_blank(symbol) || matches!(symbol, ',' | ';' | '}' | ']' | ')'));
-    skip_space(cursor, false);
+    skip_space(cursor, None);
     let start = *cursor;
     let not_found = || start.unexpected("an array").help(SHAPE);
     if start
@@ -43,7 +43,7 @@ pub fn find_array(cursor: &mut Cursor) -> Result<Opening, Fault> {
                 return Ok(Opening { closer, calls });
             }
             ('=' | ':', _) => refuse_named_number(start, *cursor)?,
-            _ if is_blank(symbol) => skip_space(cursor, false),
+            _ if is_blank(symbol) => skip_space(cursor, None),
             _ => {}
         }
     }
@@ -52,18 +52,16 @@ pub fn find_array(cursor: &mut Cursor) -> Result<Opening, Fault> {
 
 /// Whether what follows a bracket is a row. The sizes in `int map[3][4]` and the key in `{"map":` are not.
 fn begins_rows(mut inside: Cursor) -> bool {
-    skip_space(&mut inside, false);
+    skip_space(&mut inside, None);
     if let Ok(Some(_)) = quoted_text(&mut inside) {
         inside.skip_blanks();
         return !inside.rest().starts_with(':');
     }
-    if !['[', '{', '(']
-        .into_iter()
-        .any(|opener| inside.take(opener))
-    {
+    let Some(closer) = inside.rest().chars().next().and_then(closer_of) else {
         return false;
-    }
-    skip_space(&mut inside, true);
+    };
+    inside.at += 1;
+    skip_space(&mut inside, Some(closer));
     // A type such as `[[u8; 3]; 2]` or `[[Int]]` has a longer name where a row has its first cell.
     let name_length = inside
         .rest()

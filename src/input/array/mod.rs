@@ -59,11 +59,12 @@ pub fn read<'a>(
             .label("empty")
             .help(SHAPE));
     }
-    if builder.quoted_rows.len() == size.height && !rows.keeps_spaces {
-        doubts.review_rows(&builder.quoted_rows);
-    }
     context::close_calls(cursor, opening.calls)?;
-    Ok(builder.cells.into_board(size, rows.alphabet.numeric))
+    let board = builder.cells.into_board(size, rows.alphabet.numeric);
+    if builder.quoted_rows.len() == size.height && !rows.keeps_spaces {
+        doubts.review_rows(&board, &builder.quoted_rows, model);
+    }
+    Ok(board)
 }
 
 /// The whole number that a text in quotes is.

@@ -9,6 +9,9 @@ use crate::input::cursor::{Cursor, is_blank, is_invisible};
 use crate::input::number::{Decimal, too_large};
 use crate::input::style::skip_comment;
 
+/// In bytes, for one inside a row. Each `#` of a long row must not look to the end of it.
+const LONGEST_COMMENT: usize = 200;
+
 pub enum Piece<'a> {
     Number(i64),
     /// A cell that is in quotes, or is one bare character.
@@ -103,12 +106,20 @@ fn unescaped(body: &str) -> Option<Cow<'_, str>> {
     serde_json::from_str::<String>(&json).ok().map(Cow::Owned)
 }
 
-/// Moves past blanks and comments. Inside a row, `#` is a cell.
+/// Moves past blanks and comments. In a row that `row_closer` closes on the same line, `#` is a cell.
 #[inline]
-pub fn skip_space(cursor: &mut Cursor, is_in_row: bool) {
-    cursor.skip_blanks();
-    while !(is_in_row && cursor.rest().starts_with('#')) && skip_comment(cursor) {
+pub fn skip_space(cursor: &mut Cursor, row_closer: Option<char>) {
+    loop {
         cursor.skip_blanks();
+        let rest = cursor.rest();
+        let is_cell = |closer: char| {
+            let near = cursor.within(LONGEST_COMMENT);
+            let line = near.line_text();
+            rest.starts_with("#,") || line.contains(closer) || line.len() == near.rest().len()
+        };
+        if rest.starts_with('#') && row_closer.is_some_and(is_cell) || !skip_comment(cursor) {
+            return;
+        }
     }
 }
 
@@ -127,9 +138,10 @@ impl<'a> Walker<'a> {
     #[inline]
     pub fn next(&mut self) -> Result<Option<(Piece<'a>, Range<usize>)>, Fault> {
         loop {
-            skip_space(&mut self.cursor, self.row.is_some());
+            let row_closer = self.row.map(|(_, closer)| closer);
+            skip_space(&mut self.cursor, row_closer);
             if self.follows_item && self.cursor.take(',') {
-                skip_space(&mut self.cursor, self.row.is_some());
+                skip_space(&mut self.cursor, row_closer);
             }
             self.follows_item = true;
             let start = self.cursor.at;
