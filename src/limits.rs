@@ -17,6 +17,9 @@ pub const EXTENDS_DEPTH: usize = 16;
 pub const TILES: usize = 126;
 pub const STATES: usize = 64;
 pub const MOVES: usize = 1_000;
+pub const SEARCHES: usize = 100;
+/// Named searches that are under way at once, each asked by the one before. They recurse.
+pub const SEARCH_NESTING: usize = 8;
 pub const PARAMETERS: usize = 64;
 /// Names in the `read` steps of an `input`.
 pub const READS: usize = 256;

@@ -18,6 +18,8 @@ pub struct Rules {
     written: Model,
     model: Model,
     waypoint_rules: Result<WaypointRules, &'static str>,
+    /// The same for each named search.
+    waypoint_rules_of_searches: Vec<Result<WaypointRules, &'static str>>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -69,6 +71,11 @@ impl Rules {
                 Ok(Self {
                     warnings: warnings.collect(),
                     waypoint_rules: WaypointRules::derive(&model),
+                    waypoint_rules_of_searches: model
+                        .searches
+                        .iter()
+                        .map(|search| WaypointRules::derive(&search.model))
+                        .collect(),
                     sources,
                     written,
                     model,
@@ -129,7 +136,7 @@ impl Rules {
 
     /// Whether the file has a search of its own, whose answers have a route or lack one.
     pub(crate) fn seeks_route(&self) -> bool {
-        true
+        self.model.query.is_complete()
     }
 
     /// The rule text at `span`.
@@ -151,6 +158,15 @@ impl Rules {
 
     pub(crate) fn waypoint_rules(&self) -> Result<&WaypointRules, &'static str> {
         self.waypoint_rules.as_ref().map_err(|reason| *reason)
+    }
+
+    pub(crate) fn waypoint_rules_of_search(
+        &self,
+        search: usize,
+    ) -> Result<&WaypointRules, &'static str> {
+        self.waypoint_rules_of_searches[search]
+            .as_ref()
+            .map_err(|reason| *reason)
     }
 
     /// Adds a note that points at these rules.

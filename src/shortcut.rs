@@ -22,7 +22,9 @@ shortcuts! {
     ReusedTable,
     /// The maps of the last case serve again.
     ReusedMaps,
-    /// `to any` lists its landings once for all sources.
+    /// What a named search found for the last case serves again.
+KeptFindings,
+/// `to any` lists its landings once for all sources.
     SharedLandings,
     /// `to any` runs over the set that a guard names.
     ListedTargets,

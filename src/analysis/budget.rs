@@ -27,11 +27,14 @@ impl Budget {
             start: _,
             limit: _,
             minimize_max: _,
+            has_start: _,
+            has_goal: _,
+            pieces,
             goal,
         } = &model.query;
         let is_range = |state: &usize| matches!(model.states[*state].domain, Domain::Range(_, _));
         // With more left, a forced move might become legal and rule out the others.
-        if model.has_forced_move() {
+        if model.has_forced_move() || pieces.is_some() {
             return None;
         }
         (0..model.states.len())
@@ -98,7 +101,7 @@ impl Budget {
             }
         };
         let move_fits = |rule: &Move| {
-            // `course` holds the offsets, `to`, `repeat` and the costs.
+            // `course` holds the offsets, `to`, `repeat`, the wait and the costs.
             let Move {
                 name: _,
                 span: _,
@@ -109,6 +112,7 @@ impl Budget {
                 repeat: _,
                 cost: _,
                 cost_each: _,
+                wait: _,
                 leading,
                 each,
                 trailing,

@@ -27,9 +27,13 @@ impl<'a> Shape<'a> {
             cost_each: _,
             sets: _,
             forced: _,
+            wait,
             to,
             repeat,
         } = rule;
+        if wait.is_some() {
+            return Self::Other;
+        }
         match (to, repeat) {
             (To::Offset | To::Cell(_), Repeat::Once) => Self::Leap,
             (To::Offset, Repeat::Counted(least, most)) => Self::Ray(least, most.as_ref()),
@@ -55,10 +59,11 @@ pub fn forgets_origin(rule: &Move) -> bool {
         forced: _,
         trailing,
         cost,
+        wait,
         sets,
     } = rule;
     let values = sets.iter().map(|set| &set.value);
-    !Uses::of(trailing.iter().chain(cost).chain(values)).any(Uses::HERE)
+    !Uses::of(trailing.iter().chain(cost).chain(wait).chain(values)).any(Uses::HERE)
 }
 
 /// Whether a rider may stop at a cell that was already reached as cheaply, since that cell rides on.
@@ -77,6 +82,7 @@ pub fn rider_may_stop(rule: &Move, model: &Model) -> bool {
         trailing,
         cost,
         cost_each,
+        wait,
     } = rule;
     let (least, most) = match Shape::of(rule) {
         Shape::Ray(least, most) => (least, most),
@@ -96,5 +102,7 @@ pub fn rider_may_stop(rule: &Move, model: &Model) -> bool {
         && !depends_on_start
         && !laps_differ
         && !reads_elapsed
+        && wait.is_none()
         && !model.has_forced_move()
+        && model.query.pieces.is_none()
 }

@@ -17,6 +17,7 @@ pub fn listed_targets(rule: &Move) -> Option<&Expr> {
         to: _,
         repeat: _,
         forced: _,
+        wait: _,
         each,
         trailing,
     } = rule;
@@ -75,7 +76,11 @@ pub fn branches<'a>(rule: &'a Move, model: &Model) -> Branches<'a> {
         sets,
         to,
         repeat,
+        wait,
     } = rule;
+    if wait.is_some() || model.query.pieces.is_some() {
+        return None;
+    }
     match (to, repeat) {
         (To::Any(_), Repeat::Once) => {}
         (To::Offset | To::Cell(_), _) | (_, Repeat::Counted(_, _) | Repeat::Slide(_)) => {

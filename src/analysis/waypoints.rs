@@ -65,6 +65,7 @@ fn is_stateful_move(rule: &Move) -> bool {
 
 fn pays_tile(rule: &Move) -> bool {
     // A walk is costed once, whenever it is taken, so no clause may make its cost depend on the time.
+    // A wait does, and is an obstacle.
     let Move {
         name: _,
         span: _,
@@ -77,6 +78,7 @@ fn pays_tile(rule: &Move) -> bool {
         to: _,
         repeat: _,
         forced: _,
+        wait: _,
         cost,
         cost_each,
     } = rule;
@@ -87,6 +89,9 @@ fn obstacle(model: &Model, stateful_moves: &[&Move]) -> Option<&'static str> {
     let Query {
         start: _,
         limit: _,
+        has_start: _,
+        has_goal: _,
+        pieces,
         goal,
         minimize_max,
     } = &model.query;
@@ -98,6 +103,12 @@ fn obstacle(model: &Model, stateful_moves: &[&Move]) -> Option<&'static str> {
     };
     Some(if model.states.is_empty() {
         "the rules have no state"
+    } else if pieces.is_some() {
+        "there are several pieces"
+    } else if model.waits() {
+        "a move waits"
+    } else if Uses::of(model.movement_exprs()).any(Uses::SEARCHES) {
+        "a clause uses a named search"
     } else if model.wreckage.is_some() {
         "destroyed tiles are remembered"
     } else if stateful_moves
@@ -143,6 +154,9 @@ fn walking_rules(model: &Model, walks: &[&Move]) -> Model {
             when: None,
         },
         limit: None,
+        pieces: None,
+        has_start: true,
+        has_goal: true,
         minimize_max: false,
     };
     for tile in walking

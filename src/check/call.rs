@@ -1,19 +1,22 @@
-//! Functions and aggregates.
+//! Functions.
 
+use super::aggregate::{FOLDS, usage};
 use super::{Checked, Checker, Reported, Type};
 use crate::error::{Fault, Span, counted};
 use crate::model::Tiles;
-use crate::model::expr::{Element, Expr, Fold, Op, Over, Uses};
+use crate::model::expr::{Element, Expr, Op, Uses};
 use crate::syntax::ast::{self, Form, Name};
 
 /// Each built-in function, with a call that shows its arguments.
-const FUNCTIONS: [(&str, &str); 16] = [
+const FUNCTIONS: [(&str, &str); 18] = [
     ("abs", "abs(n)"),
     ("min", "min(a, b)"),
     ("max", "max(a, b)"),
     ("left", "left(dir)"),
     ("right", "right(dir)"),
     ("size", "size(items)"),
+    ("sorted", "sorted([3, 1, 2])"),
+    ("bits", "bits(n)"),
     ("at", "at(1, 0)"),
     ("first", "first(TILES)"),
     ("all", "all(TILES)"),
@@ -25,15 +28,6 @@ const FUNCTIONS: [(&str, &str); 16] = [
     ("decimal", "decimal(cost, 3)"),
     ("pad", "pad(cost, 5)"),
 ];
-const FOLDS: [(&str, Fold); 6] = [
-    ("count", Fold::Count),
-    ("any", Fold::Any),
-    ("every", Fold::Every),
-    ("sum", Fold::Sum),
-    ("min", Fold::Min),
-    ("max", Fold::Max),
-];
-
 impl<'t> Checker<'t> {
     pub(super) fn call(
         &mut self,
@@ -41,29 +35,33 @@ impl<'t> Checker<'t> {
         written: &'t [ast::Expr],
         span: Span,
     ) -> Checked<Expr> {
-        use Type::{Cell, Integer, Offset, Text};
         let name = function.node.as_str();
         if let Some(binding) = self.declared.functions.get(name) {
-            if binding.parameters.len() != written.len() {
-                let parameters: Vec<&str> = binding
-                    .parameters
-                    .iter()
-                    .map(|name| name.node.as_str())
-                    .collect();
-                let wanted = counted(binding.parameters.len(), "argument");
-                return self.fail(
-                    Fault::at(span, format!("`{name}` takes {wanted}"))
-                        .label(format!("given {}", written.len()))
-                        .help(format!(
-                            "it is declared as `{name}({})`",
-                            parameters.join(", ")
-                        )),
-                );
-            }
+            self.count_arguments(&binding.name, &binding.parameters, written.len(), span)?;
             let arguments = self.infer_all(written)?;
             return self.expand(binding, arguments, span);
         }
+        if let Some(search) = self.declared.searches.get(&(name, true)) {
+            return Err(self.bare_search(search, span));
+        }
+        self.built_in_call(function, written, span)
+    }
+
+    fn built_in_call(
+        &mut self,
+        function: &Name,
+        written: &'t [ast::Expr],
+        span: Span,
+    ) -> Checked<Expr> {
+        use Type::{Cell, Integer, Offset, Text};
+        let name = function.node.as_str();
         let (op, args, kind) = match (name, written) {
+            ("bits", [_]) => (
+                Op::Bits,
+                self.expect_all(written, &[Integer])?,
+                Type::Set(Element::Number),
+            ),
+            ("sorted", [list]) => return self.sorted(list, span),
             ("abs", [_]) => (Op::Abs, self.expect_all(written, &[Integer])?, Integer),
             ("min", [_, _, ..]) => (Op::Min, self.expect_all(written, &[Integer])?, Integer),
             ("max", [_, _, ..]) => (Op::Max, self.expect_all(written, &[Integer])?, Integer),
@@ -104,8 +102,42 @@ impl<'t> Checker<'t> {
             ),
             _ => return Err(self.wrong_call(function, span)),
         };
-        self.permit(op.uses(), &format!("`{name}`"), function.span)?;
+        self.permit_op(&op, name, function.span)?;
         self.build(op, args, kind, span)
+    }
+
+    pub(super) fn count_arguments(
+        &mut self,
+        name: &Name,
+        parameters: &[Name],
+        given: usize,
+        span: Span,
+    ) -> Checked<()> {
+        if parameters.len() == given {
+            return Ok(());
+        }
+        let name = &name.node;
+        let wanted = counted(parameters.len(), "argument");
+        let parameters: Vec<&str> = parameters.iter().map(|name| name.node.as_str()).collect();
+        self.fail(
+            Fault::at(span, format!("`{name}` takes {wanted}"))
+                .label(format!("given {given}"))
+                .help(format!(
+                    "it is declared as `{name}({})`",
+                    parameters.join(", ")
+                )),
+        )
+    }
+
+    fn sorted(&mut self, written: &'t ast::Expr, span: Span) -> Checked<Expr> {
+        let list = self.infer(written)?;
+        let element = match &list.kind {
+            Type::List(item) if item.is_number() => Element::Number,
+            Type::List(item) if matches!(**item, Type::Cell | Type::Pair) => Element::Cell,
+            kind => return self.mismatch("a list of numbers or of cells", kind, written.span),
+        };
+        let kind = list.kind.clone();
+        self.build(Op::Sorted(element), vec![list], kind, span)
     }
 
     /// The cell at an offset from `here`, turned along with the move.
@@ -137,12 +169,17 @@ impl<'t> Checker<'t> {
         let name = function.node.as_str();
         let usage = match FUNCTIONS.iter().find(|(known, _)| *known == name) {
             Some((_, usage)) => (*usage).into(),
-            None if FOLDS.iter().any(|(known, _)| *known == name) => {
-                format!("{name}(x in items: ...)")
-            }
+            None if FOLDS.iter().any(|(known, _)| *known == name) => usage(name),
             None if self.is_past_reporting(name, function.span) => return Reported,
             None => {
                 let mut known: Vec<&str> = self.declared.functions.keys().copied().collect();
+                known.extend(
+                    self.declared
+                        .searches
+                        .keys()
+                        .filter(|(_, is_function)| *is_function)
+                        .map(|(name, _)| *name),
+                );
                 known.extend(FUNCTIONS.map(|(known, _)| known));
                 known.extend(FOLDS.map(|(known, _)| known));
                 return self.unknown(
@@ -174,69 +211,5 @@ impl<'t> Checker<'t> {
                     .help("name tiles without quotes, as in `rock | river`"),
             ),
         }
-    }
-
-    /// What an aggregate or a `for` runs over, and the type of its items.
-    pub(super) fn domain(&mut self, written: &'t [ast::Expr]) -> Checked<(Over, Vec<Expr>, Type)> {
-        Ok(match written {
-            [
-                ast::Expr {
-                    form: Form::Call(name),
-                    args,
-                    ..
-                },
-            ] if name.node == "box" && args.len() == 3 => (
-                Over::Box,
-                self.expect_all(args, &[Type::Cell, Type::Integer, Type::Integer])?,
-                Type::Cell,
-            ),
-            [items] => {
-                let owner = self.infer(items)?;
-                let (collection, item) = self.items(&owner, items.span)?;
-                (Over::Items(collection), vec![owner], item)
-            }
-            _ => (
-                Over::Range,
-                self.expect_all(written, &[Type::Integer])?,
-                Type::Integer,
-            ),
-        })
-    }
-
-    pub(super) fn aggregate(
-        &mut self,
-        function: &Name,
-        variable: &'t Name,
-        written: &'t [ast::Expr],
-        span: Span,
-    ) -> Checked<Expr> {
-        let Some(&(_, fold)) = FOLDS.iter().find(|(name, _)| *name == function.node) else {
-            let help = "the aggregates are `count`, `any`, `every`, `sum`, `min` and `max`";
-            return Err(self.unknown(
-                "aggregate",
-                &function.node,
-                function.span,
-                &FOLDS.map(|(name, _)| name),
-                help,
-            ));
-        };
-        self.refuse_built_in(variable);
-        let (domain, body) = written.split_at(written.len() - 1);
-        let (over, mut args, item) = self.domain(domain)?;
-        let (body_type, kind) = match fold {
-            Fold::Count => (Type::Bool, Type::Integer),
-            Fold::Any | Fold::Every => (Type::Bool, Type::Bool),
-            Fold::Sum | Fold::Min | Fold::Max => (Type::Integer, Type::Integer),
-        };
-        let slot = self.local_slots;
-        self.local_slots += 1;
-        self.locals.push((
-            &variable.node,
-            Expr::leaf(Op::Local(slot), item, variable.span),
-        ));
-        let body = self.expect(&body[0], &body_type);
-        self.locals.pop();
-        args.push(body?);
-        self.build(Op::Aggregate(fold, over, slot), args, kind, span)
     }
 }

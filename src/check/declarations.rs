@@ -9,7 +9,7 @@ use crate::model::{Example, Tiles};
 use crate::syntax::Tree;
 use crate::syntax::ast::{self, Clause, Expr, Location, Name, Spanned, Statement};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Declarations<'t> {
     pub input: Option<(&'t [Spanned<ast::Step>], Span)>,
     pub tiles: IndexMap<&'t str, &'t ast::Tile>,
@@ -18,7 +18,14 @@ pub struct Declarations<'t> {
     pub maps: IndexMap<&'t str, &'t ast::Map>,
     pub constants: IndexMap<&'t str, &'t ast::Let>,
     pub functions: IndexMap<&'t str, &'t ast::Let>,
+    /// By name, and by whether that is a function's.
+    pub searches: IndexMap<(&'t str, bool), &'t ast::Search>,
+    /// In a named search, what replaces the `solid` and the clauses of some tiles.
+    changed_tiles: IndexMap<&'t str, &'t ast::Tile>,
     pub start: Option<&'t ast::Start>,
+    pub pieces: Option<&'t ast::Pieces>,
+    /// The span of the `start`, `goal` and `limit` in force.
+    pub spans: FxHashMap<&'static str, Span>,
     pub goal: Option<&'t ast::Goal>,
     pub limit: Option<&'t Expr>,
     pub minimize_max: bool,
@@ -36,28 +43,84 @@ impl<'t> Declarations<'t> {
         let mut statements: Vec<_> = tree.statements.iter().collect();
         statements.sort_by_key(|statement| std::cmp::Reverse(statement.span.file));
         let mut all = Self::default();
+        all.add_all(statements, faults);
+        all.check_limits(faults);
+        all
+    }
+
+    /// The statements in force in a named search of the file that these are of.
+    pub fn within(&self, search: &'t ast::Search, faults: &mut Vec<Fault>) -> Self {
+        let mut all = self.clone();
+        if search
+            .statements
+            .iter()
+            .any(|statement| matches!(statement.node, Statement::Move(_)))
+        {
+            all.moves.clear();
+        }
+        // A parameter hides these. A state keeps its place, as a `set` may still name it.
+        for name in &search.parameters {
+            all.constants.swap_remove(name.node.as_str());
+            all.maps.shift_remove(name.node.as_str());
+            all.searches.swap_remove(&(name.node.as_str(), false));
+        }
+        all.tiles.clear();
+        all.add_all(&search.statements, faults);
+        all.changed_tiles = std::mem::replace(&mut all.tiles, self.tiles.clone());
+        for symbols in all
+            .changed_tiles
+            .values()
+            .filter_map(|tile| tile.symbols.first())
+        {
+            faults.push(
+                Fault::at(symbols.span, "a search cannot change a tile's symbols")
+                    .label("remove these")
+                    .help("the board is read once, for every search; `put` changes a cell"),
+            );
+        }
+        faults.extend(repeated_parameter(search, &all));
+        all.check_limits(faults);
+        all
+    }
+
+    fn add_all(
+        &mut self,
+        statements: impl IntoIterator<Item = &'t Spanned<Statement>>,
+        faults: &mut Vec<Fault>,
+    ) {
         let mut files: FxHashMap<(&str, &str), u32> = FxHashMap::default();
         for Spanned { node, span } in statements {
-            let Some((what, name)) = all.add(node, *span) else {
+            let Some((what, name)) = self.add(node, *span) else {
                 continue;
             };
-            let text = name.map_or("", |name| name.node.as_str());
-            if files.insert((what, text), span.file) == Some(span.file)
-                && faults.len() <= limits::ERRORS_SHOWN
-            {
-                faults.push(match name {
-                    Some(name) => Fault::at(
-                        name.span,
-                        format!("there is already a {what} called `{text}`"),
-                    )
-                    .label("declared again")
-                    .help("give one of them another name"),
-                    None => Fault::at(*span, format!("there is already a `{what}` statement"))
-                        .label("a second one")
-                        .help("a file has at most one; remove the other"),
-                });
+            if name.is_none() {
+                self.spans.insert(what, *span);
             }
+            let text = name.map_or("", |name| name.node.as_str());
+            let is_repeated = files.insert((what, text), span.file) == Some(span.file);
+            if !is_repeated || faults.len() > limits::ERRORS_SHOWN {
+                continue;
+            }
+            faults.push(match name {
+                Some(name) => Fault::at(
+                    name.span,
+                    format!("there is already a {what} called `{text}`"),
+                )
+                .label("declared again")
+                .help("give one of them another name"),
+                None if what == "start" && self.pieces.is_some() => {
+                    Fault::at(*span, "there is already a `start` or `pieces` statement")
+                        .label("a second one")
+                        .help("`pieces` stands in place of `start`; remove one of them")
+                }
+                None => Fault::at(*span, format!("there is already a `{what}` statement"))
+                    .label("a second one")
+                    .help("a file has at most one; remove the other"),
+            });
         }
+    }
+
+    fn check_limits(&self, faults: &mut Vec<Fault>) {
         let too_many = |name: &Name, what: &str, limit: usize| {
             Fault::at(
                 name.span,
@@ -68,32 +131,38 @@ impl<'t> Declarations<'t> {
             .limit()
         };
         faults.extend(
-            all.tiles
+            self.tiles
                 .get_index(limits::TILES)
                 .map(|(_, tile)| too_many(&tile.name, "tiles", limits::TILES)),
         );
         faults.extend(
-            all.states
+            self.states
                 .get_index(limits::STATES)
                 .map(|(_, state)| too_many(&state.name, "states", limits::STATES)),
         );
         faults.extend(
-            all.moves
+            self.moves
                 .get_index(limits::MOVES)
                 .map(|(_, rule)| too_many(&rule.name, "moves", limits::MOVES)),
         );
-        let parameter = all
+        let parameter = self
             .functions
             .values()
             .find_map(|binding| binding.parameters.get(limits::PARAMETERS));
         faults.extend(parameter.map(|name| too_many(name, "parameters", limits::PARAMETERS)));
+        let search = self.searches.values().nth(limits::SEARCHES);
+        faults.extend(search.map(|search| too_many(&search.name, "searches", limits::SEARCHES)));
+        let parameter = self
+            .searches
+            .values()
+            .find_map(|search| search.parameters.get(limits::PARAMETERS));
+        faults.extend(parameter.map(|name| too_many(name, "parameters", limits::PARAMETERS)));
         let mut read = Vec::new();
-        super::input::add_names_read(all.input.map_or(&[][..], |(steps, _)| steps), &mut read);
+        super::input::add_names_read(self.input.map_or(&[][..], |(steps, _)| steps), &mut read);
         faults.extend(
             read.get(limits::READS)
                 .map(|name| too_many(name, "names to read", limits::READS)),
         );
-        all
     }
 
     /// Puts a statement in force, and says what it must be the only one of in its file.
@@ -117,10 +186,24 @@ impl<'t> Declarations<'t> {
         Some(match statement {
             Statement::Tile(tile) => ("tile", named(&mut self.tiles, &tile.name, tile)),
             Statement::Move(rule) => ("move", named(&mut self.moves, &rule.name, rule)),
-            Statement::Let(binding) if !binding.parameters.is_empty() => (
-                "function",
-                named(&mut self.functions, &binding.name, binding),
-            ),
+            Statement::Let(binding) if !binding.parameters.is_empty() => {
+                self.searches
+                    .swap_remove(&(binding.name.node.as_str(), true));
+                (
+                    "function",
+                    named(&mut self.functions, &binding.name, binding),
+                )
+            }
+            Statement::Search(search) if !search.parameters.is_empty() => {
+                self.functions.swap_remove(search.name.node.as_str());
+                self.searches.insert((&search.name.node, true), search);
+                ("function", Some(&search.name))
+            }
+            Statement::Search(search) => {
+                self.forget_value(&search.name);
+                self.searches.insert((&search.name.node, false), search);
+                ("value", Some(&search.name))
+            }
             Statement::Let(binding) => {
                 self.forget_value(&binding.name);
                 ("value", named(&mut self.constants, &binding.name, binding))
@@ -134,7 +217,14 @@ impl<'t> Declarations<'t> {
                 ("value", named(&mut self.maps, &map.name, map))
             }
             Statement::Input(steps) => ("input", single(&mut self.input, (steps, span))),
-            Statement::Start(start) => ("start", single(&mut self.start, start)),
+            Statement::Start(start) => {
+                self.pieces = None;
+                ("start", single(&mut self.start, start))
+            }
+            Statement::Pieces(pieces) => {
+                self.start = None;
+                ("start", single(&mut self.pieces, pieces))
+            }
             Statement::Goal(goal) => ("goal", single(&mut self.goal, goal)),
             Statement::Limit(limit) => ("limit", single(&mut self.limit, limit)),
             Statement::Margin { width, tile } => {
@@ -142,8 +232,8 @@ impl<'t> Declarations<'t> {
             }
             Statement::Output(pieces) => ("output", single(&mut self.output, pieces)),
             Statement::Otherwise(pieces) => ("otherwise", single(&mut self.otherwise, pieces)),
-            Statement::MinimizeMax => {
-                self.minimize_max = true;
+            Statement::Minimize { max } => {
+                self.minimize_max = *max;
                 ("minimize", None)
             }
             Statement::Wrap { rows, cols } => {
@@ -167,11 +257,32 @@ impl<'t> Declarations<'t> {
         })
     }
 
-    /// `let`s, states and maps share a namespace, so each replaces any of the others.
-    fn forget_value(&mut self, name: &Name) {
+    /// `let`s, states, maps and searches share a namespace, so each replaces any of the others.
+    fn forget_value(&mut self, name: &'t Name) {
+        self.searches.swap_remove(&(name.node.as_str(), false));
         self.constants.swap_remove(name.node.as_str());
         self.states.swap_remove(name.node.as_str());
         self.maps.swap_remove(name.node.as_str());
+    }
+
+    pub fn has_start(&self) -> bool {
+        self.start.is_some() || self.pieces.is_some()
+    }
+
+    pub fn clauses_of_moves(&self) -> impl Iterator<Item = &'t Spanned<Clause>> {
+        self.moves.values().flat_map(|rule| &rule.clauses)
+    }
+
+    pub fn waits(&self) -> bool {
+        self.clauses_of_moves()
+            .any(|clause| matches!(clause.node, Clause::Wait(_)))
+    }
+
+    /// The declaration that says whether a tile is solid, and gives its clauses.
+    pub fn behaviour(&self, tile: &'t ast::Tile) -> &'t ast::Tile {
+        self.changed_tiles
+            .get(tile.name.node.as_str())
+            .unwrap_or(&tile)
     }
 
     pub fn solid(&self) -> Tiles {
@@ -188,7 +299,7 @@ impl<'t> Declarations<'t> {
             .tiles
             .values()
             .enumerate()
-            .map(|(id, tile)| u128::from(is_solid(tile)) << id)
+            .map(|(id, tile)| u128::from(is_solid(self.behaviour(tile))) << id)
             .sum();
         Tiles {
             bits,
@@ -196,4 +307,25 @@ impl<'t> Declarations<'t> {
             outside: !exits,
         }
     }
+}
+
+/// A parameter with the name of another, or of a value that the search itself declares.
+fn repeated_parameter(search: &ast::Search, declared: &Declarations) -> Option<Fault> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    let name = search.parameters.iter().find(|name| {
+        let text = name.node.as_str();
+        let state = declared.states.get(text);
+        !seen.insert(text)
+            || declared.constants.contains_key(text)
+            || state.is_some_and(|state| search.span.contains(state.name.span))
+    })?;
+    let fault = Fault::at(
+        name.span,
+        format!("there is already a value called `{}`", name.node),
+    );
+    Some(
+        fault
+            .label("declared again")
+            .help("give one of them another name"),
+    )
 }

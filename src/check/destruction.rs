@@ -2,7 +2,7 @@
 
 use super::{Checked, Checker, Reported, Type};
 use crate::error::Fault;
-use crate::model::expr::{Element, Expr, Op};
+use crate::model::expr::{Element, Expr, Op, Uses};
 use crate::model::{Domain, Model, State, TileId};
 
 impl Checker<'_> {
@@ -57,11 +57,11 @@ impl Checker<'_> {
                 continue;
             };
             let tile = &mut model.tiles[id];
-            tile.destruction
-                .iter_mut()
-                .for_each(|destruction| destruction.remembered = Some(reason));
+            if let Some(destruction) = &mut tile.destruction {
+                destruction.remembered = Some(reason);
+            }
             first_span = first_span.or(Some(tile.span));
-            self.warnings.push(
+            self.warn(
                 Fault::at(
                     tile.span,
                     format!(
@@ -94,7 +94,8 @@ fn reason_to_remember(model: &Model, id: TileId) -> Option<&'static str> {
         Op::Scan(tiles) => tiles.has(id) != tiles.has(rubble),
         Op::Is(tiles) => node.args[0].op != Op::There && tiles.has(id) != tiles.has(rubble),
         Op::Value | Op::DefaultValue | Op::Symbol | Op::Cost => node.args[0].op != Op::There,
-        _ => false,
+        Op::Wrap => false,
+        op => op.uses().any(Uses::CELLS),
     };
     let reasons = [
         (!model.states.is_empty(), "the rules have state"),

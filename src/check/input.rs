@@ -4,7 +4,7 @@ use super::variable::Kept;
 use super::{Checked, Checker, Reported, Scope, Type};
 use crate::error::{Fault, Span};
 use crate::model::expr::{Expr, Op, Uses};
-use crate::model::{Bounds, Count, Format, Items, Pattern, Step, Token};
+use crate::model::{Bounds, Count, Format, Items, Pattern, Put, Step, Token};
 use crate::syntax::ast::{self, Item, Name, Spanned, Symbols};
 
 type Steps<'t> = &'t [Spanned<ast::Step>];
@@ -136,12 +136,12 @@ impl<'t> Checker<'t> {
                     let scope = Scope::new("`put`", Uses::HERE);
                     Some(self.clause(written.as_ref()?, &Type::Integer, scope))
                 };
-                into.push(Step::Put {
+                into.push(Step::Put(Put {
                     symbol: at_cell(symbol),
                     value: at_cell(value),
                     tile: self.placed_tile(tile),
                     cell,
-                });
+                }));
             }
             ast::Step::Keep(name, value) => into.extend(self.keep(name, value).ok()),
             ast::Step::Set(name, value) => into.extend(self.set_variable(name, value).ok()),

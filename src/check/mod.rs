@@ -1,10 +1,12 @@
 //! Turns a syntax tree into typed rules with names resolved, and finds what is wrong or suspect in them.
 
+mod aggregate;
 mod cache;
 mod call;
 mod declarations;
 mod destruction;
 
+mod finding;
 mod fold;
 mod input;
 
@@ -12,48 +14,32 @@ mod movement;
 mod names;
 mod normalize;
 mod operator;
+mod pieces;
 mod promise;
 mod route;
+mod scope;
+mod search;
 mod tile;
 
 mod typing;
 mod variable;
 
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::error::{Fault, Span};
 use crate::limits;
 use crate::model::expr::{Expr, Op, Uses};
-use crate::model::{Model, Query, Slot, Tiles, Type};
+use crate::model::{Model, Pattern, Promises, Slot, Tiles, Type};
 use crate::syntax::{Tree, ast};
 use declarations::Declarations;
 pub use normalize::normalize;
+use scope::Scope;
+use search::Searches;
 
 /// The fault has been recorded, or follows from one that has.
 struct Reported;
 type Checked<T> = Result<T, Reported>;
-
-/// What the expression being checked may depend on.
-#[derive(Clone, Copy)]
-struct Scope {
-    allowed: Uses,
-    /// Completes "cannot be used in ...".
-    place: &'static str,
-    /// In a `value` clause, `.value` is the default.
-    defines_value: bool,
-}
-
-impl Scope {
-    fn new(place: &'static str, more: Uses) -> Self {
-        let allowed = Uses::READS | Uses::BOARD | Uses::CELLS | Uses::LOCALS | more;
-        Self {
-            allowed,
-            place,
-            defines_value: false,
-        }
-    }
-}
 
 struct Checker<'t> {
     tree: &'t Tree,
@@ -73,6 +59,7 @@ struct Checker<'t> {
     names: IndexSet<&'t str>,
     /// The declarations that something has used.
     used: FxHashSet<Span>,
+    searches: Searches<'t>,
     solid: Tiles,
     has_board: bool,
     symbols_are_numbers: bool,
@@ -88,6 +75,12 @@ struct Checker<'t> {
 pub fn check(tree: &Tree) -> Result<(Model, Vec<Fault>), Vec<Fault>> {
     let mut faults = tree.faults.clone();
     let declared = Declarations::gather(tree, &mut faults);
+    let mut of_searches = FxHashMap::default();
+    for search in declared.searches.values() {
+        if faults.iter().all(|fault| !fault.is_limit) {
+            of_searches.insert(search.name.span, declared.within(search, &mut faults));
+        }
+    }
     if faults.iter().any(|fault| fault.is_limit) {
         return Err(faults);
     }
@@ -104,6 +97,7 @@ pub fn check(tree: &Tree) -> Result<(Model, Vec<Fault>), Vec<Fault>> {
         reads: Vec::new(),
         names: IndexSet::new(),
         used: FxHashSet::default(),
+        searches: Searches::new(&of_searches),
         solid: declared.solid(),
         has_board: false,
         symbols_are_numbers: false,
@@ -121,10 +115,27 @@ pub fn check(tree: &Tree) -> Result<(Model, Vec<Fault>), Vec<Fault>> {
 
 impl<'t> Checker<'t> {
     fn model(&mut self) -> Checked<Model> {
-        let declared = self.declared;
         self.declare_values();
         let input = self.input();
         self.reading = false;
+        self.allow_searches();
+        let mut model = self.puzzle();
+        model.input = input;
+        model.promises = self.promises();
+        self.templates(&mut model);
+        model.examples = self.declared.examples.clone();
+        self.finish(&mut model)?;
+        model.searches = std::mem::take(&mut self.searches.checked);
+        self.warn_of_unused_names(&model);
+        self.warn_of_no_move(&model);
+        self.warn_of_tiles_never_read(&model.input);
+        self.warn_of_joined_emoji();
+        Ok(model)
+    }
+
+    /// The statements that the file and a named search both have.
+    fn puzzle(&mut self) -> Model {
+        let declared = self.declared;
         let [characters, numbers] = self.alphabets();
         let tiles = self.tiles();
         let states = declared
@@ -138,10 +149,7 @@ impl<'t> Checker<'t> {
             .map(|rule| self.movement(rule))
             .collect();
         let maps = declared.maps.values().map(|map| self.map(map)).collect();
-        let (start, goal) = (self.start(), self.goal());
-        let limit = declared
-            .limit
-            .map(|limit| self.clause(limit, &Type::Integer, Scope::new("`limit`", Uses::MAPS)));
+        let query = self.query();
         let margin = declared.margin.map(|(width, tile)| {
             let scope = Scope {
                 allowed: Uses::READS | Uses::LOCALS,
@@ -152,14 +160,9 @@ impl<'t> Checker<'t> {
                 self.placed_tile(tile),
             )
         });
-        let promises = self.promises();
-        let (output, otherwise) = self.templates();
-        if declared.moves.is_empty() {
-            self.missing("a move", "for example, `move step orthogonal`");
-        }
-        let mut model = Model {
-            input,
-            reads: std::mem::take(&mut self.reads),
+        Model {
+            input: Pattern::default(),
+            reads: self.reads.clone(),
             tiles,
             characters,
             numbers,
@@ -169,29 +172,31 @@ impl<'t> Checker<'t> {
             wreckage: None,
             names: self.names.iter().map(|&name| name.into()).collect(),
             maps,
-            query: Query {
-                start: start?,
-                goal: goal?,
-                limit,
-                minimize_max: declared.minimize_max,
-            },
+            query,
+            searches: Vec::new(),
             wrap_rows: declared.wrap_rows,
             wrap_cols: declared.wrap_cols,
             margin,
-            promises,
-            output,
-            otherwise,
-            examples: declared.examples.clone(),
-            local_slots: self.local_slots,
-            cache_slots: self.cache_slots,
-        };
-        self.check_chains(&model)?;
-        self.warn_of_passed_sets(&model);
-        self.warn_of_unused_names(&model);
-        self.warn_of_tiles_never_read(&model.input);
-        self.warn_of_joined_emoji();
-        self.decide_what_is_remembered(&mut model);
-        Ok(model)
+            promises: Promises::default(),
+            output: Vec::new(),
+            otherwise: Vec::new(),
+            examples: Vec::new(),
+            local_slots: 0,
+            cache_slots: 0,
+            first_answer_slot: 0,
+        }
+    }
+
+    /// What can be settled only once every statement has been checked.
+    fn finish(&mut self, model: &mut Model) -> Checked<()> {
+        model.local_slots = self.local_slots;
+        model.cache_slots = self.cache_slots;
+        model.first_answer_slot = self.cache_slots;
+        self.refuse_with_pieces(model);
+        self.check_chains(model)?;
+        self.warn_of_passed_sets(model);
+        self.decide_what_is_remembered(model);
+        Ok(())
     }
 
     fn report(&mut self, fault: Fault) -> Reported {

@@ -3,25 +3,28 @@
 use super::names::state_type;
 use super::{Checker, Scope, Type};
 use crate::cell::Offset;
-use crate::error::Fault;
+use crate::error::{Fault, Span};
 use crate::model::expr::{Expr, Op, Uses};
 use crate::model::{Assignment, Domain, Map, Model, Move, Offsets, Repeat, State, To};
 use crate::syntax::ast::{self, Clause, Name, Spanned};
 
 impl<'t> Checker<'t> {
     pub(super) fn movement(&mut self, written: &'t ast::Move) -> Move {
+        self.searches
+            .enter(written.name.span, || "a `move` of its own".into());
         let leaving =
             Uses::HERE | Uses::DIR | Uses::TURN | Uses::STATE | Uses::MAPS | Uses::TILE_COST;
         let step = leaving | Uses::THERE;
         let mut rule = Move {
             name: written.name.node.as_str().into(),
             span: written.name.span,
-            offsets: self.offsets(&written.offsets),
+            offsets: self.offsets(&written.offsets, Uses::SEARCHES),
             leading: Vec::new(),
             each: Vec::new(),
             trailing: Vec::new(),
             cost: None,
             cost_each: None,
+            wait: None,
             sets: Vec::new(),
             to: To::Offset,
             repeat: Repeat::Once,
@@ -105,7 +108,17 @@ impl<'t> Checker<'t> {
                     });
                     self.once(&mut repeat, (Repeat::Slide(test), span), "repeat", span);
                 }
-                Clause::Labels(texts) => self.once(&mut labels, texts.clone(), "label", span),
+                Clause::Wait(time) => {
+                    let time = self.clause(time, &Type::Integer, Scope::new("`wait until`", step));
+                    self.refuse_wait(rule.forced, span);
+                    self.once(&mut rule.wait, time, "wait until", span);
+                }
+                Clause::Labels { texts, with_braces } => {
+                    if let Some(span) = with_braces {
+                        self.warn(label_with_braces(*span));
+                    }
+                    self.once(&mut labels, texts.clone(), "label", span);
+                }
                 Clause::Forced | Clause::Value(_) | Clause::Destructible { .. } => {}
             }
         }
@@ -119,9 +132,30 @@ impl<'t> Checker<'t> {
         rule
     }
 
-    fn offsets(&mut self, written: &'t [Offsets<ast::Expr>]) -> Vec<Offsets<Expr>> {
+    fn refuse_wait(&mut self, is_forced: bool, span: Span) {
+        let (problem, help) = if is_forced {
+            (
+                "be `forced`",
+                "a forced move is made at once; keep the time in a `state` instead",
+            )
+        } else if self.declared.minimize_max {
+            (
+                "be used with `minimize max`",
+                "time passes only where the costs of moves add up; write `minimize sum`",
+            )
+        } else {
+            return;
+        };
+        self.report(
+            Fault::at(span, format!("a move that waits cannot {problem}"))
+                .label("waits")
+                .help(help),
+        );
+    }
+
+    fn offsets(&mut self, written: &'t [Offsets<ast::Expr>], more: Uses) -> Vec<Offsets<Expr>> {
         let scope = Scope {
-            allowed: Uses::READS | Uses::BOARD | Uses::LOCALS,
+            allowed: Uses::READS | Uses::BOARD | Uses::LOCALS | more,
             ..Scope::new("offsets", Uses::NOTHING)
         };
         let check = |offsets: &'t Offsets<ast::Expr>| match offsets {
@@ -166,8 +200,11 @@ impl<'t> Checker<'t> {
     }
 
     pub(super) fn state(&mut self, written: &'t ast::State) -> State {
+        self.searches.enter(written.name.span, || {
+            format!("its own `state {}`", written.name.node)
+        });
         let scope = Scope {
-            allowed: Uses::READS | Uses::BOARD | Uses::LOCALS,
+            allowed: Uses::READS | Uses::BOARD | Uses::LOCALS | Uses::SEARCHES,
             ..Scope::new("a state's range", Uses::NOTHING)
         };
         let mut bound = |bound| self.clause(bound, &Type::Integer, scope);
@@ -196,7 +233,10 @@ impl<'t> Checker<'t> {
             let fault = Fault::at(written.name.span, "a set cannot start as `any`").label("a set");
             self.report(fault.help("start it as `{}`, or as `all(TILES)`"));
         }
-        let scope = Scope::new("a state's first value", Uses::HERE | Uses::MAPS);
+        let scope = match self.declared.pieces {
+            Some(_) => Scope::new("a state's first value, with `pieces`", Uses::MAPS),
+            None => Scope::new("a state's first value", Uses::HERE | Uses::MAPS),
+        };
         let first = written
             .first
             .as_ref()
@@ -213,7 +253,7 @@ impl<'t> Checker<'t> {
     pub(super) fn map(&mut self, written: &'t ast::Map) -> Map {
         Map {
             sources: self.union(&written.sources),
-            offsets: self.offsets(&written.offsets),
+            offsets: self.offsets(&written.offsets, Uses::NOTHING),
             through: written.through.as_ref().map(|names| self.union(names)),
         }
     }
@@ -223,11 +263,17 @@ impl<'t> Checker<'t> {
             return;
         };
         for rule in model.moves.iter().filter(|rule| rule.repeats()) {
-            self.warnings.push(
+            self.warn(
                 Fault::at(rule.span, format!("`{}` can pass over `{}` without running its `set`", rule.name, tile.name))
                     .label("this move repeats")
                     .help("only the tile on which a move ends changes the state; to stop at each cell, slide with a `forced` move"),
             );
         }
     }
+}
+
+fn label_with_braces(span: Span) -> Fault {
+    Fault::at(span, "a label is printed as it stands, braces and all")
+        .label("not a template")
+        .help(r#"to print the cells of a route, write `{join(c in path: "{c.row},{c.col}", " ")}` in `output`; a plain brace is `\{`"#)
 }

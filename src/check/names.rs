@@ -3,7 +3,7 @@
 use super::{Checked, Checker, Reported, Type};
 use crate::cell::Offset;
 use crate::error::{Fault, Place, Span, listed};
-use crate::model::expr::{Axis, Expr, Fact, Op, Uses};
+use crate::model::expr::{Axis, Element, Expr, Fact, Op};
 use crate::model::{Model, TileId, Tiles};
 use crate::syntax::ast::{self, Domain, Name};
 
@@ -40,6 +40,9 @@ const DIRECTION_LISTS: [(&str, [Offset; 4]); 2] = [
     ("diagonal", Offset::DIAGONALS),
 ];
 
+/// Built-in values that a file may hide with a name of its own.
+const HIDEABLE: [&str; 6] = ["cells", "cheapest", "path", "regions", "piece", "pieces"];
+
 fn built_in_names() -> impl Iterator<Item = &'static str> {
     BUILT_IN
         .into_iter()
@@ -53,11 +56,17 @@ impl<'t> Checker<'t> {
         let states = declared.states.values().map(|state| &state.name);
         let maps = declared.maps.values().map(|map| &map.name);
         let constants = declared.constants.values().map(|binding| &binding.name);
+        let searches = declared
+            .searches
+            .values()
+            .filter(|search| search.parameters.is_empty())
+            .map(|search| &search.name);
         let parameters = declared
             .functions
             .values()
             .flat_map(|binding| &binding.parameters);
         states
+            .chain(searches)
             .chain(maps)
             .chain(constants)
             .chain(parameters)
@@ -95,7 +104,9 @@ impl<'t> Checker<'t> {
     pub(super) fn refuse_taken(&mut self, name: &Name) {
         self.refuse_built_in(name);
         let (declared, text) = (self.declared, name.node.as_str());
-        let is_declared = declared.states.contains_key(text) || declared.maps.contains_key(text);
+        let is_declared = declared.states.contains_key(text)
+            || declared.maps.contains_key(text)
+            || declared.searches.contains_key(&(text, false));
         if is_declared || declared.constants.contains_key(text) || self.names.contains(text) {
             let fault = Fault::at(
                 name.span,
@@ -119,6 +130,12 @@ impl<'t> Checker<'t> {
         if let Some(binding) = declared.constants.get(name) {
             return self.expand(binding, Vec::new(), span);
         }
+        self.plain_value(name, span)
+    }
+
+    /// A name that stands for no other expression.
+    fn plain_value(&mut self, name: &'t str, span: Span) -> Checked<Expr> {
+        let declared = self.declared;
         if let Some(kept) = self.kept.get(name) {
             return self.kept_value(kept.clone(), name, span);
         }
@@ -135,6 +152,10 @@ impl<'t> Checker<'t> {
                     .label(format!("write `{name}[there]`"))
                     .help("a map holds a number for each cell"),
             );
+        } else if let Some(search) = declared.searches.get(&(name, false)) {
+            return Err(self.bare_search(search, span));
+        } else if let Some(found) = self.hideable(name) {
+            found
         } else if let Some((_, op, kind)) = BUILT_IN
             .into_iter()
             .find(|(built_in, ..)| *built_in == name)
@@ -149,8 +170,21 @@ impl<'t> Checker<'t> {
         } else {
             return Err(self.unknown_value(name, span));
         };
-        self.permit(op.uses(), &format!("`{name}`"), span)?;
-        self.build(op, Vec::new(), kind, span)
+        self.permit_op(&op, name, span)?;
+        Ok(self.at_end(Expr::leaf(op, kind, span)))
+    }
+
+    fn hideable(&self, name: &str) -> Option<(Op, Type)> {
+        let cells = Type::Set(Element::Cell);
+        Some(match name {
+            "cells" => (Op::Fact(Fact::Cells), cells),
+            "cheapest" => (Op::Fact(Fact::Cheapest), cells),
+            "path" => (Op::Fact(Fact::Path), Type::List(Box::new(Type::Cell))),
+            "regions" => (Op::Fact(Fact::Regions), Type::List(Box::new(cells))),
+            "piece" => (Op::Piece, self.symbol_type()),
+            "pieces" => (Op::Pieces, cells),
+            _ => return None,
+        })
     }
 
     fn unknown_value(&mut self, name: &str, span: Span) -> Reported {
@@ -160,7 +194,9 @@ impl<'t> Checker<'t> {
         let declared = self.declared;
         let help = if declared.tiles.contains_key(name) || GROUPS.contains(&name) {
             format!("`{name}` is a tile: write `there is {name}`, or `first({name})` for its cell")
-        } else if declared.functions.contains_key(name) {
+        } else if declared.functions.contains_key(name)
+            || declared.searches.contains_key(&(name, true))
+        {
             format!("`{name}` is a function, and needs its arguments")
         } else if self.reading {
             "a name can be used only after it has been read".into()
@@ -176,7 +212,16 @@ impl<'t> Checker<'t> {
                 .chain(declared.maps.keys()),
         );
         known.extend(declared.constants.keys().chain(&self.names));
-        built_in_names().for_each(|built_in| known.push(built_in));
+        known.extend(
+            declared
+                .searches
+                .keys()
+                .filter(|(_, is_function)| !is_function)
+                .map(|(name, _)| *name),
+        );
+        built_in_names()
+            .chain(HIDEABLE)
+            .for_each(|built_in| known.push(built_in));
         self.unknown("value", name, span, &known, &help)
     }
 
@@ -205,48 +250,6 @@ impl<'t> Checker<'t> {
         let fault = Fault::at(span, format!("there is no {what} called `{name}`"))
             .label(format!("unknown {what}"));
         self.report(fault.help(help).suggest(name, known.iter().copied()))
-    }
-
-    /// Refuses what the current place cannot see.
-    pub(super) fn permit(&mut self, uses: Uses, what: &str, span: Span) -> Checked<()> {
-        let refused = uses.without(self.scope.allowed);
-        let help = match () {
-            () if self.reading && !self.has_board && uses.any(Uses::BOARD | Uses::CELLS) => {
-                let fault = Fault::at(span, format!("{what} is used before the board is read"));
-                return self.fail(
-                    fault
-                        .label("no board yet")
-                        .help("put this step after `grid` or `fill`"),
-                );
-            }
-            () if refused == Uses::NOTHING => return Ok(()),
-            () if refused.any(Uses::ELAPSED) => super::route::ELAPSED_HELP,
-            () if refused.any(Uses::OUTPUT) => {
-                "it exists only between the braces of `output` and `otherwise`"
-            }
-            () if refused.any(Uses::ROUTE) => "`otherwise` is printed when there is no route",
-            () if refused.any(Uses::STATE) => {
-                "the state exists in the clauses of moves, tiles, `start` and `goal`"
-            }
-            () if refused.any(Uses::TURN) => {
-                "it belongs to the clauses of a move; elsewhere, add an offset to a cell"
-            }
-            () if refused.any(Uses::THERE | Uses::DIR) && self.scope.allowed.any(Uses::HERE) => {
-                "write `here` for this cell"
-            }
-            () if refused.any(Uses::HERE | Uses::THERE | Uses::DIR) => {
-                "there is no move under way at that point"
-            }
-            () => "it is not known yet at that point",
-        };
-        self.fail(
-            Fault::at(
-                span,
-                format!("{what} cannot be used in {}", self.scope.place),
-            )
-            .label("not available")
-            .help(help),
-        )
     }
 
     /// Checks a `let` as if its text stood at `span`.
@@ -316,10 +319,7 @@ impl<'t> Checker<'t> {
         self.nodes += names.len();
         for name in names {
             match name.node.as_str() {
-                "solid" => {
-                    (all.bits, all.outside) =
-                        (all.bits | self.solid.bits, all.outside | self.solid.outside)
-                }
+                "solid" => all = all.union(&self.solid),
                 "edge" => all.edge = true,
                 "outside" => all.outside = true,
                 _ => all.bits |= self.tile(name, &GROUPS).map_or(0, |id| 1 << id),
@@ -336,23 +336,32 @@ impl<'t> Checker<'t> {
             .chain(declared.functions.values())
             .map(|binding| &binding.name);
         let maps = declared.maps.values().map(|map| &map.name);
-        let is_set = |index| model.assignments().any(|set| set.state == index);
+        let models = || {
+            [model]
+                .into_iter()
+                .chain(model.searches.iter().map(|search| &search.model))
+        };
+        let is_set = |state: &ast::State| {
+            models().any(|model| {
+                model
+                    .assignments()
+                    .any(|set| model.states[set.state].span == state.name.span)
+            })
+        };
         // A state that is only ever set still forbids moves, by its range.
-        let states = declared
-            .states
-            .values()
-            .enumerate()
-            .filter(|(index, state)| {
-                !is_set(*index) || matches!(state.domain, Domain::Bool | Domain::OneOf(_))
-            });
+        let states = declared.states.values().filter(|state| {
+            !is_set(state) || matches!(state.domain, Domain::Bool | Domain::OneOf(_))
+        });
         let tiles = declared
             .tiles
             .values()
             .filter(|tile| tile.symbols.is_empty())
             .map(|tile| &tile.name);
+        let searches = declared.searches.values().map(|search| &search.name);
         for name in bindings
             .chain(maps)
-            .chain(states.map(|(_, state)| &state.name))
+            .chain(searches)
+            .chain(states.map(|state| &state.name))
             .chain(tiles)
         {
             if name.span.file == 0 && !self.used.contains(&name.span) {
@@ -365,7 +374,6 @@ impl<'t> Checker<'t> {
 }
 
 pub fn state_type(domain: &Domain) -> Type {
-    use crate::model::expr::Element;
     match domain {
         Domain::Range(..) => Type::Integer,
         Domain::Bool => Type::Bool,

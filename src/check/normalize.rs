@@ -5,11 +5,12 @@
 //! - a constant that is added or subtracted is positive, and `<` with a constant is `<=`;
 //! - `not` stands only before what has no opposite, and no guard is an `and`;
 //! - a set is tested for emptiness as `s == {}`, and a list as `size(s) == 0`;
+//! - only `min`, `max`, `list` and `join` have a filter;
 //! - an aggregate does not depend on its own variable, so one over the input alone is cached.
 //!
 //! A rewrite drops only what cannot fail, and an operation that may fail keeps its span.
 
-use super::cache::mark_constant_parts;
+use super::cache;
 use super::fold::folded;
 use crate::model::expr::{Collection, Expr, Fold, Op, Over, Uses};
 use crate::model::{Model, Type};
@@ -17,7 +18,7 @@ use crate::model::{Model, Type};
 /// The same rules in normal form. The input's steps are left as they are.
 pub fn normalize(written: &Model) -> Model {
     let mut model = written.clone();
-    let mut cache_slots = 0;
+
     for expr in model.exprs_mut() {
         *expr = normal(expr.clone());
     }
@@ -26,10 +27,10 @@ pub fn normalize(written: &Model) -> Model {
             guard.split_into(guards);
         }
     }
-    for expr in model.exprs_mut() {
-        mark_constant_parts(expr, &mut cache_slots);
+    cache::mark_all(&mut model);
+    for search in &mut model.searches {
+        search.model = normalize(&search.model);
     }
-    model.cache_slots = cache_slots;
     model
 }
 
@@ -217,7 +218,35 @@ fn choice(mut expr: Expr) -> Expr {
     }
 }
 
+/// The body that gives the same result as a filter, where a skipped item can count as some value.
+fn without_filter(fold: Fold, mut filter: Expr) -> Expr {
+    let neutral = match fold {
+        Fold::Count | Fold::Any | Fold::First => {
+            return instead(&filter, Op::And, filter.args.clone());
+        }
+        Fold::Every => {
+            let [test, body] = operands(&mut filter);
+            let skipped = instead(&filter, Op::Not, vec![test]);
+            return instead(&filter, Op::Or, vec![skipped, body]);
+        }
+        Fold::Sum => 0,
+        Fold::Product => 1,
+        Fold::Min | Fold::Max | Fold::List | Fold::Bisect | Fold::Join => return filter,
+    };
+    let [test, body] = operands(&mut filter);
+    instead(
+        &filter,
+        Op::If,
+        vec![test, body, Expr::number(neutral, filter.span)],
+    )
+}
+
 fn aggregate(mut expr: Expr) -> Expr {
+    if let Op::Aggregate(fold, ..) = expr.op
+        && let Some(filter) = expr.args.pop_if(|body| body.op == Op::Filter)
+    {
+        expr.args.push(without_filter(fold, filter));
+    }
     if let (Op::Aggregate(fold, Over::Items(collection), _), [items, body]) =
         (&expr.op, &expr.args[..])
     {

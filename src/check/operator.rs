@@ -94,6 +94,17 @@ impl<'t> Checker<'t> {
                 span,
             );
         }
+        if adds_or_subtracts && left.kind.is_set() && right.kind.is_set() {
+            let Some(kind) = left.kind.join(&right.kind) else {
+                return self.mismatch(&left.kind.to_string(), &right.kind, spans[1]);
+            };
+            let sides = vec![
+                self.fit(left, &kind, spans[0])?,
+                self.fit(right, &kind, spans[1])?,
+            ];
+            let op = if adds { Op::Union } else { Op::Difference };
+            return self.build(op, sides, kind, span);
+        }
         let left = with_elements_like(left, &right.kind);
         if let (Type::Set(element), true) = (&left.kind, adds_or_subtracts) {
             let item = self.fit(
@@ -118,7 +129,9 @@ impl<'t> Checker<'t> {
         }
         if operator == Operator::Multiply && (left.kind.is_point() || right.kind.is_point()) {
             let mut sides = [(left, spans[0]), (right, spans[1])];
-            sides.sort_by_key(|(side, _)| !side.kind.is_point());
+            if !sides[0].0.kind.is_point() {
+                sides.reverse();
+            }
             let [(offset, offset_span), (factor, factor_span)] = sides;
             let args = vec![
                 self.fit(offset, &Type::Offset, offset_span)?,

@@ -95,18 +95,21 @@ impl<'t> Checker<'t> {
     }
 
     pub(super) fn tiles(&mut self) -> Vec<Tile> {
-        let clauses = || self.declared.moves.values().flat_map(|rule| &rule.clauses);
-        let sooner_can_hurt =
-            clauses().any(|clause| matches!(clause.node, Clause::Forced | Clause::Slide(_)));
-        self.declared
+        let declared = self.declared;
+        let sooner_can_hurt = declared
+            .clauses_of_moves()
+            .any(|clause| matches!(clause.node, Clause::Forced | Clause::Slide(_)));
+        declared
             .tiles
             .values()
-            .map(|tile| self.tile_rules(tile, sooner_can_hurt))
+            .map(|tile| self.tile_rules(declared.behaviour(tile), sooner_can_hurt))
             .collect()
     }
 
     fn tile_rules(&mut self, written: &'t ast::Tile, sooner_can_hurt: bool) -> Tile {
         let name = &written.name;
+        self.searches
+            .enter(name.span, || format!("its own `tile {}`", name.node));
         if GROUPS.contains(&name.node.as_str()) {
             let fault = Fault::at(
                 name.span,
@@ -180,7 +183,7 @@ impl<'t> Checker<'t> {
         if let (Some(cost), Some(_)) = (&tile.cost, &tile.destruction) {
             let warning = Fault::at(cost.span, "a destructible tile's own `cost` is never paid")
                 .label("has no effect");
-            self.warnings.push(
+            self.warn(
                 warning.help("a move pays for the destruction, then for the tile that is left"),
             );
         }

@@ -7,6 +7,9 @@ use crate::limits;
 use crate::model::expr::{Axis, Expr, Op, Uses};
 use crate::syntax::ast::{self, Form, Name};
 
+/// Towards the limit on expansion, a text counts by its length.
+const TEXT_BYTES_PER_TERM: usize = 64;
+
 impl<'t> Checker<'t> {
     pub(super) fn infer(&mut self, written: &'t ast::Expr) -> Checked<Expr> {
         self.grow(1, written.span)?;
@@ -151,61 +154,72 @@ impl<'t> Checker<'t> {
         Ok((fitted.collect::<Checked<_>>()?, common))
     }
 
+    /// Checking recurses through this, so it only dispatches, and its stack frame stays small.
     fn infer_form(&mut self, written: &'t ast::Expr) -> Checked<Expr> {
-        let (args, span) = (&written.args[..], written.span);
-        let (op, args, kind) = match &written.form {
-            Form::Name(name) => return self.value(name, span),
-            Form::Call(function) => return self.call(function, args, span),
-            Form::Aggregate { function, variable } => {
-                return self.aggregate(function, variable, args, span);
-            }
-            Form::Binary(operator) => return self.binary(*operator, args, span),
-            Form::Negate => return self.negate(&args[0], span),
-            Form::Field(field) => return self.field(&args[0], field, span),
-            Form::Index => return self.index(args, span),
-            Form::Group if args.len() == 1 => return self.infer(&args[0]),
-            Form::Group => return self.pair(args, span),
-            Form::Union(_) => {
-                let fault = Fault::at(span, "a union of tiles is not a value").label("tiles");
-                return self.fail(fault.help(
-                    "tiles may follow `is`, and are arguments of `first`, `all` and `scan`",
-                ));
-            }
-            Form::Number(number) => (Op::Number(*number), Vec::new(), Type::Integer),
-            Form::Character(symbol) => (
+        let args = &written.args[..];
+        let span = written.span;
+        match &written.form {
+            Form::Name(name) => self.value(name, span),
+            Form::Call(function) => self.call(function, args, span),
+            Form::Aggregate(head) => self.aggregate(head, args, span),
+            Form::Binary(operator) => self.binary(*operator, args, span),
+            Form::Negate => self.negate(&args[0], span),
+            Form::Field(field) => self.field(&args[0], field, span),
+            Form::Index => self.index(args, span),
+            Form::Group if args.len() == 1 => self.infer(&args[0]),
+            Form::Group => self.pair(args, span),
+            Form::Union(_) => Err(self.report(union_as_value(span))),
+            Form::Number(number) => Ok(Expr::number(*number, span)),
+            Form::Character(symbol) => Ok(Expr::leaf(
                 Op::Number(u32::from(*symbol).into()),
-                Vec::new(),
                 Type::Character,
-            ),
-            Form::Text(text) => {
-                self.grow(text.len() / 64, span)?;
-                (Op::Text(text.clone()), Vec::new(), Type::Text)
-            }
-            Form::EmptySet => (Op::EmptySet, Vec::new(), Type::EmptySet),
-            Form::Not => (Op::Not, self.expect_all(args, &[Type::Bool])?, Type::Bool),
-            Form::List => {
-                let items = self.infer_all(args)?;
-                let (items, kind) = self.unify(items, args)?;
-                (Op::List, items, Type::List(Box::new(kind)))
-            }
-            Form::Is(names) => {
-                let tiles = self.union(names);
-                self.permit(Uses::CELLS, "`is`", span)?;
-                (
-                    Op::Is(tiles),
-                    self.expect_all(args, &[Type::Cell])?,
-                    Type::Bool,
-                )
-            }
-            Form::If => {
-                let test = self.expect(&args[0], &Type::Bool);
-                let branches = self.infer_all(&args[1..])?;
-                let (mut parts, kind) = self.unify(branches, &args[1..])?;
-                parts.insert(0, test?);
-                (Op::If, parts, kind)
-            }
-        };
-        self.build(op, args, kind, span)
+                span,
+            )),
+            Form::Text(text) => self.text(text, span),
+            Form::EmptySet => Ok(Expr::leaf(Op::EmptySet, Type::EmptySet, span)),
+            Form::Template => self.concatenation(args, span),
+            Form::Not => self.not(args, span),
+            Form::List => self.list(args, span),
+            Form::Is(names) => self.is(names, args, span),
+            Form::If => self.condition(args, span),
+        }
+    }
+
+    fn text(&mut self, text: &str, span: Span) -> Checked<Expr> {
+        self.grow(text.len() / TEXT_BYTES_PER_TERM, span)?;
+        Ok(Expr::leaf(Op::Text(text.into()), Type::Text, span))
+    }
+
+    fn concatenation(&mut self, written: &'t [ast::Expr], span: Span) -> Checked<Expr> {
+        let pieces: Vec<_> = written.iter().map(|piece| self.shown(piece)).collect();
+        let pieces = pieces.into_iter().collect::<Checked<_>>()?;
+        self.build(Op::Concatenate, pieces, Type::Text, span)
+    }
+
+    fn not(&mut self, written: &'t [ast::Expr], span: Span) -> Checked<Expr> {
+        let test = self.expect_all(written, &[Type::Bool])?;
+        self.build(Op::Not, test, Type::Bool, span)
+    }
+
+    fn list(&mut self, written: &'t [ast::Expr], span: Span) -> Checked<Expr> {
+        let items = self.infer_all(written)?;
+        let (items, kind) = self.unify(items, written)?;
+        self.build(Op::List, items, Type::List(Box::new(kind)), span)
+    }
+
+    fn is(&mut self, names: &[Name], written: &'t [ast::Expr], span: Span) -> Checked<Expr> {
+        let tiles = self.union(names);
+        self.permit(Uses::CELLS, "`is`", span)?;
+        let cell = self.expect_all(written, &[Type::Cell])?;
+        self.build(Op::Is(tiles), cell, Type::Bool, span)
+    }
+
+    fn condition(&mut self, written: &'t [ast::Expr], span: Span) -> Checked<Expr> {
+        let test = self.expect(&written[0], &Type::Bool);
+        let branches = self.infer_all(&written[1..])?;
+        let (mut parts, kind) = self.unify(branches, &written[1..])?;
+        parts.insert(0, test?);
+        self.build(Op::If, parts, kind, span)
     }
 
     pub(super) fn pair(&mut self, written: &'t [ast::Expr], span: Span) -> Checked<Expr> {
@@ -225,6 +239,9 @@ impl<'t> Checker<'t> {
     }
 
     fn field(&mut self, owner: &'t ast::Expr, field: &Name, span: Span) -> Checked<Expr> {
+        if let Some(search) = self.search_in(owner) {
+            return self.search_field(search, owner, field, span);
+        }
         let typed = self.infer(owner)?;
         let (op, kind) = match field.node.as_str() {
             "level" => (Op::Coordinate(Axis::Level), Type::Integer),
@@ -232,16 +249,16 @@ impl<'t> Checker<'t> {
             "col" => (Op::Coordinate(Axis::Col), Type::Integer),
             "value" if self.scope.defines_value => (Op::DefaultValue, Type::Integer),
             "value" => (Op::Value, Type::Integer),
-            "symbol" if self.symbols_are_numbers => (Op::Symbol, Type::Integer),
-            "symbol" => (Op::Symbol, Type::Character),
+            "symbol" => (Op::Symbol, self.symbol_type()),
+            "piece" => (Op::PieceAt, self.symbol_type()),
             "cost" => (Op::Cost, Type::Integer),
             name => {
-                let known = ["row", "col", "level", "value", "symbol", "cost"];
+                let known = ["row", "col", "level", "value", "symbol", "cost", "piece"];
                 let help = "a cell has `.row`, `.col`, `.level`, `.value`, `.symbol` and `.cost`";
                 return Err(self.unknown("field", name, field.span, &known, help));
             }
         };
-        self.permit(op.uses(), &format!("`.{}`", field.node), field.span)?;
+        self.permit_op(&op, &format!(".{}", field.node), field.span)?;
         let owner = match op {
             Op::Coordinate(_) if typed.kind.is_point() => typed,
             _ => self.fit(typed, &Type::Cell, owner.span)?,
@@ -256,7 +273,16 @@ impl<'t> Checker<'t> {
                 .help("to build one cell's value on another's, `put` the values in the input"),
             );
         }
-        self.build(op, vec![owner], kind, span)
+        let value = self.build(op, vec![owner], kind, span)?;
+        Ok(self.at_end(value))
+    }
+
+    pub(super) fn symbol_type(&self) -> Type {
+        if self.symbols_are_numbers {
+            Type::Integer
+        } else {
+            Type::Character
+        }
     }
 
     fn index(&mut self, args: &'t [ast::Expr], span: Span) -> Checked<Expr> {
@@ -268,6 +294,9 @@ impl<'t> Checker<'t> {
             self.permit(Uses::MAPS, &format!("the map `{name}`"), args[0].span)?;
             let cell = self.expect(&args[1], &Type::Cell)?;
             return self.build(Op::MapAt(index), vec![cell], Type::Integer, span);
+        }
+        if let Some(finding) = self.search_at(args, span) {
+            return finding;
         }
         if let Some(look_up) = self.layer_at(args, span) {
             return look_up;
@@ -288,4 +317,10 @@ impl<'t> Checker<'t> {
             Ok,
         )
     }
+}
+
+fn union_as_value(span: Span) -> Fault {
+    Fault::at(span, "a union of tiles is not a value")
+        .label("tiles")
+        .help("tiles may follow `is`, and are arguments of `first`, `all` and `scan`")
 }

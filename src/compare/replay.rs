@@ -59,7 +59,7 @@ impl<'a> Replay<'a> {
         text: &Text,
         known: Option<usize>,
     ) -> Result<Option<usize>, Fault> {
-        let moves = &mut self.solver.moves;
+        let moves = &mut self.solver.runner.moves;
         let target = Target::new(solved, nth, text);
         let clues = Clues::find(moves, &target.facts, target.own, text)?;
         let takes_any = text.comparison.any_route;
@@ -95,7 +95,7 @@ impl<'a> Replay<'a> {
 
     /// What is wrong with the route that the text lists, where that can be told.
     pub fn diagnose(&mut self, solved: &Solved, nth: usize, text: &Text) -> Option<String> {
-        let moves = &mut self.solver.moves;
+        let moves = &mut self.solver.runner.moves;
         let target = Target::new(solved, nth, text);
         diagnosis::reason(moves, &target)
     }
@@ -108,6 +108,7 @@ impl<'t> Target<'t> {
             target: own.goal(),
             cost: own.cost().unwrap_or(0),
             routes: own.routes(),
+            cheapest: own.cheapest(),
             stops: own.route().map(Route::stops).unwrap_or_default(),
             ..solved.facts.clone()
         };
@@ -137,6 +138,7 @@ impl<'t> Target<'t> {
             cost: Some(end.cost),
             trail: Some(trail),
             routes: self.own.routes(),
+            cheapest: self.own.cheapest(),
         };
         Ok(
             Answer::new(moves, self.solved.facts.clone(), &arrival, false)?

@@ -27,6 +27,10 @@ impl Span {
         }
     }
 
+    pub fn contains(self, other: Self) -> bool {
+        self.file == other.file && self.range().contains(&other.range().start)
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -102,6 +106,20 @@ impl Fault {
 
     pub fn broken_promise(mut self, promise: Span) -> Self {
         self.0.promise = Some(promise);
+        self
+    }
+
+    /// Gives it a place if it has none, unless time or memory ran out.
+    pub fn or_at(mut self, span: Span) -> Self {
+        if self.place == Place::Nowhere && !self.is_limit {
+            self.0.place = Place::Rules(span);
+        }
+        self
+    }
+
+    /// Adds ", in ..." to the message.
+    pub fn within(mut self, what: &str) -> Self {
+        self.0.message += &format!(", in {what}");
         self
     }
 

@@ -1,33 +1,168 @@
-//! `count`, `any`, `every`, `sum`, `min` and `max`.
+//! Aggregates.
 
-use super::heap::{NEVER, Packed, rank};
 use smallvec::SmallVec;
 
 use super::compute::overflow;
+use super::heap::{NEVER, Packed, rank};
 use super::{Machine, Stop};
 use crate::Cell;
 use crate::error::Fault;
 use crate::limits;
-use crate::model::expr::{Collection, Expr, Fold, Over};
+use crate::model::expr::{Collection, Expr, Fold, Op, Over, Uses};
 
 /// A longer aggregate is not worth running for every kind of cell ahead of the search.
 const ITEMS_TABULATED: u64 = 256;
+
+/// What an aggregate runs over.
+enum Items {
+    Listed(SmallVec<[Packed; 16]>),
+    Range { first: i64 },
+    Box { corner: Cell, cols: u64 },
+}
 
 impl Machine<'_> {
     pub(super) fn aggregate(
         &mut self,
         expr: &Expr,
         fold: Fold,
-        over: Over,
         slot: usize,
     ) -> Result<Packed, Stop> {
-        let args = &expr.args[..];
-        match over {
+        match fold {
+            Fold::Count | Fold::Sum => self.total(expr, 0, i64::checked_add),
+            Fold::Product => self.total(expr, 1, i64::checked_mul),
+            Fold::Any => Ok(self.first_with(expr, true)?.is_some().into()),
+            Fold::Every => Ok(self.first_with(expr, false)?.is_none().into()),
+            Fold::First => self.first_with(expr, true)?.ok_or_else(|| {
+                Fault::at(expr.span, "`first` finds no item that passes")
+                    .label("none does")
+                    .help("where there may be none, ask `any` before it")
+                    .into()
+            }),
+            Fold::Min | Fold::Max => self.extreme(expr, fold == Fold::Min),
+            Fold::List => self.collect(expr),
+            Fold::Bisect => self.counting_items(|machine| machine.bisect(expr, slot)),
+            Fold::Join => self.text_value(expr),
+        }
+    }
+
+    fn total(
+        &mut self,
+        expr: &Expr,
+        mut total: i64,
+        combine: impl Fn(i64, i64) -> Option<i64>,
+    ) -> Result<Packed, Stop> {
+        self.for_each_item(expr, |machine, _, body| {
+            let value = machine.value(body)?;
+            total = if total == NEVER || value == NEVER {
+                NEVER
+            } else {
+                combine(total, value)
+                    .filter(|&total| total != NEVER)
+                    .ok_or_else(|| overflow(expr))?
+            };
+            Ok(true)
+        })?;
+        Ok(total)
+    }
+
+    /// The first item for which the body has this truth.
+    fn first_with(&mut self, expr: &Expr, truth: bool) -> Result<Option<Packed>, Stop> {
+        let mut found = None;
+        self.for_each_item(expr, |machine, item, body| {
+            if machine.test(body)? == truth {
+                found = Some(item);
+            }
+            Ok(found.is_none())
+        })?;
+        Ok(found)
+    }
+
+    fn extreme(&mut self, expr: &Expr, is_least: bool) -> Result<Packed, Stop> {
+        let mut best = None;
+        self.for_each_item(expr, |machine, _, body| {
+            let value = machine.value(body)?;
+            if best.is_none_or(|best| (rank(value) < rank(best)) == is_least) {
+                best = Some(value);
+            }
+            Ok(true)
+        })?;
+        best.ok_or_else(|| {
+            Fault::at(expr.span, "there is no least or greatest of nothing")
+                .label("runs over no items")
+                .into()
+        })
+    }
+
+    fn collect(&mut self, expr: &Expr) -> Result<Packed, Stop> {
+        let mut values = Vec::new();
+        self.for_each_item(expr, |machine, _, body| {
+            values.push(machine.value(body)?);
+            machine.meter.afford(2 * size_of_val(&values[..]))?;
+            Ok(true)
+        })?;
+        self.charge_values(values.len())?;
+        Ok(self.heap.list(&values))
+    }
+
+    fn bisect(&mut self, expr: &Expr, slot: usize) -> Result<Packed, Stop> {
+        let mut low = i128::from(self.integer(&expr.args[0])?);
+        let mut high = i128::from(self.integer(&expr.args[1])?);
+        let mut least = NEVER;
+        while low <= high {
+            self.count_item(expr, 0)?;
+            let middle = low + (high - low) / 2;
+            self.set_local(slot, middle as i64);
+            if self.test(&expr.args[2])? {
+                least = middle as i64;
+                high = middle - 1;
+            } else {
+                low = middle + 1;
+            }
+        }
+        Ok(least)
+    }
+
+    /// Visits each item that passes the filter, with the body to work out for it, while `visit` says to go on.
+    pub(super) fn for_each_item(
+        &mut self,
+        expr: &Expr,
+        mut visit: impl FnMut(&mut Self, Packed, &Expr) -> Result<bool, Stop>,
+    ) -> Result<(), Stop> {
+        let (&Op::Aggregate(fold, over, slot), Some(last)) = (&expr.op, expr.args.last()) else {
+            unreachable!("only an aggregate has items");
+        };
+        let (filter, body) = match last.op {
+            Op::Filter => (Some(&last.args[0]), &last.args[1]),
+            _ => (None, last),
+        };
+        let (items, count) = self.items(over, &expr.args)?;
+        // One that cannot stop early is refused at once if it is too long.
+        let may_stop = matches!(fold, Fold::Any | Fold::Every | Fold::First);
+        self.counting_items(|machine| {
+            for index in 0..count {
+                machine.count_item(expr, if may_stop { 0 } else { count - index - 1 })?;
+                let item = machine.item(&items, index).ok_or_else(|| overflow(expr))?;
+                machine.set_local(slot, item);
+                if let Some(filter) = filter
+                    && !machine.test(filter)?
+                {
+                    continue;
+                }
+                if !visit(machine, item, body)? {
+                    break;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// The items, and how many they are.
+    fn items(&mut self, over: Over, args: &[Expr]) -> Result<(Items, u64), Stop> {
+        Ok(match over {
             Over::Items(collection) => {
-                let items = self.members(&args[0], collection)?;
-                self.fold(expr, fold, slot, items.len() as u64, |_, index| {
-                    Some(items[index as usize])
-                })
+                let members = self.members(&args[0], collection)?;
+                let count = members.len() as u64;
+                (Items::Listed(members), count)
             }
             Over::Range => {
                 let first = self.integer(&args[0])?;
@@ -37,45 +172,83 @@ impl Machine<'_> {
                 } else {
                     0
                 };
-                self.fold(expr, fold, slot, count, |_, index| {
-                    first.checked_add_unsigned(index)
-                })
+                (Items::Range { first }, count)
             }
             Over::Box => {
                 let corner = self.point(&args[0])?;
                 let corner = self.wrap_value(corner)?;
                 let rows = self.integer(&args[1])?.max(0) as u64;
                 let cols = self.integer(&args[2])?.max(0) as u64;
-                self.fold(
-                    expr,
-                    fold,
-                    slot,
-                    rows.saturating_mul(cols),
-                    |machine, index| {
-                        let offset = Cell::flat((index / cols) as i64, (index % cols) as i64);
-                        let cell = machine.wrap(corner.plus(offset)?);
-                        Some(machine.heap.point(cell))
-                    },
-                )
+                (Items::Box { corner, cols }, rows.saturating_mul(cols))
+            }
+        })
+    }
+
+    /// `None` if it overflows.
+    #[inline]
+    fn item(&mut self, items: &Items, index: u64) -> Option<Packed> {
+        match items {
+            Items::Listed(members) => Some(members[index as usize]),
+            Items::Range { first } => first.checked_add_unsigned(index),
+            Items::Box { corner, cols } => {
+                let offset = Cell::flat((index / cols) as i64, (index % cols) as i64);
+                let cell = self.wrap(corner.plus(offset)?);
+                Some(self.heap.point(cell))
             }
         }
     }
 
-    /// Works out a value that is then cached. That is done once, so even an assumption allows it a long aggregate.
+    /// Runs an aggregate. The outermost one sets the limit on items for all that are inside it.
+    #[inline]
+    fn counting_items<T>(
+        &mut self,
+        run: impl FnOnce(&mut Self) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
+        if self.open_aggregates == 0 {
+            let allowed = if self.is_assuming() && !self.is_caching {
+                ITEMS_TABULATED
+            } else {
+                limits::AGGREGATE_ITEMS
+            };
+            self.item_limit = self.items_visited + allowed;
+        }
+        self.open_aggregates += 1;
+        let result = run(self);
+        self.open_aggregates -= 1;
+        result
+    }
+
+    #[inline]
+    fn count_item(&mut self, expr: &Expr, surely_left: u64) -> Result<(), Stop> {
+        self.items_visited += 1;
+        if self.items_visited.saturating_add(surely_left) > self.item_limit {
+            self.unless_assumed(())?;
+            return Err(too_many_items(expr).into());
+        }
+        Ok(self.meter.tick(1)?)
+    }
+
+    /// Works out a value that is then cached. As that is done once, its items do not count towards an
+    /// aggregate around it, and even an assumption allows it many.
     pub(super) fn once_a_case(&mut self, expr: &Expr) -> Result<Packed, Stop> {
-        if !self.is_assuming() || !self.has_input || self.has_failed_to_cache {
+        if self.is_assuming() && (!self.has_input || self.has_failed_to_cache) {
             return self.value(expr);
         }
         let open_aggregates = std::mem::take(&mut self.open_aggregates);
         let was_caching = std::mem::replace(&mut self.is_caching, true);
         let items_visited = self.items_visited;
         let item_limit = self.item_limit;
+        // A table that depends on the board as a whole is made for one board, and so may see its cells.
+        let assumed = self.assumed.take_if(|_| expr.uses.any(Uses::BOARD));
         let value = self.value(expr);
+        if assumed.is_some() {
+            self.assumed = assumed;
+        }
         self.open_aggregates = open_aggregates;
         self.is_caching = was_caching;
         self.items_visited = items_visited;
         self.item_limit = item_limit;
-        self.has_failed_to_cache = value.is_err();
+        self.has_failed_to_cache |= value.is_err();
         value
     }
 
@@ -91,85 +264,22 @@ impl Machine<'_> {
         expr: &Expr,
         collection: Collection,
     ) -> Result<SmallVec<[Packed; 16]>, Stop> {
+        if expr.op == Op::Pieces {
+            return self.covered_cells();
+        }
         let owner = self.value(expr)?;
         self.meter.tick(self.heap.size(owner))?;
         Ok(self.heap.members(owner, collection))
     }
+}
 
-    fn fold(
-        &mut self,
-        expr: &Expr,
-        fold: Fold,
-        slot: usize,
-        count: u64,
-        item: impl Fn(&mut Self, u64) -> Option<Packed>,
-    ) -> Result<Packed, Stop> {
-        if self.open_aggregates == 0 {
-            let allowed = if self.is_assuming() && !self.is_caching {
-                ITEMS_TABULATED
-            } else {
-                limits::AGGREGATE_ITEMS
-            };
-            self.item_limit = self.items_visited + allowed;
-        }
-        self.open_aggregates += 1;
-        let result = self.fold_items(expr, fold, slot, count, item);
-        self.open_aggregates -= 1;
-        result?.ok_or_else(|| {
-            Fault::at(expr.span, "there is no least or greatest of nothing")
-                .label("runs over no items")
-                .into()
-        })
-    }
-
-    fn fold_items(
-        &mut self,
-        expr: &Expr,
-        fold: Fold,
-        slot: usize,
-        count: u64,
-        item: impl Fn(&mut Self, u64) -> Option<Packed>,
-    ) -> Result<Option<Packed>, Stop> {
-        let body = &expr.args[expr.args.len() - 1];
-        let mut total = match fold {
-            Fold::Min | Fold::Max => None,
-            _ => Some(Packed::from(fold == Fold::Every)),
-        };
-        for index in 0..count {
-            self.items_visited += 1;
-            // Only `any` and `every` can stop early, so the others are refused at once.
-            let surely_left = if matches!(fold, Fold::Any | Fold::Every) {
-                0
-            } else {
-                count - index - 1
-            };
-            if self.items_visited.saturating_add(surely_left) > self.item_limit {
-                self.unless_assumed(())?;
-                let message = format!(
-                    "this aggregate visits more than the limit of {} items",
-                    limits::AGGREGATE_ITEMS
-                );
-                return Err(Fault::at(expr.span, message)
-                    .label("too many")
-                    .limit()
-                    .into());
-            }
-            self.meter.tick(1)?;
-            let item = item(self, index).ok_or_else(|| overflow(expr))?;
-            self.set_local(slot, item);
-            let value = self.value(body)?;
-            total = Some(match (fold, total) {
-                (Fold::Any | Fold::Every, Some(usual)) if value != usual => return Ok(Some(value)),
-                (Fold::Sum, Some(sum)) if sum == NEVER || value == NEVER => NEVER,
-                (Fold::Count | Fold::Sum, Some(sum)) => sum
-                    .checked_add(value)
-                    .filter(|&sum| sum != NEVER)
-                    .ok_or_else(|| overflow(expr))?,
-                (Fold::Min, Some(least)) if rank(least) < rank(value) => least,
-                (Fold::Max, Some(greatest)) if rank(greatest) > rank(value) => greatest,
-                _ => value,
-            });
-        }
-        Ok(total)
-    }
+#[cold]
+fn too_many_items(expr: &Expr) -> Fault {
+    let limit = limits::AGGREGATE_ITEMS;
+    Fault::at(
+        expr.span,
+        format!("this aggregate visits more than the limit of {limit} items"),
+    )
+    .label("too many")
+    .limit()
 }

@@ -21,6 +21,7 @@ impl Machine<'_> {
         match expr.op {
             Op::Number(number) => Ok(number),
             Op::State(index) if self.assumed.is_none() => Ok(self.state[index]),
+            Op::Local(slot) => Ok(self.locals[slot]),
             _ => self.compute(expr),
         }
     }
@@ -46,11 +47,25 @@ impl Machine<'_> {
             Op::Read(slot) => self.read(*slot)?,
             Op::State(index) => self.known_state(*index)?,
             Op::Local(slot) => self.locals[*slot],
-            Op::Cached(slot) => {
-                if self.cache[*slot] == NEVER {
-                    self.cache[*slot] = self.once_a_case(&args[0])?;
+            Op::Cached(slot) => match self.cache[*slot] {
+                Some(value) => value,
+                None => {
+                    let value = self.once_a_case(&args[0])?;
+                    *self.cache[*slot].insert(value)
                 }
-                self.cache[*slot]
+            },
+            Op::Piece => self.moving_symbol()?,
+            Op::PieceAt => {
+                let cell = self.point(&args[0])?;
+                self.piece_on(cell)?.map_or(0, |piece| piece.symbol)
+            }
+            Op::Pieces => {
+                let cells = self.covered_cells()?;
+                self.pack_set(cells.into_vec(), Element::Cell)?
+            }
+            Op::Contains(_) if args[0].op == Op::Pieces => {
+                let cell = self.point(&args[1])?;
+                self.piece_on(cell)?.is_some().into()
             }
             Op::Elapsed => self.unless_assumed(self.registers.elapsed)?,
             Op::Extent(Axis::Level) => self.board.size.depth as Packed,
@@ -136,9 +151,16 @@ impl Machine<'_> {
                 self.charge_copy(set)?;
                 self.heap.remove(set, item, *element)
             }
-            Op::Aggregate(fold, over, slot) => self.aggregate(expr, *fold, *over, *slot)?,
-            Op::Fact(fact) => self.facts()?.number(*fact),
+            Op::Union | Op::Difference => self.combine_sets(expr)?,
+            Op::Sorted(element) => self.sorted(&args[0], *element)?,
+            Op::Bits => self.bits(&args[0])?,
+            Op::Aggregate(fold, _, slot) => self.aggregate(expr, *fold, *slot)?,
+            Op::Filter => unreachable!("its aggregate takes a filter apart"),
+            Op::Search(search, finding) => self.ask(expr, *search, *finding)?,
+            Op::Fact(fact) => self.fact(*fact)?,
+            Op::AtEnd => self.at_end(expr)?,
             Op::Text(_)
+            | Op::Concatenate
             | Op::Show(_)
             | Op::Route
             | Op::Picture
@@ -176,6 +198,7 @@ impl Machine<'_> {
             Op::Here => self.unless_assumed(self.registers.here),
             Op::There => self.unless_assumed(self.registers.there),
             Op::Dir => Ok(self.registers.dir),
+            Op::Local(slot) => Ok(self.heap.cell(self.locals[slot])),
             _ => self.compute_point(expr),
         }
     }
@@ -214,6 +237,38 @@ impl Machine<'_> {
             }
         };
         point.ok_or_else(|| overflow(expr))
+    }
+
+    fn combine_sets(&mut self, expr: &Expr) -> Result<Packed, Stop> {
+        let left = self.value(&expr.args[0])?;
+        let right = self.value(&expr.args[1])?;
+        if left < 0 || right < 0 {
+            self.charge_values(self.heap.size(left) + self.heap.size(right))?;
+        }
+        Ok(match expr.op {
+            Op::Union => self.heap.union(left, right),
+            _ => self.heap.difference(left, right),
+        })
+    }
+
+    fn sorted(&mut self, list: &Expr, element: Element) -> Result<Packed, Stop> {
+        let mut items = self.members(list, Collection::List)?;
+        self.charge_values(items.len())?;
+        self.heap.sort(&mut items, element);
+        Ok(self.heap.list(&items))
+    }
+
+    /// A set of small numbers is a bit mask, so the number is its own set.
+    fn bits(&mut self, number: &Expr) -> Result<Packed, Stop> {
+        match self.integer(number)? {
+            bits @ 0.. => Ok(bits),
+            negative => Err(Fault::at(
+                number.span,
+                format!("`bits` needs 0 or more, but this is {negative}"),
+            )
+            .label("negative")
+            .into()),
+        }
     }
 
     /// The set of the cells of these tiles.

@@ -5,19 +5,21 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::heap::{NEVER, Packed};
-use super::{Machine, Stop};
+use super::{Machine, Regions, Stop};
 use crate::Cell;
 use crate::error::Fault;
 use crate::limits;
 use crate::model::Type;
 use crate::model::alphabet::as_char;
-use crate::model::expr::{Expr, Fact, Op};
+use crate::model::expr::{Expr, Fact, Fold, Op};
 use crate::pages::Pages;
 
 /// The most bytes in a written number, with a space after it.
 const NUMBER_BYTES: usize = 21;
 /// So many cells of the widest padding take a megabyte.
 const CELLS_BETWEEN_CHECKS: usize = 1024;
+
+const ROWS_BETWEEN_CHECKS: usize = 64;
 
 /// What the search found, as far as the output asks for it.
 #[derive(Clone, Debug, Default)]
@@ -34,18 +36,10 @@ pub struct Facts {
     pub stops: Vec<Cell>,
     /// In reading order, with -1 where there is none.
     pub distances: Option<Arc<Pages<i64>>>,
-}
-
-impl Facts {
-    pub(super) fn number(&self, fact: Fact) -> Packed {
-        match fact {
-            Fact::Case => self.case,
-            Fact::Cost => self.cost,
-            Fact::Moves => self.stops.len().saturating_sub(1) as Packed,
-            Fact::Routes => self.routes,
-            Fact::Reached => self.reached,
-        }
-    }
+    /// The values of the state in which the route ends, if the output looks at them.
+    pub end: Option<Vec<Packed>>,
+    pub cheapest: Option<Arc<[Cell]>>,
+    pub regions: Option<Arc<Regions>>,
 }
 
 impl Machine<'_> {
@@ -61,9 +55,29 @@ impl Machine<'_> {
     }
 
     /// Works expressions out as the output does.
-    fn with_facts<T>(&mut self, facts: Facts, work: impl FnOnce(&mut Self) -> T) -> T {
-        self.state.fill(0);
-        self.stand(facts.target.unwrap_or_default());
+    fn with_facts<T>(
+        &mut self,
+        facts: Facts,
+        work: impl FnOnce(&mut Self) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
+        self.cache[self.model.first_answer_slot..].fill(None);
+        match &facts.end {
+            Some(end) => self.state.copy_from_slice(end),
+            None => {
+                self.state.fill(0);
+                self.reset_pieces()?;
+            }
+        }
+        self.show_pieces()?;
+        if let Some(wreckage) = self.model.wreckage {
+            self.state[wreckage] = 0;
+        }
+        self.stand(
+            facts
+                .target
+                .or(facts.stops.last().copied())
+                .unwrap_or_default(),
+        );
         self.facts = Some(facts);
         let result = work(self);
         self.facts = None;
@@ -74,11 +88,86 @@ impl Machine<'_> {
         self.facts.as_ref().ok_or(Stop::UNKNOWN)
     }
 
+    pub(super) fn fact(&mut self, fact: Fact) -> Result<Packed, Stop> {
+        let facts = self.facts()?;
+        Ok(match fact {
+            Fact::Case => facts.case,
+            Fact::Cost => facts.cost,
+            Fact::Moves => facts.stops.len().saturating_sub(1) as Packed,
+            Fact::Routes => facts.routes,
+            Fact::Reached => facts.reached,
+            Fact::Cells => {
+                let distances = facts.distances.clone().ok_or(Stop::UNKNOWN)?;
+                self.meter
+                    .afford(facts.reached as usize * size_of::<Cell>())?;
+                let cells = self.board.size.iter().zip(distances.iter());
+                let reached: Vec<Cell> = cells
+                    .filter(|&(_, &cost)| cost >= 0)
+                    .map(|(cell, _)| cell)
+                    .collect();
+                self.set_of_cells(&reached)?
+            }
+            Fact::Cheapest => {
+                let cells = facts.cheapest.clone().unwrap_or_default();
+                self.set_of_cells(&cells)?
+            }
+            Fact::Regions => {
+                let regions = facts.regions.clone().ok_or(Stop::UNKNOWN)?;
+                self.list_of_regions(&regions)?
+            }
+            Fact::Path => {
+                let stops = facts.stops.clone();
+                self.charge_values(stops.len())?;
+                let points: Vec<Packed> = stops
+                    .into_iter()
+                    .map(|cell| self.heap.point(cell))
+                    .collect();
+                self.heap.list(&points)
+            }
+        })
+    }
+
+    pub(super) fn at_end(&mut self, expr: &Expr) -> Result<Packed, Stop> {
+        if self.facts()?.stops.is_empty() {
+            let fault = Fault::at(
+                expr.span,
+                "no route ends anywhere, as `goal farthest` has no cell",
+            )
+            .label("is about the end of the route")
+            .help("test `size(all(TILES)) > 0` first");
+            return Err(fault.into());
+        }
+        self.value(&expr.args[0])
+    }
+
     /// Makes room for `count` more items of text, of up to `bytes` each.
     fn charge_text(&mut self, out: &str, count: usize, bytes: usize) -> Result<(), Fault> {
         self.meter.tick(count)?;
         self.meter
             .afford(count.saturating_mul(bytes).saturating_add(out.len()))
+    }
+
+    /// Makes room for a collection as text, with all that it holds. `items` counts those met so far.
+    fn charge_shown(
+        &mut self,
+        out: &str,
+        value: Packed,
+        kind: &Type,
+        items: &mut usize,
+    ) -> Result<(), Fault> {
+        let Some((collection, item)) = kind.items() else {
+            return Ok(());
+        };
+        *items += self.heap.size(value);
+        self.meter.tick(self.heap.size(value))?;
+        self.meter
+            .afford(items.saturating_mul(NUMBER_BYTES).saturating_add(out.len()))?;
+        if item.items().is_some() {
+            for member in self.heap.members(value, collection) {
+                self.charge_shown(out, member, &item, items)?;
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn text_value(&mut self, expr: &Expr) -> Result<Packed, Stop> {
@@ -106,11 +195,26 @@ impl Machine<'_> {
                 let branch = self.branch(args)?;
                 self.write(branch, out)?;
             }
+            Op::Concatenate => {
+                for piece in args {
+                    self.write(piece, out)?;
+                }
+            }
+            Op::Aggregate(Fold::Join, ..) => {
+                let separator = self.text(&args[args.len() - 2])?;
+                let mut is_first = true;
+                self.for_each_item(expr, |machine, _, body| {
+                    machine.charge_text(out, 1, separator.len())?;
+                    if !std::mem::take(&mut is_first) {
+                        out.push_str(&separator);
+                    }
+                    machine.write(body, out)?;
+                    Ok(true)
+                })?;
+            }
             Op::Show(kind) => {
                 let value = self.value(&args[0])?;
-                if kind.items().is_some() {
-                    self.charge_text(out, self.heap.size(value), NUMBER_BYTES)?;
-                }
+                self.charge_shown(out, value, kind, &mut 0)?;
                 self.show(value, kind, out);
             }
             Op::Route => {
@@ -128,16 +232,13 @@ impl Machine<'_> {
                 self.charge_text(out, self.facts()?.stops.len(), mark.len())?;
                 self.picture(&mark, out)?;
             }
+            Op::Distances if args.is_empty() => self.write_distances(out)?,
             Op::Distances => {
-                let width = args.first().map(|width| self.width(width)).transpose()?;
+                let width = self.width(&args[0])?;
                 let distances = self.facts()?.distances.as_ref();
-                self.write_grid(width.is_none(), out, |cell, out| {
+                self.write_grid(false, out, |cell, out| {
                     let distance = distances.map_or(-1, |all| all[self.board.size.rank(cell)]);
-                    pad(
-                        itoa::Buffer::new().format(distance),
-                        width.unwrap_or(0),
-                        out,
-                    );
+                    pad(itoa::Buffer::new().format(distance), width, out);
                 })?;
             }
             Op::Decimal => match (self.value(&args[0])?, self.width(&args[1])?) {
@@ -210,14 +311,41 @@ impl Machine<'_> {
         }
     }
 
+    fn write_distances(&self, out: &mut String) -> Result<(), Stop> {
+        let size = self.board.size;
+        let distances = self.facts()?.distances.as_ref().ok_or(Stop::UNKNOWN)?;
+        let mut digits = itoa::Buffer::new();
+        for (line, row) in distances.chunks(size.width).enumerate() {
+            if line > 0 {
+                out.push_str(if line % size.height == 0 {
+                    "\n\n"
+                } else {
+                    "\n"
+                });
+            }
+            for (index, part) in row.chunks(CELLS_BETWEEN_CHECKS).enumerate() {
+                if (line + index) % ROWS_BETWEEN_CHECKS == 0 {
+                    self.meter.check_time()?;
+                }
+                self.meter.afford(out.len())?;
+                for &distance in part {
+                    out.push_str(digits.format(distance));
+                    out.push(' ');
+                }
+            }
+            out.pop();
+        }
+        Ok(())
+    }
+
     fn picture(&self, mark: &str, out: &mut String) -> Result<(), Stop> {
         let stops = &self.facts()?.stops;
         let is_end = |cell: &&Cell| Some(*cell) == stops.first() || Some(*cell) == stops.last();
         let marked: FxHashSet<Cell> = stops.iter().filter(|cell| !is_end(cell)).copied().collect();
         self.write_grid(self.board.numeric, out, |cell, out| {
-            match self.board.symbol(cell, self.alphabet) {
+            match self.board.written(cell, self.model) {
                 _ if marked.contains(&cell) => out.push_str(mark),
-                Some(symbol) => out.push_str(&self.alphabet.written(symbol)),
+                Some(text) => out.push_str(&text),
                 None => out.push(' '),
             }
         })

@@ -48,6 +48,28 @@ impl Frame {
         self.size.rank(self.own(cell))
     }
 
+    /// The cell of this rank.
+    #[inline]
+    pub fn cell(&self, rank: usize) -> Cell {
+        let own = self
+            .size
+            .cell(rank / self.size.width, rank % self.size.width);
+        Cell::new(
+            own.level,
+            own.row - self.origin.row,
+            own.col - self.origin.col,
+        )
+    }
+
+    /// The size without the margin.
+    pub fn board(&self) -> Size {
+        Size {
+            depth: self.size.depth,
+            height: self.size.height - 2 * self.origin.row as usize,
+            width: self.size.width - 2 * self.origin.col as usize,
+        }
+    }
+
     pub fn cells(self) -> impl Iterator<Item = Cell> {
         self.size.iter().map(move |cell| {
             Cell::new(

@@ -207,6 +207,37 @@ impl Heap {
         self.set_of_codes(&codes)
     }
 
+    pub fn union(&mut self, one: Packed, other: Packed) -> Packed {
+        if one >= 0 && other >= 0 {
+            return one | other;
+        }
+        let mut codes = self.codes(one);
+        codes.extend(self.codes(other));
+        codes.sort();
+        codes.dedup();
+        self.set_of_codes(&codes)
+    }
+
+    pub fn difference(&mut self, set: Packed, taken: Packed) -> Packed {
+        if set >= 0 && taken >= 0 {
+            return set & !taken;
+        }
+        let mut codes = self.codes(set);
+        // A code is its own code as a number.
+        codes.retain(|code| !self.contains(taken, *code, Element::Number));
+        self.set_of_codes(&codes)
+    }
+
+    /// Puts numbers in rising order, or cells in reading order.
+    pub fn sort(&self, items: &mut [Packed], element: Element) {
+        match element {
+            // Packed points are in that order already, unless one is too far out to pack.
+            Element::Cell if items.iter().all(|&point| point >= 0) => items.sort_unstable(),
+            Element::Cell => items.sort_unstable_by_key(|&point| self.cell(point)),
+            Element::Number => items.sort_unstable_by_key(|&number| rank(number)),
+        }
+    }
+
     pub fn size(&self, collection: Packed) -> usize {
         if collection < 0 {
             self.items(collection).len()
@@ -235,10 +266,7 @@ impl Heap {
             return SmallVec::from_slice(self.items(owner));
         };
         let mut members = self.unsorted(owner, element);
-        match element {
-            Element::Cell => members.sort_unstable_by_key(|&point| self.cell(point)),
-            Element::Number => members.sort_unstable_by_key(|&number| rank(number)),
-        }
+        self.sort(&mut members, element);
         members
     }
 }

@@ -6,14 +6,18 @@
 mod aggregate;
 mod cells;
 mod compute;
+mod findings;
 mod format;
 mod frame;
 pub mod heap;
 mod maps;
+mod pieces;
+mod put;
 mod registers;
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::Cell;
@@ -23,11 +27,14 @@ use crate::error::Fault;
 use crate::meter::{Account, Meter};
 use crate::model::alphabet::{Alphabet, Kind};
 use crate::model::expr::Element;
-use crate::model::{Model, Slot};
+use crate::model::{Finding, Model, Slot};
+use crate::solve::Searches;
+pub use findings::{Arguments, Regions};
 pub use format::Facts;
 pub use frame::Frame;
 use heap::{Heap, NEVER, Packed};
 pub use maps::UNMAPPED;
+use pieces::Placement;
 use registers::Registers;
 
 /// A value read from the input. A text is a list of characters.
@@ -111,20 +118,26 @@ pub struct Machine<'a> {
     /// For each map, the steps to each cell of the frame.
     maps: Vec<maps::Drawing>,
     reads: Vec<Datum>,
+    /// Empty in a named search's machine, except while that search runs.
+    searches: Searches<'a>,
     /// False while rules are linted, when nothing has been read.
     has_input: bool,
 
     // What the expression is asked about.
     state: Vec<Packed>,
+    placement: Placement,
     registers: Registers,
     assumed: Option<Assumption>,
     /// Present only while an answer is being written.
     facts: Option<Facts>,
 
-    // Working space. `NEVER` marks what has not been worked out yet.
+    // Working space.
     heap: Heap,
+    /// `NEVER` marks what has not been interned yet.
     interned_reads: Vec<Packed>,
-    cache: Vec<Packed>,
+    cache: Vec<Option<Packed>>,
+    /// The sets and lists that named searches have given.
+    found: FxHashMap<(usize, Finding, Arguments), Packed>,
     locals: Vec<Packed>,
     open_aggregates: u32,
     items_visited: u64,
@@ -145,14 +158,17 @@ impl<'a> Machine<'a> {
             frame: Frame::default(),
             maps: Vec::new(),
             reads: model.reads.iter().map(Datum::unread).collect(),
+            searches: Searches::default(),
             has_input: true,
             state: vec![0; model.states.len()],
+            placement: Placement::default(),
             registers: Registers::default(),
             assumed: None,
             facts: None,
             heap: Heap::default(),
             interned_reads: vec![NEVER; model.reads.len()],
-            cache: vec![NEVER; model.cache_slots],
+            cache: vec![None; model.cache_slots],
+            found: FxHashMap::default(),
             locals: vec![0; model.local_slots],
             open_aggregates: 0,
             items_visited: 0,
@@ -195,6 +211,10 @@ impl<'a> Machine<'a> {
         &self.frame
     }
 
+    pub fn searches_mut(&mut self) -> &mut Searches<'a> {
+        &mut self.searches
+    }
+
     pub fn heap(&self) -> &Heap {
         &self.heap
     }
@@ -206,7 +226,7 @@ impl<'a> Machine<'a> {
     pub fn set_read(&mut self, slot: usize, datum: Datum) {
         self.reads[slot] = datum;
         self.interned_reads[slot] = NEVER;
-        self.cache.fill(NEVER);
+        self.forget_values();
     }
 
     pub fn set_board(&mut self, board: Arc<Board<'a>>) {
@@ -217,7 +237,7 @@ impl<'a> Machine<'a> {
 
     /// For changing the cells of a board that is being read. Its size must stay.
     pub fn board_mut(&mut self) -> &mut Arc<Board<'a>> {
-        self.cache.fill(NEVER);
+        self.forget_values();
         &mut self.board
     }
 
@@ -228,7 +248,7 @@ impl<'a> Machine<'a> {
                 self.set_read(slot, datum.clone());
             }
         }
-        self.cache.fill(NEVER);
+        self.forget_values();
         self.has_failed_to_cache = false;
         self.set_board(Arc::clone(board));
         if let Some((width, tile)) = &self.model.margin {
@@ -237,12 +257,19 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
+    fn forget_values(&mut self) {
+        self.cache.fill(None);
+        if !self.found.is_empty() {
+            self.found.clear();
+        }
+    }
+
     /// Frees every interned value. Packed values from before mean nothing afterwards.
     pub fn clear_heap(&mut self) {
         self.heap = Heap::default();
         self.meter.release(Account::Values);
         self.interned_reads.fill(NEVER);
-        self.cache.fill(NEVER);
+        self.forget_values();
     }
 
     /// A cell or an offset as a value.
@@ -261,7 +288,8 @@ impl<'a> Machine<'a> {
     fn charge_values(&mut self, items: usize) -> Result<(), Fault> {
         self.meter.tick(items)?;
         // It is built in a buffer, and then copied.
-        let bytes = 2 * items * size_of::<Packed>();
+        let bytes = 2 * items * size_of::<Packed>()
+            + self.found.capacity() * size_of::<(usize, Finding, Arguments, Packed)>();
         self.meter
             .charge(Account::Values, self.heap.bytes() + bytes)
     }

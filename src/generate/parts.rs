@@ -6,7 +6,7 @@ use super::plan::Plan;
 use super::settings::word;
 use crate::eval::Datum;
 use crate::model::expr::{Expr, Op, Over, Uses};
-use crate::model::{Count, Format, Items, Layer, Pattern, Step, TileId, Token};
+use crate::model::{Count, Format, Items, Layer, Pattern, Put, Step, TileId, Token};
 
 /// A step of the input, with `repeat`, `for` and `cases` alike.
 pub enum Part<'a> {
@@ -95,7 +95,7 @@ impl Measure {
 pub fn is_computed(pattern: &Pattern) -> bool {
     pattern.steps().into_iter().any(|step| match step {
         Step::Set(..) | Step::For { .. } | Step::If { .. } | Step::Layer { .. } => true,
-        Step::Put { symbol, .. } => symbol.is_some(),
+        Step::Put(Put { symbol, .. }) => symbol.is_some(),
         Step::ReadWithin(_, bounds) => !Uses::of([&bounds.least, &bounds.most]).only(Uses::READS),
         Step::Literal(_)
         | Step::SkipUntil(_)
@@ -166,12 +166,12 @@ impl<'a> Plan<'a> {
                 sizes,
                 format,
             } => self.layer(layer, sizes, *format),
-            Step::Put {
+            Step::Put(Put {
                 tile,
                 cell,
                 symbol,
                 value,
-            } => {
+            }) => {
                 self.put |= 1 << tile;
                 self.exprs
                     .extend([cell].into_iter().chain(value).chain(symbol));
@@ -274,7 +274,7 @@ impl<'a> Plan<'a> {
             _ => return,
         };
         let puts_end =
-            |step: &Step| matches!(step, Step::Put { tile, .. } if self.is_single_end(*tile));
+            |step: &Step| matches!(step, Step::Put(Put { tile, .. }) if self.is_single_end(*tile));
         if self.values[slot].token.is_some() && then.iter().any(puts_end) {
             self.values[slot].markers.push(marker);
         }

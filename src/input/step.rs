@@ -15,13 +15,13 @@ use super::strict::Strict;
 use super::style::Style;
 use super::table::Notation;
 use crate::board::{Board, Copies, Size};
-use crate::error::{Fault, listed, quoted};
+use crate::error::{Fault, Place};
 use crate::eval::{Datum, Machine};
 use crate::limits;
 use crate::meter::Clock;
-use crate::model::alphabet::{Alphabet, as_char};
+use crate::model::alphabet::Alphabet;
 use crate::model::expr::{Expr, Op};
-use crate::model::{Format, Layer, Model, Step, TileId, Variable};
+use crate::model::{Format, Layer, Model, Put, Step, TileId, Variable};
 use crate::simd::KindTest;
 
 /// The sets and lists of earlier cases are dropped once they take this part of the memory. Later cases may
@@ -137,12 +137,7 @@ impl<'a> Steps<'a> {
                     format,
                 } => self.layer(layer, sizes, *format)?,
                 Step::Fill { sizes, tile } => self.fill(sizes, *tile)?,
-                Step::Put {
-                    tile,
-                    cell,
-                    symbol,
-                    value,
-                } => self.put(*tile, cell, symbol.as_ref(), value.as_ref())?,
+                Step::Put(put) => self.put(put)?,
                 Step::Set(variable, value) => self.set(variable, value)?,
                 Step::Repeat { count, body, lists } => self.repeat(count, body, lists)?,
                 Step::For { items, body, lists } => self.for_each(items, body, lists)?,
@@ -344,65 +339,17 @@ impl<'a> Steps<'a> {
         Ok(())
     }
 
-    fn put(
-        &mut self,
-        tile: TileId,
-        place: &Expr,
-        symbol: Option<&Expr>,
-        value: Option<&Expr>,
-    ) -> Result<(), Fault> {
-        let cell = self.machine.point(place)?;
-        let size = self.machine.board().size;
-        if !size.contains(cell) {
-            let fault = self.blame(
-                place,
-                format!("`put` at {cell} is off the board, which is {size}"),
-            );
-            return Err(fault
-                .label("off the board")
-                .help("cells are `(row, col)`, counted from 0"));
-        }
-        self.machine.stand(cell);
-        let symbol = symbol
-            .map(|symbol| self.symbol_of(tile, symbol))
-            .transpose()?;
-        let value = value.map(|value| self.machine.value(value)).transpose()?;
-        self.memory
-            .charge_board(self.machine.board().bytes_after_put(symbol, value))?;
-        let alphabet = self.machine.alphabet();
-        let board = self.machine.board_mut();
-        if Arc::strong_count(board) > 1 {
-            *board = Arc::new(self.copies.unshared(board, alphabet));
-        }
-        let symbol = symbol.or(alphabet.first_symbol(tile));
-        Arc::make_mut(board).put_symbol(cell, alphabet, tile, symbol, value);
+    fn put(&mut self, put: &Put) -> Result<(), Fault> {
+        let place =
+            |expr: &Expr| origin(expr, &self.places).map_or(Place::Rules(expr.span), Place::Input);
+        let change = self.machine.change_of(put, place)?;
+        self.memory.charge_board(
+            self.machine
+                .board()
+                .bytes_after_put(change.symbol, change.value),
+        )?;
+        self.machine.apply(change, &mut self.copies);
         Ok(())
-    }
-
-    /// The value of `expr`, which must be one of the tile's symbols.
-    fn symbol_of(&mut self, tile: TileId, expr: &Expr) -> Result<i64, Fault> {
-        let symbol = self.machine.integer(expr)?;
-        let alphabet = self.machine.alphabet();
-        if alphabet.tile_of_symbol(symbol) == Some(tile) {
-            return Ok(symbol);
-        }
-        let shown = match as_char(symbol) {
-            Some(symbol) if !alphabet.numeric && !symbol.is_control() => {
-                quoted(&symbol.to_string())
-            }
-            _ => symbol.to_string(),
-        };
-        let name = &self.model.tiles[tile].name;
-        let own = alphabet.describe(|owner| owner == tile);
-        let help = match own.is_empty() {
-            true => "it has none that this board can hold".into(),
-            false => format!("its symbols are {}", listed(own, "and")),
-        };
-        let fault = self.blame(
-            expr,
-            format!("{shown} is not a symbol of the tile `{name}`"),
-        );
-        Err(fault.label("another symbol").help(help))
     }
 
     /// Takes back the `put`s that were made since `board` was the board.

@@ -3,7 +3,7 @@
 mod constants;
 mod never_legal;
 
-use crate::error::Fault;
+use crate::error::{Fault, Place};
 use crate::eval::Machine;
 use crate::model::{Domain, Model, Move};
 use crate::moves::Moves;
@@ -19,6 +19,16 @@ struct Known {
 
 /// Warnings about moves that can never be made, or the fault that no input could avoid.
 pub fn lint(model: &Model) -> Result<Vec<Fault>, Fault> {
+    let mut warnings = lint_puzzle(model)?;
+    for search in &model.searches {
+        // A search may well have no use for a move that it inherits.
+        let is_own = |warning: &Fault| matches!(warning.place, Place::Rules(span) if search.span.contains(span));
+        warnings.extend(lint_puzzle(&search.model)?.into_iter().filter(is_own));
+    }
+    Ok(warnings)
+}
+
+fn lint_puzzle(model: &Model) -> Result<Vec<Fault>, Fault> {
     let mut machine = Machine::without_input(model);
     constants::count_offsets(model, &mut machine)?;
     constants::check_numbers(model, &mut machine)?;

@@ -136,6 +136,9 @@ fn lower_assuming<'a>(
     compiling: Compiling,
     assumptions: &mut Assumptions<'a>,
 ) -> Lowering<Lowered<'a>> {
+    if moves.has_pieces() {
+        return Err(Obstacle::new("there are several pieces", None));
+    }
     let forms = shape.forms.as_ref().map_err(Clone::clone)?;
     // The survey also finds how far the moves look, and so how much padding the board needs.
     let survey = loop {

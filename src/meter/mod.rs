@@ -19,6 +19,12 @@ pub enum Account {
     Table,
     /// An engine's labels and queue.
     Search,
+    /// A named search's copy of the board.
+    Board,
+    /// Where the pieces stand.
+    Pieces,
+    /// What named searches hold and have found.
+    Searches,
     /// Routes and text.
     Answers,
 }
@@ -51,6 +57,17 @@ impl Meter {
             total: self.total,
             ..Self::new(self.clock.clone(), self.allowed)
         }
+    }
+
+    /// Lends this meter again: what `lender` has in use now counts as taken.
+    pub fn borrow_from(&mut self, lender: &Self) {
+        self.total = lender.total + self.own_bytes() as u64;
+        self.clock = lender.clock.clone();
+    }
+
+    /// What its own accounts hold.
+    pub fn own_bytes(&self) -> usize {
+        self.accounts.iter().sum()
     }
 
     /// Counts about this many simple steps, and checks the time once they add up.

@@ -2,7 +2,7 @@
 
 use std::ops::BitOr;
 
-use super::{Tiles, Type};
+use super::{Finding, Tiles, Type};
 use crate::cell::Offset;
 use crate::error::Span;
 
@@ -34,6 +34,12 @@ pub enum Op {
     There,
     Dir,
     Elapsed,
+    /// The symbol of the piece that moves.
+    Piece,
+    /// The symbol of the piece that covers a cell, or 0.
+    PieceAt,
+    /// The set of the cells that pieces cover.
+    Pieces,
     Extent(Axis),
     Negate,
     Abs,
@@ -81,9 +87,21 @@ pub enum Op {
     Index(Collection),
     Insert(Element),
     Remove(Element),
-    /// The arguments describe what it runs over; the last is the body.
+    Union,
+    Difference,
+    Sorted(Element),
+    Bits,
+    /// The arguments describe what it runs over; then comes a `join`'s separator; the last is the body.
     Aggregate(Fold, Over, usize),
+    /// The body of an aggregate with a `when`: the test, and the value for an item that passes it.
+    Filter,
+    /// Asks the named search with this index. The arguments are its own, and then a cell if the finding takes one.
+    Search(usize, Finding),
     Fact(Fact),
+    /// In the output, its argument is about the end of the route, of which there must be one.
+    AtEnd,
+    /// Texts, one after another.
+    Concatenate,
     /// Writes a value of this type as text.
     Show(Type),
     Route,
@@ -119,8 +137,23 @@ pub enum Fold {
     Any,
     Every,
     Sum,
+    Product,
     Min,
     Max,
+    List,
+    First,
+    Bisect,
+    Join,
+}
+
+impl Fold {
+    /// Whether greater values of the body never give a lesser result.
+    pub fn is_monotonic(self) -> bool {
+        match self {
+            Self::Count | Self::Any | Self::Every | Self::Sum | Self::Min | Self::Max => true,
+            Self::Product | Self::List | Self::First | Self::Bisect | Self::Join => false,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -130,7 +163,7 @@ pub enum Over {
     Box,
 }
 
-/// A number that only the output can see.
+/// A value that only the output can see.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum Fact {
     Case,
@@ -138,11 +171,15 @@ pub enum Fact {
     Moves,
     Routes,
     Reached,
+    Cells,
+    Cheapest,
+    Path,
+    Regions,
 }
 
 /// What an expression depends on; also what a place in the rules lets it depend on.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
-pub struct Uses(u16);
+pub struct Uses(u32);
 
 impl Uses {
     pub const NOTHING: Self = Self(0);
@@ -165,6 +202,8 @@ impl Uses {
     pub const OUTPUT: Self = Self(1 << 12);
     /// What exists only when there is a route.
     pub const ROUTE: Self = Self(1 << 13);
+    pub const SEARCHES: Self = Self(1 << 14);
+    pub const PIECES: Self = Self(1 << 15);
 
     pub fn any(self, of: Self) -> bool {
         self.0 & of.0 != 0
@@ -203,6 +242,8 @@ impl Op {
             Self::Elapsed => Uses::ELAPSED,
             Self::Read(_) => Uses::READS,
             Self::Extent(_) | Self::First(_) | Self::All(_) => Uses::BOARD,
+            // Its cells wrap round the board.
+            Self::Aggregate(_, Over::Box, _) => Uses::BOARD,
             Self::Value
             | Self::DefaultValue
             | Self::Symbol
@@ -211,12 +252,25 @@ impl Op {
             | Self::Wrap => Uses::CELLS,
             Self::Cost => Uses::CELLS | Uses::TILE_COST,
             Self::MapAt(_) => Uses::MAPS,
+            // Like a map, it belongs to the case and says nothing of a kind of cell.
+            Self::Search(..) => Uses::SEARCHES | Uses::MAPS,
+            Self::Piece => Uses::PIECES | Uses::STATE | Uses::HERE,
+            Self::PieceAt | Self::Pieces => Uses::PIECES | Uses::STATE,
             Self::Local(_) => Uses::LOCALS,
             Self::Turned => Uses::TURN,
-            Self::Fact(Fact::Cost | Fact::Moves) | Self::Route | Self::Picture => {
-                Uses::OUTPUT | Uses::ROUTE
-            }
-            Self::Fact(Fact::Case | Fact::Routes | Fact::Reached)
+            Self::Fact(Fact::Cost | Fact::Moves | Fact::Path)
+            | Self::AtEnd
+            | Self::Route
+            | Self::Picture => Uses::OUTPUT | Uses::ROUTE,
+            Self::Fact(
+                Fact::Case
+                | Fact::Routes
+                | Fact::Reached
+                | Fact::Cells
+                | Fact::Cheapest
+                | Fact::Regions,
+            )
+            | Self::Concatenate
             | Self::Distances
             | Self::Decimal
             | Self::Pad
@@ -258,7 +312,12 @@ impl Op {
             | Self::Index(_)
             | Self::Insert(_)
             | Self::Remove(_)
-            | Self::Aggregate(..) => Uses::NOTHING,
+            | Self::Union
+            | Self::Difference
+            | Self::Sorted(_)
+            | Self::Bits
+            | Self::Filter
+            | Self::Aggregate(_, Over::Items(_) | Over::Range, _) => Uses::NOTHING,
         }
     }
 }
@@ -339,9 +398,9 @@ impl Expr {
                     (Op::Less | Op::AtMost | Op::Add | Op::Min | Op::Max | Op::And | Op::Or, _) => {
                         part
                     }
-                    (Op::Subtract, 0) | (Op::If, 1..) => part,
+                    (Op::Subtract, 0) | (Op::If | Op::Filter, 1..) => part,
                     (Op::Multiply, _) | (Op::Divide, 0) if is_factor(&self.args[1 - index]) => part,
-                    (Op::Aggregate(..), _) if index == last => part,
+                    (Op::Aggregate(fold, ..), _) if index == last && fold.is_monotonic() => part,
                     _ => part.and(part.reversed()),
                 })
             })

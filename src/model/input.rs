@@ -33,12 +33,7 @@ pub enum Step {
         sizes: Vec<Expr>,
         tile: TileId,
     },
-    Put {
-        tile: TileId,
-        cell: Expr,
-        symbol: Option<Expr>,
-        value: Option<Expr>,
-    },
+    Put(Put),
     /// Both `keep` and `set`.
     Set(Variable, Expr),
     /// `lists` pairs each slot read in the body with the slot of the list that collects it.
@@ -197,5 +192,23 @@ impl Pattern {
         };
         let is_board = |step: &Step| matches!(step, Step::Grid { .. } | Step::Fill { .. });
         self.before.iter().any(is_board) || inner.shares_board()
+    }
+}
+
+/// A change to one cell, in the input or for one named search.
+#[derive(Clone, Debug)]
+pub struct Put {
+    pub tile: TileId,
+    pub cell: Expr,
+    pub symbol: Option<Expr>,
+    pub value: Option<Expr>,
+}
+
+impl Put {
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        [&self.cell]
+            .into_iter()
+            .chain(&self.symbol)
+            .chain(&self.value)
     }
 }

@@ -4,6 +4,7 @@ pub mod alphabet;
 pub mod expr;
 mod input;
 mod promise;
+mod search;
 mod types;
 mod walk;
 
@@ -12,9 +13,10 @@ use std::sync::Arc;
 use crate::error::Span;
 pub use crate::syntax::ast::Offsets;
 use alphabet::Alphabet;
-use expr::{Expr, Op};
+use expr::{Expr, Op, Uses};
 pub use input::*;
 pub use promise::{Promise, Promises};
+pub use search::{Finding, Search};
 pub use types::Type;
 
 pub type TileId = usize;
@@ -36,6 +38,8 @@ pub struct Model {
     pub names: Vec<String>,
     pub maps: Vec<Map>,
     pub query: Query,
+    /// Each comes after those that it uses.
+    pub searches: Vec<Search>,
     pub wrap_rows: bool,
     pub wrap_cols: bool,
     pub margin: Option<(Expr, TileId)>,
@@ -45,6 +49,8 @@ pub struct Model {
     pub examples: Vec<Example>,
     pub local_slots: usize,
     pub cache_slots: usize,
+    /// The first of the cache's slots whose values last for one answer only.
+    pub first_answer_slot: usize,
 }
 
 /// A place for a value that is the same throughout a case.
@@ -57,10 +63,29 @@ pub struct Slot {
 /// What a search is asked: where routes begin and end, and how they are measured.
 #[derive(Clone, Debug)]
 pub struct Query {
+    /// With `pieces`, the cells that they stand on. If the rules have none, every cell that is not solid.
     pub start: Start,
+    pub pieces: Option<Pieces>,
+    /// If the rules have none, `goal farthest`.
     pub goal: Goal,
+    pub has_start: bool,
+    pub has_goal: bool,
     pub limit: Option<Expr>,
     pub minimize_max: bool,
+}
+
+impl Query {
+    /// Whether it asks for a route. If not, there is nothing that `otherwise` could report.
+    pub fn is_complete(&self) -> bool {
+        self.has_start && self.has_goal
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Pieces {
+    pub tiles: Tiles,
+    /// Whether all the cells of one symbol are one rigid piece.
+    pub joined: bool,
 }
 
 /// A union of tiles and groups.
@@ -137,6 +162,8 @@ pub struct Move {
     pub trailing: Vec<Expr>,
     pub cost: Option<Expr>,
     pub cost_each: Option<Expr>,
+    /// The cost so far at which the move may begin.
+    pub wait: Option<Expr>,
     pub sets: Vec<Assignment>,
     pub to: To,
     pub repeat: Repeat,
@@ -274,6 +301,7 @@ impl Move {
             .chain(repeat.into_iter().flatten())
             .chain(&self.cost)
             .chain(&self.cost_each)
+            .chain(&self.wait)
     }
 
     pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
@@ -352,6 +380,17 @@ impl Model {
 
     pub fn has_forced_move(&self) -> bool {
         self.moves.iter().any(|rule| rule.forced)
+    }
+
+    pub fn waits(&self) -> bool {
+        self.moves.iter().any(|rule| rule.wait.is_some())
+    }
+
+    /// Whether the output looks at the position in which a route ends.
+    pub fn prints_end(&self) -> bool {
+        let costs = Uses::of(self.tiles.iter().flat_map(|tile| &tile.cost));
+        self.prints(&Op::AtEnd)
+            || Uses::of(&self.output).any(Uses::TILE_COST) && costs.any(Uses::STATE)
     }
 
     pub fn tile_exprs(&self) -> impl Iterator<Item = &Expr> {

@@ -30,6 +30,10 @@ impl Type {
         matches!(self, Self::Cell | Self::Offset | Self::Pair)
     }
 
+    pub fn is_set(&self) -> bool {
+        matches!(self, Self::Set(_) | Self::EmptySet)
+    }
+
     /// The type that both fit, if there is one.
     pub fn join(&self, other: &Self) -> Option<Self> {
         Some(match (self, other) {

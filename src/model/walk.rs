@@ -59,13 +59,14 @@ fn of_move<'m>(rule: &'m mut Move, all: &mut Vec<&'m mut Expr>) {
         trailing,
         cost,
         cost_each,
+        wait,
         sets,
         to,
         repeat,
     } = rule;
     all.extend(offsets.iter_mut().map(of_offsets));
     all.extend(leading.iter_mut().chain(each).chain(trailing));
-    all.extend(cost.iter_mut().chain(cost_each));
+    all.extend(cost.iter_mut().chain(cost_each).chain(wait));
     all.extend(sets.iter_mut().map(|set| &mut set.value));
     match to {
         To::Cell(cell) => all.push(cell),

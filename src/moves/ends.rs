@@ -54,7 +54,7 @@ impl Place {
         result
     }
 
-    fn contains(&self, cell: Cell, machine: &Machine) -> bool {
+    pub(super) fn contains(&self, cell: Cell, machine: &Machine) -> bool {
         match self {
             Self::Nowhere => false,
             Self::Anywhere => true,
@@ -99,6 +99,10 @@ impl End {
 }
 
 impl Moves<'_> {
+    pub fn start_place(&self) -> &Place {
+        &self.ends.start
+    }
+
     pub fn goal_place(&self) -> &Place {
         &self.ends.goal
     }
@@ -111,6 +115,9 @@ impl Moves<'_> {
     /// Whether a route may end here. Under `goal each` and `goal farthest`, whether the cell is one of those asked about.
     #[inline]
     pub fn is_goal(&mut self, at: Position) -> Result<bool, Fault> {
+        if self.has_pieces() {
+            return self.any_piece_meets_goal(at);
+        }
         // A move lands off the frame only if that is the goal.
         let is_named =
             self.ends.goal.contains(at.cell, &self.machine) || !self.frame().contains(at.cell);
@@ -135,6 +142,14 @@ impl Moves<'_> {
         mut visit: impl FnMut(&mut Self, Position) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
         let mut count = 0;
+        if self.has_pieces() {
+            if self.machine.pieces().is_empty() {
+                return Ok(());
+            }
+            self.machine.reset_pieces()?;
+            let first = self.machine.pick_piece(0);
+            return self.starts_on(first, &mut count, &mut visit);
+        }
         if let Place::At(cell) = self.ends.start {
             return self.starts_on(cell, &mut count, &mut visit);
         }
@@ -161,6 +176,8 @@ impl Moves<'_> {
         let query = &self.model().query;
         self.ends.start = self.locate(End::Start, &query.start.location, case)?;
         self.ends.goal = match &query.goal {
+            // With no start, no route could end there.
+            _ if !query.has_start => Place::Nowhere,
             Goal::First {
                 location: Some(location),
                 when: _,
@@ -265,7 +282,7 @@ impl Moves<'_> {
 
     /// Visits the starts on one cell. `count` is how many there have been so far.
     #[inline]
-    fn starts_on(
+    pub fn starts_on(
         &mut self,
         cell: Cell,
         count: &mut usize,
@@ -274,7 +291,8 @@ impl Moves<'_> {
         let model = self.model();
         let start = &model.query.start;
         self.meter_mut().tick(1)?;
-        if model.states.is_empty() && start.when.is_none() && start.cost.is_none() {
+        let has_one_state = model.states.is_empty() && !self.has_pieces();
+        if has_one_state && start.when.is_none() && start.cost.is_none() {
             return visit(
                 self,
                 Position {

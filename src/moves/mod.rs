@@ -13,6 +13,7 @@
 mod assume;
 mod ends;
 mod maps;
+mod pieces;
 mod repeat;
 mod route;
 mod state;
@@ -22,14 +23,15 @@ mod variant;
 
 use std::sync::Arc;
 
-use crate::board::Board;
+use crate::board::{Board, Copies};
 use crate::error::Fault;
 use crate::eval::heap::Packed;
 use crate::eval::{Datum, Facts, Frame, Machine};
 use crate::meter::{Account, Meter};
-use crate::model::Model;
 use crate::model::expr::{Element, Expr, Op, Over, Uses};
+use crate::model::{Model, Put};
 use crate::shortcut::{Shortcut, ShortcutSet, Shortcuts};
+use crate::solve::Searches;
 use crate::{Case, Cell};
 pub use assume::{Given, Trial, Undecided};
 pub use ends::{Place, Starts, bad_first_value};
@@ -101,6 +103,9 @@ pub struct Moves<'a> {
     variants: Vec<Variant<'a>>,
     states: States,
 
+    /// The boards that a named search's `put`s have made.
+    copies: Copies<'a>,
+
     // These belong to the case.
     /// The board that the maps are for, if they depend on nothing else.
     mapped_board: Option<u64>,
@@ -127,6 +132,8 @@ struct Basis {
     generation: u64,
     /// False before the first case, and after one whose values were at fault.
     is_built: bool,
+    /// Whether offsets or ranges come from a named search, which may read anything.
+    asks_searches: bool,
     /// Whether a clause looks at the board as a whole.
     reads_board: bool,
     board: u64,
@@ -140,6 +147,7 @@ impl Basis {
     fn new(model: &Model) -> Self {
         let domains = || model.states.iter().flat_map(|state| state.domain.exprs());
         let exprs = || model.movement_exprs().chain(domains());
+        let offsets = model.moves.iter().flat_map(|rule| &rule.offsets);
         let mut slots = indexmap::IndexSet::new();
         for node in exprs().flat_map(Expr::nodes) {
             if let Op::Read(slot) = node.op {
@@ -152,6 +160,8 @@ impl Basis {
         Self {
             generation: 0,
             is_built: false,
+            asks_searches: Uses::of(offsets.map(|offsets| offsets.expr()).chain(domains()))
+                .any(Uses::SEARCHES),
             reads_board: Uses::of(exprs()).any(Uses::BOARD) || wraps_box,
             board: 0,
             numeric: false,
@@ -167,6 +177,7 @@ impl Basis {
     fn holds_for(&self, machine: &Machine) -> bool {
         let board = machine.board();
         self.is_built
+            && !self.asks_searches
             && (!self.reads_board || self.board == board.id)
             && self.numeric == board.numeric
             && self
@@ -208,6 +219,7 @@ impl<'a> Moves<'a> {
             basis: Basis::new(model),
             variants: Vec::new(),
             states: States::default(),
+            copies: Copies::default(),
             mapped_board: None,
             ends: ends::Ends::default(),
             targets: Targets::new(model),
@@ -222,7 +234,16 @@ impl<'a> Moves<'a> {
 
     /// Begins a case. The ids of states and variants from before stay valid only if `generation` does not change.
     pub fn load(&mut self, case: &Case<'a>) -> Result<(), Fault> {
+        self.load_without_ends(case)?;
+        self.locate_ends(case)
+    }
+
+    /// Begins a case that is not going to be searched, and so need not have a start or a goal.
+    pub fn load_without_ends(&mut self, case: &Case<'a>) -> Result<(), Fault> {
         self.shortcuts.forget_taken();
+        if !self.model().searches.is_empty() {
+            self.machine.searches_mut().begin(case, &self.shortcuts);
+        }
         self.begin_search();
         self.landings_charged = 0;
         for account in [
@@ -240,8 +261,27 @@ impl<'a> Moves<'a> {
         if !is_reused {
             self.build()?;
         }
-        self.begin_maps()?;
-        self.locate_ends(case)
+        if let Some(pieces) = self.model().query.pieces {
+            self.machine.find_pieces(pieces)?;
+        }
+        self.begin_maps()
+    }
+
+    /// The case's board, changed by a named search's `put`s.
+    pub fn board_after(&mut self, puts: &[Put], case: &Case<'a>) -> Result<Arc<Board<'a>>, Fault> {
+        self.machine.load(&case.board, &case.reads)?;
+        for put in puts {
+            let change = self.machine.change_of(put, |expr| case.origin(expr))?;
+            let bytes = self.board().bytes_after_put(change.symbol, change.value);
+            self.meter_mut().charge(Account::Board, bytes)?;
+            self.machine.apply(change, &mut self.copies);
+        }
+        self.copies.retire(self.machine.board());
+        Ok(Arc::clone(self.board()))
+    }
+
+    pub fn searches_mut(&mut self) -> &mut Searches<'a> {
+        self.machine.searches_mut()
     }
 
     fn build(&mut self) -> Result<(), Fault> {
@@ -269,7 +309,7 @@ impl<'a> Moves<'a> {
 
     /// Whether another case may have other moves.
     pub fn depends_on_input(&self) -> bool {
-        self.basis.reads_board || !self.basis.inputs.is_empty()
+        self.basis.asks_searches || self.basis.reads_board || !self.basis.inputs.is_empty()
     }
 
     /// Replaces `landings` with those of every legal move. While a forced move is legal, only forced moves are.
@@ -282,10 +322,10 @@ impl<'a> Moves<'a> {
         self.listing(from, landings, |moves| {
             let mut is_forced = false;
             if moves.model().has_forced_move() {
-                is_forced = moves.make_all(true, from.cell, pruning)?;
+                is_forced = moves.make_from(true, from.cell, pruning)?;
             }
             if !is_forced {
-                moves.make_all(false, from.cell, pruning)?;
+                moves.make_from(false, from.cell, pruning)?;
             }
             Ok(())
         })
@@ -304,6 +344,20 @@ impl<'a> Moves<'a> {
         self.listing(from, landings, |moves| {
             Ok(moves.make_variant(variant, from.cell, pruning)?)
         })
+    }
+
+    #[inline]
+    fn make_from(
+        &mut self,
+        forced: bool,
+        here: Cell,
+        pruning: &impl Pruning,
+    ) -> Result<bool, Fault> {
+        if self.has_pieces() {
+            self.make_with_pieces(forced)
+        } else {
+            self.make_all(forced, here, pruning)
+        }
     }
 
     /// Makes every forced variant, or every other one. Says whether any is legal.
@@ -358,7 +412,7 @@ impl<'a> Moves<'a> {
     #[inline]
     pub fn after(&self, from: Position, landing: &Landing) -> Position {
         Position {
-            cell: landing.there,
+            cell: self.cell_after(landing),
             state: landing.state,
             cost: self.total(from.cost, landing.cost),
         }
@@ -381,7 +435,7 @@ impl<'a> Moves<'a> {
         &self.states
     }
 
-    /// The number of a combination of values, one for each state of the model.
+    /// The number of a combination of values: one for each state of the model, then the rank of each piece's cell.
     pub fn state_id(&mut self, values: &[Packed]) -> Result<StateId, Fault> {
         self.machine.state_mut().copy_from_slice(values);
         self.intern_state()
@@ -411,6 +465,10 @@ impl<'a> Moves<'a> {
     /// For looking at the case, and at the values of sets.
     pub fn machine(&self) -> &Machine<'a> {
         &self.machine
+    }
+
+    pub fn machine_mut(&mut self) -> &mut Machine<'a> {
+        &mut self.machine
     }
 
     pub fn model(&self) -> &'a Model {

@@ -95,6 +95,12 @@ impl Moves<'_> {
     }
 
     fn hop_between(&mut self, from: Position, to: Position) -> Result<Option<Hop>, Fault> {
+        if self.has_pieces() {
+            let hops = self.legal(from)?;
+            return Ok(hops
+                .into_iter()
+                .find(|hop| self.after(from, &hop.landing) == to));
+        }
         if self.frame().contains(to.cell) {
             let hops = self.legal_onto(from, to.cell)?;
             return Ok(hops

@@ -124,19 +124,24 @@ pub struct States {
     domains: Vec<Domain>,
     /// How many combinations there can be on a board of any size, saturating.
     combinations: u64,
+    /// Whether the cells of pieces follow the declared states.
+    has_pieces: bool,
     values: Interner,
 }
 
 impl States {
     pub(super) fn new(variants: &[Variant], machine: &mut Machine) -> Result<Self, Fault> {
-        let mut states = Self::default();
+        let mut states = Self {
+            has_pieces: machine.model().query.pieces.is_some(),
+            ..Self::default()
+        };
         for state in &machine.model().states {
             states
                 .domains
                 .push(Domain::new(&state.domain, variants, machine)?);
         }
         states.combinations = states.bound(usize::MAX);
-        if states.domains.is_empty() {
+        if states.domains.is_empty() && !states.has_pieces {
             states.id(&[]);
         }
         Ok(states)
@@ -153,6 +158,9 @@ impl States {
 
     /// How many combinations there can be on a frame of so many cells, saturating.
     pub fn bound(&self, cells: usize) -> u64 {
+        if self.has_pieces {
+            return u64::MAX;
+        }
         let sizes = self.domains.iter().map(|domain| domain.size(cells).max(1));
         sizes.fold(1, u64::saturating_mul)
     }

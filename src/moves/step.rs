@@ -233,6 +233,9 @@ impl<'a> Moves<'a> {
                 None | Some(_) => return Ok(None),
             }
         };
+        if ground != Ground::Same && self.has_pieces() && !self.machine.piece_fits(there)? {
+            return Ok(None);
+        }
         let mut step = Step {
             from,
             there,
@@ -287,11 +290,28 @@ impl<'a> Moves<'a> {
         self.machine
             .see_move(walk.origin, walk.last.from, walk.last.there);
         if self.holds(&rule.trailing)?
+            && let Some(waited) = self.wait(rule)?
             && let Some(cost) = self.own_cost(rule, walk)?
         {
-            self.land(walk, cost)?;
+            self.land(walk, add_costs(waited, cost)?)?;
         }
         Ok(())
+    }
+
+    /// How long the move waits before it begins. `None` if that is for ever.
+    #[inline]
+    fn wait(&mut self, rule: &Move) -> Result<Option<i64>, Stop> {
+        let Some(time) = &rule.wait else {
+            return Ok(Some(0));
+        };
+        if self.machine.is_assuming() {
+            return Err(Stop::UNKNOWN);
+        }
+        let now = self.machine.elapsed();
+        Ok(match self.machine.value(time)? {
+            NEVER => None,
+            time => Some(time.max(now) - now),
+        })
     }
 
     /// The move's `cost`, or its default.
@@ -391,6 +411,10 @@ impl<'a> Moves<'a> {
         {
             self.assigned = true;
             self.machine.add_to_state(wreckage, step.there)?;
+        }
+        if self.has_pieces() && step.there != walk.origin {
+            self.assigned = true;
+            self.machine.move_piece(step.there);
         }
         Ok(Some(self.resulting_state()?))
     }

@@ -19,6 +19,10 @@ pub fn line(view: &View) -> String {
     if let Some(route) = answer.route().filter(|route| !route.start_state.is_empty()) {
         fields.push(("start_state", state(&route.start_state, levels)));
     }
+
+    if !view.case.rules.seeks_route() {
+        fields.push(("output", json!(answer.text()).to_string()));
+    }
     // `goal farthest TILES` costs 0 on a board that has none of them.
     let has_nowhere_to_go =
         answer.cost() == Some(0) && matches!(view.case.rules.model().query.goal, Goal::Farthest(_));
@@ -40,22 +44,27 @@ fn object<'k>(fields: impl IntoIterator<Item = (&'k str, String)>) -> String {
 }
 
 fn entries(route: &Route, levels: bool) -> Vec<String> {
-    let entry = |action: &str, from, to, cost: i64, values: &[(Arc<str>, Value)]| {
-        let mut fields = vec![
-            ("action", json!(action).to_string()),
-            ("from", cell(from, levels).to_string()),
-            ("to", cell(to, levels).to_string()),
-            ("cost", cost.to_string()),
-        ];
-        if !values.is_empty() {
-            fields.push(("state", state(values, levels)));
-        }
-        object(fields)
-    };
+    let entry =
+        |action: &str, piece: Option<&str>, from, to, cost: i64, values: &[(Arc<str>, Value)]| {
+            let mut fields = vec![("action", json!(action).to_string())];
+            if let Some(piece) = piece {
+                fields.push(("piece", json!(piece).to_string()));
+            }
+            fields.extend([
+                ("from", cell(from, levels).to_string()),
+                ("to", cell(to, levels).to_string()),
+                ("cost", cost.to_string()),
+            ]);
+            if !values.is_empty() {
+                fields.push(("state", state(values, levels)));
+            }
+            object(fields)
+        };
     let mut entries = Vec::new();
     if route.start_cost != 0 {
         entries.push(entry(
             "start",
+            None,
             route.start,
             route.start,
             route.start_cost,
@@ -65,6 +74,7 @@ fn entries(route: &Route, levels: bool) -> Vec<String> {
     for step in &route.steps {
         entries.push(entry(
             &step.action,
+            step.piece.as_deref(),
             step.from,
             step.to,
             step.cost,

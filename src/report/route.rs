@@ -15,7 +15,7 @@ use crate::moves::{Moves, StateId, Trail};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Route {
-    /// The cell on which it begins.
+    /// The cell on which it begins: with `pieces`, that of the one that moves first.
     pub start: Cell,
     /// What `start ... cost` charges.
     pub start_cost: i64,
@@ -31,6 +31,8 @@ pub struct Route {
 pub struct Step {
     /// The name of the move or of the action.
     pub action: Arc<str>,
+    /// With `pieces`, the symbol of the one that moves.
+    pub piece: Option<String>,
     /// Where the piece stands before it.
     pub from: Cell,
     /// Where the move ends, or the tile destroyed. It is off the board under `goal on outside`.
@@ -108,7 +110,8 @@ impl Route {
         let mut at = *start;
         let mut steps = Vec::new();
         for hop in hops {
-            let from = at.cell;
+            let mover = moves.mover(at.state, &hop.landing);
+            let from = mover.map_or(at.cell, |mover| mover.from);
             let to = hop.landing.there;
             let mut paid = 0;
             let variant = moves.variant(hop.landing.variant);
@@ -122,6 +125,7 @@ impl Route {
                 let total = moves.total(at.cost, paid);
                 steps.push(Step {
                     action: Arc::clone(action),
+                    piece: None,
                     from,
                     to,
                     cost: *cost,
@@ -135,6 +139,7 @@ impl Route {
             let action = Arc::clone(&variant.rule.name);
             steps.push(Step {
                 action,
+                piece: mover.map(|mover| moves.name_of(mover)),
                 from,
                 to,
                 cost: hop.landing.cost - paid,
@@ -145,7 +150,7 @@ impl Route {
             });
         }
         Ok(Self {
-            start: start.cell,
+            start: steps.first().map_or(start.cell, |step| step.from),
             start_cost: start.cost,
             start_state: values(start.state),
             steps,

@@ -57,7 +57,7 @@ impl<'a> Scene<'a> {
         let model = view.case.rules.model();
         let board = &view.case.board;
         let mut moves = Moves::new(model, Clock::default(), ShortcutSet::default());
-        // Neither can fail for a case that has an answer.
+        // For a case that has an answer, these fail only on ends that no search of the file needed.
         let _ = moves.load(view.case);
         let frame = *moves.frame();
         let route = view.answer.route();
@@ -68,10 +68,13 @@ impl<'a> Scene<'a> {
             starts.push(route.start);
             goals.push(steps.last().map_or(route.start, |step| step.to));
         } else {
-            let _ = moves.starts(|_, start| {
-                starts.push(start.cell);
-                Ok(())
-            });
+            if model.query.has_start {
+                let _ = moves.starts(|moves, start| {
+                    starts.push(start.cell);
+                    starts.extend(moves.piece_cells(start.state));
+                    Ok(())
+                });
+            }
             match view.answer.goal() {
                 Some(goal) => goals.push(goal),
                 None => moves.goal_place().visit(board, |cell| {
@@ -80,6 +83,7 @@ impl<'a> Scene<'a> {
                 }),
             }
         }
+        starts.sort_unstable();
         starts.dedup();
         let visited = || {
             steps

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Route;
 use crate::board::Size;
 use crate::error::Fault;
-use crate::eval::Facts;
+use crate::eval::{Facts, Regions};
 use crate::meter::Account;
 use crate::model::Model;
 use crate::model::expr::{Fact, Op};
@@ -19,6 +19,7 @@ use crate::{Cell, Engine};
 pub struct Solution {
     answers: SmallVec<[Answer; 1]>,
     distances: Option<Arc<Pages<i64>>>,
+    regions: Option<Arc<Regions>>,
     size: Size,
     stats: Stats,
 }
@@ -30,6 +31,7 @@ pub struct Answer {
     cost: Option<i64>,
     goal: Option<Cell>,
     routes: i64,
+    cheapest: Option<Arc<[Cell]>>,
     route: Option<Box<Route>>,
 }
 
@@ -56,6 +58,7 @@ impl Solution {
         moves: &mut Moves,
         case: usize,
         outcome: Outcome,
+        regions: Option<Arc<Regions>>,
         stats: Stats,
         keeps_routes: bool,
     ) -> Result<Self, Fault> {
@@ -64,7 +67,7 @@ impl Solution {
             distances,
             ..
         } = outcome;
-        let facts = case_facts(moves.model(), case, distances.clone());
+        let facts = case_facts(moves.model(), case, distances.clone(), regions.clone());
         let mut answers = SmallVec::new();
         for arrival in &arrivals {
             let answer = Answer::new(moves, facts.clone(), arrival, keeps_routes)?;
@@ -76,6 +79,7 @@ impl Solution {
         Ok(Self {
             answers,
             distances,
+            regions,
             size: moves.board().size,
             stats,
         })
@@ -83,7 +87,7 @@ impl Solution {
 
     /// What the output can see of the case as a whole.
     pub(crate) fn facts(&self, model: &Model, case: usize) -> Facts {
-        case_facts(model, case, self.distances.clone())
+        case_facts(model, case, self.distances.clone(), self.regions.clone())
     }
 
     /// In the order in which they are printed.
@@ -111,10 +115,15 @@ impl Solution {
     }
 }
 
-fn case_facts(model: &Model, case: usize, distances: Option<Arc<Pages<i64>>>) -> Facts {
+fn case_facts(
+    model: &Model,
+    case: usize,
+    distances: Option<Arc<Pages<i64>>>,
+    regions: Option<Arc<Regions>>,
+) -> Facts {
     let mut reached = 0;
     if let Some(distances) = &distances
-        && model.prints(&Op::Fact(Fact::Reached))
+        && (model.prints(&Op::Fact(Fact::Reached)) || model.prints(&Op::Fact(Fact::Cells)))
     {
         reached = distances.iter().filter(|&&distance| distance >= 0).count() as i64;
     }
@@ -122,6 +131,7 @@ fn case_facts(model: &Model, case: usize, distances: Option<Arc<Pages<i64>>>) ->
         case: case as i64,
         reached,
         distances,
+        regions,
         ..Facts::default()
     }
 }
@@ -137,21 +147,27 @@ impl Answer {
         facts.target = arrival.target;
         facts.cost = arrival.cost.unwrap_or(0);
         facts.routes = arrival.routes;
+        facts.cheapest.clone_from(&arrival.cheapest);
         let mut route = None;
         if let Some(trail) = &arrival.trail {
             facts.stops.push(trail.start.cell);
+            let mut state = trail.start.state;
             for hop in &trail.hops {
                 let destructions = hop.destructions.iter().map(|(action, _)| action);
-                let label = &moves.variant(hop.landing.variant).label;
-                facts.labels.extend(destructions.chain([label]).cloned());
+                facts.labels.extend(destructions.cloned());
+                facts.labels.push(moves.label(state, &hop.landing));
                 facts.stops.push(hop.landing.there);
+                state = hop.landing.state;
+            }
+            if moves.model().prints_end() {
+                facts.end = Some(moves.states().values(state).to_vec());
             }
             if keeps_route {
                 route = Some(Box::new(Route::new(moves, trail)?));
             }
         }
         let model = moves.model();
-        let template = if arrival.cost.is_some() {
+        let template = if arrival.cost.is_some() || !model.query.is_complete() {
             &model.output
         } else {
             &model.otherwise
@@ -161,6 +177,7 @@ impl Answer {
             cost: arrival.cost,
             goal: arrival.target,
             routes: arrival.routes,
+            cheapest: arrival.cheapest.clone(),
             route,
         })
     }
@@ -172,6 +189,7 @@ impl Answer {
             cost: None,
             goal: None,
             routes: 0,
+            cheapest: None,
             route: None,
         }
     }
@@ -181,7 +199,7 @@ impl Answer {
         &self.text
     }
 
-    /// `None` if there is no route.
+    /// `None` if there is no route, or if the rules lack a start or a goal.
     pub fn cost(&self) -> Option<i64> {
         self.cost
     }
@@ -189,6 +207,11 @@ impl Answer {
     /// The number of cheapest routes, if they were counted.
     pub(crate) fn routes(&self) -> i64 {
         self.routes
+    }
+
+    /// The cells on any cheapest route, if they were asked for.
+    pub(crate) fn cheapest(&self) -> Option<Arc<[Cell]>> {
+        self.cheapest.clone()
     }
 
     /// The cell that this answer is for, under `goal each`.

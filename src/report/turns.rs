@@ -39,7 +39,10 @@ pub fn list(view: &View) -> String {
     for (step, turn) in route.steps.iter().zip(1_usize..) {
         rows.push([
             turn.to_string(),
-            abridged(&step.action),
+            match &step.piece {
+                Some(piece) => abridged(&format!("{piece} {}", step.action)),
+                None => abridged(&step.action),
+            },
             view.place(step.from),
             view.place(step.to),
             step.cost.to_string(),

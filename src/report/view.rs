@@ -102,6 +102,7 @@ impl<'a> View<'a> {
             .map(|goal| format!(", to {}", self.place(goal)))
             .unwrap_or_default();
         let outcome = match (self.answer.cost(), self.answer.route()) {
+            (None, _) if !self.case.rules.seeks_route() => "the rules ask for no route".into(),
             (None, _) => "no route".into(),
             (Some(cost), None) => format!("cost {cost}"),
             (Some(cost), Some(route)) => {

@@ -28,6 +28,14 @@ pub trait Searched {
     fn cheapest(&self, cell: Cell) -> Option<End<Self::Node>>;
     fn trail(&mut self, end: End<Self::Node>, moves: &mut Moves) -> Result<Trail, Fault>;
     fn routes(&mut self, end: End<Self::Node>, moves: &mut Moves) -> Result<i64, Fault>;
+    /// The cells of the board on any cheapest route, if this search can tell.
+    fn on_cheapest_routes(
+        &mut self,
+        _: End<Self::Node>,
+        _: &mut Moves,
+    ) -> Result<Option<Arc<[Cell]>>, Fault> {
+        Ok(None)
+    }
     fn expanded(&self) -> u64;
     fn method(&self) -> Method;
 
@@ -48,12 +56,24 @@ pub fn outcome(
 ) -> Result<Outcome, Fault> {
     let mut distances = None;
     if request.distances {
-        let cells = moves.board().size.cells();
+        let frame = *moves.frame();
+        let size = if request.margin {
+            frame.size
+        } else {
+            frame.board()
+        };
+        let cells = size.cells();
         moves
             .meter_mut()
             .charge_more(Account::Answers, cells * size_of::<i64>())?;
         let mut all = crate::pages::Pages::zeroed(cells);
-        searched.write_distances(moves, &mut all);
+        if request.margin {
+            for (out, cell) in all.iter_mut().zip(frame.cells()) {
+                *out = searched.cheapest(cell).map_or(-1, |end| end.cost as i64);
+            }
+        } else {
+            searched.write_distances(moves, &mut all);
+        }
         distances = Some(Arc::new(all));
     }
     Ok(Outcome {
@@ -85,6 +105,9 @@ fn arrivals<S: Searched>(
         }
         if let (true, Some(end)) = (request.count, end) {
             arrival.routes = searched.routes(end, moves)?;
+        }
+        if let (true, Some(end)) = (request.cheapest, end) {
+            arrival.cheapest = searched.on_cheapest_routes(end, moves)?;
         }
         arrivals.push(arrival);
         Ok::<(), Fault>(())

@@ -47,14 +47,22 @@ impl fmt::Display for Engine {
 /// The loop that searches a case. An engine may have more than one.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum Method {
+    /// The rules ask for no search of their own.
+    None,
     Waypoints,
     Vectors,
     VectorsFromBothEnds,
     Flat,
     Tiny,
-    Levels { is_compiled: bool },
-    Buckets { is_compiled: bool },
-    AStar { is_compiled: bool },
+    Levels {
+        is_compiled: bool,
+    },
+    Buckets {
+        is_compiled: bool,
+    },
+    AStar {
+        is_compiled: bool,
+    },
     DijkstraHashed,
 }
 
@@ -62,6 +70,7 @@ impl Method {
     /// As `--stats` and `explain` print it.
     pub fn name(self) -> &'static str {
         match self {
+            Self::None => "no search",
             Self::Waypoints => "search over waypoints",
             Self::Vectors => "vector BFS",
             Self::VectorsFromBothEnds => "vector BFS from both ends",

@@ -2,7 +2,7 @@
 
 use super::answers::{self, End, Searched};
 use super::dijkstra::Dijkstra;
-use super::{Engine, Method, Outcome, Problem};
+use super::{Engine, Method, Outcome, Problem, Request};
 use crate::Cell;
 use crate::bfs::{self, Bfs, Stop};
 use crate::error::Fault;
@@ -64,7 +64,7 @@ impl<'a> General<'a> {
             method: Method::DijkstraHashed,
             wish,
         };
-        if !problem.moves.shortcuts().allows(Shortcut::Lowering) {
+        if !may_lower(problem.request, problem.moves) {
             return plain;
         }
         let Ok(lowered) = self.bfs.lower(problem.moves, wish) else {
@@ -131,7 +131,7 @@ impl<'a> General<'a> {
     ) -> Result<Outcome, Fault> {
         let moves = &mut *problem.moves;
         let mut has_begun = false;
-        while moves.shortcuts().allows(Shortcut::Lowering) && self.bfs.lower(moves, wish).is_ok() {
+        while may_lower(problem.request, moves) && self.bfs.lower(moves, wish).is_ok() {
             has_begun = true;
             match self
                 .bfs
@@ -170,6 +170,11 @@ impl<'a> General<'a> {
         };
         (values > 1).then_some((state, met))
     }
+}
+
+/// Only the plain search keeps what it takes to find every cheapest route.
+fn may_lower(request: Request, moves: &Moves) -> bool {
+    !request.cheapest && moves.shortcuts().allows(Shortcut::Lowering)
 }
 
 fn wish(problem: &Problem) -> Wish {

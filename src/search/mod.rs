@@ -13,6 +13,7 @@ mod general;
 mod layout;
 mod outcome;
 mod query;
+mod regions;
 mod waypoint;
 mod word;
 
@@ -37,6 +38,7 @@ pub use general::Description;
 use general::General;
 pub use outcome::{Arrival, Outcome, Request};
 use query::CostQuery;
+pub use regions::regions;
 use waypoint::WaypointEngine;
 use word::{End, WordEngine};
 

@@ -16,20 +16,31 @@ pub struct Request {
     pub count: bool,
     /// Every cell's least cost.
     pub distances: bool,
+    /// Whether `distances` are those of the frame, margin and all, and not only of the board.
+    pub margin: bool,
+    /// The cells on any cheapest route.
+    pub cheapest: bool,
     /// The board is searched again and again, so that a search should look at little of it.
     pub is_repeated: bool,
 }
 
 impl Request {
+    /// Whether every cheapest route matters, so that none may be left out for another.
+    pub fn needs_all_routes(self) -> bool {
+        self.count || self.cheapest
+    }
+
     #[inline]
     pub fn is_only_cost(self) -> bool {
         let Self {
             route,
             count,
             distances,
+            cheapest,
+            margin: _,
             is_repeated: _,
         } = self;
-        !route && !count && !distances
+        !route && !count && !distances && !cheapest
     }
 }
 
@@ -71,6 +82,8 @@ pub struct Arrival {
     pub cost: Option<i64>,
     pub trail: Option<Trail>,
     pub routes: i64,
+    /// The cells of the board on any cheapest route, in reading order.
+    pub cheapest: Option<Arc<[Cell]>>,
 }
 
 impl Arrival {
@@ -80,6 +93,7 @@ impl Arrival {
             cost,
             trail: None,
             routes: 0,
+            cheapest: None,
         }
     }
 }

@@ -34,6 +34,9 @@ impl<'q> CostQuery<'q> {
         let Query {
             start: _,
             limit: _,
+            has_start: _,
+            has_goal: _,
+            pieces,
             goal,
             minimize_max,
         } = &problem.moves.model().query;
@@ -47,6 +50,8 @@ impl<'q> CostQuery<'q> {
         let starts = problem.starts;
         if !problem.request.is_only_cost() || !has_one_answer {
             Err("more than one cost is asked for: a route, a count, or other cells' costs")
+        } else if pieces.is_some() {
+            Err("there are several pieces")
         } else if *minimize_max {
             Err("the rules have `minimize max`")
         } else if starts.iter().any(|start| start.cost != starts[0].cost) {

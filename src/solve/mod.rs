@@ -1,18 +1,25 @@
 //! Takes cases through the moves, the search and the report.
 
+mod named;
 mod options;
 mod parallel;
 mod promise;
+mod runner;
+
+use std::sync::Arc;
 
 use crate::error::{Error, Fault};
-use crate::meter::{Clock, Meter};
+use crate::meter::{Account, Clock, Meter};
+use crate::model::Goal;
 use crate::model::expr::{Fact, Op};
-use crate::moves::{Moves, Starts};
+use crate::moves::Starts;
 use crate::report::{Solution, Stats};
-use crate::search::{Job, Problem, Reason, Request, Searcher};
-use crate::table::Table;
+use crate::search::{self, Arrival, Job, Method, Outcome, Reason, Request};
+
 use crate::{Case, Engine, Rules};
+pub use named::{Found, Searches};
 pub use options::Options;
+use runner::Runner;
 
 /// Solves cases one after another, keeping its move table and buffers between them.
 pub struct Solver<'a> {
@@ -22,9 +29,10 @@ pub struct Solver<'a> {
     /// Whether a case that breaks a `require` is an error.
     pub(crate) checks_promises: bool,
     request: Request,
-    pub(crate) moves: Moves<'a>,
-    pub(crate) table: Table,
-    pub(crate) searcher: Searcher<'a>,
+    /// Whether the file's own search runs. Without a goal, it does only for the costs of cells.
+    pub(crate) searches: bool,
+    finds_regions: bool,
+    pub(crate) runner: Runner<'a>,
 }
 
 impl<'a> Solver<'a> {
@@ -36,25 +44,33 @@ impl<'a> Solver<'a> {
     pub(crate) fn with_clock(rules: &'a Rules, options: &Options, clock: Clock) -> Self {
         let model = rules.model();
         let prints_any = |ops: &[Op]| ops.iter().any(|op| model.prints(op));
+        let query = &model.query;
+        let shows_route =
+            prints_any(&[Op::Route, Op::Picture, Op::Fact(Fact::Moves)]) || model.prints_end();
+        let shows_cells = prints_any(&[
+            Op::Distances,
+            Op::Fact(Fact::Reached),
+            Op::Fact(Fact::Cells),
+        ]);
         let request = Request {
-            route: options.route || prints_any(&[Op::Route, Op::Picture, Op::Fact(Fact::Moves)]),
-            count: options.count_routes || prints_any(&[Op::Fact(Fact::Routes)]),
-            distances: options.distances || prints_any(&[Op::Distances, Op::Fact(Fact::Reached)]),
+            route: query.is_complete() && (options.route || shows_route),
+            count: query.is_complete()
+                && (options.count_routes || prints_any(&[Op::Fact(Fact::Routes)])),
+            distances: options.distances || shows_cells,
+            margin: false,
+            cheapest: prints_any(&[Op::Fact(Fact::Cheapest)]),
             is_repeated: model.input.shares_board(),
         };
+        let meter = Meter::new(clock, options.max_memory);
         Self {
             rules,
             engine: options.engine,
             keeps_routes: options.route,
             checks_promises: true,
             request,
-            moves: Moves::new(
-                model,
-                Meter::new(clock, options.max_memory),
-                options.shortcuts_off,
-            ),
-            table: Table::new(model),
-            searcher: Searcher::new(model, rules.waypoint_rules()),
+            searches: query.has_start && (query.has_goal || request.distances),
+            finds_regions: prints_any(&[Op::Fact(Fact::Regions)]),
+            runner: Runner::new(model, rules.waypoint_rules(), meter, options.shortcuts_off),
         }
     }
 
@@ -64,63 +80,90 @@ impl<'a> Solver<'a> {
     }
 
     /// Loads a case, and picks its engine. `declined` hears of each faster one passed over.
-    #[inline]
     pub(crate) fn prepare(
         &mut self,
         case: &Case<'a>,
         declined: impl FnMut(Engine, Reason),
     ) -> Result<(Starts, Job<'a>), Fault> {
+        self.load(case, true)?;
+        self.runner
+            .choose(case, self.request, self.engine, declined)
+    }
+
+    #[inline]
+    fn load(&mut self, case: &Case<'a>, with_ends: bool) -> Result<(), Fault> {
         if !std::ptr::eq(case.rules, self.rules) {
             return Err(Fault::plain(
                 "this case was read by other rules than the solver's",
             ));
         }
-        self.moves.meter().check_time()?;
-        self.moves.load(case)?;
-        self.check_promises(case)?;
-        self.table.load(&mut self.moves);
-        let starts = self.moves.list_starts()?;
-        let mut problem = Problem {
-            case,
-            moves: &mut self.moves,
-            table: &mut self.table,
-            starts: &starts,
-            request: self.request,
-        };
-        let job = match self.engine {
-            None => self.searcher.choose(&mut problem, declined)?,
-            Some(engine) => self.searcher.force(engine, &mut problem)?,
-        };
-        Ok((starts, job))
+        let moves = &mut self.runner.moves;
+        moves.meter().check_time()?;
+        if with_ends {
+            moves.load(case)?;
+        } else {
+            moves.load_without_ends(case)?;
+        }
+        self.check_promises(case)
     }
 
     fn try_solve(&mut self, case: &Case<'a>) -> Result<Solution, Fault> {
-        let (starts, job) = self.prepare(case, |_, _| {})?;
-        let mut problem = Problem {
-            case,
-            moves: &mut self.moves,
-            table: &mut self.table,
-            starts: &starts,
-            request: self.request,
+        self.load(case, self.searches || self.finds_regions)?;
+        let (mut outcome, engine) = if self.searches {
+            self.runner.search(case, self.request, self.engine)?
+        } else {
+            (Outcome::costing(None, 0, Method::None), Engine::Sparse)
         };
-        let outcome = self.searcher.run(&job, &mut problem)?;
+        if !self.rules.seeks_route() {
+            self.answer_without_route(&mut outcome)?;
+        }
+        let moves = &mut self.runner.moves;
+        let regions = if self.finds_regions {
+            Some(Arc::new(search::regions(moves)?))
+        } else {
+            None
+        };
         let stats = Stats {
-            engine: job.engine(),
+            engine,
             method: outcome.method.name(),
             handed_over: outcome.handed_over,
-            states: self.moves.states().count(),
+            states: moves.states().count(),
             expanded: outcome.expanded,
             #[cfg(test)]
-            shortcuts: self.moves.shortcuts().taken(),
+            shortcuts: moves.shortcuts().taken(),
         };
         let solution = Solution::new(
-            &mut self.moves,
+            moves,
             case.number(),
             outcome,
+            regions,
             stats,
             self.keeps_routes,
         )?;
         self.check_promised_route(case, &solution)?;
         Ok(solution)
+    }
+
+    /// Rules that lack a start or a goal have one answer, or one for each cell of a `goal each`.
+    fn answer_without_route(&mut self, outcome: &mut Outcome) -> Result<(), Fault> {
+        let moves = &mut self.runner.moves;
+        outcome.arrivals.clear();
+        let Goal::Each(tiles) = &moves.model().query.goal else {
+            outcome.arrivals.push(Arrival::costing(None));
+            return Ok(());
+        };
+        let board = Arc::clone(moves.board());
+        let mut charged = Ok(());
+        board.find(tiles, moves.machine().alphabet(), |cell| {
+            charged = moves
+                .meter_mut()
+                .charge_more(Account::Answers, size_of::<Arrival>());
+            outcome.arrivals.push(Arrival {
+                target: Some(cell),
+                ..Arrival::costing(None)
+            });
+            charged.is_ok()
+        });
+        charged
     }
 }

@@ -25,7 +25,7 @@ impl Solver<'_> {
             case: case.number() as i64,
             ..Facts::default()
         };
-        Ok(self.moves.format(&[shown], facts)? == "true")
+        Ok(self.runner.moves.format(&[shown], facts)? == "true")
     }
 
     pub(super) fn check_promised_route(

@@ -23,10 +23,12 @@ pub enum Statement {
     State(State),
     Let(Let),
     Map(Map),
+    Search(Search),
     Start(Start),
+    Pieces(Pieces),
     Goal(Goal),
     Limit(Expr),
-    MinimizeMax,
+    Minimize { max: bool },
     Wrap { rows: bool, cols: bool },
     Margin { width: Expr, tile: Name },
     Output(Vec<Expr>),
@@ -82,8 +84,13 @@ pub enum Clause {
     ToAny(TileNames),
     Repeat(Expr, Option<Expr>),
     Slide(Option<Expr>),
+    Wait(Expr),
     Forced,
-    Labels(Vec<String>),
+    Labels {
+        texts: Vec<String>,
+        /// One that has what looks like a template's braces.
+        with_braces: Option<Span>,
+    },
 }
 
 #[derive(Debug)]
@@ -118,6 +125,22 @@ pub struct Map {
     pub sources: TileNames,
     pub offsets: Vec<Offsets<Expr>>,
     pub through: Option<TileNames>,
+}
+
+#[derive(Debug)]
+pub struct Search {
+    pub name: Name,
+    pub parameters: Vec<Name>,
+    pub statements: Vec<Spanned<Statement>>,
+    pub puts: Vec<Step>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Pieces {
+    pub tiles: TileNames,
+    pub joined: bool,
+    pub span: Span,
 }
 
 #[derive(Debug)]
@@ -161,11 +184,9 @@ pub enum Form {
     /// Tiles with `|` between them, as an argument.
     Union(TileNames),
     Call(Name),
-    /// The arguments are the collection, or the two ends of a range; then the body.
-    Aggregate {
-        function: Name,
-        variable: Name,
-    },
+    Aggregate(Aggregate),
+    /// The texts and holes of a `join`'s template.
+    Template,
     /// One expression in brackets, or the two or three coordinates of a pair.
     Group,
     List,
@@ -176,6 +197,36 @@ pub enum Form {
     If,
     Field(Name),
     Index,
+}
+
+#[derive(Debug)]
+pub struct Aggregate {
+    pub function: Name,
+    pub variable: Name,
+    pub has_filter: bool,
+    pub has_separator: bool,
+}
+
+/// The arguments of an aggregate, in the order in which they are written.
+pub struct AggregateParts<'t> {
+    /// The collection, or the two ends of a range.
+    pub domain: &'t [Expr],
+    pub filter: Option<&'t Expr>,
+    pub body: &'t Expr,
+    pub separator: Option<&'t Expr>,
+}
+
+impl Aggregate {
+    pub fn parts<'t>(&self, args: &'t [Expr]) -> AggregateParts<'t> {
+        let body = args.len() - 1 - usize::from(self.has_separator);
+        let (domain, filter) = args[..body].split_at(body - usize::from(self.has_filter));
+        AggregateParts {
+            domain,
+            filter: filter.first(),
+            body: &args[body],
+            separator: args.get(body + 1),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]

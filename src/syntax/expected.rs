@@ -8,7 +8,7 @@ use super::{Builder, Grammar, Rule};
 use crate::error::{Fault, Span, listed, quoted};
 
 /// The word that begins each statement, with an example of it.
-pub const STATEMENTS: [(&str, &str); 16] = [
+pub const STATEMENTS: [(&str, &str); 18] = [
     ("extends", r#"extends "tank.rules""#),
     ("input", "input { read rows, cols; grid rows, cols }"),
     ("tile", r#"tile mud "~" { cost 3 }"#),
@@ -17,6 +17,8 @@ pub const STATEMENTS: [(&str, &str); 16] = [
     ("let", "let near(a, b) = abs(a - b) <= 1"),
     ("map", "map fire = distance from flame by orthogonal"),
     ("start", "start on home"),
+    ("pieces", "pieces on car joined"),
+    ("search", "search from(a) { start at a }"),
     ("goal", "goal at (height - 1, width - 1)"),
     ("limit", "limit 100"),
     ("minimize", "minimize max"),
@@ -94,6 +96,7 @@ pub fn explain(builder: &Builder, piece: &str, at: usize, error: &ErrorVariant<R
         return fault.help(format!("{found} is a reserved word, and cannot be a name"));
     }
     let hint = misplaced(&piece[..at], word, rest, wants_value)
+        .or_else(|| wish(&piece[..at], rest))
         .or_else(|| habit(&piece[..at], rest, follows_value));
     match hint {
         Some(hint) => fault.help(hint),
@@ -127,7 +130,9 @@ fn misplaced(before: &str, word: &str, rest: &str, wants_value: bool) -> Option<
         _ if begins_line && (word == "+" || is_connective(Some(word))) => Some(LONG_LINE),
         _ if !before.is_empty() => None,
         "when" | "cost" | "set" | "blocker" | "to" | "forced" | "label" | "value"
-        | "destructible" => Some("a clause stands between the braces of its `move` or `tile`"),
+        | "destructible" | "wait" => {
+            Some("a clause stands between the braces of its `move` or `tile`")
+        }
         "read" | "grid" | "fill" | "put" | "cases" | "skip" | "layer" | "keep" | "for" | "if" => {
             Some("this step stands between the braces of `input`")
         }
@@ -137,6 +142,34 @@ fn misplaced(before: &str, word: &str, rest: &str, wants_value: bool) -> Option<
 
 const LONG_LINE: &str =
     "a line break ends an expression; to go on over several lines, put it in `( )`";
+
+/// Hints for what people try where the language has another way.
+fn wish(before: &str, rest: &str) -> Option<&'static str> {
+    let is_separator = |symbol: char| symbol.is_whitespace() || "{;:".contains(symbol);
+    let earlier: Vec<&str> = before
+        .split(is_separator)
+        .filter(|word| !word.is_empty())
+        .collect();
+    let word = rest.split(is_separator).next().unwrap_or_default();
+    Some(match (&earlier[..], word) {
+        ([.., "start", "on"], "each") | ([.., "start"], "each") => {
+            "to start from all of them at once, write `start on any`; for a search from each, declare \
+             `search from(a) { start at a }` and ask for `from(c).cost` in an aggregate over `all(TILES)`"
+        }
+        (_, "maximize" | "maximise") => {
+            "a search finds least costs; for the most that a route can gain, pay for what each move does not gain; \
+             for the dearest cell, write `goal farthest`; for the best of many searches, use `max` or `bisect` over a named `search`"
+        }
+        ([.., "state", _, "list"], "of") => {
+            "a state cannot be a list; for several pieces write `pieces on TILES`, where order does not matter a `set of`, \
+             and for a short queue one `state` for each place"
+        }
+        (_, _) if rest.starts_with(',') && before.contains("join(") => {
+            r#"a `join` takes a template in quotes, as in `join(x in items: "{x}", ", ")`"#
+        }
+        _ => return None,
+    })
+}
 
 /// Hints for spellings that come from other languages.
 fn habit(before: &str, rest: &str, follows_value: bool) -> Option<&'static str> {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use pest::iterators::Pair;
 use pest::pratt_parser::{Assoc, Op, PrattParser};
 
-use super::ast::{Expr, Form, Name, Operator};
+use super::ast::{Aggregate, Expr, Form, Name, Operator};
 use super::{Builder, Parts, Rule, literal};
 use crate::error::{Fault, Span};
 use crate::limits;
@@ -224,11 +224,31 @@ impl Builder {
             }
         };
         let mut args = head.args.split_off(1);
-        args.extend(self.expressions(&Parts::of(aggregate))?);
-        Expr::new(Form::Aggregate { function, variable }, args, span)
+        let mut head = Aggregate {
+            function,
+            variable,
+            has_filter: false,
+            has_separator: false,
+        };
+        for part in aggregate.into_inner() {
+            match part.as_rule() {
+                Rule::expression => args.push(self.expression(part)?),
+                Rule::filter => {
+                    head.has_filter = true;
+                    args.extend(self.expressions(&Parts::of(part))?);
+                }
+                Rule::template => {
+                    head.has_separator = true;
+                    let span = self.span(&part);
+                    args.push(Expr::new(Form::Template, self.template(part)?, span)?);
+                }
+                _ => {}
+            }
+        }
+        Expr::new(Form::Aggregate(head), args, span)
     }
 
-    /// The texts and holes of an `output` or `otherwise`, in order.
+    /// The texts and holes of an `output`, an `otherwise` or a `join`, in order.
     pub(super) fn template(&self, pair: Pair<Rule>) -> Result<Vec<Expr>, Fault> {
         let whole = pair.as_span();
         let indentation = literal::indentation(whole.as_str().trim_end_matches('"'));

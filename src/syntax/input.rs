@@ -166,15 +166,7 @@ impl Builder {
                 sizes: self.expressions(parts)?,
                 tile: self.next_name(parts),
             },
-            Rule::put => Step::Put {
-                tile: self.next_name(parts),
-                cell: self.next(parts)?,
-                symbol: match parts.has(Rule::kw_symbol) {
-                    true => Some(self.next(parts)?),
-                    false => None,
-                },
-                value: self.optional(parts)?,
-            },
+            Rule::put => self.put(parts)?,
             Rule::keep => Step::Keep(self.next_name(parts), self.next(parts)?),
             Rule::set => Step::Set(self.next_name(parts), self.next(parts)?),
             Rule::records => Step::Repeat(self.count(parts)?, self.steps(parts)?),
@@ -225,6 +217,19 @@ impl Builder {
                     .help("the number is scaled to an integer, which has 64 bits"),
             ),
         }
+    }
+
+    pub(super) fn put(&self, parts: &mut Parts) -> Result<Step, Fault> {
+        Ok(Step::Put {
+            tile: self.next_name(parts),
+            cell: self.next(parts)?,
+            symbol: if parts.has(Rule::kw_symbol) {
+                Some(self.next(parts)?)
+            } else {
+                None
+            },
+            value: self.optional(parts)?,
+        })
     }
 
     fn item(&self, pair: Pair<Rule>) -> Result<Item, Fault> {

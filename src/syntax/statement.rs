@@ -3,11 +3,11 @@
 use pest::iterators::Pair;
 
 use super::ast::{
-    Clause, Domain, Expr, Form, Goal, Let, Location, Map, Move, Name, Offsets, Spanned, Start,
-    State, Statement, Symbols, Tile, TileNames,
+    Clause, Domain, Expr, Form, Goal, Let, Location, Map, Move, Name, Offsets, Pieces, Search,
+    Spanned, Start, State, Statement, Symbols, Tile, TileNames,
 };
 use super::{Builder, Parts, Rule};
-use crate::error::Fault;
+use crate::error::{Fault, Span};
 
 impl Builder {
     pub(super) fn statement(&self, pair: Pair<Rule>) -> Result<Spanned<Statement>, Fault> {
@@ -58,7 +58,15 @@ impl Builder {
             }),
             Rule::goal => Statement::Goal(self.goal(parts)?),
             Rule::limit => Statement::Limit(self.next(parts)?),
-            Rule::minimize => Statement::MinimizeMax,
+            Rule::minimize => Statement::Minimize {
+                max: parts.has(Rule::kw_max),
+            },
+            Rule::search => Statement::Search(self.search(parts, span)?),
+            Rule::pieces => Statement::Pieces(Pieces {
+                tiles: self.tile_names(parts.must(Rule::tiles)),
+                joined: parts.has(Rule::kw_joined),
+                span,
+            }),
             Rule::board if parts.has(Rule::kw_wrap) => Statement::Wrap {
                 rows: parts.has(Rule::kw_rows),
                 cols: parts.has(Rule::kw_cols),
@@ -69,12 +77,35 @@ impl Builder {
             },
             Rule::output => Statement::Output(self.template(parts.0[1].clone())?),
             Rule::otherwise => Statement::Otherwise(self.template(parts.0[1].clone())?),
-            _ => Statement::Example {
+            Rule::example => Statement::Example {
                 input: self.text(parts.0[1].clone())?,
                 output: self.text(parts.0[3].clone())?,
             },
+            _ => unreachable!("{rule:?} is no statement"),
         };
         Ok(Spanned { node, span })
+    }
+
+    fn search(&self, parts: &mut Parts, span: Span) -> Result<Search, Fault> {
+        let mut search = Search {
+            name: self.next_name(parts),
+            parameters: parts.all(Rule::name).map(|name| self.name(name)).collect(),
+            statements: Vec::new(),
+            puts: Vec::new(),
+            span,
+        };
+        let block = parts
+            .0
+            .drain(..)
+            .skip_while(|pair| pair.as_rule() != Rule::open_curly);
+        for pair in block {
+            match pair.as_rule() {
+                Rule::open_curly | Rule::end | Rule::close_curly => {}
+                Rule::put => search.puts.push(self.put(&mut Parts::of(pair))?),
+                _ => search.statements.push(self.statement(pair)?),
+            }
+        }
+        Ok(search)
     }
 
     pub(super) fn next(&self, parts: &mut Parts) -> Result<Expr, Fault> {
@@ -174,7 +205,11 @@ impl Builder {
 
     fn clauses(&self, owner: &Parts) -> Result<Vec<Spanned<Clause>>, Fault> {
         let mut clauses = Vec::new();
-        for pair in owner.0.iter().cloned() {
+        let block = owner
+            .0
+            .iter()
+            .skip_while(|pair| pair.as_rule() != Rule::open_curly);
+        for pair in block.cloned() {
             let (rule, span) = (pair.as_rule(), self.span(&pair));
             let parts = &mut Parts::of(pair);
             let each = parts.has(Rule::kw_each);
@@ -205,13 +240,19 @@ impl Builder {
                 }
                 Rule::repeat => Clause::Slide(self.optional(parts)?),
                 Rule::kw_forced => Clause::Forced,
-                Rule::label => Clause::Labels(
-                    parts
+                Rule::wait => Clause::Wait(self.next(parts)?),
+                Rule::label => Clause::Labels {
+                    texts: parts
                         .all(Rule::text)
                         .map(|text| self.text(text))
                         .collect::<Result<_, _>>()?,
-                ),
-                _ => continue,
+                    with_braces: parts
+                        .all(Rule::text)
+                        .find(|text| has_hole(text.as_str()))
+                        .map(|text| self.span(&text)),
+                },
+                Rule::open_curly | Rule::end | Rule::close_curly => continue,
+                _ => unreachable!("{rule:?} is no clause"),
             };
             clauses.push(Spanned { node, span });
         }
@@ -256,4 +297,12 @@ impl Builder {
             },
         })
     }
+}
+
+/// Whether a text, as written, has a pair of braces that are not escaped.
+fn has_hole(written: &str) -> bool {
+    let plain = written.replace(r"\\", "").replace(r"\{", "");
+    plain
+        .split_once('{')
+        .is_some_and(|(_, rest)| rest.contains('}'))
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::evaluate::World;
 use super::reference::Reference;
 use super::replay::replay;
 use super::tally::Tally;
@@ -51,27 +52,34 @@ struct Expected<'a> {
     reference: Reference<'a>,
     costs: Vec<Option<i64>>,
     distances: BTreeMap<Cell, i64>,
+    /// What is printed with a route and without, if the rules ask named searches.
+    text: Option<String>,
 }
 
 impl<'a> Expected<'a> {
     /// Fails with the reason why the reference has no answer.
     fn new(case: &'a Case<'a>, remembers_all: bool) -> Result<Self, &'static str> {
-        let reference = Reference::new(case, remembers_all);
+        let reference = Reference::new(World::new(case), remembers_all);
         let most_positions = if remembers_all { 1500 } else { 20_000 };
         let positions = reference.costs(most_positions).ok_or("too large")?;
         let costs = reference.answers(&positions);
+        let model = reference.world.model;
+        let text = (!model.searches.is_empty()).then(|| reference.world.text(&model.output));
         if reference.world.has_failed.get() {
             return Err("a fault is in reach");
         }
         let mut distances = BTreeMap::new();
         for (at, &cost) in &positions {
-            let least = distances.entry(at.cell).or_insert(cost);
-            *least = cost.min(*least);
+            for cell in at.cells() {
+                let least = distances.entry(cell).or_insert(cost);
+                *least = cost.min(*least);
+            }
         }
         Ok(Self {
             reference,
             costs,
             distances,
+            text,
         })
     }
 
@@ -84,6 +92,9 @@ impl<'a> Expected<'a> {
             tally.count("no route");
         }
         let world = &self.reference.world;
+        if world.model.waits() {
+            tally.count("a wait");
+        }
         if world
             .squares
             .values()
@@ -97,6 +108,14 @@ impl<'a> Expected<'a> {
         let costs: Vec<_> = solution.answers().iter().map(Answer::cost).collect();
         if costs != self.costs {
             return Err(format!("found {costs:?}, not {:?}", self.costs));
+        }
+        if let Some(text) = &self.text
+            && solution.answers()[0].text() != text
+        {
+            return Err(format!(
+                "printed {}, not {text}",
+                solution.answers()[0].text()
+            ));
         }
         if contender.with_route {
             for answer in solution.answers() {

@@ -1,10 +1,13 @@
 //! The reference's expressions: a direct walk over plain values.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
+use super::findings::Searched;
 use crate::eval::Datum;
-use crate::model::expr::{Axis, Collection, Expr, Fold, Op, Over};
-use crate::model::{Model, Tiles, Type};
+use crate::model::expr::{Axis, Expr, Fold, Op, Over};
+use crate::model::{Model, Search, Tiles, Type};
 use crate::{Case, Cell};
 
 /// More than any sum of real numbers in these tests.
@@ -31,19 +34,27 @@ impl Value {
 #[derive(Clone, Copy)]
 pub struct Square {
     pub tile: usize,
-    symbol: i64,
+    pub symbol: i64,
     value: i64,
     put_value: Option<i64>,
 }
 
+type Searches<'a> = BTreeMap<(usize, Vec<Value>), Option<Rc<Searched<'a>>>>;
+
 pub struct World<'a> {
     pub model: &'a Model,
     pub case: &'a Case<'a>,
+    /// The case's, and then a search's arguments.
+    reads: Vec<Value>,
     /// The margin too.
     pub squares: BTreeMap<Cell, Square>,
     pub maps: Vec<BTreeMap<Cell, i64>>,
     /// Whether something was worked out that is an error. Nothing found after that means anything.
     pub has_failed: std::cell::Cell<bool>,
+    /// By the search and its arguments. `None` for one that is too large.
+    pub searched: RefCell<Searches<'a>>,
+    /// With joined pieces, the offsets that each symbol's covers.
+    pub shapes: BTreeMap<i64, Vec<Cell>>,
 }
 
 #[derive(Clone, Default)]
@@ -58,6 +69,9 @@ pub struct Scope {
     pub dir: Cell,
     pub turn: crate::cell::Turn,
     pub elapsed: i64,
+    /// The symbol and the cell of each piece, and which of them moves.
+    pub pieces: Vec<(i64, Cell)>,
+    pub mover: usize,
     pub locals: BTreeMap<usize, Value>,
 }
 
@@ -71,7 +85,47 @@ pub fn add(a: Cell, b: Cell, times: i64) -> Cell {
 
 impl<'a> World<'a> {
     pub fn new(case: &'a Case<'a>) -> Self {
-        let (model, board) = (case.rules.written(), &case.board);
+        Self::with(case, case.rules.written(), Vec::new())
+    }
+
+    pub fn of_search(case: &'a Case<'a>, search: &'a Search, arguments: &[Value]) -> Self {
+        let numbers = arguments.iter().flat_map(|argument| match argument {
+            Value::Point(cell) => [cell.level, cell.row, cell.col].map(Value::Number).to_vec(),
+            other => vec![other.clone()],
+        });
+        let mut world = Self::with(case, &search.model, numbers.collect());
+        for put in &search.puts {
+            let here = world.point(&put.cell, &Scope::default());
+            let scope = Scope {
+                here,
+                ..Scope::default()
+            };
+            let put_value = put.value.as_ref().map(|value| world.number(value, &scope));
+            world.squares.insert(
+                here,
+                Square {
+                    put_value,
+                    ..world.plain(put.tile)
+                },
+            );
+        }
+        world
+    }
+
+    /// The cells that a piece covers from its own.
+    pub fn covered(&self, (symbol, cell): (i64, Cell)) -> Vec<Cell> {
+        let shape = self
+            .shapes
+            .get(&symbol)
+            .map_or(&[Cell::STAY][..], |shape| shape);
+        shape
+            .iter()
+            .map(|&offset| self.wrap(add(cell, offset, 1)))
+            .collect()
+    }
+
+    fn with(case: &'a Case<'a>, model: &'a Model, arguments: Vec<Value>) -> Self {
+        let board = &case.board;
         let alphabet = model.alphabet(board.numeric);
         let mut world = World {
             model,
@@ -79,6 +133,9 @@ impl<'a> World<'a> {
             squares: BTreeMap::new(),
             maps: Vec::new(),
             has_failed: false.into(),
+            reads: case.reads.iter().map(read).chain(arguments).collect(),
+            searched: RefCell::default(),
+            shapes: BTreeMap::new(),
         };
         if let Some((width, tile)) = &model.margin {
             let width = world.number(width, &Scope::default());
@@ -238,7 +295,7 @@ impl<'a> World<'a> {
             Op::Never => Number(NEVER),
             Op::Offset(offset) => Point(*offset),
             Op::EmptySet => Set(BTreeSet::new()),
-            Op::Read(slot) => read(&self.case.reads[*slot]),
+            Op::Read(slot) => self.reads[*slot].clone(),
             Op::State(index) => scope.state[*index].clone(),
             Op::Local(slot) => scope.locals[slot].clone(),
             Op::Cached(_) | Op::NotNegative => value(0),
@@ -300,7 +357,12 @@ impl<'a> World<'a> {
             Op::Symbol => Number(square().map_or(0, |square| square.symbol)),
             Op::Cost => Number(self.tile_cost(point(0), scope)),
             Op::Is(tiles) => truth(self.is(point(0), tiles, scope)),
-            Op::First(tiles) => Point(self.all(tiles)[0]),
+            Op::First(tiles) => Point(
+                self.all(tiles)
+                    .first()
+                    .copied()
+                    .unwrap_or_else(|| self.fail(Cell::STAY)),
+            ),
             Op::All(tiles) => Set(self.all(tiles).into_iter().map(Point).collect()),
             Op::Scan(tiles) => {
                 let line = || (1..100).map(|steps| add(point(0), point(1), steps));
@@ -328,39 +390,104 @@ impl<'a> World<'a> {
                 .into_iter()
                 .filter(|item| *item != value(1))
                 .collect()),
-            Op::Aggregate(fold, over, slot) => {
-                let items = match over {
-                    Over::Items(Collection::List | Collection::Set(_)) => value(0).items(),
-                    Over::Range => (number(0)..=number(1)).map(Number).collect(),
-                    Over::Box => {
-                        let offsets = (0..number(1))
-                            .flat_map(|row| (0..number(2)).map(move |col| Cell::flat(row, col)));
-                        offsets
-                            .map(|offset| Point(self.wrap(add(point(0), offset, 1))))
-                            .collect()
-                    }
-                };
-                let mut results = items.into_iter().map(|item| {
-                    let mut inner = scope.clone();
-                    inner.locals.insert(*slot, item);
-                    self.number(expr.args.last().unwrap(), &inner)
-                });
-                match fold {
-                    Fold::Count | Fold::Sum => Number(results.fold(0, |sum, next| {
-                        if sum == NEVER || next == NEVER {
-                            NEVER
-                        } else {
-                            sum + next
-                        }
-                    })),
-                    Fold::Any => truth(results.any(|result| result == 1)),
-                    Fold::Every => truth(results.all(|result| result == 1)),
-                    Fold::Min => Number(results.min().unwrap_or_else(|| self.fail(0))),
-                    Fold::Max => Number(results.max().unwrap_or_else(|| self.fail(0))),
-                }
+            Op::Union => Set(value(0)
+                .items()
+                .into_iter()
+                .chain(value(1).items())
+                .collect()),
+            Op::Difference => {
+                let taken = value(1).items();
+                Set(value(0)
+                    .items()
+                    .into_iter()
+                    .filter(|item| !taken.contains(item))
+                    .collect())
             }
+            Op::Sorted(_) => {
+                let mut items = value(0).items();
+                items.sort();
+                List(items)
+            }
+            Op::Bits => {
+                let bits = number(0);
+                Set((0..63)
+                    .filter(|place| bits >> place & 1 == 1)
+                    .map(Number)
+                    .collect())
+            }
+            Op::Piece => Number(scope.pieces[scope.mover].0),
+            Op::PieceAt => {
+                let covers = |piece: &&(i64, Cell)| self.covered(**piece).contains(&point(0));
+                Number(
+                    scope
+                        .pieces
+                        .iter()
+                        .find(covers)
+                        .map_or(0, |(symbol, _)| *symbol),
+                )
+            }
+            Op::Pieces => Set(scope
+                .pieces
+                .iter()
+                .flat_map(|&piece| self.covered(piece))
+                .map(Point)
+                .collect()),
+            Op::Search(search, finding) => {
+                let found = self.ask(*search, *finding, (0..expr.args.len()).map(value).collect());
+                found.unwrap_or_else(|| self.fail(any_value(&expr.kind)))
+            }
+            Op::Aggregate(fold, over, slot) => self.aggregate(expr, *fold, *over, *slot, scope),
             output => panic!("the reference does not print, so it has no {output:?}"),
         }
+    }
+
+    fn aggregate(&self, expr: &Expr, fold: Fold, over: Over, slot: usize, scope: &Scope) -> Value {
+        use Value::Number;
+        let number = |index: usize| self.number(&expr.args[index], scope);
+        let items = match over {
+            Over::Items(_) => self.value(&expr.args[0], scope).items(),
+            Over::Range => (number(0)..=number(1)).map(Number).collect(),
+            Over::Box => {
+                let corner = self.point(&expr.args[0], scope);
+                let offsets = (0..number(1))
+                    .flat_map(|row| (0..number(2)).map(move |col| Cell::flat(row, col)));
+                offsets
+                    .map(|offset| Value::Point(self.wrap(add(corner, offset, 1))))
+                    .collect()
+            }
+        };
+        let body = expr.args.last().unwrap();
+        let mut results = items.into_iter().filter_map(|item| {
+            let mut inner = scope.clone();
+            inner.locals.insert(slot, item.clone());
+            match body.op {
+                Op::Filter if !self.hold([&body.args[0]], &inner) => None,
+                Op::Filter => Some((item, self.value(&body.args[1], &inner))),
+                _ => Some((item, self.value(body, &inner))),
+            }
+        });
+        let combine = |with: fn(i64, i64) -> i64| {
+            move |total, (_, next)| match (total, next) {
+                (Number(total), Number(next)) if total != NEVER && next != NEVER => {
+                    Number(with(total, next))
+                }
+                _ => Number(NEVER),
+            }
+        };
+        let passes = |(_, result): &(Value, Value)| *result == Number(1);
+        let found = match fold {
+            Fold::Count | Fold::Sum => Some(results.fold(Number(0), combine(|a, b| a + b))),
+            Fold::Product => Some(results.fold(Number(1), combine(|a, b| a * b))),
+            Fold::Any => Some(Number(results.any(|result| passes(&result)).into())),
+            Fold::Every => Some(Number(results.all(|result| passes(&result)).into())),
+            Fold::Min => results.map(|(_, result)| result).min(),
+            Fold::Max => results.map(|(_, result)| result).max(),
+            Fold::List => Some(Value::List(results.map(|(_, result)| result).collect())),
+            Fold::First => results.find(passes).map(|(item, _)| item),
+            Fold::Bisect => Some(results.find(passes).map_or(Number(NEVER), |(item, _)| item)),
+            Fold::Join => panic!("the reference does not join"),
+        };
+        found.unwrap_or_else(|| self.fail(any_value(&expr.kind)))
     }
 }
 

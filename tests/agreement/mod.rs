@@ -6,6 +6,7 @@
 
 mod compare;
 mod evaluate;
+mod findings;
 mod invent;
 mod reference;
 mod replay;
@@ -16,6 +17,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use compare::compare;
+use evaluate::World;
 use invent::Dice;
 use reference::Reference;
 use tally::Tally;
@@ -72,6 +74,10 @@ static FORMULAS: LazyLock<Tally> =
     LazyLock::new(|| compare_invented(invent::formulas, fewer_seeds(2), true));
 static ERRANDS: LazyLock<Tally> =
     LazyLock::new(|| compare_invented(invent::errands, fewer_seeds(4), true));
+static CROWDS: LazyLock<Tally> =
+    LazyLock::new(|| compare_invented(invent::crowds, fewer_seeds(4), true));
+static SEARCHES: LazyLock<Tally> =
+    LazyLock::new(|| compare_invented(invent::searches, fewer_seeds(4), true));
 static LEAPERS: LazyLock<Tally> =
     LazyLock::new(|| compare_invented(invent::leapers, fewer_seeds(8), false));
 static TINY_BOARDS: LazyLock<Tally> =
@@ -80,7 +86,10 @@ static TINY_BOARDS: LazyLock<Tally> =
 #[test]
 fn engines_agree_on_mixed_constructs() {
     MIXTURES.demand(&["sparse", "dense", "waypoint", "word", "portable"], 30);
-    MIXTURES.demand(&["a route", "no route", "a fault is out of reach"], 10);
+    MIXTURES.demand(
+        &["a route", "no route", "a fault is out of reach", "a wait"],
+        10,
+    );
 }
 
 #[test]
@@ -97,6 +106,16 @@ fn engines_agree_on_errands() {
 }
 
 #[test]
+fn engines_agree_on_several_pieces() {
+    CROWDS.demand(&["a route", "no route", "a wait"], 10);
+}
+
+#[test]
+fn engines_agree_on_named_searches() {
+    SEARCHES.demand(&["a route", "no route", "a wait"], 10);
+}
+
+#[test]
 fn engines_agree_across_block_edges() {
     LEAPERS.demand(&["word", "portable", "dense", "a route", "no route"], 5);
 }
@@ -109,7 +128,15 @@ fn engines_agree_on_runs_of_small_boards() {
 #[test]
 fn every_shortcut_and_loop_runs() {
     let mut all = Tally::default();
-    for family in [&TINY_BOARDS, &ERRANDS, &FORMULAS, &LEAPERS, &MIXTURES] {
+    for family in [
+        &TINY_BOARDS,
+        &ERRANDS,
+        &CROWDS,
+        &SEARCHES,
+        &FORMULAS,
+        &LEAPERS,
+        &MIXTURES,
+    ] {
         all.add(family);
     }
     let mut wanted = Vec::new();
@@ -126,14 +153,20 @@ fn every_shortcut_and_loop_runs() {
 #[test]
 fn engines_agree_on_every_bundled_example() {
     let mut tally = Tally::default();
+    let mut with_route = 0;
     for (name, text) in Rules::bundled() {
         let rules = Rules::parse(name, text).unwrap();
+        // The reference answers only for a search of the file's own.
+        if !rules.model().query.is_complete() {
+            continue;
+        }
+        with_route += 1;
         for example in rules.examples() {
             let verdict = compare(&rules, &Input::new(name, example.input), false, &mut tally);
             assert_eq!(verdict, Ok(()), "{name}");
         }
     }
-    tally.demand(&["a route"], Rules::bundled().count());
+    tally.demand(&["a route"], with_route);
 }
 
 #[test]
@@ -160,6 +193,7 @@ fn routes_are_counted_as_the_reference_counts_them() {
             "price[",
             "cost rank",
             "trap",
+            "wait",
         ];
         let Ok(rules) = Rules::parse("invented", &format!("{text}output \"{{routes}}\"\n")) else {
             continue;
@@ -171,7 +205,7 @@ fn routes_are_counted_as_the_reference_counts_them() {
             .filter(|_| !is_unfit.iter().any(|clause| text.contains(clause)))
         {
             let case = case.unwrap();
-            let reference = Reference::new(&case, true);
+            let reference = Reference::new(World::new(&case), true);
             let Some(Some(answer)) = reference
                 .costs(300)
                 .map(|costs| reference.answers(&costs)[0])

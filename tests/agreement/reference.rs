@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, VecDeque};
 
 use super::evaluate::{NEVER, Scope, Value, World, add};
+use crate::Cell;
 use crate::cell::Turn;
 use crate::model::expr::Expr;
 use crate::model::{Assignment, Domain, Goal, Location, Move, Offsets, Repeat, To};
-use crate::{Case, Cell};
 
 /// No repeat on the tests' boards finds anything new after this many steps.
 const MOST_STEPS: i64 = 80;
@@ -17,6 +17,16 @@ pub struct Position {
     pub cell: Cell,
     pub state: Vec<Value>,
     wrecks: BTreeMap<Cell, usize>,
+    /// The symbol and the cell of each, sorted. `cell` is then the first one's.
+    pieces: Vec<(i64, Cell)>,
+}
+
+impl Position {
+    /// The cells that count as reached.
+    pub fn cells(&self) -> Vec<Cell> {
+        let others = self.pieces.iter().skip(1).map(|(_, cell)| *cell);
+        [self.cell].into_iter().chain(others).collect()
+    }
 }
 
 #[derive(Clone, Debug, Eq, Ord, PartialEq, PartialOrd)]
@@ -24,6 +34,8 @@ pub struct Made {
     /// The actions that destroy a tile and then the move, each with its cost.
     pub actions: Vec<(String, i64)>,
     pub to: Position,
+    /// The two ends of the move.
+    pub ends: [Cell; 2],
     dir: Cell,
     steps: i64,
 }
@@ -36,9 +48,21 @@ pub struct Reference<'a> {
 }
 
 impl<'a> Reference<'a> {
-    pub fn new(case: &'a Case<'a>, remembers_all: bool) -> Self {
+    pub fn new(mut world: World<'a>, remembers_all: bool) -> Self {
+        if let Some(pieces) = world.model.query.pieces.filter(|pieces| pieces.joined) {
+            let mut firsts = BTreeMap::new();
+            for cell in world.all(&pieces.tiles) {
+                let symbol = world.squares[&cell].symbol;
+                let first = *firsts.entry(symbol).or_insert(cell);
+                world
+                    .shapes
+                    .entry(symbol)
+                    .or_default()
+                    .push(add(cell, first, -1));
+            }
+        }
         let mut this = Reference {
-            world: World::new(case),
+            world,
             remembers_all,
             directions: BTreeSet::new(),
         };
@@ -52,6 +76,16 @@ impl<'a> Reference<'a> {
             .chain(Cell::COMPASS)
             .chain([Cell::STAY, Cell::ABOVE, Cell::BELOW])
             .collect();
+        for location in [&model.query.start.location]
+            .into_iter()
+            .chain(model.query.goal.location())
+        {
+            if matches!(location, Location::On { tiles, any: false } if !tiles.outside)
+                && this.locate(location).len() != 1
+            {
+                this.world.fail(());
+            }
+        }
         for map in &model.maps {
             let (world, scope) = (&this.world, Scope::default());
             let mut queue = VecDeque::from(world.all(&map.sources));
@@ -105,9 +139,55 @@ impl<'a> Reference<'a> {
             there: at.cell,
             state: at.state.clone(),
             wrecks: at.wrecks.clone(),
+            pieces: at.pieces.clone(),
             elapsed,
             ..Scope::default()
         }
+    }
+
+    /// Standing on each piece in turn, or on the only one.
+    fn with_each_piece(at: &Position, elapsed: i64) -> impl Iterator<Item = Scope> {
+        at.cells()
+            .into_iter()
+            .enumerate()
+            .map(move |(mover, here)| Scope {
+                here,
+                there: here,
+                mover,
+                ..Self::standing(at, elapsed)
+            })
+    }
+
+    fn first_pieces(&self) -> Vec<(i64, Cell)> {
+        let Some(rule) = self.world.model.query.pieces else {
+            return Vec::new();
+        };
+        let cells = self.world.all(&rule.tiles).into_iter();
+        let mut pieces: Vec<_> = cells
+            .map(|cell| (self.world.squares[&cell].symbol, cell))
+            .collect();
+        pieces.sort();
+        if rule.joined {
+            pieces.dedup_by_key(|(symbol, _)| *symbol);
+        }
+        pieces
+    }
+
+    /// Whether the piece that moves has room on `there`.
+    fn fits(&self, step: &Scope) -> bool {
+        let Some(&(symbol, _)) = step.pieces.get(step.mover) else {
+            return true;
+        };
+        let mut others = step.pieces.clone();
+        others.remove(step.mover);
+        let taken: Vec<Cell> = others
+            .into_iter()
+            .flat_map(|other| self.world.covered(other))
+            .collect();
+        let is_free = |cell: &Cell| {
+            !taken.contains(cell) && !self.world.is(*cell, &self.world.model.solid, step)
+        };
+        self.world.covered((symbol, step.there)).iter().all(is_free)
     }
 
     fn locate(&self, location: &Location) -> Vec<Cell> {
@@ -120,11 +200,17 @@ impl<'a> Reference<'a> {
     pub fn starts(&self) -> Vec<(i64, Position)> {
         let (world, start) = (&self.world, &self.world.model.query.start);
         let mut starts = Vec::new();
-        for cell in self.locate(&start.location) {
+        let pieces = self.first_pieces();
+        let cells = match pieces.first() {
+            Some(&(_, cell)) => vec![cell],
+            None => self.locate(&start.location),
+        };
+        for cell in cells {
             let mut all = vec![Position {
                 cell,
                 state: Vec::new(),
                 wrecks: BTreeMap::new(),
+                pieces: pieces.clone(),
             }];
             for state in
                 &world.model.states[..world.model.wreckage.unwrap_or(world.model.states.len())]
@@ -168,21 +254,25 @@ impl<'a> Reference<'a> {
     }
 
     pub fn is_goal(&self, at: &Position, cost: i64) -> bool {
+        Self::with_each_piece(at, cost).any(|scope| self.meets_goal(&scope))
+    }
+
+    fn meets_goal(&self, scope: &Scope) -> bool {
         let Goal::First { location, when } = &self.world.model.query.goal else {
             return false;
         };
         let is_there = match location {
-            Some(Location::On { tiles, .. }) if !self.world.squares.contains_key(&at.cell) => {
+            Some(Location::On { tiles, .. }) if !self.world.squares.contains_key(&scope.here) => {
                 tiles.outside
             }
             Some(Location::On { tiles, .. }) => {
-                self.world.case.board.size.contains(at.cell)
-                    && self.world.is(at.cell, tiles, &Scope::default())
+                self.world.case.board.size.contains(scope.here)
+                    && self.world.is(scope.here, tiles, &Scope::default())
             }
-            Some(location) => self.locate(location).contains(&at.cell),
+            Some(location) => self.locate(location).contains(&scope.here),
             None => true,
         };
-        is_there && self.world.hold(when, &Self::standing(at, cost))
+        is_there && self.world.hold(when, scope)
     }
 
     pub fn total(&self, before: i64, made: &Made) -> i64 {
@@ -205,18 +295,13 @@ impl<'a> Reference<'a> {
                     .into_iter()
                     .map(move |copy| (rule, copy))
             });
-            copies
-                .flat_map(|(rule, (dir, turn))| {
-                    self.make(
-                        rule,
-                        &Scope {
-                            dir,
-                            turn,
-                            ..Self::standing(at, elapsed)
-                        },
-                    )
-                })
-                .collect()
+            let mut made = BTreeSet::new();
+            for (rule, (dir, turn)) in copies {
+                for piece in Self::with_each_piece(at, elapsed) {
+                    made.extend(self.make(rule, &Scope { dir, turn, ..piece }));
+                }
+            }
+            made
         };
         let forced = of(true);
         if forced.is_empty() { of(false) } else { forced }
@@ -251,7 +336,7 @@ impl<'a> Reference<'a> {
         );
         let layers = self.layers(&step);
         let is_open = from == there
-            || !world.is(there, &world.model.solid, &step)
+            || !world.is(there, &world.model.solid, &step) && self.fits(&step)
             || layers.len() > 1 && !rule.slides();
         let tiles_agree = || {
             layers
@@ -336,6 +421,14 @@ impl<'a> Reference<'a> {
         if !world.hold(&rule.trailing, &whole) {
             return None;
         }
+        let begins = rule
+            .wait
+            .as_ref()
+            .map_or(0, |time| world.number(time, &whole));
+        if begins == NEVER {
+            return None;
+        }
+        let waited = (begins - origin.elapsed).max(0);
         let own = match (&rule.cost, &rule.cost_each) {
             (Some(cost), _) => world.number(cost, &whole),
             (None, Some(_)) => 0,
@@ -353,10 +446,16 @@ impl<'a> Reference<'a> {
             .iter()
             .flat_map(|cost| steps.iter().map(|step| world.number(cost, step)))
             .sum();
+        let mut pieces = whole.pieces.clone();
+        if let Some((_, cell)) = pieces.get_mut(whole.mover) {
+            *cell = whole.there;
+        }
+        pieces.sort();
         let mut to = Position {
-            cell: whole.there,
+            cell: pieces.first().map_or(whole.there, |(_, cell)| *cell),
             state: self.assign(&rule.sets, &whole)?,
             wrecks: whole.wrecks,
+            pieces,
         };
         let (mut actions, layers) = (Vec::new(), self.layers(last));
         for (tile, scope) in &layers {
@@ -378,10 +477,11 @@ impl<'a> Reference<'a> {
                 to.wrecks = scope.wrecks.clone();
             }
         }
-        actions.push((rule.name.to_string(), own + each));
+        actions.push((rule.name.to_string(), waited + own + each));
         Some(Made {
             actions,
             to,
+            ends: [origin.here, whole.there],
             dir: origin.dir,
             steps: steps.len() as i64,
         })
@@ -415,6 +515,19 @@ impl<'a> Reference<'a> {
 
     /// The least cost of every position within the limit. `None` if there are more than `most`.
     pub fn costs(&self, most: usize) -> Option<BTreeMap<Position, i64>> {
+        self.costs_from(self.starts(), most)
+    }
+
+    pub fn cost_at(costs: &BTreeMap<Position, i64>, cell: Cell) -> Option<i64> {
+        let there = costs.iter().filter(|(at, _)| at.cells().contains(&cell));
+        there.map(|(_, &cost)| cost).min()
+    }
+
+    pub fn costs_from(
+        &self,
+        starts: Vec<(i64, Position)>,
+        most: usize,
+    ) -> Option<BTreeMap<Position, i64>> {
         let limit = self
             .world
             .model
@@ -424,7 +537,7 @@ impl<'a> Reference<'a> {
             .map_or(NEVER - 1, |limit| {
                 self.world.number(limit, &Scope::default())
             });
-        let mut heap: BinaryHeap<_> = self.starts().into_iter().map(Reverse).collect();
+        let mut heap: BinaryHeap<_> = starts.into_iter().map(Reverse).collect();
         let mut costs = BTreeMap::new();
         while let Some(Reverse((cost, at))) = heap.pop() {
             if cost <= limit && !costs.contains_key(&at) {
@@ -443,13 +556,7 @@ impl<'a> Reference<'a> {
     }
 
     pub fn answers(&self, costs: &BTreeMap<Position, i64>) -> Vec<Option<i64>> {
-        let at = |cell: Cell| {
-            costs
-                .iter()
-                .filter(|(at, _)| at.cell == cell)
-                .map(|(_, &cost)| cost)
-                .min()
-        };
+        let at = |cell: Cell| Self::cost_at(costs, cell);
         match &self.world.model.query.goal {
             Goal::First { .. } => {
                 vec![

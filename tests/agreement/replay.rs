@@ -38,7 +38,9 @@ pub fn replay(reference: &Reference, answer: &Answer) -> Result<(), String> {
             .collect::<Vec<_>>()
     };
     let is_start = |(cost, at): &(i64, Position)| {
-        (*cost, at.cell, &at.state) == (route.start_cost, route.start, &state(&route.start_state))
+        *cost == route.start_cost
+            && at.cells().contains(&route.start)
+            && at.state == state(&route.start_state)
     };
     let (mut cost, mut at) = reference
         .starts()
@@ -53,14 +55,13 @@ pub fn replay(reference: &Reference, answer: &Answer) -> Result<(), String> {
         let last = &turn[turn.len() - 1];
         let fits = |made: &Made| {
             made.actions == actions
-                && made.to.cell == last.to
+                && made.ends == [last.from, last.to]
                 && made.to.state == state(&last.state)
         };
         let made = reference
             .moves(&at, cost)
             .into_iter()
             .find(fits)
-            .filter(|_| last.from == at.cell)
             .ok_or(format!("{last:?} is illegal"))?;
         cost = reference.total(cost, &made);
         at = made.to;
@@ -71,7 +72,7 @@ pub fn replay(reference: &Reference, answer: &Answer) -> Result<(), String> {
     let is_goal = if matches!(model.query.goal, Goal::First { .. }) {
         reference.is_goal(&at, cost)
     } else {
-        answer.goal().is_none_or(|goal| goal == at.cell)
+        answer.goal().is_none_or(|goal| at.cells().contains(&goal))
     };
     if !is_goal || answer.cost() != Some(cost) {
         return Err("the route ends at no goal, or at another cost".into());

@@ -93,6 +93,36 @@ fn expression_depth() {
     }
 }
 
+/// Searches `s1` to `s{count}`, each of which asks the one before it.
+fn chain_of_searches(count: usize) -> String {
+    let link = |n| format!("search s{} {{ limit s{n}.cost }}\n", n + 1);
+    format!(
+        "search s1 {{ limit 9 }}\n{}",
+        numbered(count - 1, |n| link(n + 1))
+    )
+}
+
+#[test]
+fn named_searches() {
+    assert_limit(
+        &refused(&chain_of_searches(stated::SEARCHES + 1)),
+        "searches than the limit of 100",
+    );
+    let deepest = stated::SEARCH_NESTING;
+    let rules = load(&format!(
+        "{}output \"{{s{deepest}.cost}}\"{MAZE}",
+        chain_of_searches(deepest)
+    ));
+    assert_eq!(answers(&rules, "S.E"), ["2"]);
+    for output in [
+        format!("{{s{}.cost}}", deepest + 1),
+        format!("{{s5.cost}} {{s{}.cost}}", deepest + 1),
+    ] {
+        let statements = format!("{}output \"{output}\"", chain_of_searches(deepest + 1));
+        assert_limit(&refused(&statements), "more deeply than the limit of 8");
+    }
+}
+
 #[test]
 fn expressions_just_within_the_limits_are_worked_out() {
     for cost in [
@@ -283,6 +313,8 @@ fn the_manual_states_every_limit() {
         STATES,
         MOVES,
         PARAMETERS,
+        SEARCHES,
+        SEARCH_NESTING,
         READS,
         OFFSETS,
         ALL_OFFSETS,

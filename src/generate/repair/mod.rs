@@ -101,13 +101,14 @@ impl<'a> Repair<'_, '_, 'a> {
         self.trials.read(&text, |mut cases, solver| {
             let case = cases.next().ok_or(Obstacle::Misread)??;
             solver
+                .runner
                 .moves
                 .load(&case)
                 .map_err(|fault| case.error(fault))?;
             let model = case.rules.model();
-            let mut machine = Machine::new(model, solver.moves.meter().lent());
+            let mut machine = Machine::new(model, solver.runner.moves.meter().lent());
             machine.load(&case.board, &case.reads)?;
-            let loaded = solver.moves.machine();
+            let loaded = solver.runner.moves.machine();
             let maps = 0..loaded.model().maps.len();
             machine.begin_maps(maps.map(|map| loaded.map_offsets(map).to_vec()).collect());
             Ok(Violation::of(model, &mut machine))

@@ -6,7 +6,7 @@ use super::list::Stored;
 use super::set::Set;
 use super::{Item, Number, Point};
 use crate::kernel::{Binary, Range, Unary, Value, Variable};
-use crate::model::expr::{Expr, Fold, Over};
+use crate::model::expr::{self, Expr, Over};
 
 /// An aggregate over more items than this is a loop.
 const MOST_WRITTEN_OUT: i64 = 16;
@@ -22,6 +22,17 @@ pub enum Items<'a> {
     Box(Value, Point, Value),
     /// The members of a mask.
     Bits(Set),
+}
+
+/// The aggregates that can be lowered.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fold {
+    Count,
+    Any,
+    Every,
+    Sum,
+    Min,
+    Max,
 }
 
 /// The result so far.
@@ -40,10 +51,25 @@ impl<'a> Lowerer<'_, 'a> {
     pub(super) fn aggregate(
         &mut self,
         expr: &'a Expr,
-        fold: Fold,
+        fold: expr::Fold,
         over: Over,
         slot: usize,
     ) -> Lowering<Number> {
+        let fold = match fold {
+            expr::Fold::Count => Fold::Count,
+            expr::Fold::Any => Fold::Any,
+            expr::Fold::Every => Fold::Every,
+            expr::Fold::Sum => Fold::Sum,
+            expr::Fold::Min => Fold::Min,
+            expr::Fold::Max => Fold::Max,
+            expr::Fold::Product
+            | expr::Fold::List
+            | expr::Fold::First
+            | expr::Fold::Bisect
+            | expr::Fold::Join => {
+                return crate::lower::decline(expr, "this aggregate is not lowered");
+            }
+        };
         let args = &expr.args[..];
         let items = match over {
             Over::Items(_) => self.items_of(&args[0])?,

@@ -6,11 +6,12 @@ use super::super::constant::Constant;
 use super::super::lowerer::Lowerer;
 use super::super::tables::{Content, Parameter};
 use super::super::{Lowering, decline};
+use super::aggregate::Fold;
 use super::aggregate::Items;
 use super::{Item, Number, Point};
 use crate::kernel::{Binary, Range, Value};
 use crate::model::Type;
-use crate::model::expr::{Expr, Fold};
+use crate::model::expr::Expr;
 
 #[derive(Clone)]
 pub enum List<'a> {

@@ -196,7 +196,18 @@ impl<'a> Lowerer<'_, 'a> {
                 Item::Number(self.aggregate(expr, *fold, *over, *slot)?)
             }
 
+            Op::Piece | Op::PieceAt | Op::Pieces => {
+                return decline(expr, "there are several pieces");
+            }
+            Op::Search(..) => return decline(expr, "this asks a named search"),
+            Op::Union | Op::Difference | Op::Sorted(_) | Op::Bits => {
+                return decline(expr, "this makes a set or a list");
+            }
+            Op::Filter => return decline(expr, "this aggregate has a filter"),
+
             Op::Fact(_)
+            | Op::AtEnd
+            | Op::Concatenate
             | Op::Show(_)
             | Op::Route
             | Op::Picture

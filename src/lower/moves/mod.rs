@@ -207,7 +207,11 @@ impl<'a> Lowerer<'_, 'a> {
             leading,
             to,
             repeat,
+            wait,
         } = making.rule;
+        if let Some(time) = wait {
+            return crate::lower::decline(time, "a move waits");
+        }
         if !self.guards(leading)? {
             return Ok(());
         }

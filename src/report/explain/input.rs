@@ -4,7 +4,7 @@ use super::{indented, quote};
 use crate::Rules;
 use crate::error::{abridged, listed, quoted};
 use crate::model::expr::Expr;
-use crate::model::{Count, Format, Pattern, Promise, Step, Token};
+use crate::model::{Count, Format, Pattern, Promise, Put, Step, Token};
 
 pub fn describe(rules: &Rules) -> Vec<String> {
     let model = rules.model();
@@ -103,7 +103,7 @@ fn step(rules: &Rules, step: &Step) -> Vec<String> {
             tile_name(tile),
             size(rules, sizes)
         ),
-        Step::Put { tile, cell, .. } => format!(
+        Step::Put(Put { tile, cell, .. }) => format!(
             "(not read) `{}` is put at `{}`",
             tile_name(tile),
             quote(rules, cell)

@@ -4,13 +4,14 @@ mod diagram;
 mod input;
 mod moves;
 mod outcome;
+mod searches;
 mod stand_in;
 
 use super::columns;
 use crate::error::{Fault, Span, abridged, counted};
 use crate::lower::Obstacle;
 use crate::model::expr::Expr;
-use crate::model::{Assignment, Tile};
+use crate::model::{Assignment, Model, Tile};
 use crate::search::Description;
 use crate::{Case, Error, Input, Options, Rules, Solver};
 
@@ -64,11 +65,18 @@ impl Rules {
                 .or_else(of_open_board)
                 .unwrap_or_else(|| uncompiled(self)),
         };
-        let sections = [
+        let mut sections = vec![
             section("Input", input::describe(self)),
             section("Tiles", tiles(self)),
             compiled,
         ];
+        let model = self.model();
+        if model.query.pieces.is_some() || !self.seeks_route() {
+            sections.insert(2, section("Start and goal", ends(self)));
+        }
+        if !model.searches.is_empty() {
+            sections.push(section("Named searches", searches::describe(self)));
+        }
         Ok(sections.join("\n"))
     }
 }
@@ -117,12 +125,50 @@ fn quote_span(rules: &Rules, span: Span) -> String {
     abridged(&cut.unwrap_or(text))
 }
 
-fn assignment(rules: &Rules, set: &Assignment) -> String {
+fn assignment(rules: &Rules, model: &Model, set: &Assignment) -> String {
     format!(
         "set {} = {}",
-        abridged(&rules.model().states[set.state].name),
+        abridged(&model.states[set.state].name),
         quote(rules, &set.value)
     )
+}
+
+/// Of rules that have pieces, or lack a start or a goal.
+fn ends(rules: &Rules) -> Vec<String> {
+    let mut lines = searches::query(rules, rules.written());
+    if rules.model().query.pieces.is_some() {
+        lines.push("Any one piece makes each move, and a position is where they all stand.".into());
+    }
+    if !rules.seeks_route() {
+        lines.push("No route is sought, so `output` is always printed.".into());
+    }
+    lines
+}
+
+fn tile_clauses(rules: &Rules, model: &Model, tile: &Tile) -> String {
+    let mut clauses = Vec::new();
+    if tile.solid {
+        clauses.push("solid".into());
+    }
+    if let Some(destruction) = &tile.destruction {
+        let cost = quote(rules, &destruction.cost);
+        let into = &model.tiles[destruction.into].name;
+        clauses.push(format!(
+            "destructible by {} cost {cost} into {into}",
+            destruction.action
+        ));
+    }
+    for guard in &tile.guards {
+        clauses.push(format!("when {}", quote(rules, guard)));
+    }
+    for (word, amount) in [("cost", &tile.cost), ("value", &tile.value)] {
+        if let Some(amount) = amount {
+            clauses.push(format!("{word} {}", quote(rules, amount)));
+        }
+    }
+    clauses.extend(tile.sets.iter().map(|set| assignment(rules, model, set)));
+    clauses.dedup();
+    clauses.join("; ")
 }
 
 fn tiles(rules: &Rules) -> Vec<String> {
@@ -131,35 +177,10 @@ fn tiles(rules: &Rules) -> Vec<String> {
         let mut symbols = model.characters.describe(|own| own == id);
         symbols.extend(model.numbers.describe(|own| own == id));
         symbols.dedup();
-        let guards = tile
-            .guards
-            .iter()
-            .map(|guard| format!("when {}", quote(rules, guard)));
-        let amounts = [("cost", &tile.cost), ("value", &tile.value)];
-        let amounts = amounts
-            .into_iter()
-            .filter_map(|(word, expr)| Some(format!("{word} {}", quote(rules, expr.as_ref()?))));
-        let sets = tile.sets.iter().map(|set| assignment(rules, set));
-        let destruction = tile.destruction.as_ref().map(|destruction| {
-            let cost = quote(rules, &destruction.cost);
-            let into = &model.tiles[destruction.into].name;
-            format!(
-                "destructible by {} cost {cost} into {into}",
-                destruction.action
-            )
-        });
-        let solid = tile.solid.then(|| "solid".into());
-        let clauses: Vec<String> = solid
-            .into_iter()
-            .chain(destruction)
-            .chain(guards)
-            .chain(amounts)
-            .chain(sets)
-            .collect();
         [
             tile.name.clone(),
             outcome::some_of(symbols, " "),
-            clauses.join("; "),
+            tile_clauses(rules, model, tile),
         ]
         .map(|text| abridged(&text))
     };
@@ -198,7 +219,10 @@ fn compiled<'a>(
         format!("The `{}` engine runs it.", job.engine()),
         format!("Its loop: {}.", job.method().name()),
     ];
-    if let Some(Description { plan, hindrance }) = solver.searcher.describe(&job, &mut solver.moves)
+    if let Some(Description { plan, hindrance }) = solver
+        .runner
+        .searcher
+        .describe(&job, &mut solver.runner.moves)
     {
         if let Some((queue, labels, shortcuts)) = plan {
             engine.push(format!("Its queue: {queue}."));
@@ -227,7 +251,8 @@ fn compiled<'a>(
             },
         );
     }
-    let Solver { moves, table, .. } = &mut solver;
+    let moves = &mut solver.runner.moves;
+    let table = &mut solver.runner.table;
     let size = match table.complete(moves, &starts)? {
         Ok(all) => format!(
             "The whole table is worked out ahead, for {}.",
@@ -240,6 +265,9 @@ fn compiled<'a>(
     };
     let mut lines = vec![size];
     lines.extend(moves::describe(rules, moves, table, &starts)?);
+    if !solver.searches {
+        engine = vec!["The file's own search does not run.".into()];
+    }
     Ok([
         section(&format!("Moves, for {basis}"), lines),
         section("Engine, for that board", engine),
@@ -253,7 +281,7 @@ fn uncompiled(rules: &Rules) -> String {
     ];
     for rule in rules.model().moves.iter().take(moves::MOST_MOVES) {
         lines.extend([String::new(), format!("move {}", abridged(&rule.name))]);
-        lines.extend(indented(moves::clauses(rules, rule)));
+        lines.extend(indented(moves::clauses(rules, rules.model(), rule)));
     }
     section("Moves", lines)
 }

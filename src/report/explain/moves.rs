@@ -48,7 +48,7 @@ pub fn describe(
     let moves = &rules.model().moves;
     for rule in moves.iter().take(MOST_MOVES) {
         lines.extend([String::new(), format!("move {}", abridged(&rule.name))]);
-        lines.extend(indented(clauses(rules, rule)));
+        lines.extend(indented(clauses(rules, rules.model(), rule)));
         lines.extend(indented(tabulated(table, rule, &rows)));
     }
     if moves.len() > MOST_MOVES {
@@ -106,7 +106,7 @@ fn blocker<'e>(model: &Model, guard: &'e Expr) -> Option<&'e Expr> {
 }
 
 /// As written, in the order in which they apply.
-pub fn clauses(rules: &Rules, rule: &Move) -> Vec<String> {
+pub fn clauses(rules: &Rules, model: &Model, rule: &Move) -> Vec<String> {
     let clause = |word: &str, expr| format!("{word} {}", quote(rules, expr));
     let mut lines: Vec<String> = rule.forced.then(|| "forced".into()).into_iter().collect();
     lines.extend(rule.leading.iter().map(|guard| clause("when", guard)));
@@ -115,7 +115,7 @@ pub fn clauses(rules: &Rules, rule: &Move) -> Vec<String> {
         To::Cell(cell) => Some(clause("to", cell)),
         To::Any(tiles) => Some(abridged(&format!(
             "to any {}",
-            rules.model().describe(tiles).trim_matches('`')
+            model.describe(tiles).trim_matches('`')
         ))),
     });
     lines.extend(match &rule.repeat {
@@ -127,18 +127,15 @@ pub fn clauses(rules: &Rules, rule: &Move) -> Vec<String> {
         Repeat::Slide(None) => Some("repeat until blocked".into()),
         Repeat::Slide(Some(test)) => Some(clause("repeat while", test)),
     });
-    lines.extend(
-        rule.each
-            .iter()
-            .map(|guard| match blocker(rules.model(), guard) {
-                Some(offset) if offset.span == guard.span => clause("blocker", offset),
-                _ => clause("when each", guard),
-            }),
-    );
+    lines.extend(rule.each.iter().map(|guard| match blocker(model, guard) {
+        Some(offset) if offset.span == guard.span => clause("blocker", offset),
+        _ => clause("when each", guard),
+    }));
     lines.extend(rule.trailing.iter().map(|guard| clause("when", guard)));
+    lines.extend(rule.wait.iter().map(|time| clause("wait until", time)));
     lines.extend(rule.cost.iter().map(|cost| clause("cost", cost)));
     lines.extend(rule.cost_each.iter().map(|cost| clause("cost each", cost)));
-    lines.extend(rule.sets.iter().map(|set| assignment(rules, set)));
+    lines.extend(rule.sets.iter().map(|set| assignment(rules, model, set)));
     // The parts of a guard that was split may all quote the whole of it.
     lines.dedup();
     lines

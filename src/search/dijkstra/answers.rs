@@ -1,5 +1,7 @@
 //! What a finished search can tell.
 
+use std::sync::Arc;
+
 use super::labels::Labels;
 use super::{Node, Reached, Task, count};
 use crate::Cell;
@@ -40,6 +42,10 @@ impl Searched for Answers<'_> {
 
     fn trail(&mut self, end: End<Node>, moves: &mut Moves) -> Result<Trail, Fault> {
         let mut first = end.node;
+        // The end may name another piece's cell than the first one's, which is the node's.
+        if let Some(cell) = moves.piece_cells(first.state).next() {
+            first.cell = self.task.layout.index(cell);
+        }
         let mut rest = Vec::new();
         while self.labels.parent(first) != first {
             rest.push(first);
@@ -59,6 +65,14 @@ impl Searched for Answers<'_> {
 
     fn routes(&mut self, End { node, cost }: End<Node>, moves: &mut Moves) -> Result<i64, Fault> {
         count::routes(moves, self.labels, self.task, Reached { node, cost })
+    }
+
+    fn on_cheapest_routes(
+        &mut self,
+        End { node, cost }: End<Node>,
+        moves: &mut Moves,
+    ) -> Result<Option<Arc<[Cell]>>, Fault> {
+        count::cells(moves, self.labels, self.task, Reached { node, cost }).map(Some)
     }
 
     fn expanded(&self) -> u64 {

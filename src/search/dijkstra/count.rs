@@ -1,11 +1,15 @@
-//! Counts the cheapest routes, over the moves that keep to the least costs.
+//! Counts the cheapest routes, or lists their cells, over the moves that keep to the least costs.
+
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::labels::Labels;
 use super::{Node, Reached, Task};
+use crate::Cell;
 use crate::error::Fault;
+use crate::meter::Account;
 use crate::model::Goal;
 use crate::moves::{Exhaustive, Moves, Position};
 use crate::search::answers::{about_routes, too_many_routes};
@@ -40,6 +44,41 @@ pub(super) fn routes(
             .label("has no count")
             .help("a loop that costs nothing lies on one")),
     }
+}
+
+/// The cells of the board on which a cheapest route starts or ends a move, in reading order.
+pub(super) fn cells(
+    moves: &mut Moves,
+    labels: &Labels,
+    task: &Task,
+    end: Reached,
+) -> Result<Arc<[Cell]>, Fault> {
+    let Graph {
+        nodes,
+        mut ends,
+        mut sources,
+        ..
+    } = Graph::explore(moves, labels, task, end)?;
+    let mut on_routes = FxHashSet::default();
+    while let Some(index) = ends.pop() {
+        on_routes.insert(nodes[index].cell);
+        ends.extend(
+            std::mem::take(&mut sources[index])
+                .into_iter()
+                .map(|source| source as usize),
+        );
+    }
+    on_routes.remove(&BEYOND);
+    moves
+        .meter_mut()
+        .charge_more(Account::Answers, on_routes.len() * size_of::<Cell>())?;
+    let mut cells: Vec<Cell> = on_routes
+        .into_iter()
+        .map(|cell| task.layout.cell(cell))
+        .collect();
+    cells.retain(|&cell| moves.board().size.contains(cell));
+    cells.sort_unstable();
+    Ok(cells.into())
 }
 
 impl Graph {
@@ -87,7 +126,7 @@ impl Graph {
             let is_end = if seeks_first {
                 moves.is_goal(at)?
             } else {
-                own.cell == end.node.cell
+                moves.stands_on(at, layout.cell(end.node.cell))
             };
             if is_end {
                 graph.ends.push(index);
@@ -102,7 +141,7 @@ impl Graph {
                 let next = moves.after(at, landing);
                 let family = moves.variant(landing.variant).family;
                 if is_cheapest(next)
-                    && seen.insert((family, next.cell, next.state, landing.steps))
+                    && seen.insert((family, landing.there, next.state, landing.steps))
                     && (node(next).cell != BEYOND || moves.meets_goal(next)?)
                 {
                     let target = graph.add(node(next));

@@ -67,8 +67,8 @@ impl Dijkstra {
     /// With `stops`, it gives an arrival for each of them, by routes that pass none.
     pub fn run(&mut self, problem: &mut Problem, stops: Option<&[Cell]>) -> Result<Outcome, Fault> {
         // Dominated arrivals lie on routes that have to be counted too.
-        let prunes =
-            !problem.request.count && problem.moves.shortcuts().allows(Shortcut::Dominance);
+        let prunes = !problem.request.needs_all_routes()
+            && problem.moves.shortcuts().allows(Shortcut::Dominance);
         let budget = if prunes {
             Budget::find(problem.moves.model())
         } else {

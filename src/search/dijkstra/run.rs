@@ -120,7 +120,7 @@ impl Run<'_, '_> {
         self.by_cell.is_empty()
             && self
                 .best
-                .is_some_and(|best| best.cost < cost || !self.task.request.count)
+                .is_some_and(|best| best.cost < cost || !self.task.request.needs_all_routes())
     }
 
     /// Notes a node whose cost is now final. Says whether to go on from it.
@@ -146,10 +146,17 @@ impl Run<'_, '_> {
                 return Ok(false);
             }
         }
-        if let Some(own) = self.by_cell.get_mut(at.node.cell.index())
-            && at.cost < own.0
-        {
-            *own = (at.cost, at.node.state);
+        if !self.by_cell.is_empty() {
+            let others = self
+                .moves
+                .piece_cells(at.node.state)
+                .map(|cell| self.task.layout.index(cell));
+            for cell in [at.node.cell].into_iter().chain(others) {
+                let own = &mut self.by_cell[cell.index()];
+                if at.cost < own.0 {
+                    *own = (at.cost, at.node.state);
+                }
+            }
         }
         let position = at.position(&self.task.layout);
         if self.seeks_first && self.best.is_none() && self.moves.is_goal(position)? {

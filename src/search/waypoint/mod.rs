@@ -35,9 +35,11 @@ pub fn accept<'a>(rules: &'a WaypointRules, problem: &mut Problem) -> Result<Job
         route: _,
         count,
         distances,
+        cheapest,
+        margin: _,
         is_repeated: _,
     } = problem.request;
-    if count || distances {
+    if count || distances || cheapest {
         return Err("every cell's cost, or the number of routes, is asked for".into());
     }
     let stops = stops::find(rules, problem).ok_or("the state matters at too many cells")?;

@@ -23,6 +23,12 @@ const NUMBERS: &[&str] = &[
     "dir.row",
     "price[k]",
     "size(allowed)",
+    "size(bits(n) - bits(k))",
+    "size(bits(n) + bits(k))",
+    "sorted(list(p in price: p - n))[1]",
+    "bisect(i in 0..4: i > n + k)",
+    "first(p in 0..3: p >= n)",
+    "sum(c in all(rock): c.value + 1)",
 ];
 const CELLS: &[&str] = &["here", "here", "there", "there", "first(home)", "at(0, 1)"];
 const OFFSETS: &[&str] = &[
@@ -73,10 +79,11 @@ impl Vocabulary {
                 dice.pick(&["row", "col", "value", "cost"])
             ),
             12 => format!("price[{left} % 3]"),
-            13 => format!(
-                "{}(p in price: p + {left})",
-                dice.pick(&["sum", "min", "max"])
-            ),
+            13 => {
+                let fold = dice.pick(&["sum", "min", "max", "product"]);
+                let filter = dice.maybe(2, &["when p != n", "when p > 0"]);
+                format!("{fold}(p in price {filter}: p + {left})")
+            }
             14 => format!("size({})", dice.pick(&self.sets)),
             _ => format!("min({left}, never)"),
         }
@@ -117,7 +124,11 @@ impl Vocabulary {
             }
             _ => {
                 let body = dice.pick(&["true", "false", "c.row != there.row", "c.col < k"]);
-                format!("{}(c in {set}: {body})", dice.pick(&["any", "every"]))
+                let filter = dice.maybe(3, &["when c.row == here.row"]);
+                format!(
+                    "{}(c in {set} {filter}: {body})",
+                    dice.pick(&["any", "every"])
+                )
             }
         }
     }

@@ -81,6 +81,16 @@ pub const FEATURES: &[Feature] = &[
         &[],
     ),
     Feature(
+        "tile pier \"P\"\nmove sail { to any pier | exit; when here is home or there.col != here.col; cost if there.row == here.row then 1 else 2 + here.col + there.row }",
+        "P",
+        &[],
+    ),
+    Feature(
+        "tile mast \"M\"\nmove signal { to any mast; when there.symbol != here.symbol; cost here.row + there.col + 1 }",
+        "MM",
+        &[],
+    ),
+    Feature(
         "tile hole \"h\"\nmove drop { forced; when here is hole; to any hole | home }",
         "h",
         &[],
@@ -228,6 +238,8 @@ pub const CLAUSES: &[&str] = &[
     "repeat until blocked",
     "when (there.row + there.col) % 4 != 3",
     "when elapsed <= 6",
+    "wait until 2 * there.row + k",
+    "wait until if there is floor then 0 else 5",
     "cost 1 + (first(home) + west).col % 3",
     "when there != first(exit) + north",
 ];

@@ -1,16 +1,20 @@
 //! Random rule files, with inputs for them.
 
+mod crowds;
 mod dice;
 mod errands;
 mod expression;
 mod features;
 mod leapers;
+mod searches;
 
+pub use crowds::crowds;
 pub use dice::Dice;
 pub use errands::errands;
 use expression::Vocabulary;
 use features::{CLAUSES, FEATURES, Feature, GOALS, OFFSETS, STARTS, STATE_GOALS};
 pub use leapers::{leapers, tiny_boards};
+pub use searches::searches;
 
 const INPUT: &str = "input { cases until eof {
   read levels, rows, cols; grid levels, rows, cols
@@ -32,6 +36,7 @@ struct Draft {
     symbols: String,
     /// The clauses that the features so far let a move have.
     clauses: Vec<&'static str>,
+    longest_side: usize,
 }
 
 impl Draft {
@@ -40,20 +45,26 @@ impl Draft {
             text: format!("{INPUT}{TILES}"),
             symbols: "......#".into(),
             clauses: Vec::new(),
+            longest_side: 5,
         }
     }
 
     fn with_features(dice: &mut Dice) -> Self {
         let mut draft = Self::new();
         for _ in 0..dice.below(4) {
-            let Feature(declarations, symbols, clauses) = &FEATURES[dice.below(FEATURES.len())];
-            if !draft.text.contains(declarations) {
-                draft.add(declarations);
-                draft.symbols += symbols;
-                draft.clauses.extend(*clauses);
-            }
+            draft.add_feature(dice, |_| true);
         }
         draft
+    }
+
+    /// Picks a feature, and adds it if it is new and its declarations fit.
+    fn add_feature(&mut self, dice: &mut Dice, fits: fn(&str) -> bool) {
+        let Feature(declarations, symbols, clauses) = &FEATURES[dice.below(FEATURES.len())];
+        if fits(declarations) && !self.text.contains(declarations) {
+            self.add(declarations);
+            self.symbols += symbols;
+            self.clauses.extend(*clauses);
+        }
     }
 
     fn add(&mut self, statement: &str) {
@@ -105,7 +116,11 @@ impl Draft {
         for board in 0..3 {
             if board == 0 || dice.one_in(2) {
                 let levels = if dice.one_in(8) { 2 } else { 1 };
-                sizes = [levels, 1 + dice.below(5), 2 + dice.below(5)];
+                sizes = [
+                    levels,
+                    1 + dice.below(self.longest_side),
+                    2 + dice.below(self.longest_side),
+                ];
             }
             let [levels, rows, cols] = sizes;
             let grid = dice.grid(levels * rows, cols, &self.symbols, once);

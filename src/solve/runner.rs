@@ -1,0 +1,77 @@
+//! One puzzle's moves, table and engines: the file's own, or a named search's.
+
+use crate::analysis::WaypointRules;
+use crate::error::Fault;
+use crate::meter::Meter;
+use crate::model::Model;
+use crate::moves::{Moves, Starts};
+use crate::search::{Job, Outcome, Problem, Reason, Request, Searcher};
+use crate::shortcut::ShortcutSet;
+use crate::table::Table;
+use crate::{Case, Engine};
+
+/// It keeps its move table and buffers from one search to the next.
+pub struct Runner<'a> {
+    pub moves: Moves<'a>,
+    pub table: Table,
+    pub searcher: Searcher<'a>,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(
+        model: &'a Model,
+        waypoint_rules: Result<&'a WaypointRules, &'static str>,
+        meter: Meter,
+        off: ShortcutSet,
+    ) -> Self {
+        Self {
+            moves: Moves::new(model, meter, off),
+            table: Table::new(model),
+            searcher: Searcher::new(model, waypoint_rules),
+        }
+    }
+
+    /// Picks the engine for the case that `moves` has loaded. `declined` hears of each faster one passed over.
+    #[inline]
+    pub fn choose(
+        &mut self,
+        case: &Case<'a>,
+        request: Request,
+        forced: Option<Engine>,
+        declined: impl FnMut(Engine, Reason),
+    ) -> Result<(Starts, Job<'a>), Fault> {
+        self.table.load(&mut self.moves);
+        let starts = self.moves.list_starts()?;
+        let mut problem = Problem {
+            case,
+            moves: &mut self.moves,
+            table: &mut self.table,
+            starts: &starts,
+            request,
+        };
+        let job = match forced {
+            None => self.searcher.choose(&mut problem, declined)?,
+            Some(engine) => self.searcher.force(engine, &mut problem)?,
+        };
+        Ok((starts, job))
+    }
+
+    /// Searches the case that `moves` has loaded. Also gives the engine that began.
+    #[inline]
+    pub fn search(
+        &mut self,
+        case: &Case<'a>,
+        request: Request,
+        forced: Option<Engine>,
+    ) -> Result<(Outcome, Engine), Fault> {
+        let (starts, job) = self.choose(case, request, forced, |_, _| {})?;
+        let mut problem = Problem {
+            case,
+            moves: &mut self.moves,
+            table: &mut self.table,
+            starts: &starts,
+            request,
+        };
+        Ok((self.searcher.run(&job, &mut problem)?, job.engine()))
+    }
+}

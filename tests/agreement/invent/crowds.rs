@@ -1,0 +1,46 @@
+//! Rules with several pieces.
+
+use super::{Dice, Draft};
+
+const CLAUSES: &[&str] = &[
+    "when piece == 'A' or dir.row == 0",
+    "when (there + dir).piece == 0",
+    "when not there + east in pieces",
+    "cost 1 + piece % 2 + here.row",
+    "cost 1 + count(c in pieces: c.row == there.row)",
+    "repeat until blocked",
+    "repeat 1..",
+    "wait until there.col * 2",
+];
+const MOVES: &[&str] = &[
+    "move fall south { forced; when piece == 'Z' }",
+    "move hop { to any floor; when there.row == here.row; cost 3 }",
+];
+const GOALS: &[&str] = &[
+    "goal on exit when piece == 'Z'",
+    "goal on any edge when piece == 'A' and here.row > 0",
+    "goal when first(exit).piece == 'A' and first(home) in pieces",
+    "goal when every(c in pieces: c.col > 0)",
+    "goal each floor",
+    "goal farthest",
+];
+
+pub fn crowds(dice: &mut Dice) -> (String, String) {
+    let mut draft = Draft::new();
+    draft.longest_side = 3;
+    if dice.one_in(2) {
+        draft.add_feature(dice, |declarations| !declarations.contains("destructible"));
+    }
+    draft.add("tile man \"AZ\"");
+    draft.clauses.extend(CLAUSES);
+    draft.add(&draft.moves(dice));
+    draft.add(dice.maybe(4, MOVES));
+    draft.add(dice.pick(&["pieces on man", "pieces on man joined"]));
+    draft.add(dice.pick(GOALS));
+    draft.add(dice.maybe(5, &["board wrap rows, cols", "board wrap cols"]));
+    draft.add(dice.maybe(10, &["board margin 1 floor"]));
+    draft.add(dice.maybe(6, &["limit 3", "minimize max"]));
+    let once = dice.pick(&["SEAZ", "SEAA", "SEAAZ", "SEZAZ"]);
+    let input = draft.input(dice, once);
+    (draft.text, input)
+}

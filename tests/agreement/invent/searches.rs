@@ -1,0 +1,72 @@
+//! Rules with named searches, in their moves and in their output.
+
+use super::{Dice, Draft};
+
+/// What a search with the parameters `(n, a)` may change.
+const CHANGES: &[&[&str]] = &[
+    &[
+        "start at a",
+        "start at a cost n",
+        "start on any floor when here.col == n",
+        "start on exit",
+    ],
+    &[
+        "goal at a",
+        "goal on any home | exit when here != a",
+        "goal on outside",
+    ],
+    &[
+        "move walk orthogonal",
+        "move leap (n, 1) symmetric",
+        "move late east, south { wait until n * there.col }",
+    ],
+    &[
+        "tile rock { cost n + price[0] }",
+        "tile floor { when there != a }",
+        "tile exit solid",
+    ],
+    &[
+        "put rock at a",
+        "put floor at a value n",
+        "put floor at first(home); put home at a",
+    ],
+    &["limit n + 2", "limit never"],
+    &["state left: 0..n = n; tile home { set left = left - 1 }"],
+];
+const QUESTIONS: &[&str] = &[
+    "{list(c in all(floor): s(k, c).cost)}",
+    "{list(i in 0..2: s(i, first(exit)).reached)}",
+    "{list(c in all(edge): s(1, first(home))[c + north])}",
+    "{s(k, first(home)).cells} {s(k, first(home)).cost}",
+    "{s(1, first(exit)).cheapest}",
+    "{s(2, first(home)).regions}",
+    "{list(c in all(floor | rock): s(k, first(exit)).region[c])}",
+];
+/// Moves of the file's own that ask the search `plain`.
+const ASKERS: &[&str] = &[
+    "move near orthogonal { when plain(k)[there] <= plain(k)[here] }",
+    "move fly { to any floor; cost plain(here.col)[there] }",
+    "move stride (0, min(plain(1).reached, 3)) rotated",
+];
+
+pub fn searches(dice: &mut Dice) -> (String, String) {
+    let mut draft = Draft::new();
+    draft.longest_side = 4;
+    if dice.one_in(2) {
+        draft.add_feature(dice, |_| true);
+    }
+    draft.add(&draft.moves(dice));
+    draft.add("start on home\ngoal on exit");
+    draft.add(dice.maybe(6, &["board wrap cols", "board margin 1 floor"]));
+    draft.add(dice.maybe(3, ASKERS));
+    draft.add("search plain(m) { start on exit; move walk orthogonal { cost 1 + m } }");
+    let changes: Vec<&str> = CHANGES
+        .iter()
+        .map(|options| dice.maybe(3, options))
+        .collect();
+    draft.add(&format!("search s(n, a) {{ {} }}", changes.join("; ")));
+    let question = dice.pick(QUESTIONS);
+    draft.add(&format!("output \"{question}\"\notherwise \"{question}\""));
+    let input = draft.input(dice, "SE");
+    (draft.text, input)
+}
