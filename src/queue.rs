@@ -8,8 +8,11 @@ use std::collections::BinaryHeap;
 /// Keys less than this far ahead have a bucket.
 const RING: usize = 1024;
 
+/// A bucket with no more room than this keeps it when it is emptied.
+const SMALL_BUCKET: usize = 16;
+
 pub struct Queue<T> {
-    /// An empty bucket holds no memory: it takes a spare when it gets its first node.
+    /// An empty bucket holds little memory: it takes a spare if it needs more.
     ring: Box<[Vec<T>; RING]>,
     occupied: [u64; RING / 64],
     spares: Vec<Vec<T>>,
@@ -33,25 +36,23 @@ impl<T: Copy + Ord> Queue<T> {
     /// `key` must not be less than the last one taken.
     #[inline]
     pub fn push(&mut self, key: u64, node: T) {
-        let bucket = &mut self.ring[key as usize % RING];
-        if key - self.now < RING as u64 && bucket.len() < bucket.capacity() {
-            bucket.push(node);
-        } else {
-            self.push_slowly(key, node);
+        if key - self.now >= RING as u64 {
+            return self.push_far(key, node);
         }
+        let slot = key as usize % RING;
+        self.occupied[slot / 64] |= 1 << (slot % 64);
+        let bucket = &mut self.ring[slot];
+        if bucket.capacity() == 0
+            && let Some(spare) = self.spares.pop()
+        {
+            *bucket = spare;
+        }
+        bucket.push(node);
     }
 
     #[inline(never)]
-    fn push_slowly(&mut self, key: u64, node: T) {
-        if key - self.now >= RING as u64 {
-            return self.far.push(Reverse((key, node)));
-        }
-        let slot = key as usize % RING;
-        if self.ring[slot].capacity() == 0 {
-            self.ring[slot] = self.spares.pop().unwrap_or_default();
-            self.occupied[slot / 64] |= 1 << (slot % 64);
-        }
-        self.ring[slot].push(node);
+    fn push_far(&mut self, key: u64, node: T) {
+        self.far.push(Reverse((key, node)));
     }
 
     #[inline]
@@ -80,9 +81,9 @@ impl<T: Copy + Ord> Queue<T> {
         if near == Some(self.now) {
             let slot = self.now as usize % RING;
             self.occupied[slot / 64] &= !(1 << (slot % 64));
-            let spent = std::mem::replace(bucket, std::mem::take(&mut self.ring[slot]));
-            if spent.capacity() > 0 {
-                self.spares.push(spent);
+            std::mem::swap(bucket, &mut self.ring[slot]);
+            if self.ring[slot].capacity() > SMALL_BUCKET {
+                self.spares.push(std::mem::take(&mut self.ring[slot]));
             }
         }
         while let Some(&Reverse((key, node))) = self.far.peek()

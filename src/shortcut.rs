@@ -48,6 +48,10 @@ KeptFindings,
     DeadCells,
     /// A rider skips the steps that an earlier ride has taken.
     RiderSkip,
+    /// A node at the limit on cost is tested for the goal, and not stored.
+    LastLevel,
+    /// What one cell and the board decide is one look-up.
+    CellTable,
     /// A slide that the board alone decides is one look-up.
     SlideTable,
     /// Values of a state that lead to the same landings count as one.

@@ -7,7 +7,7 @@ use super::run::{Arrival, Search};
 use super::{Reached, Stop};
 use crate::Cell;
 use crate::kernel::with_item_type;
-use crate::lower::{FRESH, KEYS, LABELS, Labels, Parents, TIME};
+use crate::lower::{FRESH, KEYS, LABELS, Labels, Parents};
 use crate::moves::Moves;
 use crate::queue::Queue;
 
@@ -53,7 +53,6 @@ impl Buckets {
 impl<'a> Search<'_, 'a> {
     pub(super) fn by_buckets(&mut self, shift: u32, moves: &mut Moves<'a>) -> Result<(), Stop> {
         self.scratch.buckets.clear();
-        self.memory.set_param(TIME, 0);
         self.each_start(moves, Self::offer)?;
         let plan = self.plan();
         let goal = plan
@@ -101,7 +100,7 @@ impl<'a> Search<'_, 'a> {
                     .map(|&[node, cost]| (packing.cell_index(node, keys), Reached { cost, node }));
                 self.scratch.cells.note(arrivals);
             }
-            self.seek_goals(batch.as_flattened(), 2, None)?;
+            self.seek_goals(batch.as_flattened(), 2, None, moves)?;
             // The rest of this bucket may hold a cheaper goal, but can lead to one only under A*.
             if self.best.is_some() && !is_exhaustive && goal.is_none() {
                 continue;
@@ -116,7 +115,7 @@ impl<'a> Search<'_, 'a> {
     }
 
     /// Takes the newest nodes of the bucket, and keeps those that nothing has bettered.
-    #[inline]
+    #[inline(always)]
     fn take_batch(&mut self, size: usize, batch: &mut Vec<[u64; 2]>) -> Result<(), Stop> {
         batch.clear();
         let current = &mut self.scratch.buckets.current;
@@ -163,7 +162,7 @@ impl<'a> Search<'_, 'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn queue_fresh(&mut self, shift: u32, goal: Option<Cell>) {
         let plan = &self.lowered.plan;
         let words = plan.record_words();
@@ -179,6 +178,16 @@ impl<'a> Search<'_, 'a> {
             }
             return self.memory.clear(FRESH);
         }
+        self.queue_fresh_in_detail(shift, goal);
+    }
+
+    /// The same with a lower bound, or with parents.
+    fn queue_fresh_in_detail(&mut self, shift: u32, goal: Option<Cell>) {
+        let plan = &self.lowered.plan;
+        let words = plan.record_words();
+        let records = self.memory.list(FRESH);
+        let scratch = &mut *self.scratch;
+        let buckets = &mut scratch.buckets;
         for record in records.chunks_exact(words) {
             let mut at = Reached {
                 node: record[0],

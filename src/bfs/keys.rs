@@ -4,6 +4,10 @@ use crate::kernel::{Table, Width};
 use crate::pages::Pages;
 
 const FIRST_SLOTS: usize = 256;
+/// The next search keeps the slots, unless this one left nearly all of them empty.
+const MOST_SLOTS_KEPT_PER_KEY: usize = 16;
+/// About as many slots as stay in the cache.
+const CACHED_SLOTS: usize = 1 << 14;
 /// The golden ratio, which spreads the bits of a key over the top of its hash.
 const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 
@@ -26,7 +30,9 @@ fn hash(key: &[u64]) -> u64 {
 
 impl KeyIndex {
     pub fn clear(&mut self, keys: &mut Table) {
-        if self.slots.len() == FIRST_SLOTS {
+        if !self.slots.is_empty()
+            && self.slots.len() <= FIRST_SLOTS.max(MOST_SLOTS_KEPT_PER_KEY * self.count)
+        {
             self.slots.fill([0; 3]);
         } else {
             self.slots = Pages::zeroed(FIRST_SLOTS);
@@ -41,7 +47,7 @@ impl KeyIndex {
 
     /// How many keys fit before it must grow.
     pub fn capacity(&self) -> usize {
-        self.slots.len() / 8 * 5
+        self.slots.len() / 2
     }
 
     pub fn bytes(&self) -> usize {
@@ -66,37 +72,65 @@ impl KeyIndex {
         self.slots = grown;
     }
 
-    /// Reads the slot at which a key's look-up begins, so that the misses of many keys overlap.
-    #[inline]
-    pub fn touch(&self, key: &[u64]) -> u32 {
-        self.slots[Self::first_slot((hash(key) >> 32) as u32, self.slots.len())][2]
+    /// Gives each record's node the number of its key, which follows its first `words` words. There must be
+    /// room for that many more keys, here and in `keys`.
+    pub fn number_all(
+        &mut self,
+        records: &mut [u64],
+        words: usize,
+        key_words: usize,
+        shift: u32,
+        keys: &mut [u64],
+    ) {
+        match key_words {
+            1 => self.number_each(records, words, 1, shift, keys),
+            2 => self.number_each(records, words, 2, shift, keys),
+            _ => self.number_each(records, words, key_words, shift, keys),
+        }
     }
 
-    /// There must be room for one more key, here and in `keys`.
-    #[inline]
-    pub fn number(&mut self, key: &[u64], keys: &mut [u64]) -> u64 {
-        let hash = hash(key);
-        let [high, low] = [(hash >> 32) as u32, hash as u32];
+    #[inline(always)]
+    fn number_each(
+        &mut self,
+        records: &mut [u64],
+        words: usize,
+        key_words: usize,
+        shift: u32,
+        keys: &mut [u64],
+    ) {
         let slots = &mut self.slots[..];
-        let mut at = Self::first_slot(high, slots.len());
-        loop {
-            let slot = slots[at];
-            if slot[2] == 0 {
-                break;
+        let first_slot =
+            |hash: u64, slots: &[Slot]| Self::first_slot((hash >> 32) as u32, slots.len());
+        if slots.len() > CACHED_SLOTS {
+            // Reading every first slot ahead lets the misses of the cache overlap.
+            let mut read = 0;
+            for record in records.chunks_exact(words + key_words) {
+                read |= slots[first_slot(hash(&record[words..][..key_words]), slots)][2];
             }
-            let number = slot[2] as usize - 1;
-            if slot[..2] == [high, low]
-                && (key.len() == 1 || keys[number * key.len()..][..key.len()] == *key)
-            {
-                return number as u64;
-            }
-            at = (at + 1) & (slots.len() - 1);
+            std::hint::black_box(read);
         }
-        for (own, &word) in keys[self.count * key.len()..].iter_mut().zip(key) {
-            *own = word;
+        for record in records.chunks_exact_mut(words + key_words) {
+            let key = &record[words..][..key_words];
+            let hash = hash(key);
+            let [high, low] = [(hash >> 32) as u32, hash as u32];
+            let mut at = first_slot(hash, slots);
+            let number = loop {
+                let slot = slots[at];
+                let Some(number) = (slot[2] as usize).checked_sub(1) else {
+                    keys[self.count * key_words..][..key_words].copy_from_slice(key);
+                    self.count += 1;
+                    slots[at] = [high, low, self.count as u32];
+                    break self.count - 1;
+                };
+                if slot[0] == high
+                    && slot[1] == low
+                    && (key_words == 1 || keys[number * key_words..][..key_words] == *key)
+                {
+                    break number;
+                }
+                at = (at + 1) & (slots.len() - 1);
+            };
+            record[0] |= (number as u64) << shift;
         }
-        self.count += 1;
-        slots[at] = [high, low, self.count as u32];
-        self.count as u64 - 1
     }
 }

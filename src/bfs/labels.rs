@@ -83,8 +83,15 @@ impl Touched {
             }
         } else {
             if lowered.plan.takes(Shortcut::MarkedWalls) {
+                let mark = if width == Width::U8 {
+                    Plan::START_TAG.into()
+                } else {
+                    width.greatest()
+                };
                 lower::paint(
                     memory.table_mut(LABELS),
+                    width,
+                    mark,
                     &walls(moves),
                     &lowered.geometry,
                     moves,

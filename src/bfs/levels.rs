@@ -174,7 +174,7 @@ impl<'a> Search<'_, 'a> {
         for arrival in arrivals {
             self.offer(arrival)?;
         }
-        self.settle_fresh(time)
+        self.settle_fresh(time, moves)
     }
 
     #[inline]
@@ -201,14 +201,14 @@ impl<'a> Search<'_, 'a> {
                 search.scratch.levels.wait(arrival);
                 Ok(())
             })?;
-            self.settle_fresh(time)?;
+            self.settle_fresh(time, moves)?;
             first = last;
         }
         Ok(())
     }
 
-    #[inline]
-    fn settle_fresh(&mut self, time: u64) -> Result<(), Stop> {
+    #[inline(always)]
+    fn settle_fresh(&mut self, time: u64, moves: &mut Moves) -> Result<(), Stop> {
         if self.memory.list(crate::lower::FRESH).is_empty() {
             return Ok(());
         }
@@ -227,7 +227,7 @@ impl<'a> Search<'_, 'a> {
         if self.plan().is_exhaustive {
             self.note_cells(records, words, time);
         }
-        let sought = self.seek_goals(records, words, Some(time));
+        let sought = self.seek_goals(records, words, Some(time), moves);
         self.recycle(fresh);
         sought
     }

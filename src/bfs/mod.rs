@@ -5,6 +5,8 @@
 
 mod buckets;
 mod cache;
+mod deferred;
+mod keyed;
 mod keys;
 mod labels;
 mod levels;

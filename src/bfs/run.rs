@@ -1,24 +1,19 @@
-//! What both kinds of queue share: offering nodes, numbering keys, testing goals and the limits.
-
-use smallvec::SmallVec;
+//! What both kinds of queue share: offering nodes, testing goals and the limits.
 
 use super::keys::KeyIndex;
-use super::labels::{self, Cells, Touched};
+use super::labels::{Cells, Touched};
 use super::{Reached, Stop, buckets, levels};
 use crate::kernel::{Label, List, Memory, Width};
 use crate::lower::{
     COUNTS, DEFERRED, FRESH, GOAL, GOALS, GREATEST_NUMBER, Goals, KEYED, KEYS, LABELS, Labels,
-    Lowered, MOST_KEYS, Plan, Queue, SKIPS, Universes, Wish,
+    Lowered, Plan, Queue, SKIPS, Universes, Wish,
 };
 use crate::meter::Account;
-use crate::moves::{Landing, Moves, Place, Position, Pruning, VariantId};
+use crate::moves::{Landing, Moves, Place, Position};
 use crate::shortcut::Shortcut;
 
-/// The limits are checked after about this many statements.
-const WORK_BETWEEN_CHECKS: u64 = 1 << 18;
-/// Rows of labels are given up for hashing once they take this much, and this much for each node met.
-const FEWEST_WASTED_BYTES: usize = 32 << 20;
-const MOST_BYTES_PER_NODE: usize = 64;
+/// Memory is weighed after about this many words of records have been made.
+const WORDS_BETWEEN_WEIGHINGS: usize = 1 << 14;
 /// How many nodes are kept to tell which state grew.
 const SAMPLE: usize = 4096;
 
@@ -38,9 +33,11 @@ pub struct Scratch {
     pub(super) log_index: rustc_hash::FxHashMap<u64, usize>,
     pub(super) sample: Vec<u64>,
     pub(super) expanded: u64,
-    keys: KeyIndex,
-    taken: List,
-    landings: Vec<Landing>,
+    pub(super) keys: KeyIndex,
+    /// Nodes whose numbers are only lent.
+    pub(super) lent: Vec<u64>,
+    pub(super) taken: List,
+    pub(super) landings: Vec<Landing>,
 }
 
 /// An offer that did not come from a kernel.
@@ -68,14 +65,8 @@ pub struct Search<'s, 'a> {
     pub(super) routes_traced: usize,
     /// A node that costs this much may lead to one whose cost does not fit.
     ceiling: u64,
-    wish: Wish,
-    work: u64,
-}
-
-struct CheapestOnly;
-
-impl Pruning for CheapestOnly {
-    const CHEAPEST_ONLY: bool = true;
+    pub(super) wish: Wish,
+    words_unweighed: usize,
 }
 
 impl<'s, 'a> Search<'s, 'a> {
@@ -120,7 +111,7 @@ impl<'s, 'a> Search<'s, 'a> {
             tag: Plan::START_TAG,
             routes_traced: 0,
             wish,
-            work: 0,
+            words_unweighed: 0,
         };
         search.clear(binding, moves)?;
         Ok(search)
@@ -188,7 +179,7 @@ impl<'s, 'a> Search<'s, 'a> {
             .cell_index(node, self.memory.table(KEYS).items())
     }
 
-    fn bytes(&self) -> usize {
+    pub(super) fn bytes(&self) -> usize {
         let own = &self.scratch;
         self.memory.bytes()
             + own.cells.bytes()
@@ -207,14 +198,14 @@ impl<'s, 'a> Search<'s, 'a> {
             Err(Stop::Unfit)
         } else {
             Err(Stop::Retry(Wish {
-                has_wide_costs: true,
+                outgrown: Some(self.plan().cost_width),
                 ..self.wish
             }))
         }
     }
 
     /// Runs an expander on records of `words` words. The nodes whose labels pass are left in `FRESH`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn expand(
         &mut self,
         kernel: usize,
@@ -224,67 +215,25 @@ impl<'s, 'a> Search<'s, 'a> {
     ) -> Result<(), Stop> {
         let kernel = &mut self.lowered.expanders[kernel];
         kernel.run(batch, self.memory)?;
-        self.work += batch.len() as u64 * kernel.program().work;
-        if self.work >= WORK_BETWEEN_CHECKS {
-            self.check_limits(batch, words, moves)?;
+        moves
+            .meter_mut()
+            .tick(batch.len().saturating_mul(kernel.program().work as usize))?;
+        self.words_unweighed += self.memory.list(FRESH).len() + self.memory.list(KEYED).len();
+        if self.words_unweighed >= WORDS_BETWEEN_WEIGHINGS {
+            self.weigh(batch, words, moves)?;
         }
         Ok(())
     }
 
     #[cold]
-    fn check_limits(&mut self, batch: &[u64], words: usize, moves: &mut Moves) -> Result<(), Stop> {
-        self.work = 0;
+    fn weigh(&mut self, batch: &[u64], words: usize, moves: &mut Moves) -> Result<(), Stop> {
+        self.words_unweighed = 0;
         let sample = &mut self.scratch.sample;
         if sample.len() >= SAMPLE {
             sample.drain(..SAMPLE / 2);
         }
-        sample.extend(batch.iter().step_by(words).take(SAMPLE / 64));
-        moves.meter().check_time()?;
+        sample.extend(batch.iter().step_by(words).take(SAMPLE / 16));
         Ok(moves.meter_mut().charge(Account::Search, self.bytes())?)
-    }
-
-    /// Makes room for this many more keys, and for their labels.
-    fn reserve_keys(&mut self, more: usize, moves: &mut Moves) -> Result<(), Stop> {
-        let Lowered { packing, plan, .. } = &*self.lowered;
-        let wanted = self.scratch.keys.count() + more;
-        if wanted > MOST_KEYS {
-            return Err(Stop::Unfit);
-        }
-        while self.scratch.keys.capacity() < wanted {
-            moves.meter_mut().charge(
-                Account::Search,
-                self.bytes() + 2 * self.scratch.keys.bytes(),
-            )?;
-            self.scratch.keys.double();
-        }
-        let room = self.memory.table(KEYS).len() / packing.key_words;
-        if wanted <= room {
-            return Ok(());
-        }
-        let room = wanted.max(2 * room);
-        let nodes = room << packing.number_shift;
-        let label_bytes = nodes * plan.labels.bits() as usize / 8;
-        let all_bytes = self.bytes() + label_bytes + room * packing.key_words * size_of::<u64>();
-        let charged = moves.meter_mut().charge(Account::Search, all_bytes);
-        let is_wasteful = label_bytes / MOST_BYTES_PER_NODE > self.scratch.expanded as usize;
-        if packing.number_shift > 0
-            && is_wasteful
-            && (label_bytes > FEWEST_WASTED_BYTES || charged.is_err())
-        {
-            return Err(Stop::Retry(Wish {
-                is_sparse: true,
-                ..self.wish
-            }));
-        }
-        charged?;
-        self.memory.table_mut(KEYS).grow(room * packing.key_words);
-        self.memory
-            .table_mut(LABELS)
-            .grow(labels::shape(plan.labels, nodes).1);
-        if labels::has_counts(plan.labels) {
-            self.memory.table_mut(COUNTS).grow(nodes);
-        }
-        Ok(())
     }
 
     /// The label that an offer leaves, as a kernel would. `None` if it is left only when the node is taken out.
@@ -400,62 +349,6 @@ impl<'s, 'a> Search<'s, 'a> {
         Ok(())
     }
 
-    /// Offers the records that a kernel could not label. With levels, they all arrive at `time`.
-    #[inline]
-    pub(super) fn offer_unlabelled(
-        &mut self,
-        time: Option<u64>,
-        moves: &mut Moves,
-    ) -> Result<(), Stop> {
-        if self.memory.list(KEYED).is_empty() {
-            return Ok(());
-        }
-        let mut records = std::mem::take(&mut self.scratch.taken);
-        self.memory.swap(KEYED, &mut records);
-        let result = match self.lowered.packing.key_words {
-            1 => self.offer_records(records.words(), 1, time, moves),
-            key_words => self.offer_records(records.words(), key_words, time, moves),
-        };
-        self.scratch.taken = records;
-        result
-    }
-
-    #[inline(always)]
-    fn offer_records(
-        &mut self,
-        records: &[u64],
-        key_words: usize,
-        time: Option<u64>,
-        moves: &mut Moves,
-    ) -> Result<(), Stop> {
-        let words = self.plan().record_words();
-        let records = records.chunks_exact(words + key_words);
-        if key_words > 0 {
-            self.reserve_keys(records.len(), moves)?;
-            let touched = records
-                .clone()
-                .map(|record| self.scratch.keys.touch(&record[words..][..key_words]));
-            std::hint::black_box(touched.fold(0, |all, slot| all | slot));
-        }
-        for record in records {
-            let mut node = record[0];
-            if key_words > 0 {
-                let keys = self.memory.table_mut(KEYS).items_mut();
-                node |= self
-                    .scratch
-                    .keys
-                    .number(&record[words..][..key_words], keys)
-                    << self.lowered.packing.number_shift;
-            }
-            let cost = time.unwrap_or_else(|| record[1]);
-            self.offer(Arrival {
-                at: Reached { cost, node },
-                parent: record[words - 1],
-            })?;
-        }
-        Ok(())
-    }
-
     /// The node of a position. Its key is numbered if it is new.
     pub(super) fn node_of(&mut self, at: Position, moves: &mut Moves) -> Result<u64, Stop> {
         let Lowered {
@@ -465,7 +358,7 @@ impl<'s, 'a> Search<'s, 'a> {
             // Only a kernel knows that a cell outside lies on the padded board.
             return Err(Stop::Unfit);
         }
-        let (node, key) = packing
+        let (node, mut key) = packing
             .encode(at, geometry, self.universes, moves)
             .ok_or(Stop::Unfit)?;
         if key.is_empty() {
@@ -473,7 +366,16 @@ impl<'s, 'a> Search<'s, 'a> {
         }
         self.reserve_keys(1, moves)?;
         let keys = self.memory.table_mut(KEYS).items_mut();
-        Ok(node | self.scratch.keys.number(&key, keys) << self.lowered.packing.number_shift)
+        let key_words = key.len();
+        key.insert(0, node);
+        self.scratch.keys.number_all(
+            &mut key,
+            1,
+            key_words,
+            self.lowered.packing.number_shift,
+            keys,
+        );
+        Ok(key[0])
     }
 
     /// Visits each start that is within the limit.
@@ -515,82 +417,14 @@ impl<'s, 'a> Search<'s, 'a> {
         Ok(())
     }
 
-    /// Makes the moves that the kernel left to `Moves`, and visits their landings.
-    #[inline]
-    pub(super) fn make_deferred(
-        &mut self,
-        moves: &mut Moves,
-        visit: impl FnMut(&mut Self, Arrival) -> Result<(), Stop>,
-    ) -> Result<(), Stop> {
-        if self.memory.list(DEFERRED).is_empty() {
-            return Ok(());
-        }
-        self.make_each_deferred(moves, visit)
-    }
-
-    #[inline(never)]
-    fn make_each_deferred(
-        &mut self,
-        moves: &mut Moves,
-        mut visit: impl FnMut(&mut Self, Arrival) -> Result<(), Stop>,
-    ) -> Result<(), Stop> {
-        let records: SmallVec<[u64; 24]> = self.memory.list(DEFERRED).into();
-        self.memory.clear(DEFERRED);
-        let mut landings = std::mem::take(&mut self.scratch.landings);
-        for &[node, variant, cost] in records.as_chunks().0 {
-            let Lowered {
-                geometry, packing, ..
-            } = &*self.lowered;
-            let key = packing.key(node, self.memory.table(KEYS).items());
-            let from = Position {
-                cell: geometry.cell(self.cell_index(node)),
-                state: packing.decode_state(node, key, geometry, self.universes, moves)?,
-                cost: cost as i64,
-            };
-            moves
-                .make(
-                    VariantId::new(variant as usize),
-                    from,
-                    &CheapestOnly,
-                    &mut landings,
-                )
-                .map_err(Self::doubt)?;
-            moves.meter_mut().charge(
-                Account::Search,
-                self.bytes() + landings.len() * 2 * size_of::<Arrival>(),
-            )?;
-            for landing in &landings {
-                let next = moves.after(from, landing);
-                if next.cost as u64 <= self.limit {
-                    self.admit_cost(next.cost as u64)?;
-                    let at = Reached {
-                        cost: next.cost as u64,
-                        node: self.node_of(next, moves)?,
-                    };
-                    visit(self, Arrival { at, parent: node })?;
-                }
-            }
-        }
-        self.scratch.landings = landings;
-        Ok(())
-    }
-
-    /// A fault in the rules counts only if the plain search meets it too.
-    fn doubt(fault: crate::error::Fault) -> Stop {
-        if crate::meter::is_exhaustion(&fault) {
-            Stop::Fault(fault)
-        } else {
-            Stop::Unfit
-        }
-    }
-
     /// Notes the goals among records of `words` words. With levels, they all cost `time`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn seek_goals(
         &mut self,
         records: &[u64],
         words: usize,
         time: Option<u64>,
+        moves: &mut Moves,
     ) -> Result<(), Stop> {
         let goals = self.plan().goals;
         if goals == Goals::EveryCell
@@ -603,10 +437,12 @@ impl<'s, 'a> Search<'s, 'a> {
         if goals != Goals::Tested && !self.has_goal_cell(records, words) {
             return Ok(());
         }
-        self.note_goals(records, words, time)
+        self.list_goals(records, words, time, moves)?;
+        self.note_goals();
+        Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn has_goal_cell(&self, records: &[u64], words: usize) -> bool {
         let cell = self.lowered.packing.cell;
         if cell.key_word.is_some() {
@@ -622,11 +458,19 @@ impl<'s, 'a> Search<'s, 'a> {
             .fold(false, |any, &word| any | (word as u32 & mask == goal))
     }
 
-    fn note_goals(&mut self, records: &[u64], words: usize, time: Option<u64>) -> Result<(), Stop> {
+    pub(super) fn list_goals(
+        &mut self,
+        records: &[u64],
+        words: usize,
+        time: Option<u64>,
+        moves: &mut Moves,
+    ) -> Result<(), Stop> {
         if let Some(test) = &mut self.lowered.goal_test {
             for batch in records.chunks(words * test.batch_size()) {
                 test.run(batch, self.memory)?;
-                self.work += batch.len() as u64 * test.program().work;
+                moves
+                    .meter_mut()
+                    .tick(batch.len().saturating_mul(test.program().work as usize))?;
             }
         } else {
             for record in records.chunks_exact(words) {
@@ -636,6 +480,10 @@ impl<'s, 'a> Search<'s, 'a> {
                 }
             }
         }
+        Ok(())
+    }
+
+    fn note_goals(&mut self) {
         for &[node, cost] in self.memory.list(GOALS).as_chunks().0 {
             if self.best.is_none_or(|best| cost < best.cost) {
                 self.best = Some(Reached { cost, node });
@@ -646,7 +494,6 @@ impl<'s, 'a> Search<'s, 'a> {
             }
         }
         self.memory.clear(GOALS);
-        Ok(())
     }
 
     /// Takes the records of `FRESH`, and logs them. Give the list back with `recycle`.

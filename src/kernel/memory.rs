@@ -58,6 +58,15 @@ impl Memory {
         }
     }
 
+    /// A list and a table together.
+    #[inline]
+    pub fn list_and_table(&mut self, list: ListId, table: TableId) -> (&mut List, &mut Table) {
+        (
+            &mut self.lists[list.0 as usize],
+            &mut self.tables[table.0 as usize],
+        )
+    }
+
     /// Exchanges a list for `other`, so that its records can be read while the memory changes.
     #[inline]
     pub fn swap(&mut self, list: ListId, other: &mut List) {
@@ -86,6 +95,27 @@ impl List {
     }
 
     #[inline]
+    pub fn words_mut(&mut self) -> &mut [u64] {
+        &mut self.words[..self.length]
+    }
+
+    /// Appends the words that pass, with no branch on whether each does.
+    #[inline]
+    pub fn extend_where(
+        &mut self,
+        words: impl ExactSizeIterator<Item = u64>,
+        mut passes: impl FnMut(u64) -> bool,
+    ) {
+        self.reserve(words.len());
+        let mut length = self.length;
+        for word in words {
+            self.words[length] = word;
+            length += usize::from(passes(word));
+        }
+        self.length = length;
+    }
+
+    #[inline]
     pub(super) fn reserve(&mut self, more: usize) {
         if self.words.len() - self.length < more {
             self.grow(more);
@@ -107,25 +137,30 @@ pub struct Table {
     storage: Pages<u64>,
     width: Width,
     length: usize,
+    bytes: usize,
 }
 
 impl Table {
+    #[inline]
     pub fn len(&self) -> usize {
         self.length
     }
 
+    #[inline]
     pub fn width(&self) -> Width {
         self.width
     }
 
+    #[inline]
     pub fn bytes(&self) -> usize {
-        self.length * self.width.bytes()
+        self.bytes
     }
 
     /// Gives it a new shape, with any contents. Says whether they are known to be zeros.
     pub fn reshape(&mut self, width: Width, length: usize) -> bool {
         self.width = width;
         self.length = length;
+        self.bytes = length * width.bytes();
         let words = self.bytes().div_ceil(size_of::<u64>());
         let is_new = words > self.storage.len();
         if is_new {
@@ -146,12 +181,20 @@ impl Table {
     pub fn grow(&mut self, length: usize) {
         let before = self.bytes();
         self.length = length;
+        self.bytes = length * self.width.bytes();
         let words = self.bytes().div_ceil(size_of::<u64>());
         let dirty = self.bytes().min(size_of_val(&self.storage[..]));
         if words > self.storage.len() {
             self.storage.resize(words);
         }
         self.items_mut::<u8>()[before..dirty].fill(0);
+    }
+
+    /// Where its items lie. There is room for `len` of them.
+    #[cfg(feature = "jit")]
+    #[inline]
+    pub(super) fn address(&mut self) -> usize {
+        self.storage.as_mut_ptr().expose_provenance()
     }
 
     /// Its bytes, seen as items of type `T`.

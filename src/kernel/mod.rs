@@ -19,7 +19,7 @@ mod tests;
 pub use builder::{Builder, Range, Value, Variable};
 pub(crate) use memory::with_item_type;
 pub use memory::{List, Memory, Table};
-pub use program::{Binary, Emit, Label, ListId, ParamId, Program, TableId, Unary, Width};
+pub use program::{Binary, Emit, Label, ListId, ParamId, Program, TableId, Term, Unary, Width};
 
 use interpret::Interpreter;
 
@@ -43,6 +43,7 @@ const WORK_IN_A_BATCH: u64 = 1 << 24;
 /// A program with whatever runs it.
 pub struct Kernel {
     program: Program,
+    batch_size: usize,
     interpreter: Interpreter,
     #[cfg(feature = "jit")]
     tier: jit::Tier,
@@ -53,6 +54,7 @@ impl Kernel {
         #[cfg(not(feature = "jit"))]
         let _ = compiling;
         Self {
+            batch_size: (WORK_IN_A_BATCH / program.work.max(1)).clamp(1, BATCH as u64) as usize,
             interpreter: Interpreter::default(),
             #[cfg(feature = "jit")]
             tier: jit::Tier::new(&program, compiling),
@@ -60,13 +62,15 @@ impl Kernel {
         }
     }
 
+    #[inline]
     pub fn program(&self) -> &Program {
         &self.program
     }
 
     /// How many nodes to give to one `run`. It is the same for both tiers.
+    #[inline]
     pub fn batch_size(&self) -> usize {
-        (WORK_IN_A_BATCH / self.program.work.max(1)).clamp(1, BATCH as u64) as usize
+        self.batch_size
     }
 
     pub fn is_compiled(&self) -> bool {

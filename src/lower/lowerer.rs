@@ -10,11 +10,12 @@ use smallvec::SmallVec;
 
 use super::constant::Facts;
 use super::expr::{Item, Point};
+use super::forms::Form;
 use super::geometry::{Geometry, Reach};
 use super::packing::{Field, Packing};
 use super::shape::Shape;
-use super::tables::Resources;
-use super::{GREATEST_NUMBER, KEYS, Lowering, Obstacle};
+use super::tables::{Content, Resources};
+use super::{FRESH, GREATEST_NUMBER, KEYS, Lowering, Obstacle};
 use crate::cell::Turn;
 use crate::kernel::{Binary, Builder, Compiling, Kernel, Range, Value, Width};
 use crate::limits;
@@ -24,6 +25,8 @@ use crate::moves::Moves;
 
 /// Lowering gives up beyond this many values, which would take too long to build and to compile.
 const MOST_VALUES: usize = 60_000;
+/// For one cell of one kernel.
+const MOST_CELL_TABLES: usize = 32;
 
 pub struct Setting<'s> {
     pub shape: &'s Shape,
@@ -162,6 +165,47 @@ impl<'l, 'a> Lowerer<'l, 'a> {
 
     pub fn finish(self, inputs: usize) -> Kernel {
         Kernel::new(self.code.finish(inputs), self.setting.compiling)
+    }
+
+    /// Like `finish`, but whatever one cell of the source decides becomes a look-up by that cell.
+    pub fn finish_with_cell_tables(mut self, inputs: usize) -> Kernel {
+        let states = self.packing().forms.iter().zip(&self.source.state);
+        let cell_states = states
+            .filter(|(form, _)| **form == Form::Cell)
+            .map(|(_, codes)| codes.fields[0]);
+        let cells: Vec<Value> = self
+            .source
+            .cell
+            .index
+            .map(|index| index.value)
+            .into_iter()
+            .chain(cell_states)
+            .collect();
+        for cell in cells {
+            let mut parts = self.code.parts_decided_by(cell, Resources::is_fixed);
+            parts.truncate(MOST_CELL_TABLES);
+            if parts.is_empty() {
+                continue;
+            }
+            let program = self.code.program_of_parts(cell, &parts, FRESH);
+            let group = self
+                .resources
+                .add_group(Kernel::new(program, self.setting.compiling));
+            for (place, &part) in parts.iter().enumerate() {
+                let range = self.code.range(part);
+                let width = Width::holding(range.low, range.high);
+                let table = self.resources.table(
+                    Content::Part {
+                        group,
+                        place,
+                        of: parts.len(),
+                    },
+                    width,
+                );
+                self.code.replace_by_load(part, cell, table, width);
+            }
+        }
+        self.finish(inputs)
     }
 
     pub fn is_within_budget(&self) -> Lowering<()> {

@@ -7,7 +7,7 @@ use super::{Lowering, Obstacle};
 use crate::board::Numbers;
 use crate::cell::{Offset, Turn};
 use crate::error::Span;
-use crate::kernel::Range;
+use crate::kernel::{Range, Width};
 use crate::moves::Moves;
 
 /// What the search is asked for, as far as it changes the kernels.
@@ -21,8 +21,8 @@ pub struct Wish {
     pub is_repeated: bool,
     /// No array may have a label for every state.
     pub is_sparse: bool,
-    /// A cost has outgrown 32 bits.
-    pub has_wide_costs: bool,
+    /// Costs have outgrown this width.
+    pub outgrown: Option<Width>,
     /// A map has outgrown 16 bits.
     pub has_long_maps: bool,
     /// In place of the goal, the costs of some cells, by routes that pass none of them. The starts are any.

@@ -5,6 +5,7 @@
 //! worked out here for everything that the source can be, and costs one look-up at most.
 
 mod algebra;
+mod extract;
 mod logic;
 mod range;
 mod tabulate;

@@ -146,7 +146,7 @@ impl Builder {
     }
 
     /// Every value that a statement uses.
-    fn results(&self) -> Vec<Value> {
+    pub(super) fn results(&self) -> Vec<Value> {
         use super::Step;
         let mut results = Vec::new();
         let mut pending: Vec<&Step> = self.steps.iter().collect();

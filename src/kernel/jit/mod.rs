@@ -17,8 +17,8 @@ use super::{Compiling, Failed, Memory, Program};
 use translate::Needs;
 
 /// Compiling takes about as long as this much interpreting, and as much again for each statement.
-const EFFORT_TO_COMPILE: u64 = 400_000;
-const EFFORT_PER_STATEMENT: u64 = 6_000;
+const EFFORT_TO_COMPILE: u64 = 250_000;
+const EFFORT_PER_STATEMENT: u64 = 4_000;
 
 pub enum Tier {
     /// It is compiled once the interpreter's effort reaches this.
@@ -120,10 +120,11 @@ impl Code {
 
     #[inline]
     pub fn run(&mut self, batch: &[u64], memory: &mut Memory) -> Result<(), Failed> {
-        let nodes = if self.inputs == 1 {
-            batch.len()
-        } else {
-            batch.len() / self.inputs
+        // A division would take longer than a short batch.
+        let nodes = match self.inputs {
+            1 => batch.len(),
+            2 => batch.len() / 2,
+            inputs => batch.len() / inputs,
         };
         if memory.params.len() < self.needs.params {
             return Err(Failed);
@@ -140,7 +141,7 @@ impl Code {
                 return Err(Failed);
             }
             slot[1] = table.len();
-            slot[0] = table.items_mut::<u8>().as_mut_ptr().expose_provenance();
+            slot[0] = table.address();
         }
         for (need, slot) in self.needs.lists.iter().zip(list_slots.chunks_exact_mut(2)) {
             let list = &mut memory.lists[need.list.0 as usize];

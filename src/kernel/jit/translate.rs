@@ -103,22 +103,21 @@ pub fn translate(program: &Program, function: &mut Function) -> (Needs, Vec<Arc<
     let &[context, params, first, end] = code.block_params(entry) else {
         unreachable!("the signature has four parameters");
     };
-    let mut slots = (0..).map(|slot: i32| slot * WORD as i32);
-    let mut next_slot = |code: &mut FunctionBuilder| {
-        let offset = slots.next().unwrap_or_default();
+    let mut slot = |slot: usize| {
+        let offset = slot as i32 * WORD as i32;
         code.ins()
             .load(types::I64, MemFlags::trusted(), context, offset)
     };
-    let mut tables = Vec::new();
-    for _ in &needs.tables {
-        tables.push((next_slot(&mut code), next_slot(&mut code)));
-    }
+    let tables = (0..needs.tables.len()).map(|at| slot(2 * at)).collect();
+    let first_list = needs.tables.len();
+    let free: Vec<Value> = (0..needs.lists.len())
+        .map(|at| slot(2 * (first_list + at)))
+        .collect();
     let mut lists = Vec::new();
-    for _ in &needs.lists {
+    for free in free {
         let cursor = code.declare_var(types::I64);
-        let free = next_slot(&mut code);
         code.def_var(cursor, free);
-        lists.push((cursor, next_slot(&mut code)));
+        lists.push(cursor);
     }
     let mut translator = Translator {
         failure: code.create_block(),
@@ -128,6 +127,7 @@ pub fn translate(program: &Program, function: &mut Function) -> (Needs, Vec<Arc<
         registers: vec![Held::Constant(0); program.registers],
         code,
         needs: &needs,
+        context,
         params,
         record: first,
         tables,
@@ -136,19 +136,20 @@ pub fn translate(program: &Program, function: &mut Function) -> (Needs, Vec<Arc<
         look_ups: Vec::new(),
     };
     translator.batch_loop(program, first, end);
-    translator.finish(context);
+    translator.finish();
     let look_ups = translator.look_ups;
     translator.code.seal_all_blocks();
     translator.code.finalize();
     (needs, look_ups)
 }
 
-/// What a register became. Constants and comparisons are written again at each use, since Cranelift
-/// then folds them into the instruction or the branch that uses them.
+/// What a register became. A constant is written again at each use, where Cranelift folds it in.
 #[derive(Clone, Copy)]
 enum Held {
     Constant(i64),
     Word(Value),
+    /// A word that was loaded from one byte.
+    Byte(Value),
     /// A truth, in a byte.
     Flag(Value),
 }
@@ -156,13 +157,13 @@ enum Held {
 struct Translator<'a> {
     code: FunctionBuilder<'a>,
     needs: &'a Needs,
+    context: Value,
     params: Value,
     /// The address of the node's record.
     record: Value,
-    /// Address and length, in the order of `needs`.
-    tables: Vec<(Value, Value)>,
-    /// Cursor and last address, in the order of `needs`.
-    lists: Vec<(Variable, Value)>,
+    /// The address of each table, and the cursor of each list, in the order of `needs`.
+    tables: Vec<Value>,
+    lists: Vec<Variable>,
     registers: Vec<Held>,
     variables: Vec<Variable>,
     failure: Block,
@@ -192,13 +193,13 @@ impl Translator<'_> {
         self.code.switch_to_block(done);
     }
 
-    fn finish(&mut self, context: Value) {
-        for (at, &(cursor, _)) in self.lists.iter().enumerate() {
+    fn finish(&mut self) {
+        for (at, &cursor) in self.lists.iter().enumerate() {
             let cursor = self.code.use_var(cursor);
             let offset = 2 * (self.tables.len() + at) as i32 * WORD as i32;
             self.code
                 .ins()
-                .store(MemFlags::trusted(), cursor, context, offset);
+                .store(MemFlags::trusted(), cursor, self.context, offset);
         }
         let success = self.number(0);
         self.code.ins().return_(&[success]);
@@ -215,7 +216,7 @@ impl Translator<'_> {
     fn word(&mut self, register: Register) -> Value {
         match self.registers[register.0 as usize] {
             Held::Constant(number) => self.number(number),
-            Held::Word(value) => value,
+            Held::Word(value) | Held::Byte(value) => value,
             Held::Flag(flag) => self.code.ins().uextend(types::I64, flag),
         }
     }
@@ -224,7 +225,7 @@ impl Translator<'_> {
     fn condition(&mut self, register: Register) -> Value {
         match self.registers[register.0 as usize] {
             Held::Flag(flag) => flag,
-            Held::Constant(_) | Held::Word(_) => self.word(register),
+            Held::Constant(_) | Held::Word(_) | Held::Byte(_) => self.word(register),
         }
     }
 
@@ -291,10 +292,19 @@ impl Translator<'_> {
             .tables
             .iter()
             .position(|&own| own == (table, width));
-        let (base, length) = self.tables[at.expect("the survey has seen every table")];
+        let at = at.expect("the survey has seen every table");
+        let length = self.bound(at);
         let is_in_range = self.code.ins().icmp(IntCC::UnsignedLessThan, index, length);
         self.go_on_if(is_in_range, self.failure);
-        self.offset(base, index, width)
+        self.offset(self.tables[at], index, width)
+    }
+
+    /// The second word of a pair of the context. It is loaded at each use, and so takes no register.
+    fn bound(&mut self, pair: usize) -> Value {
+        let offset = (2 * pair + 1) as i32 * WORD as i32;
+        self.code
+            .ins()
+            .load(types::I64, MemFlags::trusted(), self.context, offset)
     }
 
     fn offset(&mut self, base: Value, index: Value, width: Width) -> Value {
@@ -357,15 +367,28 @@ impl Translator<'_> {
             Term::Load(table, width, index) => {
                 let index = self.word(*index);
                 let address = self.address(*table, *width, index);
-                self.load(*width, address)
+                let item = self.load(*width, address);
+                if *width == Width::U8 {
+                    return Held::Byte(item);
+                }
+                item
             }
             Term::LookUp(entries, index) => {
-                self.look_ups.push(Arc::clone(entries));
-                let index = self.word(*index);
-                // The mask keeps the load inside the table, whatever the index.
+                let known = self.look_ups.iter().position(|own| own == entries);
+                let at = known.unwrap_or_else(|| {
+                    self.look_ups.push(Arc::clone(entries));
+                    self.look_ups.len() - 1
+                });
+                let base = self.number(self.look_ups[at].as_ptr().expose_provenance() as i64);
+                // The mask keeps the load inside the table, whatever the index. A byte may need none.
                 let last = entries.len().checked_sub(1).expect("a table has entries");
-                let index = self.code.ins().band_imm(index, last as i64);
-                let base = self.number(entries.as_ptr().expose_provenance() as i64);
+                let index = match self.registers[index.0 as usize] {
+                    Held::Byte(byte) if last >= u8::MAX.into() => byte,
+                    _ => {
+                        let index = self.word(*index);
+                        self.code.ins().band_imm(index, last as i64)
+                    }
+                };
                 let address = self.offset(base, index, Width::I64);
                 self.load(Width::I64, address)
             }
@@ -380,6 +403,9 @@ impl Translator<'_> {
             }
             (Binary::Or, Held::Flag(a), Held::Flag(b)) => {
                 return Held::Flag(self.code.ins().bor(a, b));
+            }
+            (Binary::Xor, Held::Flag(flag), Held::Constant(1)) => {
+                return Held::Flag(self.code.ins().bxor_imm(flag, 1));
             }
             _ => {}
         }
@@ -492,9 +518,11 @@ impl Translator<'_> {
             .lists
             .iter()
             .position(|need| need.list == emit.list);
-        let (variable, last) = self.lists[at.expect("the survey has seen every list")];
+        let at = at.expect("the survey has seen every list");
+        let variable = self.lists[at];
         let cursor = self.code.use_var(variable);
         if self.loop_exit.is_some() {
+            let last = self.bound(self.tables.len() + at);
             let has_room = self
                 .code
                 .ins()
@@ -504,9 +532,10 @@ impl Translator<'_> {
         let is_kept = match &emit.label {
             Some(label) => {
                 let (old, new) = self.label(label, emit.when);
-                self.code.ins().icmp(IntCC::NotEqual, old, new)
+                Some(self.code.ins().icmp(IntCC::NotEqual, old, new))
             }
-            None => self.condition(emit.when),
+            None if matches!(self.registers[emit.when.0 as usize], Held::Constant(1)) => None,
+            None => Some(self.condition(emit.when)),
         };
         for (word, &register) in emit.record.iter().enumerate() {
             let value = self.word(register);
@@ -519,7 +548,9 @@ impl Translator<'_> {
             .code
             .ins()
             .iadd_imm(cursor, WORD * emit.record.len() as i64);
-        let cursor = self.code.ins().select(is_kept, past, cursor);
+        let cursor = is_kept.map_or(past, |is_kept| {
+            self.code.ins().select(is_kept, past, cursor)
+        });
         self.code.def_var(variable, cursor);
     }
 }

@@ -65,6 +65,8 @@ pub struct Making<'m, 's, 'a> {
     pub offset: Offset,
     /// For a forced move, the flag that a landing raises.
     pub is_forced: Option<Variable>,
+    /// Those of its trailing guards that are not known to hold.
+    pub trailing: &'a [Expr],
 }
 
 impl Making<'_, '_, '_> {
@@ -113,6 +115,7 @@ impl<'a> Lowerer<'_, 'a> {
         else {
             unreachable!("a survey makes no kernel");
         };
+        let plan = *plan;
         let inputs = if matches!(plan.queue, Queue::Levels(_)) {
             1
         } else {
@@ -144,6 +147,10 @@ impl<'a> Lowerer<'_, 'a> {
             }
             own.all_moves(&mut sink)
         })?;
+        // A table by cell covers only the frame.
+        if plan.takes(Shortcut::CellTable) && !meets_outside {
+            return Ok(self.finish_with_cell_tables(inputs));
+        }
         Ok(self.finish(inputs))
     }
 
@@ -173,6 +180,7 @@ impl<'a> Lowerer<'_, 'a> {
                 rule,
                 offset: variant.offset,
                 is_forced,
+                trailing: &rule.trailing,
             };
             self.with_registers(|own| {
                 own.begin_move(rule, variant.offset, variant.turn)?;
@@ -250,6 +258,7 @@ impl<'a> Lowerer<'_, 'a> {
             return self.defer(making);
         };
         let targets = self.items_of(set)?;
+        making.trailing = &making.rule.trailing[1..];
         self.for_each(
             targets,
             set,

@@ -208,13 +208,9 @@ impl<'a> Lowerer<'_, 'a> {
                 .with(Binary::And, self.source.node, numbers as i64);
             record[0] = self.code.add(number, packed.node);
         }
-        let mut when = self.undecided(self.path);
-        if plan.takes(Shortcut::MarkedWalls) {
-            let model = self.model;
-            let kind = self.kind_as_read(index);
-            let is_open = self.by_tile(kind, |tile| !Plan::is_wall(model, tile));
-            when = self.code.assuming(when, is_open);
-        }
+        let when = self.undecided(self.path);
+        let is_unmarked = self.is_unmarked(plan, index);
+        let mut when = self.code.assuming(when, is_unmarked);
         let label = self.label(plan, record[0], total, tag, &mut when);
         self.code.emit(Emit {
             when,
@@ -223,6 +219,16 @@ impl<'a> Lowerer<'_, 'a> {
             record,
         });
         Ok(())
+    }
+
+    /// Holds on every cell whose label can pass.
+    pub(super) fn is_unmarked(&mut self, plan: &Plan, index: Value) -> Value {
+        if !plan.takes(Shortcut::MarkedWalls) {
+            return Value::TRUE;
+        }
+        let model = self.model;
+        let kind = self.kind_as_read(index);
+        self.by_tile(kind, |tile| !Plan::is_wall(model, tile))
     }
 
     /// `None` where the search leaves the label itself. `when` may then rule out hopeless offers.

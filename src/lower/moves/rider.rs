@@ -100,6 +100,10 @@ impl<'a> Lowerer<'_, 'a> {
         bounds: Bounds,
         longest: i64,
     ) -> Lowering<()> {
+        // Several landings are worth a branch.
+        if longest > 1 {
+            self.branch(self.path);
+        }
         let mut from = self.source.cell;
         let mut paid = Value::ZERO;
         for steps in 1..=longest {
@@ -118,15 +122,6 @@ impl<'a> Lowerer<'_, 'a> {
             from = there;
         }
         Ok(())
-    }
-
-    /// Takes the next step of a loop, and leaves the loop unless it is legal.
-    fn ride_on(&mut self, making: &Making<'_, '_, 'a>, index: Value) -> Lowering<Step> {
-        let from = self.point_at(index, Reach::NONE);
-        let there = self.aim(making.rule, from)?;
-        let step = self.step(making.rule, from, there)?;
-        self.stay_in_loop();
-        Ok(step)
     }
 
     /// Leaves the loop unless the path holds. From here on it is known to.
@@ -167,7 +162,9 @@ impl<'a> Lowerer<'_, 'a> {
         let has_room = self.allows_steps(bounds, steps);
         self.require(has_room);
         let index = self.code.read(cell);
-        let mut step = self.ride_on(making, index)?;
+        let from = self.point_at(index, Reach::NONE);
+        let there = self.aim(rule, from)?;
+        let mut step = self.step(rule, from, there)?;
         if let Some(running_cost) = running_cost {
             let before = self.code.read(running_cost);
             step.paid = self.add_costs(before, step.paid, rule.span);
@@ -180,8 +177,12 @@ impl<'a> Lowerer<'_, 'a> {
         if self.model.states.is_empty() {
             // The landing would be no better than the label.
             self.path = self.code.and_not(self.path, is_covered);
-            self.stay_in_loop();
+            if let (Sink::Offer { plan, .. }, true) = (&*making.sink, is_covered != Value::FALSE) {
+                // A marked wall is covered too, and needs no test of its own.
+                self.tested = self.is_unmarked(plan, next);
+            }
         }
+        self.stay_in_loop();
         let may_end = self.code.at_most(bounds.least, steps);
         self.under(may_end, |own| own.finish_move(making, step))?;
         let is_end = self.ends_ride(step);

@@ -175,7 +175,7 @@ impl<'a> Lowerer<'_, 'a> {
         self.registers.here = origin;
         self.registers.step_from = Some(step.from);
         self.registers.there = step.there;
-        if !self.guards(&rule.trailing)? {
+        if !self.guards(making.trailing)? {
             return Ok(());
         }
         let own = self.own_cost(rule, step.there)?;

@@ -6,7 +6,7 @@ use crate::error::listed;
 use crate::shortcut::Shortcut;
 
 /// What each shortcut of a plan does, in the order in which they are listed.
-const SHORTCUTS: [(Shortcut, &str); 11] = [
+const SHORTCUTS: [(Shortcut, &str); 13] = [
     (Shortcut::AStar, "A* heads for the goal"),
     (Shortcut::Dominance, "more of a budget dominates less"),
     (Shortcut::DeadCells, "nothing is moved to a dead cell"),
@@ -17,6 +17,8 @@ const SHORTCUTS: [(Shortcut, &str); 11] = [
     (Shortcut::RiderSkip, "a rider skips the steps already taken"),
     (Shortcut::ListedTargets, "`to any` runs over a set"),
     (Shortcut::SlideTable, "a slide is one look-up"),
+    (Shortcut::CellTable, "what one cell decides is one look-up"),
+    (Shortcut::LastLevel, "no node at the limit is stored"),
     (Shortcut::MergedCodes, "states that move alike are merged"),
     (
         Shortcut::FirstOfferIsFinal,

@@ -27,8 +27,11 @@ const MOST_LABEL_BYTES: u64 = 128 << 20;
 const MOST_LABEL_BYTES_WITH_SETS: u64 = 4 << 20;
 /// A key has a row of labels for all cells if it takes at most this many bits, however few are used.
 const SHORT_ROW_BITS: u64 = 1024;
-/// Costs are held in 32 bits to begin with, unless one move can cost more than this.
+/// Costs are held in 64 bits from the start if one move can cost more than this.
 const DEAREST_NARROW_MOVE: i64 = 1 << 22;
+/// A table by cell is repaid only if each cell is met in many states, and it stays in the cache.
+const FEWEST_STATE_BITS_FOR_TABLES: u32 = 6;
+const MOST_CELL_BITS_FOR_TABLES: u32 = 15;
 /// A lower bound says too little if the dearest move costs more than this many of the cheapest.
 const WIDEST_BOUNDED_SPREAD: i64 = 16;
 /// A* splits the cost of the cheapest move into two to the power of this many buckets.
@@ -121,6 +124,8 @@ pub struct Plan {
     /// Of the moves that kernels make.
     pub least_cost: i64,
     pub greatest_cost: i64,
+    /// Of the moves that can make a goal of what is none.
+    pub least_useful_cost: i64,
     /// Of any table that holds costs.
     pub cost_width: Width,
     pub bound: Option<LowerBound>,
@@ -301,12 +306,28 @@ impl<'a> Planner<'_, 'a> {
         if !moving_sets(self.model).is_empty() && self.may_prune() {
             self.take(Shortcut::DeadCells);
         }
-        if matches!(labels, Labels::Bytes | Labels::Tallies)
-            && self.model.states.is_empty()
-            && has_rows
-            && (self.wish.has_stops || self.starts_cost_alike())
-        {
+        if !matches!(labels, Labels::CountedCosts(_)) && self.model.states.is_empty() && has_rows {
             self.take(Shortcut::MarkedWalls);
+        }
+        let least_useful_cost = self.least_useful_cost();
+        let stores_keys =
+            packing.key_words > 0 && levels.is_some() && self.model.query.limit.is_some();
+        if stores_keys
+            && least_useful_cost > 0
+            && !self.is_exhaustive
+            && self.survey.possible_fault.is_none()
+        {
+            self.take(Shortcut::LastLevel);
+        }
+        let state_bits: u32 = self
+            .forms
+            .iter()
+            .flat_map(|form| form.fields(self.geometry))
+            .sum();
+        if state_bits >= FEWEST_STATE_BITS_FOR_TABLES
+            && self.geometry.cell_bits <= MOST_CELL_BITS_FOR_TABLES
+        {
+            self.take(Shortcut::CellTable);
         }
         let parents = self.parents(labels);
         let deferred = self.deferred_rules().next();
@@ -323,6 +344,7 @@ impl<'a> Planner<'_, 'a> {
             is_exhaustive: self.is_exhaustive,
             least_cost: least,
             greatest_cost: self.costs.high,
+            least_useful_cost,
             cost_width: self.cost_width(),
             bound,
             shortcuts: self.shortcuts,
@@ -358,6 +380,35 @@ impl<'a> Planner<'_, 'a> {
             ));
         }
         Ok(())
+    }
+
+    /// A move that changes only the cell is of no use to a goal that looks only at the state.
+    fn least_useful_cost(&self) -> i64 {
+        let model = self.model;
+        let reads_state_only = match &model.query.goal {
+            Goal::First {
+                location: None,
+                when,
+            } => !Uses::of(when).any(Uses::HERE | Uses::THERE | Uses::TILE_COST),
+            Goal::First {
+                location: Some(_),
+                when: _,
+            }
+            | Goal::Each(_)
+            | Goal::Farthest(_) => false,
+        };
+        let tiles_keep_state =
+            model.tiles.iter().all(|tile| tile.sets.is_empty()) && model.wreckage.is_none();
+        let is_useful =
+            |rule: &Move| !(reads_state_only && tiles_keep_state && rule.sets.is_empty());
+        let sighted = self
+            .survey
+            .sightings
+            .iter()
+            .filter(|own| is_useful(self.rule(own)))
+            .map(|own| own.range.low);
+        let deferred = self.deferred_rules().map(|rule| least_cost(rule, model));
+        sighted.chain(deferred).min().unwrap_or(0)
     }
 
     fn starts_cost_alike(&self) -> bool {
@@ -503,9 +554,21 @@ impl<'a> Planner<'_, 'a> {
             && self.starts_cost_alike()
     }
 
+    /// The narrowest that is likely to do. A search that outgrows it starts again.
     fn cost_width(&self) -> Width {
-        let is_wide = self.wish.has_wide_costs || self.costs.high > DEAREST_NARROW_MOVE;
-        if is_wide { Width::I64 } else { Width::U32 }
+        let across: i64 = self.geometry.most.iter().sum();
+        let likely = if self.model.query.minimize_max {
+            2 * self.costs.high
+        } else {
+            self.costs.high.saturating_mul(across)
+        };
+        match self.wish.outgrown {
+            None if likely < Width::U16.greatest() => Width::U16,
+            None | Some(Width::U8 | Width::U16) if self.costs.high <= DEAREST_NARROW_MOVE => {
+                Width::U32
+            }
+            None | Some(_) => Width::I64,
+        }
     }
 
     fn labels(

@@ -175,6 +175,16 @@ impl<'a> Lowered<'a> {
                 prelude.transpose()?;
                 rays::slide(table, width, length, *delta, memory.list(FRESH));
             }
+            &Content::Part { group, place, of } => {
+                // The parts of a group come one after another, and share its records.
+                if place == 0 {
+                    run_on_each_cell(&mut self.resources.groups[group], &geometry, moves, memory)?;
+                }
+                table.zeros(width, length);
+                for record in memory.list(FRESH).chunks_exact(1 + of) {
+                    table.set(record[0] as usize, record[1 + place] as i64);
+                }
+            }
             Content::Live(_) => match prelude {
                 Some(Ok(())) => live_cells(table, length, memory.list(GOALS), memory.list(FRESH)),
                 Some(Err(Unbound::Fault(fault))) => return Err(fault.into()),

@@ -50,14 +50,20 @@ pub fn kinds(table: &mut Table, geometry: &Geometry, moves: &Moves) {
     );
 }
 
-/// Makes a table of bytes that are 1 on the cells of the marked kinds, and else 0.
-pub fn paint(table: &mut Table, marked: &[Kind], geometry: &Geometry, moves: &Moves) {
-    table.reshape(Width::U8, geometry.length(moves.frame()));
-    mark(table.items_mut(), 1_u8, marked, geometry, moves);
+/// Makes a table that holds `mark` on the cells of the marked kinds, and else 0.
+pub fn paint(
+    table: &mut Table,
+    width: Width,
+    mark: i64,
+    marked: &[Kind],
+    geometry: &Geometry,
+    moves: &Moves,
+) {
+    table.reshape(width, geometry.length(moves.frame()));
+    with_item_type!(width, Item => paint_items(table.items_mut(), mark as Item, marked, geometry, moves));
 }
 
-/// Writes `mark` on the cells of the marked kinds, and 0 on the others.
-pub fn mark<T: Copy + Default>(
+fn paint_items<T: Copy + Default>(
     items: &mut [T],
     mark: T,
     marked: &[Kind],

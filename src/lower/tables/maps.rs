@@ -34,8 +34,7 @@ pub fn draw(
     };
     let closed: Vec<Kind> = (0..=Kind::MAX).filter(|&kind| !is_open(kind)).collect();
     let table = memory.table_mut(id);
-    table.reshape(width, geometry.length(moves.frame()));
-    with_item_type!(width, Item => by_cell::mark(table.items_mut(), Item::MAX, &closed, geometry, moves));
+    by_cell::paint(table, width, width.greatest(), &closed, geometry, moves);
     if rules.through.is_some_and(|tiles| tiles.edge) {
         for cell in board.size.iter().filter(|&cell| board.size.is_edge(cell)) {
             table.set(geometry.index(cell), 0);

@@ -7,7 +7,7 @@ mod rays;
 
 use super::geometry::Reach;
 use super::{FIXED_PARAMS, FIXED_TABLES};
-use crate::kernel::{Kernel, ParamId, TableId, Width};
+use crate::kernel::{Kernel, ParamId, TableId, Term, Value, Width};
 use crate::model::Tiles;
 use crate::model::expr::Expr;
 use crate::moves::VariantId;
@@ -74,6 +74,12 @@ pub enum Content<'a> {
     Slide(VariantId, i64),
     /// Whether the cell is live for the members of a state.
     Live(usize),
+    /// One of the values that a group's kernel works out for each cell, out of so many.
+    Part {
+        group: usize,
+        place: usize,
+        of: usize,
+    },
 }
 
 struct Entry<'a> {
@@ -88,6 +94,7 @@ pub struct Resources<'a> {
     /// A table comes after those that its prelude reads.
     tables: Vec<Entry<'a>>,
     preludes: Vec<(Content<'a>, Kernel)>,
+    groups: Vec<Kernel>,
     skip_tables: usize,
     /// The padding with which every look would need no test.
     pub wanted_padding: Reach,
@@ -136,6 +143,25 @@ impl<'a> Resources<'a> {
         }
     }
 
+    pub fn add_group(&mut self, kernel: Kernel) -> usize {
+        self.groups.push(kernel);
+        self.groups.len() - 1
+    }
+
+    /// Whether a term has one value throughout a search, given its operands.
+    pub fn is_fixed(term: &Term<Value>) -> bool {
+        match term {
+            Term::Param(param) => param.0 as usize >= FIXED_PARAMS,
+            Term::Load(table, _, _) => table.0 as usize >= FIXED_TABLES,
+            Term::Input(_) | Term::Read(_) => false,
+            Term::Constant(_)
+            | Term::Unary(_, _)
+            | Term::Binary(_, _, _)
+            | Term::Select(_, _, _)
+            | Term::LookUp(_, _) => true,
+        }
+    }
+
     pub fn add_skip_table(&mut self) -> usize {
         self.skip_tables += 1;
         self.skip_tables - 1
@@ -149,6 +175,15 @@ impl<'a> Resources<'a> {
             .collect();
         for (place, entry) in self.tables.iter_mut().enumerate().rev() {
             entry.is_loaded = loaded.contains(&table_id(place));
+            if let Content::Part {
+                group,
+                place: _,
+                of: _,
+            } = entry.content
+            {
+                entry.is_loaded = true;
+                loaded.extend(&self.groups[group].program().loads);
+            }
             if let Some((_, prelude)) = self
                 .preludes
                 .iter()

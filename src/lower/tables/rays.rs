@@ -47,6 +47,8 @@ pub fn scan(
     let mut painted = Table::default();
     by_cell::paint(
         &mut painted,
+        Width::U8,
+        1,
         &(0..=Kind::MAX).filter(stops).collect::<Vec<_>>(),
         geometry,
         moves,
