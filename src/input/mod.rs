@@ -20,7 +20,7 @@ mod value;
 use std::sync::Arc;
 
 use crate::board::Board;
-use crate::error::{Diagnostic, Error, Fault, Place};
+use crate::error::{Diagnostic, Error, Excerpt, Fault, Place};
 use crate::eval::Datum;
 use crate::meter::{Clock, Meter};
 use crate::model::expr::Expr;
@@ -268,10 +268,9 @@ impl<'a> Cases<'a> {
     fn error(&mut self, fault: Fault) -> Error {
         let Source { input, fences } = self.source;
         let error = if let Place::Input(range) = fault.place.clone() {
-            let (_, file, offset) = input.file_at(fences, range.start);
+            let (name, file, _) = input.file_at(fences, range.clone());
             if let Some(binary) = doubt::binary_file(file) {
-                let start = range.start.saturating_sub(offset);
-                return Error::new(binary, self.source.excerpt(start..start));
+                return Error::new(binary, Some(Excerpt::new(name, file, 0..0)));
             }
             self.source.error(fault, range, self.rules)
         } else {

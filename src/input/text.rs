@@ -148,23 +148,29 @@ impl Input {
         })
     }
 
-    /// The name and the whole text of the file in which an offset of `text` lies, and the offset in that.
-    pub(super) fn file_at(&self, fences: Fences, mut at: usize) -> (&str, &str, usize) {
+    /// The name and the whole text of the file in which a range of `text` begins, and its part in that file.
+    pub(super) fn file_at(
+        &self,
+        fences: Fences,
+        range: Range<usize>,
+    ) -> (&str, &str, Range<usize>) {
+        let mut at = range.start;
         let mut files = self.files.iter().peekable();
         loop {
             let file = files.next().expect("the last file takes any offset");
             let (text, read) = file.decode(fences);
             let length = read.len() + missing_line_break(&text[read.clone()]).len();
             if at < length || files.peek().is_none() {
-                return (&file.name, text, read.start + at.min(read.len()));
+                let start = read.end.min(read.start + at);
+                return (&file.name, text, start..read.end.min(start + range.len()));
             }
             at -= length;
         }
     }
 
     pub(super) fn excerpt(&self, fences: Fences, range: Range<usize>) -> Excerpt {
-        let (name, text, start) = self.file_at(fences, range.start);
-        Excerpt::new(name, text, start..start + range.len())
+        let (name, text, range) = self.file_at(fences, range);
+        Excerpt::new(name, text, range)
     }
 }
 

@@ -240,19 +240,9 @@ impl<'a> Builder<'a> {
             if !numeric {
                 self.quoted_rows.push(inside);
             }
-            // Digits with nothing between them are a cell each.
-            let is_spaced = || {
-                row.contains([' ', ','])
-                    && !self
-                        .rows
-                        .letters
-                        .is_some_and(|model| model.characters.claimant(b' '.into()).is_some())
-            };
-            if !numeric || is_spaced() {
-                return self
-                    .rows
-                    .read(&mut inside, usize::MAX, &mut self.cells)
-                    .map(drop);
+            if !numeric || self.has_separators(row) {
+                self.rows.read(&mut inside, usize::MAX, &mut self.cells)?;
+                return Ok(());
             }
         }
         for symbol in row.chars().filter(|&symbol| !is_invisible(symbol)) {
@@ -261,6 +251,17 @@ impl<'a> Builder<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Whether a row of numbers in quotes has anything between them. If not, each digit is a cell.
+    fn has_separators(&self, row: &str) -> bool {
+        let is_tile = |mark: char| {
+            let claimant = |model: &Model| model.characters.claimant(u32::from(mark).into());
+            self.rows.letters.and_then(claimant).is_some()
+        };
+        [' ', ',']
+            .into_iter()
+            .any(|mark| row.contains(mark) && !is_tile(mark))
     }
 
     fn end_row(&mut self, range: Range<usize>) -> Result<(), Fault> {
