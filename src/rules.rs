@@ -135,7 +135,7 @@ impl Rules {
     }
 
     /// Whether the file has a search of its own, whose answers have a route or lack one.
-    pub(crate) fn seeks_route(&self) -> bool {
+    pub fn seeks_route(&self) -> bool {
         self.model.query.is_complete()
     }
 

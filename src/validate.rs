@@ -35,9 +35,7 @@ impl Rules {
             if self.model().promises.route.is_some() {
                 solver.solve(&case)?;
             } else {
-                solver
-                    .prepare(&case, |_, _| {})
-                    .map_err(|fault| case.error(fault))?;
+                solver.check(&case)?;
             }
         }
         Ok(())

@@ -112,7 +112,7 @@ impl Generate {
                 .map_err(misuse)?;
         }
         if let Some(folder) = &self.out {
-            return self.write_pairs(&generator, folder);
+            return self.write_pairs(&rules, &generator, folder);
         }
         let sample = generator.generate(self.inputs.seed)?;
         let mut out = io::stdout().lock();
@@ -124,7 +124,12 @@ impl Generate {
         Ok(())
     }
 
-    fn write_pairs(&self, generator: &Generator, folder: &Path) -> Result<(), Failure> {
+    fn write_pairs(
+        &self,
+        rules: &Rules,
+        generator: &Generator,
+        folder: &Path,
+    ) -> Result<(), Failure> {
         let count = self.count.unwrap_or(1);
         let digits = count.to_string().len().max(2);
         let pair = |index: u32| {
@@ -163,12 +168,22 @@ impl Generate {
         let folder = printable(&folder.display().to_string());
         Ok(writeln!(
             io::stdout(),
-            "Wrote {} and answers in {folder}; {routes} had a route.",
-            inputs(count)
+            "Wrote {} and answers in {folder}{}.",
+            inputs(count),
+            with_a_route(rules, routes)
         )?)
     }
 }
 
 pub fn inputs(count: u32) -> String {
     format!("{count} input{}", if count == 1 { "" } else { "s" })
+}
+
+/// The end of a sentence about some inputs.
+pub fn with_a_route(rules: &Rules, count: u32) -> String {
+    if rules.seeks_route() {
+        format!("; {count} had a route")
+    } else {
+        String::new()
+    }
 }

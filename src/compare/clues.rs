@@ -6,10 +6,12 @@ use std::slice;
 
 use rustc_hash::FxHashSet;
 
-use super::shown::Shown;
+use super::shown::{Joined, Shown};
 use super::text::Text;
 use crate::error::Fault;
 use crate::eval::Facts;
+use crate::model::Type;
+use crate::model::expr::{Expr, Op};
 use crate::moves::Moves;
 use crate::{Answer, Cell};
 
@@ -17,6 +19,8 @@ use crate::{Answer, Cell};
 const PROBE: &str = "\u{0}\u{ffff}";
 /// By how much a number may be longer or shorter in another right answer.
 const DIGITS: usize = 24;
+/// The same for all else that stands before a listing and depends on the route, such as a state's name.
+const DETAILS: usize = 256;
 
 pub struct Clues<'a> {
     pub shown: Shown<'a>,
@@ -33,6 +37,8 @@ pub struct Listing {
     pub opening: String,
     pub closing: String,
     pub joiner: String,
+    /// Items that it may hold, to tell whether those have spaces or line breaks.
+    pub specimen: String,
     /// Where it may begin in the squeezed text.
     pub offsets: RangeInclusive<usize>,
 }
@@ -46,7 +52,10 @@ impl<'a> Clues<'a> {
         text: &Text,
     ) -> Result<Self, Fault> {
         let shown = Shown::by(moves.model());
-        let listing = Listing::of_labels(moves, facts, shown, text);
+        let listing = match shown.joined {
+            Some(joined) => Listing::of_cells(moves, facts, joined, &shown, text),
+            None => Listing::of_labels(moves, facts, &shown, text),
+        };
         let mut marked = None;
         if let (Some(picture), None) = (shown.picture, &listing) {
             let drawn = moves.format(slice::from_ref(picture), facts.clone())?;
@@ -79,32 +88,78 @@ impl<'a> Clues<'a> {
 }
 
 impl Listing {
-    fn of_labels(moves: &mut Moves, facts: &Facts, shown: Shown, text: &Text) -> Option<Self> {
+    fn of_labels(moves: &mut Moves, facts: &Facts, shown: &Shown, text: &Text) -> Option<Self> {
         let probe = Facts {
             labels: vec![PROBE.into(); 2],
             ..facts.clone()
         };
         let probed = moves.format(&moves.model().output, probe).ok()?;
-        let mut parts = probed.split(PROBE);
+        let mut parts = probed.split(PROBE).map(String::from);
         let [opening, joiner, closing] = [parts.next()?, parts.next()?, parts.next()?];
-        let marks = shown.picture.map_or(0, |_| facts.stops.len());
-        Some(Self::new(opening, joiner, closing, marks, text))
+        let specimen = moves
+            .variants()
+            .iter()
+            .map(|variant| &*variant.label)
+            .collect();
+        Some(Self {
+            offsets: offsets(&opening, facts, shown, text),
+            opening,
+            closing,
+            joiner,
+            specimen,
+        })
     }
 
-    /// `marks` is the number of cells that a picture before it may mark.
-    fn new(opening: &str, joiner: &str, closing: &str, marks: usize, text: &Text) -> Self {
-        let numbers = opening
-            .split(|symbol: char| !symbol.is_ascii_digit())
-            .filter(|digits| !digits.is_empty());
-        let slack = DIGITS * (numbers.count() + marks);
-        let offset = text.comparison.squeezed(opening).len();
-        Self {
+    fn of_cells(
+        moves: &mut Moves,
+        facts: &Facts,
+        joined: Joined,
+        shown: &Shown,
+        text: &Text,
+    ) -> Option<Self> {
+        let join = joined.expr();
+        let probe: Vec<Expr> = moves
+            .model()
+            .output
+            .iter()
+            .map(|piece| probed(piece, join))
+            .collect();
+        let probed = moves.format(&probe, facts.clone()).ok()?;
+        let (opening, closing) = probed.split_once(PROBE)?;
+        let separator = &join.args[join.args.len() - 2];
+        Some(Self {
             opening: opening.into(),
             closing: closing.into(),
-            joiner: joiner.into(),
-            offsets: offset.saturating_sub(slack)..=offset + slack,
-        }
+            joiner: moves
+                .format(slice::from_ref(separator), facts.clone())
+                .ok()?,
+            specimen: moves.format(slice::from_ref(join), facts.clone()).ok()?,
+            offsets: offsets(opening, facts, shown, text),
+        })
     }
+}
+
+/// A copy of `expr` with the probe in place of the node `join`.
+fn probed(expr: &Expr, join: &Expr) -> Expr {
+    if std::ptr::eq(expr, join) {
+        return Expr::leaf(Op::Text(PROBE.into()), Type::Text, expr.span);
+    }
+    let args = expr.args.iter().map(|arg| probed(arg, join)).collect();
+    Expr::new(expr.op.clone(), args, expr.kind.clone(), expr.span)
+}
+
+/// Where a listing may begin in the squeezed text, if the solver's own begins after `opening`.
+fn offsets(opening: &str, facts: &Facts, shown: &Shown, text: &Text) -> RangeInclusive<usize> {
+    let numbers = opening
+        .split(|symbol: char| !symbol.is_ascii_digit())
+        .filter(|digits| !digits.is_empty());
+    let marks = shown.picture.map_or(0, |_| facts.stops.len());
+    let mut slack = DIGITS * (numbers.count() + marks);
+    if shown.has_details() {
+        slack += DETAILS;
+    }
+    let offset = text.comparison.squeezed(opening).len();
+    offset.saturating_sub(slack)..=offset + slack
 }
 
 /// Reads a picture that follows the text `before`.

@@ -18,19 +18,17 @@ pub fn reason(moves: &mut Moves, target: &Target) -> Option<String> {
     // A wrong count or picture must not hide how far the listing is legal.
     clues.most_moves = None;
     clues.shown.picture = None;
+    clues.shown.summaries.clear();
+    clues.shown.whole_path = false;
     let listing = clues.listing.as_ref()?;
     let offset = text.offset_after(&listing.opening)?;
     let is_within_unit = |part: &str| text.units_of(&format!("x{part}x")).count() == 1;
-    let is_one_unit = is_within_unit(&listing.joiner)
-        && moves
-            .variants()
-            .iter()
-            .all(|variant| is_within_unit(&variant.label));
+    let is_one_unit = is_within_unit(&listing.joiner) && is_within_unit(&listing.specimen);
     let mut listed = text.squeezed_rest();
     if is_one_unit {
         listed = &listed[..text.end_of_unit(offset)];
     }
-    let mut walk = Walk::new(&clues, text.comparison, listed, Scope::Unlimited);
+    let mut walk = Walk::new(&clues, target, listed, Scope::Unlimited);
     walk.start(moves, offset..=offset).ok()?;
     // The route that follows the most of the listing; among those, the cheapest that meets the goal.
     let mut farthest: Option<((usize, bool), usize)> = None;
@@ -64,6 +62,9 @@ pub fn reason(moves: &mut Moves, target: &Target) -> Option<String> {
     let goes_on = !rest.is_empty() && (closing.is_empty() || !rest.starts_with(&closing));
     // Where the listing spans units, what follows a route at its goal may be the next answer.
     if goes_on && (is_one_unit && closing.is_empty() || !is_goal) {
+        if !clues.shown.labels {
+            return Some(format!("move {} is not legal from {cell}", count + 1));
+        }
         let item = next_item(rest, listing, target, moves);
         return Some(format!(
             "move {}, {}, is not legal from {cell}",

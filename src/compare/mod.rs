@@ -43,7 +43,7 @@ impl Rules {
     /// Solves an input, and gives the lines of `text` that are not its answers.
     ///
     /// White space at the ends of lines and of the text is not compared. Where an answer shows its
-    /// `route`, `moves` or `picture`, that of any cheapest route is right.
+    /// `route`, `moves`, `picture` or `path`, that of any cheapest route is right.
     ///
     /// ```
     /// use gridrule::{Input, Options, Rules};
@@ -95,7 +95,7 @@ impl Rules {
 
     /// Whether the output depends on which route is taken, so that several texts may be right.
     pub fn shows_route(&self) -> bool {
-        Shown::by(self.model()).is_anything()
+        self.seeks_route() && Shown::by(self.model()).is_anything()
     }
 }
 

@@ -62,7 +62,7 @@ impl<'a> Replay<'a> {
         let moves = &mut self.solver.runner.moves;
         let target = Target::new(solved, nth, text);
         let clues = Clues::find(moves, &target.facts, target.own, text)?;
-        let takes_any = text.comparison.any_route;
+        let takes_any = text.comparison.any_route && clues.shown.is_a_route();
         let seeks_longest = takes_any && clues.listing.is_some();
         if known.is_some() && !seeks_longest {
             return Ok(known);
@@ -76,7 +76,7 @@ impl<'a> Replay<'a> {
             .listing
             .as_ref()
             .map_or(0..=0, |listing| listing.offsets.clone());
-        let mut walk = Walk::new(&clues, text.comparison, text.squeezed_rest(), scope);
+        let mut walk = Walk::new(&clues, &target, text.squeezed_rest(), scope);
         walk.start(moves, offsets)?;
         let mut taken = known;
         while let Some(index) = walk.next(moves)? {
@@ -124,9 +124,17 @@ impl<'t> Target<'t> {
     pub fn ends_at(&self, at: Position, moves: &mut Moves) -> Result<bool, Fault> {
         Ok(match moves.model().query.goal {
             Goal::First { .. } => moves.is_goal(at)?,
-            Goal::Each(_) => self.own.goal() == Some(at.cell),
+            Goal::Each(_) => self
+                .own
+                .goal()
+                .is_some_and(|goal| moves.stands_on(at, goal)),
             Goal::Farthest(_) => {
-                moves.is_goal(at)? && self.solved.solution.distance(at.cell) == self.own.cost()
+                let is_farthest = |cell| self.solved.solution.distance(cell) == self.own.cost();
+                let stands_farthest = moves
+                    .piece_cells(at.state)
+                    .chain([at.cell])
+                    .any(is_farthest);
+                stands_farthest && moves.is_goal(at)?
             }
         })
     }

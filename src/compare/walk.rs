@@ -4,13 +4,19 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::ops::RangeInclusive;
+use std::slice;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Comparison;
 use super::clues::Clues;
+use super::replay::Target;
+use super::shown::Joined;
 use crate::Cell;
 use crate::error::Fault;
+use crate::eval::Facts;
+use crate::model::Type;
+use crate::model::expr::{Expr, Op};
 use crate::moves::{Hop, Moves, Position, StateId, Trail};
 
 /// About what a node takes, with its entries in the queue and the sets.
@@ -36,14 +42,17 @@ struct Node {
 /// What the answer shows of a route so far. Routes that agree in this and their position need no telling apart.
 #[derive(Clone, Copy, Default, Eq, Hash, PartialEq)]
 pub struct Progress {
-    /// Where the listing has come to in the squeezed text.
+    /// Where the listing began in the squeezed text, and where it has come to.
+    first_offset: usize,
     pub offset: usize,
     /// Whether the next item of the listing follows a joiner.
-    pub has_item: bool,
+    has_item: bool,
     has_moved: bool,
     moves: usize,
     /// A hash of the set of cells that a picture would mark.
     marks: u64,
+    /// A hash of whatever else is shown.
+    details: u64,
 }
 
 pub struct Walk<'w, 'a> {
@@ -51,6 +60,10 @@ pub struct Walk<'w, 'a> {
     comparison: &'w Comparison,
     text: &'w str,
     joiner: String,
+    /// Those of the case, for writing parts of the output.
+    facts: Facts,
+    /// A template that writes the summaries.
+    summaries: Vec<Expr>,
     scope: Scope,
     nodes: Vec<Node>,
     /// The cheapest first, and among those the newest.
@@ -69,13 +82,18 @@ fn hash(value: impl Hash) -> u64 {
 }
 
 impl<'w, 'a> Walk<'w, 'a> {
-    /// `text` is squeezed.
-    pub fn new(
-        clues: &'w Clues<'a>,
-        comparison: &'w Comparison,
-        text: &'w str,
-        scope: Scope,
-    ) -> Self {
+    /// `text` is the part of the target's squeezed text in which the listing may lie.
+    pub fn new(clues: &'w Clues<'a>, target: &'w Target, text: &'w str, scope: Scope) -> Self {
+        let comparison = target.text.comparison;
+        let mut summaries = Vec::new();
+        for &summary in &clues.shown.summaries {
+            summaries.push(
+                summary
+                    .clone()
+                    .inside(Op::Show(summary.kind.clone()), Type::Text),
+            );
+            summaries.push(Expr::leaf(Op::Text("\n".into()), Type::Text, summary.span));
+        }
         let joiner = clues.listing.as_ref().map_or("", |listing| &listing.joiner);
         Self {
             clues,
@@ -83,6 +101,11 @@ impl<'w, 'a> Walk<'w, 'a> {
             text,
             joiner: comparison.squeezed(joiner),
             scope,
+            summaries,
+            facts: Facts {
+                stops: Vec::new(),
+                ..target.facts.clone()
+            },
             nodes: Vec::new(),
             queue: BinaryHeap::new(),
             current: None,
@@ -104,17 +127,20 @@ impl<'w, 'a> Walk<'w, 'a> {
                 .filter(|&offset| self.text.is_char_boundary(offset))
             {
                 let progress = Progress {
+                    first_offset: offset,
                     offset,
                     ..Progress::default()
                 };
-                self.add(
-                    Node {
-                        at,
-                        progress,
-                        parent: None,
-                    },
-                    moves,
-                )?;
+                if let Some(progress) = self.stop_on(progress, None, at.cell, moves)? {
+                    self.add(
+                        Node {
+                            at,
+                            progress,
+                            parent: None,
+                        },
+                        moves,
+                    )?;
+                }
             }
         }
         Ok(())
@@ -241,8 +267,12 @@ impl<'w, 'a> Walk<'w, 'a> {
         progress.has_moved = true;
         for hop in moves.legal(at)? {
             let next = moves.after(at, &hop.landing);
-            if let Some(progress) = self.follow(progress, &hop, moves)
-                && self.may_stop(index, next.cell, moves)
+            let Some(progress) = self.follow(progress, at, &hop, moves) else {
+                continue;
+            };
+            if self.may_stop(index, next.cell, moves)
+                && let Some(progress) =
+                    self.stop_on(progress, Some(index), hop.landing.there, moves)?
             {
                 self.add(
                     Node {
@@ -257,19 +287,102 @@ impl<'w, 'a> Walk<'w, 'a> {
         Ok(())
     }
 
-    /// The progress after a move, if the listing goes on with it.
-    fn follow(&self, mut progress: Progress, hop: &Hop, moves: &mut Moves<'a>) -> Option<Progress> {
-        if self.clues.listing.is_some() {
-            let actions = hop.destructions.iter().map(|(action, _)| action);
-            for label in actions.chain([&moves.variant(hop.landing.variant).label]) {
-                progress = self.take(progress, label)?;
+    /// The progress after a move's labels, if the listing goes on with them.
+    fn follow(
+        &self,
+        mut progress: Progress,
+        from: Position,
+        hop: &Hop,
+        moves: &Moves,
+    ) -> Option<Progress> {
+        if !self.clues.shown.labels {
+            return Some(progress);
+        }
+        let own = moves.label(from.state, &hop.landing);
+        for label in hop
+            .destructions
+            .iter()
+            .map(|(action, _)| action)
+            .chain([&own])
+        {
+            match self.clues.listing {
+                Some(_) => progress = self.take(progress, label)?,
+                None => progress.details = hash((progress.details, label)),
             }
         }
         Some(progress)
     }
 
+    /// The progress after one more cell of `path`, if the listing goes on with it.
+    fn stop_on(
+        &self,
+        mut progress: Progress,
+        parent: Option<usize>,
+        cell: Cell,
+        moves: &mut Moves<'a>,
+    ) -> Result<Option<Progress>, Fault> {
+        let Clues { shown, listing, .. } = self.clues;
+        // Part of a route may be at fault where the whole is not, and then it tells nothing.
+        let mut write = |template: &[Expr], stops| match moves.format(
+            template,
+            Facts {
+                stops,
+                ..self.facts.clone()
+            },
+        ) {
+            Err(fault) if fault.is_limit => Err(fault),
+            written => Ok(written.ok()),
+        };
+        let is_unlisted = listing.is_none() && (shown.labels || shown.joined.is_some());
+        if shown.whole_path || is_unlisted {
+            progress.details = hash((progress.details, cell));
+        } else if !self.summaries.is_empty() {
+            progress.details = match write(&self.summaries, self.stops(parent, cell))? {
+                Some(summaries) => hash(summaries),
+                None => hash((progress.details, cell)),
+            };
+        }
+        Ok(match shown.joined {
+            Some(Joined::ByCell(join)) if !is_unlisted => {
+                let join = slice::from_ref(join);
+                // Twice over, a cell gives a joiner at least, unless the filter leaves it out.
+                let is_left_out = write(join, vec![cell; 2])?.is_some_and(|text| text.is_empty());
+                match write(join, vec![cell])? {
+                    _ if is_left_out => Some(progress),
+                    Some(item) => self.take(progress, &item),
+                    None => None,
+                }
+            }
+            Some(Joined::ByIndex(join)) if !is_unlisted => {
+                match write(slice::from_ref(join), self.stops(parent, cell))? {
+                    Some(items) => self.take(
+                        Progress {
+                            offset: progress.first_offset,
+                            has_item: false,
+                            ..progress
+                        },
+                        &items,
+                    ),
+                    None => Some(progress),
+                }
+            }
+            _ => Some(progress),
+        })
+    }
+
+    /// The `path` of a route that goes on from the node `parent` to `cell`.
+    fn stops(&self, parent: Option<usize>, cell: Cell) -> Vec<Cell> {
+        let before = parent.into_iter().flat_map(|parent| self.lineage(parent));
+        let mut stops: Vec<Cell> = [cell]
+            .into_iter()
+            .chain(before.map(|node| node.at.cell))
+            .collect();
+        stops.reverse();
+        stops
+    }
+
     /// The progress after an item, if that is the next in the listing.
-    pub fn take(&self, progress: Progress, item: &str) -> Option<Progress> {
+    fn take(&self, progress: Progress, item: &str) -> Option<Progress> {
         let mut rest = &self.text[progress.offset..];
         if progress.has_item {
             rest = rest.strip_prefix(&self.joiner)?;

@@ -334,9 +334,24 @@ impl<'a> Work<'_, 'a> {
     /// Changes the cell of this rank, and perhaps a few that lead on from it. Says whether any differs.
     fn mutate_cells(&mut self, cells: &mut [i64], size: Size, mut rank: usize) -> bool {
         let palette = &self.generator.palette;
+        let rigid = self
+            .generator
+            .plan
+            .model
+            .query
+            .pieces
+            .filter(|pieces| pieces.joined);
+        let is_rigid =
+            |symbol: i64| rigid.is_some_and(|pieces| pieces.tiles.has(palette.tile(symbol)));
+        if is_rigid(cells[rank]) {
+            return self.move_piece(cells, size, cells[rank]);
+        }
         let mut differs = false;
         for _ in 0..self.random.one_of([1, 1, 1, 2, 2, 3]) {
             let old = cells[rank];
+            if is_rigid(old) {
+                break;
+            }
             let next = self.rank_near(size, cell_of(size, rank));
             if palette.is_counted(palette.tile(old)) || self.random.percent(25) {
                 let other = if self.random.percent(70) {
@@ -344,7 +359,9 @@ impl<'a> Work<'_, 'a> {
                 } else {
                     self.random.below(cells.len())
                 };
-                cells.swap(rank, other);
+                if !is_rigid(cells[other]) {
+                    cells.swap(rank, other);
+                }
             } else {
                 cells[rank] = self.scattered_symbol().unwrap_or(old);
             }

@@ -154,8 +154,10 @@ impl<'a> Generator<'a> {
     /// routes of these rules cannot be counted.
     pub fn unique(mut self) -> Result<Self, Error> {
         self.need_route("`--unique`")?;
-        if self.plan.model.query.minimize_max {
-            let fault = Fault::plain("`--unique` cannot count routes under `minimize max`");
+        if self.plan.model.query.minimize_max || self.plan.model.waits() {
+            let fault = Fault::plain(
+                "`--unique` cannot count routes under `minimize max`, or where a move waits",
+            );
             return Err(Error::new(fault, None));
         }
         self.wants_one_route = true;

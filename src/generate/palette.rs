@@ -226,18 +226,35 @@ fn quotas(plan: &Plan) -> Vec<Quota> {
             roams: false,
         });
     };
-    for location in locations(model) {
+    if let Some(pieces) = &model.query.pieces {
+        add(&pieces.tiles, 1, 1..=4);
+    }
+    let searches = model.searches.iter().map(|search| &search.model);
+    for location in locations(model).chain(searches.flat_map(locations)) {
         match location {
             Location::On { tiles, any: false } if !tiles.outside => add(tiles, 1, 1..=1),
             Location::On { tiles, .. } => add(tiles, 1, 1..=3),
             Location::At(_) => {}
         }
     }
-    if let Goal::Each(tiles) | Goal::Farthest(Some(tiles)) = &model.query.goal {
+    let asked_of_many = match &model.query.goal {
+        Goal::Each(tiles) | Goal::Farthest(Some(tiles)) => Some(tiles),
+        Goal::First { .. } | Goal::Farthest(None) => None,
+    };
+    if let Some(tiles) = asked_of_many {
         add(tiles, 1, 1..=8);
     }
+    let is_tracked = |tiles: &Tiles| {
+        let firsts = model.states.iter().flat_map(|state| &state.first);
+        firsts
+            .chain(model.query.goal.when())
+            .any(|expr| expr.mentions(&Op::All(*tiles)))
+    };
     for node in plan.exprs.iter().flat_map(|expr| expr.nodes()) {
         match (&node.op, &node.args[..]) {
+            (Op::First(tiles), _) if !plan.has_fixed_seeds && asked_of_many == Some(tiles) => {}
+            // These are looked at, but need not be remembered.
+            (Op::All(tiles), _) if !plan.has_fixed_seeds && !is_tracked(tiles) => {}
             (Op::First(tiles), _) => add(tiles, 1, 1..=1),
             (Op::All(tiles), _) => add(tiles, 0, 1..=4),
             (Op::Index(_), [list, index]) => {
@@ -317,6 +334,12 @@ fn quotas(plan: &Plan) -> Vec<Quota> {
             quota.roams =
                 firsts().any(|node| matches!(node.op, Op::All(tiles) if tiles.bits == quota.tiles));
         }
+    }
+    for quota in &mut quotas {
+        quota.roams |= model
+            .query
+            .pieces
+            .is_some_and(|pieces| pieces.tiles.bits == quota.tiles);
     }
     let mut seen = Vec::new();
     quotas.retain(|quota| {

@@ -85,6 +85,9 @@ pub struct Plan<'a> {
     pub places: usize,
     /// Whether drafting has to run the steps that read no text.
     pub is_computed: bool,
+    /// Whether the first release could read these rules. The inputs of its seeds are promised to
+    /// stay, so a better guess about what rules want is made only for other files.
+    pub has_fixed_seeds: bool,
     /// What the rules say that each side of a board, or the rounds of a loop, come to.
     pub extents: Vec<(&'a Expr, Measure)>,
     /// Each `put ... symbol`, with its tile.
@@ -97,12 +100,7 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(model: &'a Model) -> Self {
-        let mut ends = Vec::new();
-        for location in locations(model) {
-            if let Location::At(cell) = location {
-                ends.push(cell);
-            }
-        }
+        let ends: Vec<&Expr> = cells_of_ends(model).collect();
         let unread = Value {
             precedes_board: true,
             ..Value::default()
@@ -119,6 +117,7 @@ impl<'a> Plan<'a> {
             named_symbols: Vec::new(),
             places: 0,
             is_computed: parts::is_computed(&model.input),
+            has_fixed_seeds: is_of_first_release(model),
             extents: Vec::new(),
             put_symbols: Vec::new(),
             locals: FxHashMap::default(),
@@ -177,7 +176,8 @@ impl<'a> Plan<'a> {
     /// The value that a node is, or is an item or a letter of.
     pub fn slot_of(&self, expr: &Expr) -> Option<usize> {
         match expr.op {
-            Op::Read(slot) => Some(self.source(slot)),
+            // The parameters of a named search have slots beyond the file's own.
+            Op::Read(slot) if slot < self.values.len() => Some(self.source(slot)),
             Op::Local(local) => self.locals.get(&local).copied(),
             Op::Index(_) | Op::Cached(_) => self.slot_of(&expr.args[0]),
             _ => None,
@@ -240,7 +240,27 @@ pub fn bare(expr: &Expr) -> &Expr {
 
 /// Those of the start and of the goal.
 pub fn locations(model: &Model) -> impl Iterator<Item = &Location> {
-    [&model.query.start.location]
+    let query = &model.query;
+    let has_one_piece = query.has_start && query.pieces.is_none();
+    has_one_piece
+        .then_some(&query.start.location)
         .into_iter()
-        .chain(model.query.goal.location())
+        .chain(query.goal.location())
+}
+
+/// Those of `start at` and `goal at`.
+pub fn cells_of_ends(model: &Model) -> impl Iterator<Item = &Expr> {
+    locations(model).filter_map(|location| match location {
+        Location::At(cell) => Some(cell),
+        Location::On { .. } => None,
+    })
+}
+
+/// Looks only for the later constructs that bear on what is drawn.
+fn is_of_first_release(model: &Model) -> bool {
+    let query = &model.query;
+    !parts::is_computed(&model.input)
+        && model.searches.is_empty()
+        && query.pieces.is_none()
+        && query.is_complete()
 }

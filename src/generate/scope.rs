@@ -50,10 +50,17 @@ impl<'a> Scope<'a> {
         if expr.nodes().any(|node| matches!(node.op, Op::Cached(_))) {
             self.0.clear_heap();
         }
-        let finds_cells = expr
-            .nodes()
-            .any(|node| matches!(node.op, Op::First(_) | Op::All(_)));
-        (expr.uses.only(Uses::READS | Uses::BOARD) && !finds_cells).then_some(&mut self.0)
+        let model = self.0.model();
+        // An expression of a named search may use slots that the file's own machine does not have.
+        let is_unknown = |node: &Expr| match node.op {
+            Op::First(_) | Op::All(_) => true,
+            Op::Read(slot) => slot >= model.reads.len(),
+            Op::Cached(slot) => slot >= model.cache_slots,
+            Op::Aggregate(_, _, local) => local >= model.local_slots,
+            _ => false,
+        };
+        let is_known = expr.uses.only(Uses::READS | Uses::BOARD) && !expr.nodes().any(is_unknown);
+        is_known.then_some(&mut self.0)
     }
 
     pub fn number(&mut self, expr: &Expr) -> Option<i64> {

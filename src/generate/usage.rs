@@ -1,15 +1,15 @@
 //! Finds out what each value is for, from the expressions that use it.
 
-use super::plan::{Coordinate, Plan, Role, Value, bare, is_text};
+use super::plan::{Coordinate, Plan, Role, Value, bare, cells_of_ends, is_text};
 use super::scope::Link;
 use super::settings::word;
 use crate::eval::Datum;
-use crate::model::Token;
 use crate::model::expr::{Axis, Expr, Op};
+use crate::model::{Model, Put, Token};
 
 impl<'a> Plan<'a> {
-    pub(super) fn study_rules(&mut self) {
-        let model = self.model;
+    /// Adds the expressions of the file's own search or of a named one, and studies those from `first` on.
+    fn study_search(&mut self, model: &'a Model, first: usize) {
         let query = &model.query;
         for state in &model.states {
             self.exprs
@@ -33,7 +33,8 @@ impl<'a> Plan<'a> {
             .flat_map(|rule| &rule.offsets)
             .map(|own| own.expr())
             .collect();
-        for expr in self.exprs.clone() {
+        for index in first..self.exprs.len() {
+            let expr = self.exprs[index];
             self.study(
                 expr,
                 offsets.iter().any(|&offset| std::ptr::eq(offset, expr)),
@@ -42,11 +43,21 @@ impl<'a> Plan<'a> {
         if let Some(limit) = &query.limit {
             self.cast(limit, Role::Limit);
         }
+    }
+
+    pub(super) fn study_rules(&mut self) {
+        self.study_search(self.model, 0);
+        for search in &self.model.searches {
+            let first = self.exprs.len();
+            self.exprs.extend(cells_of_ends(&search.model));
+            self.exprs.extend(search.puts.iter().flat_map(Put::exprs));
+            self.study_search(&search.model, first);
+        }
         self.find_unmeasured_words();
         self.find_unused_width();
         self.find_put_symbols();
         self.find_letters();
-        if self.is_computed {
+        if !self.has_fixed_seeds {
             self.find_rows();
         }
         for value in &mut self.values {
@@ -212,7 +223,7 @@ impl<'a> Plan<'a> {
         });
         let codes: Vec<i64> = codes.collect();
         for side in sides {
-            if side.op == Op::Symbol {
+            if matches!(side.op, Op::Symbol | Op::Piece | Op::PieceAt) {
                 self.named_symbols.extend(&codes);
             }
             let Some(slot) = self.slot_of(side) else {

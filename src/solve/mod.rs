@@ -107,6 +107,12 @@ impl<'a> Solver<'a> {
         self.check_promises(case)
     }
 
+    /// Loads a case and checks its promises, as solving it would, but does not search.
+    pub(crate) fn check(&mut self, case: &Case<'a>) -> Result<(), Error> {
+        let checked = self.load(case, self.searches || self.finds_regions);
+        checked.map_err(|fault| case.error(fault))
+    }
+
     fn try_solve(&mut self, case: &Case<'a>) -> Result<Solution, Fault> {
         self.load(case, self.searches || self.finds_regions)?;
         let (mut outcome, engine) = if self.searches {

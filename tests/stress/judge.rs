@@ -120,6 +120,72 @@ fn any_route_must_still_be_legal_and_tell_its_own_cost() {
 }
 
 #[test]
+fn a_route_that_is_joined_from_its_path_is_judged_as_any_other() {
+    let open = format!(
+        "S{0}.\n{1}.{0}E\n",
+        ".".repeat(28),
+        format!("{}\n", ".".repeat(30)).repeat(28)
+    );
+    let stairs: Vec<String> = (0..59)
+        .map(|step| format!("{},{}", step / 2, (step + 1) / 2))
+        .collect();
+    for template in [
+        r#"join(c in path: "{c.row},{c.col}", " ")"#,
+        r#"join(i in 0..size(path) - 1: "{path[i].row},{path[i].col}", " ")"#,
+    ] {
+        let rest = format!("output \"{{size(path)}}\\n{{{template}}}\"");
+        judge(&rest, RING, "5\n0,0 1,0 2,0 2,1 2,2", "").assert(0, &[]);
+        judge(&rest, RING, "5\n0,0 0,1 0,2 1,2 2,2", "").assert(0, &[]);
+        judge(&rest, &open, &format!("59\n{}", stairs.join(" ")), "").assert(0, &[]);
+        judge(&rest, RING, "5\n0,0 0,1 1,1 2,1 2,2", "")
+            .assert(1, &["move 2", "from row 0, col 1"]);
+        judge(&rest, RING, "4\n0,1 0,2 1,2 2,2", "").assert(1, &["does not begin at a start"]);
+        let longer = "7\n0,0 0,1 0,0 1,0 2,0 2,1 2,2";
+        judge(&rest, RING, longer, "").assert(1, &["costs 6", "--any-route"]);
+    }
+    let backwards = r#"output "{join(i in 1..size(path): "{path[size(path) - i].row}", "")}""#;
+    for (output, code) in [("22210", 0), ("21000", 0), ("21110", 1)] {
+        judge(backwards, RING, output, "").assert(code, &[]);
+    }
+}
+
+#[test]
+fn the_end_of_any_cheapest_route_is_right() {
+    let rest = r#"state coins: 0..9 = 0; tile coin "c" { set coins = coins + 1 }; output "{cost} {coins}""#;
+    for (output, code) in [("2 0", 0), ("2 1", 0), ("2 2", 1), ("4 2", 1)] {
+        judge(rest, "Sc\n.E", output, "").assert(code, &[]);
+    }
+}
+
+#[test]
+fn what_is_worked_out_from_the_path_may_be_that_of_any_cheapest_route() {
+    let open = format!(
+        "S{0}.\n{1}.{0}E\n",
+        ".".repeat(14),
+        format!("{}\n", ".".repeat(16)).repeat(14)
+    );
+    let rest = r#"output "{count(c in path: c is edge)} {path[0].row} {path[size(path) - 1].row}""#;
+    for (output, code) in [("31 0 15", 0), ("4 0 15", 0), ("3 0 15", 1), ("4 0 14", 1)] {
+        judge(rest, &open, output, "").assert(code, &[]);
+    }
+}
+
+#[test]
+fn the_moves_of_pieces_are_judged_with_their_symbols() {
+    let rules = r#"tile lot "."; tile car "AB"; pieces on car; move step orthogonal
+        goal when every(c in pieces: c.row == 1); output "{route(" ")}""#;
+    let folder = folder_with(&[("a.rules", rules), ("a.in", "AB\n..\n")]);
+    for (output, code, words) in [
+        ("AD BD", 0, "Right"),
+        ("BD AD", 0, "Right"),
+        ("AD BU", 1, "move 2, `BU`"),
+    ] {
+        std::fs::write(folder.path().join("a.out"), output).unwrap();
+        gridrule(folder.path(), "judge a.rules a.in a.out", &[]).assert(code, &[words]);
+    }
+}
+
+#[test]
 fn a_faulty_input_gets_no_verdict() {
     let outcome = judge("", "S?E", "2", "");
     assert!(

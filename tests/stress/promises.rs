@@ -8,8 +8,10 @@ use gridrule::{Input, Options, Rules, Sample};
 use crate::{MAZE, folder_with, generator, gridrule, rules};
 
 const SIZED: &str = "input { read rows, cols; grid rows, cols }";
-const BORDERS: [&str; 7] = [
+const BORDERS: [&str; 9] = [
     "every(c in all(edge): c is wall)",
+    "size(all(edge) - all(wall)) < 1",
+    "every(c in box((0, 0), height, width) when c is edge: c is wall)",
     "not any(c in all(floor | home | exit): c is edge)",
     "count(c in all(edge): not c is solid) == 0",
     "min(c in all(edge): if c is wall then 1 else 0) > 0",
@@ -93,6 +95,14 @@ fn promises_about_values_sizes_and_counts_are_kept() {
         (records, "every(i in 1..n - 1: x[i - 1] < x[i])"),
         (records, "sum(v in x: v) == 1000"),
         (queries, "a == b + 1 and every(c in all(edge): c is wall)"),
+        (
+            "search over { start on home }",
+            "over.reached == size(all(floor | home | exit))",
+        ),
+        (
+            "search over { start on home }",
+            "size(over.regions) == 1 and over.cost > 8",
+        ),
         (
             "map far = distance from home by orthogonal",
             "every(c in all(floor): far[c] != never)",

@@ -129,3 +129,57 @@ fn generated_json_is_json() {
         }
     }
 }
+
+#[test]
+fn joined_pieces_are_whole_bars_also_in_a_hard_input() {
+    let rules = rules(
+        r#"tile lot "."; tile car "A".."Z"; pieces on car joined; move slide orthogonal
+        goal when piece == 'X' and here.col == 0"#,
+    );
+    let is_whole = |sample: &gridrule::Sample| {
+        let text = sample.input().as_bytes();
+        let stride = sample.input().find('\n').unwrap() + 1;
+        (b'A'..=b'Z').all(|symbol| {
+            let places: Vec<usize> = (0..text.len()).filter(|&at| text[at] == symbol).collect();
+            let is_bar = |step| places.windows(2).all(|pair| pair[1] - pair[0] == step);
+            places.len() != 1 && (is_bar(1) || is_bar(stride))
+        })
+    };
+    for settings in ["height=4 width=4", "height=4 width=4 car=9"] {
+        let generator = generator(&rules, settings);
+        for seed in 0..3 {
+            for sample in [
+                generator.generate(seed).unwrap(),
+                generator.generate_hard(seed, 50).unwrap(),
+            ] {
+                assert!(
+                    is_whole(&sample) && sample.input().contains('X'),
+                    "{sample:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn rules_without_a_route_of_their_own_are_stressed_for_their_output() {
+    let text = r#"input { read n, r, c; grid n, n }; tile floor "."; tile home "S"; move step orthogonal
+        search from(k) { start on home cost k; goal at (r - 1, c - 1) }; output "{from(n).cost}""#;
+    let folder = crate::folder_with(&[("a.rules", text)]);
+    let run = |line: &str, more| crate::gridrule(folder.path(), line, more);
+    run(
+        "stress a.rules --count 8 --",
+        &[crate::GRIDRULE, "solve", "a.rules"],
+    )
+    .assert(0, &["right on 8 inputs.\n"]);
+    let wrong = run(
+        "stress a.rules --count 8 --",
+        &[crate::GRIDRULE, "--version"],
+    );
+    assert!(
+        wrong.code == Some(1) && !wrong.out.contains("require route"),
+        "{}",
+        wrong.out
+    );
+    run("generate a.rules --maximize cost", &[]).assert(2, &["`start` and a `goal`"]);
+}

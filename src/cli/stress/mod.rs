@@ -14,7 +14,7 @@ use indicatif::{ProgressBar, ProgressFinish};
 
 use super::comparison::Leniency;
 use super::failure::{FAULT, Failure, USAGE};
-use super::generate::{Inputs, inputs};
+use super::generate::{Inputs, inputs, with_a_route};
 use super::limits::{Limits, seconds};
 use super::program::Running;
 use super::{files, save};
@@ -93,9 +93,9 @@ impl Stress {
             return self.report(&examiner, &generator, number, finding, &tally);
         }
         let mut text = format!(
-            "The program was right on {}; {} had a route.",
+            "The program was right on {}{}.",
             inputs(tally.tried),
-            tally.routes
+            with_a_route(&rules, tally.routes)
         );
         if tally.skipped > 0 {
             text += &format!(

@@ -376,6 +376,7 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
                 {
                     self.work.wall_in(&mut cells, size);
                 }
+                self.work.join_pieces(&mut cells, size);
                 check_cells(&cells, self.generator)?;
                 cells
             }

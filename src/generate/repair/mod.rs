@@ -5,7 +5,6 @@ mod remedy;
 mod suspects;
 mod violation;
 
-use crate::eval::Machine;
 use crate::generate::draft::Draft;
 use crate::generate::trial::{Shelf, Trials};
 use crate::generate::{Obstacle, Work, text};
@@ -100,18 +99,12 @@ impl<'a> Repair<'_, '_, 'a> {
         let text = self.written(draft);
         self.trials.read(&text, |mut cases, solver| {
             let case = cases.next().ok_or(Obstacle::Misread)??;
-            solver
-                .runner
-                .moves
-                .load(&case)
-                .map_err(|fault| case.error(fault))?;
-            let model = case.rules.model();
-            let mut machine = Machine::new(model, solver.runner.moves.meter().lent());
-            machine.load(&case.board, &case.reads)?;
-            let loaded = solver.runner.moves.machine();
-            let maps = 0..loaded.model().maps.len();
-            machine.begin_maps(maps.map(|map| loaded.map_offsets(map).to_vec()).collect());
-            Ok(Violation::of(model, &mut machine))
+            solver.checks_promises = false;
+            solver.check(&case)?;
+            Ok(Violation::of(
+                case.rules.model(),
+                solver.runner.moves.machine_mut(),
+            ))
         })
     }
 

@@ -119,13 +119,22 @@ impl Inspector<'_, '_> {
                     self.suspect(arg, way);
                 }
             }
+            (Op::Search(_, finding), args) => {
+                self.suspects.any_cell = true;
+                if let (true, Some(cell)) = (finding.takes_cell(), args.last()) {
+                    self.suspects.cells.extend(self.machine.point(cell).ok());
+                }
+                for arg in args {
+                    self.suspect(arg, Way::Either);
+                }
+            }
             (Op::Aggregate(..), _) => {
                 if self.suspect_terms(expr, way).is_none() {
                     self.suspects.any_cell = true;
                 }
             }
             (_, args) => {
-                // Such as a named search, which may look at any cell.
+                // An operator that is not known here may look at any cell.
                 self.suspects.any_cell |= !expr
                     .op
                     .uses()

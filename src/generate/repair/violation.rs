@@ -98,14 +98,18 @@ impl<'e> Aggregate<'e> {
         let Op::Aggregate(fold, over, local) = expr.op else {
             return None;
         };
-        let (body, domain) = expr.args.split_last()?;
+        let (last, domain) = expr.args.split_last()?;
+        let (filter, body) = match (&last.op, &last.args[..]) {
+            (Op::Filter, [filter, body]) => (Some(filter), body),
+            _ => (None, last),
+        };
         Some((
             fold,
             Self {
                 over,
                 local,
                 domain,
-                filter: None,
+                filter,
                 body,
             },
         ))
