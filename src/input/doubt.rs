@@ -313,8 +313,7 @@ fn margin(board: &Board, lines: &[Cursor], model: &Model) -> Option<Fault> {
     let last = (0..width).rposition(|col| !is_blank_column(col))?;
     let matters = |margin_col: usize, inner_col: usize| {
         let openings = || board.rows().filter(|row| is_open(row[inner_col])).count();
-        ends_move_with_the_edge(model)
-            || openings() > 1 && reaches_a_symbol(board, margin_col, is_open)
+        sees_the_edge(model) || openings() > 1 && reaches_a_symbol(board, margin_col, is_open)
     };
     if indent > 0 && matters(0, indent) {
         let warning = Fault::in_input(
@@ -339,18 +338,18 @@ fn margin(board: &Board, lines: &[Cursor], model: &Model) -> Option<Fault> {
 }
 
 fn ends(model: &Model) -> impl Iterator<Item = &Location> {
-    let ends = [
-        Some(&model.query.start.location),
-        model.query.goal.location(),
-    ];
-    ends.into_iter().flatten()
+    let query = &model.query;
+    let start = query.has_start.then_some(&query.start.location);
+    start.into_iter().chain(query.goal.location())
 }
 
-fn ends_move_with_the_edge(model: &Model) -> bool {
-    ends(model).any(|end| match end {
-        Location::At(_) => true,
-        Location::On { tiles, .. } => tiles.edge || tiles.outside,
-    })
+/// Whether a wider board changes the answer even where no route passes. Rules with no start look at every cell.
+fn sees_the_edge(model: &Model) -> bool {
+    !model.query.has_start
+        || ends(model).any(|end| match end {
+            Location::At(_) => true,
+            Location::On { tiles, .. } => tiles.edge || tiles.outside,
+        })
 }
 
 /// Whether open cells lead from the top of a column to one that is not a space.

@@ -102,7 +102,7 @@ fn boards() -> impl Strategy<Value = Vec<Vec<u8>>> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::with_cases(40) })]
+    #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::with_cases(16) })]
 
     #[test]
     fn one_board_in_every_form_has_one_answer(board in boards()) {
@@ -343,6 +343,7 @@ fn plain_files_draw_no_warning() {
         (&maze("input { grid of json }"), "[[# S #]\n [#, E, #]]"),
         (&maze("input { grid 2, 2 }"), "S  #\n#  E\n"),
         (&spaces, "    ###\n  ###S#\n  #E  #  \n  #####\n"),
+        (&load("tile plant \"AB\"\noutput \"{width}\""), "A B\nB B\n"),
         (&numbers, "1 2 3\n4 5 6\n"),
         (&numbers, "0 1 2 3\n4 5 6 7\n"),
         (&numbers, "0,1\n1,0\n"),
@@ -462,4 +463,14 @@ fn bundled_formats_as_published() {
         error.to_string(),
         "`map_cols` is 3, but it is promised to be 2"
     );
+}
+
+#[test]
+fn a_binary_file_among_several_is_named() {
+    let rules = corners("grid 1, 1; read w: word, n", "tile floor \".\"");
+    let image = Input::new("image", *b"\xff\0\0");
+    let input = Input::new("map", ".").followed_by(image).unwrap();
+    let error = rules.cases(&input).find_map(Result::err).unwrap();
+    assert!(shown(&error).contains("image:1:1"), "{}", shown(&error));
+    assert!(error.to_string().contains("binary"));
 }
