@@ -70,6 +70,9 @@ fn slots_read(model: &Model) -> Vec<usize> {
     for node in exprs.flat_map(Expr::nodes) {
         if let Op::Read(slot) = node.op {
             slots.insert(slot);
+        } else if let Op::Search(_, _) = node.op {
+            // A named search may read anything.
+            slots.extend(0..model.reads.len());
         }
     }
     slots.into_iter().collect()

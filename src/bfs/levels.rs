@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::run::{Arrival, Search};
 use super::{Reached, Stop};
-use crate::lower::{Labels, Parents, Plan, Queue, TAG, TIME};
+use crate::lower::{FRESH, KEYS, Labels, Parents, Plan, Queue, TAG, TIME};
 use crate::moves::Moves;
 
 /// The list is not shifted down for fewer nodes than this.
@@ -174,7 +174,7 @@ impl<'a> Search<'_, 'a> {
         for arrival in arrivals {
             self.offer(arrival)?;
         }
-        self.settle_fresh(time, moves)
+        self.settle_fresh(time, 0, moves)
     }
 
     #[inline]
@@ -196,20 +196,26 @@ impl<'a> Search<'_, 'a> {
             let expanded = self.expand(kernel, &settled[first..last], 1, moves);
             self.scratch.levels.nodes = settled;
             expanded?;
+            let no_goals = if self.plan().goal_needs_new_key {
+                self.memory.list(FRESH).len()
+            } else {
+                0
+            };
             self.offer_unlabelled(Some(time), moves)?;
             self.make_deferred(moves, |search, arrival| {
                 search.scratch.levels.wait(arrival);
                 Ok(())
             })?;
-            self.settle_fresh(time, moves)?;
+            self.settle_fresh(time, no_goals, moves)?;
             first = last;
         }
         Ok(())
     }
 
+    /// The first `no_goals` words of the records are known to hold none.
     #[inline(always)]
-    fn settle_fresh(&mut self, time: u64, moves: &mut Moves) -> Result<(), Stop> {
-        if self.memory.list(crate::lower::FRESH).is_empty() {
+    fn settle_fresh(&mut self, time: u64, no_goals: usize, moves: &mut Moves) -> Result<(), Stop> {
+        if self.memory.list(FRESH).is_empty() {
             return Ok(());
         }
         let fresh = self.take_fresh();
@@ -227,7 +233,7 @@ impl<'a> Search<'_, 'a> {
         if self.plan().is_exhaustive {
             self.note_cells(records, words, time);
         }
-        let sought = self.seek_goals(records, words, Some(time), moves);
+        let sought = self.seek_goals(&records[no_goals..], words, Some(time), moves);
         self.recycle(fresh);
         sought
     }
@@ -238,7 +244,7 @@ impl<'a> Search<'_, 'a> {
         if packing.key_words == 0 && packing.node_bits() == packing.cell.bits {
             return self.scratch.cells.note_first(nodes, cost);
         }
-        let keys = self.memory.table(crate::lower::KEYS).items();
+        let keys = self.memory.table(KEYS).items();
         self.scratch
             .cells
             .note(nodes.map(|node| (packing.cell_index(node, keys), Reached { cost, node })));

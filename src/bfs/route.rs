@@ -81,7 +81,13 @@ impl Search<'_, '_> {
         let mut at = start;
         for node in nodes {
             let cell = self.lowered.geometry.cell(self.cell_index(node));
-            let hops = moves.legal_onto(at, cell)?.into_iter();
+            // With several pieces, the node's cell need not be the one that the move lands on.
+            let hops = if moves.has_pieces() {
+                moves.legal(at)?
+            } else {
+                moves.legal_onto(at, cell)?
+            };
+            let hops = hops.into_iter();
             let fitting =
                 hops.filter(|hop| self.is_node_of(node, moves.after(at, &hop.landing), moves));
             let hop = fitting

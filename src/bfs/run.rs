@@ -489,7 +489,10 @@ impl<'s, 'a> Search<'s, 'a> {
                 self.best = Some(Reached { cost, node });
                 self.best_nodes.clear();
             }
-            if self.wish.count && self.best.is_some_and(|best| cost == best.cost) {
+            if self.wish.count
+                && self.best.is_some_and(|best| cost == best.cost)
+                && self.best_nodes.last() != Some(&node)
+            {
                 self.best_nodes.push(node);
             }
         }

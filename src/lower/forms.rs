@@ -129,6 +129,8 @@ pub fn choose(moves: &mut Moves, universes: &mut Universes) -> Lowering<Vec<Form
         };
         forms.push(form.ok_or_else(too_large)?);
     }
+    let pieces = moves.machine().pieces().len();
+    forms.extend(std::iter::repeat_n(Form::Cell, pieces.saturating_sub(1)));
     Ok(forms)
 }
 
@@ -195,6 +197,8 @@ impl<'a> Changes<'a> {
         for node in value.nodes().filter(|node| node.kind == value.kind) {
             if matches!(node.op, Op::Cached(_)) {
                 self.constants.push(node);
+            } else if node.op == Op::Union {
+                self.may_grow = true;
             } else if matches!(node.op, Op::Remove(_)) {
                 growth -= 1;
             } else if matches!(node.op, Op::Insert(_)) {
@@ -244,7 +248,7 @@ fn set_of_cells(
     let bits = if cells <= EXACT_MASK_BITS {
         cells
     } else {
-        cells | 7
+        cells | 63
     };
     let fits_slots = !changes.may_grow && (1..=MOST_SLOTS).contains(&most_members);
     if fits_slots && bits >= 64 {

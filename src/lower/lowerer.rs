@@ -26,7 +26,7 @@ use crate::moves::Moves;
 /// Lowering gives up beyond this many values, which would take too long to build and to compile.
 const MOST_VALUES: usize = 60_000;
 /// For one cell of one kernel.
-const MOST_CELL_TABLES: usize = 32;
+const MOST_PARTS: usize = 32;
 
 pub struct Setting<'s> {
     pub shape: &'s Shape,
@@ -71,8 +71,11 @@ impl Registers {
 #[derive(Clone)]
 pub struct Source {
     pub node: Value,
+    /// With several pieces, that of the one that moves.
     pub cell: Point,
     pub state: Vec<Codes>,
+    /// The cell of each piece, if there are several.
+    pub pieces: Vec<Point>,
 }
 
 pub struct Lowerer<'l, 'a> {
@@ -87,6 +90,8 @@ pub struct Lowerer<'l, 'a> {
     pub kinds: Rc<[i64]>,
 
     pub source: Source,
+    /// The piece that moves.
+    pub mover: usize,
     pub elapsed: Value,
     pub registers: Registers,
     pub locals: Vec<Option<Item<'a>>>,
@@ -134,7 +139,9 @@ impl<'l, 'a> Lowerer<'l, 'a> {
                 node: Value::ZERO,
                 cell: nowhere,
                 state: Vec::new(),
+                pieces: Vec::new(),
             },
+            mover: 0,
             elapsed: Value::ZERO,
             registers: Registers {
                 here: nowhere,
@@ -181,28 +188,34 @@ impl<'l, 'a> Lowerer<'l, 'a> {
             .into_iter()
             .chain(cell_states)
             .collect();
-        for cell in cells {
-            let mut parts = self.code.parts_decided_by(cell, Resources::is_fixed);
-            parts.truncate(MOST_CELL_TABLES);
-            if parts.is_empty() {
+        let decided = |&cell: &Value| (cell, self.code.parts_decided_by(cell, Resources::is_fixed));
+        let groups: Vec<_> = cells.iter().map(decided).collect();
+        for (cell, mut parts) in groups {
+            parts.truncate(MOST_PARTS);
+            let Some(range) = parts
+                .iter()
+                .map(|&part| self.code.range(part))
+                .reduce(Range::union)
+            else {
                 continue;
-            }
+            };
             let program = self.code.program_of_parts(cell, &parts, FRESH);
-            let group = self
-                .resources
-                .add_group(Kernel::new(program, self.setting.compiling));
-            for (place, &part) in parts.iter().enumerate() {
-                let range = self.code.range(part);
-                let width = Width::holding(range.low, range.high);
-                let table = self.resources.table(
-                    Content::Part {
-                        group,
-                        place,
-                        of: parts.len(),
-                    },
-                    width,
-                );
-                self.code.replace_by_load(part, cell, table, width);
+            let content = Content::Parts {
+                group: self.resources.preludes(),
+                count: parts.len(),
+            };
+            self.resources.add_prelude(
+                content.clone(),
+                Kernel::new(program, self.setting.compiling),
+            );
+            let width = Width::holding(range.low, range.high);
+            let table = self.resources.table(content, width);
+            let first = self.code.with(Binary::Multiply, cell, parts.len() as i64);
+            let indices: Vec<Value> = (0..parts.len())
+                .map(|place| self.code.with(Binary::Add, first, place as i64))
+                .collect();
+            for (part, index) in parts.into_iter().zip(indices) {
+                self.code.replace_by_load(part, index, table, width);
             }
         }
         self.finish(inputs)
@@ -244,8 +257,31 @@ impl<'l, 'a> Lowerer<'l, 'a> {
                 reach: Reach::NONE,
             });
         }
+        if !self.setting.shape.pieces.is_empty() {
+            self.source.pieces.push(self.source.cell);
+            for state in self.model.states.len()..packing.forms.len() {
+                let cell = self.point_at(self.source.state[state].fields[0], Reach::NONE);
+                self.source.pieces.push(cell);
+            }
+        }
         self.registers.state = self.source.state.clone();
         self.registers.stand(self.source.cell);
+    }
+
+    /// Lowers something once for each piece, standing on its cell, or just once if there is only the one.
+    pub fn for_each_piece(
+        &mut self,
+        mut lower: impl FnMut(&mut Self) -> Lowering<()>,
+    ) -> Lowering<()> {
+        let first = self.source.cell;
+        for piece in 0..self.source.pieces.len().max(1) {
+            self.mover = piece;
+            self.source.cell = self.source.pieces.get(piece).copied().unwrap_or(first);
+            self.registers.stand(self.source.cell);
+            self.scoped(&mut lower)?;
+        }
+        self.source.cell = first;
+        Ok(())
     }
 
     fn unpack_field(&mut self, field: Field) -> Value {

@@ -22,6 +22,7 @@ use std::borrow::Cow;
 
 use crate::error::Span;
 use crate::kernel::{Compiling, Kernel, ListId, ParamId, TableId};
+use crate::model::Goal;
 use crate::model::expr::Expr;
 use crate::moves::Moves;
 pub use forms::Universes;
@@ -136,8 +137,18 @@ fn lower_assuming<'a>(
     compiling: Compiling,
     assumptions: &mut Assumptions<'a>,
 ) -> Lowering<Lowered<'a>> {
-    if moves.has_pieces() {
-        return Err(Obstacle::new("there are several pieces", None));
+    let seeks_first = matches!(
+        moves.model().query.goal,
+        Goal::First {
+            location: _,
+            when: _
+        }
+    );
+    if moves.has_pieces() && (shape.pieces.is_empty() || shape.wish.distances || !seeks_first) {
+        return Err(Obstacle::new(
+            "the cost of every cell is asked for, with several pieces",
+            None,
+        ));
     }
     let forms = shape.forms.as_ref().map_err(Clone::clone)?;
     // The survey also finds how far the moves look, and so how much padding the board needs.

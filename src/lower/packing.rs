@@ -58,7 +58,7 @@ pub enum Keyed {
 pub struct Packing {
     pub(super) forms: Vec<Form>,
     pub cell: Field,
-    /// By state.
+    /// By state, and then by piece from the second.
     pub(super) fields: Vec<Vec<Field>>,
     pub key_words: usize,
     /// Where the key's number begins in a node.
@@ -147,12 +147,22 @@ impl Packing {
         (1 << self.label_bits) - (1 << self.cell.bits) + cells
     }
 
+    /// Whether a node is only a cell and the number of a key.
+    pub fn has_all_states_in_key(&self) -> bool {
+        self.key_words > 0 && self.number_shift == self.cell.bits && self.budget.is_none()
+    }
+
     pub fn without_number(&self, node: u64) -> u64 {
         node - ((self.label(node) >> self.number_shift << self.number_shift) as u64)
     }
 
     /// The state with the most values among these nodes, and how many it has.
-    pub fn most_varied(&self, nodes: &[u64], keys: &[u64]) -> Option<(usize, usize)> {
+    pub fn most_varied(
+        &self,
+        states: usize,
+        nodes: &[u64],
+        keys: &[u64],
+    ) -> Option<(usize, usize)> {
         let variety = |fields: &Vec<Field>| {
             let codes = |&node: &u64| {
                 fields
@@ -166,7 +176,7 @@ impl Packing {
                 .collect::<rustc_hash::FxHashSet<Key>>()
                 .len()
         };
-        self.fields
+        self.fields[..states]
             .iter()
             .map(variety)
             .enumerate()
@@ -271,12 +281,14 @@ impl Packing {
         self.cell
             .put(geometry.index(at.cell) as u64, &mut node, &mut key);
         for (state, fields) in self.fields.iter().enumerate() {
-            let value = moves.states().values(at.state)[state];
-            let value = Constant::unpack(
-                value,
-                &moves.model().states[state].kind,
-                moves.machine().heap(),
-            );
+            let values = moves.states().values(at.state);
+            let value = match moves.model().states.get(state) {
+                Some(declared) => {
+                    Constant::unpack(values[state], &declared.kind, moves.machine().heap())
+                }
+                // The first piece has no field of its own.
+                None => Constant::Point(moves.frame().cell(values[state + 1] as usize)),
+            };
             let codes = self.codes(state, &value, geometry, universes, moves)?;
             for (field, code) in fields.iter().zip(codes) {
                 field.put(code, &mut node, &mut key);

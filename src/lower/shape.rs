@@ -40,6 +40,8 @@ pub struct Shape {
     /// The board is at least this long, along each axis that wraps.
     pub(super) least_size: Reach,
     pub(super) forms: Lowering<Vec<Form>>,
+    /// The symbol of each piece, and the offsets from its cell to those that it covers.
+    pub(super) pieces: Vec<(i64, Vec<Offset>)>,
     variants: Vec<(Span, Offset, Turn)>,
     map_offsets: Vec<Vec<Offset>>,
 }
@@ -51,6 +53,11 @@ impl PartialEq for Obstacle {
 }
 
 impl Shape {
+    /// Whether a position is no more than a cell.
+    pub(super) fn is_stateless(&self) -> bool {
+        self.pieces.is_empty() && self.forms.as_ref().is_ok_and(Vec::is_empty)
+    }
+
     /// Also finds the cells that each set of cells can hold.
     pub fn of(moves: &mut Moves, wish: Wish, universes: &mut Universes) -> Self {
         let forms = forms::choose(moves, universes);
@@ -79,6 +86,12 @@ impl Shape {
                 least(board.size.width, model.wrap_cols),
             ]),
             forms,
+            pieces: moves
+                .machine()
+                .pieces()
+                .iter()
+                .map(|piece| (piece.symbol, piece.shape.to_vec()))
+                .collect(),
             map_offsets: (0..model.maps.len())
                 .map(|map| moves.machine().map_offsets(map).to_vec())
                 .collect(),

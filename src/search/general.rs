@@ -157,7 +157,7 @@ impl<'a> General<'a> {
 
     /// After a search has run out of time or memory: the state that grew most, and how much was met.
     pub fn growth(&self, moves: &Moves) -> Option<(usize, String)> {
-        let (state, values, met) = match self.bfs.most_varied_state() {
+        let (state, values, met) = match self.bfs.most_varied_state(moves.model()) {
             Some((state, values, nodes)) => (state, values, format!("{nodes} positions")),
             None => {
                 let (state, values) = moves.states().most_varied()?;

@@ -78,6 +78,8 @@ static CROWDS: LazyLock<Tally> =
     LazyLock::new(|| compare_invented(invent::crowds, fewer_seeds(4), true));
 static SEARCHES: LazyLock<Tally> =
     LazyLock::new(|| compare_invented(invent::searches, fewer_seeds(4), true));
+static PLANNED: LazyLock<Tally> =
+    LazyLock::new(|| compare_invented(invent::planned, fewer_seeds(4), true));
 static LEAPERS: LazyLock<Tally> =
     LazyLock::new(|| compare_invented(invent::leapers, fewer_seeds(8), false));
 static TINY_BOARDS: LazyLock<Tally> =
@@ -116,6 +118,11 @@ fn engines_agree_on_named_searches() {
 }
 
 #[test]
+fn engines_agree_on_rules_that_invite_shortcuts() {
+    PLANNED.demand(&["a route", "no route"], 10);
+}
+
+#[test]
 fn engines_agree_across_block_edges() {
     LEAPERS.demand(&["word", "portable", "dense", "a route", "no route"], 5);
 }
@@ -130,6 +137,7 @@ fn every_shortcut_and_loop_runs() {
     let mut all = Tally::default();
     for family in [
         &TINY_BOARDS,
+        &PLANNED,
         &ERRANDS,
         &CROWDS,
         &SEARCHES,

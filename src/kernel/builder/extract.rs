@@ -84,8 +84,8 @@ impl Builder {
         program
     }
 
-    /// From now on the part is loaded from a table, by the base. Nothing more may be built on it.
-    pub fn replace_by_load(&mut self, part: Value, base: Value, table: TableId, width: Width) {
-        self.nodes[part.index()].term = Some(Term::Load(table, width, base));
+    /// From now on the part is loaded from a table. Nothing more may be built on it.
+    pub fn replace_by_load(&mut self, part: Value, index: Value, table: TableId, width: Width) {
+        self.nodes[part.index()].term = Some(Term::Load(table, width, index));
     }
 }

@@ -6,7 +6,7 @@ use super::list::Stored;
 use super::set::Set;
 use super::{Item, Number, Point};
 use crate::kernel::{Binary, Range, Unary, Value, Variable};
-use crate::model::expr::{self, Expr, Over};
+use crate::model::expr::{self, Expr, Op, Over};
 
 /// An aggregate over more items than this is a loop.
 const MOST_WRITTEN_OUT: i64 = 16;
@@ -67,7 +67,7 @@ impl<'a> Lowerer<'_, 'a> {
             | expr::Fold::First
             | expr::Fold::Bisect
             | expr::Fold::Join => {
-                return crate::lower::decline(expr, "this aggregate is not lowered");
+                return decline(expr, "this aggregate is not lowered");
             }
         };
         let args = &expr.args[..];
@@ -105,6 +105,14 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     pub fn items_of(&mut self, owner: &'a Expr) -> Lowering<Items<'a>> {
+        if owner.op == Op::Pieces {
+            let cells = self.covered_cells()?.into_iter();
+            return Ok(Items::Few(
+                cells
+                    .map(|(_, cell)| (Value::TRUE, Item::Point(cell)))
+                    .collect(),
+            ));
+        }
         if let Some(set) = self.set_of_state(owner)? {
             return Ok(self.members(set));
         }

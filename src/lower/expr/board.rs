@@ -10,7 +10,7 @@ use super::{Item, Number, Point};
 use crate::cell::Offset;
 use crate::kernel::{Binary, Emit, Kernel, Label, Range, TableId, Value, Width};
 use crate::model::alphabet::{Alphabet, FIRST_WIDE, Kind, OUTSIDE};
-use crate::model::expr::{Expr, Op};
+use crate::model::expr::{Expr, Op, Uses};
 use crate::model::{TileId, Tiles};
 
 #[derive(Clone, Copy)]
@@ -401,7 +401,11 @@ impl<'a> Lowerer<'_, 'a> {
     pub(super) fn constant_set_contains(&mut self, expr: &'a Expr) -> Lowering<Option<Value>> {
         let owner = &expr.args[0];
         let holds_cells = owner.kind.items().is_some_and(|(_, item)| item.is_point());
-        if !holds_cells || !matches!(owner.op, Op::Cached(_)) {
+        if !holds_cells
+            || !owner
+                .uses
+                .only(Uses::READS | Uses::BOARD | Uses::MAPS | Uses::SEARCHES)
+        {
             return Ok(None);
         }
         let Outline::Stored {

@@ -4,6 +4,7 @@ mod aggregate;
 mod board;
 mod list;
 mod number;
+mod pieces;
 mod point;
 mod set;
 mod state;
@@ -11,13 +12,13 @@ mod state;
 use super::constant::{Constant, Outline, PARAMETER};
 use super::geometry::Reach;
 use super::lowerer::Lowerer;
-use super::tables::Parameter;
-use super::{Lowering, decline};
+use super::tables::{Content, Parameter};
+use super::{GREATEST_NUMBER, Lowering, decline};
 use crate::cell::Turn;
 use crate::eval::heap::NEVER;
-use crate::kernel::{Range, Value};
-use crate::model::Type;
-use crate::model::expr::{Expr, Op};
+use crate::kernel::{Binary, Range, Unary, Value};
+use crate::model::expr::{Expr, Op, Uses};
+use crate::model::{Finding, Type};
 use list::List;
 pub use number::Number;
 pub use point::Point;
@@ -51,9 +52,7 @@ impl<'a> Lowerer<'_, 'a> {
     pub fn truth(&mut self, expr: &'a Expr) -> Lowering<Value> {
         let value = self.number(expr)?.value;
         // A truth from a table or a parameter has a wider range than it needs.
-        Ok(self
-            .code
-            .binary(crate::kernel::Binary::NotEqual, value, Value::ZERO))
+        Ok(self.code.binary(Binary::NotEqual, value, Value::ZERO))
     }
 
     /// A number that must not be `never`.
@@ -180,6 +179,10 @@ impl<'a> Lowerer<'_, 'a> {
                 let items = args.iter().map(|arg| self.item(arg));
                 Item::List(List::Literal(items.collect::<Lowering<_>>()?))
             }
+            Op::Size(_) if args[0].op == Op::Bits => {
+                let number = self.bits(&args[0])?;
+                self.code.unary(Unary::CountOnes, number).into()
+            }
             Op::Size(_) => match self.set_of_state(&args[0])? {
                 Some(set) => self.set_size(&set).into(),
                 None => {
@@ -196,10 +199,13 @@ impl<'a> Lowerer<'_, 'a> {
                 Item::Number(self.aggregate(expr, *fold, *over, *slot)?)
             }
 
-            Op::Piece | Op::PieceAt | Op::Pieces => {
-                return decline(expr, "there are several pieces");
+            Op::Piece => self.symbol_of_piece(self.mover).into(),
+            Op::PieceAt => {
+                let cell = self.point(&args[0])?;
+                self.piece_on(cell)?.1.into()
             }
-            Op::Search(..) => return decline(expr, "this asks a named search"),
+            Op::Pieces => return decline(expr, "this uses the pieces' cells in their order"),
+            Op::Search(_, finding) => self.finding(expr, *finding)?,
             Op::Union | Op::Difference | Op::Sorted(_) | Op::Bits => {
                 return decline(expr, "this makes a set or a list");
             }
@@ -329,8 +335,48 @@ impl<'a> Lowerer<'_, 'a> {
         }
     }
 
+    /// The number whose bits make a set.
+    fn bits(&mut self, set: &'a Expr) -> Lowering<Value> {
+        let number = self.integer(&set.args[0])?;
+        let is_natural = self.code.at_most(Value::ZERO, number);
+        self.fault_unless(is_natural, set.span);
+        Ok(number)
+    }
+
+    /// A named search runs ahead, if its arguments are the same throughout the case.
+    fn finding(&mut self, expr: &'a Expr, finding: Finding) -> Lowering<Item<'a>> {
+        let arguments = &expr.args[..expr.args.len() - usize::from(finding.takes_cell())];
+        if !Uses::of(arguments).only(Uses::READS | Uses::BOARD) {
+            return decline(expr, "this asks a named search with arguments that change");
+        }
+        let Some(cell) = expr.args.get(arguments.len()) else {
+            return self.constant(expr);
+        };
+        let cell = self.point(cell)?;
+        let index = self.safe_index(cell).value;
+        let value = self.load(
+            Content::Finding(expr.into()),
+            index,
+            Range::new(-1, GREATEST_NUMBER),
+        );
+        let is_never = self.code.less(value, Value::ZERO);
+        Ok(Item::Number(Number { value, is_never }))
+    }
+
     fn contains(&mut self, expr: &'a Expr) -> Lowering<Value> {
         let owner = &expr.args[0];
+        if owner.op == Op::Pieces {
+            let cell = self.point(&expr.args[1])?;
+            return Ok(self.piece_on(cell)?.0);
+        } else if owner.op == Op::Bits {
+            let number = self.bits(owner)?;
+            let place = self.number(&expr.args[1])?;
+            let fits = self.code.with(Binary::Below, place.value, 63);
+            let fits = self.code.and_not(fits, place.is_never);
+            let shifted = self.code.binary(Binary::ShiftRight, number, place.value);
+            let is_set = self.code.binary(Binary::And, shifted, Value::ONE);
+            return Ok(self.code.and(fits, is_set));
+        }
         if let Some(set) = self.set_of_state(owner)? {
             let member = self.item(&expr.args[1])?;
             return self.set_contains(&set, &member, expr);

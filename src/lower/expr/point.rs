@@ -92,7 +92,14 @@ impl<'a> Lowerer<'_, 'a> {
         if Reach::MOST_PADDING.covers(index.reach) {
             self.resources.wanted_padding = self.resources.wanted_padding.max(index.reach);
         }
-        self.geometry().padding.covers(index.reach).then_some(index)
+        if !self.geometry().padding.covers(index.reach) {
+            return None;
+        }
+        self.code.promise(
+            index.value,
+            Range::new(0, (1 << self.geometry().cell_bits) - 1),
+        );
+        Some(index)
     }
 
     fn delta(&mut self, offset: Point) -> Value {

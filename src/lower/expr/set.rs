@@ -107,6 +107,20 @@ impl<'a> Lowerer<'_, 'a> {
             let set = self.whole_set(&args[0], state)?;
             let member = self.item(&args[1])?;
             self.remove(set, &member, expr)
+        } else if matches!(expr.op, Op::Union | Op::Difference)
+            && !matches!(forms[state], Form::Slots(_))
+        {
+            let mut set = self.whole_set(&args[0], state)?;
+            let other = self.whole_set(&args[1], state)?;
+            for (field, &other) in set.fields.iter_mut().zip(&other.fields) {
+                let both = self.code.binary(Binary::Or, *field, other);
+                *field = if expr.op == Op::Union {
+                    both
+                } else {
+                    self.code.binary(Binary::Xor, both, other)
+                };
+            }
+            Ok(set)
         } else if expr.op == Op::If {
             let test = self.truth(&args[0])?;
             let otherwise = self.code.not(test);

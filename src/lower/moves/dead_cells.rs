@@ -79,7 +79,7 @@ pub fn moving_sets(model: &Model) -> Vec<usize> {
                 .all(|rule| !sets_it(&rule.sets) || change(rule, state).is_some())
     };
     // A forced move to a dead cell must still rule out the others.
-    if !is_plain || model.has_forced_move() {
+    if !is_plain || model.has_forced_move() || model.query.pieces.is_some() {
         return Vec::new();
     }
     (0..model.states.len()).filter(fits).collect()

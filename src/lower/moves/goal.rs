@@ -2,7 +2,7 @@
 
 use super::super::geometry::Reach;
 use super::super::lowerer::Lowerer;
-use super::super::plan::{Goals, Plan, Queue};
+use super::super::plan::{Goals, Plan, Queue, goal_reads_cell};
 use super::super::{GOAL, GOALS, Lowering, TIME};
 use crate::kernel::{Emit, Kernel, Range, Value};
 use crate::model::alphabet::OUTSIDE;
@@ -19,8 +19,7 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn survey_goal(&mut self) -> Lowering<()> {
-        self.registers.stand(self.source.cell);
-        self.scoped(Self::emit_if_goal)
+        self.emit_if_any_is_goal()
     }
 
     pub fn goal_test(mut self, plan: &Plan) -> Lowering<Option<Kernel>> {
@@ -34,8 +33,20 @@ impl Lowerer<'_, '_> {
         };
         self.elapsed = elapsed;
         self.unpack_source(self.reach_of_nodes());
-        self.scoped(Self::emit_if_goal)?;
+        self.emit_if_any_is_goal()?;
         Ok(Some(self.finish(inputs)))
+    }
+
+    /// A goal is met if it is met with some piece's cell as `here`. A node may be listed more than once.
+    fn emit_if_any_is_goal(&mut self) -> Lowering<()> {
+        let is_same_for_all = !goal_reads_cell(self.model);
+        self.for_each_piece(|own| {
+            if is_same_for_all && own.mover > 0 {
+                Ok(())
+            } else {
+                own.emit_if_goal()
+            }
+        })
     }
 
     fn emit_if_goal(&mut self) -> Lowering<()> {

@@ -157,12 +157,12 @@ impl<'a> Lowerer<'_, 'a> {
     fn all_moves(&mut self, sink: &mut Sink) -> Lowering<()> {
         if self.model.has_forced_move() {
             let flag = self.code.variable(Value::FALSE, Range::TRUTH);
-            self.moves_of(Some(flag), sink)?;
+            self.for_each_piece(|own| own.moves_of(Some(flag), sink))?;
             let is_forced = self.code.read(flag);
             let is_free = self.code.not(is_forced);
             self.branch(is_free);
         }
-        self.moves_of(None, sink)
+        self.for_each_piece(|own| own.moves_of(None, sink))
     }
 
     /// Lowers the forced moves, or the others.
@@ -215,11 +215,8 @@ impl<'a> Lowerer<'_, 'a> {
             leading,
             to,
             repeat,
-            wait,
+            wait: _,
         } = making.rule;
-        if let Some(time) = wait {
-            return crate::lower::decline(time, "a move waits");
-        }
         if !self.guards(leading)? {
             return Ok(());
         }
@@ -282,9 +279,9 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Leaves the move to `Moves`.
     fn defer(&mut self, making: &mut Making) -> Lowering<()> {
-        if making.rule.forced {
+        if making.rule.forced || !self.source.pieces.is_empty() {
             return Err(Obstacle::new(
-                "this forced move has too many landings",
+                "this move has too many landings",
                 making.rule.span,
             ));
         }

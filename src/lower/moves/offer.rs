@@ -31,8 +31,12 @@ impl<'a> Lowerer<'_, 'a> {
             self.code.assign(flag, is_forced);
         }
         self.reach_of_landing(making, there)?;
-        let index = self.safe_index(there).value;
-        let step = self.constant_step(there);
+        let mut index = self.safe_index(there).value;
+        let mut step = self.constant_step(there);
+        if !self.source.pieces.is_empty() {
+            index = self.move_piece(index);
+            step = None;
+        }
         match making.sink {
             Sink::Survey(survey) => {
                 survey.sightings.push(Sighting {
@@ -186,8 +190,9 @@ impl<'a> Lowerer<'_, 'a> {
             let changes_key = self.code.and_not(self.path, keeps_key);
             self.scoped(|own| {
                 own.require(changes_key);
-                // Working out a key is worth a branch.
-                if packing.key_words > 0 {
+                // Working out a long key is worth a branch.
+                if packing.key_words > 1 || packing.cell.key_word.is_none() && packing.key_words > 0
+                {
                     own.branch(changes_key);
                 }
                 let when = own.undecided(own.path);

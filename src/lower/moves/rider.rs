@@ -174,7 +174,7 @@ impl<'a> Lowerer<'_, 'a> {
         self.code.assign(cell, next);
         self.code.assign(taken, steps);
         let is_covered = self.is_covered(making, next, step.paid);
-        if self.model.states.is_empty() {
+        if self.setting.shape.is_stateless() {
             // The landing would be no better than the label.
             self.path = self.code.and_not(self.path, is_covered);
             if let (Sink::Offer { plan, .. }, true) = (&*making.sink, is_covered != Value::FALSE) {
@@ -239,7 +239,8 @@ impl<'a> Lowerer<'_, 'a> {
     fn may_skip(&mut self, making: &mut Making, bounds: Bounds) -> bool {
         let (model, rule) = (self.model, making.rule);
         let uses = Uses::of(rule.exprs().chain(model.tile_exprs()));
-        let is_plain = model.states.is_empty()
+        let is_plain = self.setting.shape.is_stateless()
+            && rule.wait.is_none()
             && !uses.any(Uses::ELAPSED)
             && !model.has_forced_move()
             && !model.exits();

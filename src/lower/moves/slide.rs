@@ -74,7 +74,8 @@ impl<'a> Lowerer<'_, 'a> {
         let board_decides = !uses.any(Uses::STATE | Uses::ELAPSED)
             && model.wreckage.is_none()
             && rule.cost_each.is_none();
-        if model.states.is_empty() || !board_decides || !self.is_straight(making) {
+        let fits = self.is_straight(making) && self.slides_along_line(making.offset);
+        if self.setting.shape.is_stateless() || !board_decides || !fits {
             return Ok(None);
         }
         let origin = self.source.cell;
@@ -110,6 +111,7 @@ impl<'a> Lowerer<'_, 'a> {
         let longest = self.geometry().longest_line(making.offset) as i64;
         let index = self.safe_index(origin).value;
         let steps = self.load(content, index, Range::new(0, longest));
+        let steps = self.steps_before_pieces(making.offset, steps);
         let has_moved = self.code.binary(Binary::NotEqual, steps, Value::ZERO);
         self.require(has_moved);
         let next = self.shift(origin, dir);

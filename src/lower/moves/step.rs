@@ -5,7 +5,7 @@ use super::super::expr::{Number, Point};
 use super::super::lowerer::Lowerer;
 use super::Making;
 use crate::error::Span;
-use crate::kernel::{Range, Value};
+use crate::kernel::{Binary, Range, Value};
 use crate::model::expr::Expr;
 use crate::model::{Move, TileId, To};
 
@@ -57,7 +57,7 @@ impl<'a> Lowerer<'_, 'a> {
             }
         });
         // A start may be solid, and a step may stay on it. With no state, such a move leads nowhere.
-        let may_ignore_stay = model.states.is_empty()
+        let may_ignore_stay = self.setting.shape.is_stateless()
             && !rule.repeats()
             && !rule.forced
             && !self.setting.shape.wish.count;
@@ -67,6 +67,9 @@ impl<'a> Lowerer<'_, 'a> {
             self.code.or(stays, is_open)
         };
         self.require(is_legal);
+        let fits = self.piece_fits(there)?;
+        let fits = self.code.or(stays, fits);
+        self.require(fits);
         self.require_all(&rule.each, Value::TRUE)?;
         self.for_each_layer(enters, |own, tile, is_entered| {
             own.require_all(&model.tiles[tile].guards, is_entered)
@@ -180,6 +183,10 @@ impl<'a> Lowerer<'_, 'a> {
         }
         let own = self.own_cost(rule, step.there)?;
         let mut cost = self.add_costs(own, step.paid, rule.span);
+        if let Some(time) = &rule.wait {
+            let waited = self.wait(time)?;
+            cost = self.add_costs(cost, waited, time.span);
+        }
 
         self.registers.here = step.from;
         self.for_each_layer(step.enters, |own, tile, is_entered| {
@@ -206,6 +213,17 @@ impl<'a> Lowerer<'_, 'a> {
             self.add_to_wreckage(wreckage, is_destroyed)?;
         }
         self.land(making, step.there, cost)
+    }
+
+    /// How long the move waits before it begins.
+    fn wait(&mut self, time: &'a Expr) -> Lowering<Value> {
+        let Number { value, is_never } = self.exactly(|own| own.number(time))?;
+        let is_finite = self.code.not(is_never);
+        self.require(is_finite);
+        let value = self.code.binary(Binary::Max, value, Value::ZERO);
+        let ahead = self.code.subtract(value, self.elapsed);
+        let waited = self.code.binary(Binary::Max, ahead, Value::ZERO);
+        Ok(self.as_cost(waited, time.span))
     }
 
     fn own_cost(&mut self, rule: &'a Move, there: Point) -> Lowering<Value> {

@@ -121,6 +121,8 @@ pub struct Plan {
     pub goals: Goals,
     /// Whether the search goes on past the goal.
     pub is_exhaustive: bool,
+    /// Whether a node whose key is its parent's can be a goal only if the parent is.
+    pub goal_needs_new_key: bool,
     /// Of the moves that kernels make.
     pub least_cost: i64,
     pub greatest_cost: i64,
@@ -171,6 +173,7 @@ struct Planner<'p, 'a> {
     wish: Wish,
     costs: Range,
     is_exhaustive: bool,
+    is_stateless: bool,
     shortcuts: Vec<Shortcut>,
     hindrance: Option<Obstacle>,
 }
@@ -190,6 +193,7 @@ pub fn choose(
         geometry,
         survey,
         wish: shape.wish,
+        is_stateless: shape.is_stateless(),
         costs: ranges.reduce(Range::union).unwrap_or(Range::only(1)),
         is_exhaustive: shape.wish.distances
             || shape.wish.has_stops
@@ -204,6 +208,22 @@ pub fn choose(
         hindrance: None,
     };
     planner.plan()
+}
+
+/// Whether the goal looks at the cell, and not only at the state.
+pub fn goal_reads_cell(model: &Model) -> bool {
+    match &model.query.goal {
+        Goal::First {
+            location: None,
+            when,
+        } => Uses::of(when).any(Uses::HERE | Uses::THERE | Uses::TILE_COST),
+        Goal::First {
+            location: Some(_),
+            when: _,
+        }
+        | Goal::Each(_)
+        | Goal::Farthest(_) => true,
+    }
 }
 
 /// The least that a deferred move is sure to cost.
@@ -277,7 +297,7 @@ impl<'a> Planner<'_, 'a> {
             labels = Labels::CountedCosts(self.cost_width());
             packing = self.packing(labels, budget);
         }
-        if labels == Labels::Bits && self.model.states.is_empty() && packing.key_words == 0 {
+        if labels == Labels::Bits && self.is_stateless && packing.key_words == 0 {
             labels = Labels::Bytes;
         }
         let has_rows = packing.cell.key_word.is_none();
@@ -306,7 +326,7 @@ impl<'a> Planner<'_, 'a> {
         if !moving_sets(self.model).is_empty() && self.may_prune() {
             self.take(Shortcut::DeadCells);
         }
-        if !matches!(labels, Labels::CountedCosts(_)) && self.model.states.is_empty() && has_rows {
+        if !matches!(labels, Labels::CountedCosts(_)) && self.is_stateless && has_rows {
             self.take(Shortcut::MarkedWalls);
         }
         let least_useful_cost = self.least_useful_cost();
@@ -342,6 +362,9 @@ impl<'a> Planner<'_, 'a> {
             parents,
             goals: self.goals(),
             is_exhaustive: self.is_exhaustive,
+            goal_needs_new_key: packing.has_all_states_in_key()
+                && !goal_reads_cell(self.model)
+                && !self.wish.count,
             least_cost: least,
             greatest_cost: self.costs.high,
             least_useful_cost,
@@ -367,6 +390,25 @@ impl<'a> Planner<'_, 'a> {
                 self.moves.variant(id).rule.span,
             ));
         }
+        // Two pieces that stay where they are make one move.
+        let may_stay = |rule: &Move| {
+            !matches!(
+                (&rule.to, &rule.repeat),
+                (To::Offset, Repeat::Once | Repeat::Slide(_))
+            ) || self.model.wraps()
+        };
+        let stays = self.model.moves.iter().any(may_stay)
+            || self
+                .moves
+                .variants()
+                .iter()
+                .any(|own| own.offset == Offset::STAY);
+        if stays && self.model.query.pieces.is_some() {
+            return Err(Obstacle::new(
+                "routes are counted, and a piece may stay where it is",
+                None,
+            ));
+        }
         if let Some(free) = self.survey.sightings.iter().find(|own| own.range.low == 0) {
             return Err(Obstacle::new(
                 "routes are counted, and this move may be free",
@@ -385,18 +427,7 @@ impl<'a> Planner<'_, 'a> {
     /// A move that changes only the cell is of no use to a goal that looks only at the state.
     fn least_useful_cost(&self) -> i64 {
         let model = self.model;
-        let reads_state_only = match &model.query.goal {
-            Goal::First {
-                location: None,
-                when,
-            } => !Uses::of(when).any(Uses::HERE | Uses::THERE | Uses::TILE_COST),
-            Goal::First {
-                location: Some(_),
-                when: _,
-            }
-            | Goal::Each(_)
-            | Goal::Farthest(_) => false,
-        };
+        let reads_state_only = !goal_reads_cell(model) && model.query.pieces.is_none();
         let tiles_keep_state =
             model.tiles.iter().all(|tile| tile.sets.is_empty()) && model.wreckage.is_none();
         let is_useful =
@@ -439,7 +470,7 @@ impl<'a> Planner<'_, 'a> {
             Goal::First {
                 location: Some(_),
                 when: _,
-            } if self.model.exits() => Goals::Tested,
+            } if self.model.exits() || self.model.query.pieces.is_some() => Goals::Tested,
             Goal::First {
                 location: Some(_),
                 when: Some(_),
@@ -532,6 +563,7 @@ impl<'a> Planner<'_, 'a> {
         let is_step = |rule: &Move| {
             matches!((&rule.to, &rule.repeat), (To::Offset, Repeat::Once))
                 && rule.cost_each.is_none()
+                && rule.wait.is_none()
         };
         let moves_away = self
             .survey
@@ -639,7 +671,7 @@ impl<'a> Planner<'_, 'a> {
                 .iter()
                 .all(|set| budget == Some(set.state) || self.forms[set.state].is_tiny());
             let walks = !matches!(rule.to, To::Any(_)) && sighting.step != Some(Offset::STAY);
-            keeps_key && (walks || has_short_rows)
+            keeps_key && (walks || has_short_rows) && self.model.query.pieces.is_none()
         };
         let rows = packed(Keyed::States);
         let has_rows = self.survey.sightings.iter().any(fills_rows) && rows.node_bits() < 62;
@@ -650,9 +682,12 @@ impl<'a> Planner<'_, 'a> {
         };
         let sizes =
             others().map(|(state, form)| (form.fields(self.geometry).iter().sum::<u32>(), state));
-        if let Some((_, largest)) = sizes.max() {
+        if let Some(largest) = sizes
+            .max()
+            .and_then(|(_, state)| self.model.states.get(state))
+        {
             let reason = "this state has too many values for an array, so they are hashed";
-            self.hindrance = Some(Obstacle::new(reason, self.model.states[largest].span));
+            self.hindrance = Some(Obstacle::new(reason, largest.span));
         }
         packing
     }

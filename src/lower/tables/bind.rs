@@ -1,12 +1,17 @@
 //! Fills in the parameters and tables for one case.
 
+use super::super::GREATEST_NUMBER;
 use super::super::constant::Constant;
 use super::super::forms::Universes;
 use super::super::{FIXED_PARAMS, FIXED_TABLES, FRESH, GOALS, Geometry, LISTS, Lowered};
 use super::{Content, Parameter, by_cell, maps, param_id, rays, table_id};
 use crate::Cell;
 use crate::error::Fault;
+use crate::eval::heap::NEVER;
 use crate::kernel::{Failed, Kernel, Memory, Table, Width};
+use crate::meter::is_exhaustion;
+use crate::model::Type;
+use crate::model::expr::{Expr, Op};
 use crate::moves::Moves;
 
 /// Why a case cannot be searched with these kernels after all.
@@ -175,16 +180,17 @@ impl<'a> Lowered<'a> {
                 prelude.transpose()?;
                 rays::slide(table, width, length, *delta, memory.list(FRESH));
             }
-            &Content::Part { group, place, of } => {
-                // The parts of a group come one after another, and share its records.
-                if place == 0 {
-                    run_on_each_cell(&mut self.resources.groups[group], &geometry, moves, memory)?;
-                }
-                table.zeros(width, length);
-                for record in memory.list(FRESH).chunks_exact(1 + of) {
-                    table.set(record[0] as usize, record[1 + place] as i64);
+            &Content::Parts { group: _, count } => {
+                prelude.transpose()?;
+                table.zeros(width, length * count);
+                for record in memory.list(FRESH).chunks_exact(1 + count) {
+                    table.write(
+                        record[0] as usize * count,
+                        record[1..].iter().map(|&part| part as i64),
+                    );
                 }
             }
+            Content::Finding(look_up) => findings(table, look_up.0, &geometry, moves)?,
             Content::Live(_) => match prelude {
                 Some(Ok(())) => live_cells(table, length, memory.list(GOALS), memory.list(FRESH)),
                 Some(Err(Unbound::Fault(fault))) => return Err(fault.into()),
@@ -247,4 +253,28 @@ fn live_cells(table: &mut Table, length: usize, wanted: &[u64], changes: &[u64])
             );
         }
     }
+}
+
+fn findings(
+    table: &mut Table,
+    look_up: &Expr,
+    geometry: &Geometry,
+    moves: &mut Moves,
+) -> Result<(), Unbound> {
+    let mut args = look_up.args.clone();
+    args.pop();
+    args.push(Expr::leaf(Op::Here, Type::Cell, look_up.span));
+    let at_here = Expr::new(look_up.op.clone(), args, look_up.kind.clone(), look_up.span);
+    table.reshape(Width::I64, geometry.length(moves.frame()));
+    table.items_mut::<i64>().fill(-1);
+    for cell in moves.frame().cells() {
+        moves.machine_mut().stand(cell);
+        match moves.constant(&at_here) {
+            Ok(NEVER) => {}
+            Ok(found) if found <= GREATEST_NUMBER => table.set(geometry.index(cell), found),
+            Err(fault) if is_exhaustion(&fault) => return Err(fault.into()),
+            Ok(_) | Err(_) => return Err(Unbound::Unfit),
+        }
+    }
+    Ok(())
 }

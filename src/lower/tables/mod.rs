@@ -74,12 +74,13 @@ pub enum Content<'a> {
     Slide(VariantId, i64),
     /// Whether the cell is live for the members of a state.
     Live(usize),
-    /// One of the values that a group's kernel works out for each cell, out of so many.
-    Part {
+    /// For each cell, this many values that it alone decides. `group` tells such tables apart.
+    Parts {
         group: usize,
-        place: usize,
-        of: usize,
+        count: usize,
     },
+    /// What this look-up in a named search gives, with -1 for `never`.
+    Finding(Written<'a>),
 }
 
 struct Entry<'a> {
@@ -94,7 +95,6 @@ pub struct Resources<'a> {
     /// A table comes after those that its prelude reads.
     tables: Vec<Entry<'a>>,
     preludes: Vec<(Content<'a>, Kernel)>,
-    groups: Vec<Kernel>,
     skip_tables: usize,
     /// The padding with which every look would need no test.
     pub wanted_padding: Reach,
@@ -143,9 +143,8 @@ impl<'a> Resources<'a> {
         }
     }
 
-    pub fn add_group(&mut self, kernel: Kernel) -> usize {
-        self.groups.push(kernel);
-        self.groups.len() - 1
+    pub fn preludes(&self) -> usize {
+        self.preludes.len()
     }
 
     /// Whether a term has one value throughout a search, given its operands.
@@ -175,15 +174,6 @@ impl<'a> Resources<'a> {
             .collect();
         for (place, entry) in self.tables.iter_mut().enumerate().rev() {
             entry.is_loaded = loaded.contains(&table_id(place));
-            if let Content::Part {
-                group,
-                place: _,
-                of: _,
-            } = entry.content
-            {
-                entry.is_loaded = true;
-                loaded.extend(&self.groups[group].program().loads);
-            }
             if let Some((_, prelude)) = self
                 .preludes
                 .iter()

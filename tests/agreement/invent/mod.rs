@@ -6,6 +6,7 @@ mod errands;
 mod expression;
 mod features;
 mod leapers;
+mod planned;
 mod searches;
 
 pub use crowds::crowds;
@@ -14,6 +15,7 @@ pub use errands::errands;
 use expression::Vocabulary;
 use features::{CLAUSES, FEATURES, Feature, GOALS, OFFSETS, STARTS, STATE_GOALS};
 pub use leapers::{leapers, tiny_boards};
+pub use planned::planned;
 pub use searches::searches;
 
 const INPUT: &str = "input { cases until eof {
