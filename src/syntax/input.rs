@@ -30,7 +30,7 @@ pub enum Step {
     },
     Put {
         tile: Name,
-        cell: Expr,
+        cell: Box<Expr>,
         symbol: Option<Expr>,
         value: Option<Expr>,
     },
@@ -222,7 +222,7 @@ impl Builder {
     pub(super) fn put(&self, parts: &mut Parts) -> Result<Step, Fault> {
         Ok(Step::Put {
             tile: self.next_name(parts),
-            cell: self.next(parts)?,
+            cell: Box::new(self.next(parts)?),
             symbol: if parts.has(Rule::kw_symbol) {
                 Some(self.next(parts)?)
             } else {
