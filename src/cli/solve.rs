@@ -21,7 +21,8 @@ Examples:
   gridrule solve tank input.txt
   gridrule solve movingai arena.map arena.map.scen
   gridrule solve maze.rules --path --show < input.txt
-  gridrule solve maze.rules input.txt --case 3 --svg route.svg";
+  gridrule solve maze.rules input.txt --case 3 --svg route.svg
+  gridrule solve sokoban level.txt --frames --svg level.svg --animate";
 
 /// Print the answer to each case of an input
 #[derive(clap::Args)]
@@ -47,14 +48,25 @@ pub struct Solve {
     /// Draw each route on its board or, where there is none, what can be reached
     #[arg(long, help_heading = "Views")]
     show: bool,
+    /// Draw the board after each turn of each route
+    #[arg(long, help_heading = "Views")]
+    frames: bool,
     /// Write a picture of the first case, or of the one that `--case` picks
     #[arg(long, value_name = "FILE", help_heading = "Views")]
     svg: Option<PathBuf>,
     /// Leave the route, the cost and the heat map out of the picture
     #[arg(long, requires = "svg", help_heading = "Views")]
     no_solution: bool,
+    /// Make the picture play the route's frames in a loop
+    #[arg(
+        long,
+        requires = "svg",
+        conflicts_with = "no_solution",
+        help_heading = "Views"
+    )]
+    animate: bool,
     /// Print each answer as a line of JSON, with its route
-    #[arg(long, conflicts_with_all = ["path", "show"], help_heading = "Views")]
+    #[arg(long, conflicts_with_all = ["path", "show", "frames"], help_heading = "Views")]
     json: bool,
     #[command(flatten)]
     limits: Limits,
@@ -77,7 +89,7 @@ struct Run<'a> {
     rules: &'a Rules,
     output: &'a Output,
     began: Instant,
-    /// The width and colour for `--show`.
+    /// The width and colour for `--show` and `--frames`.
     window: Option<(usize, bool)>,
     /// The case for `--svg`.
     pictured: Option<(Case<'a>, Solution)>,
@@ -93,7 +105,7 @@ impl Solve {
         let mut totals = Totals::default();
         let input = timed(&mut totals.reading, || files::inputs(&self.inputs))?;
         let result = Output::during(|output| {
-            let window = self.show.then(window);
+            let window = (self.show || self.frames).then(window);
             let mut run = Run {
                 arguments: &self,
                 rules: &rules,
@@ -144,7 +156,11 @@ impl Solve {
         self.limits
             .options()
             .engine(self.engine)
-            .route(self.path || self.show || self.json || self.svg.is_some())
+            .route(self.prints_views() || self.svg.is_some())
+    }
+
+    fn prints_views(&self) -> bool {
+        self.path || self.show || self.frames || self.json
     }
 }
 
@@ -221,22 +237,16 @@ impl<'a> Run<'a> {
     }
 
     fn print(&mut self, case: &Case<'a>, solution: &Solution) -> Result<(), Failure> {
-        let &Solve {
-            path,
-            show,
-            json,
-            ref svg,
-            ..
-        } = self.arguments;
+        let prints_views = self.arguments.prints_views();
         self.warn(case);
-        if svg.is_some() && self.pictured.is_none() {
+        if self.arguments.svg.is_some() && self.pictured.is_none() {
             self.pictured = Some((case.clone(), solution.clone()));
         }
-        if path || show || json {
+        if prints_views {
             self.print_views(case, solution)?;
         }
         let mut out = self.output.lock();
-        if !(path || show || json) {
+        if !prints_views {
             solution
                 .answers()
                 .iter()
@@ -264,24 +274,33 @@ impl<'a> Run<'a> {
                 write("\n".into());
             }
             self.output.lock().answer(answer);
+            // Each view begins with the same heading, which is printed once.
+            let mut has_heading = false;
+            let mut write = |text: String| match text.split_once('\n') {
+                Some((_, headless)) if has_heading => write(headless.into()),
+                _ => {
+                    has_heading = true;
+                    write(text);
+                }
+            };
             if self.arguments.path {
                 write(view.path());
             }
-            if let Some((width, color)) = self.window {
+            let Some((width, color)) = self.window else {
+                continue;
+            };
+            if self.arguments.show {
                 let find = || self.distances(case, "What can be reached is not shown");
                 let reached = if answer.cost().is_none() {
                     reached.get_or_insert_with(find).as_ref()
                 } else {
                     None
                 };
-                let board = reached
-                    .map_or(view, |reached| view.distances(reached))
-                    .board(width, color);
-                // The list of turns has given the heading already.
-                match board.split_once('\n') {
-                    Some((_, headless)) if self.arguments.path => write(headless.into()),
-                    _ => write(board),
-                }
+                let view = reached.map_or(view, |reached| view.distances(reached));
+                write(view.board(width, color));
+            }
+            if self.arguments.frames {
+                write(view.frames(width, color));
             }
         }
         Ok(())
@@ -323,6 +342,8 @@ impl<'a> Run<'a> {
         let view = View::new(case, answer);
         let picture = if self.arguments.no_solution {
             view.svg_without_solution()
+        } else if self.arguments.animate {
+            view.animation()
         } else {
             match self.distances(case, "The picture has no heat map") {
                 Some(distances) => view.distances(&distances).svg(),

@@ -2,6 +2,7 @@
 
 mod columns;
 mod explain;
+mod frames;
 mod json;
 mod picture;
 mod route;
@@ -11,6 +12,7 @@ mod terminal;
 mod turns;
 mod view;
 
+pub(crate) use route::step_bytes;
 pub use route::{Route, Step, Value};
 pub use solution::{Answer, Solution, Stats};
 pub use view::View;

@@ -60,7 +60,7 @@ pub(crate) enum Way {
 }
 
 /// The value of a state.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Eq, Hash, PartialEq)]
 #[non_exhaustive]
 pub enum Value {
     /// Of a range.
@@ -78,6 +78,11 @@ pub enum Value {
 }
 
 impl Route {
+    /// What the whole of it costs.
+    pub fn cost(&self) -> i64 {
+        self.steps.last().map_or(self.start_cost, |step| step.total)
+    }
+
     /// Its first cell, and the one on which each move ends.
     pub(crate) fn stops(&self) -> Vec<Cell> {
         let moves = self.steps.iter().filter(|step| !step.destroys);
@@ -159,7 +164,7 @@ impl Route {
 }
 
 /// What a step takes that shows this state.
-fn step_bytes(moves: &Moves, state: StateId) -> usize {
+pub(crate) fn step_bytes(moves: &Moves, state: StateId) -> usize {
     let model = moves.model();
     let declared = &model.states[..model.wreckage.unwrap_or(model.states.len())];
     let mut bytes = size_of::<Step>();
@@ -173,6 +178,13 @@ fn step_bytes(moves: &Moves, state: StateId) -> usize {
 }
 
 impl Value {
+    pub(crate) fn as_cell(&self) -> Option<Cell> {
+        match *self {
+            Self::Cell(cell) => Some(cell),
+            _ => None,
+        }
+    }
+
     pub(crate) fn new(word: Packed, kind: &Type, machine: &Machine) -> Self {
         match (kind, kind.items()) {
             (_, Some((set, item))) => Self::Set(

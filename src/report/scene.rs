@@ -1,23 +1,26 @@
 //! What there is to draw, in a terminal and in a picture alike.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use unicode_width::UnicodeWidthStr;
 
+use super::frames::{self, Spread};
 use super::route::Way;
-use super::{Step, View};
+use super::{Route, Step, View};
 use crate::Cell;
 use crate::cell::Offset;
 use crate::error::abridged;
 use crate::eval::Frame;
 use crate::meter::Clock;
 use crate::model::alphabet::Alphabet;
-use crate::model::{Model, TileId};
-use crate::moves::Moves;
+use crate::model::{Model, TileId, Tiles};
+use crate::moves::{Moves, Trail};
 use crate::shortcut::ShortcutSet;
 
 /// The legend names this many of a tile's symbols.
-const MOST_SYMBOLS_LISTED: usize = 4;
+pub const MOST_SYMBOLS_LISTED: usize = 4;
 
 pub struct Scene<'a> {
     pub view: &'a View<'a>,
@@ -32,6 +35,16 @@ pub struct Scene<'a> {
     /// The tiles that occur, in the order declared.
     pub legend: Vec<Entry>,
     pub steps: &'a [Step],
+    moves: Moves<'a>,
+    /// Without a route, the first start.
+    first_start: Option<Route>,
+    piece_cells: Vec<Cell>,
+    spreads: OnceCell<Vec<Spread>>,
+    /// The tiles that say where figures begin or must end, which a route must not hide.
+    landmarks: Tiles,
+    /// Cells that are drawn as another tile than was read.
+    replaced: FxHashMap<Cell, TileId>,
+    ground: Option<TileId>,
     frame: Frame,
     alphabet: &'a Alphabet,
     /// By tile: what is drawn for a cell that has no symbol.
@@ -64,14 +77,18 @@ impl<'a> Scene<'a> {
         let steps = route.map_or(&[][..], |route| &route.steps);
         let mut starts = Vec::new();
         let mut goals = Vec::new();
+        let mut first_start = None;
         if let Some(route) = route {
             starts.push(route.start);
             goals.push(steps.last().map_or(route.start, |step| step.to));
         } else {
             if model.query.has_start {
                 let _ = moves.starts(|moves, start| {
+                    if starts.is_empty() {
+                        let hops = Vec::new();
+                        first_start = Route::new(moves, &Trail { start, hops }).ok();
+                    }
                     starts.push(start.cell);
-                    starts.extend(moves.piece_cells(start.state));
                     Ok(())
                 });
             }
@@ -81,6 +98,21 @@ impl<'a> Scene<'a> {
                     goals.push(cell);
                     true
                 }),
+            }
+        }
+        let mut piece_cells = Vec::new();
+        let firsts = model.states.iter().flat_map(|state| &state.first);
+        let mut landmarks = frames::tiles_in(firsts.chain(model.query.goal.when()));
+        if let Some(pieces) = model.query.pieces {
+            let _ = moves.starts(|moves, start| {
+                piece_cells = moves.piece_cells(start.state).collect();
+                Ok(())
+            });
+            landmarks = landmarks.union(&pieces.tiles);
+            // No one cell is the start, and the last move need not end on the goal.
+            starts.clear();
+            if route.is_some() {
+                goals.clear();
             }
         }
         starts.sort_unstable();
@@ -106,13 +138,95 @@ impl<'a> Scene<'a> {
             goals,
             legend: Vec::new(),
             steps,
+            moves,
+            first_start,
+            piece_cells,
+            spreads: OnceCell::new(),
+            landmarks,
+            replaced: FxHashMap::default(),
+            ground: None,
             frame,
             alphabet: model.alphabet(board.numeric),
             stand_ins: Vec::new(),
         };
-        scene.legend = scene.census();
-        scene.stand_ins = scene.choose_stand_ins();
+        scene.survey();
         scene
+    }
+
+    /// Draws these cells as other tiles from now on.
+    pub fn replace_tiles(&mut self, cells: Vec<(Cell, TileId)>) {
+        self.replaced.extend(cells);
+        self.survey();
+    }
+
+    fn survey(&mut self) {
+        self.legend = self.census();
+        self.stand_ins = self.choose_stand_ins();
+        let open = self
+            .legend
+            .iter()
+            .filter(|entry| !self.model.solid.has(entry.tile));
+        let is_plain = |entry: &Entry| !self.landmarks.has(entry.tile);
+        let commonest = open
+            .rev()
+            .max_by_key(|entry| (is_plain(entry), entry.cells));
+        self.ground = commonest.map(|entry| entry.tile);
+    }
+
+    /// The commonest tile that is not solid and, if there is such a one, no landmark.
+    pub fn ground(&self) -> Option<TileId> {
+        self.ground
+    }
+
+    pub fn is_landmark(&self, tile: TileId) -> bool {
+        self.landmarks.has(tile) && Some(tile) != self.ground
+    }
+
+    /// The route or, without one, the first start as a route of no steps.
+    pub fn opening(&self) -> Option<&Route> {
+        self.view.answer.route().or(self.first_start.as_ref())
+    }
+
+    pub fn has_pieces(&self) -> bool {
+        self.moves.has_pieces()
+    }
+
+    /// The cell and the shape of each piece, as the board was read.
+    pub fn pieces(&self) -> impl Iterator<Item = (Cell, &[Offset])> {
+        let shapes = self
+            .moves
+            .machine()
+            .pieces()
+            .iter()
+            .map(|piece| &piece.shape[..]);
+        self.piece_cells.iter().copied().zip(shapes)
+    }
+
+    /// The cells that a figure of this shape covers.
+    pub fn covered(&self, cell: Cell, shape: &[Offset]) -> impl Iterator<Item = Cell> {
+        let parts = shape.iter().filter_map(move |&offset| cell.plus(offset));
+        parts.map(|part| self.moves.machine().wrap(part))
+    }
+
+    pub fn spreads(&self) -> &[Spread] {
+        self.spreads.get_or_init(|| frames::spreads(&self.moves))
+    }
+
+    /// The cost so far at which a cell that is shown is covered.
+    pub fn time_of(&self, spread: &Spread, cell: Cell) -> i64 {
+        spread.times[self.frame.rank(cell)]
+    }
+
+    /// The symbol and the name of what it spreads from.
+    pub fn source_of(&self, spread: &Spread) -> (String, String) {
+        let sources = &self.model.maps[spread.map].sources;
+        let first = self.legend.iter().find(|entry| sources.has(entry.tile));
+        let symbol = first.map_or("~".into(), |entry| self.first_symbol(entry.tile));
+        (symbol, abridged(&self.model.describe(sources)))
+    }
+
+    pub fn first_symbol(&self, tile: TileId) -> String {
+        self.written(tile, self.alphabet.first_symbol(tile))
     }
 
     fn census(&self) -> Vec<Entry> {
@@ -184,6 +298,9 @@ impl<'a> Scene<'a> {
     }
 
     pub fn tile(&self, cell: Cell) -> TileId {
+        if let Some(&tile) = self.replaced.get(&cell) {
+            return tile;
+        }
         let kind = if self.is_margin(cell) {
             self.frame.margin_kind
         } else {
@@ -193,7 +310,7 @@ impl<'a> Scene<'a> {
     }
 
     fn symbol(&self, cell: Cell) -> Option<i64> {
-        if self.is_margin(cell) {
+        if self.is_margin(cell) || self.replaced.contains_key(&cell) {
             self.alphabet.first_symbol(self.tile(cell))
         } else {
             self.view.case.board.symbol(cell, self.alphabet)

@@ -12,13 +12,13 @@ use crate::cell::Offset;
 use crate::error::counted;
 
 /// Parameters of the ANSI sequence that selects a colour.
-type Color = &'static str;
-const PLAIN: Color = "";
-const FAINT: Color = "2";
-const START: Color = "1;32";
+pub type Color = &'static str;
+pub const PLAIN: Color = "";
+pub const FAINT: Color = "2";
+pub const START: Color = "1;32";
 const GOAL: Color = "1;35";
-const ROUTE: Color = "1;36";
-const DESTROYED: Color = "1;31";
+pub const ROUTE: Color = "1;36";
+pub const DESTROYED: Color = "1;31";
 const DESTRUCTIBLE: Color = "33";
 
 /// What is drawn in place of a cell's symbol.
@@ -98,12 +98,42 @@ pub fn draw(scene: &Scene, width: usize, color: bool) -> String {
         }
     }
     lines.extend(columns::flow(&board.key(), width));
-    let tiles = scene
-        .legend
-        .iter()
-        .map(|entry| format!("{} {}", scene.symbols(entry), scene.tile_name(entry.tile)));
-    lines.extend(columns::flow(&tiles.collect::<Vec<_>>(), width));
+    lines.extend(columns::flow(&legend(scene), width));
     lines.join("\n") + "\n"
+}
+
+pub fn legend(scene: &Scene) -> Vec<String> {
+    let entries = scene.legend.iter();
+    entries
+        .map(|entry| format!("{} {}", scene.symbols(entry), scene.tile_name(entry.tile)))
+        .collect()
+}
+
+/// Says where the route ends, if that is off the board.
+pub fn exit(scene: &Scene) -> Option<String> {
+    let step = scene.steps.last().filter(|step| !scene.shows(step.to))?;
+    Some(format!(
+        "turn {} leaves the board for {}",
+        scene.steps.len(),
+        scene.view.place(step.to)
+    ))
+}
+
+pub fn tile_color(scene: &Scene, cell: Cell) -> Color {
+    let tile = &scene.model.tiles[scene.tile(cell)];
+    match () {
+        () if tile.destruction.is_some() => DESTRUCTIBLE,
+        () if tile.solid => PLAIN,
+        () => FAINT,
+    }
+}
+
+pub fn paint(text: &str, color: Color) -> String {
+    if color == PLAIN {
+        text.into()
+    } else {
+        format!("\x1b[{color}m{text}\x1b[0m")
+    }
 }
 
 fn label_width(range: &std::ops::Range<i64>) -> usize {
@@ -180,8 +210,26 @@ impl Board<'_> {
         }
     }
 
-    /// In the roomy form, each has a bracket or a space at both ends.
+    fn covers_landmark(&self, cell: Cell) -> bool {
+        self.scene.is_landmark(self.scene.tile(cell)) && self.mark(cell).is_some()
+    }
+
+    /// A landmark keeps its symbol: inside the mark or, where there is no room, in its place and colour.
     fn look(&self, cell: Cell) -> (String, Color) {
+        let (mut text, color) = self.plain_look(cell);
+        if self.covers_landmark(cell) {
+            let symbol = self.scene.text(cell);
+            match self.mark(cell) {
+                Some(Mark::Start) if self.compact => {}
+                _ if self.compact => text = symbol,
+                _ => text.insert_str(text.len() - 1, &format!(":{symbol}")),
+            }
+        }
+        (text, color)
+    }
+
+    /// In the roomy form, each has a bracket or a space at both ends.
+    fn plain_look(&self, cell: Cell) -> (String, Color) {
         let either =
             |compact: char, roomy: String| if self.compact { compact.into() } else { roomy };
         let unbracketed = |text: String| {
@@ -206,15 +254,10 @@ impl Board<'_> {
             },
             Some(Mark::Passed(arrow)) => (unbracketed(arrow.into()), ROUTE),
             Some(Mark::Reached(cost)) => (either('○', format!("({cost})")), ROUTE),
-            None => {
-                let tile = &self.scene.model.tiles[self.scene.tile(cell)];
-                let color = match () {
-                    () if tile.destruction.is_some() => DESTRUCTIBLE,
-                    () if tile.solid => PLAIN,
-                    () => FAINT,
-                };
-                (unbracketed(self.scene.text(cell)), color)
-            }
+            None => (
+                unbracketed(self.scene.text(cell)),
+                tile_color(self.scene, cell),
+            ),
         }
     }
 
@@ -234,11 +277,7 @@ impl Board<'_> {
     }
 
     fn paint(&self, text: &str, color: Color) -> String {
-        if self.color && color != PLAIN {
-            format!("\x1b[{color}m{text}\x1b[0m")
-        } else {
-            text.into()
-        }
+        paint(text, if self.color { color } else { PLAIN })
     }
 
     /// Each column's number ends above its symbols; where they would touch, only every fifth or tenth is shown.
@@ -308,6 +347,11 @@ impl Board<'_> {
                 "→ passed",
             ),
             (
+                scene.cells().any(|cell| self.covers_landmark(cell)),
+                "",
+                ":x on the symbol x",
+            ),
+            (
                 scene.view.distances.is_some() && scene.view.answer.route().is_none(),
                 &format!("○ {reached}"),
                 &format!("(n) at cost n, {reached}"),
@@ -320,14 +364,7 @@ impl Board<'_> {
                 key.push(text);
             }
         }
-        let exit = scene.steps.last().filter(|step| !scene.shows(step.to));
-        key.extend(exit.map(|step| {
-            format!(
-                "turn {} leaves the board for {}",
-                scene.steps.len(),
-                scene.view.place(step.to)
-            )
-        }));
+        key.extend(exit(scene));
         key
     }
 }

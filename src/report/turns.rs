@@ -81,7 +81,7 @@ fn changes(view: &View, before: &[(Arc<str>, Value)], after: &[(Arc<str>, Value)
         .join("; ")
 }
 
-fn written(view: &View, value: &Value) -> String {
+pub fn written(view: &View, value: &Value) -> String {
     match value {
         Value::Cell(cell) => cell.written(view.has_levels()),
         Value::Set(members) => {

@@ -1,9 +1,9 @@
 use super::scene::Scene;
-use super::{Answer, Solution, json, picture, terminal, turns};
+use super::{Answer, Solution, frames, json, picture, terminal, turns};
 use crate::error::counted;
 use crate::{Case, Cell};
 
-/// Shows one answer: turn by turn, on the board, as a picture, or as JSON.
+/// Shows one answer: turn by turn, on the board, frame by frame, as a picture, or as JSON.
 ///
 /// There is a route to show only if the case was solved with [`Options::route`](crate::Options::route).
 /// Whatever came from the rules or the input stays plain text in every form.
@@ -65,7 +65,21 @@ impl<'a> View<'a> {
 
     /// An SVG document: the tiles, a legend, the route, and the [`distances`](Self::distances) as a heat map.
     pub fn svg(&self) -> String {
-        picture::draw(&Scene::new(self))
+        picture::draw(Scene::new(self))
+    }
+
+    /// The board after each turn, side by side as far as `width` columns allow, with ANSI colours if `color`.
+    pub fn frames(&self, width: usize, color: bool) -> String {
+        frames::draw(Scene::new(self), width, color)
+    }
+
+    /// An SVG document that plays the [`frames`](Self::frames) in a loop. It holds no script.
+    pub fn animation(&self) -> String {
+        let view = View {
+            distances: None,
+            ..*self
+        };
+        picture::animate(Scene::new(&view))
     }
 
     /// An SVG document of the board alone, for a problem's statement: no route, no cost and no heat map.

@@ -3,6 +3,7 @@
 mod commands;
 mod explain;
 mod faults;
+mod frames;
 mod grammar;
 mod json;
 mod picture;

@@ -4,19 +4,20 @@ use svg::parser::Event;
 use crate::puzzles::{ALL, ENDLESS, MARKUP, TANK, THREE_TANKS, field};
 use crate::scratch::Scratch;
 
-fn picture(puzzle: (&str, &str), options: &str) -> String {
+pub fn picture(puzzle: (&str, &str), options: &str) -> String {
     let scratch = Scratch::with(puzzle);
     scratch.output(&format!("solve a.rules a.txt --svg a.svg{options}"));
     scratch.read("a.svg")
 }
 
 /// The text of a document, whose tags must be the picture's own and must nest.
-fn texts(document: &str) -> Vec<&str> {
+pub fn texts(document: &str) -> Vec<&str> {
     let (mut open, mut texts) = (Vec::new(), Vec::new());
     for event in svg::read(document).unwrap() {
         match event {
             Event::Tag(
-                name @ ("svg" | "title" | "g" | "rect" | "circle" | "path" | "text"),
+                name @ ("svg" | "title" | "g" | "rect" | "circle" | "path" | "text" | "animate"
+                | "animateTransform"),
                 kind,
                 _,
             ) => match kind {

@@ -134,6 +134,11 @@ impl Point {
         (self.x * self.x + self.y * self.y).sqrt()
     }
 
+    /// The greater of each coordinate.
+    pub fn max(self, other: Self) -> Self {
+        Self::new(self.x.max(other.x), self.y.max(other.y))
+    }
+
     /// The same direction, one long.
     pub fn unit(self) -> Self {
         self * (1.0 / self.length().max(1e-9))

@@ -10,9 +10,17 @@ pub const ROUTE: &str = "#14306b";
 pub const START: &str = "#11823b";
 pub const GOAL: &str = "#b5179e";
 pub const DESTROYED: &str = "#c1121f";
+pub const SPREAD: &str = "#ff8a4c";
+/// Darker than the tiles that they lie on, and light enough for dark text.
+pub const TOKENS: [&str; 10] = [
+    "#e9a23b", "#6aa9e9", "#e57f8a", "#5fbf9f", "#b58be0", "#b5b84a", "#e08fc8", "#58bcd0",
+    "#c79a76", "#9aa7b8",
+];
 const GROUND: &str = "#f4f5f7";
 const SOLID: [&str; 5] = ["#3d4651", "#4a6f96", "#5b4a68", "#3f5f52", "#6b5a48"];
 const DESTRUCTIBLE: [&str; 3] = ["#e3a587", "#cdb08a", "#d9a0ae"];
+/// Unlike the heat map, which they must show through.
+const LANDMARK: [&str; 3] = ["#ee8fd5", "#ad94f2", "#ff9573"];
 const OPEN: [&str; 8] = [
     "#8fd694", "#f3a6dc", "#ffc857", "#b9a7f5", "#ff9f80", "#6fd3e0", "#c5d86d", "#c9b79c",
 ];
@@ -26,7 +34,6 @@ const HEAT: [[f64; 3]; 4] = [
 pub const SHADES: usize = 24;
 
 pub struct Palette {
-    /// The commonest tile that is not solid.
     pub ground: Option<TileId>,
     /// The least and the greatest distance, if any is known.
     pub range: Option<(i64, i64)>,
@@ -36,16 +43,10 @@ pub struct Palette {
 
 impl Palette {
     pub fn new(scene: &Scene) -> Self {
-        let open = scene
-            .legend
-            .iter()
-            .filter(|entry| !scene.model.solid.has(entry.tile));
-        let ground = open
-            .rev()
-            .max_by_key(|entry| entry.cells)
-            .map(|entry| entry.tile);
+        let ground = scene.ground();
         let mut by_tile = vec![GROUND; scene.model.tiles.len()];
-        let mut families = [&DESTRUCTIBLE[..], &SOLID, &OPEN].map(|colors| colors.iter().cycle());
+        let mut families =
+            [&DESTRUCTIBLE[..], &SOLID, &LANDMARK, &OPEN].map(|colors| colors.iter().cycle());
         for entry in scene
             .legend
             .iter()
@@ -54,10 +55,22 @@ impl Palette {
             let tile = &scene.model.tiles[entry.tile];
             let family = if tile.destruction.is_some() {
                 0
+            } else if tile.solid {
+                1
+            } else if scene.is_landmark(entry.tile) {
+                2
             } else {
-                1 + usize::from(!tile.solid)
+                3
             };
-            by_tile[entry.tile] = families[family].next().unwrap_or(&GROUND);
+            let mut maps = scene
+                .spreads()
+                .iter()
+                .map(|spread| &scene.model.maps[spread.map]);
+            by_tile[entry.tile] = if maps.any(|map| map.sources.has(entry.tile)) {
+                SPREAD
+            } else {
+                families[family].next().unwrap_or(&GROUND)
+            };
         }
         let distances = scene
             .cells()

@@ -19,6 +19,7 @@ pub fn draw(scene: &Scene, layout: &Layout, palette: &Palette) -> Group {
     let mut keeps_color = vec![false; scene.model.tiles.len()];
     for entry in &scene.legend {
         keeps_color[entry.tile] = scene.model.solid.has(entry.tile)
+            || scene.is_landmark(entry.tile)
             || !layout.is_detailed() && entry.cells <= cells / RARE;
     }
     let color = |cell: Cell| {
