@@ -23,7 +23,7 @@ impl Man {
         main.render_options_section(&mut page)?;
         examples(&root, &mut page)?;
         for command in root.get_subcommands() {
-            let own = clap_mangen::Man::new(command.clone());
+            let own = clap_mangen::Man::new(command.clone().override_usage(synopsis(command)));
             let mut sections = Vec::new();
             own.render_synopsis_section(&mut sections)?;
             own.render_description_section(&mut sections)?;
@@ -43,6 +43,26 @@ impl Man {
         }
         Ok(io::stdout().write_all(&page)?)
     }
+}
+
+/// Every argument with its value. The one that `clap_mangen` writes leaves the values out.
+fn synopsis(command: &clap::Command) -> String {
+    let mut words = vec![command.get_bin_name().unwrap_or_default().to_owned()];
+    let options = command
+        .get_arguments()
+        .filter(|option| !option.is_positional());
+    words.extend(options.map(|option| format!("[{option}]")));
+    for operand in command.get_positionals() {
+        words.push(match (operand.is_last_set(), operand.is_required_set()) {
+            (false, _) => operand.to_string(),
+            (true, true) => format!("-- {operand}"),
+            (true, false) => format!(
+                "[-- {}]",
+                operand.to_string().replace('[', "<").replace(']', ">")
+            ),
+        });
+    }
+    words.join(" ")
 }
 
 /// The end of a command's help, with its lines kept as they are.

@@ -122,3 +122,40 @@ fn a_picked_case_is_the_only_one_solved() {
         "3\n"
     );
 }
+
+#[test]
+fn the_synopses_show_the_values() {
+    let man = Scratch::new().output("man").replace("\\-", "-");
+    for part in ["[--svg <FILE>]", "<RULES> [INPUT]...", "-- <PROGRAM>..."] {
+        assert!(man.contains(part), "{part}");
+    }
+}
+
+#[test]
+fn every_shell_is_told_the_bundled_names() {
+    for shell in ["bash", "zsh", "fish", "elvish", "powershell"] {
+        let script = Scratch::new().output(&format!("completions {shell}"));
+        assert!(script.contains("wall-budget"), "{shell}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn bash_offers_files_and_bundled_names_for_rules() {
+    let scratch = Scratch::new();
+    scratch.write("script", &scratch.output("completions bash"));
+    scratch.write("tame.rules", "");
+    let offered = |words: &str| {
+        let steps = format!(
+            r#"source ./script; COMP_WORDS=(gridrule {words} ta); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+            _gridrule_with_rules gridrule ta "${{COMP_WORDS[COMP_CWORD - 1]}}"; echo "${{COMPREPLY[*]}}""#
+        );
+        crate::scratch::finish(scratch.program("bash").args(["-c", &steps])).out
+    };
+    for words in ["solve", "solve --case 2 --show", "check maze"] {
+        assert_eq!(offered(words), "tank tame.rules\n", "{words}");
+    }
+    for words in ["solve maze", "solve --svg"] {
+        assert_eq!(offered(words), "tame.rules\n", "{words}");
+    }
+}
