@@ -40,6 +40,8 @@ KeptFindings,
     Compiling,
     /// The kernels of an earlier case serve again.
     ReusedKernels,
+    /// The tables of an earlier board serve again, but for the cells that have changed.
+    PatchedTables,
     /// Only the labels that the last search left are cleared.
     ClearedByList,
     /// A lower bound from the offsets steers the search to the goal.

@@ -1,5 +1,7 @@
 //! Keeps the kernels of earlier cases, and knows when the tables are still those of the case.
 
+use crate::Cell;
+use crate::board::Version;
 use crate::eval::Datum;
 use crate::kernel::{Compiling, Memory};
 use crate::lower::{self, Assumptions, Lowered, Obstacle, Shape, Unbound, Universes, Wish};
@@ -19,9 +21,15 @@ struct Entry<'a> {
     lowered: Result<Lowered<'a>, Obstacle>,
 }
 
+impl<'a> Entry<'a> {
+    fn fits(&self, shape: &Shape, moves: &mut Moves<'a>) -> bool {
+        self.shape == *shape && self.assumptions.hold_for(moves)
+    }
+}
+
 /// All that kernels and tables depend on: the board, the wish, and the values that the moves read.
 struct Basis {
-    board: u64,
+    board: Version,
     wish: Wish,
     inputs: Vec<(usize, Datum)>,
 }
@@ -32,6 +40,8 @@ pub struct Cache<'a> {
     basis: Basis,
     is_selected: bool,
     is_bound: bool,
+    /// The cells on which the bound tables are out of date.
+    changed: Vec<Cell>,
     /// Counts the times that the tables were made.
     binding: u64,
     universes: Universes,
@@ -86,21 +96,22 @@ impl<'a> Cache<'a> {
         Self {
             entries: Vec::new(),
             basis: Basis {
-                board: 0,
+                board: Version::default(),
                 wish: Wish::default(),
                 inputs: inputs.collect(),
             },
             is_selected: false,
             is_bound: false,
+            changed: Vec::new(),
             binding: 0,
             universes: Universes::default(),
         }
     }
 
-    fn is_current(&self, moves: &Moves, wish: Wish) -> bool {
+    /// Whether nothing but the board can have changed.
+    fn is_same_question(&self, moves: &Moves, wish: Wish) -> bool {
         let reads = moves.machine().reads();
         self.is_selected
-            && self.basis.board == moves.board().id
             && self.basis.wish == wish
             && self
                 .basis
@@ -123,16 +134,35 @@ impl<'a> Cache<'a> {
         moves: &mut Moves<'a>,
         wish: Wish,
     ) -> Result<&mut Lowered<'a>, Obstacle> {
-        if !self.is_current(moves, wish) {
-            self.find_or_lower(moves, wish);
+        let is_same_question = self.is_same_question(moves, wish);
+        if !is_same_question || self.basis.board.id != moves.board().id {
+            let shape = Shape::of(moves, wish, &mut self.universes);
+            if !(is_same_question && self.note_changed_cells(&shape, moves)) {
+                self.find_or_lower(shape, moves, wish);
+            }
+            self.basis.board.renew(moves.board());
         }
         let entry = self.entries.last_mut().expect("one has been selected");
         entry.lowered.as_mut().map_err(|obstacle| obstacle.clone())
     }
 
-    fn find_or_lower(&mut self, moves: &mut Moves<'a>, wish: Wish) {
-        let shape = Shape::of(moves, wish, &mut self.universes);
-        let fits = |entry: &Entry<'a>| entry.shape == shape && entry.assumptions.hold_for(moves);
+    /// Says whether the kernels in use still serve, and their tables need only a patch.
+    fn note_changed_cells(&mut self, shape: &Shape, moves: &mut Moves<'a>) -> bool {
+        self.selected().is_some_and(Lowered::can_patch)
+            && moves
+                .board()
+                .differences(&self.basis.board, &mut self.changed)
+            && self.changed.len() <= moves.board().size.cells()
+            && self
+                .entries
+                .last()
+                .is_some_and(|entry| entry.fits(shape, moves))
+            && moves.shortcuts().take(Shortcut::PatchedTables)
+    }
+
+    fn find_or_lower(&mut self, shape: Shape, moves: &mut Moves<'a>, wish: Wish) {
+        self.changed.clear();
+        let fits = |entry: &Entry<'a>| entry.fits(&shape, moves);
         let known = self.entries.iter().rposition(fits);
         match known.filter(|_| moves.shortcuts().take(Shortcut::ReusedKernels)) {
             Some(place) => self.entries[place..].rotate_left(1),
@@ -150,7 +180,6 @@ impl<'a> Cache<'a> {
         }
         self.is_selected = true;
         self.is_bound = false;
-        self.basis.board = moves.board().id;
         self.basis.wish = wish;
         for (slot, datum) in &mut self.basis.inputs {
             datum.clone_from(&moves.machine().reads()[*slot]);
@@ -177,6 +206,16 @@ impl<'a> Cache<'a> {
         else {
             return Err(Stop::Unfit);
         };
+        if self.is_bound && !self.changed.is_empty() {
+            self.is_bound = lowered
+                .patch(&self.changed, moves, &self.universes, memory)
+                .is_ok();
+            // Then the labels hold the walls too, and must be made afresh.
+            if lowered.plan.takes(Shortcut::MarkedWalls) {
+                self.binding += 1;
+            }
+        }
+        self.changed.clear();
         if !self.is_bound {
             let bytes = lowered.table_bytes(moves);
             // A search that hashes may need far less than tables of the whole board.

@@ -41,7 +41,7 @@ impl Board<'_> {
     }
 
     /// Like `changes`, for a board that may itself be the origin.
-    fn lineage(&self) -> (u64, &[u32]) {
+    pub(super) fn lineage(&self) -> (u64, &[u32]) {
         self.changes().unwrap_or((self.id, &[]))
     }
 
@@ -107,6 +107,8 @@ impl<'a> Copies<'a> {
             }
             None => source.clone(),
         };
+        // A journal would miss the cells that are set back.
+        board.journal = None;
         let (origin, ranks) = source.lineage();
         board.changes = Some(Box::new(Changes {
             origin,

@@ -3,6 +3,7 @@
 mod cells;
 mod copies;
 mod find;
+mod journal;
 mod numbers;
 mod size;
 
@@ -17,6 +18,8 @@ pub use cells::Cells;
 use copies::Changes;
 pub use copies::Copies;
 pub use find::Wanted;
+use journal::Journal;
+pub use journal::Version;
 pub use numbers::Numbers;
 pub use size::Size;
 
@@ -30,6 +33,7 @@ pub struct Board<'a> {
     symbols: Option<Box<Numbers>>,
     put_values: Option<Box<PutValues>>,
     changes: Option<Box<Changes>>,
+    journal: Option<Box<Journal>>,
     pub has_wide_kinds: bool,
     /// Boards with the same id have the same cells. It changes with each `put`.
     pub id: u64,
@@ -226,6 +230,9 @@ impl<'a> Board<'a> {
         self.set_put_value(rank, value);
         self.has_wide_kinds |= kind >= FIRST_WIDE;
         self.note_change(rank);
+        if let Some(journal) = &mut self.journal {
+            journal.note(self.id, rank);
+        }
         self.id = fresh_id();
     }
 

@@ -62,12 +62,7 @@ impl<'a> Lowered<'a> {
             FIXED_TABLES + resources.tables.len(),
             LISTS,
         );
-        for (place, parameter) in resources.parameters.iter().enumerate() {
-            let value = self
-                .parameter(parameter, moves, universes)
-                .ok_or(Unbound::Unfit)?;
-            memory.set_param(param_id(place), value);
-        }
+        self.set_parameters(moves, universes, memory)?;
         for place in 0..self.resources.tables.len() {
             let entry = &self.resources.tables[place];
             if let (true, &Content::Map(map)) = (entry.is_loaded, &entry.content) {
@@ -89,6 +84,21 @@ impl<'a> Lowered<'a> {
                 *memory.table_mut(table_id(place)) = table;
                 filled?;
             }
+        }
+        Ok(())
+    }
+
+    pub(super) fn set_parameters(
+        &self,
+        moves: &mut Moves,
+        universes: &Universes,
+        memory: &mut Memory,
+    ) -> Result<(), Unbound> {
+        for (place, parameter) in self.resources.parameters.iter().enumerate() {
+            let value = self
+                .parameter(parameter, moves, universes)
+                .ok_or(Unbound::Unfit)?;
+            memory.set_param(param_id(place), value);
         }
         Ok(())
     }

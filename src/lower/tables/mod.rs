@@ -3,6 +3,7 @@
 mod bind;
 mod by_cell;
 mod maps;
+mod patch;
 mod rays;
 
 use super::geometry::Reach;
