@@ -75,6 +75,20 @@ impl Cell {
     }
 }
 
+/// From `(row, col)`.
+impl From<(i64, i64)> for Cell {
+    fn from((row, col): (i64, i64)) -> Self {
+        Self::flat(row, col)
+    }
+}
+
+/// From `(level, row, col)`.
+impl From<(i64, i64, i64)> for Cell {
+    fn from((level, row, col): (i64, i64, i64)) -> Self {
+        Self::new(level, row, col)
+    }
+}
+
 impl fmt::Display for Cell {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&self.written(false))

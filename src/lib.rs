@@ -20,6 +20,8 @@
 //! [`Rules::solve_all`] does the same on every core. A [`View`] shows an answer as a list of turns,
 //! a board for a terminal, a picture or JSON. An [`Error`] is a [`miette::Diagnostic`] that
 //! points into the rule file or the input.
+//!
+//! A [`Puzzle`] needs no text: it holds a board that a program can edit, search and play.
 
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 #![deny(unsafe_code)]
@@ -37,6 +39,7 @@ mod input;
 mod kernel;
 mod limits;
 mod lint;
+mod live;
 mod lower;
 mod meter;
 mod model;
@@ -53,11 +56,16 @@ mod syntax;
 mod table;
 mod validate;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;
+
 pub use cell::Cell;
 pub use compare::{Comparison, Difference};
 pub use error::{Diagnostic, Error, ErrorKind, printable};
 pub use generate::{Generator, Objective, Sample};
 pub use input::{Case, Cases, Input};
+pub use live::{Distances, InputValue, Move, Position, Puzzle, Symbol};
 pub use report::{Answer, Route, Solution, Stats, Step, Value, View};
 pub use rules::{Example, Rules};
 pub use search::Engine;

@@ -63,23 +63,12 @@ impl Rules {
         });
         match reviewed {
             Ok((written, warnings)) => {
-                let model = check::normalize(&written);
                 let warnings = in_order(warnings).map(|fault| {
                     let excerpt = excerpt(&sources, &fault);
                     Diagnostic::new(fault, excerpt, Severity::Warning)
                 });
-                Ok(Self {
-                    warnings: warnings.collect(),
-                    waypoint_rules: WaypointRules::derive(&model),
-                    waypoint_rules_of_searches: model
-                        .searches
-                        .iter()
-                        .map(|search| WaypointRules::derive(&search.model))
-                        .collect(),
-                    sources,
-                    written,
-                    model,
-                })
+                let warnings = warnings.collect();
+                Ok(Self::of_model(written, sources, warnings))
             }
             Err(faults) => {
                 let all = in_order(faults)
@@ -88,6 +77,29 @@ impl Rules {
                 Err(all
                     .unwrap_or_else(|| Error::new(Fault::plain("these rules are not valid"), None)))
             }
+        }
+    }
+
+    /// These rules, with a change to what was written.
+    pub(crate) fn variant(&self, change: fn(&mut Model)) -> Self {
+        let mut written = self.written.clone();
+        change(&mut written);
+        Self::of_model(written, self.sources.clone(), self.warnings.clone())
+    }
+
+    fn of_model(written: Model, sources: Vec<Source>, warnings: Vec<Diagnostic>) -> Self {
+        let model = check::normalize(&written);
+        Self {
+            waypoint_rules: WaypointRules::derive(&model),
+            waypoint_rules_of_searches: model
+                .searches
+                .iter()
+                .map(|search| WaypointRules::derive(&search.model))
+                .collect(),
+            sources,
+            written,
+            model,
+            warnings,
         }
     }
 

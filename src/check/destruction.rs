@@ -1,9 +1,9 @@
 //! Whether a destroyed tile has to be remembered, or is only a surcharge.
 
-use super::{Checked, Checker, Reported, Type};
+use super::{Checked, Checker, Reported};
 use crate::error::Fault;
-use crate::model::expr::{Element, Expr, Op, Uses};
-use crate::model::{Domain, Model, State, TileId};
+use crate::model::expr::{Expr, Op, Uses};
+use crate::model::{Model, TileId};
 
 impl Checker<'_> {
     /// Whatever a destroyed tile becomes must be enterable in the end.
@@ -41,7 +41,6 @@ impl Checker<'_> {
     }
 
     pub(super) fn decide_what_is_remembered(&mut self, model: &mut Model) {
-        let mut first_span = None;
         let destructible =
             (0..model.tiles.len()).filter(|&id| model.tiles[id].destruction.is_some());
         let reasons: Vec<_> = destructible
@@ -60,7 +59,6 @@ impl Checker<'_> {
             if let Some(destruction) = &mut tile.destruction {
                 destruction.remembered = Some(reason);
             }
-            first_span = first_span.or(Some(tile.span));
             self.warn(
                 Fault::at(
                     tile.span,
@@ -73,16 +71,8 @@ impl Checker<'_> {
                 .help("if no route gains by coming back, give the tile a plain `cost` instead"),
             );
         }
-        if let Some(span) = first_span {
-            model.wreckage = Some(model.states.len());
-            let first = Some(Expr::leaf(Op::EmptySet, Type::Set(Element::Cell), span));
-            model.states.push(State {
-                name: "destroyed tiles".into(),
-                span,
-                domain: Domain::SetOfCell,
-                kind: Type::Set(Element::Cell),
-                first,
-            });
+        if let Some(reason) = shared {
+            model.remember_destroyed_tiles(reason);
         }
     }
 }

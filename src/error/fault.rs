@@ -58,6 +58,8 @@ pub struct Details {
     pub is_limit: bool,
     /// Where the rules make the promise that the input breaks.
     pub promise: Option<Span>,
+    /// The part of the message that names a command-line flag.
+    flag: Range<usize>,
 }
 
 impl Fault {
@@ -71,6 +73,7 @@ impl Fault {
             help: None,
             is_limit: false,
             promise: None,
+            flag: 0..0,
         }))
     }
 
@@ -114,6 +117,21 @@ impl Fault {
         if self.place == Place::Nowhere && !self.is_limit {
             self.0.place = Place::Rules(span);
         }
+        self
+    }
+
+    /// Ends the message with the command-line flag that changes what it is about.
+    pub fn flag(mut self, flag: &str) -> Self {
+        let start = self.message.len();
+        self.0.message += &format!(" (`{flag}`)");
+        self.0.flag = start..self.message.len();
+        self
+    }
+
+    /// For a caller who has no command line.
+    pub fn without_flag(mut self) -> Self {
+        let flag = std::mem::take(&mut self.0.flag);
+        self.0.message.replace_range(flag, "");
         self
     }
 

@@ -1,7 +1,7 @@
 //! One case of an input, and the messages that point into it.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use miette::Severity;
 use smallvec::SmallVec;
@@ -63,7 +63,29 @@ pub struct Case<'a> {
     pub(super) warnings: Box<[Diagnostic]>,
 }
 
-impl Case<'_> {
+impl<'a> Case<'a> {
+    /// A board and values that were not read from any input.
+    pub(crate) fn without_text(rules: &'a Rules, board: Arc<Board<'a>>, reads: &[Datum]) -> Self {
+        static NO_TEXT: LazyLock<Input> = LazyLock::new(|| Input::new("the board", ""));
+        Self {
+            number: 1,
+            board,
+            reads: reads.into(),
+            rules,
+            places: SmallVec::new(),
+            drawing: Drawing::Nowhere,
+            source: Source {
+                input: &NO_TEXT,
+                fences: Fences {
+                    backticks: false,
+                    tildes: false,
+                },
+            },
+            start: Cursor { text: "", at: 0 },
+            warnings: Box::default(),
+        }
+    }
+
     /// Its place in the input, from 1.
     pub fn number(&self) -> usize {
         self.number

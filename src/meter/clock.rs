@@ -47,10 +47,13 @@ impl Clock {
         match self.deadline {
             Some((deadline, allowed)) if Instant::now() >= deadline => {
                 let fault = Fault::plain(format!(
-                    "the time limit of {} s ran out (`--timeout`)",
+                    "the time limit of {} s ran out",
                     allowed.as_secs_f64()
                 ));
-                Err(fault.help("the answer is unknown; raise the limit").limit())
+                Err(fault
+                    .flag("--timeout")
+                    .help("the answer is unknown; raise the limit")
+                    .limit())
             }
             _ if self.abandoned.load(Ordering::Relaxed) => {
                 Err(Fault::plain("the search was abandoned").limit())

@@ -123,8 +123,9 @@ impl Meter {
     fn out_of_memory(&self) -> Fault {
         let limit = written_size(self.allowed);
         Fault::plain(format!(
-            "the search needs more than the memory limit of {limit} (`--max-memory`)"
+            "the search needs more than the memory limit of {limit}"
         ))
+        .flag("--max-memory")
         .limit()
     }
 }

@@ -418,6 +418,27 @@ impl Model {
         tile
     }
 
+    /// Keeps the destroyed cells in a hidden state. `reason` goes to the tiles that have none yet.
+    pub fn remember_destroyed_tiles(&mut self, reason: &'static str) {
+        for tile in &mut self.tiles {
+            let Some(destruction) = &mut tile.destruction else {
+                continue;
+            };
+            destruction.remembered.get_or_insert(reason);
+            if self.wreckage.is_none() {
+                let kind = Type::Set(expr::Element::Cell);
+                self.wreckage = Some(self.states.len());
+                self.states.push(State {
+                    name: "destroyed tiles".into(),
+                    span: tile.span,
+                    domain: Domain::SetOfCell,
+                    first: Some(Expr::leaf(Op::EmptySet, kind.clone(), tile.span)),
+                    kind,
+                });
+            }
+        }
+    }
+
     pub fn is_remembered(&self, tile: TileId) -> bool {
         self.tiles[tile]
             .destruction

@@ -105,6 +105,11 @@ impl Solution {
         Some(distances[self.size.rank(cell)]).filter(|&distance| distance >= 0)
     }
 
+    /// The route of the first answer.
+    pub(crate) fn into_route(mut self) -> Option<Route> {
+        Some(*self.answers.first_mut()?.route.take()?)
+    }
+
     pub(crate) fn has_distances(&self) -> bool {
         self.distances.is_some()
     }

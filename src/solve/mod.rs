@@ -12,7 +12,7 @@ use crate::error::{Error, Fault};
 use crate::meter::{Account, Clock, Meter};
 use crate::model::Goal;
 use crate::model::expr::{Fact, Op};
-use crate::moves::Starts;
+use crate::moves::{Position, Starts};
 use crate::report::{Solution, Stats};
 use crate::search::{self, Arrival, Job, Method, Outcome, Reason, Request};
 
@@ -59,7 +59,7 @@ impl<'a> Solver<'a> {
             distances: options.distances || shows_cells,
             margin: false,
             cheapest: prints_any(&[Op::Fact(Fact::Cheapest)]),
-            is_repeated: model.input.shares_board(),
+            is_repeated: options.is_repeated || model.input.shares_board(),
         };
         let meter = Meter::new(clock, options.max_memory);
         Self {
@@ -86,8 +86,11 @@ impl<'a> Solver<'a> {
         declined: impl FnMut(Engine, Reason),
     ) -> Result<(Starts, Job<'a>), Fault> {
         self.load(case, true)?;
-        self.runner
-            .choose(case, self.request, self.engine, declined)
+        let starts = self.runner.moves.list_starts()?;
+        let job = self
+            .runner
+            .choose(&starts, case, self.request, self.engine, declined)?;
+        Ok((starts, job))
     }
 
     #[inline]
@@ -113,13 +116,35 @@ impl<'a> Solver<'a> {
         checked.map_err(|fault| case.error(fault))
     }
 
-    fn try_solve(&mut self, case: &Case<'a>) -> Result<Solution, Fault> {
+    pub(crate) fn try_solve(&mut self, case: &Case<'a>) -> Result<Solution, Fault> {
         self.load(case, self.searches || self.finds_regions)?;
-        let (mut outcome, engine) = if self.searches {
+        let (outcome, engine) = if self.searches {
             self.runner.search(case, self.request, self.engine)?
         } else {
             (Outcome::costing(None, 0, Method::None), Engine::Sparse)
         };
+        self.answer(case, outcome, engine)
+    }
+
+    /// Solves the case that is loaded, from a position in place of its starts.
+    pub(crate) fn solve_from(
+        &mut self,
+        case: &Case<'a>,
+        start: Position,
+    ) -> Result<Solution, Fault> {
+        let (outcome, engine) =
+            self.runner
+                .search_from(&[start], case, self.request, self.engine)?;
+        self.answer(case, outcome, engine)
+    }
+
+    #[inline]
+    fn answer(
+        &mut self,
+        case: &Case<'a>,
+        mut outcome: Outcome,
+        engine: Engine,
+    ) -> Result<Solution, Fault> {
         if !self.rules.seeks_route() {
             self.answer_without_route(&mut outcome)?;
         }

@@ -178,6 +178,9 @@ fn find<'a>(
 ) -> Result<Findings, Fault> {
     let held = runner.moves.searches_mut().bytes();
     runner.moves.meter_mut().charge(Account::Searches, held)?;
+    // A live puzzle has slots of its own where the arguments go.
+    case.reads
+        .truncate(search.model.reads.len() - arguments.len());
     case.reads
         .extend(arguments.iter().copied().map(Datum::Number));
     if !search.puts.is_empty() {

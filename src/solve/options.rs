@@ -11,6 +11,8 @@ pub struct Options {
     pub(crate) route: bool,
     pub(crate) distances: bool,
     pub(crate) count_routes: bool,
+    /// One board is searched again and again, whatever the input says.
+    pub(crate) is_repeated: bool,
     pub(crate) max_memory: u64,
     pub(crate) timeout: Option<Duration>,
     pub(crate) threads: Option<NonZeroUsize>,
@@ -24,6 +26,7 @@ impl Default for Options {
             route: false,
             distances: false,
             count_routes: false,
+            is_repeated: false,
             max_memory: limits::DEFAULT_MEMORY,
             timeout: None,
             threads: None,
@@ -78,7 +81,7 @@ impl Options {
     }
 
     /// Stops searching this long after the [`Solver`](crate::Solver) was made, or
-    /// [`solve_all`](crate::Rules::solve_all) was called.
+    /// [`solve_all`](crate::Rules::solve_all) was called. A [`Puzzle`](crate::Puzzle) has this long for each query.
     pub fn timeout(self, timeout: impl Into<Option<Duration>>) -> Self {
         Self {
             timeout: timeout.into(),

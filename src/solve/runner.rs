@@ -4,7 +4,7 @@ use crate::analysis::WaypointRules;
 use crate::error::Fault;
 use crate::meter::Meter;
 use crate::model::Model;
-use crate::moves::{Moves, Starts};
+use crate::moves::{Moves, Position};
 use crate::search::{Job, Outcome, Problem, Reason, Request, Searcher};
 use crate::shortcut::ShortcutSet;
 use crate::table::Table;
@@ -35,25 +35,24 @@ impl<'a> Runner<'a> {
     #[inline]
     pub fn choose(
         &mut self,
+        starts: &[Position],
         case: &Case<'a>,
         request: Request,
         forced: Option<Engine>,
         declined: impl FnMut(Engine, Reason),
-    ) -> Result<(Starts, Job<'a>), Fault> {
+    ) -> Result<Job<'a>, Fault> {
         self.table.load(&mut self.moves);
-        let starts = self.moves.list_starts()?;
         let mut problem = Problem {
             case,
             moves: &mut self.moves,
             table: &mut self.table,
-            starts: &starts,
+            starts,
             request,
         };
-        let job = match forced {
-            None => self.searcher.choose(&mut problem, declined)?,
-            Some(engine) => self.searcher.force(engine, &mut problem)?,
-        };
-        Ok((starts, job))
+        match forced {
+            None => self.searcher.choose(&mut problem, declined),
+            Some(engine) => self.searcher.force(engine, &mut problem),
+        }
     }
 
     /// Searches the case that `moves` has loaded. Also gives the engine that began.
@@ -64,12 +63,24 @@ impl<'a> Runner<'a> {
         request: Request,
         forced: Option<Engine>,
     ) -> Result<(Outcome, Engine), Fault> {
-        let (starts, job) = self.choose(case, request, forced, |_, _| {})?;
+        let starts = self.moves.list_starts()?;
+        self.search_from(&starts, case, request, forced)
+    }
+
+    #[inline]
+    pub fn search_from(
+        &mut self,
+        starts: &[Position],
+        case: &Case<'a>,
+        request: Request,
+        forced: Option<Engine>,
+    ) -> Result<(Outcome, Engine), Fault> {
+        let job = self.choose(starts, case, request, forced, |_, _| {})?;
         let mut problem = Problem {
             case,
             moves: &mut self.moves,
             table: &mut self.table,
-            starts: &starts,
+            starts,
             request,
         };
         Ok((self.searcher.run(&job, &mut problem)?, job.engine()))

@@ -8,6 +8,7 @@ mod compare;
 mod evaluate;
 mod findings;
 mod invent;
+mod live;
 mod reference;
 mod replay;
 mod tally;
@@ -84,6 +85,16 @@ static LEAPERS: LazyLock<Tally> =
     LazyLock::new(|| compare_invented(invent::leapers, fewer_seeds(8), false));
 static TINY_BOARDS: LazyLock<Tally> =
     LazyLock::new(|| compare_invented(invent::tiny_boards, fewer_seeds(8), false));
+static EDITS: LazyLock<Tally> = LazyLock::new(|| live::compare_edited(fewer_seeds(4)));
+
+#[test]
+fn a_live_puzzle_agrees_with_text_and_the_reference() {
+    EDITS.demand(
+        &["a route between cells", "a move", "with PatchedTables"],
+        50,
+    );
+    EDITS.demand(&["a destruction"], 3);
+}
 
 #[test]
 fn engines_agree_on_mixed_constructs() {
@@ -144,6 +155,7 @@ fn every_shortcut_and_loop_runs() {
         &FORMULAS,
         &LEAPERS,
         &MIXTURES,
+        &EDITS,
     ] {
         all.add(family);
     }

@@ -5,7 +5,7 @@ use super::reference::{Made, Position, Reference};
 use crate::model::Goal;
 use crate::{Answer, Value};
 
-fn plain(value: &Value, names: &[String]) -> Plain {
+pub fn plain(value: &Value, names: &[String]) -> Plain {
     match value {
         Value::Integer(number) => Plain::Number(*number),
         Value::Bool(truth) => Plain::Number((*truth).into()),

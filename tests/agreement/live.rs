@@ -1,0 +1,328 @@
+//! A live puzzle under random edits, against the same board solved from text and against the reference.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::evaluate::{Value as Plain, World};
+use super::invent::{self, Dice};
+use super::reference::{self, Made, Reference};
+use super::replay::{plain, replay};
+use super::tally::Tally;
+use crate::model::Goal;
+use crate::shortcut::Shortcut;
+use crate::{Answer, Case, Cell, Input, Move, Options, Position, Puzzle, Rules, Solution, Solver};
+
+const ROUNDS: usize = 4;
+const MOVES_WALKED: usize = 5;
+const MOST_POSITIONS: usize = 1500;
+
+/// The first case of an invented input, kept in step with the puzzle.
+struct Mirror {
+    size: [usize; 3],
+    lines: Vec<Vec<char>>,
+    /// `k`, `allowed` and three prices.
+    values: Vec<String>,
+}
+
+impl Mirror {
+    fn new(input: &str) -> Self {
+        let mut lines = input.lines();
+        let mut size = lines.next().unwrap().split(' ');
+        let size = [(); 3].map(|()| size.next().unwrap().parse().unwrap());
+        let grid = lines.by_ref().take(size[0] * size[1]);
+        Self {
+            size,
+            lines: grid.map(|line| line.chars().collect()).collect(),
+            values: lines.nth(1).unwrap().split(' ').map(String::from).collect(),
+        }
+    }
+
+    fn symbol(&mut self, cell: Cell) -> &mut char {
+        &mut self.lines[cell.level as usize * self.size[1] + cell.row as usize][cell.col as usize]
+    }
+
+    fn any_cell(&self, dice: &mut Dice) -> Cell {
+        let [level, row, col] = self.size.map(|length| dice.below(length) as i64);
+        Cell::new(level, row, col)
+    }
+
+    fn puzzle(&mut self, rules: &Rules, options: &Options) -> Puzzle {
+        let size = self.size;
+        let mut puzzle = Puzzle::new(rules, &size, |cell| *self.symbol(cell)).unwrap();
+        let number = |at: usize| self.values[at].parse::<i64>().unwrap();
+        puzzle.give("k", number(0)).unwrap();
+        puzzle.give("allowed", self.values[1].as_str()).unwrap();
+        puzzle
+            .give("price", [2, 3, 4].map(number).to_vec())
+            .unwrap();
+        puzzle.within(options)
+    }
+
+    /// Swaps two cells or copies one, which keeps one start and one exit. Now and then `k` changes.
+    fn edit(&mut self, puzzle: &mut Puzzle, dice: &mut Dice) {
+        let cells = [self.any_cell(dice), self.any_cell(dice)];
+        let [first, second] = cells.map(|cell| *self.symbol(cell));
+        let is_swap = dice.one_in(2) || "SE".contains([first, second]);
+        for (cell, symbol) in cells
+            .into_iter()
+            .zip([second, if is_swap { first } else { second }])
+        {
+            *self.symbol(cell) = symbol;
+            puzzle.set(cell, symbol).unwrap();
+        }
+        if dice.one_in(8) {
+            let k = dice.below(3) as i64;
+            self.values[0] = k.to_string();
+            puzzle.give("k", k).unwrap();
+        }
+    }
+
+    fn input(&self) -> Input {
+        let [levels, rows, cols] = self.size;
+        let lines = self.lines.iter().map(|line| String::from_iter(line) + "\n");
+        let grid: String = lines.collect();
+        let values = self.values.join(" ");
+        Input::new(
+            "input",
+            format!("{levels} {rows} {cols}\n{grid}1\n{values}\n"),
+        )
+    }
+}
+
+/// The rule text with two cells for its start and goal. `None` where that would change the moves.
+fn with_ends(text: &str, from: Cell, to: Cell) -> Option<Rules> {
+    if ["goal on outside", "pieces on", "search "]
+        .iter()
+        .any(|part| text.contains(part))
+    {
+        return None;
+    }
+    let [from, to] = [from, to].map(|cell| cell.written(true));
+    let replaced = |line: &str| {
+        if line.starts_with("goal ") {
+            return format!("goal at {to}\n");
+        }
+        if !line.starts_with("start ") {
+            return format!("{line}\n");
+        }
+        let clauses = line.find(" when ").or(line.find(" cost "));
+        format!(
+            "start at {from}{}\n",
+            &line[clauses.unwrap_or(line.len())..]
+        )
+    };
+    Rules::parse("invented", &text.lines().map(replaced).collect::<String>()).ok()
+}
+
+/// `None` if the reference cannot tell, or finds a fault in reach.
+fn costs_by_reference(reference: &Reference) -> Option<Vec<Option<i64>>> {
+    let costs = reference.answers(&reference.costs(MOST_POSITIONS)?);
+    (!reference.world.has_failed.get()).then_some(costs)
+}
+
+fn costs(solution: &Solution) -> Vec<Option<i64>> {
+    solution.answers().iter().map(Answer::cost).collect()
+}
+
+fn check_route(
+    puzzle: &mut Puzzle,
+    rules: &Rules,
+    input: &Input,
+    [from, to]: [Cell; 2],
+    tally: &mut Tally,
+) {
+    let case = rules.cases(input).next().unwrap().unwrap();
+    if costs_by_reference(&Reference::new(World::new(&case), true)).is_none() {
+        return;
+    }
+    let options = Options::new().distances(true);
+    let expected = Solver::new(rules, &options).solve(&case).unwrap();
+    let route = puzzle.route(from, to).unwrap();
+    assert_eq!(
+        vec![route.as_ref().map(|route| route.cost())],
+        costs(&expected)
+    );
+    if let Some(route) = route {
+        let stops = route.stops();
+        assert_eq!([stops[0], stops[stops.len() - 1]], [from, to]);
+        tally.count("a route between cells");
+    }
+    let distances = puzzle.distances(from).unwrap();
+    for cell in case.board.size.iter() {
+        assert_eq!(distances.get(cell), expected.distance(cell), "{cell}");
+    }
+}
+
+/// What can be compared of a move: its actions with their costs, and the cells and state that it ends in.
+type Outline = (Vec<(String, i64)>, Vec<Cell>, Vec<Plain>);
+
+fn plain_state(position: &Position, case: &Case) -> Vec<Plain> {
+    let names = &case.rules.model().names;
+    let values = position.state().iter();
+    values.map(|(_, value)| plain(value, names)).collect()
+}
+
+fn cells(position: &Position) -> Vec<Cell> {
+    let others = position.pieces().iter().skip(1).map(|&(_, cell)| cell);
+    [position.cell()].into_iter().chain(others).collect()
+}
+
+fn outline(made: &Move, case: &Case) -> Outline {
+    let steps = made.destructions.iter().chain([&made.step]);
+    let actions = steps.map(|step| (step.action.to_string(), step.cost));
+    (
+        actions.collect(),
+        cells(&made.after),
+        plain_state(&made.after, case),
+    )
+}
+
+fn expected_outline(made: &Made) -> Outline {
+    (made.actions.clone(), made.to.cells(), made.to.state.clone())
+}
+
+/// The least cost at which a goal is met after this position, by Dijkstra's search over the reference.
+fn cost_onward(reference: &Reference, cost: i64, at: &reference::Position) -> Option<i64> {
+    let mut pending = BTreeSet::from([(cost, at.clone())]);
+    let mut settled = BTreeSet::new();
+    while let Some((cost, at)) = pending.pop_first() {
+        if reference.is_goal(&at, cost) {
+            return Some(cost);
+        }
+        if settled.insert(at.clone()) {
+            let moves = reference.moves(&at, cost).into_iter();
+            pending.extend(moves.map(|made| (reference.total(cost, &made), made.to)));
+        }
+    }
+    None
+}
+
+fn check_walk(
+    puzzle: &mut Puzzle,
+    case: &Case,
+    reference: &Reference,
+    dice: &mut Dice,
+    tally: &mut Tally,
+) {
+    let model = case.rules.model();
+    // The reference has vouched only for the moves within the limit.
+    if model.query.limit.is_some() || !matches!(model.query.goal, Goal::First { .. }) {
+        return;
+    }
+    let (starts, expected) = (puzzle.starts().unwrap(), reference.starts());
+    assert_eq!(starts.len(), expected.len());
+    if starts.is_empty() {
+        return;
+    }
+    let mut position = starts[dice.below(starts.len())].clone();
+    let is_same = |(_, at): &(i64, reference::Position)| {
+        at.cell == position.cell() && at.state == plain_state(&position, case)
+    };
+    let (mut cost, mut at) = expected.into_iter().find(is_same).unwrap();
+    for _ in 0..MOVES_WALKED {
+        assert_eq!(position.cost(), cost);
+        assert_eq!(
+            puzzle.is_goal(&position).unwrap(),
+            reference.is_goal(&at, cost)
+        );
+        if !reference.world.squares.contains_key(&at.cell) {
+            return;
+        }
+        let onward = puzzle.solve_from(&position).unwrap();
+        assert_eq!(
+            costs(&onward),
+            [cost_onward(reference, cost, &at)],
+            "{position:?}"
+        );
+
+        let (moves, expected) = (puzzle.moves(&position).unwrap(), reference.moves(&at, cost));
+        let found: BTreeSet<Outline> = moves.iter().map(|own| outline(own, case)).collect();
+        assert_eq!(
+            found,
+            expected.iter().map(expected_outline).collect(),
+            "{position:?}"
+        );
+        if moves.is_empty() {
+            return;
+        }
+        let chosen = &moves[dice.below(moves.len())];
+        let is_same = |made: &Made| expected_outline(made) == outline(chosen, case);
+        let made = expected.into_iter().find(is_same).unwrap();
+        tally.count(if chosen.destructions.is_empty() {
+            "a move"
+        } else {
+            "a destruction"
+        });
+        cost = reference.total(cost, &made);
+        at = made.to;
+        position = chosen.after.clone();
+    }
+}
+
+/// Prints what was being tried, if an assertion fails.
+struct Context(String);
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("{}", self.0);
+        }
+    }
+}
+
+pub fn compare_edited(seeds: Range<u64>) -> Tally {
+    let mut tally = Tally::default();
+    for seed in seeds {
+        let dice = &mut Dice::new(seed);
+        let invent = dice.pick(&[
+            invent::mixture,
+            invent::mixture,
+            invent::mixture,
+            invent::crowds,
+            invent::searches,
+        ]);
+        let (text, input) = invent(dice);
+        let Ok(rules) = Rules::parse("invented", &text) else {
+            continue;
+        };
+        let mut options = Options::new();
+        if dice.one_in(4) {
+            options = options.without(Shortcut::PatchedTables);
+            tally.count("without PatchedTables");
+        }
+        let mut mirror = Mirror::new(&input);
+        let mut puzzle = mirror.puzzle(&rules, &options);
+        for round in 0..ROUNDS {
+            let input = mirror.input();
+            let ends = [mirror.any_cell(dice), mirror.any_cell(dice)];
+            let _context = Context(format!(
+                "seed {seed}, round {round}, ends {ends:?}\n{text}\n{:?}\n{:?}",
+                mirror.lines, mirror.values
+            ));
+            let case = rules.cases(&input).next().unwrap().unwrap();
+            let reference = Reference::new(World::new(&case), true);
+            let from_text = Solver::new(&rules, &Options::new()).solve(&case);
+            if let (Some(expected), Ok(from_text)) = (costs_by_reference(&reference), from_text) {
+                let solution = puzzle.solve().unwrap();
+                assert_eq!(
+                    [costs(&solution), costs(&from_text)],
+                    [expected.clone(), expected]
+                );
+                for answer in solution.answers() {
+                    assert_eq!(replay(&reference, answer), Ok(()));
+                }
+                if solution.stats().shortcuts.contains(Shortcut::PatchedTables) {
+                    tally.count("with PatchedTables");
+                }
+                check_walk(&mut puzzle, &case, &reference, dice, &mut tally);
+            }
+            if let Some(rules) = with_ends(&text, ends[0], ends[1]) {
+                check_route(&mut puzzle, &rules, &input, ends, &mut tally);
+            }
+            for _ in 0..1 + dice.below(3) {
+                mirror.edit(&mut puzzle, dice);
+            }
+        }
+    }
+    tally
+}
