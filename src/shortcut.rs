@@ -24,6 +24,8 @@ shortcuts! {
     ReusedMaps,
     /// What a named search found for the last case serves again.
 KeptFindings,
+/// The search for regions makes no step onto a cell that is in one.
+ClaimedCells,
 /// `to any` lists its landings once for all sources.
     SharedLandings,
     /// `to any` runs over the set that a guard names.

@@ -107,8 +107,8 @@ fn obstacle(model: &Model, stateful_moves: &[&Move]) -> Option<&'static str> {
         "there are several pieces"
     } else if model.waits() {
         "a move waits"
-    } else if Uses::of(model.movement_exprs()).any(Uses::SEARCHES) {
-        "a clause uses a named search"
+    } else if walks_ask_searches(model) {
+        "a clause away from the waypoints uses a named search"
     } else if model.wreckage.is_some() {
         "destroyed tiles are remembered"
     } else if stateful_moves
@@ -133,6 +133,22 @@ fn obstacle(model: &Model, stateful_moves: &[&Move]) -> Option<&'static str> {
     })
 }
 
+/// The walks are made by moves of their own, which have no named searches at hand.
+fn walks_ask_searches(model: &Model) -> bool {
+    let walks = model.moves.iter().filter(|rule| !is_stateful_move(rule));
+    let plain_tiles = model.tiles.iter().filter(|tile| !is_stateful_tile(tile));
+    let values = model.tiles.iter().flat_map(|tile| &tile.value);
+    let destructions = model
+        .tiles
+        .iter()
+        .flat_map(|tile| &tile.destruction)
+        .map(|destruction| &destruction.cost);
+    let exprs = walks
+        .flat_map(Move::exprs)
+        .chain(plain_tiles.flat_map(Tile::exprs));
+    Uses::of(exprs.chain(values).chain(destructions)).any(Uses::SEARCHES)
+}
+
 fn walking_rules(model: &Model, walks: &[&Move]) -> Model {
     // The engine supplies the ends of each walk.
     let nowhere = Location::On {
@@ -142,6 +158,7 @@ fn walking_rules(model: &Model, walks: &[&Move]) -> Model {
     let mut walking = model.clone();
     walking.states.clear();
     walking.examples.clear();
+    walking.searches.clear();
     walking.moves = walks.iter().copied().cloned().collect();
     walking.query = Query {
         start: Start {

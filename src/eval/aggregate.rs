@@ -20,13 +20,52 @@ enum Items {
     Box { corner: Cell, cols: u64 },
 }
 
+/// The last result of an aggregate that depends on the position but not on the move, with that position.
+#[derive(Clone)]
+pub struct Latest {
+    here: Cell,
+    mover: usize,
+    state: SmallVec<[Packed; 8]>,
+    value: Packed,
+}
+
 impl Machine<'_> {
+    /// One that sees no more than the position is not worked out again for each offset or target of a move.
     pub(super) fn aggregate(
         &mut self,
         expr: &Expr,
         fold: Fold,
         slot: usize,
     ) -> Result<Packed, Stop> {
+        let of_case = Uses::READS | Uses::BOARD | Uses::CELLS | Uses::MAPS | Uses::SEARCHES;
+        let is_of_position = expr.uses.any(Uses::STATE)
+            && expr
+                .uses
+                .only(of_case | Uses::STATE | Uses::PIECES | Uses::HERE);
+        if !is_of_position || self.is_assuming() || self.registers.broken.is_some() {
+            return self.fold(expr, fold, slot);
+        }
+        let here = self.registers.here;
+        let mover = self.placement.mover;
+        if let Some(latest) = &self.latest[slot]
+            && latest.here == here
+            && latest.mover == mover
+            && latest.state.iter().eq(&self.state)
+        {
+            return Ok(latest.value);
+        }
+        let value = self.fold(expr, fold, slot)?;
+        let state = SmallVec::from_slice(&self.state);
+        self.latest[slot] = Some(Latest {
+            here,
+            mover,
+            state,
+            value,
+        });
+        Ok(value)
+    }
+
+    fn fold(&mut self, expr: &Expr, fold: Fold, slot: usize) -> Result<Packed, Stop> {
         match fold {
             Fold::Count | Fold::Sum => self.total(expr, 0, i64::checked_add),
             Fold::Product => self.total(expr, 1, i64::checked_mul),

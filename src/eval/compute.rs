@@ -38,22 +38,72 @@ impl Machine<'_> {
         }
     }
 
+    /// Most nodes are of these few operations, which need only a small stack frame.
     fn compute(&mut self, expr: &Expr) -> Result<Packed, Stop> {
         let args = &expr.args[..];
         Ok(match &expr.op {
+            Op::Negate => self.value(&args[0])?.wrapping_neg(),
+            Op::Abs => self.value(&args[0])?.wrapping_abs(),
+            Op::Add | Op::Subtract | Op::Multiply | Op::Divide | Op::Remainder => {
+                arithmetic(expr, self.value(&args[0])?, self.value(&args[1])?)?
+            }
+            Op::Not => Packed::from(!self.test(&args[0])?),
+            Op::And => Packed::from(self.test(&args[0])? && self.test(&args[1])?),
+            Op::Or => Packed::from(self.test(&args[0])? || self.test(&args[1])?),
+            Op::If => {
+                let branch = self.branch(args)?;
+                self.value(branch)?
+            }
+            Op::Equal => Packed::from(self.value(&args[0])? == self.value(&args[1])?),
+            Op::NotEqual => Packed::from(self.value(&args[0])? != self.value(&args[1])?),
+            Op::Less => Packed::from(rank(self.value(&args[0])?) < rank(self.value(&args[1])?)),
+            Op::AtMost => Packed::from(rank(self.value(&args[0])?) <= rank(self.value(&args[1])?)),
+            Op::Coordinate(axis) => {
+                let point = self.point(&args[0])?;
+                match axis {
+                    Axis::Level => point.level,
+                    Axis::Row => point.row,
+                    Axis::Col => point.col,
+                }
+            }
+            Op::Cached(slot) => match self.cache[*slot] {
+                Some(value) => value,
+                None => return self.compute_rest(expr),
+            },
+            _ => return self.compute_rest(expr),
+        })
+    }
+
+    #[inline(never)]
+    fn compute_rest(&mut self, expr: &Expr) -> Result<Packed, Stop> {
+        let args = &expr.args[..];
+        Ok(match &expr.op {
+            Op::Negate
+            | Op::Abs
+            | Op::Add
+            | Op::Subtract
+            | Op::Multiply
+            | Op::Divide
+            | Op::Remainder
+            | Op::Not
+            | Op::And
+            | Op::Or
+            | Op::If
+            | Op::Equal
+            | Op::NotEqual
+            | Op::Less
+            | Op::AtMost
+            | Op::Coordinate(_) => self.compute(expr)?,
             Op::Number(number) => *number,
             Op::Never => NEVER,
             Op::EmptySet => 0,
             Op::Read(slot) => self.read(*slot)?,
             Op::State(index) => self.known_state(*index)?,
             Op::Local(slot) => self.locals[*slot],
-            Op::Cached(slot) => match self.cache[*slot] {
-                Some(value) => value,
-                None => {
-                    let value = self.once_a_case(&args[0])?;
-                    *self.cache[*slot].insert(value)
-                }
-            },
+            Op::Cached(slot) => {
+                let value = self.once_a_case(&args[0])?;
+                *self.cache[*slot].insert(value)
+            }
             Op::Piece => self.moving_symbol()?,
             Op::PieceAt => {
                 let cell = self.point(&args[0])?;
@@ -71,11 +121,6 @@ impl Machine<'_> {
             Op::Extent(Axis::Level) => self.board.size.depth as Packed,
             Op::Extent(Axis::Row) => self.board.size.height as Packed,
             Op::Extent(Axis::Col) => self.board.size.width as Packed,
-            Op::Negate => self.value(&args[0])?.wrapping_neg(),
-            Op::Abs => self.value(&args[0])?.wrapping_abs(),
-            Op::Add | Op::Subtract | Op::Multiply | Op::Divide | Op::Remainder => {
-                arithmetic(expr, self.value(&args[0])?, self.value(&args[1])?)?
-            }
             Op::Min | Op::Max => {
                 let mut best = self.value(&args[0])?;
                 for arg in &args[1..] {
@@ -97,20 +142,6 @@ impl Machine<'_> {
                     .into());
                 }
             },
-            Op::Not => Packed::from(!self.test(&args[0])?),
-            Op::And => Packed::from(self.test(&args[0])? && self.test(&args[1])?),
-            Op::Or => Packed::from(self.test(&args[0])? || self.test(&args[1])?),
-            Op::If => {
-                let branch = self.branch(args)?;
-                self.value(branch)?
-            }
-            Op::Equal => Packed::from(self.value(&args[0])? == self.value(&args[1])?),
-            Op::NotEqual => Packed::from(self.value(&args[0])? != self.value(&args[1])?),
-            Op::Less => Packed::from(rank(self.value(&args[0])?) < rank(self.value(&args[1])?)),
-            Op::AtMost => Packed::from(rank(self.value(&args[0])?) <= rank(self.value(&args[1])?)),
-            Op::Coordinate(Axis::Level) => self.point(&args[0])?.level,
-            Op::Coordinate(Axis::Row) => self.point(&args[0])?.row,
-            Op::Coordinate(Axis::Col) => self.point(&args[0])?.col,
             Op::Value | Op::DefaultValue | Op::Symbol | Op::Cost | Op::Is(_) | Op::MapAt(_) => {
                 self.inspect(expr)?
             }
@@ -187,6 +218,7 @@ impl Machine<'_> {
         })
     }
 
+    #[inline]
     pub(super) fn branch<'e>(&mut self, args: &'e [Expr]) -> Result<&'e Expr, Stop> {
         Ok(&args[if self.test(&args[0])? { 1 } else { 2 }])
     }
@@ -203,6 +235,7 @@ impl Machine<'_> {
         }
     }
 
+    #[inline(never)]
     fn compute_point(&mut self, expr: &Expr) -> Result<Cell, Stop> {
         let args = &expr.args[..];
         let point = match &expr.op {
@@ -328,9 +361,17 @@ impl Machine<'_> {
     }
 }
 
+#[cold]
 pub(super) fn overflow(expr: &Expr) -> Stop {
     Fault::at(expr.span, "the result does not fit in 64 bits")
         .label("overflows")
+        .into()
+}
+
+#[cold]
+fn division_by_zero(expr: &Expr) -> Stop {
+    Fault::at(expr.span, "division by zero")
+        .label("the right side is 0")
         .into()
 }
 
@@ -343,11 +384,7 @@ fn arithmetic(expr: &Expr, left: Packed, right: Packed) -> Result<Packed, Stop> 
         Op::Add => left.checked_add(right),
         Op::Subtract => left.checked_sub(right),
         Op::Multiply => left.checked_mul(right),
-        _ if right == 0 => {
-            return Err(Fault::at(expr.span, "division by zero")
-                .label("the right side is 0")
-                .into());
-        }
+        _ if right == 0 => return Err(division_by_zero(expr)),
         _ => {
             // Rust rounds towards zero, and the rules round down.
             let rounded_up = left % right != 0 && (left < 0) != (right < 0);

@@ -24,6 +24,7 @@ pub struct Regions {
 }
 
 impl Regions {
+    #[inline]
     pub fn index(&self, cell: Cell) -> Option<usize> {
         if !self.size.contains(cell) {
             return None;
@@ -61,6 +62,11 @@ impl Machine<'_> {
             None => Cell::STAY,
         };
         if expr.kind.is_number() {
+            if let Some(Found::Number(number)) =
+                self.searches.known(search, &arguments, finding, cell)
+            {
+                return Ok(number.unwrap_or(NEVER));
+            }
             return self.find(expr, search, finding, &arguments, cell);
         }
         let key = (search, finding, arguments);
@@ -72,7 +78,6 @@ impl Machine<'_> {
         Ok(value)
     }
 
-    #[inline]
     fn find(
         &mut self,
         expr: &Expr,

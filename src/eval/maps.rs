@@ -52,12 +52,17 @@ impl Machine<'_> {
     }
 
     /// The cell must be on the frame.
+    #[inline]
     pub(super) fn map_steps(&mut self, map: usize, cell: Cell) -> Result<u32, Fault> {
         let rank = self.frame.rank(cell);
+        if let Some(steps) = &self.maps[map].steps {
+            return Ok(steps[rank]);
+        }
         Ok(self.draw_map(map, |machine| machine.search_map(map))?[rank])
     }
 
     /// A breadth-first search from all the sources at once.
+    #[inline(never)]
     fn search_map(&mut self, index: usize) -> Result<Vec<u32>, Fault> {
         let map = &self.model.maps[index];
         let offsets = self.maps[index].offsets.clone();

@@ -139,6 +139,8 @@ pub struct Machine<'a> {
     /// The sets and lists that named searches have given.
     found: FxHashMap<(usize, Finding, Arguments), Packed>,
     locals: Vec<Packed>,
+    /// By the slot of the aggregate's variable.
+    latest: Vec<Option<aggregate::Latest>>,
     open_aggregates: u32,
     items_visited: u64,
     item_limit: u64,
@@ -170,6 +172,7 @@ impl<'a> Machine<'a> {
             cache: vec![None; model.cache_slots],
             found: FxHashMap::default(),
             locals: vec![0; model.local_slots],
+            latest: vec![None; model.local_slots],
             open_aggregates: 0,
             items_visited: 0,
             item_limit: 0,
@@ -259,6 +262,9 @@ impl<'a> Machine<'a> {
 
     fn forget_values(&mut self) {
         self.cache.fill(None);
+        if !self.state.is_empty() {
+            self.latest.fill(None);
+        }
         if !self.found.is_empty() {
             self.found.clear();
         }

@@ -35,7 +35,7 @@ pub struct Placement {
     /// How many cells they cover.
     area: usize,
     /// The index of the piece that moves.
-    mover: usize,
+    pub(super) mover: usize,
 }
 
 impl Machine<'_> {

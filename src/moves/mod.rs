@@ -81,6 +81,11 @@ pub trait Pruning {
         false
     }
 
+    /// Whether a move of one step onto this cell need not be made at all.
+    fn ignores(&self, _cell: Cell) -> bool {
+        false
+    }
+
     /// The only cell on which a landing is of interest. Others may still be listed.
     fn only(&self) -> Option<Cell> {
         None

@@ -174,7 +174,9 @@ impl<'a> Moves<'a> {
             (To::Any(tiles), _) => return self.land_on_any(variant, tiles, here, pruning),
             (_, Repeat::Once) => {
                 let there = self.next_cell(variant, here)?;
-                self.single_step(variant, here, there)?;
+                if !pruning.ignores(there) {
+                    self.single_step(variant, here, there)?;
+                }
             }
             (_, Repeat::Slide(test)) => self.slide(variant, here, test.as_ref())?,
             (_, Repeat::Counted(least, most)) => {

@@ -67,6 +67,20 @@ pub enum Method {
 }
 
 impl Method {
+    /// Every loop that runs without a compiler.
+    #[cfg(test)]
+    pub const ALL: &[Self] = &[
+        Self::Waypoints,
+        Self::Vectors,
+        Self::VectorsFromBothEnds,
+        Self::Flat,
+        Self::Tiny,
+        Self::Levels { is_compiled: false },
+        Self::Buckets { is_compiled: false },
+        Self::AStar { is_compiled: false },
+        Self::DijkstraHashed,
+    ];
+
     /// As `--stats` and `explain` print it.
     pub fn name(self) -> &'static str {
         match self {

@@ -14,21 +14,32 @@ use crate::meter::Account;
 use crate::model::expr::Uses;
 use crate::moves::{Landing, Moves, Position, Pruning, StateId};
 use crate::queue::Queue;
+use crate::shortcut::Shortcut;
 
 /// About what a label takes in a hash table that is being doubled.
 const HASHED_LABEL_BYTES: usize = 64;
 const UNREACHED: i64 = -1;
 
-struct Cheapest;
+/// The regions so far, if a move onto one of their cells can add nothing.
+struct Claimed<'r>(Option<&'r Regions>);
 
-impl Pruning for Cheapest {
+impl Pruning for Claimed<'_> {
     const CHEAPEST_ONLY: bool = true;
+
+    #[inline]
+    fn ignores(&self, cell: Cell) -> bool {
+        self.0.is_some_and(|regions| regions.index(cell).is_some())
+    }
 }
 
 struct Flood {
     regions: Regions,
+    /// Whether the newest region has a cell.
+    has_claimed: bool,
     /// Without a limit or a clause that looks at the time, every cost may as well be 0.
     costs_matter: bool,
+    /// Whether a cell that has been reached once has been reached in every way that matters.
+    is_once_enough: bool,
     /// The least cost of each cell of the frame in the first state, which is often the only one.
     first_labels: Vec<i64>,
     other_labels: FxHashMap<(u32, StateId), i64>,
@@ -48,14 +59,22 @@ pub fn regions(moves: &mut Moves) -> Result<Regions, Fault> {
     moves
         .meter_mut()
         .charge(Account::Search, frame_cells * size_of::<i64>())?;
+    let costs_matter =
+        moves.cost_limit() < i64::MAX || Uses::of(model.movement_exprs()).any(Uses::ELAPSED);
+    // A forced move has to be made, as it rules out the others.
+    let is_once_enough = !costs_matter
+        && model.states.is_empty()
+        && !model.has_forced_move()
+        && moves.shortcuts().take(Shortcut::ClaimedCells);
     let mut flood = Flood {
         regions: Regions {
             size,
             numbers: vec![0; size.cells()],
             count: 0,
         },
-        costs_matter: moves.cost_limit() < i64::MAX
-            || Uses::of(model.movement_exprs()).any(Uses::ELAPSED),
+        costs_matter,
+        is_once_enough,
+        has_claimed: false,
         first_labels: vec![UNREACHED; frame_cells],
         other_labels: FxHashMap::default(),
         queue: Queue::default(),
@@ -80,7 +99,6 @@ impl Flood {
             self.offer(start, moves);
             Ok(())
         })?;
-        let mut is_empty = true;
         let mut bucket = std::mem::take(&mut self.bucket);
         while let Some(cost) = self.queue.take(&mut bucket) {
             for &(rank, state) in &bucket {
@@ -90,29 +108,28 @@ impl Flood {
                     cost: cost as i64,
                 };
                 if *self.label(rank, state) == at.cost {
-                    is_empty &= !self.claim(at.cell);
                     self.expand(at, moves)?;
                 }
             }
         }
         self.bucket = bucket;
-        self.regions.count += usize::from(!is_empty);
+        self.regions.count += usize::from(std::mem::take(&mut self.has_claimed));
         Ok(())
     }
 
     /// Adds the cell to the newest region, if it is on the board and in none.
-    fn claim(&mut self, cell: Cell) -> bool {
+    fn claim(&mut self, cell: Cell) {
         let regions = &mut self.regions;
-        let is_free = regions.size.contains(cell) && regions.index(cell).is_none();
-        if is_free {
+        if regions.size.contains(cell) && regions.index(cell).is_none() {
             regions.numbers[regions.size.rank(cell)] = regions.count as u32 + 1;
+            self.has_claimed = true;
         }
-        is_free
     }
 
     fn expand(&mut self, from: Position, moves: &mut Moves) -> Result<(), Fault> {
         let mut landings = std::mem::take(&mut self.landings);
-        moves.each(from, &Cheapest, &mut landings)?;
+        let claimed = Claimed(self.is_once_enough.then_some(&self.regions));
+        moves.each(from, &claimed, &mut landings)?;
         moves
             .meter()
             .afford((self.other_labels.len() + landings.len()) * HASHED_LABEL_BYTES)?;
@@ -133,6 +150,7 @@ impl Flood {
         if *label == UNREACHED || cost < *label {
             *label = cost;
             self.queue.push(cost as u64, (rank, at.state));
+            self.claim(at.cell);
         }
     }
 

@@ -88,8 +88,19 @@ impl<'a> Searches<'a> {
         }
     }
 
-    /// `cell` matters only to a finding that takes one. `meter` is that of whatever asks.
-    #[inline]
+    /// `None` if the search has yet to find it. `cell` matters only to a finding that takes one.
+    #[inline(always)]
+    pub fn known(
+        &mut self,
+        search: usize,
+        arguments: &Arguments,
+        finding: Finding,
+        cell: Cell,
+    ) -> Option<Found> {
+        self.all[search].look_up(arguments)?.get(finding, cell)
+    }
+
+    /// Runs the search if it has to. `meter` is that of whatever asks.
     pub fn ask(
         &mut self,
         search: usize,
@@ -99,8 +110,7 @@ impl<'a> Searches<'a> {
         meter: &mut Meter,
     ) -> Result<Found, Fault> {
         loop {
-            let known = self.all[search].look_up(arguments);
-            if let Some(found) = known.and_then(|known| known.get(finding, cell)) {
+            if let Some(found) = self.known(search, arguments, finding, cell) {
                 return Ok(found);
             }
             self.run(search, arguments, finding, meter)?;
@@ -267,7 +277,7 @@ impl Named<'_> {
 }
 
 impl Findings {
-    #[inline]
+    #[inline(always)]
     fn get(&self, finding: Finding, cell: Cell) -> Option<Found> {
         let number = |number: Option<usize>| Found::Number(number.map(|number| number as i64));
         Some(match finding {

@@ -86,6 +86,9 @@ pub fn explain(builder: &Builder, piece: &str, at: usize, error: &ErrorVariant<R
             fault.help(all)
         };
     }
+    if let Some(hint) = wish(&piece[..at], rest) {
+        return fault.help(hint);
+    }
     let is_reserved =
         word.starts_with(char::is_alphabetic) && Grammar::parse(Rule::name, word).is_err();
     if is_reserved
@@ -96,7 +99,6 @@ pub fn explain(builder: &Builder, piece: &str, at: usize, error: &ErrorVariant<R
         return fault.help(format!("{found} is a reserved word, and cannot be a name"));
     }
     let hint = misplaced(&piece[..at], word, rest, wants_value)
-        .or_else(|| wish(&piece[..at], rest))
         .or_else(|| habit(&piece[..at], rest, follows_value));
     match hint {
         Some(hint) => fault.help(hint),

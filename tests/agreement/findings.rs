@@ -29,6 +29,7 @@ impl<'a> World<'a> {
         let number = |number: Option<i64>| Value::Number(number.unwrap_or(NEVER));
         let found = match finding {
             Finding::Cost => number(reference.answers(costs)[0]),
+            Finding::CostAt if !reference.world.squares.contains_key(&cell) => number(None),
             Finding::CostAt => number(Reference::cost_at(costs, cell)),
             Finding::Reached => Value::Number(reference.on_board(costs.keys()).len() as i64),
             Finding::Cells => set(reference.on_board(costs.keys())),

@@ -128,3 +128,26 @@ fn an_empty_file_is_told_what_it_needs() {
         "{message}"
     );
 }
+
+#[test]
+fn what_the_language_lacks_leads_to_what_it_has() {
+    for (statement, advice) in [
+        ("start on each home", "search from(a)"),
+        ("maximize cost", "goal farthest"),
+        ("state snake: list of cell = {}", "pieces on TILES"),
+        ("move rest { when elapsed >= 5 }", "wait until"),
+        ("search s { }; limit s.cost", "give it a `limit` of its own"),
+        (
+            r#"output "{join(n in 1..2: n, ",")}""#,
+            "takes a template in quotes",
+        ),
+    ] {
+        let error = gridrule::Rules::parse("test.rules", &format!("{statement}{}", crate::MAZE))
+            .unwrap_err();
+        let words: Vec<_> = crate::shown(&error)
+            .split_whitespace()
+            .map(String::from)
+            .collect();
+        assert!(words.join(" ").contains(advice), "{}", crate::shown(&error));
+    }
+}

@@ -95,3 +95,24 @@ fn large_tables_are_cut_short() {
         "{counting}"
     );
 }
+
+#[test]
+fn pieces_waits_and_named_searches_are_explained() {
+    let text = explained(
+        r#"
+        tile floor "."
+        tile man "A".."Z"
+        move step east { wait until there.col }
+        pieces on man joined
+        goal at (0, 2)
+        search alone(a) { put floor at a; tile man solid; start at a; limit 9; move hop (0, 2) { cost 3 } }
+        output "{cost} {alone((0, 0)).cost} {alone((0, 0)).reached}"
+        example "A.." gives "3 3 2"
+        "#,
+    );
+    let searches = text.split_once("Named searches").unwrap().1;
+    insta::assert_snapshot!(format!(
+        "{}\nNamed searches{searches}",
+        before_the_engine(&text)
+    ));
+}

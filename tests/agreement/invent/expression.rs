@@ -29,6 +29,7 @@ const NUMBERS: &[&str] = &[
     "bisect(i in 0..4: i > n + k)",
     "first(p in 0..3: p >= n)",
     "sum(c in all(rock): c.value + 1)",
+    "count(i in 0..n: i != here.col)",
 ];
 const CELLS: &[&str] = &["here", "here", "there", "there", "first(home)", "at(0, 1)"];
 const OFFSETS: &[&str] = &[

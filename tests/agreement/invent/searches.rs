@@ -40,6 +40,7 @@ const QUESTIONS: &[&str] = &[
     "{s(k, first(home)).cells} {s(k, first(home)).cost}",
     "{s(1, first(exit)).cheapest}",
     "{s(2, first(home)).regions}",
+    "{plain(k).regions}",
     "{list(c in all(floor | rock): s(k, first(exit)).region[c])}",
 ];
 /// Moves of the file's own that ask the search `plain`.
