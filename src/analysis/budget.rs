@@ -156,11 +156,19 @@ impl Budget {
         if value.op == own || !value.mentions(&own) {
             true
         } else if value.op == spend {
-            matches!(args[1].op, Op::Number(0..)) && self.only_spends(&args[0])
+            is_never_negative(&args[1]) && !args[1].mentions(&own) && self.only_spends(&args[0])
         } else if value.op == Op::If {
             !args[0].mentions(&own) && self.only_spends(&args[1]) && self.only_spends(&args[2])
         } else {
             false
         }
+    }
+}
+
+fn is_never_negative(amount: &Expr) -> bool {
+    match amount.op {
+        Op::Number(number) => number >= 0,
+        Op::If => amount.args[1..].iter().all(is_never_negative),
+        _ => false,
     }
 }

@@ -1,6 +1,7 @@
 //! Turns a syntax tree into typed rules with names resolved, and finds what is wrong or suspect in them.
 
 mod aggregate;
+mod asking;
 mod cache;
 mod call;
 mod declarations;

@@ -40,13 +40,16 @@ impl<'t> Checker<'t> {
                 1,
             ));
         }
-        let (mut to, mut repeat, mut labels) = (None, None, None);
+        let mut to = None;
+        let mut repeat = None;
+        let mut labels = None;
         for &Spanned { ref node, span } in &written.clauses {
             match node {
                 Clause::When(test) => {
-                    let scope = match rule.forced {
-                        true => Scope::new("a forced move", step),
-                        false => Scope::new("a move", step | Uses::ELAPSED),
+                    let scope = if rule.forced {
+                        Scope::new("a forced move", step)
+                    } else {
+                        Scope::new("a move", step | Uses::ELAPSED)
                     };
                     let guard = self.guard(test, scope);
                     let leads = rule.trailing.is_empty() && !guard.uses.any(Uses::THERE);

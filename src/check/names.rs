@@ -103,7 +103,8 @@ impl<'t> Checker<'t> {
 
     pub(super) fn refuse_taken(&mut self, name: &Name) {
         self.refuse_built_in(name);
-        let (declared, text) = (self.declared, name.node.as_str());
+        let declared = self.declared;
+        let text = name.node.as_str();
         let is_declared = declared.states.contains_key(text)
             || declared.maps.contains_key(text)
             || declared.searches.contains_key(&(text, false));
@@ -291,14 +292,13 @@ impl<'t> Checker<'t> {
                 return Err(Reported);
             }
             let known: Vec<&str> = declared.tiles.keys().chain(groups).copied().collect();
-            let help = match declared.tiles.is_empty() {
-                true => r#"declare it, as in `tile floor "."`"#.into(),
-                false => {
-                    format!(
-                        "the tiles are {}",
-                        listed(declared.tiles.keys().map(|tile| format!("`{tile}`")), "and")
-                    )
-                }
+            let help = if declared.tiles.is_empty() {
+                r#"declare it, as in `tile floor "."`"#.into()
+            } else {
+                format!(
+                    "the tiles are {}",
+                    listed(declared.tiles.keys().map(|tile| format!("`{tile}`")), "and")
+                )
             };
             return Err(self.unknown("tile", &name.node, name.span, &known, &help));
         };

@@ -57,7 +57,8 @@ impl<'t> Checker<'t> {
                 );
             }
             _ => {
-                let (left, right) = (self.infer(&written[0]), self.infer(&written[1]));
+                let left = self.infer(&written[0]);
+                let right = self.infer(&written[1]);
                 return self.combine(
                     operator,
                     [left?, right?],

@@ -44,10 +44,8 @@ impl<'t> Checker<'t> {
                     );
                     continue;
                 }
-                let (alphabet, place) = (
-                    &mut alphabets[usize::from(numeric)],
-                    &mut places[usize::from(numeric)],
-                );
+                let alphabet = &mut alphabets[usize::from(numeric)];
+                let place = &mut places[usize::from(numeric)];
                 for (first, last) in runs {
                     if !numeric
                         && [10, 13]
@@ -131,12 +129,13 @@ impl<'t> Checker<'t> {
         for Spanned { node, span } in &written.clauses {
             match node {
                 Clause::When(test) => {
-                    let scope = match sooner_can_hurt {
-                        true => Scope::new(
+                    let scope = if sooner_can_hurt {
+                        Scope::new(
                             "a tile, in rules with a forced or sliding move",
                             step | Uses::TILE_COST,
-                        ),
-                        false => Scope::new("a tile", step | Uses::TILE_COST | Uses::ELAPSED),
+                        )
+                    } else {
+                        Scope::new("a tile", step | Uses::TILE_COST | Uses::ELAPSED)
                     };
                     self.guard(test, scope).split_into(&mut tile.guards);
                 }
@@ -157,7 +156,8 @@ impl<'t> Checker<'t> {
                 Clause::Destructible { action, cost, into } => {
                     let cost =
                         self.clause(cost, &Type::Integer, Scope::new("a tile's `cost`", step));
-                    let (action, into) = (action.node.as_str().into(), self.placed_tile(into));
+                    let action = action.node.as_str().into();
+                    let into = self.placed_tile(into);
                     self.once(
                         &mut tile.destruction,
                         Destruction {

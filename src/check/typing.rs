@@ -301,7 +301,8 @@ impl<'t> Checker<'t> {
         if let Some(look_up) = self.layer_at(args, span) {
             return look_up;
         }
-        let (owner, index) = (self.infer(&args[0]), self.expect(&args[1], &Type::Integer));
+        let owner = self.infer(&args[0]);
+        let index = self.expect(&args[1], &Type::Integer);
         let owner = owner?;
         let (collection, item) = self.items(&owner, args[0].span)?;
         self.build(Op::Index(collection), vec![owner, index?], item, span)

@@ -62,8 +62,12 @@ pub fn explain(builder: &Builder, piece: &str, at: usize, error: &ErrorVariant<R
         })
         .filter_map(|&rule| describe(rule))
         .collect();
-    expected.extend(wants_value.then(|| "a value".into()));
-    expected.extend(follows_value.then(|| "an operator".into()));
+    if wants_value {
+        expected.insert("a value".into());
+    }
+    if follows_value {
+        expected.insert("an operator".into());
+    }
 
     let span = Span::new(builder.file, builder.base + at..builder.base + at + length);
     let message = match at {

@@ -122,7 +122,8 @@ impl Builder {
             })
             .map_postfix(|operand, postfix| self.postfix(operand?, postfix))
             .map_infix(|left, infix, right| {
-                let (mut left, right) = (left?, right?);
+                let mut left = left?;
+                let right = right?;
                 let operator = Operator::written(infix.as_str());
                 if operator.compares() {
                     left = left.unchained(self.span(&infix))?;
@@ -141,7 +142,8 @@ impl Builder {
     }
 
     fn postfix(&self, operand: Expr, pair: Pair<Rule>) -> Result<Expr, Fault> {
-        let (rule, own) = (pair.as_rule(), self.span(&pair));
+        let rule = pair.as_rule();
+        let own = self.span(&pair);
         let span = operand.span.to(own);
         let mut parts = Parts::of(pair);
         match rule {

@@ -38,7 +38,9 @@ impl Source {
 
     /// The file at `path`, or else the bundled file called `name`.
     pub fn find(path: Option<&Path>, name: &str, asked_at: Place) -> Result<Self, Fault> {
-        if let Some(bundled) = Self::bundled(name).filter(|_| !path.is_some_and(Path::is_file)) {
+        if let Some(bundled) = Self::bundled(name)
+            && !path.is_some_and(Path::is_file)
+        {
             return Ok(bundled);
         }
         let Some(path) = path.filter(|path| path.exists()) else {

@@ -123,8 +123,9 @@ impl Outline {
         });
         match undecoded.or(statement.fault).or(statement.bracket_fault) {
             Some(fault) => {
-                tree.faults
-                    .extend((tree.faults.len() <= limits::ERRORS_SHOWN).then_some(fault));
+                if tree.faults.len() <= limits::ERRORS_SHOWN {
+                    tree.faults.push(fault);
+                }
                 tree.skip(text);
             }
             None => self.statements.push(range),

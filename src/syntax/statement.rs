@@ -11,7 +11,8 @@ use crate::error::{Fault, Span};
 
 impl Builder {
     pub(super) fn statement(&self, pair: Pair<Rule>) -> Result<Spanned<Statement>, Fault> {
-        let (rule, span) = (pair.as_rule(), self.span(&pair));
+        let rule = pair.as_rule();
+        let span = self.span(&pair);
         let parts = &mut Parts::of(pair);
         let node = match rule {
             Rule::extends => Statement::Extends(self.spanned_text(parts.must(Rule::text))?),
@@ -210,7 +211,8 @@ impl Builder {
             .iter()
             .skip_while(|pair| pair.as_rule() != Rule::open_curly);
         for pair in block.cloned() {
-            let (rule, span) = (pair.as_rule(), self.span(&pair));
+            let rule = pair.as_rule();
+            let span = self.span(&pair);
             let parts = &mut Parts::of(pair);
             let each = parts.has(Rule::kw_each);
             let node = match rule {

@@ -22,7 +22,8 @@ pub fn tokenize(file: u32, text: &str, before: usize) -> Result<Vec<Token<'_>>, 
             Fault::at(Span::new(file, at..at + 1), "this is not a text file").label("a zero byte");
         return Err(fault.help("save it as UTF-8; UTF-16 needs a byte-order mark"));
     }
-    let (mut tokens, mut at) = (Vec::new(), 0);
+    let mut tokens = Vec::new();
+    let mut at = 0;
     while let Some(batch) = Grammar::parse(Rule::tokens, &text[at..])
         .ok()
         .and_then(|mut pairs| pairs.next())

@@ -139,10 +139,8 @@ impl<'a> World<'a> {
         };
         if let Some((width, tile)) = &model.margin {
             let width = world.number(width, &Scope::default());
-            let (rows, cols) = (
-                if model.wrap_rows { 0 } else { width },
-                if model.wrap_cols { 0 } else { width },
-            );
+            let rows = if model.wrap_rows { 0 } else { width };
+            let cols = if model.wrap_cols { 0 } else { width };
             for cell in board.size.iter() {
                 for (row, col) in
                     (-rows..=rows).flat_map(|row| (-cols..=cols).map(move |col| (row, col)))
@@ -154,10 +152,8 @@ impl<'a> World<'a> {
             }
         }
         for cell in board.size.iter() {
-            let (tile, symbol) = (
-                alphabet.tile(board.kind(cell)).unwrap(),
-                board.symbol(cell, alphabet),
-            );
+            let tile = alphabet.tile(board.kind(cell)).unwrap();
+            let symbol = board.symbol(cell, alphabet);
             let value = symbol.map_or(0, |symbol| alphabet.value_of_symbol(symbol));
             world.squares.insert(
                 cell,

@@ -9,6 +9,7 @@ mod evaluate;
 mod findings;
 mod invent;
 mod live;
+mod moves;
 mod reference;
 mod replay;
 mod tally;
@@ -23,6 +24,7 @@ use invent::Dice;
 use reference::Reference;
 use tally::Tally;
 
+use crate::search::Method;
 use crate::shortcut::Shortcut;
 use crate::{Input, Options, Rules, Solver};
 
@@ -159,7 +161,10 @@ fn every_shortcut_and_loop_runs() {
     ] {
         all.add(family);
     }
-    let mut wanted = Vec::new();
+    let mut wanted: Vec<String> = Method::ALL
+        .iter()
+        .map(|method| method.name().into())
+        .collect();
     for shortcut in Shortcut::ALL {
         wanted.extend([
             format!("with {shortcut:?}"),

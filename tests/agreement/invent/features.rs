@@ -118,7 +118,10 @@ pub const FEATURES: &[Feature] = &[
     Feature(
         "state used: 0..2 = 0\ntile thorn \"x\" { set used = used + 1 }\ntile well \"w\" { set used = 0 }",
         "xxw",
-        &["when used < 2"],
+        &[
+            "when used < 2",
+            "set used = used + (if there.row == 1 then 1 else 0)",
+        ],
     ),
     Feature(
         "state heading: direction = any\nmove turn { set heading = left(heading); cost 2 }",

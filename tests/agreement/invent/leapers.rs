@@ -5,7 +5,8 @@ use super::{Dice, TILES};
 /// Rules for the word-parallel engine, on a run of boards of one size that fit in a word.
 pub fn tiny_boards(dice: &mut Dice) -> (String, String) {
     let (rules, _) = leapers(dice);
-    let (rows, cols) = (1 + dice.below(10), 2 + dice.below(11));
+    let rows = 1 + dice.below(10);
+    let cols = 2 + dice.below(11);
     (
         rules,
         (0..14)
