@@ -1,7 +1,7 @@
 //! Makes the labels ready for a search, and keeps the least cost of each cell.
 
 use super::Reached;
-use crate::kernel::{Memory, Table, Width};
+use crate::kernel::{Memory, Table, Width, widened, with_item_type};
 use crate::lower::{self, COUNTS, LABELS, Labels, Lowered, Plan};
 use crate::model::alphabet::{Kind, OUTSIDE};
 use crate::moves::Moves;
@@ -142,7 +142,7 @@ impl Cells {
     #[inline]
     pub fn note(&mut self, arrivals: impl Iterator<Item = (usize, Reached)>) {
         let nodes = self.nodes.items_mut::<u64>();
-        crate::kernel::with_item_type!(self.costs.width(), Item => {
+        with_item_type!(self.costs.width(), Item => {
             let costs = self.costs.items_mut::<Item>();
             for (cell, at) in arrivals {
                 // "Not reached" wraps round to the greatest.
@@ -159,7 +159,7 @@ impl Cells {
     /// For the same without states, where each cell is met once.
     #[inline]
     pub fn note_first(&mut self, cells: impl Iterator<Item = u64>, cost: u64) {
-        crate::kernel::with_item_type!(self.costs.width(), Item => {
+        with_item_type!(self.costs.width(), Item => {
             let costs = self.costs.items_mut::<Item>();
             cells.for_each(|cell| costs[cell as usize] = (cost + 1) as Item);
         });
@@ -174,9 +174,9 @@ impl Cells {
 
     /// Fills `out` with the costs from the cell `first` on, and -1 where there is none.
     pub fn copy_costs(&self, first: usize, out: &mut [i64]) {
-        crate::kernel::with_item_type!(self.costs.width(), Item => {
+        with_item_type!(self.costs.width(), Item => {
             for (out, &held) in out.iter_mut().zip(&self.costs.items::<Item>()[first..]) {
-                *out = i64::from(held) - 1;
+                *out = widened(held) - 1;
             }
         });
     }

@@ -384,6 +384,7 @@ impl<'s, 'a> Search<'s, 'a> {
         moves: &mut Moves,
         mut visit: impl FnMut(&mut Self, Arrival) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
+        let are_alike = self.starts.is_sorted_by(|own, next| own.cost == next.cost);
         for &start in self.starts {
             if start.cost > moves.cost_limit() {
                 continue;
@@ -398,7 +399,10 @@ impl<'s, 'a> Search<'s, 'a> {
             if self.plan().takes(Shortcut::DeadCells) && is_solid(moves) {
                 return Err(Stop::Unfit);
             } else if self.plan().takes(Shortcut::MarkedWalls) && is_solid(moves) {
-                // No move can enter it, so it may be opened for the start to claim.
+                // It is opened for the start to claim, which must come before any move can.
+                if !are_alike {
+                    return Err(Stop::Unfit);
+                }
                 self.memory.table_mut(LABELS).set(node as usize, 0);
                 self.scratch.labels.give_up();
             }

@@ -4,7 +4,7 @@
 //! Labels and lists must change in the order of the nodes, as they do in compiled code. So an `Emit`
 //! is only noted at first, and the notes are carried out lane by lane at the end.
 
-use super::memory::with_item_type;
+use super::memory::{widened, with_item_type};
 use super::program::{Register, Statement, Term};
 use super::{Binary, Emit, Failed, Label, Memory, Program, Unary};
 
@@ -211,7 +211,7 @@ impl<'p> Pass<'_, 'p> {
                 with_item_type!(*width, Item => {
                     let items = table.items::<Item>();
                     each_lane(mask, |lane| match items.get(index[lane] as usize) {
-                        Some(&item) => out[lane] = item.into(),
+                        Some(&item) => out[lane] = widened(item),
                         None => is_in_range = false,
                     });
                 });

@@ -248,6 +248,12 @@ impl Table {
     }
 }
 
+/// An item of any width, as a word.
+#[inline(always)]
+pub fn widened(item: impl Into<i64>) -> i64 {
+    item.into()
+}
+
 /// Calls `$body` with `$item` naming the Rust type of a width.
 macro_rules! with_item_type {
     ($width:expr, $item:ident => $body:expr) => {

@@ -18,7 +18,7 @@ mod tests;
 
 pub use builder::{Builder, Range, Value, Variable};
 pub(crate) use memory::with_item_type;
-pub use memory::{List, Memory, Table};
+pub use memory::{List, Memory, Table, widened};
 pub use program::{Binary, Emit, Label, ListId, ParamId, Program, TableId, Term, Unary, Width};
 
 use interpret::Interpreter;

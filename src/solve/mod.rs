@@ -35,6 +35,12 @@ pub struct Solver<'a> {
     pub(crate) runner: Runner<'a>,
 }
 
+// Programs may rely on this, whatever the engines hold.
+const _: () = {
+    const fn is_shared<T: Send + Sync>() {}
+    is_shared::<Solver>();
+};
+
 impl<'a> Solver<'a> {
     /// A solver for cases that were read by `rules`.
     pub fn new(rules: &'a Rules, options: &Options) -> Self {

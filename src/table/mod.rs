@@ -147,7 +147,6 @@ impl Table {
     }
 
     /// A state's row, which is made now if it has not been.
-
     pub fn row(&mut self, moves: &mut Moves, state: StateId) -> Result<Arc<Row>, Fault> {
         let slot = self.slot(moves, state);
         if let Some(row) = &self.rows[slot] {

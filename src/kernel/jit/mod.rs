@@ -7,7 +7,7 @@
 
 mod translate;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
@@ -59,11 +59,12 @@ impl Tier {
 type Entry = unsafe extern "C" fn(*mut usize, *const i64, *const u64, *const u64) -> i64;
 
 /// Frees its executable memory when dropped, which a `JITModule` does not.
-struct OwnedModule(Option<JITModule>);
+/// The lock is never taken: it only lets a `Solver` be shared between threads.
+struct OwnedModule(Mutex<Option<JITModule>>);
 
 impl Drop for OwnedModule {
     fn drop(&mut self) {
-        if let Some(module) = self.0.take() {
+        if let Some(module) = self.0.get_mut().ok().and_then(Option::take) {
             // SAFETY: the only pointer into the module is `Code::entry`, which is dropped with it.
             unsafe { module.free_memory() };
         }
@@ -97,8 +98,8 @@ impl Code {
             return None;
         }
         let builder = JITBuilder::with_isa(isa, cranelift_module::default_libcall_names());
-        let mut owned = OwnedModule(Some(JITModule::new(builder)));
-        let module = owned.0.as_mut()?;
+        let mut owned = OwnedModule(Mutex::new(Some(JITModule::new(builder))));
+        let module = owned.0.get_mut().ok()?.as_mut()?;
         let mut context = module.make_context();
         let (needs, look_ups) = translate::translate(program, &mut context.func);
         let function = module

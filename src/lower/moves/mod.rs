@@ -221,7 +221,7 @@ impl<'a> Lowerer<'_, 'a> {
             return Ok(());
         }
         match (to, repeat) {
-            (To::Any(tiles), _) => self.to_any(making, tiles),
+            (To::Any(tiles), _) => self.land_on_any(making, tiles),
             (To::Offset | To::Cell(_), Repeat::Once) => {
                 let there = self.aim(making.rule, self.source.cell)?;
                 self.single_step(making, there)
@@ -249,7 +249,7 @@ impl<'a> Lowerer<'_, 'a> {
         Ok(self.path != Value::FALSE)
     }
 
-    fn to_any(&mut self, making: &mut Making<'_, '_, 'a>, tiles: &Tiles) -> Lowering<()> {
+    fn land_on_any(&mut self, making: &mut Making<'_, '_, 'a>, tiles: &Tiles) -> Lowering<()> {
         let set = analysis::listed_targets(making.rule).filter(|set| set.uses.any(Uses::STATE));
         let Some(set) = set.filter(|_| making.takes(Shortcut::ListedTargets, self)) else {
             return self.defer(making);

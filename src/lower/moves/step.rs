@@ -9,6 +9,9 @@ use crate::kernel::{Binary, Range, Value};
 use crate::model::expr::Expr;
 use crate::model::{Move, TileId, To};
 
+/// Half of what a route may cost, so that even a move of unknown cost leaves room for others.
+const MOVE_COSTS: Range = Range::new(0, Lowerer::COSTS.high / 2);
+
 /// The last step of a move.
 #[derive(Clone, Copy)]
 pub struct Step {
@@ -146,9 +149,9 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     pub(super) fn as_cost(&mut self, cost: Value, span: Span) -> Value {
-        let fits = self.code.is_within(cost, Self::COSTS);
+        let fits = self.code.is_within(cost, MOVE_COSTS);
         self.fault_unless(fits, span);
-        self.code.clamp(cost, Self::COSTS)
+        self.code.clamp(cost, MOVE_COSTS)
     }
 
     pub(super) fn add_costs(&mut self, first: Value, second: Value, span: Span) -> Value {
@@ -244,9 +247,8 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// A variable for the sum of `cost each`, if the move has that clause.
     pub(super) fn running_cost(&mut self, rule: &Move) -> Option<crate::kernel::Variable> {
-        let range = Range::new(0, Self::COSTS.high);
         rule.cost_each
             .as_ref()
-            .map(|_| self.code.variable(Value::ZERO, range))
+            .map(|_| self.code.variable(Value::ZERO, MOVE_COSTS))
     }
 }

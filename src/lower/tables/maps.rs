@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::super::{FRESH, Geometry, TIME};
 use super::{Unbound, by_cell};
 use crate::eval::UNMAPPED;
-use crate::kernel::{Kernel, List, Memory, TableId, Width, with_item_type};
+use crate::kernel::{Kernel, List, Memory, TableId, Width, widened, with_item_type};
 use crate::model::alphabet::Kind;
 use crate::moves::Moves;
 
@@ -84,7 +84,7 @@ pub fn share(
     moves.supply_map(map, || {
         let mut all = Vec::with_capacity(frame.size.cells());
         with_item_type!(width, Item => for row in geometry.frame_rows(&frame) {
-            all.extend(memory.table(id).items::<Item>()[row].iter().map(|&item| steps(item.into())));
+            all.extend(memory.table(id).items::<Item>()[row].iter().map(|&item| steps(widened(item))));
         });
         all
     })?;
