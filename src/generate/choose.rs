@@ -58,6 +58,18 @@ impl Wish {
 impl<'a> Work<'_, 'a> {
     pub fn choose(&mut self, wish: Wish, growth: u8, sizes: Sizes) -> Result<Sample<'a>, Obstacle> {
         let generator = self.generator;
+        let plan = &generator.plan;
+        // Comparing drafts is of no use without costs, and too slow where records put any number of pieces.
+        let puts_pieces = plan
+            .model
+            .query
+            .pieces
+            .is_some_and(|pieces| pieces.tiles.bits & plan.put != 0);
+        let wish = if puts_pieces || !generator.rules.seeks_route() {
+            Wish::Any
+        } else {
+            wish
+        };
         let shelf = Shelf::new(ATTEMPTS as usize);
         let mut trials = Trials::new(generator, &shelf, generator.options.clone(), &self.clock);
         let rank = |sample: &Sample| (sample.is_tidy, wish.score(sample));
@@ -65,7 +77,8 @@ impl<'a> Work<'_, 'a> {
         let mut obstacle = Obstacle::Misread;
         let mut valid = 0;
         let mut drafted = 0;
-        let has_ranges = generator.plan.has_ranges();
+        let has_ranges = plan.has_ranges();
+        let mut may_pass_over = has_ranges || !plan.has_fixed_seeds;
         let mut reaching = match sizes {
             Sizes::Usual if has_ranges => Reaching::random(&mut self.random),
             Sizes::Usual | Sizes::Largest => Reaching::Usual,
@@ -90,14 +103,17 @@ impl<'a> Work<'_, 'a> {
                         best = Some(sample);
                     }
                 }
-                // Nobody asked for numbers that large.
-                Err(found)
-                    if found.is_limit() && has_ranges && scale.reaching != Reaching::Timid =>
-                {
+                // Nobody asked for a draft that hard, so one of them is passed over.
+                Err(found) if found.is_limit() && may_pass_over => {
                     self.clock.check()?;
+                    may_pass_over = false;
                     reaching = Reaching::Timid;
+                    if best.is_some() {
+                        break;
+                    }
+                    obstacle = found;
                 }
-                // To try again would make a seed's input depend on the memory and time at hand.
+                // To go on trying would make a seed's input depend on the memory at hand.
                 Err(found) if found.is_limit() => return Err(found),
                 Err(found) => obstacle = obstacle.or_later(found),
             }

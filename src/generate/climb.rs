@@ -50,7 +50,7 @@ pub struct Effort {
 impl Effort {
     /// A few seconds' worth.
     pub const USUAL: Self = Self {
-        rounds: 30_000,
+        rounds: 25_000,
         expanded: 7_000_000,
         bytes: 100_000_000,
     };

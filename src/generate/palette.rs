@@ -229,8 +229,13 @@ fn quotas(plan: &Plan) -> Vec<Quota> {
     if let Some(pieces) = &model.query.pieces {
         add(&pieces.tiles, 1, 1..=4);
     }
-    let searches = model.searches.iter().map(|search| &search.model);
-    for location in locations(model).chain(searches.flat_map(locations)) {
+    // Where a named search may begin on any of a kind, those are as likely to be terrain.
+    let is_single = |location: &&Location| matches!(location, Location::On { any: false, .. });
+    let of_searches = model
+        .searches
+        .iter()
+        .flat_map(|search| locations(&search.model));
+    for location in locations(model).chain(of_searches.filter(is_single)) {
         match location {
             Location::On { tiles, any: false } if !tiles.outside => add(tiles, 1, 1..=1),
             Location::On { tiles, .. } => add(tiles, 1, 1..=3),

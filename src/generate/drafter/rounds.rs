@@ -6,6 +6,9 @@ use crate::generate::draft::Item;
 use crate::generate::parts::{End, Measure, Part, Rounds};
 use crate::generate::{Obstacle, text};
 
+/// Such a loop mostly stands in another, and their rounds multiply.
+const MOST_ROUNDS_ON_A_LINE: i64 = 4;
+
 impl<'a> Drafter<'_, '_, 'a> {
     pub(super) fn rounds(&mut self, rounds: Rounds<'a>, body: &[Part<'a>]) -> Result<(), Obstacle> {
         let breaks_off = rounds.measure == Measure::Cases && self.reach == Reach::FirstCase;
@@ -22,7 +25,11 @@ impl<'a> Drafter<'_, '_, 'a> {
                 .unwrap_or(i64::MAX),
             (_, Some(count)) => count as i64,
             (_, None) if rounds.measure == Measure::Cases && self.generator.draws_lone_grid() => 1,
-            (End::Line, None) => self.extent(rounds.measure).min(self.side()),
+            (End::Line, None)
+                if self.generator.settings.measures[rounds.measure as usize].is_none() =>
+            {
+                self.extent(rounds.measure).min(MOST_ROUNDS_ON_A_LINE)
+            }
             (_, None) => self.extent(rounds.measure),
         };
         let markers = self.place_markers(rounds, count);
