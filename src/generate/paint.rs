@@ -39,6 +39,7 @@ impl Painter<'_, '_> {
             .collect();
         let counted = self.counted_tiles(&tiles, free.len(), &ends, scattered.is_empty())?;
         for tile in counted {
+            self.clock.tick(1)?;
             // Walls are spared where possible, so that a maze stays one.
             let mut index = self.random.below(free.len());
             for _ in 0..3 {
@@ -48,7 +49,7 @@ impl Painter<'_, '_> {
             }
             tiles[free.swap_remove(index)] = tile;
         }
-        Ok(self.symbols(&tiles))
+        self.symbols(&tiles)
     }
 
     fn terrain(
@@ -86,10 +87,12 @@ impl Painter<'_, '_> {
             true => None,
             false => self.random.pick(&walls).copied(),
         };
-        Ok(open
-            .into_iter()
-            .map(|is_open| tile(is_open).unwrap_or(background))
-            .collect())
+        let mut tiles = Vec::with_capacity(open.len());
+        for is_open in open {
+            self.clock.tick(1)?;
+            tiles.push(tile(is_open).unwrap_or(background));
+        }
+        Ok(tiles)
     }
 
     /// Winding corridors with a few loops, which make for long routes.
@@ -203,7 +206,7 @@ impl Painter<'_, '_> {
     }
 
     /// Often only a few symbols of each tile, and the same few of all, so that keys meet their doors.
-    fn symbols(&mut self, tiles: &[TileId]) -> Vec<i64> {
+    fn symbols(&mut self, tiles: &[TileId]) -> Result<Vec<i64>, Obstacle> {
         let variety = self.random.one_of([2, 3, 4, 10, 10, 1000]);
         let first = if self.random.percent(50) {
             0
@@ -218,6 +221,11 @@ impl Painter<'_, '_> {
             (None, &[only]) => only,
             (None, symbols) => symbols[(first + self.random.below(variety)) % symbols.len()],
         };
-        tiles.iter().map(|&tile| symbol(tile)).collect()
+        let mut symbols = Vec::with_capacity(tiles.len());
+        for &tile in tiles {
+            self.clock.tick(1)?;
+            symbols.push(symbol(tile));
+        }
+        Ok(symbols)
     }
 }

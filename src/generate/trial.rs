@@ -111,6 +111,7 @@ impl<'s, 'a> Trials<'s, 'a> {
         mut observe: impl FnMut(&Solution),
     ) -> Result<Sample<'a>, Obstacle> {
         let generator = self.generator;
+        self.clock.check()?;
         draft.check(generator, &self.clock)?;
         let sizes: FxHashSet<_> = draft.0.iter().filter_map(Item::size).collect();
         let mut output = String::new();

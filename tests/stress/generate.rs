@@ -61,7 +61,8 @@ pub fn patterns() -> Vec<(&'static str, Rules)> {
 fn inputs_are_solved_as_their_samples_say_and_are_not_all_alike() {
     let bundled = Rules::bundled().map(|(name, text)| (name, rules(text)));
     for (name, rules) in bundled.chain(patterns()) {
-        let (generator, mut costs) = (generator(&rules, ""), HashSet::new());
+        let generator = generator(&rules, "");
+        let mut answers = HashSet::new();
         for seed in 0..30 {
             let sample = generator
                 .generate(seed)
@@ -75,9 +76,13 @@ fn inputs_are_solved_as_their_samples_say_and_are_not_all_alike() {
                 differences.unwrap().is_empty() && sample.input().ends_with('\n'),
                 "{name}: {sample:?}"
             );
-            costs.extend(sample.costs().iter().copied());
+            if rules.seeks_route() {
+                answers.extend(sample.costs().iter().map(|cost| format!("{cost:?}")));
+            } else {
+                answers.insert(sample.output().to_owned());
+            }
         }
-        assert!(costs.len() >= 4, "{name}: {costs:?}");
+        assert!(answers.len() >= 4, "{name}: {answers:?}");
     }
 }
 

@@ -54,12 +54,15 @@ fn it_says_why_no_faster_engine_runs() {
 #[test]
 fn every_bundled_file_is_explained_by_its_example() {
     for (name, _) in Rules::bundled() {
-        let text = Rules::load(name)
-            .unwrap()
-            .explain(None, &Options::new())
-            .unwrap();
+        let rules = Rules::load(name).unwrap();
+        let text = rules.explain(None, &Options::new()).unwrap();
+        let engine = if rules.seeks_route() {
+            " engine runs it."
+        } else {
+            "No route is sought"
+        };
         assert!(
-            text.contains("of the example on line") && text.contains(" engine runs it."),
+            text.contains("of the example on line") && text.contains(engine),
             "{text}"
         );
     }

@@ -55,11 +55,14 @@ fn bundled_examples_replay_to_their_answers() {
                 }
             }
         }
-        assert!(routes > 0, "no example of {name} has a route");
+        assert!(
+            routes > 0 || !Rules::load(name).unwrap().seeks_route(),
+            "no example of {name} has a route"
+        );
     }
 }
 
-/// The cost of a route, each of whose entries must begin where the piece stands.
+/// The cost of a route, each of whose entries must begin where the last ended, unless there are several pieces.
 fn replay(route: &[Value], takes_max: bool) -> i64 {
     let (mut total, mut paid) = (0, 0);
     for (index, entry) in route.iter().enumerate() {
@@ -72,7 +75,7 @@ fn replay(route: &[Value], takes_max: bool) -> i64 {
         };
         if !next.is_some_and(destroys) {
             assert!(
-                next.is_none_or(|next| next["from"] == entry["to"]),
+                next.is_none_or(|next| next["from"] == entry["to"] || next.get("piece").is_some()),
                 "{entry} is followed by {next:?}"
             );
             total = if takes_max {
