@@ -12,6 +12,7 @@ use crate::moves::Moves;
 use crate::shortcut::Shortcut;
 
 use super::Stop;
+use super::labels::Touched;
 
 const MOST_KEPT: usize = 32;
 
@@ -190,12 +191,13 @@ impl<'a> Cache<'a> {
         self.is_bound = false;
     }
 
-    /// The kernels, with their tables filled in. The number changes whenever the tables do.
+    /// The kernels, with their tables filled in. The number changes whenever the tables are made afresh.
     pub fn bound(
         &mut self,
         moves: &mut Moves<'a>,
         wish: Wish,
         memory: &mut Memory,
+        touched: &mut Touched,
     ) -> Result<(&mut Lowered<'a>, &Universes, u64), Stop> {
         self.select(moves, wish).map_err(|_| Stop::Unfit)?;
         let Some(Entry {
@@ -210,10 +212,7 @@ impl<'a> Cache<'a> {
             self.is_bound = lowered
                 .patch(&self.changed, moves, &self.universes, memory)
                 .is_ok();
-            // Then the labels hold the walls too, and must be made afresh.
-            if lowered.plan.takes(Shortcut::MarkedWalls) {
-                self.binding += 1;
-            }
+            touched.note_changed_cells(&self.changed);
         }
         self.changed.clear();
         if !self.is_bound {

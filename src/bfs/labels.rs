@@ -1,6 +1,7 @@
 //! Makes the labels ready for a search, and keeps the least cost of each cell.
 
 use super::Reached;
+use crate::Cell;
 use crate::kernel::{Memory, Table, Width, widened, with_item_type};
 use crate::lower::{self, COUNTS, LABELS, Labels, Lowered, Plan};
 use crate::model::alphabet::{Kind, OUTSIDE};
@@ -38,6 +39,8 @@ pub struct Touched {
     /// The binding for which the list is complete.
     binding: Option<u64>,
     under_way: u64,
+    /// The cells that may have become walls, or ceased to be.
+    changed: Vec<Cell>,
 }
 
 impl Touched {
@@ -48,6 +51,10 @@ impl Touched {
             self.room = self.room.saturating_sub(records.len());
             self.nodes.extend(records.iter().step_by(words));
         }
+    }
+
+    pub fn note_changed_cells(&mut self, cells: &[Cell]) {
+        self.changed.extend(cells);
     }
 
     pub fn give_up(&mut self) {
@@ -81,17 +88,22 @@ impl Touched {
                 let counts = memory.table_mut(COUNTS);
                 indices().for_each(|index| counts.set(index, 0));
             }
+            if lowered.plan.takes(Shortcut::MarkedWalls) {
+                for &cell in &self.changed {
+                    let tile = moves.machine().alphabet().tile(moves.board().kind(cell));
+                    let is_wall = Plan::is_wall(moves.model(), tile);
+                    let label = if is_wall { wall_mark(width) } else { 0 };
+                    memory
+                        .table_mut(LABELS)
+                        .set(lowered.geometry.index(cell), label);
+                }
+            }
         } else {
             if lowered.plan.takes(Shortcut::MarkedWalls) {
-                let mark = if width == Width::U8 {
-                    Plan::START_TAG.into()
-                } else {
-                    width.greatest()
-                };
                 lower::paint(
                     memory.table_mut(LABELS),
                     width,
-                    mark,
+                    wall_mark(width),
                     &walls(moves),
                     &lowered.geometry,
                     moves,
@@ -104,8 +116,18 @@ impl Touched {
                 .zeros(Width::I64, if has_counts(labels) { nodes } else { 0 });
         }
         self.nodes.clear();
+        self.changed.clear();
         self.room = length * width.bytes() / BYTES_PER_LABEL_CLEARED + 1;
         self.under_way = binding;
+    }
+}
+
+/// A label that no offer can better.
+fn wall_mark(width: Width) -> i64 {
+    if width == Width::U8 {
+        Plan::START_TAG.into()
+    } else {
+        width.greatest()
     }
 }
 

@@ -82,7 +82,9 @@ impl<'a> Bfs<'a> {
         stops: &[Cell],
         wish: Wish,
     ) -> Result<Search<'s, 'a>, Stop> {
-        let (lowered, universes, binding) = self.cache.bound(moves, wish, &mut self.memory)?;
+        let (lowered, universes, binding) =
+            self.cache
+                .bound(moves, wish, &mut self.memory, &mut self.scratch.labels)?;
         for &shortcut in &lowered.plan.shortcuts {
             moves.shortcuts().note(shortcut);
         }

@@ -4,12 +4,17 @@ use super::run::{NO_PARENT, Search};
 use crate::error::Fault;
 use crate::lower::{KEYS, LABELS, Lowered, Parents, Plan};
 use crate::meter::Account;
-use crate::moves::{Moves, Position, Trail, lost};
+use crate::model::{Model, Move, To};
+use crate::moves::{Exhaustive, Hop, Landing, Moves, Position, Trail, lost};
+
+/// A route of up to this many nodes is listed without growing the list.
+const SHORT_ROUTE: usize = 32;
 
 impl Search<'_, '_> {
     /// The nodes of the route to `end`, last first.
     fn ancestors(&mut self, end: u64, moves: &mut Moves) -> Result<Vec<u64>, Fault> {
-        let mut nodes = vec![end];
+        let mut nodes = Vec::with_capacity(SHORT_ROUTE);
+        nodes.push(end);
         let mut node = end;
         if self.plan().parents == Parents::Tags {
             let tags = self.memory.table(LABELS).items::<u8>();
@@ -79,23 +84,71 @@ impl Search<'_, '_> {
             hops: Vec::with_capacity(nodes.len()),
         };
         let mut at = start;
+        let only_leaps = only_leaps(moves.model());
+        let mut landings = Vec::new();
         for node in nodes {
-            let cell = self.lowered.geometry.cell(self.cell_index(node));
-            // With several pieces, the node's cell need not be the one that the move lands on.
-            let hops = if moves.has_pieces() {
-                moves.legal(at)?
+            let hop = if only_leaps {
+                self.leap_to(node, at, moves, &mut landings)?
             } else {
-                moves.legal_onto(at, cell)?
+                self.hop_to(node, at, moves)?
             };
-            let hops = hops.into_iter();
-            let fitting =
-                hops.filter(|hop| self.is_node_of(node, moves.after(at, &hop.landing), moves));
-            let hop = fitting
-                .min_by_key(|hop| hop.landing.cost)
-                .ok_or_else(lost)?;
+            let hop = hop.ok_or_else(lost)?;
             at = moves.after(at, &hop.landing);
             moves.add_hop(&mut trail, hop)?;
         }
         Ok(trail)
     }
+
+    fn hop_to(&self, node: u64, at: Position, moves: &mut Moves) -> Result<Option<Hop>, Fault> {
+        let cell = self.lowered.geometry.cell(self.cell_index(node));
+        // With several pieces, the node's cell need not be the one that the move lands on.
+        let hops = if moves.has_pieces() {
+            moves.legal(at)?
+        } else {
+            moves.legal_onto(at, cell)?
+        };
+        let hops = hops.into_iter();
+        let fitting =
+            hops.filter(|hop| self.is_node_of(node, moves.after(at, &hop.landing), moves));
+        Ok(fitting.min_by_key(|hop| hop.landing.cost))
+    }
+
+    /// The same where `only_leaps` holds, so that only the variants with one offset need be tried.
+    fn leap_to(
+        &self,
+        node: u64,
+        at: Position,
+        moves: &mut Moves,
+        landings: &mut Vec<Landing>,
+    ) -> Result<Option<Hop>, Fault> {
+        let cell = self.lowered.geometry.cell(self.cell_index(node));
+        let offset = cell.zip(at.cell, i64::checked_sub);
+        let mut best: Option<Landing> = None;
+        for variant in moves.variant_ids() {
+            if Some(moves.variant(variant).offset) != offset {
+                continue;
+            }
+            moves.make(variant, at, &Exhaustive, landings)?;
+            for landing in landings.iter() {
+                let is_cheaper = best.is_none_or(|best| landing.cost < best.cost);
+                if is_cheaper && self.is_node_of(node, moves.after(at, landing), moves) {
+                    best = Some(*landing);
+                }
+            }
+        }
+        Ok(best.map(|landing| Hop {
+            landing,
+            destructions: Vec::new(),
+        }))
+    }
+}
+
+/// Whether each move takes the one piece by its offset, destroys nothing, and rules out no other.
+fn only_leaps(model: &Model) -> bool {
+    let is_leap = |rule: &Move| matches!(rule.to, To::Offset) && !rule.repeats() && !rule.forced;
+    model.moves.iter().all(is_leap)
+        && model.tiles.iter().all(|tile| tile.destruction.is_none())
+        && model.query.pieces.is_none()
+        && !model.wraps()
+        && !model.exits()
 }

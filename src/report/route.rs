@@ -113,7 +113,7 @@ impl Route {
             names.iter().cloned().zip(values).collect()
         };
         let mut at = *start;
-        let mut steps = Vec::new();
+        let mut steps = Vec::with_capacity(hops.len());
         for hop in hops {
             let mover = moves.mover(at.state, &hop.landing);
             let from = mover.map_or(at.cell, |mover| mover.from);

@@ -153,8 +153,13 @@ impl Answer {
         facts.cost = arrival.cost.unwrap_or(0);
         facts.routes = arrival.routes;
         facts.cheapest.clone_from(&arrival.cheapest);
-        let mut route = None;
-        if let Some(trail) = &arrival.trail {
+        let model = moves.model();
+        let template = if arrival.cost.is_some() || !model.query.is_complete() {
+            &model.output
+        } else {
+            &model.otherwise
+        };
+        if let Some(trail) = arrival.trail.as_ref().filter(|_| !template.is_empty()) {
             facts.stops.push(trail.start.cell);
             let mut state = trail.start.state;
             for hop in &trail.hops {
@@ -167,15 +172,10 @@ impl Answer {
             if moves.model().prints_end() {
                 facts.end = Some(moves.states().values(state).to_vec());
             }
-            if keeps_route {
-                route = Some(Box::new(Route::new(moves, trail)?));
-            }
         }
-        let model = moves.model();
-        let template = if arrival.cost.is_some() || !model.query.is_complete() {
-            &model.output
-        } else {
-            &model.otherwise
+        let route = match &arrival.trail {
+            Some(trail) if keeps_route => Some(Box::new(Route::new(moves, trail)?)),
+            _ => None,
         };
         Ok(Self {
             text: moves.format(template, facts)?,

@@ -6,11 +6,12 @@ use std::time::Instant;
 
 use gridrule::{Error, Puzzle, Rules};
 use oorandom::Rand32;
-use pathfinding::prelude::astar;
+use pathfinding::prelude::{astar, bfs_reach};
 
 const SIDE: i64 = 512;
 const SHARE_OF_WALLS: f32 = 0.25;
-const REPEATS: usize = 3;
+const LARGEST_POCKET: usize = 50;
+const REPEATS: usize = 5;
 
 type Point = (i64, i64);
 
@@ -34,19 +35,30 @@ impl Maze {
         self.0[(row * SIDE + col) as usize] = is_wall;
     }
 
+    fn neighbours(&self, (row, col): Point) -> impl Iterator<Item = Point> {
+        let near = [
+            (row - 1, col),
+            (row, col + 1),
+            (row + 1, col),
+            (row, col - 1),
+        ];
+        near.into_iter().filter(|&cell| self.is_open(cell))
+    }
+
     fn route(&self, from: Point, to: Point) -> Option<(Vec<Point>, i64)> {
-        let steps = |&(row, col): &Point| {
-            let near = [
-                (row - 1, col),
-                (row, col + 1),
-                (row + 1, col),
-                (row, col - 1),
-            ];
-            let open = near.into_iter().filter(|&cell| self.is_open(cell));
-            open.map(|cell| (cell, 1))
-        };
+        let steps = |&cell: &Point| self.neighbours(cell).map(|next| (next, 1));
         let bound = |&(row, col): &Point| (row - to.0).abs() + (col - to.1).abs();
         astar(&from, steps, bound, |&cell| cell == to)
+    }
+
+    /// Cells in small pockets are ruled out first, since a search toward one floods the maze.
+    fn has_route(&self, from: Point, to: Point) -> bool {
+        let is_shut_in = |cell| {
+            bfs_reach(cell, |&cell| self.neighbours(cell))
+                .nth(LARGEST_POCKET)
+                .is_none()
+        };
+        !is_shut_in(from) && !is_shut_in(to) && self.route(from, to).is_some()
     }
 
     /// Queries that have routes, with goals up to `reach` rows and columns away in all.
@@ -64,7 +76,7 @@ impl Maze {
                 let to = (from.0 + down, from.1 + right);
                 let fits =
                     down.abs() + right.abs() <= reach && maze.is_open(from) && maze.is_open(to);
-                if fits && maze.route(from, to).is_some() {
+                if fits && maze.has_route(from, to) {
                     queries.push(Query { edit, from, to });
                     break;
                 }
