@@ -85,9 +85,12 @@ impl Search<'_, '_> {
         };
         let mut at = start;
         let only_leaps = only_leaps(moves.model());
+        let is_uniform = only_leaps && is_uniform(moves.model());
         let mut landings = Vec::new();
         for node in nodes {
-            let hop = if only_leaps {
+            let hop = if is_uniform && let Some(hop) = self.only_leap_to(node, at, moves) {
+                Some(hop)
+            } else if only_leaps {
                 self.leap_to(node, at, moves, &mut landings)?
             } else {
                 self.hop_to(node, at, moves)?
@@ -141,6 +144,35 @@ impl Search<'_, '_> {
             destructions: Vec::new(),
         }))
     }
+
+    /// Where `is_uniform` holds too, a variant that alone has the offset is the one that the search made.
+    fn only_leap_to(&self, node: u64, at: Position, moves: &Moves) -> Option<Hop> {
+        let there = self.lowered.geometry.cell(self.cell_index(node));
+        let offset = there.zip(at.cell, i64::checked_sub)?;
+        let mut fitting = moves
+            .variant_ids()
+            .filter(|&variant| moves.variant(variant).offset == offset);
+        let landing = Landing {
+            variant: fitting.next()?,
+            there,
+            state: at.state,
+            cost: 1,
+            steps: 1,
+        };
+        fitting.next().is_none().then_some(Hop {
+            landing,
+            destructions: Vec::new(),
+        })
+    }
+}
+
+/// Whether there is no state, and every move costs 1.
+fn is_uniform(model: &Model) -> bool {
+    let has_cost =
+        |rule: &Move| rule.cost.is_some() || rule.cost_each.is_some() || rule.wait.is_some();
+    model.states.is_empty()
+        && !model.moves.iter().any(has_cost)
+        && model.tiles.iter().all(|tile| tile.cost.is_none())
 }
 
 /// Whether each move takes the one piece by its offset, destroys nothing, and rules out no other.

@@ -26,7 +26,7 @@ impl Boards {
         &self.current
     }
 
-    pub fn to_edit(&mut self, alphabet: &Alphabet) -> &mut Board<'static> {
+    pub fn current_mut(&mut self, alphabet: &Alphabet) -> &mut Board<'static> {
         if Arc::strong_count(&self.current) > 1 {
             let copy = self.copy(alphabet);
             self.earlier

@@ -115,7 +115,7 @@ impl Puzzle {
         let found = symbol.look_up(cell, model, alphabet);
         let (tile, symbol) = found.map_err(|fault| self.error(fault))?;
         self.boards
-            .to_edit(alphabet)
+            .current_mut(alphabet)
             .put_symbol(cell, alphabet, tile, symbol, value);
         self.solvers.note_change();
         Ok(())
