@@ -165,7 +165,7 @@ impl<'a> Searcher<'a> {
         };
         if let Some(hindrance) = self.general.hindrance.take() {
             help += &format!(
-                "\na faster search is ruled out {}",
+                "; a faster search is ruled out {}",
                 problem.case.rules.describe_obstacle(&hindrance)
             );
         }
