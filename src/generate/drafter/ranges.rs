@@ -149,7 +149,13 @@ impl Drafter<'_, '_, '_> {
             .quotas
             .iter()
             .any(|quota| quota.roams);
-        if self.scale.growth < LEAST_BOLD_GROWTH || has_roamers && is_side {
+        // Nothing rations the tiles that a named search keeps a set of, and each may double its positions.
+        let searches = &self.generator.plan.model.searches;
+        let keeps_sets = searches
+            .iter()
+            .flat_map(|search| &search.model.states)
+            .any(|state| state.kind.is_set());
+        if self.scale.growth < LEAST_BOLD_GROWTH || is_side && (has_roamers || keeps_sets) {
             return usual;
         }
         self.is_bold = true;
