@@ -96,7 +96,13 @@ impl Buffer {
         if self.is_terminal {
             self.write(&failure::printable_lines(answer.text()));
         } else {
-            self.bytes.extend_from_slice(answer.text().as_bytes());
+            // A long answer is not copied whole.
+            for part in answer.text().as_bytes().chunks(BUFFER) {
+                if self.bytes.len() >= BUFFER {
+                    self.flush();
+                }
+                self.bytes.extend_from_slice(part);
+            }
         }
         self.write("\n");
     }

@@ -144,7 +144,7 @@ impl<'t> Target<'t> {
         let arrival = Arrival {
             target: self.own.goal(),
             cost: Some(end.cost),
-            trail: Some(trail),
+            trail: Some(Box::new(trail)),
             routes: self.own.routes(),
             cheapest: self.own.cheapest(),
         };

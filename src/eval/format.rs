@@ -44,6 +44,7 @@ pub struct Facts {
 
 impl Machine<'_> {
     /// Fills in a template, which sees these facts and the board as it was read.
+    #[inline]
     pub fn format(&mut self, template: &[Expr], facts: Facts) -> Result<String, Fault> {
         let mut text = String::new();
         self.with_facts(facts, |machine| {
@@ -55,6 +56,7 @@ impl Machine<'_> {
     }
 
     /// Works expressions out as the output does.
+    #[inline(always)]
     fn with_facts<T>(
         &mut self,
         facts: Facts,

@@ -101,7 +101,7 @@ fn arrivals<S: Searched>(
             ..Arrival::costing(end.map(|end| end.cost as i64))
         };
         if let (true, Some(end)) = (request.route, end) {
-            arrival.trail = Some(searched.trail(end, moves)?);
+            arrival.trail = Some(Box::new(searched.trail(end, moves)?));
         }
         if let (true, Some(end)) = (request.count, end) {
             arrival.routes = searched.routes(end, moves)?;

@@ -80,7 +80,8 @@ pub struct Arrival {
     /// The cell that this answer is for, under `goal each`.
     pub target: Option<Cell>,
     pub cost: Option<i64>,
-    pub trail: Option<Trail>,
+    /// Boxed, so that an outcome with no route is quick to move.
+    pub trail: Option<Box<Trail>>,
     pub routes: i64,
     /// The cells of the board on any cheapest route, in reading order.
     pub cheapest: Option<Arc<[Cell]>>,

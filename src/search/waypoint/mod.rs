@@ -100,7 +100,8 @@ impl<'a> WaypointEngine<'a> {
         let expanded = search.run(problem.starts)?;
         let mut outcome = Outcome::costing(search.cost()?, expanded, Method::Waypoints);
         if let Some((start, arrivals)) = search.best_route() {
-            outcome.arrivals[0].trail = Some(self.retrace(start, &arrivals, job, problem)?);
+            outcome.arrivals[0].trail =
+                Some(Box::new(self.retrace(start, &arrivals, job, problem)?));
         }
         Ok(outcome)
     }
