@@ -56,6 +56,8 @@ ClaimedCells,
     LastLevel,
     /// What one cell and the board decide is one look-up.
     CellTable,
+    /// The moves of a route are named by their offsets, without trying the others.
+    RetracedByOffset,
     /// A slide that the board alone decides is one look-up.
     SlideTable,
     /// Values of a state that lead to the same landings count as one.
@@ -101,6 +103,11 @@ impl ShortcutSet {
     #[inline]
     pub fn contains(self, shortcut: Shortcut) -> bool {
         self.0 & shortcut.bit() != 0
+    }
+
+    #[cfg(test)]
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
     }
 
     #[cfg(test)]

@@ -15,6 +15,9 @@ use crate::queue::Queue;
 /// near the last nodes keeps to the cache, and under A* to the goal.
 const NEWEST: usize = 16;
 
+/// A shorter batch gains nothing from being put in order.
+const FEWEST_TO_GROUP: usize = 16;
+
 #[derive(Default)]
 pub struct Buckets {
     queue: Queue<Reached>,
@@ -47,6 +50,15 @@ impl Buckets {
         } else {
             self.queue.push(key, at);
         }
+    }
+}
+
+/// Brings nodes of like states together, so that a kernel's branches on the state are predictable.
+fn group_by_bit(batch: &mut [[u64; 2]], bit: u32) {
+    let mut clear = 0;
+    for place in 0..batch.len() {
+        batch.swap(clear, place);
+        clear += usize::from(batch[clear][0] >> bit & 1 == 0);
     }
 }
 
@@ -135,6 +147,10 @@ impl<'a> Search<'_, 'a> {
                 batch.truncate(kept);
             }),
             Labels::Budgets { .. } => self.keep_undominated(batch)?,
+        }
+        let packing = &self.lowered.packing;
+        if packing.number_shift > packing.cell.bits && batch.len() >= FEWEST_TO_GROUP {
+            group_by_bit(batch, packing.cell.bits);
         }
         Ok(())
     }

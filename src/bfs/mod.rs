@@ -6,10 +6,12 @@
 mod buckets;
 mod cache;
 mod deferred;
+mod goals;
 mod keyed;
 mod keys;
 mod labels;
 mod levels;
+mod offer;
 mod route;
 mod run;
 

@@ -1,12 +1,12 @@
-//! What both kinds of queue share: offering nodes, testing goals and the limits.
+//! What both kinds of queue share: the buffers, the starts and the limits.
 
 use super::keys::KeyIndex;
 use super::labels::{Cells, Touched};
 use super::{Reached, Stop, buckets, levels};
-use crate::kernel::{Label, List, Memory, Width};
+use crate::kernel::{List, Memory, Width};
 use crate::lower::{
-    COUNTS, DEFERRED, FRESH, GOAL, GOALS, GREATEST_NUMBER, Goals, KEYED, KEYS, LABELS, Labels,
-    Lowered, Plan, Queue, SKIPS, Universes, Wish,
+    DEFERRED, FRESH, GOAL, GOALS, GREATEST_NUMBER, KEYED, KEYS, LABELS, Labels, Lowered, Plan,
+    SKIPS, Universes, Wish,
 };
 use crate::meter::Account;
 use crate::moves::{Landing, Moves, Place, Position};
@@ -236,119 +236,6 @@ impl<'s, 'a> Search<'s, 'a> {
         Ok(moves.meter_mut().charge(Account::Search, self.bytes())?)
     }
 
-    /// The label that an offer leaves, as a kernel would. `None` if it is left only when the node is taken out.
-    #[inline(always)]
-    fn label(&self, Arrival { at, parent }: Arrival) -> Result<Option<Label<i64>>, Stop> {
-        let table = LABELS;
-        let index = self.lowered.packing.label(at.node) as i64;
-        let tag = self.tag.into();
-        Ok(Some(match self.plan().labels {
-            Labels::Bytes => Label::Claim { table, index, tag },
-            Labels::Bits => Label::Bit { table, index },
-            Labels::Tallies => Label::Tally {
-                table,
-                index,
-                tag,
-                counts: COUNTS,
-                amount: self.routes_through(parent)?,
-            },
-            Labels::Costs(width) | Labels::CountedCosts(width) => Label::Raise {
-                table,
-                width,
-                index,
-                value: width.greatest() - at.cost as i64,
-            },
-            Labels::Budgets { .. } if matches!(self.plan().queue, Queue::Buckets { shift: _ }) => {
-                return Ok(None);
-            }
-            Labels::Budgets { .. } => return Ok(self.budget_label(at.node)),
-        }))
-    }
-
-    #[inline]
-    pub(super) fn budget_label(&self, node: u64) -> Option<Label<i64>> {
-        let Labels::Budgets {
-            width,
-            more_is_better,
-            size,
-        } = self.plan().labels
-        else {
-            return None;
-        };
-        let packing = &self.lowered.packing;
-        let code = (node >> packing.label_bits) as i64;
-        let value = if more_is_better {
-            code + 1
-        } else {
-            size - code
-        };
-        Some(Label::Raise {
-            table: LABELS,
-            width,
-            index: packing.label(node) as i64,
-            value,
-        })
-    }
-
-    /// How many routes an offer brings.
-    fn routes_through(&self, parent: u64) -> Result<i64, Stop> {
-        if parent == NO_PARENT {
-            Ok(1)
-        } else {
-            Ok(self.memory.table(COUNTS).get(parent as usize)?)
-        }
-    }
-
-    /// Leaves the label, and says whether it passed.
-    #[inline(always)]
-    pub(super) fn passes(&mut self, arrival: Arrival) -> Result<bool, Stop> {
-        let Some(label) = self.label(arrival)? else {
-            return Ok(true);
-        };
-        let passes = label.apply(self.memory)?;
-        if let (
-            Labels::CountedCosts(_),
-            Label::Raise {
-                table,
-                width: _,
-                index,
-                value,
-            },
-        ) = (self.plan().labels, label)
-            && self.memory.table(table).get(index as usize)? == value
-        {
-            let more = self.routes_through(arrival.parent)? as u64;
-            let count = &mut self.memory.table_mut(COUNTS).items_mut::<u64>()[index as usize];
-            *count = if passes {
-                more
-            } else {
-                count.saturating_add(more)
-            };
-        }
-        Ok(passes)
-    }
-
-    /// Adds a record to `FRESH`, as a kernel would.
-    #[inline(always)]
-    pub(super) fn push_fresh(&mut self, Arrival { at, parent }: Arrival) {
-        match (&self.plan().queue, self.plan().has_parent_in_record()) {
-            (Queue::Levels(_), false) => self.memory.push(FRESH, &[at.node]),
-            (Queue::Levels(_), true) => self.memory.push(FRESH, &[at.node, parent]),
-            (Queue::Buckets { shift: _ }, false) => self.memory.push(FRESH, &[at.node, at.cost]),
-            (Queue::Buckets { shift: _ }, true) => {
-                self.memory.push(FRESH, &[at.node, at.cost, parent])
-            }
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn offer(&mut self, arrival: Arrival) -> Result<(), Stop> {
-        if self.passes(arrival)? {
-            self.push_fresh(arrival);
-        }
-        Ok(())
-    }
-
     /// The node of a position. Its key is numbered if it is new.
     pub(super) fn node_of(&mut self, at: Position, moves: &mut Moves) -> Result<u64, Stop> {
         let Lowered {
@@ -421,88 +308,6 @@ impl<'s, 'a> Search<'s, 'a> {
         Ok(())
     }
 
-    /// Notes the goals among records of `words` words. With levels, they all cost `time`.
-    #[inline(always)]
-    pub(super) fn seek_goals(
-        &mut self,
-        records: &[u64],
-        words: usize,
-        time: Option<u64>,
-        moves: &mut Moves,
-    ) -> Result<(), Stop> {
-        let goals = self.plan().goals;
-        if goals == Goals::EveryCell
-            || self
-                .best
-                .is_some_and(|best| time.is_some_and(|time| time > best.cost))
-        {
-            return Ok(());
-        }
-        if goals != Goals::Tested && !self.has_goal_cell(records, words) {
-            return Ok(());
-        }
-        self.list_goals(records, words, time, moves)?;
-        self.note_goals();
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn has_goal_cell(&self, records: &[u64], words: usize) -> bool {
-        let cell = self.lowered.packing.cell;
-        if cell.key_word.is_some() {
-            return records
-                .iter()
-                .step_by(words)
-                .any(|&node| self.cell_index(node) == self.goal_cell);
-        }
-        // Looking at every word is done a vector at a time. One that is no node is at worst a false alarm.
-        let (mask, goal) = (cell.mask() as u32, self.goal_cell as u32);
-        records
-            .iter()
-            .fold(false, |any, &word| any | (word as u32 & mask == goal))
-    }
-
-    pub(super) fn list_goals(
-        &mut self,
-        records: &[u64],
-        words: usize,
-        time: Option<u64>,
-        moves: &mut Moves,
-    ) -> Result<(), Stop> {
-        if let Some(test) = &mut self.lowered.goal_test {
-            for batch in records.chunks(words * test.batch_size()) {
-                test.run(batch, self.memory)?;
-                moves
-                    .meter_mut()
-                    .tick(batch.len().saturating_mul(test.program().work as usize))?;
-            }
-        } else {
-            for record in records.chunks_exact(words) {
-                if self.cell_index(record[0]) == self.goal_cell {
-                    self.memory
-                        .push(GOALS, &[record[0], time.unwrap_or_else(|| record[1])]);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn note_goals(&mut self) {
-        for &[node, cost] in self.memory.list(GOALS).as_chunks().0 {
-            if self.best.is_none_or(|best| cost < best.cost) {
-                self.best = Some(Reached { cost, node });
-                self.best_nodes.clear();
-            }
-            if self.wish.count
-                && self.best.is_some_and(|best| cost == best.cost)
-                && self.best_nodes.last() != Some(&node)
-            {
-                self.best_nodes.push(node);
-            }
-        }
-        self.memory.clear(GOALS);
-    }
-
     /// Takes the records of `FRESH`, and logs them. Give the list back with `recycle`.
     #[inline]
     pub(super) fn take_fresh(&mut self) -> List {
@@ -517,13 +322,6 @@ impl<'s, 'a> Search<'s, 'a> {
     #[inline]
     pub(super) fn recycle(&mut self, list: List) {
         self.scratch.taken = list;
-    }
-
-    /// How many cheapest routes there are, or `None` if that does not fit in 63 bits.
-    pub fn cheapest_routes(&self) -> Option<i64> {
-        let counts = self.memory.table(COUNTS).items::<u64>();
-        let each = self.best_nodes.iter().map(|&node| counts[node as usize]);
-        each.fold(0, u64::saturating_add).try_into().ok()
     }
 
     /// The least cost of each cell of the board in reading order, with -1 where there is none.

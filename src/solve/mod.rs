@@ -167,7 +167,10 @@ impl<'a> Solver<'a> {
             states: moves.states().count(),
             expanded: outcome.expanded,
             #[cfg(test)]
-            shortcuts: moves.shortcuts().taken(),
+            shortcuts: moves
+                .shortcuts()
+                .taken()
+                .union(moves.searches_mut().shortcuts_taken()),
         };
         let solution = Solution::new(
             moves,

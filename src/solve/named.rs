@@ -117,6 +117,15 @@ impl<'a> Searches<'a> {
         }
     }
 
+    /// Those that each search took when it last ran.
+    #[cfg(test)]
+    pub fn shortcuts_taken(&self) -> ShortcutSet {
+        let runners = self.all.iter().flat_map(|named| &named.runner);
+        runners
+            .map(|runner| runner.moves.shortcuts().taken())
+            .fold(ShortcutSet::default(), ShortcutSet::union)
+    }
+
     pub fn bytes(&self) -> usize {
         self.found_bytes + self.runner_bytes
     }

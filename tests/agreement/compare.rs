@@ -194,7 +194,11 @@ impl<'a> Contender<'a> {
         for shortcut in &taken {
             tally.count(&format!("with {shortcut:?}"));
         }
-        if taken.is_empty() || self.with_route {
+        // The contender without a route tries all the others.
+        if self.with_route {
+            taken.retain(|own| [Shortcut::TaggedParents, Shortcut::RetracedByOffset].contains(own));
+        }
+        if taken.is_empty() {
             return Ok(());
         }
 

@@ -5,6 +5,7 @@
 
 #![allow(unsafe_code)]
 
+mod needs;
 mod translate;
 
 use std::sync::{Arc, Mutex};
@@ -14,7 +15,7 @@ use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::Module;
 
 use super::{Compiling, Failed, Memory, Program};
-use translate::Needs;
+use needs::Needs;
 
 /// Compiling takes about as long as this much interpreting, and as much again for each statement.
 const EFFORT_TO_COMPILE: u64 = 250_000;

@@ -1,0 +1,418 @@
+//! Chooses the queue and the shortcuts, from what the survey found.
+
+use super::super::forms::Form;
+use super::super::geometry::Geometry;
+use super::super::moves::{Sighting, Survey, moving_sets};
+use super::super::packing::NUMBER_BITS;
+use super::super::packing::Packing;
+use super::super::shape::{Shape, Wish};
+use super::super::{Lowering, Obstacle};
+use super::{Goals, Labels, LowerBound, Plan, Queue};
+use crate::analysis::Budget;
+use crate::cell::Offset;
+use crate::kernel::Range;
+use crate::model::expr::{Expr, Op, Uses};
+use crate::model::{Goal, Location, Model, Move, Repeat, To};
+use crate::moves::Moves;
+use crate::shortcut::Shortcut;
+
+/// Levels need a kernel for each cost, and may try each landing in this many of them.
+const MOST_LEVEL_COSTS: usize = 6;
+const MOST_KERNELS_PER_LANDING: usize = 2;
+/// A table by cell is repaid only if each cell is met in many states, and it stays in the cache.
+const FEWEST_STATE_BITS_FOR_TABLES: u32 = 6;
+const MOST_CELL_BITS_FOR_TABLES: u32 = 15;
+/// This leaves room in a node for a few tiny states.
+const MOST_BITS_WITH_BUDGET: u32 = 58;
+/// A lower bound says too little if the dearest move costs more than this many of the cheapest.
+const WIDEST_BOUNDED_SPREAD: i64 = 16;
+/// A* splits the cost of the cheapest move into two to the power of this many buckets.
+const BOUNDED_BUCKET_BITS: u32 = 2;
+
+pub(super) struct Planner<'p, 'a> {
+    pub moves: &'p Moves<'a>,
+    pub model: &'a Model,
+    pub forms: &'p [Form],
+    pub geometry: &'p Geometry,
+    pub survey: &'p Survey,
+    pub wish: Wish,
+    pub costs: Range,
+    pub is_exhaustive: bool,
+    pub is_stateless: bool,
+    pub shortcuts: Vec<Shortcut>,
+    pub hindrance: Option<Obstacle>,
+}
+
+pub fn choose(
+    moves: &Moves,
+    shape: &Shape,
+    geometry: &Geometry,
+    survey: &Survey,
+) -> Lowering<(Plan, Packing)> {
+    let model = moves.model();
+    let ranges = survey.sightings.iter().map(|own| own.range);
+    let planner = Planner {
+        moves,
+        model,
+        forms: shape.forms.as_ref().map_err(Clone::clone)?,
+        geometry,
+        survey,
+        wish: shape.wish,
+        is_stateless: shape.is_stateless(),
+        costs: ranges.reduce(Range::union).unwrap_or(Range::only(1)),
+        is_exhaustive: shape.wish.distances
+            || shape.wish.has_stops
+            || !matches!(
+                model.query.goal,
+                Goal::First {
+                    location: _,
+                    when: _
+                }
+            ),
+        shortcuts: survey.shortcuts.clone(),
+        hindrance: None,
+    };
+    planner.plan()
+}
+
+/// Whether the goal looks at the cell, and not only at the state.
+pub fn goal_reads_cell(model: &Model) -> bool {
+    match &model.query.goal {
+        Goal::First {
+            location: None,
+            when,
+        } => Uses::of(when).any(Uses::HERE | Uses::THERE | Uses::TILE_COST),
+        Goal::First {
+            location: Some(_),
+            when: _,
+        }
+        | Goal::Each(_)
+        | Goal::Farthest(_) => true,
+    }
+}
+
+/// The least that a deferred move is sure to cost.
+fn least_cost(rule: &Move, model: &Model) -> i64 {
+    match &rule.cost {
+        Some(Expr {
+            op: Op::Number(cost),
+            ..
+        }) => (*cost).max(0),
+        None if rule.cost_each.is_none() && model.tiles.iter().all(|tile| tile.cost.is_none()) => 1,
+        Some(_) | None => 0,
+    }
+}
+
+impl<'a> Planner<'_, 'a> {
+    pub(super) fn take(&mut self, shortcut: Shortcut) -> bool {
+        let is_allowed = self.moves.shortcuts().allows(shortcut);
+        if is_allowed {
+            self.shortcuts.push(shortcut);
+        }
+        is_allowed
+    }
+
+    fn hinder(&mut self, reason: &'static str, span: crate::error::Span) {
+        self.hindrance.get_or_insert(Obstacle::new(reason, span));
+    }
+
+    pub(super) fn rule(&self, sighting: &Sighting) -> &'a Move {
+        self.moves.variant(sighting.variant).rule
+    }
+
+    fn deferred_rules(&self) -> impl Iterator<Item = &'a Move> {
+        self.survey
+            .deferred
+            .iter()
+            .map(|&id| self.moves.variant(id).rule)
+    }
+
+    /// Whether nodes may be left out because they lead to no cheapest route. That would change the costs
+    /// of other cells, the number of routes, and which faults are met.
+    fn may_prune(&mut self) -> bool {
+        if let Some(span) = self.survey.possible_fault {
+            self.hinder("this may be a fault, so that no node can be left out", span);
+        }
+        !self.is_exhaustive
+            && !self.wish.count
+            && self.survey.possible_fault.is_none()
+            && self.survey.deferred.is_empty()
+    }
+
+    fn plan(mut self) -> Lowering<(Plan, Packing)> {
+        let least = self
+            .deferred_rules()
+            .map(|rule| least_cost(rule, self.model))
+            .fold(self.costs.low, i64::min);
+        if self.wish.count {
+            self.can_count(least)?;
+        }
+        let bound = self.lower_bound();
+        let budget = self.budget();
+        let mut levels = if bound.is_none() {
+            self.level_costs(least)
+        } else {
+            None
+        };
+        let mut labels = self.labels(levels.as_deref(), budget, bound.is_some());
+        let mut packing = self.packing(labels, budget);
+        // A tally is kept by the kernel, which cannot number a key.
+        if labels == Labels::Tallies && packing.key_words > 0 {
+            levels = None;
+            labels = Labels::CountedCosts(self.cost_width());
+            packing = self.packing(labels, budget);
+        }
+        if labels == Labels::Bits && self.is_stateless && packing.key_words == 0 {
+            labels = Labels::Bytes;
+        }
+        let has_rows = packing.cell.key_word.is_none();
+        if self.survey.has_stopping_riders && matches!(labels, Labels::Costs(_)) && has_rows {
+            self.take(Shortcut::RiderStop);
+        }
+        let skips = self.survey.has_skipping_riders
+            && !self.wish.count
+            && bound.is_none()
+            && self.take(Shortcut::RiderSkip);
+        // Only labels that hold costs allow the nodes of a bucket to come in any order.
+        let is_any_order = matches!(labels, Labels::Costs(_) | Labels::CountedCosts(_))
+            && !skips
+            && !self.model.query.minimize_max;
+        let widest = if is_any_order {
+            least.checked_ilog2().unwrap_or(0)
+        } else {
+            0
+        };
+        let shift = widest.saturating_sub(if bound.is_some() {
+            BOUNDED_BUCKET_BITS
+        } else {
+            0
+        });
+        self.merge_states(&mut packing);
+        if !moving_sets(self.model).is_empty() && self.may_prune() {
+            self.take(Shortcut::DeadCells);
+        }
+        if !matches!(labels, Labels::CountedCosts(_)) && self.is_stateless && has_rows {
+            self.take(Shortcut::MarkedWalls);
+        }
+        let least_useful_cost = self.least_useful_cost();
+        let stores_keys =
+            packing.key_words > 0 && levels.is_some() && self.model.query.limit.is_some();
+        if stores_keys
+            && least_useful_cost > 0
+            && !self.is_exhaustive
+            && self.survey.possible_fault.is_none()
+        {
+            self.take(Shortcut::LastLevel);
+        }
+        let state_bits: u32 = self
+            .forms
+            .iter()
+            .flat_map(|form| form.fields(self.geometry))
+            .sum();
+        if state_bits >= FEWEST_STATE_BITS_FOR_TABLES
+            && self.geometry.cell_bits <= MOST_CELL_BITS_FOR_TABLES
+        {
+            self.take(Shortcut::CellTable);
+        }
+        let parents = self.parents(labels);
+        let deferred = self.deferred_rules().next();
+        if let Some(rule) = deferred {
+            self.hinder("this move is made clause by clause", rule.span);
+        }
+        self.shortcuts.sort_unstable();
+        self.shortcuts.dedup();
+        let plan = Plan {
+            queue: levels.map_or(Queue::Buckets { shift }, Queue::Levels),
+            labels,
+            parents,
+            goals: self.goals(),
+            is_exhaustive: self.is_exhaustive,
+            goal_needs_new_key: packing.has_all_states_in_key()
+                && !goal_reads_cell(self.model)
+                && !self.wish.count,
+            least_cost: least,
+            greatest_cost: self.costs.high,
+            least_useful_cost,
+            cost_width: self.cost_width(),
+            bound,
+            shortcuts: self.shortcuts,
+            hindrance: self.hindrance,
+        };
+        Ok((plan, packing))
+    }
+
+    /// Routes are counted as nodes are offered, so each node must be complete before it is expanded, and
+    /// each offer must be a move of its own.
+    fn can_count(&self, least: i64) -> Lowering<()> {
+        let mut copies = self
+            .moves
+            .variant_ids()
+            .filter(|&id| self.moves.variant(id).family != id);
+        let doubtful = copies.next().or(self.survey.deferred.first().copied());
+        if let Some(id) = doubtful {
+            return Err(Obstacle::new(
+                "routes are counted, and this move can be made in several ways",
+                self.moves.variant(id).rule.span,
+            ));
+        }
+        // Two pieces that stay where they are make one move.
+        let may_stay = |rule: &Move| {
+            !matches!(
+                (&rule.to, &rule.repeat),
+                (To::Offset, Repeat::Once | Repeat::Slide(_))
+            ) || self.model.wraps()
+        };
+        let stays = self.model.moves.iter().any(may_stay)
+            || self
+                .moves
+                .variants()
+                .iter()
+                .any(|own| own.offset == Offset::STAY);
+        if stays && self.model.query.pieces.is_some() {
+            return Err(Obstacle::new(
+                "routes are counted, and a piece may stay where it is",
+                None,
+            ));
+        }
+        if let Some(free) = self.survey.sightings.iter().find(|own| own.range.low == 0) {
+            return Err(Obstacle::new(
+                "routes are counted, and this move may be free",
+                self.rule(free).span,
+            ));
+        }
+        if self.is_exhaustive || least == 0 {
+            return Err(Obstacle::new(
+                "routes are counted, and other cells' costs are asked for",
+                None,
+            ));
+        }
+        Ok(())
+    }
+
+    /// A move that changes only the cell is of no use to a goal that looks only at the state.
+    fn least_useful_cost(&self) -> i64 {
+        let model = self.model;
+        let reads_state_only = !goal_reads_cell(model) && model.query.pieces.is_none();
+        let tiles_keep_state =
+            model.tiles.iter().all(|tile| tile.sets.is_empty()) && model.wreckage.is_none();
+        let is_useful =
+            |rule: &Move| !(reads_state_only && tiles_keep_state && rule.sets.is_empty());
+        let sighted = self
+            .survey
+            .sightings
+            .iter()
+            .filter(|own| is_useful(self.rule(own)))
+            .map(|own| own.range.low);
+        let deferred = self.deferred_rules().map(|rule| least_cost(rule, model));
+        sighted.chain(deferred).min().unwrap_or(0)
+    }
+
+    pub(super) fn starts_cost_alike(&self) -> bool {
+        let start = &self.model.query.start;
+        let is_single = !matches!(
+            start.location,
+            Location::On {
+                tiles: _,
+                any: true
+            }
+        ) && self.model.states.iter().all(|state| state.first.is_some());
+        !self.wish.has_stops && (start.cost.is_none() || is_single)
+    }
+
+    fn goals(&self) -> Goals {
+        match &self.model.query.goal {
+            _ if self.wish.has_stops => Goals::EveryCell,
+            Goal::Each(_) | Goal::Farthest(_) => Goals::EveryCell,
+            Goal::First {
+                location:
+                    None
+                    | Some(Location::On {
+                        tiles: _,
+                        any: true,
+                    }),
+                when: _,
+            } => Goals::Tested,
+            Goal::First {
+                location: Some(_),
+                when: _,
+            } if self.model.exits() || self.model.query.pieces.is_some() => Goals::Tested,
+            Goal::First {
+                location: Some(_),
+                when: Some(_),
+            } => Goals::OneCellIf,
+            Goal::First {
+                location: Some(_),
+                when: None,
+            } => Goals::OneCell,
+        }
+    }
+
+    /// A* pays where one board serves many searches, which then look only at a part of it.
+    fn lower_bound(&mut self) -> Option<LowerBound> {
+        let has_one_goal = matches!(self.goals(), Goals::OneCell | Goals::OneCellIf);
+        let says_enough =
+            self.costs.low > 0 && self.costs.high / self.costs.low < WIDEST_BOUNDED_SPREAD;
+        if !self.wish.is_repeated
+            || !has_one_goal
+            || !says_enough
+            || self.model.query.minimize_max
+            || !self.may_prune()
+        {
+            return None;
+        }
+        let steps = self
+            .survey
+            .sightings
+            .iter()
+            .map(|own| Some((own.step?, own.range.low)));
+        let bound = LowerBound::new(&steps.collect::<Option<Vec<_>>>()?)?;
+        self.take(Shortcut::AStar).then_some(bound)
+    }
+
+    fn budget(&mut self) -> Option<Budget> {
+        let budget = Budget::find(self.model)?;
+        // The budget lies above the cell and the number of a key, or else beside the cell alone.
+        let bits = self.forms[budget.state].fields(self.geometry)[0];
+        let is_alone = self.forms.len() == 1 && !self.wish.is_sparse;
+        let key_bits = if is_alone { 0 } else { NUMBER_BITS };
+        let fits = bits + self.geometry.cell_bits + key_bits <= MOST_BITS_WITH_BUDGET;
+        let has_rival =
+            self.survey.has_stopping_riders || self.shortcuts.contains(&Shortcut::AStar);
+        (fits && !has_rival && !self.wish.count && self.take(Shortcut::Dominance)).then_some(budget)
+    }
+
+    /// The costs of the moves, if they are few enough for levels. `least` is the first.
+    fn level_costs(&mut self, least: i64) -> Option<Vec<i64>> {
+        if self.model.query.minimize_max {
+            return None;
+        }
+        let sightings = &self.survey.sightings;
+        let mut all = vec![least];
+        let mut tries = 0;
+        for sighting in sightings {
+            let costs = sighting.costs.as_deref();
+            tries += costs.map_or(usize::MAX / 2 / sightings.len(), <[i64]>::len);
+            all.extend(costs.unwrap_or_default());
+        }
+        all.sort_unstable();
+        all.dedup();
+        if all.len() > MOST_LEVEL_COSTS || tries > MOST_KERNELS_PER_LANDING * sightings.len() {
+            let varied = sightings
+                .iter()
+                .max_by_key(|own| own.range.high - own.range.low)?;
+            let rule = self.rule(varied);
+            let span = rule
+                .cost
+                .as_ref()
+                .or(rule.cost_each.as_ref())
+                .map_or(rule.span, |cost| cost.span);
+            self.hinder(
+                "this has too many different costs for breadth-first levels",
+                span,
+            );
+            return None;
+        }
+        let can_tally = all.len() == 1 && self.starts_cost_alike();
+        (!self.wish.count || can_tally).then_some(all)
+    }
+}

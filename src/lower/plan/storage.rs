@@ -1,0 +1,198 @@
+//! Chooses what is kept for each node, and where.
+
+use super::super::Obstacle;
+use super::super::forms::Form;
+use super::super::moves::Sighting;
+use super::super::packing::{Keyed, Packing};
+use super::planner::Planner;
+use super::{Labels, Parents, Plan};
+use crate::analysis::Budget;
+use crate::cell::Offset;
+use crate::kernel::Width;
+use crate::model::expr::{Expr, Uses};
+use crate::model::{Move, Repeat, To};
+use crate::shortcut::Shortcut;
+
+/// An array has a label for every node if it takes at most this many bytes.
+const MOST_LABEL_BYTES: u64 = 128 << 20;
+/// The same where a set is among the states, since few of its values are ever met.
+const MOST_LABEL_BYTES_WITH_SETS: u64 = 4 << 20;
+/// A key has a row of labels for all cells if it takes at most this many bits, however few are used.
+const SHORT_ROW_BITS: u64 = 1024;
+/// Costs are held in 64 bits from the start if one move can cost more than this.
+const DEAREST_NARROW_MOVE: i64 = 1 << 22;
+
+impl Planner<'_, '_> {
+    /// Whether a move's cost follows from the node that it enters, so that the first offer is the best.
+    pub(super) fn costs_by_node_entered(&self) -> bool {
+        let by_cell = |cost: &Expr| {
+            !cost.uses.any(
+                Uses::HERE | Uses::DIR | Uses::TURN | Uses::STATE | Uses::ELAPSED | Uses::TILE_COST,
+            )
+        };
+        let is_step = |rule: &Move| {
+            matches!((&rule.to, &rule.repeat), (To::Offset, Repeat::Once))
+                && rule.cost_each.is_none()
+                && rule.wait.is_none()
+        };
+        let moves_away = self
+            .survey
+            .sightings
+            .iter()
+            .all(|own| own.step.is_some_and(|step| step != Offset::STAY));
+        let costs_alike = match &self.model.moves[..] {
+            [only] => only.cost.iter().all(by_cell),
+            all => all.iter().all(|rule| rule.cost.is_none()),
+        };
+        costs_alike
+            && moves_away
+            && self.model.moves.iter().all(is_step)
+            && self.model.wreckage.is_none()
+            && self
+                .model
+                .tiles
+                .iter()
+                .all(|tile| tile.amounts().all(by_cell))
+            && self.starts_cost_alike()
+    }
+
+    /// The narrowest that is likely to do. A search that outgrows it starts again.
+    pub(super) fn cost_width(&self) -> Width {
+        let across: i64 = self.geometry.most.iter().sum();
+        let likely = if self.model.query.minimize_max {
+            2 * self.costs.high
+        } else {
+            self.costs.high.saturating_mul(across)
+        };
+        match self.wish.outgrown {
+            None if likely < Width::U16.greatest() => Width::U16,
+            None | Some(Width::U8 | Width::U16) if self.costs.high <= DEAREST_NARROW_MOVE => {
+                Width::U32
+            }
+            None | Some(_) => Width::I64,
+        }
+    }
+
+    pub(super) fn labels(
+        &mut self,
+        levels: Option<&[i64]>,
+        budget: Option<Budget>,
+        is_bounded: bool,
+    ) -> Labels {
+        let width = self.cost_width();
+        if let Some(budget) = budget
+            && let Form::Range { low: _, size } = self.forms[budget.state]
+        {
+            Labels::Budgets {
+                width: Width::holding(0, size),
+                more_is_better: budget.more_is_better,
+                size,
+            }
+        } else if self.wish.count {
+            if levels.is_some() {
+                Labels::Tallies
+            } else {
+                Labels::CountedCosts(width)
+            }
+        } else if self.survey.has_stopping_riders || is_bounded {
+            Labels::Costs(width)
+        } else if levels.is_some()
+            || self.costs_by_node_entered() && self.take(Shortcut::FirstOfferIsFinal)
+        {
+            Labels::Bits
+        } else {
+            Labels::Costs(width)
+        }
+    }
+
+    pub(super) fn packing(&mut self, labels: Labels, budget: Option<Budget>) -> Packing {
+        let budget = budget.map(|budget| budget.state);
+        let packed = |keyed| Packing::new(self.forms, self.geometry, keyed, budget);
+        let others = || {
+            self.forms
+                .iter()
+                .enumerate()
+                .filter(|(state, _)| budget != Some(*state))
+        };
+        let state_bits: u32 = others()
+            .flat_map(|(_, form)| form.fields(self.geometry))
+            .sum();
+        let has_sets = others().any(|(_, form)| form.is_set());
+        let most_bytes = if has_sets {
+            MOST_LABEL_BYTES_WITH_SETS
+        } else {
+            MOST_LABEL_BYTES
+        };
+        let most_bytes = most_bytes.min(self.moves.meter().allowed() / 2);
+        let label_bits = 1_u64
+            .checked_shl(state_bits + self.geometry.cell_bits)
+            .and_then(|nodes| nodes.checked_mul(labels.bits()));
+        let is_roomy = state_bits == 0 || label_bits.is_some_and(|bits| bits / 8 <= most_bytes);
+        if self.wish.is_sparse {
+            return packed(Keyed::Everything);
+        } else if is_roomy {
+            return packed(Keyed::Nothing);
+        }
+        let has_short_rows = (labels.bits() << self.geometry.cell_bits) <= SHORT_ROW_BITS;
+        let fills_rows = |sighting: &Sighting| {
+            let rule = self.rule(sighting);
+            let keeps_key = rule
+                .sets
+                .iter()
+                .all(|set| budget == Some(set.state) || self.forms[set.state].is_tiny());
+            let walks = !matches!(rule.to, To::Any(_)) && sighting.step != Some(Offset::STAY);
+            keeps_key && (walks || has_short_rows) && self.model.query.pieces.is_none()
+        };
+        let rows = packed(Keyed::States);
+        let has_rows = self.survey.sightings.iter().any(fills_rows) && rows.node_bits() < 62;
+        let packing = if has_rows {
+            rows
+        } else {
+            packed(Keyed::Everything)
+        };
+        let sizes =
+            others().map(|(state, form)| (form.fields(self.geometry).iter().sum::<u32>(), state));
+        if let Some(largest) = sizes
+            .max()
+            .and_then(|(_, state)| self.model.states.get(state))
+        {
+            let reason = "this state has too many values for an array, so they are hashed";
+            self.hindrance = Some(Obstacle::new(reason, largest.span));
+        }
+        packing
+    }
+
+    /// Lets one code stand for all that lead to the same landings and goals.
+    pub(super) fn merge_states(&mut self, packing: &mut Packing) {
+        if self.wish.route || self.wish.count || !self.survey.deferred.is_empty() {
+            return;
+        }
+        for (state, merged) in self.survey.merged.iter().enumerate() {
+            let merges = |codes: &Vec<i64>| codes.iter().zip(0..).any(|(&own, code)| own != code);
+            if merged.as_ref().is_some_and(merges)
+                && packing.budget != Some(state)
+                && self.take(Shortcut::MergedCodes)
+            {
+                packing.merged[state].clone_from(merged);
+            }
+        }
+    }
+
+    pub(super) fn parents(&mut self, labels: Labels) -> Parents {
+        let sightings = &self.survey.sightings;
+        let can_undo =
+            sightings.iter().all(|own| own.step.is_some()) && self.survey.deferred.is_empty();
+        let has_tags = sightings.len() < usize::from(u8::MAX - Plan::FIRST_TAG);
+        if !self.wish.route {
+            Parents::None
+        } else if labels == Labels::Bytes
+            && can_undo
+            && has_tags
+            && self.take(Shortcut::TaggedParents)
+        {
+            Parents::Tags
+        } else {
+            Parents::Log
+        }
+    }
+}
