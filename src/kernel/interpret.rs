@@ -2,7 +2,8 @@
 //! once for all of them. Each node has a *lane* in every register.
 //!
 //! Labels and lists must change in the order of the nodes, as they do in compiled code. So an `Emit`
-//! is only noted at first, and the notes are carried out lane by lane at the end.
+//! is only noted at first, and the notes are carried out lane by lane at the end. Outside a loop its
+//! registers still hold then, and the note is just a bit.
 
 use super::memory::{widened, with_item_type};
 use super::program::{Register, Statement, Term};
@@ -23,6 +24,10 @@ pub struct Interpreter {
     variables: Vec<Lanes>,
     /// By lane, the emits that wait: each is its site, the label's operands and the record.
     notes: Vec<Vec<i64>>,
+    /// By register, whether it is a constant that holds.
+    is_always_true: Vec<bool>,
+    /// Whether a bit can stand for each emit: they are few, and none is in a loop.
+    notes_in_bits: bool,
     effort: u64,
 }
 
@@ -44,12 +49,17 @@ impl Interpreter {
             self.registers = vec![[0; LANES]; program.registers];
             self.variables = vec![[0; LANES]; program.variables];
             self.notes = vec![Vec::new(); LANES];
-            self.fill_constants(&program.body);
+            self.is_always_true = vec![false; program.registers];
+            self.notes_in_bits = self.prepare(&program.body, 1) <= Mask::BITS as usize;
         }
         let lanes = if program.is_sequential { 1 } else { LANES };
         let mut sites = smallvec::SmallVec::new();
         for records in batch.chunks(lanes * program.inputs) {
-            let count = records.len() / program.inputs;
+            let count = if program.inputs == 1 {
+                records.len()
+            } else {
+                records.len() / program.inputs
+            };
             sites.clear();
             let mut pass = Pass {
                 own: self,
@@ -58,6 +68,8 @@ impl Interpreter {
                 inputs: program.inputs,
                 count,
                 sites: &mut sites,
+                sites_by_lane: [0; LANES],
+                noted_lanes: 0,
             };
             let ran = pass.block(&program.body, Mask::MAX >> (LANES - count));
             let carried_out = pass.carry_out_notes();
@@ -66,16 +78,22 @@ impl Interpreter {
         Ok(())
     }
 
-    fn fill_constants(&mut self, block: &[Statement]) {
+    /// Fills in the constants, and counts the emits with this weight for each.
+    fn prepare(&mut self, block: &[Statement], weight: usize) -> usize {
+        let mut emits = 0;
         for statement in block {
             match statement {
                 Statement::Let(register, Term::Constant(number)) => {
                     self.registers[register.0 as usize] = [*number; LANES];
+                    self.is_always_true[register.0 as usize] = *number != 0;
                 }
-                Statement::If(_, body) | Statement::Loop(body) => self.fill_constants(body),
+                Statement::If(_, body) => emits += self.prepare(body, weight),
+                Statement::Loop(body) => emits += self.prepare(body, Mask::BITS as usize + 1),
+                Statement::Emit(_) => emits += weight,
                 _ => {}
             }
         }
+        emits
     }
 }
 
@@ -88,10 +106,16 @@ struct Pass<'a, 'p> {
     count: usize,
     /// The emits that the notes refer to.
     sites: &'a mut smallvec::SmallVec<[&'p Emit<Register>; 32]>,
+    /// Where notes are bits: by lane, one for each of `sites`.
+    sites_by_lane: [u64; LANES],
+    noted_lanes: Mask,
 }
 
 #[inline(always)]
 fn each_lane(mut mask: Mask, mut visit: impl FnMut(usize)) {
+    if mask == Mask::MAX {
+        return (0..LANES).for_each(visit);
+    }
     while mask != 0 {
         visit(mask.trailing_zeros() as usize % LANES);
         mask &= mask - 1;
@@ -101,8 +125,8 @@ fn each_lane(mut mask: Mask, mut visit: impl FnMut(usize)) {
 /// Sets the lanes of `mask`, and any others below `count` if that is quicker.
 #[inline(always)]
 fn compute(out: &mut Lanes, mask: Mask, count: usize, value: impl Fn(usize) -> i64) {
-    if 3 * mask.count_ones() as usize >= count {
-        for (lane, slot) in out.iter_mut().enumerate().take(count) {
+    if mask == Mask::MAX || 3 * mask.count_ones() as usize >= count {
+        for (lane, slot) in out[..count.min(LANES)].iter_mut().enumerate() {
             *slot = value(lane);
         }
     } else {
@@ -118,8 +142,23 @@ impl<'p> Pass<'_, 'p> {
     /// The lanes of `mask` in which the register holds.
     #[inline]
     fn holding(&self, register: Register, mask: Mask) -> Mask {
-        let lanes = self.register(register)[..self.count].iter().rev();
-        mask & lanes.fold(0, |holding, &value| holding << 1 | Mask::from(value != 0))
+        if self.own.is_always_true[register.0 as usize] {
+            return mask;
+        }
+        let lanes = self.register(register);
+        let mut holding = 0;
+        // Eight lanes at a time, so that no long chain of shifts forms.
+        for (group, eight) in lanes.as_chunks::<8>().0[..self.count.div_ceil(8)]
+            .iter()
+            .enumerate()
+        {
+            let bits = eight
+                .iter()
+                .zip(0..)
+                .map(|(&value, lane)| Mask::from(value != 0) << lane);
+            holding |= bits.fold(0, |all, bit| all | bit) << (8 * group);
+        }
+        mask & holding
     }
 
     /// Gives the lanes that no `While` stopped.
@@ -184,8 +223,8 @@ impl<'p> Pass<'_, 'p> {
             Term::Constant(_) => {}
             Term::Param(param) => out[..count].fill(self.memory.params[param.0 as usize]),
             Term::Input(word) => {
-                for (slot, record) in out.iter_mut().zip(self.records.chunks(self.inputs)) {
-                    *slot = record[*word] as i64;
+                for (lane, slot) in out[..count].iter_mut().enumerate() {
+                    *slot = self.records[lane * self.inputs + word] as i64;
                 }
             }
             Term::Read(variable) => {
@@ -231,6 +270,7 @@ impl<'p> Pass<'_, 'p> {
 
     /// The lanes of `mask` in which the label may still pass. One that fails now would fail later too.
     fn hopeful(&self, label: &Label<Register>, mask: Mask) -> Result<Mask, Failed> {
+        #[inline(always)]
         fn filter<T: Copy>(
             items: &[T],
             mask: Mask,
@@ -289,6 +329,11 @@ impl<'p> Pass<'_, 'p> {
         }
         let site = self.sites.len() as i64;
         self.sites.push(emit);
+        self.noted_lanes |= mask;
+        if self.own.notes_in_bits && self.count > 1 {
+            each_lane(mask, |lane| self.sites_by_lane[lane] |= 1 << site);
+            return Ok(());
+        }
         let registers = &self.own.registers;
         let notes = &mut self.own.notes;
         each_lane(mask, |lane| {
@@ -307,7 +352,39 @@ impl<'p> Pass<'_, 'p> {
         Ok(())
     }
 
+    fn carry_out_bits(&mut self) -> Result<(), Failed> {
+        let registers = &self.own.registers[..];
+        let mut lanes = self.noted_lanes;
+        while lanes != 0 {
+            let lane = lanes.trailing_zeros() as usize % LANES;
+            lanes &= lanes - 1;
+            let value = |register: Register| registers[register.0 as usize][lane];
+            let mut sites = self.sites_by_lane[lane];
+            while sites != 0 {
+                let emit = self.sites[sites.trailing_zeros() as usize];
+                sites &= sites - 1;
+                let passes = match &emit.label {
+                    Some(label) => label.map(value).apply(self.memory)?,
+                    None => true,
+                };
+                let list = &mut self.memory.lists[emit.list.0 as usize];
+                list.reserve(emit.record.len());
+                for (word, &register) in list.words[list.length..].iter_mut().zip(&emit.record) {
+                    *word = value(register) as u64;
+                }
+                list.length += usize::from(passes) * emit.record.len();
+            }
+        }
+        Ok(())
+    }
+
     fn carry_out_notes(&mut self) -> Result<(), Failed> {
+        if self.noted_lanes == 0 {
+            return Ok(());
+        } else if self.own.notes_in_bits && self.count > 1 {
+            return self.carry_out_bits();
+        }
+        self.noted_lanes = 0;
         let mut result = Ok(());
         for notes in &mut self.own.notes[..self.count] {
             let mut at = 0;
@@ -350,61 +427,4 @@ fn binary(op: Binary, out: &mut Lanes, left: &Lanes, right: &Lanes, mask: Mask, 
         Add Subtract Multiply Divide And Or Xor ShiftLeft ShiftRight Min Max
         Equal NotEqual Less AtMost Below
     );
-}
-
-impl Label<i64> {
-    /// Says whether it passes, and leaves the label if so.
-    #[inline(always)]
-    pub fn apply(&self, memory: &mut Memory) -> Result<bool, Failed> {
-        fn item<T: bytemuck::Pod>(
-            memory: &mut Memory,
-            table: super::TableId,
-            index: i64,
-        ) -> Result<&mut T, Failed> {
-            let items = memory.table_mut(table).items_mut::<T>();
-            items.get_mut(index as usize).ok_or(Failed)
-        }
-        Ok(match *self {
-            Self::Claim { table, index, tag } => {
-                let byte = item::<u8>(memory, table, index)?;
-                let passes = *byte == 0;
-                *byte = if passes { tag as u8 } else { *byte };
-                passes
-            }
-            Self::Tally {
-                table,
-                index,
-                tag,
-                counts,
-                amount,
-            } => {
-                let byte = item::<u8>(memory, table, index)?;
-                let passes = *byte == 0;
-                if passes || *byte == tag as u8 {
-                    *byte = tag as u8;
-                    let count = item::<u64>(memory, counts, index)?;
-                    *count = count.saturating_add(amount as u64);
-                }
-                passes
-            }
-            Self::Bit { table, index } => {
-                let word = item::<u64>(memory, table, index >> 6)?;
-                let bit = 1 << (index & 63);
-                let passes = *word & bit == 0;
-                *word |= bit;
-                passes
-            }
-            Self::Raise {
-                table,
-                width,
-                index,
-                value,
-            } => with_item_type!(width, Item => {
-                let own = item::<Item>(memory, table, index)?;
-                let passes = *own < value as Item;
-                *own = (*own).max(value as Item);
-                passes
-            }),
-        })
-    }
 }

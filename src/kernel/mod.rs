@@ -10,6 +10,7 @@ mod builder;
 mod interpret;
 #[cfg(feature = "jit")]
 mod jit;
+mod label;
 mod memory;
 mod program;
 mod schedule;

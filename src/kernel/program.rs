@@ -189,6 +189,7 @@ pub enum Label<V> {
 }
 
 impl<V: Copy> Label<V> {
+    #[inline(always)]
     pub fn map<W>(&self, mut change: impl FnMut(V) -> W) -> Label<W> {
         match *self {
             Self::Claim { table, index, tag } => Label::Claim {
