@@ -11,6 +11,7 @@
 //! ```
 
 mod assume;
+mod basis;
 mod ends;
 mod maps;
 mod pieces;
@@ -26,14 +27,15 @@ use std::sync::Arc;
 use crate::board::{Board, Copies};
 use crate::error::Fault;
 use crate::eval::heap::Packed;
-use crate::eval::{Datum, Facts, Frame, Machine};
+use crate::eval::{Facts, Frame, Machine};
 use crate::meter::{Account, Meter};
-use crate::model::expr::{Element, Expr, Op, Over, Uses};
+use crate::model::expr::{Element, Expr};
 use crate::model::{Model, Put};
 use crate::shortcut::{Shortcut, ShortcutSet, Shortcuts};
 use crate::solve::Searches;
 use crate::{Case, Cell};
 pub use assume::{Given, Trial, Undecided};
+use basis::Basis;
 pub use ends::{Place, Starts, bad_first_value};
 pub use repeat::SHORT_RIDE;
 pub use route::{Hop, Trail, lost};
@@ -45,8 +47,6 @@ pub use variant::{Variant, VariantId, too_many_offsets, too_many_offsets_in_all}
 
 /// States are kept from case to case only if there can be no more combinations than this.
 const MOST_STATES_KEPT: u64 = 1 << 14;
-/// Values left over from earlier cases are dropped once they take this much.
-const MOST_STALE_BYTES: usize = 1 << 20;
 
 /// A cell and a state, with the cost of a route to them.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -129,79 +129,6 @@ pub struct Moves<'a> {
     destroyed: Option<Vec<Destroyed>>,
     /// Collected only under an assumption.
     undecided: Vec<Undecided<'a>>,
-}
-
-/// What the variants, the states' numbers and any table made from them depend on.
-struct Basis {
-    /// Counts the times that they were built. 0 is never.
-    generation: u64,
-    /// False before the first case, and after one whose values were at fault.
-    is_built: bool,
-    /// Whether offsets or ranges come from a named search, which may read anything.
-    asks_searches: bool,
-    /// Whether a clause looks at the board as a whole.
-    reads_board: bool,
-    board: u64,
-    numeric: bool,
-    /// The slots of the input that a clause reads, with their values.
-    inputs: Vec<(usize, Datum)>,
-    heap_bytes: usize,
-}
-
-impl Basis {
-    fn new(model: &Model) -> Self {
-        let domains = || model.states.iter().flat_map(|state| state.domain.exprs());
-        let exprs = || model.movement_exprs().chain(domains());
-        let offsets = model.moves.iter().flat_map(|rule| &rule.offsets);
-        let mut slots = indexmap::IndexSet::new();
-        for node in exprs().flat_map(Expr::nodes) {
-            if let Op::Read(slot) = node.op {
-                slots.insert(slot);
-            }
-        }
-        // A `box` wraps round the board, whatever else it uses.
-        let is_box = |node: &Expr| matches!(node.op, Op::Aggregate(_, Over::Box, _));
-        let wraps_box = model.wraps() && exprs().flat_map(Expr::nodes).any(is_box);
-        Self {
-            generation: 0,
-            is_built: false,
-            asks_searches: Uses::of(offsets.map(|offsets| offsets.expr()).chain(domains()))
-                .any(Uses::SEARCHES),
-            reads_board: Uses::of(exprs()).any(Uses::BOARD) || wraps_box,
-            board: 0,
-            numeric: false,
-            inputs: slots
-                .into_iter()
-                .map(|slot| (slot, Datum::Number(0)))
-                .collect(),
-            heap_bytes: 0,
-        }
-    }
-
-    #[inline]
-    fn holds_for(&self, machine: &Machine) -> bool {
-        let board = machine.board();
-        self.is_built
-            && !self.asks_searches
-            && (!self.reads_board || self.board == board.id)
-            && self.numeric == board.numeric
-            && self
-                .inputs
-                .iter()
-                .all(|(slot, datum)| datum.same(&machine.reads()[*slot]))
-            && machine.heap().bytes() <= 2 * self.heap_bytes + MOST_STALE_BYTES
-    }
-
-    fn renew(&mut self, machine: &Machine) {
-        self.generation += 1;
-        self.is_built = true;
-        self.board = machine.board().id;
-        self.numeric = machine.board().numeric;
-        self.heap_bytes = machine.heap().bytes();
-        for (slot, datum) in &mut self.inputs {
-            datum.clone_from(&machine.reads()[*slot]);
-        }
-    }
 }
 
 impl<'a> Moves<'a> {
@@ -314,7 +241,7 @@ impl<'a> Moves<'a> {
 
     /// Whether another case may have other moves.
     pub fn depends_on_input(&self) -> bool {
-        self.basis.asks_searches || self.basis.reads_board || !self.basis.inputs.is_empty()
+        self.basis.depends_on_input()
     }
 
     /// Replaces `landings` with those of every legal move. While a forced move is legal, only forced moves are.

@@ -159,10 +159,7 @@ pub fn too_many_offsets(span: Span) -> Fault {
         "this gives more than the limit of {} offsets",
         limits::OFFSETS
     );
-    Fault::at(span, message)
-        .label("too many")
-        .help(FAR_REACH)
-        .limit()
+    over_offset_limit(span, message)
 }
 
 pub fn too_many_offsets_in_all(span: Span) -> Fault {
@@ -170,6 +167,10 @@ pub fn too_many_offsets_in_all(span: Span) -> Fault {
         "the moves together have more than the limit of {} offsets",
         limits::ALL_OFFSETS
     );
+    over_offset_limit(span, message)
+}
+
+fn over_offset_limit(span: Span, message: String) -> Fault {
     Fault::at(span, message)
         .label("too many")
         .help(FAR_REACH)
