@@ -5,6 +5,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use memchr::memchr;
+
 /// Keys less than this far ahead have a bucket.
 const RING: usize = 1024;
 
@@ -14,7 +16,8 @@ const SMALL_BUCKET: usize = 16;
 pub struct Queue<T> {
     /// An empty bucket holds little memory: it takes a spare if it needs more.
     ring: Box<[Vec<T>; RING]>,
-    occupied: [u64; RING / 64],
+    /// 1 for each bucket that is not empty. A byte each, so that no push waits for the one before.
+    occupied: Box<[u8; RING]>,
     spares: Vec<Vec<T>>,
     far: BinaryHeap<Reverse<(u64, T)>>,
     now: u64,
@@ -24,7 +27,7 @@ impl<T: Ord> Default for Queue<T> {
     fn default() -> Self {
         Self {
             ring: Box::new([const { Vec::new() }; RING]),
-            occupied: [0; RING / 64],
+            occupied: Box::new([0; RING]),
             spares: Vec::new(),
             far: BinaryHeap::new(),
             now: 0,
@@ -33,40 +36,63 @@ impl<T: Ord> Default for Queue<T> {
 }
 
 impl<T: Copy + Ord> Queue<T> {
-    /// `key` must not be less than the last one taken.
+    /// A key less than the last one taken counts as that.
     #[inline]
     pub fn push(&mut self, key: u64, node: T) {
-        if key - self.now >= RING as u64 {
-            return self.push_far(key, node);
-        }
-        let slot = key as usize % RING;
-        self.occupied[slot / 64] |= 1 << (slot % 64);
-        let bucket = &mut self.ring[slot];
-        if bucket.capacity() == 0
-            && let Some(spare) = self.spares.pop()
-        {
-            *bucket = spare;
-        }
-        bucket.push(node);
+        self.extend(&[node], |_| Some(key));
     }
 
-    #[inline(never)]
-    fn push_far(&mut self, key: u64, node: T) {
-        self.far.push(Reverse((key, node)));
+    /// Pushes each node that has a key.
+    #[inline(always)]
+    pub fn extend(&mut self, nodes: &[T], key: impl Fn(T) -> Option<u64>) {
+        let now = self.now;
+        let ring = &mut *self.ring;
+        let occupied = &mut *self.occupied;
+        let mut push = |node: T| {
+            let Some(key) = key(node) else { return };
+            let key = key.max(now);
+            if key - now >= RING as u64 {
+                return push_far(&mut self.far, key, node);
+            }
+            let slot = key as usize % RING;
+            occupied[slot] = 1;
+            let bucket = &mut ring[slot];
+            if bucket.len() < bucket.capacity() {
+                bucket.push(node);
+            } else {
+                push_on_full(bucket, node, &mut self.spares);
+            }
+        };
+        // Each node is loaded a push ahead. Many processors begin no load while the address of an earlier
+        // store is unknown.
+        let Some((&(mut waiting), rest)) = nodes.split_first() else {
+            return;
+        };
+        for &next in rest {
+            push(std::mem::replace(&mut waiting, next));
+        }
+        push(waiting);
     }
 
     #[inline]
     fn next_in_ring(&self) -> Option<u64> {
-        let mut key = self.now;
-        let end = self.now + RING as u64;
-        while key < end {
-            let ahead = self.occupied[key as usize % RING / 64] >> (key % 64);
-            if ahead != 0 {
-                return Some(key + u64::from(ahead.trailing_zeros()));
-            }
-            key = (key | 63) + 1;
+        if self.occupied[self.now as usize % RING] != 0 {
+            return Some(self.now);
+        } else if self.occupied[(self.now as usize).wrapping_add(1) % RING] != 0 {
+            return Some(self.now + 1);
         }
-        None
+        let (behind, ahead) = self.occupied.split_at(self.now as usize % RING);
+        let distance = memchr(1, ahead).or_else(|| Some(ahead.len() + memchr(1, behind)?))?;
+        Some(self.now + distance as u64)
+    }
+
+    /// Adds to `bucket` the nodes that have been pushed since with the last key taken.
+    #[inline]
+    pub fn take_more(&mut self, bucket: &mut Vec<T>) {
+        let slot = self.now as usize % RING;
+        if std::mem::take(&mut self.occupied[slot]) != 0 {
+            bucket.append(&mut self.ring[slot]);
+        }
     }
 
     /// Replaces `bucket` with the nodes of the least key.
@@ -80,7 +106,7 @@ impl<T: Copy + Ord> Queue<T> {
             .min()?;
         if near == Some(self.now) {
             let slot = self.now as usize % RING;
-            self.occupied[slot / 64] &= !(1 << (slot % 64));
+            self.occupied[slot] = 0;
             std::mem::swap(bucket, &mut self.ring[slot]);
             if self.ring[slot].capacity() > SMALL_BUCKET {
                 self.spares.push(std::mem::take(&mut self.ring[slot]));
@@ -107,4 +133,19 @@ impl<T: Copy + Ord> Queue<T> {
     pub fn bytes(&self) -> usize {
         size_of::<T>() * (self.ring.iter().map(Vec::len).sum::<usize>() + 2 * self.far.len())
     }
+}
+
+#[inline(never)]
+fn push_far<T: Ord>(far: &mut BinaryHeap<Reverse<(u64, T)>>, key: u64, node: T) {
+    far.push(Reverse((key, node)));
+}
+
+#[cold]
+fn push_on_full<T>(bucket: &mut Vec<T>, node: T, spares: &mut Vec<Vec<T>>) {
+    if bucket.capacity() == 0
+        && let Some(spare) = spares.pop()
+    {
+        *bucket = spare;
+    }
+    bucket.push(node);
 }

@@ -23,11 +23,17 @@ shortcuts! {
     /// The maps of the last case serve again.
     ReusedMaps,
     /// What a named search found for the last case serves again.
-KeptFindings,
-/// The search for regions makes no step onto a cell that is in one.
-ClaimedCells,
-/// `to any` lists its landings once for all sources.
+    KeptFindings,
+    /// An aggregate that sees only the position is worked out once for all the moves from it.
+    KeptAggregate,
+    /// An answer that holds only text, the cost and the case's number is written without the evaluator.
+    PlainAnswer,
+    /// The search for regions makes no step onto a cell that is in one.
+    ClaimedCells,
+    /// `to any` lists its landings once for all sources.
     SharedLandings,
+    /// Where `to any` takes one piece is remembered, wherever the others stand.
+    SoloLandings,
     /// `to any` runs over the set that a guard names.
     ListedTargets,
     /// A rider stops at a cell that was already reached as cheaply.
@@ -36,6 +42,8 @@ ClaimedCells,
     Dominance,
     /// The moves are lowered to kernels.
     Lowering,
+    /// A long aggregate in the output is lowered to a kernel.
+    LoweredAggregate,
     /// A kernel is interpreted until compiling it would pay. Without this, it is compiled at once.
     Interpreting,
     /// A kernel is compiled to machine code.
@@ -163,7 +171,7 @@ impl Shortcuts {
         ShortcutSet(self.taken.load(Ordering::Relaxed))
     }
 
-    pub fn forget_taken(&mut self) {
-        *self.taken.get_mut() = 0;
+    pub fn forget_taken(&self) {
+        self.taken.store(0, Ordering::Relaxed);
     }
 }

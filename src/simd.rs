@@ -1,7 +1,7 @@
 //! Tests and translates the kinds of 32 cells at a time.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, u8x32};
+use fearless_simd::{Level, u8x16, u8x32};
 
 use crate::model::alphabet::Kinds;
 
@@ -72,6 +72,20 @@ impl KindTest {
         }
         count
     }
+}
+
+/// A bit for each byte that is `wanted`, if there are from 16 to 128 bytes. For so few, `memchr` takes longer to begin.
+#[inline]
+pub fn matches(wanted: u8, bytes: &[u8]) -> Option<u128> {
+    if !(16..=128).contains(&bytes.len()) {
+        return None;
+    }
+    fearless_simd::dispatch!(Level::baseline(), simd => {
+        let mask = |chunk| u128::from(u8x16::load_array_ref(simd, chunk).simd_eq(wanted).to_bitmask());
+        let chunks = bytes.as_chunks::<16>().0.iter().rev();
+        let whole = chunks.fold(0, |later, chunk| later << 16 | mask(chunk));
+        Some(whole | mask(bytes.last_chunk()?) << (bytes.len() - 16))
+    })
 }
 
 /// A byte for each kind.

@@ -106,3 +106,36 @@ pub fn rider_may_stop(rule: &Move, model: &Model) -> bool {
         && !model.has_forced_move()
         && model.query.pieces.is_none()
 }
+
+/// Whether there are several pieces, and this is a `to any` to which the others matter only by being in the way.
+pub fn ignores_other_pieces(rule: &Move, model: &Model) -> bool {
+    let Move {
+        name: _,
+        span: _,
+        labels: _,
+        offsets: _,
+        repeat: _,
+        forced: _,
+        // These run for every position, before any target is tried.
+        leading: _,
+        each,
+        trailing,
+        cost,
+        cost_each,
+        sets,
+        wait,
+        to,
+    } = rule;
+    let values = sets.iter().map(|set| &set.value);
+    let mut clauses = (each.iter().chain(trailing).chain(cost).chain(cost_each))
+        .chain(values)
+        .chain(model.tile_exprs());
+    // `piece` is the one that moves.
+    let sees_others = |node: &Expr| node.op != Op::Piece && node.op.uses().any(Uses::PIECES);
+    let is_unfit =
+        |clause: &Expr| clause.uses.any(Uses::ELAPSED) || clause.nodes().any(sees_others);
+    model.query.pieces.is_some()
+        && matches!(to, To::Any(_))
+        && wait.is_none()
+        && !clauses.any(is_unfit)
+}

@@ -3,6 +3,8 @@
 //! A bucket is no wider than the cheapest move, so every node in it is final. Under A* a node may still
 //! be reached more cheaply, and is then expanded again.
 
+use std::hint::select_unpredictable;
+
 use super::run::{Arrival, Search};
 use super::{Reached, Stop};
 use crate::Cell;
@@ -15,17 +17,18 @@ use crate::queue::Queue;
 /// near the last nodes keeps to the cache, and under A* to the goal.
 const NEWEST: usize = 16;
 
-/// A shorter batch gains nothing from being put in order.
-const FEWEST_TO_GROUP: usize = 16;
+/// A node and its cost, as a kernel takes them.
+type Record = [u64; 2];
 
 #[derive(Default)]
 pub struct Buckets {
-    queue: Queue<Reached>,
-    /// The bucket under way, and its key.
-    current: Vec<Reached>,
-    key: Option<u64>,
-    /// A node and its cost, for each that is being expanded.
-    batch: Vec<[u64; 2]>,
+    queue: Queue<Record>,
+    /// What is left of the bucket under way.
+    current: Vec<Record>,
+    /// Room for two batches. Those that are being expanded come first.
+    batch: Vec<Record>,
+    /// Room for whether each record of a batch passes.
+    verdicts: Vec<bool>,
     /// Where a node's label is left only as it is taken out, and its parent is wanted, the queue holds its
     /// place in this list instead.
     offered: Vec<[u64; 2]>,
@@ -40,26 +43,34 @@ impl Buckets {
         self.queue.clear();
         self.current.clear();
         self.offered.clear();
-        self.key = None;
-    }
-
-    #[inline(always)]
-    fn push(&mut self, key: u64, at: Reached) {
-        if self.key.is_some_and(|current| key <= current) {
-            self.current.push(at);
-        } else {
-            self.queue.push(key, at);
-        }
     }
 }
 
-/// Brings nodes of like states together, so that a kernel's branches on the state are predictable.
-fn group_by_bit(batch: &mut [[u64; 2]], bit: u32) {
-    let mut clear = 0;
-    for place in 0..batch.len() {
-        batch.swap(clear, place);
-        clear += usize::from(batch[clear][0] >> bit & 1 == 0);
+/// Copies the records that pass to the front of `room`, which is twice as long, and counts them. Those
+/// whose nodes have no bit of `group` come first, so that a kernel's branches on the state are predictable.
+#[inline(always)]
+fn sift(
+    records: &[Record],
+    room: &mut [Record],
+    verdicts: &mut Vec<bool>,
+    group: u64,
+    passes: impl Fn(Record) -> bool,
+) -> usize {
+    let mut first_end = 0;
+    let mut second_end = records.len();
+    // The labels are read in a loop of their own, so that the misses of the cache overlap.
+    verdicts.clear();
+    verdicts.extend(records.iter().copied().map(passes));
+    for (&record, &passes) in records.iter().zip(verdicts.iter()) {
+        let is_first = record[0] & group == 0;
+        room[select_unpredictable(is_first, first_end, second_end)] = record;
+        first_end += usize::from(passes & is_first);
+        second_end += usize::from(passes & !is_first);
     }
+    if second_end > records.len() {
+        room.copy_within(records.len()..second_end, first_end);
+    }
+    first_end + second_end - records.len()
 }
 
 impl<'a> Search<'_, 'a> {
@@ -81,13 +92,20 @@ impl<'a> Search<'_, 'a> {
             batch_size
         };
         self.queue_fresh(shift, goal);
-        let mut batch = std::mem::take(&mut self.scratch.buckets.batch);
+        let packing = &self.lowered.packing;
+        let group = u64::from(packing.number_shift > packing.cell.bits) << packing.cell.bits;
+        let mut room = std::mem::take(&mut self.scratch.buckets.batch);
+        room.resize(2 * batch_size, Record::default());
+        let mut key = 0;
         loop {
             let buckets = &mut self.scratch.buckets;
-            if buckets.current.is_empty() {
-                buckets.key = buckets.queue.take(&mut buckets.current);
+            if !buckets.current.is_empty() {
+                buckets.queue.take_more(&mut buckets.current);
+            } else if let Some(next) = buckets.queue.take(&mut buckets.current) {
+                key = next;
+            } else {
+                break;
             }
-            let Some(key) = buckets.key else { break };
             let least = key << shift;
             let is_done = |best: Reached| {
                 if is_counting {
@@ -100,7 +118,8 @@ impl<'a> Search<'_, 'a> {
                 break;
             }
             self.admit_cost(least + (1 << shift))?;
-            self.take_batch(batch_size, &mut batch)?;
+            let count = self.take_batch(&mut room, group)?;
+            let batch = &room[..count];
             if batch.is_empty() {
                 continue;
             }
@@ -122,44 +141,43 @@ impl<'a> Search<'_, 'a> {
             self.make_deferred(moves, |search, arrival: Arrival| search.offer(arrival))?;
             self.queue_fresh(shift, goal);
         }
-        self.scratch.buckets.batch = batch;
+        self.scratch.buckets.batch = room;
         Ok(())
     }
 
-    /// Takes the newest nodes of the bucket, and keeps those that nothing has bettered.
+    /// Takes the newest nodes of the bucket. Those that nothing has bettered go to the front of `room`, and are counted.
     #[inline(always)]
-    fn take_batch(&mut self, size: usize, batch: &mut Vec<[u64; 2]>) -> Result<(), Stop> {
-        batch.clear();
-        let current = &mut self.scratch.buckets.current;
-        let rest = current.len().saturating_sub(size);
-        batch.extend(current[rest..].iter().map(|at| [at.node, at.cost]));
-        current.truncate(rest);
-        match self.lowered.plan.labels {
-            Labels::Bytes | Labels::Bits | Labels::Tallies => {}
+    fn take_batch(&mut self, room: &mut [Record], group: u64) -> Result<usize, Stop> {
+        let rest = self
+            .scratch
+            .buckets
+            .current
+            .len()
+            .saturating_sub(room.len() / 2);
+        if let Labels::Budgets { .. } = self.plan().labels {
+            self.keep_undominated(rest)?;
+        }
+        let newest = &self.scratch.buckets.current[rest..];
+        let verdicts = &mut self.scratch.buckets.verdicts;
+        let count = match self.lowered.plan.labels {
+            Labels::Bytes | Labels::Bits | Labels::Tallies | Labels::Budgets { .. } => {
+                sift(newest, room, verdicts, group, |_| true)
+            }
             Labels::Costs(width) | Labels::CountedCosts(width) => with_item_type!(width, Item => {
                 let labels = self.memory.table(LABELS).items::<Item>();
-                let mut kept = 0;
-                for place in 0..batch.len() {
-                    let [node, cost] = batch[place];
-                    batch[kept] = [node, cost];
-                    kept += usize::from(labels[node as usize] == Item::MAX - cost as Item);
-                }
-                batch.truncate(kept);
+                sift(newest, room, verdicts, group, |[node, cost]| labels[node as usize] == Item::MAX - cost as Item)
             }),
-            Labels::Budgets { .. } => self.keep_undominated(batch)?,
-        }
-        let packing = &self.lowered.packing;
-        if packing.number_shift > packing.cell.bits && batch.len() >= FEWEST_TO_GROUP {
-            group_by_bit(batch, packing.cell.bits);
-        }
-        Ok(())
+        };
+        self.scratch.buckets.current.truncate(rest);
+        Ok(count)
     }
 
-    fn keep_undominated(&mut self, batch: &mut Vec<[u64; 2]>) -> Result<(), Stop> {
+    /// Leaves the labels of the bucket's nodes from `first` on, and drops those whose labels do not pass.
+    fn keep_undominated(&mut self, first: usize) -> Result<(), Stop> {
         let is_logged = self.plan().parents == Parents::Log;
-        let mut kept = 0;
-        for place in 0..batch.len() {
-            let [held, cost] = batch[place];
+        let mut kept = first;
+        for place in first..self.scratch.buckets.current.len() {
+            let [held, cost] = self.scratch.buckets.current[place];
             let [node, parent] = if is_logged {
                 self.scratch.buckets.offered[held as usize]
             } else {
@@ -167,14 +185,14 @@ impl<'a> Search<'_, 'a> {
             };
             let label = self.budget_label(node).ok_or(Stop::Unfit)?;
             if label.apply(self.memory)? {
-                batch[kept] = [node, cost];
+                self.scratch.buckets.current[kept] = [node, cost];
                 kept += 1;
                 if is_logged {
                     self.scratch.log.push([node, parent]);
                 }
             }
         }
-        batch.truncate(kept);
+        self.scratch.buckets.current.truncate(kept);
         Ok(())
     }
 
@@ -187,11 +205,9 @@ impl<'a> Search<'_, 'a> {
         scratch.labels.note(records, words);
         let buckets = &mut scratch.buckets;
         if words == 2 && goal.is_none() {
-            for &[node, cost] in records.as_chunks().0 {
-                if cost <= self.limit {
-                    buckets.push(cost >> shift, Reached { cost, node });
-                }
-            }
+            let limit = self.limit;
+            let key = |[_, cost]: Record| (cost <= limit).then_some(cost >> shift);
+            buckets.queue.extend(records.as_chunks().0, key);
             return self.memory.clear(FRESH);
         }
         self.queue_fresh_in_detail(shift, goal);
@@ -227,7 +243,7 @@ impl<'a> Search<'_, 'a> {
             } else if plan.parents == Parents::Log {
                 scratch.log.push([at.node, record[2]]);
             }
-            buckets.push(estimate >> shift, at);
+            buckets.queue.push(estimate >> shift, [at.node, at.cost]);
         }
         self.memory.clear(FRESH);
     }

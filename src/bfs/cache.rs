@@ -3,8 +3,8 @@
 use crate::Cell;
 use crate::board::Version;
 use crate::eval::Datum;
-use crate::kernel::{Compiling, Memory};
-use crate::lower::{self, Assumptions, Lowered, Obstacle, Shape, Unbound, Universes, Wish};
+use crate::kernel::Memory;
+use crate::lower::{self, Assumptions, Lowered, Obstacle, Shape, States, Unbound, Universes, Wish};
 use crate::meter::Account;
 use crate::model::Model;
 use crate::model::expr::{Expr, Op};
@@ -46,16 +46,6 @@ pub struct Cache<'a> {
     /// Counts the times that the tables were made.
     binding: u64,
     universes: Universes,
-}
-
-fn compiling(moves: &Moves) -> Compiling {
-    if !moves.shortcuts().allows(Shortcut::Compiling) {
-        Compiling::Never
-    } else if !moves.shortcuts().allows(Shortcut::Interpreting) {
-        Compiling::Always
-    } else {
-        Compiling::WhenItPays
-    }
 }
 
 fn slots_read(model: &Model) -> Vec<usize> {
@@ -149,7 +139,8 @@ impl<'a> Cache<'a> {
 
     /// Says whether the kernels in use still serve, and their tables need only a patch.
     fn note_changed_cells(&mut self, shape: &Shape, moves: &mut Moves<'a>) -> bool {
-        self.selected().is_some_and(Lowered::can_patch)
+        self.selected()
+            .is_some_and(|lowered| lowered.resources.can_patch())
             && moves
                 .board()
                 .differences(&self.basis.board, &mut self.changed)
@@ -171,7 +162,7 @@ impl<'a> Cache<'a> {
                 if self.entries.len() == MOST_KEPT {
                     self.entries.remove(0);
                 }
-                let (assumptions, lowered) = lower::lower(moves, &shape, compiling(moves));
+                let (assumptions, lowered) = lower::lower(moves, &shape);
                 self.entries.push(Entry {
                     shape,
                     assumptions,
@@ -208,22 +199,28 @@ impl<'a> Cache<'a> {
         else {
             return Err(Stop::Unfit);
         };
+        let states = States {
+            packing: &lowered.packing,
+            universes: &self.universes,
+        };
         if self.is_bound && !self.changed.is_empty() {
             self.is_bound = lowered
-                .patch(&self.changed, moves, &self.universes, memory)
+                .resources
+                .patch(&self.changed, moves, states, memory)
                 .is_ok();
             touched.note_changed_cells(&self.changed);
         }
         self.changed.clear();
         if !self.is_bound {
-            let bytes = lowered.table_bytes(moves);
+            let bytes = lowered.resources.table_bytes(moves);
             // A search that hashes may need far less than tables of the whole board.
             moves
                 .meter_mut()
                 .charge(Account::Search, bytes)
                 .map_err(|_| Stop::Unfit)?;
             lowered
-                .bind(moves, &self.universes, memory, wish.route)
+                .resources
+                .bind(moves, states, memory, wish.route)
                 .map_err(|unbound| match unbound {
                     Unbound::Unfit => Stop::Unfit,
                     Unbound::MapIsTooLong => Stop::Retry(Wish {

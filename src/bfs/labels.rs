@@ -2,7 +2,8 @@
 
 use super::Reached;
 use crate::Cell;
-use crate::kernel::{Memory, Table, Width, widened, with_item_type};
+use crate::board::{CellCosts, Size};
+use crate::kernel::{Memory, Table, Width, with_item_type};
 use crate::lower::{self, COUNTS, LABELS, Labels, Lowered, Plan};
 use crate::model::alphabet::{Kind, OUTSIDE};
 use crate::moves::Moves;
@@ -194,12 +195,14 @@ impl Cells {
         Some(Reached { cost, node })
     }
 
-    /// Fills `out` with the costs from the cell `first` on, and -1 where there is none.
-    pub fn copy_costs(&self, first: usize, out: &mut [i64]) {
+    /// The costs of a board whose rows begin at these cells.
+    pub fn copy_rows(&self, rows: impl Iterator<Item = usize>, size: Size) -> CellCosts {
+        let mut copy = CellCosts::unreached(size.cells());
         with_item_type!(self.costs.width(), Item => {
-            for (out, &held) in out.iter_mut().zip(&self.costs.items::<Item>()[first..]) {
-                *out = widened(held) - 1;
+            for (line, first) in rows.enumerate() {
+                copy.append_raised(line * size.width, &self.costs.items::<Item>()[first..][..size.width]);
             }
         });
+        copy
     }
 }

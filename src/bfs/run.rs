@@ -3,6 +3,7 @@
 use super::keys::KeyIndex;
 use super::labels::{Cells, Touched};
 use super::{Reached, Stop, buckets, levels};
+use crate::board::{CellCosts, Size};
 use crate::kernel::{List, Memory, Width};
 use crate::lower::{
     DEFERRED, FRESH, GOAL, GOALS, GREATEST_NUMBER, KEYED, KEYS, LABELS, Labels, Lowered, Plan,
@@ -135,12 +136,12 @@ impl<'s, 'a> Search<'s, 'a> {
             plan.is_exhaustive && self.wish.route && packing.node_bits() > packing.cell.bits
                 || is_keyed && self.wish.route;
         let exhausted = if plan.is_exhaustive { cells } else { 0 };
-        let skips = self.lowered.skip_tables() << geometry.cell_bits;
+        let skips = self.lowered.resources.skip_tables() << geometry.cell_bits;
         let bytes = nodes * plan.labels.bits() as usize / 8
             + exhausted
                 * (plan.cost_width.bytes() + if keeps_nodes { size_of::<u64>() } else { 0 })
             + skips * size_of::<u32>()
-            + self.lowered.table_bytes(moves);
+            + self.lowered.resources.table_bytes(moves);
         // A search that hashes may need far less than arrays for the whole board.
         moves
             .meter_mut()
@@ -324,16 +325,9 @@ impl<'s, 'a> Search<'s, 'a> {
         self.scratch.taken = list;
     }
 
-    /// The least cost of each cell of the board in reading order, with -1 where there is none.
-    pub fn copy_distances(&self, moves: &Moves, out: &mut [i64]) {
-        let size = moves.board().size;
-        for (first, row) in self
-            .lowered
-            .geometry
-            .board_rows(size)
-            .zip(out.chunks_mut(size.width))
-        {
-            self.scratch.cells.copy_costs(first, row);
-        }
+    /// After an exhaustive search.
+    pub fn costs_of_board(&self, size: Size) -> CellCosts {
+        let rows = self.lowered.geometry.board_rows(size);
+        self.scratch.cells.copy_rows(rows, size)
     }
 }

@@ -4,6 +4,7 @@ use super::Board;
 use crate::Cell;
 use crate::model::Tiles;
 use crate::model::alphabet::{Alphabet, Kind, Kinds};
+use crate::simd;
 
 /// Some tiles, as the kinds to look for.
 #[derive(Clone, Copy, Default)]
@@ -37,6 +38,17 @@ impl Board<'_> {
     /// Visits the cells of `tiles` in reading order, for as long as `visit` says to go on.
     pub fn find(&self, tiles: &Tiles, alphabet: &Alphabet, visit: impl FnMut(Cell) -> bool) {
         self.find_among(&Wanted::new(tiles, alphabet, self.has_wide_kinds), visit);
+    }
+
+    /// The cell that is wanted, if there is just one and that is quick to tell.
+    #[inline]
+    pub fn find_lone(&self, wanted: &Wanted) -> Option<Cell> {
+        let found = simd::matches(wanted.only?, &self.kinds)?;
+        if found == 0 || found & (found - 1) != 0 {
+            return None;
+        }
+        let at = found.trailing_zeros() as usize;
+        Some(self.size.cell(at / self.stride, at % self.stride))
     }
 
     /// Like `find`, with the work that does not depend on the board done ahead.

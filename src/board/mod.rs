@@ -2,6 +2,7 @@
 
 mod cells;
 mod copies;
+mod costs;
 mod find;
 mod journal;
 mod numbers;
@@ -17,6 +18,7 @@ use crate::pages::Pages;
 pub use cells::Cells;
 use copies::Changes;
 pub use copies::Copies;
+pub use costs::CellCosts;
 pub use find::Wanted;
 use journal::Journal;
 pub use journal::Version;

@@ -72,6 +72,14 @@ impl Numbers {
         }
     }
 
+    pub(super) fn bytes(&self) -> usize {
+        self.length() * self.item_width()
+    }
+
+    pub(super) fn count_not_zero(&self) -> usize {
+        with_array!(&self.items, array => array.iter().filter(|&&item| item != 0).count())
+    }
+
     /// The bytes for each item of an array, or of none yet, once it also holds `number`.
     pub(super) fn width_with(numbers: Option<&Self>, number: Option<i64>) -> usize {
         let needed = number.map_or(0, |number| width(number, number));
@@ -115,11 +123,16 @@ impl Numbers {
 
     /// Stores numbers that lie within `bounds` from the rank `first` on, where nothing is stored yet.
     #[inline(always)]
-    pub(super) fn append(&mut self, first: usize, numbers: &[i32], bounds: RangeInclusive<i64>) {
+    pub(super) fn append(
+        &mut self,
+        first: usize,
+        numbers: &[impl Copy + Into<i64>],
+        bounds: RangeInclusive<i64>,
+    ) {
         self.admit(bounds, first);
         with_array!(&mut self.items, array => {
             for (item, &number) in array[first..][..numbers.len()].iter_mut().zip(numbers) {
-                *item = number as _;
+                *item = widened(number) as _;
             }
         })
     }

@@ -9,12 +9,13 @@ use crate::Cell;
 use crate::error::Fault;
 use crate::limits;
 use crate::model::expr::{Collection, Expr, Fold, Op, Over, Uses};
+use crate::shortcut::Shortcut;
 
 /// A longer aggregate is not worth running for every kind of cell ahead of the search.
 const ITEMS_TABULATED: u64 = 256;
 
 /// What an aggregate runs over.
-enum Items {
+pub enum Items {
     Listed(SmallVec<[Packed; 16]>),
     Range { first: i64 },
     Box { corner: Cell, cols: u64 },
@@ -51,6 +52,7 @@ impl Machine<'_> {
             && latest.here == here
             && latest.mover == mover
             && latest.state.iter().eq(&self.state)
+            && self.shortcuts.take(Shortcut::KeptAggregate)
         {
             return Ok(latest.value);
         }
@@ -196,7 +198,7 @@ impl Machine<'_> {
     }
 
     /// The items, and how many they are.
-    fn items(&mut self, over: Over, args: &[Expr]) -> Result<(Items, u64), Stop> {
+    pub fn items(&mut self, over: Over, args: &[Expr]) -> Result<(Items, u64), Stop> {
         Ok(match over {
             Over::Items(collection) => {
                 let members = self.members(&args[0], collection)?;
@@ -225,7 +227,7 @@ impl Machine<'_> {
 
     /// `None` if it overflows.
     #[inline]
-    fn item(&mut self, items: &Items, index: u64) -> Option<Packed> {
+    pub fn item(&mut self, items: &Items, index: u64) -> Option<Packed> {
         match items {
             Items::Listed(members) => Some(members[index as usize]),
             Items::Range { first } => first.checked_add_unsigned(index),
@@ -289,6 +291,15 @@ impl Machine<'_> {
         self.item_limit = item_limit;
         self.has_failed_to_cache |= value.is_err();
         value
+    }
+
+    pub fn is_cached(&self, slot: usize) -> bool {
+        self.cache[slot].is_some()
+    }
+
+    /// Takes the value of an `Op::Cached` that was worked out elsewhere.
+    pub fn supply_cached(&mut self, slot: usize, value: Packed) {
+        self.cache[slot] = Some(value);
     }
 
     /// Gives the variable of an aggregate or of a loop its value.

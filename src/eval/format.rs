@@ -7,12 +7,12 @@ use rustc_hash::FxHashSet;
 use super::heap::{NEVER, Packed};
 use super::{Machine, Regions, Stop};
 use crate::Cell;
+use crate::board::CellCosts;
 use crate::error::Fault;
 use crate::limits;
 use crate::model::Type;
 use crate::model::alphabet::as_char;
 use crate::model::expr::{Expr, Fact, Fold, Op};
-use crate::pages::Pages;
 
 /// The most bytes in a written number, with a space after it.
 const NUMBER_BYTES: usize = 21;
@@ -34,8 +34,7 @@ pub struct Facts {
     pub labels: Vec<Arc<str>>,
     /// The route's first cell, then the cell on which each move ends.
     pub stops: Vec<Cell>,
-    /// In reading order, with -1 where there is none.
-    pub distances: Option<Arc<Pages<i64>>>,
+    pub distances: Option<Arc<CellCosts>>,
     /// The values of the state in which the route ends, if the output looks at them.
     pub end: Option<Vec<Packed>>,
     pub cheapest: Option<Arc<[Cell]>>,
@@ -44,24 +43,14 @@ pub struct Facts {
 
 impl Machine<'_> {
     /// Fills in a template, which sees these facts and the board as it was read.
-    #[inline]
     pub fn format(&mut self, template: &[Expr], facts: Facts) -> Result<String, Fault> {
-        let mut text = String::new();
-        self.with_facts(facts, |machine| {
-            template
-                .iter()
-                .try_for_each(|piece| machine.write(piece, &mut text))
-        })?;
-        Ok(text)
+        self.begin_answer(facts)?;
+        self.finish_answer(template)
     }
 
-    /// Works expressions out as the output does.
-    #[inline(always)]
-    fn with_facts<T>(
-        &mut self,
-        facts: Facts,
-        work: impl FnOnce(&mut Self) -> Result<T, Stop>,
-    ) -> Result<T, Stop> {
+    /// From now until `finish_answer`, expressions are worked out as the output does.
+    #[inline]
+    pub fn begin_answer(&mut self, facts: Facts) -> Result<(), Fault> {
         self.cache[self.model.first_answer_slot..].fill(None);
         match &facts.end {
             Some(end) => self.state.copy_from_slice(end),
@@ -81,9 +70,18 @@ impl Machine<'_> {
                 .unwrap_or_default(),
         );
         self.facts = Some(facts);
-        let result = work(self);
+        Ok(())
+    }
+
+    #[inline]
+    pub fn finish_answer(&mut self, template: &[Expr]) -> Result<String, Fault> {
+        let mut text = String::new();
+        let written = template
+            .iter()
+            .try_for_each(|piece| self.write(piece, &mut text));
         self.facts = None;
-        result
+        written?;
+        Ok(text)
     }
 
     pub(super) fn facts(&self) -> Result<&Facts, Stop> {
@@ -102,10 +100,9 @@ impl Machine<'_> {
                 let distances = facts.distances.clone().ok_or(Stop::UNKNOWN)?;
                 self.meter
                     .afford(facts.reached as usize * size_of::<Cell>())?;
-                let cells = self.board.size.iter().zip(distances.iter());
+                let cells = self.board.size.iter().enumerate();
                 let reached: Vec<Cell> = cells
-                    .filter(|&(_, &cost)| cost >= 0)
-                    .map(|(cell, _)| cell)
+                    .filter_map(|(rank, cell)| distances.get(rank).map(|_| cell))
                     .collect();
                 self.set_of_cells(&reached)?
             }
@@ -239,8 +236,12 @@ impl Machine<'_> {
                 let width = self.width(&args[0])?;
                 let distances = self.facts()?.distances.as_ref();
                 self.write_grid(false, out, |cell, out| {
-                    let distance = distances.map_or(-1, |all| all[self.board.size.rank(cell)]);
-                    pad(itoa::Buffer::new().format(distance), width, out);
+                    let distance = distances.and_then(|all| all.get(self.board.size.rank(cell)));
+                    pad(
+                        itoa::Buffer::new().format(distance.unwrap_or(-1)),
+                        width,
+                        out,
+                    );
                 })?;
             }
             Op::Decimal => match (self.value(&args[0])?, self.width(&args[1])?) {
@@ -317,7 +318,8 @@ impl Machine<'_> {
         let size = self.board.size;
         let distances = self.facts()?.distances.as_ref().ok_or(Stop::UNKNOWN)?;
         let mut digits = itoa::Buffer::new();
-        for (line, row) in distances.chunks(size.width).enumerate() {
+        let mut room = [0; CELLS_BETWEEN_CHECKS];
+        for line in 0..size.depth * size.height {
             if line > 0 {
                 out.push_str(if line % size.height == 0 {
                     "\n\n"
@@ -325,12 +327,14 @@ impl Machine<'_> {
                     "\n"
                 });
             }
-            for (index, part) in row.chunks(CELLS_BETWEEN_CHECKS).enumerate() {
+            for (index, col) in (0..size.width).step_by(CELLS_BETWEEN_CHECKS).enumerate() {
+                let part = &mut room[..CELLS_BETWEEN_CHECKS.min(size.width - col)];
+                distances.copy_to(line * size.width + col, part);
                 if (line + index) % ROWS_BETWEEN_CHECKS == 0 {
                     self.meter.check_time()?;
                 }
                 self.meter.afford(out.len())?;
-                for &distance in part {
+                for &distance in &*part {
                     out.push_str(digits.format(distance));
                     out.push(' ');
                 }

@@ -20,7 +20,6 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::Cell;
 use crate::board::Board;
 use crate::cell::Offset;
 use crate::error::Fault;
@@ -28,7 +27,10 @@ use crate::meter::{Account, Meter};
 use crate::model::alphabet::{Alphabet, Kind};
 use crate::model::expr::Element;
 use crate::model::{Finding, Model, Slot};
+use crate::shortcut::{ShortcutSet, Shortcuts};
 use crate::solve::Searches;
+use crate::{Case, Cell};
+pub use aggregate::Items;
 pub use findings::{Arguments, Regions};
 pub use format::Facts;
 pub use frame::Frame;
@@ -110,6 +112,7 @@ pub struct Assumption {
 pub struct Machine<'a> {
     model: &'a Model,
     meter: Meter,
+    shortcuts: Shortcuts,
 
     // The case.
     board: Arc<Board<'a>>,
@@ -155,6 +158,7 @@ impl<'a> Machine<'a> {
         Self {
             model,
             meter: meter.into(),
+            shortcuts: Shortcuts::default(),
             board: Arc::default(),
             alphabet: &model.characters,
             frame: Frame::default(),
@@ -188,6 +192,22 @@ impl<'a> Machine<'a> {
             alphabet: model.alphabet(model.has_only_number_symbols()),
             ..Self::new(model, crate::meter::Clock::default())
         }
+    }
+
+    /// Switches these shortcuts off.
+    pub fn without(self, off: ShortcutSet) -> Self {
+        Self {
+            shortcuts: Shortcuts::without(off),
+            ..self
+        }
+    }
+
+    pub fn shortcuts(&self) -> &Shortcuts {
+        &self.shortcuts
+    }
+
+    pub fn begin_searches(&mut self, case: &Case<'a>) {
+        self.searches.begin(case, &self.shortcuts);
     }
 
     pub fn model(&self) -> &'a Model {

@@ -142,7 +142,7 @@ impl Machine<'_> {
         self.placement.cells[index]
     }
 
-    pub(super) fn moving_symbol(&self) -> Result<Packed, Stop> {
+    pub fn moving_symbol(&self) -> Result<Packed, Stop> {
         let piece = self.placement.pieces.get(self.placement.mover);
         self.unless_assumed(piece.map_or(0, |piece| piece.symbol))
     }

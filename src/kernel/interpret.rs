@@ -5,12 +5,17 @@
 //! is only noted at first, and the notes are carried out lane by lane at the end. Outside a loop its
 //! registers still hold then, and the note is just a bit.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, i64x4};
+
 use super::memory::{widened, with_item_type};
 use super::program::{Register, Statement, Term};
 use super::{Binary, Emit, Failed, Label, Memory, Program, Unary};
 
 /// Few enough that the registers of a long program stay in the cache.
 const LANES: usize = 64;
+/// So many lanes are worked out together, in vectors.
+const GROUP: usize = 8;
 /// Starting a statement takes about as long as running it in this many lanes.
 const LANES_PER_DISPATCH: u64 = 6;
 
@@ -52,6 +57,17 @@ impl Interpreter {
             self.is_always_true = vec![false; program.registers];
             self.notes_in_bits = self.prepare(&program.body, 1) <= Mask::BITS as usize;
         }
+        fearless_simd::dispatch!(Level::new(), simd => self.run_with(simd, program, batch, memory))
+    }
+
+    #[inline(always)]
+    fn run_with<S: Simd>(
+        &mut self,
+        simd: S,
+        program: &Program,
+        batch: &[u64],
+        memory: &mut Memory,
+    ) -> Result<(), Failed> {
         let lanes = if program.is_sequential { 1 } else { LANES };
         let mut sites = smallvec::SmallVec::new();
         for records in batch.chunks(lanes * program.inputs) {
@@ -62,6 +78,7 @@ impl Interpreter {
             };
             sites.clear();
             let mut pass = Pass {
+                simd,
                 own: self,
                 memory,
                 records,
@@ -98,7 +115,8 @@ impl Interpreter {
 }
 
 /// One run over at most `LANES` nodes.
-struct Pass<'a, 'p> {
+struct Pass<'a, 'p, S> {
+    simd: S,
     own: &'a mut Interpreter,
     memory: &'a mut Memory,
     records: &'a [u64],
@@ -122,47 +140,65 @@ fn each_lane(mut mask: Mask, mut visit: impl FnMut(usize)) {
     }
 }
 
-/// Sets the lanes of `mask`, and any others below `count` if that is quicker.
+/// Sets the lanes of `mask`, and any others of their groups if that is quicker.
 #[inline(always)]
 fn compute(out: &mut Lanes, mask: Mask, count: usize, value: impl Fn(usize) -> i64) {
-    if mask == Mask::MAX || 3 * mask.count_ones() as usize >= count {
-        for (lane, slot) in out[..count.min(LANES)].iter_mut().enumerate() {
+    if 3 * mask.count_ones() as usize <= count.max(GROUP) {
+        return each_lane(
+            mask,
+            #[inline(always)]
+            |lane| out[lane] = value(lane),
+        );
+    }
+    let groups = out.as_chunks_mut::<GROUP>().0.iter_mut();
+    for (group, out) in groups.enumerate().take(count.div_ceil(GROUP)) {
+        let mut values = [0; GROUP];
+        for (lane, slot) in (group * GROUP..).zip(&mut values) {
             *slot = value(lane);
         }
-    } else {
-        each_lane(mask, |lane| out[lane] = value(lane));
+        *out = values;
     }
 }
 
-impl<'p> Pass<'_, 'p> {
+impl<'p, S: Simd> Pass<'_, 'p, S> {
     fn register(&self, register: Register) -> &Lanes {
         &self.own.registers[register.0 as usize]
     }
 
     /// The lanes of `mask` in which the register holds.
-    #[inline]
+    #[inline(always)]
     fn holding(&self, register: Register, mask: Mask) -> Mask {
         if self.own.is_always_true[register.0 as usize] {
             return mask;
         }
         let lanes = self.register(register);
-        let mut holding = 0;
-        // Eight lanes at a time, so that no long chain of shifts forms.
-        for (group, eight) in lanes.as_chunks::<8>().0[..self.count.div_ceil(8)]
-            .iter()
-            .enumerate()
-        {
-            let bits = eight
-                .iter()
-                .zip(0..)
-                .map(|(&value, lane)| Mask::from(value != 0) << lane);
-            holding |= bits.fold(0, |all, bit| all | bit) << (8 * group);
+        if self.count == 1 {
+            return mask & Mask::from(lanes[0] != 0);
         }
-        mask & holding
+        let mut zeros = 0;
+        let groups = lanes.as_chunks::<GROUP>().0.iter().enumerate();
+        for (group, lanes) in groups.take(self.count.div_ceil(GROUP)) {
+            for (half, lanes) in lanes.as_chunks::<4>().0.iter().enumerate() {
+                let bits = i64x4::load_array_ref(self.simd, lanes)
+                    .simd_eq(0)
+                    .to_bitmask();
+                zeros |= bits << (GROUP * group + 4 * half);
+            }
+        }
+        mask & !zeros
     }
 
     /// Gives the lanes that no `While` stopped.
-    fn block(&mut self, block: &'p [Statement], mut mask: Mask) -> Result<Mask, Failed> {
+    fn block(&mut self, block: &'p [Statement], mask: Mask) -> Result<Mask, Failed> {
+        // It recurses, and so cannot be inlined into a caller that has the vector instructions.
+        self.simd.vectorize(
+            #[inline(always)]
+            || self.statements(block, mask),
+        )
+    }
+
+    #[inline(always)]
+    fn statements(&mut self, block: &'p [Statement], mut mask: Mask) -> Result<Mask, Failed> {
         self.own.effort += block.len() as u64 * (LANES_PER_DISPATCH + u64::from(mask.count_ones()));
         for statement in block {
             match statement {
@@ -208,7 +244,7 @@ impl<'p> Pass<'_, 'p> {
         Ok(mask)
     }
 
-    #[inline]
+    #[inline(always)]
     fn define(
         &mut self,
         register: Register,
@@ -269,6 +305,7 @@ impl<'p> Pass<'_, 'p> {
     }
 
     /// The lanes of `mask` in which the label may still pass. One that fails now would fail later too.
+    #[inline(always)]
     fn hopeful(&self, label: &Label<Register>, mask: Mask) -> Result<Mask, Failed> {
         #[inline(always)]
         fn filter<T: Copy>(
@@ -319,6 +356,7 @@ impl<'p> Pass<'_, 'p> {
         }
     }
 
+    #[inline(always)]
     fn note(&mut self, emit: &'p Emit<Register>, mask: Mask) -> Result<(), Failed> {
         let mut mask = self.holding(emit.when, mask);
         if let Some(label) = &emit.label {
@@ -415,6 +453,7 @@ impl<'p> Pass<'_, 'p> {
 }
 
 /// Chooses the operator outside the loop, so that each loop is compiled for one.
+#[inline(always)]
 fn binary(op: Binary, out: &mut Lanes, left: &Lanes, right: &Lanes, mask: Mask, count: usize) {
     macro_rules! for_each_of {
         ($($name:ident)*) => {

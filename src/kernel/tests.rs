@@ -199,3 +199,31 @@ fn a_wrong_range_fails_the_batch() {
         }
     }
 }
+
+/// Compiled code has one check for indices that lie a constant apart.
+#[test]
+fn neighbours_fail_the_batch_only_if_one_that_is_read_lies_outside() {
+    let mut code = Builder::new();
+    let index = code.input(0, Range::ANY);
+    let emit_item = |code: &mut Builder, offset: i64| {
+        let neighbour = code.with(Binary::Add, index, offset);
+        let item = code.load(TABLE, Width::U32, neighbour, Range::ANY);
+        emit(code, None, vec![item]);
+    };
+    for offset in [1, -2, 3, -1] {
+        emit_item(&mut code, offset);
+    }
+    let is_low = code.with(Binary::Less, index, 4);
+    code.open_if();
+    emit_item(&mut code, 7);
+    code.close_if(is_low);
+    let program = code.finish(1);
+    for compiling in TIERS {
+        let passes = |index: &i64| {
+            let mut memory = memory(Width::U32, 10);
+            run(&program, compiling, &[*index as u64], &mut memory).is_ok()
+        };
+        let indices = (-5..15).chain([i64::MIN, i64::MAX - 1, i64::MAX]);
+        assert_eq!(indices.filter(passes).collect::<Vec<_>>(), [2, 4, 5, 6]);
+    }
+}

@@ -13,6 +13,7 @@ mod forms;
 mod geometry;
 mod lowerer;
 mod moves;
+mod output;
 mod packing;
 mod plan;
 mod shape;
@@ -25,16 +26,18 @@ use crate::kernel::{Compiling, Kernel, ListId, ParamId, TableId};
 use crate::model::Goal;
 use crate::model::expr::Expr;
 use crate::moves::Moves;
+use crate::shortcut::Shortcut;
 pub use forms::Universes;
 pub use geometry::Geometry;
 use geometry::Reach;
 use lowerer::{Lowerer, Setting};
 use moves::Sink;
+pub use output::work_out_aggregates;
 pub use packing::{MOST_KEYS, Packing};
 pub use plan::{Goals, Labels, Parents, Plan, Queue};
 pub use shape::{Shape, Wish};
 use tables::Resources;
-pub use tables::{Unbound, paint};
+pub use tables::{States, Unbound, paint};
 
 /// The records of nodes whose labels passed: the node, then its cost if the queue has buckets, then
 /// its parent if parents are logged.
@@ -115,28 +118,37 @@ pub struct Lowered<'a> {
     pub goal_test: Option<Kernel>,
     /// With tags as parents, how far each tag's move changes a cell's index.
     pub tagged_steps: Vec<i64>,
-    resources: Resources<'a>,
+    pub resources: Resources<'a>,
+}
+
+fn compiling(moves: &Moves) -> Compiling {
+    if !moves.shortcuts().allows(Shortcut::Compiling) {
+        Compiling::Never
+    } else if !moves.shortcuts().allows(Shortcut::Interpreting) {
+        Compiling::Always
+    } else {
+        Compiling::WhenItPays
+    }
 }
 
 pub fn lower<'a>(
     moves: &mut Moves<'a>,
     shape: &Shape,
-    compiling: Compiling,
 ) -> (Assumptions<'a>, Result<Lowered<'a>, Obstacle>) {
     let mut assumptions = Assumptions {
         geometry: Geometry::new(moves.frame(), Reach::LEAST_PADDING),
         facts: constant::Facts::default(),
     };
-    let lowered = lower_assuming(moves, shape, compiling, &mut assumptions);
+    let lowered = lower_assuming(moves, shape, &mut assumptions);
     (assumptions, lowered)
 }
 
 fn lower_assuming<'a>(
     moves: &mut Moves<'a>,
     shape: &Shape,
-    compiling: Compiling,
     assumptions: &mut Assumptions<'a>,
 ) -> Lowering<Lowered<'a>> {
+    let compiling = compiling(moves);
     let seeks_first = matches!(
         moves.model().query.goal,
         Goal::First {
@@ -163,7 +175,7 @@ fn lower_assuming<'a>(
             packing: &Packing::for_survey(forms, &geometry),
             compiling,
         };
-        let mut resources = Resources::default();
+        let mut resources = Resources::new(geometry);
         let mut lowerer = Lowerer::new(moves, &setting, &mut assumptions.facts, &mut resources);
         let survey = lowerer.survey();
         let padding = geometry.padding.max(resources.wanted_padding);
@@ -180,7 +192,7 @@ fn lower_assuming<'a>(
         packing: &packing,
         compiling,
     };
-    let mut resources = Resources::default();
+    let mut resources = Resources::new(geometry);
     let mut expanders = Vec::new();
     let mut tagged_steps = Vec::new();
     for cost in plan.queue.kernel_costs() {

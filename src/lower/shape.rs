@@ -61,6 +61,10 @@ impl Shape {
     /// Also finds the cells that each set of cells can hold.
     pub fn of(moves: &mut Moves, wish: Wish, universes: &mut Universes) -> Self {
         let forms = forms::choose(moves, universes);
+        Self::with_forms(moves, wish, forms)
+    }
+
+    pub(super) fn with_forms(moves: &Moves, wish: Wish, forms: Lowering<Vec<Form>>) -> Self {
         let board = moves.board();
         let range = |numbers: &Numbers| {
             rounded(Range::new(

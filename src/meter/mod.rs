@@ -15,6 +15,8 @@ pub enum Account {
     Starts,
     /// What `to any` can land on.
     Targets,
+    /// Where `to any` has taken single pieces.
+    Solo,
     Landings,
     Table,
     /// An engine's labels and queue.

@@ -233,6 +233,9 @@ impl Moves<'_> {
             .get_or_insert_with(|| {
                 Wanted::new(tiles, self.machine.alphabet(), board.has_wide_kinds)
             });
+        if let Some(cell) = board.find_lone(wanted) {
+            return Place::At(cell);
+        }
         let mut first = None;
         let mut count = 0;
         board.find_among(wanted, |cell| {

@@ -20,7 +20,7 @@ impl Moves<'_> {
         let model = self.model();
         let board = self.board().id;
         if model.maps.is_empty()
-            || self.mapped_board == Some(board) && self.shortcuts.take(Shortcut::ReusedMaps)
+            || self.mapped_board == Some(board) && self.shortcuts().take(Shortcut::ReusedMaps)
         {
             return Ok(());
         }

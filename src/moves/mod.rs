@@ -17,6 +17,7 @@ mod maps;
 mod pieces;
 mod repeat;
 mod route;
+mod solo;
 mod state;
 mod step;
 mod to_any;
@@ -101,7 +102,6 @@ impl Pruning for Exhaustive {
 
 pub struct Moves<'a> {
     machine: Machine<'a>,
-    shortcuts: Shortcuts,
 
     // These last for as long as `basis` holds.
     basis: Basis,
@@ -116,6 +116,7 @@ pub struct Moves<'a> {
     mapped_board: Option<u64>,
     ends: ends::Ends,
     targets: Targets<'a>,
+    solo: solo::Solo,
 
     // These belong to the move under way.
     /// The state that it began in.
@@ -133,21 +134,20 @@ pub struct Moves<'a> {
 
 impl<'a> Moves<'a> {
     pub fn new(model: &'a Model, meter: impl Into<Meter>, off: ShortcutSet) -> Self {
-        Self::around(Machine::new(model, meter), off)
+        Self::around(Machine::new(model, meter).without(off))
     }
 
     /// The moves of rules whose offsets and ranges are constant, for use under assumptions only.
     pub fn without_input(model: &'a Model) -> Result<Self, Fault> {
-        let mut moves = Self::around(Machine::without_input(model), ShortcutSet::default());
+        let mut moves = Self::around(Machine::without_input(model));
         moves.build()?;
         Ok(moves)
     }
 
-    fn around(machine: Machine<'a>, off: ShortcutSet) -> Self {
+    fn around(machine: Machine<'a>) -> Self {
         let model = machine.model();
         Self {
             machine,
-            shortcuts: Shortcuts::without(off),
             basis: Basis::new(model),
             variants: Vec::new(),
             states: States::default(),
@@ -155,6 +155,7 @@ impl<'a> Moves<'a> {
             mapped_board: None,
             ends: ends::Ends::default(),
             targets: Targets::new(model),
+            solo: solo::Solo::default(),
             current: StateId::FIRST,
             landings: Vec::new(),
             landings_charged: 0,
@@ -172,9 +173,9 @@ impl<'a> Moves<'a> {
 
     /// Begins a case that is not going to be searched, and so need not have a start or a goal.
     pub fn load_without_ends(&mut self, case: &Case<'a>) -> Result<(), Fault> {
-        self.shortcuts.forget_taken();
+        self.shortcuts().forget_taken();
         if !self.model().searches.is_empty() {
-            self.machine.searches_mut().begin(case, &self.shortcuts);
+            self.machine.begin_searches(case);
         }
         self.begin_search();
         self.landings_charged = 0;
@@ -189,7 +190,7 @@ impl<'a> Moves<'a> {
         self.machine.load(&case.board, &case.reads)?;
         let is_reused = self.basis.holds_for(&self.machine)
             && self.states.combinations() <= MOST_STATES_KEPT
-            && self.shortcuts.take(Shortcut::ReusedTable);
+            && self.shortcuts().take(Shortcut::ReusedTable);
         if !is_reused {
             self.build()?;
         }
@@ -232,6 +233,10 @@ impl<'a> Moves<'a> {
     pub fn begin_search(&mut self) {
         self.targets.clear();
         self.meter_mut().release(Account::Targets);
+        if self.has_pieces() {
+            self.solo = solo::Solo::default();
+            self.meter_mut().release(Account::Solo);
+        }
     }
 
     /// Changes whenever the variants or the numbers of states do. It is the key of whatever caches them.
@@ -424,7 +429,7 @@ impl<'a> Moves<'a> {
     }
 
     pub fn shortcuts(&self) -> &Shortcuts {
-        &self.shortcuts
+        self.machine.shortcuts()
     }
 
     /// The value of an expression that is the same throughout the case.

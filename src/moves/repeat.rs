@@ -131,7 +131,7 @@ impl Moves<'_> {
             }
             if may_stop_early
                 && pruning.covers(step.there, walk.paid)
-                && self.shortcuts.take(Shortcut::RiderStop)
+                && self.shortcuts().take(Shortcut::RiderStop)
             {
                 break;
             }

@@ -141,6 +141,8 @@ impl Shared {
 pub struct Targets<'a> {
     /// By the span of the move's name.
     branches: FxHashMap<Span, Arc<[Branch<'a>]>>,
+    /// The spans of the moves that look at no other piece.
+    solo: Vec<Span>,
     cells: FxHashMap<Tiles, Arc<Vec<Cell>>>,
     /// By the index of the branch. `None` where listing the landings ran into a fault, which a real move may never meet.
     shared: FxHashMap<(VariantId, StateId, usize), Option<Shared>>,
@@ -154,14 +156,23 @@ impl<'a> Targets<'a> {
                 branches.insert(rule.span, own.into());
             }
         }
+        let solo = model
+            .moves
+            .iter()
+            .filter(|rule| analysis::ignores_other_pieces(rule, model));
         Self {
             branches,
+            solo: solo.map(|rule| rule.span).collect(),
             cells: FxHashMap::default(),
             shared: FxHashMap::default(),
         }
     }
 
+    #[inline]
     pub fn clear(&mut self) {
+        if self.cells.is_empty() && self.shared.is_empty() {
+            return;
+        }
         self.cells.clear();
         self.shared.clear();
     }
@@ -189,7 +200,7 @@ impl<'a> Moves<'a> {
         let before = self.landings.len();
         if P::CHEAPEST_ONLY
             && let Some(branches) = self.targets.branches.get(&rule.span).cloned()
-            && self.shortcuts.take(Shortcut::SharedLandings)
+            && self.shortcuts().take(Shortcut::SharedLandings)
         {
             if let Some(is_legal) = speculative(self.offer_shared(variant, &branches, tiles, here))?
             {
@@ -202,7 +213,7 @@ impl<'a> Moves<'a> {
             self.try_target(variant, tiles, here, only)?;
         } else if let Some(set) = listed_targets(rule)
             && let Some(set) = speculative(self.machine.value(set))?
-            && self.shortcuts.take(Shortcut::ListedTargets)
+            && self.shortcuts().take(Shortcut::ListedTargets)
         {
             for point in self
                 .machine
@@ -211,6 +222,11 @@ impl<'a> Moves<'a> {
             {
                 self.try_target(variant, tiles, here, self.machine.heap().cell(point))?;
             }
+        } else if self.targets.solo.contains(&rule.span)
+            && self.destroyed.is_none()
+            && self.shortcuts().take(Shortcut::SoloLandings)
+        {
+            self.land_solo(variant, tiles, here)?;
         } else {
             for &there in self.target_cells(tiles)?.iter() {
                 self.try_target(variant, tiles, here, there)?;
@@ -219,7 +235,7 @@ impl<'a> Moves<'a> {
         Ok(self.landings.len() > before)
     }
 
-    fn try_target(
+    pub(super) fn try_target(
         &mut self,
         variant: VariantId,
         tiles: &Tiles,
@@ -234,7 +250,7 @@ impl<'a> Moves<'a> {
     }
 
     /// The cells that are of these tiles, or may come to be.
-    fn target_cells(&mut self, tiles: &Tiles) -> Result<Arc<Vec<Cell>>, Fault> {
+    pub(super) fn target_cells(&mut self, tiles: &Tiles) -> Result<Arc<Vec<Cell>>, Fault> {
         if let Some(cells) = self.targets.cells.get(tiles) {
             return Ok(Arc::clone(cells));
         }

@@ -3,22 +3,25 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::Route;
-use crate::board::Size;
+use crate::board::{CellCosts, Size};
 use crate::error::Fault;
 use crate::eval::{Facts, Regions};
 use crate::meter::Account;
-use crate::model::Model;
-use crate::model::expr::{Fact, Op};
+use crate::model::expr::{Expr, Fact, Op};
+use crate::model::{Model, Type};
 use crate::moves::Moves;
-use crate::pages::Pages;
 use crate::search::{Arrival, Outcome};
-use crate::{Cell, Engine};
+use crate::shortcut::Shortcut;
+use crate::{Cell, Engine, lower};
+
+/// Room for most answers, so that their text need not grow.
+const SHORT_ANSWER: usize = 24;
 
 /// Everything found for one case.
 #[derive(Clone, Debug)]
 pub struct Solution {
     answers: SmallVec<[Answer; 1]>,
-    distances: Option<Arc<Pages<i64>>>,
+    distances: Option<Arc<CellCosts>>,
     regions: Option<Arc<Regions>>,
     size: Size,
     stats: Stats,
@@ -54,40 +57,62 @@ pub struct Stats {
 }
 
 impl Solution {
+    #[inline]
     pub(crate) fn new(
         moves: &mut Moves,
         case: usize,
-        outcome: Outcome,
+        outcome: &mut Outcome,
         regions: Option<Arc<Regions>>,
         stats: Stats,
         keeps_routes: bool,
     ) -> Result<Self, Fault> {
-        let Outcome {
-            arrivals,
-            distances,
-            ..
-        } = outcome;
-        let facts = case_facts(moves.model(), case, distances.clone(), regions.clone());
-        let mut answers = SmallVec::new();
-        for arrival in &arrivals {
-            let answer = Answer::new(moves, facts.clone(), arrival, keeps_routes)?;
-            let meter = moves.meter_mut();
-            meter.tick(answer.text.len())?;
-            meter.charge_more(Account::Answers, size_of::<Answer>() + answer.text.len())?;
-            answers.push(answer);
-        }
-        Ok(Self {
-            answers,
-            distances,
+        let mut solution = Self {
+            answers: SmallVec::new(),
+            distances: outcome.distances.take(),
             regions,
             size: moves.board().size,
             stats,
-        })
+        };
+        let mut facts = None;
+        for arrival in &outcome.arrivals {
+            let answer = match Answer::plain(moves, case, arrival) {
+                Some(answer) => answer,
+                None => {
+                    let facts = facts.get_or_insert_with(|| solution.facts(moves.model(), case));
+                    Answer::new(moves, facts.clone(), arrival, keeps_routes)?
+                }
+            };
+            let meter = moves.meter_mut();
+            meter.tick(answer.text.len())?;
+            meter.charge_more(Account::Answers, size_of::<Answer>() + answer.text.len())?;
+            solution.answers.push(answer);
+        }
+        Ok(solution)
+    }
+
+    /// Notes the shortcuts that were taken, in writing the answers too.
+    #[cfg(test)]
+    pub(crate) fn with_shortcuts_of(mut self, moves: &mut Moves) -> Self {
+        let of_named_searches = moves.searches_mut().shortcuts_taken();
+        self.stats.shortcuts = moves.shortcuts().taken().union(of_named_searches);
+        self
     }
 
     /// What the output can see of the case as a whole.
     pub(crate) fn facts(&self, model: &Model, case: usize) -> Facts {
-        case_facts(model, case, self.distances.clone(), self.regions.clone())
+        let mut reached = 0;
+        if let Some(distances) = &self.distances
+            && (model.prints(&Op::Fact(Fact::Reached)) || model.prints(&Op::Fact(Fact::Cells)))
+        {
+            reached = distances.reached() as i64;
+        }
+        Facts {
+            case: case as i64,
+            reached,
+            distances: self.distances.clone(),
+            regions: self.regions.clone(),
+            ..Facts::default()
+        }
     }
 
     /// In the order in which they are printed.
@@ -101,8 +126,7 @@ impl Solution {
         if !self.size.contains(cell) {
             return None;
         }
-        let distances = self.distances.as_ref()?;
-        Some(distances[self.size.rank(cell)]).filter(|&distance| distance >= 0)
+        self.distances.as_ref()?.get(self.size.rank(cell))
     }
 
     /// The route of the first answer.
@@ -120,28 +144,51 @@ impl Solution {
     }
 }
 
-fn case_facts(
-    model: &Model,
-    case: usize,
-    distances: Option<Arc<Pages<i64>>>,
-    regions: Option<Arc<Regions>>,
-) -> Facts {
-    let mut reached = 0;
-    if let Some(distances) = &distances
-        && (model.prints(&Op::Fact(Fact::Reached)) || model.prints(&Op::Fact(Fact::Cells)))
-    {
-        reached = distances.iter().filter(|&&distance| distance >= 0).count() as i64;
-    }
-    Facts {
-        case: case as i64,
-        reached,
-        distances,
-        regions,
-        ..Facts::default()
+fn template<'a>(model: &'a Model, arrival: &Arrival) -> &'a [Expr] {
+    if arrival.cost.is_some() || !model.query.is_complete() {
+        &model.output
+    } else {
+        &model.otherwise
     }
 }
 
 impl Answer {
+    fn with_text(text: String, arrival: &Arrival, route: Option<Box<Route>>) -> Self {
+        Self {
+            text,
+            cost: arrival.cost,
+            goal: arrival.target,
+            routes: arrival.routes,
+            cheapest: arrival.cheapest.clone(),
+            route,
+        }
+    }
+
+    /// An answer with no route, whose template holds only text, the cost and the case's number. Readying
+    /// the evaluator for that would take as long as searching a tiny board.
+    #[inline]
+    fn plain(moves: &Moves, case: usize, arrival: &Arrival) -> Option<Self> {
+        if arrival.trail.is_some() {
+            return None;
+        }
+        let mut text = String::with_capacity(SHORT_ANSWER);
+        let mut digits = itoa::Buffer::new();
+        for piece in template(moves.model(), arrival) {
+            text.push_str(
+                match (&piece.op, piece.args.first().map(|shown| &shown.op)) {
+                    (Op::Text(text), _) => text,
+                    (Op::Show(Type::Integer), Some(Op::Fact(Fact::Cost))) => {
+                        digits.format(arrival.cost?)
+                    }
+                    (Op::Show(Type::Integer), Some(Op::Fact(Fact::Case))) => digits.format(case),
+                    _ => return None,
+                },
+            );
+        }
+        let is_allowed = moves.shortcuts().take(Shortcut::PlainAnswer);
+        is_allowed.then(|| Self::with_text(text, arrival, None))
+    }
+
     /// Fills in the rules' template. `facts` are those of the case as a whole.
     pub(crate) fn new(
         moves: &mut Moves,
@@ -153,12 +200,7 @@ impl Answer {
         facts.cost = arrival.cost.unwrap_or(0);
         facts.routes = arrival.routes;
         facts.cheapest.clone_from(&arrival.cheapest);
-        let model = moves.model();
-        let template = if arrival.cost.is_some() || !model.query.is_complete() {
-            &model.output
-        } else {
-            &model.otherwise
-        };
+        let template = template(moves.model(), arrival);
         if let Some(trail) = arrival.trail.as_ref().filter(|_| !template.is_empty()) {
             facts.stops.push(trail.start.cell);
             let mut state = trail.start.state;
@@ -177,14 +219,10 @@ impl Answer {
             Some(trail) if keeps_route => Some(Box::new(Route::new(moves, trail)?)),
             _ => None,
         };
-        Ok(Self {
-            text: moves.format(template, facts)?,
-            cost: arrival.cost,
-            goal: arrival.target,
-            routes: arrival.routes,
-            cheapest: arrival.cheapest.clone(),
-            route,
-        })
+        moves.machine_mut().begin_answer(facts)?;
+        lower::work_out_aggregates(template, moves);
+        let text = moves.machine_mut().finish_answer(template)?;
+        Ok(Self::with_text(text, arrival, route))
     }
 
     /// Stands for an answer that is not to be shown.

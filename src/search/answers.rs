@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::{Arrival, Method, Outcome, Request};
 use crate::Cell;
+use crate::board::CellCosts;
 use crate::error::Fault;
 use crate::meter::Account;
 use crate::model::expr::{Fact, Op};
@@ -39,12 +40,25 @@ pub trait Searched {
     fn expanded(&self) -> u64;
     fn method(&self) -> Method;
 
-    /// Writes the least cost of each cell of the board, in reading order, and -1 where there is none.
-    fn write_distances(&self, moves: &Moves, out: &mut [i64]) {
-        for (out, cell) in out.iter_mut().zip(moves.board().size.iter()) {
-            *out = self.cheapest(cell).map_or(-1, |end| end.cost as i64);
+    /// The least cost of each cell of the board.
+    fn distances(&self, moves: &Moves) -> CellCosts {
+        let size = moves.board().size;
+        costs_of(self, size.iter(), size.cells())
+    }
+}
+
+fn costs_of<S: Searched + ?Sized>(
+    searched: &S,
+    cells: impl Iterator<Item = Cell>,
+    count: usize,
+) -> CellCosts {
+    let mut costs = CellCosts::unreached(count);
+    for (rank, cell) in cells.enumerate() {
+        if let Some(end) = searched.cheapest(cell) {
+            costs.set(rank, end.cost as i64);
         }
     }
+    costs
 }
 
 /// With `stops`, there is an answer for each of them in place of the goal's.
@@ -66,15 +80,11 @@ pub fn outcome(
         moves
             .meter_mut()
             .charge_more(Account::Answers, cells * size_of::<i64>())?;
-        let mut all = crate::pages::Pages::zeroed(cells);
-        if request.margin {
-            for (out, cell) in all.iter_mut().zip(frame.cells()) {
-                *out = searched.cheapest(cell).map_or(-1, |end| end.cost as i64);
-            }
+        distances = Some(Arc::new(if request.margin {
+            costs_of(searched, frame.cells(), cells)
         } else {
-            searched.write_distances(moves, &mut all);
-        }
-        distances = Some(Arc::new(all));
+            searched.distances(moves)
+        }));
     }
     Ok(Outcome {
         arrivals: arrivals(searched, request, stops, moves)?,

@@ -5,6 +5,7 @@ use super::dijkstra::Dijkstra;
 use super::{Engine, Method, Outcome, Problem, Request};
 use crate::Cell;
 use crate::bfs::{self, Bfs, Stop};
+use crate::board::CellCosts;
 use crate::error::Fault;
 use crate::lower::{Lowered, Obstacle, Queue, Wish};
 use crate::meter::{self, Account};
@@ -223,7 +224,7 @@ impl Searched for bfs::Search<'_, '_> {
         method(self.lowered(), self.is_compiled())
     }
 
-    fn write_distances(&self, moves: &Moves, out: &mut [i64]) {
-        self.copy_distances(moves, out);
+    fn distances(&self, moves: &Moves) -> CellCosts {
+        self.costs_of_board(moves.board().size)
     }
 }

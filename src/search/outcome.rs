@@ -6,8 +6,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Method;
 use crate::Cell;
+use crate::board::CellCosts;
 use crate::moves::Trail;
-use crate::pages::Pages;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Request {
@@ -47,8 +47,7 @@ impl Request {
 pub struct Outcome {
     /// One for each answer.
     pub arrivals: SmallVec<[Arrival; 1]>,
-    /// In reading order, with -1 where there is none.
-    pub distances: Option<Arc<Pages<i64>>>,
+    pub distances: Option<Arc<CellCosts>>,
     /// Nodes for a scalar engine, and blocks for the word-parallel one.
     pub expanded: u64,
     /// The loop that finished the search.

@@ -167,19 +167,18 @@ impl<'a> Solver<'a> {
             states: moves.states().count(),
             expanded: outcome.expanded,
             #[cfg(test)]
-            shortcuts: moves
-                .shortcuts()
-                .taken()
-                .union(moves.searches_mut().shortcuts_taken()),
+            shortcuts: Default::default(),
         };
         let solution = Solution::new(
             moves,
             case.number(),
-            outcome,
+            &mut outcome,
             regions,
             stats,
             self.keeps_routes,
         )?;
+        #[cfg(test)]
+        let solution = solution.with_shortcuts_of(moves);
         self.check_promised_route(case, &solution)?;
         Ok(solution)
     }

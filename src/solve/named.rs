@@ -10,12 +10,12 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::runner::Runner;
+use crate::board::CellCosts;
 use crate::error::Fault;
 use crate::eval::heap::NEVER;
 use crate::eval::{Arguments, Datum, Frame, Regions};
 use crate::meter::{Account, Meter};
 use crate::model::{Finding, Search, Type};
-use crate::pages::Pages;
 use crate::search::{self, Request};
 use crate::shortcut::{Shortcut, ShortcutSet, Shortcuts};
 use crate::{Case, Cell};
@@ -65,8 +65,8 @@ struct Findings {
 
 struct Distances {
     frame: Frame,
-    /// For each cell of the frame, with -1 where there is none.
-    costs: Arc<Pages<i64>>,
+    /// For each cell of the frame.
+    costs: Arc<CellCosts>,
     reached: usize,
 }
 
@@ -315,7 +315,7 @@ impl Findings {
             + self
                 .distances
                 .as_ref()
-                .map_or(0, |distances| size_of_val(&distances.costs[..]))
+                .map_or(0, |distances| distances.costs.bytes())
             + self.cheapest.as_deref().map_or(0, size_of_val)
             + self
                 .regions
@@ -330,7 +330,7 @@ impl Distances {
         if !self.frame.contains(cell) {
             return None;
         }
-        Some(self.costs[self.frame.rank(cell)]).filter(|&cost| cost >= 0)
+        self.costs.get(self.frame.rank(cell))
     }
 
     /// Those of the board that can be reached.
@@ -343,7 +343,7 @@ impl Distances {
 
     fn count_reached(&self) -> usize {
         if self.frame.board() == self.frame.size {
-            self.costs.iter().filter(|&&cost| cost >= 0).count()
+            self.costs.reached()
         } else {
             self.cells().count()
         }

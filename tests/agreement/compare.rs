@@ -9,40 +9,49 @@ use super::tally::Tally;
 use crate::shortcut::Shortcut;
 use crate::{Answer, Case, Cell, Engine, Error, Input, Options, Rules, Solution, Solver, Stats};
 
+/// Whether a route is asked for, and whether the distances are.
+pub const REQUESTS: [(bool, bool); 3] = [(false, false), (true, false), (true, true)];
+const TIERS: [Shortcut; 2] = [Shortcut::Interpreting, Shortcut::Compiling];
+
 /// One way to solve. It sees every case, so that whatever it keeps between them is tested too.
 struct Contender<'a> {
     engine: Option<Engine>,
     with_route: bool,
     with_distances: bool,
+    /// The way of running kernels that it does without.
+    tier_off: Option<Shortcut>,
     options: Options,
     solver: Solver<'a>,
 }
 
-/// `GRIDRULE_COMPILE` is `always` or `never`. Without it, these small searches are seldom compiled.
-fn base_options() -> Options {
-    match std::env::var("GRIDRULE_COMPILE").as_deref() {
-        Ok("always") => Options::new().without(Shortcut::Interpreting),
-        Ok("never") => Options::new().without(Shortcut::Compiling),
-        _ => Options::new(),
-    }
-}
-
-fn contenders(rules: &Rules) -> Vec<Contender<'_>> {
+/// Each engine, and one whose kernels are always compiled. They take the requests in turn.
+fn contenders(rules: &Rules, turn: usize) -> Vec<Contender<'_>> {
+    let interpreted = |&engine| (Some(engine), Some(Shortcut::Compiling));
+    let compiled = [Engine::Dense, Engine::Sparse][turn / REQUESTS.len() % 2];
+    let ways = Engine::ALL
+        .iter()
+        .map(interpreted)
+        .chain([(None, None), (Some(compiled), Some(Shortcut::Interpreting))]);
     let mut all = Vec::new();
-    for engine in Engine::ALL.iter().copied().map(Some).chain([None]) {
-        for (with_route, with_distances) in [(false, false), (true, false), (true, true)] {
-            let options = base_options()
-                .engine(engine)
-                .route(with_route)
-                .distances(with_distances);
-            all.push(Contender {
-                engine,
-                with_route,
-                with_distances,
-                solver: Solver::new(rules, &options),
-                options,
-            });
-        }
+    for (place, (engine, tier_off)) in ways.enumerate() {
+        let (with_route, with_distances) = match engine {
+            // They would decline the others.
+            Some(Engine::Word | Engine::Portable) => REQUESTS[0],
+            _ => REQUESTS[(turn + place) % REQUESTS.len()],
+        };
+        let options = Options::new()
+            .engine(engine)
+            .route(with_route)
+            .distances(with_distances);
+        let options = tier_off.into_iter().fold(options, Options::without);
+        all.push(Contender {
+            engine,
+            with_route,
+            with_distances,
+            tier_off,
+            solver: Solver::new(rules, &options),
+            options,
+        });
     }
     all
 }
@@ -137,89 +146,123 @@ impl<'a> Expected<'a> {
 }
 
 /// `remembers_all` makes the reference remember even the tiles that the checker makes a surcharge of.
+/// `turn` decides which engine gets which request.
 pub fn compare(
     rules: &Rules,
     input: &Input,
     remembers_all: bool,
+    turn: usize,
     tally: &mut Tally,
 ) -> Result<(), String> {
-    let mut contenders = contenders(rules);
+    let mut contenders = contenders(rules, turn);
     for case in rules.cases(input) {
         let case = case.map_err(|error| error.to_string())?;
-        let expected = match Expected::new(&case, remembers_all) {
-            Ok(expected) => expected,
+        match Expected::new(&case, remembers_all) {
+            Ok(expected) => compare_case(&mut contenders, &case, &expected, tally)
+                .map_err(|problem| format!("{problem}\ncase {}", case.number()))?,
             Err(reason) => {
                 tally.count("not compared");
                 tally.count(reason);
-                continue;
             }
-        };
-        expected.describe(tally);
-        for contender in &mut contenders {
-            contender
-                .solve(&case, &expected, tally)
-                .map_err(|problem| {
-                    format!(
-                        "{problem}\ncase {}, engine {:?}, route {}, distances {}",
-                        case.number(),
-                        contender.engine,
-                        contender.with_route,
-                        contender.with_distances
-                    )
-                })?;
         }
     }
     Ok(())
 }
 
+/// Each contender solves the case. Then one does so again, without the shortcut that has been off least often.
+fn compare_case<'a>(
+    contenders: &mut [Contender<'a>],
+    case: &Case<'a>,
+    expected: &Expected,
+    tally: &mut Tally,
+) -> Result<(), String> {
+    expected.describe(tally);
+    let mut solutions = Vec::new();
+    for contender in contenders {
+        let solved = contender.solver.solve(case);
+        let judged = contender.judge(solved, expected);
+        if let Some(solution) = judged.map_err(|problem| contender.blame(&problem))? {
+            contender.count_what_ran(solution.stats(), tally);
+            solutions.push((&*contender, solution));
+        }
+    }
+    let mut choices = Vec::new();
+    for (contender, solution) in &solutions {
+        // Compiling once more would take most of the time.
+        if contender.tier_off != Some(Shortcut::Interpreting) {
+            let others = taken(solution.stats()).filter(|shortcut| !TIERS.contains(shortcut));
+            choices.extend(others.map(|shortcut| (contender, solution, shortcut)));
+        }
+    }
+    // Ties go to each contender in turn.
+    let first = tally.of("compared") % choices.len().max(1);
+    choices.rotate_left(first);
+    let least_tried = choices
+        .into_iter()
+        .min_by_key(|&(_, _, shortcut)| tally.of(&without(shortcut)));
+    let Some((contender, solution, shortcut)) = least_tried else {
+        return Ok(());
+    };
+    tally.count(&without(shortcut));
+    contender
+        .solve_without(shortcut, solution, case, expected)
+        .map_err(|problem| contender.blame(&format!("{problem}, {}", without(shortcut))))
+}
+
+fn taken(stats: Stats) -> impl Iterator<Item = Shortcut> {
+    let all = Shortcut::ALL.iter().copied();
+    all.filter(move |&shortcut| stats.shortcuts.contains(shortcut))
+}
+
+fn without(shortcut: Shortcut) -> String {
+    format!("without {shortcut:?}")
+}
+
 impl<'a> Contender<'a> {
-    /// Solves the case, and then again without one of the shortcuts that it took.
-    fn solve(
-        &mut self,
-        case: &Case<'a>,
-        expected: &Expected,
-        tally: &mut Tally,
-    ) -> Result<(), String> {
-        let solved = self.solver.solve(case);
-        let Some(stats) = self.judge(solved, expected)? else {
-            return Ok(());
-        };
+    fn blame(&self, problem: &str) -> String {
+        format!(
+            "{problem}\nengine {:?}, route {}, distances {}, without {:?}",
+            self.engine, self.with_route, self.with_distances, self.tier_off
+        )
+    }
+
+    fn count_what_ran(&self, stats: Stats, tally: &mut Tally) {
         tally.count(stats.engine.name());
         tally.count(stats.method);
         if stats.handed_over {
             tally.count(&format!("handed over to {}", stats.method));
         }
-        let mut taken = Shortcut::ALL.to_vec();
-        taken.retain(|&shortcut| stats.shortcuts.contains(shortcut));
-        for shortcut in &taken {
+        for shortcut in taken(stats) {
             tally.count(&format!("with {shortcut:?}"));
         }
-        // The contender without a route tries all the others.
-        if self.with_route {
-            taken.retain(|own| [Shortcut::TaggedParents, Shortcut::RetracedByOffset].contains(own));
+        if let Some(off) = self.tier_off
+            && stats.shortcuts.contains(Shortcut::Lowering)
+        {
+            tally.count(&without(off));
         }
-        if taken.is_empty() {
-            return Ok(());
-        }
+    }
 
-        let without = |shortcut: &Shortcut| format!("without {shortcut:?}");
-        let least_tried = taken
-            .into_iter()
-            .min_by_key(|shortcut| tally.of(&without(shortcut)))
-            .unwrap();
-        tally.count(&without(&least_tried));
-        let options = self.options.clone().without(least_tried);
+    /// `first` is what it found with the shortcut.
+    fn solve_without(
+        &self,
+        shortcut: Shortcut,
+        first: &Solution,
+        case: &Case<'a>,
+        expected: &Expected,
+    ) -> Result<(), String> {
+        let options = self.options.clone().without(shortcut);
         let solved = Solver::new(case.rules, &options).solve(case);
-        match self.judge(solved, expected) {
-            Ok(Some(stats)) if stats.shortcuts.contains(least_tried) => {
-                Err(format!("{least_tried:?} cannot be switched off"))
-            }
-            Ok(Some(stats)) if stats.shortcuts.contains(Shortcut::Compiling) => {
-                tally.count("with Compiling");
-                Ok(())
-            }
-            Ok(_) => Ok(()),
-            Err(problem) => Err(format!("{problem}, {}", without(&least_tried))),
+        let Some(second) = self.judge(solved, expected)? else {
+            return Ok(());
+        };
+        let [first_texts, second_texts] =
+            [first, &second].map(|solution| solution.answers().iter().map(Answer::text));
+        if second.stats().shortcuts.contains(shortcut) {
+            Err("it cannot be switched off".into())
+        } else if shortcut == Shortcut::PlainAnswer && first_texts.ne(second_texts) {
+            Err("the evaluator prints another text".into())
+        } else {
+            Ok(())
         }
     }
 
@@ -228,12 +271,10 @@ impl<'a> Contender<'a> {
         &self,
         solved: Result<Solution, Error>,
         expected: &Expected,
-    ) -> Result<Option<Stats>, String> {
+    ) -> Result<Option<Solution>, String> {
         let may_decline = self.engine.is_some_and(|engine| engine != Engine::Sparse);
         match solved {
-            Ok(solution) => expected
-                .check(&solution, self)
-                .map(|()| Some(solution.stats())),
+            Ok(solution) => expected.check(&solution, self).map(|()| Some(solution)),
             Err(error) if may_decline && error.to_string().contains("engine cannot run") => {
                 Ok(None)
             }

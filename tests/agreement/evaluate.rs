@@ -4,6 +4,8 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use super::findings::Searched;
 use crate::eval::Datum;
 use crate::model::expr::{Axis, Expr, Fold, Op, Over};
@@ -47,7 +49,7 @@ pub struct World<'a> {
     /// The case's, and then a search's arguments.
     reads: Vec<Value>,
     /// The margin too.
-    pub squares: BTreeMap<Cell, Square>,
+    pub squares: FxHashMap<Cell, Square>,
     pub maps: Vec<BTreeMap<Cell, i64>>,
     /// Whether something was worked out that is an error. Nothing found after that means anything.
     pub has_failed: std::cell::Cell<bool>,
@@ -130,7 +132,7 @@ impl<'a> World<'a> {
         let mut world = World {
             model,
             case,
-            squares: BTreeMap::new(),
+            squares: FxHashMap::default(),
             maps: Vec::new(),
             has_failed: false.into(),
             reads: case.reads.iter().map(read).chain(arguments).collect(),
@@ -184,7 +186,7 @@ impl<'a> World<'a> {
             .wrecks
             .get(&cell)
             .map(|&tile| self.plain(tile))
-            .or(self.squares.get(&cell).copied())
+            .or_else(|| self.squares.get(&cell).copied())
     }
 
     pub fn is(&self, cell: Cell, tiles: &Tiles, scope: &Scope) -> bool {

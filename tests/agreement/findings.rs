@@ -85,6 +85,7 @@ impl<'a> World<'a> {
         };
         match value {
             Value::Number(NEVER) => "never".into(),
+            Value::Number(truth) if *kind == Type::Bool => (truth != 0).to_string(),
             Value::Number(number) => number.to_string(),
             Value::Point(cell) => cell.written(self.case.board.size.depth > 1),
             Value::List(_) => format!("[{}]", all(value)),

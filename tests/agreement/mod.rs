@@ -18,7 +18,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use compare::compare;
+use compare::{REQUESTS, compare};
 use evaluate::World;
 use invent::Dice;
 use reference::Reference;
@@ -30,7 +30,7 @@ use crate::{Input, Options, Rules, Solver};
 
 /// `GRIDRULE_SEEDS` is a range, or a count from 0.
 fn seeds() -> Range<u64> {
-    let wanted = std::env::var("GRIDRULE_SEEDS").unwrap_or("1000".into());
+    let wanted = std::env::var("GRIDRULE_SEEDS").unwrap_or("4000".into());
     let (first, end) = wanted.split_once("..").unwrap_or(("0", &wanted));
     first.parse().unwrap()..end.parse().unwrap()
 }
@@ -58,6 +58,7 @@ fn compare_invented(
             &rules,
             &Input::new("input", input.clone()),
             remembers_all,
+            seed as usize,
             &mut tally,
         );
         if let Err(problem) = verdict {
@@ -74,20 +75,20 @@ fn compare_invented(
 static MIXTURES: LazyLock<Tally> =
     LazyLock::new(|| compare_invented(invent::mixture, seeds(), true));
 static FORMULAS: LazyLock<Tally> =
-    LazyLock::new(|| compare_invented(invent::formulas, fewer_seeds(2), true));
+    LazyLock::new(|| compare_invented(invent::formulas, fewer_seeds(4), true));
 static ERRANDS: LazyLock<Tally> =
-    LazyLock::new(|| compare_invented(invent::errands, fewer_seeds(4), true));
+    LazyLock::new(|| compare_invented(invent::errands, fewer_seeds(8), true));
 static CROWDS: LazyLock<Tally> =
-    LazyLock::new(|| compare_invented(invent::crowds, fewer_seeds(4), true));
+    LazyLock::new(|| compare_invented(invent::crowds, fewer_seeds(8), true));
 static SEARCHES: LazyLock<Tally> =
-    LazyLock::new(|| compare_invented(invent::searches, fewer_seeds(4), true));
+    LazyLock::new(|| compare_invented(invent::searches, fewer_seeds(8), true));
 static PLANNED: LazyLock<Tally> =
-    LazyLock::new(|| compare_invented(invent::planned, fewer_seeds(4), true));
+    LazyLock::new(|| compare_invented(invent::planned, fewer_seeds(8), true));
 static LEAPERS: LazyLock<Tally> =
-    LazyLock::new(|| compare_invented(invent::leapers, fewer_seeds(8), false));
+    LazyLock::new(|| compare_invented(invent::leapers, fewer_seeds(16), false));
 static TINY_BOARDS: LazyLock<Tally> =
-    LazyLock::new(|| compare_invented(invent::tiny_boards, fewer_seeds(8), false));
-static EDITS: LazyLock<Tally> = LazyLock::new(|| live::compare_edited(fewer_seeds(4)));
+    LazyLock::new(|| compare_invented(invent::tiny_boards, fewer_seeds(16), false));
+static EDITS: LazyLock<Tally> = LazyLock::new(|| live::compare_edited(fewer_seeds(8)));
 
 #[test]
 fn a_live_puzzle_agrees_with_text_and_the_reference() {
@@ -187,17 +188,20 @@ fn engines_agree_on_every_bundled_example() {
         }
         with_route += 1;
         for example in rules.examples() {
-            let verdict = compare(&rules, &Input::new(name, example.input), false, &mut tally);
-            assert_eq!(verdict, Ok(()), "{name}");
+            let input = Input::new(name, example.input);
+            for turn in 0..REQUESTS.len() {
+                let verdict = compare(&rules, &input, false, turn, &mut tally);
+                assert_eq!(verdict, Ok(()), "{name}");
+            }
         }
     }
-    tally.demand(&["a route"], with_route);
+    tally.demand(&["a route"], REQUESTS.len() * with_route);
 }
 
 #[test]
 fn routes_are_counted_as_the_reference_counts_them() {
     let mut counts = BTreeSet::new();
-    for seed in fewer_seeds(2) {
+    for seed in fewer_seeds(4) {
         let (text, input) = invent::mixture(&mut Dice::new(seed));
         // The reference counts only where every move costs something, and none can go round a loop.
         let is_unfit = [

@@ -294,11 +294,11 @@ impl<'a> Reference<'a> {
         let mut costs = BTreeMap::new();
         while let Some(Reverse((cost, at))) = heap.pop() {
             if cost <= limit && !costs.contains_key(&at) {
-                heap.extend(
-                    self.moves(&at, cost)
-                        .into_iter()
-                        .map(|made| Reverse((self.total(cost, &made), made.to))),
-                );
+                for made in self.moves(&at, cost) {
+                    if !costs.contains_key(&made.to) {
+                        heap.push(Reverse((self.total(cost, &made), made.to)));
+                    }
+                }
                 costs.insert(at, cost);
                 if costs.len() > most {
                     return None;

@@ -26,7 +26,11 @@ impl Builder {
         if commutes && self.known(left).is_some() && self.known(right).is_none() {
             return self.binary(op, right, left);
         }
+        if let Some(&value) = self.tabulations.get(&(op, left, right)) {
+            return value;
+        }
         if let Some(value) = self.tabulate([left, right], |[left, right]| op.apply(left, right)) {
+            self.tabulations.insert((op, left, right), value);
             return value;
         }
         let range = Range::after(op, self.range(left), self.range(right));

@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 
 use super::program::{Term, VariableId};
 use super::schedule::schedule;
-use super::{Emit, ParamId, Program, TableId, Width};
+use super::{Binary, Emit, ParamId, Program, TableId, Width};
 pub use range::Range;
 use tabulate::Tabulated;
 
@@ -71,6 +71,8 @@ pub struct Builder {
     nodes: Vec<Node>,
     shared: FxHashMap<Term<Value>, Value>,
     shared_look_ups: FxHashMap<(Value, Rc<[i64]>), Value>,
+    /// The operations that have been worked out entry by entry, since many come again.
+    tabulations: FxHashMap<(Binary, Value, Value), Value>,
     steps: Vec<Step>,
     /// The steps of the blocks round the one being built.
     outer_steps: Vec<Vec<Step>>,
@@ -85,6 +87,7 @@ impl Builder {
             nodes: Vec::new(),
             shared: FxHashMap::default(),
             shared_look_ups: FxHashMap::default(),
+            tabulations: FxHashMap::default(),
             steps: Vec::new(),
             outer_steps: Vec::new(),
             loop_depth: 0,

@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 mod needs;
+mod spans;
 mod translate;
 
 use std::sync::{Arc, Mutex};

@@ -3,12 +3,17 @@
 use std::sync::Arc;
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{AbiParam, Block, Function, InstBuilder, MemFlags, Value, types};
+use cranelift_codegen::ir::{
+    AbiParam, Block, Function, InstBuilder, MemFlags, StackSlot, StackSlotData, StackSlotKind,
+    Value, types,
+};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
+use indexmap::IndexMap;
 
 use super::needs::Needs;
+use super::spans::{Access, Spans};
 use crate::kernel::program::{Register, Statement, Term};
-use crate::kernel::{Binary, Emit, Label, Program, TableId, Unary, Width};
+use crate::kernel::{Binary, Emit, Label, Program, Unary, Width};
 
 const WORD: i64 = 8;
 
@@ -51,6 +56,9 @@ pub fn translate(program: &Program, function: &mut Function) -> (Needs, Vec<Arc<
         registers: vec![Held::Constant(0); program.registers],
         code,
         needs: &needs,
+        spans: Spans::new(program),
+        ahead: &[],
+        limits: IndexMap::new(),
         context,
         params,
         record: first,
@@ -59,8 +67,15 @@ pub fn translate(program: &Program, function: &mut Function) -> (Needs, Vec<Arc<
         loop_exit: None,
         look_ups: Vec::new(),
     };
+    // The limits come first, but only translating the loop shows which it needs.
+    let [prologue, batch] = [(); 2].map(|()| translator.code.create_block());
+    translator.code.ins().jump(prologue, &[]);
+    translator.code.switch_to_block(batch);
     translator.batch_loop(program, first, end);
     translator.finish();
+    translator.code.switch_to_block(prologue);
+    translator.store_limits();
+    translator.code.ins().jump(batch, &[]);
     let look_ups = translator.look_ups;
     translator.code.seal_all_blocks();
     translator.code.finalize();
@@ -78,9 +93,23 @@ enum Held {
     Flag(Value),
 }
 
+/// The least index from which some index up to `spread` further on lies outside a table.
+#[derive(Clone, Copy, Eq, Hash, PartialEq)]
+struct Limit {
+    /// Its place in `Needs::tables`.
+    table: usize,
+    /// An index is shifted right by this much to give its item.
+    shift: u8,
+    spread: u32,
+}
+
 struct Translator<'a> {
     code: FunctionBuilder<'a>,
     needs: &'a Needs,
+    spans: Spans,
+    /// The statements of its block that follow the one being written.
+    ahead: &'a [Statement],
+    limits: IndexMap<Limit, StackSlot>,
     context: Value,
     params: Value,
     /// The address of the node's record.
@@ -95,8 +124,8 @@ struct Translator<'a> {
     look_ups: Vec<Arc<[i64]>>,
 }
 
-impl Translator<'_> {
-    fn batch_loop(&mut self, program: &Program, first: Value, end: Value) {
+impl<'a> Translator<'a> {
+    fn batch_loop(&mut self, program: &'a Program, first: Value, end: Value) {
         let body = self.code.create_block();
         let done = self.code.create_block();
         self.record = self.code.append_block_param(body, types::I64);
@@ -160,8 +189,10 @@ impl Translator<'_> {
         self.code.switch_to_block(next);
     }
 
-    fn block(&mut self, block: &[Statement]) {
-        for statement in block {
+    fn block(&mut self, block: &'a [Statement]) {
+        let entered = self.spans.enter_block();
+        for (place, statement) in block.iter().enumerate() {
+            self.ahead = &block[place + 1..];
             match statement {
                 Statement::Let(register, term) => {
                     self.registers[register.0 as usize] = self.term(term)
@@ -199,28 +230,62 @@ impl Translator<'_> {
                     self.go_on_if(test, self.failure);
                 }
                 Statement::Store(table, width, index, value) => {
-                    let index = self.word(*index);
-                    let address = self.address(*table, *width, index);
+                    let address = self.address(Access::item(*table, *width, *index));
                     let value = self.word(*value);
                     self.store(*width, address, value);
                 }
                 Statement::Emit(emit) => self.emit(emit),
             }
         }
+        self.spans.leave_block(entered);
     }
 
     /// Fails the batch if the index is out of range.
-    fn address(&mut self, table: TableId, width: Width, index: Value) -> Value {
-        let at = self
-            .needs
-            .tables
-            .iter()
-            .position(|&own| own == (table, width));
+    fn address(&mut self, access: Access) -> Value {
+        let mut tables = self.needs.tables.iter();
+        let at = tables.position(|&own| own == (access.table, access.width));
         let at = at.expect("the survey has seen every table");
-        let length = self.bound(at);
-        let is_in_range = self.code.ins().icmp(IntCC::UnsignedLessThan, index, length);
-        self.go_on_if(is_in_range, self.failure);
-        self.offset(self.tables[at], index, width)
+        let index = self.word(access.index);
+        if let Some(span) = self.spans.to_check(access, self.ahead) {
+            let least = if span.least == span.most {
+                index
+            } else {
+                let base = self.word(span.base.index);
+                self.code.ins().iadd_imm(base, i64::from(span.least))
+            };
+            let limit = self.limit(Limit {
+                table: at,
+                shift: access.shift,
+                spread: span.most.abs_diff(span.least),
+            });
+            let is_in_range = self.code.ins().icmp(IntCC::UnsignedLessThan, least, limit);
+            self.go_on_if(is_in_range, self.failure);
+        }
+        let item = match access.shift {
+            0 => index,
+            shift => self.code.ins().ushr_imm(index, i64::from(shift)),
+        };
+        self.offset(self.tables[at], item, access.width)
+    }
+
+    /// It lies on the stack, and so takes no register.
+    fn limit(&mut self, limit: Limit) -> Value {
+        let slot = *self.limits.entry(limit).or_insert_with(|| {
+            let slot = StackSlotData::new(StackSlotKind::ExplicitSlot, WORD as u32, 3);
+            self.code.create_sized_stack_slot(slot)
+        });
+        self.code.ins().stack_load(types::I64, slot, 0)
+    }
+
+    fn store_limits(&mut self) {
+        for (limit, slot) in std::mem::take(&mut self.limits) {
+            let items = self.bound(limit.table);
+            let indices = self.code.ins().ishl_imm(items, i64::from(limit.shift));
+            let spread = self.number(limit.spread.into());
+            let at_least_spread = self.code.ins().umax(indices, spread);
+            let value = self.code.ins().isub(at_least_spread, spread);
+            self.code.ins().stack_store(value, slot, 0);
+        }
     }
 
     /// The second word of a pair of the context. It is loaded at each use, and so takes no register.
@@ -289,8 +354,7 @@ impl Translator<'_> {
                 self.code.ins().select(test, yes, no)
             }
             Term::Load(table, width, index) => {
-                let index = self.word(*index);
-                let address = self.address(*table, *width, index);
+                let address = self.address(Access::item(*table, *width, *index));
                 let item = self.load(*width, address);
                 if *width == Width::U8 {
                     return Held::Byte(item);
@@ -371,17 +435,18 @@ impl Translator<'_> {
 
     /// Leaves the label without a branch. The test passed where the two results differ.
     fn label(&mut self, label: &Label<Register>, when: Register) -> (Value, Value) {
+        let access = Access::label(label);
+        let address = self.address(access);
         match label.map(|operand| self.word(operand)) {
-            Label::Claim { table, index, tag } => self.claim(table, index, tag, when),
+            Label::Claim { tag, .. } => self.claim(address, tag, when),
             Label::Tally {
-                table,
-                index,
                 tag,
                 counts,
                 amount,
+                ..
             } => {
-                let (old, new) = self.claim(table, index, tag, when);
-                let address = self.address(counts, Width::I64, index);
+                let (old, new) = self.claim(address, tag, when);
+                let address = self.address(Access::item(counts, Width::I64, access.index));
                 let amount = self.or_zero(when, amount);
                 let is_counted = self.code.ins().icmp(IntCC::Equal, new, tag);
                 let zero = self.number(0);
@@ -394,9 +459,7 @@ impl Translator<'_> {
                 self.store(Width::I64, address, sum);
                 (old, new)
             }
-            Label::Bit { table, index } => {
-                let word = self.code.ins().ushr_imm(index, 6);
-                let address = self.address(table, Width::I64, word);
+            Label::Bit { index, .. } => {
                 let when = self.word(when);
                 let bit = self.code.ins().ishl(when, index);
                 let old = self.load(Width::I64, address);
@@ -404,13 +467,7 @@ impl Translator<'_> {
                 self.store(Width::I64, address, new);
                 (old, new)
             }
-            Label::Raise {
-                table,
-                width,
-                index,
-                value,
-            } => {
-                let address = self.address(table, width, index);
+            Label::Raise { width, value, .. } => {
                 let value = self.or_zero(when, value);
                 let old = self.load(width, address);
                 let new = self.code.ins().smax(old, value);
@@ -420,14 +477,7 @@ impl Translator<'_> {
         }
     }
 
-    fn claim(
-        &mut self,
-        table: TableId,
-        index: Value,
-        tag: Value,
-        when: Register,
-    ) -> (Value, Value) {
-        let address = self.address(table, Width::U8, index);
+    fn claim(&mut self, address: Value, tag: Value, when: Register) -> (Value, Value) {
         let tag = self.or_zero(when, tag);
         let old = self.load(Width::U8, address);
         let new = self.code.ins().select(old, old, tag);

@@ -62,7 +62,10 @@ impl Planner<'_, '_> {
         let likely = if self.model.query.minimize_max {
             2 * self.costs.high
         } else {
-            self.costs.high.saturating_mul(across)
+            self.costs
+                .low
+                .midpoint(self.costs.high)
+                .saturating_mul(across)
         };
         match self.wish.outgrown {
             None if likely < Width::U16.greatest() => Width::U16,

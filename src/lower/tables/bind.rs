@@ -3,8 +3,8 @@
 use super::super::GREATEST_NUMBER;
 use super::super::constant::Constant;
 use super::super::forms::Universes;
-use super::super::{FIXED_PARAMS, FIXED_TABLES, FRESH, GOALS, Geometry, LISTS, Lowered};
-use super::{Content, Parameter, by_cell, maps, param_id, rays, table_id};
+use super::super::{FIXED_PARAMS, FIXED_TABLES, FRESH, GOALS, Geometry, LISTS, Packing};
+use super::{Content, Parameter, Resources, by_cell, maps, param_id, rays, table_id};
 use crate::Cell;
 use crate::error::Fault;
 use crate::eval::heap::NEVER;
@@ -34,14 +34,21 @@ impl From<Failed> for Unbound {
     }
 }
 
-impl<'a> Lowered<'a> {
+/// How the states are packed, which the tables and parameters about sets depend on.
+#[derive(Clone, Copy)]
+pub struct States<'s> {
+    pub packing: &'s Packing,
+    pub universes: &'s Universes,
+}
+
+impl<'a> Resources<'a> {
     pub fn skip_tables(&self) -> usize {
-        self.resources.skip_tables
+        self.skip_tables
     }
 
     /// About how much memory `bind` takes.
     pub fn table_bytes(&self, moves: &Moves) -> usize {
-        let loaded = self.resources.tables.iter().filter(|entry| entry.is_loaded);
+        let loaded = self.tables.iter().filter(|entry| entry.is_loaded);
         let by_cell = loaded
             .filter(|entry| !matches!(entry.content, Content::Members(_) | Content::Items(_)));
         self.geometry.length(moves.frame())
@@ -52,23 +59,21 @@ impl<'a> Lowered<'a> {
     pub fn bind(
         &mut self,
         moves: &mut Moves<'a>,
-        universes: &Universes,
+        states: States,
         memory: &mut Memory,
         shares_maps: bool,
     ) -> Result<(), Unbound> {
-        let resources = &self.resources;
         memory.provide(
-            FIXED_PARAMS + resources.parameters.len(),
-            FIXED_TABLES + resources.tables.len(),
+            FIXED_PARAMS + self.parameters.len(),
+            FIXED_TABLES + self.tables.len(),
             LISTS,
         );
-        self.set_parameters(moves, universes, memory)?;
-        for place in 0..self.resources.tables.len() {
-            let entry = &self.resources.tables[place];
+        self.set_parameters(moves, states, memory)?;
+        for place in 0..self.tables.len() {
+            let entry = &self.tables[place];
             if let (true, &Content::Map(map)) = (entry.is_loaded, &entry.content) {
                 let table = (table_id(place), entry.width);
                 let prelude = self
-                    .resources
                     .preludes
                     .iter_mut()
                     .find(|(own, _)| *own == entry.content);
@@ -79,7 +84,7 @@ impl<'a> Lowered<'a> {
                 }
             } else if entry.is_loaded {
                 let mut table = std::mem::take(memory.table_mut(table_id(place)));
-                let filled = self.fill(place, &mut table, moves, universes, memory);
+                let filled = self.fill(place, &mut table, moves, states, memory);
                 moves.meter_mut().tick(table.len())?;
                 *memory.table_mut(table_id(place)) = table;
                 filled?;
@@ -91,24 +96,19 @@ impl<'a> Lowered<'a> {
     pub(super) fn set_parameters(
         &self,
         moves: &mut Moves,
-        universes: &Universes,
+        states: States,
         memory: &mut Memory,
     ) -> Result<(), Unbound> {
-        for (place, parameter) in self.resources.parameters.iter().enumerate() {
+        for (place, parameter) in self.parameters.iter().enumerate() {
             let value = self
-                .parameter(parameter, moves, universes)
+                .value_of(parameter, moves, states)
                 .ok_or(Unbound::Unfit)?;
             memory.set_param(param_id(place), value);
         }
         Ok(())
     }
 
-    fn parameter(
-        &self,
-        parameter: &Parameter,
-        moves: &mut Moves,
-        universes: &Universes,
-    ) -> Option<i64> {
+    fn value_of(&self, parameter: &Parameter, moves: &mut Moves, states: States) -> Option<i64> {
         Some(match parameter {
             Parameter::BoardLength(axis) => {
                 let size = moves.board().size;
@@ -125,8 +125,9 @@ impl<'a> Lowered<'a> {
             }
             Parameter::SetField { set, state, field } => {
                 let set = Constant::of(set.0, moves)?;
-                self.packing
-                    .codes(*state, &set, &self.geometry, universes, moves)?[*field]
+                states
+                    .packing
+                    .codes(*state, &set, &self.geometry, states.universes, moves)?[*field]
                     as i64
             }
         })
@@ -137,15 +138,14 @@ impl<'a> Lowered<'a> {
         place: usize,
         table: &mut Table,
         moves: &mut Moves,
-        universes: &Universes,
+        states: States,
         memory: &mut Memory,
     ) -> Result<(), Unbound> {
         let geometry = self.geometry;
-        let entry = &self.resources.tables[place];
+        let entry = &self.tables[place];
         let width = entry.width;
         let length = geometry.length(moves.frame());
         let prelude = self
-            .resources
             .preludes
             .iter_mut()
             .find(|(own, _)| *own == entry.content);
@@ -166,16 +166,16 @@ impl<'a> Lowered<'a> {
             Content::Bits { state, none } => {
                 table.reshape(width, length);
                 table.write(0, std::iter::repeat(i64::from(*none)));
-                for (&cell, bit) in universes.0[*state].iter().zip(0..) {
+                for (&cell, bit) in states.universes.0[*state].iter().zip(0..) {
                     table.set(geometry.index(cell), bit);
                 }
             }
             Content::Members(state) => {
-                let cells = universes.0[*state]
+                let cells = states.universes.0[*state]
                     .iter()
                     .copied()
                     .chain(std::iter::repeat(Cell::STAY));
-                table.reshape(width, 64 * self.packing.fields[*state].len() + 1);
+                table.reshape(width, 64 * states.packing.fields[*state].len() + 1);
                 table.write(0, cells.map(|cell| geometry.index(cell) as i64));
             }
             Content::Items(list) => {

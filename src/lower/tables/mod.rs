@@ -6,13 +6,13 @@ mod maps;
 mod patch;
 mod rays;
 
-use super::geometry::Reach;
+use super::geometry::{Geometry, Reach};
 use super::{FIXED_PARAMS, FIXED_TABLES};
 use crate::kernel::{Kernel, ParamId, TableId, Term, Value, Width};
 use crate::model::Tiles;
 use crate::model::expr::Expr;
 use crate::moves::VariantId;
-pub use bind::Unbound;
+pub use bind::{States, Unbound};
 pub use by_cell::paint;
 pub use maps::source_item;
 pub use rays::{RAY_ENDS, RAY_GOES_ON};
@@ -90,8 +90,8 @@ struct Entry<'a> {
     is_loaded: bool,
 }
 
-#[derive(Default)]
 pub struct Resources<'a> {
+    geometry: Geometry,
     parameters: Vec<Parameter<'a>>,
     /// A table comes after those that its prelude reads.
     tables: Vec<Entry<'a>>,
@@ -110,6 +110,17 @@ fn param_id(place: usize) -> ParamId {
 }
 
 impl<'a> Resources<'a> {
+    pub fn new(geometry: Geometry) -> Self {
+        Self {
+            geometry,
+            parameters: Vec::new(),
+            tables: Vec::new(),
+            preludes: Vec::new(),
+            skip_tables: 0,
+            wanted_padding: Reach::NONE,
+        }
+    }
+
     pub fn parameter(&mut self, parameter: Parameter<'a>) -> ParamId {
         let known = self.parameters.iter().position(|own| *own == parameter);
         param_id(known.unwrap_or_else(|| {

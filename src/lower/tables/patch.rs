@@ -1,8 +1,6 @@
 //! Brings the tables up to date with a board on which a few cells have changed.
 
-use super::super::Lowered;
-use super::super::forms::Universes;
-use super::{Content, Unbound, table_id};
+use super::{Content, Resources, States, Unbound, table_id};
 use crate::Cell;
 use crate::kernel::Memory;
 use crate::model::expr::Uses;
@@ -40,10 +38,10 @@ impl Content<'_> {
     }
 }
 
-impl<'a> Lowered<'a> {
+impl<'a> Resources<'a> {
     /// The precondition of `patch`.
     pub fn can_patch(&self) -> bool {
-        let mut tables = self.resources.tables.iter();
+        let mut tables = self.tables.iter();
         tables.all(|entry| !entry.is_loaded || entry.content.is_local())
     }
 
@@ -52,11 +50,11 @@ impl<'a> Lowered<'a> {
         &self,
         cells: &[Cell],
         moves: &mut Moves<'a>,
-        universes: &Universes,
+        states: States,
         memory: &mut Memory,
     ) -> Result<(), Unbound> {
-        self.set_parameters(moves, universes, memory)?;
-        let tables = self.resources.tables.iter().enumerate();
+        self.set_parameters(moves, states, memory)?;
+        let tables = self.tables.iter().enumerate();
         for (place, entry) in tables.filter(|(_, entry)| entry.is_loaded) {
             let table = memory.table_mut(table_id(place));
             for &cell in cells {

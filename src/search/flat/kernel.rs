@@ -6,6 +6,8 @@
 //! a cell that has one is ever queued.
 #![allow(unsafe_code)]
 
+use std::hint::select_unpredictable;
+
 use super::Progress;
 use super::plan::{COST, FIRST_CLASS, Plan};
 use crate::Cell;
@@ -384,31 +386,30 @@ unsafe fn follow<P: Probes>(
     goal: usize,
     most: u64,
 ) -> u64 {
-    let mut at = *cell as usize;
+    let mut at = board.wrapping_add(*cell as usize);
+    let goal = board.wrapping_add(goal);
     let mut steps = 0;
     while steps < most {
-        // If the costs add up to 1, only one jump adds to the delta, and it adds its own.
+        // If the costs add up to 1, only one jump is open.
         let mut costs = 0;
-        let mut delta = 0;
+        let mut next = at;
         for jump in jumps.as_ref() {
             // SAFETY: by the module's invariant.
-            let own = isize::from(
-                unsafe { *board.add(at).offset(jump.offset) & jump.probes.mask(board.add(at)) }
-                    & COST,
-            );
-            costs += own;
-            delta += own * jump.offset;
+            let own = unsafe { *at.offset(jump.offset) & jump.probes.mask(at) } & COST;
+            costs += usize::from(own);
+            next = select_unpredictable(own != 0, at.wrapping_offset(jump.offset), next);
         }
-        if costs != 1 || at.wrapping_add_signed(delta) == goal {
+        if costs != 1 || next == goal {
             break;
         }
-        at = at.wrapping_add_signed(delta);
+        let delta = next.addr().wrapping_sub(at.addr());
+        at = next;
         steps += 1;
         // SAFETY: this is the one cell that was found fresh.
-        unsafe { *board.add(at) -= 1 };
-        prefetch(board.wrapping_add(at).wrapping_offset(3 * delta));
+        unsafe { *at -= 1 };
+        prefetch(at.wrapping_add(delta.wrapping_mul(3)));
     }
-    *cell = at as u32;
+    *cell = (at.addr() - board.addr()) as u32;
     steps
 }
 

@@ -30,9 +30,14 @@ impl Batch {
     #[inline]
     fn make_room(&mut self, more: usize) {
         if self.blocks.len() <= self.len + more {
-            self.blocks.resize(2 * (self.len + more) + 1, 0);
-            self.bits.resize(self.blocks.len(), Bits::default());
+            self.grow(more);
         }
+    }
+
+    #[cold]
+    fn grow(&mut self, more: usize) {
+        self.blocks.resize(2 * (self.len + more) + 1, 0);
+        self.bits.resize(self.blocks.len(), Bits::default());
     }
 
     /// Becomes the blocks of `other`, with all their bits set.
@@ -63,5 +68,30 @@ impl Batch {
     /// What so many entries take, with the room that is made beyond them.
     pub fn bytes_for(entries: usize) -> usize {
         2 * entries * (size_of::<u32>() + size_of::<Bits>())
+    }
+}
+
+/// The cells that are claimed, by the cost at which they are due.
+#[derive(Default)]
+pub struct Ring(Vec<Batch>);
+
+impl Ring {
+    /// Empties it, for cells that wait no longer than this.
+    pub fn reset(&mut self, longest_wait: u64) {
+        let length = (longest_wait as usize + 1).next_power_of_two();
+        self.0.resize_with(length, Batch::default);
+        self.0.iter_mut().for_each(Batch::clear);
+    }
+
+    #[inline]
+    pub fn due(&mut self, cost: u64) -> &mut Batch {
+        let slot = cost as usize & (self.0.len() - 1);
+        &mut self.0[slot]
+    }
+
+    /// How many entries its batches have in all.
+    #[inline]
+    pub fn waiting(&self) -> usize {
+        self.0.iter().map(Batch::len).sum()
     }
 }

@@ -44,11 +44,18 @@ impl Tap {
     }
 }
 
-/// A channel's terms, laid out for one geometry.
+/// A term of a channel, laid out for one geometry.
+#[derive(Default)]
+struct Term {
+    /// The sources in the same column, which need no shift.
+    upright: Vec<isize>,
+    sources: Vec<Tap>,
+    probes: Vec<Tap>,
+}
+
+/// A channel, laid out for one geometry.
 pub struct Pull {
-    taps: Vec<Tap>,
-    /// How many of `taps` each term has: sources in the same column, other sources, and probes.
-    terms: Vec<[usize; 3]>,
+    terms: Vec<Term>,
     fresh: usize,
     last_plane: usize,
     geometry: Geometry,
@@ -56,29 +63,30 @@ pub struct Pull {
 
 impl Pull {
     pub fn new(channel: &Channel, reached: usize, fresh: usize, geometry: Geometry) -> Self {
-        let mut pull = Self {
-            taps: Vec::new(),
-            terms: Vec::new(),
-            fresh,
-            last_plane: reached.max(fresh),
-            geometry,
-        };
-        for term in &channel.terms {
-            let mut sources = term.sources.clone();
-            sources.sort_by_key(|source| source.col != 0);
-            let upright = sources.partition_point(|source| source.col == 0);
-            pull.terms
-                .push([upright, sources.len() - upright, term.probes.len()]);
-            for (offset, plane) in sources
-                .into_iter()
-                .map(|offset| (offset, reached))
-                .chain(term.probes.iter().copied())
-            {
-                pull.last_plane = pull.last_plane.max(plane);
-                pull.taps.push(Tap::new(plane, offset, &geometry));
+        let mut terms = Vec::new();
+        let mut last_plane = reached.max(fresh);
+        for planned in &channel.terms {
+            let mut term = Term::default();
+            for &source in &planned.sources {
+                let tap = Tap::new(reached, source, &geometry);
+                if source.col == 0 {
+                    term.upright.push(tap.left_strip);
+                } else {
+                    term.sources.push(tap);
+                }
             }
+            for &(offset, plane) in &planned.probes {
+                last_plane = last_plane.max(plane);
+                term.probes.push(Tap::new(plane, offset, &geometry));
+            }
+            terms.push(term);
         }
-        pull
+        Self {
+            terms,
+            fresh,
+            last_plane,
+            geometry,
+        }
     }
 }
 
@@ -92,12 +100,29 @@ pub enum Sink<'s> {
     Delay(&'s Delay),
 }
 
-#[derive(Clone)]
 pub struct Delay {
-    /// The plane of the cells of each cost, from 1 up.
-    pub masks: Vec<Option<usize>>,
-    /// The first of the line's planes, which are one fewer than the costs.
-    pub line: usize,
+    /// For each cost from 2 up, its plane of the line, and the plane of its cells if it has any.
+    stages: Vec<(usize, Option<usize>)>,
+    /// The plane of the cells that cost 1.
+    cheapest: Option<usize>,
+    last_plane: usize,
+}
+
+impl Delay {
+    /// `masks` has the plane of the cells of each cost, from 1 up. The line is one plane shorter, and begins at `line`.
+    pub fn new(masks: &[Option<usize>], line: usize) -> Self {
+        let last_mask = masks.iter().flatten().copied().max().unwrap_or(0);
+        Self {
+            stages: (line..).zip(masks[1..].iter().copied()).collect(),
+            cheapest: masks[0],
+            last_plane: last_mask.max((line + masks.len()).saturating_sub(2)),
+        }
+    }
+
+    /// The planes of the line, from the one whose cells are due soonest.
+    pub fn planes(&self) -> impl Iterator<Item = usize> {
+        self.stages.iter().map(|&(plane, _)| plane)
+    }
 }
 
 /// Which bits of a block lie within a move of each neighbour.
@@ -129,11 +154,14 @@ impl Rim {
     }
 }
 
+/// Set for a block that is real, unless a release under way has just put it in the list.
+const ASLEEP: u32 = 1;
+
 /// The blocks that may have something new to pull.
 #[derive(Default)]
 pub struct Active {
-    /// By block: 1 if it is real and not in the list, else 0. A number, so that waking it needs no branch.
-    asleep: Vec<u32>,
+    /// By block: `ASLEEP`, and above it the marks of the releases that have woken it.
+    flags: Vec<u32>,
     list: Vec<u32>,
     len: usize,
     geometry: Geometry,
@@ -141,14 +169,14 @@ pub struct Active {
 
 impl Active {
     pub fn reset(&mut self, geometry: Geometry) {
-        self.sleep();
+        self.len = 0;
         if self.geometry != geometry {
-            self.asleep = vec![0; geometry.blocks()];
-            for strip in geometry.real_blocks() {
-                self.asleep[strip].fill(1);
-            }
+            self.flags = vec![0; geometry.blocks()];
             self.list = vec![0; geometry.blocks() + LANES];
             self.geometry = geometry;
+        }
+        for strip in geometry.real_blocks() {
+            self.flags[strip].fill(ASLEEP);
         }
     }
 
@@ -156,21 +184,87 @@ impl Active {
         self.len
     }
 
-    /// Sets a bit for each active block, and gives all the bits that they then have.
-    #[inline]
-    pub fn visit(&self, marks: &mut [u8], bit: u8) -> u8 {
-        self.list[..self.len].iter().fold(0, |all, &block| {
-            marks[block as usize] |= bit;
-            all | marks[block as usize]
-        })
+    pub fn mark(&mut self, block: usize, marks: u8) {
+        self.flags[block] |= u32::from(marks) << 1;
     }
 
-    #[inline]
-    pub fn sleep(&mut self) {
+    /// Marks the blocks of the list, and gives all the marks that they then have.
+    #[inline(always)]
+    fn put_to_sleep(&mut self, marks: u8) -> u8 {
+        let own = ASLEEP | u32::from(marks) << 1;
+        let mut all = 0;
         for &block in &self.list[..self.len] {
-            self.asleep[block as usize] = 1;
+            let flags = &mut self.flags[block as usize];
+            *flags |= own;
+            all |= *flags;
         }
-        self.len = 0;
+        (all >> 1) as u8
+    }
+}
+
+/// Where the new cells of a block lie, in the bits that `occupied_bytes` gives.
+#[derive(Clone, Copy)]
+struct News {
+    block: usize,
+    rows: u32,
+    near_sides: u32,
+}
+
+/// Adds to the list of active blocks without a branch.
+struct Waker {
+    flags: *mut u32,
+    list: *mut u32,
+    len: usize,
+    rim: Rim,
+    across: usize,
+}
+
+impl Waker {
+    /// Wakes a block, and the neighbours that its new cells can move into. All eight must lie in the plane.
+    #[inline(always)]
+    unsafe fn wake_round(&mut self, news: News) {
+        let News {
+            block,
+            rows,
+            near_sides,
+        } = news;
+        let (rim, across) = (self.rim, self.across);
+        // Even bits are the left halves of rows, and odd ones the right.
+        let (left, right) = (near_sides & 0x5555_5555, near_sides & 0xaaaa_aaaa);
+        // SAFETY: by this function's contract. The blocks differ, since `across` is at least 3.
+        unsafe {
+            self.wake([
+                (block, 1),
+                (block - 1, rows & rim.top),
+                (block + 1, rows & rim.bottom),
+                (block - across, left),
+                (block + across, right),
+            ]);
+            if rim.has_diagonals {
+                self.wake([
+                    (block - across - 1, left & rim.top),
+                    (block - across + 1, left & rim.bottom),
+                    (block + across - 1, right & rim.top),
+                    (block + across + 1, right & rim.bottom),
+                ]);
+            }
+        }
+    }
+
+    /// Lists each block that is asleep and whose bits are not 0. The blocks must differ, and lie in the plane.
+    #[inline(always)]
+    unsafe fn wake<const N: usize>(&mut self, blocks: [(usize, u32); N]) {
+        // SAFETY: by this function's contract. No block is listed twice, and the list has room for them all.
+        unsafe {
+            // All the loads come first. One that followed a store to the list would wait for its address.
+            let flags = blocks.map(|(block, _)| *self.flags.add(block));
+            for ((block, bits), flags) in blocks.into_iter().zip(flags) {
+                let wakes = flags & u32::from(bits != 0);
+                *self.flags.add(block) = flags ^ wakes;
+                *self.list.add(self.len) = block as u32;
+                self.len += wakes as usize;
+            }
+        }
     }
 }
 
@@ -220,13 +314,21 @@ impl<'p, S: Simd> Planes<'p, S> {
             let bits =
                 u16x16::load_array_ref(simd, bits) & u16x16::load_array_ref(simd, &plane[block]);
             // SAFETY: there is room for the whole batch.
-            unsafe { writer.add(block as u32, bits, bits) };
+            unsafe { writer.add(block as u32, bits, occupied_bytes(bits) != 0) };
         }
     }
 
-    /// Marks a batch as reached, and wakes the blocks that its new cells can move into.
+    /// Makes a batch reached. The blocks that its new cells can move into become the active ones, and get
+    /// `marks`. Gives all the marks that they then have.
     #[inline(always)]
-    pub fn release(&mut self, batch: &Batch, reached: usize, rim: Rim, active: &mut Active) {
+    pub fn release(
+        &mut self,
+        batch: &Batch,
+        reached: usize,
+        rim: Rim,
+        active: &mut Active,
+        marks: u8,
+    ) -> u8 {
         assert!(active.geometry == self.geometry);
         let simd = self.simd;
         let across = self.geometry.across();
@@ -235,38 +337,36 @@ impl<'p, S: Simd> Planes<'p, S> {
         let end = self.geometry.blocks() - first;
         let reached = &mut self.plane(reached)[first..end];
         let sides = u16x16::splat(simd, rim.sides);
-        let asleep = active.asleep.as_mut_ptr();
-        let list = active.list.as_mut_ptr();
-        let mut len = active.len;
+        let mut waker = Waker {
+            flags: active.flags.as_mut_ptr(),
+            list: active.list.as_mut_ptr(),
+            len: 0,
+            rim,
+            across,
+        };
+        // Waking lags a block behind, so that the next block's loads do not wait for its stores.
+        let mut last = None;
         for (block, bits) in batch.iter() {
             let reached = &mut reached[block.wrapping_sub(first)];
             let before = u16x16::load_array_ref(simd, reached);
             let new = u16x16::load_array_ref(simd, bits) & !before;
             (before | new).store_array(reached);
-            let rows = occupied_bytes(new);
-            let near_sides = occupied_bytes(new & sides);
-            // Even bits are the left halves of rows, and odd ones the right.
-            let (left, right) = (near_sides & 0x5555_5555, near_sides & 0xaaaa_aaaa);
-            // SAFETY: the block's neighbours are in the plane, as its index has shown, and the list has room for every block.
-            let mut wake = |block: usize, bits: u32| unsafe {
-                let wakes = *asleep.add(block) & u32::from(bits != 0);
-                *list.add(len) = block as u32;
-                *asleep.add(block) ^= wakes;
-                len += wakes as usize;
+            let news = News {
+                block,
+                rows: occupied_bytes(new),
+                near_sides: occupied_bytes(new & sides),
             };
-            wake(block, 1);
-            wake(block - 1, rows & rim.top);
-            wake(block + 1, rows & rim.bottom);
-            wake(block - across, left);
-            wake(block + across, right);
-            if rim.has_diagonals {
-                wake(block - across - 1, left & rim.top);
-                wake(block - across + 1, left & rim.bottom);
-                wake(block + across - 1, right & rim.top);
-                wake(block + across + 1, right & rim.bottom);
+            if let Some(news) = last.replace(news) {
+                // SAFETY: the block's neighbours are in the plane, as its index has shown.
+                unsafe { waker.wake_round(news) };
             }
         }
-        active.len = len;
+        if let Some(news) = last {
+            // SAFETY: as above.
+            unsafe { waker.wake_round(news) };
+        }
+        active.len = waker.len;
+        active.put_to_sleep(marks)
     }
 
     /// Claims the fresh cells of each active block that one move reaches, and adds them to `touched`.
@@ -286,10 +386,7 @@ impl<'p, S: Simd> Planes<'p, S> {
             }
             Sink::Delay(line) => {
                 delay = Some(line);
-                last_plane = line.masks.iter().flatten().fold(
-                    last_plane.max(line.line + line.masks.len() - 2),
-                    |last, &mask| last.max(mask),
-                );
+                last_plane = last_plane.max(line.last_plane);
             }
         }
         assert!(
@@ -305,7 +402,12 @@ impl<'p, S: Simd> Planes<'p, S> {
         let mut writer = Writer::new(touched, active.len + LANES);
         let words = self.words.as_mut_ptr();
         let zero = u16x16::splat(simd, 0);
-        for group in groups {
+        let fresh = pull.fresh * length;
+        let terms = &pull.terms[..];
+        let strip = geometry.across() * SIDE;
+        // A group is written only after the next one's loads, which would otherwise wait for its stores.
+        let mut last = Group::new([0; LANES], [zero; LANES], [zero; LANES]);
+        for &group in groups {
             // SAFETY: see the module's invariant; the planes were checked to exist above, and each batch
             // has room for one entry for each lane.
             unsafe {
@@ -313,39 +415,41 @@ impl<'p, S: Simd> Planes<'p, S> {
                 let mut new = [zero; LANES];
                 for lane in 0..LANES {
                     blocks[lane] = words.add(group[lane] as usize * SIDE);
-                    new[lane] = load(simd, blocks[lane].add(pull.fresh * length));
+                    new[lane] = load(simd, blocks[lane].add(fresh));
                 }
-                let arrivals = arrivals(simd, pull, blocks);
+                let arrivals = arrivals(simd, terms, strip, blocks);
                 for lane in 0..LANES {
-                    *blocks[lane].add(pull.fresh * length).cast::<Bits>() =
+                    *blocks[lane].add(fresh).cast::<Bits>() =
                         (new[lane] & !arrivals[lane]).to_array();
                     new[lane] &= arrivals[lane];
                 }
-                if let Some(Delay { masks, line }) = delay {
+                if let Some(delay) = delay {
                     // From the dearest stage down, each takes in its new cells and passes on what it held.
                     let mut due = [zero; LANES];
                     let mut any = [zero; LANES];
-                    for (stage, mask) in masks.iter().enumerate().rev() {
-                        if let Some(mask) = *mask {
+                    for &(stage, mask) in delay.stages.iter().rev() {
+                        if let Some(mask) = mask {
                             for lane in 0..LANES {
                                 due[lane] |=
                                     new[lane] & load(simd, blocks[lane].add(mask * length));
                             }
                         }
-                        if stage == 0 {
-                            break;
-                        }
                         for lane in 0..LANES {
-                            let waiting =
-                                blocks[lane].add((line + stage - 1) * length).cast::<Bits>();
+                            let waiting = blocks[lane].add(stage * length).cast::<Bits>();
                             any[lane] |= due[lane];
                             due[lane] =
                                 u16x16::load_array(simd, waiting.replace(due[lane].to_array()));
                         }
                     }
-                    for lane in 0..LANES {
-                        writer.add(group[lane], due[lane], any[lane] | due[lane]);
+                    if let Some(mask) = delay.cheapest {
+                        for lane in 0..LANES {
+                            due[lane] |= new[lane] & load(simd, blocks[lane].add(mask * length));
+                        }
                     }
+                    for lane in 0..LANES {
+                        any[lane] |= due[lane];
+                    }
+                    writer.add_group(std::mem::replace(&mut last, Group::new(group, due, any)));
                     continue;
                 }
                 if let Some((plane, rest)) = &mut split {
@@ -360,15 +464,36 @@ impl<'p, S: Simd> Planes<'p, S> {
                         |all, &bits| all | bits,
                     )) != 0
                     {
-                        for lane in 0..LANES {
-                            rest.add(group[lane], unusual[lane], unusual[lane]);
-                        }
+                        rest.add_group(Group::new(group, unusual, unusual));
                     }
                 }
-                for lane in 0..LANES {
-                    writer.add(group[lane], new[lane], new[lane]);
-                }
+                writer.add_group(std::mem::replace(&mut last, Group::new(group, new, new)));
             }
+        }
+        // SAFETY: there is room for one entry for each lane, and the first group that was added kept none.
+        unsafe { writer.add_group(last) };
+    }
+}
+
+/// What was pulled into the blocks of a group.
+struct Group<S: Simd> {
+    blocks: [u32; LANES],
+    bits: [u16x16<S>; LANES],
+    is_kept: [bool; LANES],
+}
+
+impl<S: Simd> Group<S> {
+    /// A block is kept only if its `evidence` has any bits.
+    #[inline(always)]
+    fn new(blocks: [u32; LANES], bits: [u16x16<S>; LANES], evidence: [u16x16<S>; LANES]) -> Self {
+        let mut is_kept = [false; LANES];
+        for lane in 0..LANES {
+            is_kept[lane] = occupied_bytes(evidence[lane]) != 0;
+        }
+        Self {
+            blocks,
+            bits,
+            is_kept,
         }
     }
 }
@@ -394,15 +519,24 @@ impl<'b> Writer<'b> {
         }
     }
 
-    /// Keeps the block only if `evidence` has any bits. It may be called as many times as there is room for.
+    /// There must be room for one more entry, whether or not this one is kept.
     #[inline(always)]
-    unsafe fn add<S: Simd>(&mut self, block: u32, bits: u16x16<S>, evidence: u16x16<S>) {
+    unsafe fn add<S: Simd>(&mut self, block: u32, bits: u16x16<S>, is_kept: bool) {
         // SAFETY: `at` is within the room made, by this function's contract.
         unsafe {
             *self.blocks.add(self.at) = block;
             *self.bits.add(self.at) = bits.to_array();
         }
-        self.at += usize::from(occupied_bytes(evidence) != 0);
+        self.at += usize::from(is_kept);
+    }
+
+    /// The contract is that of `add`, for each lane.
+    #[inline(always)]
+    unsafe fn add_group<S: Simd>(&mut self, group: Group<S>) {
+        for lane in 0..LANES {
+            // SAFETY: by this function's contract.
+            unsafe { self.add(group.blocks[lane], group.bits[lane], group.is_kept[lane]) };
+        }
     }
 }
 
@@ -428,26 +562,34 @@ unsafe fn load<S: Simd>(simd: S, rows: *const u16) -> u16x16<S> {
 
 /// The cells of each block that one move from a reached cell touches. The contract is that of `read`.
 #[inline(always)]
-unsafe fn arrivals<S: Simd>(simd: S, pull: &Pull, blocks: [*mut u16; LANES]) -> [u16x16<S>; LANES] {
-    let strip = pull.geometry.across() * SIDE;
+unsafe fn arrivals<S: Simd>(
+    simd: S,
+    terms: &[Term],
+    strip: usize,
+    blocks: [*mut u16; LANES],
+) -> [u16x16<S>; LANES] {
     let zero = u16x16::splat(simd, 0);
     let mut arrivals = [zero; LANES];
-    let mut taps = pull.taps.iter();
-    for &[upright, sources, probes] in &pull.terms {
+    for Term {
+        upright,
+        sources,
+        probes,
+    } in terms
+    {
         let mut term = [zero; LANES];
         // SAFETY: by this function's contract and the module's invariant.
         unsafe {
-            for tap in taps.by_ref().take(upright) {
+            for &rows in upright {
                 for lane in 0..LANES {
-                    term[lane] |= load(simd, blocks[lane].offset(tap.left_strip));
+                    term[lane] |= load(simd, blocks[lane].offset(rows));
                 }
             }
-            for tap in taps.by_ref().take(sources) {
+            for tap in sources {
                 for lane in 0..LANES {
                     term[lane] |= read(simd, blocks[lane], tap, strip);
                 }
             }
-            for tap in taps.by_ref().take(probes) {
+            for tap in probes {
                 for lane in 0..LANES {
                     term[lane] &= read(simd, blocks[lane], tap, strip);
                 }

@@ -24,7 +24,7 @@ use crate::board::Size;
 use crate::error::Fault;
 use crate::moves::Place;
 use crate::shortcut::Shortcut;
-use batch::Batch;
+use batch::{Batch, Ring};
 use kernel::{Active, Delay, Planes, Pull, Rim};
 use plan::Effect;
 pub use plan::Plan;
@@ -115,6 +115,7 @@ pub struct WordEngine {
     touched: Batch,
     /// One for each wave, and then the reverse one.
     laid_out: Vec<LaidOutWave>,
+    rings: Vec<Ring>,
     /// What `laid_out` were laid out for.
     plan: Option<Arc<Plan>>,
     geometry: Geometry,
@@ -127,17 +128,7 @@ pub struct LaidOutWave {
     reached: usize,
     rim: Rim,
     channels: Vec<LaidOutChannel>,
-    /// The cells that are claimed, by when they are due. Its length is a power of two.
-    ring: Vec<Batch>,
     delay: Option<Delay>,
-}
-
-impl LaidOutWave {
-    #[inline]
-    fn due(&mut self, cost: u64) -> &mut Batch {
-        let slot = cost as usize & (self.ring.len() - 1);
-        &mut self.ring[slot]
-    }
 }
 
 struct LaidOutChannel {
@@ -155,9 +146,7 @@ impl WordEngine {
             planes.start += count;
             planes.start - count
         };
-        let mut rings = std::mem::take(&mut self.laid_out)
-            .into_iter()
-            .map(|wave| wave.ring);
+        self.laid_out.clear();
         for (index, wave) in plan.waves.iter().chain(&plan.reverse).enumerate() {
             let reached = take_planes(1);
             let mut channels = Vec::new();
@@ -179,11 +168,6 @@ impl WordEngine {
                     effects: channel.effects.iter().map(own).collect(),
                 });
             }
-            let mut ring = rings.next().unwrap_or_default();
-            ring.resize_with(
-                (plan.greatest_cost as usize + 1).next_power_of_two(),
-                Batch::default,
-            );
             let delay = wave.delay(index.min(plan.waves.len() - 1)).map(|dearest| {
                 let mask = |cost| {
                     wave.channels[0]
@@ -192,16 +176,13 @@ impl WordEngine {
                         .find(|effect| effect.cost == cost)
                         .map(|effect| effect.cells)
                 };
-                Delay {
-                    masks: (1..=dearest).map(mask).collect(),
-                    line: take_planes(dearest as usize - 1),
-                }
+                let masks: Vec<_> = (1..=dearest).map(mask).collect();
+                Delay::new(&masks, take_planes(dearest as usize - 1))
             });
             self.laid_out.push(LaidOutWave {
                 reached,
                 rim: Rim::new(wave),
                 channels,
-                ring,
                 delay,
             });
         }
@@ -219,10 +200,10 @@ impl WordEngine {
             self.lay_out(&job.plan, geometry);
             self.plan = Some(Arc::clone(&job.plan));
         }
-        self.laid_out
-            .iter_mut()
-            .flat_map(|wave| &mut wave.ring)
-            .for_each(Batch::clear);
+        self.rings.resize_with(self.laid_out.len(), Ring::default);
+        for ring in &mut self.rings {
+            ring.reset(job.plan.greatest_cost);
+        }
         self.active.reset(geometry);
         let level = if job.is_portable {
             Level::baseline()
@@ -258,14 +239,15 @@ impl WordEngine {
         }
         for start in query.starts {
             let wave = plan.waves.partition_point(|wave| wave.state < start.state);
-            self.laid_out[wave].ring[0].add_cell(start.cell, &geometry);
+            self.rings[wave].due(0).add_cell(start.cell, &geometry);
         }
         let has_delay_line = self.laid_out.iter().any(|wave| wave.delay.is_some());
         let mut search = Search {
             planes: Planes::new(simd, words, geometry),
             active: &mut self.active,
             touched: &mut self.touched,
-            laid_out: &mut self.laid_out,
+            laid_out: &self.laid_out,
+            rings: &mut self.rings,
             geometry,
             job,
             query,

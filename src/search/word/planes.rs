@@ -108,30 +108,32 @@ pub fn draw<S: Simd, const WIDE: bool>(
             plane.fill(u16::MAX);
         }
     }
-    // A band at a time, so that the text is fetched once for all the masks.
     for top in (0..height).step_by(SIDE) {
-        let rows = SIDE.min(height - top);
-        for ((kinds, test), plane) in plan
-            .masks
-            .iter()
-            .zip(planes.chunks_exact_mut(geometry.plane_len()))
-        {
-            let outside = if kinds.has(OUTSIDE) { u32::MAX } else { 0 };
-            for left in (0..width).step_by(2 * SIDE) {
-                let on_board = u32::MAX >> (2 * SIDE).saturating_sub(width - left);
-                let first = geometry.first_of_strip(left / SIDE) * SIDE + top;
-                let (low, high) = plane[first..].split_at_mut(strip_len);
-                for (row, (low, high)) in low[..rows].iter_mut().zip(&mut high[..rows]).enumerate()
-                {
-                    let rest = &bytes[(top + row) * stride + left..];
-                    let mask = match rest.first_chunk() {
-                        Some(cells) => test.mask::<S, WIDE>(simd, cells),
-                        None => test.mask::<S, WIDE>(simd, &padded(rest)),
-                    };
-                    let mask = mask & on_board | outside & !on_board;
-                    *low = mask as u16;
-                    *high = (mask >> SIDE) as u16;
+        for left in (0..width).step_by(2 * SIDE) {
+            // Two blocks side by side are fetched once for all the masks.
+            let mut text = [[0; 2 * SIDE]; SIDE];
+            let mut on_board = [0; SIDE];
+            for row in 0..SIDE.min(height - top) {
+                let rest = &bytes[(top + row) * stride + left..];
+                text[row] = rest.first_chunk().copied().unwrap_or_else(|| padded(rest));
+                on_board[row] = u32::MAX >> (2 * SIDE).saturating_sub(width - left);
+            }
+            let first = geometry.first_of_strip(left / SIDE) * SIDE + top;
+            for (place, (kinds, test)) in plan.masks.iter().enumerate() {
+                let outside = if kinds.has(OUTSIDE) { u32::MAX } else { 0 };
+                let mut rows = [0; SIDE];
+                for row in 0..SIDE {
+                    rows[row] = test.mask::<S, WIDE>(simd, &text[row]);
                 }
+                let mut halves = [[0; SIDE]; 2];
+                for row in 0..SIDE {
+                    let bits = rows[row] & on_board[row] | outside & !on_board[row];
+                    halves[0][row] = bits as u16;
+                    halves[1][row] = (bits >> SIDE) as u16;
+                }
+                let blocks = &mut planes[place * geometry.plane_len() + first..];
+                blocks[..SIDE].copy_from_slice(&halves[0]);
+                blocks[strip_len..][..SIDE].copy_from_slice(&halves[1]);
             }
         }
     }

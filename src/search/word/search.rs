@@ -2,7 +2,7 @@
 
 use fearless_simd::Simd;
 
-use super::batch::Batch;
+use super::batch::{Batch, Ring};
 use super::kernel::{Active, Planes, Sink};
 use super::planes::Geometry;
 use super::{End, Fallback, Job, LaidOutWave};
@@ -31,7 +31,8 @@ pub struct Search<'s, S> {
     pub planes: Planes<'s, S>,
     pub active: &'s mut Active,
     pub touched: &'s mut Batch,
-    pub laid_out: &'s mut [LaidOutWave],
+    pub laid_out: &'s [LaidOutWave],
+    pub rings: &'s mut [Ring],
     pub geometry: Geometry,
     pub job: &'s Job,
     pub query: &'s CostQuery<'s>,
@@ -59,8 +60,7 @@ impl<S: Simd> Search<'_, S> {
             return Ok(());
         }
         self.next_check = self.blocks_pulled + BLOCKS_BETWEEN_CHECKS;
-        let rings = self.laid_out.iter().flat_map(|own| &own.ring);
-        let waiting: usize = rings.map(Batch::len).sum();
+        let waiting = self.rings.iter().map(Ring::waiting).sum();
         self.query.meter.check_time()?;
         self.query
             .meter
@@ -68,46 +68,37 @@ impl<S: Simd> Search<'_, S> {
     }
 
     /// The first half of a wave's level: the cells that are due are reached, and wake the blocks near them.
+    /// Those get `marks`. Gives all the marks that they then have.
     #[inline(always)]
-    fn release(&mut self, wave: usize, cost: u64) {
-        let own = &mut self.laid_out[wave];
-        let reached = own.reached;
-        let rim = own.rim;
+    fn release(&mut self, wave: usize, cost: u64, marks: u8) -> u8 {
+        let own = &self.laid_out[wave];
+        let due = self.rings[wave].due(cost);
         self.planes
-            .release(own.due(cost), reached, rim, self.active);
+            .release(due, own.reached, own.rim, self.active, marks)
     }
 
     /// The second half. Leaves the last channel's cells in `touched` if `keeps_touched`.
     #[inline(always)]
     fn pull(&mut self, wave: usize, cost: u64, keeps_touched: bool) {
-        let own = &mut self.laid_out[wave];
-        own.due(cost).clear();
-        // Taken out for the while, since a pull adds to the ring of any wave.
-        let channels = std::mem::take(&mut own.channels);
-        let delay = own.delay.take();
-        for channel in &channels {
+        let own = &self.laid_out[wave];
+        self.rings[wave].due(cost).clear();
+        for channel in &own.channels {
             self.touched.clear();
             let usual = channel.effects[0];
             let others = &channel.effects[1..];
             // The pull sorts out what it can itself. `rest` is then selected from `touched`.
-            let (target, sink, rest) = match &delay {
+            let (target, sink, rest) = match &own.delay {
                 _ if keeps_touched => (&mut *self.touched, Sink::All, &channel.effects[..]),
-                Some(delay) if self.delays => (
-                    self.laid_out[wave].due(cost + 1),
-                    Sink::Delay(delay),
-                    &[][..],
-                ),
+                Some(delay) if self.delays => {
+                    (self.rings[wave].due(cost + 1), Sink::Delay(delay), &[][..])
+                }
                 _ => {
                     let sink = if others.is_empty() {
                         Sink::All
                     } else {
                         Sink::Split(usual.cells, self.touched)
                     };
-                    (
-                        self.laid_out[usual.wave].due(cost + usual.cost),
-                        sink,
-                        others,
-                    )
+                    (self.rings[usual.wave].due(cost + usual.cost), sink, others)
                 }
             };
             self.planes.pull(&channel.pull, self.active, target, sink);
@@ -118,14 +109,11 @@ impl<S: Simd> Search<'_, S> {
                 self.planes.select(
                     self.touched,
                     effect.cells,
-                    self.laid_out[effect.wave].due(cost + effect.cost),
+                    self.rings[effect.wave].due(cost + effect.cost),
                 );
             }
         }
-        self.laid_out[wave].channels = channels;
-        self.laid_out[wave].delay = delay;
         self.blocks_pulled += self.active.len() as u64;
-        self.active.sleep();
     }
 
     /// Moves what waits in the delay lines to the rings, given each wave's next cost. There it stays.
@@ -134,18 +122,15 @@ impl<S: Simd> Search<'_, S> {
         if !self.delays {
             return;
         }
-        for (own, &cost) in self.laid_out.iter_mut().zip(costs) {
-            let Some(delay) = own.delay.clone() else {
+        for (wave, &cost) in costs.iter().enumerate() {
+            let Some(delay) = &self.laid_out[wave].delay else {
                 continue;
             };
+            let ring = &mut self.rings[wave];
             // Each block with anything in the line has an entry for the next level.
-            self.touched.cover(own.due(cost));
-            for stage in 1..delay.masks.len() {
-                self.planes.select(
-                    self.touched,
-                    delay.line + stage - 1,
-                    own.due(cost + stage as u64),
-                );
+            self.touched.cover(ring.due(cost));
+            for (due, plane) in (cost + 1..).zip(delay.planes()) {
+                self.planes.select(self.touched, plane, ring.due(due));
             }
         }
         self.delays = false;
@@ -163,8 +148,8 @@ impl<S: Simd> Search<'_, S> {
             DIJKSTRA_CELL_TIME
         };
         let mut waste = LEVEL_TIME + waves.len() as i64;
-        for own in &mut self.laid_out[waves] {
-            for (_, bits) in own.due(cost).iter() {
+        for ring in &mut self.rings[waves] {
+            for (_, bits) in ring.due(cost).iter() {
                 let cells: u32 = bytemuck::cast::<_, [u64; 4]>(*bits)
                     .iter()
                     .map(|word| word.count_ones())
@@ -193,19 +178,18 @@ impl<S: Simd> Search<'_, S> {
             return progress;
         }
         self.empty_delay_lines(&[cost]);
-        let own = &mut self.laid_out[0];
         let geometry = self.geometry;
         for (block, bits) in self
             .planes
-            .plane(own.reached)
+            .plane(self.laid_out[0].reached)
             .iter()
             .enumerate()
             .filter(|(_, bits)| **bits != [0; 16])
         {
             progress.settled.push(geometry.patch(block, *bits));
         }
-        for wait in 0..own.ring.len() as u8 {
-            for (block, bits) in own.due(cost + u64::from(wait)).iter() {
+        for wait in 0..=self.job.plan.greatest_cost as u8 {
+            for (block, bits) in self.rings[0].due(cost + u64::from(wait)).iter() {
                 geometry
                     .patch(block, *bits)
                     .for_each(|cell| progress.waiting.push((cell, wait)));
@@ -241,7 +225,7 @@ impl<S: Simd> Search<'_, S> {
             let mut is_busy = true;
             while std::mem::take(&mut is_busy) {
                 for wave in 0..waves {
-                    let due = self.laid_out[wave].due(cost);
+                    let due = self.rings[wave].due(cost);
                     if due.len() == 0 {
                         continue;
                     }
@@ -249,7 +233,7 @@ impl<S: Simd> Search<'_, S> {
                     if may_end && lone.is_none() && self.planes.overlaps(due, goal_plane, false) {
                         return Ok(self.found(Some(cost)));
                     }
-                    self.release(wave, cost);
+                    self.release(wave, cost, 0);
                     let reached = self.planes.plane(self.laid_out[wave].reached);
                     if may_end
                         && lone.is_some_and(|(block, row, bit)| reached[block][row] & bit != 0)
@@ -279,7 +263,7 @@ impl<S: Simd> Search<'_, S> {
             return Ok(self.found(Some(0)));
         }
         let (block, row, bit) = self.geometry.locate(goal);
-        let back = &mut self.laid_out[1];
+        let back = &self.laid_out[1];
         let mut effects = back.channels[0].effects.iter();
         let Some(effect) =
             effects.find(|effect| self.planes.plane(effect.cells)[block][row] & bit != 0)
@@ -287,12 +271,11 @@ impl<S: Simd> Search<'_, S> {
             return Ok(self.found(None));
         };
         let wait = effect.cost;
-        back.due(wait).add_cell(goal, &self.geometry);
+        self.rings[1].due(wait).add_cell(goal, &self.geometry);
         self.planes.plane(back.channels[0].fresh)[block][row] &= !bit;
 
-        // For each block, a bit for each side that has worked on it.
-        let mut visitors = vec![0; self.geometry.blocks()];
-        visitors[block] = 0b10;
+        // A block has a mark for each side that has worked on it.
+        self.active.mark(block, 0b10);
         // The next cost of each side. The backward one has had its level at 0, by claiming the goal.
         let mut costs = [0, 1];
         // How many blocks wait on each side.
@@ -303,8 +286,7 @@ impl<S: Simd> Search<'_, S> {
             if best == u64::MAX && self.is_thin(side..side + 1, costs[side]) {
                 return Ok(End::Thin(self.progress(costs[0])));
             }
-            self.release(side, costs[side]);
-            let may_meet = self.active.visit(&mut visitors, 1 << side) == 0b11;
+            let may_meet = self.release(side, costs[side], 1 << side) == 0b11;
             if may_meet {
                 self.empty_delay_lines(&costs);
             }
@@ -320,7 +302,7 @@ impl<S: Simd> Search<'_, S> {
             {
                 best = best.min(costs[side] + rest);
             }
-            sizes[side] = self.laid_out[side].ring.iter().map(Batch::len).sum();
+            sizes[side] = self.rings[side].waiting();
             costs[side] += 1;
             let least_unseen = costs[0] + costs[1];
             if best <= least_unseen || least_unseen > self.query.limit || sizes[side] == 0 {
@@ -345,11 +327,12 @@ impl<S: Simd> Search<'_, S> {
             .iter()
             .filter(|(block, bits)| overlap(bits, &fresh[*block], u16::MAX))
             .collect();
-        let meets = |(block, bits)| {
-            met.iter()
-                .any(|&(own, ownbits)| own == block && overlap(ownbits, bits, 0))
-        };
-        (cost..cost + self.job.plan.greatest_cost)
-            .find(|&cost| own.ring[cost as usize % own.ring.len()].iter().any(meets))
+        let ring = &mut self.rings[wave];
+        (cost..cost + self.job.plan.greatest_cost).find(|&cost| {
+            ring.due(cost).iter().any(|(block, bits)| {
+                met.iter()
+                    .any(|&(own, own_bits)| own == block && overlap(own_bits, bits, 0))
+            })
+        })
     }
 }

@@ -15,6 +15,11 @@ const CLAUSES: &[&str] = &[
 const MOVES: &[&str] = &[
     "move fall south { forced; when piece == 'Z' }",
     "move hop { to any floor; when there.row == here.row; cost 3 }",
+    "move swoop { to any floor | exit; cost 2 + piece % 2 + abs(there.col - here.col) }",
+    "state hops: 0..2 = 0\nmove leap { to any floor; cost 1 + hops; set hops = hops + 1 }",
+    "move join { to any floor; when there + west in pieces; cost 2 }",
+    "move late { to any floor; when elapsed > there.row; cost 2 }",
+    "move near { to any floor; when there.col == count(c in pieces: c.row == here.row) }",
 ];
 const GOALS: &[&str] = &[
     "goal on exit when piece == 'Z'",
@@ -34,7 +39,7 @@ pub fn crowds(dice: &mut Dice) -> (String, String) {
     draft.add("tile man \"AZ\"");
     draft.clauses.extend(CLAUSES);
     draft.add(&draft.moves(dice));
-    draft.add(dice.maybe(4, MOVES));
+    draft.add(dice.maybe(3, MOVES));
     draft.add(dice.pick(&["pieces on man", "pieces on man joined"]));
     draft.add(dice.pick(GOALS));
     draft.add(dice.maybe(5, &["board wrap rows, cols", "board wrap cols"]));

@@ -42,6 +42,10 @@ const QUESTIONS: &[&str] = &[
     "{s(2, first(home)).regions}",
     "{plain(k).regions}",
     "{list(c in all(floor | rock): s(k, first(exit)).region[c])}",
+    "{sum(c in all(floor | rock): count(d in box(c + north, 3, 2): plain(k)[d] < plain(k)[c] + c.col))}",
+    "{if any(c in all(edge): plain(1)[c] > k) then max(c in all(edge): plain(1)[c]) else min(i in 0..k: i * (i - 3))}",
+    "{sum(c in all(edge) when c + east is floor: plain(0)[c + (1, 2)])} {every(p in price: p < 2 + k)}",
+    "{count(c in plain(k).cells: any(d in orthogonal: not c + d in plain(k).cells))} {sum(p in price when p > 0: k / p)}",
 ];
 /// Moves of the file's own that ask the search `plain`.
 const ASKERS: &[&str] = &[
