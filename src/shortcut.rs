@@ -54,6 +54,8 @@ shortcuts! {
     PatchedTables,
     /// Only the labels that the last search left are cleared.
     ClearedByList,
+    /// Narrow BFS levels follow one another without a return to the search.
+    NarrowLevels,
     /// A lower bound from the offsets steers the search to the goal.
     AStar,
     /// No member of a set is moved to a cell from which it cannot reach the goal.

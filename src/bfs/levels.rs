@@ -5,16 +5,25 @@
 //! order of cost, the first to a node is final, and a label needs only a bit.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
 
 use smallvec::SmallVec;
 
 use super::run::{Arrival, Search};
 use super::{Reached, Stop};
+use crate::kernel::Rounds;
 use crate::lower::{FRESH, KEYS, Labels, Parents, Plan, Queue, TAG, TIME};
 use crate::moves::Moves;
+use crate::shortcut::Shortcut;
 
 /// The list is not shifted down for fewer nodes than this.
 const FEWEST_TO_DROP: usize = 1 << 12;
+
+/// A level of fewer nodes is narrow.
+const WIDE: usize = 32;
+/// A short search gains nothing from running levels together, since that goes on past the goal. The tests'
+/// searches are all short.
+const LEVELS_BEFORE_RUNS: usize = if cfg!(test) { 2 } else { 64 };
 
 /// Nodes that were settled at one time. They end at this place in the list, counting those dropped.
 #[derive(Clone, Copy)]
@@ -40,6 +49,8 @@ pub struct Levels {
     /// Starts and deferred landings, until their time comes.
     waiting: BTreeMap<u64, Vec<Arrival>>,
     waiting_count: usize,
+    /// Where each level of a run ends in `FRESH`.
+    run_ends: Vec<usize>,
 }
 
 impl Levels {
@@ -82,6 +93,15 @@ impl Levels {
             Some(last) if last.time == time => last.end = end,
             Some(_) | None => self.levels.push_back(Level { time, end }),
         }
+    }
+
+    /// Whether these nodes are the last, and are few, in a search that has gone on for a while.
+    #[inline]
+    fn may_begin_run(&self, nodes: &Range<usize>) -> bool {
+        nodes.len() < WIDE
+            && nodes.end == self.end()
+            && self.waiting.is_empty()
+            && self.levels_dropped + self.levels.len() >= LEVELS_BEFORE_RUNS
     }
 
     /// The level that holds a cursor's next node.
@@ -128,6 +148,8 @@ impl<'a> Search<'_, 'a> {
         })?;
         let is_tallying = self.plan().labels == Labels::Tallies;
         let is_exhaustive = self.plan().is_exhaustive;
+        let has_runs = self.plan().takes(Shortcut::NarrowLevels)
+            && self.lowered.expanders[0].can_run_rounds(FRESH, WIDE);
         loop {
             let levels = &self.scratch.levels;
             // The soonest event. Of those at one time, what waits comes first, and then the cheapest move.
@@ -157,7 +179,12 @@ impl<'a> Search<'_, 'a> {
                 self.tag = Plan::FIRST_TAG + u8::from(self.tag == Plan::FIRST_TAG);
                 self.memory.set_param(TAG, self.tag.into());
             }
-            self.expand_level(kernel, cursors[kernel].node..end, time, moves)?;
+            let nodes = cursors[kernel].node..end;
+            if has_runs && self.scratch.levels.may_begin_run(&nodes) {
+                self.run_narrow_levels(nodes, time, cursors[kernel].cost, moves)?;
+            } else {
+                self.expand_level(kernel, nodes, time, moves)?;
+            }
             cursors[kernel].node = end;
             // The dearest move's cursor is behind all the others.
             if kernel + 1 == cursors.len() {
@@ -181,7 +208,7 @@ impl<'a> Search<'_, 'a> {
     fn expand_level(
         &mut self,
         kernel: usize,
-        nodes: std::ops::Range<usize>,
+        nodes: Range<usize>,
         time: u64,
         moves: &mut Moves,
     ) -> Result<(), Stop> {
@@ -209,6 +236,69 @@ impl<'a> Search<'_, 'a> {
             self.settle_fresh(time, no_goals, moves)?;
             first = last;
         }
+        Ok(())
+    }
+
+    /// Expands the last level and then those that follow, in one call of the only kernel. Only the level that
+    /// this leaves unexpanded joins the list.
+    fn run_narrow_levels(
+        &mut self,
+        nodes: Range<usize>,
+        first_time: u64,
+        cost: u64,
+        moves: &mut Moves,
+    ) -> Result<(), Stop> {
+        let levels = &mut self.scratch.levels;
+        let mut ends = std::mem::take(&mut levels.run_ends);
+        ends.clear();
+        ends.push(nodes.len());
+        self.memory
+            .push(FRESH, &levels.nodes[nodes.start - levels.nodes_dropped..]);
+        let time_left = self.limit.min(self.ceiling - 1) - first_time;
+        let rounds = Rounds {
+            list: FRESH,
+            clock: TIME,
+            first_time: first_time as i64,
+            time_step: cost as i64,
+            most_rounds: time_left
+                .checked_div(cost)
+                .map_or(u64::MAX, |more| more + 1),
+        };
+        let kernel = &mut self.lowered.expanders[0];
+        kernel.run_rounds(&rounds, self.memory, &mut ends)?;
+        let work = kernel
+            .batch_size()
+            .saturating_mul(kernel.program().work as usize);
+        self.check_limits(work, &[], 1, moves)?;
+
+        let fresh = self.take_fresh();
+        let found = &fresh.words()[nodes.len()..];
+        self.scratch.expanded += found.len() as u64;
+        // The goal does not look at the time, so one test tells whether any of the levels holds one.
+        let has_goal = self.best.is_none() && {
+            self.seek_goals(found, 1, Some(first_time), moves)?;
+            self.best.take().is_some()
+        };
+        let level = |round: usize| {
+            let time = first_time + round as u64 * cost;
+            (&fresh.words()[ends[round]..ends[round + 1]], time)
+        };
+        let count = ends.len() - 1;
+        if has_goal || self.plan().is_exhaustive {
+            for (level, time) in (0..count).map(level) {
+                if self.plan().is_exhaustive {
+                    self.note_cells(level, 1, time);
+                }
+                if has_goal {
+                    self.memory.set_param(TIME, time as i64);
+                    self.seek_goals(level, 1, Some(time), moves)?;
+                }
+            }
+        }
+        let (last, time) = level(count - 1);
+        self.scratch.levels.settle(last, 1, time);
+        self.scratch.levels.run_ends = ends;
+        self.recycle(fresh);
         Ok(())
     }
 

@@ -65,7 +65,7 @@ pub struct Search<'s, 'a> {
     pub(super) tag: u8,
     pub(super) routes_traced: usize,
     /// A node that costs this much may lead to one whose cost does not fit.
-    ceiling: u64,
+    pub(super) ceiling: u64,
     pub(super) wish: Wish,
     words_unweighed: usize,
 }
@@ -216,9 +216,20 @@ impl<'s, 'a> Search<'s, 'a> {
     ) -> Result<(), Stop> {
         let kernel = &mut self.lowered.expanders[kernel];
         kernel.run(batch, self.memory)?;
-        moves
-            .meter_mut()
-            .tick(batch.len().saturating_mul(kernel.program().work as usize))?;
+        let work = batch.len().saturating_mul(kernel.program().work as usize);
+        self.check_limits(work, batch, words, moves)
+    }
+
+    /// After a kernel has done this much work on `batch`.
+    #[inline(always)]
+    pub(super) fn check_limits(
+        &mut self,
+        work: usize,
+        batch: &[u64],
+        words: usize,
+        moves: &mut Moves,
+    ) -> Result<(), Stop> {
+        moves.meter_mut().tick(work)?;
         self.words_unweighed += self.memory.list(FRESH).len() + self.memory.list(KEYED).len();
         if self.words_unweighed >= WORDS_BETWEEN_WEIGHINGS {
             self.weigh(batch, words, moves)?;

@@ -13,6 +13,7 @@ mod jit;
 mod label;
 mod memory;
 mod program;
+mod rounds;
 mod schedule;
 #[cfg(test)]
 mod tests;
@@ -21,6 +22,9 @@ pub use builder::{Builder, Range, Value, Variable};
 pub(crate) use memory::with_item_type;
 pub use memory::{List, Memory, Table, widened};
 pub use program::{Binary, Emit, Label, ListId, ParamId, Program, TableId, Term, Unary, Width};
+pub use rounds::Rounds;
+
+use smallvec::SmallVec;
 
 use interpret::Interpreter;
 
@@ -89,5 +93,31 @@ impl Kernel {
             return code.run(batch, memory);
         }
         self.interpreter.run(&self.program, batch, memory)
+    }
+
+    /// Whether it appends to the list, and a batch holds a first round of this many nodes.
+    pub fn can_run_rounds(&self, list: ListId, nodes: usize) -> bool {
+        let words = self.program.fan_out.get(list.0 as usize);
+        words.is_some_and(|&words| words > 0) && nodes <= self.batch_size
+    }
+
+    /// Runs rounds until they add up to a batch. Adds the list's length after each to `ends`.
+    pub fn run_rounds(
+        &mut self,
+        rounds: &Rounds,
+        memory: &mut Memory,
+        ends: &mut Vec<usize>,
+    ) -> Result<(), Failed> {
+        #[cfg(feature = "jit")]
+        if let Some(code) = self.tier.code(&self.program, self.interpreter.effort()) {
+            return code.run_rounds(rounds, self.batch_size, memory, ends);
+        }
+        let first_length = memory.list(rounds.list).len();
+        rounds.drive(first_length, self.batch_size, ends, |time, records| {
+            let batch = SmallVec::<[u64; 16]>::from_slice(&memory.list(rounds.list)[records]);
+            memory.set_param(rounds.clock, time);
+            self.interpreter.run(&self.program, &batch, memory)?;
+            Ok(memory.list(rounds.list).len())
+        })
     }
 }

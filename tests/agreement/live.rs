@@ -238,13 +238,15 @@ fn check_walk(
         let (moves, expected) = (puzzle.moves(&position).unwrap(), reference.moves(&at, cost));
         let found: BTreeSet<Outline> = moves.iter().map(|own| outline(own, case)).collect();
         let all: BTreeSet<Outline> = expected.iter().map(expected_outline).collect();
-        // A rider that goes all round the board lands again where it has, and only pays more.
-        let is_second_lap = |(_, cells, state): &Outline| {
-            let lands_alike = |own: &Outline| own.1 == *cells && own.2 == *state;
-            reference.world.model.wraps() && found.iter().any(lands_alike)
+        // A rider that stays put, or goes all round the board, lands again where it has and only pays more.
+        let is_dearer_copy = |(actions, cells, state): &Outline| {
+            found.iter().any(|(own, own_cells, own_state)| {
+                let is_same_move = own.last().unwrap().0 == actions.last().unwrap().0;
+                is_same_move && own < actions && own_cells == cells && own_state == state
+            })
         };
         assert!(
-            found.is_subset(&all) && all.difference(&found).all(is_second_lap),
+            found.is_subset(&all) && all.difference(&found).all(is_dearer_copy),
             "{found:?} are not {all:?}, from {position:?}"
         );
         if moves.is_empty() {

@@ -241,7 +241,9 @@ fn routes_are_counted_as_the_reference_counts_them() {
             else {
                 continue;
             };
-            let expected = reference.routes(answer);
+            let Some(expected) = reference.routes(answer) else {
+                continue;
+            };
             assert_eq!(
                 solver.solve(&case).unwrap().answers()[0].text(),
                 expected.to_string(),

@@ -333,8 +333,8 @@ impl<'a> Reference<'a> {
         }
     }
 
-    /// How many move sequences cost `answer` up to their first goal. Every move must cost something.
-    pub fn routes(&self, answer: i64) -> i64 {
+    /// How many move sequences cost `answer` up to their first goal. `None` if a move is free.
+    pub fn routes(&self, answer: i64) -> Option<i64> {
         let mut ways: BTreeMap<(i64, Position), i64> =
             self.starts().into_iter().map(|start| (start, 1)).collect();
         let mut routes = 0;
@@ -345,12 +345,12 @@ impl<'a> Reference<'a> {
                 routes += count;
                 continue;
             }
-            let distinct: BTreeSet<_> = self.moves(&at, cost).into_iter().collect();
-            for made in distinct {
-                let ways = ways.entry((self.total(cost, &made), made.to)).or_default();
+            for made in self.moves(&at, cost) {
+                let total = Some(self.total(cost, &made)).filter(|&total| total > cost)?;
+                let ways = ways.entry((total, made.to)).or_default();
                 *ways = ways.saturating_add(count);
             }
         }
-        routes
+        Some(routes)
     }
 }

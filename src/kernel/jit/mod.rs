@@ -9,13 +9,14 @@ mod needs;
 mod spans;
 mod translate;
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::Module;
 
-use super::{Compiling, Failed, Memory, Program};
+use super::{Compiling, Failed, Memory, Program, Rounds};
 use needs::Needs;
 
 /// Compiling takes about as long as this much interpreting, and as much again for each statement.
@@ -129,6 +130,43 @@ impl Code {
             2 => batch.len() / 2,
             inputs => batch.len() / inputs,
         };
+        self.prepare(nodes, memory)?;
+        // SAFETY: the batch has that many whole records.
+        unsafe { self.call(&memory.params, batch[..nodes * self.inputs].as_ptr_range())? };
+        self.set_lengths(memory);
+        Ok(())
+    }
+
+    pub fn run_rounds(
+        &mut self,
+        rounds: &Rounds,
+        most_nodes: usize,
+        memory: &mut Memory,
+        ends: &mut Vec<usize>,
+    ) -> Result<(), Failed> {
+        let mut lists = self.needs.lists.iter();
+        let place = lists.position(|need| need.list == rounds.list);
+        let place = place.ok_or(Failed)?;
+        assert!(self.inputs == 1);
+        let cursor = 2 * (self.needs.tables.len() + place);
+        let first_length = memory.list(rounds.list).len();
+        self.prepare(most_nodes, memory)?;
+        let words = memory.lists[rounds.list.0 as usize].words.as_ptr();
+        rounds.drive(first_length, most_nodes, ends, |time, records| {
+            memory.params[rounds.clock.0 as usize] = time;
+            let records = words.wrapping_add(records.start)..words.wrapping_add(records.end);
+            // SAFETY: these records lie in the list, before the place where the code appends. `drive` gives
+            // no more of them than were prepared for.
+            unsafe { self.call(&memory.params, records)? };
+            Ok((self.context[cursor] - words.addr()) / size_of::<u64>())
+        })?;
+        self.set_lengths(memory);
+        Ok(())
+    }
+
+    /// Points the context at the tables, and at room in the lists for what this many nodes append.
+    #[inline(always)]
+    fn prepare(&mut self, nodes: usize, memory: &mut Memory) -> Result<(), Failed> {
         if memory.params.len() < self.needs.params {
             return Err(Failed);
         }
@@ -155,27 +193,28 @@ impl Code {
             slot[0] = list.words[list.length..].as_mut_ptr().expose_provenance();
             slot[1] = slot[0] + in_loops * size_of::<u64>();
         }
-        let records = batch[..nodes * self.inputs].as_ptr_range();
-        // SAFETY: the code reads whole records of the batch, and `needs.params` parameters. It checks
-        // each index against its table's length, in the width that was compared above. An append in a
-        // loop checks the list's last address, and the room beyond that holds all the other appends.
-        // `memory` is borrowed mutably, so nothing else uses these buffers during the call.
-        let status = unsafe {
-            (self.entry)(
-                self.context.as_mut_ptr(),
-                memory.params.as_ptr(),
-                records.start,
-                records.end,
-            )
-        };
-        if status != 0 {
-            return Err(Failed);
-        }
+        Ok(())
+    }
+
+    /// `records` must be whole ones. Since `prepare`, the memory's tables and lists must have been left alone,
+    /// and these nodes must not be more than remain of those that it was told of.
+    #[inline(always)]
+    unsafe fn call(&mut self, params: &[i64], records: Range<*const u64>) -> Result<(), Failed> {
+        let context = self.context.as_mut_ptr();
+        // SAFETY: the code reads those records, and `needs.params` parameters. It checks each index against
+        // its table's length, in the width that `prepare` compared. An append in a loop checks the list's
+        // last address, and the room beyond that holds all the other appends.
+        let status = unsafe { (self.entry)(context, params.as_ptr(), records.start, records.end) };
+        if status == 0 { Ok(()) } else { Err(Failed) }
+    }
+
+    /// Gives the lists the records that the code has appended.
+    #[inline(always)]
+    fn set_lengths(&self, memory: &mut Memory) {
         let list_slots = self.context[2 * self.needs.tables.len()..].chunks_exact(2);
         for (need, slot) in self.needs.lists.iter().zip(list_slots) {
             let list = &mut memory.lists[need.list.0 as usize];
             list.length = (slot[0] - list.words.as_ptr().addr()) / size_of::<u64>();
         }
-        Ok(())
     }
 }

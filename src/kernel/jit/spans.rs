@@ -108,7 +108,7 @@ impl Spans {
 
     /// What must be checked before this access, if anything. The caller must do that.
     /// `ahead` is the rest of its block.
-    pub fn to_check(&mut self, access: Access, ahead: &[Statement]) -> Option<Span> {
+    pub fn next_check(&mut self, access: Access, ahead: &[Statement]) -> Option<Span> {
         let covers = |span: &Span| {
             let offset = self.offset(access, span.base);
             offset.is_some_and(|offset| (span.least..=span.most).contains(&offset))

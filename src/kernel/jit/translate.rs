@@ -246,7 +246,7 @@ impl<'a> Translator<'a> {
         let at = tables.position(|&own| own == (access.table, access.width));
         let at = at.expect("the survey has seen every table");
         let index = self.word(access.index);
-        if let Some(span) = self.spans.to_check(access, self.ahead) {
+        if let Some(span) = self.spans.next_check(access, self.ahead) {
             let least = if span.least == span.most {
                 index
             } else {

@@ -7,7 +7,7 @@ use super::super::packing::NUMBER_BITS;
 use super::super::packing::Packing;
 use super::super::shape::{Shape, Wish};
 use super::super::{Lowering, Obstacle};
-use super::{Goals, Labels, LowerBound, Plan, Queue};
+use super::{Goals, Labels, LowerBound, Parents, Plan, Queue};
 use crate::analysis::Budget;
 use crate::cell::Offset;
 use crate::kernel::Range;
@@ -216,6 +216,12 @@ impl<'a> Planner<'_, 'a> {
         }
         let parents = self.parents(labels);
         let deferred = self.deferred_rules().next();
+        let has_one_kernel = levels.as_ref().is_some_and(|costs| costs.len() == 1);
+        let kernel_does_all = deferred.is_none() && packing.key_words == 0 && !self.wish.count;
+        let goal_reads_time = Uses::of(self.model.query.goal.when()).any(Uses::ELAPSED);
+        if has_one_kernel && kernel_does_all && parents != Parents::Log && !goal_reads_time {
+            self.take(Shortcut::NarrowLevels);
+        }
         if let Some(rule) = deferred {
             self.hinder("this move is made clause by clause", rule.span);
         }
