@@ -42,7 +42,7 @@ impl Checker<'_> {
 
     pub(super) fn decide_what_is_remembered(&mut self, model: &mut Model) {
         let destructible =
-            (0..model.tiles.len()).filter(|&id| model.tiles[id].destruction.is_some());
+            TileId::all(&model.tiles).filter(|&id| model.tiles[id].destruction.is_some());
         let reasons: Vec<_> = destructible
             .map(|id| (id, reason_to_remember(model, id)))
             .collect();

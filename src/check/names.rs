@@ -302,15 +302,15 @@ impl<'t> Checker<'t> {
             };
             return Err(self.unknown("tile", &name.node, name.span, &known, &help));
         };
-        Ok(id)
+        Ok(TileId::new(id))
     }
 
     /// One tile that the rules place on the board.
     pub(super) fn placed_tile(&mut self, name: &Name) -> TileId {
         let Ok(id) = self.tile(name, &[]) else {
-            return 0;
+            return TileId::FIRST;
         };
-        self.used.insert(self.declared.tiles[id].name.span);
+        self.used.insert(self.declared.tiles[id.index()].name.span);
         id
     }
 
@@ -322,7 +322,7 @@ impl<'t> Checker<'t> {
                 "solid" => all = all.union(&self.solid),
                 "edge" => all.edge = true,
                 "outside" => all.outside = true,
-                _ => all.bits |= self.tile(name, &GROUPS).map_or(0, |id| 1 << id),
+                _ => all.bits |= self.tile(name, &GROUPS).map_or(0, TileId::bit),
             }
         }
         all

@@ -2,7 +2,7 @@
 
 use super::{Checked, Checker};
 use crate::error::{Fault, Span};
-use crate::model::{Model, Pieces};
+use crate::model::{Model, Pieces, TileId};
 use crate::syntax::ast;
 
 impl Checker<'_> {
@@ -10,7 +10,8 @@ impl Checker<'_> {
         for name in &written.tiles {
             let tiles = self.union(std::slice::from_ref(name));
             let mut all = self.declared.tiles.values().enumerate();
-            let lacks_symbols = all.any(|(id, tile)| tiles.has(id) && tile.symbols.is_empty());
+            let lacks_symbols =
+                all.any(|(id, tile)| tiles.has(TileId::new(id)) && tile.symbols.is_empty());
             if lacks_symbols || tiles.edge || name.node == "outside" {
                 self.report(
                     Fault::at(name.span, format!("pieces cannot stand on `{}`", name.node))

@@ -13,7 +13,7 @@ impl<'t> Checker<'t> {
     pub(super) fn alphabets(&mut self) -> [Alphabet; 2] {
         let mut alphabets = [Alphabet::new(false), Alphabet::new(true)];
         let declared = self.declared;
-        for (id, tile) in declared.tiles.values().enumerate() {
+        for (id, tile) in (0..).map(TileId::new).zip(declared.tiles.values()) {
             let mut places = [0_i64; 2];
             for Spanned { node, span } in &tile.symbols {
                 let code = |symbol: char| i64::from(u32::from(symbol));
@@ -80,7 +80,7 @@ impl<'t> Checker<'t> {
     }
 
     fn claimed_twice(&mut self, symbol: &str, owner: TileId, span: Span) {
-        let owner = &self.declared.tiles[owner].name.node;
+        let owner = &self.declared.tiles[owner.index()].name.node;
         let fault = Fault::at(
             span,
             format!("the symbol `{symbol}` already belongs to the tile `{owner}`"),

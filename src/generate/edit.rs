@@ -167,7 +167,7 @@ impl<'a> Work<'_, 'a> {
             .plainest(palette.drawable().filter(|&tile| !is_set(tile)))
             .unwrap_or(palette.plain);
         let census = palette.census(cells);
-        for (tile, quantity) in settings.tiles.iter().enumerate() {
+        for (tile, quantity) in TileId::each(&settings.tiles) {
             let Some(quantity) = quantity else { continue };
             let range = quantity.on(cells.len());
             self.convert(

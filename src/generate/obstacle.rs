@@ -149,7 +149,7 @@ impl Obstacle {
             ),
             Self::Refused(_) if is_limit => {
                 let few = palette.drawable().filter(|&tile| {
-                    palette.quotas.iter().any(|quota| quota.tiles >> tile & 1 == 1 && *quota.usual.end() > 1)
+                    palette.quotas.iter().any(|quota| quota.has(tile) && *quota.usual.end() > 1)
                 });
                 let few = few.map(|tile| format!("`--set {}=0..2`", plan.model.tiles[tile].name));
                 (

@@ -22,7 +22,7 @@ impl Painter<'_, '_> {
     pub fn paint(&mut self, ends: &[Cell]) -> Result<Vec<i64>, Obstacle> {
         let palette = self.palette;
         let set = self.settings.counted_tiles();
-        let unset = || palette.drawable().filter(|tile| set >> tile & 1 == 0);
+        let unset = || palette.drawable().filter(|tile| !tile.is_in(set));
         let scattered: Vec<TileId> = unset().filter(|&tile| !palette.is_counted(tile)).collect();
         let background = palette
             .plainest(scattered.iter().copied())
@@ -141,7 +141,7 @@ impl Painter<'_, '_> {
         let set = self.settings.counted_tiles();
         let mut census = vec![0; palette.symbols.len()];
         let mut extras = Vec::new();
-        for (tile, quantity) in self.settings.tiles.iter().enumerate() {
+        for (tile, quantity) in TileId::each(&self.settings.tiles) {
             let Some(range) = quantity.as_ref().map(|quantity| quantity.on(tiles.len())) else {
                 continue;
             };
@@ -161,7 +161,7 @@ impl Painter<'_, '_> {
         for quota in &palette.quotas {
             let own: Vec<TileId> = palette
                 .drawable()
-                .filter(|tile| (quota.tiles & !closed) >> tile & 1 == 1)
+                .filter(|tile| tile.is_in(quota.tiles & !closed))
                 .collect();
             for _ in quota.count(&census)..quota.least {
                 if let Some(&tile) = self.random.pick(&own) {
@@ -198,9 +198,7 @@ impl Painter<'_, '_> {
             }
             tracked = tracked.max(quota.count(&census));
         }
-        Ok(census
-            .iter()
-            .enumerate()
+        Ok(TileId::each(&census)
             .flat_map(|(tile, &count)| std::iter::repeat_n(tile, count as usize))
             .collect())
     }

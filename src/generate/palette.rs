@@ -52,21 +52,23 @@ impl<'a> Palette<'a> {
                 Vec::new()
             }
         };
-        let symbols = (0..model.tiles.len()).map(symbols).collect();
+        let symbols = TileId::all(&model.tiles).map(symbols).collect();
         let mut palette = Self {
             model,
             alphabet,
             symbols,
             quotas: quotas(plan),
-            plain: 0,
+            plain: TileId::FIRST,
             scattered: Vec::new(),
         };
-        palette.plain = palette.plainest(palette.drawable()).unwrap_or(0);
-        let drawable: u128 = palette.drawable().map(|tile| 1 << tile).sum();
+        palette.plain = palette
+            .plainest(palette.drawable())
+            .unwrap_or(TileId::FIRST);
+        let drawable: u128 = palette.drawable().map(TileId::bit).sum();
         // The background cannot be rationed.
         palette
             .quotas
-            .retain(|quota| quota.tiles & drawable != 0 && quota.tiles >> palette.plain & 1 == 0);
+            .retain(|quota| quota.tiles & drawable != 0 && !quota.has(palette.plain));
         palette.scattered = palette
             .drawable()
             .filter(|&tile| !palette.is_counted(tile))
@@ -75,7 +77,7 @@ impl<'a> Palette<'a> {
     }
 
     pub fn drawable(&self) -> impl Iterator<Item = TileId> {
-        (0..self.symbols.len()).filter(|&tile| !self.symbols[tile].is_empty())
+        TileId::all(&self.symbols).filter(|&tile| !self.symbols[tile].is_empty())
     }
 
     pub fn plainest(&self, tiles: impl Iterator<Item = TileId>) -> Option<TileId> {
@@ -135,7 +137,7 @@ impl<'a> Palette<'a> {
 
 impl Quota {
     pub fn has(&self, tile: TileId) -> bool {
-        self.tiles >> tile & 1 == 1
+        tile.is_in(self.tiles)
     }
 
     /// How many to place, unless a setting says.
@@ -151,9 +153,7 @@ impl Quota {
     }
 
     pub fn count(&self, census: &[i64]) -> i64 {
-        census
-            .iter()
-            .enumerate()
+        TileId::each(census)
             .filter(|&(tile, _)| self.has(tile))
             .map(|(_, count)| count)
             .sum()
@@ -277,7 +277,7 @@ fn quotas(plan: &Plan) -> Vec<Quota> {
         }
     }
     // Each of these cells may double the positions to be searched.
-    for (id, tile) in model.tiles.iter().enumerate() {
+    for (id, tile) in TileId::each(&model.tiles) {
         let marks_cells = tile
             .sets
             .iter()
@@ -285,7 +285,7 @@ fn quotas(plan: &Plan) -> Vec<Quota> {
         if marks_cells || model.is_remembered(id) {
             add(
                 &Tiles {
-                    bits: 1 << id,
+                    bits: id.bit(),
                     ..Tiles::default()
                 },
                 0,

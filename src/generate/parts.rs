@@ -159,7 +159,7 @@ impl<'a> Plan<'a> {
                 self.values[*slot].bounds = Some(bounds);
                 self.read(*slot, Token::Integer)
             }
-            Step::Grid { sizes, format } => self.board(sizes, Some(*format), 0),
+            Step::Grid { sizes, format } => self.board(sizes, Some(*format), TileId::FIRST),
             Step::Fill { sizes, tile } => self.board(sizes, None, *tile),
             Step::Layer {
                 layer,
@@ -172,7 +172,7 @@ impl<'a> Plan<'a> {
                 symbol,
                 value,
             }) => {
-                self.put |= 1 << tile;
+                self.put |= tile.bit();
                 self.exprs
                     .extend([cell].into_iter().chain(value).chain(symbol));
                 self.put_symbols

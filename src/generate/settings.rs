@@ -153,10 +153,8 @@ impl Settings {
 
     /// The tiles whose quantity is set, one bit each.
     pub fn counted_tiles(&self) -> u128 {
-        self.tiles
-            .iter()
-            .enumerate()
-            .map(|(tile, quantity)| u128::from(quantity.is_some()) << tile)
+        TileId::each(&self.tiles)
+            .map(|(tile, quantity)| if quantity.is_some() { tile.bit() } else { 0 })
             .sum()
     }
 }
@@ -214,7 +212,7 @@ fn subject(plan: &Plan, palette: &Palette, name: &str) -> Result<Subject, Fault>
         .into_iter()
         .filter(|measure| plan.measures.contains(measure));
     known.extend(measures.map(|measure| (measure.name().into(), Subject::Measure(measure))));
-    for (id, tile) in plan.model.tiles.iter().enumerate() {
+    for (id, tile) in TileId::each(&plan.model.tiles) {
         let is_taken = known.iter().any(|(name, _)| *name == tile.name);
         if is_taken || name.ends_with(".count") {
             known.push((format!("{}.count", tile.name), Subject::Tile(id)));

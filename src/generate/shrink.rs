@@ -17,7 +17,7 @@ use super::trial::{Shelf, Trials};
 use super::{Generator, Sample, Work, text};
 use crate::eval::Datum;
 use crate::meter::Clock;
-use crate::model::Token;
+use crate::model::{TileId, Token};
 
 /// Drafts that one shrinking may write out, valid or not, and their bytes.
 const MOST_DRAFTS: usize = 50_000;
@@ -243,7 +243,7 @@ impl<'a> Shrinker<'_, 'a> {
     }
 
     /// The first symbol that a tile may be written with.
-    fn first_symbol(&self, tile: usize) -> Option<i64> {
+    fn first_symbol(&self, tile: TileId) -> Option<i64> {
         let Generator {
             palette, settings, ..
         } = self.generator;
@@ -263,7 +263,7 @@ impl<'a> Shrinker<'_, 'a> {
             palette
                 .quotas
                 .iter()
-                .any(|own| own.least > 0 && own.tiles >> palette.tile(symbol) & 1 == 1)
+                .any(|own| own.least > 0 && own.has(palette.tile(symbol)))
         };
         for size in stretches(self.cells(item).len()) {
             let cells = self.cells(item);

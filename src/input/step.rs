@@ -32,7 +32,7 @@ const SHARE_OF_OLD_VALUES: u64 = 16;
 static LAYER_ALPHABETS: LazyLock<[(Alphabet, KindTest); 2]> = LazyLock::new(|| {
     [false, true].map(|numeric| {
         let mut alphabet = Alphabet::new(numeric);
-        alphabet.other = Some(0);
+        alphabet.other = Some(TileId::FIRST);
         alphabet.finish(1);
         let symbols = KindTest::new(alphabet.narrow);
         (alphabet, symbols)

@@ -7,7 +7,7 @@ use crate::error::{Fault, Span};
 use crate::eval::Machine;
 use crate::eval::heap::Packed;
 use crate::model::expr::{Expr, Op, Uses};
-use crate::model::{Model, Move, To};
+use crate::model::{Model, Move, TileId, To};
 use crate::moves::{Domain, Moves};
 use crate::table::row::{Action, Probe};
 use crate::table::{SharedEntries, Terms, tabulate};
@@ -61,11 +61,7 @@ fn lands_nowhere(rule: &Move, model: &Model) -> bool {
     let To::Any(tiles) = &rule.to else {
         return false;
     };
-    let mut landings = model
-        .tiles
-        .iter()
-        .enumerate()
-        .filter(|(id, _)| tiles.has(*id));
+    let mut landings = TileId::each(&model.tiles).filter(|(id, _)| tiles.has(*id));
     let leaves = tiles.outside && model.exits();
     !tiles.edge && !leaves && landings.all(|(_, tile)| tile.solid && tile.destruction.is_none())
 }

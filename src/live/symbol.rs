@@ -103,11 +103,14 @@ impl<'a> Symbol<'a> {
 
 fn tile_named(name: &str, model: &Model) -> Result<TileId, Fault> {
     let names = || model.tiles.iter().map(|tile| tile.name.as_str());
-    names().position(|own| own == name).ok_or_else(|| {
-        Fault::plain(format!("there is no tile called {}", quoted(name)))
-            .help("a text names a tile; a symbol is a `char` or an integer")
-            .suggest(name, names())
-    })
+    names()
+        .position(|own| own == name)
+        .map(TileId::new)
+        .ok_or_else(|| {
+            Fault::plain(format!("there is no tile called {}", quoted(name)))
+                .help("a text names a tile; a symbol is a `char` or an integer")
+                .suggest(name, names())
+        })
 }
 
 /// A board of the kind that the rules would read.

@@ -2,7 +2,7 @@
 
 use crate::error::Span;
 use crate::model::expr::{Expr, Op, Uses};
-use crate::model::{Goal, Location, Model, Promises, Slot, Tiles, Type};
+use crate::model::{Goal, Location, Model, Promises, Slot, TileId, Tiles, Type};
 
 /// Adds slots for two cells after the file's own, and gives the expressions that read them.
 fn add_ends(model: &mut Model) -> [Expr; 2] {
@@ -66,7 +66,7 @@ pub fn for_play(model: &mut Model) {
 /// It cannot if the rules look at the board as it was read.
 pub fn can_take_for_rubble(model: &Model) -> bool {
     let tells_apart = |tiles: &Tiles| {
-        (0..model.tiles.len()).any(|tile| tiles.has(tile) != tiles.has(model.rubble(tile)))
+        TileId::all(&model.tiles).any(|tile| tiles.has(tile) != tiles.has(model.rubble(tile)))
     };
     let goal_tells_apart = match &model.query.goal {
         Goal::First {

@@ -6,7 +6,7 @@ use super::{GREATEST_NUMBER, Lowering, Obstacle};
 use crate::Cell;
 use crate::cell::Offset;
 use crate::model::expr::{Expr, Op};
-use crate::model::{self, Model, State, Tiles};
+use crate::model::{self, Model, State, TileId, Tiles};
 use crate::moves::{Domain, Moves};
 
 const MOST_MASK_BITS: u32 = 511;
@@ -175,9 +175,9 @@ impl<'a> Changes<'a> {
                 changes.note(&set.value, open, open);
             }
         }
-        for (id, tile) in model.tiles.iter().enumerate() {
+        for (id, tile) in TileId::each(&model.tiles) {
             let own = Tiles {
-                bits: 1 << id,
+                bits: id.bit(),
                 ..Tiles::default()
             };
             for set in tile.sets.iter().filter(|set| set.state == index) {

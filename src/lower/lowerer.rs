@@ -119,7 +119,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         let alphabet = model.alphabet(setting.shape.is_numeric);
         let mut kinds = alphabet.narrow;
         kinds.insert(OUTSIDE);
-        for tile in 0..model.tiles.len() {
+        for tile in TileId::all(&model.tiles) {
             kinds.insert(alphabet.plain_kind(tile));
             if setting.shape.has_wide_kinds {
                 kinds.insert(Alphabet::wide_kind(tile));

@@ -122,7 +122,7 @@ impl Alphabet {
         }
         for kind in 0..FIRST_WIDE {
             if let Some(tile) = self.tile_of_symbol(kind.into()) {
-                self.tiles[usize::from(kind)] = tile as u8;
+                self.tiles[usize::from(kind)] = tile.index() as u8;
                 self.values[usize::from(kind)] = self.value_of_symbol(kind.into());
                 self.narrow.insert(kind);
                 self.narrow_by_tile[tile].insert(kind);
@@ -188,7 +188,7 @@ impl Alphabet {
     pub fn tile(&self, kind: Kind) -> Option<TileId> {
         Some(self.tiles[usize::from(kind)])
             .filter(|&tile| tile != NO_TILE)
-            .map(TileId::from)
+            .map(|tile| TileId::new(tile.into()))
     }
 
     #[inline]
@@ -201,7 +201,7 @@ impl Alphabet {
     }
 
     pub fn wide_kind(tile: TileId) -> Kind {
-        FIRST_WIDE + tile as Kind
+        FIRST_WIDE + tile.index() as Kind
     }
 
     pub fn kind(tile: TileId, symbol: Option<i64>) -> Kind {
@@ -219,12 +219,7 @@ impl Alphabet {
     pub fn kinds_of(&self, tiles: &Tiles, with_wide: bool) -> Kinds {
         let wide = if with_wide { tiles.bits } else { 0 };
         let mut kinds = Kinds([0, 0, wide as u64, (wide >> 64) as u64]);
-        for (_, narrow) in self
-            .narrow_by_tile
-            .iter()
-            .enumerate()
-            .filter(|(tile, _)| tiles.has(*tile))
-        {
+        for (_, narrow) in TileId::each(&self.narrow_by_tile).filter(|(tile, _)| tiles.has(*tile)) {
             kinds = kinds.or(*narrow);
         }
         kinds

@@ -5,6 +5,7 @@ pub mod expr;
 mod input;
 mod promise;
 mod search;
+mod tile_id;
 mod types;
 mod walk;
 
@@ -17,9 +18,8 @@ use expr::{Expr, Op, Uses};
 pub use input::*;
 pub use promise::{Promise, Promises};
 pub use search::{Finding, Search};
+pub use tile_id::TileId;
 pub use types::Type;
-
-pub type TileId = usize;
 
 #[derive(Clone, Debug)]
 pub struct Model {
@@ -99,7 +99,7 @@ pub struct Tiles {
 
 impl Tiles {
     pub fn has(&self, tile: TileId) -> bool {
-        self.bits >> tile & 1 == 1
+        tile.is_in(self.bits)
     }
 
     pub fn union(&self, other: &Self) -> Self {
@@ -111,10 +111,9 @@ impl Tiles {
     }
 
     pub fn matching(tiles: &[Tile], test: impl Fn(&Tile) -> bool) -> Self {
-        let bits = tiles
-            .iter()
-            .enumerate()
-            .map(|(id, tile)| u128::from(test(tile)) << id)
+        let bits = TileId::each(tiles)
+            .filter(|(_, tile)| test(tile))
+            .map(|(id, _)| id.bit())
             .sum();
         Self {
             bits,
@@ -448,10 +447,7 @@ impl Model {
 
     /// Such as "`exit | edge`", for messages.
     pub fn describe(&self, tiles: &Tiles) -> String {
-        let own = self
-            .tiles
-            .iter()
-            .enumerate()
+        let own = TileId::each(&self.tiles)
             .filter(|(id, _)| tiles.has(*id))
             .map(|(_, tile)| tile.name.as_str());
         let names: Vec<&str> = own

@@ -17,7 +17,7 @@ use crate::eval::Stop;
 use crate::eval::heap::Packed;
 use crate::meter::{self, Account};
 use crate::model::expr::{Collection, Element};
-use crate::model::{Model, Tiles};
+use crate::model::{Model, TileId, Tiles};
 use crate::shortcut::Shortcut;
 
 /// Stands for the source while landings are listed. No clause that runs then looks at it.
@@ -256,8 +256,8 @@ impl<'a> Moves<'a> {
         }
         let model = self.model();
         let mut wanted = *tiles;
-        for tile in (0..model.tiles.len()).filter(|&tile| tiles.has(model.rubble(tile))) {
-            wanted.bits |= 1 << tile;
+        for tile in TileId::all(&model.tiles).filter(|&tile| tiles.has(model.rubble(tile))) {
+            wanted.bits |= tile.bit();
         }
         let mut count = 0;
         self.board().find(&wanted, self.machine.alphabet(), |_| {

@@ -236,7 +236,7 @@ impl<'a> Scene<'a> {
             symbols: Vec::new(),
             has_more: false,
         };
-        let mut entries: Vec<Entry> = (0..self.model.tiles.len()).map(empty).collect();
+        let mut entries: Vec<Entry> = TileId::all(&self.model.tiles).map(empty).collect();
         for cell in self.cells() {
             let entry = &mut entries[self.tile(cell)];
             let symbol = self.symbol(cell);
@@ -306,7 +306,7 @@ impl<'a> Scene<'a> {
         } else {
             self.view.case.board.kind(cell)
         };
-        self.alphabet.tile(kind).unwrap_or(0)
+        self.alphabet.tile(kind).unwrap_or(TileId::FIRST)
     }
 
     fn symbol(&self, cell: Cell) -> Option<i64> {

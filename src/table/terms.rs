@@ -1,6 +1,7 @@
 //! What rows may take for granted about the boards and states that they are used with.
 
 use crate::cell::Offset;
+use crate::model::TileId;
 use crate::model::alphabet::{Alphabet, Kinds, OUTSIDE};
 use crate::moves::Moves;
 
@@ -50,7 +51,7 @@ impl Terms {
         let mut kinds = moves.machine().alphabet().narrow;
         kinds.insert(OUTSIDE);
         if has_wide_kinds {
-            kinds = kinds.or((0..moves.model().tiles.len())
+            kinds = kinds.or(TileId::all(&moves.model().tiles)
                 .map(Alphabet::wide_kind)
                 .collect());
         }

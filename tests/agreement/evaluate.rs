@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::findings::Searched;
 use crate::eval::Datum;
 use crate::model::expr::{Axis, Expr, Fold, Op, Over};
-use crate::model::{Model, Search, Tiles, Type};
+use crate::model::{Model, Search, TileId, Tiles, Type};
 use crate::{Case, Cell};
 
 /// More than any sum of real numbers in these tests.
@@ -35,7 +35,7 @@ impl Value {
 
 #[derive(Clone, Copy)]
 pub struct Square {
-    pub tile: usize,
+    pub tile: TileId,
     pub symbol: i64,
     value: i64,
     put_value: Option<i64>,
@@ -63,7 +63,7 @@ pub struct World<'a> {
 pub struct Scope {
     pub state: Vec<Value>,
     /// What each destroyed cell is now.
-    pub wrecks: BTreeMap<Cell, usize>,
+    pub wrecks: BTreeMap<Cell, TileId>,
     pub here: Cell,
     pub there: Cell,
     /// Where the step to `there` began, if one is under way.
@@ -170,7 +170,7 @@ impl<'a> World<'a> {
         world
     }
 
-    fn plain(&self, tile: usize) -> Square {
+    fn plain(&self, tile: TileId) -> Square {
         let alphabet = self.model.alphabet(self.case.board.numeric);
         let symbol = alphabet.first_symbol(tile);
         Square {

@@ -33,9 +33,11 @@ impl<'a> World<'a> {
             Finding::CostAt => number(Reference::cost_at(costs, cell)),
             Finding::Reached => Value::Number(reference.on_board(costs.keys()).len() as i64),
             Finding::Cells => set(reference.on_board(costs.keys())),
-            Finding::Routes => {
-                Value::Number(reference.answers(costs)[0].map_or(0, |cost| reference.routes(cost)))
-            }
+            Finding::Routes => Value::Number(
+                reference.answers(costs)[0]
+                    .map_or(Some(0), |cost| reference.routes(cost))
+                    .unwrap_or_else(|| self.fail(0)),
+            ),
             Finding::Cheapest => set(reference.cheapest(reference.answers(costs)[0])?),
             Finding::Regions => Value::List(reference.regions()?.into_iter().map(set).collect()),
             Finding::RegionAt => {

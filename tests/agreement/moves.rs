@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::evaluate::{NEVER, Scope, Value, add};
 use super::reference::{Made, Position, Reference};
 use crate::Cell;
-use crate::model::{Assignment, Domain, Move, Repeat, To};
+use crate::model::{Assignment, Domain, Move, Repeat, TileId, To};
 
 /// No repeat on the tests' boards finds anything new after this many steps.
 const MOST_STEPS: i64 = 80;
@@ -35,12 +35,12 @@ impl Reference<'_> {
     }
 
     /// The scopes of the tile that a step enters, and of whatever destroying it uncovers.
-    fn layers(&self, step: &Scope) -> Vec<(usize, Scope)> {
+    fn layers(&self, step: &Scope) -> Vec<(TileId, Scope)> {
         let entered = self
             .world
             .square(step.there, step)
             .filter(|_| step.there != step.here);
-        let uncover = |(tile, scope): &(usize, Scope)| {
+        let uncover = |(tile, scope): &(TileId, Scope)| {
             let into = self.world.model.tiles[*tile].destruction.as_ref()?.into;
             let mut scope = scope.clone();
             scope.wrecks.insert(step.there, into);

@@ -7,13 +7,13 @@ use super::evaluate::{NEVER, Scope, Value, World, add};
 use crate::Cell;
 use crate::cell::Turn;
 use crate::model::expr::Expr;
-use crate::model::{Domain, Goal, Location, Offsets};
+use crate::model::{Domain, Goal, Location, Offsets, TileId};
 
 #[derive(Clone, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub struct Position {
     pub cell: Cell,
     pub state: Vec<Value>,
-    pub wrecks: BTreeMap<Cell, usize>,
+    pub wrecks: BTreeMap<Cell, TileId>,
     /// The symbol and the cell of each, sorted. `cell` is then the first one's.
     pub pieces: Vec<(i64, Cell)>,
 }

@@ -12,8 +12,8 @@ use crate::generate::guide::Change;
 use crate::generate::parts::End;
 use crate::generate::plan::Role;
 use crate::generate::settings::is_visible;
-use crate::model::Token;
 use crate::model::alphabet::as_char;
+use crate::model::{TileId, Token};
 
 /// A size grows in one change by at most itself and this much more, so that it stops near where it is enough.
 const SIZE_STRIDE: i64 = 10;
@@ -169,9 +169,9 @@ impl<'a> Work<'_, 'a> {
         if !named.is_empty() && self.random.percent(30) {
             return self.random.pick(&named).copied();
         }
-        let mut tiles: Vec<usize> = palette
+        let mut tiles: Vec<TileId> = palette
             .drawable()
-            .filter(|&tile| suspects.tiles >> tile & 1 == 1)
+            .filter(|&tile| tile.is_in(suspects.tiles))
             .collect();
         if tiles.is_empty() || self.random.percent(50) {
             tiles = palette.drawable().chain([palette.plain]).collect();

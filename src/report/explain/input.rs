@@ -4,7 +4,7 @@ use super::{indented, quote};
 use crate::Rules;
 use crate::error::{abridged, listed, quoted};
 use crate::model::expr::Expr;
-use crate::model::{Count, Format, Pattern, Promise, Put, Step, Token};
+use crate::model::{Count, Format, Pattern, Promise, Put, Step, TileId, Token};
 
 pub fn describe(rules: &Rules) -> Vec<String> {
     let model = rules.model();
@@ -70,7 +70,7 @@ fn name(rules: &Rules, slot: usize) -> String {
 }
 
 fn step(rules: &Rules, step: &Step) -> Vec<String> {
-    let tile_name = |tile: &usize| abridged(&rules.model().tiles[*tile].name);
+    let tile_name = |tile: &TileId| abridged(&rules.model().tiles[*tile].name);
     let block = |heading: String, body: &[Step]| {
         let mut lines = vec![heading];
         lines.extend(indented(steps(rules, body)));

@@ -11,7 +11,7 @@ use super::columns;
 use crate::error::{Fault, Span, abridged, counted};
 use crate::lower::Obstacle;
 use crate::model::expr::Expr;
-use crate::model::{Assignment, Model, Tile};
+use crate::model::{Assignment, Model, Tile, TileId};
 use crate::search::Description;
 use crate::{Case, Error, Input, Options, Rules, Solver};
 
@@ -173,7 +173,7 @@ fn tile_clauses(rules: &Rules, model: &Model, tile: &Tile) -> String {
 
 fn tiles(rules: &Rules) -> Vec<String> {
     let model = rules.model();
-    let row = |(id, tile): (usize, &Tile)| {
+    let row = |(id, tile): (TileId, &Tile)| {
         let mut symbols = model.characters.describe(|own| own == id);
         symbols.extend(model.numbers.describe(|own| own == id));
         symbols.dedup();
@@ -198,7 +198,7 @@ fn tiles(rules: &Rules) -> Vec<String> {
         })
     };
     let mut lines = columns::table(
-        &model.tiles.iter().enumerate().map(row).collect::<Vec<_>>(),
+        &TileId::each(&model.tiles).map(row).collect::<Vec<_>>(),
         &[],
     );
     lines.extend(model.tiles.iter().filter_map(verdict));

@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 
 use crate::error::abridged;
+use crate::model::TileId;
 use crate::model::alphabet::{FIRST_WIDE, Kind, Kinds, OUTSIDE};
 use crate::moves::{Moves, StateId};
 use crate::report::Value;
@@ -56,7 +57,7 @@ pub fn state(table: Tabulated, state: StateId, before: Option<StateId>) -> Strin
 pub fn kinds(table: Tabulated, kinds: Kinds) -> String {
     let machine = table.moves.machine();
     let mut names = Vec::new();
-    for (id, tile) in machine.model().tiles.iter().enumerate() {
+    for (id, tile) in TileId::each(&machine.model().tiles) {
         let own = || {
             table
                 .terms

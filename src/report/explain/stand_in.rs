@@ -5,16 +5,13 @@ use std::sync::Arc;
 use crate::board::{Board, Size};
 use crate::eval::Datum;
 use crate::meter::Clock;
-use crate::model::{Format, Location, Step};
+use crate::model::{Format, Location, Step, TileId};
 use crate::moves::Moves;
 use crate::shortcut::ShortcutSet;
 use crate::table::Table;
-use crate::{Case, Cell, Input, Rules};
+use crate::{Case, Cell, Rules};
 
 const SIDE: usize = 100;
-/// A case comes only from reading, so one is read by these rules and then given other contents.
-const BLANK: &str = "tile only \".\"\nmove wait\nstart on only\ngoal on only";
-
 /// Lends `visit` an open board with a start and a goal, unless the move table would depend on what is made up.
 pub fn with_case<T>(rules: &Rules, visit: impl FnOnce(&Case) -> Option<T>) -> Option<T> {
     let model = rules.model();
@@ -36,7 +33,7 @@ pub fn with_case<T>(rules: &Rules, visit: impl FnOnce(&Case) -> Option<T>) -> Op
         Some(Location::On { tiles, .. }) => *tiles,
         _ => Default::default(),
     });
-    let tiles = || 0..model.tiles.len();
+    let tiles = || TileId::all(&model.tiles);
     let ground = tiles()
         .min_by_key(|&tile| (ends.iter().any(|end| end.has(tile)), model.solid.has(tile)))?;
     let alphabet = model.alphabet(numeric);
@@ -54,11 +51,5 @@ pub fn with_case<T>(rules: &Rules, visit: impl FnOnce(&Case) -> Option<T>) -> Op
             board.put(Cell::flat(corner, corner), alphabet, tile, None);
         }
     }
-    let blank = Rules::parse("blank", BLANK).ok()?;
-    let input = Input::new("blank", ".");
-    let mut case = blank.cases(&input).next()?.ok()?;
-    case.rules = rules;
-    case.board = Arc::new(board);
-    case.reads = reads.into();
-    visit(&case)
+    visit(&Case::without_text(rules, Arc::new(board), &reads))
 }

@@ -62,10 +62,10 @@ pub fn tiles_beneath(scene: &Scene, carriers: Tiles) -> Vec<Option<TileId>> {
                     .iter()
                     .all(|group| group.has(tile) == group.has(carrier))
         };
-        let alike = (0..model.tiles.len()).rev().filter(is_alike);
+        let alike = TileId::all(&model.tiles).rev().filter(is_alike);
         alike.max_by_key(|&tile| cells(tile))
     };
-    (0..model.tiles.len())
+    TileId::all(&model.tiles)
         .map(|tile| carriers.has(tile).then(|| beneath(tile)).flatten())
         .collect()
 }

@@ -95,7 +95,7 @@ fn carriers_of_state(index: usize, cells: &[Cell], start: Cell, scene: &Scene) -
     for entry in &scene.legend {
         let is_own = |&&cell: &&Cell| cell != start && scene.tile(cell) == entry.tile;
         if named.bits == 0 && cells.iter().filter(is_own).count() == entry.cells {
-            carriers.bits |= 1 << entry.tile;
+            carriers.bits |= entry.tile.bit();
         }
     }
     carriers.union(&named)

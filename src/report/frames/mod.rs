@@ -89,7 +89,7 @@ impl Timeline {
         }
         let stands_on_it = |carrier: &TileId| self.beneath[*carrier] == Some(tile);
         let is_otherwise = |carrier: TileId| self.beneath[carrier].is_some_and(|own| own != tile);
-        let carriers = (0..self.beneath.len()).filter(|&own| group.carriers.has(own));
+        let carriers = TileId::all(&self.beneath).filter(|&own| group.carriers.has(own));
         let fitting: Vec<TileId> = carriers.filter(stands_on_it).collect();
         match fitting[..] {
             [carrier] if figure.carrier.is_some_and(is_otherwise) => scene.first_symbol(carrier),

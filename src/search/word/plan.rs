@@ -18,8 +18,8 @@ const MOST_DELAY: u64 = 9;
 /// Each takes a pass over the cells touched.
 const MOST_EFFECTS: usize = 16;
 
-/// An index into `Plan::masks`.
-pub type MaskId = usize;
+/// The number of a plane. Those of `Plan::masks` come first, in its order.
+pub type Plane = usize;
 
 #[derive(Debug)]
 pub struct Plan {
@@ -43,7 +43,7 @@ pub struct Wave {
 /// Moves whose effect depends on the cell entered in the same way. The first to touch a cell claims it.
 #[derive(Debug)]
 pub struct Channel {
-    pub enterable: MaskId,
+    pub enterable: Plane,
     pub terms: Vec<Term>,
     pub effects: Vec<Effect>,
 }
@@ -52,13 +52,13 @@ pub struct Channel {
 #[derive(Debug)]
 pub struct Term {
     pub sources: Vec<Offset>,
-    pub probes: Vec<(Offset, MaskId)>,
+    pub probes: Vec<(Offset, Plane)>,
 }
 
 /// What entering some cells costs, and the wave in which they are then reached.
 #[derive(Clone, Copy, Debug)]
 pub struct Effect {
-    pub cells: MaskId,
+    pub cells: Plane,
     pub cost: u64,
     pub wave: usize,
 }
@@ -173,7 +173,7 @@ impl Builder {
                 "a move has more than {MOST_EFFECTS} different effects"
             ));
         }
-        let mut terms: IndexMap<Vec<(Offset, MaskId)>, Vec<Offset>> = IndexMap::new();
+        let mut terms: IndexMap<Vec<(Offset, Plane)>, Vec<Offset>> = IndexMap::new();
         for leap in leaps {
             // Forwards, a cell looks back at where the move began; backwards, the move begins on it.
             let origin = if backwards {
