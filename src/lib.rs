@@ -45,6 +45,8 @@ mod meter;
 mod model;
 mod moves;
 mod pages;
+#[cfg(feature = "playground")]
+mod playground;
 mod queue;
 mod report;
 mod rules;

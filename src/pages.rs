@@ -6,6 +6,8 @@ use std::ops::{Deref, DerefMut};
 use bytemuck::Pod;
 use memmap2::MmapMut;
 
+/// WebAssembly has no mapped memory.
+pub const CAN_MAP: bool = !cfg!(target_family = "wasm");
 const HUGE_PAGE: usize = 2 << 20;
 /// Clearing one huge page costs about as much as faulting in this many bytes of small ones.
 const WORTH_HUGE_PAGES: usize = 256 << 10;
@@ -25,7 +27,7 @@ impl<T: Pod> Pages<T> {
     /// The zeros cost nothing until they are touched.
     pub fn try_zeroed(length: usize) -> io::Result<Self> {
         let bytes = length * size_of::<T>();
-        if bytes < WORTH_HUGE_PAGES {
+        if bytes < WORTH_HUGE_PAGES || !CAN_MAP {
             return Ok(vec![T::zeroed(); length].into());
         }
         let map = MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE))?;

@@ -16,9 +16,9 @@ impl Size {
 
     #[inline]
     pub fn contains(&self, cell: Cell) -> bool {
-        (cell.level as usize) < self.depth
-            && (cell.row as usize) < self.height
-            && (cell.col as usize) < self.width
+        (cell.level as u64) < self.depth as u64
+            && (cell.row as u64) < self.height as u64
+            && (cell.col as u64) < self.width as u64
     }
 
     /// A cell's place in reading order.

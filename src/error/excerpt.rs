@@ -20,6 +20,8 @@ pub struct Excerpt {
     column: usize,
     text: String,
     marked: Range<usize>,
+    /// In the whole file.
+    range: Range<usize>,
 }
 
 impl Excerpt {
@@ -68,7 +70,16 @@ impl Excerpt {
             column,
             text,
             marked: mark_start..mark_end,
+            range: start..source.len().min(start + range.len()),
         }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn range(&self) -> Range<usize> {
+        self.range.clone()
     }
 
     pub fn marked(&self) -> SourceSpan {

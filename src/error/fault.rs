@@ -135,6 +135,12 @@ impl Fault {
         self
     }
 
+    /// What `flag` added to the message.
+    #[cfg(feature = "playground")]
+    pub fn flag_text(&self) -> &str {
+        &self.message[self.flag.clone()]
+    }
+
     /// Adds ", in ..." to the message.
     pub fn within(mut self, what: &str) -> Self {
         self.0.message += &format!(", in {what}");

@@ -6,6 +6,7 @@ mod printable;
 mod wording;
 
 use std::fmt;
+use std::ops::Range;
 
 use miette::{LabeledSpan, Severity, SourceCode};
 
@@ -85,6 +86,8 @@ pub struct Diagnostic {
     help: Option<String>,
     severity: Severity,
     excerpt: Option<Excerpt>,
+    #[cfg(feature = "playground")]
+    flag: String,
 }
 
 impl Diagnostic {
@@ -95,7 +98,34 @@ impl Diagnostic {
             help: fault.help.as_deref().map(abridged),
             severity,
             excerpt,
+            #[cfg(feature = "playground")]
+            flag: fault.flag_text().into(),
         }
+    }
+
+    /// The name of the rule file or the input that it points into, if it points anywhere.
+    pub fn file(&self) -> Option<&str> {
+        self.excerpt.as_ref().map(Excerpt::name)
+    }
+
+    /// The bytes that it points at in that [`file`](Self::file), which are none where something is missing.
+    /// They are counted in the text as UTF-8, after the byte-order mark that decoding a file or an input drops.
+    ///
+    /// ```
+    /// let text = "tile floor \".\"\nmove step orthogonal\nstart on flor";
+    /// let error = gridrule::Rules::parse("typo", text).unwrap_err();
+    /// let diagnostic = &error.diagnostics()[0];
+    /// assert_eq!(diagnostic.file(), Some("typo"));
+    /// assert_eq!(&text[diagnostic.range().unwrap()], "flor");
+    /// ```
+    pub fn range(&self) -> Option<Range<usize>> {
+        self.excerpt.as_ref().map(Excerpt::range)
+    }
+
+    /// The message for a reader who has no command line.
+    #[cfg(feature = "playground")]
+    pub(crate) fn without_flag(&self) -> String {
+        self.message.replacen(&self.flag, "", 1)
     }
 }
 

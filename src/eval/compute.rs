@@ -343,14 +343,12 @@ impl Machine<'_> {
     fn index(&mut self, expr: &Expr, collection: Collection) -> Result<Packed, Stop> {
         let owner = self.value(&expr.args[0])?;
         let index = self.integer(&expr.args[1])?;
+        let place = usize::try_from(index).unwrap_or(usize::MAX);
         let item = match collection {
-            Collection::List => self.heap.items(owner).get(index as usize).copied(),
+            Collection::List => self.heap.items(owner).get(place).copied(),
             Collection::Set(_) => {
                 self.meter.tick(self.heap.size(owner))?;
-                self.heap
-                    .members(owner, collection)
-                    .get(index as usize)
-                    .copied()
+                self.heap.members(owner, collection).get(place).copied()
             }
         };
         item.ok_or_else(|| {

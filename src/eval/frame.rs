@@ -101,8 +101,9 @@ impl Machine<'_> {
             height,
             width,
         } = self.board.size;
-        let padded =
-            |length: usize, margin: i64| length.saturating_add((margin as usize).saturating_mul(2));
+        let padded = |length: usize, margin: i64| {
+            length.saturating_add(usize::try_from(margin.saturating_mul(2)).unwrap_or(usize::MAX))
+        };
         let size = Size {
             depth,
             height: padded(height, origin.row),

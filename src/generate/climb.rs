@@ -55,6 +55,14 @@ impl Effort {
         bytes: 100_000_000,
     };
 
+    /// For someone who is waiting at a button.
+    #[cfg(feature = "playground")]
+    pub const SHORT: Self = Self {
+        rounds: 6_000,
+        expanded: 600_000,
+        bytes: 5_000_000,
+    };
+
     /// To break the ties between routes. It stops as soon as they are broken.
     const FOR_ONE_ROUTE: Self = Self {
         rounds: 2_000,

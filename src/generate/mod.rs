@@ -172,6 +172,13 @@ impl<'a> Generator<'a> {
         Ok(self)
     }
 
+    /// Makes the cheapest route costly, with less work than [`maximize`](Self::maximize) spends.
+    #[cfg(feature = "playground")]
+    pub(crate) fn costly(mut self) -> Self {
+        self.maximized = (self.rules.seeks_route()).then_some((Objective::Cost, Effort::SHORT));
+        self
+    }
+
     /// Whether a case must keep anything that the drafter does not see to.
     fn has_promises(&self) -> bool {
         self.wants_routes || !self.plan.model.promises.tests.is_empty()

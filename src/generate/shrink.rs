@@ -4,9 +4,10 @@
 
 use std::hash::BuildHasher;
 use std::ops::{ControlFlow, Range};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
+use web_time::Instant;
 
 use super::draft::{Draft, Extent, Item};
 use super::drafter::Reach;

@@ -8,6 +8,8 @@ mod doubt;
 mod grid;
 mod memory;
 mod number;
+#[cfg(feature = "playground")]
+mod redraw;
 mod rounds;
 mod row;
 mod step;

@@ -85,7 +85,7 @@ impl Form {
     /// How many values it has, if it is one small field with no gaps.
     pub fn choices(&self) -> Option<usize> {
         let choices = match self {
-            Self::Range { low: _, size } => *size as usize,
+            Self::Range { low: _, size } => usize::try_from(*size).ok()?,
             Self::Names(names) => names.len(),
             Self::Directions(offsets) => offsets.len(),
             Self::Cell

@@ -35,7 +35,10 @@ pub struct Scene<'a> {
     /// The tiles that occur, in the order declared.
     pub legend: Vec<Entry>,
     pub steps: &'a [Step],
+    route: Option<&'a Route>,
     moves: Moves<'a>,
+    /// Whether `moves` knows the case. The rules may be at fault on a board that has no answer.
+    is_loaded: bool,
     /// Without a route, the first start.
     first_start: Option<Route>,
     piece_cells: Vec<Cell>,
@@ -67,43 +70,45 @@ impl Entry {
 
 impl<'a> Scene<'a> {
     pub fn new(view: &'a View<'a>) -> Self {
+        Self::with_route(view, view.answer.route())
+    }
+
+    /// Shows `route` in the place of the answer's. Unless the answer has one too, it need not end on a goal.
+    pub fn with_route(view: &'a View<'a>, route: Option<&'a Route>) -> Self {
         let model = view.case.rules.model();
         let board = &view.case.board;
         let mut moves = Moves::new(model, Clock::default(), ShortcutSet::default());
-        // For a case that has an answer, these fail only on ends that no search of the file needed.
-        let _ = moves.load(view.case);
+        // A board is drawn even if its start or its goal cannot be found.
+        let is_loaded = moves.load(view.case).is_ok() || moves.load_without_ends(view.case).is_ok();
         let frame = *moves.frame();
-        let route = view.answer.route();
         let steps = route.map_or(&[][..], |route| &route.steps);
         let mut starts = Vec::new();
         let mut goals = Vec::new();
         let mut first_start = None;
         if let Some(route) = route {
             starts.push(route.start);
-            goals.push(steps.last().map_or(route.start, |step| step.to));
-        } else {
-            if model.query.has_start {
-                let _ = moves.starts(|moves, start| {
-                    if starts.is_empty() {
-                        let hops = Vec::new();
-                        first_start = Route::new(moves, &Trail { start, hops }).ok();
-                    }
-                    starts.push(start.cell);
-                    Ok(())
-                });
-            }
-            match view.answer.goal() {
-                Some(goal) => goals.push(goal),
-                None => moves.goal_place().visit(board, |cell| {
-                    goals.push(cell);
-                    true
-                }),
-            }
+        } else if model.query.has_start && is_loaded {
+            let _ = moves.starts(|moves, start| {
+                if starts.is_empty() {
+                    let hops = Vec::new();
+                    first_start = Route::new(moves, &Trail { start, hops }).ok();
+                }
+                starts.push(start.cell);
+                Ok(())
+            });
+        }
+        match (view.answer.route(), view.answer.goal()) {
+            (Some(route), _) => goals.push(steps.last().map_or(route.start, |step| step.to)),
+            (None, Some(goal)) => goals.push(goal),
+            (None, None) => moves.goal_place().visit(board, |cell| {
+                goals.push(cell);
+                true
+            }),
         }
         let mut piece_cells = Vec::new();
         let firsts = model.states.iter().flat_map(|state| &state.first);
         let mut landmarks = frames::tiles_in(firsts.chain(model.query.goal.when()));
-        if let Some(pieces) = model.query.pieces {
+        if let Some(pieces) = model.query.pieces.filter(|_| is_loaded) {
             let _ = moves.starts(|moves, start| {
                 piece_cells = moves.piece_cells(start.state).collect();
                 Ok(())
@@ -111,7 +116,7 @@ impl<'a> Scene<'a> {
             landmarks = landmarks.union(&pieces.tiles);
             // No one cell is the start, and the last move need not end on the goal.
             starts.clear();
-            if route.is_some() {
+            if view.answer.route().is_some() {
                 goals.clear();
             }
         }
@@ -138,7 +143,9 @@ impl<'a> Scene<'a> {
             goals,
             legend: Vec::new(),
             steps,
+            route,
             moves,
+            is_loaded,
             first_start,
             piece_cells,
             spreads: OnceCell::new(),
@@ -184,7 +191,7 @@ impl<'a> Scene<'a> {
 
     /// The route or, without one, the first start as a route of no steps.
     pub fn opening(&self) -> Option<&Route> {
-        self.view.answer.route().or(self.first_start.as_ref())
+        self.route.or(self.first_start.as_ref())
     }
 
     pub fn has_pieces(&self) -> bool {
@@ -209,6 +216,9 @@ impl<'a> Scene<'a> {
     }
 
     pub fn spreads(&self) -> &[Spread] {
+        if !self.is_loaded {
+            return &[];
+        }
         self.spreads.get_or_init(|| frames::spreads(&self.moves))
     }
 

@@ -5,12 +5,14 @@ use memmap2::MmapMut;
 
 use crate::error::Fault;
 use crate::meter::written_size;
+use crate::pages::CAN_MAP;
 
 const CACHE_LINE: usize = 64;
 const HUGE_PAGE: usize = 2 << 20;
 /// A smaller buffer is quicker to get from the allocator.
 const FEWEST_BYTES_MAPPED: usize = 256 << 10;
 /// A larger buffer is mostly untouched, so that huge pages would only waste memory.
+#[cfg(target_os = "linux")]
 const MOST_IN_HUGE_PAGES: usize = 512 << 20;
 
 /// Memory that is kept from case to case. It starts as zeros, which cost nothing until they are touched.
@@ -45,6 +47,10 @@ impl Buffer {
         if bytes < FEWEST_BYTES_MAPPED {
             self.small =
                 vec![0; (bytes.next_power_of_two() + CACHE_LINE).div_ceil(size_of::<u64>())];
+            return Ok(true);
+        }
+        if !CAN_MAP {
+            self.small = vec![0; (bytes + CACHE_LINE).div_ceil(size_of::<u64>())];
             return Ok(true);
         }
         let refused = |error| {

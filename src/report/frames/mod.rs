@@ -12,7 +12,7 @@ use super::turns;
 use crate::error::abridged;
 use crate::model::{Domain, TileId, Tiles};
 use crate::{Cell, Step};
-pub use beneath::tiles_in;
+pub use beneath::{tiles_beneath, tiles_in};
 pub use figures::{Figure, Group};
 pub use spread::{Spread, spreads};
 pub use text::draw;
@@ -53,7 +53,7 @@ impl Timeline {
             turns: (0..last).step_by(stride).chain([last]).collect(),
             stride,
             bare: FxHashSet::default(),
-            beneath: beneath::tiles_beneath(scene, carriers),
+            beneath: tiles_beneath(scene, carriers),
         }
     }
 

@@ -1,0 +1,90 @@
+import type { JSX } from "preact";
+import { useCallback, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+
+import { Answer } from "./answer";
+import { Editor, type EditorHandle } from "./editor/editor";
+import { Generate } from "./generate";
+import { Header } from "./header";
+import { Problems } from "./problems";
+import type { Limits, Problem, Subject, Texts } from "./protocol";
+import { useAnalysis } from "./use-analysis";
+import { Views } from "./views/views";
+import type { Workspace } from "./workspace";
+
+const FIRST = { case: 0, answer: 0 };
+
+export function App({ workspace }: { workspace: Workspace }): JSX.Element {
+  const [texts, setTexts] = useState(workspace.texts);
+  useLayoutEffect(() => {
+    workspace.onChange = () => setTexts(workspace.texts);
+  }, [workspace]);
+  const [limits, setLimits] = useState<Limits>({ seconds: 10, mebibytes: 256 });
+  const [chosen, setChosen] = useState(FIRST);
+  const subject = useMemo<Subject>(() => ({ ...texts, ...limits, ...chosen }), [texts, limits, chosen]);
+  const { analysis, drawn } = useAnalysis(subject);
+  const isCurrent = analysis?.subject === subject;
+
+  const editors = { rules: useRef<EditorHandle>(null), input: useRef<EditorHandle>(null) };
+  const editor = (file: keyof Texts, label: string) => (
+    <Editor
+      file={file}
+      label={label}
+      text={texts[file]}
+      problems={isCurrent ? analysis.problems : undefined}
+      onType={(text) => workspace.change("typing", { [file]: text }, file)}
+      handle={editors[file]}
+    />
+  );
+  const reveal = ({ file, range }: Problem) => {
+    if (range && (file === "rules" || file === "input")) editors[file].current?.select(...range);
+  };
+  const replace = useCallback(
+    (change: string, changed: Partial<Texts>) => {
+      workspace.change(change, changed);
+      setChosen(FIRST);
+    },
+    [workspace],
+  );
+
+  return (
+    <>
+      <Header workspace={workspace} limits={limits} onLimits={setLimits} onReplace={replace} />
+      <main>
+        <section class="stage card" aria-label="Board">
+          <Answer analysis={analysis} isCurrent={isCurrent} onChoose={setChosen} />
+          <Views workspace={workspace} analysis={analysis} drawn={drawn} />
+        </section>
+        <div class="texts">
+          <section class="rules card">
+            <div class="heading">
+              <h2>Rules</h2>
+            </div>
+            {editor("rules", "Rules")}
+          </section>
+          <Problems problems={analysis?.problems ?? []} texts={analysis?.subject ?? texts} onReveal={reveal} />
+          <section class="input card">
+            <div class="heading">
+              <h2>Input</h2>
+              {(analysis?.reading ?? drawn?.reading)?.examples.slice(0, 9).map((input, index) => (
+                <button
+                  key={index}
+                  class="small"
+                  aria-pressed={input === texts.input}
+                  onClick={() => replace("choosing an example", { input })}
+                >
+                  Example {index + 1}
+                </button>
+              ))}
+            </div>
+            {editor("input", "Input")}
+            <Generate
+              subject={subject}
+              size={analysis?.reading?.size ?? drawn?.reading.size}
+              onMade={(input) => replace("making a board", { input })}
+            />
+          </section>
+        </div>
+      </main>
+    </>
+  );
+}

@@ -1,0 +1,9 @@
+import { render } from "preact";
+
+import { App } from "./app";
+import { lanes } from "./lane";
+import { welcome } from "./welcome";
+import { Workspace } from "./workspace";
+
+lanes.action.prepare();
+render(<App workspace={new Workspace(welcome)} />, document.body);

@@ -1,0 +1,52 @@
+import type { JSX } from "preact";
+import { useRef } from "preact/hooks";
+
+import { lanes } from "./lane";
+import { Code, Failure } from "./problems";
+import type { Texts } from "./protocol";
+import { useReply } from "./use-reply";
+
+const LIST = {};
+
+/** The bundled puzzles. */
+export function Menu({ onOpen }: { onOpen: (name: string, texts: Texts) => void }): JSX.Element {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const { reply } = useReply(lanes.action, "list", LIST);
+  const open = (name: string) =>
+    lanes.action.ask("open", { name }, ({ value }) => {
+      if (value) onOpen(name, value);
+      dialog.current?.close();
+    });
+  return (
+    <>
+      <button class="primary" aria-haspopup="dialog" onClick={() => dialog.current?.showModal()}>
+        Puzzles
+      </button>
+      <dialog
+        ref={dialog}
+        class="card"
+        aria-label="Puzzles"
+        onClick={(event) => event.target === dialog.current && dialog.current?.close()}
+      >
+        <div class="heading">
+          <h2>Puzzles</h2>
+          <span class="muted">Undo brings your own text back.</span>
+          <button class="small" onClick={() => dialog.current?.close()}>
+            Close
+          </button>
+        </div>
+        {reply?.problems && <Failure problems={reply.problems} />}
+        <div class="puzzles">
+          {reply?.value?.map(({ name, summary }) => (
+            <button key={name} onClick={() => open(name)}>
+              <b>{name}</b>
+              <span>
+                <Code text={summary} />
+              </span>
+            </button>
+          ))}
+        </div>
+      </dialog>
+    </>
+  );
+}

@@ -1,0 +1,47 @@
+import type { JSX } from "preact";
+
+import type { Layout } from "../board/layout";
+import type { Point } from "../protocol";
+
+export interface Marker {
+  spot: Point;
+  label: string;
+  /** The key that chooses it. */
+  text: string;
+  kind: "move" | "hint" | "piece" | "chosen";
+  onChoose: () => void;
+}
+
+/** A marker stays large enough to hit. */
+const LEAST_SIDE = 14;
+
+/** Buttons on the board's cells. Those on one cell share it. */
+export function Markers({ markers, layout }: { markers: Marker[]; layout: Layout }): JSX.Element {
+  const bySpot = new Map<string, Marker[]>();
+  for (const marker of markers) bySpot.set(String(marker.spot), [...(bySpot.get(String(marker.spot)) ?? []), marker]);
+  const side = Math.max(LEAST_SIDE, layout.unit);
+  return (
+    <>
+      {[...bySpot].map(([key, group]) => {
+        const [x, y] = layout.center((group[0] as Marker).spot);
+        return (
+          <div key={key} class="markers" style={{ left: x - side / 2, top: y - side / 2, "--side": `${side}px` }}>
+            {group.map(({ label, text, kind, onChoose }, index) => (
+              // The list below the board has the same choices for the Tab key.
+              <button
+                key={index}
+                class={`marker ${kind}`}
+                tabIndex={-1}
+                aria-label={label}
+                title={label}
+                onClick={onChoose}
+              >
+                {text && <span>{text}</span>}
+              </button>
+            ))}
+          </div>
+        );
+      })}
+    </>
+  );
+}

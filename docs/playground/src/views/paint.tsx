@@ -1,0 +1,147 @@
+import type { JSX } from "preact";
+import { useMemo, useRef, useState } from "preact/hooks";
+
+import { Board } from "../board/board";
+import { ARROW_KEYS, figureAt, isSame, lookAt, plus, rank } from "../board/cells";
+import { tilePaints, useTheme } from "../board/colors";
+import { Legend, Swatch } from "../board/legend";
+import { Failure } from "../problems";
+import type { Point, Problem } from "../protocol";
+import type { Drawn } from "../use-analysis";
+import { place, visible } from "../wording";
+import type { Workspace } from "../workspace";
+import { Painter, type Stroke } from "./painter";
+import { useKeyed } from "./use-keyed";
+
+interface Props {
+  drawn: Drawn;
+  isOpen: boolean;
+  workspace: Workspace;
+}
+
+export function PaintView({ drawn, isOpen, workspace }: Props): JSX.Element | null {
+  const { brushes, size } = drawn.reading;
+  const picture = drawn.finding?.picture ?? drawn.reading.picture;
+  const paints = tilePaints(picture.tiles, useTheme());
+  const [refusal, setRefusal] = useState<{ problems: Problem[] | undefined; input: string }>();
+  const painter = useMemo(
+    () => new Painter(workspace, (problems) => setRefusal({ problems, input: workspace.texts.input })),
+    [workspace],
+  );
+
+  // A wall is what most people want to draw first.
+  const first = brushes.find(({ tile }) => picture.tiles[tile]?.role === "solid") ?? brushes.at(-1);
+  const [chosen, choose] = useKeyed(JSON.stringify(brushes), { brush: first, symbol: first?.symbols[0] ?? "" });
+  const [cursor, setCursor] = useKeyed<Point | undefined>(String(size), undefined);
+  const dragged = useRef<{ stroke: Stroke; cell: Point }>();
+  if (!isOpen) return null;
+
+  const { brush, symbol } = chosen;
+  const begin = (symbol: string, cell: Point) => {
+    dragged.current = { stroke: { symbol, subject: { ...drawn.subject, case: drawn.reading.case } }, cell };
+    painter.paint(dragged.current.stroke, cell);
+  };
+  const onPoint = (cell: Point, isPress: boolean) => {
+    if (isPress) dragged.current = undefined;
+    if (rank(cell, size) === undefined) return;
+    if (!dragged.current) {
+      setCursor(undefined);
+      begin(symbol, cell);
+    } else if (!brush?.isSingle && !isSame(cell, dragged.current.cell)) {
+      dragged.current.cell = cell;
+      painter.paint(dragged.current.stroke, cell);
+    }
+  };
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.ctrlKey || event.metaKey) {
+      if (event.key.toLowerCase() !== "z") return;
+      if (event.shiftKey) workspace.redo();
+      else workspace.undo();
+    } else if (event.key in ARROW_KEYS) {
+      const next: Point = cursor ? plus(cursor, ARROW_KEYS[event.key] as Point) : [0, 0, 0];
+      if (rank(next, size) !== undefined) setCursor(next);
+    } else if (cursor && (event.key === " " || event.key === "Enter")) {
+      begin(symbol, cursor);
+    } else if (cursor && event.key.length === 1) {
+      begin(event.key, cursor);
+    } else {
+      return;
+    }
+    event.preventDefault();
+  };
+  const describe = (cell: Point) => {
+    const [tile = 0, own = ""] = lookAt(picture, cell) ?? [];
+    const figure = figureAt(picture, cell, 0);
+    const what = figure ? `${figure.name} ${figure.symbol}` : `${picture.tiles[tile]?.name ?? ""} ${visible(own)}`;
+    return `At ${place(cell, size[0] > 1)}: ${what}`;
+  };
+
+  return (
+    <>
+      <Board
+        label={`The board, ${size[1]} by ${size[2]}, with its cheapest route`}
+        picture={picture}
+        turn={0}
+        stepsMade={picture.steps.length}
+        cursor={cursor}
+        onPoint={brush && onPoint}
+        onKeyDown={brush && onKeyDown}
+      />
+      <div class="controls">
+        {brush ? (
+          <div class="chips" role="group" aria-label="Tiles">
+            {brushes.map((own) => (
+              <button
+                key={own.tile}
+                aria-pressed={own.tile === brush.tile}
+                onClick={() => choose({ brush: own, symbol: own.symbols[0] ?? "" })}
+              >
+                <Swatch paint={paints[own.tile]} symbol={own.symbols[0] ?? "…"} /> {picture.tiles[own.tile]?.name}
+              </button>
+            ))}
+          </div>
+        ) : (
+          <Legend picture={picture} />
+        )}
+        {brush && (brush.symbols.length > 1 || brush.hasMore) && (
+          <div class="chips symbols" role="group" aria-label="Symbols">
+            {brush.symbols.map((own) => (
+              <button
+                key={own}
+                class="small"
+                aria-pressed={own === symbol}
+                onClick={() => choose({ brush, symbol: own })}
+              >
+                {visible(own)}
+              </button>
+            ))}
+            {brush.hasMore && (
+              <label>
+                or any other{" "}
+                <input
+                  value={symbol}
+                  size={6}
+                  onInput={(event) => choose({ brush, symbol: event.currentTarget.value })}
+                />
+              </label>
+            )}
+          </div>
+        )}
+        <p class="muted" aria-live="polite">
+          {refusal?.problems && refusal.input === drawn.subject.input ? (
+            <Failure problems={refusal.problems} />
+          ) : !brush ? (
+            "The input does not draw this board row by row, so change it in the input’s text."
+          ) : cursor ? (
+            `${describe(cursor)}. Space paints it, and so does typing a symbol.`
+          ) : (
+            <>
+              Choose a tile, and click or drag on the board.
+              <span class="keys"> With the keyboard, go to the board and use the arrow keys and Space.</span>
+            </>
+          )}
+        </p>
+      </div>
+    </>
+  );
+}

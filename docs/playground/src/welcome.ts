@@ -1,0 +1,32 @@
+import type { Texts } from "./protocol";
+
+/** What a first visit shows. */
+export const welcome: Texts = {
+  rules: `# Change anything: the cheapest route follows at once.
+# Try \`step orthogonal, diagonal\`, or let mud cost 9.
+
+tile floor "."
+tile wall  "#" solid
+tile home  "S"
+tile exit  "E"
+tile mud   "~" { cost 3 }
+
+# The door opens only for someone who has the key.
+state has_key: bool = false
+tile key  "k" { set has_key = true }
+tile door "D" { when has_key }
+
+move step orthogonal
+
+start on home
+goal on exit
+`,
+  input: `S...#.....#...
+.##.#.###.#.#E
+.#..~~..#.D.#.
+.#.####.#.###.
+...~~.#.#.#...
+##.#~.#...####
+k..#....#.....
+`,
+};

@@ -1,0 +1,186 @@
+//! All that follows an edit: reading the input, solving the case that is shown, and then solving the others.
+
+use serde::Serialize;
+
+use super::brushes::{self, Brush};
+use super::picture::Picture;
+use super::problem::{self, Problem};
+use super::subject::{INPUT, Subject};
+use super::{Point, point};
+use crate::model::Goal;
+use crate::{Answer, Case, Error, Input, Rules, Solution, Solver};
+
+/// A longer output is cut off.
+const MOST_OUTPUT_BYTES: usize = 200_000;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Part {
+    Reading(Reading),
+    Finding(Finding),
+}
+
+/// What is known before any search.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Reading {
+    problems: Vec<Problem>,
+    /// The inputs of the rules' examples.
+    examples: Vec<String>,
+    seeks_route: bool,
+    has_start: bool,
+    /// Whether a player has a goal to reach, as there is none under `goal farthest`.
+    has_goal: bool,
+    cases: usize,
+    /// The one that was asked for, or else the last.
+    case: usize,
+    /// Its levels, rows and columns.
+    size: Option<[usize; 3]>,
+    picture: Option<Picture>,
+    /// None if the input does not draw the board.
+    brushes: Vec<Brush>,
+}
+
+/// The answer that is shown.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Finding {
+    answers: usize,
+    answer: usize,
+    text: String,
+    /// Costs are texts, since JavaScript's numbers have too few digits.
+    cost: Option<String>,
+    goal: Option<Point>,
+    turns: Option<usize>,
+    picture: Option<Picture>,
+}
+
+/// What the command would print.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Output {
+    text: String,
+    is_cut_off: bool,
+    /// Those met in solving.
+    problems: Vec<Problem>,
+}
+
+pub fn analyze(subject: &Subject, rules: &Rules, report: impl Fn(Part)) -> Output {
+    let input = Input::new(INPUT, subject.input.as_str());
+    let (reading, shown) = read(subject, rules, &input);
+    report(Part::Reading(reading));
+    let Some(shown) = shown else {
+        return Output::default();
+    };
+    let solved = Solver::new(rules, &subject.options().route(true)).solve(&shown);
+    if let Some(finding) = solved
+        .as_ref()
+        .ok()
+        .and_then(|solution| find(subject, &shown, solution))
+    {
+        report(Part::Finding(finding));
+    }
+    print(subject, &input, &shown, &solved)
+}
+
+fn read<'a>(subject: &Subject, rules: &'a Rules, input: &'a Input) -> (Reading, Option<Case<'a>>) {
+    let mut problems = problem::list(subject, rules.warnings());
+    let (mut cases, mut shown) = (0, None);
+    for case in rules.cases(input).within(&subject.options()) {
+        match case {
+            Ok(case) => {
+                problems.extend(problem::list(subject, case.warnings()));
+                if cases <= subject.case {
+                    shown = Some(case);
+                }
+                cases += 1;
+            }
+            Err(error) => problems.extend(problem::list(subject, error.diagnostics())),
+        }
+    }
+    let query = &rules.model().query;
+    let size = shown.as_ref().map(|case| case.board.size);
+    let reading = Reading {
+        problems,
+        examples: rules
+            .examples()
+            .map(|example| example.input.into())
+            .collect(),
+        seeks_route: rules.seeks_route(),
+        has_start: query.has_start,
+        has_goal: rules.seeks_route() && !matches!(query.goal, Goal::Farthest(_)),
+        cases,
+        case: shown.as_ref().map_or(0, |case| case.number() - 1),
+        size: size.map(|size| [size.depth, size.height, size.width]),
+        picture: shown
+            .as_ref()
+            .and_then(|case| Picture::new(case, &Answer::blank(), None)),
+        brushes: shown.as_ref().map(brushes::list).unwrap_or_default(),
+    };
+    (reading, shown)
+}
+
+fn find(subject: &Subject, case: &Case, solution: &Solution) -> Option<Finding> {
+    let answers = solution.answers();
+    let index = subject.answer.min(answers.len().checked_sub(1)?);
+    let answer = &answers[index];
+    Some(Finding {
+        answers: answers.len(),
+        answer: index,
+        text: answer.text().chars().take(MOST_OUTPUT_BYTES).collect(),
+        cost: answer.cost().map(|cost| cost.to_string()),
+        goal: answer.goal().map(point),
+        turns: answer.route().map(|route| route.steps.len()),
+        picture: answer
+            .route()
+            .and_then(|route| Picture::new(case, answer, Some(route))),
+    })
+}
+
+/// Like the command, it stops at the first error.
+fn print(
+    subject: &Subject,
+    input: &Input,
+    shown: &Case,
+    solved: &Result<Solution, Error>,
+) -> Output {
+    let (rules, options) = (shown.rules, subject.options());
+    let mut output = Output::default();
+    let mut solver = Solver::new(rules, &options);
+    let mut failure = solved.as_ref().err().cloned();
+    for case in rules.cases(input).within(&options).flatten() {
+        let solution = match solved {
+            Err(_) if case.number() == shown.number() => break,
+            Ok(solution) if case.number() == shown.number() => Ok(solution.clone()),
+            _ => solver.solve(&case),
+        };
+        match solution {
+            Ok(solution) => output.add(&solution),
+            Err(error) => {
+                failure.get_or_insert(error);
+                break;
+            }
+        }
+        if output.is_cut_off {
+            break;
+        }
+    }
+    if let Some(error) = failure {
+        output.problems = problem::list(subject, error.diagnostics());
+    }
+    output
+}
+
+impl Output {
+    fn add(&mut self, solution: &Solution) {
+        for answer in solution.answers() {
+            for symbol in answer.text().chars().chain(['\n']) {
+                if self.text.len() >= MOST_OUTPUT_BYTES {
+                    self.is_cut_off = true;
+                    return;
+                }
+                self.text.push(symbol);
+            }
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! What the page in `docs/playground` asks of the library. Requests and replies are JSON, whose types
+//! `docs/playground/src/protocol.ts` repeats. Nothing is kept between requests, so the page may stop one at any time.
+
+mod analysis;
+mod brushes;
+mod generate;
+mod paint;
+mod picture;
+mod play;
+mod problem;
+mod spread;
+mod subject;
+
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::prelude::{JsError, JsValue, wasm_bindgen};
+
+use crate::error::Fault;
+use crate::{Cell, Error, Rules};
+use subject::Subject;
+
+/// A cell or an offset: its level, row and column.
+type Point = [i64; 3];
+
+fn point(cell: Cell) -> Point {
+    [cell.level, cell.row, cell.col]
+}
+
+fn cell([level, row, col]: Point) -> Cell {
+    Cell::new(level, row, col)
+}
+
+/// An error that points nowhere.
+fn refusal(message: impl Into<String>) -> Error {
+    Error::new(Fault::plain(message), None)
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Request {
+    List {},
+    Open {
+        name: String,
+    },
+    Analyze {
+        subject: Subject,
+    },
+    Spread {
+        subject: Subject,
+        from: Option<Point>,
+    },
+    Paint {
+        subject: Subject,
+        cells: Vec<Point>,
+        symbol: String,
+    },
+    Play {
+        subject: Subject,
+        choices: Vec<usize>,
+    },
+    Outlook {
+        subject: Subject,
+        choices: Vec<usize>,
+    },
+    Generate {
+        subject: Subject,
+        wish: generate::Wish,
+    },
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+enum Reply<T> {
+    Value(T),
+    Problems(Vec<problem::Problem>),
+}
+
+#[derive(Serialize)]
+struct Bundled {
+    name: &'static str,
+    summary: &'static str,
+}
+
+#[derive(Serialize)]
+struct Texts {
+    rules: &'static str,
+    input: String,
+}
+
+/// Answers a request. `progress` is called with each part of the reply that is ready early.
+#[wasm_bindgen]
+pub fn run(request: &str, progress: &js_sys::Function) -> Result<String, JsError> {
+    console_error_panic_hook::set_once();
+    Ok(match serde_json::from_str(request)? {
+        Request::List {} => json(&Reply::Value(list())),
+        Request::Open { name } => Subject::default().reply_with(open(&name)),
+        Request::Analyze { subject } => {
+            let report = |part: analysis::Part| {
+                // Whoever cannot take a part will not miss it.
+                let _ = progress.call1(&JsValue::NULL, &json(&part).into());
+            };
+            subject.reply(|rules| Ok(analysis::analyze(&subject, rules, report)))
+        }
+        Request::Spread { subject, from } => {
+            subject.reply_about_case(|case| spread::spread(&subject, case, from.map(cell)))
+        }
+        Request::Paint {
+            subject,
+            cells,
+            symbol,
+        } => subject.reply(|rules| paint::paint(&subject, rules, &cells, &symbol)),
+        Request::Play { subject, choices } => {
+            subject.reply_about_case(|case| play::play(&subject, case, &choices))
+        }
+        Request::Outlook { subject, choices } => {
+            subject.reply_about_case(|case| play::outlook(&subject, case, &choices))
+        }
+        Request::Generate { subject, wish } => {
+            subject.reply(|rules| generate::generate(&subject, rules, &wish))
+        }
+    })
+}
+
+fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("a reply has only texts for keys")
+}
+
+fn list() -> Vec<Bundled> {
+    let entry = |(name, text): (&'static str, &'static str)| {
+        let first_line = text.lines().next().unwrap_or_default();
+        let summary = first_line.strip_prefix("# ").unwrap_or(name);
+        Bundled { name, summary }
+    };
+    Rules::bundled().map(entry).collect()
+}
+
+/// A bundled file, with the input of its first example.
+fn open(name: &str) -> Result<Texts, Error> {
+    let (_, text) = Rules::bundled()
+        .find(|&(own, _)| own == name)
+        .ok_or_else(|| refusal("there is no such bundled puzzle"))?;
+    let rules = Rules::parse(name, text)?;
+    let input = rules.examples().next().map(|example| example.input.into());
+    Ok(Texts {
+        rules: text,
+        input: input.unwrap_or_default(),
+    })
+}

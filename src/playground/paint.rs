@@ -1,0 +1,98 @@
+//! Painting a board, which rewrites the input.
+
+use super::subject::{INPUT, Subject};
+use super::{Point, brushes, cell, refusal};
+use crate::error::Fault;
+use crate::report::{Scene, tiles_beneath};
+use crate::{Answer, Case, Cell, Error, Input, Rules, View};
+
+/// The input, with `symbol` on each of the cells. It is read again after each, so no stroke can spoil it.
+pub fn paint(
+    subject: &Subject,
+    rules: &Rules,
+    cells: &[Point],
+    symbol: &str,
+) -> Result<String, Error> {
+    let mut text = subject.input.clone();
+    for &point in cells {
+        text = redraw(subject, rules, &text, cell(point), symbol)?;
+    }
+    let Some(&last) = cells.last() else {
+        return Ok(text);
+    };
+    let input = Input::new(INPUT, text.as_str());
+    for (rival, symbol) in rivals(&subject.shown_case(rules, &input)?, cell(last)) {
+        text = redraw(subject, rules, &text, rival, &symbol)?;
+    }
+    Ok(text)
+}
+
+fn redraw(
+    subject: &Subject,
+    rules: &Rules,
+    text: &str,
+    cell: Cell,
+    symbol: &str,
+) -> Result<String, Error> {
+    let before = Input::new(INPUT, text);
+    let case = subject.shown_case(rules, &before)?;
+    let is_one_symbol = if case.board.numeric {
+        !symbol.is_empty() && !symbol.contains(char::is_whitespace)
+    } else {
+        symbol.chars().count() == 1
+    };
+    if !is_one_symbol {
+        return Err(refusal("a cell takes exactly one symbol"));
+    }
+    let text = case
+        .redrawn(cell, symbol)
+        .ok_or_else(|| refusal("the input does not draw this cell"))?;
+
+    let after = Input::new(INPUT, text.as_str());
+    let size = subject.shown_case(rules, &after)?.board.size;
+    let count = |input| {
+        rules
+            .cases(input)
+            .within(&subject.options())
+            .flatten()
+            .count()
+    };
+    if size != case.board.size || count(&after) < count(&before) {
+        let fault =
+            Fault::plain("with this symbol there, the input would be read as another board");
+        return Err(Error::new(
+            fault.help("edit the input's text instead"),
+            None,
+        ));
+    }
+    Ok(text)
+}
+
+/// If `painted` is now the start or the goal: the cell that was before, with the symbol that it is left with.
+fn rivals(case: &Case, painted: Cell) -> Vec<(Cell, String)> {
+    let (model, board) = (case.rules.model(), &case.board);
+    let alphabet = model.alphabet(board.numeric);
+    let tile_at = |cell| alphabet.tile(board.kind(cell));
+    let mut rivals = Vec::new();
+    for tiles in brushes::single_tiles(model) {
+        let is_own = |cell: &Cell| tile_at(*cell).is_some_and(|tile| tiles.has(tile));
+        if !is_own(&painted) {
+            continue;
+        }
+        let others: Vec<Cell> = board
+            .size
+            .iter()
+            .filter(|cell| *cell != painted && is_own(cell))
+            .collect();
+        // Where there were several already, it is not clear which one is meant to move.
+        let [other] = others[..] else { continue };
+        let blank = Answer::blank();
+        let beneath = tiles_beneath(&Scene::new(&View::new(case, &blank)), tiles);
+        let left = tile_at(other)
+            .and_then(|tile| beneath[tile])
+            .or(brushes::ground(model));
+        let symbol = left.and_then(|tile| brushes::symbols(case, tile).into_iter().next());
+        rivals.extend(symbol.map(|symbol| (other, symbol)));
+    }
+    rivals
+}

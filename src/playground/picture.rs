@@ -1,0 +1,227 @@
+//! A board and a route on it, as data for the page to draw.
+
+use indexmap::IndexSet;
+use serde::Serialize;
+
+use super::brushes;
+use super::{Point, point};
+use crate::model::TileId;
+use crate::report::{Caption, Scene, Timeline};
+use crate::{Answer, Case, Route, Step, View};
+
+/// A larger board, or a longer route, is solved but not drawn.
+pub const MOST_CELLS: usize = 250_000;
+const MOST_TURNS: usize = 20_000;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Picture {
+    /// The first cell that is shown, and how many are along each axis. They take in some of the margin.
+    origin: Point,
+    extent: Point,
+    tiles: Vec<Tile>,
+    /// Each pair of a tile and a symbol that occurs.
+    looks: Vec<(TileId, String)>,
+    /// The look of each cell that is shown, in reading order, with the figures taken off.
+    cells: Vec<usize>,
+    starts: Vec<Point>,
+    goals: Vec<Point>,
+    figures: Vec<Figure>,
+    /// Each destroyed cell, after the turn on which its tile is gone.
+    wrecks: Vec<(usize, Point)>,
+    hazards: Vec<Hazard>,
+    steps: Vec<Arrow>,
+    /// One for the start, and one for each step.
+    frames: Vec<Frame>,
+}
+
+#[derive(Serialize)]
+struct Tile {
+    name: String,
+    role: &'static str,
+}
+
+#[derive(Serialize)]
+struct Figure {
+    name: String,
+    symbol: String,
+    role: &'static str,
+    shape: Vec<Point>,
+    track: Vec<(usize, Point)>,
+    end: Option<usize>,
+}
+
+/// A map that the moves race against, such as a fire.
+#[derive(Serialize)]
+struct Hazard {
+    symbol: String,
+    name: String,
+    /// For each cell that is shown, the first frame in which it is covered.
+    frames: Vec<usize>,
+}
+
+/// How a step is drawn.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Arrow {
+    action: String,
+    piece: Option<String>,
+    from: Point,
+    to: Point,
+    /// Counted through any edge that joins the opposite one.
+    travel: Point,
+    is_warp: bool,
+    destroys: bool,
+}
+
+#[derive(Serialize)]
+struct Frame {
+    cost: String,
+    states: Vec<String>,
+}
+
+impl Arrow {
+    pub fn new(step: &Step, scene: &Scene) -> Self {
+        Self {
+            action: step.action.to_string(),
+            piece: step.piece.clone(),
+            from: point(step.from),
+            to: point(step.to),
+            travel: point(scene.travel(step)),
+            is_warp: scene.stride(step).is_none(),
+            destroys: step.destroys,
+        }
+    }
+}
+
+impl Picture {
+    /// `None` if it would be too large.
+    pub fn new(case: &Case, answer: &Answer, route: Option<&Route>) -> Option<Self> {
+        let turns = route.map_or(0, |route| route.steps.len());
+        if case.board.size.cells() > MOST_CELLS || turns > MOST_TURNS {
+            return None;
+        }
+        Self::of_scene(&mut Scene::with_route(&View::new(case, answer), route))
+    }
+
+    pub fn of_scene(scene: &mut Scene) -> Option<Self> {
+        let spans = [&scene.levels, &scene.rows, &scene.cols];
+        let (origin, extent) = (
+            spans.map(|span| span.start),
+            spans.map(|span| span.end - span.start),
+        );
+        // A route may go far into a margin.
+        if extent.iter().product::<i64>() > 2 * MOST_CELLS as i64 {
+            return None;
+        }
+        let mut timeline = Timeline::new(scene);
+        timeline.lift_figures(scene);
+        let scene = &*scene;
+
+        let mut looks = IndexSet::new();
+        let look = |cell| looks.insert_full((scene.tile(cell), scene.text(cell))).0;
+        let cells = scene.cells().map(look).collect();
+        let captions: Vec<Caption> = (0..=scene.steps.len())
+            .map(|turn| Caption::new(turn, scene))
+            .collect();
+        let ground = brushes::ground(scene.model);
+        let tile = |tile| Tile {
+            name: scene.tile_name(tile),
+            role: role(tile, ground, scene),
+        };
+        Some(Self {
+            origin,
+            extent,
+            tiles: (0..scene.model.tiles.len()).map(tile).collect(),
+            looks: looks.into_iter().collect(),
+            cells,
+            starts: scene.starts.iter().copied().map(point).collect(),
+            goals: scene.goals.iter().copied().map(point).collect(),
+            figures: figures(scene, &timeline),
+            wrecks: timeline
+                .wrecks
+                .iter()
+                .map(|&(turn, cell)| (turn, point(cell)))
+                .collect(),
+            hazards: hazards(scene, &captions),
+            steps: scene
+                .steps
+                .iter()
+                .map(|step| Arrow::new(step, scene))
+                .collect(),
+            frames: captions
+                .into_iter()
+                .map(|caption| Frame {
+                    cost: caption.cost.to_string(),
+                    states: caption.states,
+                })
+                .collect(),
+        })
+    }
+}
+
+/// It does not depend on the board, so a tile keeps its colour while that is painted.
+fn role(tile: TileId, ground: Option<TileId>, scene: &Scene) -> &'static str {
+    let model = scene.model;
+    let mut hazards = scene.spreads().iter().map(|spread| &model.maps[spread.map]);
+    if hazards.any(|map| map.sources.has(tile)) {
+        "hazard"
+    } else if model.tiles[tile].destruction.is_some() {
+        "destructible"
+    } else if model.tiles[tile].solid {
+        "solid"
+    } else if Some(tile) == ground {
+        "ground"
+    } else if brushes::start_tiles(model).has(tile) {
+        "start"
+    } else if brushes::goal_tiles(model).has(tile) {
+        "goal"
+    } else {
+        "open"
+    }
+}
+
+fn figures(scene: &Scene, timeline: &Timeline) -> Vec<Figure> {
+    let mut figures = Vec::new();
+    for group in &timeline.groups {
+        let role = match (group.is_piece, scene.has_pieces()) {
+            (true, false) => "player",
+            (true, true) => "piece",
+            (false, _) => "held",
+        };
+        figures.extend(group.figures.iter().map(|figure| {
+            Figure {
+                name: group.name.clone(),
+                symbol: match scene.ground() {
+                    Some(ground) => timeline.symbol_on(ground, group, figure, scene),
+                    None => figure.symbol.clone(),
+                },
+                role,
+                shape: figure.shape.iter().copied().map(point).collect(),
+                track: figure
+                    .track
+                    .iter()
+                    .map(|&(turn, cell)| (turn, point(cell)))
+                    .collect(),
+                end: figure.end,
+            }
+        }));
+    }
+    figures
+}
+
+fn hazards(scene: &Scene, captions: &[Caption]) -> Vec<Hazard> {
+    let hazard = |spread| {
+        let (symbol, name) = scene.source_of(spread);
+        let first_frame = |cell| {
+            let time = scene.time_of(spread, cell);
+            captions.partition_point(|caption| caption.cost < time)
+        };
+        Hazard {
+            symbol,
+            name: name.replace('`', ""),
+            frames: scene.cells().map(first_frame).collect(),
+        }
+    };
+    scene.spreads().iter().map(hazard).collect()
+}

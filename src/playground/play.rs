@@ -1,0 +1,193 @@
+//! A game, which is the list of a player's choices. The first is that of a start, if there are several.
+
+use serde::Serialize;
+
+use super::picture::{Arrow, Picture};
+use super::subject::Subject;
+use super::{Point, point, refusal};
+use crate::model::Goal;
+use crate::report::Scene;
+use crate::{Answer, Case, Cell, Error, Move, Position, Puzzle, Route, Value, View};
+
+/// Only so many starts or moves are offered.
+const MOST_CHOICES: usize = 2_500;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Game {
+    picture: Picture,
+    /// To choose from, before the first move.
+    starts: Vec<Start>,
+    moves: Vec<Offer>,
+    omitted: usize,
+    is_won: bool,
+}
+
+#[derive(Serialize)]
+struct Start {
+    cell: Point,
+    states: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Offer {
+    #[serde(flatten)]
+    arrow: Arrow,
+    /// The cost so far, once it is made.
+    total: String,
+    /// The states that it changes, other than sets.
+    states: Vec<String>,
+}
+
+/// How the game would end with the best play from here on.
+#[derive(Serialize)]
+pub struct Outlook {
+    /// `None` if the goal cannot be reached.
+    cost: Option<String>,
+    /// A move that leads there.
+    hint: Option<usize>,
+}
+
+enum Stage {
+    Starting(Vec<Position>),
+    Playing(Position, Route),
+}
+
+fn replay(puzzle: &mut Puzzle, choices: &[usize]) -> Result<Stage, Error> {
+    fn take<T>(all: Vec<T>, index: usize) -> Result<T, Error> {
+        all.into_iter()
+            .nth(index)
+            .ok_or_else(|| refusal("there is no such move"))
+    }
+    let starts = puzzle.starts()?;
+    let mut choices = choices.iter().copied();
+    let first = match starts.len() {
+        0 => return Err(refusal("the rules allow no start on this board")),
+        1 => Some(0),
+        _ => choices.next(),
+    };
+    let Some(first) = first else {
+        return Ok(Stage::Starting(starts));
+    };
+    let mut position = take(starts, first)?;
+    let mut route = Route {
+        start: position.cell(),
+        start_cost: position.cost(),
+        start_state: position.state().to_vec(),
+        steps: Vec::new(),
+    };
+    for choice in choices {
+        let chosen = take(puzzle.moves(&position)?, choice)?;
+        route.steps.extend(chosen.destructions);
+        route.steps.push(chosen.step);
+        position = chosen.after;
+    }
+    Ok(Stage::Playing(position, route))
+}
+
+/// Under `goal each`, the cell of the answer that is shown.
+fn target(subject: &Subject, case: &Case) -> Option<Cell> {
+    let model = case.rules.model();
+    let Goal::Each(tiles) = &model.query.goal else {
+        return None;
+    };
+    let (mut target, mut count) = (None, 0);
+    case.board
+        .find(tiles, model.alphabet(case.board.numeric), |cell| {
+            target = Some(cell);
+            count += 1;
+            count <= subject.answer
+        });
+    target
+}
+
+pub fn play(subject: &Subject, case: &Case, choices: &[usize]) -> Result<Game, Error> {
+    let mut puzzle = Puzzle::from_case(case).within(&subject.options());
+    let stage = replay(&mut puzzle, choices)?;
+    let blank = Answer::blank();
+    let view = View::new(case, &blank);
+    let target = target(subject, case);
+    let (mut starts, mut moves, mut is_won) = (Vec::new(), Vec::new(), false);
+    let mut scene;
+    match &stage {
+        Stage::Starting(all) => {
+            scene = Scene::new(&view);
+            let start = |start: &Position| Start {
+                cell: point(start.cell()),
+                states: changes(&all[0], start, true),
+            };
+            starts = all.iter().map(start).collect();
+        }
+        Stage::Playing(position, route) => {
+            scene = Scene::with_route(&view, Some(route));
+            is_won = case.rules.seeks_route()
+                && !matches!(scene.model.query.goal, Goal::Farthest(_))
+                && target.is_none_or(|target| is_on(position, target))
+                && puzzle.is_goal(position)?;
+            if !is_won {
+                let offer = |own: &Move| Offer {
+                    arrow: Arrow::new(&own.step, &scene),
+                    total: own.after.cost().to_string(),
+                    states: changes(position, &own.after, false),
+                };
+                moves = puzzle.moves(position)?.iter().map(offer).collect();
+            }
+        }
+    }
+    if let Some(target) = target {
+        scene.goals = vec![target];
+    }
+    let omitted = (starts.len() + moves.len()).saturating_sub(MOST_CHOICES);
+    starts.truncate(MOST_CHOICES);
+    moves.truncate(MOST_CHOICES);
+    let picture =
+        Picture::of_scene(&mut scene).ok_or_else(|| refusal("the board is too large to draw"))?;
+    Ok(Game {
+        picture,
+        starts,
+        moves,
+        omitted,
+        is_won,
+    })
+}
+
+fn is_on(position: &Position, cell: Cell) -> bool {
+    position.cell() == cell || position.pieces().iter().any(|&(_, own)| own == cell)
+}
+
+/// Such as "fuel = 2".
+fn changes(before: &Position, after: &Position, with_unchanged: bool) -> Vec<String> {
+    let pairs = before.state().iter().zip(after.state());
+    pairs
+        .filter(|(old, new)| (with_unchanged || old != new) && !matches!(new.1, Value::Set(_)))
+        .map(|(_, (name, value))| format!("{name} = {value}"))
+        .collect()
+}
+
+pub fn outlook(subject: &Subject, case: &Case, choices: &[usize]) -> Result<Outlook, Error> {
+    let mut puzzle = Puzzle::from_case(case).within(&subject.options());
+    let Stage::Playing(position, _) = replay(&mut puzzle, choices)? else {
+        return Err(refusal("no start has been chosen"));
+    };
+    let solution = puzzle.solve_from(&position)?;
+    let target = target(subject, case);
+    let answer = solution
+        .answers()
+        .iter()
+        .find(|answer| answer.goal() == target);
+    let route = answer.and_then(Answer::route);
+    let hint = match route.and_then(|route| route.steps.iter().find(|step| !step.destroys)) {
+        Some(best) => puzzle
+            .moves(&position)?
+            .iter()
+            .position(|Move { step, .. }| {
+                (&step.action, step.from, step.to, step.total, &step.state)
+                    == (&best.action, best.from, best.to, best.total, &best.state)
+            }),
+        None => None,
+    };
+    Ok(Outlook {
+        cost: answer.and_then(Answer::cost).map(|cost| cost.to_string()),
+        hint,
+    })
+}
