@@ -1,0 +1,110 @@
+// The page as a user sees it, for the tests and the benchmark.
+
+import { deflateRawSync } from "node:zlib";
+
+import { expect, type Locator, type Page } from "@playwright/test";
+
+import { Layout } from "../src/board/layout";
+import type { Texts } from "../src/protocol";
+
+export type Size = readonly [rows: number, cols: number];
+type Spot = readonly [row: number, col: number];
+
+/** It follows the manual, and shares no code with the page. */
+export function fragment(content: unknown): string {
+  return `#v1=${deflateRawSync(JSON.stringify(content)).toString("base64url")}`;
+}
+
+export class Playground {
+  readonly headline: Locator;
+  readonly verdict: Locator;
+  readonly output: Locator;
+  readonly problems: Locator;
+  readonly board: Locator;
+  readonly caption: Locator;
+  readonly controls: Locator;
+  readonly moves: Locator;
+
+  constructor(
+    readonly page: Page,
+    readonly url: string,
+  ) {
+    this.verdict = page.locator(".verdict");
+    this.headline = this.verdict.locator("strong");
+    this.output = page.getByRole("region", { name: "Output" });
+    this.problems = page.getByRole("list", { name: "Problems" });
+    this.board = page.locator(".board");
+    this.caption = page.locator(".caption");
+    this.controls = page.locator(".controls");
+    this.moves = page.getByRole("group", { name: "Legal moves" }).getByRole("button");
+  }
+
+  /** Opens the page, by a link if there are texts. */
+  async open(texts?: Texts): Promise<void> {
+    await this.page.goto(this.url + (texts ? fragment(texts) : ""));
+    await expect(this.page).toHaveURL(this.url);
+    await this.settled();
+  }
+
+  /** Waits until no work is under way. */
+  async settled(): Promise<void> {
+    await expect(this.verdict).toBeVisible();
+    await expect(this.page.locator('[aria-busy="true"]')).toHaveCount(0);
+  }
+
+  button(name: string | RegExp): Locator {
+    return this.page.getByRole("button", { name, exact: true });
+  }
+
+  async choosePuzzle(name: string): Promise<void> {
+    await this.button("Puzzles").click();
+    await this.button(new RegExp(`^${name} `)).click();
+    await expect(this.page.getByRole("dialog")).toBeHidden();
+    await this.settled();
+  }
+
+  async chooseTile(name: string): Promise<void> {
+    await this.page.getByRole("group", { name: "Tiles" }).getByRole("button", { name }).click();
+  }
+
+  async show(view: "Paint" | "Route" | "Search" | "Play"): Promise<void> {
+    await this.page.getByRole("tab", { name: view }).click();
+    await this.settled();
+  }
+
+  editor(name: "Rules" | "Input"): Locator {
+    return this.page.getByRole("textbox", { name, exact: true });
+  }
+
+  /** Replaces an editor's text. */
+  async write(name: "Rules" | "Input", text: string): Promise<void> {
+    await this.editor(name).press("ControlOrMeta+a");
+    await this.page.keyboard.insertText(text);
+  }
+
+  /** An editor holds only the lines near its view, so this is for short texts. */
+  async text(name: "Rules" | "Input"): Promise<string> {
+    return (await this.editor(name).locator(".cm-line").allTextContents()).join("\n");
+  }
+
+  async expectText(name: "Rules" | "Input", text: string): Promise<void> {
+    await expect.poll(() => this.text(name)).toBe(text);
+  }
+
+  /** The middle of a cell, in the window. */
+  async locate([rows, cols]: Size, [row, col]: Spot): Promise<[x: number, y: number]> {
+    const box = await this.board.boundingBox();
+    if (!box) throw new Error("no board is shown");
+    const [x, y] = new Layout([0, 0, 0], [1, rows, cols], box.width, box.height).center([0, row, col]);
+    return [box.x + x, box.y + y];
+  }
+
+  async clickCell(size: Size, spot: Spot): Promise<void> {
+    await this.page.mouse.click(...(await this.locate(size, spot)));
+  }
+
+  /** What the canvas shows, for telling whether that has changed. */
+  async pixels(): Promise<string> {
+    return this.board.locator("canvas").evaluate((canvas: HTMLCanvasElement) => canvas.toDataURL());
+  }
+}
