@@ -1,52 +1,104 @@
 //! Changes a cell in the text of an input.
 
+use std::ops::Range;
+
 use super::Case;
-use super::cursor::is_blank;
+use super::array::{Piece, Walker, find_array};
+use super::cursor::{Cursor, is_blank};
 use super::grid::Drawing;
 use super::row::RowReader;
 use crate::Cell;
 use crate::board::Cells;
 
+/// Bytes of a text, and what takes their place.
+type Edit = (Range<usize>, String);
+
 impl Case<'_> {
-    /// Whether the input draws the board row by row.
+    /// Whether the input spells out each cell of the board.
     pub(crate) fn is_drawn(&self) -> bool {
         !matches!(self.drawing, Drawing::Nowhere)
     }
 
     /// The text of the file that draws `cell`, with `symbol` in the place of the cell's own.
     pub(crate) fn redrawn(&self, cell: Cell, symbol: &str) -> Option<String> {
-        let board = &self.board;
-        if !board.size.contains(cell) {
-            return None;
-        }
-        let line = cell.level as usize * board.size.height + cell.row as usize;
-        let mut rows = RowReader::new(self.rules.model(), board.numeric);
-        let mut row = self.start;
-        row.at = match &self.drawing {
-            Drawing::Nowhere => return None,
-            Drawing::InPlace(start) => start + line * board.bytes().1,
-            Drawing::Rows(starts, notation) => {
-                rows.notation = *notation;
-                *starts.get(line)?
-            }
+        let cursor = |at| Cursor { at, ..self.start };
+        let (range, new) = if let Drawing::Array(at) = self.drawing {
+            self.edit_array(cursor(at), cell, symbol)?
+        } else {
+            let (rows, at) = self.drawing.row_of(cell, &self.board, self.rules.model())?;
+            edit_row(&rows, cursor(at), cell.col as usize, symbol)?
         };
-        let after = |cells: usize| {
-            let mut cursor = row;
-            let count = rows.read(&mut cursor, cells, &mut Cells::default()).ok()?;
-            Some((cursor.at, count))
-        };
-        let col = cell.col as usize;
-        let ((start, before), (end, _)) = (after(col)?, after(col + 1)?);
-
-        let separates = |symbol: char| {
-            !rows.keeps_spaces && is_blank(symbol) || board.numeric && ",;\"".contains(symbol)
-        };
-        let own = row.text.get(start..end)?.trim_start_matches(separates);
-        let start = end - own.len();
-        let range = start..start + own.trim_end_matches(separates).len();
         let (_, text, range) = self.source.input.file_at(self.source.fences, range);
-        // A row may leave out the spaces at its end.
-        let spaces = " ".repeat(col - before);
-        Some([&text[..range.start], &spaces, symbol, &text[range.end..]].concat())
+        Some(edited(text, (range, new)))
+    }
+
+    fn edit_array(&self, mut cursor: Cursor, cell: Cell, symbol: &str) -> Option<Edit> {
+        let closer = find_array(&mut cursor).ok()?.closer;
+        let mut walker = Walker::new(cursor, closer);
+        let (mut row, mut col) = (0, 0);
+        loop {
+            let (piece, range) = walker.next().ok()??;
+            let own = &cursor.text[range.clone()];
+            match piece {
+                Piece::Row(text) if row == cell.row => {
+                    let edit = self.edit_quoted_row(&text, cell.col as usize, symbol)?;
+                    return Some((range, quoted_like(own, &edited(&text, edit))));
+                }
+                Piece::Row(_) | Piece::RowEnd => (row, col) = (row + 1, 0),
+                _ if (row, col) != (cell.row, cell.col) => col += 1,
+                _ if quotes(own).is_none() && symbol.parse::<i64>().is_ok() => {
+                    return Some((range, symbol.into()));
+                }
+                _ => return Some((range, quoted_like(own, symbol))),
+            }
+        }
+    }
+
+    fn edit_quoted_row(&self, text: &str, col: usize, symbol: &str) -> Option<Edit> {
+        // With nothing between them, each digit is a cell.
+        if text.chars().count() == self.board.size.width {
+            let (at, own) = text.char_indices().nth(col)?;
+            return Some((at..at + own.len_utf8(), symbol.into()));
+        }
+        let rows = RowReader::new(self.rules.model(), self.board.numeric);
+        edit_row(&rows, Cursor { text, at: 0 }, col, symbol)
+    }
+}
+
+fn edited(text: &str, (range, new): Edit) -> String {
+    [&text[..range.start], &new, &text[range.end..]].concat()
+}
+
+fn edit_row(rows: &RowReader, row: Cursor, col: usize, symbol: &str) -> Option<Edit> {
+    let after = |cells: usize| {
+        let mut cursor = row;
+        let count = rows.read(&mut cursor, cells, &mut Cells::default()).ok()?;
+        Some((cursor.at, count))
+    };
+    let ((start, before), (end, _)) = (after(col)?, after(col + 1)?);
+    let separates = |symbol: char| {
+        !rows.keeps_spaces && is_blank(symbol) || rows.alphabet.numeric && ",;\"".contains(symbol)
+    };
+    let own = row.text.get(start..end)?.trim_start_matches(separates);
+    let start = end - own.len();
+    let range = start..start + own.trim_end_matches(separates).len();
+    // A row may leave out the spaces at its end.
+    Some((range, " ".repeat(col - before) + symbol))
+}
+
+/// The marks round an item of an array, if it is in quotes.
+fn quotes(item: &str) -> Option<(char, char)> {
+    let mut marks = item.chars();
+    let (opening, closing) = (marks.next()?, marks.next_back()?);
+    "\"'“‘".contains(opening).then_some((opening, closing))
+}
+
+/// `text` in the quotes that `item` has, or else in those of JSON.
+fn quoted_like(item: &str, text: &str) -> String {
+    match quotes(item) {
+        Some((opening, closing)) if !text.contains([closing, '\\']) => {
+            format!("{opening}{text}{closing}")
+        }
+        _ => serde_json::Value::from(text).to_string(),
     }
 }

@@ -267,6 +267,7 @@ impl<'a> Steps<'a> {
         let is_first = !std::mem::replace(&mut self.has_read_grid, true);
         let (board, drawing) = match (format, sizes) {
             (Format::Json, _) => {
+                let drawing = Drawing::Array(self.cursor.at);
                 let reader = self.grid_reader(rows, format);
                 let board = array::read(
                     reader.cursor,
@@ -275,7 +276,7 @@ impl<'a> Steps<'a> {
                     reader.clock,
                     reader.doubts,
                 )?;
-                (board, Drawing::Nowhere)
+                (board, drawing)
             }
             (Format::AmongText { or_alone }, _) => self
                 .grid_reader(rows, format)

@@ -25,7 +25,7 @@ run(
 const id = execFileSync("cargo", ["pkgid", "wasm-bindgen"], { cwd: repository, encoding: "utf8" });
 const version = id.slice(id.lastIndexOf("@") + 1).trim();
 const tools = join(repository, "target", "wasm-bindgen");
-run("cargo", "install", "--debug", `wasm-bindgen-cli@${version}`, "--bin", "wasm-bindgen", "--root", tools);
+run("cargo", "install", "--locked", "--debug", `wasm-bindgen-cli@${version}`, "--bin", "wasm-bindgen", "--root", tools);
 
 const compiled = join(folder, TARGET, "playground", "gridrule.wasm");
 run(
@@ -34,6 +34,7 @@ run(
   "--target",
   "web",
   "--omit-default-module-path",
+  "--remove-name-section",
   "--out-dir",
   generated,
 );

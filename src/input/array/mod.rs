@@ -18,8 +18,8 @@ use crate::error::{Fault, counted, quoted};
 use crate::limits;
 use crate::meter::Clock;
 use crate::model::Model;
-pub use walk::quoted_text;
-use walk::{Piece, Walker};
+pub use context::find_array;
+pub use walk::{Piece, Walker, quoted_text};
 
 const SHAPE: &str = r#"a grid is an array of strings, or of arrays of integers or characters, as in `["S.", ".E"]`"#;
 
@@ -30,7 +30,7 @@ pub fn read<'a>(
     clock: &mut Clock,
     doubts: &mut Doubts,
 ) -> Result<Board<'a>, Fault> {
-    let opening = context::find_array(cursor)?;
+    let opening = find_array(cursor)?;
     let start = cursor.at - 1;
     let mut walker = Walker::new(*cursor, opening.closer);
     let rows = RowReader {

@@ -34,9 +34,34 @@ pub enum Drawing {
     InPlace(usize),
     /// Where each row begins.
     Rows(Arc<[usize]>, Notation),
+    /// The next array from here on is the board.
+    Array(#[cfg_attr(not(feature = "playground"), expect(dead_code))] usize),
 }
 
 impl Drawing {
+    /// How the row of `cell` is read, and where it begins.
+    pub fn row_of<'a>(
+        &self,
+        cell: Cell,
+        board: &Board,
+        model: &'a Model,
+    ) -> Option<(RowReader<'a>, usize)> {
+        if !board.size.contains(cell) {
+            return None;
+        }
+        let line = cell.level as usize * board.size.height + cell.row as usize;
+        let mut rows = RowReader::new(model, board.numeric);
+        let at = match self {
+            Self::Nowhere | Self::Array(_) => return None,
+            Self::InPlace(start) => start + line * board.bytes().1,
+            Self::Rows(starts, notation) => {
+                rows.notation = *notation;
+                starts[line]
+            }
+        };
+        Some((rows, at))
+    }
+
     pub fn locate(
         &self,
         cell: Cell,
@@ -44,19 +69,7 @@ impl Drawing {
         text: &str,
         model: &Model,
     ) -> Option<Range<usize>> {
-        if !board.size.contains(cell) {
-            return None;
-        }
-        let line = cell.level as usize * board.size.height + cell.row as usize;
-        let mut rows = RowReader::new(model, board.numeric);
-        let at = match self {
-            Self::Nowhere => return None,
-            Self::InPlace(start) => start + line * board.bytes().1,
-            Self::Rows(starts, notation) => {
-                rows.notation = *notation;
-                starts[line]
-            }
-        };
+        let (rows, at) = self.row_of(cell, board, model)?;
         let mut cursor = Cursor { text, at };
         rows.read(&mut cursor, cell.col as usize + 1, &mut Cells::default())
             .ok()?;

@@ -60,7 +60,7 @@ export function SpreadView({ drawn, isOpen }: { drawn: Drawn; isOpen: boolean })
         onPoint={reading.hasStart ? undefined : (cell, isPress) => isPress && choose(cell)}
         onKeyDown={reading.hasStart ? undefined : onKeyDown}
       />
-      <div class="controls">
+      <div class="controls" aria-busy={!reply}>
         {cost !== undefined && <Slider label="Cost" value={reach} text={text} last={last} onChange={setReach} />}
         <p class="caption">
           {!reply && "Searching…"}
