@@ -103,13 +103,13 @@ impl Diagnostic {
         }
     }
 
-    /// The name of the rule file or the input that it points into, if it points anywhere.
+    /// The rule file or the input that it points into, named as in its message.
     pub fn file(&self) -> Option<&str> {
         self.excerpt.as_ref().map(Excerpt::name)
     }
 
-    /// The bytes that it points at in that [`file`](Self::file), which are none where something is missing.
-    /// They are counted in the text as UTF-8, after the byte-order mark that decoding a file or an input drops.
+    /// The bytes that it points at in that [`file`](Self::file). The range may be empty where something is missing.
+    /// It counts the decoded text, in UTF-8, so not the byte-order mark of a file or an input.
     ///
     /// ```
     /// let text = "tile floor \".\"\nmove step orthogonal\nstart on flor";

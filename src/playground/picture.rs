@@ -5,12 +5,12 @@ use serde::Serialize;
 
 use super::brushes;
 use super::{Point, point};
-use crate::model::TileId;
+use crate::model::{Goal, TileId};
 use crate::report::{Caption, Scene, Timeline};
 use crate::{Answer, Case, Route, Step, View};
 
 /// A larger board, or a longer route, is solved but not drawn.
-pub const MOST_CELLS: usize = 250_000;
+const MOST_CELLS: usize = 250_000;
 const MOST_TURNS: usize = 20_000;
 
 #[derive(Serialize)]
@@ -46,6 +46,8 @@ struct Figure {
     name: String,
     symbol: String,
     role: &'static str,
+    /// The tile with which the input draws it.
+    tile: Option<TileId>,
     shape: Vec<Point>,
     track: Vec<(usize, Point)>,
     end: Option<usize>,
@@ -113,6 +115,10 @@ impl Picture {
         // A route may go far into a margin.
         if extent.iter().product::<i64>() > 2 * MOST_CELLS as i64 {
             return None;
+        }
+        // Where the route happens to end is no goal if any cell would do.
+        if let Goal::First { location: None, .. } = scene.model.query.goal {
+            scene.goals.clear();
         }
         let mut timeline = Timeline::new(scene);
         timeline.lift_figures(scene);
@@ -197,6 +203,7 @@ fn figures(scene: &Scene, timeline: &Timeline) -> Vec<Figure> {
                     None => figure.symbol.clone(),
                 },
                 role,
+                tile: figure.carrier,
                 shape: figure.shape.iter().copied().map(point).collect(),
                 track: figure
                     .track

@@ -1,5 +1,6 @@
 //! A game, which is the list of a player's choices. The first is that of a start, if there are several.
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::picture::{Arrow, Picture};
@@ -53,6 +54,16 @@ enum Stage {
     Playing(Position, Route),
 }
 
+/// A move with a `blocker` is listed once for each mirror image that is legal, and a player is offered one.
+fn distinct_moves(puzzle: &mut Puzzle, position: &Position) -> Result<Vec<Move>, Error> {
+    let mut moves = puzzle.moves(position)?;
+    let mut seen = FxHashSet::default();
+    moves.retain(|Move { step, after, .. }| {
+        seen.insert((step.action.clone(), step.from, step.to, after.clone()))
+    });
+    Ok(moves)
+}
+
 fn replay(puzzle: &mut Puzzle, choices: &[usize]) -> Result<Stage, Error> {
     fn take<T>(all: Vec<T>, index: usize) -> Result<T, Error> {
         all.into_iter()
@@ -77,7 +88,7 @@ fn replay(puzzle: &mut Puzzle, choices: &[usize]) -> Result<Stage, Error> {
         steps: Vec::new(),
     };
     for choice in choices {
-        let chosen = take(puzzle.moves(&position)?, choice)?;
+        let chosen = take(distinct_moves(puzzle, &position)?, choice)?;
         route.steps.extend(chosen.destructions);
         route.steps.push(chosen.step);
         position = chosen.after;
@@ -130,7 +141,10 @@ pub fn play(subject: &Subject, case: &Case, choices: &[usize]) -> Result<Game, E
                     total: own.after.cost().to_string(),
                     states: changes(position, &own.after, false),
                 };
-                moves = puzzle.moves(position)?.iter().map(offer).collect();
+                moves = distinct_moves(&mut puzzle, position)?
+                    .iter()
+                    .map(offer)
+                    .collect();
             }
         }
     }
@@ -177,13 +191,14 @@ pub fn outlook(subject: &Subject, case: &Case, choices: &[usize]) -> Result<Outl
         .find(|answer| answer.goal() == target);
     let route = answer.and_then(Answer::route);
     let hint = match route.and_then(|route| route.steps.iter().find(|step| !step.destroys)) {
-        Some(best) => puzzle
-            .moves(&position)?
-            .iter()
-            .position(|Move { step, .. }| {
-                (&step.action, step.from, step.to, step.total, &step.state)
-                    == (&best.action, best.from, best.to, best.total, &best.state)
-            }),
+        Some(best) => {
+            distinct_moves(&mut puzzle, &position)?
+                .iter()
+                .position(|Move { step, .. }| {
+                    (&step.action, step.from, step.to, step.total, &step.state)
+                        == (&best.action, best.from, best.to, best.total, &best.state)
+                })
+        }
         None => None,
     };
     Ok(Outlook {

@@ -2,7 +2,7 @@
 
 import { loadavg } from "node:os";
 
-import { chromium, type Page } from "@playwright/test";
+import { chromium, type JSHandle, type Page } from "@playwright/test";
 
 import { Playground, type Size } from "../tests/playground";
 import { MAZE } from "../tests/samples";
@@ -21,17 +21,23 @@ function serpentine(): string {
   return `S${text.slice(1, -1)}E\n`;
 }
 
-/** From the next press of the pointer until the browser has drawn a frame with another answer. */
-function nextLatency(page: Page): Promise<number> {
-  return page.evaluate(async () => {
-    const press = await new Promise<Event>((resolve) => addEventListener("pointerdown", resolve, { once: true }));
+/** Starts to time the next press of the pointer, until the browser has drawn a frame with another answer. */
+function timeNextPress(page: Page): Promise<JSHandle<{ milliseconds: Promise<number> }>> {
+  return page.evaluateHandle(() => {
     const headline = document.querySelector(".verdict strong") as Element;
     const before = headline.textContent;
-    do await new Promise(requestAnimationFrame);
-    while (headline.textContent === before || !headline.textContent.startsWith("Cost"));
-    // A task that is queued in an animation frame runs once that frame is painted.
-    await new Promise((resolve) => setTimeout(resolve));
-    return performance.now() - press.timeStamp;
+    const pressed = new Promise<Event>((resolve) => addEventListener("pointerdown", resolve, { once: true }));
+    const milliseconds = pressed.then(async ({ timeStamp }) => {
+      while (performance.now() < timeStamp + 10_000) {
+        await new Promise(requestAnimationFrame);
+        if (headline.textContent === before || !headline.textContent.startsWith("Cost")) continue;
+        // A task that is queued in an animation frame runs once that frame is painted.
+        await new Promise((resolve) => setTimeout(resolve));
+        return performance.now() - timeStamp;
+      }
+      throw new Error("the answer did not change");
+    });
+    return { milliseconds };
   });
 }
 
@@ -47,9 +53,9 @@ for (let row = 1; row < SIDE - 2; row += 2) {
   for (const tile of ["floor", "wall"]) {
     await app.chooseTile(tile);
     const spot = await app.locate(SIZE, [row, SIDE / 2]);
-    const latency = nextLatency(app.page);
+    const timer = await timeNextPress(app.page);
     await app.page.mouse.click(...spot);
-    times.push(await latency);
+    times.push(await timer.evaluate(({ milliseconds }) => milliseconds));
     await app.settled();
   }
 }

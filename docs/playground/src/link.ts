@@ -18,7 +18,8 @@ export async function toFragment({ rules, input }: Texts): Promise<string> {
 
 /** Gives nothing if the fragment is damaged, or holds too much. */
 export async function fromFragment(fragment: string): Promise<Texts | undefined> {
-  if (!fragment.startsWith(PREFIX)) return undefined;
+  const encoded = fragment.slice(PREFIX.length);
+  if (!fragment.startsWith(PREFIX) || /[^\w-]/.test(encoded)) return undefined;
   let size = 0;
   const bounded = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, controller) {
@@ -28,11 +29,13 @@ export async function fromFragment(fragment: string): Promise<Texts | undefined>
     },
   });
   try {
-    const binary = atob(fragment.slice(PREFIX.length).replaceAll("-", "+").replaceAll("_", "/"));
+    const binary = atob(encoded.replaceAll("-", "+").replaceAll("_", "/"));
     const deflated = new Blob([Uint8Array.from(binary, (byte) => byte.charCodeAt(0))]).stream();
     const inflated = deflated.pipeThrough(new DecompressionStream("deflate-raw")).pipeThrough(bounded);
-    const texts: unknown = await new Response(inflated).json();
-    return isTexts(texts) ? { rules: texts.rules, input: texts.input } : undefined;
+    const texts: unknown = JSON.parse(
+      new TextDecoder("utf-8", { fatal: true }).decode(await new Response(inflated).arrayBuffer()),
+    );
+    return isTexts(texts) && Object.keys(texts).length === 2 ? texts : undefined;
   } catch {
     return undefined;
   }

@@ -30,7 +30,7 @@ export function Menu({ onOpen }: { onOpen: (name: string, texts: Texts) => void 
       >
         <div class="heading">
           <h2>Puzzles</h2>
-          <span class="muted">Undo brings your own text back.</span>
+          <span class="muted">Undo restores your text.</span>
           <button class="small" onClick={() => dialog.current?.close()}>
             Close
           </button>

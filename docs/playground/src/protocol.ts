@@ -38,6 +38,7 @@ export interface Figure {
   name: string;
   symbol: string;
   role: "player" | "piece" | "held";
+  tile: number | null;
   shape: Point[];
   track: [turn: number, cell: Point][];
   end: number | null;

@@ -55,6 +55,8 @@ const LAYOUTS = [
   ["JSON numbers", `input { grid of json }\n${NUMBERS}`, "[[0,0,0],[0,0,0]]", "[[0,10,0],[0,0,0]]"],
   ["JSON rows", `input { grid of json }\n${MAZE}`, '["S.E", "..."]', '["S#E", "..."]'],
   ["JSON cells", `input { grid of json }\n${MAZE}`, '[["S",".","E"],[".",".","."]]', '[["S","#","E"],[".",".","."]]'],
+  ["JSON digits in rows", `input { grid of json }\n${NUMBERS.replace("10", "1")}`, "['000', '000']", "['010', '000']"],
+  ["a JSON escape", `input { grid of json }\n${MAZE.replace('"#"', '"\\\\"')}`, '["S.E", "..."]', '["S\\\\E", "..."]'],
 ] as const;
 
 for (const [name, rules, input, painted] of LAYOUTS) {

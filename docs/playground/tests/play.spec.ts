@@ -46,16 +46,23 @@ test("one of several starts is chosen first", async ({ app }) => {
 });
 
 test("a piece is chosen by Space or a click, and then moved", async ({ app }) => {
-  await app.open({ rules: 'extends "ricochet"', input: "A...\n....\nR..E\n" });
+  await app.open({ rules: 'extends "rush-hour"', input: "AA..\n....\nXX..\n" });
   await app.show("Play");
-  const chosen = async () => (await app.moves.first().textContent())?.match(/[AR]/)?.[0];
-  const first = await chosen();
+  await expect(app.moves).toContainText(["A slide → ", "A slide →2"]);
   await app.board.press(" ");
-  await expect.poll(chosen).toBe(first === "A" ? "R" : "A");
+  await expect(app.moves).toContainText(["X slide → ", "X slide →2"]);
+  await app.clickCell([3, 4], [0, 1]);
+  await expect(app.moves.first()).toContainText("A slide");
   await app.clickCell([3, 4], [2, 0]);
-  await expect.poll(chosen).toBe("R");
-  await app.board.press("ArrowRight");
+  await expect(app.moves.first()).toContainText("X slide");
+  await app.clickCell([3, 4], [2, 3]);
   await expect(app.caption).toContainText("You reached the goal at cost 1");
+});
+
+test("a move is offered once, though two mirror images of it are legal", async ({ app }) => {
+  await app.open({ rules: 'extends "bloxorz"', input: "S..E\n" });
+  await app.show("Play");
+  await expect(app.moves).toHaveCount(1);
 });
 
 test("a game outlasts a look at another view, but not an edit", async ({ app }) => {

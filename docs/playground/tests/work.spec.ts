@@ -97,7 +97,7 @@ test("markup in a link stays text in every view and message", async ({ app, page
   await app.write("Rules", `${MAZE}require false else "${markup}"`);
   await app.write("Input", "SE");
   await expect(app.problems).toContainText(markup);
-  await app.editor("Rules").press("ControlOrMeta+Shift+m");
-  await expect(page.locator(".cm-panel-lint")).toBeVisible();
+  await app.editor("Input").locator(".cm-lintRange").first().hover();
+  await expect(page.locator(".cm-tooltip-lint")).toContainText(markup);
   await expect(made).toHaveCount(0);
 });

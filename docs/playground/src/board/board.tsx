@@ -3,8 +3,9 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
 import type { Point } from "../protocol";
 import { useTheme } from "./colors";
-import { draw, type Scene } from "./draw";
+import { draw } from "./draw";
 import { Layout, type Pixel } from "./layout";
+import type { Scene } from "./scene";
 
 const GLIDE_MS = 130;
 /** A larger board takes too long to draw for its figures to glide. */

@@ -79,15 +79,24 @@ function hueOf(symbol: string): number {
   return ((symbol.codePointAt(symbol.length - 1) ?? 0) * 137.5 + 165) % 360;
 }
 
-/** By tile. Each takes the next colour for its role. */
+/** The tiles of one role take its colours in turn. */
+function inTurn<T>(colors: T[], tiles: Tile[], tile: number): T {
+  const earlier = tiles.slice(0, tile).filter(({ role }) => role === tiles[tile]?.role);
+  return colors[earlier.length % colors.length] as T;
+}
+
+function hueOfTile(tiles: Tile[], tile: number): number | undefined {
+  const role = tiles[tile]?.role ?? "ground";
+  return role === "ground" || role === "solid" ? undefined : inTurn(HUES[role], tiles, tile);
+}
+
+/** By tile. */
 export function tilePaints(tiles: Tile[], theme: Theme): Paint[] {
-  return tiles.map(({ role }, index) => {
-    const next = <T>(all: T[]) =>
-      all[tiles.slice(0, index).filter((tile) => tile.role === role).length % all.length] as T;
-    if (role === "ground") return { fill: theme.ground, ink: theme.ink };
-    if (role === "solid") return { fill: next(theme.solids), ink: theme.solidInk };
+  return tiles.map(({ role }, tile) => {
+    if (role === "solid") return { fill: inTurn(theme.solids, tiles, tile), ink: theme.solidInk };
+    const hue = hueOfTile(tiles, tile);
     const strength = role === "start" || role === "goal" ? 0.4 : role === "open" ? 0.7 : 1;
-    return { fill: theme.tint(next(HUES[role]), strength), ink: theme.ink };
+    return { fill: hue === undefined ? theme.ground : theme.tint(hue, strength), ink: theme.ink };
   });
 }
 
@@ -100,9 +109,11 @@ export function groundFills(symbols: string[], theme: Theme): Map<string, string
   return new Map(sorted.map((symbol, index) => [symbol, fill(symbol, index)]));
 }
 
-export function figurePaint({ role, symbol }: Figure, theme: Theme): Paint {
+/** What a state holds has the colour of its tile. Pieces share a tile, so each symbol gets its own. */
+export function figurePaint({ role, symbol, tile }: Figure, tiles: Tile[], theme: Theme): Paint {
   if (role === "player") return { fill: theme.start, ink: theme.paper };
-  return { fill: `oklch(0.78 0.13 ${hueOf(symbol)})`, ink: LIGHT.ink };
+  const hue = role === "held" && tile !== null ? hueOfTile(tiles, tile) : undefined;
+  return { fill: `oklch(0.78 0.13 ${hue ?? hueOf(symbol)})`, ink: LIGHT.ink };
 }
 
 /** From near, at 0, to far, at 1. */

@@ -1,42 +1,14 @@
 // Draws a picture on a canvas, layer by layer.
 
-import type { Figure, Picture, Point, Spread } from "../protocol";
-import { cellOf, forEachCell, isSame, plus, rank } from "./cells";
-import { figurePaint, groundFills, HAZARD_HUE, heatFill, type Paint, type Theme, tilePaints } from "./colors";
+import type { Point } from "../protocol";
+import { forEachCell } from "./cells";
+import type { Theme } from "./colors";
+import { cellFaces, type Face } from "./faces";
+import { drawFigure } from "./figure";
 import type { Layout } from "./layout";
-import { Pen } from "./pen";
+import { LEAST_MARK_UNIT, LEAST_UNIT_FOR_TEXT, Pen } from "./pen";
 import { drawRoute } from "./route";
-
-/** Smaller cells have no text. */
-const LEAST_UNIT_FOR_TEXT = 11;
-/** On a large board, the start, the goal and the player are larger than their cells. */
-const LEAST_MARK_UNIT = 14;
-
-export interface Heat {
-  spread: Spread;
-  /** That of the board, without its margin. */
-  size: Point;
-  /** The place of the greatest cost that is shown. */
-  reach: number;
-}
-
-export interface Scene {
-  picture: Picture;
-  /** The frame. A fraction puts the figures between two. */
-  turn: number;
-  /** How many of the steps are drawn in full. The others are faint. */
-  stepsMade: number;
-  heat?: Heat | undefined;
-  cursor?: Point | undefined;
-}
-
-/** What a cell shows beneath the figures. */
-interface Face extends Paint {
-  symbol: string;
-  /** Its least cost, once the search has reached it. */
-  cost?: string | undefined;
-  isFrontier?: boolean;
-}
+import type { Scene } from "./scene";
 
 export function draw(context: CanvasRenderingContext2D, layout: Layout, theme: Theme, scene: Scene): void {
   const pen = new Pen(context, layout, theme);
@@ -54,35 +26,6 @@ export function draw(context: CanvasRenderingContext2D, layout: Layout, theme: T
   if (cursor) pen.outlineCell(cursor, theme.route, 3);
 }
 
-function cellFaces({ picture, turn, heat }: Scene, theme: Theme): Face[] {
-  const { tiles, looks, hazards } = picture;
-  const paints = tilePaints(tiles, theme);
-  const grounds = looks.filter(([tile]) => tiles[tile]?.role === "ground").map(([, symbol]) => symbol);
-  const fills = grounds.length > 1 ? groundFills(grounds, theme) : undefined;
-  const byLook = looks.map(([tile, symbol]): Face => {
-    const paint = paints[tile] as Paint;
-    if (tiles[tile]?.role !== "ground") return { ...paint, symbol };
-    const fill = heat ? undefined : fills?.get(symbol);
-    return { ...paint, fill: fill ?? paint.fill, symbol: fills || /\d/.test(symbol) ? symbol : "" };
-  });
-  const faces = picture.cells.map((look) => byLook[look] as Face);
-  for (const { symbol, frames } of hazards) {
-    const covered = { fill: theme.tint(HAZARD_HUE, 1), ink: theme.ink, symbol };
-    frames.forEach((first, index) => first <= turn && (faces[index] = covered));
-  }
-  if (heat) {
-    const { costs, places } = heat.spread;
-    forEachCell(picture, (cell, index) => {
-      const place = places[rank(cell, heat.size) ?? -1] ?? Infinity;
-      if (place > heat.reach) return;
-      const fill = heatFill(place / Math.max(1, costs.length - 1), theme);
-      const symbol = faces[index]?.symbol ?? "";
-      faces[index] = { fill, ink: theme.ink, symbol, cost: costs[place], isFrontier: place === heat.reach };
-    });
-  }
-  return faces;
-}
-
 /** Each level's grid lines, coordinates and name. */
 function drawFrames(pen: Pen): void {
   const { layout, theme } = pen;
@@ -95,29 +38,13 @@ function drawFrames(pen: Pen): void {
     const hasLines = unit >= 6;
     for (let row = 0; row <= rows; row++) {
       const y = top + row * unit;
-      if (hasLines || row % rows === 0)
-        pen.line(
-          [
-            [left, y],
-            [right, y],
-          ],
-          theme.line,
-          1,
-        );
+      if (hasLines || row % rows === 0) pen.segment([left, y], [right, y], theme.line, 1);
       const name = row + origin[1];
       if (row < rows && name % every === 0) pen.text(String(name), [left - 10, y + unit / 2], 10, theme.faint);
     }
     for (let col = 0; col <= cols; col++) {
       const x = left + col * unit;
-      if (hasLines || col % cols === 0)
-        pen.line(
-          [
-            [x, top],
-            [x, bottom],
-          ],
-          theme.line,
-          1,
-        );
+      if (hasLines || col % cols === 0) pen.segment([x, top], [x, bottom], theme.line, 1);
       const name = col + origin[2];
       if (col < cols && name % every === 0) pen.text(String(name), [x + unit / 2, top - 8], 10, theme.faint);
     }
@@ -128,12 +55,12 @@ function drawFrames(pen: Pen): void {
 /** A start is a ring and a goal a diamond, so that they differ in more than colour. */
 function drawEnds(pen: Pen, starts: Point[], goals: Point[]): void {
   const { layout, theme } = pen;
-  const markUnit = (cells: Point[]) => (cells.length > 4 ? layout.unit : Math.max(layout.unit, LEAST_MARK_UNIT));
+  const markUnit = (cell: Point, all: Point[]) => Math.max(layout.side(cell), all.length > 4 ? 0 : LEAST_MARK_UNIT);
   const width = Math.max(2, layout.unit * 0.055);
-  for (const cell of starts) pen.ring(layout.center(cell), markUnit(starts) * 0.36, theme.start, width);
+  for (const cell of starts) pen.ring(layout.center(cell), markUnit(cell, starts) * 0.36, theme.start, width);
   for (const cell of goals) {
     const [x, y] = layout.center(cell);
-    const reach = markUnit(goals) * 0.44;
+    const reach = markUnit(cell, goals) * 0.44;
     pen.line(
       [
         [x, y - reach],
@@ -159,7 +86,7 @@ function drawLabel(pen: Pen, cell: Point, face: Face | undefined): void {
   }
   pen.text(face.cost, [x, y], Math.max(8, unit * 0.36), face.ink, style);
   if (unit >= 26)
-    pen.text(face.symbol, [x - unit * 0.31, y - unit * 0.31], unit * 0.24, face.ink, { room: unit * 0.36 });
+    pen.text(face.symbol, [x - unit * 0.32, y - unit * 0.33], unit * 0.21, face.ink, { room: unit * 0.3 });
 }
 
 function drawWreck(pen: Pen, cell: Point, isGone: boolean): void {
@@ -168,44 +95,5 @@ function drawWreck(pen: Pen, cell: Point, isGone: boolean): void {
   const [x, y] = layout.center(cell);
   const reach = layout.unit * 0.3;
   for (const side of [reach, -reach])
-    pen.line(
-      [
-        [x - reach, y - side],
-        [x + reach, y + side],
-      ],
-      theme.wreck,
-      Math.max(1.5, layout.unit * 0.045),
-    );
-}
-
-function drawFigure(pen: Pen, figure: Figure, { picture, turn }: Scene): void {
-  const { layout, theme } = pen;
-  const [before, after] = [cellOf(figure, Math.floor(turn)), cellOf(figure, Math.ceil(turn))];
-  if (!after) return;
-  const step = picture.steps[Math.floor(turn)];
-  const glides = before && step && !step.isWarp && isSame(plus(step.from, step.travel), step.to);
-  const { fill, ink } = figurePaint(figure, theme);
-  const share = turn % 1;
-  const center = (part: Point) => {
-    const [to, from] = [layout.center(plus(after, part)), layout.center(plus(glides ? before : after, part))];
-    return share ? ([from[0] + (to[0] - from[0]) * share, from[1] + (to[1] - from[1]) * share] as const) : to;
-  };
-
-  if (figure.role === "player") {
-    const unit = Math.max(layout.unit, LEAST_MARK_UNIT);
-    // A player without a symbol only picks up other figures.
-    if (figure.symbol) pen.disc(center([0, 0, 0]), unit * 0.34, fill);
-    else pen.ring(center([0, 0, 0]), unit * 0.46, fill, Math.max(2, unit * 0.07));
-  } else {
-    const parts = new Set(figure.shape.map(String));
-    for (const part of figure.shape) {
-      // A square that reaches into the next part joins the two.
-      const reach = (side: Point) => (parts.has(String(plus(part, side))) ? 1 : 0);
-      pen.block(center(part), reach([0, 0, 1]), 0, fill);
-      pen.block(center(part), 0, reach([0, 1, 0]), fill);
-    }
-  }
-  if (layout.unit < LEAST_UNIT_FOR_TEXT) return;
-  for (const part of figure.shape)
-    pen.text(figure.symbol, center(part), Math.max(9, layout.unit * 0.4), ink, { room: layout.unit * 0.62 });
+    pen.segment([x - reach, y - side], [x + reach, y + side], theme.wreck, Math.max(1.5, layout.unit * 0.045));
 }

@@ -5,6 +5,8 @@ const LARGEST_UNIT = 84;
 const RIM_PIXELS = 16;
 const RIM_CELLS = 0.3;
 const TITLE_PIXELS = 18;
+/** The size of a cell off the board, as a part of one on it. */
+const OUTER_CELL = 0.48;
 
 export type Pixel = readonly [x: number, y: number];
 
@@ -54,8 +56,15 @@ export class Layout {
   center(cell: Point): Pixel {
     const [x, y] = this.corner(cell[0]);
     const along = (axis: 1 | 2) =>
-      Math.min(Math.max(cell[axis] - this.origin[axis] + 0.5, -0.15), this.extent[axis] + 0.15) * this.unit;
+      Math.min(Math.max(cell[axis] - this.origin[axis] + 0.5, -OUTER_CELL / 2), this.extent[axis] + OUTER_CELL / 2) *
+      this.unit;
     return [x + along(2), y + along(1)];
+  }
+
+  side(cell: Point): number {
+    const isInside = (axis: 1 | 2) =>
+      cell[axis] >= this.origin[axis] && cell[axis] < this.origin[axis] + this.extent[axis];
+    return isInside(1) && isInside(2) ? this.unit : this.unit * OUTER_CELL;
   }
 
   cellAt([x, y]: Pixel): Point | undefined {

@@ -39,7 +39,12 @@ export function Legend({ picture, hasFigures = true }: { picture: Picture; hasFi
       })}
       {[...groups].map(([name, figure]) => (
         <li key={name}>
-          <Swatch paint={figurePaint(figure, theme)} symbol={figure.symbol} isRound={figure.role === "player"} /> {name}
+          <Swatch
+            paint={figurePaint(figure, picture.tiles, theme)}
+            symbol={figure.symbol}
+            isRound={figure.role === "player"}
+          />{" "}
+          {name}
         </li>
       ))}
       {picture.starts.length > 0 && (

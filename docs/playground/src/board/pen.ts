@@ -2,6 +2,11 @@ import type { Point } from "../protocol";
 import type { Theme } from "./colors";
 import type { Layout, Pixel } from "./layout";
 
+/** Smaller cells have no text. */
+export const LEAST_UNIT_FOR_TEXT = 11;
+/** On a large board, the start, the goal and the player are larger than their cells. */
+export const LEAST_MARK_UNIT = 14;
+
 const FONT = "ui-monospace, SFMono-Regular, Menlo, Consolas, 'DejaVu Sans Mono', monospace";
 /** The part of a cell's side that a figure takes. */
 const BLOCK = 0.74;
@@ -50,6 +55,10 @@ export class Pen {
     this.stroke(color, width);
   }
 
+  segment(from: Pixel, to: Pixel, color: string, width: number): void {
+    this.line([from, to], color, width);
+  }
+
   ring([x, y]: Pixel, radius: number, color: string, width: number): void {
     this.context.beginPath();
     this.context.arc(x, y, radius, 0, 2 * Math.PI);
@@ -89,7 +98,7 @@ export class Pen {
     context.fillText(text, x, middle);
   }
 
-  stroke(color: string, width: number): void {
+  private stroke(color: string, width: number): void {
     this.context.strokeStyle = color;
     this.context.lineWidth = width;
     this.context.stroke();

@@ -2,60 +2,103 @@
 
 import type { Arrow, Point } from "../protocol";
 import { isSame, plus } from "./cells";
-import type { Pixel } from "./layout";
+import type { Layout, Pixel } from "./layout";
 import type { Pen } from "./pen";
 
 /** Smaller cells have no room for an arrowhead each. */
 const LEAST_UNIT_FOR_HEADS = 16;
+/** A way that is taken in both directions keeps this part of a cell to the right, so that both show. */
+const LANE = 0.13;
+/** A warp bows by this part of its length. */
+const BOW = 0.14;
 
-export function drawRoute(pen: Pen, steps: Arrow[], stepsMade: number): void {
-  const key = (from: Point, to: Point) => `${String(from)} ${String(to)}`;
-  const made = new Set(steps.map(({ from, to, destroys }) => (destroys ? "" : key(from, to))));
-  const drawSteps = (some: Arrow[], color: string) => {
-    for (const step of some) if (!step.destroys) drawMove(pen, step, color, made.has(key(step.to, step.from)));
-  };
-  drawSteps(steps.slice(stepsMade), `color-mix(in srgb, ${pen.theme.route} 28%, ${pen.theme.ground})`);
-  drawSteps(steps.slice(0, stepsMade), pen.theme.route);
+/** A move, or the part of it on one side of an edge that wraps. */
+interface Leg {
+  /** The place of its step in the route. */
+  step: number;
+  from: Point;
+  to: Point;
+  isWarp: boolean;
+  /** Its direction, of length 1. */
+  ahead: Pixel;
+  /** How far it lies to the right of the cells' middles. */
+  aside: number;
 }
 
-function drawMove(pen: Pen, { from, to, travel, isWarp }: Arrow, color: string, isTwoWay: boolean): void {
-  const { layout, context } = pen;
-  const width = Math.min(5, Math.max(2, layout.unit * 0.09));
-  const arrow = (tail: Pixel, tip: Pixel, bend: number) => {
-    const length = Math.hypot(tip[0] - tail[0], tip[1] - tail[1]);
-    if (length === 0) return;
-    const [dx, dy] = [(tip[0] - tail[0]) / length, (tip[1] - tail[1]) / length];
-    /** So far along the move from its tail, and so far to its right. */
-    const at = (ahead: number, aside: number): Pixel => [
-      tail[0] + dx * ahead - dy * aside,
-      tail[1] + dy * ahead + dx * aside,
-    ];
-    // A way that is taken in both directions bows to the right, so that both show.
-    const bow = bend * length || (isTwoWay ? layout.unit * 0.14 : 0);
-    context.setLineDash(bend ? [width, width * 2.2] : []);
-    context.beginPath();
-    context.moveTo(...tail);
-    context.quadraticCurveTo(...at(length / 2, 2 * bow), ...tip);
-    pen.stroke(color, width);
-    context.setLineDash([]);
-    if (layout.unit < LEAST_UNIT_FOR_HEADS) return;
-    const head = Math.min(8, layout.unit * 0.13);
-    const middle = length / 2 + head / 2;
-    pen.line(
-      [at(middle - head, bow - head * 0.8), at(middle, bow), at(middle - head, bow + head * 0.8)],
-      color,
-      width * 0.8,
-    );
-  };
+function legsOf(steps: Arrow[], layout: Layout): Leg[] {
+  const key = (from: Point, to: Point) => `${from.join()} ${to.join()}`;
+  const ways = new Set(steps.map(({ from, to, destroys }) => (destroys ? "" : key(from, to))));
+  const legs: Leg[] = [];
+  steps.forEach((arrow, step) => {
+    if (arrow.destroys) return;
+    const { from, to, travel } = arrow;
+    const isWarp = arrow.isWarp || from[0] !== to[0];
+    const aside = !isWarp && ways.has(key(to, from)) ? layout.unit * LANE : 0;
+    const add = (from: Point, to: Point) => {
+      const [tail, tip] = [layout.center(from), layout.center(to)];
+      const [x, y] = [tip[0] - tail[0], tip[1] - tail[1]];
+      const length = Math.hypot(x, y);
+      if (length > 0) legs.push({ step, from, to, isWarp, ahead: [x / length, y / length], aside });
+    };
+    if (isWarp || isSame(plus(from, travel), to)) {
+      add(from, to);
+    } else {
+      add(from, plus(from, travel));
+      add(plus(to, [0, -travel[1], -travel[2]]), to);
+    }
+  });
+  return legs;
+}
 
-  const [tail, tip] = [layout.center(from), layout.center(to)];
-  if (isWarp || from[0] !== to[0]) {
-    arrow(tail, tip, 0.14);
-  } else if (isSame(plus(from, travel), to)) {
-    arrow(tail, tip, 0);
-  } else {
-    // It leaves by one edge, and comes back by the opposite one.
-    arrow(tail, layout.center(plus(from, travel)), 0);
-    arrow(layout.center(plus(to, [0, -travel[1], -travel[2]])), tip, 0);
-  }
+function moved([x, y]: Pixel, { ahead: [dx, dy] }: Leg, ahead: number, aside: number): Pixel {
+  return [x + dx * ahead - dy * aside, y + dy * ahead + dx * aside];
+}
+
+/** Where a leg's line ends at a cell: on the line of the other leg there, unless the two are nearly parallel. */
+function joint(center: Pixel, own: Leg, other: Leg | undefined): Pixel {
+  const [x, y] = other?.ahead ?? own.ahead;
+  const [sine, cosine] = [own.ahead[0] * y - own.ahead[1] * x, own.ahead[0] * x + own.ahead[1] * y];
+  const ahead = other && Math.abs(sine) > 0.5 ? (own.aside * cosine - other.aside) / sine : 0;
+  return moved(center, own, ahead, own.aside);
+}
+
+export function drawRoute(pen: Pen, steps: Arrow[], stepsMade: number): void {
+  const { layout, theme, context } = pen;
+  const legs = legsOf(steps, layout);
+  const width = Math.min(5, Math.max(2, layout.unit * 0.09));
+  const head = layout.unit < LEAST_UNIT_FOR_HEADS ? 0 : Math.min(8, layout.unit * 0.13);
+
+  const drawLegs = (isWanted: (leg: Leg) => boolean, color: string) => {
+    const [solid, dashed] = [new Path2D(), new Path2D()];
+    legs.forEach((leg, index) => {
+      if (!isWanted(leg)) return;
+      const [previous, next] = [legs[index - 1], legs[index + 1]];
+      const before = previous && isSame(previous.to, leg.from) ? previous : undefined;
+      const [from, to] = [layout.center(leg.from), layout.center(leg.to)];
+      const [tail, tip] = [
+        joint(from, leg, before),
+        joint(to, leg, next && isSame(leg.to, next.from) ? next : undefined),
+      ];
+      const length = Math.hypot(to[0] - from[0], to[1] - from[1]);
+      const bow = leg.isWarp ? BOW * length : 0;
+      const path = leg.isWarp ? dashed : solid;
+      path.moveTo(...(before ? joint(from, before, leg) : tail));
+      path.lineTo(...tail);
+      if (leg.isWarp) path.quadraticCurveTo(...moved(from, leg, length / 2, 2 * bow), ...tip);
+      else path.lineTo(...tip);
+      if (head === 0) return;
+      const point = moved(from, leg, (length + head) / 2, leg.aside + bow);
+      solid.moveTo(...moved(point, leg, -head, -0.7 * head));
+      solid.lineTo(...point);
+      solid.lineTo(...moved(point, leg, -head, 0.7 * head));
+    });
+    context.strokeStyle = color;
+    context.lineWidth = width;
+    context.stroke(solid);
+    context.setLineDash([width, width * 2.2]);
+    context.stroke(dashed);
+    context.setLineDash([]);
+  };
+  drawLegs(({ step }) => step >= stepsMade, `color-mix(in srgb, ${theme.route} 35%, ${theme.ground})`);
+  drawLegs(({ step }) => step < stepsMade, theme.route);
 }

@@ -34,9 +34,15 @@ function front({ picture }: Game, { from, to, travel }: Offer): Point {
   return plus(to, shape.toSorted((own, other) => lead(other) - lead(own))[0] ?? [0, 0, 0]);
 }
 
+/** Such as "→", "↘3" or "↑2 ←1". */
 function heading([level, row, col]: Point): string {
-  const isStraight = level === 0 && (row === 0 || col === 0 || Math.abs(row) === Math.abs(col));
-  return isStraight ? (["↖↑↗", "← →", "↙↓↘"][Math.sign(row) + 1]?.[Math.sign(col) + 1]?.trim() ?? "") : "";
+  const arrow = (row: number, col: number) => ["↖↑↗", "← →", "↙↓↘"][Math.sign(row) + 1]?.[Math.sign(col) + 1] ?? "";
+  const [rows, cols] = [Math.abs(row), Math.abs(col)];
+  const length = Math.max(rows, cols);
+  const parts = level === 0 ? [] : [`level ${level > 0 ? "+" : "−"}${Math.abs(level)}`];
+  if (rows > 0 && cols > 0 && rows !== cols) parts.push(`${arrow(row, 0)}${rows}`, `${arrow(0, col)}${cols}`);
+  else if (length > 0) parts.push(`${arrow(row, col)}${length > 1 ? length : ""}`);
+  return parts.join(" ");
 }
 
 /** With a `piece`, only its moves. */
@@ -50,9 +56,10 @@ export function choices(game: Game, piece: Point | undefined): Choice[] {
   const moves = game.moves.flatMap((move, index): Choice[] => {
     if (piece && !isSame(move.from, piece)) return [];
     const spot = move.piece === null ? move.to : piece ? front(game, move) : move.from;
-    const title = [action(move), move.isWarp ? "" : heading(move.travel), `+${String(BigInt(move.total) - cost)}`];
-    const detail = [`to ${place(move.to, hasLevels)}`, ...move.states].join(", ");
-    return [{ index, spot, title: title.filter(Boolean).join(" "), detail, move }];
+    const target = `to ${place(move.to, hasLevels)}`;
+    const title = `${action(move)} ${move.isWarp ? target : heading(move.travel)}`.trim();
+    const detail = [target, ...move.states].join(", ");
+    return [{ index, spot, title: `${title} (+${String(BigInt(move.total) - cost)})`, detail, move }];
   });
   return [...starts, ...moves];
 }

@@ -19,11 +19,12 @@ const LEAST_SIDE = 14;
 export function Markers({ markers, layout }: { markers: Marker[]; layout: Layout }): JSX.Element {
   const bySpot = new Map<string, Marker[]>();
   for (const marker of markers) bySpot.set(String(marker.spot), [...(bySpot.get(String(marker.spot)) ?? []), marker]);
-  const side = Math.max(LEAST_SIDE, layout.unit);
   return (
     <>
       {[...bySpot].map(([key, group]) => {
-        const [x, y] = layout.center((group[0] as Marker).spot);
+        const { spot } = group[0] as Marker;
+        const [x, y] = layout.center(spot);
+        const side = Math.max(LEAST_SIDE, layout.side(spot));
         return (
           <div key={key} class="markers" style={{ left: x - side / 2, top: y - side / 2, "--side": `${side}px` }}>
             {group.map(({ label, text, kind, onChoose }, index) => (

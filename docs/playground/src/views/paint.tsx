@@ -6,7 +6,7 @@ import { ARROW_KEYS, figureAt, isSame, lookAt, plus, rank } from "../board/cells
 import { tilePaints, useTheme } from "../board/colors";
 import { Legend, Swatch } from "../board/legend";
 import { Failure } from "../problems";
-import type { Point, Problem } from "../protocol";
+import type { Picture, Point, Problem } from "../protocol";
 import type { Drawn } from "../use-analysis";
 import { place, visible } from "../wording";
 import type { Workspace } from "../workspace";
@@ -19,9 +19,15 @@ interface Props {
   workspace: Workspace;
 }
 
+/** Leaves out a player that the input does not draw, since it would hide its cell's symbol. */
+function asWritten(picture: Picture): Picture {
+  return { ...picture, figures: picture.figures.filter(({ role, tile }) => role !== "player" || tile !== null) };
+}
+
 export function PaintView({ drawn, isOpen, workspace }: Props): JSX.Element | null {
   const { brushes, size } = drawn.reading;
-  const picture = drawn.finding?.picture ?? drawn.reading.picture;
+  const solved = drawn.finding?.picture ?? drawn.reading.picture;
+  const picture = useMemo(() => asWritten(solved), [solved]);
   const paints = tilePaints(picture.tiles, useTheme());
   const [refusal, setRefusal] = useState<{ problems: Problem[] | undefined; input: string }>();
   const painter = useMemo(
@@ -30,7 +36,8 @@ export function PaintView({ drawn, isOpen, workspace }: Props): JSX.Element | nu
   );
 
   // A wall is what most people want to draw first.
-  const first = brushes.find(({ tile }) => picture.tiles[tile]?.role === "solid") ?? brushes.at(-1);
+  const withRole = (role: string) => brushes.find(({ tile }) => picture.tiles[tile]?.role === role);
+  const first = withRole("solid") ?? withRole("open") ?? brushes[0];
   const [chosen, choose] = useKeyed(JSON.stringify(brushes), { brush: first, symbol: first?.symbols[0] ?? "" });
   const [cursor, setCursor] = useKeyed<Point | undefined>(String(size), undefined);
   const dragged = useRef<{ stroke: Stroke; cell: Point }>();
@@ -131,13 +138,13 @@ export function PaintView({ drawn, isOpen, workspace }: Props): JSX.Element | nu
           {refusal?.problems && refusal.input === drawn.subject.input ? (
             <Failure problems={refusal.problems} />
           ) : !brush ? (
-            "The input does not draw this board row by row, so change it in the input’s text."
+            "The input does not draw this board cell by cell, so it cannot be painted."
           ) : cursor ? (
             `${describe(cursor)}. Space paints it, and so does typing a symbol.`
           ) : (
             <>
               Choose a tile, and click or drag on the board.
-              <span class="keys"> With the keyboard, go to the board and use the arrow keys and Space.</span>
+              <span class="keys"> The arrow keys and Space also paint.</span>
             </>
           )}
         </p>

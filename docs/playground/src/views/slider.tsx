@@ -19,7 +19,10 @@ export function Slider({ label, value, text, last, onChange }: Props): JSX.Eleme
   const [wantsPlaying, setPlaying] = useState(false);
   const isPlaying = wantsPlaying && value < last;
   useEffect(() => {
-    if (!isPlaying) return setPlaying(false);
+    if (!isPlaying) {
+      setPlaying(false);
+      return;
+    }
     const delay = Math.min(STEP_MS.most, Math.max(STEP_MS.least, WHOLE_MS / last));
     const timer = setTimeout(() => onChange(value + 1), delay);
     return () => clearTimeout(timer);

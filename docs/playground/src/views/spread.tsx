@@ -77,7 +77,7 @@ export function SpreadView({ drawn, isOpen }: { drawn: Drawn; isOpen: boolean })
           )}
         </p>
         <p class="muted">
-          Each number is the least cost of{" "}
+          Each large number is the least cost of{" "}
           {picture.figures.at(-1)?.role === "piece" ? "bringing any piece to" : "reaching"} that cell
           {hasState && ", in any state"}. The newest cells are outlined.
           {!reading.hasStart && " These rules have no start, so click a cell to begin there."}

@@ -1,4 +1,4 @@
-import type { JSX } from "preact";
+import type { JSX, TargetedKeyboardEvent } from "preact";
 import { useState } from "preact/hooks";
 
 import type { Analysis, Drawn } from "../use-analysis";
@@ -20,7 +20,7 @@ export function Views({ workspace, analysis, drawn }: Props): JSX.Element {
   const [open, setOpen] = useState<(typeof NAMES)[number]>("Paint");
   const isOutOfDate = drawn !== analysis;
 
-  const onKeyDown = (event: JSX.TargetedKeyboardEvent<HTMLElement>) => {
+  const onKeyDown = (event: TargetedKeyboardEvent<HTMLElement>) => {
     const step = { ArrowLeft: NAMES.length - 1, ArrowRight: 1 }[event.key];
     if (step === undefined) return;
     const next = (NAMES.indexOf(open) + step) % NAMES.length;
@@ -57,7 +57,7 @@ export function Views({ workspace, analysis, drawn }: Props): JSX.Element {
           <p class="empty">
             {analysis?.reading?.size
               ? "This board is too large to draw."
-              : analysis && "There is no board to draw yet."}
+              : analysis && "There is no board yet. Type one as the input, or make a random one."}
           </p>
         )}
       </div>
