@@ -10,7 +10,9 @@ use crate::report::{Caption, Scene, Timeline};
 use crate::{Answer, Case, Route, Step, View};
 
 /// A larger board, or a longer route, is solved but not drawn.
-const MOST_CELLS: usize = 250_000;
+const MOST_CELLS: usize = 100_000;
+const MOST_LEVELS: usize = 100;
+const LONGEST_SIDE: usize = 2_000;
 const MOST_TURNS: usize = 20_000;
 
 #[derive(Serialize)]
@@ -100,7 +102,9 @@ impl Picture {
     /// `None` if it would be too large.
     pub fn new(case: &Case, answer: &Answer, route: Option<&Route>) -> Option<Self> {
         let turns = route.map_or(0, |route| route.steps.len());
-        if case.board.size.cells() > MOST_CELLS || turns > MOST_TURNS {
+        let size = case.board.size;
+        let is_too_long = size.depth > MOST_LEVELS || size.height.max(size.width) > LONGEST_SIDE;
+        if size.cells() > MOST_CELLS || is_too_long || turns > MOST_TURNS {
             return None;
         }
         Self::of_scene(&mut Scene::with_route(&View::new(case, answer), route))

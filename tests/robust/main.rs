@@ -7,6 +7,7 @@ mod formats;
 mod input_faults;
 mod limits;
 mod mutation;
+mod ranges;
 mod render;
 mod rule_faults;
 mod spellings;

@@ -34,10 +34,12 @@ test("painting the start moves it", async ({ app }) => {
   await expect(app.headline).toHaveText("Cost 1");
 });
 
-test("a start that was painted over can be painted again", async ({ app }) => {
+test("a start that was painted over can be painted again, on a board that has not moved", async ({ app }) => {
   await app.open(HALL);
+  const box = await app.board.boundingBox();
   await app.clickCell([2, 5], [0, 0]);
   await expect(app.headline).toHaveText("No answer");
+  expect(await app.board.boundingBox()).toEqual(box);
   await app.chooseTile("home");
   await app.clickCell([2, 5], [0, 1]);
   await expect(app.headline).toHaveText("Cost 3");

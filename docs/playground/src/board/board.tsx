@@ -42,10 +42,12 @@ export function Board({ label, onPoint, onKeyDown, overlay, handle, ...scene }: 
   useLayoutEffect(() => {
     const context = canvas.current?.getContext("2d");
     if (!context || layout.width === 0) return;
+    const { canvas: element } = context;
+    const [across, down] = [Math.round(layout.width * devicePixelRatio), Math.round(layout.height * devicePixelRatio)];
+    // Setting the size is slow, even if it stays the same.
+    if (element.width !== across || element.height !== down) [element.width, element.height] = [across, down];
     const paint = (turn: number) => {
-      // Setting the size also clears the canvas.
-      context.canvas.width = Math.round(layout.width * devicePixelRatio);
-      context.canvas.height = Math.round(layout.height * devicePixelRatio);
+      context.reset();
       context.scale(devicePixelRatio, devicePixelRatio);
       draw(context, layout, theme, { picture, turn, stepsMade, heat, cursor });
     };

@@ -69,7 +69,7 @@ export function drawRoute(pen: Pen, steps: Arrow[], stepsMade: number): void {
   const head = layout.unit < LEAST_UNIT_FOR_HEADS ? 0 : Math.min(8, layout.unit * 0.13);
 
   const drawLegs = (isWanted: (leg: Leg) => boolean, color: string) => {
-    const [solid, dashed] = [new Path2D(), new Path2D()];
+    const [solid, dashed, heads] = [new Path2D(), new Path2D(), new Path2D()];
     legs.forEach((leg, index) => {
       if (!isWanted(leg)) return;
       const [previous, next] = [legs[index - 1], legs[index + 1]];
@@ -82,19 +82,22 @@ export function drawRoute(pen: Pen, steps: Arrow[], stepsMade: number): void {
       const length = Math.hypot(to[0] - from[0], to[1] - from[1]);
       const bow = leg.isWarp ? BOW * length : 0;
       const path = leg.isWarp ? dashed : solid;
-      path.moveTo(...(before ? joint(from, before, leg) : tail));
+      // One long line is much quicker to draw than many short ones.
+      const goesOn = before && isWanted(before) && before.isWarp === leg.isWarp;
+      if (!goesOn) path.moveTo(...(before ? joint(from, before, leg) : tail));
       path.lineTo(...tail);
       if (leg.isWarp) path.quadraticCurveTo(...moved(from, leg, length / 2, 2 * bow), ...tip);
       else path.lineTo(...tip);
       if (head === 0) return;
       const point = moved(from, leg, (length + head) / 2, leg.aside + bow);
-      solid.moveTo(...moved(point, leg, -head, -0.7 * head));
-      solid.lineTo(...point);
-      solid.lineTo(...moved(point, leg, -head, 0.7 * head));
+      heads.moveTo(...moved(point, leg, -head, -0.7 * head));
+      heads.lineTo(...point);
+      heads.lineTo(...moved(point, leg, -head, 0.7 * head));
     });
     context.strokeStyle = color;
     context.lineWidth = width;
     context.stroke(solid);
+    context.stroke(heads);
     context.setLineDash([width, width * 2.2]);
     context.stroke(dashed);
     context.setLineDash([]);

@@ -12,8 +12,10 @@ export interface Marker {
   onChoose: () => void;
 }
 
-/** A marker stays large enough to hit. */
-const LEAST_SIDE = 14;
+/** A marker stays large enough to see. */
+const LEAST_SIDE = 6;
+/** On a smaller one, the key would hide the cell. */
+const LEAST_SIDE_FOR_TEXT = 16;
 
 /** Buttons on the board's cells. Those on one cell share it. */
 export function Markers({ markers, layout }: { markers: Marker[]; layout: Layout }): JSX.Element {
@@ -37,7 +39,7 @@ export function Markers({ markers, layout }: { markers: Marker[]; layout: Layout
                 title={label}
                 onClick={onChoose}
               >
-                {text && <span>{text}</span>}
+                {text && side >= LEAST_SIDE_FOR_TEXT && <span>{text}</span>}
               </button>
             ))}
           </div>

@@ -21,6 +21,8 @@ interface Progress {
 }
 
 const BEGINNING: Progress = { made: [] };
+/** Each marked cell of a piece is a button, and thousands of those make the page slow. */
+const MOST_PARTS_MARKED = 100;
 const KEYS = /^(Arrow.*|Page.*|Backspace|[1-9 hrz])$/;
 
 export function PlayView({ drawn, isOpen }: { drawn: Drawn; isOpen: boolean }): JSX.Element | null {
@@ -91,7 +93,7 @@ export function PlayView({ drawn, isOpen }: { drawn: Drawn; isOpen: boolean }): 
       const figure = figureAt(picture, cell, turn);
       const kind = cell === piece ? "chosen" : "piece";
       const onChoose = clicked(() => setProgress({ made, piece: cell }));
-      const parts = (figure?.shape ?? []).map((part) => plus(cell, part));
+      const parts = (figure?.shape ?? []).slice(0, MOST_PARTS_MARKED).map((part) => plus(cell, part));
       return parts.map((spot): Marker => ({ spot, label: `Choose ${figure?.symbol ?? ""}`, text: "", kind, onChoose }));
     }),
     ...offered.map((choice, place): Marker => ({
