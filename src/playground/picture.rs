@@ -48,7 +48,7 @@ struct Figure {
     name: String,
     symbol: String,
     role: &'static str,
-    /// The tile with which the input draws it.
+    /// The tile of that symbol, if the input draws the figure.
     tile: Option<TileId>,
     shape: Vec<Point>,
     track: Vec<(usize, Point)>,
@@ -200,14 +200,17 @@ fn figures(scene: &Scene, timeline: &Timeline) -> Vec<Figure> {
             (false, _) => "held",
         };
         figures.extend(group.figures.iter().map(|figure| {
+            let symbol = match scene.ground() {
+                Some(ground) => timeline.symbol_on(ground, group, figure, scene),
+                None => figure.symbol.clone(),
+            };
+            let claim = (symbol.parse::<char>().ok())
+                .and_then(|symbol| scene.model.characters.claimant(u32::from(symbol).into()));
             Figure {
                 name: group.name.clone(),
-                symbol: match scene.ground() {
-                    Some(ground) => timeline.symbol_on(ground, group, figure, scene),
-                    None => figure.symbol.clone(),
-                },
+                symbol,
                 role,
-                tile: figure.carrier,
+                tile: figure.carrier.map(|own| claim.unwrap_or(own)),
                 shape: figure.shape.iter().copied().map(point).collect(),
                 track: figure
                     .track
