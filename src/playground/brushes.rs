@@ -13,7 +13,7 @@ const FIRST_SYMBOLS: usize = 10;
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Brush {
-    tile: TileId,
+    tile: usize,
     /// As the input writes them.
     symbols: Vec<String>,
     has_more: bool,
@@ -26,7 +26,7 @@ pub fn list(case: &Case) -> Vec<Brush> {
         return Vec::new();
     }
     let model = case.rules.model();
-    let brush = |tile| {
+    let brush = |tile: TileId| {
         let mut symbols = symbols(case, tile);
         let has_more =
             symbols.len() > MOST_SYMBOLS || model.alphabet(case.board.numeric).other == Some(tile);
@@ -35,13 +35,13 @@ pub fn list(case: &Case) -> Vec<Brush> {
         }
         let is_single = single_tiles(model).any(|tiles| tiles.has(tile));
         (has_more || !symbols.is_empty()).then_some(Brush {
-            tile,
+            tile: tile.index(),
             symbols,
             has_more,
             is_single,
         })
     };
-    (0..model.tiles.len()).filter_map(brush).collect()
+    TileId::all(&model.tiles).filter_map(brush).collect()
 }
 
 /// The tile's first symbols, in the order declared. There may be one more than `MOST_SYMBOLS`.
@@ -130,6 +130,6 @@ pub fn ground(model: &Model) -> Option<TileId> {
         .map(|pieces| pieces.tiles)
         .unwrap_or_default();
     let marked = start_tiles(model).union(&goal_tiles(model)).union(&pieces);
-    let open = (0..model.tiles.len()).filter(|&tile| !model.solid.has(tile));
+    let open = TileId::all(&model.tiles).filter(|&tile| !model.solid.has(tile));
     open.min_by_key(|&tile| (marked.has(tile), model.tiles[tile].exprs().next().is_some()))
 }

@@ -23,7 +23,7 @@ pub struct Picture {
     extent: Point,
     tiles: Vec<Tile>,
     /// Each pair of a tile and a symbol that occurs.
-    looks: Vec<(TileId, String)>,
+    looks: Vec<(usize, String)>,
     /// The look of each cell that is shown, in reading order, with the figures taken off.
     cells: Vec<usize>,
     starts: Vec<Point>,
@@ -49,7 +49,7 @@ struct Figure {
     symbol: String,
     role: &'static str,
     /// The tile of that symbol, if the input draws the figure.
-    tile: Option<TileId>,
+    tile: Option<usize>,
     shape: Vec<Point>,
     track: Vec<(usize, Point)>,
     end: Option<usize>,
@@ -129,7 +129,11 @@ impl Picture {
         let scene = &*scene;
 
         let mut looks = IndexSet::new();
-        let look = |cell| looks.insert_full((scene.tile(cell), scene.text(cell))).0;
+        let look = |cell| {
+            looks
+                .insert_full((scene.tile(cell).index(), scene.text(cell)))
+                .0
+        };
         let cells = scene.cells().map(look).collect();
         let captions: Vec<Caption> = (0..=scene.steps.len())
             .map(|turn| Caption::new(turn, scene))
@@ -142,7 +146,7 @@ impl Picture {
         Some(Self {
             origin,
             extent,
-            tiles: (0..scene.model.tiles.len()).map(tile).collect(),
+            tiles: TileId::all(&scene.model.tiles).map(tile).collect(),
             looks: looks.into_iter().collect(),
             cells,
             starts: scene.starts.iter().copied().map(point).collect(),
@@ -210,7 +214,7 @@ fn figures(scene: &Scene, timeline: &Timeline) -> Vec<Figure> {
                 name: group.name.clone(),
                 symbol,
                 role,
-                tile: figure.carrier.map(|own| claim.unwrap_or(own)),
+                tile: figure.carrier.map(|own| claim.unwrap_or(own).index()),
                 shape: figure.shape.iter().copied().map(point).collect(),
                 track: figure
                     .track
