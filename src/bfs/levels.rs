@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::run::{Arrival, Search};
 use super::{Reached, Stop};
 use crate::kernel::Rounds;
-use crate::lower::{FRESH, KEYS, Labels, Parents, Plan, Queue, TAG, TIME};
+use crate::lower::{FRESH, GOALS, KEYS, Labels, Parents, Plan, Queue, TAG, TIME};
 use crate::moves::Moves;
 use crate::shortcut::Shortcut;
 
@@ -265,25 +265,21 @@ impl<'a> Search<'_, 'a> {
                 .map_or(u64::MAX, |more| more + 1),
         };
         let kernel = &mut self.lowered.expanders[0];
-        kernel.run_rounds(&rounds, self.memory, &mut ends)?;
+        let run = kernel.run_rounds(&rounds, self.memory, &mut ends);
         let work = kernel
             .batch_size()
             .saturating_mul(kernel.program().work as usize);
         self.check_limits(work, &[], 1, moves)?;
 
         let fresh = self.take_fresh();
-        let found = &fresh.words()[nodes.len()..];
+        let count = ends.len() - 1;
+        let found = &fresh.words()[nodes.len()..ends[count]];
         self.scratch.expanded += found.len() as u64;
-        // The goal does not look at the time, so one test tells whether any of the levels holds one.
-        let has_goal = self.best.is_none() && {
-            self.seek_goals(found, 1, Some(first_time), moves)?;
-            self.best.take().is_some()
-        };
+        let has_goal = self.best.is_none() && self.may_hold_goal(found, first_time, moves)?;
         let level = |round: usize| {
             let time = first_time + round as u64 * cost;
             (&fresh.words()[ends[round]..ends[round + 1]], time)
         };
-        let count = ends.len() - 1;
         if has_goal || self.plan().is_exhaustive {
             for (level, time) in (0..count).map(level) {
                 if self.plan().is_exhaustive {
@@ -295,11 +291,33 @@ impl<'a> Search<'_, 'a> {
                 }
             }
         }
-        let (last, time) = level(count - 1);
-        self.scratch.levels.settle(last, 1, time);
+        match run {
+            Ok(()) => {
+                let (last, time) = level(count - 1);
+                self.scratch.levels.settle(last, 1, time);
+            }
+            // The round that failed came after the goal. Its labels are in no list.
+            Err(_) if self.best.is_some() && !self.plan().is_exhaustive => {
+                self.scratch.labels.give_up()
+            }
+            Err(failed) => return Err(failed.into()),
+        }
         self.scratch.levels.run_ends = ends;
         self.recycle(fresh);
         Ok(())
+    }
+
+    /// The goal does not look at the time, so one test does for the nodes of many levels.
+    fn may_hold_goal(&mut self, nodes: &[u64], time: u64, moves: &mut Moves) -> Result<bool, Stop> {
+        match self.seek_goals(nodes, 1, Some(time), moves) {
+            Ok(()) => Ok(self.best.take().is_some()),
+            // The node that the test failed on may come after the goal.
+            Err(Stop::Unfit) => {
+                self.memory.clear(GOALS);
+                Ok(true)
+            }
+            Err(stop) => Err(stop),
+        }
     }
 
     /// The first `no_goals` words of the records are known to hold none.

@@ -102,6 +102,7 @@ impl Kernel {
     }
 
     /// Runs rounds until they add up to a batch. Adds the list's length after each to `ends`.
+    /// If one fails, the records of those before it stay in the list.
     pub fn run_rounds(
         &mut self,
         rounds: &Rounds,

@@ -214,6 +214,10 @@ fn taken(stats: Stats) -> impl Iterator<Item = Shortcut> {
     all.filter(move |&shortcut| stats.shortcuts.contains(shortcut))
 }
 
+fn is_lowered(solution: &Solution) -> bool {
+    solution.stats().shortcuts.contains(Shortcut::Lowering)
+}
+
 fn without(shortcut: Shortcut) -> String {
     format!("without {shortcut:?}")
 }
@@ -261,6 +265,8 @@ impl<'a> Contender<'a> {
             Err("it cannot be switched off".into())
         } else if shortcut == Shortcut::PlainAnswer && first_texts.ne(second_texts) {
             Err("the evaluator prints another text".into())
+        } else if shortcut == Shortcut::NarrowLevels && is_lowered(&second) && !is_lowered(first) {
+            Err("only the shortcut makes the kernel fail".into())
         } else {
             Ok(())
         }

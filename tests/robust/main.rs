@@ -3,6 +3,7 @@
 mod boards;
 mod command;
 mod copied;
+mod corridors;
 mod formats;
 mod input_faults;
 mod limits;

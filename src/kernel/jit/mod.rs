@@ -152,16 +152,17 @@ impl Code {
         let first_length = memory.list(rounds.list).len();
         self.prepare(most_nodes, memory)?;
         let words = memory.lists[rounds.list.0 as usize].words.as_ptr();
-        rounds.drive(first_length, most_nodes, ends, |time, records| {
+        let run = rounds.drive(first_length, most_nodes, ends, |time, records| {
             memory.params[rounds.clock.0 as usize] = time;
             let records = words.wrapping_add(records.start)..words.wrapping_add(records.end);
             // SAFETY: these records lie in the list, before the place where the code appends. `drive` gives
             // no more of them than were prepared for.
             unsafe { self.call(&memory.params, records)? };
             Ok((self.context[cursor] - words.addr()) / size_of::<u64>())
-        })?;
+        });
+        // A call that fails leaves the cursors where the one before left them.
         self.set_lengths(memory);
-        Ok(())
+        run
     }
 
     /// Points the context at the tables, and at room in the lists for what this many nodes append.
