@@ -3,8 +3,6 @@
 //! A bucket is no wider than the cheapest move, so every node in it is final. Under A* a node may still
 //! be reached more cheaply, and is then expanded again.
 
-use std::hint::select_unpredictable;
-
 use super::run::{Arrival, Search};
 use super::{Reached, Stop};
 use crate::Cell;
@@ -27,8 +25,8 @@ pub struct Buckets {
     current: Vec<Record>,
     /// Room for two batches. Those that are being expanded come first.
     batch: Vec<Record>,
-    /// Room for whether each record of a batch passes.
-    verdicts: Vec<bool>,
+    /// For each record of a batch: 0 if it is dropped, 1 if it goes first, and 2 if it goes second.
+    verdicts: Vec<u8>,
     /// Where a node's label is left only as it is taken out, and its parent is wanted, the queue holds its
     /// place in this list instead.
     offered: Vec<[u64; 2]>,
@@ -48,11 +46,11 @@ impl Buckets {
 
 /// Copies the records that pass to the front of `room`, which is twice as long, and counts them. Those
 /// whose nodes have no bit of `group` come first, so that a kernel's branches on the state are predictable.
-#[inline(always)]
+#[inline(never)]
 fn sift(
     records: &[Record],
     room: &mut [Record],
-    verdicts: &mut Vec<bool>,
+    verdicts: &mut Vec<u8>,
     group: u64,
     passes: impl Fn(Record) -> bool,
 ) -> usize {
@@ -60,12 +58,17 @@ fn sift(
     let mut second_end = records.len();
     // The labels are read in a loop of their own, so that the misses of the cache overlap.
     verdicts.clear();
-    verdicts.extend(records.iter().copied().map(passes));
-    for (&record, &passes) in records.iter().zip(verdicts.iter()) {
-        let is_first = record[0] & group == 0;
-        room[select_unpredictable(is_first, first_end, second_end)] = record;
-        first_end += usize::from(passes & is_first);
-        second_end += usize::from(passes & !is_first);
+    verdicts.extend(
+        records
+            .iter()
+            .map(|&record| u8::from(passes(record)) << u8::from(record[0] & group != 0)),
+    );
+    for (record, &verdict) in records.iter().zip(verdicts.iter()) {
+        // It is written to both places, so that neither address waits for its verdict.
+        room[first_end] = *record;
+        room[second_end] = *record;
+        first_end += usize::from(verdict & 1);
+        second_end += usize::from(verdict >> 1);
     }
     if second_end > records.len() {
         room.copy_within(records.len()..second_end, first_end);
@@ -206,7 +209,7 @@ impl<'a> Search<'_, 'a> {
         let buckets = &mut scratch.buckets;
         if words == 2 && goal.is_none() {
             let limit = self.limit;
-            let key = |[_, cost]: Record| (cost <= limit).then_some(cost >> shift);
+            let key = move |[_, cost]: Record| (cost <= limit).then_some(cost >> shift);
             buckets.queue.extend(records.as_chunks().0, key);
             return self.memory.clear(FRESH);
         }
