@@ -10,7 +10,7 @@ use crate::meter::Account;
 use crate::model::expr::{Expr, Fact, Op};
 use crate::model::{Model, Type};
 use crate::moves::Moves;
-use crate::search::{Arrival, Outcome};
+use crate::search::Arrival;
 use crate::shortcut::Shortcut;
 use crate::{Cell, Engine, lower};
 
@@ -57,37 +57,47 @@ pub struct Stats {
 }
 
 impl Solution {
+    /// It has no answers yet.
     #[inline]
     pub(crate) fn new(
-        moves: &mut Moves,
-        case: usize,
-        outcome: &mut Outcome,
+        size: Size,
+        distances: Option<Arc<CellCosts>>,
         regions: Option<Arc<Regions>>,
         stats: Stats,
-        keeps_routes: bool,
-    ) -> Result<Self, Fault> {
-        let mut solution = Self {
+    ) -> Self {
+        Self {
             answers: SmallVec::new(),
-            distances: outcome.distances.take(),
+            distances,
             regions,
-            size: moves.board().size,
+            size,
             stats,
-        };
+        }
+    }
+
+    /// Writes an answer for each arrival.
+    #[inline]
+    pub(crate) fn add_answers(
+        &mut self,
+        moves: &mut Moves,
+        case: usize,
+        arrivals: &[Arrival],
+        keeps_routes: bool,
+    ) -> Result<(), Fault> {
         let mut facts = None;
-        for arrival in &outcome.arrivals {
+        for arrival in arrivals {
             let answer = match Answer::plain(moves, case, arrival) {
                 Some(answer) => answer,
                 None => {
-                    let facts = facts.get_or_insert_with(|| solution.facts(moves.model(), case));
+                    let facts = facts.get_or_insert_with(|| self.facts(moves.model(), case));
                     Answer::new(moves, facts.clone(), arrival, keeps_routes)?
                 }
             };
             let meter = moves.meter_mut();
             meter.tick(answer.text.len())?;
             meter.charge_more(Account::Answers, size_of::<Answer>() + answer.text.len())?;
-            solution.answers.push(answer);
+            self.answers.push(answer);
         }
-        Ok(solution)
+        Ok(())
     }
 
     /// Notes the shortcuts that were taken, in writing the answers too.

@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use super::query::CostQuery;
 use super::{Engine, Method, Outcome, Problem, Reason, Searcher, flat, general, waypoint, word};
 use crate::board::Board;
 use crate::error::Fault;
@@ -157,12 +158,22 @@ impl<'a> Searcher<'a> {
     /// Completes the table, if that is possible and worth it.
     #[inline]
     fn plan(&mut self, problem: &mut Problem, selection: Selection) -> Result<(), Fault> {
+        if self.plans.is_err()
+            && let Err(reason) = CostQuery::fits(problem)
+        {
+            self.plans = Err(reason.into());
+            return Ok(());
+        }
         let Problem {
             moves,
             table,
             starts,
             ..
         } = problem;
+        if selection == Selection::Fastest && table.tries_pairs() {
+            self.plans = Err("a move depends on the tile that it leaves".into());
+            return Ok(());
+        }
         let cells = moves.frame().size.cells();
         let nodes = moves.states().bound(cells).saturating_mul(cells as u64);
         let is_small = nodes < FEWEST_NODES_TO_COMPLETE || cells < FEWEST_CELLS_TO_COMPLETE;

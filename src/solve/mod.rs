@@ -122,6 +122,7 @@ impl<'a> Solver<'a> {
         checked.map_err(|fault| case.error(fault))
     }
 
+    #[inline(always)]
     pub(crate) fn try_solve(&mut self, case: &Case<'a>) -> Result<Solution, Fault> {
         self.load(case, self.searches || self.finds_regions)?;
         let (outcome, engine) = if self.searches {
@@ -144,7 +145,7 @@ impl<'a> Solver<'a> {
         self.answer(case, outcome, engine)
     }
 
-    #[inline]
+    #[inline(always)]
     fn answer(
         &mut self,
         case: &Case<'a>,
@@ -169,14 +170,9 @@ impl<'a> Solver<'a> {
             #[cfg(test)]
             shortcuts: Default::default(),
         };
-        let solution = Solution::new(
-            moves,
-            case.number(),
-            &mut outcome,
-            regions,
-            stats,
-            self.keeps_routes,
-        )?;
+        let mut solution =
+            Solution::new(moves.board().size, outcome.distances.take(), regions, stats);
+        solution.add_answers(moves, case.number(), &outcome.arrivals, self.keeps_routes)?;
         #[cfg(test)]
         let solution = solution.with_shortcuts_of(moves);
         self.check_promised_route(case, &solution)?;

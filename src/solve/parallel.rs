@@ -41,9 +41,10 @@ impl Rules {
             None => 1,
         };
         let threads = threads.min(MOST_THREADS);
-        let cases = self.cases(input).limited(clock.clone(), options.max_memory);
+        let mut cases = self.cases(input).limited(clock.clone(), options.max_memory);
         if threads == 1 {
-            for case in cases {
+            // A case is looked at where it lies, since it is large to move.
+            while let Some(case) = &cases.next() {
                 let case = case.as_ref().map_err(Error::clone)?;
                 each(case, solver.solve(case)?)?;
             }

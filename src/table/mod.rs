@@ -48,6 +48,7 @@ pub struct Table {
     key: Option<Key>,
     terms: Terms,
     takes_census: bool,
+    tries_pairs: bool,
     rows: Vec<Option<Arc<Row>>>,
     /// Numbers the slots, where states differ in values that rows are not made for.
     slot_values: Interner,
@@ -75,6 +76,11 @@ impl Table {
     /// Whether another case may need another table.
     pub fn depends_on_input(&self, moves: &Moves) -> bool {
         self.takes_census || moves.depends_on_input()
+    }
+
+    /// Whether a move reads the value or symbol of `here`, so that a row has an entry for each pair of kinds.
+    pub fn tries_pairs(&self) -> bool {
+        self.tries_pairs
     }
 
     /// Whether working the whole table out takes more than a moment.
@@ -118,7 +124,7 @@ impl Table {
             key: Some(key),
             terms,
             takes_census: self.takes_census,
-
+            tries_pairs,
             // A trial under an assumption takes about half as long as a real move.
             visits_per_row: trials / 2,
             ..Self::default()
