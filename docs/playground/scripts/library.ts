@@ -29,7 +29,7 @@ run(
 // The command must have the version of the crate. Cargo does nothing if it is there already.
 const id = execFileSync("cargo", ["pkgid", "wasm-bindgen"], { cwd: repository, encoding: "utf8" });
 const version = id.slice(id.lastIndexOf("@") + 1).trim();
-run("cargo", "install", "--locked", "--debug", `wasm-bindgen-cli@${version}`, "--bin", "wasm-bindgen", "--root", tools);
+run("cargo", "install", "--debug", `wasm-bindgen-cli@${version}`, "--bin", "wasm-bindgen", "--root", tools);
 
 const compiled = join(folder, TARGET, "playground", "gridrule.wasm");
 const options = ["--target", "web", "--omit-default-module-path", "--remove-name-section"];
