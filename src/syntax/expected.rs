@@ -32,6 +32,20 @@ pub const STATEMENTS: [(&str, &str); 18] = [
 /// Words at which people break a long expression.
 pub const CONNECTIVES: [&str; 4] = ["and", "or", "then", "else"];
 
+/// The words with which an offset can begin. The parser reports only that it wanted an offset.
+const OFFSET_WORDS: [&str; 10] = [
+    "orthogonal",
+    "diagonal",
+    "within",
+    "north",
+    "east",
+    "south",
+    "west",
+    "above",
+    "below",
+    "stay",
+];
+
 pub fn explain(builder: &Builder, piece: &str, at: usize, error: &ErrorVariant<Rule>) -> Fault {
     let rules: &[Rule] = match error {
         ErrorVariant::ParsingError { positives, .. } => positives,
@@ -104,15 +118,16 @@ pub fn explain(builder: &Builder, piece: &str, at: usize, error: &ErrorVariant<R
     }
     let hint = misplaced(&piece[..at], word, rest, wants_value)
         .or_else(|| habit(&piece[..at], rest, follows_value));
-    match hint {
-        Some(hint) => fault.help(hint),
-        None => fault.suggest(
-            word,
-            expected
-                .iter()
-                .filter_map(|text| text.strip_prefix('`')?.strip_suffix('`')),
-        ),
+    if let Some(hint) = hint {
+        return fault.help(hint);
     }
+    let keywords = expected
+        .iter()
+        .filter_map(|text| text.strip_prefix('`')?.strip_suffix('`'));
+    let offsets = OFFSET_WORDS
+        .into_iter()
+        .filter(|_| rules.contains(&Rule::offset));
+    fault.suggest(word, keywords.chain(offsets))
 }
 
 /// Hints for a line that is broken in the wrong place, or stands outside its block.

@@ -23,6 +23,21 @@ fn messages(mistakes: &[&str]) -> String {
 }
 
 #[test]
+fn a_misspelt_direction_is_named() {
+    for (mistake, meant) in [
+        ("move jump orthogonl", "orthogonal"),
+        ("move jump north, suoth", "south"),
+        ("map near = distance from home by diagonals", "diagonal"),
+    ] {
+        let message = messages(&[mistake]);
+        assert!(
+            message.contains(&format!("did you mean `{meant}`?")),
+            "{message}"
+        );
+    }
+}
+
+#[test]
 fn punctuation() {
     insta::assert_snapshot!(messages(&[
         "tile mud “~”",
