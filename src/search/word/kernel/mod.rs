@@ -1,4 +1,4 @@
-//! The vector loops of the word-parallel engine. All of its `unsafe` is here.
+//! The vector loops of the word-parallel engine. All of its `unsafe` is in this folder.
 //!
 //! Invariant: every block in the list of active ones is a real block, never padding, because padding is
 //! never marked as asleep, and only a block that is can join the list. A real block has blocks on all
@@ -6,89 +6,21 @@
 //! the plane that it is meant for. The blocks of a `Batch` are not trusted: each use checks them.
 #![allow(unsafe_code)]
 
+mod active;
+mod layout;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x32, u16x16};
 
 use super::batch::Batch;
-use super::plan::{Channel, Wave};
 use super::planes::{Bits, Geometry, SIDE};
-use crate::cell::Offset;
+pub use active::Active;
+use active::{News, Waker};
+pub use layout::{Delay, Pull, Rim};
+use layout::{Tap, Term};
 
 /// How many blocks are pulled side by side, to share the work of decoding each tap.
 const LANES: usize = 4;
-
-/// Reads a plane as seen from some offset away: two neighbouring strips, shifted together.
-#[derive(Clone, Copy)]
-struct Tap {
-    left_strip: isize,
-    right_shift: u32,
-    /// Shifts the right strip left, as a factor, which can also clear it.
-    factor: Bits,
-}
-
-impl Tap {
-    fn new(plane: usize, offset: Offset, geometry: &Geometry) -> Self {
-        assert!(offset.reach() < SIDE as u64);
-        let (strip, shift) = (
-            offset.col.div_euclid(SIDE as i64),
-            offset.col.rem_euclid(SIDE as i64) as u32,
-        );
-        let left_strip = (plane * geometry.plane_len()) as isize
-            + strip as isize * (geometry.across() * SIDE) as isize
-            + offset.row as isize;
-        Self {
-            left_strip,
-            right_shift: shift,
-            factor: [(1_u32 << (16 - shift)) as u16; SIDE],
-        }
-    }
-}
-
-/// A term of a channel, laid out for one geometry.
-#[derive(Default)]
-struct Term {
-    /// The sources in the same column, which need no shift.
-    upright: Vec<isize>,
-    sources: Vec<Tap>,
-    probes: Vec<Tap>,
-}
-
-/// A channel, laid out for one geometry.
-pub struct Pull {
-    terms: Vec<Term>,
-    fresh: usize,
-    last_plane: usize,
-    geometry: Geometry,
-}
-
-impl Pull {
-    pub fn new(channel: &Channel, reached: usize, fresh: usize, geometry: Geometry) -> Self {
-        let mut terms = Vec::new();
-        let mut last_plane = reached.max(fresh);
-        for planned in &channel.terms {
-            let mut term = Term::default();
-            for &source in &planned.sources {
-                let tap = Tap::new(reached, source, &geometry);
-                if source.col == 0 {
-                    term.upright.push(tap.left_strip);
-                } else {
-                    term.sources.push(tap);
-                }
-            }
-            for &(offset, plane) in &planned.probes {
-                last_plane = last_plane.max(plane);
-                term.probes.push(Tap::new(plane, offset, &geometry));
-            }
-            terms.push(term);
-        }
-        Self {
-            terms,
-            fresh,
-            last_plane,
-            geometry,
-        }
-    }
-}
 
 /// Where a pull puts the cells that it claims.
 pub enum Sink<'s> {
@@ -98,174 +30,6 @@ pub enum Sink<'s> {
     /// Dearer cells go down a line of planes, one a level, and join the batch of the level before they are
     /// due. A block then has one entry a level, however many costs it holds.
     Delay(&'s Delay),
-}
-
-pub struct Delay {
-    /// For each cost from 2 up, its plane of the line, and the plane of its cells if it has any.
-    stages: Vec<(usize, Option<usize>)>,
-    /// The plane of the cells that cost 1.
-    cheapest: Option<usize>,
-    last_plane: usize,
-}
-
-impl Delay {
-    /// `masks` has the plane of the cells of each cost, from 1 up. The line is one plane shorter, and begins at `line`.
-    pub fn new(masks: &[Option<usize>], line: usize) -> Self {
-        let last_mask = masks.iter().flatten().copied().max().unwrap_or(0);
-        Self {
-            stages: (line..).zip(masks[1..].iter().copied()).collect(),
-            cheapest: masks[0],
-            last_plane: last_mask.max((line + masks.len()).saturating_sub(2)),
-        }
-    }
-
-    /// The planes of the line, from the one whose cells are due soonest.
-    pub fn planes(&self) -> impl Iterator<Item = usize> {
-        self.stages.iter().map(|&(plane, _)| plane)
-    }
-}
-
-/// Which bits of a block lie within a move of each neighbour.
-#[derive(Clone, Copy)]
-pub struct Rim {
-    /// The columns near the left side, in the low byte, and near the right.
-    sides: u16,
-    /// As `occupied_bytes` numbers the rows.
-    top: u32,
-    bottom: u32,
-    has_diagonals: bool,
-}
-
-impl Rim {
-    pub fn new(wave: &Wave) -> Self {
-        let most = |part: fn(&Offset) -> i64| {
-            wave.offsets.iter().map(part).max().unwrap_or(0).clamp(0, 8) as u32
-        };
-        Self {
-            sides: !(u16::MAX << most(|offset| -offset.col))
-                | !(u16::MAX >> most(|offset| offset.col)),
-            top: !(u32::MAX << (2 * most(|offset| -offset.row))),
-            bottom: !(u32::MAX >> (2 * most(|offset| offset.row))),
-            has_diagonals: wave
-                .offsets
-                .iter()
-                .any(|offset| offset.row != 0 && offset.col != 0),
-        }
-    }
-}
-
-/// Set for a block that is real, unless a release under way has just put it in the list.
-const ASLEEP: u32 = 1;
-
-/// The blocks that may have something new to pull.
-#[derive(Default)]
-pub struct Active {
-    /// By block: `ASLEEP`, and above it the marks of the releases that have woken it.
-    flags: Vec<u32>,
-    list: Vec<u32>,
-    len: usize,
-    geometry: Geometry,
-}
-
-impl Active {
-    pub fn reset(&mut self, geometry: Geometry) {
-        self.len = 0;
-        if self.geometry != geometry {
-            self.flags = vec![0; geometry.blocks()];
-            self.list = vec![0; geometry.blocks() + LANES];
-            self.geometry = geometry;
-        }
-        for strip in geometry.real_blocks() {
-            self.flags[strip].fill(ASLEEP);
-        }
-    }
-
-    pub fn len(&self) -> usize {
-        self.len
-    }
-
-    pub fn mark(&mut self, block: usize, marks: u8) {
-        self.flags[block] |= u32::from(marks) << 1;
-    }
-
-    /// Marks the blocks of the list, and gives all the marks that they then have.
-    #[inline(always)]
-    fn put_to_sleep(&mut self, marks: u8) -> u8 {
-        let own = ASLEEP | u32::from(marks) << 1;
-        let mut all = 0;
-        for &block in &self.list[..self.len] {
-            let flags = &mut self.flags[block as usize];
-            *flags |= own;
-            all |= *flags;
-        }
-        (all >> 1) as u8
-    }
-}
-
-/// Where the new cells of a block lie, in the bits that `occupied_bytes` gives.
-#[derive(Clone, Copy)]
-struct News {
-    block: usize,
-    rows: u32,
-    near_sides: u32,
-}
-
-/// Adds to the list of active blocks without a branch.
-struct Waker {
-    flags: *mut u32,
-    list: *mut u32,
-    len: usize,
-    rim: Rim,
-    across: usize,
-}
-
-impl Waker {
-    /// Wakes a block, and the neighbours that its new cells can move into. All eight must lie in the plane.
-    #[inline(always)]
-    unsafe fn wake_round(&mut self, news: News) {
-        let News {
-            block,
-            rows,
-            near_sides,
-        } = news;
-        let (rim, across) = (self.rim, self.across);
-        // Even bits are the left halves of rows, and odd ones the right.
-        let (left, right) = (near_sides & 0x5555_5555, near_sides & 0xaaaa_aaaa);
-        // SAFETY: by this function's contract. The blocks differ, since `across` is at least 3.
-        unsafe {
-            self.wake([
-                (block, 1),
-                (block - 1, rows & rim.top),
-                (block + 1, rows & rim.bottom),
-                (block - across, left),
-                (block + across, right),
-            ]);
-            if rim.has_diagonals {
-                self.wake([
-                    (block - across - 1, left & rim.top),
-                    (block - across + 1, left & rim.bottom),
-                    (block + across - 1, right & rim.top),
-                    (block + across + 1, right & rim.bottom),
-                ]);
-            }
-        }
-    }
-
-    /// Lists each block that is asleep and whose bits are not 0. The blocks must differ, and lie in the plane.
-    #[inline(always)]
-    unsafe fn wake<const N: usize>(&mut self, blocks: [(usize, u32); N]) {
-        // SAFETY: by this function's contract. No block is listed twice, and the list has room for them all.
-        unsafe {
-            // All the loads come first. One that followed a store to the list would wait for its address.
-            let flags = blocks.map(|(block, _)| *self.flags.add(block));
-            for ((block, bits), flags) in blocks.into_iter().zip(flags) {
-                let wakes = flags & u32::from(bits != 0);
-                *self.flags.add(block) = flags ^ wakes;
-                *self.list.add(self.len) = block as u32;
-                self.len += wakes as usize;
-            }
-        }
-    }
 }
 
 pub struct Planes<'p, S> {
