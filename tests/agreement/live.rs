@@ -308,8 +308,9 @@ pub fn compare_edited(seeds: Range<u64>) -> Tally {
             ));
             let case = rules.cases(&input).next().unwrap().unwrap();
             let reference = Reference::new(World::new(&case), true);
-            let from_text = Solver::new(&rules, &Options::new()).solve(&case);
-            if let (Some(expected), Ok(from_text)) = (costs_by_reference(&reference), from_text) {
+            if let Some(expected) = costs_by_reference(&reference)
+                && let Ok(from_text) = Solver::new(&rules, &Options::new()).solve(&case)
+            {
                 let solution = puzzle.solve().unwrap();
                 assert_eq!(
                     [costs(&solution), costs(&from_text)],

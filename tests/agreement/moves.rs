@@ -96,8 +96,9 @@ impl Reference<'_> {
             Repeat::Slide(_) => (1, MOST_STEPS),
             Repeat::Counted(least, most) => (
                 world.number(least, origin),
-                most.as_ref()
-                    .map_or(MOST_STEPS, |most| world.number(most, origin)),
+                most.as_ref().map_or(MOST_STEPS, |most| {
+                    world.number(most, origin).min(MOST_STEPS)
+                }),
             ),
         };
         let mut steps: Vec<Scope> = Vec::new();
