@@ -3,6 +3,8 @@
 //! A bucket is no wider than the cheapest move, so every node in it is final. Under A* a node may still
 //! be reached more cheaply, and is then expanded again.
 
+use std::hint::select_unpredictable;
+
 use super::run::{Arrival, Search};
 use super::{Reached, Stop};
 use crate::Cell;
@@ -25,8 +27,8 @@ pub struct Buckets {
     current: Vec<Record>,
     /// Room for two batches. Those that are being expanded come first.
     batch: Vec<Record>,
-    /// For each record of a batch: 0 if it is dropped, 1 if it goes first, and 2 if it goes second.
-    verdicts: Vec<u8>,
+    /// Where each record of a batch goes in that room.
+    places: Vec<usize>,
     /// Where a node's label is left only as it is taken out, and its parent is wanted, the queue holds its
     /// place in this list instead.
     offered: Vec<[u64; 2]>,
@@ -50,25 +52,25 @@ impl Buckets {
 fn sift(
     records: &[Record],
     room: &mut [Record],
-    verdicts: &mut Vec<u8>,
+    places: &mut [usize],
     group: u64,
     passes: impl Fn(Record) -> bool,
 ) -> usize {
     let mut first_end = 0;
     let mut second_end = records.len();
     // The labels are read in a loop of their own, so that the misses of the cache overlap.
-    verdicts.clear();
-    verdicts.extend(
-        records
-            .iter()
-            .map(|&record| u8::from(passes(record)) << u8::from(record[0] & group != 0)),
-    );
-    for (record, &verdict) in records.iter().zip(verdicts.iter()) {
-        // It is written to both places, so that neither address waits for its verdict.
-        room[first_end] = *record;
-        room[second_end] = *record;
-        first_end += usize::from(verdict & 1);
-        second_end += usize::from(verdict >> 1);
+    let places = &mut places[..records.len()];
+    for (place, &record) in places.iter_mut().zip(records) {
+        let is_first = record[0] & group == 0;
+        let own = select_unpredictable(is_first, first_end, second_end);
+        // A record that fails is overwritten by the next of its group.
+        let next = own + usize::from(passes(record));
+        first_end = select_unpredictable(is_first, next, first_end);
+        second_end = select_unpredictable(is_first, second_end, next);
+        *place = own;
+    }
+    for (record, &place) in records.iter().zip(&*places) {
+        room[place] = *record;
     }
     if second_end > records.len() {
         room.copy_within(records.len()..second_end, first_end);
@@ -99,6 +101,7 @@ impl<'a> Search<'_, 'a> {
         let group = u64::from(packing.number_shift > packing.cell.bits) << packing.cell.bits;
         let mut room = std::mem::take(&mut self.scratch.buckets.batch);
         room.resize(2 * batch_size, Record::default());
+        self.scratch.buckets.places.resize(batch_size, 0);
         let mut key = 0;
         loop {
             let buckets = &mut self.scratch.buckets;
@@ -161,14 +164,14 @@ impl<'a> Search<'_, 'a> {
             self.keep_undominated(rest)?;
         }
         let newest = &self.scratch.buckets.current[rest..];
-        let verdicts = &mut self.scratch.buckets.verdicts;
+        let places = &mut self.scratch.buckets.places;
         let count = match self.lowered.plan.labels {
             Labels::Bytes | Labels::Bits | Labels::Tallies | Labels::Budgets { .. } => {
-                sift(newest, room, verdicts, group, |_| true)
+                sift(newest, room, places, group, |_| true)
             }
             Labels::Costs(width) | Labels::CountedCosts(width) => with_item_type!(width, Item => {
                 let labels = self.memory.table(LABELS).items::<Item>();
-                sift(newest, room, verdicts, group, |[node, cost]| labels[node as usize] == Item::MAX - cost as Item)
+                sift(newest, room, places, group, |[node, cost]| labels[node as usize] == Item::MAX - cost as Item)
             }),
         };
         self.scratch.buckets.current.truncate(rest);
