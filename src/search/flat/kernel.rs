@@ -6,6 +6,7 @@
 //! a cell that has one is ever queued.
 #![allow(unsafe_code)]
 
+use std::collections::BTreeMap;
 use std::hint::select_unpredictable;
 
 use super::Progress;
@@ -42,9 +43,10 @@ pub struct Lists {
     dear: Vec<u64>,
 }
 
+/// `N` moves that have the same probes.
 #[derive(Clone, Copy)]
-struct Jump<P> {
-    offset: isize,
+struct Jump<P, const N: usize = 1> {
+    offsets: [isize; N],
     probes: P,
 }
 
@@ -93,7 +95,8 @@ enum Shape {
     FourOfAnyCost([Jump<()>; 4]),
     Four([Jump<()>; 4]),
     Eight([Jump<()>; 8]),
-    EightProbed([Jump<isize>; 8]),
+    /// Mirror images share a blocker that lies on an axis or a diagonal.
+    EightProbed([Jump<isize, 2>; 4]),
 }
 
 impl Shape {
@@ -109,24 +112,34 @@ impl Shape {
 
     fn unrolled(jumps: &[Jump<Vec<(isize, u8)>>], is_unit: bool) -> Option<Self> {
         let plain = |index: usize| Jump {
-            offset: jumps[index].offset,
+            offsets: jumps[index].offsets,
             probes: (),
         };
-        let probed = |index: usize| Jump {
-            offset: jumps[index].offset,
-            probes: jumps[index].probes[0].0,
-        };
         let are_plain = jumps.iter().all(|jump| jump.probes.is_empty());
-        let are_probed = jumps
-            .iter()
-            .all(|jump| matches!(jump.probes[..], [(_, FIRST_CLASS)]));
         match (jumps.len(), is_unit) {
             (4, false) if are_plain => Some(Self::FourOfAnyCost(std::array::from_fn(plain))),
             (4, true) if are_plain => Some(Self::Four(std::array::from_fn(plain))),
             (8, true) if are_plain => Some(Self::Eight(std::array::from_fn(plain))),
-            (8, true) if are_probed => Some(Self::EightProbed(std::array::from_fn(probed))),
+            (8, true) => Self::in_pairs(jumps).map(Self::EightProbed),
             _ => None,
         }
+    }
+
+    /// `None` unless each jump has one probe, which one other shares.
+    fn in_pairs(jumps: &[Jump<Vec<(isize, u8)>>]) -> Option<[Jump<isize, 2>; 4]> {
+        let mut by_probe: BTreeMap<isize, Vec<isize>> = BTreeMap::new();
+        for jump in jumps {
+            let [(probe, FIRST_CLASS)] = jump.probes[..] else {
+                return None;
+            };
+            by_probe.entry(probe).or_default().extend(jump.offsets);
+        }
+        let mut pairs = Vec::new();
+        for (probes, offsets) in by_probe {
+            let offsets = offsets.try_into().ok()?;
+            pairs.push(Jump { offsets, probes });
+        }
+        pairs.try_into().ok()
     }
 }
 
@@ -147,7 +160,7 @@ impl Jumps {
                 .iter()
                 .map(|probe| (delta(probe.offset), probe.class));
             jumps.push(Jump {
-                offset: delta(leap.offset),
+                offsets: [delta(leap.offset)],
                 probes: probes.collect(),
             });
         }
@@ -215,11 +228,11 @@ impl Jumps {
             count,
         };
         match &self.shape {
-            Shape::Any(jumps) => search.run::<_, false>(&jumps[..]),
-            Shape::FourOfAnyCost(jumps) => search.run::<_, false>(jumps),
-            Shape::Four(jumps) => search.run::<_, true>(jumps),
-            Shape::Eight(jumps) => search.run::<_, true>(jumps),
-            Shape::EightProbed(jumps) => search.run::<_, true>(jumps),
+            Shape::Any(jumps) => search.run::<_, _, false>(&jumps[..]),
+            Shape::FourOfAnyCost(jumps) => search.run::<_, _, false>(jumps),
+            Shape::Four(jumps) => search.run::<_, _, true>(jumps),
+            Shape::Eight(jumps) => search.run::<_, _, true>(jumps),
+            Shape::EightProbed(jumps) => search.run::<_, _, true>(jumps),
         }
     }
 }
@@ -237,9 +250,9 @@ struct Search<'s> {
 impl Search<'_> {
     /// With `UNIT`, every cell must cost 1.
     #[inline(never)]
-    fn run<P: Probes, const UNIT: bool>(
+    fn run<P: Probes, const N: usize, const UNIT: bool>(
         self,
-        all_jumps: &(impl AsRef<[Jump<P>]> + ?Sized),
+        all_jumps: &(impl AsRef<[Jump<P, N>]> + ?Sized),
     ) -> Result<Found, Fault> {
         let Self {
             query,
@@ -250,6 +263,7 @@ impl Search<'_> {
             mut count,
         } = self;
         let jumps = all_jumps.as_ref();
+        let cost_bits = if UNIT { 1 } else { COST };
         let limit = query.limit;
         let goal_cost = u64::from(cells[goal] & COST);
         let board_bytes = cells.len();
@@ -268,7 +282,7 @@ impl Search<'_> {
         let is_goal_claimed = || unsafe { *board.add(goal) & COST == 0 };
         while goal_cost > 0 && cost + goal_cost <= limit && count + lists.waiting > 0 {
             count = lists.take_due(count, cost);
-            let room = count.max(WIDE) * jumps.len() + 1 + AHEAD;
+            let room = count.max(WIDE) * jumps.len() * N + 1 + AHEAD;
             if lists.next.len() < room {
                 query.meter.afford(board_bytes + room * BYTES_PER_ENTRY)?;
             }
@@ -295,7 +309,7 @@ impl Search<'_> {
                     expanded += steps;
                 }
                 let mut tail = 0;
-                // SAFETY: by the module's invariant. Each jump adds at most one entry to `next` and to
+                // SAFETY: by the module's invariant. Each offset adds at most one entry to `next` and to
                 // `dear`, and `room` covers this level and any narrow one.
                 unsafe {
                     if branches {
@@ -303,19 +317,23 @@ impl Search<'_> {
                             let cell = *now.add(index);
                             let from = board.add(cell as usize);
                             for jump in jumps {
-                                let code = *from.offset(jump.offset);
-                                let own = code & jump.probes.mask(from) & COST;
-                                if own != 0 {
-                                    *from.offset(jump.offset) = code ^ own;
-                                    let there = cell.wrapping_add(jump.offset as u32);
-                                    // A corridor mostly goes straight on.
-                                    prefetch(from.wrapping_offset(4 * jump.offset));
-                                    if UNIT || own == 1 {
-                                        *next.add(tail) = there;
-                                        tail += 1;
-                                    } else {
-                                        *dear.add(dears) = u64::from(there) << 8 | u64::from(own);
-                                        dears += 1;
+                                let mask = jump.probes.mask(from) & cost_bits;
+                                for offset in jump.offsets {
+                                    let code = *from.offset(offset);
+                                    let own = code & mask;
+                                    if own != 0 {
+                                        *from.offset(offset) = code ^ own;
+                                        let there = cell.wrapping_add(offset as u32);
+                                        // A corridor mostly goes straight on.
+                                        prefetch(from.wrapping_offset(4 * offset));
+                                        if UNIT || own == 1 {
+                                            *next.add(tail) = there;
+                                            tail += 1;
+                                        } else {
+                                            *dear.add(dears) =
+                                                u64::from(there) << 8 | u64::from(own);
+                                            dears += 1;
+                                        }
                                     }
                                 }
                             }
@@ -324,26 +342,29 @@ impl Search<'_> {
                         for index in 0..count {
                             if is_large {
                                 let ahead = board.wrapping_add(*now.add(index + AHEAD) as usize);
-                                prefetch(ahead.wrapping_offset(jumps[0].offset));
-                                prefetch(ahead.wrapping_offset(jumps[jumps.len() / 2].offset));
+                                prefetch(ahead.wrapping_offset(jumps[0].offsets[0]));
+                                prefetch(ahead.wrapping_offset(jumps[jumps.len() / 2].offsets[0]));
                             }
                             let cell = *now.add(index);
                             let from = board.add(cell as usize);
                             for jump in jumps {
-                                let code = *from.offset(jump.offset);
-                                let own = code & jump.probes.mask(from) & COST;
-                                *from.offset(jump.offset) = code ^ own;
-                                let there = cell.wrapping_add(jump.offset as u32);
-                                // Always written, and kept only if the tail moves on: no branch to mispredict.
-                                *next.add(tail) = there;
-                                tail += if UNIT {
-                                    usize::from(own & 1)
-                                } else {
-                                    usize::from(own == 1)
-                                };
-                                if !UNIT {
-                                    *dear.add(dears) = u64::from(there) << 8 | u64::from(own);
-                                    dears += usize::from(own > 1);
+                                let mask = jump.probes.mask(from) & cost_bits;
+                                for offset in jump.offsets {
+                                    let code = *from.offset(offset);
+                                    let own = code & mask;
+                                    *from.offset(offset) = code ^ own;
+                                    let there = cell.wrapping_add(offset as u32);
+                                    // Always written, and kept only if the tail moves on: no branch to mispredict.
+                                    *next.add(tail) = there;
+                                    tail += if UNIT {
+                                        usize::from(own & 1)
+                                    } else {
+                                        usize::from(own == 1)
+                                    };
+                                    if !UNIT {
+                                        *dear.add(dears) = u64::from(there) << 8 | u64::from(own);
+                                        dears += usize::from(own > 1);
+                                    }
                                 }
                             }
                         }
@@ -379,10 +400,10 @@ impl Search<'_> {
 /// Walks from a lone cell for as long as there is just one way on and it costs 1, short of the goal and
 /// for at most `most` steps. Says how many it took. `cell` must lie in the span.
 #[inline(never)]
-unsafe fn follow<P: Probes>(
+unsafe fn follow<P: Probes, const N: usize>(
     board: *mut u8,
     cell: &mut u32,
-    jumps: impl AsRef<[Jump<P>]>,
+    jumps: impl AsRef<[Jump<P, N>]>,
     goal: usize,
     most: u64,
 ) -> u64 {
@@ -394,10 +415,12 @@ unsafe fn follow<P: Probes>(
         let mut costs = 0;
         let mut next = at;
         for jump in jumps.as_ref() {
-            // SAFETY: by the module's invariant.
-            let own = unsafe { *at.offset(jump.offset) & jump.probes.mask(at) } & COST;
-            costs += usize::from(own);
-            next = select_unpredictable(own != 0, at.wrapping_offset(jump.offset), next);
+            for offset in jump.offsets {
+                // SAFETY: by the module's invariant.
+                let own = unsafe { *at.offset(offset) & jump.probes.mask(at) } & COST;
+                costs += usize::from(own);
+                next = select_unpredictable(own != 0, at.wrapping_offset(offset), next);
+            }
         }
         if costs != 1 || next == goal {
             break;
