@@ -12,6 +12,11 @@ pub struct KindTest {
     wide: [u8; 32],
 }
 
+/// How many parts of a long text are read side by side.
+const STREAMS: usize = 8;
+/// A page of memory for each, since a processor follows one stream in a page.
+const FEWEST_BYTES_STREAMED: usize = STREAMS * 4096;
+
 const NARROW_BITS: [u8; 32] = bit_table(0);
 const WIDE_BITS: [u8; 32] = bit_table(8);
 
@@ -54,8 +59,29 @@ impl KindTest {
     }
 
     /// How many of the bytes are narrow kinds of the set.
+    #[inline]
     pub fn count(&self, level: Level, bytes: &[u8]) -> usize {
+        if bytes.len() >= FEWEST_BYTES_STREAMED {
+            return self.count_in_streams(level, bytes);
+        }
         fearless_simd::dispatch!(level, simd => self.count_with(simd, bytes))
+    }
+
+    /// A long text is seldom in the cache, and a processor fetches several streams faster than one.
+    #[inline(never)]
+    fn count_in_streams(&self, level: Level, bytes: &[u8]) -> usize {
+        let chunks = bytes.as_chunks::<32>().0;
+        let length = chunks.len() / STREAMS;
+        fearless_simd::dispatch!(level, simd => {
+            let mut count = self.count_with(simd, &bytes[32 * STREAMS * length..]);
+            for place in 0..length {
+                for stream in 0..STREAMS {
+                    let chunk = &chunks[stream * length + place];
+                    count += self.mask::<_, false>(simd, chunk).count_ones() as usize;
+                }
+            }
+            count
+        })
     }
 
     #[inline(always)]
@@ -152,6 +178,23 @@ impl Codes {
                 codes = (kinds >> 4).simd_eq(*high).select(own, codes);
             }
             codes.store_array(cells);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{FEWEST_BYTES_STREAMED, KindTest, Level};
+
+    #[test]
+    fn short_and_long_texts_are_counted_whole() {
+        let test = KindTest::new(b".#".iter().copied().collect());
+        let mut random = oorandom::Rand32::new(1);
+        for length in (0..100).chain(FEWEST_BYTES_STREAMED - 1..FEWEST_BYTES_STREAMED + 300) {
+            let any = |_| b".#x\n\xff"[random.rand_range(0..5) as usize];
+            let text: Vec<u8> = (0..length).map(any).collect();
+            let expected = text.iter().filter(|byte| b".#".contains(byte)).count();
+            assert_eq!(test.count(Level::new(), &text), expected, "{length}");
         }
     }
 }
