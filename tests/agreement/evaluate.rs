@@ -464,18 +464,18 @@ impl<'a> World<'a> {
                 _ => Some((item, self.value(body, &inner))),
             }
         });
-        let combine = |with: fn(i64, i64) -> i64| {
+        let combine = |with: fn(i64, i64) -> Option<i64>| {
             move |total, (_, next)| match (total, next) {
                 (Number(total), Number(next)) if total != NEVER && next != NEVER => {
-                    Number(with(total, next))
+                    Number(with(total, next).unwrap_or_else(|| self.fail(0)))
                 }
                 _ => Number(NEVER),
             }
         };
         let passes = |(_, result): &(Value, Value)| *result == Number(1);
         let found = match fold {
-            Fold::Count | Fold::Sum => Some(results.fold(Number(0), combine(|a, b| a + b))),
-            Fold::Product => Some(results.fold(Number(1), combine(|a, b| a * b))),
+            Fold::Count | Fold::Sum => Some(results.fold(Number(0), combine(i64::checked_add))),
+            Fold::Product => Some(results.fold(Number(1), combine(i64::checked_mul))),
             Fold::Any => Some(Number(results.any(|result| passes(&result)).into())),
             Fold::Every => Some(Number(results.all(|result| passes(&result)).into())),
             Fold::Min => results.map(|(_, result)| result).min(),
