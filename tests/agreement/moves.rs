@@ -66,7 +66,9 @@ impl Reference<'_> {
                 .iter()
                 .all(|(tile, scope)| world.hold(&world.model.tiles[*tile].guards, scope))
         };
-        (is_open && world.hold(&rule.each, &step) && tiles_agree()).then_some(step)
+        let is_payable = |cost| world.number(cost, &step) != NEVER;
+        let is_legal = is_open && world.hold(&rule.each, &step) && tiles_agree();
+        (is_legal && rule.cost_each.iter().all(is_payable)).then_some(step)
     }
 
     fn make(&self, rule: &Move, origin: &Scope) -> Vec<Made> {
