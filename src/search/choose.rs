@@ -158,6 +158,7 @@ impl<'a> Searcher<'a> {
     /// Completes the table, if that is possible and worth it.
     #[inline]
     fn plan(&mut self, problem: &mut Problem, selection: Selection) -> Result<(), Fault> {
+        // Only the word and flat engines use a plan. One that is made is kept, since the next request may fit it.
         if self.plans.is_err()
             && let Err(reason) = CostQuery::fits(problem)
         {

@@ -1,5 +1,8 @@
 //! Writes a program as one Cranelift function: a loop over the records of a batch.
 
+mod emit;
+mod term;
+
 use std::sync::Arc;
 
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -12,8 +15,8 @@ use indexmap::IndexMap;
 
 use super::needs::Needs;
 use super::spans::{Access, Spans};
-use crate::kernel::program::{Register, Statement, Term};
-use crate::kernel::{Binary, Emit, Label, Program, Unary, Width};
+use crate::kernel::program::{Register, Statement};
+use crate::kernel::{Program, Width};
 
 const WORD: i64 = 8;
 
@@ -322,209 +325,5 @@ impl<'a> Translator<'a> {
             Width::U32 => self.code.ins().istore32(flags, value, address, 0),
             Width::I64 => self.code.ins().store(flags, value, address, 0),
         };
-    }
-
-    fn term(&mut self, term: &Term<Register>) -> Held {
-        Held::Word(match term {
-            Term::Constant(number) => return Held::Constant(*number),
-            Term::Param(param) => {
-                let offset = param.0 as i32 * WORD as i32;
-                self.code
-                    .ins()
-                    .load(types::I64, MemFlags::trusted(), self.params, offset)
-            }
-            Term::Input(word) => {
-                let offset = *word as i32 * WORD as i32;
-                self.code
-                    .ins()
-                    .load(types::I64, MemFlags::trusted(), self.record, offset)
-            }
-            Term::Read(variable) => self.code.use_var(self.variables[variable.0 as usize]),
-            Term::Unary(op, operand) => {
-                let operand = self.word(*operand);
-                match op {
-                    Unary::CountOnes => self.code.ins().popcnt(operand),
-                    Unary::TrailingZeros => self.code.ins().ctz(operand),
-                }
-            }
-            Term::Binary(op, left, right) => return self.binary(*op, *left, *right),
-            Term::Select(test, yes, no) => {
-                let test = self.condition(*test);
-                let (yes, no) = (self.word(*yes), self.word(*no));
-                self.code.ins().select(test, yes, no)
-            }
-            Term::Load(table, width, index) => {
-                let address = self.address(Access::item(*table, *width, *index));
-                let item = self.load(*width, address);
-                if *width == Width::U8 {
-                    return Held::Byte(item);
-                }
-                item
-            }
-            Term::LookUp(entries, index) => {
-                let known = self.look_ups.iter().position(|own| own == entries);
-                let at = known.unwrap_or_else(|| {
-                    self.look_ups.push(Arc::clone(entries));
-                    self.look_ups.len() - 1
-                });
-                let base = self.number(self.look_ups[at].as_ptr().expose_provenance() as i64);
-                // The mask keeps the load inside the table, whatever the index. A byte may need none.
-                let last = entries.len().checked_sub(1).expect("a table has entries");
-                let index = match self.registers[index.0 as usize] {
-                    Held::Byte(byte) if last >= u8::MAX.into() => byte,
-                    _ => {
-                        let index = self.word(*index);
-                        self.code.ins().band_imm(index, last as i64)
-                    }
-                };
-                let address = self.offset(base, index, Width::I64);
-                self.load(Width::I64, address)
-            }
-        })
-    }
-
-    fn binary(&mut self, op: Binary, left: Register, right: Register) -> Held {
-        let held = |register: Register| self.registers[register.0 as usize];
-        match (op, held(left), held(right)) {
-            (Binary::And, Held::Flag(a), Held::Flag(b)) => {
-                return Held::Flag(self.code.ins().band(a, b));
-            }
-            (Binary::Or, Held::Flag(a), Held::Flag(b)) => {
-                return Held::Flag(self.code.ins().bor(a, b));
-            }
-            (Binary::Xor, Held::Flag(flag), Held::Constant(1)) => {
-                return Held::Flag(self.code.ins().bxor_imm(flag, 1));
-            }
-            _ => {}
-        }
-        let (left, right) = (self.word(left), self.word(right));
-        let mut compare = |condition| Held::Flag(self.code.ins().icmp(condition, left, right));
-        Held::Word(match op {
-            Binary::Equal => return compare(IntCC::Equal),
-            Binary::NotEqual => return compare(IntCC::NotEqual),
-            Binary::Less => return compare(IntCC::SignedLessThan),
-            Binary::AtMost => return compare(IntCC::SignedLessThanOrEqual),
-            Binary::Below => return compare(IntCC::UnsignedLessThan),
-            Binary::Add => self.code.ins().iadd(left, right),
-            Binary::Subtract => self.code.ins().isub(left, right),
-            Binary::Multiply => self.code.ins().imul(left, right),
-            Binary::Divide => {
-                let one = self.number(1);
-                let divisor = self.code.ins().umax(right, one);
-                self.code.ins().udiv(left, divisor)
-            }
-            Binary::And => self.code.ins().band(left, right),
-            Binary::Or => self.code.ins().bor(left, right),
-            Binary::Xor => self.code.ins().bxor(left, right),
-            Binary::ShiftLeft => self.code.ins().ishl(left, right),
-            Binary::ShiftRight => self.code.ins().ushr(left, right),
-            Binary::Min => self.code.ins().smin(left, right),
-            Binary::Max => self.code.ins().smax(left, right),
-        })
-    }
-
-    /// `value` where `when` holds, and otherwise 0.
-    fn or_zero(&mut self, when: Register, value: Value) -> Value {
-        if matches!(self.registers[when.0 as usize], Held::Constant(1)) {
-            return value;
-        }
-        let test = self.condition(when);
-        let zero = self.number(0);
-        self.code.ins().select(test, value, zero)
-    }
-
-    /// Leaves the label without a branch. The test passed where the two results differ.
-    fn label(&mut self, label: &Label<Register>, when: Register) -> (Value, Value) {
-        let access = Access::label(label);
-        let address = self.address(access);
-        match label.map(|operand| self.word(operand)) {
-            Label::Claim { tag, .. } => self.claim(address, tag, when),
-            Label::Tally {
-                tag,
-                counts,
-                amount,
-                ..
-            } => {
-                let (old, new) = self.claim(address, tag, when);
-                let address = self.address(Access::item(counts, Width::I64, access.index));
-                let amount = self.or_zero(when, amount);
-                let is_counted = self.code.ins().icmp(IntCC::Equal, new, tag);
-                let zero = self.number(0);
-                let amount = self.code.ins().select(is_counted, amount, zero);
-                let count = self.load(Width::I64, address);
-                let sum = self.code.ins().iadd(count, amount);
-                let has_wrapped = self.code.ins().icmp(IntCC::UnsignedLessThan, sum, amount);
-                let greatest = self.number(-1);
-                let sum = self.code.ins().select(has_wrapped, greatest, sum);
-                self.store(Width::I64, address, sum);
-                (old, new)
-            }
-            Label::Bit { index, .. } => {
-                let when = self.word(when);
-                let bit = self.code.ins().ishl(when, index);
-                let old = self.load(Width::I64, address);
-                let new = self.code.ins().bor(old, bit);
-                self.store(Width::I64, address, new);
-                (old, new)
-            }
-            Label::Raise { width, value, .. } => {
-                let value = self.or_zero(when, value);
-                let old = self.load(width, address);
-                let new = self.code.ins().smax(old, value);
-                self.store(width, address, new);
-                (old, new)
-            }
-        }
-    }
-
-    fn claim(&mut self, address: Value, tag: Value, when: Register) -> (Value, Value) {
-        let tag = self.or_zero(when, tag);
-        let old = self.load(Width::U8, address);
-        let new = self.code.ins().select(old, old, tag);
-        self.store(Width::U8, address, new);
-        (old, new)
-    }
-
-    /// Always writes the record, and moves the cursor past it only if it is kept.
-    fn emit(&mut self, emit: &Emit<Register>) {
-        let at = self
-            .needs
-            .lists
-            .iter()
-            .position(|need| need.list == emit.list);
-        let at = at.expect("the survey has seen every list");
-        let variable = self.lists[at];
-        let cursor = self.code.use_var(variable);
-        if self.loop_exit.is_some() {
-            let last = self.bound(self.tables.len() + at);
-            let has_room = self
-                .code
-                .ins()
-                .icmp(IntCC::UnsignedLessThanOrEqual, cursor, last);
-            self.go_on_if(has_room, self.failure);
-        }
-        let is_kept = match &emit.label {
-            Some(label) => {
-                let (old, new) = self.label(label, emit.when);
-                Some(self.code.ins().icmp(IntCC::NotEqual, old, new))
-            }
-            None if matches!(self.registers[emit.when.0 as usize], Held::Constant(1)) => None,
-            None => Some(self.condition(emit.when)),
-        };
-        for (word, &register) in emit.record.iter().enumerate() {
-            let value = self.word(register);
-            let offset = word as i32 * WORD as i32;
-            self.code
-                .ins()
-                .store(MemFlags::trusted(), value, cursor, offset);
-        }
-        let past = self
-            .code
-            .ins()
-            .iadd_imm(cursor, WORD * emit.record.len() as i64);
-        let cursor = is_kept.map_or(past, |is_kept| {
-            self.code.ins().select(is_kept, past, cursor)
-        });
-        self.code.def_var(variable, cursor);
     }
 }
