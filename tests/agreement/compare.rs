@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::evaluate::World;
 use super::reference::Reference;
 use super::replay::replay;
 use super::tally::Tally;
+use super::world::World;
 use crate::shortcut::Shortcut;
 use crate::{Answer, Case, Cell, Engine, Error, Input, Options, Rules, Solution, Solver, Stats};
 

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::evaluate::{NEVER, Scope, Value, World};
+use super::evaluate::{NEVER, Scope, Value};
 use super::reference::{Position, Reference};
+use super::world::World;
 use crate::Cell;
 use crate::model::expr::{Expr, Op};
 use crate::model::{Finding, Type};

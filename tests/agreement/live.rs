@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::evaluate::{Value as Plain, World};
+use super::evaluate::Value as Plain;
 use super::invent::{self, Dice};
 use super::reference::{self, Made, Reference};
 use super::replay::{plain, replay};
 use super::tally::Tally;
+use super::world::World;
 use crate::model::Goal;
 use crate::shortcut::Shortcut;
 use crate::{Answer, Case, Cell, Input, Move, Options, Position, Puzzle, Rules, Solution, Solver};

@@ -13,16 +13,17 @@ mod moves;
 mod reference;
 mod replay;
 mod tally;
+mod world;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use compare::{REQUESTS, compare};
-use evaluate::World;
 use invent::Dice;
 use reference::Reference;
 use tally::Tally;
+use world::World;
 
 use crate::search::Method;
 use crate::shortcut::Shortcut;

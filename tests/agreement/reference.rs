@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, VecDeque};
 
-use super::evaluate::{NEVER, Scope, Value, World, add};
+use super::evaluate::{NEVER, Scope, Value, add};
+use super::world::World;
 use crate::Cell;
 use crate::cell::Turn;
 use crate::model::expr::Expr;
