@@ -1,32 +1,30 @@
-//! Tests and translates the kinds of 32 cells at a time.
+//! Tests and translates the kinds of many cells at a time.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, u8x16, u8x32};
+use fearless_simd::{Level, u8x16, u8x32, u8x64};
 
 use crate::model::alphabet::Kinds;
 
 /// A set of kinds as two shuffle tables: the low half of a byte picks an entry, and the high half a bit of it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct KindTest {
-    narrow: [u8; 32],
-    wide: [u8; 32],
+    narrow: [u8; 16],
+    wide: [u8; 16],
 }
 
-/// How many parts of a long text are read side by side.
-const STREAMS: usize = 8;
-/// A page of memory for each, since a processor follows one stream in a page.
-const FEWEST_BYTES_STREAMED: usize = STREAMS * 4096;
+const NARROW_BITS: [u8; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0];
+const WIDE_BITS: [u8; 16] = [0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8, 16, 32, 64, 128];
 
-const NARROW_BITS: [u8; 32] = bit_table(0);
-const WIDE_BITS: [u8; 32] = bit_table(8);
+/// A vector of 32 or 64 cells.
+trait Chunk<S: Simd>: SimdInt<S, Element = u8, Block = u8x16<S>, ByteVector = Self> {}
 
-const fn bit_table(first: usize) -> [u8; 32] {
-    let (mut table, mut bit) = ([0; 32], 0);
-    while bit < 8 {
-        (table[first + bit], table[16 + first + bit]) = (1 << bit, 1 << bit);
-        bit += 1;
-    }
-    table
+impl<S: Simd> Chunk<S> for u8x32<S> {}
+impl<S: Simd> Chunk<S> for u8x64<S> {}
+
+/// The entry of the table for each index, which must be below 16.
+#[inline(always)]
+fn look_up<S: Simd, V: Chunk<S>>(simd: S, table: &[u8; 16], indices: V) -> V {
+    V::block_splat(u8x16::load_array_ref(simd, table)).swizzle_dyn_within_blocks(indices)
 }
 
 impl KindTest {
@@ -39,49 +37,36 @@ impl KindTest {
                 &mut test.wide
             };
             table[usize::from(kind & 15)] |= 1 << (kind >> 4 & 7);
-            table[usize::from(kind & 15) + 16] |= 1 << (kind >> 4 & 7);
         }
         test
     }
 
-    /// One bit for each cell that is in the set. Unless `WIDE`, no wide kind is.
+    /// One bit for each of 32 cells that is in the set. Unless `WIDE`, no wide kind is.
     #[inline(always)]
-    pub fn mask<S: Simd, const WIDE: bool>(&self, simd: S, cells: &[u8; 32]) -> u32 {
-        let cells = u8x32::load_array_ref(simd, cells);
+    pub fn mask32<S: Simd, const WIDE: bool>(&self, simd: S, cells: &[u8; 32]) -> u32 {
+        self.mask::<S, _, WIDE>(simd, u8x32::load_array_ref(simd, cells)) as u32
+    }
+
+    /// The same for 64 cells.
+    #[inline(always)]
+    pub fn mask64<S: Simd, const WIDE: bool>(&self, simd: S, cells: &[u8; 64]) -> u64 {
+        self.mask::<S, _, WIDE>(simd, u8x64::load_array_ref(simd, cells))
+    }
+
+    #[inline(always)]
+    fn mask<S: Simd, V: Chunk<S>, const WIDE: bool>(&self, simd: S, cells: V) -> u64 {
         let (low, high) = (cells & 15, cells >> 4);
-        let mut hits = u8x32::load_array_ref(simd, &self.narrow).swizzle_dyn_within_blocks(low)
-            & u8x32::load_array_ref(simd, &NARROW_BITS).swizzle_dyn_within_blocks(high);
+        let mut hits = look_up(simd, &self.narrow, low) & look_up(simd, &NARROW_BITS, high);
         if WIDE {
-            hits |= u8x32::load_array_ref(simd, &self.wide).swizzle_dyn_within_blocks(low)
-                & u8x32::load_array_ref(simd, &WIDE_BITS).swizzle_dyn_within_blocks(high);
+            hits |= look_up(simd, &self.wide, low) & look_up(simd, &WIDE_BITS, high);
         }
-        !(hits.simd_eq(0).to_bitmask() as u32)
+        !hits.simd_eq(0).to_bitmask()
     }
 
     /// How many of the bytes are narrow kinds of the set.
     #[inline]
     pub fn count(&self, level: Level, bytes: &[u8]) -> usize {
-        if bytes.len() >= FEWEST_BYTES_STREAMED {
-            return self.count_in_streams(level, bytes);
-        }
         fearless_simd::dispatch!(level, simd => self.count_with(simd, bytes))
-    }
-
-    /// A long text is seldom in the cache, and a processor fetches several streams faster than one.
-    #[inline(never)]
-    fn count_in_streams(&self, level: Level, bytes: &[u8]) -> usize {
-        let chunks = bytes.as_chunks::<32>().0;
-        let length = chunks.len() / STREAMS;
-        fearless_simd::dispatch!(level, simd => {
-            let mut count = self.count_with(simd, &bytes[32 * STREAMS * length..]);
-            for place in 0..length {
-                for stream in 0..STREAMS {
-                    let chunk = &chunks[stream * length + place];
-                    count += self.mask::<_, false>(simd, chunk).count_ones() as usize;
-                }
-            }
-            count
-        })
     }
 
     #[inline(always)]
@@ -89,12 +74,12 @@ impl KindTest {
         let (chunks, rest) = bytes.as_chunks::<32>();
         let Some(last) = bytes.last_chunk::<32>() else {
             let padded = std::array::from_fn(|index| rest.get(index).copied().unwrap_or(u8::MAX));
-            return self.mask::<S, false>(simd, &padded).count_ones() as usize;
+            return self.mask32::<S, false>(simd, &padded).count_ones() as usize;
         };
-        let mut count = (u64::from(self.mask::<S, false>(simd, last)) >> (32 - rest.len()))
+        let mut count = (u64::from(self.mask32::<S, false>(simd, last)) >> (32 - rest.len()))
             .count_ones() as usize;
         for chunk in chunks {
-            count += self.mask::<S, false>(simd, chunk).count_ones() as usize;
+            count += self.mask32::<S, false>(simd, chunk).count_ones() as usize;
         }
         count
     }
@@ -178,23 +163,6 @@ impl Codes {
                 codes = (kinds >> 4).simd_eq(*high).select(own, codes);
             }
             codes.store_array(cells);
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{FEWEST_BYTES_STREAMED, KindTest, Level};
-
-    #[test]
-    fn short_and_long_texts_are_counted_whole() {
-        let test = KindTest::new(b".#".iter().copied().collect());
-        let mut random = oorandom::Rand32::new(1);
-        for length in (0..100).chain(FEWEST_BYTES_STREAMED - 1..FEWEST_BYTES_STREAMED + 300) {
-            let any = |_| b".#x\n\xff"[random.rand_range(0..5) as usize];
-            let text: Vec<u8> = (0..length).map(any).collect();
-            let expected = text.iter().filter(|byte| b".#".contains(byte)).count();
-            assert_eq!(test.count(Level::new(), &text), expected, "{length}");
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Finds the cells of some tiles.
 
-use super::Board;
+use super::{Board, KindRows};
 use crate::Cell;
 use crate::model::Tiles;
 use crate::model::alphabet::{Alphabet, Kind, Kinds};
@@ -55,7 +55,13 @@ impl Board<'_> {
     pub fn find_among(&self, wanted: &Wanted, mut visit: impl FnMut(Cell) -> bool) {
         if let Some(kind) = wanted.only {
             let cell = |at: usize| self.size.cell(at / self.stride, at % self.stride);
-            memchr::memchr_iter(kind, &self.kinds).all(|at| visit(cell(at)));
+            if let KindRows::Text(text, Some(rare)) = &self.kinds
+                && let Some(mut listed) = rare.of(kind, text)
+            {
+                listed.all(|at| visit(cell(at)));
+            } else {
+                memchr::memchr_iter(kind, &self.kinds).all(|at| visit(cell(at)));
+            }
             return;
         }
         for (line, row) in self.rows().enumerate() {

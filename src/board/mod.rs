@@ -6,6 +6,7 @@ mod costs;
 mod find;
 mod journal;
 mod numbers;
+mod rare;
 mod size;
 
 use std::ops::Deref;
@@ -23,6 +24,7 @@ pub use find::Wanted;
 use journal::Journal;
 pub use journal::Version;
 pub use numbers::Numbers;
+pub use rare::RareCells;
 pub use size::Size;
 
 #[derive(Clone, Debug, Default)]
@@ -43,14 +45,14 @@ pub struct Board<'a> {
 
 #[derive(Clone, Debug)]
 enum KindRows<'a> {
-    /// Plain text is used where it lies, line breaks and all.
-    Text(&'a [Kind]),
+    /// Plain text is used where it lies, line breaks and all. A change makes it `Own`, which drops the list.
+    Text(&'a [Kind], Option<Box<RareCells>>),
     Own(Pages<Kind>),
 }
 
 impl Default for KindRows<'_> {
     fn default() -> Self {
-        Self::Text(&[])
+        Self::Text(&[], None)
     }
 }
 
@@ -60,7 +62,7 @@ impl Deref for KindRows<'_> {
     #[inline]
     fn deref(&self) -> &[Kind] {
         match self {
-            Self::Text(kinds) => kinds,
+            Self::Text(kinds, _) => kinds,
             Self::Own(kinds) => kinds,
         }
     }
@@ -68,7 +70,7 @@ impl Deref for KindRows<'_> {
 
 impl KindRows<'_> {
     fn set(&mut self, index: usize, kind: Kind) {
-        if let Self::Text(kinds) = self {
+        if let Self::Text(kinds, _) = self {
             *self = Self::Own(Pages::copy_of(kinds));
         }
         if let Self::Own(kinds) = self {
@@ -116,10 +118,15 @@ fn usual_symbols<'k>(
 impl<'a> Board<'a> {
     /// Every byte of each row must be a narrow kind of the character alphabet.
     #[inline]
-    pub fn over_text(size: Size, text: &'a [u8], stride: usize) -> Self {
+    pub fn over_text(
+        size: Size,
+        text: &'a [u8],
+        stride: usize,
+        rare: Option<Box<RareCells>>,
+    ) -> Self {
         Self {
             size,
-            kinds: KindRows::Text(text),
+            kinds: KindRows::Text(text, rare),
             stride,
             id: fresh_id(),
             ..Self::default()

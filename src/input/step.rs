@@ -3,12 +3,10 @@
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
-use fearless_simd::Level;
-
 use super::array;
 use super::cursor::Cursor;
 use super::doubt::Doubts;
-use super::grid::{self, Drawing, GridReader, Sequel, too_many_cells};
+use super::grid::{self, Drawing, GridReader, Sequel, Sweep, too_many_cells};
 use super::memory::Memory;
 use super::row::RowReader;
 use super::strict::Strict;
@@ -22,20 +20,19 @@ use crate::meter::Clock;
 use crate::model::alphabet::Alphabet;
 use crate::model::expr::{Expr, Op};
 use crate::model::{Format, Layer, Model, Put, Step, TileId, Variable};
-use crate::simd::KindTest;
 
 /// The sets and lists of earlier cases are dropped once they take this part of the memory. Later cases may
 /// share a long list, so dropping them each time would be slow.
 const SHARE_OF_OLD_VALUES: u64 = 16;
 
 /// A layer has no tiles, so it is read as a board of one tile that takes any character, or any number.
-static LAYER_ALPHABETS: LazyLock<[(Alphabet, KindTest); 2]> = LazyLock::new(|| {
+static LAYER_ALPHABETS: LazyLock<[(Alphabet, Sweep); 2]> = LazyLock::new(|| {
     [false, true].map(|numeric| {
         let mut alphabet = Alphabet::new(numeric);
         alphabet.other = Some(TileId::FIRST);
         alphabet.finish(1);
-        let symbols = KindTest::new(alphabet.narrow);
-        (alphabet, symbols)
+        let sweep = Sweep::of_layer(&alphabet);
+        (alphabet, sweep)
     })
 });
 
@@ -61,8 +58,7 @@ pub struct Steps<'a> {
     has_value_clauses: bool,
     has_quoted_digits: bool,
     copies: Copies<'a>,
-    symbols: KindTest,
-    level: Level,
+    sweep: Sweep,
     sequel: Sequel,
 }
 
@@ -95,8 +91,7 @@ impl<'a> Steps<'a> {
             has_value_clauses: model.tiles.iter().any(|tile| tile.value.is_some()),
             has_quoted_digits: Notation::has_quoted_digits(model),
             copies: Copies::default(),
-            symbols: KindTest::new(model.characters.narrow),
-            level: Level::new(),
+            sweep: Sweep::of_board(model),
             sequel: Sequel::of(&model.input),
         }
     }
@@ -252,8 +247,7 @@ impl<'a> Steps<'a> {
             cursor: &mut self.cursor,
             model: self.model,
             rows,
-            symbols: &self.symbols,
-            level: self.level,
+            sweep: &self.sweep,
             sequel: self.sequel,
             takes_semicolons: self.style.takes_semicolons(),
             clock: self.machine.meter_mut().clock_mut(),
@@ -307,9 +301,9 @@ impl<'a> Steps<'a> {
 
     fn layer(&mut self, layer: &Layer, sizes: &[Expr], format: Format) -> Result<(), Fault> {
         let size = self.size(sizes)?;
-        let (alphabet, symbols) = &LAYER_ALPHABETS[usize::from(format.is_numeric())];
+        let (alphabet, sweep) = &LAYER_ALPHABETS[usize::from(format.is_numeric())];
         let mut reader = self.grid_reader(RowReader::of_alphabet(alphabet), format);
-        reader.symbols = symbols;
+        reader.sweep = sweep;
         let (board, _) = reader.sized(size)?;
         let symbols = size
             .iter()

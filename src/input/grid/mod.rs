@@ -4,12 +4,11 @@ mod among;
 mod misfit;
 mod sequel;
 mod sized;
+mod sweep;
 mod written;
 
 use std::ops::Range;
 use std::sync::Arc;
-
-use fearless_simd::Level;
 
 use super::cursor::{Cursor, is_blank, is_invisible};
 use super::doubt::Doubts;
@@ -21,9 +20,9 @@ use crate::error::Fault;
 use crate::limits;
 use crate::meter::Clock;
 use crate::model::Model;
-use crate::simd::KindTest;
 pub use among::next_row;
 pub use sequel::Sequel;
+pub use sweep::Sweep;
 
 /// Where the input draws a board, for messages about its cells.
 #[derive(Clone, Debug, Default)]
@@ -84,9 +83,8 @@ pub struct GridReader<'r, 'a> {
     pub cursor: &'r mut Cursor<'a>,
     pub model: &'a Model,
     pub rows: RowReader<'a>,
-    /// The narrow kinds of the rows' alphabet.
-    pub symbols: &'r KindTest,
-    pub level: Level,
+    /// For the rows' alphabet.
+    pub sweep: &'r Sweep,
     pub sequel: Sequel,
     /// Whether semicolons may separate numbers.
     pub takes_semicolons: bool,
@@ -151,15 +149,17 @@ impl<'a> GridReader<'_, 'a> {
         let text = rest.get(..lines * stride - line_break)?;
         let follows_break =
             |start: usize| text[start - 1] == b'\n' && (!has_returns || text[start - 2] == b'\r');
-        let is_clean = matches!(rest.get(text.len()), None | Some(b'\r' | b'\n'))
-            && (1..lines).all(|line| follows_break(line * stride))
-            && self.symbols.count(self.level, text) == size.cells();
-        if !is_clean {
+        if !matches!(rest.get(text.len()), None | Some(b'\r' | b'\n')) {
+            return None;
+        }
+        // The sweep comes first, since it brings the line breaks into the cache.
+        let (symbols, rare) = self.sweep.run(text);
+        if symbols != size.cells() || !(1..lines).all(|line| follows_break(line * stride)) {
             return None;
         }
         let drawing = Drawing::InPlace(self.cursor.at);
         self.cursor.at += text.len();
-        Some((Board::over_text(size, text, stride), drawing))
+        Some((Board::over_text(size, text, stride, rare), drawing))
     }
 
     /// A header may promise more cells than the text can hold.

@@ -160,7 +160,7 @@ impl<B: PrimInt + From<u32>> Bitboard<B> {
         let mut planes = [B::zero(); 1 + MOST_CLASSES];
         for (plane, test) in planes.iter_mut().zip(&self.tests) {
             for (index, cells) in text.as_chunks::<32>().0.iter().enumerate() {
-                let mask: B = test.mask::<S, false>(simd, cells).into();
+                let mask: B = test.mask32::<S, false>(simd, cells).into();
                 *plane = *plane | mask << (32 * index);
             }
         }

@@ -5,6 +5,7 @@
 //! at once, and waits in a ring of batches until its own cost is paid. `docs/architecture.md` has a sketch.
 
 mod batch;
+mod draw;
 mod kernel;
 mod plan;
 mod planes;
@@ -25,6 +26,7 @@ use crate::error::Fault;
 use crate::moves::Place;
 use crate::shortcut::Shortcut;
 use batch::{Batch, Ring};
+use draw::draw;
 use kernel::{Active, Delay, Planes, Pull, Rim};
 use plan::Effect;
 pub use plan::Plan;
@@ -226,10 +228,11 @@ impl WordEngine {
             .meter
             .afford(plane_bytes + Batch::bytes_for(query.starts.len()))?;
         let words = self.words.zeros::<u16>(word_count)?;
+        let blocks = words.as_chunks_mut().0;
         if query.board.has_wide_kinds {
-            planes::draw::<S, true>(simd, plan, query.board, geometry, words);
+            draw::<S, true>(simd, &plan.masks, query.board, geometry, blocks);
         } else {
-            planes::draw::<S, false>(simd, plan, query.board, geometry, words);
+            draw::<S, false>(simd, &plan.masks, query.board, geometry, blocks);
         }
         for channel in self.laid_out.iter().flat_map(|wave| &wave.channels) {
             words.copy_within(
