@@ -6,6 +6,7 @@ use super::cursor::{Cursor, FENCE, NOT_TEXT, is_blank, is_invisible};
 use super::table::Notation;
 use crate::board::Cells;
 use crate::error::{Fault, listed, quoted};
+use crate::meter::Clock;
 use crate::model::Model;
 use crate::model::alphabet::Alphabet;
 
@@ -57,11 +58,32 @@ impl<'a> RowReader<'a> {
         most: usize,
         cells: &mut Cells,
     ) -> Result<usize, Fault> {
+        self.read_ticking(cursor, most, cells, || Ok(()))
+    }
+
+    /// Like `read`, but gives up once the time has run out. One row can be the whole input.
+    pub fn read_in_time(
+        &self,
+        cursor: &mut Cursor,
+        most: usize,
+        cells: &mut Cells,
+        clock: &mut Clock,
+    ) -> Result<usize, Fault> {
+        self.read_ticking(cursor, most, cells, || clock.tick(1))
+    }
+
+    fn read_ticking(
+        &self,
+        cursor: &mut Cursor,
+        most: usize,
+        cells: &mut Cells,
+        tick: impl FnMut() -> Result<(), Fault>,
+    ) -> Result<usize, Fault> {
         let before = cells.len();
         if self.alphabet.numeric {
-            self.read_numbers(cursor, most, cells)?;
+            self.read_numbers(cursor, most, cells, tick)?;
         } else {
-            self.read_characters(cursor, most, cells)?;
+            self.read_characters(cursor, most, cells, tick)?;
         }
         Ok(cells.len() - before)
     }
@@ -71,9 +93,11 @@ impl<'a> RowReader<'a> {
         cursor: &mut Cursor,
         most: usize,
         cells: &mut Cells,
+        mut tick: impl FnMut() -> Result<(), Fault>,
     ) -> Result<(), Fault> {
         let before = cells.len();
         while cells.len() - before < most {
+            tick()?;
             match cursor.text.as_bytes().get(cursor.at) {
                 None | Some(b'\n' | b'\r') => break,
                 Some(&byte) if self.alphabet.narrow.has(byte) => {

@@ -74,6 +74,7 @@ impl RowReader<'_> {
         cursor: &mut Cursor,
         most: usize,
         cells: &mut Cells,
+        mut tick: impl FnMut() -> Result<(), Fault>,
     ) -> Result<(), Fault> {
         let before = cells.len();
         // A comma after the first number needs a closer look, so a run is also tried after that.
@@ -85,6 +86,7 @@ impl RowReader<'_> {
         };
         run(cursor, cells);
         while cells.len() - before < most {
+            tick()?;
             match cursor.rest().chars().next() {
                 None | Some('\n' | '\r') => break,
                 Some(symbol) if self.notation.separates(symbol) => cursor.at += symbol.len_utf8(),

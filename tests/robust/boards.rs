@@ -142,6 +142,16 @@ fn a_file_may_be_rewritten_once_it_is_open() {
 }
 
 #[test]
+fn explaining_sees_the_clock() {
+    let rules = Rules::load("knight").unwrap();
+    let input = Input::new("test.txt", "2 3\nS..\n..D\n");
+    let case = rules.cases(&input).next().unwrap().unwrap();
+    let no_time = Options::new().timeout(Duration::ZERO);
+    let error = rules.explain(Some(&case), &no_time).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Limit);
+}
+
+#[test]
 fn reading_sees_the_limits() {
     let stopped = |steps: &str, options: Options, text: String| {
         let rules = load(&format!(
@@ -162,6 +172,11 @@ fn reading_sees_the_limits() {
     let records = "fill 1, 1 with floor; repeat until eof { read x }";
     for steps in [records, "grid of numbers", "grid 100000, 2 of numbers"] {
         assert!(stopped(steps, no_time(), zeros()).contains("--timeout"));
+    }
+    // The time runs out within the one row, before its fault is met.
+    for (steps, cell) in [("grid", ". "), ("grid of numbers", "0.0 ")] {
+        let row = cell.repeat(100_000) + "x";
+        assert!(stopped(steps, no_time(), row).contains("--timeout"));
     }
     assert!(stopped(records, no_memory(), zeros()).contains("--max-memory"));
     for steps in [

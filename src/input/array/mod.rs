@@ -159,7 +159,7 @@ impl<'a> Builder<'a> {
                 Piece::Symbol(text) => self.symbol(&text, range)?,
                 Piece::RowEnd => self.end_row(range)?,
                 Piece::Row(text) => {
-                    self.quoted_row(text, walker.cursor.text, range.clone())?;
+                    self.quoted_row(text, walker.cursor.text, range.clone(), clock)?;
                     self.end_row(range)?;
                 }
             }
@@ -229,6 +229,7 @@ impl<'a> Builder<'a> {
         row: Cow<str>,
         input: &'a str,
         range: Range<usize>,
+        clock: &mut Clock,
     ) -> Result<(), Fault> {
         let numeric = self.rows.alphabet.numeric;
         if let Cow::Borrowed(row) = row {
@@ -241,11 +242,13 @@ impl<'a> Builder<'a> {
                 self.quoted_rows.push(inside);
             }
             if !numeric || self.has_separators(row) {
-                self.rows.read(&mut inside, usize::MAX, &mut self.cells)?;
+                self.rows
+                    .read_in_time(&mut inside, usize::MAX, &mut self.cells, clock)?;
                 return Ok(());
             }
         }
         for symbol in row.chars().filter(|&symbol| !is_invisible(symbol)) {
+            clock.tick(1)?;
             if numeric || self.rows.keeps_spaces || symbol != ' ' {
                 self.character(symbol, range.clone())?;
             }

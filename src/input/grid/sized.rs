@@ -52,7 +52,7 @@ impl<'a> GridReader<'_, 'a> {
             starts.push(row.at);
             let count = self
                 .rows
-                .read(self.cursor, size.width, &mut cells)
+                .read_in_time(self.cursor, size.width, &mut cells, self.clock)
                 .map_err(|fault| self.too_soon(fault, row, line, size))?;
             if self.rows.alphabet.numeric && !self.cursor.line_is_blank() {
                 self.skip_end_of_table_row();

@@ -63,7 +63,7 @@ impl<'a> GridReader<'_, 'a> {
         Ok(!could_be_row)
     }
 
-    fn width_of(&self, lines: &[Cursor]) -> Result<usize, Fault> {
+    fn width_of(&mut self, lines: &[Cursor]) -> Result<usize, Fault> {
         if self.rows.keeps_spaces {
             let length = |line: &Cursor| {
                 line.line_text()
@@ -76,7 +76,7 @@ impl<'a> GridReader<'_, 'a> {
         let mut first = lines[0];
         match self
             .rows
-            .read(&mut first, usize::MAX, &mut Cells::default())?
+            .read_in_time(&mut first, usize::MAX, &mut Cells::default(), self.clock)?
         {
             0 => Err(lines[0].unexpected("a row of the grid")),
             width => Ok(width),
@@ -98,7 +98,9 @@ impl<'a> GridReader<'_, 'a> {
         for (index, line) in lines.iter().enumerate() {
             self.clock.tick(size.width)?;
             *self.cursor = *line;
-            let count = self.rows.read(self.cursor, usize::MAX, &mut cells)?;
+            let count = self
+                .rows
+                .read_in_time(self.cursor, usize::MAX, &mut cells, self.clock)?;
             if self.rows.keeps_spaces {
                 self.rows.pad(count, size.width, &mut cells);
             } else if count != size.width {

@@ -10,6 +10,7 @@ mod stand_in;
 use super::columns;
 use crate::error::{Fault, Span, abridged, counted};
 use crate::lower::Obstacle;
+use crate::meter::Clock;
 use crate::model::expr::Expr;
 use crate::model::{Assignment, Model, Tile, TileId};
 use crate::search::Description;
@@ -30,18 +31,23 @@ impl Rules {
     /// # Ok::<(), gridrule::Error>(())
     /// ```
     pub fn explain(&self, case: Option<&Case>, options: &Options) -> Result<String, Error> {
+        let clock = Clock::start(options.timeout);
         let of_case = |case: &Case, source: &str| {
             let basis = format!(
                 "case {} of {source}, whose board is {}",
                 case.number(),
                 case.board.size
             );
-            compiled(self, case, options, &basis)
+            compiled(self, case, options, &clock, &basis)
         };
         let of_example = |example: crate::Example| {
             let input = Input::new("the example", example.input);
             of_case(
-                &self.cases(&input).next()?.ok()?,
+                &self
+                    .cases(&input)
+                    .limited(clock.clone(), options.max_memory)
+                    .next()?
+                    .ok()?,
                 &format!("the example on line {}", example.line),
             )
             .ok()
@@ -52,6 +58,7 @@ impl Rules {
                     self,
                     case,
                     options,
+                    &clock,
                     &format!("an open {} board, for want of an input", case.board.size),
                 )
                 .ok()
@@ -210,9 +217,10 @@ fn compiled<'a>(
     rules: &'a Rules,
     case: &Case<'a>,
     options: &Options,
+    clock: &Clock,
     basis: &str,
 ) -> Result<String, Fault> {
-    let mut solver = Solver::new(rules, options);
+    let mut solver = Solver::with_clock(rules, options, clock.clone());
     let mut declined = Vec::new();
     let (starts, job) = solver.prepare(case, |engine, reason| declined.push((engine, reason)))?;
     let mut engine = vec![
@@ -242,14 +250,16 @@ fn compiled<'a>(
     }
     for (faster, reason) in declined {
         // Forcing it tells what it cannot do from what would not pay.
-        engine.push(
-            match Solver::new(rules, &options.clone().engine(faster)).prepare(case, |_, _| {}) {
-                Ok(_) => {
-                    format!("The `{faster}` engine could, but is passed over because {reason}.")
-                }
-                Err(fault) => format!("{}.", abridged(&fault.message).replacen("the", "The", 1)),
-            },
-        );
+        let options = options.clone().engine(faster);
+        let mut forced = Solver::with_clock(rules, &options, clock.clone());
+        engine.push(match forced.prepare(case, |_, _| {}) {
+            Ok(_) => format!("The `{faster}` engine could, but is passed over because {reason}."),
+            Err(fault) => {
+                // A lack of time is no verdict on the engine.
+                clock.check()?;
+                format!("{}.", abridged(&fault.message).replacen("the", "The", 1))
+            }
+        });
     }
     let moves = &mut solver.runner.moves;
     let table = &mut solver.runner.table;
