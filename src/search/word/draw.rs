@@ -41,7 +41,9 @@ pub fn draw<S: Simd, const WIDE: bool>(
                 }
                 if col_count < CHUNK {
                     let off_board = u64::MAX << col_count;
-                    rows = rows.map(|bits| bits & !off_board | outside & off_board);
+                    for bits in &mut rows {
+                        *bits = *bits & !off_board | outside & off_board;
+                    }
                 }
                 let blocks = &cut_into_blocks(simd, &rows)[..col_count.div_ceil(SIDE)];
                 for (strip, block) in blocks.iter().enumerate() {
@@ -55,12 +57,16 @@ pub fn draw<S: Simd, const WIDE: bool>(
 /// The four blocks that these rows cross, from left to right.
 #[inline(always)]
 fn cut_into_blocks<S: Simd>(simd: S, rows: &[u64; SIDE]) -> [Bits; CHUNK / SIDE] {
-    let quarters = rows.map(|row| [0, 16, 32, 48].map(|shift| (row >> shift) as u16));
-    let [upper, lower]: &[[u16; 32]; 2] = bytemuck::cast_ref(&quarters);
+    // Every fourth `u16` belongs to one block, and each deinterleaving takes every second.
+    let [upper, lower]: &[[u16; 32]; 2] = bytemuck::cast_ref(rows);
     let upper = u16x32::load_array_ref(simd, upper);
     let (even, odd) = upper.deinterleave(u16x32::load_array_ref(simd, lower));
     let (left, right) = even.deinterleave(odd);
-    bytemuck::cast([left.to_array(), right.to_array()])
+    let mut blocks: [Bits; CHUNK / SIDE] = bytemuck::cast([left.to_array(), right.to_array()]);
+    if cfg!(target_endian = "big") {
+        blocks.reverse();
+    }
+    blocks
 }
 
 /// A board's bytes, read a whole chunk at a time even near their end.
