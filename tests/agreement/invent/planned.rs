@@ -40,11 +40,29 @@ const SLIDES: &[&str] = &[
     "move step orthogonal { when scan(there, dir, solid).col != n % 4; set n = (n + here.value) % 70 }",
     "move step orthogonal { to if (here + dir) is solid then here - dir else here + dir; set n = (n + there.row) % 70 }",
 ];
+/// The moves tell few values of `last` apart, so that only the goal may keep them from being merged.
+const TURNS: &[&str] = &[
+    "move step orthogonal { cost 1; set last = dir }",
+    "move step orthogonal { cost if last.row == 0 then 1 else 2; set last = dir }",
+    "move step orthogonal { when last.row * dir.row + last.col * dir.col == 0; cost 1; set last = dir }",
+];
+const TURN_GOALS: &[&str] = &[
+    "goal on any ramp when here.cost == 2",
+    "goal when here.cost == 2 and here.row > 0",
+    "goal on exit when last == west",
+    "goal on exit",
+];
 
 pub fn planned(dice: &mut Dice) -> (String, String) {
     let mut draft = Draft::new();
     let mut once = "SE";
-    if dice.one_in(3) {
+    if dice.one_in(8) {
+        draft.add("state last: direction = east");
+        draft.add("tile ramp \"r\" { cost if last == west then 2 else 1 }");
+        draft.symbols += "rr";
+        draft.add(dice.pick(TURNS));
+        draft.add(dice.pick(TURN_GOALS));
+    } else if dice.one_in(3) {
         draft.add("tile crate \"X\"\nstate crates: set of cell = all(crate)");
         // A wide margin makes the set a list, and its states too many for an array.
         draft.add(dice.maybe(2, &["board margin 3 floor\nlimit 3"]));
