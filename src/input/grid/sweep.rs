@@ -113,9 +113,11 @@ impl Sweep {
 }
 
 #[cold]
-fn list_bits(bits: u64, first: usize, indices: &mut Vec<usize>) {
-    let places = (0..CHUNK).filter(|place| bits >> place & 1 == 1);
-    indices.extend(places.map(|place| first + place));
+fn list_bits(mut bits: u64, first: usize, indices: &mut Vec<usize>) {
+    while bits != 0 {
+        indices.push(first + bits.trailing_zeros() as usize);
+        bits &= bits - 1;
+    }
 }
 
 #[cfg(test)]

@@ -31,13 +31,29 @@ impl Tap {
     }
 }
 
+#[derive(Default)]
+pub(super) struct Taps {
+    /// Those that stay in their column need no shift, only the distance to their rows.
+    pub(super) upright: Vec<isize>,
+    pub(super) shifted: Vec<Tap>,
+}
+
+impl Taps {
+    fn add(&mut self, plane: usize, offset: Offset, geometry: &Geometry) {
+        let tap = Tap::new(plane, offset, geometry);
+        if offset.col == 0 {
+            self.upright.push(tap.left_strip);
+        } else {
+            self.shifted.push(tap);
+        }
+    }
+}
+
 /// A term of a channel, laid out for one geometry.
 #[derive(Default)]
 pub(super) struct Term {
-    /// The sources in the same column, which need no shift.
-    pub(super) upright: Vec<isize>,
-    pub(super) sources: Vec<Tap>,
-    pub(super) probes: Vec<Tap>,
+    pub(super) sources: Taps,
+    pub(super) probes: Taps,
 }
 
 /// A channel, laid out for one geometry.
@@ -55,16 +71,11 @@ impl Pull {
         for planned in &channel.terms {
             let mut term = Term::default();
             for &source in &planned.sources {
-                let tap = Tap::new(reached, source, &geometry);
-                if source.col == 0 {
-                    term.upright.push(tap.left_strip);
-                } else {
-                    term.sources.push(tap);
-                }
+                term.sources.add(reached, source, &geometry);
             }
             for &(offset, plane) in &planned.probes {
                 last_plane = last_plane.max(plane);
-                term.probes.push(Tap::new(plane, offset, &geometry));
+                term.probes.add(plane, offset, &geometry);
             }
             terms.push(term);
         }

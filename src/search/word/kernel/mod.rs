@@ -334,26 +334,26 @@ unsafe fn arrivals<S: Simd>(
 ) -> [u16x16<S>; LANES] {
     let zero = u16x16::splat(simd, 0);
     let mut arrivals = [zero; LANES];
-    for Term {
-        upright,
-        sources,
-        probes,
-    } in terms
-    {
+    for Term { sources, probes } in terms {
         let mut term = [zero; LANES];
         // SAFETY: by this function's contract and the module's invariant.
         unsafe {
-            for &rows in upright {
+            for &rows in &sources.upright {
                 for lane in 0..LANES {
                     term[lane] |= load(simd, blocks[lane].offset(rows));
                 }
             }
-            for tap in sources {
+            for tap in &sources.shifted {
                 for lane in 0..LANES {
                     term[lane] |= read(simd, blocks[lane], tap, strip);
                 }
             }
-            for tap in probes {
+            for &rows in &probes.upright {
+                for lane in 0..LANES {
+                    term[lane] &= load(simd, blocks[lane].offset(rows));
+                }
+            }
+            for tap in &probes.shifted {
                 for lane in 0..LANES {
                     term[lane] &= read(simd, blocks[lane], tap, strip);
                 }
