@@ -50,7 +50,7 @@ pub fn draw(scene: &Scene, layout: &Layout) -> Group {
     } else {
         scene.steps.len().div_ceil(NUMBERS_ON_A_LARGE_BOARD).max(1)
     };
-    let legs: FxHashSet<(Cell, Cell)> = scene
+    let step_ends: FxHashSet<(Cell, Cell)> = scene
         .steps
         .iter()
         .map(|step| (step.from, step.to))
@@ -84,7 +84,7 @@ pub fn draw(scene: &Scene, layout: &Layout) -> Group {
             scene,
             layout,
             step,
-            is_detailed && legs.contains(&(step.to, step.from)),
+            is_detailed && step_ends.contains(&(step.to, step.from)),
         );
         // A move that stays is numbered in its cell. On small cells, a badge on the line would hide it.
         let aside = if is_detailed { 0.0 } else { -18.0 };
