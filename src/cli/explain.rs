@@ -1,5 +1,6 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::time::Instant;
 
 use super::failure::{self, FAULT, Failure};
 use super::files;
@@ -27,6 +28,7 @@ impl Explain {
             .as_deref()
             .map(|path| files::input(Some(path)))
             .transpose()?;
+        let began = Instant::now();
         let options = self.limits.options();
         let mut case = None;
         if let Some(input) = &input {
@@ -39,7 +41,11 @@ impl Explain {
                 .for_each(|warning| failure::show(warning));
             case = Some(first);
         }
-        let text = rules.explain(case.as_ref(), &options)?;
-        Ok(io::stdout().write_all(text.as_bytes())?)
+        let text = rules.explain(case.as_ref(), &self.limits.options_since(began));
+        if text.is_err() {
+            // The message should name the user's limit, and not what was left of it.
+            self.limits.check_time(began)?;
+        }
+        Ok(io::stdout().write_all(text?.as_bytes())?)
     }
 }

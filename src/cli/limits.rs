@@ -38,6 +38,12 @@ impl Limits {
             .timeout(self.timeout.unwrap_or(TIME_FOR_A_HINT).min(TIME_FOR_A_HINT))
     }
 
+    /// With what is left of the timeout, for a run's later calls of the library.
+    pub fn options_since(&self, began: Instant) -> Options {
+        let left = |allowed: Duration| allowed.saturating_sub(began.elapsed());
+        self.options().timeout(self.timeout.map(left))
+    }
+
     /// For work that the command does itself, between calls of the library.
     pub fn check_time(&self, began: Instant) -> Result<(), Failure> {
         match self.timeout {

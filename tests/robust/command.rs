@@ -58,6 +58,14 @@ fn timeout() {
 }
 
 #[test]
+fn explain_names_the_whole_timeout() {
+    let output = run(&["explain", "trail.rules", "input.txt", "--timeout=1e-9"]);
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert_eq!(output.status.code(), Some(3), "{message}");
+    assert!(message.contains("limit of 0.000000001 s"), "{message}");
+}
+
+#[test]
 fn a_limit_that_is_no_amount_is_wrong_usage() {
     for option in [
         "--max-memory=lots",
