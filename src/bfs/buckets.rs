@@ -9,12 +9,12 @@ use super::run::{Arrival, Search};
 use super::{Reached, Stop};
 use crate::Cell;
 use crate::kernel::with_item_type;
-use crate::lower::{FRESH, KEYS, LABELS, Labels, Parents};
+use crate::lower::{FRESH, KEYS, LABELS, Labels, Lowered, Parents};
 use crate::moves::Moves;
 use crate::queue::Queue;
 
-/// Where offers land in the bucket under way, this many of the newest are expanded together. Staying
-/// near the last nodes keeps to the cache, and under A* to the goal.
+/// Where offers land in the bucket under way, each batch after its first has this many of the newest.
+/// Staying near the last nodes keeps to the cache, and under A* to the goal.
 const NEWEST: usize = 16;
 
 /// A node and its cost, as a kernel takes them.
@@ -32,6 +32,8 @@ pub struct Buckets {
     /// Where a node's label is left only as it is taken out, and its parent is wanted, the queue holds its
     /// place in this list instead.
     offered: Vec<[u64; 2]>,
+    /// Under A*, the estimate of each fresh record.
+    estimates: Vec<u64>,
 }
 
 impl Buckets {
@@ -78,6 +80,32 @@ fn sift(
     first_end + second_end - records.len()
 }
 
+/// The least that a route through the record can cost. Only A* has a `goal`.
+#[inline(always)]
+fn estimate([node, cost]: Record, lowered: &Lowered, keys: &[u64], goal: Option<Cell>) -> u64 {
+    let (Some(bound), Some(goal)) = (&lowered.plan.bound, goal) else {
+        return cost;
+    };
+    let index = lowered.packing.cell_index(node, keys);
+    let cell = lowered.geometry.cell(index);
+    cost + bound.of(cell.row - goal.row, cell.col - goal.col)
+}
+
+/// With no push in it, this loop keeps the plan's numbers in registers.
+#[inline(never)]
+fn estimate_each(
+    records: &[Record],
+    lowered: &Lowered,
+    keys: &[u64],
+    goal: Cell,
+    estimates: &mut Vec<u64>,
+) {
+    estimates.resize(records.len(), 0);
+    for (own, &record) in estimates.iter_mut().zip(records) {
+        *own = estimate(record, lowered, keys, Some(goal));
+    }
+}
+
 impl<'a> Search<'_, 'a> {
     pub(super) fn by_buckets(&mut self, shift: u32, moves: &mut Moves<'a>) -> Result<(), Stop> {
         self.scratch.buckets.clear();
@@ -91,7 +119,7 @@ impl<'a> Search<'_, 'a> {
         let is_counting = matches!(plan.labels, Labels::CountedCosts(_));
         let stays_near = goal.is_some() || moves.model().query.minimize_max;
         let batch_size = self.lowered.expanders[0].batch_size();
-        let batch_size = if stays_near {
+        let later_batch_size = if stays_near {
             batch_size.min(NEWEST)
         } else {
             batch_size
@@ -105,9 +133,14 @@ impl<'a> Search<'_, 'a> {
         let mut key = 0;
         loop {
             let buckets = &mut self.scratch.buckets;
+            let mut most = later_batch_size;
             if !buckets.current.is_empty() {
                 buckets.queue.take_more(&mut buckets.current);
             } else if let Some(next) = buckets.queue.take(&mut buckets.current) {
+                // Many buckets fit in one whole batch, which is quicker than several small ones.
+                if next != key {
+                    most = batch_size;
+                }
                 key = next;
             } else {
                 break;
@@ -124,7 +157,7 @@ impl<'a> Search<'_, 'a> {
                 break;
             }
             self.admit_cost(least + (1 << shift))?;
-            let count = self.take_batch(&mut room, group)?;
+            let count = self.take_batch(&mut room[..2 * most], group)?;
             let batch = &room[..count];
             if batch.is_empty() {
                 continue;
@@ -210,20 +243,32 @@ impl<'a> Search<'_, 'a> {
         let scratch = &mut *self.scratch;
         scratch.labels.note(records, words);
         let buckets = &mut scratch.buckets;
-        if words == 2 && goal.is_none() {
-            let limit = self.limit;
-            let key = move |[_, cost]: Record| (cost <= limit).then_some(cost >> shift);
-            buckets.queue.extend(records.as_chunks().0, key);
-            return self.memory.clear(FRESH);
+        if words > 2 {
+            return self.queue_fresh_with_parents(shift, goal);
         }
-        self.queue_fresh_in_detail(shift, goal);
+        let (records, _) = records.as_chunks();
+        let limit = self.limit;
+        if let Some(goal) = goal {
+            let keys = self.memory.table(KEYS).items();
+            estimate_each(records, self.lowered, keys, goal, &mut buckets.estimates);
+            for (&record, &estimate) in records.iter().zip(&buckets.estimates) {
+                if estimate <= limit {
+                    buckets.queue.push(estimate >> shift, record);
+                }
+            }
+        } else {
+            let key = move |[_, cost]: Record| (cost <= limit).then_some(cost >> shift);
+            buckets.queue.extend(records, key);
+        }
+        self.memory.clear(FRESH);
     }
 
-    /// The same with a lower bound, or with parents.
-    fn queue_fresh_in_detail(&mut self, shift: u32, goal: Option<Cell>) {
+    /// The same where each record ends with its parent.
+    fn queue_fresh_with_parents(&mut self, shift: u32, goal: Option<Cell>) {
         let plan = &self.lowered.plan;
         let words = plan.record_words();
         let records = self.memory.list(FRESH);
+        let keys = self.memory.table(KEYS).items();
         let scratch = &mut *self.scratch;
         let buckets = &mut scratch.buckets;
         for record in records.chunks_exact(words) {
@@ -231,15 +276,7 @@ impl<'a> Search<'_, 'a> {
                 node: record[0],
                 cost: record[1],
             };
-            let mut estimate = at.cost;
-            if let (Some(bound), Some(goal)) = (&plan.bound, goal) {
-                let index = self
-                    .lowered
-                    .packing
-                    .cell_index(at.node, self.memory.table(KEYS).items());
-                let cell = self.lowered.geometry.cell(index);
-                estimate += bound.of(cell.row - goal.row, cell.col - goal.col);
-            }
+            let estimate = estimate([at.node, at.cost], self.lowered, keys, goal);
             if estimate > self.limit {
                 continue;
             }

@@ -11,6 +11,9 @@ const NARROW: usize = 64;
 /// Rows that lie a multiple of this apart compete for the same lines of the cache.
 const ALIASING: usize = 1024;
 const MOST_CELL_BITS: u32 = 30;
+/// A reciprocal has this many bits after the point. A product with it is then the exact quotient, while
+/// the dividend times the divisor has no more bits than this.
+const RECIPROCAL_BITS: u32 = 2 * MOST_CELL_BITS;
 
 /// A distance along the levels, the rows and the columns.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
@@ -57,6 +60,8 @@ pub struct Geometry {
     /// No padded board of this geometry is longer than this, along each axis.
     pub most: [i64; 3],
     pub cell_bits: u32,
+    /// Of the rows' stride. A* finds the row of each node, and multiplying is quicker than dividing.
+    reciprocal: u64,
 }
 
 fn rounded(length: usize) -> usize {
@@ -99,6 +104,7 @@ impl Geometry {
             strides: [most_rows * stride, stride, 1].map(|stride| stride as i64),
             most: [most_levels, most_rows, stride].map(|length| length as i64),
             cell_bits: indices.ilog2(),
+            reciprocal: (1_u64 << RECIPROCAL_BITS).div_ceil(stride as u64),
         }
     }
 
@@ -139,10 +145,11 @@ impl Geometry {
         let index = index as u32;
         let level = if self.most[0] == 1 { 0 } else { index / plane };
         let within = index - level * plane;
+        let row = ((u128::from(within) * u128::from(self.reciprocal)) >> RECIPROCAL_BITS) as u32;
         Cell::new(
             i64::from(level) - self.inset(0),
-            i64::from(within / stride) - self.inset(1),
-            i64::from(within % stride) - self.inset(2),
+            i64::from(row) - self.inset(1),
+            i64::from(within - row * stride) - self.inset(2),
         )
     }
 
@@ -167,5 +174,32 @@ impl Geometry {
         let steps = Reach::of(offset).0.into_iter().zip(self.most);
         let limits = steps.filter_map(|(step, length)| (length as u64).checked_div(step));
         limits.min().unwrap_or(0) + 1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_index_gives_back_its_cell_on_the_largest_boards() {
+        for width in [1, 3, 65, 1000, 33_333, 10_000_019, 1 << 28] {
+            for depth in [1, 2] {
+                let height = (1 << 28) / width;
+                let size = Size {
+                    depth,
+                    height,
+                    width,
+                };
+                let geometry = Geometry::new(&Frame::around(size), Reach::NONE);
+                assert!(geometry.is_addressable(), "{size}");
+                for row in [0, height / 2, height - 1] {
+                    for col in [0, width - 1] {
+                        let cell = Cell::new(depth as i64 - 1, row as i64, col as i64);
+                        assert_eq!(geometry.cell(geometry.index(cell)), cell, "{size}");
+                    }
+                }
+            }
+        }
     }
 }
