@@ -10,6 +10,8 @@ use crate::simd::KindTest;
 
 /// How many cells of a row are tested at once.
 const CHUNK: usize = 64;
+/// A smaller board is still in the cache from being read.
+const FEWEST_BYTES_READ_AHEAD: usize = 1 << 20;
 
 /// The masks come first in `planes`, which must be zeros.
 #[inline(always)]
@@ -31,6 +33,9 @@ pub fn draw<S: Simd, const WIDE: bool>(
     for top in (0..height).step_by(SIDE) {
         let row_count = SIDE.min(height - top);
         for left in (0..width).step_by(CHUNK) {
+            if bytes.len() >= FEWEST_BYTES_READ_AHEAD {
+                read_ahead(bytes, (top + SIDE) * stride + left * SIDE);
+            }
             let col_count = CHUNK.min(width - left);
             let first = geometry.first_of_strip(left / SIDE) + top / SIDE;
             for (plane, (kinds, test)) in masks.iter().enumerate() {
@@ -51,6 +56,16 @@ pub fn draw<S: Simd, const WIDE: bool>(
                 }
             }
         }
+    }
+}
+
+/// Brings `SIDE` chunks from `start` on into the cache. Drawing reads many rows side by side, which some
+/// processors do not foresee, so the next rows are fetched meanwhile in the order in which they lie.
+#[inline(always)]
+fn read_ahead(bytes: &[u8], start: usize) {
+    if let Some(ahead) = bytes.get(start..start + SIDE * CHUNK) {
+        let (chunks, _) = ahead.as_chunks::<CHUNK>();
+        std::hint::black_box(chunks.iter().fold(0, |all, chunk| all | chunk[0]));
     }
 }
 
