@@ -2,8 +2,8 @@
 
 use super::{Checked, Checker, Reported};
 use crate::error::Fault;
-use crate::model::expr::{Expr, Op, Uses};
-use crate::model::{Model, TileId};
+use crate::model::expr::{Expr, Fact, Op, Uses};
+use crate::model::{Finding, Model, TileId};
 
 impl Checker<'_> {
     /// Whatever a destroyed tile becomes must be enterable in the end.
@@ -40,11 +40,25 @@ impl Checker<'_> {
         }
     }
 
+    /// For the file's own search and each named one, once all that is asked of them is known.
     pub(super) fn decide_what_is_remembered(&mut self, model: &mut Model) {
+        let sees_all_routes = [Fact::Routes, Fact::Cheapest]
+            .iter()
+            .any(|&fact| model.prints(&Op::Fact(fact)));
+        self.remember_if_needed(model, sees_all_routes);
+        for search in &mut model.searches {
+            let sees_all_routes = [Finding::Routes, Finding::Cheapest]
+                .iter()
+                .any(|finding| search.asked.contains(finding));
+            self.remember_if_needed(&mut search.model, sees_all_routes);
+        }
+    }
+
+    fn remember_if_needed(&mut self, model: &mut Model, sees_all_routes: bool) {
         let destructible =
             TileId::all(&model.tiles).filter(|&id| model.tiles[id].destruction.is_some());
         let reasons: Vec<_> = destructible
-            .map(|id| (id, reason_to_remember(model, id)))
+            .map(|id| (id, reason_to_remember(model, id, sees_all_routes)))
             .collect();
         // What is remembered is state, with which a route may gain by coming back to any tile.
         let shared = reasons
@@ -78,7 +92,7 @@ impl Checker<'_> {
 }
 
 /// Memory matters only to a route that comes back to a cell, or looks at it from elsewhere.
-fn reason_to_remember(model: &Model, id: TileId) -> Option<&'static str> {
+fn reason_to_remember(model: &Model, id: TileId, sees_all_routes: bool) -> Option<&'static str> {
     let rubble = model.rubble(id);
     let tells_apart = |node: &Expr| match &node.op {
         Op::Scan(tiles) => tiles.has(id) != tiles.has(rubble),
@@ -103,9 +117,33 @@ fn reason_to_remember(model: &Model, id: TileId) -> Option<&'static str> {
                 .any(tells_apart),
             "a clause looks at it",
         ),
+        (
+            sees_all_routes && may_be_entered_free(model, rubble),
+            "every cheapest route is asked for, and one may come back to it at no cost",
+        ),
     ];
     reasons
         .into_iter()
         .find(|(applies, _)| *applies)
         .map(|(_, reason)| reason)
+}
+
+fn may_be_entered_free(model: &Model, tile: TileId) -> bool {
+    model.moves.iter().any(|rule| {
+        let mut stated = rule.cost.iter().chain(&rule.cost_each).peekable();
+        match stated.peek() {
+            Some(_) => !stated.any(is_positive),
+            None => !model.tiles[tile].cost.iter().all(is_positive),
+        }
+    })
+}
+
+/// Whether a cost is sure to be more than 0.
+fn is_positive(cost: &Expr) -> bool {
+    match cost.op {
+        Op::Number(number) => number > 0,
+        Op::Never => true,
+        Op::If => cost.args[1..].iter().all(is_positive),
+        _ => false,
+    }
 }

@@ -127,6 +127,7 @@ impl<'t> Checker<'t> {
         model.examples = self.declared.examples.clone();
         self.finish(&mut model)?;
         model.searches = std::mem::take(&mut self.searches.checked);
+        self.decide_what_is_remembered(&mut model);
         self.warn_of_unused_names(&model);
         self.warn_of_no_move(&model);
         self.warn_of_tiles_never_read(&model.input);
@@ -196,7 +197,6 @@ impl<'t> Checker<'t> {
         self.refuse_with_pieces(model);
         self.check_chains(model)?;
         self.warn_of_passed_sets(model);
-        self.decide_what_is_remembered(model);
         Ok(())
     }
 

@@ -11,6 +11,7 @@ use fearless_simd::{Level, i64x4};
 use super::memory::{widened, with_item_type};
 use super::program::{Register, Statement, Term};
 use super::{Binary, Emit, Failed, Label, Memory, Program, Unary};
+use crate::meter::Meter;
 
 /// Few enough that the registers of a long program stay in the cache.
 const LANES: usize = 64;
@@ -18,6 +19,9 @@ const LANES: usize = 64;
 const GROUP: usize = 8;
 /// Starting a statement takes about as long as running it in this many lanes.
 const LANES_PER_DISPATCH: u64 = 6;
+
+/// A loop looks at the limits each time that this much effort has been spent.
+const EFFORT_BETWEEN_CHECKS: u64 = 1 << 18;
 
 type Lanes = [i64; LANES];
 /// One bit for each lane that is running.
@@ -34,6 +38,8 @@ pub struct Interpreter {
     /// Whether a bit can stand for each emit: they are few, and none is in a loop.
     notes_in_bits: bool,
     effort: u64,
+    /// The effort at which the limits are next looked at.
+    next_check: u64,
 }
 
 impl Interpreter {
@@ -49,15 +55,18 @@ impl Interpreter {
         program: &Program,
         batch: &[u64],
         memory: &mut Memory,
+        meter: &Meter,
     ) -> Result<(), Failed> {
         if self.notes.is_empty() {
+            let bytes = (program.registers + program.variables) * size_of::<Lanes>();
+            meter.afford(bytes).map_err(|_| Failed)?;
             self.registers = vec![[0; LANES]; program.registers];
             self.variables = vec![[0; LANES]; program.variables];
             self.notes = vec![Vec::new(); LANES];
             self.is_always_true = vec![false; program.registers];
             self.notes_in_bits = self.prepare(&program.body, 1) <= Mask::BITS as usize;
         }
-        fearless_simd::dispatch!(Level::new(), simd => self.run_with(simd, program, batch, memory))
+        fearless_simd::dispatch!(Level::new(), simd => self.run_with(simd, program, batch, memory, meter))
     }
 
     #[inline(always)]
@@ -67,6 +76,7 @@ impl Interpreter {
         program: &Program,
         batch: &[u64],
         memory: &mut Memory,
+        meter: &Meter,
     ) -> Result<(), Failed> {
         let lanes = if program.is_sequential { 1 } else { LANES };
         let mut sites = smallvec::SmallVec::new();
@@ -81,6 +91,7 @@ impl Interpreter {
                 simd,
                 own: self,
                 memory,
+                meter,
                 records,
                 inputs: program.inputs,
                 count,
@@ -119,6 +130,7 @@ struct Pass<'a, 'p, S> {
     simd: S,
     own: &'a mut Interpreter,
     memory: &'a mut Memory,
+    meter: &'a Meter,
     records: &'a [u64],
     inputs: usize,
     count: usize,
@@ -188,6 +200,16 @@ impl<'p, S: Simd> Pass<'_, 'p, S> {
         mask & !zeros
     }
 
+    /// Only a loop can make one node take long, or append without end.
+    #[cold]
+    fn check_limits(&mut self) -> Result<(), Failed> {
+        self.own.next_check = self.own.effort + EFFORT_BETWEEN_CHECKS;
+        let notes = self.own.notes.iter().map(|notes| size_of_val(&notes[..]));
+        let bytes = notes.sum::<usize>() + self.memory.list_bytes();
+        let within = self.meter.check_time().and(self.meter.afford(bytes));
+        within.map_err(|_| Failed)
+    }
+
     /// Gives the lanes that no `While` stopped.
     fn block(&mut self, block: &'p [Statement], mask: Mask) -> Result<Mask, Failed> {
         // It recurses, and so cannot be inlined into a caller that has the vector instructions.
@@ -218,6 +240,9 @@ impl<'p, S: Simd> Pass<'_, 'p, S> {
                     let mut running = mask;
                     while running != 0 {
                         running = self.block(body, running)?;
+                        if self.own.effort >= self.own.next_check {
+                            self.check_limits()?;
+                        }
                     }
                 }
                 Statement::While(test) => {

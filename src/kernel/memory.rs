@@ -75,9 +75,12 @@ impl Memory {
     }
 
     pub fn bytes(&self) -> usize {
-        let tables = self.tables.iter().map(Table::bytes);
-        let lists = self.lists.iter().map(|list| size_of_val(list.words()));
-        tables.chain(lists).sum()
+        self.tables.iter().map(Table::bytes).sum::<usize>() + self.list_bytes()
+    }
+
+    pub(super) fn list_bytes(&self) -> usize {
+        let lists = self.lists.iter();
+        lists.map(|list| size_of_val(list.words())).sum()
     }
 }
 
@@ -122,12 +125,28 @@ impl List {
         }
     }
 
+    /// Like `reserve`, for room that the system may refuse.
+    #[cfg(feature = "jit")]
+    #[inline]
+    pub(super) fn try_reserve(&mut self, more: usize) -> Result<(), Failed> {
+        if self.words.len() - self.length < more {
+            let words = self.length.checked_add(more);
+            let words = words.and_then(usize::checked_next_power_of_two);
+            let zeros = words.and_then(|words| bytemuck::try_zeroed_vec(words).ok());
+            self.move_into(zeros.ok_or(Failed)?);
+        }
+        Ok(())
+    }
+
     #[cold]
     fn grow(&mut self, more: usize) {
-        // Fresh zeros cost nothing until they are touched, and most of this room never is.
-        let mut words = vec![0; (self.length + more).next_power_of_two()];
-        words[..self.length].copy_from_slice(self.words());
-        self.words = words;
+        self.move_into(vec![0; (self.length + more).next_power_of_two()]);
+    }
+
+    /// Fresh zeros cost nothing until they are touched, and most of this room never is.
+    fn move_into(&mut self, mut zeros: Vec<u64>) {
+        zeros[..self.length].copy_from_slice(self.words());
+        self.words = zeros;
     }
 }
 

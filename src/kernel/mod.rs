@@ -17,6 +17,7 @@ mod rounds;
 mod schedule;
 #[cfg(test)]
 mod tests;
+mod verify;
 
 pub use builder::{Builder, Range, Value, Variable};
 pub(crate) use memory::with_item_type;
@@ -26,6 +27,7 @@ pub use rounds::Rounds;
 
 use smallvec::SmallVec;
 
+use crate::meter::Meter;
 use interpret::Interpreter;
 
 /// When a kernel is compiled to machine code.
@@ -36,7 +38,7 @@ pub enum Compiling {
     Never,
 }
 
-/// A check or an index failed. The batch's effects are incomplete.
+/// A check or an index failed, or the batch ran out of time or memory. Its effects are incomplete.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub struct Failed;
 
@@ -55,7 +57,14 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    pub fn new(program: Program, compiling: Compiling) -> Self {
+    /// A program that fails `Program::verify` is replaced by one that fails every batch.
+    pub fn new(mut program: Program, compiling: Compiling) -> Self {
+        if let Err(broken) = program.verify() {
+            debug_assert!(false, "{broken}");
+            let mut code = Builder::new();
+            code.check(Value::TRUE, Value::FALSE);
+            program = code.finish(1);
+        }
         #[cfg(not(feature = "jit"))]
         let _ = compiling;
         Self {
@@ -87,12 +96,15 @@ impl Kernel {
 
     /// Runs the program on each record of `batch`, which holds `program.inputs` words a record.
     #[inline]
-    pub fn run(&mut self, batch: &[u64], memory: &mut Memory) -> Result<(), Failed> {
+    pub fn run(&mut self, batch: &[u64], memory: &mut Memory, meter: &Meter) -> Result<(), Failed> {
         #[cfg(feature = "jit")]
-        if let Some(code) = self.tier.code(&self.program, self.interpreter.effort()) {
-            return code.run(batch, memory);
+        if let Some(code) = self
+            .tier
+            .code(&self.program, self.interpreter.effort(), meter)
+        {
+            return code.run(batch, memory, meter);
         }
-        self.interpreter.run(&self.program, batch, memory)
+        self.interpreter.run(&self.program, batch, memory, meter)
     }
 
     /// Whether it appends to the list, and a batch holds a first round of this many nodes.
@@ -107,17 +119,21 @@ impl Kernel {
         &mut self,
         rounds: &Rounds,
         memory: &mut Memory,
+        meter: &Meter,
         ends: &mut Vec<usize>,
     ) -> Result<(), Failed> {
         #[cfg(feature = "jit")]
-        if let Some(code) = self.tier.code(&self.program, self.interpreter.effort()) {
-            return code.run_rounds(rounds, self.batch_size, memory, ends);
+        if let Some(code) = self
+            .tier
+            .code(&self.program, self.interpreter.effort(), meter)
+        {
+            return code.run_rounds(rounds, self.batch_size, memory, meter, ends);
         }
         let first_length = memory.list(rounds.list).len();
         rounds.drive(first_length, self.batch_size, ends, |time, records| {
             let batch = SmallVec::<[u64; 16]>::from_slice(&memory.list(rounds.list)[records]);
             memory.set_param(rounds.clock, time);
-            self.interpreter.run(&self.program, &batch, memory)?;
+            self.interpreter.run(&self.program, &batch, memory, meter)?;
             Ok(memory.list(rounds.list).len())
         })
     }

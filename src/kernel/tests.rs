@@ -2,7 +2,9 @@
 
 use oorandom::Rand64;
 
+use super::program::{Register, Statement};
 use super::*;
+use crate::meter::Clock;
 
 const OUT: ListId = ListId(0);
 const TABLE: TableId = TableId(0);
@@ -49,7 +51,7 @@ fn run(
     memory: &mut Memory,
 ) -> Result<Vec<u64>, Failed> {
     let mut kernel = Kernel::new(program.clone(), compiling);
-    kernel.run(batch, memory)?;
+    kernel.run(batch, memory, &Clock::default().into())?;
     assert_eq!(
         kernel.is_compiled(),
         cfg!(feature = "jit") && compiling == Compiling::Always
@@ -225,5 +227,105 @@ fn neighbours_fail_the_batch_only_if_one_that_is_read_lies_outside() {
         };
         let indices = (-5..15).chain([i64::MIN, i64::MAX - 1, i64::MAX]);
         assert_eq!(indices.filter(passes).collect::<Vec<_>>(), [2, 4, 5, 6]);
+    }
+}
+
+/// Each node appends its own number, for so many rounds.
+fn appending(rounds: i64, most_rounds: u64) -> Program {
+    let mut code = Builder::new();
+    let node = code.input(0, Range::ANY);
+    let count = code.variable(Value::ZERO, Range::new(0, rounds));
+    code.open_loop();
+    let done = code.read(count);
+    let has_more = code.with(Binary::Less, done, rounds);
+    code.keep_on_while(has_more);
+    emit(&mut code, None, vec![node]);
+    let next = code.add(done, Value::ONE);
+    code.assign(count, next);
+    code.close_loop(most_rounds);
+    code.finish(1)
+}
+
+#[test]
+fn a_loop_gets_no_room_for_a_worst_case_that_never_comes() {
+    for compiling in TIERS {
+        let records = run(
+            &appending(2, u64::MAX),
+            compiling,
+            &[7],
+            &mut memory(Width::U8, 0),
+        );
+        assert_eq!(records, Ok(vec![7, 7]));
+    }
+}
+
+#[test]
+fn one_node_is_held_to_the_memory_limit() {
+    let meter = Meter::new(Clock::default(), 1 << 20);
+    for compiling in TIERS {
+        let mut memory = memory(Width::U8, 0);
+        let mut kernel = Kernel::new(appending(1 << 40, 1 << 41), compiling);
+        assert_eq!(kernel.run(&[7], &mut memory, &meter), Err(Failed));
+        assert!(memory.bytes() < 2 << 20);
+    }
+}
+
+#[test]
+fn an_endless_loop_ends_in_both_tiers() {
+    let mut code = Builder::new();
+    code.open_loop();
+    for _ in 0..100 {
+        code.variable(Value::ZERO, Range::ANY);
+    }
+    code.close_loop(u64::MAX);
+    let program = code.finish(1);
+    for compiling in TIERS {
+        let clock = Clock::default();
+        let meter = Meter::from(clock.clone());
+        let mut kernel = Kernel::new(program.clone(), compiling);
+        let mut memory = memory(Width::U8, 0);
+        // An empty batch has it compiled while there is still time.
+        assert_eq!(kernel.run(&[], &mut memory, &meter), Ok(()));
+        clock.abandon();
+        assert_eq!(kernel.run(&[0], &mut memory, &meter), Err(Failed));
+    }
+}
+
+#[test]
+fn malformed_programs_are_refused() {
+    let first = Register(0);
+    let define = |term| Statement::Let(first, term);
+    let one = || define(Term::Constant(1));
+    let stop = || Statement::While(first);
+    let verdict = |body| {
+        let program = Program {
+            inputs: 1,
+            registers: 2,
+            body,
+            ..Program::default()
+        };
+        program.verify()
+    };
+    assert_eq!(verdict(vec![one(), Statement::Loop(vec![stop()])]), Ok(()));
+    let in_branch = Statement::If(first, vec![stop()]);
+    let look_up = Statement::Let(Register(1), Term::LookUp([1, 2, 3].into(), first));
+    for (body, words) in [
+        (vec![define(Term::Input(1))], "input"),
+        (vec![one(), Statement::Loop(vec![in_branch])], "`While`"),
+        (vec![one(), stop()], "`While`"),
+        (
+            vec![
+                Statement::Loop(vec![one(), stop()]),
+                Statement::Check(first),
+            ],
+            "no value",
+        ),
+        (vec![one(), look_up], "power of two"),
+        (
+            vec![one(), Statement::Store(TABLE, Width::U8, first, first)],
+            "stores",
+        ),
+    ] {
+        assert!(verdict(body).unwrap_err().contains(words), "{words}");
     }
 }

@@ -211,7 +211,16 @@ impl Moves<'_> {
             Location::At(expr) => {
                 let cell = self.machine.point(expr)?;
                 if self.frame().contains(cell) {
-                    return Ok(Place::At(cell));
+                    let tile = self
+                        .machine
+                        .alphabet()
+                        .tile(self.machine.kind_as_read(cell));
+                    let is_in_wall = tile.is_some_and(|tile| self.model().tiles[tile].solid);
+                    return Ok(if end == End::Start && is_in_wall {
+                        Place::Nowhere
+                    } else {
+                        Place::At(cell)
+                    });
                 }
                 let message = format!(
                     "the {} {cell} is off the board, which is {}",

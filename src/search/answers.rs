@@ -10,7 +10,7 @@ use crate::board::CellCosts;
 use crate::error::Fault;
 use crate::meter::Account;
 use crate::model::expr::{Fact, Op};
-use crate::model::{Goal, Model};
+use crate::model::{Goal, Location, Model};
 use crate::moves::{Moves, Place, Trail};
 
 /// A node at which a route ends.
@@ -136,7 +136,7 @@ fn arrivals<S: Searched>(
                 add(searched, moves, Some(cell), searched.cheapest(cell))
             })?;
         }
-        (None, Goal::Farthest(_)) if matches!(place, Place::Nowhere) => {
+        (None, Goal::Farthest(_)) if matches!(place, Place::Nowhere) && !starts_in_wall(moves) => {
             arrivals.push(Arrival {
                 routes: 1,
                 ..Arrival::costing(Some(0))
@@ -145,6 +145,12 @@ fn arrivals<S: Searched>(
         (None, Goal::Farthest(_)) => add(searched, moves, None, farthest(searched, moves))?,
     }
     Ok(arrivals)
+}
+
+/// Whether `start at` names a solid tile, from which there is no route at all.
+fn starts_in_wall(moves: &Moves) -> bool {
+    matches!(moves.model().query.start.location, Location::At(_))
+        && matches!(moves.start_place(), Place::Nowhere)
 }
 
 /// The first of the dearest cells. If the goal names cells, they must all have been reached.

@@ -188,7 +188,12 @@ impl<'a> Reference<'a> {
             Some(&(_, cell)) => vec![cell],
             None => self.locate(&start.location),
         };
-        for cell in cells {
+        let is_in_wall = |&cell: &Cell| {
+            let square = world.square(cell, &Scope::default());
+            matches!(start.location, Location::At(_))
+                && square.is_some_and(|square| world.model.tiles[square.tile].solid)
+        };
+        for cell in cells.into_iter().filter(|cell| !is_in_wall(cell)) {
             let mut all = vec![Position {
                 cell,
                 state: Vec::new(),

@@ -1,7 +1,7 @@
 //! Compiles a program with Cranelift, and calls the result.
 //!
 //! Compiled code checks every index into a table, and every append in a loop. So a wrong range in the
-//! program makes a batch fail, and never reads or writes out of bounds.
+//! program makes a batch fail, and never reads or writes out of bounds. The rest is `Program::verify`'s to check.
 
 #![allow(unsafe_code)]
 
@@ -17,17 +17,25 @@ use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::Module;
 
 use super::{Compiling, Failed, Memory, Program, Rounds};
+use crate::meter::Meter;
 use needs::Needs;
 
 /// Compiling takes about as long as this much interpreting, and as much again for each statement.
 const EFFORT_TO_COMPILE: u64 = 250_000;
 const EFFORT_PER_STATEMENT: u64 = 4_000;
 
+/// Compiling cannot be interrupted, and its time grows faster than the program. A longer one stays interpreted.
+const MOST_STATEMENTS: usize = 12_000;
+/// About the memory that compiling takes.
+const BYTES_PER_STATEMENT: usize = 2 << 10;
+/// The most room that the loops of one batch get in a list. A batch that needs more fails.
+const MOST_WORDS_IN_LOOPS: u64 = 1 << 24;
+
 pub enum Tier {
     /// It is compiled once the interpreter's effort reaches this.
     Waiting(u64),
     Compiled(Box<Code>),
-    /// The processor is not supported, or the system refused executable memory.
+    /// The program is too long, the processor is not supported, or memory was refused.
     Refused,
 }
 
@@ -47,9 +55,9 @@ impl Tier {
     }
 
     #[inline]
-    pub fn code(&mut self, program: &Program, effort: u64) -> Option<&mut Code> {
+    pub fn code(&mut self, program: &Program, effort: u64, meter: &Meter) -> Option<&mut Code> {
         if matches!(*self, Self::Waiting(enough) if effort >= enough) {
-            *self = Code::compile(program).map_or(Self::Refused, Self::Compiled);
+            *self = Code::compile(program, meter).map_or(Self::Refused, Self::Compiled);
         }
         match self {
             Self::Compiled(code) => Some(code),
@@ -88,7 +96,12 @@ pub struct Code {
 
 impl Code {
     #[cold]
-    fn compile(program: &Program) -> Option<Box<Self>> {
+    fn compile(program: &Program, meter: &Meter) -> Option<Box<Self>> {
+        if program.size > MOST_STATEMENTS {
+            return None;
+        }
+        meter.check_time().ok()?;
+        meter.afford(program.size * BYTES_PER_STATEMENT).ok()?;
         let mut flags = settings::builder();
         // The builder has already shared and folded the terms.
         flags.set("opt_level", "none").ok()?;
@@ -123,14 +136,14 @@ impl Code {
     }
 
     #[inline]
-    pub fn run(&mut self, batch: &[u64], memory: &mut Memory) -> Result<(), Failed> {
+    pub fn run(&mut self, batch: &[u64], memory: &mut Memory, meter: &Meter) -> Result<(), Failed> {
         // A division would take longer than a short batch.
         let nodes = match self.inputs {
             1 => batch.len(),
             2 => batch.len() / 2,
             inputs => batch.len() / inputs,
         };
-        self.prepare(nodes, memory)?;
+        self.prepare(nodes, memory, meter)?;
         // SAFETY: the batch has that many whole records.
         unsafe { self.call(&memory.params, batch[..nodes * self.inputs].as_ptr_range())? };
         self.set_lengths(memory);
@@ -142,6 +155,7 @@ impl Code {
         rounds: &Rounds,
         most_nodes: usize,
         memory: &mut Memory,
+        meter: &Meter,
         ends: &mut Vec<usize>,
     ) -> Result<(), Failed> {
         let mut lists = self.needs.lists.iter();
@@ -150,7 +164,7 @@ impl Code {
         assert!(self.inputs == 1);
         let cursor = 2 * (self.needs.tables.len() + place);
         let first_length = memory.list(rounds.list).len();
-        self.prepare(most_nodes, memory)?;
+        self.prepare(most_nodes, memory, meter)?;
         let words = memory.lists[rounds.list.0 as usize].words.as_ptr();
         let run = rounds.drive(first_length, most_nodes, ends, |time, records| {
             memory.params[rounds.clock.0 as usize] = time;
@@ -167,7 +181,7 @@ impl Code {
 
     /// Points the context at the tables, and at room in the lists for what this many nodes append.
     #[inline(always)]
-    fn prepare(&mut self, nodes: usize, memory: &mut Memory) -> Result<(), Failed> {
+    fn prepare(&mut self, nodes: usize, memory: &mut Memory, meter: &Meter) -> Result<(), Failed> {
         if memory.params.len() < self.needs.params {
             return Err(Failed);
         }
@@ -188,9 +202,12 @@ impl Code {
         for (need, slot) in self.needs.lists.iter().zip(list_slots.chunks_exact_mut(2)) {
             let list = &mut memory.lists[need.list.0 as usize];
             // An emit writes its record before it knows whether to keep it.
-            let unchecked = nodes * need.words_outside_loops + need.longest_record;
-            let in_loops = nodes * need.fan_out;
-            list.reserve(in_loops + unchecked);
+            let unchecked = (nodes.checked_mul(need.words_outside_loops))
+                .and_then(|words| words.checked_add(need.longest_record));
+            let room = MOST_WORDS_IN_LOOPS.min(meter.available() / size_of::<u64>() as u64);
+            let in_loops = need.fan_out.saturating_mul(nodes as u64).min(room) as usize;
+            let words = unchecked.and_then(|words| words.checked_add(in_loops));
+            list.try_reserve(words.ok_or(Failed)?)?;
             slot[0] = list.words[list.length..].as_mut_ptr().expose_provenance();
             slot[1] = slot[0] + in_loops * size_of::<u64>();
         }

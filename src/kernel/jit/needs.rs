@@ -16,7 +16,7 @@ pub struct ListNeed {
     /// The most words that one node appends without a check.
     pub words_outside_loops: usize,
     /// The most words that one node is meant to append in all, if it appends in a loop.
-    pub fan_out: usize,
+    pub fan_out: u64,
     pub longest_record: usize,
 }
 
@@ -73,7 +73,7 @@ impl Needs {
         let need = &mut self.lists[at];
         need.longest_record = need.longest_record.max(emit.record.len());
         if is_in_loop {
-            need.fan_out = program.fan_out[emit.list.0 as usize] as usize;
+            need.fan_out = program.fan_out[emit.list.0 as usize];
         } else {
             need.words_outside_loops += emit.record.len();
         }

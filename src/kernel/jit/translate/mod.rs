@@ -19,6 +19,8 @@ use crate::kernel::program::{Register, Statement};
 use crate::kernel::{Program, Width};
 
 const WORD: i64 = 8;
+/// Compiled code cannot see the clock, so a call fails after about this many statements in loops.
+const FUEL: u64 = 1 << 29;
 
 /// Also gives the constant tables whose addresses the function holds.
 pub fn translate(program: &Program, function: &mut Function) -> (Needs, Vec<Arc<[i64]>>) {
@@ -51,7 +53,14 @@ pub fn translate(program: &Program, function: &mut Function) -> (Needs, Vec<Arc<
         code.def_var(cursor, free);
         lists.push(cursor);
     }
+    let fuel = (program.work > FUEL).then(|| {
+        let fuel = code.declare_var(types::I64);
+        let full = code.ins().iconst(types::I64, FUEL as i64);
+        code.def_var(fuel, full);
+        fuel
+    });
     let mut translator = Translator {
+        fuel,
         failure: code.create_block(),
         variables: (0..program.variables)
             .map(|_| code.declare_var(types::I64))
@@ -122,6 +131,8 @@ struct Translator<'a> {
     lists: Vec<Variable>,
     registers: Vec<Held>,
     variables: Vec<Variable>,
+    /// How many more statements loops may run, in a program that could run more than `FUEL` for one node.
+    fuel: Option<Variable>,
     failure: Block,
     loop_exit: Option<Block>,
     look_ups: Vec<Arc<[i64]>>,
@@ -192,6 +203,15 @@ impl<'a> Translator<'a> {
         self.code.switch_to_block(next);
     }
 
+    fn burn_fuel(&mut self, statements: usize) {
+        let Some(fuel) = self.fuel else { return };
+        let before = self.code.use_var(fuel);
+        let left = self.code.ins().iadd_imm(before, -(statements as i64));
+        self.code.def_var(fuel, left);
+        let has_more = self.code.ins().icmp_imm(IntCC::SignedGreaterThan, left, 0);
+        self.go_on_if(has_more, self.failure);
+    }
+
     fn block(&mut self, block: &'a [Statement]) {
         let entered = self.spans.enter_block();
         for (place, statement) in block.iter().enumerate() {
@@ -219,6 +239,7 @@ impl<'a> Translator<'a> {
                     let outer_exit = self.loop_exit.replace(after);
                     self.code.ins().jump(top, &[]);
                     self.code.switch_to_block(top);
+                    self.burn_fuel(body.len());
                     self.block(body);
                     self.code.ins().jump(top, &[]);
                     self.code.switch_to_block(after);
