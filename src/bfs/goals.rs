@@ -56,7 +56,7 @@ impl Search<'_, '_> {
     ) -> Result<(), Stop> {
         if let Some(test) = &mut self.lowered.goal_test {
             for batch in records.chunks(words * test.batch_size()) {
-                test.run(batch, self.memory)?;
+                test.run(batch, self.memory, moves.meter())?;
                 moves
                     .meter_mut()
                     .tick(batch.len().saturating_mul(test.program().work as usize))?;

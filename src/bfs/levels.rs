@@ -19,6 +19,8 @@ use crate::shortcut::Shortcut;
 /// The list is not shifted down for fewer nodes than this.
 const FEWEST_TO_DROP: usize = 1 << 12;
 
+/// A place in a half-empty tree node, and the unused part of the smallest list.
+const BYTES_PER_WAITING_COST: usize = 168;
 /// A level of fewer nodes is narrow.
 const WIDE: usize = 32;
 /// A short search gains nothing from running levels together, since that goes on past the goal. The tests'
@@ -58,6 +60,7 @@ impl Levels {
         size_of_val(&self.nodes[..])
             + self.levels.len() * size_of::<Level>()
             + self.waiting_count * size_of::<Arrival>()
+            + self.waiting.len() * BYTES_PER_WAITING_COST
     }
 
     fn clear(&mut self) {
@@ -265,7 +268,7 @@ impl<'a> Search<'_, 'a> {
                 .map_or(u64::MAX, |more| more + 1),
         };
         let kernel = &mut self.lowered.expanders[0];
-        let run = kernel.run_rounds(&rounds, self.memory, &mut ends);
+        let run = kernel.run_rounds(&rounds, self.memory, moves.meter(), &mut ends);
         let work = kernel
             .batch_size()
             .saturating_mul(kernel.program().work as usize);

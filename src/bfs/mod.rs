@@ -122,11 +122,10 @@ impl<'a> Bfs<'a> {
 
     /// After a search has run out of time or memory: the state with the most values among the nodes met
     /// last, how many it has there, and how many nodes were met in all.
-    pub fn most_varied_state(&self, model: &Model) -> Option<(usize, usize, u64)> {
+    pub fn most_varied_state(&self) -> Option<(usize, usize, u64)> {
         let packing = &self.cache.selected()?.packing;
         let keys = self.memory.table(KEYS).items();
-        let (state, values) =
-            packing.most_varied(model.states.len(), &self.scratch.sample, keys)?;
+        let (state, values) = packing.most_varied(&self.scratch.sample, keys)?;
         Some((state, values, self.scratch.expanded))
     }
 

@@ -215,7 +215,7 @@ impl<'s, 'a> Search<'s, 'a> {
         moves: &mut Moves,
     ) -> Result<(), Stop> {
         let kernel = &mut self.lowered.expanders[kernel];
-        kernel.run(batch, self.memory)?;
+        kernel.run(batch, self.memory, moves.meter())?;
         let work = batch.len().saturating_mul(kernel.program().work as usize);
         self.check_limits(work, batch, words, moves)
     }
@@ -229,8 +229,10 @@ impl<'s, 'a> Search<'s, 'a> {
         words: usize,
         moves: &mut Moves,
     ) -> Result<(), Stop> {
+        moves.meter().note_expanded(self.scratch.expanded);
         moves.meter_mut().tick(work)?;
-        self.words_unweighed += self.memory.list(FRESH).len() + self.memory.list(KEYED).len();
+        let lists = [FRESH, KEYED, DEFERRED].map(|list| self.memory.list(list).len());
+        self.words_unweighed += lists.iter().sum::<usize>();
         if self.words_unweighed >= WORDS_BETWEEN_WEIGHINGS {
             self.weigh(batch, words, moves)?;
         }
@@ -289,6 +291,10 @@ impl<'s, 'a> Search<'s, 'a> {
                 continue;
             }
             moves.meter_mut().tick(1)?;
+            self.words_unweighed += size_of::<Arrival>() / size_of::<u64>();
+            if self.words_unweighed >= WORDS_BETWEEN_WEIGHINGS {
+                self.weigh(&[], 1, moves)?;
+            }
             let is_solid = |moves: &Moves| {
                 let machine = moves.machine();
                 let tile = machine.alphabet().tile(machine.kind_as_read(start.cell));

@@ -211,9 +211,9 @@ impl<'a> Run<'a> {
         while let Some(case) = timed(&mut totals.reading, || cases.next()).transpose()? {
             last = case.number();
             if wanted.is_none_or(|wanted| wanted == last) {
-                let solution = timed(&mut totals.solving, || solver.solve(&case))?;
-                totals.add(solution.stats());
-                self.print(&case, &solution)?;
+                let solution = timed(&mut totals.solving, || solver.solve(&case));
+                totals.add(solver.stats());
+                self.print(&case, &solution?)?;
             } else {
                 self.warn(&case);
             }

@@ -13,6 +13,7 @@ pub struct Totals {
     loops: IndexMap<&'static str, usize>,
     most_states: usize,
     expanded: u64,
+    named_searches: u64,
     pub reading: Duration,
     pub solving: Duration,
 }
@@ -34,6 +35,7 @@ impl Totals {
         *self.loops.entry(stats.method).or_default() += 1;
         self.most_states = self.most_states.max(stats.states);
         self.expanded += stats.expanded;
+        self.named_searches += stats.named_searches;
     }
 
     pub fn report(&self) -> String {
@@ -48,7 +50,7 @@ impl Totals {
             .map(|(name, &cases)| (name.to_string(), cases));
         let loops = shares(loops.collect());
         let [reading, solving] = [self.reading, self.solving].map(|time| time.as_secs_f64() * 1e3);
-        let lines = [
+        let mut lines = vec![
             format!("cases:    {}", self.engines.values().sum::<usize>()),
             format!("engine:   {engines}"),
             format!("states:   {}", self.most_states),
@@ -57,6 +59,9 @@ impl Totals {
             format!("reading:  {reading:.3} ms"),
             format!("solving:  {solving:.3} ms"),
         ];
+        if self.named_searches > 0 {
+            lines.push(format!("searches: {}", self.named_searches));
+        }
         lines.join("\n")
     }
 }

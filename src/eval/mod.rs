@@ -234,6 +234,10 @@ impl<'a> Machine<'a> {
         &self.frame
     }
 
+    pub fn searches(&self) -> &Searches<'a> {
+        &self.searches
+    }
+
     pub fn searches_mut(&mut self) -> &mut Searches<'a> {
         &mut self.searches
     }

@@ -39,8 +39,13 @@ impl Memory {
     }
 
     #[inline]
+    pub fn bytes(&self) -> usize {
+        self.board.saturating_add(self.lists)
+    }
+
+    #[inline]
     fn check(&self) -> Result<(), Fault> {
-        if self.board.saturating_add(self.lists) as u64 <= self.allowed {
+        if self.bytes() as u64 <= self.allowed {
             return Ok(());
         }
         Err(self.exhausted())

@@ -103,6 +103,11 @@ impl<'a> Cases<'a> {
         self
     }
 
+    /// What the last case takes towards the memory limit.
+    pub(crate) fn bytes_of_case(&self) -> usize {
+        self.steps.memory.bytes()
+    }
+
     /// Refuses any but the exact layout.
     pub(crate) fn strictly(mut self) -> Result<Self, Error> {
         let text = self.steps.cursor.text;

@@ -243,7 +243,7 @@ impl<'a> Aggregate<'a> {
                 );
             }
             memory.clear(FRESH);
-            kernel.run(&batch, memory)?;
+            kernel.run(&batch, memory, machine.meter())?;
             machine
                 .meter_mut()
                 .tick(batch.len().saturating_mul(kernel.program().work as usize))?;

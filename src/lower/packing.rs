@@ -157,12 +157,7 @@ impl Packing {
     }
 
     /// The state with the most values among these nodes, and how many it has.
-    pub fn most_varied(
-        &self,
-        states: usize,
-        nodes: &[u64],
-        keys: &[u64],
-    ) -> Option<(usize, usize)> {
+    pub fn most_varied(&self, nodes: &[u64], keys: &[u64]) -> Option<(usize, usize)> {
         let variety = |fields: &Vec<Field>| {
             let codes = |&node: &u64| {
                 fields
@@ -176,7 +171,7 @@ impl Packing {
                 .collect::<rustc_hash::FxHashSet<Key>>()
                 .len()
         };
-        self.fields[..states]
+        self.fields
             .iter()
             .map(variety)
             .enumerate()

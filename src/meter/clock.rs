@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use web_time::Instant;
 
+use super::GENERAL_HINT;
 use crate::error::Fault;
 
 /// Reading the time costs about as much as ten simple steps, so it is read once in this many.
@@ -30,6 +31,14 @@ impl Clock {
         }
     }
 
+    /// A clock with the same deadline, which can be abandoned apart from this one.
+    pub fn fork(&self) -> Self {
+        Self {
+            deadline: self.deadline,
+            ..Self::default()
+        }
+    }
+
     pub fn abandon(&self) {
         self.abandoned.store(true, Ordering::Relaxed);
     }
@@ -52,10 +61,7 @@ impl Clock {
                     "the time limit of {} s ran out",
                     allowed.as_secs_f64()
                 ));
-                Err(fault
-                    .flag("--timeout")
-                    .help("the answer is unknown; raise the limit")
-                    .limit())
+                Err(fault.flag("--timeout").help(GENERAL_HINT).limit())
             }
             _ if self.abandoned.load(Ordering::Relaxed) => {
                 Err(Fault::plain("the search was abandoned").limit())

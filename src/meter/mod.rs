@@ -2,8 +2,13 @@
 
 mod clock;
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use crate::error::{Fault, Place};
 pub use clock::Clock;
+
+/// The hint when time or memory runs out, until a caller knows more about the cause.
+const GENERAL_HINT: &str = "the answer is unknown; raise the limit";
 
 /// Something that grows with the input, and so counts towards the memory limit.
 #[derive(Clone, Copy, Debug)]
@@ -34,13 +39,15 @@ pub enum Account {
 const ACCOUNTS: usize = Account::Answers as usize + 1;
 
 /// A clock, and a ledger of memory. Memory is charged before it is taken.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Meter {
     clock: Clock,
     allowed: u64,
     accounts: [usize; ACCOUNTS],
     /// The sum of the accounts, and of what was in use when this meter was `lent`.
     total: u64,
+    /// The positions that the search under way has expanded, for the statistics of one that is cut short.
+    expanded: AtomicU64,
 }
 
 impl Meter {
@@ -50,6 +57,7 @@ impl Meter {
             allowed,
             accounts: [0; ACCOUNTS],
             total: 0,
+            expanded: AtomicU64::new(0),
         }
     }
 
@@ -91,6 +99,25 @@ impl Meter {
         self.allowed
     }
 
+    /// How many more bytes there is room for.
+    #[inline]
+    pub fn available(&self) -> u64 {
+        self.allowed.saturating_sub(self.total)
+    }
+
+    pub fn held(&self, account: Account) -> usize {
+        self.accounts[account as usize]
+    }
+
+    #[inline]
+    pub fn note_expanded(&self, positions: u64) {
+        self.expanded.store(positions, Ordering::Relaxed);
+    }
+
+    pub fn expanded(&self) -> u64 {
+        self.expanded.load(Ordering::Relaxed)
+    }
+
     /// Fails unless there is room for this many bytes besides those charged.
     #[inline]
     pub fn afford(&self, bytes: usize) -> Result<(), Fault> {
@@ -128,6 +155,7 @@ impl Meter {
             "the search needs more than the memory limit of {limit}"
         ))
         .flag("--max-memory")
+        .help(GENERAL_HINT)
         .limit()
     }
 }
@@ -142,6 +170,11 @@ impl From<Clock> for Meter {
 /// Whether time or memory ran out. The stated limits, by contrast, point at the rule that passed them.
 pub fn is_exhaustion(fault: &Fault) -> bool {
     fault.is_limit && fault.place == Place::Nowhere
+}
+
+/// Whether time or memory ran out, and no hint says why yet.
+pub fn lacks_hint(fault: &Fault) -> bool {
+    is_exhaustion(fault) && fault.help.as_deref() == Some(GENERAL_HINT)
 }
 
 pub fn written_size(bytes: u64) -> String {

@@ -194,7 +194,8 @@ impl States {
                 .collect::<FxHashSet<_>>()
                 .len()
         };
-        (0..self.domains.len())
+        let fields = self.values.get(sample.clone().next_back()?).len();
+        (0..fields)
             .map(|index| (index, variety(index)))
             .max_by_key(|&(_, variety)| variety)
     }

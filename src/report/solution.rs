@@ -50,8 +50,11 @@ pub struct Stats {
     pub handed_over: bool,
     /// Combinations of the states' values in the move table.
     pub states: usize,
-    /// Positions expanded by the engine that finished; for the word-parallel one, blocks of 256 cells.
+    /// Positions expanded by the engine that finished, and by named searches; for the word-parallel engine,
+    /// blocks of 256 cells.
     pub expanded: u64,
+    /// How many times a named search ran.
+    pub named_searches: u64,
     #[cfg(test)]
     pub(crate) shortcuts: crate::shortcut::ShortcutSet,
 }
@@ -100,12 +103,8 @@ impl Solution {
         Ok(())
     }
 
-    /// Notes the shortcuts that were taken, in writing the answers too.
-    #[cfg(test)]
-    pub(crate) fn with_shortcuts_of(mut self, moves: &mut Moves) -> Self {
-        let of_named_searches = moves.searches_mut().shortcuts_taken();
-        self.stats.shortcuts = moves.shortcuts().taken().union(of_named_searches);
-        self
+    pub(crate) fn set_stats(&mut self, stats: Stats) {
+        self.stats = stats;
     }
 
     /// What the output can see of the case as a whole.

@@ -157,18 +157,19 @@ impl<'a> General<'a> {
     }
 
     /// After a search has run out of time or memory: the state that grew most, and how much was met.
+    /// An index past the declared states is a piece's.
     pub fn growth(&self, moves: &Moves) -> Option<(usize, String)> {
-        let (state, values, met) = match self.bfs.most_varied_state(moves.model()) {
-            Some((state, values, nodes)) => (state, values, format!("{nodes} positions")),
-            None => {
-                let (state, values) = moves.states().most_varied()?;
-                (
-                    state,
-                    values,
-                    format!("{} combinations", moves.states().count()),
-                )
-            }
-        };
+        let of_kernels = self.bfs.most_varied_state();
+        let of_kernels =
+            of_kernels.map(|(state, values, nodes)| (values, state, format!("{nodes} positions")));
+        let of_moves = moves.states().most_varied().map(|(state, values)| {
+            (
+                values,
+                state,
+                format!("{} combinations", moves.states().count()),
+            )
+        });
+        let (values, state, met) = of_kernels.max(of_moves)?;
         (values > 1).then_some((state, met))
     }
 }

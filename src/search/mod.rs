@@ -149,21 +149,27 @@ impl<'a> Searcher<'a> {
 
     /// Says what grew and what slowed it, if this is a search that ran out of memory or time.
     fn with_hint(&mut self, fault: Fault, problem: &Problem) -> Fault {
-        if !meter::is_exhaustion(&fault) {
+        let hindrance = self.general.hindrance.take();
+        let moves = &problem.moves;
+        // Where a named search was cut short, it has said why.
+        if !meter::lacks_hint(&fault) {
             return fault;
         }
-        let moves = &problem.moves;
+        let size = moves.frame().size;
         let mut help = match self.general.growth(moves) {
-            Some((state, met)) => format!(
-                "the answer is unknown; the state `{}` grew most, of {met} met so far; keep less in it, or raise the limit",
-                moves.model().states[state].name,
-            ),
-            None => format!(
-                "the answer is unknown; no state grew, but the board is {}; raise the limit",
-                moves.frame().size
-            ),
+            Some((field, met)) => match moves.model().states.get(field) {
+                Some(state) => format!(
+                    "the answer is unknown; on a board of {size}, the state `{}` grew most, of {met} met so far; keep less in it, or raise the limit",
+                    state.name,
+                ),
+                None => format!(
+                    "the answer is unknown; on a board of {size}, the pieces' places grew most, of {met} met so far; use fewer pieces, or raise the limit"
+                ),
+            },
+            None if hindrance.is_none() => return fault,
+            None => format!("the answer is unknown; the board is {size}; raise the limit"),
         };
-        if let Some(hindrance) = self.general.hindrance.take() {
+        if let Some(hindrance) = hindrance {
             help += &format!(
                 "; a faster search is ruled out {}",
                 problem.case.rules.describe_obstacle(&hindrance)

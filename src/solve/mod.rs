@@ -9,7 +9,7 @@ mod runner;
 use std::sync::Arc;
 
 use crate::error::{Error, Fault};
-use crate::meter::{Account, Clock, Meter};
+use crate::meter::{self, Account, Clock, Meter};
 use crate::model::Goal;
 use crate::model::expr::{Fact, Op};
 use crate::moves::{Position, Starts};
@@ -19,7 +19,7 @@ use crate::search::{self, Arrival, Job, Method, Outcome, Reason, Request};
 use crate::{Case, Engine, Rules};
 pub use named::{Found, Searches};
 pub use options::Options;
-use runner::Runner;
+use runner::{Effort, Runner};
 
 /// Solves cases one after another, keeping its move table and buffers between them.
 pub struct Solver<'a> {
@@ -82,7 +82,40 @@ impl<'a> Solver<'a> {
 
     /// Finds the case's answers. That there is no route is an answer, not an error.
     pub fn solve(&mut self, case: &Case<'a>) -> Result<Solution, Error> {
-        self.try_solve(case).map_err(|fault| case.error(fault))
+        self.try_solve(case)
+            .map_err(|fault| case.error(self.with_hint(fault, case)))
+    }
+
+    /// How the last case was searched, also if that ended in an error.
+    #[inline]
+    pub fn stats(&self) -> Stats {
+        let Runner { moves, effort, .. } = &self.runner;
+        let named = moves.machine().searches();
+        Stats {
+            engine: effort.engine,
+            method: effort.method.name(),
+            handed_over: effort.handed_over,
+            states: moves.states().count(),
+            expanded: effort.expanded + named.expanded,
+            named_searches: named.runs,
+            #[cfg(test)]
+            shortcuts: moves.shortcuts().taken().union(named.shortcuts_taken()),
+        }
+    }
+
+    /// Says how large the work was, if time or memory ran out and no search has said why.
+    #[cold]
+    fn with_hint(&self, fault: Fault, case: &Case) -> Fault {
+        if !meter::lacks_hint(&fault) {
+            return fault;
+        }
+        let size = case.board.size;
+        fault.help(match self.stats().named_searches {
+            0 | 1 => format!("the answer is unknown; the board is {size}; raise the limit"),
+            runs => format!(
+                "the answer is unknown; {runs} named searches ran on a board of {size}; ask for fewer, or raise the limit"
+            ),
+        })
     }
 
     /// Loads a case, and picks its engine. `declined` hears of each faster one passed over.
@@ -106,6 +139,7 @@ impl<'a> Solver<'a> {
                 "this case was read by other rules than the solver's",
             ));
         }
+        self.runner.effort = Effort::NONE;
         let moves = &mut self.runner.moves;
         moves.meter().check_time()?;
         if with_ends {
@@ -125,12 +159,12 @@ impl<'a> Solver<'a> {
     #[inline(always)]
     pub(crate) fn try_solve(&mut self, case: &Case<'a>) -> Result<Solution, Fault> {
         self.load(case, self.searches || self.finds_regions)?;
-        let (outcome, engine) = if self.searches {
+        let outcome = if self.searches {
             self.runner.search(case, self.request, self.engine)?
         } else {
-            (Outcome::costing(None, 0, Method::None), Engine::Sparse)
+            Outcome::costing(None, 0, Method::None)
         };
-        self.answer(case, outcome, engine)
+        self.answer(case, outcome)
     }
 
     /// Solves the case that is loaded, from a position in place of its starts.
@@ -139,19 +173,14 @@ impl<'a> Solver<'a> {
         case: &Case<'a>,
         start: Position,
     ) -> Result<Solution, Fault> {
-        let (outcome, engine) =
-            self.runner
-                .search_from(&[start], case, self.request, self.engine)?;
-        self.answer(case, outcome, engine)
+        let outcome = self
+            .runner
+            .search_from(&[start], case, self.request, self.engine)?;
+        self.answer(case, outcome)
     }
 
     #[inline(always)]
-    fn answer(
-        &mut self,
-        case: &Case<'a>,
-        mut outcome: Outcome,
-        engine: Engine,
-    ) -> Result<Solution, Fault> {
+    fn answer(&mut self, case: &Case<'a>, mut outcome: Outcome) -> Result<Solution, Fault> {
         if !self.rules.seeks_route() {
             self.answer_without_route(&mut outcome)?;
         }
@@ -161,20 +190,16 @@ impl<'a> Solver<'a> {
         } else {
             None
         };
-        let stats = Stats {
-            engine,
-            method: outcome.method.name(),
-            handed_over: outcome.handed_over,
-            states: moves.states().count(),
-            expanded: outcome.expanded,
-            #[cfg(test)]
-            shortcuts: Default::default(),
-        };
-        let mut solution =
-            Solution::new(moves.board().size, outcome.distances.take(), regions, stats);
+        let mut solution = Solution::new(
+            case.board.size,
+            outcome.distances.take(),
+            regions,
+            self.stats(),
+        );
+        let moves = &mut self.runner.moves;
         solution.add_answers(moves, case.number(), &outcome.arrivals, self.keeps_routes)?;
-        #[cfg(test)]
-        let solution = solution.with_shortcuts_of(moves);
+        // Writing the answers may have run named searches.
+        solution.set_stats(self.stats());
         self.check_promised_route(case, &solution)?;
         Ok(solution)
     }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::runner::Runner;
+use super::runner::{Effort, Runner};
 use crate::board::CellCosts;
 use crate::error::Fault;
 use crate::eval::heap::NEVER;
@@ -41,6 +41,9 @@ pub struct Searches<'a> {
     found_bytes: usize,
     /// What the runners that are not running hold.
     runner_bytes: usize,
+    /// How many searches have run in this case, and the positions that they have expanded.
+    pub runs: u64,
+    pub expanded: u64,
 }
 
 #[derive(Default)]
@@ -76,6 +79,7 @@ impl<'a> Searches<'a> {
         let searches = &case.rules.model().searches;
         self.all.resize_with(searches.len(), Named::default);
         self.shortcuts_off = shortcuts.off();
+        (self.runs, self.expanded) = (0, 0);
         let earlier = self.case.replace(Box::new(case.clone()));
         for (named, search) in self.all.iter_mut().zip(searches) {
             let is_same = earlier.as_ref().is_some_and(|earlier| {
@@ -138,6 +142,8 @@ impl<'a> Searches<'a> {
         finding: Finding,
         meter: &mut Meter,
     ) -> Result<(), Fault> {
+        // Readying a search takes time that no loop counts.
+        meter.check_time()?;
         let mut case = Case::clone(self.case.as_ref().expect("a case has begun"));
         let search = &case.rules.model().searches[index];
         let mut runner = match self.all[index].runner.take() {
@@ -156,11 +162,14 @@ impl<'a> Searches<'a> {
         self.make_room(meter.allowed() / SHARE_OF_MEMORY);
         meter.release(Account::Searches);
         runner.moves.meter_mut().borrow_from(meter);
+        runner.effort = Effort::NONE;
 
         std::mem::swap(self, runner.moves.searches_mut());
         let findings = find(&mut runner, search, &mut case, arguments, finding);
         std::mem::swap(self, runner.moves.searches_mut());
 
+        self.runs += 1;
+        self.expanded += runner.effort.expanded;
         runner.moves.meter_mut().release(Account::Searches);
         runner.moves.meter_mut().release(Account::Answers);
         self.runner_bytes += runner.moves.meter().own_bytes();
@@ -220,7 +229,7 @@ fn find<'a>(
         margin: distances && search.model.margin.is_some(),
         is_repeated: !arguments.is_empty() && search.puts.is_empty(),
     };
-    let (outcome, _) = runner.search(case, request, None)?;
+    let outcome = runner.search(case, request, None)?;
     if let Some(costs) = outcome.distances {
         let frame = *runner.moves.frame();
         let mut distances = Distances {

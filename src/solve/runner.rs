@@ -5,16 +5,36 @@ use crate::error::Fault;
 use crate::meter::Meter;
 use crate::model::Model;
 use crate::moves::{Moves, Position};
-use crate::search::{Job, Outcome, Problem, Reason, Request, Searcher};
+use crate::search::{Job, Method, Outcome, Problem, Reason, Request, Searcher};
 use crate::shortcut::ShortcutSet;
 use crate::table::Table;
 use crate::{Case, Engine};
+
+/// How a search was run, and how far it came.
+#[derive(Clone, Copy)]
+pub struct Effort {
+    pub engine: Engine,
+    pub method: Method,
+    pub handed_over: bool,
+    pub expanded: u64,
+}
+
+impl Effort {
+    pub const NONE: Self = Self {
+        engine: Engine::Sparse,
+        method: Method::None,
+        handed_over: false,
+        expanded: 0,
+    };
+}
 
 /// It keeps its move table and buffers from one search to the next.
 pub struct Runner<'a> {
     pub moves: Moves<'a>,
     pub table: Table,
     pub searcher: Searcher<'a>,
+    /// Of the last search, whether or not it ended in an answer.
+    pub effort: Effort,
 }
 
 impl<'a> Runner<'a> {
@@ -28,6 +48,7 @@ impl<'a> Runner<'a> {
             moves: Moves::new(model, meter, off),
             table: Table::new(model),
             searcher: Searcher::new(model, waypoint_rules),
+            effort: Effort::NONE,
         }
     }
 
@@ -55,14 +76,14 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// Searches the case that `moves` has loaded. Also gives the engine that began.
+    /// Searches the case that `moves` has loaded.
     #[inline]
     pub fn search(
         &mut self,
         case: &Case<'a>,
         request: Request,
         forced: Option<Engine>,
-    ) -> Result<(Outcome, Engine), Fault> {
+    ) -> Result<Outcome, Fault> {
         let starts = self.moves.list_starts()?;
         self.search_from(&starts, case, request, forced)
     }
@@ -74,7 +95,7 @@ impl<'a> Runner<'a> {
         case: &Case<'a>,
         request: Request,
         forced: Option<Engine>,
-    ) -> Result<(Outcome, Engine), Fault> {
+    ) -> Result<Outcome, Fault> {
         let job = self.choose(starts, case, request, forced, |_, _| {})?;
         let mut problem = Problem {
             case,
@@ -83,6 +104,18 @@ impl<'a> Runner<'a> {
             starts,
             request,
         };
-        Ok((self.searcher.run(&job, &mut problem)?, job.engine()))
+        problem.moves.meter().note_expanded(0);
+        let outcome = self.searcher.run(&job, &mut problem);
+        let (method, handed_over, expanded) = match &outcome {
+            Ok(outcome) => (outcome.method, outcome.handed_over, outcome.expanded),
+            Err(_) => (job.method(), false, self.moves.meter().expanded()),
+        };
+        self.effort = Effort {
+            engine: job.engine(),
+            method,
+            handed_over,
+            expanded,
+        };
+        outcome
     }
 }

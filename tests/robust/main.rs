@@ -4,6 +4,7 @@ mod boards;
 mod command;
 mod copied;
 mod corridors;
+mod exhaustion;
 mod formats;
 mod input_faults;
 mod limits;

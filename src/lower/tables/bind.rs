@@ -234,10 +234,10 @@ fn run_on_each_cell(
         if batch.is_empty() {
             return Ok(());
         }
-        kernel.run(&batch, memory)?;
+        kernel.run(&batch, memory, moves.meter())?;
         moves
             .meter_mut()
-            .tick(batch.len() * kernel.program().work as usize)?;
+            .tick(batch.len().saturating_mul(kernel.program().work as usize))?;
         moves.meter().afford(2 * size_of_val(memory.list(FRESH)))?;
     }
 }

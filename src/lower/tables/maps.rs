@@ -59,10 +59,13 @@ pub fn draw(
         }
         memory.set_param(TIME, item);
         for batch in level.words().chunks(kernel.batch_size()) {
-            kernel.run(batch, memory)?;
+            kernel.run(batch, memory, moves.meter())?;
             moves
                 .meter_mut()
                 .tick(batch.len() * kernel.program().size)?;
+            moves
+                .meter()
+                .afford(size_of_val(level.words()) + size_of_val(memory.list(FRESH)))?;
         }
     }
     Err(Unbound::MapIsTooLong)

@@ -129,6 +129,7 @@ impl Run<'_, '_> {
             return Err(cost_overflow());
         }
         self.expanded += 1;
+        self.moves.meter().note_expanded(self.expanded);
         self.moves.meter_mut().tick(1)?;
         if self.expanded.is_multiple_of(NODES_BETWEEN_WEIGHINGS) {
             self.bytes =

@@ -390,6 +390,7 @@ impl Search<'_> {
             }
             if expanded >= next_check {
                 next_check = expanded + CELLS_BETWEEN_CHECKS;
+                query.meter.note_expanded(expanded);
                 query.meter.check_time()?;
             }
         }

@@ -149,6 +149,7 @@ impl<'s, 'a> Search<'s, 'a> {
                     continue;
                 }
                 if expanded % ARRIVALS_BETWEEN_CHECKS == 0 {
+                    self.moves.meter().note_expanded(expanded);
                     self.check_limits()?;
                 }
                 expanded += 1;

@@ -61,6 +61,7 @@ impl<S: Simd> Search<'_, S> {
         }
         self.next_check = self.blocks_pulled + BLOCKS_BETWEEN_CHECKS;
         let waiting = self.rings.iter().map(Ring::waiting).sum();
+        self.query.meter.note_expanded(self.blocks_pulled);
         self.query.meter.check_time()?;
         self.query
             .meter
