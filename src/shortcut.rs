@@ -1,160 +1,129 @@
-//! Names every shortcut, so that tests can see which ones ran and switch each one off.
+//! Names every shortcut, so that the tests and the benchmark can see which ones ran and switch each one off.
+//! `docs/performance.md` gives the precondition and the gain of each.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-macro_rules! shortcuts {
-    ($($(#[$doc:meta])* $name:ident,)*) => {
-        /// A way to save work that changes no answer.
-        #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
-        pub enum Shortcut {
-            $($(#[$doc])* $name,)*
-        }
-
-        #[cfg(test)]
-        impl Shortcut {
-            pub const ALL: &[Self] = &[$(Self::$name,)*];
-        }
-    };
-}
-
-shortcuts! {
-    /// The variants, states and table of the last case serve again.
-    ReusedTable,
-    /// The maps of the last case serve again.
-    ReusedMaps,
-    /// What a named search found for the last case serves again.
-    KeptFindings,
-    /// An aggregate that sees only the position is worked out once for all the moves from it.
-    KeptAggregate,
-    /// An answer that holds only text, the cost and the case's number is written without the evaluator.
-    PlainAnswer,
-    /// The search for regions makes no step onto a cell that is in one.
-    ClaimedCells,
-    /// `to any` lists its landings once for all sources.
-    SharedLandings,
-    /// Where `to any` takes one piece is remembered, wherever the others stand.
-    SoloLandings,
-    /// `to any` runs over the set that a guard names.
-    ListedTargets,
-    /// A rider stops at a cell that was already reached as cheaply.
-    RiderStop,
-    /// An arrival is dropped for an earlier one with more of a budget left.
-    Dominance,
-    /// The moves are lowered to kernels.
-    Lowering,
-    /// A long aggregate in the output is lowered to a kernel.
-    LoweredAggregate,
-    /// A kernel is interpreted until compiling it would pay. Without this, it is compiled at once.
-    Interpreting,
-    /// A kernel is compiled to machine code.
-    Compiling,
-    /// The kernels of an earlier case serve again.
-    ReusedKernels,
-    /// The tables of an earlier board serve again, but for the cells that have changed.
-    PatchedTables,
-    /// Only the labels that the last search left are cleared.
-    ClearedByList,
-    /// Narrow BFS levels follow one another without a return to the search.
-    NarrowLevels,
-    /// A lower bound from the offsets steers the search to the goal.
-    AStar,
-    /// No member of a set is moved to a cell from which it cannot reach the goal.
-    DeadCells,
-    /// A rider skips the steps that an earlier ride has taken.
-    RiderSkip,
-    /// A node at the limit on cost is tested for the goal, and not stored.
-    LastLevel,
-    /// What one cell and the board decide is one look-up.
-    CellTable,
-    /// The moves of a route are named by their offsets, without trying the others.
-    RetracedByOffset,
-    /// A slide that the board alone decides is one look-up.
-    SlideTable,
-    /// Values of a state that lead to the same landings count as one.
-    MergedCodes,
-    /// Where a move's cost follows from the node that it enters, a label holds no cost.
-    FirstOfferIsFinal,
-    /// Cells that no move can enter are labelled as reached, and so need no test.
-    MarkedWalls,
-    /// A cell's label tells which step entered it, so that no parents are logged.
-    TaggedParents,
-    /// The waypoint engine bounds the rest of a route by a spanning tree.
-    LowerBound,
-    /// The word engine searches from both ends.
-    BothEnds,
-    /// The word engine keeps dear cells in a line of planes.
-    DelayLine,
-    /// The word engine leaves a thin frontier to a scalar loop.
-    HandOver,
-    /// The dense engine stores no costs.
-    FlatLoop,
-    /// The flat loop holds a whole board in one integer.
-    TinyBoard,
-    /// The flat loop is unrolled for four moves of any cost.
-    UnrolledFourWeighted,
-    /// The same, for four moves of unit cost.
-    UnrolledFour,
-    /// The same, for eight.
-    UnrolledEight,
-    /// The same, for eight with a blocker each.
-    UnrolledEightProbed,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct ShortcutSet(u64);
-
-impl Shortcut {
-    fn bit(self) -> u64 {
-        1 << self as u32
-    }
-}
-
-impl ShortcutSet {
-    #[inline]
-    pub fn contains(self, shortcut: Shortcut) -> bool {
-        self.0 & shortcut.bit() != 0
-    }
-
-    #[cfg(test)]
-    pub fn union(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    #[cfg(test)]
-    pub fn with(self, shortcut: Shortcut) -> Self {
-        Self(self.0 | shortcut.bit())
+bitflags::bitflags! {
+    /// Ways to save work that change no answer.
+    #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+    pub struct Shortcuts: u64 {
+        /// The variants, states and table of the last case serve again.
+        const REUSED_TABLE = 1 << 0;
+        /// The maps of the last case serve again.
+        const REUSED_MAPS = 1 << 1;
+        /// What a named search found for the last case serves again.
+        const KEPT_FINDINGS = 1 << 2;
+        /// An aggregate that sees only the position is worked out once for all the moves from it.
+        const KEPT_AGGREGATE = 1 << 3;
+        /// An answer that holds only text, the cost and the case's number is written without the evaluator.
+        const PLAIN_ANSWER = 1 << 4;
+        /// The search for regions makes no step onto a cell that is in one.
+        const CLAIMED_CELLS = 1 << 5;
+        /// `to any` lists its landings once for all sources.
+        const SHARED_LANDINGS = 1 << 6;
+        /// Where `to any` takes one piece is remembered, wherever the others stand.
+        const SOLO_LANDINGS = 1 << 7;
+        /// `to any` runs over the set that a guard names.
+        const LISTED_TARGETS = 1 << 8;
+        /// A rider stops at a cell that was already reached as cheaply.
+        const RIDER_STOP = 1 << 9;
+        /// An arrival is dropped for an earlier one with more of a budget left.
+        const DOMINANCE = 1 << 10;
+        /// The moves are lowered to kernels.
+        const LOWERING = 1 << 11;
+        /// A long aggregate in the output is lowered to a kernel.
+        const LOWERED_AGGREGATE = 1 << 12;
+        /// A kernel is interpreted until compiling it would pay. Without this, it is compiled at once.
+        const INTERPRETING = 1 << 13;
+        /// A kernel is compiled to machine code.
+        const COMPILING = 1 << 14;
+        /// The kernels of an earlier case serve again.
+        const REUSED_KERNELS = 1 << 15;
+        /// The tables of an earlier board serve again, but for the cells that have changed.
+        const PATCHED_TABLES = 1 << 16;
+        /// Only the labels that the last search left are cleared.
+        const CLEARED_BY_LIST = 1 << 17;
+        /// Narrow BFS levels follow one another without a return to the search.
+        const NARROW_LEVELS = 1 << 18;
+        /// A lower bound from the offsets steers the search to the goal.
+        const A_STAR = 1 << 19;
+        /// No member of a set is moved to a cell from which it cannot reach the goal.
+        const DEAD_CELLS = 1 << 20;
+        /// A rider skips the steps that an earlier ride has taken.
+        const RIDER_SKIP = 1 << 21;
+        /// A node at the limit on cost is tested for the goal, and not stored.
+        const LAST_LEVEL = 1 << 22;
+        /// What one cell and the board decide is one look-up.
+        const CELL_TABLE = 1 << 23;
+        /// The moves of a route are named by their offsets, without trying the others.
+        const RETRACED_BY_OFFSET = 1 << 24;
+        /// A slide that the board alone decides is one look-up.
+        const SLIDE_TABLE = 1 << 25;
+        /// Values of a state that lead to the same landings count as one.
+        const MERGED_CODES = 1 << 26;
+        /// Where a move's cost follows from the node that it enters, a label holds no cost.
+        const FIRST_OFFER_IS_FINAL = 1 << 27;
+        /// Cells that no move can enter are labelled as reached, and so need no test.
+        const MARKED_WALLS = 1 << 28;
+        /// A cell's label tells which step entered it, so that no parents are logged.
+        const TAGGED_PARENTS = 1 << 29;
+        /// The waypoint engine searches between the cells at which the state matters.
+        const WAYPOINTS = 1 << 30;
+        /// The waypoint engine bounds the rest of a route by a spanning tree.
+        const LOWER_BOUND = 1 << 31;
+        /// The word engine searches on bit planes.
+        const BIT_PLANES = 1 << 32;
+        /// The word engine searches from both ends.
+        const BOTH_ENDS = 1 << 33;
+        /// The word engine keeps dear cells in a line of planes.
+        const DELAY_LINE = 1 << 34;
+        /// The word engine leaves a thin frontier to a scalar loop.
+        const HAND_OVER = 1 << 35;
+        /// The dense engine stores no costs.
+        const FLAT_LOOP = 1 << 36;
+        /// The flat loop holds a whole board in one integer.
+        const TINY_BOARD = 1 << 37;
+        /// The flat loop is unrolled for four moves of any cost.
+        const UNROLLED_FOUR_WEIGHTED = 1 << 38;
+        /// The same, for four moves of unit cost.
+        const UNROLLED_FOUR = 1 << 39;
+        /// The same, for eight.
+        const UNROLLED_EIGHT = 1 << 40;
+        /// The same, for eight with a blocker each.
+        const UNROLLED_EIGHT_PROBED = 1 << 41;
     }
 }
 
 /// Which shortcuts are switched off, and which have been taken in this case.
 #[derive(Debug, Default)]
-pub struct Shortcuts {
-    off: ShortcutSet,
+pub struct ShortcutSwitches {
+    off: Shortcuts,
     /// Atomic only so that a `Solver` stays `Sync`.
     taken: AtomicU64,
 }
 
-impl Shortcuts {
-    pub fn without(off: ShortcutSet) -> Self {
+impl ShortcutSwitches {
+    pub fn without(off: Shortcuts) -> Self {
         Self {
             off,
             taken: AtomicU64::new(0),
         }
     }
 
-    pub fn off(&self) -> ShortcutSet {
+    pub fn off(&self) -> Shortcuts {
         self.off
     }
 
+    /// Whether any of these is switched on.
     #[inline]
-    pub fn allows(&self, shortcut: Shortcut) -> bool {
+    pub fn allows(&self, shortcut: Shortcuts) -> bool {
         !self.off.contains(shortcut)
     }
 
     /// Says whether the shortcut may be taken, and if so notes that it was. Ask this last, once its
     /// precondition is known to hold.
     #[inline]
-    pub fn take(&self, shortcut: Shortcut) -> bool {
+    pub fn take(&self, shortcut: Shortcuts) -> bool {
         let is_allowed = self.allows(shortcut);
         if is_allowed {
             self.note(shortcut);
@@ -163,14 +132,14 @@ impl Shortcuts {
     }
 
     #[inline]
-    pub fn note(&self, shortcut: Shortcut) {
-        let taken = self.taken.load(Ordering::Relaxed);
-        self.taken.store(taken | shortcut.bit(), Ordering::Relaxed);
+    pub fn note(&self, shortcuts: Shortcuts) {
+        let taken = self.taken() | shortcuts;
+        self.taken.store(taken.bits(), Ordering::Relaxed);
     }
 
-    #[cfg(test)]
-    pub fn taken(&self) -> ShortcutSet {
-        ShortcutSet(self.taken.load(Ordering::Relaxed))
+    #[inline]
+    pub fn taken(&self) -> Shortcuts {
+        Shortcuts::from_bits_retain(self.taken.load(Ordering::Relaxed))
     }
 
     pub fn forget_taken(&self) {

@@ -10,6 +10,6 @@ mod to_any;
 mod waypoints;
 
 pub use budget::Budget;
-pub use moves::{Shape, forgets_origin, ignores_other_pieces, rider_may_stop};
+pub use moves::{forgets_origin, ignores_other_pieces, is_single_step, rider_may_stop};
 pub use to_any::{Branch, End, branches, listed_targets};
 pub use waypoints::{WaypointRules, least_cost};

@@ -3,45 +3,26 @@
 use crate::model::expr::{Expr, Op, Uses};
 use crate::model::{Model, Move, Repeat, To};
 
-/// The form of a move, as far as the table can hold it.
-pub enum Shape<'a> {
-    /// One step, to one cell.
-    Leap,
-    /// A counted `repeat` in a straight line, with the bounds of its range.
-    Ray(&'a Expr, Option<&'a Expr>),
-    Other,
-}
-
-impl<'a> Shape<'a> {
-    pub fn of(rule: &'a Move) -> Self {
-        // The clauses that are skipped here are run under an assumption, which judges them.
-        let Move {
-            name: _,
-            span: _,
-            labels: _,
-            offsets: _,
-            leading: _,
-            each: _,
-            trailing: _,
-            cost: _,
-            cost_each: _,
-            sets: _,
-            forced: _,
-            wait,
-            to,
-            repeat,
-        } = rule;
-        if wait.is_some() {
-            return Self::Other;
-        }
-        match (to, repeat) {
-            (To::Offset | To::Cell(_), Repeat::Once) => Self::Leap,
-            (To::Offset, Repeat::Counted(least, most)) => Self::Ray(least, most.as_ref()),
-            (To::Cell(_), Repeat::Counted(_, _))
-            | (To::Offset | To::Cell(_), Repeat::Slide(_))
-            | (To::Any(_), Repeat::Once | Repeat::Counted(_, _) | Repeat::Slide(_)) => Self::Other,
-        }
-    }
+/// Whether it is one step to one cell, at a cost that does not depend on the time.
+pub fn is_single_step(rule: &Move) -> bool {
+    // The table runs the clauses that are skipped here under an assumption, which judges them.
+    let Move {
+        name: _,
+        span: _,
+        labels: _,
+        offsets: _,
+        leading: _,
+        each: _,
+        trailing: _,
+        cost: _,
+        cost_each: _,
+        sets: _,
+        forced: _,
+        wait,
+        to,
+        repeat,
+    } = rule;
+    wait.is_none() && matches!((to, repeat), (To::Offset | To::Cell(_), Repeat::Once))
 }
 
 /// Whether nothing that is done at the end of the move depends on where it began.
@@ -63,7 +44,7 @@ pub fn forgets_origin(rule: &Move) -> bool {
         sets,
     } = rule;
     let values = sets.iter().map(|set| &set.value);
-    !Uses::of(trailing.iter().chain(cost).chain(wait).chain(values)).any(Uses::HERE)
+    !Uses::of(trailing.iter().chain(cost).chain(wait).chain(values)).intersects(Uses::HERE)
 }
 
 /// Whether a rider may stop at a cell that was already reached as cheaply, since that cell rides on.
@@ -74,9 +55,9 @@ pub fn rider_may_stop(rule: &Move, model: &Model) -> bool {
         labels: _,
         offsets: _,
         sets: _,
-        to: _,
-        repeat: _,
         forced: _,
+        to,
+        repeat,
         leading,
         each,
         trailing,
@@ -84,19 +65,19 @@ pub fn rider_may_stop(rule: &Move, model: &Model) -> bool {
         cost_each,
         wait,
     } = rule;
-    let (least, most) = match Shape::of(rule) {
-        Shape::Ray(least, most) => (least, most),
-        Shape::Leap | Shape::Other => return false,
+    let (To::Offset, Repeat::Counted(least, most)) = (to, repeat) else {
+        return false;
     };
     let may_end_anywhere = least.op == Op::Number(0) || least.op == Op::Number(1);
-    let depends_on_start = Uses::of(leading.iter().chain(most)).any(Uses::HERE | Uses::TILE_COST);
+    let depends_on_start =
+        Uses::of(leading.iter().chain(most)).intersects(Uses::HERE | Uses::TILE_COST);
     // A lap of a wrapping board ends where it began and costs 1, which riding on would not.
     let laps_differ = model.wraps()
         && cost.is_none()
         && cost_each.is_none()
         && model.tiles.iter().any(|tile| tile.cost.is_some());
     let guards = leading.iter().chain(each).chain(trailing);
-    let reads_elapsed = Uses::of(guards.chain(model.tile_exprs())).any(Uses::ELAPSED);
+    let reads_elapsed = Uses::of(guards.chain(model.tile_exprs())).intersects(Uses::ELAPSED);
     may_end_anywhere
         && forgets_origin(rule)
         && !depends_on_start
@@ -131,9 +112,9 @@ pub fn ignores_other_pieces(rule: &Move, model: &Model) -> bool {
         .chain(values)
         .chain(model.tile_exprs());
     // `piece` is the one that moves.
-    let sees_others = |node: &Expr| node.op != Op::Piece && node.op.uses().any(Uses::PIECES);
+    let sees_others = |node: &Expr| node.op != Op::Piece && node.op.uses().intersects(Uses::PIECES);
     let is_unfit =
-        |clause: &Expr| clause.uses.any(Uses::ELAPSED) || clause.nodes().any(sees_others);
+        |clause: &Expr| clause.uses.intersects(Uses::ELAPSED) || clause.nodes().any(sees_others);
     model.query.pieces.is_some()
         && matches!(to, To::Any(_))
         && wait.is_none()

@@ -208,10 +208,10 @@ impl<'a> Link<'a> {
 }
 
 fn sees_only_target(expr: &Expr) -> bool {
-    !expr.uses.any(Uses::HERE | Uses::ELAPSED)
+    !expr.uses.intersects(Uses::HERE | Uses::ELAPSED)
 }
 
 /// `.cost` looks at the step under way, and so at its target.
 fn sees_only_source(expr: &Expr) -> bool {
-    !expr.uses.any(Uses::THERE | Uses::TILE_COST)
+    !expr.uses.intersects(Uses::THERE | Uses::TILE_COST)
 }

@@ -1,18 +1,14 @@
 //! Splits rules into what happens at waypoints, where the state matters, and the walks between them.
 
-use crate::error::Span;
 use crate::model::expr::{Element, Expr, Op, Uses};
 use crate::model::{Assignment, Domain, Goal, Location, Model, Move, Query, Start, Tile, Tiles};
 
 #[derive(Debug)]
 pub struct WaypointRules {
-    /// The rules with no state. Stateful moves are left out, and stateful tiles have no clauses but the
-    /// least cost that they can have.
+    /// The rules with no state. Stateful tiles have no clauses but the least cost that they can have.
     pub walking: Model,
     /// The tiles whose clauses read or change the state.
     pub stateful_tiles: Tiles,
-    /// The names of the moves that do, all of which stay put. Rules have these or stateful tiles, not both.
-    pub stateful_moves: Vec<Span>,
     /// Whether moves pay the cost of the tile that they enter.
     pub pays_tiles: bool,
     /// A state that is a set of cells which the goal wants empty, and that loses a cell only when it is entered.
@@ -22,25 +18,19 @@ pub struct WaypointRules {
 impl WaypointRules {
     /// Fails with the reason, in words that follow "because".
     pub fn derive(model: &Model) -> Result<Self, &'static str> {
-        let (stateful, walks): (Vec<&Move>, Vec<&Move>) =
-            model.moves.iter().partition(|rule| is_stateful_move(rule));
-        let pays_tiles = walks.iter().all(|rule| pays_tile(rule));
-        if let Some(reason) = obstacle(model, &stateful) {
+        let pays_tiles = model.moves.iter().all(pays_tile);
+        if let Some(reason) = obstacle(model) {
             return Err(reason);
         }
-        if !pays_tiles && walks.iter().any(|rule| pays_tile(rule)) {
+        if !pays_tiles && model.moves.iter().any(pays_tile) {
             return Err("only some of the moves pay the tiles' costs");
         }
         Ok(Self {
-            walking: walking_rules(model, &walks),
+            walking: walking_rules(model),
             stateful_tiles: Tiles::matching(&model.tiles, is_stateful_tile),
-            stateful_moves: stateful.iter().map(|rule| rule.span).collect(),
+
             pays_tiles,
-            must_visit: if stateful.is_empty() {
-                must_visit(model)
-            } else {
-                None
-            },
+            must_visit: must_visit(model),
         })
     }
 }
@@ -56,11 +46,11 @@ fn is_stateful_tile(tile: &Tile) -> bool {
         destruction: _,
         sets,
     } = tile;
-    !sets.is_empty() || Uses::of(tile.exprs()).any(Uses::STATE)
+    !sets.is_empty() || Uses::of(tile.exprs()).intersects(Uses::STATE)
 }
 
 fn is_stateful_move(rule: &Move) -> bool {
-    !rule.sets.is_empty() || Uses::of(rule.exprs()).any(Uses::STATE)
+    !rule.sets.is_empty() || Uses::of(rule.exprs()).intersects(Uses::STATE)
 }
 
 fn pays_tile(rule: &Move) -> bool {
@@ -85,7 +75,7 @@ fn pays_tile(rule: &Move) -> bool {
     cost.is_none() && cost_each.is_none()
 }
 
-fn obstacle(model: &Model, stateful_moves: &[&Move]) -> Option<&'static str> {
+fn obstacle(model: &Model) -> Option<&'static str> {
     let Query {
         start: _,
         limit: _,
@@ -98,7 +88,9 @@ fn obstacle(model: &Model, stateful_moves: &[&Move]) -> Option<&'static str> {
     let stateful_tiles = || model.tiles.iter().filter(|tile| is_stateful_tile(tile));
     let has_stateful_tiles = stateful_tiles().next().is_some();
     let has_plain_goal = match goal {
-        Goal::First { location, when } => location.is_some() || !Uses::of(when).any(Uses::HERE),
+        Goal::First { location, when } => {
+            location.is_some() || !Uses::of(when).intersects(Uses::HERE)
+        }
         Goal::Each(_) | Goal::Farthest(_) => false,
     };
     Some(if model.states.is_empty() {
@@ -111,18 +103,15 @@ fn obstacle(model: &Model, stateful_moves: &[&Move]) -> Option<&'static str> {
         "a clause away from the waypoints uses a named search"
     } else if model.wreckage.is_some() {
         "destroyed tiles are remembered"
-    } else if stateful_moves
-        .iter()
-        .any(|rule| !rule.stays() || has_stateful_tiles)
-    {
+    } else if model.moves.iter().any(is_stateful_move) {
         "a move reads or sets the state"
     } else if model.has_forced_move() {
         "a move is forced"
     } else if has_stateful_tiles && model.moves.iter().any(Move::repeats) {
         "a move can pass over a tile that uses the state"
-    } else if Uses::of(model.movement_exprs()).any(Uses::ELAPSED | Uses::TILE_COST) {
+    } else if Uses::of(model.movement_exprs()).intersects(Uses::ELAPSED | Uses::TILE_COST) {
         "a clause uses `elapsed` or `.cost`"
-    } else if Uses::of(stateful_tiles().flat_map(Tile::exprs)).any(Uses::HERE | Uses::DIR) {
+    } else if Uses::of(stateful_tiles().flat_map(Tile::exprs)).intersects(Uses::HERE | Uses::DIR) {
         "a tile that uses the state depends on the way in"
     } else if *minimize_max || model.margin.is_some() {
         "the rules have `minimize max` or a margin"
@@ -135,7 +124,6 @@ fn obstacle(model: &Model, stateful_moves: &[&Move]) -> Option<&'static str> {
 
 /// The walks are made by moves of their own, which have no named searches at hand.
 fn walks_ask_searches(model: &Model) -> bool {
-    let walks = model.moves.iter().filter(|rule| !is_stateful_move(rule));
     let plain_tiles = model.tiles.iter().filter(|tile| !is_stateful_tile(tile));
     let values = model.tiles.iter().flat_map(|tile| &tile.value);
     let destructions = model
@@ -143,13 +131,15 @@ fn walks_ask_searches(model: &Model) -> bool {
         .iter()
         .flat_map(|tile| &tile.destruction)
         .map(|destruction| &destruction.cost);
-    let exprs = walks
+    let exprs = model
+        .moves
+        .iter()
         .flat_map(Move::exprs)
         .chain(plain_tiles.flat_map(Tile::exprs));
-    Uses::of(exprs.chain(values).chain(destructions)).any(Uses::SEARCHES)
+    Uses::of(exprs.chain(values).chain(destructions)).intersects(Uses::SEARCHES)
 }
 
-fn walking_rules(model: &Model, walks: &[&Move]) -> Model {
+fn walking_rules(model: &Model) -> Model {
     // The engine supplies the ends of each walk.
     let nowhere = Location::On {
         tiles: Tiles::default(),
@@ -159,7 +149,7 @@ fn walking_rules(model: &Model, walks: &[&Move]) -> Model {
     walking.states.clear();
     walking.examples.clear();
     walking.searches.clear();
-    walking.moves = walks.iter().copied().cloned().collect();
+
     walking.query = Query {
         start: Start {
             location: nowhere.clone(),

@@ -9,7 +9,7 @@ use crate::meter::Account;
 use crate::model::Model;
 use crate::model::expr::{Expr, Op};
 use crate::moves::Moves;
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 
 use super::Stop;
 use super::labels::Touched;
@@ -149,14 +149,14 @@ impl<'a> Cache<'a> {
                 .entries
                 .last()
                 .is_some_and(|entry| entry.fits(shape, moves))
-            && moves.shortcuts().take(Shortcut::PatchedTables)
+            && moves.shortcuts().take(Shortcuts::PATCHED_TABLES)
     }
 
     fn find_or_lower(&mut self, shape: Shape, moves: &mut Moves<'a>, wish: Wish) {
         self.changed.clear();
         let fits = |entry: &Entry<'a>| entry.fits(&shape, moves);
         let known = self.entries.iter().rposition(fits);
-        match known.filter(|_| moves.shortcuts().take(Shortcut::ReusedKernels)) {
+        match known.filter(|_| moves.shortcuts().take(Shortcuts::REUSED_KERNELS)) {
             Some(place) => self.entries[place..].rotate_left(1),
             None => {
                 if self.entries.len() == MOST_KEPT {

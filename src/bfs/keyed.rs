@@ -5,7 +5,7 @@ use super::{Reached, Stop, labels};
 use crate::lower::{COUNTS, FRESH, GOALS, KEYED, KEYS, LABELS, Labels, Lowered, MOST_KEYS, Wish};
 use crate::meter::Account;
 use crate::moves::Moves;
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 
 /// Rows of labels are given up for hashing once they take this much, and this much for each node met.
 const FEWEST_WASTED_BYTES: usize = 32 << 20;
@@ -125,7 +125,7 @@ impl Search<'_, '_> {
 
     /// Whether nodes that arrive now are of use only if they are goals.
     fn is_last_level(&self, time: u64) -> bool {
-        self.plan().takes(Shortcut::LastLevel)
+        self.plan().takes(Shortcuts::LAST_LEVEL)
             && time + self.plan().least_useful_cost as u64 > self.limit
     }
 

@@ -7,7 +7,7 @@ use crate::kernel::{Memory, Table, Width, with_item_type};
 use crate::lower::{self, COUNTS, LABELS, Labels, Lowered, Plan};
 use crate::model::alphabet::{Kind, OUTSIDE};
 use crate::moves::Moves;
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 
 /// Clearing one label costs about as much as clearing this many bytes in a row.
 const BYTES_PER_LABEL_CLEARED: usize = 128;
@@ -79,7 +79,7 @@ impl Touched {
         let is_array = lowered.packing.key_words == 0;
         if self.binding.take() == Some(binding)
             && is_array
-            && moves.shortcuts().take(Shortcut::ClearedByList)
+            && moves.shortcuts().take(Shortcuts::CLEARED_BY_LIST)
         {
             let indices = || self.nodes.iter().map(|&node| lowered.packing.label(node));
             let shift = if labels == Labels::Bits { 6 } else { 0 };
@@ -89,7 +89,7 @@ impl Touched {
                 let counts = memory.table_mut(COUNTS);
                 indices().for_each(|index| counts.set(index, 0));
             }
-            if lowered.plan.takes(Shortcut::MarkedWalls) {
+            if lowered.plan.takes(Shortcuts::MARKED_WALLS) {
                 for &cell in &self.changed {
                     let tile = moves.machine().alphabet().tile(moves.board().kind(cell));
                     let is_wall = Plan::is_wall(moves.model(), tile);
@@ -100,7 +100,7 @@ impl Touched {
                 }
             }
         } else {
-            if lowered.plan.takes(Shortcut::MarkedWalls) {
+            if lowered.plan.takes(Shortcuts::MARKED_WALLS) {
                 lower::paint(
                     memory.table_mut(LABELS),
                     width,

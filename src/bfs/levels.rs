@@ -14,7 +14,7 @@ use super::{Reached, Stop};
 use crate::kernel::Rounds;
 use crate::lower::{FRESH, GOALS, KEYS, Labels, Parents, Plan, Queue, TAG, TIME};
 use crate::moves::Moves;
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 
 /// The list is not shifted down for fewer nodes than this.
 const FEWEST_TO_DROP: usize = 1 << 12;
@@ -151,7 +151,7 @@ impl<'a> Search<'_, 'a> {
         })?;
         let is_tallying = self.plan().labels == Labels::Tallies;
         let is_exhaustive = self.plan().is_exhaustive;
-        let has_runs = self.plan().takes(Shortcut::NarrowLevels)
+        let has_runs = self.plan().takes(Shortcuts::NARROW_LEVELS)
             && self.lowered.expanders[0].can_run_rounds(FRESH, WIDE);
         loop {
             let levels = &self.scratch.levels;

@@ -21,7 +21,7 @@ use crate::kernel::{Failed, Memory, Width};
 use crate::lower::{KEYS, Lowered, Obstacle, Queue, STOPS, Wish};
 use crate::model::Model;
 use crate::moves::{Moves, Position};
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 use cache::Cache;
 use run::Scratch;
 pub use run::Search;
@@ -87,9 +87,7 @@ impl<'a> Bfs<'a> {
         let (lowered, universes, binding) =
             self.cache
                 .bound(moves, wish, &mut self.memory, &mut self.scratch.labels)?;
-        for &shortcut in &lowered.plan.shortcuts {
-            moves.shortcuts().note(shortcut);
-        }
+        moves.shortcuts().note(lowered.plan.shortcuts);
         if wish.has_stops {
             let table = self.memory.table_mut(STOPS);
             table.zeros(Width::U8, lowered.geometry.length(moves.frame()));
@@ -113,9 +111,9 @@ impl<'a> Bfs<'a> {
         }
         search.scratch.labels.finish();
         moves.shortcuts().take(if search.is_compiled() {
-            Shortcut::Compiling
+            Shortcuts::COMPILING
         } else {
-            Shortcut::Interpreting
+            Shortcuts::INTERPRETING
         });
         Ok(search)
     }

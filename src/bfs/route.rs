@@ -6,7 +6,7 @@ use crate::lower::{KEYS, LABELS, Lowered, Parents, Plan};
 use crate::meter::Account;
 use crate::model::{Model, Move, To};
 use crate::moves::{Exhaustive, Hop, Landing, Moves, Position, Trail, lost};
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 
 /// A route of up to this many nodes is listed without growing the list.
 const SHORT_ROUTE: usize = 32;
@@ -86,7 +86,7 @@ impl Search<'_, '_> {
         };
         let mut at = start;
         let only_leaps =
-            only_leaps(moves.model()) && moves.shortcuts().take(Shortcut::RetracedByOffset);
+            only_leaps(moves.model()) && moves.shortcuts().take(Shortcuts::RETRACED_BY_OFFSET);
         let is_uniform = only_leaps && is_uniform(moves.model());
         let mut landings = Vec::new();
         for node in nodes {

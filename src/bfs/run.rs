@@ -11,7 +11,7 @@ use crate::lower::{
 };
 use crate::meter::Account;
 use crate::moves::{Landing, Moves, Place, Position};
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 
 /// Memory is weighed after about this many words of records have been made.
 const WORDS_BETWEEN_WEIGHINGS: usize = 1 << 14;
@@ -301,9 +301,9 @@ impl<'s, 'a> Search<'s, 'a> {
                 tile.is_some_and(|tile| moves.model().solid.has(tile))
             };
             let node = self.node_of(start, moves)?;
-            if self.plan().takes(Shortcut::DeadCells) && is_solid(moves) {
+            if self.plan().takes(Shortcuts::DEAD_CELLS) && is_solid(moves) {
                 return Err(Stop::Unfit);
-            } else if self.plan().takes(Shortcut::MarkedWalls) && is_solid(moves) {
+            } else if self.plan().takes(Shortcuts::MARKED_WALLS) && is_solid(moves) {
                 // It is opened for the start to claim, which must come before any move can.
                 if !are_alike {
                     return Err(Stop::Unfit);

@@ -269,22 +269,4 @@ impl<'a> Board<'a> {
         let symbol_width = Numbers::width_with(self.symbols(), symbol);
         self.size.cells() * (size_of::<Kind>() + symbol_width + value_width + flag_width)
     }
-
-    /// How many cells there are of each kind.
-    pub fn census(&self) -> [usize; 256] {
-        // A count cannot be raised again at once, so neighbours, which are often alike, get separate ones.
-        let mut lanes = [[0_u32; 256]; 4];
-        for row in self.rows() {
-            let (fours, rest) = row.as_chunks::<4>();
-            for four in fours {
-                for (lane, &kind) in lanes.iter_mut().zip(four) {
-                    lane[usize::from(kind)] += 1;
-                }
-            }
-            for &kind in rest {
-                lanes[0][usize::from(kind)] += 1;
-            }
-        }
-        std::array::from_fn(|kind| lanes.iter().map(|lane| lane[kind] as usize).sum())
-    }
 }

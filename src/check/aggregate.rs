@@ -131,7 +131,7 @@ impl<'t> Checker<'t> {
     ) -> Checked<()> {
         let timed = exprs
             .into_iter()
-            .filter(|expr| expr.uses.any(Uses::ELAPSED));
+            .filter(|expr| expr.uses.intersects(Uses::ELAPSED));
         match timed
             .flat_map(Expr::nodes)
             .find(|node| node.op == Op::Elapsed)

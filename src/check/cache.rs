@@ -16,8 +16,8 @@ pub fn mark_all(model: &mut Model) {
     let mut marker = Marker::default();
 
     let values = Uses::of(model.tiles.iter().flat_map(|tile| &tile.value));
-    let cells_stay =
-        !values.any(Uses::SEARCHES) && model.tiles.iter().all(|tile| tile.destruction.is_none());
+    let cells_stay = !values.intersects(Uses::SEARCHES)
+        && model.tiles.iter().all(|tile| tile.destruction.is_none());
     for expr in model.exprs_mut() {
         marker.mark(expr, &|expr| {
             is_constant(expr) || cells_stay && surveys_board(expr)
@@ -31,7 +31,7 @@ pub fn mark_all(model: &mut Model) {
     model.first_answer_slot = marker.slots;
     for piece in output.iter_mut().chain(&mut otherwise) {
         marker.mark_piece(piece, &|expr| {
-            is_dear(expr) && !is_of_case(expr) && !expr.uses.any(Uses::LOCALS)
+            is_dear(expr) && !is_of_case(expr) && !expr.uses.intersects(Uses::LOCALS)
         });
     }
     model.cache_slots = marker.slots;
@@ -54,14 +54,14 @@ fn is_constant(expr: &Expr) -> bool {
     let is_trivial =
         expr.args.is_empty() && !matches!(expr.op, Op::Text(_) | Op::First(_) | Op::All(_));
     // `Expr::trend` has to see `NotNegative`.
-    !is_trivial && expr.op != Op::NotNegative && expr.uses.only(Uses::READS | Uses::BOARD)
+    !is_trivial && expr.op != Op::NotNegative && expr.uses.is_subset(Uses::READS | Uses::BOARD)
 }
 
 /// Using the board as a whole ties a move table to that board, so the table may hold the result.
 fn surveys_board(expr: &Expr) -> bool {
     loops(expr)
-        && expr.uses.any(Uses::BOARD)
-        && expr.uses.only(Uses::READS | Uses::BOARD | Uses::CELLS)
+        && expr.uses.intersects(Uses::BOARD)
+        && expr.uses.is_subset(Uses::READS | Uses::BOARD | Uses::CELLS)
 }
 
 /// Whether a part of the output is the same for every answer of a case.
@@ -69,7 +69,7 @@ fn is_of_case(expr: &Expr) -> bool {
     let of_case =
         Uses::READS | Uses::BOARD | Uses::CELLS | Uses::MAPS | Uses::SEARCHES | Uses::OUTPUT;
     let is_of_answer = |node: &Expr| matches!(node.op, Op::Fact(Fact::Routes | Fact::Cheapest));
-    expr.uses.only(of_case) && !expr.nodes().any(is_of_answer)
+    expr.uses.is_subset(of_case) && !expr.nodes().any(is_of_answer)
 }
 
 fn loops(expr: &Expr) -> bool {

@@ -99,7 +99,7 @@ fn reason_to_remember(model: &Model, id: TileId, sees_all_routes: bool) -> Optio
         Op::Is(tiles) => node.args[0].op != Op::There && tiles.has(id) != tiles.has(rubble),
         Op::Value | Op::DefaultValue | Op::Symbol | Op::Cost => node.args[0].op != Op::There,
         Op::Wrap => false,
-        op => op.uses().any(Uses::CELLS),
+        op => op.uses().intersects(Uses::CELLS),
     };
     let reasons = [
         (!model.states.is_empty(), "the rules have state"),

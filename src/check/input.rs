@@ -131,7 +131,7 @@ impl<'t> Checker<'t> {
                 value,
             } => {
                 let _ = self.permit(Uses::CELLS, "`put`", *span);
-                let cell = self.clause(cell, &Type::Cell, Scope::new("the input", Uses::NOTHING));
+                let cell = self.clause(cell, &Type::Cell, Scope::new("the input", Uses::empty()));
                 let mut at_cell = |written: &'t Option<ast::Expr>| {
                     let scope = Scope::new("`put`", Uses::HERE);
                     Some(self.clause(written.as_ref()?, &Type::Integer, scope))
@@ -160,7 +160,7 @@ impl<'t> Checker<'t> {
                 then,
                 otherwise,
             } => {
-                let test = self.clause(test, &Type::Bool, Scope::new("the input", Uses::NOTHING));
+                let test = self.clause(test, &Type::Bool, Scope::new("the input", Uses::empty()));
                 // An `if` in a loop is still in that loop.
                 let confined = confined.or(IN_IF);
                 let [then, otherwise] = [then, otherwise].map(|steps| {
@@ -210,7 +210,7 @@ impl<'t> Checker<'t> {
         items: &'t [ast::Expr],
         steps: Steps<'t>,
     ) -> Checked<Step> {
-        self.scope = Scope::new("the input", Uses::NOTHING);
+        self.scope = Scope::new("the input", Uses::empty());
         self.refuse_built_in(variable);
         let Ok((over, args, item)) = self.domain(items) else {
             // The body may have faults of its own, and may read names that are used later.
@@ -280,7 +280,7 @@ impl<'t> Checker<'t> {
         self.clause(
             written,
             &Type::Integer,
-            Scope::new("the input", Uses::NOTHING),
+            Scope::new("the input", Uses::empty()),
         )
     }
 

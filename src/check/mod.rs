@@ -78,11 +78,11 @@ pub fn check(tree: &Tree) -> Result<(Model, Vec<Fault>), Vec<Fault>> {
     let declared = Declarations::gather(tree, &mut faults);
     let mut of_searches = FxHashMap::default();
     for search in declared.searches.values() {
-        if faults.iter().all(|fault| !fault.is_limit) {
+        if faults.iter().all(|fault| !fault.is_limit()) {
             of_searches.insert(search.name.span, declared.within(search, &mut faults));
         }
     }
-    if faults.iter().any(|fault| fault.is_limit) {
+    if faults.iter().any(|fault| fault.is_limit()) {
         return Err(faults);
     }
     let mut checker = Checker {
@@ -90,7 +90,7 @@ pub fn check(tree: &Tree) -> Result<(Model, Vec<Fault>), Vec<Fault>> {
         declared: &declared,
         faults,
         warnings: Vec::new(),
-        scope: Scope::new("the input", Uses::NOTHING),
+        scope: Scope::new("the input", Uses::empty()),
         locals: Vec::new(),
         expanding: Vec::new(),
         visible_reads: IndexMap::new(),
@@ -155,7 +155,7 @@ impl<'t> Checker<'t> {
         let margin = declared.margin.map(|(width, tile)| {
             let scope = Scope {
                 allowed: Uses::READS | Uses::LOCALS,
-                ..Scope::new("`board margin`", Uses::NOTHING)
+                ..Scope::new("`board margin`", Uses::empty())
             };
             (
                 self.clause(width, &Type::Integer, scope),
@@ -210,7 +210,7 @@ impl<'t> Checker<'t> {
             _ => fault,
         };
         let is_new = |old: &Fault| {
-            old.message != fault.message || old.place != fault.place && !fault.is_limit
+            old.message != fault.message || old.place != fault.place && !fault.is_limit()
         };
         if self.faults.len() <= limits::ERRORS_SHOWN && self.faults.iter().all(is_new) {
             self.faults.push(fault);

@@ -52,7 +52,7 @@ impl<'t> Checker<'t> {
                         Scope::new("a move", step | Uses::ELAPSED)
                     };
                     let guard = self.guard(test, scope);
-                    let leads = rule.trailing.is_empty() && !guard.uses.any(Uses::THERE);
+                    let leads = rule.trailing.is_empty() && !guard.uses.intersects(Uses::THERE);
                     guard.split_into(if leads {
                         &mut rule.leading
                     } else {
@@ -159,7 +159,7 @@ impl<'t> Checker<'t> {
     fn offsets(&mut self, written: &'t [Offsets<ast::Expr>], more: Uses) -> Vec<Offsets<Expr>> {
         let scope = Scope {
             allowed: Uses::READS | Uses::BOARD | Uses::LOCALS | more,
-            ..Scope::new("offsets", Uses::NOTHING)
+            ..Scope::new("offsets", Uses::empty())
         };
         let check = |offsets: &'t Offsets<ast::Expr>| match offsets {
             Offsets::Turned(offset, turns) => {
@@ -208,7 +208,7 @@ impl<'t> Checker<'t> {
         });
         let scope = Scope {
             allowed: Uses::READS | Uses::BOARD | Uses::LOCALS | Uses::SEARCHES,
-            ..Scope::new("a state's range", Uses::NOTHING)
+            ..Scope::new("a state's range", Uses::empty())
         };
         let mut bound = |bound| self.clause(bound, &Type::Integer, scope);
         let domain = match &written.domain {
@@ -256,7 +256,7 @@ impl<'t> Checker<'t> {
     pub(super) fn map(&mut self, written: &'t ast::Map) -> Map {
         Map {
             sources: self.union(&written.sources),
-            offsets: self.offsets(&written.offsets, Uses::NOTHING),
+            offsets: self.offsets(&written.offsets, Uses::empty()),
             through: written.through.as_ref().map(|names| self.union(names)),
         }
     }

@@ -262,7 +262,7 @@ fn aggregate(mut expr: Expr) -> Expr {
         }
     }
     if !has_free_variable(&expr, &mut Vec::new()) {
-        expr.uses = expr.uses.without(Uses::LOCALS);
+        expr.uses = expr.uses.difference(Uses::LOCALS);
     }
     expr
 }
@@ -270,7 +270,7 @@ fn aggregate(mut expr: Expr) -> Expr {
 /// Whether it uses the variable of an aggregate around it, other than those that are `bound`.
 fn has_free_variable(expr: &Expr, bound: &mut Vec<usize>) -> bool {
     match expr.op {
-        _ if !expr.uses.any(Uses::LOCALS) => false,
+        _ if !expr.uses.intersects(Uses::LOCALS) => false,
         Op::Local(slot) => !bound.contains(&slot),
         Op::Aggregate(_, _, slot) => {
             bound.push(slot);

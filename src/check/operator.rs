@@ -154,9 +154,10 @@ impl<'t> Checker<'t> {
             Operator::Divide => Op::Divide,
             _ => Op::Remainder,
         };
-        if matches!(op, Op::Multiply | Op::Divide) && Uses::of(&sides).any(Uses::ELAPSED) {
-            let is_settled =
-                |side: &Expr| side.uses.any(Uses::ELAPSED) || matches!(side.op, Op::Number(_));
+        if matches!(op, Op::Multiply | Op::Divide) && Uses::of(&sides).intersects(Uses::ELAPSED) {
+            let is_settled = |side: &Expr| {
+                side.uses.intersects(Uses::ELAPSED) || matches!(side.op, Op::Number(_))
+            };
             sides = sides
                 .into_iter()
                 .map(|side| {

@@ -27,8 +27,9 @@ impl Checker<'_> {
 
     /// Of what only the output sees, a promise sees just the number of the case.
     fn refuse_results(&mut self, test: &Expr) {
-        let is_result =
-            |node: &&Expr| node.op.uses().any(Uses::OUTPUT) && node.op != Op::Fact(Fact::Case);
+        let is_result = |node: &&Expr| {
+            node.op.uses().intersects(Uses::OUTPUT) && node.op != Op::Fact(Fact::Case)
+        };
         if let Some(result) = test.nodes().find(is_result) {
             self.report(
                 Fault::at(

@@ -116,7 +116,7 @@ impl<'t> Checker<'t> {
         let declared = self.declared;
         let query = &model.query;
         let here = if query.pieces.is_some() {
-            Uses::NOTHING
+            Uses::empty()
         } else {
             Uses::HERE
         };

@@ -20,7 +20,7 @@ impl Scope {
         let mut allowed =
             Uses::READS | Uses::BOARD | Uses::CELLS | Uses::LOCALS | Uses::SEARCHES | more;
         // Where the pieces stand is part of the state.
-        if more.any(Uses::STATE) {
+        if more.intersects(Uses::STATE) {
             allowed = allowed | Uses::PIECES;
         }
         Self {
@@ -35,10 +35,10 @@ impl Checker<'_> {
     /// Refuses a built-in name that the current place cannot see, or that the rules give no meaning.
     pub(super) fn permit_op(&mut self, op: &Op, name: &str, span: Span) -> Checked<()> {
         let what = format!("`{name}`");
-        if op.uses().any(Uses::PIECES) {
+        if op.uses().intersects(Uses::PIECES) {
             self.demand_pieces(&what, span)?;
         }
-        if self.scope.allowed.any(Uses::OUTPUT) {
+        if self.scope.allowed.intersects(Uses::OUTPUT) {
             self.demand_for_output(op, name, span)?;
         }
         self.permit(op.uses(), &what, span)
@@ -46,7 +46,7 @@ impl Checker<'_> {
 
     /// Refuses what the current place cannot see.
     pub(super) fn permit(&mut self, uses: Uses, what: &str, span: Span) -> Checked<()> {
-        if self.reading && !self.has_board && uses.any(Uses::BOARD | Uses::CELLS) {
+        if self.reading && !self.has_board && uses.intersects(Uses::BOARD | Uses::CELLS) {
             return self.fail(
                 Fault::at(span, format!("{what} is used before the board is read"))
                     .label("no board yet")
@@ -54,7 +54,7 @@ impl Checker<'_> {
             );
         }
         let refused = uses.without(self.scope.allowed);
-        if refused == Uses::NOTHING {
+        if refused == Uses::empty() {
             return Ok(());
         }
         self.fail(
@@ -69,21 +69,21 @@ impl Checker<'_> {
 
     fn why_refused(&self, refused: Uses) -> &'static str {
         let allowed = self.scope.allowed;
-        if refused.any(Uses::ELAPSED) {
+        if refused.intersects(Uses::ELAPSED) {
             ELAPSED_HELP
-        } else if refused.any(Uses::OUTPUT) {
+        } else if refused.intersects(Uses::OUTPUT) {
             "it exists only between the braces of `output` and `otherwise`"
-        } else if refused.any(Uses::ROUTE) {
+        } else if refused.intersects(Uses::ROUTE) {
             "`otherwise` is printed when there is no route"
-        } else if refused.any(Uses::STATE) {
+        } else if refused.intersects(Uses::STATE) {
             "the state exists in the clauses of moves, tiles, `start` and `goal`, and in the `output` for a route"
-        } else if refused.any(Uses::TURN) {
+        } else if refused.intersects(Uses::TURN) {
             "it belongs to the clauses of a move; elsewhere, add an offset to a cell"
-        } else if refused.any(Uses::THERE | Uses::DIR) && allowed.any(Uses::HERE) {
+        } else if refused.intersects(Uses::THERE | Uses::DIR) && allowed.intersects(Uses::HERE) {
             "write `here` for this cell"
-        } else if refused.any(Uses::HERE) && self.declared.pieces.is_some() {
+        } else if refused.intersects(Uses::HERE) && self.declared.pieces.is_some() {
             "no one piece is meant at that point; `pieces` and `CELL.piece` show them all"
-        } else if refused.any(Uses::HERE | Uses::THERE | Uses::DIR) {
+        } else if refused.intersects(Uses::HERE | Uses::THERE | Uses::DIR) {
             "there is no move under way at that point"
         } else {
             "it is not known yet at that point"
@@ -97,7 +97,7 @@ impl Checker<'_> {
             Op::State(_) | Op::PieceAt | Op::Pieces | Op::Fact(Fact::Path) => true,
             _ => false,
         };
-        if is_about_end && self.scope.allowed.any(Uses::OUTPUT) {
+        if is_about_end && self.scope.allowed.intersects(Uses::OUTPUT) {
             value.through(Op::AtEnd)
         } else {
             value

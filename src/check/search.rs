@@ -402,7 +402,7 @@ impl<'t> Checker<'t> {
             unreachable!("the grammar allows no other step in a search");
         };
         let tile = self.placed_tile(tile);
-        self.scope = Scope::new("a search's `put`", Uses::NOTHING);
+        self.scope = Scope::new("a search's `put`", Uses::empty());
         let cell = self.expect(cell, &Type::Cell);
         self.scope = Scope::new("a search's `put`", Uses::HERE);
         let [symbol, value] = [symbol, value].map(|written| {

@@ -30,7 +30,7 @@ impl<'t> Checker<'t> {
         self.nodes += nodes;
         if self.nodes <= limits::EXPANSION {
             return Ok(());
-        } else if self.faults.iter().any(|fault| fault.is_limit) {
+        } else if self.faults.iter().any(|fault| fault.is_limit()) {
             return Err(Reported);
         }
         let message = format!(

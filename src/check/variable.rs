@@ -47,7 +47,7 @@ impl<'t> Checker<'t> {
     }
 
     pub(super) fn keep(&mut self, name: &'t Name, written: &'t ast::Expr) -> Checked<Step> {
-        self.scope = Scope::new("the input", Uses::NOTHING);
+        self.scope = Scope::new("the input", Uses::empty());
         let value = self.infer(written);
         self.refuse_in_use(name, true);
         self.kept.insert(&name.node, Kept::Faulty);
@@ -85,7 +85,7 @@ impl<'t> Checker<'t> {
                 return Err(self.unknown("variable", &name.node, name.span, &known, help));
             }
         };
-        self.scope = Scope::new("the input", Uses::NOTHING);
+        self.scope = Scope::new("the input", Uses::empty());
         let value = self.infer(written)?;
         // A variable that began as a bare pair takes a cell and an offset alike.
         if kind == Type::Pair && value.kind.is_point() {

@@ -42,6 +42,12 @@ pub struct Solve {
     /// Report the engine, the states and the times on standard error; cases then run one at a time
     #[arg(long)]
     stats: bool,
+    /// For the benchmark: switch this shortcut off
+    #[arg(long, value_name = "SHORTCUT", hide = true)]
+    without: Option<String>,
+    /// For the benchmark: add the shortcuts that were taken to the statistics
+    #[arg(long, requires = "stats", hide = true)]
+    shortcuts: bool,
     /// List each route turn by turn
     #[arg(long, help_heading = "Views")]
     path: bool,
@@ -126,6 +132,12 @@ impl Solve {
         if self.stats {
             failure::note(&totals.report());
         }
+        if self.shortcuts {
+            failure::note(&format!(
+                "shortcuts: {}",
+                Vec::from_iter(totals.shortcuts).join(" ")
+            ));
+        }
         result
     }
 
@@ -156,6 +168,7 @@ impl Solve {
         self.limits
             .options()
             .engine(self.engine)
+            .without_shortcut(self.without.as_deref().unwrap_or_default())
             .route(self.prints_views() || self.svg.is_some())
     }
 

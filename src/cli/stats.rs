@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use gridrule::{Engine, Stats};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 #[derive(Default)]
 pub struct Totals {
@@ -14,6 +14,7 @@ pub struct Totals {
     most_states: usize,
     expanded: u64,
     named_searches: u64,
+    pub shortcuts: IndexSet<&'static str>,
     pub reading: Duration,
     pub solving: Duration,
 }
@@ -35,6 +36,7 @@ impl Totals {
         *self.loops.entry(stats.method).or_default() += 1;
         self.most_states = self.most_states.max(stats.states);
         self.expanded += stats.expanded;
+        self.shortcuts.extend(stats.shortcuts());
         self.named_searches += stats.named_searches;
     }
 

@@ -35,7 +35,7 @@ impl<'a> Joined<'a> {
                 Some(Self::ByCell(expr))
             }
             (&Op::Aggregate(Fold::Join, Over::Range, local), [first, last, separator, body]) => {
-                let is_fixed = !Uses::of([first, separator]).any(Uses::ROUTE);
+                let is_fixed = !Uses::of([first, separator]).intersects(Uses::ROUTE);
                 let grows = is_size_of_path(without_constant(last));
                 (is_fixed && grows && sees_only_near(body, local)).then_some(Self::ByIndex(expr))
             }
@@ -167,7 +167,7 @@ fn is_last_index(expr: &Expr) -> bool {
 fn is_folded_over_path(expr: &Expr) -> bool {
     match (&expr.op, &expr.args[..]) {
         (Op::Aggregate(_, Over::Items(_), _), [items, rest @ ..]) => {
-            is_path(items) && !Uses::of(rest).any(Uses::ROUTE)
+            is_path(items) && !Uses::of(rest).intersects(Uses::ROUTE)
         }
         _ => false,
     }
@@ -180,7 +180,7 @@ fn sees_only_near(expr: &Expr, local: usize) -> bool {
             without_constant(index).op == Op::Local(local)
         }
         (op, args) => {
-            !op.uses().any(Uses::ROUTE) && args.iter().all(|arg| sees_only_near(arg, local))
+            !op.uses().intersects(Uses::ROUTE) && args.iter().all(|arg| sees_only_near(arg, local))
         }
     }
 }

@@ -330,7 +330,7 @@ impl<'w, 'a> Walk<'w, 'a> {
                 ..self.facts.clone()
             },
         ) {
-            Err(fault) if fault.is_limit => Err(fault),
+            Err(fault) if fault.is_limit() => Err(fault),
             written => Ok(written.ok()),
         };
         let is_unlisted = listing.is_none() && (shown.labels || shown.joined.is_some());

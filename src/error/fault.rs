@@ -1,5 +1,6 @@
 use std::ops::{Deref, Range};
 
+use super::ErrorKind;
 use crate::Cell;
 
 /// A stretch of a rule file.
@@ -55,7 +56,7 @@ pub struct Details {
     pub message: String,
     pub label: Option<String>,
     pub help: Option<String>,
-    pub is_limit: bool,
+    pub kind: ErrorKind,
     /// Where the rules make the promise that the input breaks.
     pub promise: Option<Span>,
     /// The part of the message that names a command-line flag.
@@ -71,7 +72,7 @@ impl Fault {
             message,
             label: None,
             help: None,
-            is_limit: false,
+            kind: ErrorKind::Invalid,
             promise: None,
             flag: 0..0,
         }))
@@ -114,7 +115,7 @@ impl Fault {
 
     /// Gives it a place if it has none, unless time or memory ran out.
     pub fn or_at(mut self, span: Span) -> Self {
-        if self.place == Place::Nowhere && !self.is_limit {
+        if self.place == Place::Nowhere && !self.is_limit() {
             self.0.place = Place::Rules(span);
         }
         self
@@ -148,8 +149,17 @@ impl Fault {
     }
 
     pub fn limit(mut self) -> Self {
-        self.0.is_limit = true;
+        self.0.kind = ErrorKind::Limit;
         self
+    }
+
+    pub fn refusal(mut self) -> Self {
+        self.0.kind = ErrorKind::EngineRefused;
+        self
+    }
+
+    pub fn is_limit(&self) -> bool {
+        self.kind == ErrorKind::Limit
     }
 }
 

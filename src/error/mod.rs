@@ -23,6 +23,8 @@ pub enum ErrorKind {
     Invalid,
     /// A stated limit was reached, or the memory or time allowed. The answer is unknown.
     Limit,
+    /// The engine that [`Options::engine`](crate::Options::engine) forces cannot run the case.
+    EngineRefused,
 }
 
 /// Everything that went wrong in one call. It is a [`miette::Diagnostic`], whose related
@@ -46,13 +48,8 @@ impl Error {
     }
 
     pub(crate) fn new(fault: Fault, excerpt: Option<Excerpt>) -> Self {
-        let kind = if fault.is_limit {
-            ErrorKind::Limit
-        } else {
-            ErrorKind::Invalid
-        };
         Self {
-            kind,
+            kind: fault.kind,
             diagnostics: vec![Diagnostic::new(fault, excerpt, Severity::Error)],
         }
     }

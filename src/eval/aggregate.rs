@@ -9,7 +9,7 @@ use crate::Cell;
 use crate::error::Fault;
 use crate::limits;
 use crate::model::expr::{Collection, Expr, Fold, Op, Over, Uses};
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 
 /// A longer aggregate is not worth running for every kind of cell ahead of the search.
 const ITEMS_TABULATED: u64 = 256;
@@ -39,10 +39,10 @@ impl Machine<'_> {
         slot: usize,
     ) -> Result<Packed, Stop> {
         let of_case = Uses::READS | Uses::BOARD | Uses::CELLS | Uses::MAPS | Uses::SEARCHES;
-        let is_of_position = expr.uses.any(Uses::STATE)
+        let is_of_position = expr.uses.intersects(Uses::STATE)
             && expr
                 .uses
-                .only(of_case | Uses::STATE | Uses::PIECES | Uses::HERE);
+                .is_subset(of_case | Uses::STATE | Uses::PIECES | Uses::HERE);
         if !is_of_position || self.is_assuming() || self.registers.broken.is_some() {
             return self.fold(expr, fold, slot);
         }
@@ -52,7 +52,7 @@ impl Machine<'_> {
             && latest.here == here
             && latest.mover == mover
             && latest.state.iter().eq(&self.state)
-            && self.shortcuts.take(Shortcut::KeptAggregate)
+            && self.shortcuts.take(Shortcuts::KEPT_AGGREGATE)
         {
             return Ok(latest.value);
         }
@@ -280,7 +280,7 @@ impl Machine<'_> {
         let items_visited = self.items_visited;
         let item_limit = self.item_limit;
         // A table that depends on the board as a whole is made for one board, and so may see its cells.
-        let assumed = self.assumed.take_if(|_| expr.uses.any(Uses::BOARD));
+        let assumed = self.assumed.take_if(|_| expr.uses.intersects(Uses::BOARD));
         let value = self.value(expr);
         if assumed.is_some() {
             self.assumed = assumed;

@@ -1,7 +1,7 @@
 //! Works out expressions, for the input, the moves and the output alike.
 //!
-//! The same code serves for tabulating: under an [`Assumption`] there is no real position, only some
-//! cells near `here` whose kinds are given, and whatever needs more than that is [`Stop::Unknown`].
+//! The same code serves for tabulating: under an [`Assumption`] there is no real position, only one
+//! cell near `here` whose kind is given, and whatever needs more than that is [`Stop::Unknown`].
 
 mod aggregate;
 mod cells;
@@ -18,7 +18,6 @@ mod registers;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use crate::board::Board;
 use crate::cell::Offset;
@@ -27,7 +26,7 @@ use crate::meter::{Account, Meter};
 use crate::model::alphabet::{Alphabet, Kind};
 use crate::model::expr::Element;
 use crate::model::{Finding, Model, Slot};
-use crate::shortcut::{ShortcutSet, Shortcuts};
+use crate::shortcut::{ShortcutSwitches, Shortcuts};
 use crate::solve::Searches;
 use crate::{Case, Cell};
 pub use aggregate::Items;
@@ -104,7 +103,8 @@ impl From<Stop> for Fault {
 /// All that is known while tabulating. `here` is then `(0, 0)`.
 #[derive(Clone, Debug, Default)]
 pub struct Assumption {
-    pub kinds: SmallVec<[(Offset, Kind); 2]>,
+    /// One cell, by its offset from `here`, and its kind.
+    pub cell: Option<(Offset, Kind)>,
     /// One bit for each state whose value is known.
     pub states: u128,
 }
@@ -112,7 +112,7 @@ pub struct Assumption {
 pub struct Machine<'a> {
     model: &'a Model,
     meter: Meter,
-    shortcuts: Shortcuts,
+    shortcuts: ShortcutSwitches,
 
     // The case.
     board: Arc<Board<'a>>,
@@ -158,7 +158,7 @@ impl<'a> Machine<'a> {
         Self {
             model,
             meter: meter.into(),
-            shortcuts: Shortcuts::default(),
+            shortcuts: ShortcutSwitches::default(),
             board: Arc::default(),
             alphabet: &model.characters,
             frame: Frame::default(),
@@ -195,14 +195,14 @@ impl<'a> Machine<'a> {
     }
 
     /// Switches these shortcuts off.
-    pub fn without(self, off: ShortcutSet) -> Self {
+    pub fn without(self, off: Shortcuts) -> Self {
         Self {
-            shortcuts: Shortcuts::without(off),
+            shortcuts: ShortcutSwitches::without(off),
             ..self
         }
     }
 
-    pub fn shortcuts(&self) -> &Shortcuts {
+    pub fn shortcuts(&self) -> &ShortcutSwitches {
         &self.shortcuts
     }
 

@@ -96,7 +96,9 @@ pub fn is_computed(pattern: &Pattern) -> bool {
     pattern.steps().into_iter().any(|step| match step {
         Step::Set(..) | Step::For { .. } | Step::If { .. } | Step::Layer { .. } => true,
         Step::Put(Put { symbol, .. }) => symbol.is_some(),
-        Step::ReadWithin(_, bounds) => !Uses::of([&bounds.least, &bounds.most]).only(Uses::READS),
+        Step::ReadWithin(_, bounds) => {
+            !Uses::of([&bounds.least, &bounds.most]).is_subset(Uses::READS)
+        }
         Step::Literal(_)
         | Step::SkipUntil(_)
         | Step::Read(..)

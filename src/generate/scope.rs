@@ -59,7 +59,8 @@ impl<'a> Scope<'a> {
             Op::Aggregate(_, _, local) => local >= model.local_slots,
             _ => false,
         };
-        let is_known = expr.uses.only(Uses::READS | Uses::BOARD) && !expr.nodes().any(is_unknown);
+        let is_known =
+            expr.uses.is_subset(Uses::READS | Uses::BOARD) && !expr.nodes().any(is_unknown);
         is_known.then_some(&mut self.0)
     }
 

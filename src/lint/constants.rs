@@ -11,7 +11,7 @@ use crate::moves::{self, Domain, Moves, payable};
 
 /// Aggregates are left to the search, where the time limit applies.
 pub fn is_constant(expr: &Expr) -> bool {
-    expr.uses == Uses::NOTHING && !has_aggregate(expr)
+    expr.uses.is_empty() && !has_aggregate(expr)
 }
 
 pub fn has_aggregate(expr: &Expr) -> bool {

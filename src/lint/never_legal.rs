@@ -10,7 +10,7 @@ use crate::model::expr::{Expr, Op, Uses};
 use crate::model::{Model, Move, TileId, To};
 use crate::moves::{Domain, Moves};
 use crate::table::row::{Action, Probe};
-use crate::table::{SharedEntries, Terms, tabulate};
+use crate::table::{SharedEffects, TableScope, tabulate};
 
 /// States are tried one by one only up to this many combinations.
 const MOST_STATES_TRIED: u64 = 64;
@@ -53,7 +53,7 @@ pub fn warnings(
 }
 
 fn needs_input(uses: Uses) -> bool {
-    uses.any(Uses::READS | Uses::BOARD)
+    uses.intersects(Uses::READS | Uses::BOARD)
 }
 
 /// Whether the move has to end on a tile that cannot be entered.
@@ -74,20 +74,17 @@ fn missing_from_every_row(moves: &mut Moves, known: Known) -> Result<FxHashSet<S
     let rules = moves.model().moves.iter();
     let fixed = rules.filter(|rule| !needs_input(Uses::of(rule.exprs())));
     let mut never: FxHashSet<Span> = fixed.map(|rule| rule.span).collect();
-    let mut terms = Terms::new(moves, true, true);
-    let mut shared = SharedEntries::default();
-    let work_of_row = work_of_row(moves).saturating_mul(terms.kinds.len());
-    for (tried, values) in states_to_try(moves, &mut terms, known).iter().enumerate() {
+    let mut scope = TableScope::new(moves, true, true);
+    let mut shared = SharedEffects::default();
+    let work_of_row = work_of_row(moves).saturating_mul(scope.kinds.len());
+    for (tried, values) in states_to_try(moves, &mut scope, known).iter().enumerate() {
         if work_of_row.saturating_mul(tried + 1) > MOST_WORK {
             return Ok(FxHashSet::default());
         }
         let state = moves.state_id(values)?;
-        let row = tabulate(moves, terms, &mut shared, state)?;
-        for line in row.lines() {
-            let is_impossible =
-                matches!(line.action, Action::Leap(leap) if contradict(&leap.probes));
-            if !is_impossible && let Some(variant) = line.action.variant() {
-                never.remove(&moves.variant(variant).rule.span);
+        for action in tabulate(moves, scope, &mut shared, state)? {
+            if !matches!(&action, Action::Leap(leap) if contradict(&leap.probes)) {
+                never.remove(&moves.variant(action.variant()).rule.span);
             }
         }
         if never.is_empty() {
@@ -142,7 +139,7 @@ fn work_of_row(moves: &Moves) -> usize {
 
 /// Every combination of small states, if they are few; or else one, of which nothing is assumed.
 /// A state that nothing sets keeps its first value.
-fn states_to_try(moves: &mut Moves, terms: &mut Terms, known: Known) -> Vec<Vec<Packed>> {
+fn states_to_try(moves: &mut Moves, scope: &mut TableScope, known: Known) -> Vec<Vec<Packed>> {
     let model = moves.model();
     let mut all = vec![Vec::new()];
     for (index, state) in model.states.iter().enumerate() {
@@ -151,13 +148,13 @@ fn states_to_try(moves: &mut Moves, terms: &mut Terms, known: Known) -> Vec<Vec<
             Some(first) if is_fixed && constants::is_constant(first) => moves.constant(first).ok(),
             _ => None,
         };
-        let is_tried = terms.knows(index) && terms.combinations <= MOST_STATES_TRIED;
+        let is_tried = scope.knows(index) && scope.combinations <= MOST_STATES_TRIED;
         let values: Vec<Packed> = match (&moves.states().domains()[index], first) {
             (_, Some(first)) if is_tried => vec![first],
             (Domain::Range(range), _) if is_tried && !range.is_empty() => range.clone().collect(),
             (Domain::Listed(values), _) if is_tried => values.iter().copied().collect(),
             _ => {
-                terms.forget(index);
+                scope.forget(index);
                 vec![0]
             }
         };

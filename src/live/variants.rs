@@ -79,7 +79,7 @@ pub fn can_take_for_rubble(model: &Model) -> bool {
     };
     let looks_back = |op: &Op| match op {
         Op::First(tiles) | Op::All(tiles) => tells_apart(tiles),
-        _ => op.uses().any(Uses::MAPS),
+        _ => op.uses().intersects(Uses::MAPS),
     };
     let margin_has_rubble = model
         .margin

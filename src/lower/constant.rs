@@ -128,7 +128,7 @@ pub enum Outline {
 impl Outline {
     fn of(expr: &Expr, wants_exact: bool, moves: &mut Moves) -> Option<Self> {
         let constant = Constant::of(expr, moves)?;
-        let is_spelled_out = expr.uses == Uses::NOTHING;
+        let is_spelled_out = expr.uses.is_empty();
         Some(match &constant {
             _ if is_spelled_out && constant.size() <= LONGEST_LITERAL => Self::Exact(constant),
             Constant::Number(number) if !wants_exact && PARAMETER.covers(Range::only(*number)) => {
@@ -185,7 +185,7 @@ impl<'a> Facts<'a> {
     }
 
     pub fn hold_for(&self, moves: &mut Moves) -> bool {
-        let mut varying = self.0.iter().filter(|fact| fact.expr.uses != Uses::NOTHING);
+        let mut varying = self.0.iter().filter(|fact| fact.expr.uses != Uses::empty());
         varying.all(|fact| Outline::of(fact.expr, fact.wants_exact, moves) == fact.outline)
     }
 }

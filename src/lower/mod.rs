@@ -26,7 +26,7 @@ use crate::kernel::{Compiling, Kernel, ListId, ParamId, TableId};
 use crate::model::Goal;
 use crate::model::expr::Expr;
 use crate::moves::Moves;
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 pub use forms::Universes;
 pub use geometry::Geometry;
 use geometry::Reach;
@@ -122,9 +122,9 @@ pub struct Lowered<'a> {
 }
 
 fn compiling(moves: &Moves) -> Compiling {
-    if !moves.shortcuts().allows(Shortcut::Compiling) {
+    if !moves.shortcuts().allows(Shortcuts::COMPILING) {
         Compiling::Never
-    } else if !moves.shortcuts().allows(Shortcut::Interpreting) {
+    } else if !moves.shortcuts().allows(Shortcuts::INTERPRETING) {
         Compiling::Always
     } else {
         Compiling::WhenItPays

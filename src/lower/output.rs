@@ -21,7 +21,7 @@ use crate::limits;
 use crate::model::Type;
 use crate::model::expr::{Expr, Fold, Op, Over, Uses};
 use crate::moves::Moves;
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 
 /// Lowering takes about as long as evaluating this many operators, and one more for each cell of the board.
 const WORK_TO_LOWER: u64 = 20_000;
@@ -86,7 +86,7 @@ fn long_aggregate<'a>(expr: &'a Expr, moves: &mut Moves<'a>) -> Option<Packed> {
     moves.machine_mut().stand(here);
     total
         .ok()
-        .inspect(|_| moves.shortcuts().note(Shortcut::LoweredAggregate))
+        .inspect(|_| moves.shortcuts().note(Shortcuts::LOWERED_AGGREGATE))
 }
 
 /// About how many operators are evaluated for an expression.
@@ -111,9 +111,9 @@ impl<'a> Aggregate<'a> {
         };
         let of_case = Uses::READS | Uses::BOARD | Uses::CELLS | Uses::MAPS | Uses::SEARCHES;
         if !gives_number
-            || !expr.uses.only(of_case | Uses::OUTPUT | Uses::ROUTE)
+            || !expr.uses.is_subset(of_case | Uses::OUTPUT | Uses::ROUTE)
             || moves.model().wreckage.is_some()
-            || !moves.shortcuts().allows(Shortcut::LoweredAggregate)
+            || !moves.shortcuts().allows(Shortcuts::LOWERED_AGGREGATE)
         {
             return None;
         }

@@ -169,7 +169,7 @@ impl From<Clock> for Meter {
 
 /// Whether time or memory ran out. The stated limits, by contrast, point at the rule that passed them.
 pub fn is_exhaustion(fault: &Fault) -> bool {
-    fault.is_limit && fault.place == Place::Nowhere
+    fault.is_limit() && fault.place == Place::Nowhere
 }
 
 /// Whether time or memory ran out, and no hint says why yet.

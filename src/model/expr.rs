@@ -1,7 +1,5 @@
 //! Typed expressions, with names resolved and each `let` written out.
 
-use std::ops::BitOr;
-
 use super::{Finding, Tiles, Type};
 use crate::cell::Offset;
 use crate::error::Span;
@@ -177,58 +175,41 @@ pub enum Fact {
     Regions,
 }
 
-/// What an expression depends on; also what a place in the rules lets it depend on.
-#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
-pub struct Uses(u32);
-
-impl Uses {
-    pub const NOTHING: Self = Self(0);
-    pub const HERE: Self = Self(1);
-    pub const THERE: Self = Self(1 << 1);
-    pub const DIR: Self = Self(1 << 2);
-    pub const STATE: Self = Self(1 << 3);
-    pub const ELAPSED: Self = Self(1 << 4);
-    pub const READS: Self = Self(1 << 5);
-    /// The board as a whole: its size, `first` and `all`.
-    pub const BOARD: Self = Self(1 << 6);
-    /// What stands on a cell now.
-    pub const CELLS: Self = Self(1 << 7);
-    pub const MAPS: Self = Self(1 << 8);
-    pub const LOCALS: Self = Self(1 << 9);
-    /// `at(...)`.
-    pub const TURN: Self = Self(1 << 10);
-    /// `.cost`, which runs a tile's clause.
-    pub const TILE_COST: Self = Self(1 << 11);
-    pub const OUTPUT: Self = Self(1 << 12);
-    /// What exists only when there is a route.
-    pub const ROUTE: Self = Self(1 << 13);
-    pub const SEARCHES: Self = Self(1 << 14);
-    pub const PIECES: Self = Self(1 << 15);
-
-    pub fn any(self, of: Self) -> bool {
-        self.0 & of.0 != 0
-    }
-
-    pub fn only(self, of: Self) -> bool {
-        self.0 & !of.0 == 0
-    }
-
-    pub fn without(self, other: Self) -> Self {
-        Self(self.0 & !other.0)
-    }
-
-    pub fn of<'a>(exprs: impl IntoIterator<Item = &'a Expr>) -> Self {
-        exprs
-            .into_iter()
-            .fold(Self::NOTHING, |uses, expr| uses | expr.uses)
+bitflags::bitflags! {
+    /// What an expression depends on; also what a place in the rules lets it depend on.
+    #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+    pub struct Uses: u32 {
+        const HERE = 1;
+        const THERE = 1 << 1;
+        const DIR = 1 << 2;
+        const STATE = 1 << 3;
+        const ELAPSED = 1 << 4;
+        const READS = 1 << 5;
+        /// The board as a whole: its size, `first` and `all`.
+        const BOARD = 1 << 6;
+        /// What stands on a cell now.
+        const CELLS = 1 << 7;
+        const MAPS = 1 << 8;
+        const LOCALS = 1 << 9;
+        /// `at(...)`.
+        const TURN = 1 << 10;
+        /// `.cost`, which runs a tile's clause.
+        const TILE_COST = 1 << 11;
+        const OUTPUT = 1 << 12;
+        /// What exists only when there is a route.
+        const ROUTE = 1 << 13;
+        const SEARCHES = 1 << 14;
+        const PIECES = 1 << 15;
     }
 }
 
-impl BitOr for Uses {
-    type Output = Self;
+impl Uses {
+    pub fn of<'a>(exprs: impl IntoIterator<Item = &'a Expr>) -> Self {
+        exprs.into_iter().map(|expr| expr.uses).collect()
+    }
 
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
+    pub fn is_subset(self, of: Self) -> bool {
+        of.contains(self)
     }
 }
 
@@ -317,7 +298,7 @@ impl Op {
             | Self::Sorted(_)
             | Self::Bits
             | Self::Filter
-            | Self::Aggregate(_, Over::Items(_) | Over::Range, _) => Uses::NOTHING,
+            | Self::Aggregate(_, Over::Items(_) | Over::Range, _) => Uses::empty(),
         }
     }
 }

@@ -389,7 +389,7 @@ impl Model {
     pub fn prints_end(&self) -> bool {
         let costs = Uses::of(self.tiles.iter().flat_map(|tile| &tile.cost));
         self.prints(&Op::AtEnd)
-            || Uses::of(&self.output).any(Uses::TILE_COST) && costs.any(Uses::STATE)
+            || Uses::of(&self.output).intersects(Uses::TILE_COST) && costs.intersects(Uses::STATE)
     }
 
     pub fn tile_exprs(&self) -> impl Iterator<Item = &Expr> {

@@ -1,8 +1,6 @@
-//! Runs a move with no real position, from `(0, 0)`, knowing only its state and the kinds of a cell or two.
+//! Runs a move with no real position, from `(0, 0)`, knowing only its state and the kind of one cell.
 //!
 //! This is how the table is made, so that it needs no second account of what a move means.
-
-use std::ops::RangeInclusive;
 
 use super::step::Walk;
 use super::{Landing, Moves, StateId, VariantId};
@@ -19,46 +17,32 @@ pub struct Given {
     pub state: StateId,
     /// One bit for each state whose value may be used.
     pub known_states: u128,
-    /// The kind of the cell left.
-    pub here: Option<Kind>,
-    /// The kind of one more cell.
-    pub other: Option<(Offset, Kind)>,
+    /// One cell, by its offset from `here`, and its kind.
+    pub cell: Option<(Offset, Kind)>,
 }
 
 impl Given {
     pub fn with(self, offset: Offset, kind: Kind) -> Self {
         Self {
-            other: Some((offset, kind)),
+            cell: Some((offset, kind)),
             ..self
         }
     }
 }
 
-/// A guard that the assumption does not decide.
-pub struct Undecided<'a> {
-    pub guard: &'a Expr,
-    /// The cell whose kind it asked for, if that is why.
-    pub needs: Option<Offset>,
-}
-
 /// What came of a move of one step, taking every undecided guard to hold.
 pub struct Trial<'a> {
-    /// The step's `cost each`, if the step is legal.
-    pub step_cost: Option<i64>,
-    /// Whether every guard up to the end of the step was decided.
-    pub is_step_decided: bool,
     pub landing: Result<Option<Landing>, Stop>,
     /// Whether the landing ran a `set`.
     pub assigns: bool,
-    pub undecided: Vec<Undecided<'a>>,
+    /// The guards that the assumption does not decide.
+    pub undecided: Vec<&'a Expr>,
 }
 
 impl<'a> Moves<'a> {
     fn assuming<T>(&mut self, given: Given, run: impl FnOnce(&mut Self, &'a Move) -> T) -> T {
-        let here = given.here.map(|kind| (Offset::STAY, kind));
-        let kinds = here.into_iter().chain(given.other).collect();
         self.machine.assume(Some(Assumption {
-            kinds,
+            cell: given.cell,
             states: given.known_states,
         }));
         self.undecided.clear();
@@ -69,12 +53,9 @@ impl<'a> Moves<'a> {
         result
     }
 
-    /// Whether the leading guards hold, if the assumption decides that.
-    pub fn assumed_leading(&mut self, given: Given) -> Option<bool> {
-        self.assuming(given, |moves, rule| {
-            let holds = moves.holds(&rule.leading).ok()?;
-            (!holds || moves.undecided.is_empty()).then_some(holds)
-        })
+    /// Whether the assumption is enough to tell that a leading guard fails.
+    pub fn fails_leading_guards(&mut self, given: Given) -> bool {
+        self.assuming(given, |moves, rule| moves.holds(&rule.leading) == Ok(false))
     }
 
     /// The offset of the first step.
@@ -82,16 +63,6 @@ impl<'a> Moves<'a> {
         self.assuming(given, |moves, _| {
             moves.next_cell(given.variant, Offset::STAY)
         })
-    }
-
-    /// The range of a counted `repeat`.
-    pub fn assumed_range(
-        &mut self,
-        given: Given,
-        least: &Expr,
-        most: Option<&Expr>,
-    ) -> Result<RangeInclusive<i64>, Stop> {
-        self.assuming(given, |moves, _| moves.range(least, most))
     }
 
     /// One of the move's own guards, for a step to `there`.
@@ -111,8 +82,6 @@ impl<'a> Moves<'a> {
 
     /// Makes the whole move, with one step to `there`.
     pub fn assumed_step(&mut self, given: Given, there: Offset) -> Trial<'a> {
-        let mut step_cost = None;
-        let mut is_step_decided = false;
         let landing = self.assuming(given, |moves, rule| {
             if !moves.holds(&rule.leading)? {
                 return Ok(None);
@@ -120,14 +89,11 @@ impl<'a> Moves<'a> {
             let Some(step) = moves.step(rule, Offset::STAY, there)? else {
                 return Ok(None);
             };
-            step_cost = Some(step.cost);
-            is_step_decided = moves.undecided.is_empty();
+
             moves.finish(&Walk::of_one(given.variant, step))?;
             Ok(moves.landings.pop())
         });
         Trial {
-            step_cost,
-            is_step_decided,
             landing,
             assigns: self.assigned,
             undecided: std::mem::take(&mut self.undecided),

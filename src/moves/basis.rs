@@ -42,8 +42,8 @@ impl Basis {
             generation: 0,
             is_built: false,
             asks_searches: Uses::of(offsets.map(|offsets| offsets.expr()).chain(domains()))
-                .any(Uses::SEARCHES),
-            reads_board: Uses::of(exprs()).any(Uses::BOARD) || wraps_box,
+                .intersects(Uses::SEARCHES),
+            reads_board: Uses::of(exprs()).intersects(Uses::BOARD) || wraps_box,
             board: 0,
             numeric: false,
             inputs: slots

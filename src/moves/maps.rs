@@ -4,7 +4,7 @@ use super::Moves;
 use super::variant::offsets;
 use crate::error::Fault;
 use crate::model::expr::Uses;
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 
 impl Moves<'_> {
     /// Takes a map that was drawn elsewhere: the steps to each cell of the frame, or `UNMAPPED`.
@@ -20,7 +20,7 @@ impl Moves<'_> {
         let model = self.model();
         let board = self.board().id;
         if model.maps.is_empty()
-            || self.mapped_board == Some(board) && self.shortcuts().take(Shortcut::ReusedMaps)
+            || self.mapped_board == Some(board) && self.shortcuts().take(Shortcuts::REUSED_MAPS)
         {
             return Ok(());
         }
@@ -41,7 +41,7 @@ impl Moves<'_> {
             .flat_map(|map| &map.offsets)
             .map(|offsets| offsets.expr());
         let margin = model.margin.iter().map(|(width, _)| width);
-        if !Uses::of(offsets.chain(margin)).any(Uses::READS) {
+        if !Uses::of(offsets.chain(margin)).intersects(Uses::READS) {
             self.mapped_board = Some(board);
         }
         Ok(())

@@ -32,13 +32,12 @@ use crate::eval::{Facts, Frame, Machine};
 use crate::meter::{Account, Meter};
 use crate::model::expr::{Element, Expr};
 use crate::model::{Model, Put};
-use crate::shortcut::{Shortcut, ShortcutSet, Shortcuts};
+use crate::shortcut::{ShortcutSwitches, Shortcuts};
 use crate::solve::Searches;
 use crate::{Case, Cell};
-pub use assume::{Given, Trial, Undecided};
+pub use assume::{Given, Trial};
 use basis::Basis;
 pub use ends::{Place, Starts, bad_first_value};
-pub use repeat::SHORT_RIDE;
 pub use route::{Hop, Trail, lost};
 pub use state::{Domain, StateId, States};
 use step::Destroyed;
@@ -129,11 +128,11 @@ pub struct Moves<'a> {
     /// Collected only for the hops of a route.
     destroyed: Option<Vec<Destroyed>>,
     /// Collected only under an assumption.
-    undecided: Vec<Undecided<'a>>,
+    undecided: Vec<&'a Expr>,
 }
 
 impl<'a> Moves<'a> {
-    pub fn new(model: &'a Model, meter: impl Into<Meter>, off: ShortcutSet) -> Self {
+    pub fn new(model: &'a Model, meter: impl Into<Meter>, off: Shortcuts) -> Self {
         Self::around(Machine::new(model, meter).without(off))
     }
 
@@ -190,7 +189,7 @@ impl<'a> Moves<'a> {
         self.machine.load(&case.board, &case.reads)?;
         let is_reused = self.basis.holds_for(&self.machine)
             && self.states.combinations() <= MOST_STATES_KEPT
-            && self.shortcuts().take(Shortcut::ReusedTable);
+            && self.shortcuts().take(Shortcuts::REUSED_TABLE);
         if !is_reused {
             self.build()?;
         }
@@ -428,7 +427,7 @@ impl<'a> Moves<'a> {
         self.machine.meter_mut()
     }
 
-    pub fn shortcuts(&self) -> &Shortcuts {
+    pub fn shortcuts(&self) -> &ShortcutSwitches {
         self.machine.shortcuts()
     }
 

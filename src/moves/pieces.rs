@@ -92,7 +92,7 @@ impl Moves<'_> {
 
     pub(super) fn any_piece_meets_goal(&mut self, at: Position) -> Result<bool, Fault> {
         let when = self.model().query.goal.when();
-        let is_same_for_all = !Uses::of(when).any(Uses::HERE | Uses::TILE_COST);
+        let is_same_for_all = !Uses::of(when).intersects(Uses::HERE | Uses::TILE_COST);
         self.take_state(at.state);
         self.machine.show_pieces()?;
         self.machine.set_elapsed(at.cost);

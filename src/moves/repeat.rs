@@ -12,19 +12,15 @@ use crate::eval::Stop;
 use crate::eval::heap::NEVER;
 use crate::model::expr::Expr;
 use crate::model::{Move, To};
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 use crate::{Cell, limits};
 
 /// Looking at the cells passed costs more than it saves on a ride this short.
-pub const SHORT_RIDE: i64 = 4;
+const SHORT_RIDE: i64 = 4;
 
 impl Moves<'_> {
     /// How many steps a counted `repeat` may take.
-    pub(super) fn range(
-        &mut self,
-        least: &Expr,
-        most: Option<&Expr>,
-    ) -> Result<RangeInclusive<i64>, Stop> {
+    fn range(&mut self, least: &Expr, most: Option<&Expr>) -> Result<RangeInclusive<i64>, Stop> {
         let fewest = self.machine.integer(least)?;
         if fewest < 0 {
             let fault = Fault::at(least.span, format!("a move cannot take {fewest} steps"));
@@ -131,7 +127,7 @@ impl Moves<'_> {
             }
             if may_stop_early
                 && pruning.covers(step.there, walk.paid)
-                && self.shortcuts().take(Shortcut::RiderStop)
+                && self.shortcuts().take(Shortcuts::RIDER_STOP)
             {
                 break;
             }

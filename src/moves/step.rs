@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Landing, Moves, Pruning, StateId, Undecided, Variant, VariantId};
+use super::{Landing, Moves, Pruning, StateId, Variant, VariantId};
 use crate::Cell;
 use crate::error::{Fault, Span};
 use crate::eval::Stop;
@@ -147,10 +147,7 @@ impl<'a> Moves<'a> {
             match self.machine.test(guard) {
                 Ok(true) => {}
                 Ok(false) => return Ok(false),
-                Err(stop) if self.machine.is_assuming() => self.undecided.push(Undecided {
-                    guard,
-                    needs: stop.needs(),
-                }),
+                Err(_) if self.machine.is_assuming() => self.undecided.push(guard),
                 Err(stop) => return Err(stop),
             }
         }

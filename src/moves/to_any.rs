@@ -18,7 +18,7 @@ use crate::eval::heap::Packed;
 use crate::meter::{self, Account};
 use crate::model::expr::{Collection, Element};
 use crate::model::{Model, TileId, Tiles};
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 
 /// Stands for the source while landings are listed. No clause that runs then looks at it.
 const NOWHERE: Cell = Cell::new(-1, 0, 0);
@@ -200,7 +200,7 @@ impl<'a> Moves<'a> {
         let before = self.landings.len();
         if P::CHEAPEST_ONLY
             && let Some(branches) = self.targets.branches.get(&rule.span).cloned()
-            && self.shortcuts().take(Shortcut::SharedLandings)
+            && self.shortcuts().take(Shortcuts::SHARED_LANDINGS)
         {
             if let Some(is_legal) = speculative(self.offer_shared(variant, &branches, tiles, here))?
             {
@@ -213,7 +213,7 @@ impl<'a> Moves<'a> {
             self.try_target(variant, tiles, here, only)?;
         } else if let Some(set) = listed_targets(rule)
             && let Some(set) = speculative(self.machine.value(set))?
-            && self.shortcuts().take(Shortcut::ListedTargets)
+            && self.shortcuts().take(Shortcuts::LISTED_TARGETS)
         {
             for point in self
                 .machine
@@ -224,7 +224,7 @@ impl<'a> Moves<'a> {
             }
         } else if self.targets.solo.contains(&rule.span)
             && self.destroyed.is_none()
-            && self.shortcuts().take(Shortcut::SoloLandings)
+            && self.shortcuts().take(Shortcuts::SOLO_LANDINGS)
         {
             self.land_solo(variant, tiles, here)?;
         } else {

@@ -108,7 +108,7 @@ pub fn variants<'a>(machine: &mut Machine<'a>) -> Result<Vec<Variant<'a>>, Fault
             return Err(wrong_number_of_labels(rule, offsets.len()));
         }
         // Copies that share an offset differ only if a clause turns with them.
-        let is_turned = Uses::of(rule.exprs()).any(Uses::TURN);
+        let is_turned = Uses::of(rule.exprs()).intersects(Uses::TURN);
         let may_stop_early = analysis::rider_may_stop(rule, model);
         for (index, (&offset, turns)) in offsets.iter().enumerate() {
             let label = label(rule, index, offset);

@@ -17,7 +17,7 @@ use crate::meter::Clock;
 use crate::model::alphabet::Alphabet;
 use crate::model::{Model, TileId, Tiles};
 use crate::moves::{Moves, Trail};
-use crate::shortcut::ShortcutSet;
+use crate::shortcut::Shortcuts;
 
 /// The legend names this many of a tile's symbols.
 pub const MOST_SYMBOLS_LISTED: usize = 4;
@@ -77,7 +77,7 @@ impl<'a> Scene<'a> {
     pub fn with_route(view: &'a View<'a>, route: Option<&'a Route>) -> Self {
         let model = view.case.rules.model();
         let board = &view.case.board;
-        let mut moves = Moves::new(model, Clock::default(), ShortcutSet::default());
+        let mut moves = Moves::new(model, Clock::default(), Shortcuts::empty());
         // A board is drawn even if its start or its goal cannot be found.
         let is_loaded = moves.load(view.case).is_ok() || moves.load_without_ends(view.case).is_ok();
         let frame = *moves.frame();

@@ -11,7 +11,7 @@ use crate::model::expr::{Expr, Fact, Op};
 use crate::model::{Model, Type};
 use crate::moves::Moves;
 use crate::search::Arrival;
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 use crate::{Cell, Engine, lower};
 
 /// Room for most answers, so that their text need not grow.
@@ -55,8 +55,15 @@ pub struct Stats {
     pub expanded: u64,
     /// How many times a named search ran.
     pub named_searches: u64,
-    #[cfg(test)]
-    pub(crate) shortcuts: crate::shortcut::ShortcutSet,
+    pub(crate) shortcuts: Shortcuts,
+}
+
+impl Stats {
+    /// The names of the shortcuts that were taken. It is for gridrule's benchmark, and may change.
+    #[doc(hidden)]
+    pub fn shortcuts(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.shortcuts.iter_names().map(|(name, _)| name)
+    }
 }
 
 impl Solution {
@@ -194,7 +201,7 @@ impl Answer {
                 },
             );
         }
-        let is_allowed = moves.shortcuts().take(Shortcut::PlainAnswer);
+        let is_allowed = moves.shortcuts().take(Shortcuts::PLAIN_ANSWER);
         is_allowed.then(|| Self::with_text(text, arrival, None))
     }
 

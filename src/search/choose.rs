@@ -8,7 +8,7 @@ use super::query::CostQuery;
 use super::{Engine, Method, Outcome, Problem, Reason, Searcher, flat, general, waypoint, word};
 use crate::board::Board;
 use crate::error::Fault;
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 use crate::table::CompleteTable;
 
 /// On a smaller board, vectors are mostly empty.
@@ -27,6 +27,8 @@ const CELLS_PAINTED_PER_VISIT: u64 = 512;
 const CELLS_PER_BLOCK_PULLED: u64 = 8;
 /// The newest search counts for one part in this many of the moving average.
 const SEARCHES_AVERAGED: u64 = 8;
+
+const SWITCHED_OFF: &str = "it is switched off";
 
 /// An engine that has accepted a case, with what it worked out in doing so.
 pub enum Job<'a> {
@@ -152,6 +154,7 @@ impl<'a> Searcher<'a> {
                 "the `{engine}` engine cannot run this, because {reason}"
             ))
             .help("leave out `--engine`, and each case gets the fastest engine that can run it")
+            .refusal()
         })
     }
 
@@ -171,8 +174,10 @@ impl<'a> Searcher<'a> {
             starts,
             ..
         } = problem;
-        if selection == Selection::Fastest && table.tries_pairs() {
-            self.plans = Err("a move depends on the tile that it leaves".into());
+        if !moves
+            .shortcuts()
+            .allows(Shortcuts::BIT_PLANES | Shortcuts::FLAT_LOOP)
+        {
             return Ok(());
         }
         let cells = moves.frame().size.cells();
@@ -180,7 +185,7 @@ impl<'a> Searcher<'a> {
         let is_small = nodes < FEWEST_NODES_TO_COMPLETE || cells < FEWEST_CELLS_TO_COMPLETE;
         if selection == Selection::Fastest
             && is_small
-            && (table.depends_on_input(moves) || table.is_slow_to_complete())
+            && (moves.depends_on_input() || table.is_slow_to_complete())
         {
             self.plans = Err("the board is tiny".into());
             return Ok(());
@@ -212,15 +217,14 @@ impl<'a> Searcher<'a> {
             Engine::Word | Engine::Portable => {
                 self.offer_word(engine == Engine::Portable, problem, selection)
             }
-            Engine::Dense => {
-                let mut job = self.scalar_job(problem);
-                // What does not fit an array is hashed.
-                if let Job::General(job) = &mut job {
-                    job.engine = Engine::Dense;
-                }
-                Ok(job)
-            }
+            Engine::Dense => Ok(self.scalar_job(problem)),
             Engine::Sparse => Ok(Job::General(self.general.accept(problem, true))),
+            // The solver has switched every shortcut off.
+            Engine::Plain => {
+                let mut job = self.general.accept(problem, true);
+                job.engine = Engine::Plain;
+                Ok(Job::General(job))
+            }
         }
     }
 
@@ -243,6 +247,10 @@ impl<'a> Searcher<'a> {
         if selection == Selection::Fastest && !pays {
             return Err("there are few states for the number of cells that change them".into());
         }
+        if selection == Selection::Fastest && !problem.moves.shortcuts().take(Shortcuts::WAYPOINTS)
+        {
+            return Err(SWITCHED_OFF.into());
+        }
         Ok(Job::Waypoint(job))
     }
 
@@ -264,13 +272,18 @@ impl<'a> Searcher<'a> {
         let plans = self.plans.as_ref().map_err(Clone::clone)?;
         let plan = plans.word.as_ref().map_err(Clone::clone)?;
         let mut job = word::accept(plan, problem)?;
+        if selection == Selection::Fastest && !problem.moves.shortcuts().take(Shortcuts::BIT_PLANES)
+        {
+            return Err(SWITCHED_OFF.into());
+        }
         job.is_portable = is_portable;
         let flat = self.flat_job(problem);
-        if selection == Selection::Fastest && problem.moves.shortcuts().allows(Shortcut::HandOver) {
+        if selection == Selection::Fastest && problem.moves.shortcuts().allows(Shortcuts::HAND_OVER)
+        {
             job.fallback = if flat.is_some() {
                 word::Fallback::Flat
             } else {
-                word::Fallback::Dijkstra
+                word::Fallback::General
             };
         }
         Ok(Job::Word { job, flat })
@@ -280,7 +293,7 @@ impl<'a> Searcher<'a> {
     fn flat_job(&self, problem: &Problem) -> Option<flat::Job> {
         let plan = self.plans.as_ref().ok()?.flat.as_ref()?;
         if self.history.is_short(problem.moves.board())
-            || !problem.moves.shortcuts().allows(Shortcut::FlatLoop)
+            || !problem.moves.shortcuts().allows(Shortcuts::FLAT_LOOP)
         {
             return None;
         }

@@ -10,10 +10,12 @@ pub enum Engine {
     Word,
     /// `Word`, with only the instructions that every processor of its family has.
     Portable,
-    /// Keeps every cell in every state in an array.
+    /// Keeps every cell in every state in an array. Where that does not fit, `Sparse` runs in its place.
     Dense,
     /// Hashes the states that it meets, and can run any rules.
     Sparse,
+    /// Dijkstra's search, clause by clause and with no shortcut. It is slow, and serves to check the others.
+    Plain,
 }
 
 impl Engine {
@@ -24,6 +26,7 @@ impl Engine {
         Self::Portable,
         Self::Dense,
         Self::Sparse,
+        Self::Plain,
     ];
 
     /// As `--engine` takes it.
@@ -34,6 +37,7 @@ impl Engine {
             Self::Portable => "portable",
             Self::Dense => "dense",
             Self::Sparse => "sparse",
+            Self::Plain => "plain",
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::lower::{Lowered, Obstacle, Queue, Wish};
 use crate::meter::{self, Account};
 use crate::model::Model;
 use crate::moves::{Moves, Trail};
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 
 #[derive(Clone, Copy)]
 pub struct Job {
@@ -139,7 +139,7 @@ impl<'a> General<'a> {
                 .search(moves, problem.starts, stops.unwrap_or_default(), wish)
             {
                 Ok(mut search) => {
-                    moves.shortcuts().note(Shortcut::Lowering);
+                    moves.shortcuts().note(Shortcuts::LOWERING);
                     return answers::outcome(&mut search, problem.request, stops, moves);
                 }
                 Err(Stop::Fault(fault)) => return Err(fault),
@@ -176,7 +176,7 @@ impl<'a> General<'a> {
 
 /// Only the plain search keeps what it takes to find every cheapest route.
 fn may_lower(request: Request, moves: &Moves) -> bool {
-    !request.cheapest && moves.shortcuts().allows(Shortcut::Lowering)
+    !request.cheapest && moves.shortcuts().allows(Shortcuts::LOWERING)
 }
 
 fn wish(problem: &Problem) -> Wish {

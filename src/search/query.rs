@@ -7,7 +7,7 @@ use crate::eval::Frame;
 use crate::meter::Meter;
 use crate::model::{Goal, Query};
 use crate::moves::{Place, Position, add_costs};
-use crate::shortcut::Shortcuts;
+use crate::shortcut::ShortcutSwitches;
 
 /// Asks for the least cost from any start to any goal. Costs count from that of the starts.
 pub struct CostQuery<'q> {
@@ -18,7 +18,7 @@ pub struct CostQuery<'q> {
     pub goal: &'q Place,
     pub limit: u64,
     pub meter: &'q Meter,
-    pub shortcuts: &'q Shortcuts,
+    pub shortcuts: &'q ShortcutSwitches,
 }
 
 pub struct Found {

@@ -14,7 +14,7 @@ use crate::meter::Account;
 use crate::model::expr::Uses;
 use crate::moves::{Landing, Moves, Position, Pruning, StateId};
 use crate::queue::Queue;
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 
 /// About what a label takes in a hash table that is being doubled.
 const HASHED_LABEL_BYTES: usize = 64;
@@ -60,12 +60,12 @@ pub fn regions(moves: &mut Moves) -> Result<Regions, Fault> {
         .meter_mut()
         .charge(Account::Search, frame_cells * size_of::<i64>())?;
     let costs_matter =
-        moves.cost_limit() < i64::MAX || Uses::of(model.movement_exprs()).any(Uses::ELAPSED);
+        moves.cost_limit() < i64::MAX || Uses::of(model.movement_exprs()).intersects(Uses::ELAPSED);
     // A forced move has to be made, as it rules out the others.
     let is_once_enough = !costs_matter
         && model.states.is_empty()
         && !model.has_forced_move()
-        && moves.shortcuts().take(Shortcut::ClaimedCells);
+        && moves.shortcuts().take(Shortcuts::CLAIMED_CELLS);
     let mut flood = Flood {
         regions: Regions {
             size,

@@ -16,6 +16,7 @@ use crate::moves::{Position, Starts};
 use crate::report::{Solution, Stats};
 use crate::search::{self, Arrival, Job, Method, Outcome, Reason, Request};
 
+use crate::shortcut::Shortcuts;
 use crate::{Case, Engine, Rules};
 pub use named::{Found, Searches};
 pub use options::Options;
@@ -68,6 +69,10 @@ impl<'a> Solver<'a> {
             is_repeated: options.is_repeated || model.input.shares_board(),
         };
         let meter = Meter::new(clock, options.max_memory);
+        let shortcuts_off = match options.engine {
+            Some(Engine::Plain) => Shortcuts::all(),
+            _ => options.shortcuts_off,
+        };
         Self {
             rules,
             engine: options.engine,
@@ -76,7 +81,7 @@ impl<'a> Solver<'a> {
             request,
             searches: query.has_start && (query.has_goal || request.distances),
             finds_regions: prints_any(&[Op::Fact(Fact::Regions)]),
-            runner: Runner::new(model, rules.waypoint_rules(), meter, options.shortcuts_off),
+            runner: Runner::new(model, rules.waypoint_rules(), meter, shortcuts_off),
         }
     }
 
@@ -98,8 +103,7 @@ impl<'a> Solver<'a> {
             states: moves.states().count(),
             expanded: effort.expanded + named.expanded,
             named_searches: named.runs,
-            #[cfg(test)]
-            shortcuts: moves.shortcuts().taken().union(named.shortcuts_taken()),
+            shortcuts: moves.shortcuts().taken() | named.shortcuts_taken,
         }
     }
 

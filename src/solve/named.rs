@@ -17,7 +17,7 @@ use crate::eval::{Arguments, Datum, Frame, Regions};
 use crate::meter::{Account, Meter};
 use crate::model::{Finding, Search, Type};
 use crate::search::{self, Request};
-use crate::shortcut::{Shortcut, ShortcutSet, Shortcuts};
+use crate::shortcut::{ShortcutSwitches, Shortcuts};
 use crate::{Case, Cell};
 
 /// What has been found may take one part in this many of the memory limit. Past that, the oldest goes.
@@ -36,14 +36,15 @@ pub struct Searches<'a> {
     case: Option<Box<Case<'a>>>,
     /// In the order of `Model::searches`.
     all: Vec<Named<'a>>,
-    shortcuts_off: ShortcutSet,
+    shortcuts_off: Shortcuts,
     /// What all the findings take.
     found_bytes: usize,
     /// What the runners that are not running hold.
     runner_bytes: usize,
-    /// How many searches have run in this case, and the positions that they have expanded.
+    /// How many searches have run in this case, the positions that they have expanded and the shortcuts they took.
     pub runs: u64,
     pub expanded: u64,
+    pub shortcuts_taken: Shortcuts,
 }
 
 #[derive(Default)]
@@ -75,18 +76,18 @@ struct Distances {
 
 impl<'a> Searches<'a> {
     /// Begins a case. A search's findings are kept if its board and the values that it reads are the same.
-    pub fn begin(&mut self, case: &Case<'a>, shortcuts: &Shortcuts) {
+    pub fn begin(&mut self, case: &Case<'a>, shortcuts: &ShortcutSwitches) {
         let searches = &case.rules.model().searches;
         self.all.resize_with(searches.len(), Named::default);
         self.shortcuts_off = shortcuts.off();
-        (self.runs, self.expanded) = (0, 0);
+        (self.runs, self.expanded, self.shortcuts_taken) = Default::default();
         let earlier = self.case.replace(Box::new(case.clone()));
         for (named, search) in self.all.iter_mut().zip(searches) {
             let is_same = earlier.as_ref().is_some_and(|earlier| {
                 let is_same_read = |&slot: &usize| earlier.reads[slot].same(&case.reads[slot]);
                 earlier.board.id == case.board.id && search.inputs.iter().all(is_same_read)
             });
-            if !(is_same && shortcuts.take(Shortcut::KeptFindings)) {
+            if !(is_same && shortcuts.take(Shortcuts::KEPT_FINDINGS)) {
                 self.found_bytes -= named.forget(named.findings.len());
             }
         }
@@ -119,15 +120,6 @@ impl<'a> Searches<'a> {
             }
             self.run(search, arguments, finding, meter)?;
         }
-    }
-
-    /// Those that each search took when it last ran.
-    #[cfg(test)]
-    pub fn shortcuts_taken(&self) -> ShortcutSet {
-        let runners = self.all.iter().flat_map(|named| &named.runner);
-        runners
-            .map(|runner| runner.moves.shortcuts().taken())
-            .fold(ShortcutSet::default(), ShortcutSet::union)
     }
 
     pub fn bytes(&self) -> usize {
@@ -169,6 +161,7 @@ impl<'a> Searches<'a> {
         std::mem::swap(self, runner.moves.searches_mut());
 
         self.runs += 1;
+        self.shortcuts_taken |= runner.moves.shortcuts().taken();
         self.expanded += runner.effort.expanded;
         runner.moves.meter_mut().release(Account::Searches);
         runner.moves.meter_mut().release(Account::Answers);

@@ -1,7 +1,7 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use crate::shortcut::ShortcutSet;
+use crate::shortcut::Shortcuts;
 use crate::{Engine, limits};
 
 /// How to solve, and what to find out besides the cost.
@@ -16,7 +16,7 @@ pub struct Options {
     pub(crate) max_memory: u64,
     pub(crate) timeout: Option<Duration>,
     pub(crate) threads: Option<NonZeroUsize>,
-    pub(crate) shortcuts_off: ShortcutSet,
+    pub(crate) shortcuts_off: Shortcuts,
 }
 
 impl Default for Options {
@@ -30,7 +30,7 @@ impl Default for Options {
             max_memory: limits::DEFAULT_MEMORY,
             timeout: None,
             threads: None,
-            shortcuts_off: ShortcutSet::default(),
+            shortcuts_off: Shortcuts::empty(),
         }
     }
 }
@@ -49,10 +49,15 @@ impl Options {
         }
     }
 
-    #[cfg(test)]
-    pub(crate) fn without(self, shortcut: crate::shortcut::Shortcut) -> Self {
+    /// Switches off the shortcut of this name, if there is one. It is for gridrule's benchmark, and may change.
+    #[doc(hidden)]
+    pub fn without_shortcut(self, name: &str) -> Self {
+        self.without(Shortcuts::from_name(name).unwrap_or_default())
+    }
+
+    pub(crate) fn without(self, shortcuts: Shortcuts) -> Self {
         Self {
-            shortcuts_off: self.shortcuts_off.with(shortcut),
+            shortcuts_off: self.shortcuts_off | shortcuts,
             ..self
         }
     }

@@ -6,7 +6,7 @@ use crate::meter::Meter;
 use crate::model::Model;
 use crate::moves::{Moves, Position};
 use crate::search::{Job, Method, Outcome, Problem, Reason, Request, Searcher};
-use crate::shortcut::ShortcutSet;
+use crate::shortcut::Shortcuts;
 use crate::table::Table;
 use crate::{Case, Engine};
 
@@ -42,11 +42,11 @@ impl<'a> Runner<'a> {
         model: &'a Model,
         waypoint_rules: Result<&'a WaypointRules, &'static str>,
         meter: Meter,
-        off: ShortcutSet,
+        off: Shortcuts,
     ) -> Self {
         Self {
             moves: Moves::new(model, meter, off),
-            table: Table::new(model),
+            table: Table::default(),
             searcher: Searcher::new(model, waypoint_rules),
             effort: Effort::NONE,
         }

@@ -6,12 +6,12 @@ use super::reference::Reference;
 use super::replay::replay;
 use super::tally::Tally;
 use super::world::World;
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 use crate::{Answer, Case, Cell, Engine, Error, Input, Options, Rules, Solution, Solver, Stats};
 
 /// Whether a route is asked for, and whether the distances are.
 pub const REQUESTS: [(bool, bool); 3] = [(false, false), (true, false), (true, true)];
-const TIERS: [Shortcut; 2] = [Shortcut::Interpreting, Shortcut::Compiling];
+const TIERS: [Shortcuts; 2] = [Shortcuts::INTERPRETING, Shortcuts::COMPILING];
 
 /// One way to solve. It sees every case, so that whatever it keeps between them is tested too.
 struct Contender<'a> {
@@ -19,19 +19,19 @@ struct Contender<'a> {
     with_route: bool,
     with_distances: bool,
     /// The way of running kernels that it does without.
-    tier_off: Option<Shortcut>,
+    tier_off: Option<Shortcuts>,
     options: Options,
     solver: Solver<'a>,
 }
 
 /// Each engine, and one whose kernels are always compiled. They take the requests in turn.
 fn contenders(rules: &Rules, turn: usize) -> Vec<Contender<'_>> {
-    let interpreted = |&engine| (Some(engine), Some(Shortcut::Compiling));
+    let interpreted = |&engine| (Some(engine), Some(Shortcuts::COMPILING));
     let compiled = [Engine::Dense, Engine::Sparse][turn / REQUESTS.len() % 2];
-    let ways = Engine::ALL
-        .iter()
-        .map(interpreted)
-        .chain([(None, None), (Some(compiled), Some(Shortcut::Interpreting))]);
+    let ways = Engine::ALL.iter().map(interpreted).chain([
+        (None, None),
+        (Some(compiled), Some(Shortcuts::INTERPRETING)),
+    ]);
     let mut all = Vec::new();
     for (place, (engine, tier_off)) in ways.enumerate() {
         let (with_route, with_distances) = match engine {
@@ -189,7 +189,7 @@ fn compare_case<'a>(
     let mut choices = Vec::new();
     for (contender, solution) in &solutions {
         // Compiling once more would take most of the time.
-        if contender.tier_off != Some(Shortcut::Interpreting) {
+        if contender.tier_off != Some(Shortcuts::INTERPRETING) {
             let others = taken(solution.stats()).filter(|shortcut| !TIERS.contains(shortcut));
             choices.extend(others.map(|shortcut| (contender, solution, shortcut)));
         }
@@ -209,16 +209,16 @@ fn compare_case<'a>(
         .map_err(|problem| contender.blame(&format!("{problem}, {}", without(shortcut))))
 }
 
-fn taken(stats: Stats) -> impl Iterator<Item = Shortcut> {
-    let all = Shortcut::ALL.iter().copied();
+fn taken(stats: Stats) -> impl Iterator<Item = Shortcuts> {
+    let all = Shortcuts::ALL.iter().copied();
     all.filter(move |&shortcut| stats.shortcuts.contains(shortcut))
 }
 
 fn is_lowered(solution: &Solution) -> bool {
-    solution.stats().shortcuts.contains(Shortcut::Lowering)
+    solution.stats().shortcuts.contains(Shortcuts::LOWERING)
 }
 
-fn without(shortcut: Shortcut) -> String {
+fn without(shortcut: Shortcuts) -> String {
     format!("without {shortcut:?}")
 }
 
@@ -240,7 +240,7 @@ impl<'a> Contender<'a> {
             tally.count(&format!("with {shortcut:?}"));
         }
         if let Some(off) = self.tier_off
-            && stats.shortcuts.contains(Shortcut::Lowering)
+            && stats.shortcuts.contains(Shortcuts::LOWERING)
         {
             tally.count(&without(off));
         }
@@ -249,7 +249,7 @@ impl<'a> Contender<'a> {
     /// `first` is what it found with the shortcut.
     fn solve_without(
         &self,
-        shortcut: Shortcut,
+        shortcut: Shortcuts,
         first: &Solution,
         case: &Case<'a>,
         expected: &Expected,
@@ -263,9 +263,10 @@ impl<'a> Contender<'a> {
             [first, &second].map(|solution| solution.answers().iter().map(Answer::text));
         if second.stats().shortcuts.contains(shortcut) {
             Err("it cannot be switched off".into())
-        } else if shortcut == Shortcut::PlainAnswer && first_texts.ne(second_texts) {
+        } else if shortcut == Shortcuts::PLAIN_ANSWER && first_texts.ne(second_texts) {
             Err("the evaluator prints another text".into())
-        } else if shortcut == Shortcut::NarrowLevels && is_lowered(&second) && !is_lowered(first) {
+        } else if shortcut == Shortcuts::NARROW_LEVELS && is_lowered(&second) && !is_lowered(first)
+        {
             Err("only the shortcut makes the kernel fail".into())
         } else {
             Ok(())

@@ -10,7 +10,7 @@ use super::replay::{plain, replay};
 use super::tally::Tally;
 use super::world::World;
 use crate::model::Goal;
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 use crate::{Answer, Case, Cell, Input, Move, Options, Position, Puzzle, Rules, Solution, Solver};
 
 const ROUNDS: usize = 4;
@@ -295,7 +295,7 @@ pub fn compare_edited(seeds: Range<u64>) -> Tally {
         };
         let mut options = Options::new();
         if dice.one_in(4) {
-            options = options.without(Shortcut::PatchedTables);
+            options = options.without(Shortcuts::PATCHED_TABLES);
             tally.count("without PatchedTables");
         }
         let mut mirror = Mirror::new(&input);
@@ -320,7 +320,11 @@ pub fn compare_edited(seeds: Range<u64>) -> Tally {
                 for answer in solution.answers() {
                     assert_eq!(replay(&reference, answer), Ok(()));
                 }
-                if solution.stats().shortcuts.contains(Shortcut::PatchedTables) {
+                if solution
+                    .stats()
+                    .shortcuts
+                    .contains(Shortcuts::PATCHED_TABLES)
+                {
                     tally.count("with PatchedTables");
                 }
                 check_walk(&mut puzzle, &case, &reference, dice, &mut tally);

@@ -26,7 +26,7 @@ use tally::Tally;
 use world::World;
 
 use crate::search::Method;
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 use crate::{Input, Options, Rules, Solver};
 
 /// `GRIDRULE_SEEDS` is a range, or a count from 0.
@@ -167,7 +167,7 @@ fn every_shortcut_and_loop_runs() {
         .iter()
         .map(|method| method.name().into())
         .collect();
-    for shortcut in Shortcut::ALL {
+    for shortcut in Shortcuts::ALL {
         wanted.extend([
             format!("with {shortcut:?}"),
             format!("without {shortcut:?}"),

@@ -138,7 +138,7 @@ impl Inspector<'_, '_> {
                 self.suspects.any_cell |= !expr
                     .op
                     .uses()
-                    .only(Uses::READS | Uses::BOARD | Uses::LOCALS);
+                    .is_subset(Uses::READS | Uses::BOARD | Uses::LOCALS);
                 for arg in args {
                     self.suspect(arg, Way::Either);
                 }

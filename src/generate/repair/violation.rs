@@ -75,7 +75,10 @@ fn sees_cells(expr: &Expr) -> bool {
     let finds_cells = expr
         .nodes()
         .any(|node| matches!(node.op, Op::First(_) | Op::All(_)));
-    finds_cells || !expr.uses.only(Uses::READS | Uses::BOARD | Uses::LOCALS)
+    finds_cells
+        || !expr
+            .uses
+            .is_subset(Uses::READS | Uses::BOARD | Uses::LOCALS)
 }
 
 pub struct Inspector<'m, 'a> {

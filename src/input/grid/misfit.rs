@@ -24,7 +24,7 @@ impl GridReader<'_, '_> {
 
     /// An unknown symbol in a row of another length is more likely a row that is missing.
     pub(super) fn too_soon(&self, fault: Fault, row: Cursor, line: usize, size: Size) -> Fault {
-        if fault.is_limit {
+        if fault.is_limit() {
             return fault;
         }
         if let Some(fraction) = row.fraction().filter(|_| line == 0) {

@@ -404,7 +404,7 @@ impl<'a> Lowerer<'_, 'a> {
         if !holds_cells
             || !owner
                 .uses
-                .only(Uses::READS | Uses::BOARD | Uses::MAPS | Uses::SEARCHES)
+                .is_subset(Uses::READS | Uses::BOARD | Uses::MAPS | Uses::SEARCHES)
         {
             return Ok(None);
         }

@@ -346,7 +346,7 @@ impl<'a> Lowerer<'_, 'a> {
     /// A named search runs ahead, if its arguments are the same throughout the case.
     fn finding(&mut self, expr: &'a Expr, finding: Finding) -> Lowering<Item<'a>> {
         let arguments = &expr.args[..expr.args.len() - usize::from(finding.takes_cell())];
-        if !Uses::of(arguments).only(Uses::READS | Uses::BOARD) {
+        if !Uses::of(arguments).is_subset(Uses::READS | Uses::BOARD) {
             return decline(expr, "this asks a named search with arguments that change");
         }
         let Some(cell) = expr.args.get(arguments.len()) else {

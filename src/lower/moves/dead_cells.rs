@@ -13,7 +13,7 @@ use super::{Making, Sink};
 use crate::kernel::{Emit, Kernel, Range, Value};
 use crate::model::expr::{Collection, Element, Expr, Fold, Op, Over, Uses};
 use crate::model::{Model, Move, Repeat, To};
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 
 /// Where the goal wants the members.
 enum Wanted<'a> {
@@ -23,7 +23,9 @@ enum Wanted<'a> {
 }
 
 fn ignores_state(expr: &Expr) -> bool {
-    !expr.uses.any(Uses::STATE | Uses::ELAPSED | Uses::TILE_COST)
+    !expr
+        .uses
+        .intersects(Uses::STATE | Uses::ELAPSED | Uses::TILE_COST)
 }
 
 fn wanted(goal: &Expr, state: usize) -> Option<Wanted<'_>> {
@@ -33,7 +35,7 @@ fn wanted(goal: &Expr, state: usize) -> Option<Wanted<'_>> {
     let [set, other] = &goal.args[..] else {
         return None;
     };
-    if set.op != Op::State(state) || !ignores_state(other) || other.uses.any(Uses::HERE) {
+    if set.op != Op::State(state) || !ignores_state(other) || other.uses.intersects(Uses::HERE) {
         return None;
     }
     if let Op::Aggregate(Fold::Every, Over::Items(Collection::Set(Element::Cell)), slot) = goal.op {
@@ -96,7 +98,7 @@ impl<'a> Lowerer<'_, 'a> {
         else {
             return Ok(());
         };
-        if !plan.takes(Shortcut::DeadCells) {
+        if !plan.takes(Shortcuts::DEAD_CELLS) {
             return Ok(());
         }
         for state in moving_sets(self.model) {

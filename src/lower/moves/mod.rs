@@ -18,7 +18,7 @@ use crate::kernel::{Binary, Emit, Kernel, Range, Value, Variable, Width};
 use crate::model::expr::{Collection, Element, Expr, Op, Uses};
 use crate::model::{Move, Repeat, Tiles, To};
 use crate::moves::VariantId;
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 pub use dead_cells::moving_sets;
 
 /// What the survey saw of one place at which a move can land.
@@ -42,7 +42,7 @@ pub struct Survey {
     pub possible_fault: Option<Span>,
     /// By state, the code that can stand for each of its codes.
     pub merged: Vec<Option<Vec<i64>>>,
-    pub shortcuts: Vec<Shortcut>,
+    pub shortcuts: Shortcuts,
 }
 
 /// Where landings go.
@@ -71,10 +71,10 @@ pub struct Making<'m, 's, 'a> {
 
 impl Making<'_, '_, '_> {
     /// Says whether a shortcut is switched on, and notes that the kernel takes it.
-    fn takes(&mut self, shortcut: Shortcut, lowerer: &Lowerer) -> bool {
+    fn takes(&mut self, shortcut: Shortcuts, lowerer: &Lowerer) -> bool {
         let is_allowed = lowerer.moves.shortcuts().allows(shortcut);
         if let (true, Sink::Survey(survey)) = (is_allowed, &mut *self.sink) {
-            survey.shortcuts.push(shortcut);
+            survey.shortcuts |= shortcut;
         }
         is_allowed
     }
@@ -82,7 +82,8 @@ impl Making<'_, '_, '_> {
 
 /// Whether a guard seldom holds, so that a branch round the rest of the move is rarely taken.
 fn is_rare(guard: &Expr) -> bool {
-    let is_place = |arg: &Expr| arg.uses.any(Uses::HERE | Uses::THERE) && arg.kind.is_point();
+    let is_place =
+        |arg: &Expr| arg.uses.intersects(Uses::HERE | Uses::THERE) && arg.kind.is_point();
     let equates_cells = guard.op == Op::Equal && guard.args.iter().any(is_place);
     equates_cells || guard.op == Op::Contains(Collection::Set(Element::Cell))
 }
@@ -148,7 +149,7 @@ impl<'a> Lowerer<'_, 'a> {
             own.all_moves(&mut sink)
         })?;
         // A table by cell covers only the frame.
-        if plan.takes(Shortcut::CellTable) && !meets_outside {
+        if plan.takes(Shortcuts::CELL_TABLE) && !meets_outside {
             return Ok(self.finish_with_cell_tables(inputs));
         }
         Ok(self.finish(inputs))
@@ -250,8 +251,9 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     fn land_on_any(&mut self, making: &mut Making<'_, '_, 'a>, tiles: &Tiles) -> Lowering<()> {
-        let set = analysis::listed_targets(making.rule).filter(|set| set.uses.any(Uses::STATE));
-        let Some(set) = set.filter(|_| making.takes(Shortcut::ListedTargets, self)) else {
+        let set =
+            analysis::listed_targets(making.rule).filter(|set| set.uses.intersects(Uses::STATE));
+        let Some(set) = set.filter(|_| making.takes(Shortcuts::LISTED_TARGETS, self)) else {
             return self.defer(making);
         };
         let targets = self.items_of(set)?;

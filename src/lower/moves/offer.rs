@@ -8,7 +8,7 @@ use super::super::plan::{Labels, Parents, Plan, Queue};
 use super::super::{COUNTS, FRESH, KEYED, LABELS, Lowering, TAG, TIME};
 use super::{Making, Sighting, Sink};
 use crate::kernel::{Binary, Emit, Label, Range, Value, Width};
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 
 /// A landing, packed.
 struct Packed {
@@ -228,7 +228,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Holds on every cell whose label can pass.
     pub(super) fn is_unmarked(&mut self, plan: &Plan, index: Value) -> Value {
-        if !plan.takes(Shortcut::MarkedWalls) {
+        if !plan.takes(Shortcuts::MARKED_WALLS) {
             return Value::TRUE;
         }
         let model = self.model;

@@ -11,7 +11,7 @@ use crate::cell::Offset;
 use crate::kernel::{Binary, Range, Value, Width};
 use crate::model::To;
 use crate::model::expr::{Expr, Uses};
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 
 /// A ride of at most this many steps is written out.
 const MOST_WRITTEN_OUT: i64 = 4;
@@ -217,7 +217,7 @@ impl<'a> Lowerer<'_, 'a> {
                 tagged_steps: _,
             } => *plan,
         };
-        let (Labels::Costs(width), true) = (plan.labels, plan.takes(Shortcut::RiderStop)) else {
+        let (Labels::Costs(width), true) = (plan.labels, plan.takes(Shortcuts::RIDER_STOP)) else {
             return Value::FALSE;
         };
         let row = self.row_of_source();
@@ -241,7 +241,7 @@ impl<'a> Lowerer<'_, 'a> {
         let uses = Uses::of(rule.exprs().chain(model.tile_exprs()));
         let is_plain = self.setting.shape.is_stateless()
             && rule.wait.is_none()
-            && !uses.any(Uses::ELAPSED)
+            && !uses.intersects(Uses::ELAPSED)
             && !model.has_forced_move()
             && !model.exits();
         let has_destructible = model.tiles.iter().any(|tile| tile.destruction.is_some());
@@ -266,7 +266,7 @@ impl<'a> Lowerer<'_, 'a> {
                 survey: _,
                 cost: _,
                 tagged_steps: _,
-            } => plan.takes(Shortcut::RiderSkip),
+            } => plan.takes(Shortcuts::RIDER_SKIP),
         }
     }
 

@@ -11,7 +11,7 @@ use crate::cell::Offset;
 use crate::kernel::{Binary, Emit, Range, Value};
 use crate::model::To;
 use crate::model::expr::{Expr, Uses};
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 
 impl<'a> Lowerer<'_, 'a> {
     /// Whether a repeat keeps to a straight line, and so ends.
@@ -71,7 +71,7 @@ impl<'a> Lowerer<'_, 'a> {
                 .chain(tile_guards)
                 .chain(of_tiles),
         );
-        let board_decides = !uses.any(Uses::STATE | Uses::ELAPSED)
+        let board_decides = !uses.intersects(Uses::STATE | Uses::ELAPSED)
             && model.wreckage.is_none()
             && rule.cost_each.is_none();
         let fits = self.is_straight(making) && self.slides_along_line(making.offset);
@@ -103,7 +103,7 @@ impl<'a> Lowerer<'_, 'a> {
             return Ok(None);
         }
         let kernel = prelude.finish(1);
-        if !making.takes(Shortcut::SlideTable, self) {
+        if !making.takes(Shortcuts::SLIDE_TABLE, self) {
             return Ok(None);
         }
         let content = Content::Slide(making.id, self.geometry().delta(making.offset));

@@ -3,30 +3,36 @@
 use super::super::packing::Packing;
 use super::{Labels, Plan, Queue};
 use crate::error::listed;
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 
 /// What each shortcut of a plan does, in the order in which they are listed.
-const SHORTCUTS: [(Shortcut, &str); 13] = [
-    (Shortcut::AStar, "A* heads for the goal"),
-    (Shortcut::Dominance, "more of a budget dominates less"),
-    (Shortcut::DeadCells, "nothing is moved to a dead cell"),
+const SHORTCUTS: [(Shortcuts, &str); 13] = [
+    (Shortcuts::A_STAR, "A* heads for the goal"),
+    (Shortcuts::DOMINANCE, "more of a budget dominates less"),
+    (Shortcuts::DEAD_CELLS, "nothing is moved to a dead cell"),
     (
-        Shortcut::RiderStop,
+        Shortcuts::RIDER_STOP,
         "a rider stops at a cell already reached",
     ),
-    (Shortcut::RiderSkip, "a rider skips the steps already taken"),
-    (Shortcut::ListedTargets, "`to any` runs over a set"),
-    (Shortcut::SlideTable, "a slide is one look-up"),
-    (Shortcut::CellTable, "what one cell decides is one look-up"),
-    (Shortcut::LastLevel, "no node at the limit is stored"),
-    (Shortcut::MergedCodes, "states that move alike are merged"),
     (
-        Shortcut::FirstOfferIsFinal,
+        Shortcuts::RIDER_SKIP,
+        "a rider skips the steps already taken",
+    ),
+    (Shortcuts::LISTED_TARGETS, "`to any` runs over a set"),
+    (Shortcuts::SLIDE_TABLE, "a slide is one look-up"),
+    (
+        Shortcuts::CELL_TABLE,
+        "what one cell decides is one look-up",
+    ),
+    (Shortcuts::LAST_LEVEL, "no node at the limit is stored"),
+    (Shortcuts::MERGED_CODES, "states that move alike are merged"),
+    (
+        Shortcuts::FIRST_OFFER_IS_FINAL,
         "the first offer to a node is final",
     ),
-    (Shortcut::MarkedWalls, "walls are marked as reached"),
+    (Shortcuts::MARKED_WALLS, "walls are marked as reached"),
     (
-        Shortcut::TaggedParents,
+        Shortcuts::TAGGED_PARENTS,
         "a cell's label tells the step that entered it",
     ),
 ];

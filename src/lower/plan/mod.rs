@@ -8,7 +8,7 @@ mod storage;
 use super::Obstacle;
 use crate::kernel::Width;
 use crate::model::{Model, TileId};
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 pub use bound::LowerBound;
 pub use planner::{choose, goal_reads_cell};
 
@@ -106,7 +106,7 @@ pub struct Plan {
     /// Of any table that holds costs.
     pub cost_width: Width,
     pub bound: Option<LowerBound>,
-    pub shortcuts: Vec<Shortcut>,
+    pub shortcuts: Shortcuts,
     /// What rules out a faster plan.
     pub hindrance: Option<Obstacle>,
 }
@@ -116,8 +116,8 @@ impl Plan {
     pub const START_TAG: u8 = 1;
     pub const FIRST_TAG: u8 = 2;
 
-    pub fn takes(&self, shortcut: Shortcut) -> bool {
-        self.shortcuts.contains(&shortcut)
+    pub fn takes(&self, shortcut: Shortcuts) -> bool {
+        self.shortcuts.contains(shortcut)
     }
 
     pub fn has_parent_in_record(&self) -> bool {

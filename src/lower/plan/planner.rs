@@ -14,7 +14,7 @@ use crate::kernel::Range;
 use crate::model::expr::{Expr, Op, Uses};
 use crate::model::{Goal, Location, Model, Move, Repeat, To};
 use crate::moves::Moves;
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 
 /// Levels need a kernel for each cost, and may try each landing in this many of them.
 const MOST_LEVEL_COSTS: usize = 6;
@@ -39,7 +39,7 @@ pub(super) struct Planner<'p, 'a> {
     pub costs: Range,
     pub is_exhaustive: bool,
     pub is_stateless: bool,
-    pub shortcuts: Vec<Shortcut>,
+    pub shortcuts: Shortcuts,
     pub hindrance: Option<Obstacle>,
 }
 
@@ -69,7 +69,7 @@ pub fn choose(
                     when: _
                 }
             ),
-        shortcuts: survey.shortcuts.clone(),
+        shortcuts: survey.shortcuts,
         hindrance: None,
     };
     planner.plan()
@@ -81,7 +81,7 @@ pub fn goal_reads_cell(model: &Model) -> bool {
         Goal::First {
             location: None,
             when,
-        } => Uses::of(when).any(Uses::HERE | Uses::THERE | Uses::TILE_COST),
+        } => Uses::of(when).intersects(Uses::HERE | Uses::THERE | Uses::TILE_COST),
         Goal::First {
             location: Some(_),
             when: _,
@@ -104,10 +104,10 @@ fn least_cost(rule: &Move, model: &Model) -> i64 {
 }
 
 impl<'a> Planner<'_, 'a> {
-    pub(super) fn take(&mut self, shortcut: Shortcut) -> bool {
+    pub(super) fn take(&mut self, shortcut: Shortcuts) -> bool {
         let is_allowed = self.moves.shortcuts().allows(shortcut);
         if is_allowed {
-            self.shortcuts.push(shortcut);
+            self.shortcuts |= shortcut;
         }
         is_allowed
     }
@@ -167,12 +167,12 @@ impl<'a> Planner<'_, 'a> {
         }
         let has_rows = packing.cell.key_word.is_none();
         if self.survey.has_stopping_riders && matches!(labels, Labels::Costs(_)) && has_rows {
-            self.take(Shortcut::RiderStop);
+            self.take(Shortcuts::RIDER_STOP);
         }
         let skips = self.survey.has_skipping_riders
             && !self.wish.count
             && bound.is_none()
-            && self.take(Shortcut::RiderSkip);
+            && self.take(Shortcuts::RIDER_SKIP);
         // Only labels that hold costs allow the nodes of a bucket to come in any order.
         let is_any_order = matches!(labels, Labels::Costs(_) | Labels::CountedCosts(_))
             && !skips
@@ -189,10 +189,10 @@ impl<'a> Planner<'_, 'a> {
         });
         self.merge_states(&mut packing);
         if !moving_sets(self.model).is_empty() && self.may_prune() {
-            self.take(Shortcut::DeadCells);
+            self.take(Shortcuts::DEAD_CELLS);
         }
         if !matches!(labels, Labels::CountedCosts(_)) && self.is_stateless && has_rows {
-            self.take(Shortcut::MarkedWalls);
+            self.take(Shortcuts::MARKED_WALLS);
         }
         let least_useful_cost = self.least_useful_cost();
         let stores_keys =
@@ -202,7 +202,7 @@ impl<'a> Planner<'_, 'a> {
             && !self.is_exhaustive
             && self.survey.possible_fault.is_none()
         {
-            self.take(Shortcut::LastLevel);
+            self.take(Shortcuts::LAST_LEVEL);
         }
         let state_bits: u32 = self
             .forms
@@ -212,21 +212,20 @@ impl<'a> Planner<'_, 'a> {
         if state_bits >= FEWEST_STATE_BITS_FOR_TABLES
             && self.geometry.cell_bits <= MOST_CELL_BITS_FOR_TABLES
         {
-            self.take(Shortcut::CellTable);
+            self.take(Shortcuts::CELL_TABLE);
         }
         let parents = self.parents(labels);
         let deferred = self.deferred_rules().next();
         let has_one_kernel = levels.as_ref().is_some_and(|costs| costs.len() == 1);
         let kernel_does_all = deferred.is_none() && packing.key_words == 0 && !self.wish.count;
-        let goal_reads_time = Uses::of(self.model.query.goal.when()).any(Uses::ELAPSED);
+        let goal_reads_time = Uses::of(self.model.query.goal.when()).intersects(Uses::ELAPSED);
         if has_one_kernel && kernel_does_all && parents != Parents::Log && !goal_reads_time {
-            self.take(Shortcut::NarrowLevels);
+            self.take(Shortcuts::NARROW_LEVELS);
         }
         if let Some(rule) = deferred {
             self.hinder("this move is made clause by clause", rule.span);
         }
-        self.shortcuts.sort_unstable();
-        self.shortcuts.dedup();
+
         let plan = Plan {
             queue: levels.map_or(Queue::Buckets { shift }, Queue::Levels),
             labels,
@@ -372,7 +371,7 @@ impl<'a> Planner<'_, 'a> {
             .iter()
             .map(|own| Some((own.step?, own.range.low)));
         let bound = LowerBound::new(&steps.collect::<Option<Vec<_>>>()?)?;
-        self.take(Shortcut::AStar).then_some(bound)
+        self.take(Shortcuts::A_STAR).then_some(bound)
     }
 
     fn budget(&mut self) -> Option<Budget> {
@@ -383,8 +382,9 @@ impl<'a> Planner<'_, 'a> {
         let key_bits = if is_alone { 0 } else { NUMBER_BITS };
         let fits = bits + self.geometry.cell_bits + key_bits <= MOST_BITS_WITH_BUDGET;
         let has_rival =
-            self.survey.has_stopping_riders || self.shortcuts.contains(&Shortcut::AStar);
-        (fits && !has_rival && !self.wish.count && self.take(Shortcut::Dominance)).then_some(budget)
+            self.survey.has_stopping_riders || self.shortcuts.contains(Shortcuts::A_STAR);
+        (fits && !has_rival && !self.wish.count && self.take(Shortcuts::DOMINANCE))
+            .then_some(budget)
     }
 
     /// The costs of the moves, if they are few enough for levels. `least` is the first.

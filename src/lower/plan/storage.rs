@@ -11,7 +11,7 @@ use crate::cell::Offset;
 use crate::kernel::Width;
 use crate::model::expr::{Expr, Uses};
 use crate::model::{Move, Repeat, To};
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 
 /// An array has a label for every node if it takes at most this many bytes.
 const MOST_LABEL_BYTES: u64 = 128 << 20;
@@ -26,7 +26,7 @@ impl Planner<'_, '_> {
     /// Whether a move's cost follows from the node that it enters, so that the first offer is the best.
     pub(super) fn costs_by_node_entered(&self) -> bool {
         let by_cell = |cost: &Expr| {
-            !cost.uses.any(
+            !cost.uses.intersects(
                 Uses::HERE | Uses::DIR | Uses::TURN | Uses::STATE | Uses::ELAPSED | Uses::TILE_COST,
             )
         };
@@ -100,7 +100,7 @@ impl Planner<'_, '_> {
         } else if self.survey.has_stopping_riders || is_bounded {
             Labels::Costs(width)
         } else if levels.is_some()
-            || self.costs_by_node_entered() && self.take(Shortcut::FirstOfferIsFinal)
+            || self.costs_by_node_entered() && self.take(Shortcuts::FIRST_OFFER_IS_FINAL)
         {
             Labels::Bits
         } else {
@@ -174,7 +174,7 @@ impl Planner<'_, '_> {
             let merges = |codes: &Vec<i64>| codes.iter().zip(0..).any(|(&own, code)| own != code);
             if merged.as_ref().is_some_and(merges)
                 && packing.budget != Some(state)
-                && self.take(Shortcut::MergedCodes)
+                && self.take(Shortcuts::MERGED_CODES)
             {
                 packing.merged[state].clone_from(merged);
             }
@@ -191,7 +191,7 @@ impl Planner<'_, '_> {
         } else if labels == Labels::Bytes
             && can_undo
             && has_tags
-            && self.take(Shortcut::TaggedParents)
+            && self.take(Shortcuts::TAGGED_PARENTS)
         {
             Parents::Tags
         } else {

@@ -11,7 +11,9 @@ impl Content<'_> {
     fn is_local(&self) -> bool {
         match self {
             Self::Kinds | Self::Symbols | Self::Values | Self::IsPut => true,
-            Self::Membership(written) | Self::Items(written) => written.0.uses.only(Uses::READS),
+            Self::Membership(written) | Self::Items(written) => {
+                written.0.uses.is_subset(Uses::READS)
+            }
             Self::Map(_)
             | Self::Bits { state: _, none: _ }
             | Self::Members(_)

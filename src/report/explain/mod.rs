@@ -266,7 +266,7 @@ fn compiled<'a>(
     let size = match table.complete(moves, &starts)? {
         Ok(all) => format!(
             "The whole table is worked out ahead, for {}.",
-            counted(all.states().count(), "state")
+            counted(all.rows.len(), "state")
         ),
         Err(reason) => format!(
             "Part of the work is left to the search, because {}.",

@@ -1,7 +1,5 @@
 //! Each move: its clauses, a diagram, and its lines of the table.
 
-use std::sync::Arc;
-
 use indexmap::{IndexMap, IndexSet};
 
 use super::diagram::{self, Mark};
@@ -17,7 +15,7 @@ use crate::model::{Model, Move, Repeat, To};
 use crate::moves::{Moves, Position, StateId};
 use crate::report::columns;
 use crate::table::Table;
-use crate::table::row::{Action, Line, Row};
+use crate::table::row::{Action, Row};
 
 pub const MOST_MOVES: usize = 40;
 const MOST_STATES: usize = 4;
@@ -38,7 +36,7 @@ pub fn describe(
     let mut rows = first_rows(moves, table, starts)?;
     let table = Tabulated {
         moves,
-        terms: table.terms(),
+        scope: table.scope(),
     };
     let mut lines = Vec::new();
     if rows.len() > MOST_STATES {
@@ -65,20 +63,16 @@ fn first_rows(
     moves: &mut Moves,
     table: &mut Table,
     starts: &[Position],
-) -> Result<Vec<(StateId, Arc<Row>)>, Fault> {
+) -> Result<Vec<(StateId, Row)>, Fault> {
     let mut states: IndexSet<StateId> = starts.iter().map(|start| start.state).collect();
-    let mut rows: Vec<(StateId, Arc<Row>)> = Vec::new();
+    let mut rows: Vec<(StateId, Row)> = Vec::new();
     for index in 0.. {
         let Some(&state) = states.get_index(index) else {
             break;
         };
-        let row = table.row(moves, state)?;
-        // States that differ only in what is too large to tabulate share a row.
-        if rows.iter().any(|(_, known)| Arc::ptr_eq(known, &row)) {
-            continue;
-        }
-        for line in row.lines() {
-            line.action.add_next_states(&mut states);
+        let row = table.row(moves, state)?.clone();
+        for action in &row {
+            action.add_next_states(&mut states);
         }
         rows.push((state, row));
         if rows.len() > MOST_STATES {
@@ -142,24 +136,21 @@ pub fn clauses(rules: &Rules, model: &Model, rule: &Move) -> Vec<String> {
 }
 
 /// One diagram, then a table for each group of states in which the move does the same.
-fn tabulated(table: Tabulated, rule: &Move, rows: &[(StateId, Arc<Row>)]) -> Vec<String> {
+fn tabulated(table: Tabulated, rule: &Move, rows: &[(StateId, Row)]) -> Vec<String> {
     let mut groups: IndexMap<Vec<String>, Vec<String>> = IndexMap::new();
     let mut drawing = Vec::new();
     for (state, row) in rows {
-        let is_own = |Line { action, .. }: &Line| {
-            action
-                .variant()
-                .is_some_and(|id| std::ptr::eq(table.moves.variant(id).rule, rule))
-        };
-        let own: Vec<Line> = row.lines().into_iter().filter(is_own).collect();
-        let mut text = listing(table, *state, &own);
+        let is_of_rule =
+            |action: &&Action| std::ptr::eq(table.moves.variant(action.variant()).rule, rule);
+        let actions: Vec<&Action> = row.iter().filter(is_of_rule).collect();
+        let mut text = listing(table, *state, &actions);
         if drawing.is_empty() {
-            drawing = draw(table, &own);
+            drawing = draw(table, rule, &actions);
         }
-        if own.len() > MOST_LINES {
+        if actions.len() > MOST_LINES {
             text.push(format!(
                 "and {}",
-                counted(own.len() - MOST_LINES, "more offset")
+                counted(actions.len() - MOST_LINES, "more offset")
             ));
         }
         groups
@@ -179,61 +170,40 @@ fn tabulated(table: Tabulated, rule: &Move, rows: &[(StateId, Arc<Row>)]) -> Vec
     drawing
 }
 
-fn listing(table: Tabulated, state: StateId, own: &[Line]) -> Vec<String> {
-    if own.is_empty() {
+fn listing(table: Tabulated, state: StateId, actions: &[&Action]) -> Vec<String> {
+    if actions.is_empty() {
         return vec!["it cannot be made".into()];
     }
-    let from = if own.iter().any(|line| line.here.is_some()) {
-        "from"
-    } else {
-        ""
-    };
-    let mut rows = vec![[from, "offset", "blockers", "cost"].map(String::from)];
+    let mut rows = vec![["offset", "blockers", "cost"].map(String::from)];
     let mut last_cost = String::new();
-    for &Line { action, here } in own.iter().take(MOST_LINES) {
-        let (offset, cost) = match action {
-            Action::Leap(leap) => (leap.offset.to_string(), outcome::leap(table, state, leap)),
-            Action::Ray(ray) => {
-                let most = if ray.most == i64::MAX {
-                    String::new()
-                } else {
-                    ray.most.to_string()
-                };
-                (
-                    format!("{} × {}..{most}", ray.offset, ray.least),
-                    outcome::ray(table, state, ray),
-                )
-            }
-            _ => (
-                written_offset(table, action).map_or("varies".into(), |own| own.to_string()),
-                outcome::UNTABULATED.into(),
-            ),
+    for action in actions.iter().take(MOST_LINES) {
+        let cost = match action {
+            Action::Leap(leap) => outcome::leap(table, state, leap),
+            Action::Untabulated(_) => outcome::UNTABULATED.into(),
         };
+        let offset = offset_of(table, action).map_or("varies".into(), |offset| offset.to_string());
         let blockers: Vec<String> = blockers(table, action).into_values().collect();
         let blockers = if blockers.is_empty() {
             "none".into()
         } else {
             outcome::some_of(blockers, "; ")
         };
-        let (bulk, rest) = cost.split_at(cost.find(outcome::AT_THE_END).unwrap_or(cost.len()));
-        let shown = if bulk.len() > LONGEST_REPEATED && bulk == last_cost {
-            format!("as above{rest}")
-        } else {
-            cost.clone()
-        };
-        let here = here
-            .map(|kinds| outcome::kinds(table, kinds))
-            .unwrap_or_default();
-        rows.push([here, offset, blockers, shown]);
-        bulk.clone_into(&mut last_cost);
+        let is_repeated = cost.len() > LONGEST_REPEATED && cost == last_cost;
+        let shown = if is_repeated { "as above" } else { &cost };
+        rows.push([offset, blockers, shown.into()]);
+        last_cost = cost;
     }
     rows.dedup();
     columns::table(&rows, &[])
 }
 
-fn written_offset(table: Tabulated, action: &Action) -> Option<Offset> {
-    let own = table.moves.variant(action.variant()?);
-    matches!(own.rule.to, To::Offset).then_some(own.offset)
+/// Of one step, if it is the same everywhere.
+fn offset_of(table: Tabulated, action: &Action) -> Option<Offset> {
+    let variant = table.moves.variant(action.variant());
+    match action {
+        Action::Leap(leap) => Some(leap.offset),
+        Action::Untabulated(_) => matches!(variant.rule.to, To::Offset).then_some(variant.offset),
+    }
 }
 
 /// Those that the table holds, and those that it leaves to the search.
@@ -245,13 +215,11 @@ fn blockers(table: Tabulated, action: &Action) -> IndexMap<Offset, String> {
                 .iter()
                 .map(|probe| (probe.offset, outcome::probe(table, probe))),
         );
-        if leap.is_settled() {
+        if leap.is_fully_known() {
             return all;
         }
     }
-    let Some(own) = action.variant().map(|id| table.moves.variant(id)) else {
-        return all;
-    };
+    let own = table.moves.variant(action.variant());
     for written in own
         .rule
         .each
@@ -266,34 +234,29 @@ fn blockers(table: Tabulated, action: &Action) -> IndexMap<Offset, String> {
     all
 }
 
-fn draw(table: Tabulated, own: &[Line]) -> Vec<String> {
+fn draw(table: Tabulated, rule: &Move, actions: &[&Action]) -> Vec<String> {
+    let literal = |bound: &Expr| match bound.op {
+        Op::Number(steps) => Some(steps.max(1)),
+        _ => None,
+    };
+    let (least, most) = match &rule.repeat {
+        Repeat::Once => (Some(1), Some(1)),
+        Repeat::Counted(least, most) => (literal(least), most.as_ref().and_then(literal)),
+        Repeat::Slide(_) => (None, None),
+    };
+    let (least, most) = (least.unwrap_or(1), most.unwrap_or(i64::MAX));
     let mut marks = Vec::new();
     let mut is_cut = false;
-    for &Line { action, .. } in own {
-        marks.extend(
-            blockers(table, action)
-                .into_keys()
-                .map(|offset| (offset, Mark::Blocker)),
-        );
-        let repeats = action
-            .variant()
-            .is_some_and(|id| table.moves.variant(id).rule.repeats());
-        match action {
-            Action::Leap(leap) => marks.push((leap.offset, Mark::Landing)),
-            Action::Ray(ray) => {
+    for action in actions {
+        let blockers = blockers(table, action).into_keys();
+        marks.extend(blockers.map(|offset| (offset, Mark::Blocker)));
+        match offset_of(table, action) {
+            Some(offset) if rule.repeats() => {
                 let before = marks.len();
-                marks.extend(diagram::ray(ray.offset, ray.least, ray.most));
-                is_cut |= ((marks.len() - before) as i64) < ray.most;
+                marks.extend(diagram::ray(offset, least, most));
+                is_cut |= ((marks.len() - before) as i64) < most;
             }
-            _ => {
-                let most = if repeats { i64::MAX } else { 1 };
-                marks.extend(
-                    written_offset(table, action)
-                        .into_iter()
-                        .flat_map(|offset| diagram::ray(offset, 1, most)),
-                );
-                is_cut |= repeats;
-            }
+            offset => marks.extend(offset.map(|offset| (offset, Mark::Landing))),
         }
     }
     diagram::draw(&marks, is_cut)

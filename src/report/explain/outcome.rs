@@ -1,4 +1,4 @@
-//! The entries of the move table, in words.
+//! The effects of the move table, in words.
 
 use indexmap::IndexMap;
 
@@ -7,18 +7,17 @@ use crate::model::TileId;
 use crate::model::alphabet::{FIRST_WIDE, Kind, Kinds, OUTSIDE};
 use crate::moves::{Moves, StateId};
 use crate::report::Value;
-use crate::table::Terms;
-use crate::table::row::{Entry, Leap, Probe, Ray, SAME};
+use crate::table::TableScope;
+use crate::table::row::{Effect, Leap, Probe, SAME};
 
 const MOST_LISTED: usize = 10;
-pub const AT_THE_END: &str = "; at the end: ";
 pub const UNTABULATED: &str = "by its clauses";
 
 /// What gives the ids in a row their meaning.
 #[derive(Clone, Copy)]
 pub struct Tabulated<'t> {
     pub moves: &'t Moves<'t>,
-    pub terms: &'t Terms,
+    pub scope: &'t TableScope,
 }
 
 /// The first few, and how many more there are.
@@ -42,7 +41,7 @@ pub fn state(table: Tabulated, state: StateId, before: Option<StateId>) -> Strin
         .states
         .iter()
         .enumerate()
-        .filter(|&(index, _)| table.terms.knows(index) && differs(index));
+        .filter(|&(index, _)| table.scope.knows(index) && differs(index));
     let values = shown.map(|(index, own)| {
         format!(
             "{} = {}",
@@ -60,7 +59,7 @@ pub fn kinds(table: Tabulated, kinds: Kinds) -> String {
     for (id, tile) in TileId::each(&machine.model().tiles) {
         let own = || {
             table
-                .terms
+                .scope
                 .kinds
                 .iter()
                 .filter(move |&kind| machine.alphabet().tile(kind) == Some(id))
@@ -92,7 +91,7 @@ pub fn probe(table: Tabulated, probe: &Probe) -> String {
             .map_or(solid.outside, |tile| solid.has(tile))
     };
     if table
-        .terms
+        .scope
         .kinds
         .iter()
         .all(|kind| probe.kinds.has(kind) != is_solid(kind))
@@ -116,7 +115,7 @@ fn by_kind(table: Tabulated, describe: impl Fn(Kind) -> Option<(String, String)>
     let mut groups: IndexMap<(String, String), Kinds> = IndexMap::new();
     // On a wrapping board, what lies over the edge is a tile like any other.
     for kind in table
-        .terms
+        .scope
         .kinds
         .iter()
         .filter(|&kind| kind != OUTSIDE || table.moves.model().exits())
@@ -133,37 +132,15 @@ fn by_kind(table: Tabulated, describe: impl Fn(Kind) -> Option<(String, String)>
 }
 
 pub fn leap(table: Tabulated, from: StateId, leap: &Leap) -> String {
-    let describe = |kind| match leap.entry(kind) {
-        Entry::Blocked => None,
-        Entry::Go { cost, next } => Some((cost.to_string(), then(table, from, next))),
-        Entry::Guarded { cost, next } => Some((
-            cost.to_string(),
-            format!(" if its guards hold{}", then(table, from, next)),
-        )),
-        Entry::Ask => Some((UNTABULATED.into(), String::new())),
+    let describe = |kind| match leap.effect(kind) {
+        Effect::Blocked => None,
+        Effect::Go { cost, next } => Some((cost.to_string(), then(table, from, next))),
+        Effect::Unknown => Some((UNTABULATED.into(), String::new())),
     };
-    match leap.entries.len() {
+    match leap.effects.len() {
         1 => describe(0)
             .map(|(cost, rest)| cost + &rest)
             .unwrap_or_default(),
         _ => by_kind(table, describe),
-    }
-}
-
-pub fn ray(table: Tabulated, from: StateId, ray: &Ray) -> String {
-    let step = |kind: Kind| ray.steps[usize::from(kind)];
-    let each = by_kind(table, |kind| {
-        Some((step(kind)?.cost.to_string(), String::new()))
-    });
-    let end = by_kind(table, |kind| {
-        step(kind)?
-            .end
-            .map(|(cost, next)| (cost.to_string(), then(table, from, next)))
-    });
-    let is_free = ray.steps.iter().flatten().all(|step| step.cost == 0);
-    if is_free {
-        end
-    } else {
-        format!("each step: {each}{AT_THE_END}{end}")
     }
 }

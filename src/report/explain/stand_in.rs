@@ -7,16 +7,15 @@ use crate::eval::Datum;
 use crate::meter::Clock;
 use crate::model::{Format, Location, Step, TileId};
 use crate::moves::Moves;
-use crate::shortcut::ShortcutSet;
-use crate::table::Table;
+use crate::shortcut::Shortcuts;
 use crate::{Case, Cell, Rules};
 
 const SIDE: usize = 100;
 /// Lends `visit` an open board with a start and a goal, unless the move table would depend on what is made up.
 pub fn with_case<T>(rules: &Rules, visit: impl FnOnce(&Case) -> Option<T>) -> Option<T> {
     let model = rules.model();
-    let moves = Moves::new(model, Clock::default(), ShortcutSet::default());
-    if Table::new(model).depends_on_input(&moves) {
+    let moves = Moves::new(model, Clock::default(), Shortcuts::empty());
+    if moves.depends_on_input() {
         return None;
     }
     let made_up = |slot| match Datum::unread(slot) {

@@ -35,7 +35,7 @@ fn pace(map: usize, model: &Model) -> Option<(i64, i64)> {
     let exprs = model.movement_exprs().chain(model.query.goal.when());
     let mut nodes = exprs.flat_map(Expr::nodes);
     nodes.find_map(|node| match (&node.op, &node.args[..]) {
-        (Op::Less | Op::AtMost, [early, late]) if !late.uses.any(Uses::ELAPSED) => Some((
+        (Op::Less | Op::AtMost, [early, late]) if !late.uses.intersects(Uses::ELAPSED) => Some((
             factor(late, &|op| *op == Op::MapAt(map))?,
             factor(early, &|op| *op == Op::Elapsed)?,
         )),

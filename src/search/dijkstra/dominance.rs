@@ -8,7 +8,7 @@ use crate::analysis::Budget;
 use crate::eval::heap::{Interner, Packed};
 use crate::moves::{Moves, StateId};
 use crate::search::layout::CellIndex;
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 
 /// The most that any arrival so far had left, and its cost.
 type Best = (Packed, u64);
@@ -48,7 +48,7 @@ impl Dominance {
             let is_dominated = at.cost >= best.1;
             if is_dominated {
                 self.dropped += 1;
-                moves.shortcuts().note(Shortcut::Dominance);
+                moves.shortcuts().note(Shortcuts::DOMINANCE);
             }
             return is_dominated;
         }

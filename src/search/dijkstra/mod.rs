@@ -13,7 +13,7 @@ use crate::analysis::Budget;
 use crate::error::Fault;
 use crate::moves::{Position, StateId};
 use crate::queue::Queue;
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 use crate::table::Padding;
 
 /// Just enough for `BEYOND` to be no cell of the frame.
@@ -68,7 +68,7 @@ impl Dijkstra {
     pub fn run(&mut self, problem: &mut Problem, stops: Option<&[Cell]>) -> Result<Outcome, Fault> {
         // Dominated arrivals lie on routes that have to be counted too.
         let prunes = !problem.request.needs_all_routes()
-            && problem.moves.shortcuts().allows(Shortcut::Dominance);
+            && problem.moves.shortcuts().allows(Shortcuts::DOMINANCE);
         let budget = if prunes {
             Budget::find(problem.moves.model())
         } else {

@@ -17,7 +17,7 @@ use crate::error::Fault;
 use crate::search::Method;
 use crate::search::layout::Layout;
 use crate::search::query::{CostQuery, Found};
-use crate::shortcut::{Shortcut, Shortcuts};
+use crate::shortcut::{ShortcutSwitches, Shortcuts};
 
 /// Below this many cells a frontier is narrow. Once it has been for a while, as in a corridor, branches
 /// are easy to predict and beat pushing without them.
@@ -100,13 +100,13 @@ enum Shape {
 }
 
 impl Shape {
-    fn shortcut(&self) -> Option<Shortcut> {
+    fn shortcut(&self) -> Option<Shortcuts> {
         match self {
             Self::Any(_) => None,
-            Self::FourOfAnyCost(_) => Some(Shortcut::UnrolledFourWeighted),
-            Self::Four(_) => Some(Shortcut::UnrolledFour),
-            Self::Eight(_) => Some(Shortcut::UnrolledEight),
-            Self::EightProbed(_) => Some(Shortcut::UnrolledEightProbed),
+            Self::FourOfAnyCost(_) => Some(Shortcuts::UNROLLED_FOUR_WEIGHTED),
+            Self::Four(_) => Some(Shortcuts::UNROLLED_FOUR),
+            Self::Eight(_) => Some(Shortcuts::UNROLLED_EIGHT),
+            Self::EightProbed(_) => Some(Shortcuts::UNROLLED_EIGHT_PROBED),
         }
     }
 
@@ -144,7 +144,7 @@ impl Shape {
 }
 
 impl Jumps {
-    pub fn new(plan: &Plan, layout: Layout, shortcuts: &Shortcuts) -> Self {
+    pub fn new(plan: &Plan, layout: Layout, shortcuts: &ShortcutSwitches) -> Self {
         let span = layout.span();
         assert!(span.end <= layout.len() && u32::try_from(layout.len()).is_ok());
         let within_cells = -(span.start as isize)..=(layout.len() - span.end) as isize;

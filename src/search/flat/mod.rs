@@ -20,7 +20,7 @@ use crate::Cell;
 use crate::board::Size;
 use crate::error::Fault;
 use crate::moves::Place;
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 use kernel::{Jumps, Lists};
 pub use plan::Plan;
 use tiny::Tiny;
@@ -98,7 +98,7 @@ impl FlatEngine {
     pub fn run(&mut self, job: &Job, query: &CostQuery) -> Result<Found, Fault> {
         self.take_plan(&job.plan);
         if let Some(tiny) = self.tiny_for(&job.plan, query) {
-            query.shortcuts.note(Shortcut::TinyBoard);
+            query.shortcuts.note(Shortcuts::TINY_BOARD);
             return Ok(tiny.search(query, job.goal, job.plan.codes.level));
         }
         query
@@ -122,7 +122,7 @@ impl FlatEngine {
         from: &Progress,
     ) -> Result<Found, Fault> {
         self.take_plan(&job.plan);
-        query.shortcuts.note(Shortcut::FlatLoop);
+        query.shortcuts.note(Shortcuts::FLAT_LOOP);
         let at_goal = from.waiting.iter().filter(|(cell, _)| *cell == job.goal);
         if let Some(cost) = at_goal.map(|&(_, wait)| from.cost + u64::from(wait)).min() {
             let cost = (cost <= query.limit).then_some(cost);
@@ -170,7 +170,7 @@ impl FlatEngine {
         if !plan.is_unit
             || !Tiny::fits(board)
             || has_margin
-            || !query.shortcuts.allows(Shortcut::TinyBoard)
+            || !query.shortcuts.allows(Shortcuts::TINY_BOARD)
         {
             return None;
         }

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use crate::cell::Offset;
 use crate::model::alphabet::{Kinds, OUTSIDE};
 use crate::simd::Codes;
-use crate::table::row::{Action, Entry};
+use crate::table::row::Effect;
 use crate::table::{CompleteTable, Padding};
 
 /// The bits of a cell that hold the cost of entering it.
@@ -39,32 +39,28 @@ pub struct Probe {
 impl Plan {
     /// `None` unless there is one state, and a move's cost is small and depends only on the cell entered.
     pub fn new(table: &CompleteTable) -> Option<Self> {
-        let mut states = table.states();
-        let (_, row) = states.next()?;
-        if states.next().is_some() {
-            return None;
-        }
-        let mut leaps = Vec::new();
-        for action in &row.free {
-            match action {
-                // With one state, staying put gains nothing.
-                Action::Leap(leap) if leap.offset == Offset::STAY => {}
-                Action::Leap(leap) => leaps.push(leap),
-                Action::Ray(_) | Action::ByHere(_, _) | Action::General(_) => return None,
-            }
-        }
-        let entries = &leaps.first()?.entries;
-        if !leaps.iter().all(|leap| Arc::ptr_eq(&leap.entries, entries)) {
+        let row = table
+            .rows
+            .values()
+            .next()
+            .filter(|_| table.rows.len() == 1)?;
+        // With one state, staying put gains nothing.
+        let leaps: Vec<_> = row
+            .iter()
+            .filter(|leap| leap.offset != Offset::STAY)
+            .collect();
+        let effects = &leaps.first()?.effects;
+        if !leaps.iter().all(|leap| Arc::ptr_eq(&leap.effects, effects)) {
             return None;
         }
         let mut codes = [0; 256];
-        for (code, entry) in codes.iter_mut().zip(entries.iter()) {
-            match *entry {
-                Entry::Blocked => {}
-                Entry::Go { cost, next: _ } if (1..=COST.into()).contains(&cost) => {
+        for (code, effect) in codes.iter_mut().zip(effects.iter()) {
+            match *effect {
+                Effect::Blocked => {}
+                Effect::Go { cost, next: _ } if (1..=COST.into()).contains(&cost) => {
                     *code = cost as u8
                 }
-                Entry::Go { .. } | Entry::Guarded { .. } | Entry::Ask => return None,
+                Effect::Go { .. } | Effect::Unknown => return None,
             }
         }
         let probes = leaps.iter().flat_map(|leap| &leap.probes);

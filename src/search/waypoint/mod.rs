@@ -30,7 +30,7 @@ pub struct Job<'a> {
     pub stops: Vec<Cell>,
 }
 
-pub fn accept<'a>(rules: &'a WaypointRules, problem: &mut Problem) -> Result<Job<'a>, Reason> {
+pub fn accept<'a>(rules: &'a WaypointRules, problem: &Problem) -> Result<Job<'a>, Reason> {
     let Request {
         route: _,
         count,
@@ -67,7 +67,7 @@ impl<'a> WaypointEngine<'a> {
         let model = &job.rules.walking;
         Self {
             moves: Moves::new(model, real.meter().lent(), real.shortcuts().off()),
-            table: Table::new(model),
+            table: Table::default(),
             general: General::new(model),
             queue: Queue::default(),
         }
@@ -76,7 +76,6 @@ impl<'a> WaypointEngine<'a> {
     pub fn run(&mut self, job: &Job, problem: &mut Problem<'_, 'a>) -> Result<Outcome, Fault> {
         *self.moves.meter_mut() = problem.moves.meter().lent();
         self.moves.load(problem.case)?;
-        self.table.load(&mut self.moves);
         let mut edges = Vec::new();
         for &stop in &job.stops {
             let mut own = Vec::new();
@@ -175,10 +174,7 @@ impl<'a> WaypointEngine<'a> {
         let mut at = start;
         let mut known: FxHashMap<(Cell, usize), Vec<Cell>> = FxHashMap::default();
         for node in arrivals {
-            // Only a stateful move arrives in another state than it left, and it stays put.
-            let is_stateful_move = node.state != at.state;
             let cells = match known.entry((at.cell, node.stop())) {
-                _ if is_stateful_move => &vec![at.cell],
                 Entry::Occupied(cells) => &*cells.into_mut(),
                 Entry::Vacant(slot) => {
                     &*slot.insert(self.cells_of_walk(at.cell, node.stop(), job, problem)?)
@@ -186,9 +182,7 @@ impl<'a> WaypointEngine<'a> {
             };
             for &cell in cells {
                 let hops = problem.moves.legal_onto(at, cell)?.into_iter();
-                let fitting =
-                    hops.filter(|hop| !is_stateful_move || hop.landing.state == node.state);
-                let hop = fitting
+                let hop = hops
                     .min_by_key(|hop| hop.landing.cost)
                     .ok_or_else(moves::lost)?;
                 at = problem.moves.after(at, &hop.landing);

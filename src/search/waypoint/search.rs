@@ -9,11 +9,9 @@ use crate::analysis::least_cost;
 use crate::error::Fault;
 use crate::meter::Account;
 use crate::model::Tile;
-use crate::moves::{
-    Exhaustive, Landing, Moves, Place, Position, StateId, VariantId, cost_overflow,
-};
+use crate::moves::{Moves, Place, Position, StateId, cost_overflow};
 use crate::queue::Queue;
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 
 const ARRIVALS_BETWEEN_CHECKS: u64 = 1024;
 
@@ -69,13 +67,13 @@ pub struct Search<'s, 'a> {
     pays_tiles: bool,
     /// For each stop, whether the goal names it.
     is_named: Vec<bool>,
-    stateful_variants: Vec<VariantId>,
+
     bound: Option<LowerBound>,
     limit: i64,
     labels: Vec<Label>,
     /// Kept only if a route is wanted.
     parents: Option<Vec<Parent>>,
-    landings: Vec<Landing>,
+
     best: Option<Queued>,
     overflowed: bool,
 }
@@ -102,10 +100,8 @@ impl<'s, 'a> Search<'s, 'a> {
             is_named[stops.partition_point(|&stop| stop < cell)] = true;
             true
         });
-        let is_stateful =
-            |id: &VariantId| rules.stateful_moves.contains(&moves.variant(*id).rule.span);
         let bound = match rules.must_visit {
-            Some(state) if moves.shortcuts().take(Shortcut::LowerBound) => {
+            Some(state) if moves.shortcuts().take(Shortcuts::LOWER_BOUND) => {
                 Some(LowerBound::new(state, edges))
             }
             _ => None,
@@ -117,12 +113,12 @@ impl<'s, 'a> Search<'s, 'a> {
             tiles: stops.iter().map(stateful_tile).collect(),
             pays_tiles: rules.pays_tiles,
             is_named,
-            stateful_variants: moves.variant_ids().filter(is_stateful).collect(),
+
             bound,
             limit: moves.cost_limit(),
             labels: Vec::new(),
             parents: route.then(Vec::new),
-            landings: Vec::new(),
+
             best: None,
             overflowed: false,
             moves,
@@ -258,25 +254,6 @@ impl<'s, 'a> Search<'s, 'a> {
         }
         for edge in &self.edges[node.stop()] {
             self.arrive(Node::new(node.state, edge.to), cost + edge.cost, node);
-        }
-        for index in 0..self.stateful_variants.len() {
-            self.moves.make(
-                self.stateful_variants[index],
-                at,
-                &Exhaustive,
-                &mut self.landings,
-            )?;
-            if let Some(landing) = self.landings.pop() {
-                self.make_room(landing.state)?;
-                self.arrive(
-                    Node {
-                        state: landing.state,
-                        ..node
-                    },
-                    cost + landing.cost as u64,
-                    node,
-                );
-            }
         }
         Ok(())
     }

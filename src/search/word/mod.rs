@@ -24,11 +24,11 @@ use crate::Cell;
 use crate::board::Size;
 use crate::error::Fault;
 use crate::moves::Place;
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 use batch::{Batch, Ring};
 use draw::draw;
 use kernel::{Active, Delay, Planes, Pull, Rim};
-use plan::Effect;
+use plan::ChannelEffect;
 pub use plan::Plan;
 use planes::Geometry;
 use search::Search;
@@ -59,7 +59,7 @@ impl Job {
 pub enum Fallback {
     Nobody,
     Flat,
-    Dijkstra,
+    General,
 }
 
 pub enum End {
@@ -86,7 +86,7 @@ pub fn accept(plan: &Arc<Plan>, problem: &mut Problem) -> Result<Job, Reason> {
         );
     }
     let can_reverse =
-        plan.reverse.is_some() && accepts[0] && moves.shortcuts().allows(Shortcut::BothEnds);
+        plan.reverse.is_some() && accepts[0] && moves.shortcuts().allows(Shortcuts::BOTH_ENDS);
     let both_ends = match *moves.goal_place() {
         Place::At(goal) if can_reverse => Some(goal),
         Place::At(_) | Place::Nowhere | Place::On(_, _) | Place::Anywhere => None,
@@ -138,7 +138,7 @@ struct LaidOutChannel {
     /// The planes of the cells that it can enter, and of those that it has not yet claimed.
     enterable: usize,
     fresh: usize,
-    effects: Vec<Effect>,
+    effects: Vec<ChannelEffect>,
 }
 
 impl WordEngine {
@@ -155,7 +155,7 @@ impl WordEngine {
             for channel in &wave.channels {
                 let fresh = take_planes(1);
                 // The reverse wave comes last, and leads only to itself.
-                let own = |effect: &Effect| Effect {
+                let own = |effect: &ChannelEffect| ChannelEffect {
                     wave: if index < plan.waves.len() {
                         effect.wave
                     } else {
@@ -256,7 +256,7 @@ impl WordEngine {
             query,
             plane_bytes,
             waste: 0,
-            delays: has_delay_line && query.shortcuts.take(Shortcut::DelayLine),
+            delays: has_delay_line && query.shortcuts.take(Shortcuts::DELAY_LINE),
             blocks_pulled: 0,
             next_check: search::BLOCKS_BETWEEN_CHECKS,
         };

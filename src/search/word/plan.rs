@@ -7,7 +7,7 @@ use crate::model::alphabet::{Kinds, OUTSIDE};
 use crate::moves::StateId;
 use crate::simd::KindTest;
 use crate::table::CompleteTable;
-use crate::table::row::{Action, Entry, Leap, SAME};
+use crate::table::row::{Effect, Leap, SAME};
 
 /// A move may reach only the blocks next to its own, and each half of a row wakes one side.
 const MOST_REACH: u64 = 8;
@@ -45,7 +45,7 @@ pub struct Wave {
 pub struct Channel {
     pub enterable: Plane,
     pub terms: Vec<Term>,
-    pub effects: Vec<Effect>,
+    pub effects: Vec<ChannelEffect>,
 }
 
 /// A cell is touched if any of `sources` is reached and all of `probes` pass. Both are seen from that cell.
@@ -57,7 +57,7 @@ pub struct Term {
 
 /// What entering some cells costs, and the wave in which they are then reached.
 #[derive(Clone, Copy, Debug)]
-pub struct Effect {
+pub struct ChannelEffect {
     pub cells: Plane,
     pub cost: u64,
     pub wave: usize,
@@ -69,7 +69,8 @@ impl Wave {
         let [Channel { effects, .. }] = &self.channels[..] else {
             return None;
         };
-        let fits = |effect: &Effect| effect.wave == own && (1..=MOST_DELAY).contains(&effect.cost);
+        let fits =
+            |effect: &ChannelEffect| effect.wave == own && (1..=MOST_DELAY).contains(&effect.cost);
         if effects.len() < 2 || !effects.iter().all(fits) {
             return None;
         }
@@ -83,21 +84,15 @@ impl Plan {
         if table.greatest_cost > MOST_COST {
             return Err(format!("a move can cost more than {MOST_COST}"));
         }
-        let states: IndexSet<StateId> = table.states().map(|(state, _)| state).collect();
+        let states: IndexSet<StateId> = table.rows.keys().copied().collect();
         let mut builder = Builder {
             masks: IndexSet::new(),
             states,
         };
         let mut waves = Vec::new();
         let mut reverse = None;
-        for (state, row) in table.states() {
-            let leaps = row.free.iter().map(|action| match action {
-                Action::Leap(leap) => Ok(leap),
-                Action::Ray(_) => Err("a move repeats"),
-                Action::ByHere(_, _) => Err("a move depends on the tile that it leaves"),
-                Action::General(_) => Err("a move is not tabulated"),
-            });
-            let leaps: Vec<&Leap> = leaps.collect::<Result<_, _>>()?;
+        for (&state, row) in &table.rows {
+            let leaps: Vec<&Leap> = row.iter().collect();
             let wave = builder.wave(state, &leaps, false)?;
             let is_plain =
                 wave.channels.len() == 1 && leaps.iter().all(|leap| leap.offset != Offset::STAY);
@@ -128,9 +123,9 @@ struct Builder {
 
 impl Builder {
     fn wave(&mut self, state: StateId, leaps: &[&Leap], backwards: bool) -> Result<Wave, String> {
-        let mut alike: IndexMap<*const Entry, Vec<&Leap>> = IndexMap::new();
+        let mut alike: IndexMap<*const Effect, Vec<&Leap>> = IndexMap::new();
         for leap in leaps {
-            alike.entry(leap.entries.as_ptr()).or_default().push(leap);
+            alike.entry(leap.effects.as_ptr()).or_default().push(leap);
         }
         let channels = alike
             .values()
@@ -161,7 +156,7 @@ impl Builder {
     ) -> Result<Channel, String> {
         let mut effects: IndexMap<(u32, StateId), Kinds> = IndexMap::new();
         for kind in 0..OUTSIDE {
-            if let Entry::Go { cost, next } = leaps[0].entry(kind) {
+            if let Effect::Go { cost, next } = leaps[0].effect(kind) {
                 effects
                     .entry((cost, if next == SAME { state } else { next }))
                     .or_default()
@@ -204,7 +199,7 @@ impl Builder {
                     .fold(Kinds::default(), |all, kinds| all.or(*kinds)),
             )
             .0;
-        let effect = |((cost, next), kinds): ((u32, StateId), Kinds)| Effect {
+        let effect = |((cost, next), kinds): ((u32, StateId), Kinds)| ChannelEffect {
             cells: self.masks.insert_full(kinds).0,
             cost: cost.into(),
             wave: self.states.get_index_of(&next).unwrap_or(0),

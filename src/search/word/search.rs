@@ -11,7 +11,7 @@ use crate::error::Fault;
 use crate::moves::Place;
 use crate::search::flat::Progress;
 use crate::search::query::{CostQuery, Found};
-use crate::shortcut::Shortcut;
+use crate::shortcut::Shortcuts;
 
 /// How many levels pass between looks at how full the blocks are. A prime, so as not to follow a board's pattern.
 const SAMPLE_EVERY: u64 = 31;
@@ -20,11 +20,11 @@ pub const BLOCKS_BETWEEN_CHECKS: u64 = 1 << 14;
 const LEVEL_TIME: i64 = 60;
 const BLOCK_TIME: i64 = 30;
 const FLAT_CELL_TIME: i64 = 8;
-const DIJKSTRA_CELL_TIME: i64 = 30;
+const GENERAL_CELL_TIME: i64 = 30;
 /// What a scalar loop takes to begin: to paint each block, and once.
 const SETUP_TIME_PER_BLOCK: i64 = 16;
 const SETUP_TIME: i64 = 5_000;
-/// Dijkstra's search cannot take a frontier over. One part in this many of the work so far counts as lost.
+/// The general search cannot take a frontier over. One part in this many of the work so far counts as lost.
 const SHARE_LOST: i64 = 4;
 
 pub struct Search<'s, S> {
@@ -146,7 +146,7 @@ impl<S: Simd> Search<'_, S> {
         let cell_time = if self.job.fallback == Fallback::Flat {
             FLAT_CELL_TIME
         } else {
-            DIJKSTRA_CELL_TIME
+            GENERAL_CELL_TIME
         };
         let mut waste = LEVEL_TIME + waves.len() as i64;
         for ring in &mut self.rings[waves] {
@@ -160,12 +160,12 @@ impl<S: Simd> Search<'_, S> {
         }
         self.waste = (self.waste + waste * SAMPLE_EVERY as i64).max(0);
         let setup = self.geometry.blocks() as i64 * SETUP_TIME_PER_BLOCK + SETUP_TIME;
-        let lost = if self.job.fallback == Fallback::Dijkstra {
+        let lost = if self.job.fallback == Fallback::General {
             BLOCK_TIME * self.blocks_pulled as i64 / SHARE_LOST
         } else {
             0
         };
-        self.waste > setup + lost && self.query.shortcuts.take(Shortcut::HandOver)
+        self.waste > setup + lost && self.query.shortcuts.take(Shortcuts::HAND_OVER)
     }
 
     /// Where the first wave stands before its level at `cost`.
@@ -259,7 +259,7 @@ impl<S: Simd> Search<'_, S> {
     /// together has such a cell.
     #[inline(always)]
     pub fn meet_in_the_middle(&mut self, goal: Cell) -> Result<End, Fault> {
-        self.query.shortcuts.note(Shortcut::BothEnds);
+        self.query.shortcuts.note(Shortcuts::BOTH_ENDS);
         if self.query.starts.iter().any(|start| start.cell == goal) {
             return Ok(self.found(Some(0)));
         }

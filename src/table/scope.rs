@@ -7,10 +7,6 @@ use crate::moves::Moves;
 
 /// Rows are made for at most this many combinations of states.
 const MOST_ROWS: u64 = 1 << 14;
-/// The most assumptions tried in telling apart every pair of kinds.
-const MOST_PAIRS: u64 = 1 << 21;
-/// A table for one case tries no more pairs than this for each cell, or the search would be over sooner.
-const PAIRS_PER_CELL: u64 = 4;
 /// Blockers mostly lie within this many cells of a landing.
 const BLOCKER_REACH: u64 = 2;
 /// Enough for most `to` clauses, whose offsets are not known ahead.
@@ -33,20 +29,19 @@ impl Padding {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Terms {
+pub struct TableScope {
     /// The kinds that may occur, with `OUTSIDE`.
     pub kinds: Kinds,
     pub padding: Padding,
-    /// Whether telling apart every pair of kinds is worth the time.
-    pub by_here: bool,
+
     /// One bit for each state whose value is worked into the rows. Those with the fewest values are.
     pub states: u128,
     pub knows_every_state: bool,
-    /// Of those states.
+    /// How many combinations of values those states have.
     pub combinations: u64,
 }
 
-impl Terms {
+impl TableScope {
     pub fn new(moves: &Moves, has_wide_kinds: bool, has_levels: bool) -> Self {
         let mut kinds = moves.machine().alphabet().narrow;
         kinds.insert(OUTSIDE);
@@ -67,10 +62,10 @@ impl Terms {
             cells: (reach + BLOCKER_REACH).clamp(LEAST_PADDING, MOST_PADDING),
             levels: has_levels.into(),
         };
-        let mut terms = Self {
+        let mut scope = Self {
             kinds,
             padding,
-            by_here: false,
+
             states: 0,
             knows_every_state: true,
             combinations: 1,
@@ -85,14 +80,14 @@ impl Terms {
         let mut sizes: Vec<(u64, usize)> = sizes.zip(0..).collect();
         sizes.sort_unstable();
         for (size, index) in sizes {
-            if terms.combinations.saturating_mul(size) <= MOST_ROWS {
-                terms.combinations *= size;
-                terms.states |= 1 << index;
+            if scope.combinations.saturating_mul(size) <= MOST_ROWS {
+                scope.combinations *= size;
+                scope.states |= 1 << index;
             } else {
-                terms.knows_every_state = false;
+                scope.knows_every_state = false;
             }
         }
-        terms
+        scope
     }
 
     /// Whether rows are made for each value of this state.
@@ -105,19 +100,5 @@ impl Terms {
     pub fn forget(&mut self, state: usize) {
         self.states &= !(1 << state);
         self.knows_every_state = false;
-    }
-
-    pub(super) fn keep_kinds_on_board(&mut self, moves: &Moves) {
-        let census = moves.board().census();
-        let margin = moves.frame().margin_kind;
-        let occurs =
-            |&kind: &u8| census[usize::from(kind)] > 0 || kind == margin || kind == OUTSIDE;
-        self.kinds = self.kinds.iter().filter(occurs).collect();
-    }
-
-    pub(super) fn can_afford_pairs(&self, moves: &Moves, is_reused: bool) -> bool {
-        let pairs = self.kinds.len().pow(2) as u64;
-        pairs * moves.variants().len() as u64 * self.combinations <= MOST_PAIRS
-            && (is_reused || pairs <= PAIRS_PER_CELL * moves.frame().size.cells() as u64)
     }
 }
