@@ -5,11 +5,18 @@
 //! list every operator, or are compared with one normal form and otherwise declined.
 
 mod budget;
+pub mod dead_cells;
+mod destruction;
+mod inputs;
 mod moves;
+mod search;
 mod to_any;
 mod waypoints;
 
 pub use budget::Budget;
-pub use moves::{forgets_origin, ignores_other_pieces, is_single_step, rider_may_stop};
+pub use destruction::reason_to_remember;
+pub use inputs::Inputs;
+pub use moves::*;
+pub use search::*;
 pub use to_any::{Branch, End, branches, listed_targets};
-pub use waypoints::{WaypointRules, least_cost};
+pub use waypoints::WaypointRules;

@@ -1,5 +1,6 @@
 //! Splits rules into what happens at waypoints, where the state matters, and the walks between them.
 
+use super::pays_tile_cost;
 use crate::model::expr::{Element, Expr, Op, Uses};
 use crate::model::{Assignment, Domain, Goal, Location, Model, Move, Query, Start, Tile, Tiles};
 
@@ -18,11 +19,11 @@ pub struct WaypointRules {
 impl WaypointRules {
     /// Fails with the reason, in words that follow "because".
     pub fn derive(model: &Model) -> Result<Self, &'static str> {
-        let pays_tiles = model.moves.iter().all(pays_tile);
+        let pays_tiles = model.moves.iter().all(pays_tile_cost);
         if let Some(reason) = obstacle(model) {
             return Err(reason);
         }
-        if !pays_tiles && model.moves.iter().any(pays_tile) {
+        if !pays_tiles && model.moves.iter().any(pays_tile_cost) {
             return Err("only some of the moves pay the tiles' costs");
         }
         Ok(Self {
@@ -50,29 +51,24 @@ fn is_stateful_tile(tile: &Tile) -> bool {
 }
 
 fn is_stateful_move(rule: &Move) -> bool {
-    !rule.sets.is_empty() || Uses::of(rule.exprs()).intersects(Uses::STATE)
-}
-
-fn pays_tile(rule: &Move) -> bool {
-    // A walk is costed once, whenever it is taken, so no clause may make its cost depend on the time.
-    // A wait does, and is an obstacle.
+    // A walk is costed once, in no state and at no time. `obstacle` judges the clauses that could tell.
     let Move {
         name: _,
         span: _,
         labels: _,
         offsets: _,
+        forced: _,
         leading: _,
         each: _,
         trailing: _,
-        sets: _,
+        cost: _,
+        cost_each: _,
+        wait: _,
         to: _,
         repeat: _,
-        forced: _,
-        wait: _,
-        cost,
-        cost_each,
+        sets,
     } = rule;
-    cost.is_none() && cost_each.is_none()
+    !sets.is_empty() || Uses::of(rule.exprs()).intersects(Uses::STATE)
 }
 
 fn obstacle(model: &Model) -> Option<&'static str> {
@@ -171,25 +167,11 @@ fn walking_rules(model: &Model) -> Model {
         .iter_mut()
         .filter(|tile| is_stateful_tile(tile))
     {
-        tile.cost = Some(Expr::number(least_cost(tile), tile.span));
+        tile.cost = Some(Expr::number(super::least_tile_cost(tile), tile.span));
         tile.guards.clear();
         tile.sets.clear();
     }
     walking
-}
-
-/// What entering the tile costs at least.
-pub fn least_cost(tile: &Tile) -> i64 {
-    fn least(cost: &Expr) -> i64 {
-        if let Op::Number(number) = cost.op {
-            number.max(0)
-        } else if cost.op == Op::If {
-            least(&cost.args[1]).min(least(&cost.args[2]))
-        } else {
-            0
-        }
-    }
-    tile.cost.as_ref().map_or(1, least)
 }
 
 fn must_visit(model: &Model) -> Option<usize> {

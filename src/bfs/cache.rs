@@ -1,13 +1,15 @@
 //! Keeps the kernels of earlier cases, and knows when the tables are still those of the case.
 
+use std::collections::BTreeSet;
+
 use crate::Cell;
+use crate::analysis::Inputs;
 use crate::board::Version;
-use crate::eval::Datum;
+use crate::eval::SavedReads;
 use crate::kernel::Memory;
 use crate::lower::{self, Assumptions, Lowered, Obstacle, Shape, States, Unbound, Universes, Wish};
 use crate::meter::Account;
 use crate::model::Model;
-use crate::model::expr::{Expr, Op};
 use crate::moves::Moves;
 use crate::shortcut::Shortcuts;
 
@@ -32,7 +34,7 @@ impl<'a> Entry<'a> {
 struct Basis {
     board: Version,
     wish: Wish,
-    inputs: Vec<(usize, Datum)>,
+    reads: SavedReads,
 }
 
 pub struct Cache<'a> {
@@ -48,7 +50,7 @@ pub struct Cache<'a> {
     universes: Universes,
 }
 
-fn slots_read(model: &Model) -> Vec<usize> {
+fn slots_read(model: &Model) -> BTreeSet<usize> {
     let states = model.states.iter();
     let domains = states.clone().flat_map(|state| state.domain.exprs());
     let sets = states
@@ -67,29 +69,23 @@ fn slots_read(model: &Model) -> Vec<usize> {
         .chain(sets)
         .chain(maps)
         .chain(margin);
-    let mut slots = indexmap::IndexSet::new();
-    for node in exprs.flat_map(Expr::nodes) {
-        if let Op::Read(slot) = node.op {
-            slots.insert(slot);
-        } else if let Op::Search(_, _) = node.op {
-            // A named search may read anything.
-            slots.extend(0..model.reads.len());
-        }
+    let inputs = Inputs::of(exprs);
+    // A named search's model does not list the others, so any of them counts as reading everything.
+    if inputs.searches.is_empty() {
+        inputs.slots
+    } else {
+        (0..model.reads.len()).collect()
     }
-    slots.into_iter().collect()
 }
 
 impl<'a> Cache<'a> {
     pub fn new(model: &Model) -> Self {
-        let inputs = slots_read(model)
-            .into_iter()
-            .map(|slot| (slot, Datum::Number(0)));
         Self {
             entries: Vec::new(),
             basis: Basis {
                 board: Version::default(),
                 wish: Wish::default(),
-                inputs: inputs.collect(),
+                reads: SavedReads::new(slots_read(model)),
             },
             is_selected: false,
             is_bound: false,
@@ -101,14 +97,9 @@ impl<'a> Cache<'a> {
 
     /// Whether nothing but the board can have changed.
     fn is_same_question(&self, moves: &Moves, wish: Wish) -> bool {
-        let reads = moves.machine().reads();
         self.is_selected
             && self.basis.wish == wish
-            && self
-                .basis
-                .inputs
-                .iter()
-                .all(|(slot, datum)| datum.same(&reads[*slot]))
+            && self.basis.reads.matches(moves.machine().reads())
     }
 
     pub fn selected(&self) -> Option<&Lowered<'a>> {
@@ -173,9 +164,7 @@ impl<'a> Cache<'a> {
         self.is_selected = true;
         self.is_bound = false;
         self.basis.wish = wish;
-        for (slot, datum) in &mut self.basis.inputs {
-            datum.clone_from(&moves.machine().reads()[*slot]);
-        }
+        self.basis.reads.save(moves.machine().reads());
     }
 
     pub fn unbind(&mut self) {

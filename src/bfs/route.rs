@@ -1,10 +1,10 @@
 //! Follows the parents back from a node, and has `Moves` name the move between each two.
 
 use super::run::{NO_PARENT, Search};
+use crate::analysis;
 use crate::error::Fault;
 use crate::lower::{KEYS, LABELS, Lowered, Parents, Plan};
 use crate::meter::Account;
-use crate::model::{Model, Move, To};
 use crate::moves::{Exhaustive, Hop, Landing, Moves, Position, Trail, lost};
 use crate::shortcut::Shortcuts;
 
@@ -85,9 +85,9 @@ impl Search<'_, '_> {
             hops: Vec::with_capacity(nodes.len()),
         };
         let mut at = start;
-        let only_leaps =
-            only_leaps(moves.model()) && moves.shortcuts().take(Shortcuts::RETRACED_BY_OFFSET);
-        let is_uniform = only_leaps && is_uniform(moves.model());
+        let only_leaps = analysis::moves_only_by_offsets(moves.model())
+            && moves.shortcuts().take(Shortcuts::RETRACED_BY_OFFSET);
+        let is_uniform = only_leaps && analysis::has_unit_costs_and_no_state(moves.model());
         let mut landings = Vec::new();
         for node in nodes {
             let hop = if is_uniform && let Some(hop) = self.only_leap_to(node, at, moves) {
@@ -118,7 +118,7 @@ impl Search<'_, '_> {
         Ok(fitting.min_by_key(|hop| hop.landing.cost))
     }
 
-    /// The same where `only_leaps` holds, so that only the variants with one offset need be tried.
+    /// The same where moves go only by their offsets, so that only the variants with one offset need be tried.
     fn leap_to(
         &self,
         node: u64,
@@ -147,7 +147,7 @@ impl Search<'_, '_> {
         }))
     }
 
-    /// Where `is_uniform` holds too, a variant that alone has the offset is the one that the search made.
+    /// Where there is no state and all moves cost 1, a variant that alone has the offset is the one that the search made.
     fn only_leap_to(&self, node: u64, at: Position, moves: &Moves) -> Option<Hop> {
         let there = self.lowered.geometry.cell(self.cell_index(node));
         let offset = there.zip(at.cell, i64::checked_sub)?;
@@ -166,23 +166,4 @@ impl Search<'_, '_> {
             destructions: Vec::new(),
         })
     }
-}
-
-/// Whether there is no state, and every move costs 1.
-fn is_uniform(model: &Model) -> bool {
-    let has_cost =
-        |rule: &Move| rule.cost.is_some() || rule.cost_each.is_some() || rule.wait.is_some();
-    model.states.is_empty()
-        && !model.moves.iter().any(has_cost)
-        && model.tiles.iter().all(|tile| tile.cost.is_none())
-}
-
-/// Whether each move takes the one piece by its offset, destroys nothing, and rules out no other.
-fn only_leaps(model: &Model) -> bool {
-    let is_leap = |rule: &Move| matches!(rule.to, To::Offset) && !rule.repeats() && !rule.forced;
-    model.moves.iter().all(is_leap)
-        && model.tiles.iter().all(|tile| tile.destruction.is_none())
-        && model.query.pieces.is_none()
-        && !model.wraps()
-        && !model.exits()
 }

@@ -1,8 +1,9 @@
-//! Whether a destroyed tile has to be remembered, or is only a surcharge.
+//! Checks what destructible tiles become, and has the search remember those that it must.
 
 use super::{Checked, Checker, Reported};
+use crate::analysis::reason_to_remember;
 use crate::error::Fault;
-use crate::model::expr::{Expr, Fact, Op, Uses};
+use crate::model::expr::{Fact, Op};
 use crate::model::{Finding, Model, TileId};
 
 impl Checker<'_> {
@@ -88,62 +89,5 @@ impl Checker<'_> {
         if let Some(reason) = shared {
             model.remember_destroyed_tiles(reason);
         }
-    }
-}
-
-/// Memory matters only to a route that comes back to a cell, or looks at it from elsewhere.
-fn reason_to_remember(model: &Model, id: TileId, sees_all_routes: bool) -> Option<&'static str> {
-    let rubble = model.rubble(id);
-    let tells_apart = |node: &Expr| match &node.op {
-        Op::Scan(tiles) => tiles.has(id) != tiles.has(rubble),
-        Op::Is(tiles) => node.args[0].op != Op::There && tiles.has(id) != tiles.has(rubble),
-        Op::Value | Op::DefaultValue | Op::Symbol | Op::Cost => node.args[0].op != Op::There,
-        Op::Wrap => false,
-        op => op.uses().intersects(Uses::CELLS),
-    };
-    let reasons = [
-        (!model.states.is_empty(), "the rules have state"),
-        (model.has_forced_move(), "a move is forced"),
-        (
-            model.moves.iter().any(|rule| rule.repeats()),
-            "a move repeats",
-        ),
-        (!model.tiles[id].guards.is_empty(), "the tile has a `when`"),
-        (
-            model
-                .movement_exprs()
-                .chain(model.query.goal.when())
-                .flat_map(Expr::nodes)
-                .any(tells_apart),
-            "a clause looks at it",
-        ),
-        (
-            sees_all_routes && may_be_entered_free(model, rubble),
-            "every cheapest route is asked for, and one may come back to it at no cost",
-        ),
-    ];
-    reasons
-        .into_iter()
-        .find(|(applies, _)| *applies)
-        .map(|(_, reason)| reason)
-}
-
-fn may_be_entered_free(model: &Model, tile: TileId) -> bool {
-    model.moves.iter().any(|rule| {
-        let mut stated = rule.cost.iter().chain(&rule.cost_each).peekable();
-        match stated.peek() {
-            Some(_) => !stated.any(is_positive),
-            None => !model.tiles[tile].cost.iter().all(is_positive),
-        }
-    })
-}
-
-/// Whether a cost is sure to be more than 0.
-fn is_positive(cost: &Expr) -> bool {
-    match cost.op {
-        Op::Number(number) => number > 0,
-        Op::Never => true,
-        Op::If => cost.args[1..].iter().all(is_positive),
-        _ => false,
     }
 }

@@ -1,6 +1,5 @@
 //! Named searches: each is checked as a puzzle of its own, when something first uses it.
 
-use std::collections::BTreeSet;
 use std::mem::{replace, take};
 
 use indexmap::IndexMap;
@@ -10,6 +9,7 @@ use super::declarations::Declarations;
 use super::finding::kind_of;
 use super::variable::Kept;
 use super::{Checked, Checker, Reported, Scope};
+use crate::analysis::Inputs;
 use crate::error::{Fault, Span};
 use crate::limits;
 use crate::model::expr::{Expr, Op, Uses};
@@ -366,20 +366,9 @@ impl<'t> Checker<'t> {
             .as_ref()
             .map_or(0, |file| file.reads.len());
         let exprs = model.exprs_mut().into_iter().map(|expr| &*expr);
-        let mut slots = BTreeSet::new();
-        for node in exprs
-            .chain(puts.iter().flat_map(Put::exprs))
-            .flat_map(Expr::nodes)
-        {
-            match node.op {
-                Op::Read(slot) if slot < slots_of_file => {
-                    slots.insert(slot);
-                }
-                Op::Search(index, _) => slots.extend(&self.searches.checked[index].inputs),
-                _ => {}
-            }
-        }
-        slots.into_iter().collect()
+        let inputs = Inputs::of(exprs.chain(puts.iter().flat_map(Put::exprs)));
+        let slots = inputs.through(&self.searches.checked).into_iter();
+        slots.filter(|&slot| slot < slots_of_file).collect()
     }
 
     fn parameter(&mut self, name: &Name, kind: &Type) -> Variable {

@@ -6,6 +6,7 @@
 mod aggregate;
 mod cells;
 mod compute;
+mod datum;
 mod findings;
 mod format;
 mod frame;
@@ -25,11 +26,12 @@ use crate::error::Fault;
 use crate::meter::{Account, Meter};
 use crate::model::alphabet::{Alphabet, Kind};
 use crate::model::expr::Element;
-use crate::model::{Finding, Model, Slot};
+use crate::model::{Finding, Model};
 use crate::shortcut::{ShortcutSwitches, Shortcuts};
 use crate::solve::Searches;
 use crate::{Case, Cell};
 pub use aggregate::Items;
+pub use datum::{Datum, SavedReads};
 pub use findings::{Arguments, Regions};
 pub use format::Facts;
 pub use frame::Frame;
@@ -37,30 +39,6 @@ use heap::{Heap, NEVER, Packed};
 pub use maps::UNMAPPED;
 use pieces::Placement;
 use registers::Registers;
-
-/// A value read from the input. A text is a list of characters.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Datum {
-    Number(i64),
-    List(Arc<[Datum]>),
-}
-
-impl Datum {
-    /// What a slot holds before anything is read into it.
-    pub fn unread(slot: &Slot) -> Self {
-        if slot.kind.items().is_some() {
-            Self::List(Arc::new([]))
-        } else {
-            Self::Number(0)
-        }
-    }
-
-    /// Like `==`, but quick on a long list that many cases share.
-    pub fn same(&self, other: &Self) -> bool {
-        matches!((self, other), (Self::List(own), Self::List(other)) if Arc::ptr_eq(own, other))
-            || self == other
-    }
-}
 
 /// Why an expression has no value.
 #[derive(Debug, PartialEq)]

@@ -1,5 +1,6 @@
 //! The caller's rules, changed so that an ordinary solver answers each question of a live puzzle.
 
+use crate::analysis::Inputs;
 use crate::error::Span;
 use crate::model::expr::{Expr, Op, Uses};
 use crate::model::{Goal, Location, Model, Promises, Slot, TileId, Tiles, Type};
@@ -93,17 +94,9 @@ pub fn can_take_for_rubble(model: &Model) -> bool {
 
 /// The slots whose values a search or its output can use.
 pub fn slots_used(model: &Model) -> Vec<usize> {
-    let mut slots = Vec::new();
-    for op in ops(model) {
-        match op {
-            Op::Read(slot) => slots.push(slot),
-            Op::Search(search, _) => slots.extend(&model.searches[search].inputs),
-            _ => {}
-        }
-    }
-    slots.sort_unstable();
-    slots.dedup();
-    slots
+    let mut copy = model.clone();
+    let inputs = Inputs::of(copy.exprs_mut().into_iter().map(|expr| &*expr));
+    Vec::from_iter(inputs.through(&model.searches))
 }
 
 fn ops(model: &Model) -> Vec<Op> {

@@ -247,7 +247,9 @@ impl Domain {
     pub fn exprs(&self) -> Vec<&Expr> {
         match self {
             Self::Range(low, high) | Self::SetOfRange(low, high) => vec![low, high],
-            _ => Vec::new(),
+            Self::Bool | Self::OneOf(_) | Self::Direction | Self::Cell | Self::SetOfCell => {
+                Vec::new()
+            }
         }
     }
 }
@@ -282,25 +284,40 @@ impl Move {
         self.leading.iter().chain(&self.each).chain(&self.trailing)
     }
 
-    /// The clauses that say where it goes and what it costs.
+    /// The clauses that say where it goes and what it costs: all but the guards and the `set`s.
     pub fn course(&self) -> impl Iterator<Item = &Expr> {
-        let to = if let To::Cell(to) = &self.to {
-            Some(to)
-        } else {
-            None
+        let Self {
+            name: _,
+            span: _,
+            labels: _,
+            forced: _,
+            leading: _,
+            each: _,
+            trailing: _,
+            sets: _,
+            offsets,
+            cost,
+            cost_each,
+            wait,
+            to,
+            repeat,
+        } = self;
+        let to = match to {
+            To::Cell(cell) => Some(cell),
+            To::Offset | To::Any(_) => None,
         };
-        let repeat = match &self.repeat {
+        let repeat = match repeat {
             Repeat::Once => [None, None],
             Repeat::Counted(least, most) => [Some(least), most.as_ref()],
             Repeat::Slide(test) => [test.as_ref(), None],
         };
-        let offsets = self.offsets.iter().map(Offsets::expr);
+        let offsets = offsets.iter().map(Offsets::expr);
         offsets
             .chain(to)
             .chain(repeat.into_iter().flatten())
-            .chain(&self.cost)
-            .chain(&self.cost_each)
-            .chain(&self.wait)
+            .chain(cost)
+            .chain(cost_each)
+            .chain(wait)
     }
 
     pub fn exprs(&self) -> impl Iterator<Item = &Expr> {

@@ -1,8 +1,8 @@
 //! Tells whether what was built for one case still holds for the next.
 
-use crate::eval::{Datum, Machine};
+use crate::analysis::Inputs;
+use crate::eval::{Machine, SavedReads};
 use crate::model::Model;
-use crate::model::expr::{Expr, Op, Over, Uses};
 
 /// Values left over from earlier cases are dropped once they take this much.
 const MOST_STALE_BYTES: usize = 1 << 20;
@@ -19,37 +19,31 @@ pub struct Basis {
     reads_board: bool,
     board: u64,
     numeric: bool,
-    /// The slots of the input that a clause reads, with their values.
-    inputs: Vec<(usize, Datum)>,
+    reads_values: bool,
+    /// The values that a clause reads.
+    reads: SavedReads,
     heap_bytes: usize,
 }
 
 impl Basis {
     pub fn new(model: &Model) -> Self {
         let domains = || model.states.iter().flat_map(|state| state.domain.exprs());
-        let exprs = || model.movement_exprs().chain(domains());
-        let offsets = model.moves.iter().flat_map(|rule| &rule.offsets);
-        let mut slots = indexmap::IndexSet::new();
-        for node in exprs().flat_map(Expr::nodes) {
-            if let Op::Read(slot) = node.op {
-                slots.insert(slot);
-            }
-        }
-        // A `box` wraps round the board, whatever else it uses.
-        let is_box = |node: &Expr| matches!(node.op, Op::Aggregate(_, Over::Box, _));
-        let wraps_box = model.wraps() && exprs().flat_map(Expr::nodes).any(is_box);
+        let offsets = model
+            .moves
+            .iter()
+            .flat_map(|rule| &rule.offsets)
+            .map(|offsets| offsets.expr());
+        // What other clauses ask of a named search is never built in: it is unknown under an assumption.
+        let inputs = Inputs::of(model.movement_exprs().chain(domains()));
         Self {
             generation: 0,
             is_built: false,
-            asks_searches: Uses::of(offsets.map(|offsets| offsets.expr()).chain(domains()))
-                .intersects(Uses::SEARCHES),
-            reads_board: Uses::of(exprs()).intersects(Uses::BOARD) || wraps_box,
+            asks_searches: !Inputs::of(offsets.chain(domains())).searches.is_empty(),
+            reads_board: inputs.reads_board,
             board: 0,
             numeric: false,
-            inputs: slots
-                .into_iter()
-                .map(|slot| (slot, Datum::Number(0)))
-                .collect(),
+            reads_values: !inputs.slots.is_empty(),
+            reads: SavedReads::new(inputs.slots),
             heap_bytes: 0,
         }
     }
@@ -61,15 +55,12 @@ impl Basis {
             && !self.asks_searches
             && (!self.reads_board || self.board == board.id)
             && self.numeric == board.numeric
-            && self
-                .inputs
-                .iter()
-                .all(|(slot, datum)| datum.same(&machine.reads()[*slot]))
+            && self.reads.matches(machine.reads())
             && machine.heap().bytes() <= 2 * self.heap_bytes + MOST_STALE_BYTES
     }
 
     pub fn depends_on_input(&self) -> bool {
-        self.asks_searches || self.reads_board || !self.inputs.is_empty()
+        self.asks_searches || self.reads_board || self.reads_values
     }
 
     pub fn renew(&mut self, machine: &Machine) {
@@ -78,8 +69,6 @@ impl Basis {
         self.board = machine.board().id;
         self.numeric = machine.board().numeric;
         self.heap_bytes = machine.heap().bytes();
-        for (slot, datum) in &mut self.inputs {
-            datum.clone_from(&machine.reads()[*slot]);
-        }
+        self.reads.save(machine.reads());
     }
 }

@@ -2,8 +2,8 @@
 
 use super::Moves;
 use super::variant::offsets;
+use crate::analysis::Inputs;
 use crate::error::Fault;
-use crate::model::expr::Uses;
 use crate::shortcut::Shortcuts;
 
 impl Moves<'_> {
@@ -41,7 +41,7 @@ impl Moves<'_> {
             .flat_map(|map| &map.offsets)
             .map(|offsets| offsets.expr());
         let margin = model.margin.iter().map(|(width, _)| width);
-        if !Uses::of(offsets.chain(margin)).intersects(Uses::READS) {
+        if Inputs::of(offsets.chain(margin)).slots.is_empty() {
             self.mapped_board = Some(board);
         }
         Ok(())

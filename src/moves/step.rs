@@ -163,11 +163,28 @@ impl<'a> Moves<'a> {
     ) -> Result<bool, Stop> {
         self.meter_mut().tick(1)?;
         let rule = self.begin_move(variant, here);
-        if !self.holds(&rule.leading)? {
+        // No `..`: a new clause must get its meaning here, in `step` or in `finish`.
+        let Move {
+            name: _,
+            span: _,
+            labels: _,
+            offsets: _,
+            forced: _,
+            each: _,
+            trailing: _,
+            cost: _,
+            cost_each: _,
+            wait: _,
+            sets: _,
+            leading,
+            to,
+            repeat,
+        } = rule;
+        if !self.holds(leading)? {
             return Ok(false);
         }
         let before = self.landings.len();
-        match (&rule.to, &rule.repeat) {
+        match (to, repeat) {
             (To::Any(tiles), _) => return self.land_on_any(variant, tiles, here, pruning),
             (_, Repeat::Once) => {
                 let there = self.next_cell(variant, here)?;

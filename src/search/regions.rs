@@ -8,10 +8,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::Cell;
+use crate::analysis;
 use crate::error::Fault;
 use crate::eval::Regions;
 use crate::meter::Account;
-use crate::model::expr::Uses;
 use crate::moves::{Landing, Moves, Position, Pruning, StateId};
 use crate::queue::Queue;
 use crate::shortcut::Shortcuts;
@@ -59,12 +59,10 @@ pub fn regions(moves: &mut Moves) -> Result<Regions, Fault> {
     moves
         .meter_mut()
         .charge(Account::Search, frame_cells * size_of::<i64>())?;
-    let costs_matter =
-        moves.cost_limit() < i64::MAX || Uses::of(model.movement_exprs()).intersects(Uses::ELAPSED);
-    // A forced move has to be made, as it rules out the others.
-    let is_once_enough = !costs_matter
-        && model.states.is_empty()
-        && !model.has_forced_move()
+    let has_limit = moves.cost_limit() < i64::MAX;
+    let costs_matter = has_limit || analysis::time_matters(model);
+    let is_once_enough = !has_limit
+        && analysis::one_visit_is_enough(model)
         && moves.shortcuts().take(Shortcuts::CLAIMED_CELLS);
     let mut flood = Flood {
         regions: Regions {

@@ -2,8 +2,9 @@
 
 use super::super::geometry::Reach;
 use super::super::lowerer::Lowerer;
-use super::super::plan::{Goals, Plan, Queue, goal_reads_cell};
+use super::super::plan::{Goals, Plan, Queue};
 use super::super::{GOAL, GOALS, Lowering, TIME};
+use crate::analysis::goal_reads_cell;
 use crate::kernel::{Emit, Kernel, Range, Value};
 use crate::model::alphabet::OUTSIDE;
 use crate::model::{Goal, Location};

@@ -19,7 +19,6 @@ use crate::model::expr::{Collection, Element, Expr, Op, Uses};
 use crate::model::{Move, Repeat, Tiles, To};
 use crate::moves::VariantId;
 use crate::shortcut::Shortcuts;
-pub use dead_cells::moving_sets;
 
 /// What the survey saw of one place at which a move can land.
 pub struct Sighting {

@@ -10,7 +10,7 @@ use crate::analysis;
 use crate::cell::Offset;
 use crate::kernel::{Binary, Range, Value, Width};
 use crate::model::To;
-use crate::model::expr::{Expr, Uses};
+use crate::model::expr::Expr;
 use crate::shortcut::Shortcuts;
 
 /// A ride of at most this many steps is written out.
@@ -237,20 +237,9 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Whether a step that one ride has taken, with its landing, is of no use to any later ride.
     fn may_skip(&mut self, making: &mut Making, bounds: Bounds) -> bool {
-        let (model, rule) = (self.model, making.rule);
-        let uses = Uses::of(rule.exprs().chain(model.tile_exprs()));
-        let is_plain = self.setting.shape.is_stateless()
-            && rule.wait.is_none()
-            && !uses.intersects(Uses::ELAPSED)
-            && !model.has_forced_move()
-            && !model.exits();
-        let has_destructible = model.tiles.iter().any(|tile| tile.destruction.is_some());
-        let lands_alike = analysis::forgets_origin(rule)
-            && rule.cost_each.is_none()
-            && self.code.range(bounds.least).high <= 1;
-        if !is_plain
-            || has_destructible
-            || !lands_alike
+        if !self.setting.shape.is_stateless()
+            || !analysis::rider_may_skip(making.rule, self.model)
+            || self.code.range(bounds.least).high > 1
             || !self.is_straight(making)
             || self.moves.variant(making.id).may_stop_early
         {

@@ -7,10 +7,11 @@ use super::super::tables::{Content, RAY_ENDS, RAY_GOES_ON};
 use super::super::{FRESH, Lowering, Obstacle};
 use super::Making;
 use super::step::Step;
+use crate::analysis;
 use crate::cell::Offset;
 use crate::kernel::{Binary, Emit, Range, Value};
 use crate::model::To;
-use crate::model::expr::{Expr, Uses};
+use crate::model::expr::Expr;
 use crate::shortcut::Shortcuts;
 
 impl<'a> Lowerer<'_, 'a> {
@@ -58,24 +59,10 @@ impl<'a> Lowerer<'_, 'a> {
         making: &mut Making<'_, '_, 'a>,
         test: Option<&'a Expr>,
     ) -> Lowering<Option<Step>> {
-        let (model, rule) = (self.model, making.rule);
-        let tile_guards = model.tiles.iter().flat_map(|tile| &tile.guards);
-        let of_tiles = model
-            .tiles
-            .iter()
-            .flat_map(|tile| tile.value.iter().chain(&tile.cost));
-        let uses = Uses::of(
-            rule.each
-                .iter()
-                .chain(test)
-                .chain(tile_guards)
-                .chain(of_tiles),
-        );
-        let board_decides = !uses.intersects(Uses::STATE | Uses::ELAPSED)
-            && model.wreckage.is_none()
-            && rule.cost_each.is_none();
+        let rule = making.rule;
         let fits = self.is_straight(making) && self.slides_along_line(making.offset);
-        if self.setting.shape.is_stateless() || !board_decides || !fits {
+        if self.setting.shape.is_stateless() || !analysis::slide_is_fixed(rule, self.model) || !fits
+        {
             return Ok(None);
         }
         let origin = self.source.cell;

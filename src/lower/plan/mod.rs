@@ -10,7 +10,7 @@ use crate::kernel::Width;
 use crate::model::{Model, TileId};
 use crate::shortcut::Shortcuts;
 pub use bound::LowerBound;
-pub use planner::{choose, goal_reads_cell};
+pub use planner::choose;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Queue {

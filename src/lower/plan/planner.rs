@@ -2,17 +2,18 @@
 
 use super::super::forms::Form;
 use super::super::geometry::Geometry;
-use super::super::moves::{Sighting, Survey, moving_sets};
+use super::super::moves::{Sighting, Survey};
 use super::super::packing::NUMBER_BITS;
 use super::super::packing::Packing;
 use super::super::shape::{Shape, Wish};
 use super::super::{Lowering, Obstacle};
 use super::{Goals, Labels, LowerBound, Parents, Plan, Queue};
-use crate::analysis::Budget;
+use crate::analysis::dead_cells::moving_sets;
+use crate::analysis::{self, Budget, goal_reads_cell};
 use crate::cell::Offset;
 use crate::kernel::Range;
-use crate::model::expr::{Expr, Op, Uses};
-use crate::model::{Goal, Location, Model, Move, Repeat, To};
+use crate::model::expr::Uses;
+use crate::model::{Goal, Location, Model, Move};
 use crate::moves::Moves;
 use crate::shortcut::Shortcuts;
 
@@ -75,34 +76,6 @@ pub fn choose(
     planner.plan()
 }
 
-/// Whether the goal looks at the cell, and not only at the state.
-pub fn goal_reads_cell(model: &Model) -> bool {
-    match &model.query.goal {
-        Goal::First {
-            location: None,
-            when,
-        } => Uses::of(when).intersects(Uses::HERE | Uses::THERE | Uses::TILE_COST),
-        Goal::First {
-            location: Some(_),
-            when: _,
-        }
-        | Goal::Each(_)
-        | Goal::Farthest(_) => true,
-    }
-}
-
-/// The least that a deferred move is sure to cost.
-fn least_cost(rule: &Move, model: &Model) -> i64 {
-    match &rule.cost {
-        Some(Expr {
-            op: Op::Number(cost),
-            ..
-        }) => (*cost).max(0),
-        None if rule.cost_each.is_none() && model.tiles.iter().all(|tile| tile.cost.is_none()) => 1,
-        Some(_) | None => 0,
-    }
-}
-
 impl<'a> Planner<'_, 'a> {
     pub(super) fn take(&mut self, shortcut: Shortcuts) -> bool {
         let is_allowed = self.moves.shortcuts().allows(shortcut);
@@ -139,70 +112,136 @@ impl<'a> Planner<'_, 'a> {
             && self.survey.deferred.is_empty()
     }
 
+    /// Each step uses the choices before it: the pruning decides which queue is possible, the queue decides the
+    /// labels, and the labels' size decides between an array and hashing.
     fn plan(mut self) -> Lowering<(Plan, Packing)> {
-        let least = self
+        let deferred_costs = self
             .deferred_rules()
-            .map(|rule| least_cost(rule, self.model))
-            .fold(self.costs.low, i64::min);
+            .map(|rule| analysis::least_move_cost(rule, self.model));
+        let least_cost = deferred_costs.fold(self.costs.low, i64::min);
         if self.wish.count {
-            self.can_count(least)?;
+            self.can_count(least_cost)?;
         }
         let bound = self.lower_bound();
         let budget = self.budget();
-        let mut levels = if bound.is_none() {
-            self.level_costs(least)
-        } else {
-            None
+        let (levels, labels, mut packing) =
+            self.levels_and_labels(least_cost, budget, bound.is_some());
+        self.take_rider_shortcuts(labels, &packing, bound.is_some());
+        let queue = match levels {
+            Some(costs) => Queue::Levels(costs),
+            None => Queue::Buckets {
+                shift: self.bucket_shift(least_cost, labels, bound.is_some()),
+            },
         };
-        let mut labels = self.labels(levels.as_deref(), budget, bound.is_some());
-        let mut packing = self.packing(labels, budget);
-        // A tally is kept by the kernel, which cannot number a key.
-        if labels == Labels::Tallies && packing.key_words > 0 {
-            levels = None;
-            labels = Labels::CountedCosts(self.cost_width());
-            packing = self.packing(labels, budget);
+        self.merge_states(&mut packing);
+        let parents = self.parents(labels);
+        self.take_pruning_shortcuts(&queue, &packing);
+        self.take_loop_shortcuts(&queue, labels, parents, &packing);
+        let deferred = self.deferred_rules().next();
+        if let Some(rule) = deferred {
+            self.hinder("this move is made clause by clause", rule.span);
         }
-        if labels == Labels::Bits && self.is_stateless && packing.key_words == 0 {
-            labels = Labels::Bytes;
+        let plan = Plan {
+            queue,
+            labels,
+            parents,
+            goals: self.goals(),
+            is_exhaustive: self.is_exhaustive,
+            goal_needs_new_key: packing.has_all_states_in_key()
+                && !goal_reads_cell(self.model)
+                && !self.wish.count,
+            least_cost,
+            greatest_cost: self.costs.high,
+            least_useful_cost: self.least_useful_cost(),
+            cost_width: self.cost_width(),
+            bound,
+            shortcuts: self.shortcuts,
+            hindrance: self.hindrance,
+        };
+        Ok((plan, packing))
+    }
+
+    /// The costs of the moves if the queue is BFS levels, and the labels and their place that go with the queue.
+    fn levels_and_labels(
+        &mut self,
+        least_cost: i64,
+        budget: Option<Budget>,
+        is_a_star: bool,
+    ) -> (Option<Vec<i64>>, Labels, Packing) {
+        let levels = if is_a_star {
+            None
+        } else {
+            self.level_costs(least_cost)
+        };
+        let labels = self.labels(levels.as_deref(), budget, is_a_star);
+        let packing = self.packing(labels, budget);
+        match labels {
+            // A tally is kept by the kernel, which cannot number a key.
+            Labels::Tallies if packing.key_words > 0 => {
+                let labels = Labels::CountedCosts(self.cost_width());
+                (None, labels, self.packing(labels, budget))
+            }
+            // With one label for each cell, bytes are small enough, and quicker than bits.
+            Labels::Bits if self.is_stateless && packing.key_words == 0 => {
+                (levels, Labels::Bytes, packing)
+            }
+            _ => (levels, labels, packing),
         }
-        let has_rows = packing.cell.key_word.is_none();
-        if self.survey.has_stopping_riders && matches!(labels, Labels::Costs(_)) && has_rows {
+    }
+
+    fn take_rider_shortcuts(&mut self, labels: Labels, packing: &Packing, is_a_star: bool) {
+        // A rider finds a cell's label without hashing only if the cell is not part of the key.
+        let can_read_costs = matches!(labels, Labels::Costs(_)) && packing.cell.key_word.is_none();
+        if self.survey.has_stopping_riders && can_read_costs {
             self.take(Shortcuts::RIDER_STOP);
         }
-        let skips = self.survey.has_skipping_riders
-            && !self.wish.count
-            && bound.is_none()
-            && self.take(Shortcuts::RIDER_SKIP);
-        // Only labels that hold costs allow the nodes of a bucket to come in any order.
+        if self.survey.has_skipping_riders && !self.wish.count && !is_a_star {
+            self.take(Shortcuts::RIDER_SKIP);
+        }
+    }
+
+    /// A bucket may be as wide as the cheapest move, if its nodes may be expanded in any order.
+    fn bucket_shift(&self, least_cost: i64, labels: Labels, is_a_star: bool) -> u32 {
         let is_any_order = matches!(labels, Labels::Costs(_) | Labels::CountedCosts(_))
-            && !skips
+            && !self.shortcuts.contains(Shortcuts::RIDER_SKIP)
             && !self.model.query.minimize_max;
-        let widest = if is_any_order {
-            least.checked_ilog2().unwrap_or(0)
-        } else {
-            0
-        };
-        let shift = widest.saturating_sub(if bound.is_some() {
-            BOUNDED_BUCKET_BITS
-        } else {
-            0
-        });
-        self.merge_states(&mut packing);
+        let widest = least_cost
+            .checked_ilog2()
+            .filter(|_| is_any_order)
+            .unwrap_or(0);
+        widest.saturating_sub(if is_a_star { BOUNDED_BUCKET_BITS } else { 0 })
+    }
+
+    /// Those that leave nodes out.
+    fn take_pruning_shortcuts(&mut self, queue: &Queue, packing: &Packing) {
         if !moving_sets(self.model).is_empty() && self.may_prune() {
             self.take(Shortcuts::DEAD_CELLS);
         }
-        if !matches!(labels, Labels::CountedCosts(_)) && self.is_stateless && has_rows {
-            self.take(Shortcuts::MARKED_WALLS);
-        }
-        let least_useful_cost = self.least_useful_cost();
-        let stores_keys =
-            packing.key_words > 0 && levels.is_some() && self.model.query.limit.is_some();
-        if stores_keys
-            && least_useful_cost > 0
+        let hashes_up_to_limit = packing.key_words > 0
+            && matches!(queue, Queue::Levels(_))
+            && self.model.query.limit.is_some();
+        if hashes_up_to_limit
+            && self.least_useful_cost() > 0
             && !self.is_exhaustive
             && self.survey.possible_fault.is_none()
         {
             self.take(Shortcuts::LAST_LEVEL);
+        }
+    }
+
+    /// Those that make each node cheaper to expand.
+    fn take_loop_shortcuts(
+        &mut self,
+        queue: &Queue,
+        labels: Labels,
+        parents: Parents,
+        packing: &Packing,
+    ) {
+        if !matches!(labels, Labels::CountedCosts(_))
+            && self.is_stateless
+            && packing.cell.key_word.is_none()
+        {
+            self.take(Shortcuts::MARKED_WALLS);
         }
         let state_bits: u32 = self
             .forms
@@ -214,36 +253,13 @@ impl<'a> Planner<'_, 'a> {
         {
             self.take(Shortcuts::CELL_TABLE);
         }
-        let parents = self.parents(labels);
-        let deferred = self.deferred_rules().next();
-        let has_one_kernel = levels.as_ref().is_some_and(|costs| costs.len() == 1);
-        let kernel_does_all = deferred.is_none() && packing.key_words == 0 && !self.wish.count;
+        let has_one_kernel = matches!(queue, Queue::Levels(costs) if costs.len() == 1);
+        let kernel_does_all =
+            self.survey.deferred.is_empty() && packing.key_words == 0 && !self.wish.count;
         let goal_reads_time = Uses::of(self.model.query.goal.when()).intersects(Uses::ELAPSED);
         if has_one_kernel && kernel_does_all && parents != Parents::Log && !goal_reads_time {
             self.take(Shortcuts::NARROW_LEVELS);
         }
-        if let Some(rule) = deferred {
-            self.hinder("this move is made clause by clause", rule.span);
-        }
-
-        let plan = Plan {
-            queue: levels.map_or(Queue::Buckets { shift }, Queue::Levels),
-            labels,
-            parents,
-            goals: self.goals(),
-            is_exhaustive: self.is_exhaustive,
-            goal_needs_new_key: packing.has_all_states_in_key()
-                && !goal_reads_cell(self.model)
-                && !self.wish.count,
-            least_cost: least,
-            greatest_cost: self.costs.high,
-            least_useful_cost,
-            cost_width: self.cost_width(),
-            bound,
-            shortcuts: self.shortcuts,
-            hindrance: self.hindrance,
-        };
-        Ok((plan, packing))
     }
 
     /// Routes are counted as nodes are offered, so each node must be complete before it is expanded, and
@@ -261,12 +277,7 @@ impl<'a> Planner<'_, 'a> {
             ));
         }
         // Two pieces that stay where they are make one move.
-        let may_stay = |rule: &Move| {
-            !matches!(
-                (&rule.to, &rule.repeat),
-                (To::Offset, Repeat::Once | Repeat::Slide(_))
-            ) || self.model.wraps()
-        };
+        let may_stay = |rule: &Move| analysis::may_end_in_place(rule, self.model);
         let stays = self.model.moves.iter().any(may_stay)
             || self
                 .moves
@@ -297,18 +308,16 @@ impl<'a> Planner<'_, 'a> {
     /// A move that changes only the cell is of no use to a goal that looks only at the state.
     fn least_useful_cost(&self) -> i64 {
         let model = self.model;
-        let reads_state_only = !goal_reads_cell(model) && model.query.pieces.is_none();
-        let tiles_keep_state =
-            model.tiles.iter().all(|tile| tile.sets.is_empty()) && model.wreckage.is_none();
-        let is_useful =
-            |rule: &Move| !(reads_state_only && tiles_keep_state && rule.sets.is_empty());
+        let is_useful = |rule: &Move| goal_reads_cell(model) || !analysis::keeps_state(rule, model);
         let sighted = self
             .survey
             .sightings
             .iter()
             .filter(|own| is_useful(self.rule(own)))
             .map(|own| own.range.low);
-        let deferred = self.deferred_rules().map(|rule| least_cost(rule, model));
+        let deferred = self
+            .deferred_rules()
+            .map(|rule| analysis::least_move_cost(rule, model));
         sighted.chain(deferred).min().unwrap_or(0)
     }
 

@@ -6,11 +6,10 @@ use super::super::moves::Sighting;
 use super::super::packing::{Keyed, Packing};
 use super::planner::Planner;
 use super::{Labels, Parents, Plan};
-use crate::analysis::Budget;
+use crate::analysis::{self, Budget};
 use crate::cell::Offset;
 use crate::kernel::Width;
-use crate::model::expr::{Expr, Uses};
-use crate::model::{Move, Repeat, To};
+use crate::model::To;
 use crate::shortcut::Shortcuts;
 
 /// An array has a label for every node if it takes at most this many bytes.
@@ -23,36 +22,10 @@ const SHORT_ROW_BITS: u64 = 1024;
 const DEAREST_NARROW_MOVE: i64 = 1 << 22;
 
 impl Planner<'_, '_> {
-    /// Whether a move's cost follows from the node that it enters, so that the first offer is the best.
-    pub(super) fn costs_by_node_entered(&self) -> bool {
-        let by_cell = |cost: &Expr| {
-            !cost.uses.intersects(
-                Uses::HERE | Uses::DIR | Uses::TURN | Uses::STATE | Uses::ELAPSED | Uses::TILE_COST,
-            )
-        };
-        let is_step = |rule: &Move| {
-            matches!((&rule.to, &rule.repeat), (To::Offset, Repeat::Once))
-                && rule.cost_each.is_none()
-                && rule.wait.is_none()
-        };
-        let moves_away = self
-            .survey
-            .sightings
-            .iter()
-            .all(|own| own.step.is_some_and(|step| step != Offset::STAY));
-        let costs_alike = match &self.model.moves[..] {
-            [only] => only.cost.iter().all(by_cell),
-            all => all.iter().all(|rule| rule.cost.is_none()),
-        };
-        costs_alike
-            && moves_away
-            && self.model.moves.iter().all(is_step)
-            && self.model.wreckage.is_none()
-            && self
-                .model
-                .tiles
-                .iter()
-                .all(|tile| tile.amounts().all(by_cell))
+    fn first_offer_is_cheapest(&self) -> bool {
+        let mut steps = self.survey.sightings.iter().map(|sighting| sighting.step);
+        steps.all(|step| step.is_some_and(|step| step != Offset::STAY))
+            && analysis::costs_by_node_entered(self.model)
             && self.starts_cost_alike()
     }
 
@@ -100,7 +73,7 @@ impl Planner<'_, '_> {
         } else if self.survey.has_stopping_riders || is_bounded {
             Labels::Costs(width)
         } else if levels.is_some()
-            || self.costs_by_node_entered() && self.take(Shortcuts::FIRST_OFFER_IS_FINAL)
+            || self.first_offer_is_cheapest() && self.take(Shortcuts::FIRST_OFFER_IS_FINAL)
         {
             Labels::Bits
         } else {

@@ -5,7 +5,7 @@
 use super::bound::{LowerBound, UNREACHABLE};
 use super::{Edge, Job};
 use crate::Cell;
-use crate::analysis::least_cost;
+use crate::analysis::least_tile_cost;
 use crate::error::Fault;
 use crate::meter::Account;
 use crate::model::Tile;
@@ -175,7 +175,11 @@ impl<'s, 'a> Search<'s, 'a> {
             return Ok(());
         };
         // The walk has already paid the least that the tile can cost.
-        let paid = if self.pays_tiles { least_cost(tile) } else { 0 };
+        let paid = if self.pays_tiles {
+            least_tile_cost(tile)
+        } else {
+            0
+        };
         self.depart(
             Node { state, ..node },
             cost + (fee - paid) as u64,
