@@ -6,8 +6,11 @@ use std::ops::{Deref, DerefMut};
 use bytemuck::Pod;
 use memmap2::MmapMut;
 
+use crate::error::Fault;
+use crate::meter::written_size;
+
 /// WebAssembly has no mapped memory.
-pub const CAN_MAP: bool = !cfg!(target_family = "wasm");
+const CAN_MAP: bool = !cfg!(target_family = "wasm");
 const HUGE_PAGE: usize = 2 << 20;
 /// Clearing one huge page costs about as much as faulting in this many bytes of small ones.
 const WORTH_HUGE_PAGES: usize = 256 << 10;
@@ -15,10 +18,10 @@ const WORTH_HUGE_PAGES: usize = 256 << 10;
 /// An array of a fixed length. A large one lies in huge pages where the system has them, since
 /// faulting in small pages takes longer than reading a file into them.
 #[derive(Debug)]
-pub struct Pages<T>(Memory<T>);
+pub struct Pages<T>(Storage<T>);
 
 #[derive(Debug)]
-enum Memory<T> {
+enum Storage<T> {
     Heap(Vec<T>),
     Mapped { map: MmapMut, bytes: usize },
 }
@@ -34,7 +37,7 @@ impl<T: Pod> Pages<T> {
         // Only a hint: without huge pages the array is slower, but right.
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);
-        Ok(Self(Memory::Mapped { map, bytes }))
+        Ok(Self(Storage::Mapped { map, bytes }))
     }
 
     pub fn zeroed(length: usize) -> Self {
@@ -47,6 +50,20 @@ impl<T: Pod> Pages<T> {
         copy
     }
 
+    /// The first `length` items, in memory that is kept for the next call. Also says whether they are new, and so zeros.
+    pub fn reuse(&mut self, length: usize) -> Result<(&mut [T], bool), Fault> {
+        let is_new = length > self.len();
+        if is_new {
+            // The old memory goes first, so that both are never held.
+            *self = Self::default();
+            *self = Self::try_zeroed(length).map_err(|error| {
+                let size = written_size((length * size_of::<T>()) as u64);
+                Fault::plain(format!("the system refused {size} of memory: {error}")).limit()
+            })?;
+        }
+        Ok((&mut self[..length], is_new))
+    }
+
     /// Cuts the array short, or extends it with zeros.
     pub fn resize(&mut self, length: usize) {
         if length > self.len() {
@@ -56,15 +73,15 @@ impl<T: Pod> Pages<T> {
             return;
         }
         match &mut self.0 {
-            Memory::Heap(items) => items.truncate(length),
-            Memory::Mapped { bytes, .. } => *bytes = length * size_of::<T>(),
+            Storage::Heap(items) => items.truncate(length),
+            Storage::Mapped { bytes, .. } => *bytes = length * size_of::<T>(),
         }
     }
 }
 
 impl<T> From<Vec<T>> for Pages<T> {
     fn from(items: Vec<T>) -> Self {
-        Self(Memory::Heap(items))
+        Self(Storage::Heap(items))
     }
 }
 
@@ -86,8 +103,8 @@ impl<T: Pod> Deref for Pages<T> {
     #[inline]
     fn deref(&self) -> &[T] {
         match &self.0 {
-            Memory::Heap(items) => items,
-            Memory::Mapped { map, bytes } => bytemuck::cast_slice(&map[..*bytes]),
+            Storage::Heap(items) => items,
+            Storage::Mapped { map, bytes } => bytemuck::cast_slice(&map[..*bytes]),
         }
     }
 }
@@ -96,8 +113,8 @@ impl<T: Pod> DerefMut for Pages<T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut [T] {
         match &mut self.0 {
-            Memory::Heap(items) => items,
-            Memory::Mapped { map, bytes } => bytemuck::cast_slice_mut(&mut map[..*bytes]),
+            Storage::Heap(items) => items,
+            Storage::Mapped { map, bytes } => bytemuck::cast_slice_mut(&mut map[..*bytes]),
         }
     }
 }

@@ -159,8 +159,9 @@ impl Codes {
             let kinds = u8x32::load_array_ref(simd, kinds);
             let mut codes = u8x32::splat(simd, 0);
             for (high, table) in &self.sixteens {
-                let own = u8x32::load_array_ref(simd, table).swizzle_dyn_within_blocks(kinds & 15);
-                codes = (kinds >> 4).simd_eq(*high).select(own, codes);
+                let looked_up =
+                    u8x32::load_array_ref(simd, table).swizzle_dyn_within_blocks(kinds & 15);
+                codes = (kinds >> 4).simd_eq(*high).select(looked_up, codes);
             }
             codes.store_array(cells);
         }

@@ -58,32 +58,33 @@ impl Budget {
     /// A counter that only moves which stay put advance, by one, and that nothing else looks at but a goal
     /// that wants it high. Whoever is ahead can follow any route of one behind, leaving out those moves.
     fn counts_progress(self, model: &Model, goal: Option<&Expr>) -> bool {
-        let own = self.op();
+        let budget = self.op();
         let adds_one = |set: &Assignment| {
             let value = &set.value;
             set.state == self.state
                 && value.op == Op::Add
-                && value.args[0].op == own
+                && value.args[0].op == budget
                 && value.args[1].op == Op::Number(1)
         };
         let only_advances =
             |rule: &Move| rule.stays() && rule.sets.len() == 1 && adds_one(&rule.sets[0]);
         let leaves_alone = |sets: &[Assignment]| sets.iter().all(|set| set.state != self.state);
-        let ignores =
-            |rule: &Move| leaves_alone(&rule.sets) && !rule.exprs().any(|expr| expr.mentions(&own));
+        let ignores = |rule: &Move| {
+            leaves_alone(&rule.sets) && !rule.exprs().any(|expr| expr.mentions(&budget))
+        };
         self.more_is_better
-            && goal.is_some_and(|when| when.trend(&own) == Trend::Rising)
+            && goal.is_some_and(|when| when.trend(&budget) == Trend::Rising)
             && model
                 .moves
                 .iter()
                 .all(|rule| only_advances(rule) || ignores(rule))
             && model.tiles.iter().all(|tile| leaves_alone(&tile.sets))
-            && !model.tile_exprs().any(|expr| expr.mentions(&own))
+            && !model.tile_exprs().any(|expr| expr.mentions(&budget))
     }
 
     /// Whether guards can only welcome more of it, `set`s only spend it, and nothing else looks at it.
     fn is_only_spent(self, model: &Model, goal: Option<&Expr>) -> bool {
-        let own = self.op();
+        let budget = self.op();
         let welcome = if self.more_is_better {
             Trend::Rising
         } else {
@@ -91,8 +92,9 @@ impl Budget {
         };
         // With more left, a slide might go further.
         let slides = model.moves.iter().any(Move::slides);
-        let ignores = |expr: &Expr| !expr.mentions(&own);
-        let is_harmless = |guard: &Expr| ignores(guard) || guard.trend(&own) == welcome && !slides;
+        let ignores = |expr: &Expr| !expr.mentions(&budget);
+        let is_harmless =
+            |guard: &Expr| ignores(guard) || guard.trend(&budget) == welcome && !slides;
         let keeps_order = |set: &Assignment| {
             if set.state == self.state {
                 self.only_spends(&set.value)
@@ -146,19 +148,19 @@ impl Budget {
 
     /// Whether the new value keeps the order of old ones, and cannot run out at the generous end.
     fn only_spends(self, value: &Expr) -> bool {
-        let own = self.op();
+        let budget = self.op();
         let spend = if self.more_is_better {
             Op::Subtract
         } else {
             Op::Add
         };
         let args = &value.args;
-        if value.op == own || !value.mentions(&own) {
+        if value.op == budget || !value.mentions(&budget) {
             true
         } else if value.op == spend {
-            is_never_negative(&args[1]) && !args[1].mentions(&own) && self.only_spends(&args[0])
+            is_never_negative(&args[1]) && !args[1].mentions(&budget) && self.only_spends(&args[0])
         } else if value.op == Op::If {
-            !args[0].mentions(&own) && self.only_spends(&args[1]) && self.only_spends(&args[2])
+            !args[0].mentions(&budget) && self.only_spends(&args[1]) && self.only_spends(&args[2])
         } else {
             false
         }

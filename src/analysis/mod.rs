@@ -18,5 +18,5 @@ pub use destruction::reason_to_remember;
 pub use inputs::Inputs;
 pub use moves::*;
 pub use search::*;
-pub use to_any::{Branch, End, branches, listed_targets};
+pub use to_any::{Branch, Side, branches, listed_targets};
 pub use waypoints::WaypointRules;

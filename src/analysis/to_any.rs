@@ -34,14 +34,14 @@ pub fn listed_targets(rule: &Move) -> Option<&Expr> {
 /// one comparison, and in the sum of what each adds to the cost.
 #[derive(Clone, Default)]
 pub struct Branch<'a> {
-    pub source: End<'a>,
-    pub target: End<'a>,
+    pub source: Side<'a>,
+    pub target: Side<'a>,
     pub link: Option<Link<'a>>,
 }
 
 /// The parts of a branch that look at one end of the move.
 #[derive(Clone, Default)]
-pub struct End<'a> {
+pub struct Side<'a> {
     /// Each with the value that it must have.
     pub tests: Vec<(&'a Expr, bool)>,
     pub costs: Vec<&'a Expr>,
@@ -185,7 +185,7 @@ fn both<'a>(firsts: &[Branch<'a>], seconds: &[Branch<'a>]) -> Branches<'a> {
     Some(all)
 }
 
-impl End<'_> {
+impl Side<'_> {
     fn and(&self, other: &Self) -> Self {
         Self {
             tests: [&self.tests[..], &other.tests].concat(),

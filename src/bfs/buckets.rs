@@ -5,16 +5,16 @@
 
 use std::hint::select_unpredictable;
 
-use super::run::{Arrival, Search};
-use super::{Reached, Stop};
+use super::run::{LoweredSearch, Offer};
+use super::{Interruption, Reached};
 use crate::Cell;
 use crate::kernel::with_item_type;
 use crate::lower::{FRESH, KEYS, LABELS, Labels, Lowered, Parents};
 use crate::moves::Moves;
 use crate::queue::Queue;
 
-/// Where offers land in the bucket under way, each batch after its first has this many of the newest.
-/// Staying near the last nodes keeps to the cache, and under A* to the goal.
+/// Where a move can land in the bucket under way, later batches take only this many of its newest nodes.
+/// Those are in the cache, and under A* they are the nearest to the goal.
 const NEWEST: usize = 16;
 
 /// A node and its cost, as a kernel takes them.
@@ -29,8 +29,8 @@ pub struct Buckets {
     batch: Vec<Record>,
     /// Where each record of a batch goes in that room.
     places: Vec<usize>,
-    /// Where a node's label is left only as it is taken out, and its parent is wanted, the queue holds its
-    /// place in this list instead.
+    /// Nodes with their parents. Under dominance a node is labelled only when it leaves the queue, so if a route
+    /// is wanted the queue holds an index into this list.
     offered: Vec<[u64; 2]>,
     /// Under A*, the estimate of each fresh record.
     estimates: Vec<u64>,
@@ -64,12 +64,12 @@ fn sift(
     let places = &mut places[..records.len()];
     for (place, &record) in places.iter_mut().zip(records) {
         let is_first = record[0] & group == 0;
-        let own = select_unpredictable(is_first, first_end, second_end);
+        let end = select_unpredictable(is_first, first_end, second_end);
         // A record that fails is overwritten by the next of its group.
-        let next = own + usize::from(passes(record));
+        let next = end + usize::from(passes(record));
         first_end = select_unpredictable(is_first, next, first_end);
         second_end = select_unpredictable(is_first, second_end, next);
-        *place = own;
+        *place = end;
     }
     for (record, &place) in records.iter().zip(&*places) {
         room[place] = *record;
@@ -101,13 +101,17 @@ fn estimate_each(
     estimates: &mut Vec<u64>,
 ) {
     estimates.resize(records.len(), 0);
-    for (own, &record) in estimates.iter_mut().zip(records) {
-        *own = estimate(record, lowered, keys, Some(goal));
+    for (slot, &record) in estimates.iter_mut().zip(records) {
+        *slot = estimate(record, lowered, keys, Some(goal));
     }
 }
 
-impl<'a> Search<'_, 'a> {
-    pub(super) fn by_buckets(&mut self, shift: u32, moves: &mut Moves<'a>) -> Result<(), Stop> {
+impl<'a> LoweredSearch<'_, 'a> {
+    pub(super) fn by_buckets(
+        &mut self,
+        shift: u32,
+        moves: &mut Moves<'a>,
+    ) -> Result<(), Interruption> {
         self.scratch.buckets.clear();
         self.each_start(moves, Self::offer)?;
         let plan = self.plan();
@@ -177,16 +181,16 @@ impl<'a> Search<'_, 'a> {
             }
             self.expand(0, batch.as_flattened(), 2, moves)?;
             self.offer_unlabelled(None, moves)?;
-            self.make_deferred(moves, |search, arrival: Arrival| search.offer(arrival))?;
+            self.make_deferred(moves, |search, arrival: Offer| search.offer(arrival))?;
             self.queue_fresh(shift, goal);
         }
         self.scratch.buckets.batch = room;
         Ok(())
     }
 
-    /// Takes the newest nodes of the bucket. Those that nothing has bettered go to the front of `room`, and are counted.
+    /// Takes the newest nodes of the bucket. Those whose cost is still their label go to the front of `room`, and are counted.
     #[inline(always)]
-    fn take_batch(&mut self, room: &mut [Record], group: u64) -> Result<usize, Stop> {
+    fn take_batch(&mut self, room: &mut [Record], group: u64) -> Result<usize, Interruption> {
         let rest = self
             .scratch
             .buckets
@@ -212,7 +216,7 @@ impl<'a> Search<'_, 'a> {
     }
 
     /// Leaves the labels of the bucket's nodes from `first` on, and drops those whose labels do not pass.
-    fn keep_undominated(&mut self, first: usize) -> Result<(), Stop> {
+    fn keep_undominated(&mut self, first: usize) -> Result<(), Interruption> {
         let is_logged = self.plan().parents == Parents::Log;
         let mut kept = first;
         for place in first..self.scratch.buckets.current.len() {
@@ -222,7 +226,7 @@ impl<'a> Search<'_, 'a> {
             } else {
                 [held, 0]
             };
-            let label = self.budget_label(node).ok_or(Stop::Unfit)?;
+            let label = self.budget_label(node).ok_or(Interruption::Unfit)?;
             if label.apply(self.memory)? {
                 self.scratch.buckets.current[kept] = [node, cost];
                 kept += 1;

@@ -7,40 +7,42 @@ use crate::analysis::Inputs;
 use crate::board::Version;
 use crate::eval::SavedReads;
 use crate::kernel::Memory;
-use crate::lower::{self, Assumptions, Lowered, Obstacle, Shape, States, Unbound, Universes, Wish};
+use crate::lower::{
+    self, Assumptions, KernelKey, Lowered, Obstacle, SearchOptions, StateLayout, Unbound, Universes,
+};
 use crate::meter::Account;
 use crate::model::Model;
 use crate::moves::Moves;
 use crate::shortcut::Shortcuts;
 
-use super::Stop;
+use super::Interruption;
 use super::labels::Touched;
 
 const MOST_KEPT: usize = 32;
 
-struct Entry<'a> {
-    shape: Shape,
+struct CachedKernels<'a> {
+    kernel_key: KernelKey,
     assumptions: Assumptions<'a>,
     lowered: Result<Lowered<'a>, Obstacle>,
 }
 
-impl<'a> Entry<'a> {
-    fn fits(&self, shape: &Shape, moves: &mut Moves<'a>) -> bool {
-        self.shape == *shape && self.assumptions.hold_for(moves)
+impl<'a> CachedKernels<'a> {
+    fn fits(&self, kernel_key: &KernelKey, moves: &mut Moves<'a>) -> bool {
+        self.kernel_key == *kernel_key && self.assumptions.hold_for(moves)
     }
 }
 
-/// All that kernels and tables depend on: the board, the wish, and the values that the moves read.
-struct Basis {
+/// All that kernels and tables depend on: the board, the options, and the values that the moves read.
+struct BindingKey {
     board: Version,
-    wish: Wish,
+    options: SearchOptions,
     reads: SavedReads,
 }
 
 pub struct Cache<'a> {
     /// The one in use comes last.
-    entries: Vec<Entry<'a>>,
-    basis: Basis,
+    entries: Vec<CachedKernels<'a>>,
+    binding_key: BindingKey,
     is_selected: bool,
     is_bound: bool,
     /// The cells on which the bound tables are out of date.
@@ -82,9 +84,9 @@ impl<'a> Cache<'a> {
     pub fn new(model: &Model) -> Self {
         Self {
             entries: Vec::new(),
-            basis: Basis {
+            binding_key: BindingKey {
                 board: Version::default(),
-                wish: Wish::default(),
+                options: SearchOptions::default(),
                 reads: SavedReads::new(slots_read(model)),
             },
             is_selected: false,
@@ -95,11 +97,11 @@ impl<'a> Cache<'a> {
         }
     }
 
-    /// Whether nothing but the board can have changed.
-    fn is_same_question(&self, moves: &Moves, wish: Wish) -> bool {
+    /// Whether the options and the values read are those of the last search. The board may differ.
+    fn is_same_question(&self, moves: &Moves, options: SearchOptions) -> bool {
         self.is_selected
-            && self.basis.wish == wish
-            && self.basis.reads.matches(moves.machine().reads())
+            && self.binding_key.options == options
+            && self.binding_key.reads.matches(moves.machine().reads())
     }
 
     pub fn selected(&self) -> Option<&Lowered<'a>> {
@@ -114,38 +116,43 @@ impl<'a> Cache<'a> {
     pub fn select(
         &mut self,
         moves: &mut Moves<'a>,
-        wish: Wish,
+        options: SearchOptions,
     ) -> Result<&mut Lowered<'a>, Obstacle> {
-        let is_same_question = self.is_same_question(moves, wish);
-        if !is_same_question || self.basis.board.id != moves.board().id {
-            let shape = Shape::of(moves, wish, &mut self.universes);
-            if !(is_same_question && self.note_changed_cells(&shape, moves)) {
-                self.find_or_lower(shape, moves, wish);
+        let is_same_question = self.is_same_question(moves, options);
+        if !is_same_question || self.binding_key.board.id != moves.board().id {
+            let kernel_key = KernelKey::of(moves, options, &mut self.universes);
+            if !(is_same_question && self.note_changed_cells(&kernel_key, moves)) {
+                self.find_or_lower(kernel_key, moves, options);
             }
-            self.basis.board.renew(moves.board());
+            self.binding_key.board.renew(moves.board());
         }
         let entry = self.entries.last_mut().expect("one has been selected");
         entry.lowered.as_mut().map_err(|obstacle| obstacle.clone())
     }
 
     /// Says whether the kernels in use still serve, and their tables need only a patch.
-    fn note_changed_cells(&mut self, shape: &Shape, moves: &mut Moves<'a>) -> bool {
+    fn note_changed_cells(&mut self, kernel_key: &KernelKey, moves: &mut Moves<'a>) -> bool {
         self.selected()
             .is_some_and(|lowered| lowered.resources.can_patch())
             && moves
                 .board()
-                .differences(&self.basis.board, &mut self.changed)
+                .differences(&self.binding_key.board, &mut self.changed)
             && self.changed.len() <= moves.board().size.cells()
             && self
                 .entries
                 .last()
-                .is_some_and(|entry| entry.fits(shape, moves))
+                .is_some_and(|entry| entry.fits(kernel_key, moves))
             && moves.shortcuts().take(Shortcuts::PATCHED_TABLES)
     }
 
-    fn find_or_lower(&mut self, shape: Shape, moves: &mut Moves<'a>, wish: Wish) {
+    fn find_or_lower(
+        &mut self,
+        kernel_key: KernelKey,
+        moves: &mut Moves<'a>,
+        options: SearchOptions,
+    ) {
         self.changed.clear();
-        let fits = |entry: &Entry<'a>| entry.fits(&shape, moves);
+        let fits = |entry: &CachedKernels<'a>| entry.fits(&kernel_key, moves);
         let known = self.entries.iter().rposition(fits);
         match known.filter(|_| moves.shortcuts().take(Shortcuts::REUSED_KERNELS)) {
             Some(place) => self.entries[place..].rotate_left(1),
@@ -153,9 +160,9 @@ impl<'a> Cache<'a> {
                 if self.entries.len() == MOST_KEPT {
                     self.entries.remove(0);
                 }
-                let (assumptions, lowered) = lower::lower(moves, &shape);
-                self.entries.push(Entry {
-                    shape,
+                let (assumptions, lowered) = lower::lower(moves, &kernel_key);
+                self.entries.push(CachedKernels {
+                    kernel_key,
                     assumptions,
                     lowered,
                 });
@@ -163,8 +170,8 @@ impl<'a> Cache<'a> {
         }
         self.is_selected = true;
         self.is_bound = false;
-        self.basis.wish = wish;
-        self.basis.reads.save(moves.machine().reads());
+        self.binding_key.options = options;
+        self.binding_key.reads.save(moves.machine().reads());
     }
 
     pub fn unbind(&mut self) {
@@ -175,20 +182,21 @@ impl<'a> Cache<'a> {
     pub fn bound(
         &mut self,
         moves: &mut Moves<'a>,
-        wish: Wish,
+        options: SearchOptions,
         memory: &mut Memory,
         touched: &mut Touched,
-    ) -> Result<(&mut Lowered<'a>, &Universes, u64), Stop> {
-        self.select(moves, wish).map_err(|_| Stop::Unfit)?;
-        let Some(Entry {
-            shape: _,
+    ) -> Result<(&mut Lowered<'a>, &Universes, u64), Interruption> {
+        self.select(moves, options)
+            .map_err(|_| Interruption::Unfit)?;
+        let Some(CachedKernels {
+            kernel_key: _,
             assumptions: _,
             lowered: Ok(lowered),
         }) = self.entries.last_mut()
         else {
-            return Err(Stop::Unfit);
+            return Err(Interruption::Unfit);
         };
-        let states = States {
+        let states = StateLayout {
             packing: &lowered.packing,
             universes: &self.universes,
         };
@@ -206,17 +214,17 @@ impl<'a> Cache<'a> {
             moves
                 .meter_mut()
                 .charge(Account::Search, bytes)
-                .map_err(|_| Stop::Unfit)?;
+                .map_err(|_| Interruption::Unfit)?;
             lowered
                 .resources
-                .bind(moves, states, memory, wish.route)
+                .bind(moves, states, memory, options.route)
                 .map_err(|unbound| match unbound {
-                    Unbound::Unfit => Stop::Unfit,
-                    Unbound::MapIsTooLong => Stop::Retry(Wish {
+                    Unbound::Unfit => Interruption::Unfit,
+                    Unbound::MapIsTooLong => Interruption::Retry(SearchOptions {
                         has_long_maps: true,
-                        ..wish
+                        ..options
                     }),
-                    Unbound::Fault(fault) => Stop::Fault(fault),
+                    Unbound::Fault(fault) => Interruption::Fault(fault),
                 })?;
             self.is_bound = true;
             self.binding += 1;

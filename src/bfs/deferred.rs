@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::run::{Arrival, Search};
-use super::{Reached, Stop};
+use super::run::{LoweredSearch, Offer};
+use super::{Interruption, Reached};
 use crate::lower::{DEFERRED, KEYS, Lowered};
 use crate::meter::Account;
 use crate::moves::{Moves, Position, Pruning, VariantId};
@@ -14,14 +14,14 @@ impl Pruning for CheapestOnly {
     const CHEAPEST_ONLY: bool = true;
 }
 
-impl Search<'_, '_> {
+impl LoweredSearch<'_, '_> {
     /// Makes the moves that the kernel left to `Moves`, and visits their landings.
     #[inline]
     pub(super) fn make_deferred(
         &mut self,
         moves: &mut Moves,
-        visit: impl FnMut(&mut Self, Arrival) -> Result<(), Stop>,
-    ) -> Result<(), Stop> {
+        visit: impl FnMut(&mut Self, Offer) -> Result<(), Interruption>,
+    ) -> Result<(), Interruption> {
         if self.memory.list(DEFERRED).is_empty() {
             return Ok(());
         }
@@ -32,8 +32,8 @@ impl Search<'_, '_> {
     fn make_each_deferred(
         &mut self,
         moves: &mut Moves,
-        mut visit: impl FnMut(&mut Self, Arrival) -> Result<(), Stop>,
-    ) -> Result<(), Stop> {
+        mut visit: impl FnMut(&mut Self, Offer) -> Result<(), Interruption>,
+    ) -> Result<(), Interruption> {
         let records: SmallVec<[u64; 24]> = self.memory.list(DEFERRED).into();
         self.memory.clear(DEFERRED);
         let mut landings = std::mem::take(&mut self.scratch.landings);
@@ -54,10 +54,10 @@ impl Search<'_, '_> {
                     &CheapestOnly,
                     &mut landings,
                 )
-                .map_err(Self::doubt)?;
+                .map_err(Self::interruption_for)?;
             moves.meter_mut().charge(
                 Account::Search,
-                self.bytes() + landings.len() * 2 * size_of::<Arrival>(),
+                self.bytes() + landings.len() * 2 * size_of::<Offer>(),
             )?;
             for landing in &landings {
                 let next = moves.after(from, landing);
@@ -67,7 +67,7 @@ impl Search<'_, '_> {
                         cost: next.cost as u64,
                         node: self.node_of(next, moves)?,
                     };
-                    visit(self, Arrival { at, parent: node })?;
+                    visit(self, Offer { at, parent: node })?;
                 }
             }
         }
@@ -75,12 +75,12 @@ impl Search<'_, '_> {
         Ok(())
     }
 
-    /// A fault in the rules counts only if the plain search meets it too.
-    fn doubt(fault: crate::error::Fault) -> Stop {
+    /// Hands a fault in the rules over to the plain search, which reports it only if it really meets it.
+    fn interruption_for(fault: crate::error::Fault) -> Interruption {
         if crate::meter::is_exhaustion(&fault) {
-            Stop::Fault(fault)
+            Interruption::Fault(fault)
         } else {
-            Stop::Unfit
+            Interruption::Unfit
         }
     }
 }

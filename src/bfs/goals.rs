@@ -1,11 +1,11 @@
 //! Finds the goals among the nodes that are settled.
 
-use super::run::Search;
-use super::{Reached, Stop};
+use super::run::LoweredSearch;
+use super::{Interruption, Reached};
 use crate::lower::{COUNTS, GOALS, Goals};
 use crate::moves::Moves;
 
-impl Search<'_, '_> {
+impl LoweredSearch<'_, '_> {
     /// Notes the goals among records of `words` words. With levels, they all cost `time`.
     #[inline(always)]
     pub(super) fn seek_goals(
@@ -14,7 +14,7 @@ impl Search<'_, '_> {
         words: usize,
         time: Option<u64>,
         moves: &mut Moves,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), Interruption> {
         let goals = self.plan().goals;
         if goals == Goals::EveryCell
             || self
@@ -53,7 +53,7 @@ impl Search<'_, '_> {
         words: usize,
         time: Option<u64>,
         moves: &mut Moves,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), Interruption> {
         if let Some(test) = &mut self.lowered.goal_test {
             for batch in records.chunks(words * test.batch_size()) {
                 test.run(batch, self.memory, moves.meter())?;
@@ -78,7 +78,7 @@ impl Search<'_, '_> {
                 self.best = Some(Reached { cost, node });
                 self.best_nodes.clear();
             }
-            if self.wish.count
+            if self.options.count
                 && self.best.is_some_and(|best| cost == best.cost)
                 && self.best_nodes.last() != Some(&node)
             {

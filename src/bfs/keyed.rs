@@ -1,8 +1,10 @@
 //! The offers that a kernel cannot label: those whose key has no number yet, and counted ones.
 
-use super::run::{Arrival, Search};
-use super::{Reached, Stop, labels};
-use crate::lower::{COUNTS, FRESH, GOALS, KEYED, KEYS, LABELS, Labels, Lowered, MOST_KEYS, Wish};
+use super::run::{LoweredSearch, Offer};
+use super::{Interruption, Reached, labels};
+use crate::lower::{
+    COUNTS, FRESH, GOALS, KEYED, KEYS, LABELS, Labels, Lowered, MOST_KEYS, SearchOptions,
+};
 use crate::meter::Account;
 use crate::moves::Moves;
 use crate::shortcut::Shortcuts;
@@ -11,13 +13,17 @@ use crate::shortcut::Shortcuts;
 const FEWEST_WASTED_BYTES: usize = 32 << 20;
 const MOST_BYTES_PER_NODE: usize = 64;
 
-impl Search<'_, '_> {
+impl LoweredSearch<'_, '_> {
     /// Makes room for this many more keys, and for their labels.
-    pub(super) fn reserve_keys(&mut self, more: usize, moves: &mut Moves) -> Result<(), Stop> {
+    pub(super) fn reserve_keys(
+        &mut self,
+        more: usize,
+        moves: &mut Moves,
+    ) -> Result<(), Interruption> {
         let Lowered { packing, plan, .. } = &*self.lowered;
         let wanted = self.scratch.keys.count() + more;
         if wanted > MOST_KEYS {
-            return Err(Stop::Unfit);
+            return Err(Interruption::Unfit);
         }
         while self.scratch.keys.capacity() < wanted {
             moves.meter_mut().charge(
@@ -40,9 +46,9 @@ impl Search<'_, '_> {
             && is_wasteful
             && (label_bytes > FEWEST_WASTED_BYTES || charged.is_err())
         {
-            return Err(Stop::Retry(Wish {
+            return Err(Interruption::Retry(SearchOptions {
                 is_sparse: true,
-                ..self.wish
+                ..self.options
             }));
         }
         charged?;
@@ -62,7 +68,7 @@ impl Search<'_, '_> {
         &mut self,
         time: Option<u64>,
         moves: &mut Moves,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), Interruption> {
         if self.memory.list(KEYED).is_empty() {
             return Ok(());
         }
@@ -79,7 +85,7 @@ impl Search<'_, '_> {
         records: &mut [u64],
         time: Option<u64>,
         moves: &mut Moves,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), Interruption> {
         let words = self.plan().record_words();
         let key_words = self.lowered.packing.key_words;
         let length = words + key_words;
@@ -115,7 +121,7 @@ impl Search<'_, '_> {
                 cost: time.unwrap_or_else(|| record[1]),
                 node: record[0],
             };
-            self.offer(Arrival {
+            self.offer(Offer {
                 at,
                 parent: record[words - 1],
             })?;
@@ -129,26 +135,31 @@ impl Search<'_, '_> {
             && time + self.plan().least_useful_cost as u64 > self.limit
     }
 
-    /// Tests keyed records with no hashing, by lending them the numbers that are not taken yet.
-    fn has_goal(&mut self, records: &[u64], time: u64, moves: &mut Moves) -> Result<bool, Stop> {
+    /// Tests keyed records for the goal without hashing them. Each gets a temporary number that no key has yet.
+    fn has_goal(
+        &mut self,
+        records: &[u64],
+        time: u64,
+        moves: &mut Moves,
+    ) -> Result<bool, Interruption> {
         let words = self.plan().record_words();
         let Lowered { packing, .. } = &*self.lowered;
         let first = self.scratch.keys.count();
         let keys = &mut self.memory.table_mut(KEYS).items_mut::<u64>()[first * packing.key_words..];
-        let mut lent = std::mem::take(&mut self.scratch.lent);
-        lent.clear();
+        let mut temporary = std::mem::take(&mut self.scratch.temporary);
+        temporary.clear();
         let places = keys.chunks_exact_mut(packing.key_words).zip(first as u64..);
         for (record, (key, number)) in records.chunks_exact(words + packing.key_words).zip(places) {
-            for (own, &word) in key.iter_mut().zip(&record[words..]) {
-                *own = word;
+            for (slot, &word) in key.iter_mut().zip(&record[words..]) {
+                *slot = word;
             }
-            lent.extend(std::iter::repeat_n(
+            temporary.extend(std::iter::repeat_n(
                 record[0] | number << packing.number_shift,
                 words,
             ));
         }
-        self.list_goals(&lent, words, Some(time), moves)?;
-        self.scratch.lent = lent;
+        self.list_goals(&temporary, words, Some(time), moves)?;
+        self.scratch.temporary = temporary;
         let has_goal = !self.memory.list(GOALS).is_empty();
         self.memory.clear(GOALS);
         Ok(has_goal)

@@ -37,8 +37,9 @@ pub struct Touched {
     nodes: Vec<u64>,
     /// How many more may be noted. At 0 the list is incomplete.
     room: usize,
-    /// The binding for which the list is complete.
+    /// The filling of the tables for which the list is complete, as `Cache::bound` numbers them.
     binding: Option<u64>,
+    /// The same number, for the search under way.
     under_way: u64,
     /// The cells that may have become walls, or ceased to be.
     changed: Vec<Cell>,
@@ -144,14 +145,14 @@ fn walls(moves: &Moves) -> Vec<Kind> {
 
 /// The least cost of each cell, in any state.
 #[derive(Default)]
-pub struct Cells {
+pub struct CostsByCell {
     /// The cost plus one.
     costs: Table,
-    /// The node that has it, unless that is just the cell or is not wanted.
+    /// The node that reached the cell at that cost. Empty if a node is just a cell, or no route is wanted.
     nodes: Table,
 }
 
-impl Cells {
+impl CostsByCell {
     pub fn clear(&mut self, width: Width, cells: usize, keeps_nodes: bool) {
         self.costs.zeros(width, cells);
         self.nodes
@@ -179,7 +180,7 @@ impl Cells {
         });
     }
 
-    /// For the same without states, where each cell is met once.
+    /// Like `note`, for rules without state, where each cell is met once.
     #[inline]
     pub fn note_first(&mut self, cells: impl Iterator<Item = u64>, cost: u64) {
         with_item_type!(self.costs.width(), Item => {

@@ -9,10 +9,10 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::run::{Arrival, Search};
-use super::{Reached, Stop};
+use super::run::{LoweredSearch, Offer};
+use super::{Interruption, Reached};
 use crate::kernel::Rounds;
-use crate::lower::{FRESH, GOALS, KEYS, Labels, Parents, Plan, Queue, TAG, TIME};
+use crate::lower::{FRESH, GOALS, KEYS, Labels, Parents, Plan, QueueKind, TAG, TIME};
 use crate::moves::Moves;
 use crate::shortcut::Shortcuts;
 
@@ -35,7 +35,7 @@ struct Level {
 }
 
 #[derive(Clone, Copy)]
-struct Cursor {
+struct LevelCursor {
     cost: u64,
     /// The next node, and the first level that may hold it. Both count those dropped.
     node: usize,
@@ -49,7 +49,7 @@ pub struct Levels {
     nodes_dropped: usize,
     levels_dropped: usize,
     /// Starts and deferred landings, until their time comes.
-    waiting: BTreeMap<u64, Vec<Arrival>>,
+    waiting: BTreeMap<u64, Vec<Offer>>,
     waiting_count: usize,
     /// Where each level of a run ends in `FRESH`.
     run_ends: Vec<usize>,
@@ -59,7 +59,7 @@ impl Levels {
     pub fn bytes(&self) -> usize {
         size_of_val(&self.nodes[..])
             + self.levels.len() * size_of::<Level>()
-            + self.waiting_count * size_of::<Arrival>()
+            + self.waiting_count * size_of::<Offer>()
             + self.waiting.len() * BYTES_PER_WAITING_COST
     }
 
@@ -76,7 +76,7 @@ impl Levels {
         self.nodes_dropped + self.nodes.len()
     }
 
-    fn wait(&mut self, arrival: Arrival) {
+    fn wait(&mut self, arrival: Offer) {
         self.waiting
             .entry(arrival.at.cost)
             .or_default()
@@ -98,7 +98,7 @@ impl Levels {
         }
     }
 
-    /// Whether these nodes are the last, and are few, in a search that has gone on for a while.
+    /// Whether narrow levels may be run together from here: these few nodes are all that waits, in a long search.
     #[inline]
     fn may_begin_run(&self, nodes: &Range<usize>) -> bool {
         nodes.len() < WIDE
@@ -109,7 +109,7 @@ impl Levels {
 
     /// The level that holds a cursor's next node.
     #[inline]
-    fn level_of(&self, cursor: &mut Cursor) -> Option<Level> {
+    fn level_of(&self, cursor: &mut LevelCursor) -> Option<Level> {
         if cursor.node == self.end() {
             return None;
         }
@@ -121,7 +121,7 @@ impl Levels {
 
     /// Forgets the nodes that every cursor has passed, once they are at least half.
     #[inline]
-    fn drop_passed(&mut self, slowest: Cursor) {
+    fn drop_passed(&mut self, slowest: LevelCursor) {
         let passed = slowest.node - self.nodes_dropped;
         if passed >= FEWEST_TO_DROP && passed >= self.nodes.len() / 2 {
             self.nodes.drain(..passed);
@@ -132,17 +132,17 @@ impl Levels {
     }
 }
 
-impl<'a> Search<'_, 'a> {
-    pub(super) fn by_levels(&mut self, moves: &mut Moves<'a>) -> Result<(), Stop> {
-        let Queue::Levels(costs) = &self.plan().queue else {
+impl<'a> LoweredSearch<'_, 'a> {
+    pub(super) fn by_levels(&mut self, moves: &mut Moves<'a>) -> Result<(), Interruption> {
+        let QueueKind::Levels(costs) = &self.plan().queue else {
             unreachable!("the plan has levels");
         };
-        let cursor = |&cost: &i64| Cursor {
+        let cursor = |&cost: &i64| LevelCursor {
             cost: cost as u64,
             node: 0,
             level: 0,
         };
-        let mut cursors: SmallVec<[Cursor; 8]> = costs.iter().map(cursor).collect();
+        let mut cursors: SmallVec<[LevelCursor; 8]> = costs.iter().map(cursor).collect();
         let cursors = &mut cursors[..];
         self.scratch.levels.clear();
         self.each_start(moves, |search, start| {
@@ -189,14 +189,14 @@ impl<'a> Search<'_, 'a> {
                 self.expand_level(kernel, nodes, time, moves)?;
             }
             cursors[kernel].node = end;
-            // The dearest move's cursor is behind all the others.
+            // The costliest move's cursor is behind all the others.
             if kernel + 1 == cursors.len() {
                 self.scratch.levels.drop_passed(cursors[kernel]);
             }
         }
     }
 
-    fn admit_waiting(&mut self, time: u64, moves: &mut Moves) -> Result<(), Stop> {
+    fn admit_waiting(&mut self, time: u64, moves: &mut Moves) -> Result<(), Interruption> {
         let levels = &mut self.scratch.levels;
         let arrivals = levels.waiting.remove(&time).unwrap_or_default();
         levels.waiting_count -= arrivals.len();
@@ -214,7 +214,7 @@ impl<'a> Search<'_, 'a> {
         nodes: Range<usize>,
         time: u64,
         moves: &mut Moves,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), Interruption> {
         let batch_size = self.lowered.expanders[kernel].batch_size();
         let may_stop = !self.plan().is_exhaustive && self.plan().labels != Labels::Tallies;
         let dropped = self.scratch.levels.nodes_dropped;
@@ -250,7 +250,7 @@ impl<'a> Search<'_, 'a> {
         first_time: u64,
         cost: u64,
         moves: &mut Moves,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), Interruption> {
         let levels = &mut self.scratch.levels;
         let mut ends = std::mem::take(&mut levels.run_ends);
         ends.clear();
@@ -311,11 +311,16 @@ impl<'a> Search<'_, 'a> {
     }
 
     /// The goal does not look at the time, so one test does for the nodes of many levels.
-    fn may_hold_goal(&mut self, nodes: &[u64], time: u64, moves: &mut Moves) -> Result<bool, Stop> {
+    fn may_hold_goal(
+        &mut self,
+        nodes: &[u64],
+        time: u64,
+        moves: &mut Moves,
+    ) -> Result<bool, Interruption> {
         match self.seek_goals(nodes, 1, Some(time), moves) {
             Ok(()) => Ok(self.best.take().is_some()),
             // The node that the test failed on may come after the goal.
-            Err(Stop::Unfit) => {
+            Err(Interruption::Unfit) => {
                 self.memory.clear(GOALS);
                 Ok(true)
             }
@@ -323,9 +328,14 @@ impl<'a> Search<'_, 'a> {
         }
     }
 
-    /// The first `no_goals` words of the records are known to hold none.
+    /// Settles the nodes in `FRESH`. Its first `no_goals` words are known to hold no goal.
     #[inline(always)]
-    fn settle_fresh(&mut self, time: u64, no_goals: usize, moves: &mut Moves) -> Result<(), Stop> {
+    fn settle_fresh(
+        &mut self,
+        time: u64,
+        no_goals: usize,
+        moves: &mut Moves,
+    ) -> Result<(), Interruption> {
         if self.memory.list(FRESH).is_empty() {
             return Ok(());
         }

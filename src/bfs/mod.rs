@@ -1,4 +1,4 @@
-//! A generic weighted breadth-first search over lowered moves.
+//! Searches over lowered moves: BFS by levels, Dijkstra's search over buckets, and A*.
 //!
 //! Kernels make the moves and leave the labels. The loops here feed them batches in order of cost, and
 //! do whatever needs memory to grow: queues, hashing, logs, and the moves that are left to `Moves`.
@@ -18,13 +18,13 @@ mod run;
 use crate::Cell;
 use crate::error::Fault;
 use crate::kernel::{Failed, Memory, Width};
-use crate::lower::{KEYS, Lowered, Obstacle, Queue, STOPS, Wish};
+use crate::lower::{KEYS, Lowered, Obstacle, QueueKind, STOPS, SearchOptions};
 use crate::model::Model;
 use crate::moves::{Moves, Position};
 use crate::shortcut::Shortcuts;
 use cache::Cache;
+pub use run::LoweredSearch;
 use run::Scratch;
-pub use run::Search;
 
 /// A node, with the cost of a route to it.
 #[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
@@ -34,21 +34,21 @@ pub struct Reached {
 }
 
 /// Why a search ended without an answer.
-pub enum Stop {
+pub enum Interruption {
     Fault(Fault),
     /// A kernel failed, perhaps at a fault in the rules. Only a search with `Moves` can tell.
     Unfit,
-    /// It should be run again with this wish.
-    Retry(Wish),
+    /// It should be run again with these options.
+    Retry(SearchOptions),
 }
 
-impl From<Fault> for Stop {
+impl From<Fault> for Interruption {
     fn from(fault: Fault) -> Self {
         Self::Fault(fault)
     }
 }
 
-impl From<Failed> for Stop {
+impl From<Failed> for Interruption {
     fn from(_: Failed) -> Self {
         Self::Unfit
     }
@@ -71,43 +71,47 @@ impl<'a> Bfs<'a> {
     }
 
     /// The kernels for the case that is loaded.
-    pub fn lower(&mut self, moves: &mut Moves<'a>, wish: Wish) -> Result<&Lowered<'a>, Obstacle> {
-        self.cache.select(moves, wish).map(|lowered| &*lowered)
+    pub fn lower(
+        &mut self,
+        moves: &mut Moves<'a>,
+        options: SearchOptions,
+    ) -> Result<&Lowered<'a>, Obstacle> {
+        self.cache.select(moves, options).map(|lowered| &*lowered)
     }
 
     /// Searches the case that is loaded. The answers are then read off the result.
-    /// `starts` are in reading order. With `Wish::has_stops`, no route goes on from one of `stops`.
+    /// `starts` are in reading order. With `SearchOptions::has_stops`, no route goes on from one of `stops`.
     pub fn search<'s>(
         &'s mut self,
         moves: &mut Moves<'a>,
         starts: &'s [Position],
         stops: &[Cell],
-        wish: Wish,
-    ) -> Result<Search<'s, 'a>, Stop> {
+        options: SearchOptions,
+    ) -> Result<LoweredSearch<'s, 'a>, Interruption> {
         let (lowered, universes, binding) =
             self.cache
-                .bound(moves, wish, &mut self.memory, &mut self.scratch.labels)?;
+                .bound(moves, options, &mut self.memory, &mut self.scratch.labels)?;
         moves.shortcuts().note(lowered.plan.shortcuts);
-        if wish.has_stops {
+        if options.has_stops {
             let table = self.memory.table_mut(STOPS);
             table.zeros(Width::U8, lowered.geometry.length(moves.frame()));
             for &stop in stops {
                 table.set(lowered.geometry.index(stop), 1);
             }
         }
-        let mut search = Search::begin(
+        let mut search = LoweredSearch::begin(
             lowered,
             universes,
             &mut self.memory,
             &mut self.scratch,
             starts,
-            wish,
+            options,
             binding,
             moves,
         )?;
         match search.lowered.plan.queue {
-            Queue::Levels(_) => search.by_levels(moves)?,
-            Queue::Buckets { shift } => search.by_buckets(shift, moves)?,
+            QueueKind::Levels(_) => search.by_levels(moves)?,
+            QueueKind::Buckets { shift } => search.by_buckets(shift, moves)?,
         }
         search.scratch.labels.finish();
         moves.shortcuts().take(if search.is_compiled() {
@@ -135,7 +139,7 @@ impl<'a> Bfs<'a> {
     }
 }
 
-impl<'a> Search<'_, 'a> {
+impl<'a> LoweredSearch<'_, 'a> {
     pub fn lowered(&self) -> &Lowered<'a> {
         self.lowered
     }

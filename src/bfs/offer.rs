@@ -1,14 +1,14 @@
 //! Offers a node to its label, as a kernel would.
 
-use super::Stop;
-use super::run::{Arrival, NO_PARENT, Search};
+use super::Interruption;
+use super::run::{LoweredSearch, NO_PARENT, Offer};
 use crate::kernel::Label;
-use crate::lower::{COUNTS, FRESH, LABELS, Labels, Queue};
+use crate::lower::{COUNTS, FRESH, LABELS, Labels, QueueKind};
 
-impl Search<'_, '_> {
+impl LoweredSearch<'_, '_> {
     /// The label that an offer leaves, as a kernel would. `None` if it is left only when the node is taken out.
     #[inline(always)]
-    fn label(&self, Arrival { at, parent }: Arrival) -> Result<Option<Label<i64>>, Stop> {
+    fn label(&self, Offer { at, parent }: Offer) -> Result<Option<Label<i64>>, Interruption> {
         let table = LABELS;
         let index = self.lowered.packing.label(at.node) as i64;
         let tag = self.tag.into();
@@ -28,7 +28,9 @@ impl Search<'_, '_> {
                 index,
                 value: width.greatest() - at.cost as i64,
             },
-            Labels::Budgets { .. } if matches!(self.plan().queue, Queue::Buckets { shift: _ }) => {
+            Labels::Budgets { .. }
+                if matches!(self.plan().queue, QueueKind::Buckets { shift: _ }) =>
+            {
                 return Ok(None);
             }
             Labels::Budgets { .. } => return Ok(self.budget_label(at.node)),
@@ -61,7 +63,7 @@ impl Search<'_, '_> {
     }
 
     /// How many routes an offer brings.
-    fn routes_through(&self, parent: u64) -> Result<i64, Stop> {
+    fn routes_through(&self, parent: u64) -> Result<i64, Interruption> {
         if parent == NO_PARENT {
             Ok(1)
         } else {
@@ -71,7 +73,7 @@ impl Search<'_, '_> {
 
     /// Leaves the label, and says whether it passed.
     #[inline(always)]
-    fn passes(&mut self, arrival: Arrival) -> Result<bool, Stop> {
+    fn passes(&mut self, arrival: Offer) -> Result<bool, Interruption> {
         let Some(label) = self.label(arrival)? else {
             return Ok(true);
         };
@@ -100,19 +102,21 @@ impl Search<'_, '_> {
 
     /// Adds a record to `FRESH`, as a kernel would.
     #[inline(always)]
-    fn push_fresh(&mut self, Arrival { at, parent }: Arrival) {
+    fn push_fresh(&mut self, Offer { at, parent }: Offer) {
         match (&self.plan().queue, self.plan().has_parent_in_record()) {
-            (Queue::Levels(_), false) => self.memory.push(FRESH, &[at.node]),
-            (Queue::Levels(_), true) => self.memory.push(FRESH, &[at.node, parent]),
-            (Queue::Buckets { shift: _ }, false) => self.memory.push(FRESH, &[at.node, at.cost]),
-            (Queue::Buckets { shift: _ }, true) => {
+            (QueueKind::Levels(_), false) => self.memory.push(FRESH, &[at.node]),
+            (QueueKind::Levels(_), true) => self.memory.push(FRESH, &[at.node, parent]),
+            (QueueKind::Buckets { shift: _ }, false) => {
+                self.memory.push(FRESH, &[at.node, at.cost])
+            }
+            (QueueKind::Buckets { shift: _ }, true) => {
                 self.memory.push(FRESH, &[at.node, at.cost, parent])
             }
         }
     }
 
     #[inline(always)]
-    pub(super) fn offer(&mut self, arrival: Arrival) -> Result<(), Stop> {
+    pub(super) fn offer(&mut self, arrival: Offer) -> Result<(), Interruption> {
         if self.passes(arrival)? {
             self.push_fresh(arrival);
         }

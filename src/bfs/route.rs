@@ -1,6 +1,6 @@
 //! Follows the parents back from a node, and has `Moves` name the move between each two.
 
-use super::run::{NO_PARENT, Search};
+use super::run::{LoweredSearch, NO_PARENT};
 use crate::analysis;
 use crate::error::Fault;
 use crate::lower::{KEYS, LABELS, Lowered, Parents, Plan};
@@ -11,7 +11,7 @@ use crate::shortcut::Shortcuts;
 /// A route of up to this many nodes is listed without growing the list.
 const SHORT_ROUTE: usize = 32;
 
-impl Search<'_, '_> {
+impl LoweredSearch<'_, '_> {
     /// The nodes of the route to `end`, last first.
     fn ancestors(&mut self, end: u64, moves: &mut Moves) -> Result<Vec<u64>, Fault> {
         let mut nodes = Vec::with_capacity(SHORT_ROUTE);
@@ -64,8 +64,8 @@ impl Search<'_, '_> {
         } = &*self.lowered;
         let keys = self.memory.table(KEYS).items();
         let encoded = packing.encode(at, geometry, self.universes, moves);
-        encoded.is_some_and(|(own, key)| {
-            own == packing.without_number(node) && key[..] == *packing.key(node, keys)
+        encoded.is_some_and(|(unnumbered, key)| {
+            unnumbered == packing.without_number(node) && key[..] == *packing.key(node, keys)
         })
     }
 

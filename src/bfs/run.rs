@@ -1,20 +1,20 @@
 //! What both kinds of queue share: the buffers, the starts and the limits.
 
 use super::keys::KeyIndex;
-use super::labels::{Cells, Touched};
-use super::{Reached, Stop, buckets, levels};
+use super::labels::{CostsByCell, Touched};
+use super::{Interruption, Reached, buckets, levels};
 use crate::board::{CellCosts, Size};
 use crate::kernel::{List, Memory, Width};
 use crate::lower::{
     DEFERRED, FRESH, GOAL, GOALS, GREATEST_NUMBER, KEYED, KEYS, LABELS, Labels, Lowered, Plan,
-    SKIPS, Universes, Wish,
+    SKIPS, SearchOptions, Universes,
 };
 use crate::meter::Account;
 use crate::moves::{Landing, Moves, Place, Position};
 use crate::shortcut::Shortcuts;
 
-/// Memory is weighed after about this many words of records have been made.
-const WORDS_BETWEEN_WEIGHINGS: usize = 1 << 14;
+/// Memory is charged after about this many words of records have been made.
+const WORDS_BETWEEN_CHARGES: usize = 1 << 14;
 /// How many nodes are kept to tell which state grew.
 const SAMPLE: usize = 4096;
 
@@ -25,7 +25,7 @@ pub const NO_PARENT: u64 = u64::MAX;
 #[derive(Default)]
 pub struct Scratch {
     pub(super) labels: Touched,
-    pub(super) cells: Cells,
+    pub(super) cells: CostsByCell,
     pub(super) levels: levels::Levels,
     pub(super) buckets: buckets::Buckets,
     /// Each node whose label passed, with its parent.
@@ -35,21 +35,21 @@ pub struct Scratch {
     pub(super) sample: Vec<u64>,
     pub(super) expanded: u64,
     pub(super) keys: KeyIndex,
-    /// Nodes whose numbers are only lent.
-    pub(super) lent: Vec<u64>,
+    /// Nodes with temporary key numbers, so that the goal can be tested without storing them.
+    pub(super) temporary: Vec<u64>,
     pub(super) taken: List,
     pub(super) landings: Vec<Landing>,
 }
 
 /// An offer that did not come from a kernel.
 #[derive(Clone, Copy)]
-pub struct Arrival {
+pub struct Offer {
     pub at: Reached,
     pub parent: u64,
 }
 
 /// One search, under way or finished.
-pub struct Search<'s, 'a> {
+pub struct LoweredSearch<'s, 'a> {
     pub(super) lowered: &'s mut Lowered<'a>,
     pub(super) universes: &'s Universes,
     pub(super) memory: &'s mut Memory,
@@ -66,11 +66,11 @@ pub struct Search<'s, 'a> {
     pub(super) routes_traced: usize,
     /// A node that costs this much may lead to one whose cost does not fit.
     pub(super) ceiling: u64,
-    pub(super) wish: Wish,
-    words_unweighed: usize,
+    pub(super) options: SearchOptions,
+    words_uncharged: usize,
 }
 
-impl<'s, 'a> Search<'s, 'a> {
+impl<'s, 'a> LoweredSearch<'s, 'a> {
     #[expect(
         clippy::too_many_arguments,
         reason = "they are separate borrows of one `Bfs`"
@@ -81,10 +81,10 @@ impl<'s, 'a> Search<'s, 'a> {
         memory: &'s mut Memory,
         scratch: &'s mut Scratch,
         starts: &'s [Position],
-        wish: Wish,
+        options: SearchOptions,
         binding: u64,
         moves: &mut Moves<'a>,
-    ) -> Result<Self, Stop> {
+    ) -> Result<Self, Interruption> {
         let goal_cell = match moves.goal_place() {
             Place::At(cell) => lowered.geometry.index(*cell),
             Place::Nowhere | Place::Anywhere | Place::On(_, _) => usize::MAX,
@@ -111,14 +111,14 @@ impl<'s, 'a> Search<'s, 'a> {
             goal_cell,
             tag: Plan::START_TAG,
             routes_traced: 0,
-            wish,
-            words_unweighed: 0,
+            options,
+            words_uncharged: 0,
         };
         search.clear(binding, moves)?;
         Ok(search)
     }
 
-    fn clear(&mut self, binding: u64, moves: &mut Moves) -> Result<(), Stop> {
+    fn clear(&mut self, binding: u64, moves: &mut Moves) -> Result<(), Interruption> {
         let Lowered {
             geometry,
             packing,
@@ -133,8 +133,8 @@ impl<'s, 'a> Search<'s, 'a> {
             packing.array_length(cells)
         };
         let keeps_nodes =
-            plan.is_exhaustive && self.wish.route && packing.node_bits() > packing.cell.bits
-                || is_keyed && self.wish.route;
+            plan.is_exhaustive && self.options.route && packing.node_bits() > packing.cell.bits
+                || is_keyed && self.options.route;
         let exhausted = if plan.is_exhaustive { cells } else { 0 };
         let skips = self.lowered.resources.skip_tables() << geometry.cell_bits;
         let bytes = nodes * plan.labels.bits() as usize / 8
@@ -146,7 +146,7 @@ impl<'s, 'a> Search<'s, 'a> {
         moves
             .meter_mut()
             .charge(Account::Search, bytes)
-            .map_err(|_| Stop::Unfit)?;
+            .map_err(|_| Interruption::Unfit)?;
         self.scratch
             .labels
             .clear(self.lowered, nodes, binding, self.memory, moves);
@@ -181,26 +181,26 @@ impl<'s, 'a> Search<'s, 'a> {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let own = &self.scratch;
+        let scratch = &self.scratch;
         self.memory.bytes()
-            + own.cells.bytes()
-            + own.levels.bytes()
-            + own.buckets.bytes()
-            + own.keys.bytes()
-            + size_of_val(&own.log[..])
+            + scratch.cells.bytes()
+            + scratch.levels.bytes()
+            + scratch.buckets.bytes()
+            + scratch.keys.bytes()
+            + size_of_val(&scratch.log[..])
     }
 
-    /// Fails unless a node of this cost can be expanded.
+    /// Fails if expanding a node of this cost could overflow the labels.
     #[inline]
-    pub(super) fn admit_cost(&self, cost: u64) -> Result<(), Stop> {
+    pub(super) fn admit_cost(&self, cost: u64) -> Result<(), Interruption> {
         if cost < self.ceiling {
             Ok(())
         } else if self.plan().cost_width == Width::I64 {
-            Err(Stop::Unfit)
+            Err(Interruption::Unfit)
         } else {
-            Err(Stop::Retry(Wish {
+            Err(Interruption::Retry(SearchOptions {
                 outgrown: Some(self.plan().cost_width),
-                ..self.wish
+                ..self.options
             }))
         }
     }
@@ -213,14 +213,14 @@ impl<'s, 'a> Search<'s, 'a> {
         batch: &[u64],
         words: usize,
         moves: &mut Moves,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), Interruption> {
         let kernel = &mut self.lowered.expanders[kernel];
         kernel.run(batch, self.memory, moves.meter())?;
         let work = batch.len().saturating_mul(kernel.program().work as usize);
         self.check_limits(work, batch, words, moves)
     }
 
-    /// After a kernel has done this much work on `batch`.
+    /// Counts the work that a kernel has done on `batch`, and now and then charges the memory in use.
     #[inline(always)]
     pub(super) fn check_limits(
         &mut self,
@@ -228,20 +228,25 @@ impl<'s, 'a> Search<'s, 'a> {
         batch: &[u64],
         words: usize,
         moves: &mut Moves,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), Interruption> {
         moves.meter().note_expanded(self.scratch.expanded);
         moves.meter_mut().tick(work)?;
         let lists = [FRESH, KEYED, DEFERRED].map(|list| self.memory.list(list).len());
-        self.words_unweighed += lists.iter().sum::<usize>();
-        if self.words_unweighed >= WORDS_BETWEEN_WEIGHINGS {
-            self.weigh(batch, words, moves)?;
+        self.words_uncharged += lists.iter().sum::<usize>();
+        if self.words_uncharged >= WORDS_BETWEEN_CHARGES {
+            self.charge_memory(batch, words, moves)?;
         }
         Ok(())
     }
 
     #[cold]
-    fn weigh(&mut self, batch: &[u64], words: usize, moves: &mut Moves) -> Result<(), Stop> {
-        self.words_unweighed = 0;
+    fn charge_memory(
+        &mut self,
+        batch: &[u64],
+        words: usize,
+        moves: &mut Moves,
+    ) -> Result<(), Interruption> {
+        self.words_uncharged = 0;
         let sample = &mut self.scratch.sample;
         if sample.len() >= SAMPLE {
             sample.drain(..SAMPLE / 2);
@@ -251,17 +256,17 @@ impl<'s, 'a> Search<'s, 'a> {
     }
 
     /// The node of a position. Its key is numbered if it is new.
-    pub(super) fn node_of(&mut self, at: Position, moves: &mut Moves) -> Result<u64, Stop> {
+    pub(super) fn node_of(&mut self, at: Position, moves: &mut Moves) -> Result<u64, Interruption> {
         let Lowered {
             geometry, packing, ..
         } = &*self.lowered;
         if !moves.frame().contains(at.cell) {
             // Only a kernel knows that a cell outside lies on the padded board.
-            return Err(Stop::Unfit);
+            return Err(Interruption::Unfit);
         }
         let (node, mut key) = packing
             .encode(at, geometry, self.universes, moves)
-            .ok_or(Stop::Unfit)?;
+            .ok_or(Interruption::Unfit)?;
         if key.is_empty() {
             return Ok(node);
         }
@@ -283,17 +288,19 @@ impl<'s, 'a> Search<'s, 'a> {
     pub(super) fn each_start(
         &mut self,
         moves: &mut Moves,
-        mut visit: impl FnMut(&mut Self, Arrival) -> Result<(), Stop>,
-    ) -> Result<(), Stop> {
-        let are_alike = self.starts.is_sorted_by(|own, next| own.cost == next.cost);
+        mut visit: impl FnMut(&mut Self, Offer) -> Result<(), Interruption>,
+    ) -> Result<(), Interruption> {
+        let are_alike = self
+            .starts
+            .is_sorted_by(|start, next| start.cost == next.cost);
         for &start in self.starts {
             if start.cost > moves.cost_limit() {
                 continue;
             }
             moves.meter_mut().tick(1)?;
-            self.words_unweighed += size_of::<Arrival>() / size_of::<u64>();
-            if self.words_unweighed >= WORDS_BETWEEN_WEIGHINGS {
-                self.weigh(&[], 1, moves)?;
+            self.words_uncharged += size_of::<Offer>() / size_of::<u64>();
+            if self.words_uncharged >= WORDS_BETWEEN_CHARGES {
+                self.charge_memory(&[], 1, moves)?;
             }
             let is_solid = |moves: &Moves| {
                 let machine = moves.machine();
@@ -302,11 +309,11 @@ impl<'s, 'a> Search<'s, 'a> {
             };
             let node = self.node_of(start, moves)?;
             if self.plan().takes(Shortcuts::DEAD_CELLS) && is_solid(moves) {
-                return Err(Stop::Unfit);
+                return Err(Interruption::Unfit);
             } else if self.plan().takes(Shortcuts::MARKED_WALLS) && is_solid(moves) {
                 // It is opened for the start to claim, which must come before any move can.
                 if !are_alike {
-                    return Err(Stop::Unfit);
+                    return Err(Interruption::Unfit);
                 }
                 self.memory.table_mut(LABELS).set(node as usize, 0);
                 self.scratch.labels.give_up();
@@ -314,7 +321,7 @@ impl<'s, 'a> Search<'s, 'a> {
             self.admit_cost(start.cost as u64)?;
             visit(
                 self,
-                Arrival {
+                Offer {
                     at: Reached {
                         cost: start.cost as u64,
                         node,

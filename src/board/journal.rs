@@ -12,10 +12,10 @@ const PUTS_REMEMBERED: usize = 1024;
 
 /// The last `put`s on a board, oldest first.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Journal(VecDeque<Entry>);
+pub(super) struct Journal(VecDeque<Record>);
 
 #[derive(Clone, Copy, Debug)]
-struct Entry {
+struct Record {
     id_before: u64,
     rank: u32,
 }
@@ -25,13 +25,13 @@ impl Journal {
         if self.0.len() == PUTS_REMEMBERED {
             self.0.pop_front();
         }
-        self.0.push_back(Entry {
+        self.0.push_back(Record {
             id_before,
             rank: rank as u32,
         });
     }
 
-    fn since(&self, id: u64) -> Option<impl Iterator<Item = &Entry>> {
+    fn since(&self, id: u64) -> Option<impl Iterator<Item = &Record>> {
         let first = self.0.iter().rposition(|entry| entry.id_before == id)?;
         Some(self.0.range(first..))
     }
@@ -105,7 +105,7 @@ impl Board<'_> {
         true
     }
 
-    fn puts_since(&self, id: u64) -> Option<impl Iterator<Item = &Entry>> {
+    fn puts_since(&self, id: u64) -> Option<impl Iterator<Item = &Record>> {
         self.journal.as_ref()?.since(id)
     }
 

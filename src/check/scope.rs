@@ -53,7 +53,7 @@ impl Checker<'_> {
                     .help("put this step after `grid` or `fill`"),
             );
         }
-        let refused = uses.without(self.scope.allowed);
+        let refused = uses.difference(self.scope.allowed);
         if refused == Uses::empty() {
             return Ok(());
         }

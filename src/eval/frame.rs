@@ -30,7 +30,7 @@ impl Frame {
 
     /// From board coordinates to its own, which are never negative inside it.
     #[inline]
-    pub fn own(&self, cell: Cell) -> Cell {
+    pub fn without_margin(&self, cell: Cell) -> Cell {
         Cell::new(
             cell.level,
             cell.row.wrapping_add(self.origin.row),
@@ -40,24 +40,24 @@ impl Frame {
 
     #[inline]
     pub fn contains(&self, cell: Cell) -> bool {
-        self.size.contains(self.own(cell))
+        self.size.contains(self.without_margin(cell))
     }
 
     #[inline]
     pub fn rank(&self, cell: Cell) -> usize {
-        self.size.rank(self.own(cell))
+        self.size.rank(self.without_margin(cell))
     }
 
     /// The cell of this rank.
     #[inline]
     pub fn cell(&self, rank: usize) -> Cell {
-        let own = self
+        let shifted = self
             .size
             .cell(rank / self.size.width, rank % self.size.width);
         Cell::new(
-            own.level,
-            own.row - self.origin.row,
-            own.col - self.origin.col,
+            shifted.level,
+            shifted.row - self.origin.row,
+            shifted.col - self.origin.col,
         )
     }
 

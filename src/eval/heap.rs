@@ -42,8 +42,9 @@ impl Interner {
         // Each entry keeps its hash, so that growing the index reads no list.
         let hash = FxBuildHasher.hash_one(items) as u32;
         let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        let is_same =
-            |&(own, id): &(u32, u32)| own == hash && self.get(id as usize).iter().eq(items);
+        let is_same = |&(stored_hash, id): &(u32, u32)| {
+            stored_hash == hash && self.get(id as usize).iter().eq(items)
+        };
         if let Some(&(_, id)) = self.index.find(spread(hash), is_same) {
             return id as usize;
         }

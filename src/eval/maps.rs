@@ -14,7 +14,7 @@ use crate::model::Map;
 /// In a map, a cell that is never reached.
 pub const UNMAPPED: u32 = u32::MAX;
 
-pub struct Drawing {
+pub struct DistanceMap {
     offsets: Vec<Offset>,
     /// For each cell of the frame, once it is drawn.
     steps: Option<Vec<u32>>,
@@ -26,7 +26,7 @@ impl Machine<'_> {
         self.meter.release(Account::Maps);
         self.maps = offsets
             .into_iter()
-            .map(|offsets| Drawing {
+            .map(|offsets| DistanceMap {
                 offsets,
                 steps: None,
             })

@@ -97,7 +97,7 @@ pub struct Machine<'a> {
     alphabet: &'a Alphabet,
     frame: Frame,
     /// For each map, the steps to each cell of the frame.
-    maps: Vec<maps::Drawing>,
+    maps: Vec<maps::DistanceMap>,
     reads: Vec<Datum>,
     /// Empty in a named search's machine, except while that search runs.
     searches: Searches<'a>,

@@ -72,11 +72,11 @@ impl<'a> Machine<'a> {
             _ => symbol.to_string(),
         };
         let name = &self.model.tiles[tile].name;
-        let own = self.alphabet.describe(|owner| owner == tile);
-        let help = if own.is_empty() {
+        let claimed = self.alphabet.describe(|owner| owner == tile);
+        let help = if claimed.is_empty() {
             "it has none that this board can hold".into()
         } else {
-            format!("its symbols are {}", listed(own, "and"))
+            format!("its symbols are {}", listed(claimed, "and"))
         };
         Fault::new(
             place,

@@ -89,7 +89,7 @@ impl Interpreter {
             sites.clear();
             let mut pass = Pass {
                 simd,
-                own: self,
+                interpreter: self,
                 memory,
                 meter,
                 records,
@@ -128,7 +128,7 @@ impl Interpreter {
 /// One run over at most `LANES` nodes.
 struct Pass<'a, 'p, S> {
     simd: S,
-    own: &'a mut Interpreter,
+    interpreter: &'a mut Interpreter,
     memory: &'a mut Memory,
     meter: &'a Meter,
     records: &'a [u64],
@@ -174,13 +174,13 @@ fn compute(out: &mut Lanes, mask: Mask, count: usize, value: impl Fn(usize) -> i
 
 impl<'p, S: Simd> Pass<'_, 'p, S> {
     fn register(&self, register: Register) -> &Lanes {
-        &self.own.registers[register.0 as usize]
+        &self.interpreter.registers[register.0 as usize]
     }
 
     /// The lanes of `mask` in which the register holds.
     #[inline(always)]
     fn holding(&self, register: Register, mask: Mask) -> Mask {
-        if self.own.is_always_true[register.0 as usize] {
+        if self.interpreter.is_always_true[register.0 as usize] {
             return mask;
         }
         let lanes = self.register(register);
@@ -203,8 +203,12 @@ impl<'p, S: Simd> Pass<'_, 'p, S> {
     /// Only a loop can make one node take long, or append without end.
     #[cold]
     fn check_limits(&mut self) -> Result<(), Failed> {
-        self.own.next_check = self.own.effort + EFFORT_BETWEEN_CHECKS;
-        let notes = self.own.notes.iter().map(|notes| size_of_val(&notes[..]));
+        self.interpreter.next_check = self.interpreter.effort + EFFORT_BETWEEN_CHECKS;
+        let notes = self
+            .interpreter
+            .notes
+            .iter()
+            .map(|notes| size_of_val(&notes[..]));
         let bytes = notes.sum::<usize>() + self.memory.list_bytes();
         let within = self.meter.check_time().and(self.meter.afford(bytes));
         within.map_err(|_| Failed)
@@ -221,13 +225,14 @@ impl<'p, S: Simd> Pass<'_, 'p, S> {
 
     #[inline(always)]
     fn statements(&mut self, block: &'p [Statement], mut mask: Mask) -> Result<Mask, Failed> {
-        self.own.effort += block.len() as u64 * (LANES_PER_DISPATCH + u64::from(mask.count_ones()));
+        self.interpreter.effort +=
+            block.len() as u64 * (LANES_PER_DISPATCH + u64::from(mask.count_ones()));
         for statement in block {
             match statement {
                 Statement::Let(register, term) => self.define(*register, term, mask)?,
                 Statement::Assign(variable, value) => {
-                    let value = &self.own.registers[value.0 as usize];
-                    let variable = &mut self.own.variables[variable.0 as usize];
+                    let value = &self.interpreter.registers[value.0 as usize];
+                    let variable = &mut self.interpreter.variables[variable.0 as usize];
                     each_lane(mask, |lane| variable[lane] = value[lane]);
                 }
                 Statement::If(test, body) => {
@@ -240,7 +245,7 @@ impl<'p, S: Simd> Pass<'_, 'p, S> {
                     let mut running = mask;
                     while running != 0 {
                         running = self.block(body, running)?;
-                        if self.own.effort >= self.own.next_check {
+                        if self.interpreter.effort >= self.interpreter.next_check {
                             self.check_limits()?;
                         }
                     }
@@ -277,7 +282,7 @@ impl<'p, S: Simd> Pass<'_, 'p, S> {
         mask: Mask,
     ) -> Result<(), Failed> {
         let count = self.count;
-        let (earlier, rest) = self.own.registers.split_at_mut(register.0 as usize);
+        let (earlier, rest) = self.interpreter.registers.split_at_mut(register.0 as usize);
         let out = &mut rest[0];
         let lanes = |operand: &Register| &earlier[operand.0 as usize];
         match term {
@@ -289,7 +294,7 @@ impl<'p, S: Simd> Pass<'_, 'p, S> {
                 }
             }
             Term::Read(variable) => {
-                let variable = &self.own.variables[variable.0 as usize];
+                let variable = &self.interpreter.variables[variable.0 as usize];
                 compute(out, mask, count, |lane| variable[lane]);
             }
             Term::Unary(op, operand) => {
@@ -329,9 +334,9 @@ impl<'p, S: Simd> Pass<'_, 'p, S> {
         Ok(())
     }
 
-    /// The lanes of `mask` in which the label may still pass. One that fails now would fail later too.
+    /// The lanes of `mask` in which the label may still pass. Labels only rise, so one that fails now stays failed.
     #[inline(always)]
-    fn hopeful(&self, label: &Label<Register>, mask: Mask) -> Result<Mask, Failed> {
+    fn may_pass(&self, label: &Label<Register>, mask: Mask) -> Result<Mask, Failed> {
         #[inline(always)]
         fn filter<T: Copy>(
             items: &[T],
@@ -385,7 +390,7 @@ impl<'p, S: Simd> Pass<'_, 'p, S> {
     fn note(&mut self, emit: &'p Emit<Register>, mask: Mask) -> Result<(), Failed> {
         let mut mask = self.holding(emit.when, mask);
         if let Some(label) = &emit.label {
-            mask = self.hopeful(label, mask)?;
+            mask = self.may_pass(label, mask)?;
         }
         if mask == 0 {
             return Ok(());
@@ -393,12 +398,12 @@ impl<'p, S: Simd> Pass<'_, 'p, S> {
         let site = self.sites.len() as i64;
         self.sites.push(emit);
         self.noted_lanes |= mask;
-        if self.own.notes_in_bits && self.count > 1 {
+        if self.interpreter.notes_in_bits && self.count > 1 {
             each_lane(mask, |lane| self.sites_by_lane[lane] |= 1 << site);
             return Ok(());
         }
-        let registers = &self.own.registers;
-        let notes = &mut self.own.notes;
+        let registers = &self.interpreter.registers;
+        let notes = &mut self.interpreter.notes;
         each_lane(mask, |lane| {
             let notes = &mut notes[lane];
             let value = |register: Register| registers[register.0 as usize][lane];
@@ -416,7 +421,7 @@ impl<'p, S: Simd> Pass<'_, 'p, S> {
     }
 
     fn carry_out_bits(&mut self) -> Result<(), Failed> {
-        let registers = &self.own.registers[..];
+        let registers = &self.interpreter.registers[..];
         let mut lanes = self.noted_lanes;
         while lanes != 0 {
             let lane = lanes.trailing_zeros() as usize % LANES;
@@ -444,12 +449,12 @@ impl<'p, S: Simd> Pass<'_, 'p, S> {
     fn carry_out_notes(&mut self) -> Result<(), Failed> {
         if self.noted_lanes == 0 {
             return Ok(());
-        } else if self.own.notes_in_bits && self.count > 1 {
+        } else if self.interpreter.notes_in_bits && self.count > 1 {
             return self.carry_out_bits();
         }
         self.noted_lanes = 0;
         let mut result = Ok(());
-        for notes in &mut self.own.notes[..self.count] {
+        for notes in &mut self.interpreter.notes[..self.count] {
             let mut at = 0;
             while at < notes.len() {
                 let emit = self.sites[notes[at] as usize];

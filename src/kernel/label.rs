@@ -52,9 +52,9 @@ impl Label<i64> {
                 index,
                 value,
             } => with_item_type!(width, Item => {
-                let own = item::<Item>(memory, table, index)?;
-                let passes = *own < value as Item;
-                *own = (*own).max(value as Item);
+                let label = item::<Item>(memory, table, index)?;
+                let passes = *label < value as Item;
+                *label = (*label).max(value as Item);
                 passes
             }),
         })

@@ -107,7 +107,7 @@ impl Kernel {
         self.interpreter.run(&self.program, batch, memory, meter)
     }
 
-    /// Whether it appends to the list, and a batch holds a first round of this many nodes.
+    /// The precondition of `run_rounds`: the program appends to the list, and this many nodes fit in one batch.
     pub fn can_run_rounds(&self, list: ListId, nodes: usize) -> bool {
         let words = self.program.fan_out.get(list.0 as usize);
         words.is_some_and(|&words| words > 0) && nodes <= self.batch_size

@@ -1,10 +1,10 @@
 //! Turns a builder's graph of values into a program. Each value is worked out just before its first
 //! use, so one that nothing uses disappears, and one that only a branch uses moves into that branch.
 
-use super::builder::{Builder, Step, Value};
+use super::builder::{Builder, Instruction, Value};
 use super::program::{Program, Register, Statement, Term};
 
-pub fn schedule(builder: &Builder, steps: &[Step], program: Program) -> Program {
+pub fn schedule(builder: &Builder, steps: &[Instruction], program: Program) -> Program {
     let mut scheduler = Scheduler {
         builder,
         registers: vec![None; builder.value_count()],
@@ -40,14 +40,14 @@ impl Scheduler<'_> {
     fn register(&mut self, value: Value, block: &mut Vec<Statement>) -> Register {
         let mut pending = vec![value];
         loop {
-            let Some(&own) = pending.last() else {
+            let Some(&next) = pending.last() else {
                 return self.registers[value.index()].expect("it has just been scheduled");
             };
-            if self.registers[own.index()].is_some() {
+            if self.registers[next.index()].is_some() {
                 pending.pop();
                 continue;
             }
-            let operands = self.builder.operands(own);
+            let operands = self.builder.operands(next);
             let is_missing = |operand: &Value| self.registers[operand.index()].is_none();
             if let Some(missing) = operands.into_iter().find(is_missing) {
                 pending.push(missing);
@@ -55,7 +55,7 @@ impl Scheduler<'_> {
             }
             let term: Term<Register> = self
                 .builder
-                .term(own)
+                .term(next)
                 .map(|operand| self.registers[operand.index()].expect("none is missing"));
             if let Term::Load(table, _, _) = term
                 && !self.program.loads.contains(&table)
@@ -65,8 +65,8 @@ impl Scheduler<'_> {
             let register = Register(self.program.registers as u32);
             self.program.registers += 1;
             self.add(block, Statement::Let(register, term));
-            self.registers[own.index()] = Some(register);
-            self.in_scope.push(own);
+            self.registers[next.index()] = Some(register);
+            self.in_scope.push(next);
         }
     }
 
@@ -74,16 +74,16 @@ impl Scheduler<'_> {
     fn hoist(&mut self, value: Value, depth: usize, block: &mut Vec<Statement>) {
         let mut pending = vec![value];
         let mut seen = rustc_hash::FxHashSet::default();
-        while let Some(own) = pending.pop() {
-            if self.builder.loop_depth(own) < depth {
-                self.register(own, block);
-            } else if seen.insert(own) {
-                pending.extend(self.builder.operands(own));
+        while let Some(next) = pending.pop() {
+            if self.builder.loop_depth(next) < depth {
+                self.register(next, block);
+            } else if seen.insert(next) {
+                pending.extend(self.builder.operands(next));
             }
         }
     }
 
-    fn block(&mut self, steps: &[Step]) -> Vec<Statement> {
+    fn block(&mut self, steps: &[Instruction]) -> Vec<Statement> {
         let scope = self.in_scope.len();
         let mut block = Vec::new();
         for step in steps {
@@ -97,23 +97,25 @@ impl Scheduler<'_> {
         block
     }
 
-    fn statement(&mut self, step: &Step, block: &mut Vec<Statement>) -> Option<Statement> {
+    fn statement(&mut self, step: &Instruction, block: &mut Vec<Statement>) -> Option<Statement> {
         Some(match step {
-            Step::Pin(value) => {
+            Instruction::Pin(value) => {
                 self.register(*value, block);
                 return None;
             }
-            Step::Assign(variable, value) => {
+            Instruction::Assign(variable, value) => {
                 Statement::Assign(*variable, self.register(*value, block))
             }
-            Step::If(test, body) => Statement::If(self.register(*test, block), self.block(body)),
-            Step::Loop {
+            Instruction::If(test, body) => {
+                Statement::If(self.register(*test, block), self.block(body))
+            }
+            Instruction::Loop {
                 depth,
                 most_rounds,
                 body,
             } => {
                 for step in body {
-                    if let Step::Assign(_, value) | Step::While(value) = step {
+                    if let Instruction::Assign(_, value) | Instruction::While(value) = step {
                         self.hoist(*value, *depth, block);
                     }
                 }
@@ -123,13 +125,13 @@ impl Scheduler<'_> {
                 self.rounds = outer;
                 Statement::Loop(body)
             }
-            Step::While(test) => Statement::While(self.register(*test, block)),
-            Step::Check(test) => Statement::Check(self.register(*test, block)),
-            Step::Store(table, width, index, value) => {
+            Instruction::While(test) => Statement::While(self.register(*test, block)),
+            Instruction::Check(test) => Statement::Check(self.register(*test, block)),
+            Instruction::Store(table, width, index, value) => {
                 let index = self.register(*index, block);
                 Statement::Store(*table, *width, index, self.register(*value, block))
             }
-            Step::Emit(emit) => {
+            Instruction::Emit(emit) => {
                 let list = emit.list.0 as usize;
                 let fan_out = &mut self.program.fan_out;
                 fan_out.resize(fan_out.len().max(list + 1), 0);

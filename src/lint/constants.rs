@@ -5,7 +5,7 @@ use crate::error::Fault;
 use crate::eval::Machine;
 use crate::eval::heap::{NEVER, Packed};
 use crate::limits;
-use crate::model::expr::{Expr, Op, Uses};
+use crate::model::expr::{Expr, Op};
 use crate::model::{self, Model, Move, Offsets, Repeat, Step};
 use crate::moves::{self, Domain, Moves, payable};
 

@@ -131,7 +131,7 @@ impl Puzzle {
 
     /// The answers that the board would get as an input, from the rules' start to their goal, with routes.
     pub fn solve(&mut self) -> Result<Solution, Error> {
-        self.ask(Question::Own, Cell::STAY, Cell::STAY)
+        self.ask(Question::AsWritten, Cell::STAY, Cell::STAY)
     }
 
     /// A cheapest route between two cells of the board, which take the place of the rules' start and goal.
@@ -157,7 +157,7 @@ impl Puzzle {
 
     /// The board as it is now, for a [`View`](crate::View) of an answer from [`solve`](Self::solve).
     pub fn case(&self) -> Result<Case<'_>, Error> {
-        let checked = self.solvers.check_values(Question::Own, &self.values);
+        let checked = self.solvers.check_values(Question::AsWritten, &self.values);
         checked.map_err(|fault| self.error(fault))?;
         let board = Arc::clone(self.boards.current());
         Ok(Case::without_text(self.rules(), board, self.values.reads()))

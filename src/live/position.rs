@@ -143,7 +143,7 @@ fn pack(value: &Value, domain: &Domain, moves: &mut Moves) -> Result<Packed, Fau
         (&Value::Integer(number), Domain::Range(..)) => Ok(number),
         (&Value::Bool(truth), Domain::Bool) => Ok(truth.into()),
         (Value::Name(name), Domain::OneOf(_)) => {
-            let place = moves.model().names.iter().position(|own| own == name);
+            let place = moves.model().names.iter().position(|known| known == name);
             Ok(place.ok_or_else(foreign)? as Packed)
         }
         (&Value::Direction(point), Domain::Direction) | (&Value::Cell(point), Domain::Cell) => {

@@ -19,7 +19,7 @@ const MOST_STATES_KEPT: usize = 1 << 16;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Question {
     /// What the rules ask.
-    Own,
+    AsWritten,
     Route,
     Distances,
     /// The way on from a position, on a board where its destroyed tiles are rubble.
@@ -46,16 +46,16 @@ struct Variant {
 
 impl Variant {
     fn new(rules: &Rules, change: fn(&mut Model)) -> Self {
-        let own_slots = rules.model().reads.len();
+        let slots_of_rules = rules.model().reads.len();
         let rules = rules.variant(change);
         let mut needs = variants::slots_used(rules.model());
-        needs.retain(|&slot| slot < own_slots);
+        needs.retain(|&slot| slot < slots_of_rules);
         Self { rules, needs }
     }
 }
 
 struct Variants {
-    own: Variant,
+    as_written: Variant,
     between_cells: Variant,
     from_a_cell: Variant,
     for_play: Variant,
@@ -64,7 +64,7 @@ struct Variants {
 impl Variants {
     fn of(&self, question: Question) -> &Variant {
         match question {
-            Question::Own => &self.own,
+            Question::AsWritten => &self.as_written,
             Question::Route | Question::Distances => &self.between_cells,
             Question::Onward => &self.from_a_cell,
             Question::Play => &self.for_play,
@@ -95,7 +95,7 @@ pub struct Solvers {
 impl Solvers {
     pub fn new(rules: &Rules, options: &Options) -> Self {
         let variants = Variants {
-            own: Variant::new(rules, |_| {}),
+            as_written: Variant::new(rules, |_| {}),
             between_cells: Variant::new(rules, variants::between_cells),
             from_a_cell: Variant::new(rules, variants::from_a_cell),
             for_play: Variant::new(rules, variants::for_play),
@@ -114,7 +114,7 @@ impl Solvers {
     }
 
     pub fn rules(&self) -> &Rules {
-        &self.all.borrow_owner().own.rules
+        &self.all.borrow_owner().as_written.rules
     }
 
     /// The board or a value has changed.
@@ -153,7 +153,7 @@ impl Solvers {
 
             let board = Arc::clone(subject.board);
             let mut case = Case::without_text(rules, board, subject.values.reads());
-            if question != Question::Own {
+            if question != Question::AsWritten {
                 let ends = subject.ends.map(|cell| [cell.level, cell.row, cell.col]);
                 let numbers = ends.as_flattened().iter().copied();
                 case.reads.extend(numbers.map(Datum::Number));

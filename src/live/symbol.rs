@@ -104,7 +104,7 @@ impl<'a> Symbol<'a> {
 fn tile_named(name: &str, model: &Model) -> Result<TileId, Fault> {
     let names = || model.tiles.iter().map(|tile| tile.name.as_str());
     names()
-        .position(|own| own == name)
+        .position(|known| known == name)
         .map(TileId::new)
         .ok_or_else(|| {
             Fault::plain(format!("there is no tile called {}", quoted(name)))

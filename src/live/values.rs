@@ -87,7 +87,7 @@ impl Given {
             (&Self::Truth(truth), Type::Bool) => Some(Datum::Number(truth.into())),
             (Self::List(items), Type::Text | Type::List(_)) => {
                 let (_, item) = kind.items()?;
-                let items = items.iter().map(|own| own.datum(&item));
+                let items = items.iter().map(|value| value.datum(&item));
                 items.collect::<Option<_>>().map(Datum::List)
             }
             _ => None,
@@ -103,7 +103,7 @@ impl Given {
             let mut inner = Vec::new();
             for item in items {
                 match item {
-                    Self::List(own) if own.len() == first.len() => inner.extend(own),
+                    Self::List(row) if row.len() == first.len() => inner.extend(row),
                     _ => return None,
                 }
             }

@@ -13,7 +13,7 @@ use crate::{Cell, Route, Solution};
 impl Puzzle {
     /// Every position in which the rules let a route begin.
     pub fn starts(&mut self) -> Result<Vec<Position>, Error> {
-        self.list_starts(Question::Own, Cell::STAY)
+        self.list_starts(Question::AsWritten, Cell::STAY)
     }
 
     /// The same, with this cell in the place of the rules' start.

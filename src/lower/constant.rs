@@ -153,17 +153,17 @@ impl Outline {
     }
 }
 
-struct Fact<'a> {
+struct Question<'a> {
     expr: &'a Expr,
     wants_exact: bool,
     outline: Option<Outline>,
 }
 
-/// Every question that lowering put to the case, with its answer.
+/// Every value of the case that lowering looked at, with what it took for granted about each.
 #[derive(Default)]
-pub struct Facts<'a>(Vec<Fact<'a>>);
+pub struct Questions<'a>(Vec<Question<'a>>);
 
-impl<'a> Facts<'a> {
+impl<'a> Questions<'a> {
     pub fn outline(
         &mut self,
         expr: &'a Expr,
@@ -171,12 +171,12 @@ impl<'a> Facts<'a> {
         moves: &mut Moves,
     ) -> Option<Outline> {
         let is_same =
-            |fact: &&Fact| std::ptr::eq(fact.expr, expr) && fact.wants_exact == wants_exact;
+            |fact: &&Question| std::ptr::eq(fact.expr, expr) && fact.wants_exact == wants_exact;
         if let Some(fact) = self.0.iter().find(is_same) {
             return fact.outline.clone();
         }
         let outline = Outline::of(expr, wants_exact, moves);
-        self.0.push(Fact {
+        self.0.push(Question {
             expr,
             wants_exact,
             outline: outline.clone(),

@@ -176,15 +176,15 @@ impl<'a> Changes<'a> {
             }
         }
         for (id, tile) in TileId::each(&model.tiles) {
-            let own = Tiles {
+            let only_this = Tiles {
                 bits: id.bit(),
                 ..Tiles::default()
             };
             for set in tile.sets.iter().filter(|set| set.state == index) {
-                changes.note(&set.value, own, open);
+                changes.note(&set.value, only_this, open);
             }
             if model.wreckage == Some(index) && model.is_remembered(id) {
-                changes.tiles.bits |= own.bits;
+                changes.tiles.bits |= only_this.bits;
                 changes.may_grow = true;
             }
         }

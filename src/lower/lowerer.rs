@@ -8,12 +8,12 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::constant::Facts;
+use super::constant::Questions;
 use super::expr::{Item, Point};
 use super::forms::Form;
 use super::geometry::{Geometry, Reach};
+use super::kernel_key::KernelKey;
 use super::packing::{Field, Packing};
-use super::shape::Shape;
 use super::tables::{Content, Resources};
 use super::{FRESH, GREATEST_NUMBER, KEYS, Lowering, Obstacle};
 use crate::cell::Turn;
@@ -25,11 +25,11 @@ use crate::moves::Moves;
 
 /// Lowering gives up beyond this many values, which would take too long to build and to compile.
 const MOST_VALUES: usize = 60_000;
-/// For one cell of one kernel.
+/// The most values that one kernel looks up by one cell.
 const MOST_PARTS: usize = 32;
 
 pub struct Setting<'s> {
-    pub shape: &'s Shape,
+    pub kernel_key: &'s KernelKey,
     pub geometry: Geometry,
     pub packing: &'s Packing,
     pub compiling: Compiling,
@@ -37,9 +37,9 @@ pub struct Setting<'s> {
 
 /// The codes of one state's fields.
 #[derive(Clone, PartialEq)]
-pub struct Codes {
+pub struct StateCodes {
     pub fields: SmallVec<[Value; 4]>,
-    /// How far off the frame a `cell` state may be, off the path.
+    /// How far off the frame a `cell` state may lie in code whose result is not used.
     pub reach: Reach,
 }
 
@@ -54,7 +54,7 @@ pub struct Registers {
     pub turn: Turn,
     /// A cell that the move under way has destroyed, and what it is now.
     pub broken: Option<(Point, TileId)>,
-    pub state: Vec<Codes>,
+    pub state: Vec<StateCodes>,
 }
 
 impl Registers {
@@ -69,11 +69,11 @@ impl Registers {
 
 /// The node that the kernel runs for.
 #[derive(Clone)]
-pub struct Source {
+pub struct SourceNode {
     pub node: Value,
     /// With several pieces, that of the one that moves.
     pub cell: Point,
-    pub state: Vec<Codes>,
+    pub state: Vec<StateCodes>,
     /// The cell of each piece, if there are several.
     pub pieces: Vec<Point>,
 }
@@ -84,12 +84,12 @@ pub struct Lowerer<'l, 'a> {
     pub alphabet: &'a Alphabet,
     pub moves: &'l mut Moves<'a>,
     pub setting: &'l Setting<'l>,
-    pub facts: &'l mut Facts<'a>,
+    pub facts: &'l mut Questions<'a>,
     pub resources: &'l mut Resources<'a>,
     /// Every kind that the padded board may hold, in rising order.
     pub kinds: Rc<[i64]>,
 
-    pub source: Source,
+    pub source: SourceNode,
     /// The piece that moves.
     pub mover: usize,
     pub elapsed: Value,
@@ -98,7 +98,7 @@ pub struct Lowerer<'l, 'a> {
     pub path: Value,
     /// The tests of the branches that are open, innermost last.
     pub branches: Vec<Value>,
-    /// A truth that a loop has tested, and left unless it held.
+    /// A condition that is known to hold here, because the loop would have ended otherwise.
     pub tested: Value,
     /// Whether numbers from the input are written into the kernel, as those that decide a cost must be.
     pub wants_exact: bool,
@@ -112,16 +112,16 @@ impl<'l, 'a> Lowerer<'l, 'a> {
     pub fn new(
         moves: &'l mut Moves<'a>,
         setting: &'l Setting<'l>,
-        facts: &'l mut Facts<'a>,
+        facts: &'l mut Questions<'a>,
         resources: &'l mut Resources<'a>,
     ) -> Self {
         let model = moves.model();
-        let alphabet = model.alphabet(setting.shape.is_numeric);
+        let alphabet = model.alphabet(setting.kernel_key.is_numeric);
         let mut kinds = alphabet.narrow;
         kinds.insert(OUTSIDE);
         for tile in TileId::all(&model.tiles) {
             kinds.insert(alphabet.plain_kind(tile));
-            if setting.shape.has_wide_kinds {
+            if setting.kernel_key.has_wide_kinds {
                 kinds.insert(Alphabet::wide_kind(tile));
             }
         }
@@ -135,7 +135,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
             facts,
             resources,
             kinds: kinds.iter().map(i64::from).collect(),
-            source: Source {
+            source: SourceNode {
                 node: Value::ZERO,
                 cell: nowhere,
                 state: Vec::new(),
@@ -252,12 +252,12 @@ impl<'l, 'a> Lowerer<'l, 'a> {
                     .code
                     .enumerate(fields[0], &(0..choices as i64).collect());
             }
-            self.source.state.push(Codes {
+            self.source.state.push(StateCodes {
                 fields,
                 reach: Reach::NONE,
             });
         }
-        if !self.setting.shape.pieces.is_empty() {
+        if !self.setting.kernel_key.pieces.is_empty() {
             self.source.pieces.push(self.source.cell);
             for state in self.model.states.len()..packing.forms.len() {
                 let cell = self.point_at(self.source.state[state].fields[0], Reach::NONE);
@@ -322,7 +322,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         self.branches.push(test);
     }
 
-    /// The parts of a truth that no open branch has tested.
+    /// The parts of a condition that no open branch has tested yet.
     pub fn undecided(&mut self, truth: Value) -> Value {
         let mut truth = self.code.assuming(truth, self.tested);
         for branch in 0..self.branches.len() {
@@ -351,9 +351,9 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         test: Value,
         lower: impl FnOnce(&mut Self) -> Lowering<T>,
     ) -> Lowering<T> {
-        self.scoped(|own| {
-            own.require(test);
-            lower(own)
+        self.scoped(|this| {
+            this.require(test);
+            lower(this)
         })
     }
 
@@ -375,14 +375,14 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         result
     }
 
-    /// Unless `test` holds, the rules meet a fault here, or may.
+    /// Fails the batch unless `test` holds, and notes that the rules may meet a fault here.
     pub fn fault_unless(&mut self, test: Value, span: crate::error::Span) {
         if self.code.check(self.path, test) {
             self.possible_fault.get_or_insert(span);
         }
     }
 
-    /// Unless `test` holds, a value does not fit the form that was chosen for it.
+    /// Fails the batch unless `test` holds, where a value may outgrow the form that was chosen for it.
     pub fn give_up_unless(&mut self, test: Value) {
         self.code.check(self.path, test);
     }

@@ -6,17 +6,21 @@
 //!
 //! The moves are lowered twice. A *survey* finds their costs and offsets, from which the plan follows:
 //! the queue, the labels and the shortcuts. Then they are lowered again for that plan.
+//!
+//! A *node* is a cell and a state in one word (`packing`). Each state gets a field; a set of cells is a mask over
+//! the cells that it can hold, or a short sorted list (`forms`). A `to any` over tiles is *deferred*: the kernel
+//! tests its leading guards, and `Moves` lists its landings. A `map` has a kernel of its own.
 
 mod constant;
 mod expr;
 mod forms;
 mod geometry;
+mod kernel_key;
 mod lowerer;
 mod moves;
 mod output;
 mod packing;
 mod plan;
-mod shape;
 mod tables;
 
 use std::borrow::Cow;
@@ -30,19 +34,19 @@ use crate::shortcut::Shortcuts;
 pub use forms::Universes;
 pub use geometry::Geometry;
 use geometry::Reach;
+pub use kernel_key::{KernelKey, SearchOptions};
 use lowerer::{Lowerer, Setting};
 use moves::Sink;
 pub use output::work_out_aggregates;
 pub use packing::{MOST_KEYS, Packing};
-pub use plan::{Goals, Labels, Parents, Plan, Queue};
-pub use shape::{Shape, Wish};
+pub use plan::{Goals, Labels, Parents, Plan, QueueKind};
 use tables::Resources;
-pub use tables::{States, Unbound, paint};
+pub use tables::{StateLayout, Unbound, paint};
 
 /// The records of nodes whose labels passed: the node, then its cost if the queue has buckets, then
 /// its parent if parents are logged.
 pub const FRESH: ListId = ListId(0);
-/// The same for nodes that the kernel cannot label, followed by the state's key if it has one.
+/// Like `FRESH`, for nodes that the kernel cannot label, followed by the state's key if it has one.
 pub const KEYED: ListId = ListId(1);
 /// The moves that are left to `Moves`: a node, a variant and the node's cost.
 pub const DEFERRED: ListId = ListId(2);
@@ -95,10 +99,10 @@ fn decline<T>(expr: &Expr, reason: &'static str) -> Lowering<T> {
     Err(Obstacle::new(reason, expr.span))
 }
 
-/// What lowering asked of the case. Its result serves every case that gives the same answers.
+/// The facts about the case that were built into the kernels. They serve every case with the same facts.
 pub struct Assumptions<'a> {
     geometry: Geometry,
-    facts: constant::Facts<'a>,
+    facts: constant::Questions<'a>,
 }
 
 impl<'a> Assumptions<'a> {
@@ -133,19 +137,19 @@ fn compiling(moves: &Moves) -> Compiling {
 
 pub fn lower<'a>(
     moves: &mut Moves<'a>,
-    shape: &Shape,
+    kernel_key: &KernelKey,
 ) -> (Assumptions<'a>, Result<Lowered<'a>, Obstacle>) {
     let mut assumptions = Assumptions {
         geometry: Geometry::new(moves.frame(), Reach::LEAST_PADDING),
-        facts: constant::Facts::default(),
+        facts: constant::Questions::default(),
     };
-    let lowered = lower_assuming(moves, shape, &mut assumptions);
+    let lowered = lower_assuming(moves, kernel_key, &mut assumptions);
     (assumptions, lowered)
 }
 
 fn lower_assuming<'a>(
     moves: &mut Moves<'a>,
-    shape: &Shape,
+    kernel_key: &KernelKey,
     assumptions: &mut Assumptions<'a>,
 ) -> Lowering<Lowered<'a>> {
     let compiling = compiling(moves);
@@ -156,13 +160,15 @@ fn lower_assuming<'a>(
             when: _
         }
     );
-    if moves.has_pieces() && (shape.pieces.is_empty() || shape.wish.distances || !seeks_first) {
+    if moves.has_pieces()
+        && (kernel_key.pieces.is_empty() || kernel_key.options.distances || !seeks_first)
+    {
         return Err(Obstacle::new(
             "the cost of every cell is asked for, with several pieces",
             None,
         ));
     }
-    let forms = shape.forms.as_ref().map_err(Clone::clone)?;
+    let forms = kernel_key.forms.as_ref().map_err(Clone::clone)?;
     // The survey also finds how far the moves look, and so how much padding the board needs.
     let survey = loop {
         let geometry = assumptions.geometry;
@@ -170,7 +176,7 @@ fn lower_assuming<'a>(
             return Err(Obstacle::new("the board is too large", None));
         }
         let setting = Setting {
-            shape,
+            kernel_key,
             geometry,
             packing: &Packing::for_survey(forms, &geometry),
             compiling,
@@ -185,9 +191,9 @@ fn lower_assuming<'a>(
         assumptions.geometry = Geometry::new(moves.frame(), padding);
     };
     let geometry = assumptions.geometry;
-    let (plan, packing) = plan::choose(moves, shape, &geometry, &survey)?;
+    let (plan, packing) = plan::choose(moves, kernel_key, &geometry, &survey)?;
     let setting = Setting {
-        shape,
+        kernel_key,
         geometry,
         packing: &packing,
         compiling,

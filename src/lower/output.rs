@@ -5,14 +5,15 @@
 
 use std::cmp::{max_by_key, min_by_key};
 
-use super::constant::Facts;
+use super::constant::Questions;
 use super::expr::{Item, Number};
 use super::geometry::{Geometry, Reach};
 use super::lowerer::{Lowerer, Setting};
 use super::packing::Keyed;
-use super::tables::{Resources, States};
+use super::tables::{Resources, StateLayout};
 use super::{
-    FRESH, GREATEST_NUMBER, Lowering, Packing, Shape, Unbound, Universes, Wish, compiling,
+    FRESH, GREATEST_NUMBER, KernelKey, Lowering, Packing, SearchOptions, Unbound, Universes,
+    compiling,
 };
 use crate::eval::heap::{NEVER, Packed, rank};
 use crate::eval::{Items, Machine};
@@ -75,13 +76,13 @@ fn long_aggregate<'a>(expr: &'a Expr, moves: &mut Moves<'a>) -> Option<Packed> {
     let aggregate = Aggregate::of(expr, moves)?;
     // Filling in a table may stand the evaluator on other cells.
     let here = moves.machine().here();
-    let mut total = aggregate.run(Wish::default(), moves);
+    let mut total = aggregate.run(SearchOptions::default(), moves);
     if let Err(Unbound::MapIsTooLong) = total {
-        let wish = Wish {
+        let options = SearchOptions {
             has_long_maps: true,
-            ..Wish::default()
+            ..SearchOptions::default()
         };
-        total = aggregate.run(wish, moves);
+        total = aggregate.run(options, moves);
     }
     moves.machine_mut().stand(here);
     total
@@ -150,8 +151,8 @@ impl<'a> Aggregate<'a> {
         })
     }
 
-    fn run(&self, wish: Wish, moves: &mut Moves<'a>) -> Result<Packed, Unbound> {
-        let shape = Shape::with_forms(moves, wish, Ok(Vec::new()));
+    fn run(&self, options: SearchOptions, moves: &mut Moves<'a>) -> Result<Packed, Unbound> {
+        let kernel_key = KernelKey::with_forms(moves, options, Ok(Vec::new()));
         let mut geometry = Geometry::new(moves.frame(), Reach::LEAST_PADDING);
         loop {
             if !geometry.is_addressable() {
@@ -159,7 +160,7 @@ impl<'a> Aggregate<'a> {
             }
             let packing = &Packing::new(&[], &geometry, Keyed::Nothing, None);
             let setting = Setting {
-                shape: &shape,
+                kernel_key: &kernel_key,
                 geometry,
                 packing,
                 compiling: compiling(moves),
@@ -168,7 +169,7 @@ impl<'a> Aggregate<'a> {
             let kernel = self.lower(Lowerer::new(
                 moves,
                 &setting,
-                &mut Facts::default(),
+                &mut Questions::default(),
                 &mut resources,
             ));
             if !geometry.padding.covers(resources.wanted_padding) {
@@ -183,7 +184,12 @@ impl<'a> Aggregate<'a> {
             moves.meter().afford(resources.table_bytes(moves))?;
             let mut memory = Memory::default();
             let universes = &Universes::default();
-            resources.bind(moves, States { packing, universes }, &mut memory, false)?;
+            resources.bind(
+                moves,
+                StateLayout { packing, universes },
+                &mut memory,
+                false,
+            )?;
             return self.total(&mut kernel, &geometry, &mut memory, moves.machine_mut());
         }
     }
@@ -199,18 +205,18 @@ impl<'a> Aggregate<'a> {
             }
         };
         lowerer.locals[self.slot] = Some(item);
-        lowerer.scoped(|own| {
+        lowerer.scoped(|this| {
             if let Some(filter) = self.filter {
-                let passes = own.truth(filter)?;
-                own.branch(passes);
+                let passes = this.truth(filter)?;
+                this.branch(passes);
             }
             let Number { value, is_never } = match self.fold {
-                Fold::Count | Fold::Any | Fold::Every => Number::finite(own.truth(self.body)?),
-                _ => own.number(self.body)?,
+                Fold::Count | Fold::Any | Fold::Every => Number::finite(this.truth(self.body)?),
+                _ => this.number(self.body)?,
             };
-            let never = own.code.constant(NEVER);
-            let record = vec![own.code.select(is_never, never, value)];
-            own.code.emit(Emit {
+            let never = this.code.constant(NEVER);
+            let record = vec![this.code.select(is_never, never, value)];
+            this.code.emit(Emit {
                 when: Value::TRUE,
                 label: None,
                 list: FRESH,
@@ -253,8 +259,8 @@ impl<'a> Aggregate<'a> {
                     (_, None) => value,
                     (Fold::Any | Fold::Every, Some(total)) if value != total => return Ok(value),
                     (Fold::Any | Fold::Every, Some(total)) => total,
-                    (Fold::Min, Some(total)) => min_by_key(total, value, |&own| rank(own)),
-                    (Fold::Max, Some(total)) => max_by_key(total, value, |&own| rank(own)),
+                    (Fold::Min, Some(total)) => min_by_key(total, value, |&number| rank(number)),
+                    (Fold::Max, Some(total)) => max_by_key(total, value, |&number| rank(number)),
                     (_, Some(total)) if total == NEVER || value == NEVER => NEVER,
                     (_, Some(total)) => total
                         .checked_add(value)

@@ -109,13 +109,13 @@ impl Packing {
                 Keyed::States => !form.is_tiny(),
                 Keyed::Everything => true,
             };
-            let mut own = Vec::new();
+            let mut of_state = Vec::new();
             if budget != Some(state) {
                 for bits in form.fields(geometry) {
-                    own.push(place(bits, is_in_key));
+                    of_state.push(place(bits, is_in_key));
                 }
             }
-            fields.push(own);
+            fields.push(of_state);
         }
         let label_bits = node_bits + if key_bits.is_empty() { 0 } else { NUMBER_BITS };
         if let Some(state) = budget {
@@ -224,10 +224,10 @@ impl Packing {
                 codes[0] = (number - low) as u64
             }
             (Form::Names(names), Constant::Number(name)) => {
-                codes[0] = names.iter().position(|own| own == name)? as u64
+                codes[0] = names.iter().position(|known| known == name)? as u64
             }
             (Form::Directions(all), Constant::Point(offset)) => {
-                codes[0] = all.iter().position(|own| own == offset)? as u64
+                codes[0] = all.iter().position(|known| known == offset)? as u64
             }
             (Form::Cell, Constant::Point(cell)) => codes[0] = index(*cell)?,
             (Form::Numbers { low, bits }, set) => {

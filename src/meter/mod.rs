@@ -38,13 +38,13 @@ pub enum Account {
 
 const ACCOUNTS: usize = Account::Answers as usize + 1;
 
-/// A clock, and a ledger of memory. Memory is charged before it is taken.
+/// A clock, and a count of the memory in use. Memory is charged before it is taken.
 #[derive(Debug)]
 pub struct Meter {
     clock: Clock,
     allowed: u64,
     accounts: [usize; ACCOUNTS],
-    /// The sum of the accounts, and of what was in use when this meter was `lent`.
+    /// The sum of the accounts, and of what was in use in its parent, if it is `nested`.
     total: u64,
     /// The positions that the search under way has expanded, for the statistics of one that is cut short.
     expanded: AtomicU64,
@@ -61,22 +61,22 @@ impl Meter {
         }
     }
 
-    /// A meter for work within the work of this one: the same limits, with what is in use now taken.
-    pub fn lent(&self) -> Self {
+    /// A meter for a nested search. It has the same limits, and counts what this one has in use now.
+    pub fn nested(&self) -> Self {
         Self {
             total: self.total,
             ..Self::new(self.clock.clone(), self.allowed)
         }
     }
 
-    /// Lends this meter again: what `lender` has in use now counts as taken.
-    pub fn borrow_from(&mut self, lender: &Self) {
-        self.total = lender.total + self.own_bytes() as u64;
-        self.clock = lender.clock.clone();
+    /// Readies a nested meter for another run: it counts what `parent` has in use now.
+    pub fn nest_in(&mut self, parent: &Self) {
+        self.total = parent.total + self.bytes_charged() as u64;
+        self.clock = parent.clock.clone();
     }
 
-    /// What its own accounts hold.
-    pub fn own_bytes(&self) -> usize {
+    /// What its accounts hold, without its parent's.
+    pub fn bytes_charged(&self) -> usize {
         self.accounts.iter().sum()
     }
 
@@ -200,12 +200,12 @@ mod tests {
     }
 
     #[test]
-    fn a_lent_meter_cannot_free_what_its_lender_holds() {
+    fn a_nested_meter_cannot_free_what_its_parent_holds() {
         let mut meter = Meter::new(Clock::default(), 100);
         meter.charge(Account::Maps, 60).unwrap();
-        let mut lent = meter.lent();
-        lent.release(Account::Maps);
-        assert!(lent.charge(Account::Maps, 41).is_err());
-        lent.charge(Account::Maps, 40).unwrap();
+        let mut nested = meter.nested();
+        nested.release(Account::Maps);
+        assert!(nested.charge(Account::Maps, 41).is_err());
+        nested.charge(Account::Maps, 40).unwrap();
     }
 }

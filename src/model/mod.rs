@@ -464,10 +464,10 @@ impl Model {
 
     /// Such as "`exit | edge`", for messages.
     pub fn describe(&self, tiles: &Tiles) -> String {
-        let own = TileId::each(&self.tiles)
+        let of_tiles = TileId::each(&self.tiles)
             .filter(|(id, _)| tiles.has(*id))
             .map(|(_, tile)| tile.name.as_str());
-        let names: Vec<&str> = own
+        let names: Vec<&str> = of_tiles
             .chain(tiles.edge.then_some("edge"))
             .chain(tiles.outside.then_some("outside"))
             .collect();

@@ -43,7 +43,7 @@ impl Type {
             (Self::EmptySet, set @ Self::Set(_)) | (set @ Self::Set(_), Self::EmptySet) => {
                 set.clone()
             }
-            (Self::List(own), Self::List(other)) => Self::List(Box::new(own.join(other)?)),
+            (Self::List(item), Self::List(other)) => Self::List(Box::new(item.join(other)?)),
             _ => return None,
         })
     }

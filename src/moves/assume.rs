@@ -73,7 +73,11 @@ impl<'a> Moves<'a> {
         there: Offset,
     ) -> Result<bool, Stop> {
         self.assuming(given, |moves, rule| {
-            if !rule.leading.iter().any(|own| std::ptr::eq(own, guard)) {
+            if !rule
+                .leading
+                .iter()
+                .any(|leading| std::ptr::eq(leading, guard))
+            {
                 moves.machine.see_step(Offset::STAY, there);
             }
             moves.machine.test(guard)

@@ -58,7 +58,7 @@ impl Place {
         match self {
             Self::Nowhere => false,
             Self::Anywhere => true,
-            Self::At(own) => *own == cell,
+            Self::At(named) => *named == cell,
             Self::On(tiles, _) => {
                 let board = machine.board();
                 let has_tile = || {
@@ -84,12 +84,12 @@ pub struct Ends {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum End {
+enum Endpoint {
     Start,
     Goal,
 }
 
-impl End {
+impl Endpoint {
     fn name(self) -> &'static str {
         match self {
             Self::Start => "start",
@@ -174,15 +174,15 @@ impl Moves<'_> {
 
     pub(super) fn locate_ends(&mut self, case: &Case) -> Result<(), Fault> {
         let query = &self.model().query;
-        self.ends.start = self.locate(End::Start, &query.start.location, case)?;
+        self.ends.start = self.locate(Endpoint::Start, &query.start.location, case)?;
         self.ends.goal = match &query.goal {
             // With no start, no route could end there.
             _ if !query.has_start => Place::Nowhere,
             Goal::First {
                 location: Some(location),
                 when: _,
-            } => self.locate(End::Goal, location, case)?,
-            Goal::Each(tiles) | Goal::Farthest(Some(tiles)) => self.find(End::Goal, tiles),
+            } => self.locate(Endpoint::Goal, location, case)?,
+            Goal::Each(tiles) | Goal::Farthest(Some(tiles)) => self.find(Endpoint::Goal, tiles),
             Goal::First {
                 location: None,
                 when: _,
@@ -198,11 +198,11 @@ impl Moves<'_> {
     }
 
     #[inline]
-    fn locate(&mut self, end: End, location: &Location, case: &Case) -> Result<Place, Fault> {
+    fn locate(&mut self, end: Endpoint, location: &Location, case: &Case) -> Result<Place, Fault> {
         match location {
             Location::On { tiles, any } => {
                 let place = self.find(end, tiles);
-                let is_exit = end == End::Goal && tiles.outside && self.model().exits();
+                let is_exit = end == Endpoint::Goal && tiles.outside && self.model().exits();
                 if *any || is_exit || matches!(place, Place::At(_)) {
                     return Ok(place);
                 }
@@ -216,7 +216,7 @@ impl Moves<'_> {
                         .alphabet()
                         .tile(self.machine.kind_as_read(cell));
                     let is_in_wall = tile.is_some_and(|tile| self.model().tiles[tile].solid);
-                    return Ok(if end == End::Start && is_in_wall {
+                    return Ok(if end == Endpoint::Start && is_in_wall {
                         Place::Nowhere
                     } else {
                         Place::At(cell)
@@ -236,7 +236,7 @@ impl Moves<'_> {
     }
 
     #[inline]
-    fn find(&mut self, end: End, tiles: &Tiles) -> Place {
+    fn find(&mut self, end: Endpoint, tiles: &Tiles) -> Place {
         let board = self.machine.board();
         let wanted = self.ends.wanted[end as usize][usize::from(board.has_wide_kinds)]
             .get_or_insert_with(|| {
@@ -260,7 +260,7 @@ impl Moves<'_> {
     }
 
     #[cold]
-    fn not_exactly_one(&self, end: End, tiles: &Tiles, place: &Place, case: &Case) -> Fault {
+    fn not_exactly_one(&self, end: Endpoint, tiles: &Tiles, place: &Place, case: &Case) -> Fault {
         let what = end.name();
         let name = self.model().describe(tiles);
         let symbols = listed(

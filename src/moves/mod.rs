@@ -1,6 +1,7 @@
 //! What the rules mean on one case: where routes start, which moves are legal, and what is a goal.
 //!
-//! Nothing else runs a clause of a move, a tile, the start or the goal. [`Moves`] needs no table:
+//! This is the definition, and it words every fault. The move table is made by running it, and lowering is a
+//! second reading that is tested against it. A search or a tool can be written against [`Moves`] alone:
 //!
 //! ```text
 //! moves.load(case)?;
@@ -9,9 +10,13 @@
 //! let next = moves.after(position, &landings[0]);
 //! moves.is_goal(next)?;
 //! ```
+//!
+//! With `pieces`, the cells of the pieces follow the declared states in each combination, sorted where their
+//! symbols agree. A position's cell is then the first piece's, and a landing's that of the piece that moved.
+//! `each`, `after` and `is_goal` hide this. A wait is part of a landing's cost.
 
 mod assume;
-mod basis;
+mod cache_key;
 mod ends;
 mod maps;
 mod pieces;
@@ -36,7 +41,7 @@ use crate::shortcut::{ShortcutSwitches, Shortcuts};
 use crate::solve::Searches;
 use crate::{Case, Cell};
 pub use assume::{Given, Trial};
-use basis::Basis;
+use cache_key::CacheKey;
 pub use ends::{Place, Starts, bad_first_value};
 pub use route::{Hop, Trail, lost};
 pub use state::{Domain, StateId, States};
@@ -102,8 +107,8 @@ impl Pruning for Exhaustive {
 pub struct Moves<'a> {
     machine: Machine<'a>,
 
-    // These last for as long as `basis` holds.
-    basis: Basis,
+    // These last for as long as `cache_key` holds.
+    cache_key: CacheKey,
     variants: Vec<Variant<'a>>,
     states: States,
 
@@ -147,7 +152,7 @@ impl<'a> Moves<'a> {
         let model = machine.model();
         Self {
             machine,
-            basis: Basis::new(model),
+            cache_key: CacheKey::new(model),
             variants: Vec::new(),
             states: States::default(),
             copies: Copies::default(),
@@ -187,7 +192,7 @@ impl<'a> Moves<'a> {
             self.meter_mut().release(account);
         }
         self.machine.load(&case.board, &case.reads)?;
-        let is_reused = self.basis.holds_for(&self.machine)
+        let is_reused = self.cache_key.holds_for(&self.machine)
             && self.states.combinations() <= MOST_STATES_KEPT
             && self.shortcuts().take(Shortcuts::REUSED_TABLE);
         if !is_reused {
@@ -217,14 +222,14 @@ impl<'a> Moves<'a> {
     }
 
     fn build(&mut self) -> Result<(), Fault> {
-        self.basis.is_built = false;
+        self.cache_key.is_built = false;
         self.machine.clear_heap();
         self.meter_mut().release(Account::States);
         self.meter_mut().release(Account::Table);
         self.variants = variant::variants(&mut self.machine)?;
         self.states = States::new(&self.variants, &mut self.machine)?;
         self.ends = ends::Ends::default();
-        self.basis.renew(&self.machine);
+        self.cache_key.renew(&self.machine);
         Ok(())
     }
 
@@ -240,12 +245,12 @@ impl<'a> Moves<'a> {
 
     /// Changes whenever the variants or the numbers of states do. It is the key of whatever caches them.
     pub fn generation(&self) -> u64 {
-        self.basis.generation
+        self.cache_key.generation
     }
 
     /// Whether another case may have other moves.
     pub fn depends_on_input(&self) -> bool {
-        self.basis.depends_on_input()
+        self.cache_key.depends_on_input()
     }
 
     /// Replaces `landings` with those of every legal move. While a forced move is legal, only forced moves are.

@@ -61,7 +61,7 @@ impl Moves<'_> {
 
     /// Whether the position counts as reaching this cell.
     pub fn stands_on(&self, at: Position, cell: Cell) -> bool {
-        at.cell == cell || self.piece_cells(at.state).any(|own| own == cell)
+        at.cell == cell || self.piece_cells(at.state).any(|covered| covered == cell)
     }
 
     /// Which piece made a move from this state, if there are several.

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashSet;
 
-use super::step::{Ground, Step, Walk};
+use super::step::{Ground, TakenStep, Walk};
 use super::{Moves, Pruning, Variant, VariantId};
 use crate::cell::Offset;
 use crate::error::Fault;
@@ -20,7 +20,11 @@ const SHORT_RIDE: i64 = 4;
 
 impl Moves<'_> {
     /// How many steps a counted `repeat` may take.
-    fn range(&mut self, least: &Expr, most: Option<&Expr>) -> Result<RangeInclusive<i64>, Stop> {
+    pub(super) fn range(
+        &mut self,
+        least: &Expr,
+        most: Option<&Expr>,
+    ) -> Result<RangeInclusive<i64>, Stop> {
         let fewest = self.machine.integer(least)?;
         if fewest < 0 {
             let fault = Fault::at(least.span, format!("a move cannot take {fewest} steps"));
@@ -34,7 +38,7 @@ impl Moves<'_> {
     }
 
     /// The step from where a walk has come to, if it is legal.
-    fn next_step(&mut self, walk: &Walk) -> Result<Option<Step>, Stop> {
+    fn next_step(&mut self, walk: &Walk) -> Result<Option<TakenStep>, Stop> {
         let from = walk.last.there;
         let there = self.next_cell(walk.variant, from)?;
         self.step(self.variant(walk.variant).rule, from, there)

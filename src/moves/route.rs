@@ -60,8 +60,10 @@ impl Moves<'_> {
                 destructions: Vec::new(),
             })
             .collect();
-        for own in destroyed {
-            hops[own.landing].destructions.push((own.action, own.cost));
+        for destruction in destroyed {
+            hops[destruction.landing]
+                .destructions
+                .push((destruction.action, destruction.cost));
         }
         Ok(hops)
     }

@@ -18,7 +18,7 @@ const FAR_OUTSIDE: Cell = Cell::new(i64::MAX, 0, 0);
 /// Running the clauses of a step takes as long as about this many of the clock's simple steps.
 const STEP_WORK: usize = 8;
 
-/// What a legal step came onto.
+/// What a legal step entered.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ground {
     /// It stayed in its cell.
@@ -29,7 +29,7 @@ pub enum Ground {
 
 /// A legal step.
 #[derive(Clone, Copy)]
-pub struct Step {
+pub struct TakenStep {
     pub from: Cell,
     pub there: Cell,
     pub ground: Ground,
@@ -42,14 +42,14 @@ pub struct Step {
 pub struct Walk {
     pub variant: VariantId,
     pub origin: Cell,
-    pub last: Step,
+    pub last: TakenStep,
     pub steps: i64,
     /// The sum of their `cost each`.
     pub paid: i64,
 }
 
 impl Walk {
-    pub fn of_one(variant: VariantId, step: Step) -> Self {
+    pub fn of_one(variant: VariantId, step: TakenStep) -> Self {
         Self {
             variant,
             origin: step.from,
@@ -61,7 +61,7 @@ impl Walk {
 
     /// Where a move stands before its first step.
     pub fn empty(variant: VariantId, origin: Cell) -> Self {
-        let last = Step {
+        let last = TakenStep {
             from: origin,
             there: origin,
             ground: Ground::Same,
@@ -76,7 +76,7 @@ impl Walk {
         }
     }
 
-    pub fn extend(&mut self, step: Step) -> Result<(), Fault> {
+    pub fn extend(&mut self, step: TakenStep) -> Result<(), Fault> {
         self.paid = add_costs(self.paid, step.cost)?;
         self.last = step;
         self.steps += 1;
@@ -234,7 +234,7 @@ impl<'a> Moves<'a> {
         rule: &'a Move,
         from: Cell,
         there: Cell,
-    ) -> Result<Option<Step>, Stop> {
+    ) -> Result<Option<TakenStep>, Stop> {
         let model = self.model();
         self.meter_mut().tick(STEP_WORK)?;
         self.machine.see_step(from, there);
@@ -252,7 +252,7 @@ impl<'a> Moves<'a> {
         if ground != Ground::Same && self.has_pieces() && !self.machine.piece_fits(there)? {
             return Ok(None);
         }
-        let mut step = Step {
+        let mut step = TakenStep {
             from,
             there,
             ground,
@@ -276,7 +276,7 @@ impl<'a> Moves<'a> {
     #[inline]
     fn for_each_layer(
         &mut self,
-        step: &Step,
+        step: &TakenStep,
         mut visit: impl FnMut(&mut Self, &'a Tile) -> Result<bool, Stop>,
     ) -> Result<bool, Stop> {
         let Ground::Tile(mut id) = step.ground else {
@@ -307,7 +307,7 @@ impl<'a> Moves<'a> {
             .see_move(walk.origin, walk.last.from, walk.last.there);
         if self.holds(&rule.trailing)?
             && let Some(waited) = self.wait(rule)?
-            && let Some(cost) = self.own_cost(rule, walk)?
+            && let Some(cost) = self.move_cost(rule, walk)?
         {
             self.land(walk, add_costs(waited, cost)?)?;
         }
@@ -332,7 +332,7 @@ impl<'a> Moves<'a> {
 
     /// The move's `cost`, or its default.
     #[inline]
-    pub(super) fn own_cost(&mut self, rule: &Move, walk: &Walk) -> Result<Option<i64>, Stop> {
+    pub(super) fn move_cost(&mut self, rule: &Move, walk: &Walk) -> Result<Option<i64>, Stop> {
         let model = self.model();
         let there = walk.last.there;
         if let Some(cost) = &rule.cost {
@@ -351,8 +351,8 @@ impl<'a> Moves<'a> {
     }
 
     /// Pays for what the move destroys and runs its `set`s. If they allow it, adds the landing.
-    pub(super) fn land(&mut self, walk: &Walk, own_cost: i64) -> Result<(), Stop> {
-        let mut cost = add_costs(own_cost, walk.paid)?;
+    pub(super) fn land(&mut self, walk: &Walk, move_cost: i64) -> Result<(), Stop> {
+        let mut cost = add_costs(move_cost, walk.paid)?;
         self.machine.see_step(walk.last.from, walk.last.there);
         let can_pay = self.for_each_layer(&walk.last, |moves, tile| {
             let Some(destruction) = &tile.destruction else {
@@ -390,7 +390,9 @@ impl<'a> Moves<'a> {
                 steps: walk.steps,
             })?;
         } else if let Some(destroyed) = &mut self.destroyed {
-            destroyed.truncate(destroyed.partition_point(|own| own.landing < self.landings.len()));
+            destroyed.truncate(
+                destroyed.partition_point(|destruction| destruction.landing < self.landings.len()),
+            );
         }
         Ok(())
     }

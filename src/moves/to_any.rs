@@ -11,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::step::Walk;
 use super::{Landing, Moves, Pruning, StateId, VariantId, add_costs};
 use crate::Cell;
-use crate::analysis::{self, Branch, End, listed_targets};
+use crate::analysis::{self, Branch, Side, listed_targets};
 use crate::error::{Fault, Span};
 use crate::eval::Stop;
 use crate::eval::heap::Packed;
@@ -30,13 +30,13 @@ const GROUP_BYTES: usize = 320;
 struct Group {
     /// In reading order.
     landings: Vec<Landing>,
-    /// The cheapest that has offered them.
-    source: Option<Source>,
+    /// The cheapest origin that has offered these landings.
+    source: Option<Origin>,
 }
 
 /// Where a move begins.
 #[derive(Clone, Copy)]
-struct Source {
+struct Origin {
     cell: Cell,
     /// Its side of the comparison.
     link: Packed,
@@ -50,7 +50,7 @@ struct Source {
 struct Shared {
     groups: IndexMap<Packed, Group, FxBuildHasher>,
     /// Under `!=`: the cheapest source that has offered every group but its own, and the group in which its cell lies.
-    cheapest: Option<(Source, Option<Packed>)>,
+    cheapest: Option<(Origin, Option<Packed>)>,
 }
 
 impl Group {
@@ -64,14 +64,14 @@ impl Group {
         }
     }
 
-    fn is_open_to(&self, source: Source) -> bool {
+    fn is_open_to(&self, source: Origin) -> bool {
         self.landings
             .iter()
             .any(|landing| landing.there != source.cell)
     }
 
     /// Adds the landings that no cheaper source has offered.
-    fn offer(&mut self, source: Source, offered: &mut Vec<Landing>) -> Result<(), Fault> {
+    fn offer(&mut self, source: Origin, offered: &mut Vec<Landing>) -> Result<(), Fault> {
         let landings = match self.source {
             // That source offered every cell but its own.
             Some(earlier) if earlier.paid <= source.paid => self.landing_on(earlier.cell),
@@ -95,7 +95,7 @@ impl Group {
 
 impl Shared {
     /// Offers the source's own group. Says whether the move is legal.
-    fn offer_equal(&mut self, source: Source, offered: &mut Vec<Landing>) -> Result<bool, Fault> {
+    fn offer_equal(&mut self, source: Origin, offered: &mut Vec<Landing>) -> Result<bool, Fault> {
         let Some(group) = self.groups.get_mut(&source.link) else {
             return Ok(false);
         };
@@ -104,7 +104,7 @@ impl Shared {
     }
 
     /// Offers every group but the source's own. Says whether the move is legal.
-    fn offer_unequal(&mut self, source: Source, offered: &mut Vec<Landing>) -> Result<bool, Fault> {
+    fn offer_unequal(&mut self, source: Origin, offered: &mut Vec<Landing>) -> Result<bool, Fault> {
         match self.cheapest {
             // That source left out only its own group, and its own cell.
             Some((earlier, of_cell)) if earlier.paid <= source.paid => {
@@ -152,8 +152,8 @@ impl<'a> Targets<'a> {
     pub fn new(model: &'a Model) -> Self {
         let mut branches = FxHashMap::default();
         for rule in &model.moves {
-            if let Some(own) = analysis::branches(rule, model) {
-                branches.insert(rule.span, own.into());
+            if let Some(of_rule) = analysis::branches(rule, model) {
+                branches.insert(rule.span, of_rule.into());
             }
         }
         let solo = model
@@ -289,7 +289,7 @@ impl<'a> Moves<'a> {
                 Some(link) => self.machine.value(link.source)?,
                 None => 0,
             };
-            let source = Source {
+            let source = Origin {
                 cell: here,
                 link,
                 fee,
@@ -315,7 +315,7 @@ impl<'a> Moves<'a> {
     }
 
     /// What one end of a branch adds to the cost. `None` if it rules the move out.
-    fn cost_at(&mut self, end: &End) -> Result<Option<i64>, Stop> {
+    fn cost_at(&mut self, end: &Side) -> Result<Option<i64>, Stop> {
         for &(test, value) in &end.tests {
             if self.machine.test(test)? != value {
                 return Ok(None);
@@ -350,7 +350,7 @@ impl<'a> Moves<'a> {
             let walk = Walk::of_one(variant, step);
             let mut cost = self.cost_at(&branch.target)?;
             if cost.is_some() && rule.cost.is_none() {
-                cost = self.own_cost(rule, &walk)?;
+                cost = self.move_cost(rule, &walk)?;
             }
             let Some(cost) = cost else { continue };
             let link = match branch.link {

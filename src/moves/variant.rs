@@ -134,8 +134,8 @@ pub fn variants<'a>(machine: &mut Machine<'a>) -> Result<Vec<Variant<'a>>, Fault
 
 /// What `{route}` shows for the move's offset of this index.
 fn label(rule: &Move, index: usize, offset: Offset) -> Arc<str> {
-    if let Some(own) = rule.labels.get(index).or(rule.labels.first()) {
-        return own.as_str().into();
+    if let Some(stated) = rule.labels.get(index).or(rule.labels.first()) {
+        return stated.as_str().into();
     }
     match Offset::COMPASS.iter().position(|&unit| unit == offset) {
         Some(unit) => ["U", "R", "D", "L"][unit].into(),

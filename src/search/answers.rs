@@ -15,7 +15,7 @@ use crate::moves::{Moves, Place, Trail};
 
 /// A node at which a route ends.
 #[derive(Clone, Copy)]
-pub struct End<N> {
+pub struct RouteEnd<N> {
     pub node: N,
     pub cost: u64,
 }
@@ -24,15 +24,15 @@ pub trait Searched {
     type Node: Copy;
 
     /// The cheapest goal, where one was sought.
-    fn best(&self) -> Option<End<Self::Node>>;
+    fn best(&self) -> Option<RouteEnd<Self::Node>>;
     /// The cheapest arrival on a cell of the frame, where every cell's was wanted.
-    fn cheapest(&self, cell: Cell) -> Option<End<Self::Node>>;
-    fn trail(&mut self, end: End<Self::Node>, moves: &mut Moves) -> Result<Trail, Fault>;
-    fn routes(&mut self, end: End<Self::Node>, moves: &mut Moves) -> Result<i64, Fault>;
+    fn cheapest(&self, cell: Cell) -> Option<RouteEnd<Self::Node>>;
+    fn trail(&mut self, end: RouteEnd<Self::Node>, moves: &mut Moves) -> Result<Trail, Fault>;
+    fn routes(&mut self, end: RouteEnd<Self::Node>, moves: &mut Moves) -> Result<i64, Fault>;
     /// The cells of the board on any cheapest route, if this search can tell.
     fn on_cheapest_routes(
         &mut self,
-        _: End<Self::Node>,
+        _: RouteEnd<Self::Node>,
         _: &mut Moves,
     ) -> Result<Option<Arc<[Cell]>>, Fault> {
         Ok(None)
@@ -102,7 +102,7 @@ fn arrivals<S: Searched>(
     moves: &mut Moves,
 ) -> Result<SmallVec<[Arrival; 1]>, Fault> {
     let mut arrivals = SmallVec::new();
-    let mut add = |searched: &mut S, moves: &mut Moves, target, end: Option<End<S::Node>>| {
+    let mut add = |searched: &mut S, moves: &mut Moves, target, end: Option<RouteEnd<S::Node>>| {
         moves
             .meter_mut()
             .charge_more(Account::Answers, size_of::<Arrival>())?;
@@ -153,21 +153,26 @@ fn starts_in_wall(moves: &Moves) -> bool {
         && matches!(moves.start_place(), Place::Nowhere)
 }
 
-/// The first of the dearest cells. If the goal names cells, they must all have been reached.
-fn farthest<S: Searched>(searched: &S, moves: &Moves) -> Option<End<S::Node>> {
-    let dearer =
-        |own: End<S::Node>, next: End<S::Node>| if next.cost > own.cost { next } else { own };
+/// The first of the costliest cells. If the goal names cells, they must all have been reached.
+fn farthest<S: Searched>(searched: &S, moves: &Moves) -> Option<RouteEnd<S::Node>> {
+    let costlier = |so_far: RouteEnd<S::Node>, next: RouteEnd<S::Node>| {
+        if next.cost > so_far.cost {
+            next
+        } else {
+            so_far
+        }
+    };
     if matches!(moves.goal_place(), Place::Anywhere) {
         let cells = moves.board().size.iter();
         return cells
             .filter_map(|cell| searched.cheapest(cell))
-            .reduce(dearer);
+            .reduce(costlier);
     }
     let mut farthest = None;
     moves.goal_place().visit(moves.board(), |cell| {
         farthest = searched
             .cheapest(cell)
-            .map(|next| dearer(farthest.unwrap_or(next), next));
+            .map(|next| costlier(farthest.unwrap_or(next), next));
         farthest.is_some()
     });
     farthest

@@ -32,14 +32,14 @@ const SWITCHED_OFF: &str = "it is switched off";
 
 /// An engine that has accepted a case, with what it worked out in doing so.
 pub enum Job<'a> {
-    Waypoint(waypoint::Job<'a>),
+    Waypoint(waypoint::WaypointJob<'a>),
     /// `flat` takes over a thin frontier, if it can.
     Word {
-        job: word::Job,
-        flat: Option<flat::Job>,
+        job: word::WordJob,
+        flat: Option<flat::FlatJob>,
     },
-    Flat(flat::Job),
-    General(general::Job),
+    Flat(flat::FlatJob),
+    General(general::GeneralJob),
 }
 
 impl Job<'_> {
@@ -71,11 +71,11 @@ enum Selection {
     Forced,
 }
 
-/// What the fast engines make of one complete table, which is their key.
+/// The plans of the word and flat engines, kept while the complete table stays the same.
 pub struct Plans {
     table: Arc<CompleteTable>,
-    flat: Option<Arc<flat::Plan>>,
-    word: Result<Arc<word::Plan>, String>,
+    flat: Option<Arc<flat::FlatPlan>>,
+    word: Result<Arc<word::WordPlan>, String>,
 }
 
 /// A moving average of the cells visited by each search of one board.
@@ -196,8 +196,8 @@ impl<'a> Searcher<'a> {
             (Ok(table), _) => {
                 self.plans = Ok(Plans {
                     table: Arc::clone(table),
-                    flat: flat::Plan::new(table).map(Arc::new),
-                    word: word::Plan::new(table).map(Arc::new),
+                    flat: flat::FlatPlan::new(table).map(Arc::new),
+                    word: word::WordPlan::new(table).map(Arc::new),
                 });
             }
             (Err(reason), _) => self.plans = Err(reason.clone().into()),
@@ -290,7 +290,7 @@ impl<'a> Searcher<'a> {
     }
 
     #[inline]
-    fn flat_job(&self, problem: &Problem) -> Option<flat::Job> {
+    fn flat_job(&self, problem: &Problem) -> Option<flat::FlatJob> {
         let plan = self.plans.as_ref().ok()?.flat.as_ref()?;
         if self.history.is_short(problem.moves.board())
             || !problem.moves.shortcuts().allows(Shortcuts::FLAT_LOOP)

@@ -1,24 +1,24 @@
 //! The search that can run any rules: lowered moves where it can, and else Dijkstra's over `Moves`.
 
-use super::answers::{self, End, Searched};
+use super::answers::{self, RouteEnd, Searched};
 use super::dijkstra::Dijkstra;
 use super::{Engine, Method, Outcome, Problem, Request};
 use crate::Cell;
-use crate::bfs::{self, Bfs, Stop};
+use crate::bfs::{self, Bfs, Interruption};
 use crate::board::CellCosts;
 use crate::error::Fault;
-use crate::lower::{Lowered, Obstacle, Queue, Wish};
+use crate::lower::{Lowered, Obstacle, QueueKind, SearchOptions};
 use crate::meter::{self, Account};
 use crate::model::Model;
 use crate::moves::{Moves, Trail};
 use crate::shortcut::Shortcuts;
 
 #[derive(Clone, Copy)]
-pub struct Job {
+pub struct GeneralJob {
     pub engine: Engine,
     /// The loop that it begins with.
     pub method: Method,
-    wish: Wish,
+    options: SearchOptions,
 }
 
 /// How a case is searched, in words.
@@ -33,15 +33,15 @@ pub struct Description {
 pub struct General<'a> {
     bfs: Bfs<'a>,
     dijkstra: Dijkstra,
-    /// Of the last search that ran out of time or memory.
+    /// What ruled out a faster way, in the last search that ran out of time or memory.
     pub hindrance: Option<Obstacle>,
 }
 
 fn method(lowered: &Lowered, is_compiled: bool) -> Method {
     match (&lowered.plan.queue, lowered.plan.bound.is_some()) {
-        (Queue::Levels(_), _) => Method::Levels { is_compiled },
-        (Queue::Buckets { shift: _ }, false) => Method::Buckets { is_compiled },
-        (Queue::Buckets { shift: _ }, true) => Method::AStar { is_compiled },
+        (QueueKind::Levels(_), _) => Method::Levels { is_compiled },
+        (QueueKind::Buckets { shift: _ }, false) => Method::Buckets { is_compiled },
+        (QueueKind::Buckets { shift: _ }, true) => Method::AStar { is_compiled },
     }
 }
 
@@ -55,20 +55,20 @@ impl<'a> General<'a> {
     }
 
     /// It takes every case. `is_sparse` rules out an array of all states.
-    pub fn accept(&mut self, problem: &mut Problem<'_, 'a>, is_sparse: bool) -> Job {
-        let wish = Wish {
+    pub fn accept(&mut self, problem: &mut Problem<'_, 'a>, is_sparse: bool) -> GeneralJob {
+        let options = SearchOptions {
             is_sparse,
-            ..wish(problem)
+            ..options(problem)
         };
-        let plain = Job {
+        let plain = GeneralJob {
             engine: Engine::Sparse,
             method: Method::DijkstraHashed,
-            wish,
+            options,
         };
         if !may_lower(problem.request, problem.moves) {
             return plain;
         }
-        let Ok(lowered) = self.bfs.lower(problem.moves, wish) else {
+        let Ok(lowered) = self.bfs.lower(problem.moves, options) else {
             return plain;
         };
         let engine = if lowered.packing.key_words == 0 {
@@ -76,15 +76,15 @@ impl<'a> General<'a> {
         } else {
             Engine::Sparse
         };
-        Job {
+        GeneralJob {
             engine,
             method: method(lowered, false),
-            wish,
+            options,
         }
     }
 
-    pub fn describe(&mut self, job: &Job, moves: &mut Moves<'a>) -> Description {
-        match self.bfs.lower(moves, job.wish) {
+    pub fn describe(&mut self, job: &GeneralJob, moves: &mut Moves<'a>) -> Description {
+        match self.bfs.lower(moves, job.options) {
             Ok(Lowered { plan, packing, .. }) => Description {
                 plan: Some((
                     plan.describe_queue(),
@@ -100,8 +100,12 @@ impl<'a> General<'a> {
         }
     }
 
-    pub fn run(&mut self, job: &Job, problem: &mut Problem<'_, 'a>) -> Result<Outcome, Fault> {
-        let outcome = self.run_wish(job.wish, problem, None);
+    pub fn run(
+        &mut self,
+        job: &GeneralJob,
+        problem: &mut Problem<'_, 'a>,
+    ) -> Result<Outcome, Fault> {
+        let outcome = self.run_with(job.options, problem, None);
         if outcome.as_ref().is_err_and(meter::is_exhaustion) {
             self.hindrance = self.describe(job, problem.moves).hindrance;
         }
@@ -114,37 +118,37 @@ impl<'a> General<'a> {
         problem: &mut Problem<'_, 'a>,
         stops: &[Cell],
     ) -> Result<Outcome, Fault> {
-        self.run_wish(
-            Wish {
+        self.run_with(
+            SearchOptions {
                 has_stops: true,
-                ..wish(problem)
+                ..options(problem)
             },
             problem,
             Some(stops),
         )
     }
 
-    fn run_wish(
+    fn run_with(
         &mut self,
-        mut wish: Wish,
+        mut options: SearchOptions,
         problem: &mut Problem<'_, 'a>,
         stops: Option<&[Cell]>,
     ) -> Result<Outcome, Fault> {
         let moves = &mut *problem.moves;
         let mut has_begun = false;
-        while may_lower(problem.request, moves) && self.bfs.lower(moves, wish).is_ok() {
+        while may_lower(problem.request, moves) && self.bfs.lower(moves, options).is_ok() {
             has_begun = true;
             match self
                 .bfs
-                .search(moves, problem.starts, stops.unwrap_or_default(), wish)
+                .search(moves, problem.starts, stops.unwrap_or_default(), options)
             {
                 Ok(mut search) => {
                     moves.shortcuts().note(Shortcuts::LOWERING);
                     return answers::outcome(&mut search, problem.request, stops, moves);
                 }
-                Err(Stop::Fault(fault)) => return Err(fault),
-                Err(Stop::Retry(other)) => wish = other,
-                Err(Stop::Unfit) => break,
+                Err(Interruption::Fault(fault)) => return Err(fault),
+                Err(Interruption::Retry(other)) => options = other,
+                Err(Interruption::Unfit) => break,
             }
         }
         self.bfs.release();
@@ -179,40 +183,40 @@ fn may_lower(request: Request, moves: &Moves) -> bool {
     !request.cheapest && moves.shortcuts().allows(Shortcuts::LOWERING)
 }
 
-fn wish(problem: &Problem) -> Wish {
+fn options(problem: &Problem) -> SearchOptions {
     let request = problem.request;
-    Wish {
+    SearchOptions {
         route: request.route,
         count: request.count,
         distances: request.distances,
         is_repeated: request.is_repeated,
-        ..Wish::default()
+        ..SearchOptions::default()
     }
 }
 
-fn end(at: bfs::Reached) -> End<u64> {
-    End {
+fn end(at: bfs::Reached) -> RouteEnd<u64> {
+    RouteEnd {
         node: at.node,
         cost: at.cost,
     }
 }
 
-impl Searched for bfs::Search<'_, '_> {
+impl Searched for bfs::LoweredSearch<'_, '_> {
     type Node = u64;
 
-    fn best(&self) -> Option<End<u64>> {
+    fn best(&self) -> Option<RouteEnd<u64>> {
         self.best_goal().map(end)
     }
 
-    fn cheapest(&self, cell: Cell) -> Option<End<u64>> {
+    fn cheapest(&self, cell: Cell) -> Option<RouteEnd<u64>> {
         self.cheapest_on(cell).map(end)
     }
 
-    fn trail(&mut self, end: End<u64>, moves: &mut Moves) -> Result<Trail, Fault> {
+    fn trail(&mut self, end: RouteEnd<u64>, moves: &mut Moves) -> Result<Trail, Fault> {
         self.trail_to(end.node, moves)
     }
 
-    fn routes(&mut self, _: End<u64>, moves: &mut Moves) -> Result<i64, Fault> {
+    fn routes(&mut self, _: RouteEnd<u64>, moves: &mut Moves) -> Result<i64, Fault> {
         self.cheapest_routes()
             .ok_or_else(|| answers::too_many_routes(moves.model()))
     }

@@ -1,16 +1,14 @@
 //! Finds cheapest routes.
 //!
-//! Each engine has a folder. Its `accept` takes a case, giving a `Job`, or hands it back with a reason;
+//! Each engine has a folder. Its `accept` takes a case and gives a job, or declines it with a reason;
 //! its `run` does the job. The search in `general` can run everything.
 
 mod answers;
-mod buffer;
 mod choose;
 mod dijkstra;
 mod engine;
 mod flat;
 mod general;
-mod layout;
 mod outcome;
 mod query;
 mod regions;
@@ -40,7 +38,7 @@ pub use outcome::{Arrival, Outcome, Request};
 use query::CostQuery;
 pub use regions::regions;
 use waypoint::WaypointEngine;
-use word::{End, WordEngine};
+use word::{WordEngine, WordOutcome};
 
 /// Why an engine does not take a case, in words that follow "because".
 pub type Reason = Cow<'static, str>;
@@ -93,7 +91,7 @@ impl<'a> Searcher<'a> {
 
     fn run_waypoint(
         &mut self,
-        job: &waypoint::Job<'a>,
+        job: &waypoint::WaypointJob<'a>,
         problem: &mut Problem<'_, 'a>,
     ) -> Result<Outcome, Fault> {
         let engine = self
@@ -108,25 +106,25 @@ impl<'a> Searcher<'a> {
 
     fn run_word(
         &mut self,
-        job: &word::Job,
-        flat: Option<&flat::Job>,
+        job: &word::WordJob,
+        flat: Option<&flat::FlatJob>,
         problem: &mut Problem<'_, 'a>,
     ) -> Result<Outcome, Fault> {
         let Some(query) = CostQuery::new(problem) else {
             return Ok(Outcome::costing(None, 0, job.method()));
         };
         match (self.word.run(job, &query)?, flat) {
-            (End::Found(found), _) => query.outcome(found),
-            (End::Thin(progress), Some(flat)) => {
+            (WordOutcome::Found(found), _) => query.outcome(found),
+            (WordOutcome::Thin(progress), Some(flat)) => {
                 let found = self.flat.resume(flat, &query, &progress)?;
                 Ok(query.outcome(found)?.handed_over())
             }
-            (End::Thin(_), None) => self.hand_to_general(problem),
+            (WordOutcome::Thin(_), None) => self.hand_to_general(problem),
         }
     }
 
     #[inline]
-    fn run_flat(&mut self, job: &flat::Job, problem: &Problem) -> Result<Outcome, Fault> {
+    fn run_flat(&mut self, job: &flat::FlatJob, problem: &Problem) -> Result<Outcome, Fault> {
         match CostQuery::new(problem) {
             Some(query) => query.outcome(self.flat.run(job, &query)?),
             None => Ok(Outcome::costing(None, 0, Method::Flat)),

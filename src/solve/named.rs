@@ -145,15 +145,15 @@ impl<'a> Searches<'a> {
                 Box::new(Runner::new(
                     &search.model,
                     waypoint_rules,
-                    meter.lent(),
+                    meter.nested(),
                     self.shortcuts_off,
                 ))
             }
         };
-        self.runner_bytes -= runner.moves.meter().own_bytes();
+        self.runner_bytes -= runner.moves.meter().bytes_charged();
         self.make_room(meter.allowed() / SHARE_OF_MEMORY);
         meter.release(Account::Searches);
-        runner.moves.meter_mut().borrow_from(meter);
+        runner.moves.meter_mut().nest_in(meter);
         runner.effort = Effort::NONE;
 
         std::mem::swap(self, runner.moves.searches_mut());
@@ -165,7 +165,7 @@ impl<'a> Searches<'a> {
         self.expanded += runner.effort.expanded;
         runner.moves.meter_mut().release(Account::Searches);
         runner.moves.meter_mut().release(Account::Answers);
-        self.runner_bytes += runner.moves.meter().own_bytes();
+        self.runner_bytes += runner.moves.meter().bytes_charged();
         let named = &mut self.all[index];
         named.runner = Some(runner);
         let findings = findings.map_err(|fault| in_search(fault, search, arguments))?;
@@ -176,15 +176,15 @@ impl<'a> Searches<'a> {
         meter.charge(Account::Searches, self.bytes())
     }
 
-    /// Forgets the older half of what the greediest search has found, until the rest fits.
+    /// Forgets the older half of the findings of the search that holds most, until the rest fits.
     fn make_room(&mut self, allowed: u64) {
         while self.found_bytes as u64 > allowed {
             let bytes =
                 |named: &&mut Named| named.findings.values().map(Findings::bytes).sum::<usize>();
-            let Some(greediest) = self.all.iter_mut().max_by_key(bytes) else {
+            let Some(largest) = self.all.iter_mut().max_by_key(bytes) else {
                 return;
             };
-            self.found_bytes -= greediest.forget(greediest.findings.len().div_ceil(2));
+            self.found_bytes -= largest.forget(largest.findings.len().div_ceil(2));
         }
     }
 }
@@ -250,13 +250,13 @@ fn in_search(fault: Fault, search: &Search, arguments: &[i64]) -> Fault {
     let mut rest = arguments;
     let mut given = Vec::new();
     for (name, variable) in &search.parameters {
-        let (own, others) = rest.split_at(variable.slots().len());
+        let (numbers, others) = rest.split_at(variable.slots().len());
         rest = others;
-        let value = match (own, &search.model.reads[variable.slots()[0]].kind) {
+        let value = match (numbers, &search.model.reads[variable.slots()[0]].kind) {
             (&[level, row, col], _) => Cell::new(level, row, col).to_string(),
-            (_, Type::Bool) => (own[0] != 0).to_string(),
+            (_, Type::Bool) => (numbers[0] != 0).to_string(),
             (&[NEVER], _) => "never".into(),
-            _ => own[0].to_string(),
+            _ => numbers[0].to_string(),
         };
         given.push(format!("{name} = {value}"));
     }

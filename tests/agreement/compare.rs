@@ -6,11 +6,15 @@ use super::reference::Reference;
 use super::replay::replay;
 use super::tally::Tally;
 use super::world::World;
+use crate::search::Method;
 use crate::shortcut::Shortcuts;
-use crate::{Answer, Case, Cell, Engine, Error, Input, Options, Rules, Solution, Solver, Stats};
+use crate::{
+    Answer, Case, Cell, Engine, Error, ErrorKind, Input, Options, Rules, Solution, Solver, Stats,
+};
 
 /// Whether a route is asked for, and whether the distances are.
 pub const REQUESTS: [(bool, bool); 3] = [(false, false), (true, false), (true, true)];
+const FAULT_IN_REACH: &str = "a fault is in reach";
 const TIERS: [Shortcuts; 2] = [Shortcuts::INTERPRETING, Shortcuts::COMPILING];
 
 /// One way to solve. It sees every case, so that whatever it keeps between them is tested too.
@@ -75,7 +79,7 @@ impl<'a> Expected<'a> {
         let model = reference.world.model;
         let text = (!model.searches.is_empty()).then(|| reference.world.text(&model.output));
         if reference.world.has_failed.get() {
-            return Err("a fault is in reach");
+            return Err(FAULT_IN_REACH);
         }
         let mut distances = BTreeMap::new();
         for (at, &cost) in &positions {
@@ -160,11 +164,59 @@ pub fn compare(
         match Expected::new(&case, remembers_all) {
             Ok(expected) => compare_case(&mut contenders, &case, &expected, tally)
                 .map_err(|problem| format!("{problem}\ncase {}", case.number()))?,
+            Err(FAULT_IN_REACH) => compare_faults(&mut contenders, &case, tally)
+                .map_err(|problem| format!("{problem}\ncase {}", case.number()))?,
             Err(reason) => {
                 tally.count("not compared");
                 tally.count(reason);
             }
         }
+    }
+    Ok(())
+}
+
+/// The reference cannot word a fault, so here the plain search is the oracle. A contender may answer where that
+/// meets a fault, but only if it did not have to make every move.
+fn compare_faults<'a>(
+    contenders: &mut [Contender<'a>],
+    case: &Case<'a>,
+    tally: &mut Tally,
+) -> Result<(), String> {
+    let costs = |solution: &Solution| Vec::from_iter(solution.answers().iter().map(Answer::cost));
+    let plain =
+        |options: Options| Solver::new(case.rules, &options.engine(Engine::Plain)).solve(case);
+    for contender in contenders {
+        let problem = match (
+            contender.solver.solve(case),
+            plain(contender.options.clone()),
+        ) {
+            (Err(error), _) if error.kind() == ErrorKind::EngineRefused => continue,
+            (Err(_), Err(_)) => {
+                tally.count("the same verdict of a fault");
+                continue;
+            }
+            (Ok(found), Ok(expected)) if costs(&found) == costs(&expected) => continue,
+            (Ok(found), Ok(expected)) => {
+                format!("found {:?}, not {:?}", costs(&found), costs(&expected))
+            }
+            // Among positions that tie with the goal, it may have met a fault that the plain search did not.
+            (Err(_), Ok(_)) if plain(contender.options.clone().distances(true)).is_err() => {
+                continue;
+            }
+            (Err(error), Ok(_)) => format!("only it meets this fault: {error}"),
+            (Ok(found), Err(error)) => {
+                let pruning = Shortcuts::DOMINANCE | Shortcuts::LOWER_BOUND | Shortcuts::RIDER_STOP;
+                let is_exhaustive = (contender.with_distances || costs(&found).contains(&None))
+                    && case.rules.model().query.limit.is_none()
+                    && !found.stats().shortcuts.intersects(pruning);
+                if !is_exhaustive {
+                    tally.count("a fault that did not matter");
+                    continue;
+                }
+                format!("it misses this fault: {error}")
+            }
+        };
+        return Err(contender.blame(&problem));
     }
     Ok(())
 }
@@ -210,8 +262,7 @@ fn compare_case<'a>(
 }
 
 fn taken(stats: Stats) -> impl Iterator<Item = Shortcuts> {
-    let all = Shortcuts::ALL.iter().copied();
-    all.filter(move |&shortcut| stats.shortcuts.contains(shortcut))
+    stats.shortcuts.iter()
 }
 
 fn is_lowered(solution: &Solution) -> bool {
@@ -235,6 +286,11 @@ impl<'a> Contender<'a> {
         tally.count(stats.method);
         if stats.handed_over {
             tally.count(&format!("handed over to {}", stats.method));
+        }
+        if stats.shortcuts.contains(Shortcuts::LOWERING) {
+            tally.count("a kernel finished");
+        } else if stats.handed_over && stats.method == Method::DijkstraHashed.name() {
+            tally.count("a kernel handed over");
         }
         for shortcut in taken(stats) {
             tally.count(&format!("with {shortcut:?}"));
@@ -279,12 +335,13 @@ impl<'a> Contender<'a> {
         solved: Result<Solution, Error>,
         expected: &Expected,
     ) -> Result<Option<Solution>, String> {
-        let may_decline = self.engine.is_some_and(|engine| engine != Engine::Sparse);
+        let may_decline = matches!(
+            self.engine,
+            Some(Engine::Waypoint | Engine::Word | Engine::Portable)
+        );
         match solved {
             Ok(solution) => expected.check(&solution, self).map(|()| Some(solution)),
-            Err(error) if may_decline && error.to_string().contains("engine cannot run") => {
-                Ok(None)
-            }
+            Err(error) if may_decline && error.kind() == ErrorKind::EngineRefused => Ok(None),
             Err(error) => Err(error.to_string()),
         }
     }

@@ -68,6 +68,9 @@ fn compare_invented(
     }
     tally.demand_mostly("valid rules", "invalid rules");
     tally.demand_mostly("compared", "not compared");
+    // A kernel that fails for no reason gives right answers, but slowly.
+    tally.demand_rare("a kernel handed over", "a kernel finished");
+    tally.demand_rare("a fault that did not matter", "the same verdict of a fault");
     println!("{tally:#?}");
     tally
 }
@@ -111,7 +114,7 @@ fn engines_agree_on_mixed_constructs() {
 
 #[test]
 fn engines_agree_on_random_expressions() {
-    FORMULAS.demand(&["a route", "no route"], 30);
+    FORMULAS.demand(&["a route", "no route", "the same verdict of a fault"], 30);
 }
 
 #[test]
@@ -167,7 +170,7 @@ fn every_shortcut_and_loop_runs() {
         .iter()
         .map(|method| method.name().into())
         .collect();
-    for shortcut in Shortcuts::ALL {
+    for shortcut in Shortcuts::all() {
         wanted.extend([
             format!("with {shortcut:?}"),
             format!("without {shortcut:?}"),

@@ -26,6 +26,14 @@ impl Tally {
         }
     }
 
+    /// At most one in twenty, but for a few that a short run may meet by chance.
+    pub fn demand_rare(&self, rare: &str, usual: &str) {
+        assert!(
+            self.of(rare) <= 5 + self.of(usual) / 20,
+            "too much of `{rare}`: {self:#?}"
+        );
+    }
+
     /// What is skipped must be the lesser part.
     pub fn demand_mostly(&self, wanted: &str, skipped: &str) {
         assert!(

@@ -1,6 +1,6 @@
 //! Runs one case through the library.
 
-use gridrule::{Engine, Error, ErrorKind, Input, Options, Rules, Solver};
+use gridrule::{Answer, Engine, Error, ErrorKind, Input, Options, Rules, Solver};
 
 use crate::case::{Case, Stage};
 
@@ -15,11 +15,12 @@ pub fn check(case: &Case, engine: Option<Engine>) -> Result<bool, String> {
     let mut printed = Printed::default();
     match (run(case, engine, &mut printed).err(), &case.error) {
         (None, None) => {}
-        (Some((_, error)), _)
-            if engine.is_some() && error.to_string().contains("engine cannot run") =>
-        {
-            // The sparse engine is the one that can run any rules.
-            return if engine == Some(Engine::Sparse) {
+        (Some((_, error)), _) if error.kind() == ErrorKind::EngineRefused => {
+            // These can run any rules.
+            return if matches!(
+                engine,
+                None | Some(Engine::Dense | Engine::Sparse | Engine::Plain)
+            ) {
                 Err(error.to_string())
             } else {
                 Ok(false)
@@ -63,11 +64,19 @@ fn run(case: &Case, engine: Option<Engine>, printed: &mut Printed) -> Result<(),
     printed.warnings = rules.warnings().iter().map(ToString::to_string).collect();
     let input = Input::new("case.txt", case.input.as_str());
     let mut solver = Solver::new(&rules, &Options::new().engine(engine));
+    let mut oracle = Solver::new(&rules, &Options::new().engine(Engine::Plain));
     for board in rules.cases(&input) {
         let board = board.map_err(|error| (Stage::Input, error))?;
         let solution = solver
             .solve(&board)
             .map_err(|error| (Stage::Solving, error))?;
+        // Ties may give other routes, but the costs must be those of the plain search.
+        let plain = oracle
+            .solve(&board)
+            .map_err(|error| (Stage::Solving, error))?;
+        let [costs, plain_costs] = [&solution, &plain]
+            .map(|found| Vec::from_iter(found.answers().iter().map(Answer::cost)));
+        assert_eq!(costs, plain_costs, "{} with {engine:?}", case.name);
         solution
             .answers()
             .iter()

@@ -1,6 +1,6 @@
 //! Takes what one value alone decides out of a program, so that it can be worked out ahead.
 
-use super::{Builder, Step, Value};
+use super::{Builder, Instruction, Value};
 use crate::kernel::program::Term;
 use crate::kernel::schedule::schedule;
 use crate::kernel::{Emit, ListId, Program, TableId, Width};
@@ -27,7 +27,7 @@ impl Builder {
         let mut dependences: Vec<Dependence> = Vec::with_capacity(self.nodes.len());
         for (node, value) in self.nodes.iter().zip((0..).map(Value)) {
             let of = |operand: Value| dependences[operand.index()];
-            let join = |all, own| match (all, own) {
+            let join = |all, next| match (all, next) {
                 (Dependence::More, _) | (_, Dependence::More) => Dependence::More,
                 (Dependence::Base(a), Dependence::Base(b)) => Dependence::Base(a.saturating_add(b)),
                 (Dependence::Nothing, other) | (other, Dependence::Nothing) => other,
@@ -66,7 +66,7 @@ impl Builder {
     pub fn program_of_parts(&mut self, base: Value, parts: &[Value], list: ListId) -> Program {
         let term = self.nodes[base.index()].term.replace(Term::Input(0));
         let record = [&[base], parts].concat();
-        let steps = [Step::Emit(Emit {
+        let steps = [Instruction::Emit(Emit {
             when: Value::TRUE,
             label: None,
             list,

@@ -34,15 +34,15 @@ impl Builder {
     fn conjuncts(&self, truth: Value) -> SmallVec<[Value; 8]> {
         let mut parts = SmallVec::new();
         let mut pending: SmallVec<[Value; 8]> = smallvec::smallvec![truth];
-        while let Some(own) = pending.pop() {
+        while let Some(conjunct) = pending.pop() {
             let has_room = parts.len() + pending.len() < MOST_CONJUNCTS;
             let is_truth = |value| Range::TRUTH.covers(self.range(value));
-            match self.node(own).term {
+            match self.node(conjunct).term {
                 Some(Term::Binary(Binary::And, a, b)) if has_room && is_truth(a) && is_truth(b) => {
                     pending.extend([b, a]);
                 }
-                _ if own == Value::TRUE => {}
-                _ => parts.push(own),
+                _ if conjunct == Value::TRUE => {}
+                _ => parts.push(conjunct),
             }
         }
         parts
@@ -59,7 +59,7 @@ impl Builder {
             let source = self.source(part);
             let kin = parts
                 .iter()
-                .position(|&own| source.is_some() && self.source(own) == source);
+                .position(|&part| source.is_some() && self.source(part) == source);
             if parts.contains(&opposite) {
                 return Value::FALSE;
             } else if let Some(kin) = kin {
@@ -91,19 +91,19 @@ impl Builder {
 
     /// The entries of a tabulated value that remain where `fact` holds.
     fn entries_given(&self, value: Value, fact: Value) -> Option<Vec<i64>> {
-        let own = self.node(value).tabulated.as_ref()?;
+        let table = self.node(value).tabulated.as_ref()?;
         let parts = self.conjuncts(fact);
         let filters = parts
             .iter()
             .filter_map(|&part| self.node(part).tabulated.as_ref());
         let filters: Vec<_> = filters
-            .filter(|filter| filter.source == own.source)
+            .filter(|filter| filter.source == table.source)
             .collect();
         let remains = |at: &usize| filters.iter().all(|filter| filter.entries[*at] != 0);
         Some(
-            (0..own.entries.len())
+            (0..table.entries.len())
                 .filter(remains)
-                .map(|at| own.entries[at])
+                .map(|at| table.entries[at])
                 .collect(),
         )
     }

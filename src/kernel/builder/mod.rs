@@ -42,15 +42,15 @@ pub struct Variable {
 }
 
 /// A statement, before its values have registers.
-pub(super) enum Step {
+pub(super) enum Instruction {
     /// The value must be worked out at this point.
     Pin(Value),
     Assign(VariableId, Value),
-    If(Value, Vec<Step>),
+    If(Value, Vec<Instruction>),
     Loop {
         depth: usize,
         most_rounds: u64,
-        body: Vec<Step>,
+        body: Vec<Instruction>,
     },
     While(Value),
     Check(Value),
@@ -58,7 +58,7 @@ pub(super) enum Step {
     Emit(Emit<Value>),
 }
 
-struct Node {
+struct Definition {
     /// `None` for a look-up of the tabulated entries, whose table is made only if it is used.
     term: Option<Term<Value>>,
     range: Range,
@@ -68,14 +68,14 @@ struct Node {
 }
 
 pub struct Builder {
-    nodes: Vec<Node>,
+    nodes: Vec<Definition>,
     shared: FxHashMap<Term<Value>, Value>,
     shared_look_ups: FxHashMap<(Value, Rc<[i64]>), Value>,
     /// The operations that have been worked out entry by entry, since many come again.
     tabulations: FxHashMap<(Binary, Value, Value), Value>,
-    steps: Vec<Step>,
+    steps: Vec<Instruction>,
     /// The steps of the blocks round the one being built.
-    outer_steps: Vec<Vec<Step>>,
+    outer_steps: Vec<Vec<Instruction>>,
     loop_depth: usize,
     variables: usize,
     is_sequential: bool,
@@ -114,7 +114,7 @@ impl Builder {
         self.nodes.len()
     }
 
-    fn node(&self, value: Value) -> &Node {
+    fn node(&self, value: Value) -> &Definition {
         &self.nodes[value.index()]
     }
 
@@ -122,7 +122,7 @@ impl Builder {
         let node = self.node(value);
         match &node.term {
             Some(term) => term.operands(),
-            None => node.tabulated.iter().map(|own| own.source).collect(),
+            None => node.tabulated.iter().map(|table| table.source).collect(),
         }
     }
 
@@ -148,7 +148,7 @@ impl Builder {
         }
     }
 
-    fn push(&mut self, node: Node) -> Value {
+    fn push(&mut self, node: Definition) -> Value {
         self.nodes.push(node);
         Value(self.nodes.len() as u32 - 1)
     }
@@ -157,8 +157,11 @@ impl Builder {
         if let Some(&value) = self.shared.get(&term) {
             return value;
         }
-        let depths = term.operands().into_iter().map(|own| self.loop_depth(own));
-        let node = Node {
+        let depths = term
+            .operands()
+            .into_iter()
+            .map(|operand| self.loop_depth(operand));
+        let node = Definition {
             loop_depth: depths.max().unwrap_or(0),
             term: Some(term.clone()),
             range,
@@ -171,14 +174,14 @@ impl Builder {
 
     /// A value that is worked out exactly here, and never shared.
     fn pinned(&mut self, term: Term<Value>, range: Range) -> Value {
-        let node = Node {
+        let node = Definition {
             term: Some(term),
             range,
             tabulated: None,
             loop_depth: self.loop_depth,
         };
         let value = self.push(node);
-        self.steps.push(Step::Pin(value));
+        self.steps.push(Instruction::Pin(value));
         value
     }
 
@@ -205,7 +208,7 @@ impl Builder {
         self.pinned(Term::Load(table, width, index), range)
     }
 
-    /// Narrows the range of a value, on the caller's word that it always lies in `range`.
+    /// Narrows the range of a value. The caller guarantees that it always lies in `range`.
     pub fn promise(&mut self, value: Value, range: Range) -> Value {
         let node = &mut self.nodes[value.index()];
         node.range = node.range.within(range);
@@ -223,7 +226,7 @@ impl Builder {
     }
 
     pub fn assign(&mut self, variable: Variable, value: Value) {
-        self.steps.push(Step::Assign(variable.id, value));
+        self.steps.push(Instruction::Assign(variable.id, value));
     }
 
     pub fn read(&mut self, variable: Variable) -> Value {
@@ -236,19 +239,20 @@ impl Builder {
         let fails = self.and(when, broken);
         if fails != Value::FALSE {
             let passes = self.not(fails);
-            self.steps.push(Step::Check(passes));
+            self.steps.push(Instruction::Check(passes));
         }
         fails != Value::FALSE
     }
 
     pub fn store(&mut self, table: TableId, width: Width, index: Value, value: Value) {
         self.is_sequential = true;
-        self.steps.push(Step::Store(table, width, index, value));
+        self.steps
+            .push(Instruction::Store(table, width, index, value));
     }
 
     pub fn emit(&mut self, emit: Emit<Value>) {
         if emit.when != Value::FALSE {
-            self.steps.push(Step::Emit(emit));
+            self.steps.push(Instruction::Emit(emit));
         }
     }
 
@@ -257,7 +261,7 @@ impl Builder {
         self.outer_steps.push(std::mem::take(&mut self.steps));
     }
 
-    fn close(&mut self) -> Vec<Step> {
+    fn close(&mut self) -> Vec<Instruction> {
         let outer = self.outer_steps.pop().expect("a block is open");
         std::mem::replace(&mut self.steps, outer)
     }
@@ -268,7 +272,7 @@ impl Builder {
         if test == Value::TRUE {
             self.steps.extend(body);
         } else if test != Value::FALSE && !body.is_empty() {
-            self.steps.push(Step::If(test, body));
+            self.steps.push(Instruction::If(test, body));
         }
     }
 
@@ -280,14 +284,14 @@ impl Builder {
     /// Leaves the loop unless `test` holds. It must not stand inside an `if` of that loop.
     pub fn keep_on_while(&mut self, test: Value) {
         if test != Value::TRUE {
-            self.steps.push(Step::While(test));
+            self.steps.push(Instruction::While(test));
         }
     }
 
     /// The caller promises that the body begins at most `most_rounds` times.
     pub fn close_loop(&mut self, most_rounds: u64) {
         let body = self.close();
-        self.steps.push(Step::Loop {
+        self.steps.push(Instruction::Loop {
             depth: self.loop_depth,
             most_rounds,
             body,

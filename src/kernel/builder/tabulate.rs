@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Builder, Node, Range, Value};
+use super::{Builder, Definition, Range, Value};
 use crate::kernel::Binary;
 use crate::kernel::program::Term;
 
@@ -39,18 +39,21 @@ impl Builder {
         let is_small = Range::new(0, Self::SOURCE_VALUES - 1).covers(range);
         if self.source(value).is_none() && is_small {
             let value = self.enumerate(value, &(range.low..=range.high).collect());
-            return self.tabulate([value], |[own]| function(own));
+            return self.tabulate([value], |[number]| function(number));
         }
-        self.tabulate([value], |[own]| function(own))
+        self.tabulate([value], |[number]| function(number))
     }
 
     pub fn source(&self, value: Value) -> Option<Value> {
-        self.node(value).tabulated.as_ref().map(|own| own.source)
+        self.node(value)
+            .tabulated
+            .as_ref()
+            .map(|table| table.source)
     }
 
     fn domain(&self, source: Value) -> Rc<[i64]> {
-        let own = self.node(source).tabulated.as_ref();
-        Rc::clone(&own.expect("a source is tabulated on itself").entries)
+        let table = self.node(source).tabulated.as_ref();
+        Rc::clone(&table.expect("a source is tabulated on itself").entries)
     }
 
     /// Works a function out ahead, if its operands are constant or tabulated on one source.
@@ -62,8 +65,8 @@ impl Builder {
         let mut source = None;
         for operand in operands {
             if self.known(operand).is_none() {
-                let own = self.source(operand)?;
-                if *source.get_or_insert(own) != own {
+                let operand_source = self.source(operand)?;
+                if *source.get_or_insert(operand_source) != operand_source {
                     return None;
                 }
             }
@@ -71,7 +74,7 @@ impl Builder {
         let nodes = operands.map(|operand| self.node(operand));
         let result = |at: usize| {
             function(nodes.map(|node| match &node.tabulated {
-                Some(own) => own.entries[at],
+                Some(table) => table.entries[at],
                 None => node.range.low,
             }))
         };
@@ -104,7 +107,7 @@ impl Builder {
                 Term::Binary(op, number, source)
             }
         });
-        let value = self.push(Node {
+        let value = self.push(Definition {
             term,
             range,
             tabulated: Some(Tabulated { source, entries }),
@@ -115,8 +118,8 @@ impl Builder {
     }
 
     pub(super) fn look_up_term(&self, value: Value) -> Term<Value> {
-        let own = self.node(value).tabulated.as_ref();
-        let Tabulated { source, entries } = own.expect("a value without a term is tabulated");
+        let tabulated = self.node(value).tabulated.as_ref();
+        let Tabulated { source, entries } = tabulated.expect("a value without a term is tabulated");
         let length = (self.range(*source).high as usize + 1).next_power_of_two();
         let mut table = vec![0; length];
         for (&index, &entry) in self.domain(*source).iter().zip(entries.iter()) {
@@ -135,36 +138,42 @@ impl Builder {
                 continue;
             }
             match &self.node(value).tabulated {
-                Some(own) if own.source == source => columns.push(&own.entries),
+                Some(table) if table.source == source => columns.push(&table.entries),
                 _ => pending.extend(self.operands(value)),
             }
         }
         let domain = self.domain(source);
         let agree = |a: usize, b: usize| columns.iter().all(|column| column[a] == column[b]);
-        let least = |own: usize| (0..own).find(|&other| agree(own, other)).unwrap_or(own);
-        (0..domain.len()).map(|own| domain[least(own)]).collect()
+        let least = |place: usize| {
+            (0..place)
+                .find(|&other| agree(place, other))
+                .unwrap_or(place)
+        };
+        (0..domain.len())
+            .map(|place| domain[least(place)])
+            .collect()
     }
 
     /// Every value that a statement uses.
     pub(super) fn results(&self) -> Vec<Value> {
-        use super::Step;
+        use super::Instruction;
         let mut results = Vec::new();
-        let mut pending: Vec<&Step> = self.steps.iter().collect();
+        let mut pending: Vec<&Instruction> = self.steps.iter().collect();
         while let Some(step) = pending.pop() {
             match step {
-                Step::Pin(value)
-                | Step::Assign(_, value)
-                | Step::While(value)
-                | Step::Check(value) => {
+                Instruction::Pin(value)
+                | Instruction::Assign(_, value)
+                | Instruction::While(value)
+                | Instruction::Check(value) => {
                     results.push(*value);
                 }
-                Step::If(test, body) => {
+                Instruction::If(test, body) => {
                     results.push(*test);
                     pending.extend(body);
                 }
-                Step::Loop { body, .. } => pending.extend(body),
-                Step::Store(_, _, index, value) => results.extend([*index, *value]),
-                Step::Emit(emit) => {
+                Instruction::Loop { body, .. } => pending.extend(body),
+                Instruction::Store(_, _, index, value) => results.extend([*index, *value]),
+                Instruction::Emit(emit) => {
                     emit.map(|value| results.push(value));
                 }
             }
@@ -175,12 +184,13 @@ impl Builder {
 
 /// One operator and a constant that give all the entries, and whether the source stands on the left.
 fn single_operation(domain: &[i64], entries: &[i64]) -> Option<(Binary, i64, bool)> {
-    let first_giving = |result: i64| Some(domain[entries.iter().position(|&own| own == result)?]);
+    let first_giving =
+        |result: i64| Some(domain[entries.iter().position(|&entry| entry == result)?]);
     let candidates = [
         (Binary::Add, Some(entries[0].wrapping_sub(domain[0])), true),
         (
             Binary::ShiftLeft,
-            entries.get(1).map(|own| own.trailing_zeros().into()),
+            entries.get(1).map(|entry| entry.trailing_zeros().into()),
             true,
         ),
         (Binary::Equal, first_giving(1), true),
@@ -192,11 +202,11 @@ fn single_operation(domain: &[i64], entries: &[i64]) -> Option<(Binary, i64, boo
         .into_iter()
         .find_map(|(op, number, is_source_first)| {
             let number = number?;
-            let gives = |(&own, &entry): (&i64, &i64)| {
+            let gives = |(&input, &entry): (&i64, &i64)| {
                 if is_source_first {
-                    op.apply(own, number) == entry
+                    op.apply(input, number) == entry
                 } else {
-                    op.apply(number, own) == entry
+                    op.apply(number, input) == entry
                 }
             };
             domain

@@ -67,7 +67,7 @@ impl Tier {
 }
 
 /// Takes the context, the parameters, and the batch's first and last address. Gives 0 unless it failed.
-type Entry = unsafe extern "C" fn(*mut usize, *const i64, *const u64, *const u64) -> i64;
+type CompiledFunction = unsafe extern "C" fn(*mut usize, *const i64, *const u64, *const u64) -> i64;
 
 /// Frees its executable memory when dropped, which a `JITModule` does not.
 /// The lock is never taken: it only lets a `Solver` be shared between threads.
@@ -83,7 +83,7 @@ impl Drop for OwnedModule {
 }
 
 pub struct Code {
-    entry: Entry,
+    entry: CompiledFunction,
     needs: Needs,
     inputs: usize,
     /// Two words for each of `needs.tables` (address, length), then for each of `needs.lists` (next
@@ -126,7 +126,7 @@ impl Code {
         let address = module.get_finalized_function(function);
         Some(Box::new(Self {
             // SAFETY: `translate` gave the function this signature, in the host's calling convention.
-            entry: unsafe { std::mem::transmute::<*const u8, Entry>(address) },
+            entry: unsafe { std::mem::transmute::<*const u8, CompiledFunction>(address) },
             context: vec![0; 2 * (needs.tables.len() + needs.lists.len())],
             needs,
             inputs: program.inputs,

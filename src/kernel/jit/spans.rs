@@ -57,20 +57,20 @@ impl Access {
 
 /// The accesses whose indices are `base.index` plus any of `least..=most`.
 #[derive(Clone, Copy)]
-pub struct Span {
+pub struct IndexRange {
     pub base: Access,
     pub least: i32,
     pub most: i32,
 }
 
-pub struct Spans {
+pub struct IndexRanges {
     /// Each register is that register plus that constant.
     sums: Vec<(Register, i32)>,
     /// The spans that have been checked on every path to this point of the program.
-    checked: Vec<Span>,
+    checked: Vec<IndexRange>,
 }
 
-impl Spans {
+impl IndexRanges {
     pub fn new(program: &Program) -> Self {
         let registers = (0..program.registers as u32).map(Register);
         let mut spans = Self {
@@ -108,24 +108,24 @@ impl Spans {
 
     /// What must be checked before this access, if anything. The caller must do that.
     /// `ahead` is the rest of its block.
-    pub fn next_check(&mut self, access: Access, ahead: &[Statement]) -> Option<Span> {
-        let covers = |span: &Span| {
+    pub fn next_check(&mut self, access: Access, ahead: &[Statement]) -> Option<IndexRange> {
+        let covers = |span: &IndexRange| {
             let offset = self.offset(access, span.base);
             offset.is_some_and(|offset| (span.least..=span.most).contains(&offset))
         };
         if self.checked.iter().rev().take(HORIZON).any(covers) {
             return None;
         }
-        let (index, own) = self.sums[access.index.0 as usize];
+        let (index, distance) = self.sums[access.index.0 as usize];
         let base = Access { index, ..access };
         // An access that may not be reached must not fail the batch.
         let is_reached = |statement: &&Statement| !matches!(statement, Statement::While(_));
         let ahead = ahead.iter().take(HORIZON).take_while(is_reached);
         let offsets = ahead.filter_map(|statement| self.offset(Access::of(statement)?, base));
-        let mut span = Span {
+        let mut span = IndexRange {
             base,
-            least: own,
-            most: own,
+            least: distance,
+            most: distance,
         };
         for offset in offsets {
             span.least = span.least.min(offset);

@@ -82,19 +82,19 @@ impl<'a> Lowerer<'_, 'a> {
             }
             Over::Box => {
                 let corner = self.point(&args[0])?;
-                let rows = self.exactly(|own| own.modest(&args[1]))?;
-                let cols = self.exactly(|own| own.modest(&args[2]))?;
+                let rows = self.exactly(|this| this.modest(&args[1]))?;
+                let cols = self.exactly(|this| this.modest(&args[2]))?;
                 let [rows, cols] =
                     [rows, cols].map(|side| self.code.binary(Binary::Max, side, Value::ZERO));
                 Items::Box(self.product(rows, cols, expr.span), corner, cols)
             }
         };
         let body = &args[args.len() - 1];
-        self.fold(fold, items, expr, |own, item| {
-            own.locals[slot] = Some(item);
+        self.fold(fold, items, expr, |this, item| {
+            this.locals[slot] = Some(item);
             match fold {
-                Fold::Count | Fold::Any | Fold::Every => own.truth(body).map(Number::finite),
-                Fold::Sum | Fold::Min | Fold::Max => own.number(body),
+                Fold::Count | Fold::Any | Fold::Every => this.truth(body).map(Number::finite),
+                Fold::Sum | Fold::Min | Fold::Max => this.number(body),
             }
         })
     }
@@ -167,7 +167,7 @@ impl<'a> Lowerer<'_, 'a> {
         let count = match &items {
             Items::Few(few) => {
                 for (is_there, item) in few {
-                    self.under(*is_there, |own| body(own, item.clone()))?;
+                    self.under(*is_there, |this| body(this, item.clone()))?;
                 }
                 return Ok(());
             }
@@ -179,20 +179,20 @@ impl<'a> Lowerer<'_, 'a> {
         let most = self.code.range(count).high.max(1);
         self.items_allowed = (allowed / most).max(allowed.isqrt());
         let next = self.code.variable(Value::ZERO, Range::new(0, most));
-        let result = self.scoped(|own| {
-            own.branch(own.path);
-            own.code.open_loop();
-            let index = own.code.read(next);
-            let has_more = own.code.less(index, count);
-            let is_wanted = goes_on(own);
-            let runs = own.code.and(has_more, is_wanted);
-            own.code.keep_on_while(runs);
-            let after = own.code.add(index, Value::ONE);
-            own.code.assign(next, after);
-            let index = own.code.with(Binary::Min, index, most - 1);
-            let item = own.nth(&items, index);
-            let result = own.scoped(|own| body(own, item));
-            own.code.close_loop(most as u64 + 1);
+        let result = self.scoped(|this| {
+            this.branch(this.path);
+            this.code.open_loop();
+            let index = this.code.read(next);
+            let has_more = this.code.less(index, count);
+            let is_wanted = goes_on(this);
+            let runs = this.code.and(has_more, is_wanted);
+            this.code.keep_on_while(runs);
+            let after = this.code.add(index, Value::ONE);
+            this.code.assign(next, after);
+            let index = this.code.with(Binary::Min, index, most - 1);
+            let item = this.nth(&items, index);
+            let result = this.scoped(|this| body(this, item));
+            this.code.close_loop(most as u64 + 1);
             result
         });
         self.items_allowed = allowed;
@@ -207,22 +207,22 @@ impl<'a> Lowerer<'_, 'a> {
     ) -> Lowering<()> {
         for (place, &word) in set.fields.iter().enumerate() {
             let left = self.code.variable(word, Range::ANY);
-            self.scoped(|own| {
-                own.branch(own.path);
-                own.code.open_loop();
-                let word = own.code.read(left);
-                let has_more = own.code.binary(Binary::NotEqual, word, Value::ZERO);
-                let is_wanted = goes_on(own);
-                let runs = own.code.and(has_more, is_wanted);
-                own.code.keep_on_while(runs);
-                let lower = own.code.with(Binary::Subtract, word, 1);
-                let rest = own.code.binary(Binary::And, word, lower);
-                own.code.assign(left, rest);
-                let bit = own.code.unary(Unary::TrailingZeros, word);
-                let bit = own.code.with(Binary::Add, bit, 64 * place as i64);
-                let item = own.member_at(set.state, bit);
-                let result = own.scoped(|own| body(own, item));
-                own.code.close_loop(65);
+            self.scoped(|this| {
+                this.branch(this.path);
+                this.code.open_loop();
+                let word = this.code.read(left);
+                let has_more = this.code.binary(Binary::NotEqual, word, Value::ZERO);
+                let is_wanted = goes_on(this);
+                let runs = this.code.and(has_more, is_wanted);
+                this.code.keep_on_while(runs);
+                let lower = this.code.with(Binary::Subtract, word, 1);
+                let rest = this.code.binary(Binary::And, word, lower);
+                this.code.assign(left, rest);
+                let bit = this.code.unary(Unary::TrailingZeros, word);
+                let bit = this.code.with(Binary::Add, bit, 64 * place as i64);
+                let item = this.member_at(set.state, bit);
+                let result = this.scoped(|this| body(this, item));
+                this.code.close_loop(65);
                 result
             })?;
         }
@@ -239,16 +239,16 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     fn combine(&mut self, fold: Fold, total: Total, next: Number, expr: &Expr) -> Total {
-        let own = total.number;
+        let so_far = total.number;
         let number = match fold {
-            Fold::Any => Number::finite(self.code.or(own.value, next.value)),
-            Fold::Every => Number::finite(self.code.and(own.value, next.value)),
+            Fold::Any => Number::finite(self.code.or(so_far.value, next.value)),
+            Fold::Every => Number::finite(self.code.and(so_far.value, next.value)),
             Fold::Count | Fold::Sum => Number {
-                value: self.sum(own.value, next.value, expr.span),
-                is_never: self.code.or(own.is_never, next.is_never),
+                value: self.sum(so_far.value, next.value, expr.span),
+                is_never: self.code.or(so_far.is_never, next.is_never),
             },
             Fold::Min | Fold::Max => {
-                let best = self.extreme(fold == Fold::Min, own, next);
+                let best = self.extreme(fold == Fold::Min, so_far, next);
                 self.select_number(total.has_any, best, next)
             }
         };
@@ -279,9 +279,9 @@ impl<'a> Lowerer<'_, 'a> {
                 for (is_there, item) in few {
                     let is_open = self.is_open(fold, total);
                     let runs = self.code.and(is_there, is_open);
-                    let next = self.under(runs, |own| {
-                        let next = body(own, item)?;
-                        Ok(own.combine(fold, total, next, expr))
+                    let next = self.under(runs, |this| {
+                        let next = body(this, item)?;
+                        Ok(this.combine(fold, total, next, expr))
                     })?;
                     total = Total {
                         number: self.select_number(is_there, next.number, total.number),
@@ -318,17 +318,17 @@ impl<'a> Lowerer<'_, 'a> {
             self.code.variable(Value::FALSE, Range::TRUTH),
             self.code.variable(Value::FALSE, Range::TRUTH),
         ]);
-        let goes_on = |own: &mut Self| {
-            let total = own.read_total(fold, carried);
-            own.is_open(fold, total)
+        let goes_on = |this: &mut Self| {
+            let total = this.read_total(fold, carried);
+            this.is_open(fold, total)
         };
-        self.for_each(items, expr, goes_on, |own, item| {
-            let next = body(own, item)?;
-            let total = own.read_total(fold, carried);
-            let total = own.combine(fold, total, next, expr);
+        self.for_each(items, expr, goes_on, |this, item| {
+            let next = body(this, item)?;
+            let total = this.read_total(fold, carried);
+            let total = this.combine(fold, total, next, expr);
             let parts = [total.number.value, total.number.is_never, total.has_any];
             for (variable, part) in carried.0.into_iter().zip(parts) {
-                own.code.assign(variable, part);
+                this.code.assign(variable, part);
             }
             Ok(())
         })?;

@@ -88,10 +88,10 @@ impl<'a> Lowerer<'_, 'a> {
             index,
             is_as_read: Value::TRUE,
         };
-        let mut replace = |own: &mut Self, test: Value, kind: Value| {
-            let kind = own.code.select(test, kind, look.kind);
-            look.kind = own.code.enumerate(kind, &own.kinds);
-            look.is_as_read = own.code.and_not(look.is_as_read, test);
+        let mut replace = |this: &mut Self, test: Value, kind: Value| {
+            let kind = this.code.select(test, kind, look.kind);
+            look.kind = this.code.enumerate(kind, &this.kinds);
+            look.is_as_read = this.code.and_not(look.is_as_read, test);
         };
         if let Some(wreckage) = model.wreckage {
             let is_destroyed = self.state_holds_cell(wreckage, cell);
@@ -125,7 +125,7 @@ impl<'a> Lowerer<'_, 'a> {
         tiles.dedup();
         let tests = tiles
             .into_iter()
-            .map(|tile| (tile, self.by_tile(kind, |own| own == tile)));
+            .map(|tile| (tile, self.by_tile(kind, |found| found == tile)));
         tests.collect()
     }
 
@@ -140,7 +140,7 @@ impl<'a> Lowerer<'_, 'a> {
         let mut needs_default = false;
         for (tile, is_tile) in self.possible_tiles(kind) {
             let number = match tile {
-                Some(tile) => self.under(is_tile, |own| clause(own, tile))?,
+                Some(tile) => self.under(is_tile, |this| clause(this, tile))?,
                 None => None,
             };
             match number {
@@ -203,17 +203,22 @@ impl<'a> Lowerer<'_, 'a> {
             .iter()
             .map(|&kind| content.usual(kind as Kind, alphabet));
         let range = range.union(Range::of(all));
-        let own = self.load(content, look.index, range);
-        Ok(self.code.select(look.is_as_read, own, usual))
+        let stored = self.load(content, look.index, range);
+        Ok(self.code.select(look.is_as_read, stored, usual))
     }
 
     pub(super) fn symbol_of(&mut self, cell: Point, expr: &Expr) -> Lowering<Value> {
         let look = self.look(cell);
-        self.detail(look, Content::Symbols, self.setting.shape.symbols, expr)
+        self.detail(
+            look,
+            Content::Symbols,
+            self.setting.kernel_key.symbols,
+            expr,
+        )
     }
 
     pub(super) fn value_of(&mut self, cell: Point, expr: &Expr) -> Lowering<Number> {
-        let shape = self.setting.shape;
+        let shape = self.setting.kernel_key;
         let look = self.look(cell);
         let of_symbols = match shape.symbols {
             Some(range) if shape.is_numeric => Some(range),
@@ -235,47 +240,47 @@ impl<'a> Lowerer<'_, 'a> {
             is_put = self.code.and(is_put, look.is_as_read);
         }
         let is_plain = self.code.not(is_put);
-        let own = self.under(is_plain, |own| {
-            own.by_clause(look.kind, default, |own, tile| {
-                let Some(clause) = &own.model.tiles[tile].value else {
+        let this = self.under(is_plain, |this| {
+            this.by_clause(look.kind, default, |this, tile| {
+                let Some(clause) = &this.model.tiles[tile].value else {
                     return Ok(None);
                 };
-                own.with_registers(|own| {
-                    own.registers.there = cell;
-                    own.number(clause).map(Some)
+                this.with_registers(|this| {
+                    this.registers.there = cell;
+                    this.number(clause).map(Some)
                 })
             })
         })?;
-        Ok(self.select_number(is_put, default, own))
+        Ok(self.select_number(is_put, default, this))
     }
 
     /// What entering costs: by the step under way for `there`, and as if from itself for any other cell.
     pub fn tile_cost(&mut self, cell: Point) -> Lowering<Number> {
         let kind = self.look(cell).kind;
         let model = self.model;
-        self.by_clause(kind, Number::finite(Value::ONE), |own, tile| {
+        self.by_clause(kind, Number::finite(Value::ONE), |this, tile| {
             let rubble = model.rubble(tile);
             let Some(clause) = &model.tiles[rubble].cost else {
                 return Ok(None);
             };
-            own.with_registers(|own| {
-                let registers = own.registers.clone();
-                own.registers.stand(cell);
+            this.with_registers(|this| {
+                let registers = this.registers.clone();
+                this.registers.stand(cell);
                 if let Some(from) = registers.step_from {
-                    let is_entered = own.points_are_equal(cell, registers.there);
-                    own.registers.here = own.select_point(is_entered, from, cell);
-                    own.registers.dir = own.select_point(is_entered, registers.dir, Point::STAY);
+                    let is_entered = this.points_are_equal(cell, registers.there);
+                    this.registers.here = this.select_point(is_entered, from, cell);
+                    this.registers.dir = this.select_point(is_entered, registers.dir, Point::STAY);
                 }
                 if rubble != tile {
-                    own.registers.broken = Some((cell, rubble));
+                    this.registers.broken = Some((cell, rubble));
                 }
-                own.number(clause).map(Some)
+                this.number(clause).map(Some)
             })
         })
     }
 
     pub(super) fn map_at(&mut self, map: usize, cell: Point, expr: &Expr) -> Lowering<Number> {
-        let width = if self.setting.shape.wish.has_long_maps {
+        let width = if self.setting.kernel_key.options.has_long_maps {
             Width::U32
         } else {
             Width::U16
@@ -376,20 +381,20 @@ impl<'a> Lowerer<'_, 'a> {
     ) -> Lowering<Point> {
         let longest = self.geometry().most.into_iter().max().unwrap_or(1) + 1;
         let steps = self.code.variable(Value::ONE, Range::new(1, longest));
-        self.scoped(|own| {
-            let runs = own.code.and(own.path, has_direction);
-            own.branch(runs);
-            own.code.open_loop();
-            let taken = own.code.read(steps);
-            let way = own.times(dir, taken);
-            let cell = own.shift(from, way);
-            let is_inside = own.is_in_frame(cell);
-            let is_found = own.is(cell, tiles);
-            let goes_on = own.code.and_not(is_inside, is_found);
-            own.code.keep_on_while(goes_on);
-            let next = own.code.add(taken, Value::ONE);
-            own.code.assign(steps, next);
-            own.code.close_loop(longest as u64);
+        self.scoped(|this| {
+            let runs = this.code.and(this.path, has_direction);
+            this.branch(runs);
+            this.code.open_loop();
+            let taken = this.code.read(steps);
+            let way = this.times(dir, taken);
+            let cell = this.shift(from, way);
+            let is_inside = this.is_in_frame(cell);
+            let is_found = this.is(cell, tiles);
+            let goes_on = this.code.and_not(is_inside, is_found);
+            this.code.keep_on_while(goes_on);
+            let next = this.code.add(taken, Value::ONE);
+            this.code.assign(steps, next);
+            this.code.close_loop(longest as u64);
             Ok(())
         })?;
         let steps = self.code.read(steps);

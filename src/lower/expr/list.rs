@@ -128,7 +128,7 @@ impl<'a> Lowerer<'_, 'a> {
     ) -> Lowering<Value> {
         let items = self.items_of_list(list);
         let is_member =
-            |own: &mut Self, item| Ok(Number::finite(own.are_equal(&item, member, expr)?));
+            |this: &mut Self, item| Ok(Number::finite(this.are_equal(&item, member, expr)?));
         Ok(self.fold(Fold::Any, items, expr, is_member)?.value)
     }
 

@@ -229,7 +229,7 @@ impl<'a> Lowerer<'_, 'a> {
         if test == Value::FALSE {
             return Ok(Value::FALSE);
         }
-        self.under(test, |own| own.truth(expr))
+        self.under(test, |this| this.truth(expr))
     }
 
     fn literal(&mut self, constant: &Constant, expr: &Expr) -> Lowering<Item<'a>> {
@@ -284,8 +284,8 @@ impl<'a> Lowerer<'_, 'a> {
             return self.item(&expr.args[if known != 0 { 1 } else { 2 }]);
         }
         let otherwise = self.code.not(test);
-        let yes = self.under(test, |own| own.item(&expr.args[1]))?;
-        let no = self.under(otherwise, |own| own.item(&expr.args[2]))?;
+        let yes = self.under(test, |this| this.item(&expr.args[1]))?;
+        let no = self.under(otherwise, |this| this.item(&expr.args[2]))?;
         self.select_item(test, yes, no, expr)
     }
 

@@ -66,15 +66,15 @@ impl<'a> Lowerer<'_, 'a> {
     pub(super) fn sign(&mut self, expr: &'a Expr) -> Lowering<Number> {
         let Number { value, is_never } = self.number(&expr.args[0])?;
         let is_finite = self.code.not(is_never);
-        let value = self.under(is_finite, |own| {
-            let value = own.bounded(value, 4 * GREATEST_NUMBER, expr.span);
+        let value = self.under(is_finite, |this| {
+            let value = this.bounded(value, 4 * GREATEST_NUMBER, expr.span);
             Ok(if expr.op == Op::Negate {
-                own.code.negate(value)
+                this.code.negate(value)
             } else if expr.op == Op::Abs {
-                own.code.abs(value)
+                this.code.abs(value)
             } else {
-                let is_natural = own.code.at_most(Value::ZERO, value);
-                own.fault_unless(is_natural, expr.span);
+                let is_natural = this.code.at_most(Value::ZERO, value);
+                this.fault_unless(is_natural, expr.span);
                 value
             })
         })?;
@@ -86,30 +86,30 @@ impl<'a> Lowerer<'_, 'a> {
         let divides = matches!(expr.op, Op::Divide | Op::Remainder);
         // Dividing by a constant takes only a multiplication.
         let right = if divides {
-            self.exactly(|own| own.number(&expr.args[1]))?
+            self.exactly(|this| this.number(&expr.args[1]))?
         } else {
             self.number(&expr.args[1])?
         };
         let is_never = self.code.or(left.is_never, right.is_never);
         let is_finite = self.code.not(is_never);
         let span = expr.span;
-        let value = self.under(is_finite, |own| {
+        let value = self.under(is_finite, |this| {
             if expr.op == Op::Multiply {
-                return Ok(own.product(left.value, right.value, span));
+                return Ok(this.product(left.value, right.value, span));
             }
-            let left = own.bounded(left.value, 2 * GREATEST_NUMBER, span);
-            let right = own.bounded(right.value, 2 * GREATEST_NUMBER, span);
+            let left = this.bounded(left.value, 2 * GREATEST_NUMBER, span);
+            let right = this.bounded(right.value, 2 * GREATEST_NUMBER, span);
             if !divides {
                 let op = if expr.op == Op::Add {
                     Binary::Add
                 } else {
                     Binary::Subtract
                 };
-                return Ok(own.code.binary(op, left, right));
+                return Ok(this.code.binary(op, left, right));
             }
-            let can_divide = own.code.binary(Binary::NotEqual, right, Value::ZERO);
-            own.fault_unless(can_divide, span);
-            let (quotient, remainder) = own.code.divide_down(left, right);
+            let can_divide = this.code.binary(Binary::NotEqual, right, Value::ZERO);
+            this.fault_unless(can_divide, span);
+            let (quotient, remainder) = this.code.divide_down(left, right);
             Ok(if expr.op == Op::Divide {
                 quotient
             } else {

@@ -11,7 +11,7 @@ impl Lowerer<'_, '_> {
     /// The cells that a piece would cover with its own cell here.
     fn parts(&mut self, piece: usize, cell: Point) -> Lowering<Vec<Point>> {
         let mut parts = Vec::new();
-        for &offset in &self.setting.shape.pieces[piece].1 {
+        for &offset in &self.setting.kernel_key.pieces[piece].1 {
             self.is_within_budget()?;
             let offset = self
                 .offset(offset)
@@ -38,7 +38,7 @@ impl Lowerer<'_, '_> {
     }
 
     pub fn symbol_of_piece(&mut self, piece: usize) -> Value {
-        self.code.constant(self.setting.shape.pieces[piece].0)
+        self.code.constant(self.setting.kernel_key.pieces[piece].0)
     }
 
     /// Whether a piece covers the cell, and its symbol or else 0.
@@ -47,12 +47,12 @@ impl Lowerer<'_, '_> {
         let mut symbol = Value::ZERO;
         for (piece, part) in self.covered_cells()? {
             let is_here = self.points_are_equal(cell, part);
-            let own = self.symbol_of_piece(piece);
+            let its_symbol = self.symbol_of_piece(piece);
             if is_here == Value::TRUE {
-                return Ok((is_here, own));
+                return Ok((is_here, its_symbol));
             }
             is_covered = self.code.or(is_covered, is_here);
-            symbol = self.code.select(is_here, own, symbol);
+            symbol = self.code.select(is_here, its_symbol, symbol);
         }
         Ok((is_covered, symbol))
     }
@@ -83,7 +83,7 @@ impl Lowerer<'_, '_> {
 
     /// Whether a slide can meet other pieces only on its own row or column, one cell at a time.
     pub fn slides_along_line(&self, offset: Offset) -> bool {
-        let pieces = &self.setting.shape.pieces;
+        let pieces = &self.setting.kernel_key.pieces;
         pieces.is_empty()
             || Offset::COMPASS.contains(&offset) && pieces.iter().all(|(_, shape)| shape.len() == 1)
     }
@@ -122,7 +122,7 @@ impl Lowerer<'_, '_> {
     /// Puts the piece that moves on this index, keeping those of one symbol in rising order. Gives the index
     /// of the first piece.
     pub fn move_piece(&mut self, index: Value) -> Value {
-        let pieces = &self.setting.shape.pieces;
+        let pieces = &self.setting.kernel_key.pieces;
         let cells = self.source.pieces.clone().into_iter();
         let mut indices: Vec<Value> = cells.map(|cell| self.safe_index(cell).value).collect();
         let symbol = pieces[self.mover].0;
@@ -130,15 +130,15 @@ impl Lowerer<'_, '_> {
         let end = pieces.partition_point(|piece| piece.0 <= symbol);
         indices.remove(self.mover);
         let mut carried = index;
-        for own in &mut indices[first..end - 1] {
-            let less = self.code.binary(Binary::Min, *own, carried);
-            carried = self.code.binary(Binary::Max, *own, carried);
-            *own = less;
+        for slot in &mut indices[first..end - 1] {
+            let less = self.code.binary(Binary::Min, *slot, carried);
+            carried = self.code.binary(Binary::Max, *slot, carried);
+            *slot = less;
         }
         indices.insert(end - 1, carried);
         let fields = &mut self.registers.state[self.model.states.len()..];
-        for (codes, &own) in fields.iter_mut().zip(&indices[1..]) {
-            codes.fields[0] = own;
+        for (codes, &cell_index) in fields.iter_mut().zip(&indices[1..]) {
+            codes.fields[0] = cell_index;
         }
         indices[0]
     }

@@ -44,11 +44,11 @@ impl Point {
 impl<'a> Lowerer<'_, 'a> {
     pub fn offset(&mut self, offset: Offset) -> Option<Point> {
         let is_modest = Reach([FARTHEST as u64; 3]).covers(Reach::of(offset));
-        is_modest.then(|| Point::at(coordinates(offset).map(|own| self.code.constant(own))))
+        is_modest.then(|| Point::at(coordinates(offset).map(|number| self.code.constant(number))))
     }
 
     pub fn known_offset(&self, point: Point) -> Option<Offset> {
-        let [level, row, col] = point.coordinates.map(|own| self.code.known(own));
+        let [level, row, col] = point.coordinates.map(|value| self.code.known(value));
         Some(Cell::new(level?, row?, col?))
     }
 
@@ -137,7 +137,7 @@ impl<'a> Lowerer<'_, 'a> {
         if most == 1 {
             return Value::ONE;
         }
-        let least = self.setting.shape.least_size.0[axis].max(1) as i64;
+        let least = self.setting.kernel_key.least_size.0[axis].max(1) as i64;
         self.parameter(Parameter::BoardLength(axis), Range::new(least, most))
     }
 
@@ -145,10 +145,10 @@ impl<'a> Lowerer<'_, 'a> {
     pub fn lies_within(&mut self, point: Point, margin: [i64; 3]) -> Value {
         let mut is_inside = Value::TRUE;
         for (axis, margin) in margin.into_iter().enumerate() {
-            let own = self.code.with(Binary::Add, point.coordinates[axis], margin);
+            let shifted = self.code.with(Binary::Add, point.coordinates[axis], margin);
             let length = self.board_length(axis);
             let length = self.code.with(Binary::Add, length, 2 * margin);
-            let fits = self.code.binary(Binary::Below, own, length);
+            let fits = self.code.binary(Binary::Below, shifted, length);
             is_inside = self.code.and(is_inside, fits);
         }
         is_inside
@@ -157,7 +157,7 @@ impl<'a> Lowerer<'_, 'a> {
     pub(super) fn modest_point(&mut self, point: Point, expr: &Expr) -> Point {
         let coordinates = point
             .coordinates
-            .map(|own| self.bounded(own, FARTHEST, expr.span));
+            .map(|value| self.bounded(value, FARTHEST, expr.span));
         Point {
             coordinates,
             ..point
@@ -183,7 +183,7 @@ impl<'a> Lowerer<'_, 'a> {
         let length = Reach(
             offset
                 .coordinates
-                .map(|own| self.code.range(own).magnitude()),
+                .map(|value| self.code.range(value).magnitude()),
         );
         let delta = self.delta(offset);
         let value = self.code.add(index.value, delta);
@@ -197,23 +197,23 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     pub(super) fn reversed(&mut self, offset: Point) -> Point {
-        Point::at(offset.coordinates.map(|own| self.code.negate(own)))
+        Point::at(offset.coordinates.map(|value| self.code.negate(value)))
     }
 
     pub fn times(&mut self, offset: Point, factor: Value) -> Point {
         Point::at(
             offset
                 .coordinates
-                .map(|own| self.code.binary(Binary::Multiply, own, factor)),
+                .map(|value| self.code.binary(Binary::Multiply, value, factor)),
         )
     }
 
     pub(super) fn scale(&mut self, expr: &'a Expr) -> Lowering<Point> {
         let offset = self.point(&expr.args[0])?;
-        let factor = self.exactly(|own| own.integer(&expr.args[1]))?;
+        let factor = self.exactly(|this| this.integer(&expr.args[1]))?;
         let coordinates = offset
             .coordinates
-            .map(|own| self.product(own, factor, expr.span));
+            .map(|value| self.product(value, factor, expr.span));
         Ok(self.modest_point(Point::at(coordinates), expr))
     }
 
@@ -245,23 +245,23 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     fn wrap_axis(&mut self, mut point: Point, axis: usize) -> Point {
-        let own = point.coordinates[axis];
+        let coordinate = point.coordinates[axis];
         let length = self.board_length(axis);
-        let least = self.setting.shape.least_size.0[axis];
+        let least = self.setting.kernel_key.least_size.0[axis];
         let most = self.geometry().most[axis];
         match &mut point.index {
             Some(index) if index.reach.0[axis] == 0 => {}
             // It is less than one lap off the board.
             Some(index) if index.reach.0[axis] <= least => {
-                let is_before = self.code.less(own, Value::ZERO);
-                let is_after = self.code.at_most(length, own);
+                let is_before = self.code.less(coordinate, Value::ZERO);
+                let is_after = self.code.at_most(length, coordinate);
                 let mut lap = |length: Value| {
                     let back = self.code.negate(length);
                     let back = self.code.select(is_after, back, Value::ZERO);
                     self.code.select(is_before, length, back)
                 };
                 let change = lap(length);
-                let wrapped = self.code.add(own, change);
+                let wrapped = self.code.add(coordinate, change);
                 point.coordinates[axis] = self.code.promise(wrapped, Range::new(0, most - 1));
                 let change = self.code.with(
                     Binary::Multiply,
@@ -272,7 +272,7 @@ impl<'a> Lowerer<'_, 'a> {
                 index.reach.0[axis] = 0;
             }
             Some(_) | None => {
-                point.coordinates[axis] = self.code.divide_down(own, length).1;
+                point.coordinates[axis] = self.code.divide_down(coordinate, length).1;
                 point.index = None;
             }
         }

@@ -75,15 +75,15 @@ impl<'a> Lowerer<'_, 'a> {
         self.is_within_budget()?;
         let args = &expr.args[..];
         let forms = &self.packing().forms;
-        if let Op::State(own) = expr.op {
-            let is_alike = own == state
-                || forms[own] == forms[state] && !matches!(forms[own], Form::Mask { .. });
+        if let Op::State(source) = expr.op {
+            let is_alike = source == state
+                || forms[source] == forms[state] && !matches!(forms[source], Form::Mask { .. });
             if !is_alike {
                 return decline(expr, "this mixes two sets that are packed differently");
             }
             Ok(Set {
                 state,
-                ..self.held_set(own)
+                ..self.held_set(source)
             })
         } else if expr.op == Op::EmptySet {
             let empty = if matches!(forms[state], Form::Slots(_)) {
@@ -124,8 +124,8 @@ impl<'a> Lowerer<'_, 'a> {
         } else if expr.op == Op::If {
             let test = self.truth(&args[0])?;
             let otherwise = self.code.not(test);
-            let yes = self.under(test, |own| own.set(&args[1], state))?;
-            let no = self.under(otherwise, |own| own.set(&args[2], state))?;
+            let yes = self.under(test, |this| this.set(&args[1], state))?;
+            let no = self.under(otherwise, |this| this.set(&args[2], state))?;
             let fields = self
                 .pairs(&yes, &no)
                 .into_iter()
@@ -145,11 +145,11 @@ impl<'a> Lowerer<'_, 'a> {
         let fields = self.packing().fields[state]
             .iter()
             .enumerate()
-            .map(|(field, own)| {
-                let range = if own.bits == 64 {
+            .map(|(field, layout)| {
+                let range = if layout.bits == 64 {
                     Range::ANY
                 } else {
-                    Range::new(0, own.mask() as i64)
+                    Range::new(0, layout.mask() as i64)
                 };
                 self.parameter(
                     Parameter::SetField {
@@ -231,9 +231,9 @@ impl<'a> Lowerer<'_, 'a> {
 
     fn mask_has(&mut self, set: &Set, bit: Value) -> Value {
         let mut word = set.fields[0];
-        for (place, &own) in set.fields.iter().enumerate().skip(1) {
+        for (place, &field_value) in set.fields.iter().enumerate().skip(1) {
             let is_earlier = self.code.with(Binary::Less, bit, 64 * place as i64);
-            word = self.code.select(is_earlier, word, own);
+            word = self.code.select(is_earlier, word, field_value);
         }
         let shifted = self.code.binary(Binary::ShiftRight, word, bit);
         self.code.binary(Binary::And, shifted, Value::ONE)
@@ -295,9 +295,9 @@ impl<'a> Lowerer<'_, 'a> {
         let field = self.packing().fields[set.state][0];
         let is_stray = self.code.with(Binary::Equal, bit, field.bits.into());
         set.has_stray = self.code.or(set.has_stray, is_stray);
-        let own = self.code.binary(Binary::ShiftLeft, Value::ONE, bit);
-        let own = self.code.with(Binary::And, own, field.mask() as i64);
-        set.fields[0] = self.code.binary(Binary::Or, set.fields[0], own);
+        let single = self.code.binary(Binary::ShiftLeft, Value::ONE, bit);
+        let single = self.code.with(Binary::And, single, field.mask() as i64);
+        set.fields[0] = self.code.binary(Binary::Or, set.fields[0], single);
         Ok(set)
     }
 
@@ -314,11 +314,11 @@ impl<'a> Lowerer<'_, 'a> {
             let is_unexpected = self.code.and_not(self.path, is_expected);
             self.code.check(is_unexpected, has_bit);
             let fields = &self.packing().fields[set.state];
-            for (place, own) in self.spread(&set, bit).into_iter().enumerate() {
-                let own = self
+            for (place, bit_in_field) in self.spread(&set, bit).into_iter().enumerate() {
+                let member = self
                     .code
-                    .with(Binary::And, own, fields[place].mask() as i64);
-                set.fields[place] = self.code.binary(Binary::Or, set.fields[place], own);
+                    .with(Binary::And, bit_in_field, fields[place].mask() as i64);
+                set.fields[place] = self.code.binary(Binary::Or, set.fields[place], member);
             }
             return set;
         }
@@ -350,8 +350,8 @@ impl<'a> Lowerer<'_, 'a> {
             return Ok(set);
         }
         let bit = self.bit_of(&set, member, expr)?;
-        for (place, own) in self.spread(&set, bit).into_iter().enumerate() {
-            let others = self.code.with(Binary::Xor, own, -1);
+        for (place, bit_in_field) in self.spread(&set, bit).into_iter().enumerate() {
+            let others = self.code.with(Binary::Xor, bit_in_field, -1);
             set.fields[place] = self.code.binary(Binary::And, set.fields[place], others);
         }
         Ok(set)
@@ -361,11 +361,11 @@ impl<'a> Lowerer<'_, 'a> {
         let empty = self.no_cell();
         let mut size = Value::ZERO;
         for &field in &set.fields {
-            let own = match self.form(set) {
+            let of_field = match self.form(set) {
                 Form::Slots(_) => self.code.binary(Binary::NotEqual, field, empty),
                 _ => self.code.unary(Unary::CountOnes, field),
             };
-            size = self.code.add(size, own);
+            size = self.code.add(size, of_field);
         }
         size
     }

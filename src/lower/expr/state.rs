@@ -4,7 +4,7 @@ use smallvec::smallvec;
 
 use super::super::forms::Form;
 use super::super::geometry::{Reach, coordinates};
-use super::super::lowerer::{Codes, Lowerer};
+use super::super::lowerer::{Lowerer, StateCodes};
 use super::super::{Lowering, decline};
 use super::point::Index;
 use super::set::Set;
@@ -15,13 +15,13 @@ use crate::model::expr::Expr;
 
 impl<'a> Lowerer<'_, 'a> {
     pub(super) fn state(&mut self, state: usize, expr: &Expr) -> Lowering<Item<'a>> {
-        let Codes { fields, reach } = self.registers.state[state].clone();
+        let StateCodes { fields, reach } = self.registers.state[state].clone();
         Ok(match &self.packing().forms[state] {
             Form::Range { low, size: _ } => self.code.with(Binary::Add, fields[0], *low).into(),
             Form::Names(names) => self.listed(fields[0], names.iter().copied()).into(),
             Form::Directions(all) => {
                 let axis = |axis: usize| all.iter().map(move |&offset| coordinates(offset)[axis]);
-                let coordinates = [0, 1, 2].map(|own| self.listed(fields[0], axis(own)));
+                let coordinates = [0, 1, 2].map(|along| self.listed(fields[0], axis(along)));
                 Item::Point(Point {
                     coordinates,
                     index: None,
@@ -52,7 +52,7 @@ impl<'a> Lowerer<'_, 'a> {
     pub fn assign(&mut self, sets: &'a [Assignment], test: Value) -> Lowering<()> {
         let mut assigned = Vec::new();
         for set in sets {
-            assigned.push(self.under(test, |own| own.encode(set))?);
+            assigned.push(self.under(test, |this| this.encode(set))?);
         }
         for (set, (is_admitted, codes)) in sets.iter().zip(assigned) {
             let is_skipped = self.code.not(test);
@@ -63,7 +63,7 @@ impl<'a> Lowerer<'_, 'a> {
         Ok(())
     }
 
-    fn replace_codes(&mut self, state: usize, codes: Codes, test: Value) {
+    fn replace_codes(&mut self, state: usize, codes: StateCodes, test: Value) {
         let before = &mut self.registers.state[state];
         before.reach = before.reach.max(codes.reach);
         for (field, new) in before.fields.iter_mut().zip(codes.fields) {
@@ -74,10 +74,10 @@ impl<'a> Lowerer<'_, 'a> {
     /// Notes that the cell entered is destroyed, where `test` holds.
     pub fn add_to_wreckage(&mut self, state: usize, test: Value) -> Lowering<()> {
         let set = self.held_set(state);
-        let set = self.under(test, |own| Ok(own.insert_cell(set, own.registers.there)))?;
+        let set = self.under(test, |this| Ok(this.insert_cell(set, this.registers.there)))?;
         self.replace_codes(
             state,
-            Codes {
+            StateCodes {
                 fields: set.fields,
                 reach: Reach::NONE,
             },
@@ -87,14 +87,14 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// Whether the state's type holds the value, and its codes.
-    fn encode(&mut self, set: &'a Assignment) -> Lowering<(Value, Codes)> {
-        let one = |code: Value| Codes {
+    fn encode(&mut self, set: &'a Assignment) -> Lowering<(Value, StateCodes)> {
+        let one = |code: Value| StateCodes {
             fields: smallvec![code],
             reach: Reach::NONE,
         };
         Ok(match &self.packing().forms[set.state] {
             Form::Range { low, size } => {
-                let Number { value, is_never } = self.exactly(|own| own.number(&set.value))?;
+                let Number { value, is_never } = self.exactly(|this| this.number(&set.value))?;
                 let range = Range::new(*low, low + size - 1);
                 let fits = self.code.is_within(value, range);
                 // Off the path the code must fit its field too, or it would change the others.
@@ -108,7 +108,7 @@ impl<'a> Lowerer<'_, 'a> {
                 let name = self.integer(&set.value)?;
                 let tests = names
                     .iter()
-                    .map(|&own| self.code.with(Binary::Equal, name, own));
+                    .map(|&candidate| self.code.with(Binary::Equal, name, candidate));
                 let tests = tests.collect();
                 let (is_listed, code) = self.place_of(tests);
                 (is_listed, one(code))
@@ -116,11 +116,11 @@ impl<'a> Lowerer<'_, 'a> {
             Form::Directions(all) => {
                 let offset = self.point(&set.value)?;
                 let mut tests = Vec::new();
-                for &own in all {
-                    let Some(own) = self.offset(own) else {
+                for &direction in all {
+                    let Some(candidate) = self.offset(direction) else {
                         return decline(&set.value, "this is too far away");
                     };
-                    tests.push(self.points_are_equal(offset, own));
+                    tests.push(self.points_are_equal(offset, candidate));
                 }
                 let (is_listed, code) = self.place_of(tests);
                 (is_listed, one(code))
@@ -130,7 +130,7 @@ impl<'a> Lowerer<'_, 'a> {
                 let Index { value, reach } = self.safe_index(cell);
                 (
                     self.is_in_frame(cell),
-                    Codes {
+                    StateCodes {
                         fields: smallvec![value],
                         reach,
                     },
@@ -155,7 +155,7 @@ impl<'a> Lowerer<'_, 'a> {
                 }
                 (
                     is_admitted,
-                    Codes {
+                    StateCodes {
                         fields,
                         reach: Reach::NONE,
                     },

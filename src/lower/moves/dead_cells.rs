@@ -4,19 +4,19 @@ use super::super::expr::Item;
 use super::super::lowerer::Lowerer;
 use super::super::tables::Content;
 use super::super::{FRESH, GOALS, Lowering};
-use super::{Making, Sink};
+use super::{MoveContext, Sink};
 use crate::analysis::dead_cells::{Wanted, change, ignores_state, moving_sets, wanted};
 use crate::kernel::{Emit, Kernel, Range, Value};
 use crate::shortcut::Shortcuts;
 
 impl<'a> Lowerer<'_, 'a> {
-    pub(super) fn avoid_dead_cells(&mut self, making: &Making<'_, '_, 'a>) -> Lowering<()> {
+    pub(super) fn avoid_dead_cells(&mut self, context: &MoveContext<'_, '_, 'a>) -> Lowering<()> {
         let Sink::Offer {
             plan,
             survey: _,
             cost: _,
             tagged_steps: _,
-        } = &*making.sink
+        } = &*context.sink
         else {
             return Ok(());
         };
@@ -24,7 +24,7 @@ impl<'a> Lowerer<'_, 'a> {
             return Ok(());
         }
         for state in moving_sets(self.model) {
-            let Some((_, to)) = change(making.rule, state) else {
+            let Some((_, to)) = change(context.rule, state) else {
                 continue;
             };
             let content = Content::Live(state);
@@ -74,22 +74,22 @@ impl<'a> Lowerer<'_, 'a> {
                 continue;
             };
             self.begin_move(rule, variant.offset, variant.turn)?;
-            self.scoped(|own| {
-                let there = own.aim(rule, here)?;
-                own.registers.there = there;
-                let is_blocked = own.is(there, &solid);
-                own.path = own.code.and_not(own.path, is_blocked);
+            self.scoped(|this| {
+                let there = this.aim(rule, here)?;
+                this.registers.there = there;
+                let is_blocked = this.is(there, &solid);
+                this.path = this.code.and_not(this.path, is_blocked);
                 for guard in rule.guards().filter(|guard| ignores_state(guard)) {
-                    let holds = own.truth(guard)?;
-                    own.require(holds);
+                    let holds = this.truth(guard)?;
+                    this.require(holds);
                 }
                 let mut record = Vec::new();
                 for cell in [from, to] {
-                    let cell = own.point(cell)?;
-                    record.push(own.safe_index(cell).value);
+                    let cell = this.point(cell)?;
+                    record.push(this.safe_index(cell).value);
                 }
-                own.code.emit(Emit {
-                    when: own.path,
+                this.code.emit(Emit {
+                    when: this.path,
                     label: None,
                     list: FRESH,
                     record,

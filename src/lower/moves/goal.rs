@@ -2,7 +2,7 @@
 
 use super::super::geometry::Reach;
 use super::super::lowerer::Lowerer;
-use super::super::plan::{Goals, Plan, Queue};
+use super::super::plan::{Goals, Plan, QueueKind};
 use super::super::{GOAL, GOALS, Lowering, TIME};
 use crate::analysis::goal_reads_cell;
 use crate::kernel::{Emit, Kernel, Range, Value};
@@ -29,8 +29,8 @@ impl Lowerer<'_, '_> {
         }
         // With levels, goals are tested as they are settled, and with buckets as they are taken out.
         let (inputs, elapsed) = match plan.queue {
-            Queue::Levels(_) => (plan.record_words(), self.code.param(TIME, Self::COSTS)),
-            Queue::Buckets { shift: _ } => (2, self.code.input(1, Self::COSTS)),
+            QueueKind::Levels(_) => (plan.record_words(), self.code.param(TIME, Self::COSTS)),
+            QueueKind::Buckets { shift: _ } => (2, self.code.input(1, Self::COSTS)),
         };
         self.elapsed = elapsed;
         self.unpack_source(self.reach_of_nodes());
@@ -41,11 +41,11 @@ impl Lowerer<'_, '_> {
     /// A goal is met if it is met with some piece's cell as `here`. A node may be listed more than once.
     fn emit_if_any_is_goal(&mut self) -> Lowering<()> {
         let is_same_for_all = !goal_reads_cell(self.model);
-        self.for_each_piece(|own| {
-            if is_same_for_all && own.mover > 0 {
+        self.for_each_piece(|this| {
+            if is_same_for_all && this.mover > 0 {
                 Ok(())
             } else {
-                own.emit_if_goal()
+                this.emit_if_goal()
             }
         })
     }

@@ -9,7 +9,7 @@ mod step;
 
 use super::geometry::Reach;
 use super::lowerer::Lowerer;
-use super::plan::{Plan, Queue};
+use super::plan::{Plan, QueueKind};
 use super::{DEFERRED, Lowering, Obstacle, STOPS, TIME};
 use crate::analysis;
 use crate::cell::Offset;
@@ -21,7 +21,7 @@ use crate::moves::VariantId;
 use crate::shortcut::Shortcuts;
 
 /// What the survey saw of one place at which a move can land.
-pub struct Sighting {
+pub struct LandingSummary {
     pub variant: VariantId,
     /// What it can cost, in rising order, if that is few things.
     pub costs: Option<Vec<i64>>,
@@ -32,14 +32,14 @@ pub struct Sighting {
 
 #[derive(Default)]
 pub struct Survey {
-    pub sightings: Vec<Sighting>,
+    pub landings: Vec<LandingSummary>,
     /// The variants that are left to `Moves`.
     pub deferred: Vec<VariantId>,
     /// The riders that could stop at a cell that has been reached, if the labels held costs.
     pub has_stopping_riders: bool,
     pub has_skipping_riders: bool,
     pub possible_fault: Option<Span>,
-    /// By state, the code that can stand for each of its codes.
+    /// By state and then by code, the first code that no move or goal tells apart from it.
     pub merged: Vec<Option<Vec<i64>>>,
     pub shortcuts: Shortcuts,
 }
@@ -57,18 +57,18 @@ pub enum Sink<'s> {
 }
 
 /// The move under way.
-pub struct Making<'m, 's, 'a> {
+pub struct MoveContext<'m, 's, 'a> {
     pub sink: &'m mut Sink<'s>,
     pub id: VariantId,
     pub rule: &'a Move,
     pub offset: Offset,
     /// For a forced move, the flag that a landing raises.
     pub is_forced: Option<Variable>,
-    /// Those of its trailing guards that are not known to hold.
+    /// Its trailing guards that still have to be tested.
     pub trailing: &'a [Expr],
 }
 
-impl Making<'_, '_, '_> {
+impl MoveContext<'_, '_, '_> {
     /// Says whether a shortcut is switched on, and notes that the kernel takes it.
     fn takes(&mut self, shortcut: Shortcuts, lowerer: &Lowerer) -> bool {
         let is_allowed = lowerer.moves.shortcuts().allows(shortcut);
@@ -92,7 +92,7 @@ impl<'a> Lowerer<'_, 'a> {
         let mut survey = Survey::default();
         self.unpack_source(Reach::NONE);
         self.elapsed = self.code.input(1, Self::COSTS);
-        self.scoped(|own| own.all_moves(&mut Sink::Survey(&mut survey)))?;
+        self.scoped(|this| this.all_moves(&mut Sink::Survey(&mut survey)))?;
         self.survey_goal()?;
         survey.possible_fault = self.possible_fault;
         let states = self.packing().forms.iter().zip(&self.source.state);
@@ -116,7 +116,7 @@ impl<'a> Lowerer<'_, 'a> {
             unreachable!("a survey makes no kernel");
         };
         let plan = *plan;
-        let inputs = if matches!(plan.queue, Queue::Levels(_)) {
+        let inputs = if matches!(plan.queue, QueueKind::Levels(_)) {
             1
         } else {
             2
@@ -132,20 +132,20 @@ impl<'a> Lowerer<'_, 'a> {
         // A node outside is a dead end. It is expanded only if the search does not stop at it.
         let meets_outside =
             self.model.exits() && (plan.is_exhaustive || self.model.query.goal.when().is_some());
-        self.scoped(|own| {
+        self.scoped(|this| {
             if meets_outside {
-                let index = own.safe_index(own.source.cell).value;
-                let kind = own.kind_as_read(index);
-                let is_inside = own.by_tile(kind, |tile| tile.is_some());
-                own.branch(is_inside);
+                let index = this.safe_index(this.source.cell).value;
+                let kind = this.kind_as_read(index);
+                let is_inside = this.by_tile(kind, |tile| tile.is_some());
+                this.branch(is_inside);
             }
-            if own.setting.shape.wish.has_stops {
-                let index = own.safe_index(own.source.cell).value;
-                let is_stop = own.code.load(STOPS, Width::U8, index, Range::TRUTH);
-                let goes_on = own.code.not(is_stop);
-                own.branch(goes_on);
+            if this.setting.kernel_key.options.has_stops {
+                let index = this.safe_index(this.source.cell).value;
+                let is_stop = this.code.load(STOPS, Width::U8, index, Range::TRUTH);
+                let goes_on = this.code.not(is_stop);
+                this.branch(goes_on);
             }
-            own.all_moves(&mut sink)
+            this.all_moves(&mut sink)
         })?;
         // A table by cell covers only the frame.
         if plan.takes(Shortcuts::CELL_TABLE) && !meets_outside {
@@ -157,12 +157,12 @@ impl<'a> Lowerer<'_, 'a> {
     fn all_moves(&mut self, sink: &mut Sink) -> Lowering<()> {
         if self.model.has_forced_move() {
             let flag = self.code.variable(Value::FALSE, Range::TRUTH);
-            self.for_each_piece(|own| own.moves_of(Some(flag), sink))?;
+            self.for_each_piece(|this| this.moves_of(Some(flag), sink))?;
             let is_forced = self.code.read(flag);
             let is_free = self.code.not(is_forced);
             self.branch(is_free);
         }
-        self.for_each_piece(|own| own.moves_of(None, sink))
+        self.for_each_piece(|this| this.moves_of(None, sink))
     }
 
     /// Lowers the forced moves, or the others.
@@ -174,7 +174,7 @@ impl<'a> Lowerer<'_, 'a> {
                 continue;
             }
             self.is_within_budget()?;
-            let mut making = Making {
+            let mut context = MoveContext {
                 sink,
                 id,
                 rule,
@@ -182,9 +182,9 @@ impl<'a> Lowerer<'_, 'a> {
                 is_forced,
                 trailing: &rule.trailing,
             };
-            self.with_registers(|own| {
-                own.begin_move(rule, variant.offset, variant.turn)?;
-                own.scoped(|own| own.make(&mut making))
+            self.with_registers(|this| {
+                this.begin_move(rule, variant.offset, variant.turn)?;
+                this.scoped(|this| this.make(&mut context))
             })?;
         }
         Ok(())
@@ -199,7 +199,7 @@ impl<'a> Lowerer<'_, 'a> {
         Ok(())
     }
 
-    fn make(&mut self, making: &mut Making<'_, '_, 'a>) -> Lowering<()> {
+    fn make(&mut self, context: &mut MoveContext<'_, '_, 'a>) -> Lowering<()> {
         // No `..`: a new clause must be lowered here or in `step`, or else declined.
         let Move {
             name: _,
@@ -216,19 +216,19 @@ impl<'a> Lowerer<'_, 'a> {
             to,
             repeat,
             wait: _,
-        } = making.rule;
+        } = context.rule;
         if !self.guards(leading)? {
             return Ok(());
         }
         match (to, repeat) {
-            (To::Any(tiles), _) => self.land_on_any(making, tiles),
+            (To::Any(tiles), _) => self.land_on_any(context, tiles),
             (To::Offset | To::Cell(_), Repeat::Once) => {
-                let there = self.aim(making.rule, self.source.cell)?;
-                self.single_step(making, there)
+                let there = self.aim(context.rule, self.source.cell)?;
+                self.single_step(context, there)
             }
-            (To::Offset | To::Cell(_), Repeat::Slide(test)) => self.slide(making, test.as_ref()),
+            (To::Offset | To::Cell(_), Repeat::Slide(test)) => self.slide(context, test.as_ref()),
             (To::Offset | To::Cell(_), Repeat::Counted(least, most)) => {
-                self.ride(making, least, most.as_ref())
+                self.ride(context, least, most.as_ref())
             }
         }
     }
@@ -249,47 +249,51 @@ impl<'a> Lowerer<'_, 'a> {
         Ok(self.path != Value::FALSE)
     }
 
-    fn land_on_any(&mut self, making: &mut Making<'_, '_, 'a>, tiles: &Tiles) -> Lowering<()> {
+    fn land_on_any(
+        &mut self,
+        context: &mut MoveContext<'_, '_, 'a>,
+        tiles: &Tiles,
+    ) -> Lowering<()> {
         let set =
-            analysis::listed_targets(making.rule).filter(|set| set.uses.intersects(Uses::STATE));
-        let Some(set) = set.filter(|_| making.takes(Shortcuts::LISTED_TARGETS, self)) else {
-            return self.defer(making);
+            analysis::listed_targets(context.rule).filter(|set| set.uses.intersects(Uses::STATE));
+        let Some(set) = set.filter(|_| context.takes(Shortcuts::LISTED_TARGETS, self)) else {
+            return self.defer(context);
         };
         let targets = self.items_of(set)?;
-        making.trailing = &making.rule.trailing[1..];
+        context.trailing = &context.rule.trailing[1..];
         self.for_each(
             targets,
             set,
             |_| Value::TRUE,
-            |own, target| {
+            |this, target| {
                 let super::expr::Item::Point(there) = target else {
                     return super::decline(set, "this is not a set of cells");
                 };
-                let is_here = own.points_are_equal(there, own.source.cell);
-                let is_wanted = own.is(there, tiles);
-                let mut is_target = own.code.and_not(is_wanted, is_here);
-                if own.model.margin.is_some() {
-                    let is_on_board = own.lies_within(there, [0; 3]);
-                    is_target = own.code.and(is_target, is_on_board);
+                let is_here = this.points_are_equal(there, this.source.cell);
+                let is_wanted = this.is(there, tiles);
+                let mut is_target = this.code.and_not(is_wanted, is_here);
+                if this.model.margin.is_some() {
+                    let is_on_board = this.lies_within(there, [0; 3]);
+                    is_target = this.code.and(is_target, is_on_board);
                 }
-                own.require(is_target);
-                own.with_registers(|own| own.single_step(making, there))
+                this.require(is_target);
+                this.with_registers(|this| this.single_step(context, there))
             },
         )
     }
 
     /// Leaves the move to `Moves`.
-    fn defer(&mut self, making: &mut Making) -> Lowering<()> {
-        if making.rule.forced || !self.source.pieces.is_empty() {
+    fn defer(&mut self, context: &mut MoveContext) -> Lowering<()> {
+        if context.rule.forced || !self.source.pieces.is_empty() {
             return Err(Obstacle::new(
                 "this move has too many landings",
-                making.rule.span,
+                context.rule.span,
             ));
         }
-        if let Sink::Survey(survey) = making.sink {
-            survey.deferred.push(making.id);
+        if let Sink::Survey(survey) = context.sink {
+            survey.deferred.push(context.id);
         }
-        let variant = self.code.constant(making.id.index() as i64);
+        let variant = self.code.constant(context.id.index() as i64);
         self.branch(self.path);
         let record = vec![self.source.node, variant, self.elapsed];
         self.code.emit(Emit {
@@ -314,15 +318,20 @@ impl Sink<'_> {
         else {
             return true;
         };
-        let mut own = survey
-            .sightings
+        let mut landings = survey
+            .landings
             .iter()
-            .filter(|own| own.variant == variant)
+            .filter(|landing| landing.variant == variant)
             .peekable();
-        if own.peek().is_none() {
+        if landings.peek().is_none() {
             // It is deferred, or it never lands but may still meet a fault.
             return plan.queue.kernel_costs()[0] == Some(*cost);
         }
-        own.any(|own| own.costs.as_ref().is_none_or(|costs| costs.contains(cost)))
+        landings.any(|landing| {
+            landing
+                .costs
+                .as_ref()
+                .is_none_or(|costs| costs.contains(cost))
+        })
     }
 }

@@ -4,14 +4,14 @@ use super::super::expr::Point;
 use super::super::geometry::Reach;
 use super::super::lowerer::Lowerer;
 use super::super::packing::Field;
-use super::super::plan::{Labels, Parents, Plan, Queue};
+use super::super::plan::{Labels, Parents, Plan, QueueKind};
 use super::super::{COUNTS, FRESH, KEYED, LABELS, Lowering, TAG, TIME};
-use super::{Making, Sighting, Sink};
+use super::{LandingSummary, MoveContext, Sink};
 use crate::kernel::{Binary, Emit, Label, Range, Value, Width};
 use crate::shortcut::Shortcuts;
 
 /// A landing, packed.
-struct Packed {
+struct PackedLanding {
     /// With 0 as the number of its key.
     node: Value,
     key: Vec<Value>,
@@ -20,27 +20,32 @@ struct Packed {
 }
 
 impl<'a> Lowerer<'_, 'a> {
-    pub(super) fn land(&mut self, making: &mut Making, there: Point, cost: Value) -> Lowering<()> {
+    pub(super) fn land(
+        &mut self,
+        context: &mut MoveContext,
+        there: Point,
+        cost: Value,
+    ) -> Lowering<()> {
         if self.path == Value::FALSE {
             return Ok(());
         }
-        if let Some(flag) = making.is_forced {
+        if let Some(flag) = context.is_forced {
             let before = self.code.read(flag);
             let is_legal = self.undecided(self.path);
             let is_forced = self.code.or(before, is_legal);
             self.code.assign(flag, is_forced);
         }
-        self.reach_of_landing(making, there)?;
+        self.reach_of_landing(context, there)?;
         let mut index = self.safe_index(there).value;
         let mut step = self.constant_step(there);
         if !self.source.pieces.is_empty() {
             index = self.move_piece(index);
             step = None;
         }
-        match making.sink {
+        match context.sink {
             Sink::Survey(survey) => {
-                survey.sightings.push(Sighting {
-                    variant: making.id,
+                survey.landings.push(LandingSummary {
+                    variant: context.id,
                     costs: self.code.possibilities(cost, self.path),
                     range: self.code.range_given(cost, self.path),
                     step,
@@ -50,11 +55,11 @@ impl<'a> Lowerer<'_, 'a> {
             Sink::Offer {
                 plan,
                 survey: _,
-                cost: own_cost,
+                cost: kernel_cost,
                 tagged_steps,
             } => {
-                if let Some(own_cost) = *own_cost {
-                    self.require_cost(cost, own_cost, plan);
+                if let Some(kernel_cost) = *kernel_cost {
+                    self.require_cost(cost, kernel_cost, plan);
                 }
                 let mut tag = Plan::START_TAG;
                 if let (Parents::Tags, Some(step)) = (plan.parents, step) {
@@ -63,7 +68,10 @@ impl<'a> Lowerer<'_, 'a> {
                         tagged_steps.push(delta);
                     }
                     tag = Plan::FIRST_TAG
-                        + tagged_steps.iter().take_while(|&&own| own != delta).count() as u8;
+                        + tagged_steps
+                            .iter()
+                            .take_while(|&&known| known != delta)
+                            .count() as u8;
                 }
                 self.offer(plan, index, cost, tag)?;
             }
@@ -81,7 +89,7 @@ impl<'a> Lowerer<'_, 'a> {
         })
     }
 
-    /// Uses all that a landing depends on, so that states which lead to the same landings can be found.
+    /// Emits every value of a landing, so that the builder can tell which codes of a state give the same landings.
     fn emit_for_survey(&mut self, index: Value, cost: Value) {
         let mut record = vec![index, cost];
         for (before, after) in self.source.state.iter().zip(&self.registers.state) {
@@ -97,16 +105,16 @@ impl<'a> Lowerer<'_, 'a> {
         });
     }
 
-    fn require_cost(&mut self, cost: Value, own_cost: i64, plan: &Plan) {
+    fn require_cost(&mut self, cost: Value, kernel_cost: i64, plan: &Plan) {
         // A cheaper move has claimed its node by now, so offering it again does no harm.
-        let is_dearest = self.code.range_given(cost, self.path).high <= own_cost;
-        if !is_dearest || plan.labels == Labels::Tallies {
-            let is_own = self.code.with(Binary::Equal, cost, own_cost);
-            self.require(is_own);
+        let is_costliest = self.code.range_given(cost, self.path).high <= kernel_cost;
+        if !is_costliest || plan.labels == Labels::Tallies {
+            let is_for_this_kernel = self.code.with(Binary::Equal, cost, kernel_cost);
+            self.require(is_for_this_kernel);
         }
     }
 
-    fn put(&mut self, packed: &mut Packed, field: Field, code: Value) {
+    fn put(&mut self, packed: &mut PackedLanding, field: Field, code: Value) {
         let word = field
             .key_word
             .map_or(&mut packed.node, |word| &mut packed.key[word]);
@@ -114,9 +122,9 @@ impl<'a> Lowerer<'_, 'a> {
         *word = self.code.add(*word, shifted);
     }
 
-    fn pack(&mut self, index: Value) -> Packed {
+    fn pack(&mut self, index: Value) -> PackedLanding {
         let packing = self.packing();
-        let mut packed = Packed {
+        let mut packed = PackedLanding {
             node: Value::ZERO,
             key: vec![Value::ZERO; packing.key_words],
             keeps_key: self.code.constant(packing.cell.key_word.is_none().into()),
@@ -161,15 +169,15 @@ impl<'a> Lowerer<'_, 'a> {
     fn offer(&mut self, plan: &Plan, index: Value, cost: Value, tag: u8) -> Lowering<()> {
         let packing = self.packing();
         let total = match plan.queue {
-            Queue::Levels(_) => self.code.param(TIME, Self::COSTS),
-            Queue::Buckets { shift: _ } if self.model.query.minimize_max => {
+            QueueKind::Levels(_) => self.code.param(TIME, Self::COSTS),
+            QueueKind::Buckets { shift: _ } if self.model.query.minimize_max => {
                 self.code.binary(Binary::Max, self.elapsed, cost)
             }
-            Queue::Buckets { shift: _ } => self.code.add(self.elapsed, cost),
+            QueueKind::Buckets { shift: _ } => self.code.add(self.elapsed, cost),
         };
         let packed = self.pack(index);
         let mut record = vec![packed.node];
-        if matches!(plan.queue, Queue::Buckets { shift: _ }) {
+        if matches!(plan.queue, QueueKind::Buckets { shift: _ }) {
             record.push(total);
         }
         if plan.has_parent_in_record() {
@@ -188,16 +196,16 @@ impl<'a> Lowerer<'_, 'a> {
                 packed.keeps_key
             };
             let changes_key = self.code.and_not(self.path, keeps_key);
-            self.scoped(|own| {
-                own.require(changes_key);
+            self.scoped(|this| {
+                this.require(changes_key);
                 // Working out a long key is worth a branch.
                 if packing.key_words > 1 || packing.cell.key_word.is_none() && packing.key_words > 0
                 {
-                    own.branch(changes_key);
+                    this.branch(changes_key);
                 }
-                let when = own.undecided(own.path);
+                let when = this.undecided(this.path);
                 let record = [&record[..], &packed.key].concat();
-                own.code.emit(Emit {
+                this.code.emit(Emit {
                     when,
                     label: None,
                     list: KEYED,
@@ -226,7 +234,7 @@ impl<'a> Lowerer<'_, 'a> {
         Ok(())
     }
 
-    /// Holds on every cell whose label can pass.
+    /// True unless the cell is a wall whose label has been marked as reached.
     pub(super) fn is_unmarked(&mut self, plan: &Plan, index: Value) -> Value {
         if !plan.takes(Shortcuts::MARKED_WALLS) {
             return Value::TRUE;
@@ -236,7 +244,7 @@ impl<'a> Lowerer<'_, 'a> {
         self.by_tile(kind, |tile| !Plan::is_wall(model, tile))
     }
 
-    /// `None` where the search leaves the label itself. `when` may then rule out hopeless offers.
+    /// `None` if the search sets the label, not the kernel. `when` is then narrowed to offers that can still pass.
     fn label(
         &mut self,
         plan: &Plan,
@@ -291,7 +299,7 @@ impl<'a> Lowerer<'_, 'a> {
                 } else {
                     self.code.subtract(size, code)
                 };
-                if matches!(plan.queue, Queue::Buckets { shift: _ }) {
+                if matches!(plan.queue, QueueKind::Buckets { shift: _ }) {
                     let best = self
                         .code
                         .load(table, width, index, Range::new(0, width.greatest()));

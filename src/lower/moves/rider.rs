@@ -4,8 +4,8 @@ use super::super::geometry::Reach;
 use super::super::lowerer::Lowerer;
 use super::super::plan::Labels;
 use super::super::{LABELS, Lowering, Obstacle, SKIPS};
-use super::step::Step;
-use super::{Making, Sink};
+use super::step::LoweredStep;
+use super::{MoveContext, Sink};
 use crate::analysis;
 use crate::cell::Offset;
 use crate::kernel::{Binary, Range, Value, Width};
@@ -28,45 +28,45 @@ struct Bounds {
 impl<'a> Lowerer<'_, 'a> {
     pub(super) fn ride(
         &mut self,
-        making: &mut Making<'_, '_, 'a>,
+        context: &mut MoveContext<'_, '_, 'a>,
         least: &'a Expr,
         most: Option<&'a Expr>,
     ) -> Lowering<()> {
-        let bounds = self.exactly(|own| own.bounds(least, most))?;
+        let bounds = self.exactly(|this| this.bounds(least, most))?;
         let longest = bounds
             .most
             .map_or(i64::MAX, |most| self.code.range(most).high);
-        let is_straight = self.is_straight(making);
-        if !is_straight && self.setting.shape.wish.count {
+        let is_straight = self.is_straight(context);
+        if !is_straight && self.setting.kernel_key.options.count {
             return Err(Obstacle::new(
                 "routes are counted, and this move may go round and round",
-                making.rule.span,
+                context.rule.span,
             ));
         }
         // On a wrapping board, a ride that may end anywhere has seen everything once it is back.
-        let is_lap = matches!(making.rule.to, To::Offset)
-            && making.offset != Offset::STAY
+        let is_lap = matches!(context.rule.to, To::Offset)
+            && context.offset != Offset::STAY
             && self.code.range(bounds.least).high <= 1;
         if longest > MOST_WRITTEN_OUT && !is_straight && !is_lap {
-            return self.defer(making);
+            return self.defer(context);
         }
         let may_stay = self.code.equal(bounds.least, Value::ZERO);
         let has_room = self.allows_steps(bounds, Value::ZERO);
         let stays = self.code.and(may_stay, has_room);
         let origin = self.source.cell;
-        let standing = Step {
+        let standing = LoweredStep {
             from: origin,
             there: origin,
             enters: Value::FALSE,
             paid: Value::ZERO,
         };
-        self.under(stays, |own| own.finish_move(making, standing))?;
+        self.under(stays, |this| this.finish_move(context, standing))?;
         if longest <= MOST_WRITTEN_OUT {
-            self.short_ride(making, bounds, longest)
-        } else if longest > FEWEST_TO_SKIP && self.may_skip(making, bounds) {
-            self.skipping_ride(making, bounds)
+            self.short_ride(context, bounds, longest)
+        } else if longest > FEWEST_TO_SKIP && self.may_skip(context, bounds) {
+            self.skipping_ride(context, bounds)
         } else {
-            self.long_ride(making, bounds)
+            self.long_ride(context, bounds)
         }
     }
 
@@ -96,7 +96,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     fn short_ride(
         &mut self,
-        making: &mut Making<'_, '_, 'a>,
+        context: &mut MoveContext<'_, '_, 'a>,
         bounds: Bounds,
         longest: i64,
     ) -> Lowering<()> {
@@ -110,12 +110,12 @@ impl<'a> Lowerer<'_, 'a> {
             let steps = self.code.constant(steps);
             let has_room = self.allows_steps(bounds, steps);
             self.require(has_room);
-            let there = self.aim(making.rule, from)?;
-            let step = self.step(making.rule, from, there)?;
-            paid = self.add_costs(paid, step.paid, making.rule.span);
+            let there = self.aim(context.rule, from)?;
+            let step = self.step(context.rule, from, there)?;
+            paid = self.add_costs(paid, step.paid, context.rule.span);
             let may_end = self.code.at_most(bounds.least, steps);
-            self.under(may_end, |own| {
-                own.finish_move(making, Step { paid, ..step })
+            self.under(may_end, |this| {
+                this.finish_move(context, LoweredStep { paid, ..step })
             })?;
             let is_end = self.ends_ride(step);
             self.path = self.code.and_not(self.path, is_end);
@@ -131,18 +131,18 @@ impl<'a> Lowerer<'_, 'a> {
         self.tested = self.path;
     }
 
-    fn long_ride(&mut self, making: &mut Making<'_, '_, 'a>, bounds: Bounds) -> Lowering<()> {
-        let rule = making.rule;
-        let is_straight = self.is_straight(making);
+    fn long_ride(&mut self, context: &mut MoveContext<'_, '_, 'a>, bounds: Bounds) -> Lowering<()> {
+        let rule = context.rule;
+        let is_straight = self.is_straight(context);
         let cells = 1 << self.geometry().cell_bits;
-        let is_along_axis = Reach::of(making.offset)
+        let is_along_axis = Reach::of(context.offset)
             .0
             .iter()
             .filter(|&&step| step != 0)
             .count()
             == 1;
         let room = if is_straight {
-            self.geometry().longest_line(making.offset) as i64
+            self.geometry().longest_line(context.offset) as i64
         } else if is_along_axis {
             self.geometry().most.into_iter().max().unwrap_or(cells)
         } else {
@@ -173,18 +173,18 @@ impl<'a> Lowerer<'_, 'a> {
         let next = self.safe_index(step.there).value;
         self.code.assign(cell, next);
         self.code.assign(taken, steps);
-        let is_covered = self.is_covered(making, next, step.paid);
-        if self.setting.shape.is_stateless() {
+        let is_covered = self.is_covered(context, next, step.paid);
+        if self.setting.kernel_key.is_stateless() {
             // The landing would be no better than the label.
             self.path = self.code.and_not(self.path, is_covered);
-            if let (Sink::Offer { plan, .. }, true) = (&*making.sink, is_covered != Value::FALSE) {
+            if let (Sink::Offer { plan, .. }, true) = (&*context.sink, is_covered != Value::FALSE) {
                 // A marked wall is covered too, and needs no test of its own.
                 self.tested = self.is_unmarked(plan, next);
             }
         }
         self.stay_in_loop();
         let may_end = self.code.at_most(bounds.least, steps);
-        self.under(may_end, |own| own.finish_move(making, step))?;
+        self.under(may_end, |this| this.finish_move(context, step))?;
         let is_end = self.ends_ride(step);
         let is_back = if is_straight {
             Value::FALSE
@@ -200,12 +200,12 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// Whether the cell has been reached in this state at no greater cost, and so rides on by itself.
-    fn is_covered(&mut self, making: &mut Making, index: Value, paid: Value) -> Value {
-        let adds_up = !self.model.query.minimize_max || making.rule.cost_each.is_none();
-        if !self.moves.variant(making.id).may_stop_early || !adds_up {
+    fn is_covered(&mut self, context: &mut MoveContext, index: Value, paid: Value) -> Value {
+        let adds_up = !self.model.query.minimize_max || context.rule.cost_each.is_none();
+        if !self.moves.variant(context.id).may_stop_early || !adds_up {
             return Value::FALSE;
         }
-        let plan = match making.sink {
+        let plan = match context.sink {
             Sink::Survey(survey) => {
                 survey.has_stopping_riders = true;
                 return Value::FALSE;
@@ -230,22 +230,22 @@ impl<'a> Lowerer<'_, 'a> {
             self.code.load_now(LABELS, width, label, range)
         };
         let cost = self.code.add(self.elapsed, paid);
-        let own = self.cost_label(cost, width);
-        let own = self.code.binary(Binary::Max, own, Value::ONE);
-        self.code.at_most(own, held)
+        let offered = self.cost_label(cost, width);
+        let offered = self.code.binary(Binary::Max, offered, Value::ONE);
+        self.code.at_most(offered, held)
     }
 
     /// Whether a step that one ride has taken, with its landing, is of no use to any later ride.
-    fn may_skip(&mut self, making: &mut Making, bounds: Bounds) -> bool {
-        if !self.setting.shape.is_stateless()
-            || !analysis::rider_may_skip(making.rule, self.model)
+    fn may_skip(&mut self, context: &mut MoveContext, bounds: Bounds) -> bool {
+        if !self.setting.kernel_key.is_stateless()
+            || !analysis::rider_may_skip(context.rule, self.model)
             || self.code.range(bounds.least).high > 1
-            || !self.is_straight(making)
-            || self.moves.variant(making.id).may_stop_early
+            || !self.is_straight(context)
+            || self.moves.variant(context.id).may_stop_early
         {
             return false;
         }
-        match making.sink {
+        match context.sink {
             Sink::Survey(survey) => {
                 survey.has_skipping_riders = true;
                 false
@@ -261,11 +261,15 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Takes each step at most once in a search. `SKIPS` is a disjoint-set forest along each line, with
     /// path halving: it holds how many steps from a cell are known to have been taken.
-    fn skipping_ride(&mut self, making: &mut Making<'_, '_, 'a>, bounds: Bounds) -> Lowering<()> {
+    fn skipping_ride(
+        &mut self,
+        context: &mut MoveContext<'_, '_, 'a>,
+        bounds: Bounds,
+    ) -> Lowering<()> {
         let geometry = self.geometry();
         let first = (self.resources.add_skip_table() as i64) << geometry.cell_bits;
-        let delta = geometry.delta(making.offset);
-        let longest = geometry.longest_line(making.offset) as i64;
+        let delta = geometry.delta(context.offset);
+        let longest = geometry.longest_line(context.offset) as i64;
         let lengths = Range::new(0, longest);
         let origin = self.safe_index(self.source.cell).value;
         let cell = self
@@ -285,14 +289,14 @@ impl<'a> Lowerer<'_, 'a> {
         let known = self.code.load_now(SKIPS, Width::U32, slot, lengths);
         let is_new = self.code.equal(known, Value::ZERO);
         let length = self.code.variable(known, lengths);
-        self.scoped(|own| {
-            own.branch(is_new);
-            let from = own.point_at(index, Reach::NONE);
-            let there = own.aim(making.rule, from)?;
-            let step = own.step(making.rule, from, there)?;
-            own.branch(own.path);
-            own.code.assign(length, Value::ONE);
-            own.finish_move(making, step)
+        self.scoped(|this| {
+            this.branch(is_new);
+            let from = this.point_at(index, Reach::NONE);
+            let there = this.aim(context.rule, from)?;
+            let step = this.step(context.rule, from, there)?;
+            this.branch(this.path);
+            this.code.assign(length, Value::ONE);
+            this.finish_move(context, step)
         })?;
         let length = self.code.read(length);
         let is_legal = self.code.binary(Binary::NotEqual, length, Value::ZERO);

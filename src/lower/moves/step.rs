@@ -3,7 +3,7 @@
 use super::super::Lowering;
 use super::super::expr::{Number, Point};
 use super::super::lowerer::Lowerer;
-use super::Making;
+use super::MoveContext;
 use crate::error::Span;
 use crate::kernel::{Binary, Range, Value};
 use crate::model::expr::Expr;
@@ -14,7 +14,7 @@ const MOVE_COSTS: Range = Range::new(0, Lowerer::COSTS.high / 2);
 
 /// The last step of a move.
 #[derive(Clone, Copy)]
-pub struct Step {
+pub struct LoweredStep {
     pub from: Point,
     pub there: Point,
     /// Whether it enters a tile, which a step that stays in its cell does not.
@@ -29,7 +29,7 @@ impl<'a> Lowerer<'_, 'a> {
         self.registers.here = from;
         self.registers.step_from = None;
         let there = match &rule.to {
-            To::Cell(cell) => self.exactly(|own| own.point(cell))?,
+            To::Cell(cell) => self.exactly(|this| this.point(cell))?,
             To::Offset | To::Any(_) => self.shift(from, self.registers.dir),
         };
         Ok(self.wrap(there))
@@ -37,15 +37,20 @@ impl<'a> Lowerer<'_, 'a> {
 
     pub(super) fn single_step(
         &mut self,
-        making: &mut Making<'_, '_, 'a>,
+        context: &mut MoveContext<'_, '_, 'a>,
         there: Point,
     ) -> Lowering<()> {
-        let step = self.step(making.rule, self.source.cell, there)?;
-        self.finish_move(making, step)
+        let step = self.step(context.rule, self.source.cell, there)?;
+        self.finish_move(context, step)
     }
 
     /// Requires that the step is legal.
-    pub(super) fn step(&mut self, rule: &'a Move, from: Point, there: Point) -> Lowering<Step> {
+    pub(super) fn step(
+        &mut self,
+        rule: &'a Move,
+        from: Point,
+        there: Point,
+    ) -> Lowering<LoweredStep> {
         let model = self.model;
         self.registers.here = from;
         self.registers.step_from = Some(from);
@@ -60,10 +65,10 @@ impl<'a> Lowerer<'_, 'a> {
             }
         });
         // A start may be solid, and a step may stay on it. With no state, such a move leads nowhere.
-        let may_ignore_stay = self.setting.shape.is_stateless()
+        let may_ignore_stay = self.setting.kernel_key.is_stateless()
             && !rule.repeats()
             && !rule.forced
-            && !self.setting.shape.wish.count;
+            && !self.setting.kernel_key.options.count;
         let is_legal = if may_ignore_stay && stays != Value::TRUE {
             is_open
         } else {
@@ -74,14 +79,14 @@ impl<'a> Lowerer<'_, 'a> {
         let fits = self.code.or(stays, fits);
         self.require(fits);
         self.require_all(&rule.each, Value::TRUE)?;
-        self.for_each_layer(enters, |own, tile, is_entered| {
-            own.require_all(&model.tiles[tile].guards, is_entered)
+        self.for_each_layer(enters, |this, tile, is_entered| {
+            this.require_all(&model.tiles[tile].guards, is_entered)
         })?;
         let paid = match &rule.cost_each {
             Some(cost) => self.amount(cost, Value::TRUE)?,
             None => Value::ZERO,
         };
-        Ok(Step {
+        Ok(LoweredStep {
             from,
             there,
             enters,
@@ -92,12 +97,12 @@ impl<'a> Lowerer<'_, 'a> {
     /// Requires guards that apply only where `test` holds.
     fn require_all(&mut self, guards: &'a [Expr], test: Value) -> Lowering<()> {
         let mut all = Value::TRUE;
-        self.under(test, |own| {
+        self.under(test, |this| {
             for guard in guards {
-                if own.path != Value::FALSE {
-                    let holds = own.truth(guard)?;
-                    own.require(holds);
-                    all = own.code.and(all, holds);
+                if this.path != Value::FALSE {
+                    let holds = this.truth(guard)?;
+                    this.require(holds);
+                    all = this.code.and(all, holds);
                 }
             }
             Ok(())
@@ -127,7 +132,7 @@ impl<'a> Lowerer<'_, 'a> {
                 layer = self.model.tiles[tile]
                     .destruction
                     .as_ref()
-                    .map(|own| own.into);
+                    .map(|destruction| destruction.into);
                 self.registers.broken = layer.map(|tile| (self.registers.there, tile));
             }
         }
@@ -136,7 +141,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// A cost that is paid only where `test` holds, and 0 elsewhere.
     fn amount(&mut self, cost: &'a Expr, test: Value) -> Lowering<Value> {
-        let number = self.under(test, |own| own.exactly(|own| own.number(cost)))?;
+        let number = self.under(test, |this| this.exactly(|this| this.number(cost)))?;
         let number = self.select_number(test, number, Number::finite(Value::ZERO));
         Ok(self.payable(number, cost.span))
     }
@@ -160,7 +165,7 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// Whether no step can follow one that came onto `there`.
-    pub(super) fn ends_ride(&mut self, step: Step) -> Value {
+    pub(super) fn ends_ride(&mut self, step: LoweredStep) -> Value {
         let solid = self.model.solid;
         let kind = self.look(step.there).kind;
         let is_end = self.by_tile(kind, |tile| tile.is_none_or(|tile| solid.has(tile)));
@@ -170,42 +175,42 @@ impl<'a> Lowerer<'_, 'a> {
     /// Ends a move: its other guards, its cost and its `set`s. It leaves the registers as they were.
     pub(super) fn finish_move(
         &mut self,
-        making: &mut Making<'_, '_, 'a>,
-        step: Step,
+        context: &mut MoveContext<'_, '_, 'a>,
+        step: LoweredStep,
     ) -> Lowering<()> {
-        self.with_registers(|own| own.scoped(|own| own.settle(making, step)))
+        self.with_registers(|this| this.scoped(|this| this.settle(context, step)))
     }
 
-    fn settle(&mut self, making: &mut Making<'_, '_, 'a>, step: Step) -> Lowering<()> {
-        let (model, rule, origin) = (self.model, making.rule, self.source.cell);
+    fn settle(&mut self, context: &mut MoveContext<'_, '_, 'a>, step: LoweredStep) -> Lowering<()> {
+        let (model, rule, origin) = (self.model, context.rule, self.source.cell);
         self.registers.here = origin;
         self.registers.step_from = Some(step.from);
         self.registers.there = step.there;
-        if !self.guards(making.trailing)? {
+        if !self.guards(context.trailing)? {
             return Ok(());
         }
-        let own = self.own_cost(rule, step.there)?;
-        let mut cost = self.add_costs(own, step.paid, rule.span);
+        let stated = self.move_cost(rule, step.there)?;
+        let mut cost = self.add_costs(stated, step.paid, rule.span);
         if let Some(time) = &rule.wait {
             let waited = self.wait(time)?;
             cost = self.add_costs(cost, waited, time.span);
         }
 
         self.registers.here = step.from;
-        self.for_each_layer(step.enters, |own, tile, is_entered| {
+        self.for_each_layer(step.enters, |this, tile, is_entered| {
             if let Some(destruction) = &model.tiles[tile].destruction {
-                let more = own.amount(&destruction.cost, is_entered)?;
-                cost = own.add_costs(cost, more, rule.span);
+                let more = this.amount(&destruction.cost, is_entered)?;
+                cost = this.add_costs(cost, more, rule.span);
             }
             Ok(())
         })?;
 
         self.registers.here = origin;
-        self.avoid_dead_cells(making)?;
+        self.avoid_dead_cells(context)?;
         self.assign(&rule.sets, Value::TRUE)?;
         self.registers.here = step.from;
-        self.for_each_layer(step.enters, |own, tile, is_entered| {
-            own.assign(&model.tiles[tile].sets, is_entered)
+        self.for_each_layer(step.enters, |this, tile, is_entered| {
+            this.assign(&model.tiles[tile].sets, is_entered)
         })?;
         if let Some(wreckage) = model.wreckage {
             let kind = self.look(step.there).kind;
@@ -215,12 +220,12 @@ impl<'a> Lowerer<'_, 'a> {
             let is_destroyed = self.code.and(is_remembered, step.enters);
             self.add_to_wreckage(wreckage, is_destroyed)?;
         }
-        self.land(making, step.there, cost)
+        self.land(context, step.there, cost)
     }
 
     /// How long the move waits before it begins.
     fn wait(&mut self, time: &'a Expr) -> Lowering<Value> {
-        let Number { value, is_never } = self.exactly(|own| own.number(time))?;
+        let Number { value, is_never } = self.exactly(|this| this.number(time))?;
         let is_finite = self.code.not(is_never);
         self.require(is_finite);
         let value = self.code.binary(Binary::Max, value, Value::ZERO);
@@ -229,7 +234,7 @@ impl<'a> Lowerer<'_, 'a> {
         Ok(self.as_cost(waited, time.span))
     }
 
-    fn own_cost(&mut self, rule: &'a Move, there: Point) -> Lowering<Value> {
+    fn move_cost(&mut self, rule: &'a Move, there: Point) -> Lowering<Value> {
         if let Some(cost) = &rule.cost {
             return self.amount(cost, Value::TRUE);
         } else if rule.cost_each.is_some() {
@@ -240,7 +245,7 @@ impl<'a> Lowerer<'_, 'a> {
             return Ok(Value::ONE);
         }
         let has_moved = self.code.not(is_back);
-        let of_tile = self.under(has_moved, |own| own.exactly(|own| own.tile_cost(there)))?;
+        let of_tile = self.under(has_moved, |this| this.exactly(|this| this.tile_cost(there)))?;
         let cost = self.select_number(is_back, Number::finite(Value::ONE), of_tile);
         Ok(self.payable(cost, rule.span))
     }

@@ -9,7 +9,7 @@ use crate::cell::Offset;
 const FRACTION_BITS: u32 = 8;
 /// With these, no product overflows.
 const FARTHEST_STEP: u64 = 1 << 10;
-const DEAREST_STEP: i64 = 1 << 28;
+const COSTLIEST_STEP: i64 = 1 << 28;
 const LONGEST_WAY: i64 = 1 << 24;
 const MOST_STEPS: usize = 32;
 
@@ -23,7 +23,7 @@ impl LowerBound {
     pub fn new(steps: &[(Offset, i64)]) -> Option<Self> {
         if steps
             .iter()
-            .any(|&(step, cost)| step.reach() > FARTHEST_STEP || cost > DEAREST_STEP)
+            .any(|&(step, cost)| step.reach() > FARTHEST_STEP || cost > COSTLIEST_STEP)
         {
             return None;
         }
@@ -60,9 +60,9 @@ impl LowerBound {
         facets.sort_unstable();
         facets.dedup();
         let all = facets.clone();
-        facets.retain(|own| {
+        facets.retain(|facet| {
             !all.iter()
-                .any(|other| other != own && other[0] >= own[0] && other[1] >= own[1])
+                .any(|other| other != facet && other[0] >= facet[0] && other[1] >= facet[1])
         });
         facets
             .iter()

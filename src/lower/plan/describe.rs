@@ -1,7 +1,7 @@
 //! A plan in words, for `explain`.
 
 use super::super::packing::Packing;
-use super::{Labels, Plan, Queue};
+use super::{Labels, Plan, QueueKind};
 use crate::error::listed;
 use crate::shortcut::Shortcuts;
 
@@ -40,11 +40,11 @@ const SHORTCUTS: [(Shortcuts, &str); 13] = [
 impl Plan {
     pub fn describe_queue(&self) -> String {
         match &self.queue {
-            Queue::Levels(costs) => {
+            QueueKind::Levels(costs) => {
                 let costs = listed(costs.iter().map(i64::to_string), "or");
                 format!("breadth-first levels, for moves that cost {costs}")
             }
-            Queue::Buckets { shift } => {
+            QueueKind::Buckets { shift } => {
                 format!("buckets {} wide, and a heap for far costs", 1_u64 << shift)
             }
         }

@@ -13,14 +13,14 @@ pub use bound::LowerBound;
 pub use planner::choose;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Queue {
+pub enum QueueKind {
     /// Breadth-first levels, with these costs of moves. The first offer to a node is final.
     Levels(Vec<i64>),
     /// Dial's buckets, each `1 << shift` of cost wide, and a heap for far costs.
     Buckets { shift: u32 },
 }
 
-impl Queue {
+impl QueueKind {
     pub(super) fn kernel_costs(&self) -> Vec<Option<i64>> {
         match self {
             Self::Levels(costs) => costs.iter().copied().map(Some).collect(),
@@ -90,20 +90,20 @@ pub enum Goals {
 }
 
 pub struct Plan {
-    pub queue: Queue,
+    pub queue: QueueKind,
     pub labels: Labels,
     pub parents: Parents,
     pub goals: Goals,
     /// Whether the search goes on past the goal.
     pub is_exhaustive: bool,
-    /// Whether a node whose key is its parent's can be a goal only if the parent is.
+    /// Whether the goal looks only at the key, so that only a move which changes the key can reach it.
     pub goal_needs_new_key: bool,
-    /// Of the moves that kernels make.
+    /// The least and the greatest cost of one move.
     pub least_cost: i64,
     pub greatest_cost: i64,
-    /// Of the moves that can make a goal of what is none.
+    /// The least cost of a move that can lead from a node that is no goal to one that is.
     pub least_useful_cost: i64,
-    /// Of any table that holds costs.
+    /// The width of the items in any table that holds costs.
     pub cost_width: Width,
     pub bound: Option<LowerBound>,
     pub shortcuts: Shortcuts,
@@ -126,7 +126,7 @@ impl Plan {
 
     /// The length of a `FRESH` record.
     pub fn record_words(&self) -> usize {
-        let has_cost = matches!(self.queue, Queue::Buckets { shift: _ });
+        let has_cost = matches!(self.queue, QueueKind::Buckets { shift: _ });
         1 + usize::from(has_cost) + usize::from(self.has_parent_in_record())
     }
 

@@ -2,12 +2,12 @@
 
 use super::super::forms::Form;
 use super::super::geometry::Geometry;
-use super::super::moves::{Sighting, Survey};
+use super::super::kernel_key::{KernelKey, SearchOptions};
+use super::super::moves::{LandingSummary, Survey};
 use super::super::packing::NUMBER_BITS;
 use super::super::packing::Packing;
-use super::super::shape::{Shape, Wish};
 use super::super::{Lowering, Obstacle};
-use super::{Goals, Labels, LowerBound, Parents, Plan, Queue};
+use super::{Goals, Labels, LowerBound, Parents, Plan, QueueKind};
 use crate::analysis::dead_cells::moving_sets;
 use crate::analysis::{self, Budget, goal_reads_cell};
 use crate::cell::Offset;
@@ -25,7 +25,7 @@ const FEWEST_STATE_BITS_FOR_TABLES: u32 = 6;
 const MOST_CELL_BITS_FOR_TABLES: u32 = 15;
 /// This leaves room in a node for a few tiny states.
 const MOST_BITS_WITH_BUDGET: u32 = 58;
-/// A lower bound says too little if the dearest move costs more than this many of the cheapest.
+/// A* gains too little if the costliest move costs more than this many of the cheapest.
 const WIDEST_BOUNDED_SPREAD: i64 = 16;
 /// A* splits the cost of the cheapest move into two to the power of this many buckets.
 const BOUNDED_BUCKET_BITS: u32 = 2;
@@ -36,7 +36,7 @@ pub(super) struct Planner<'p, 'a> {
     pub forms: &'p [Form],
     pub geometry: &'p Geometry,
     pub survey: &'p Survey,
-    pub wish: Wish,
+    pub options: SearchOptions,
     pub costs: Range,
     pub is_exhaustive: bool,
     pub is_stateless: bool,
@@ -46,23 +46,23 @@ pub(super) struct Planner<'p, 'a> {
 
 pub fn choose(
     moves: &Moves,
-    shape: &Shape,
+    kernel_key: &KernelKey,
     geometry: &Geometry,
     survey: &Survey,
 ) -> Lowering<(Plan, Packing)> {
     let model = moves.model();
-    let ranges = survey.sightings.iter().map(|own| own.range);
+    let ranges = survey.landings.iter().map(|landing| landing.range);
     let planner = Planner {
         moves,
         model,
-        forms: shape.forms.as_ref().map_err(Clone::clone)?,
+        forms: kernel_key.forms.as_ref().map_err(Clone::clone)?,
         geometry,
         survey,
-        wish: shape.wish,
-        is_stateless: shape.is_stateless(),
+        options: kernel_key.options,
+        is_stateless: kernel_key.is_stateless(),
         costs: ranges.reduce(Range::union).unwrap_or(Range::only(1)),
-        is_exhaustive: shape.wish.distances
-            || shape.wish.has_stops
+        is_exhaustive: kernel_key.options.distances
+            || kernel_key.options.has_stops
             || !matches!(
                 model.query.goal,
                 Goal::First {
@@ -89,8 +89,8 @@ impl<'a> Planner<'_, 'a> {
         self.hindrance.get_or_insert(Obstacle::new(reason, span));
     }
 
-    pub(super) fn rule(&self, sighting: &Sighting) -> &'a Move {
-        self.moves.variant(sighting.variant).rule
+    pub(super) fn rule(&self, landing: &LandingSummary) -> &'a Move {
+        self.moves.variant(landing.variant).rule
     }
 
     fn deferred_rules(&self) -> impl Iterator<Item = &'a Move> {
@@ -107,7 +107,7 @@ impl<'a> Planner<'_, 'a> {
             self.hinder("this may be a fault, so that no node can be left out", span);
         }
         !self.is_exhaustive
-            && !self.wish.count
+            && !self.options.count
             && self.survey.possible_fault.is_none()
             && self.survey.deferred.is_empty()
     }
@@ -119,7 +119,7 @@ impl<'a> Planner<'_, 'a> {
             .deferred_rules()
             .map(|rule| analysis::least_move_cost(rule, self.model));
         let least_cost = deferred_costs.fold(self.costs.low, i64::min);
-        if self.wish.count {
+        if self.options.count {
             self.can_count(least_cost)?;
         }
         let bound = self.lower_bound();
@@ -128,8 +128,8 @@ impl<'a> Planner<'_, 'a> {
             self.levels_and_labels(least_cost, budget, bound.is_some());
         self.take_rider_shortcuts(labels, &packing, bound.is_some());
         let queue = match levels {
-            Some(costs) => Queue::Levels(costs),
-            None => Queue::Buckets {
+            Some(costs) => QueueKind::Levels(costs),
+            None => QueueKind::Buckets {
                 shift: self.bucket_shift(least_cost, labels, bound.is_some()),
             },
         };
@@ -149,7 +149,7 @@ impl<'a> Planner<'_, 'a> {
             is_exhaustive: self.is_exhaustive,
             goal_needs_new_key: packing.has_all_states_in_key()
                 && !goal_reads_cell(self.model)
-                && !self.wish.count,
+                && !self.options.count,
             least_cost,
             greatest_cost: self.costs.high,
             least_useful_cost: self.least_useful_cost(),
@@ -195,7 +195,7 @@ impl<'a> Planner<'_, 'a> {
         if self.survey.has_stopping_riders && can_read_costs {
             self.take(Shortcuts::RIDER_STOP);
         }
-        if self.survey.has_skipping_riders && !self.wish.count && !is_a_star {
+        if self.survey.has_skipping_riders && !self.options.count && !is_a_star {
             self.take(Shortcuts::RIDER_SKIP);
         }
     }
@@ -213,12 +213,12 @@ impl<'a> Planner<'_, 'a> {
     }
 
     /// Those that leave nodes out.
-    fn take_pruning_shortcuts(&mut self, queue: &Queue, packing: &Packing) {
+    fn take_pruning_shortcuts(&mut self, queue: &QueueKind, packing: &Packing) {
         if !moving_sets(self.model).is_empty() && self.may_prune() {
             self.take(Shortcuts::DEAD_CELLS);
         }
         let hashes_up_to_limit = packing.key_words > 0
-            && matches!(queue, Queue::Levels(_))
+            && matches!(queue, QueueKind::Levels(_))
             && self.model.query.limit.is_some();
         if hashes_up_to_limit
             && self.least_useful_cost() > 0
@@ -232,7 +232,7 @@ impl<'a> Planner<'_, 'a> {
     /// Those that make each node cheaper to expand.
     fn take_loop_shortcuts(
         &mut self,
-        queue: &Queue,
+        queue: &QueueKind,
         labels: Labels,
         parents: Parents,
         packing: &Packing,
@@ -253,9 +253,9 @@ impl<'a> Planner<'_, 'a> {
         {
             self.take(Shortcuts::CELL_TABLE);
         }
-        let has_one_kernel = matches!(queue, Queue::Levels(costs) if costs.len() == 1);
+        let has_one_kernel = matches!(queue, QueueKind::Levels(costs) if costs.len() == 1);
         let kernel_does_all =
-            self.survey.deferred.is_empty() && packing.key_words == 0 && !self.wish.count;
+            self.survey.deferred.is_empty() && packing.key_words == 0 && !self.options.count;
         let goal_reads_time = Uses::of(self.model.query.goal.when()).intersects(Uses::ELAPSED);
         if has_one_kernel && kernel_does_all && parents != Parents::Log && !goal_reads_time {
             self.take(Shortcuts::NARROW_LEVELS);
@@ -283,14 +283,19 @@ impl<'a> Planner<'_, 'a> {
                 .moves
                 .variants()
                 .iter()
-                .any(|own| own.offset == Offset::STAY);
+                .any(|variant| variant.offset == Offset::STAY);
         if stays && self.model.query.pieces.is_some() {
             return Err(Obstacle::new(
                 "routes are counted, and a piece may stay where it is",
                 None,
             ));
         }
-        if let Some(free) = self.survey.sightings.iter().find(|own| own.range.low == 0) {
+        if let Some(free) = self
+            .survey
+            .landings
+            .iter()
+            .find(|landing| landing.range.low == 0)
+        {
             return Err(Obstacle::new(
                 "routes are counted, and this move may be free",
                 self.rule(free).span,
@@ -309,16 +314,16 @@ impl<'a> Planner<'_, 'a> {
     fn least_useful_cost(&self) -> i64 {
         let model = self.model;
         let is_useful = |rule: &Move| goal_reads_cell(model) || !analysis::keeps_state(rule, model);
-        let sighted = self
+        let lowered = self
             .survey
-            .sightings
+            .landings
             .iter()
-            .filter(|own| is_useful(self.rule(own)))
-            .map(|own| own.range.low);
+            .filter(|landing| is_useful(self.rule(landing)))
+            .map(|landing| landing.range.low);
         let deferred = self
             .deferred_rules()
             .map(|rule| analysis::least_move_cost(rule, model));
-        sighted.chain(deferred).min().unwrap_or(0)
+        lowered.chain(deferred).min().unwrap_or(0)
     }
 
     pub(super) fn starts_cost_alike(&self) -> bool {
@@ -330,12 +335,12 @@ impl<'a> Planner<'_, 'a> {
                 any: true
             }
         ) && self.model.states.iter().all(|state| state.first.is_some());
-        !self.wish.has_stops && (start.cost.is_none() || is_single)
+        !self.options.has_stops && (start.cost.is_none() || is_single)
     }
 
     fn goals(&self) -> Goals {
         match &self.model.query.goal {
-            _ if self.wish.has_stops => Goals::EveryCell,
+            _ if self.options.has_stops => Goals::EveryCell,
             Goal::Each(_) | Goal::Farthest(_) => Goals::EveryCell,
             Goal::First {
                 location:
@@ -366,7 +371,7 @@ impl<'a> Planner<'_, 'a> {
         let has_one_goal = matches!(self.goals(), Goals::OneCell | Goals::OneCellIf);
         let says_enough =
             self.costs.low > 0 && self.costs.high / self.costs.low < WIDEST_BOUNDED_SPREAD;
-        if !self.wish.is_repeated
+        if !self.options.is_repeated
             || !has_one_goal
             || !says_enough
             || self.model.query.minimize_max
@@ -376,9 +381,9 @@ impl<'a> Planner<'_, 'a> {
         }
         let steps = self
             .survey
-            .sightings
+            .landings
             .iter()
-            .map(|own| Some((own.step?, own.range.low)));
+            .map(|landing| Some((landing.step?, landing.range.low)));
         let bound = LowerBound::new(&steps.collect::<Option<Vec<_>>>()?)?;
         self.take(Shortcuts::A_STAR).then_some(bound)
     }
@@ -387,12 +392,12 @@ impl<'a> Planner<'_, 'a> {
         let budget = Budget::find(self.model)?;
         // The budget lies above the cell and the number of a key, or else beside the cell alone.
         let bits = self.forms[budget.state].fields(self.geometry)[0];
-        let is_alone = self.forms.len() == 1 && !self.wish.is_sparse;
+        let is_alone = self.forms.len() == 1 && !self.options.is_sparse;
         let key_bits = if is_alone { 0 } else { NUMBER_BITS };
         let fits = bits + self.geometry.cell_bits + key_bits <= MOST_BITS_WITH_BUDGET;
         let has_rival =
             self.survey.has_stopping_riders || self.shortcuts.contains(Shortcuts::A_STAR);
-        (fits && !has_rival && !self.wish.count && self.take(Shortcuts::DOMINANCE))
+        (fits && !has_rival && !self.options.count && self.take(Shortcuts::DOMINANCE))
             .then_some(budget)
     }
 
@@ -401,20 +406,20 @@ impl<'a> Planner<'_, 'a> {
         if self.model.query.minimize_max {
             return None;
         }
-        let sightings = &self.survey.sightings;
+        let landings = &self.survey.landings;
         let mut all = vec![least];
         let mut tries = 0;
-        for sighting in sightings {
-            let costs = sighting.costs.as_deref();
-            tries += costs.map_or(usize::MAX / 2 / sightings.len(), <[i64]>::len);
+        for landing in landings {
+            let costs = landing.costs.as_deref();
+            tries += costs.map_or(usize::MAX / 2 / landings.len(), <[i64]>::len);
             all.extend(costs.unwrap_or_default());
         }
         all.sort_unstable();
         all.dedup();
-        if all.len() > MOST_LEVEL_COSTS || tries > MOST_KERNELS_PER_LANDING * sightings.len() {
-            let varied = sightings
+        if all.len() > MOST_LEVEL_COSTS || tries > MOST_KERNELS_PER_LANDING * landings.len() {
+            let varied = landings
                 .iter()
-                .max_by_key(|own| own.range.high - own.range.low)?;
+                .max_by_key(|landing| landing.range.high - landing.range.low)?;
             let rule = self.rule(varied);
             let span = rule
                 .cost
@@ -428,6 +433,6 @@ impl<'a> Planner<'_, 'a> {
             return None;
         }
         let can_tally = all.len() == 1 && self.starts_cost_alike();
-        (!self.wish.count || can_tally).then_some(all)
+        (!self.options.count || can_tally).then_some(all)
     }
 }

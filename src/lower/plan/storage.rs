@@ -2,7 +2,7 @@
 
 use super::super::Obstacle;
 use super::super::forms::Form;
-use super::super::moves::Sighting;
+use super::super::moves::LandingSummary;
 use super::super::packing::{Keyed, Packing};
 use super::planner::Planner;
 use super::{Labels, Parents, Plan};
@@ -19,17 +19,17 @@ const MOST_LABEL_BYTES_WITH_SETS: u64 = 4 << 20;
 /// A key has a row of labels for all cells if it takes at most this many bits, however few are used.
 const SHORT_ROW_BITS: u64 = 1024;
 /// Costs are held in 64 bits from the start if one move can cost more than this.
-const DEAREST_NARROW_MOVE: i64 = 1 << 22;
+const COSTLIEST_NARROW_MOVE: i64 = 1 << 22;
 
 impl Planner<'_, '_> {
     fn first_offer_is_cheapest(&self) -> bool {
-        let mut steps = self.survey.sightings.iter().map(|sighting| sighting.step);
+        let mut steps = self.survey.landings.iter().map(|landing| landing.step);
         steps.all(|step| step.is_some_and(|step| step != Offset::STAY))
             && analysis::costs_by_node_entered(self.model)
             && self.starts_cost_alike()
     }
 
-    /// The narrowest that is likely to do. A search that outgrows it starts again.
+    /// The narrowest width that is likely to hold every cost. A search that outgrows it starts again.
     pub(super) fn cost_width(&self) -> Width {
         let across: i64 = self.geometry.most.iter().sum();
         let likely = if self.model.query.minimize_max {
@@ -40,9 +40,9 @@ impl Planner<'_, '_> {
                 .midpoint(self.costs.high)
                 .saturating_mul(across)
         };
-        match self.wish.outgrown {
+        match self.options.outgrown {
             None if likely < Width::U16.greatest() => Width::U16,
-            None | Some(Width::U8 | Width::U16) if self.costs.high <= DEAREST_NARROW_MOVE => {
+            None | Some(Width::U8 | Width::U16) if self.costs.high <= COSTLIEST_NARROW_MOVE => {
                 Width::U32
             }
             None | Some(_) => Width::I64,
@@ -64,7 +64,7 @@ impl Planner<'_, '_> {
                 more_is_better: budget.more_is_better,
                 size,
             }
-        } else if self.wish.count {
+        } else if self.options.count {
             if levels.is_some() {
                 Labels::Tallies
             } else {
@@ -104,23 +104,23 @@ impl Planner<'_, '_> {
             .checked_shl(state_bits + self.geometry.cell_bits)
             .and_then(|nodes| nodes.checked_mul(labels.bits()));
         let is_roomy = state_bits == 0 || label_bits.is_some_and(|bits| bits / 8 <= most_bytes);
-        if self.wish.is_sparse {
+        if self.options.is_sparse {
             return packed(Keyed::Everything);
         } else if is_roomy {
             return packed(Keyed::Nothing);
         }
         let has_short_rows = (labels.bits() << self.geometry.cell_bits) <= SHORT_ROW_BITS;
-        let fills_rows = |sighting: &Sighting| {
-            let rule = self.rule(sighting);
+        let fills_rows = |landing: &LandingSummary| {
+            let rule = self.rule(landing);
             let keeps_key = rule
                 .sets
                 .iter()
                 .all(|set| budget == Some(set.state) || self.forms[set.state].is_tiny());
-            let walks = !matches!(rule.to, To::Any(_)) && sighting.step != Some(Offset::STAY);
+            let walks = !matches!(rule.to, To::Any(_)) && landing.step != Some(Offset::STAY);
             keeps_key && (walks || has_short_rows) && self.model.query.pieces.is_none()
         };
         let rows = packed(Keyed::States);
-        let has_rows = self.survey.sightings.iter().any(fills_rows) && rows.node_bits() < 62;
+        let has_rows = self.survey.landings.iter().any(fills_rows) && rows.node_bits() < 62;
         let packing = if has_rows {
             rows
         } else {
@@ -138,13 +138,18 @@ impl Planner<'_, '_> {
         packing
     }
 
-    /// Lets one code stand for all that lead to the same landings and goals.
+    /// Merges the values of a state that no move or goal can tell apart.
     pub(super) fn merge_states(&mut self, packing: &mut Packing) {
-        if self.wish.route || self.wish.count || !self.survey.deferred.is_empty() {
+        if self.options.route || self.options.count || !self.survey.deferred.is_empty() {
             return;
         }
         for (state, merged) in self.survey.merged.iter().enumerate() {
-            let merges = |codes: &Vec<i64>| codes.iter().zip(0..).any(|(&own, code)| own != code);
+            let merges = |codes: &Vec<i64>| {
+                codes
+                    .iter()
+                    .zip(0..)
+                    .any(|(&merged_code, code)| merged_code != code)
+            };
             if merged.as_ref().is_some_and(merges)
                 && packing.budget != Some(state)
                 && self.take(Shortcuts::MERGED_CODES)
@@ -155,11 +160,11 @@ impl Planner<'_, '_> {
     }
 
     pub(super) fn parents(&mut self, labels: Labels) -> Parents {
-        let sightings = &self.survey.sightings;
-        let can_undo =
-            sightings.iter().all(|own| own.step.is_some()) && self.survey.deferred.is_empty();
-        let has_tags = sightings.len() < usize::from(u8::MAX - Plan::FIRST_TAG);
-        if !self.wish.route {
+        let landings = &self.survey.landings;
+        let can_undo = landings.iter().all(|landing| landing.step.is_some())
+            && self.survey.deferred.is_empty();
+        let has_tags = landings.len() < usize::from(u8::MAX - Plan::FIRST_TAG);
+        if !self.options.route {
             Parents::None
         } else if labels == Labels::Bytes
             && can_undo

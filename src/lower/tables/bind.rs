@@ -36,7 +36,7 @@ impl From<Failed> for Unbound {
 
 /// How the states are packed, which the tables and parameters about sets depend on.
 #[derive(Clone, Copy)]
-pub struct States<'s> {
+pub struct StateLayout<'s> {
     pub packing: &'s Packing,
     pub universes: &'s Universes,
 }
@@ -59,7 +59,7 @@ impl<'a> Resources<'a> {
     pub fn bind(
         &mut self,
         moves: &mut Moves<'a>,
-        states: States,
+        states: StateLayout,
         memory: &mut Memory,
         shares_maps: bool,
     ) -> Result<(), Unbound> {
@@ -76,7 +76,7 @@ impl<'a> Resources<'a> {
                 let prelude = self
                     .preludes
                     .iter_mut()
-                    .find(|(own, _)| *own == entry.content);
+                    .find(|(content, _)| *content == entry.content);
                 let (_, kernel) = prelude.ok_or(Unbound::Unfit)?;
                 maps::draw(map, table, kernel, &self.geometry, moves, memory)?;
                 if shares_maps {
@@ -96,7 +96,7 @@ impl<'a> Resources<'a> {
     pub(super) fn set_parameters(
         &self,
         moves: &mut Moves,
-        states: States,
+        states: StateLayout,
         memory: &mut Memory,
     ) -> Result<(), Unbound> {
         for (place, parameter) in self.parameters.iter().enumerate() {
@@ -108,7 +108,12 @@ impl<'a> Resources<'a> {
         Ok(())
     }
 
-    fn value_of(&self, parameter: &Parameter, moves: &mut Moves, states: States) -> Option<i64> {
+    fn value_of(
+        &self,
+        parameter: &Parameter,
+        moves: &mut Moves,
+        states: StateLayout,
+    ) -> Option<i64> {
         Some(match parameter {
             Parameter::BoardLength(axis) => {
                 let size = moves.board().size;
@@ -138,7 +143,7 @@ impl<'a> Resources<'a> {
         place: usize,
         table: &mut Table,
         moves: &mut Moves,
-        states: States,
+        states: StateLayout,
         memory: &mut Memory,
     ) -> Result<(), Unbound> {
         let geometry = self.geometry;
@@ -148,7 +153,7 @@ impl<'a> Resources<'a> {
         let prelude = self
             .preludes
             .iter_mut()
-            .find(|(own, _)| *own == entry.content);
+            .find(|(content, _)| *content == entry.content);
         let prelude = prelude.map(|(_, kernel)| run_on_each_cell(kernel, &geometry, moves, memory));
         match &entry.content {
             Content::Kinds => by_cell::kinds(table, &geometry, moves),

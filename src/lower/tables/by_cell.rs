@@ -89,7 +89,9 @@ fn paint_items<T: Copy + Default>(
         |row, kinds, _| {
             if on_board.len() <= few.len() {
                 for (item, &kind) in row.iter_mut().zip(kinds) {
-                    let is_marked = few.iter().fold(false, |any, &own| any | (own == kind));
+                    let is_marked = few
+                        .iter()
+                        .fold(false, |any, &wanted| any | (wanted == kind));
                     *item = if is_marked { mark } else { T::default() };
                 }
             } else {

@@ -12,7 +12,7 @@ use crate::kernel::{Kernel, ParamId, TableId, Term, Value, Width};
 use crate::model::Tiles;
 use crate::model::expr::Expr;
 use crate::moves::VariantId;
-pub use bind::{States, Unbound};
+pub use bind::{StateLayout, Unbound};
 pub use by_cell::paint;
 pub use maps::source_item;
 pub use rays::{RAY_ENDS, RAY_GOES_ON};
@@ -84,7 +84,7 @@ pub enum Content<'a> {
     Finding(Written<'a>),
 }
 
-struct Entry<'a> {
+struct TableSpec<'a> {
     content: Content<'a>,
     width: Width,
     is_loaded: bool,
@@ -94,10 +94,10 @@ pub struct Resources<'a> {
     geometry: Geometry,
     parameters: Vec<Parameter<'a>>,
     /// A table comes after those that its prelude reads.
-    tables: Vec<Entry<'a>>,
+    tables: Vec<TableSpec<'a>>,
     preludes: Vec<(Content<'a>, Kernel)>,
     skip_tables: usize,
-    /// The padding with which every look would need no test.
+    /// The padding round the board with which no load of a nearby cell needs a bounds test.
     pub wanted_padding: Reach,
 }
 
@@ -122,7 +122,7 @@ impl<'a> Resources<'a> {
     }
 
     pub fn parameter(&mut self, parameter: Parameter<'a>) -> ParamId {
-        let known = self.parameters.iter().position(|own| *own == parameter);
+        let known = self.parameters.iter().position(|known| *known == parameter);
         param_id(known.unwrap_or_else(|| {
             self.parameters.push(parameter);
             self.parameters.len() - 1
@@ -133,9 +133,9 @@ impl<'a> Resources<'a> {
         let known = self
             .tables
             .iter()
-            .position(|own| own.content == content && own.width == width);
+            .position(|known| known.content == content && known.width == width);
         table_id(known.unwrap_or_else(|| {
-            self.tables.push(Entry {
+            self.tables.push(TableSpec {
                 content,
                 width,
                 is_loaded: false,
@@ -145,10 +145,10 @@ impl<'a> Resources<'a> {
     }
 
     pub fn has_prelude(&self, content: &Content) -> bool {
-        self.preludes.iter().any(|(own, _)| own == content)
+        self.preludes.iter().any(|(known, _)| known == content)
     }
 
-    /// Gives the kernel from whose records a table is made.
+    /// Adds a prelude: a kernel that runs before the search, and from whose records a table is made.
     pub fn add_prelude(&mut self, content: Content<'a>, kernel: Kernel) {
         if !self.has_prelude(&content) {
             self.preludes.push((content, kernel));
@@ -189,7 +189,7 @@ impl<'a> Resources<'a> {
             if let Some((_, prelude)) = self
                 .preludes
                 .iter()
-                .find(|(own, _)| entry.is_loaded && *own == entry.content)
+                .find(|(known, _)| entry.is_loaded && *known == entry.content)
             {
                 loaded.extend(&prelude.program().loads);
             }

@@ -1,6 +1,6 @@
 //! Brings the tables up to date with a board on which a few cells have changed.
 
-use super::{Content, Resources, States, Unbound, table_id};
+use super::{Content, Resources, StateLayout, Unbound, table_id};
 use crate::Cell;
 use crate::kernel::Memory;
 use crate::model::expr::Uses;
@@ -52,7 +52,7 @@ impl<'a> Resources<'a> {
         &self,
         cells: &[Cell],
         moves: &mut Moves<'a>,
-        states: States,
+        states: StateLayout,
         memory: &mut Memory,
     ) -> Result<(), Unbound> {
         self.set_parameters(moves, states, memory)?;

@@ -2,20 +2,19 @@
 
 use std::sync::Arc;
 
-use super::labels::Labels;
-use super::{Node, Reached, Task, count};
+use super::labels::HashedLabels;
+use super::{BEYOND, Node, Reached, Task, count};
 use crate::Cell;
 use crate::error::Fault;
 use crate::moves::{Moves, Position, StateId, Trail};
 use crate::search::Method;
-use crate::search::answers::{End, Searched};
-use crate::search::layout::BEYOND;
+use crate::search::answers::{RouteEnd, Searched};
 
 /// Stands for whichever cell off the frame a route ends on.
 const OFF_THE_FRAME: Cell = Cell::new(-1, 0, 0);
 
 pub(super) struct Answers<'r> {
-    pub labels: &'r Labels,
+    pub labels: &'r HashedLabels,
     pub task: &'r Task<'r>,
     /// The cheapest goal, where one is sought.
     pub best: Option<Reached>,
@@ -27,24 +26,24 @@ pub(super) struct Answers<'r> {
 impl Searched for Answers<'_> {
     type Node = Node;
 
-    fn best(&self) -> Option<End<Node>> {
-        self.best.map(|Reached { node, cost }| End { node, cost })
+    fn best(&self) -> Option<RouteEnd<Node>> {
+        self.best
+            .map(|Reached { node, cost }| RouteEnd { node, cost })
     }
 
-    fn cheapest(&self, cell: Cell) -> Option<End<Node>> {
-        let cell = self.task.layout.index(cell);
-        let (cost, state) = self.by_cell[cell.index()];
-        (cost != u64::MAX).then_some(End {
-            node: Node { state, cell },
+    fn cheapest(&self, cell: Cell) -> Option<RouteEnd<Node>> {
+        let (cost, state) = self.by_cell[self.task.frame.rank(cell)];
+        (cost != u64::MAX).then_some(RouteEnd {
+            node: Node::new(cell, state, &self.task.frame),
             cost,
         })
     }
 
-    fn trail(&mut self, end: End<Node>, moves: &mut Moves) -> Result<Trail, Fault> {
+    fn trail(&mut self, end: RouteEnd<Node>, moves: &mut Moves) -> Result<Trail, Fault> {
         let mut first = end.node;
         // The end may name another piece's cell than the first one's, which is the node's.
         if let Some(cell) = moves.piece_cells(first.state).next() {
-            first.cell = self.task.layout.index(cell);
+            first = Node::new(cell, first.state, &self.task.frame);
         }
         let mut rest = Vec::new();
         while self.labels.parent(first) != first {
@@ -55,7 +54,7 @@ impl Searched for Answers<'_> {
             cell: if node.cell == BEYOND {
                 OFF_THE_FRAME
             } else {
-                self.task.layout.cell(node.cell)
+                self.task.frame.cell(node.cell as usize)
             },
             state: node.state,
             cost: self.labels.cost(node) as i64,
@@ -63,13 +62,17 @@ impl Searched for Answers<'_> {
         moves.retrace(position(first), rest.into_iter().rev().map(position))
     }
 
-    fn routes(&mut self, End { node, cost }: End<Node>, moves: &mut Moves) -> Result<i64, Fault> {
+    fn routes(
+        &mut self,
+        RouteEnd { node, cost }: RouteEnd<Node>,
+        moves: &mut Moves,
+    ) -> Result<i64, Fault> {
         count::routes(moves, self.labels, self.task, Reached { node, cost })
     }
 
     fn on_cheapest_routes(
         &mut self,
-        End { node, cost }: End<Node>,
+        RouteEnd { node, cost }: RouteEnd<Node>,
         moves: &mut Moves,
     ) -> Result<Option<Arc<[Cell]>>, Fault> {
         count::cells(moves, self.labels, self.task, Reached { node, cost }).map(Some)

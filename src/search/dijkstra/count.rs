@@ -5,15 +5,14 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::labels::Labels;
-use super::{Node, Reached, Task};
+use super::labels::HashedLabels;
+use super::{BEYOND, Node, Reached, Task};
 use crate::Cell;
 use crate::error::Fault;
 use crate::meter::Account;
 use crate::model::Goal;
 use crate::moves::{Exhaustive, Moves, Position};
 use crate::search::answers::{about_routes, too_many_routes};
-use crate::search::layout::BEYOND;
 
 /// About what a node of the graph takes, with its entry in the index and its counts.
 const NODE_BYTES: usize = 96;
@@ -31,7 +30,7 @@ struct Graph {
 
 pub(super) fn routes(
     moves: &mut Moves,
-    labels: &Labels,
+    labels: &HashedLabels,
     task: &Task,
     end: Reached,
 ) -> Result<i64, Fault> {
@@ -49,7 +48,7 @@ pub(super) fn routes(
 /// The cells of the board on which a cheapest route starts or ends a move, in reading order.
 pub(super) fn cells(
     moves: &mut Moves,
-    labels: &Labels,
+    labels: &HashedLabels,
     task: &Task,
     end: Reached,
 ) -> Result<Arc<[Cell]>, Fault> {
@@ -74,7 +73,7 @@ pub(super) fn cells(
         .charge_more(Account::Answers, on_routes.len() * size_of::<Cell>())?;
     let mut cells: Vec<Cell> = on_routes
         .into_iter()
-        .map(|cell| task.layout.cell(cell))
+        .map(|cell| task.frame.cell(cell as usize))
         .collect();
     cells.retain(|&cell| moves.board().size.contains(cell));
     cells.sort_unstable();
@@ -92,16 +91,13 @@ impl Graph {
 
     fn explore(
         moves: &mut Moves,
-        labels: &Labels,
+        labels: &HashedLabels,
         task: &Task,
         end: Reached,
     ) -> Result<Self, Fault> {
-        let layout = task.layout;
+        let frame = task.frame;
         let seeks_first = matches!(moves.model().query.goal, Goal::First { .. });
-        let node = |at: Position| Node {
-            state: at.state,
-            cell: layout.index_or_beyond(at.cell),
-        };
+        let node = |at: Position| Node::new(at.cell, at.state, &frame);
         let is_cheapest =
             |at: Position| at.cost as u64 <= end.cost && labels.cost(node(at)) == at.cost as u64;
         let mut graph = Self::default();
@@ -111,22 +107,22 @@ impl Graph {
         let mut landings = Vec::new();
         let mut edges = 0;
         for index in 0.. {
-            let Some(&own) = graph.nodes.get_index(index) else {
+            let Some(&current) = graph.nodes.get_index(index) else {
                 break;
             };
-            if own.cell == BEYOND {
+            if current.cell == BEYOND {
                 graph.ends.push(index);
                 continue;
             }
             let at = Reached {
-                node: own,
-                cost: labels.cost(own),
+                node: current,
+                cost: labels.cost(current),
             }
-            .position(&layout);
+            .position(&frame);
             let is_end = if seeks_first {
                 moves.is_goal(at)?
             } else {
-                moves.stands_on(at, layout.cell(end.node.cell))
+                moves.stands_on(at, frame.cell(end.node.cell as usize))
             };
             if is_end {
                 graph.ends.push(index);
@@ -164,10 +160,10 @@ impl Graph {
         while let Some((node, is_done)) = stack.pop() {
             let sources = self.sources[node].iter().map(|&source| source as usize);
             if is_done {
-                let own = u64::from(node < self.starts);
+                let as_start = u64::from(node < self.starts);
                 counts[node] = Some(sum(&mut sources
                     .filter_map(|source| counts[source])
-                    .chain([own])));
+                    .chain([as_start])));
             } else if counts[node].is_none() {
                 if std::mem::replace(&mut is_open[node], true) {
                     return None;

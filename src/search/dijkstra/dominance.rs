@@ -7,13 +7,12 @@ use super::{Node, Reached};
 use crate::analysis::Budget;
 use crate::eval::heap::{Interner, Packed};
 use crate::moves::{Moves, StateId};
-use crate::search::layout::CellIndex;
 use crate::shortcut::Shortcuts;
 
 /// The most that any arrival so far had left, and its cost.
 type Best = (Packed, u64);
 const NO_ARRIVAL: Best = (Packed::MIN, 0);
-/// So many arrivals are looked at in any case, and so many more for each that is dropped.
+/// Dominance is tried on this many arrivals. After that it goes on only while it drops one in `LOOKS_PER_DROP`.
 const TRIAL: u64 = 1 << 21;
 const LOOKS_PER_DROP: u64 = 8;
 
@@ -40,7 +39,7 @@ impl Dominance {
     /// Notes an arrival, with so much of the budget left, and says whether an earlier one was better.
     #[inline]
     pub fn dominates(&mut self, at: Reached, left: Packed, budget: Budget, moves: &Moves) -> bool {
-        let best = match self.by_cell.get_mut(at.node.cell.index()) {
+        let best = match self.by_cell.get_mut(at.node.cell as usize) {
             Some(best) => best,
             None => self.find(at.node.cell, moves.states().values(at.node.state), budget),
         };
@@ -57,10 +56,10 @@ impl Dominance {
     }
 
     #[inline(never)]
-    fn find(&mut self, cell: CellIndex, values: &[Packed], budget: Budget) -> &mut Best {
+    fn find(&mut self, cell: u32, values: &[Packed], budget: Budget) -> &mut Best {
         if values.len() == 1 {
-            self.by_cell.resize(cell.index() + 1, NO_ARRIVAL);
-            return &mut self.by_cell[cell.index()];
+            self.by_cell.resize(cell as usize + 1, NO_ARRIVAL);
+            return &mut self.by_cell[cell as usize];
         }
         let mut rest: SmallVec<[Packed; 8]> = SmallVec::from_slice(values);
         rest[budget.state] = 0;

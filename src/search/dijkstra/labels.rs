@@ -11,9 +11,9 @@ struct Label {
 }
 
 #[derive(Default)]
-pub struct Labels(FxHashMap<Node, Label>);
+pub struct HashedLabels(FxHashMap<Node, Label>);
 
-impl Labels {
+impl HashedLabels {
     /// `u64::MAX` for a node that has not been reached.
     #[inline]
     pub fn cost(&self, node: Node) -> u64 {

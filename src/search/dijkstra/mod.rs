@@ -6,27 +6,36 @@ mod dominance;
 mod labels;
 mod run;
 
-use super::layout::{CellIndex, Layout};
 use super::{Outcome, Problem, Request};
 use crate::Cell;
 use crate::analysis::Budget;
 use crate::error::Fault;
+use crate::eval::Frame;
 use crate::moves::{Position, StateId};
 use crate::queue::Queue;
 use crate::shortcut::Shortcuts;
-use crate::table::Padding;
 
-/// Just enough for `BEYOND` to be no cell of the frame.
-const PADDING: Padding = Padding {
-    cells: 1,
-    levels: 0,
-};
+/// Stands for every cell off the frame, where that is the goal.
+const BEYOND: u32 = u32::MAX;
 
-/// A cell of the layout, in a state.
+/// A cell in a state.
 #[derive(Clone, Copy, Debug, Default, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub struct Node {
     pub state: StateId,
-    pub cell: CellIndex,
+    /// Its rank in the frame, or `BEYOND`.
+    pub cell: u32,
+}
+
+impl Node {
+    #[inline]
+    fn new(cell: Cell, state: StateId, frame: &Frame) -> Self {
+        let cell = if frame.contains(cell) {
+            frame.rank(cell) as u32
+        } else {
+            BEYOND
+        };
+        Self { state, cell }
+    }
 }
 
 /// A node with a cost at which it was reached.
@@ -39,9 +48,9 @@ pub struct Reached {
 impl Reached {
     /// The cell must not be `BEYOND`.
     #[inline]
-    fn position(&self, layout: &Layout) -> Position {
+    fn position(&self, frame: &Frame) -> Position {
         Position {
-            cell: layout.cell(self.node.cell),
+            cell: frame.cell(self.node.cell as usize),
             state: self.node.state,
             cost: self.cost as i64,
         }
@@ -57,7 +66,7 @@ pub struct Dijkstra {
 struct Task<'t> {
     starts: &'t [Position],
     request: Request,
-    layout: Layout,
+    frame: Frame,
     budget: Option<Budget>,
     /// In place of the goal: cells to answer for, and to go on from none of. In reading order.
     stops: Option<&'t [Cell]>,
@@ -74,12 +83,10 @@ impl Dijkstra {
         } else {
             None
         };
-        // With this padding, every frame within the limit on cells has 32-bit indices.
-        let layout = Layout::new(*problem.moves.frame(), PADDING);
         let task = Task {
             starts: problem.starts,
             request: problem.request,
-            layout,
+            frame: *problem.moves.frame(),
             budget,
             stops,
         };

@@ -2,52 +2,49 @@
 
 use super::answers::Answers;
 use super::dominance::Dominance;
-use super::labels::Labels;
-use super::{Node, Reached, Task};
+use super::labels::HashedLabels;
+use super::{BEYOND, Node, Reached, Task};
 use crate::Cell;
 use crate::error::Fault;
+use crate::eval::Frame;
 use crate::meter::Account;
 use crate::model::Goal;
 use crate::moves::{Landing, Moves, Position, Pruning, StateId, cost_overflow};
 use crate::queue::Queue;
-use crate::search::layout::{BEYOND, Layout};
 use crate::search::{Outcome, answers};
 
 /// Adding up the queue's memory takes as long as expanding a few nodes.
-const NODES_BETWEEN_WEIGHINGS: u64 = 256;
+const NODES_BETWEEN_CHARGES: u64 = 256;
 
 struct Run<'r, 'a> {
     moves: &'r mut Moves<'a>,
     queue: &'r mut Queue<Reached>,
     task: &'r Task<'r>,
-    labels: Labels,
+    labels: HashedLabels,
     /// Whether one cheapest goal is wanted.
     seeks_first: bool,
     best: Option<Reached>,
     /// The least cost of each cell and the state that has it. Empty unless every cell's is wanted.
     by_cell: Vec<(u64, StateId)>,
     dominance: Dominance,
-    /// Of all but the labels, when last weighed.
+    /// The memory of everything but the labels, when it was last added up.
     bytes: usize,
     expanded: u64,
 }
 
-/// Lets `Moves` leave out the landings that the labels rule out.
-struct Known<'k> {
-    labels: &'k Labels,
-    layout: &'k Layout,
+/// Tells `Moves` which cells the labels have already reached, so that a rider can stop there.
+struct LabelPruning<'k> {
+    labels: &'k HashedLabels,
+    frame: &'k Frame,
     from: Reached,
     takes_max: bool,
 }
 
-impl Pruning for Known<'_> {
+impl Pruning for LabelPruning<'_> {
     const CHEAPEST_ONLY: bool = true;
 
     fn covers(&self, cell: Cell, paid: i64) -> bool {
-        let node = Node {
-            state: self.from.node.state,
-            cell: self.layout.index(cell),
-        };
+        let node = Node::new(cell, self.from.node.state, self.frame);
         let paid = if self.takes_max { 0 } else { paid as u64 };
         self.labels.cost(node) <= self.from.cost + paid
     }
@@ -66,14 +63,14 @@ pub(super) fn search(
     if !seeks_first || task.request.distances {
         moves
             .meter()
-            .afford(task.layout.len() * size_of::<(u64, StateId)>())?;
-        by_cell = vec![(u64::MAX, StateId::FIRST); task.layout.len()];
+            .afford(task.frame.size.cells() * size_of::<(u64, StateId)>())?;
+        by_cell = vec![(u64::MAX, StateId::FIRST); task.frame.size.cells()];
     }
     let mut run = Run {
         moves,
         queue,
         task,
-        labels: Labels::default(),
+        labels: HashedLabels::default(),
         seeks_first,
         best: None,
         bytes: size_of_val(&by_cell[..]),
@@ -131,7 +128,7 @@ impl Run<'_, '_> {
         self.expanded += 1;
         self.moves.meter().note_expanded(self.expanded);
         self.moves.meter_mut().tick(1)?;
-        if self.expanded.is_multiple_of(NODES_BETWEEN_WEIGHINGS) {
+        if self.expanded.is_multiple_of(NODES_BETWEEN_CHARGES) {
             self.bytes =
                 size_of_val(&self.by_cell[..]) + self.dominance.bytes() + self.queue.bytes();
         }
@@ -151,15 +148,15 @@ impl Run<'_, '_> {
             let others = self
                 .moves
                 .piece_cells(at.node.state)
-                .map(|cell| self.task.layout.index(cell));
-            for cell in [at.node.cell].into_iter().chain(others) {
-                let own = &mut self.by_cell[cell.index()];
-                if at.cost < own.0 {
-                    *own = (at.cost, at.node.state);
+                .map(|cell| self.task.frame.rank(cell));
+            for cell in [at.node.cell as usize].into_iter().chain(others) {
+                let least = &mut self.by_cell[cell];
+                if at.cost < least.0 {
+                    *least = (at.cost, at.node.state);
                 }
             }
         }
-        let position = at.position(&self.task.layout);
+        let position = at.position(&self.task.frame);
         if self.seeks_first && self.best.is_none() && self.moves.is_goal(position)? {
             self.best = Some(at);
         }
@@ -171,12 +168,12 @@ impl Run<'_, '_> {
     }
 
     fn expand(&mut self, from: Reached, landings: &mut Vec<Landing>) -> Result<(), Fault> {
-        let layout = &self.task.layout;
+        let frame = &self.task.frame;
         let takes_max = self.moves.model().query.minimize_max;
-        let position = from.position(layout);
-        let known = Known {
+        let position = from.position(frame);
+        let known = LabelPruning {
             labels: &self.labels,
-            layout,
+            frame,
             from,
             takes_max,
         };
@@ -205,10 +202,7 @@ impl Run<'_, '_> {
     }
 
     fn node(&self, at: Position) -> Node {
-        Node {
-            state: at.state,
-            cell: self.task.layout.index_or_beyond(at.cell),
-        }
+        Node::new(at.cell, at.state, &self.task.frame)
     }
 
     #[inline]

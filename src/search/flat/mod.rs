@@ -4,7 +4,8 @@
 //! passes. The first move to touch a cell is then its cheapest, so no cost is stored or compared.
 //! `--engine` counts it as part of `dense`.
 
-mod kernel;
+mod inner_loops;
+mod layout;
 mod plan;
 mod tiny;
 
@@ -12,35 +13,35 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::buffer::Buffer;
-use super::layout::Layout;
 use super::query::{CostQuery, Found};
 use super::{Method, Problem, Reason};
 use crate::Cell;
 use crate::board::Size;
 use crate::error::Fault;
 use crate::moves::Place;
+use crate::pages::Pages;
 use crate::shortcut::Shortcuts;
-use kernel::{Jumps, Lists};
-pub use plan::Plan;
+use inner_loops::{Jumps, Lists};
+use layout::Layout;
+pub use plan::FlatPlan;
 use tiny::Tiny;
 
 /// Laying a plan out for tiny boards pays only once this many of one size have come in a row.
 const REPEATS_BEFORE_TINY: u64 = 8;
 
-pub struct Job {
-    plan: Arc<Plan>,
+pub struct FlatJob {
+    plan: Arc<FlatPlan>,
     goal: Cell,
 }
 
 #[inline]
-pub fn accept(plan: &Arc<Plan>, problem: &Problem) -> Result<Job, Reason> {
+pub fn accept(plan: &Arc<FlatPlan>, problem: &Problem) -> Result<FlatJob, Reason> {
     CostQuery::fits(problem)?;
     match (
         problem.moves.goal_place(),
         problem.moves.model().query.goal.when(),
     ) {
-        (&Place::At(goal), None) => Ok(Job {
+        (&Place::At(goal), None) => Ok(FlatJob {
             plan: Arc::clone(plan),
             goal,
         }),
@@ -82,10 +83,10 @@ impl Patch {
 /// What is kept from case to case.
 #[derive(Default)]
 pub struct FlatEngine {
-    cells: Buffer,
+    cells: Pages<u8>,
     lists: Lists,
     /// What `jumps` and `tiny` were made from. Each also knows the shape of board that it is for.
-    plan: Option<Arc<Plan>>,
+    plan: Option<Arc<FlatPlan>>,
     jumps: Option<Jumps>,
     tiny: Option<Tiny>,
     /// The size of the last tiny board, and how many before it had that size too.
@@ -95,7 +96,7 @@ pub struct FlatEngine {
 
 impl FlatEngine {
     #[inline]
-    pub fn run(&mut self, job: &Job, query: &CostQuery) -> Result<Found, Fault> {
+    pub fn run(&mut self, job: &FlatJob, query: &CostQuery) -> Result<Found, Fault> {
         self.take_plan(&job.plan);
         if let Some(tiny) = self.tiny_for(&job.plan, query) {
             query.shortcuts.note(Shortcuts::TINY_BOARD);
@@ -117,7 +118,7 @@ impl FlatEngine {
 
     pub fn resume(
         &mut self,
-        job: &Job,
+        job: &FlatJob,
         query: &CostQuery,
         from: &Progress,
     ) -> Result<Found, Fault> {
@@ -134,12 +135,11 @@ impl FlatEngine {
         }
         let layout = Layout::new(*query.frame, job.plan.padding);
         layout.afford(query.meter)?;
-        self.cells.reserve::<u8>(layout.len())?;
         self.jumps.take_if(|jumps| !jumps.is_for(&layout));
         let jumps = self
             .jumps
             .get_or_insert_with(|| Jumps::new(&job.plan, layout, query.shortcuts));
-        let cells = self.cells.items(layout.len());
+        let (cells, _) = self.cells.reuse(layout.len())?;
         let codes = &job.plan.codes;
         layout.paint(
             query.board,
@@ -151,7 +151,7 @@ impl FlatEngine {
     }
 
     #[inline]
-    fn take_plan(&mut self, plan: &Arc<Plan>) {
+    fn take_plan(&mut self, plan: &Arc<FlatPlan>) {
         if !self
             .plan
             .as_ref()
@@ -164,7 +164,7 @@ impl FlatEngine {
     }
 
     #[inline]
-    fn tiny_for(&mut self, plan: &Plan, query: &CostQuery) -> Option<&mut Tiny> {
+    fn tiny_for(&mut self, plan: &FlatPlan, query: &CostQuery) -> Option<&mut Tiny> {
         let board = query.board;
         let has_margin = query.frame.size != board.size;
         if !plan.is_unit

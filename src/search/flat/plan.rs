@@ -16,7 +16,7 @@ pub const COST: u8 = 0x0f;
 pub const FIRST_CLASS: u8 = 0x80;
 pub const MOST_CLASSES: usize = 4;
 
-pub struct Plan {
+pub struct FlatPlan {
     pub codes: Codes,
     /// Whether every cell costs 1.
     pub is_unit: bool,
@@ -36,7 +36,7 @@ pub struct Probe {
     pub class: u8,
 }
 
-impl Plan {
+impl FlatPlan {
     /// `None` unless there is one state, and a move's cost is small and depends only on the cell entered.
     pub fn new(table: &CompleteTable) -> Option<Self> {
         let row = table

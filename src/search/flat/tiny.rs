@@ -3,7 +3,7 @@
 use fearless_simd::{Level, Simd};
 use num_traits::PrimInt;
 
-use super::plan::{self, COST, FIRST_CLASS, MOST_CLASSES, Plan};
+use super::plan::{self, COST, FIRST_CLASS, FlatPlan, MOST_CLASSES};
 use crate::Cell;
 use crate::board::{Board, Size};
 use crate::cell::Offset;
@@ -69,7 +69,7 @@ impl Tiny {
         self.shape == (board.size, board.bytes().1)
     }
 
-    pub fn new(plan: &Plan, board: &Board) -> Self {
+    pub fn new(plan: &FlatPlan, board: &Board) -> Self {
         let size = board.size;
         let (_, stride) = board.bytes();
         let bitboard = if size.width <= SIDE && size.height <= SIDE {
@@ -114,7 +114,7 @@ impl Tiny {
 }
 
 impl<B: PrimInt + From<u32>> Bitboard<B> {
-    fn new(plan: &Plan, size: Size, stride: usize) -> Self {
+    fn new(plan: &FlatPlan, size: Size, stride: usize) -> Self {
         let reach = |offset: Offset| {
             let stays_within =
                 |&cell: &Cell| cell.plus(offset).is_some_and(|there| size.contains(there));

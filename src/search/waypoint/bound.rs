@@ -9,14 +9,14 @@ use crate::moves::{Moves, StateId};
 const LONGEST: u64 = 1 << 48;
 pub const UNREACHABLE: u64 = u64::MAX;
 
-pub struct LowerBound {
+pub struct SpanningTreeBound {
     state: usize,
     /// The least cost between two stops, in either direction. It keeps the triangle inequality, so the
     /// bound never falls by more than a walk costs.
     between: Vec<Vec<u64>>,
 }
 
-impl LowerBound {
+impl SpanningTreeBound {
     pub(super) fn new(state: usize, edges: &[Vec<Edge>]) -> Self {
         let count = edges.len();
         let mut between = vec![vec![UNREACHABLE; count]; count];

@@ -22,15 +22,15 @@ use crate::meter::Account;
 use crate::moves::{self, Moves, Position, StateId, Trail};
 use crate::queue::Queue;
 use crate::table::Table;
-use search::{Node, Queued, Search};
+use search::{Queued, StopNode, WaypointSearch};
 
-pub struct Job<'a> {
+pub struct WaypointJob<'a> {
     rules: &'a WaypointRules,
     /// In reading order.
     pub stops: Vec<Cell>,
 }
 
-pub fn accept<'a>(rules: &'a WaypointRules, problem: &Problem) -> Result<Job<'a>, Reason> {
+pub fn accept<'a>(rules: &'a WaypointRules, problem: &Problem) -> Result<WaypointJob<'a>, Reason> {
     let Request {
         route: _,
         count,
@@ -43,7 +43,7 @@ pub fn accept<'a>(rules: &'a WaypointRules, problem: &Problem) -> Result<Job<'a>
         return Err("every cell's cost, or the number of routes, is asked for".into());
     }
     let stops = stops::find(rules, problem).ok_or("the state matters at too many cells")?;
-    Ok(Job { rules, stops })
+    Ok(WaypointJob { rules, stops })
 }
 
 /// The cheapest walk to a stop, from the one whose list it is in.
@@ -63,33 +63,37 @@ pub struct WaypointEngine<'a> {
 }
 
 impl<'a> WaypointEngine<'a> {
-    pub fn new(job: &Job<'a>, real: &Moves) -> Self {
+    pub fn new(job: &WaypointJob<'a>, real: &Moves) -> Self {
         let model = &job.rules.walking;
         Self {
-            moves: Moves::new(model, real.meter().lent(), real.shortcuts().off()),
+            moves: Moves::new(model, real.meter().nested(), real.shortcuts().off()),
             table: Table::default(),
             general: General::new(model),
             queue: Queue::default(),
         }
     }
 
-    pub fn run(&mut self, job: &Job, problem: &mut Problem<'_, 'a>) -> Result<Outcome, Fault> {
-        *self.moves.meter_mut() = problem.moves.meter().lent();
+    pub fn run(
+        &mut self,
+        job: &WaypointJob,
+        problem: &mut Problem<'_, 'a>,
+    ) -> Result<Outcome, Fault> {
+        *self.moves.meter_mut() = problem.moves.meter().nested();
         self.moves.load(problem.case)?;
         let mut edges = Vec::new();
         for &stop in &job.stops {
-            let mut own = Vec::new();
+            let mut from_stop = Vec::new();
             for (to, arrival) in self.walks(stop, job, problem, false)?.enumerate() {
                 if let Some(cost) = arrival.cost {
-                    own.push(Edge {
+                    from_stop.push(Edge {
                         to,
                         cost: cost as u64,
                     });
                 }
             }
-            edges.push(own);
+            edges.push(from_stop);
         }
-        let mut search = Search::new(
+        let mut search = WaypointSearch::new(
             job,
             problem.moves,
             &edges,
@@ -105,11 +109,11 @@ impl<'a> WaypointEngine<'a> {
         Ok(outcome)
     }
 
-    /// The cheapest walk from one stop to each of them, itself included, less its first move.
+    /// The cheapest walk from one stop to each stop, itself included. Its trail begins after the first move.
     fn walks(
         &mut self,
         from: Cell,
-        job: &Job,
+        job: &WaypointJob,
         real: &Problem<'_, 'a>,
         route: bool,
     ) -> Result<impl Iterator<Item = Arrival> + use<>, Fault> {
@@ -148,7 +152,7 @@ impl<'a> WaypointEngine<'a> {
         &mut self,
         from: Cell,
         to: usize,
-        job: &Job,
+        job: &WaypointJob,
         real: &Problem<'_, 'a>,
     ) -> Result<Vec<Cell>, Fault> {
         let arrival = self.walks(from, job, real, true)?.nth(to);
@@ -163,8 +167,8 @@ impl<'a> WaypointEngine<'a> {
     fn retrace(
         &mut self,
         start: Position,
-        arrivals: &[Node],
-        job: &Job,
+        arrivals: &[StopNode],
+        job: &WaypointJob,
         problem: &mut Problem<'_, 'a>,
     ) -> Result<Trail, Fault> {
         let mut trail = Trail {

@@ -2,8 +2,8 @@
 //!
 //! A stop has two labels in each state: for arriving, before its tile's clauses run, and for departing, after.
 
-use super::bound::{LowerBound, UNREACHABLE};
-use super::{Edge, Job};
+use super::bound::{SpanningTreeBound, UNREACHABLE};
+use super::{Edge, WaypointJob};
 use crate::Cell;
 use crate::analysis::least_tile_cost;
 use crate::error::Fault;
@@ -17,12 +17,12 @@ const ARRIVALS_BETWEEN_CHECKS: u64 = 1024;
 
 /// A stop in a state.
 #[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
-pub struct Node {
+pub struct StopNode {
     pub state: StateId,
     stop: u32,
 }
 
-impl Node {
+impl StopNode {
     fn new(state: StateId, stop: usize) -> Self {
         Self {
             state,
@@ -37,7 +37,7 @@ impl Node {
 
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub struct Queued {
-    node: Node,
+    node: StopNode,
     cost: u64,
 }
 
@@ -52,12 +52,12 @@ struct Label {
 #[derive(Clone, Copy, Default)]
 struct Parent {
     /// The departure that led to the arrival.
-    of_arrival: Node,
+    of_arrival: StopNode,
     /// The state of the arrival that led to the departure. `None` at a start.
     of_departure: Option<StateId>,
 }
 
-pub struct Search<'s, 'a> {
+pub struct WaypointSearch<'s, 'a> {
     moves: &'s mut Moves<'a>,
     queue: &'s mut Queue<Queued>,
     stops: &'s [Cell],
@@ -68,7 +68,7 @@ pub struct Search<'s, 'a> {
     /// For each stop, whether the goal names it.
     is_named: Vec<bool>,
 
-    bound: Option<LowerBound>,
+    bound: Option<SpanningTreeBound>,
     limit: i64,
     labels: Vec<Label>,
     /// Kept only if a route is wanted.
@@ -78,15 +78,15 @@ pub struct Search<'s, 'a> {
     overflowed: bool,
 }
 
-impl<'s, 'a> Search<'s, 'a> {
+impl<'s, 'a> WaypointSearch<'s, 'a> {
     pub(super) fn new(
-        job: &'s Job,
+        job: &'s WaypointJob,
         moves: &'s mut Moves<'a>,
         edges: &'s [Vec<Edge>],
         queue: &'s mut Queue<Queued>,
         route: bool,
     ) -> Self {
-        let Job { rules, stops } = job;
+        let WaypointJob { rules, stops } = job;
         queue.clear();
         let stateful_tile = |&cell: &Cell| {
             let tile = moves.machine().alphabet().tile(moves.board().kind(cell))?;
@@ -102,7 +102,7 @@ impl<'s, 'a> Search<'s, 'a> {
         });
         let bound = match rules.must_visit {
             Some(state) if moves.shortcuts().take(Shortcuts::LOWER_BOUND) => {
-                Some(LowerBound::new(state, edges))
+                Some(SpanningTreeBound::new(state, edges))
             }
             _ => None,
         };
@@ -125,7 +125,7 @@ impl<'s, 'a> Search<'s, 'a> {
         }
     }
 
-    fn index(&self, node: Node) -> usize {
+    fn index(&self, node: StopNode) -> usize {
         node.state.index() * self.stops.len() + node.stop()
     }
 
@@ -133,7 +133,7 @@ impl<'s, 'a> Search<'s, 'a> {
     pub fn run(&mut self, starts: &[Position]) -> Result<u64, Fault> {
         for start in starts {
             let stop = self.stops.partition_point(|&stop| stop < start.cell);
-            self.depart(Node::new(start.state, stop), start.cost as u64, None)?;
+            self.depart(StopNode::new(start.state, stop), start.cost as u64, None)?;
         }
         let mut bucket = Vec::new();
         let mut expanded = 0;
@@ -164,7 +164,7 @@ impl<'s, 'a> Search<'s, 'a> {
     }
 
     /// Runs the clauses of the stop's tile, and departs if they allow it.
-    fn enter(&mut self, node: Node, cost: u64) -> Result<(), Fault> {
+    fn enter(&mut self, node: StopNode, cost: u64) -> Result<(), Fault> {
         let Some(tile) = self.tiles[node.stop()] else {
             return self.depart(node, cost, Some(node.state));
         };
@@ -181,7 +181,7 @@ impl<'s, 'a> Search<'s, 'a> {
             0
         };
         self.depart(
-            Node { state, ..node },
+            StopNode { state, ..node },
             cost + (fee - paid) as u64,
             Some(node.state),
         )
@@ -224,7 +224,7 @@ impl<'s, 'a> Search<'s, 'a> {
     }
 
     #[inline]
-    fn arrive(&mut self, node: Node, cost: u64, from: Node) {
+    fn arrive(&mut self, node: StopNode, cost: u64, from: StopNode) {
         let index = self.index(node);
         let Label { arrival, rest, .. } = self.labels[index];
         if cost < arrival && rest != UNREACHABLE && self.is_affordable(cost) {
@@ -236,7 +236,12 @@ impl<'s, 'a> Search<'s, 'a> {
         }
     }
 
-    fn depart(&mut self, node: Node, cost: u64, arrived_in: Option<StateId>) -> Result<(), Fault> {
+    fn depart(
+        &mut self,
+        node: StopNode,
+        cost: u64,
+        arrived_in: Option<StateId>,
+    ) -> Result<(), Fault> {
         self.make_room(node.state)?;
         let index = self.index(node);
         if cost >= self.labels[index].departure || !self.is_affordable(cost) {
@@ -257,7 +262,7 @@ impl<'s, 'a> Search<'s, 'a> {
             self.best = Some(Queued { node, cost });
         }
         for edge in &self.edges[node.stop()] {
-            self.arrive(Node::new(node.state, edge.to), cost + edge.cost, node);
+            self.arrive(StopNode::new(node.state, edge.to), cost + edge.cost, node);
         }
         Ok(())
     }
@@ -270,12 +275,12 @@ impl<'s, 'a> Search<'s, 'a> {
     }
 
     /// The best route's start, and its arrivals.
-    pub fn best_route(self) -> Option<(Position, Vec<Node>)> {
+    pub fn best_route(self) -> Option<(Position, Vec<StopNode>)> {
         let parents = self.parents.as_ref()?;
         let mut node = self.best?.node;
         let mut arrivals = Vec::new();
         while let Some(state) = parents[self.index(node)].of_departure {
-            let arrival = Node { state, ..node };
+            let arrival = StopNode { state, ..node };
             arrivals.push(arrival);
             node = parents[self.index(arrival)].of_arrival;
         }

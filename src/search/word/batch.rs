@@ -1,6 +1,6 @@
 //! Lists of blocks, which the vector loops add to without a branch.
 
-use super::planes::{Bits, Geometry, SIDE};
+use super::planes::{Bits, PlaneLayout, SIDE};
 use crate::Cell;
 
 /// Blocks with some bits each. Its lists only grow, so that adding needs no branch.
@@ -49,7 +49,7 @@ impl Batch {
         self.bits[..other.len].fill([u16::MAX; SIDE]);
     }
 
-    pub fn add_cell(&mut self, cell: Cell, geometry: &Geometry) {
+    pub fn add_cell(&mut self, cell: Cell, geometry: &PlaneLayout) {
         let (block, row, bit) = geometry.locate(cell);
         self.make_room(1);
         self.blocks[self.len] = block as u32;

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u16x32;
 
-use super::planes::{Bits, Geometry, SIDE};
+use super::planes::{Bits, PlaneLayout, SIDE};
 use crate::board::{Board, Size};
 use crate::model::alphabet::{Kinds, OUTSIDE};
 use crate::simd::KindTest;
@@ -19,7 +19,7 @@ pub fn draw<S: Simd, const WIDE: bool>(
     simd: S,
     masks: &[(Kinds, KindTest)],
     board: &Board,
-    geometry: Geometry,
+    geometry: PlaneLayout,
     planes: &mut [Bits],
 ) {
     let (bytes, stride) = board.bytes();
@@ -120,7 +120,7 @@ impl<'b> Chunks<'b> {
 mod tests {
     use fearless_simd::Level;
 
-    use super::{Board, Geometry, KindTest, Kinds, OUTSIDE, SIDE, Size, draw};
+    use super::{Board, KindTest, Kinds, OUTSIDE, PlaneLayout, SIDE, Size, draw};
 
     #[test]
     fn each_cell_has_its_bit_and_all_other_bits_are_outside() {
@@ -140,7 +140,7 @@ mod tests {
                 let any = |_| [b'.', b'#', 200][random.rand_range(0..3) as usize];
                 let text: Vec<u8> = (0..height * (width + 1) - 1).map(any).collect();
                 let board = Board::over_text(size, &text, width + 1, None);
-                let geometry = Geometry::new(size);
+                let geometry = PlaneLayout::new(size);
                 let mut expected = Vec::new();
                 for (kinds, _) in &masks {
                     let outside = if kinds.has(OUTSIDE) { u16::MAX } else { 0 };

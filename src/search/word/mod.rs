@@ -2,11 +2,34 @@
 //!
 //! Each state has a wave: a plane of the cells reached. At each BFS level, the cells that are due are
 //! released into it, and the blocks near them pull in what one move touches. A touched cell is claimed
-//! at once, and waits in a ring of batches until its own cost is paid. `docs/architecture.md` has a sketch.
+//! at once, and waits in a ring of batches until its own cost is paid.
+//!
+//! A *plane* has a bit for each cell. It is cut into strips 16 columns wide, with a `u16` for each row, and the
+//! strips lie one after another. A *block* of 16 rows is then one vector. A shift by rows is an unaligned load,
+//! and a shift by columns joins two strips.
+//!
+//! ```text
+//!             strip 0   strip 1                 one plane for each of:
+//!   · · · · · · · · · · · · · · · · · ·
+//!   ·       ┌─────────┬─────────┐     ·         mask      the cells of some kinds, drawn once
+//!   ·       │ block 4 │ block 7 │     ·         reached   for each state, cells whose cost is paid
+//!   ·       ├─────────┼─────────┤     ·         fresh     for each channel, cells not yet claimed
+//!   ·       │ block 5 │ block 8 │     ·         goal      the goal's cells
+//!   ·       └─────────┴─────────┘     ·
+//!   · · · · · · · padding · · · · · · ·
+//! ```
+//!
+//! A wave's moves are grouped into *channels*, whose effect depends on the cell entered in the same way. One
+//! BFS level of a wave is:
+//!
+//! 1. **Release.** The cells that are due join `reached`, and wake the blocks within a move of them.
+//! 2. **Pull.** Each such block works out `shift(reached) & shift(mask) & fresh` for the channel's offsets and
+//!    probes. Those cells are claimed, and leave `fresh`.
+//! 3. **Wait.** They go, as a *batch* of blocks, into a ring of the next state's wave, until their cost is paid.
 
 mod batch;
 mod draw;
-mod kernel;
+mod inner_loops;
 mod plan;
 mod planes;
 mod search;
@@ -16,7 +39,6 @@ use std::sync::Arc;
 use fearless_simd::{Level, Simd};
 use smallvec::SmallVec;
 
-use super::buffer::Buffer;
 use super::flat::Progress;
 use super::query::{CostQuery, Found};
 use super::{Method, Problem, Reason};
@@ -24,17 +46,18 @@ use crate::Cell;
 use crate::board::Size;
 use crate::error::Fault;
 use crate::moves::Place;
+use crate::pages::Pages;
 use crate::shortcut::Shortcuts;
 use batch::{Batch, Ring};
 use draw::draw;
-use kernel::{Active, Delay, Planes, Pull, Rim};
+use inner_loops::{Active, Delay, Planes, Pull, Rim};
 use plan::ChannelEffect;
-pub use plan::Plan;
-use planes::Geometry;
-use search::Search;
+pub use plan::WordPlan;
+use planes::PlaneLayout;
+use search::WordSearch;
 
-pub struct Job {
-    plan: Arc<Plan>,
+pub struct WordJob {
+    plan: Arc<WordPlan>,
     /// For each wave, whether its state may end a route.
     accepts: SmallVec<[bool; 8]>,
     /// The goal, if the search goes back from it too.
@@ -44,7 +67,7 @@ pub struct Job {
     pub fallback: Fallback,
 }
 
-impl Job {
+impl WordJob {
     pub fn method(&self) -> Method {
         if self.both_ends.is_some() {
             Method::VectorsFromBothEnds
@@ -62,12 +85,12 @@ pub enum Fallback {
     General,
 }
 
-pub enum End {
+pub enum WordOutcome {
     Found(Found),
     Thin(Progress),
 }
 
-pub fn accept(plan: &Arc<Plan>, problem: &mut Problem) -> Result<Job, Reason> {
+pub fn accept(plan: &Arc<WordPlan>, problem: &mut Problem) -> Result<WordJob, Reason> {
     CostQuery::fits(problem)?;
     let moves = &mut *problem.moves;
     let size = moves.board().size;
@@ -91,7 +114,7 @@ pub fn accept(plan: &Arc<Plan>, problem: &mut Problem) -> Result<Job, Reason> {
         Place::At(goal) if can_reverse => Some(goal),
         Place::At(_) | Place::Nowhere | Place::On(_, _) | Place::Anywhere => None,
     };
-    Ok(Job {
+    Ok(WordJob {
         plan: Arc::clone(plan),
         accepts,
         both_ends,
@@ -100,27 +123,27 @@ pub fn accept(plan: &Arc<Plan>, problem: &mut Problem) -> Result<Job, Reason> {
     })
 }
 
-fn plane_bytes(plan: &Plan, size: Size) -> usize {
+fn plane_bytes(plan: &WordPlan, size: Size) -> usize {
     // A wave has its reached cells, each channel's fresh ones, and perhaps a delay line.
     let delay_line = plan.greatest_cost.saturating_sub(1) as usize;
     let waves = plan.waves.iter().chain(&plan.reverse);
     let of_waves: usize = waves.map(|wave| 1 + wave.channels.len() + delay_line).sum();
     let goals = 1;
-    (plan.masks.len() + of_waves + goals) * Geometry::new(size).plane_len() * size_of::<u16>()
+    (plan.masks.len() + of_waves + goals) * PlaneLayout::new(size).plane_len() * size_of::<u16>()
 }
 
 /// What is kept from case to case.
 #[derive(Default)]
 pub struct WordEngine {
-    words: Buffer,
+    words: Pages<u16>,
     active: Active,
     touched: Batch,
     /// One for each wave, and then the reverse one.
     laid_out: Vec<LaidOutWave>,
     rings: Vec<Ring>,
     /// What `laid_out` were laid out for.
-    plan: Option<Arc<Plan>>,
-    geometry: Geometry,
+    plan: Option<Arc<WordPlan>>,
+    geometry: PlaneLayout,
     plane_count: usize,
 }
 
@@ -142,7 +165,7 @@ struct LaidOutChannel {
 }
 
 impl WordEngine {
-    fn lay_out(&mut self, plan: &Plan, geometry: Geometry) {
+    fn lay_out(&mut self, plan: &WordPlan, geometry: PlaneLayout) {
         let mut planes = plan.masks.len()..;
         let mut take_planes = |count: usize| {
             planes.start += count;
@@ -155,7 +178,7 @@ impl WordEngine {
             for channel in &wave.channels {
                 let fresh = take_planes(1);
                 // The reverse wave comes last, and leads only to itself.
-                let own = |effect: &ChannelEffect| ChannelEffect {
+                let redirected = |effect: &ChannelEffect| ChannelEffect {
                     wave: if index < plan.waves.len() {
                         effect.wave
                     } else {
@@ -167,20 +190,22 @@ impl WordEngine {
                     pull: Pull::new(channel, reached, fresh, geometry),
                     enterable: channel.enterable,
                     fresh,
-                    effects: channel.effects.iter().map(own).collect(),
+                    effects: channel.effects.iter().map(redirected).collect(),
                 });
             }
-            let delay = wave.delay(index.min(plan.waves.len() - 1)).map(|dearest| {
-                let mask = |cost| {
-                    wave.channels[0]
-                        .effects
-                        .iter()
-                        .find(|effect| effect.cost == cost)
-                        .map(|effect| effect.cells)
-                };
-                let masks: Vec<_> = (1..=dearest).map(mask).collect();
-                Delay::new(&masks, take_planes(dearest as usize - 1))
-            });
+            let delay = wave
+                .delay(index.min(plan.waves.len() - 1))
+                .map(|costliest| {
+                    let mask = |cost| {
+                        wave.channels[0]
+                            .effects
+                            .iter()
+                            .find(|effect| effect.cost == cost)
+                            .map(|effect| effect.cells)
+                    };
+                    let masks: Vec<_> = (1..=costliest).map(mask).collect();
+                    Delay::new(&masks, take_planes(costliest as usize - 1))
+                });
             self.laid_out.push(LaidOutWave {
                 reached,
                 rim: Rim::new(wave),
@@ -192,8 +217,8 @@ impl WordEngine {
         self.plane_count = take_planes(0);
     }
 
-    pub fn run(&mut self, job: &Job, query: &CostQuery) -> Result<End, Fault> {
-        let geometry = Geometry::new(query.board.size);
+    pub fn run(&mut self, job: &WordJob, query: &CostQuery) -> Result<WordOutcome, Fault> {
+        let geometry = PlaneLayout::new(query.board.size);
         let is_same_plan = self
             .plan
             .as_ref()
@@ -216,7 +241,12 @@ impl WordEngine {
     }
 
     #[inline(always)]
-    fn run_with<S: Simd>(&mut self, simd: S, job: &Job, query: &CostQuery) -> Result<End, Fault> {
+    fn run_with<S: Simd>(
+        &mut self,
+        simd: S,
+        job: &WordJob,
+        query: &CostQuery,
+    ) -> Result<WordOutcome, Fault> {
         let plan = &*job.plan;
         let geometry = self.geometry;
         let length = geometry.plane_len();
@@ -227,7 +257,10 @@ impl WordEngine {
         query
             .meter
             .afford(plane_bytes + Batch::bytes_for(query.starts.len()))?;
-        let words = self.words.zeros::<u16>(word_count)?;
+        let (words, is_new) = self.words.reuse(word_count)?;
+        if !is_new {
+            words.fill(0);
+        }
         let blocks = words.as_chunks_mut().0;
         if query.board.has_wide_kinds {
             draw::<S, true>(simd, &plan.masks, query.board, geometry, blocks);
@@ -245,7 +278,7 @@ impl WordEngine {
             self.rings[wave].due(0).add_cell(start.cell, &geometry);
         }
         let has_delay_line = self.laid_out.iter().any(|wave| wave.delay.is_some());
-        let mut search = Search {
+        let mut search = WordSearch {
             planes: Planes::new(simd, words, geometry),
             active: &mut self.active,
             touched: &mut self.touched,

@@ -18,11 +18,11 @@ const MOST_DELAY: u64 = 9;
 /// Each takes a pass over the cells touched.
 const MOST_EFFECTS: usize = 16;
 
-/// The number of a plane. Those of `Plan::masks` come first, in its order.
+/// The number of a plane. Those of `WordPlan::masks` come first, in its order.
 pub type Plane = usize;
 
 #[derive(Debug)]
-pub struct Plan {
+pub struct WordPlan {
     /// The sets of kinds that need a plane.
     pub masks: Vec<(Kinds, KindTest)>,
     pub waves: Vec<Wave>,
@@ -64,13 +64,13 @@ pub struct ChannelEffect {
 }
 
 impl Wave {
-    /// The dearest cost, if the wave keeps to its own state and has a few costs, all of them small.
-    pub fn delay(&self, own: usize) -> Option<u64> {
+    /// The costliest cost, if the wave keeps to its own state and has a few costs, all of them small.
+    pub fn delay(&self, wave: usize) -> Option<u64> {
         let [Channel { effects, .. }] = &self.channels[..] else {
             return None;
         };
         let fits =
-            |effect: &ChannelEffect| effect.wave == own && (1..=MOST_DELAY).contains(&effect.cost);
+            |effect: &ChannelEffect| effect.wave == wave && (1..=MOST_DELAY).contains(&effect.cost);
         if effects.len() < 2 || !effects.iter().all(fits) {
             return None;
         }
@@ -78,14 +78,14 @@ impl Wave {
     }
 }
 
-impl Plan {
+impl WordPlan {
     /// Fails with the reason, in words that follow "because".
     pub fn new(table: &CompleteTable) -> Result<Self, String> {
         if table.greatest_cost > MOST_COST {
             return Err(format!("a move can cost more than {MOST_COST}"));
         }
         let states: IndexSet<StateId> = table.rows.keys().copied().collect();
-        let mut builder = Builder {
+        let mut builder = PlanBuilder {
             masks: IndexSet::new(),
             states,
         };
@@ -116,12 +116,12 @@ impl Plan {
     }
 }
 
-struct Builder {
+struct PlanBuilder {
     masks: IndexSet<Kinds>,
     states: IndexSet<StateId>,
 }
 
-impl Builder {
+impl PlanBuilder {
     fn wave(&mut self, state: StateId, leaps: &[&Leap], backwards: bool) -> Result<Wave, String> {
         let mut alike: IndexMap<*const Effect, Vec<&Leap>> = IndexMap::new();
         for leap in leaps {

@@ -12,7 +12,7 @@ pub type Bits = [u16; SIDE];
 
 /// The kernel's safety rests on `new`: it leaves a block of padding on every side of the real ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Geometry {
+pub struct PlaneLayout {
     /// Columns of blocks, and rows of them.
     strips: usize,
     bands: usize,
@@ -22,7 +22,7 @@ pub struct Geometry {
     blocks: usize,
 }
 
-impl Geometry {
+impl PlaneLayout {
     pub fn new(size: Size) -> Self {
         let strips = size.width.div_ceil(SIDE);
         let bands = size.height.div_ceil(SIDE);

@@ -3,9 +3,9 @@
 use fearless_simd::Simd;
 
 use super::batch::{Batch, Ring};
-use super::kernel::{Active, Planes, Sink};
-use super::planes::Geometry;
-use super::{End, Fallback, Job, LaidOutWave};
+use super::inner_loops::{Active, Planes, Sink};
+use super::planes::PlaneLayout;
+use super::{Fallback, LaidOutWave, WordJob, WordOutcome};
 use crate::Cell;
 use crate::error::Fault;
 use crate::moves::Place;
@@ -27,27 +27,27 @@ const SETUP_TIME: i64 = 5_000;
 /// The general search cannot take a frontier over. One part in this many of the work so far counts as lost.
 const SHARE_LOST: i64 = 4;
 
-pub struct Search<'s, S> {
+pub struct WordSearch<'s, S> {
     pub planes: Planes<'s, S>,
     pub active: &'s mut Active,
     pub touched: &'s mut Batch,
     pub laid_out: &'s [LaidOutWave],
     pub rings: &'s mut [Ring],
-    pub geometry: Geometry,
-    pub job: &'s Job,
+    pub geometry: PlaneLayout,
+    pub job: &'s WordJob,
     pub query: &'s CostQuery<'s>,
     pub plane_bytes: usize,
-    /// How much time the scalar loop would lately have saved.
+    /// How many nanoseconds a scalar loop would have saved on the recent levels.
     pub waste: i64,
-    /// Whether dear cells wait in the delay lines, where there are any, rather than in the rings.
+    /// Whether costly cells wait in the delay lines, where there are any, rather than in the rings.
     pub delays: bool,
     pub blocks_pulled: u64,
     pub next_check: u64,
 }
 
-impl<S: Simd> Search<'_, S> {
-    fn found(&self, cost: Option<u64>) -> End {
-        End::Found(Found {
+impl<S: Simd> WordSearch<'_, S> {
+    fn found(&self, cost: Option<u64>) -> WordOutcome {
+        WordOutcome::Found(Found {
             cost,
             expanded: self.blocks_pulled,
             method: self.job.method(),
@@ -72,23 +72,23 @@ impl<S: Simd> Search<'_, S> {
     /// Those get `marks`. Gives all the marks that they then have.
     #[inline(always)]
     fn release(&mut self, wave: usize, cost: u64, marks: u8) -> u8 {
-        let own = &self.laid_out[wave];
+        let layout = &self.laid_out[wave];
         let due = self.rings[wave].due(cost);
         self.planes
-            .release(due, own.reached, own.rim, self.active, marks)
+            .release(due, layout.reached, layout.rim, self.active, marks)
     }
 
-    /// The second half. Leaves the last channel's cells in `touched` if `keeps_touched`.
+    /// The second half of a wave's level: the woken blocks claim what one move touches. Leaves the last channel's cells in `touched` if `keeps_touched`.
     #[inline(always)]
     fn pull(&mut self, wave: usize, cost: u64, keeps_touched: bool) {
-        let own = &self.laid_out[wave];
+        let layout = &self.laid_out[wave];
         self.rings[wave].due(cost).clear();
-        for channel in &own.channels {
+        for channel in &layout.channels {
             self.touched.clear();
             let usual = channel.effects[0];
             let others = &channel.effects[1..];
             // The pull sorts out what it can itself. `rest` is then selected from `touched`.
-            let (target, sink, rest) = match &own.delay {
+            let (target, sink, rest) = match &layout.delay {
                 _ if keeps_touched => (&mut *self.touched, Sink::All, &channel.effects[..]),
                 Some(delay) if self.delays => {
                     (self.rings[wave].due(cost + 1), Sink::Delay(delay), &[][..])
@@ -117,7 +117,7 @@ impl<S: Simd> Search<'_, S> {
         self.blocks_pulled += self.active.len() as u64;
     }
 
-    /// Moves what waits in the delay lines to the rings, given each wave's next cost. There it stays.
+    /// Moves what waits in the delay lines to the rings, and stops using the lines. `costs` has each wave's next cost.
     #[inline(always)]
     fn empty_delay_lines(&mut self, costs: &[u64]) {
         if !self.delays {
@@ -200,7 +200,7 @@ impl<S: Simd> Search<'_, S> {
     }
 
     #[inline(always)]
-    pub fn forwards(&mut self, goal_plane: usize) -> Result<End, Fault> {
+    pub fn forwards(&mut self, goal_plane: usize) -> Result<WordOutcome, Fault> {
         let job = self.job;
         let geometry = self.geometry;
         let goals = self.planes.plane(goal_plane);
@@ -220,7 +220,7 @@ impl<S: Simd> Search<'_, S> {
             if cost > last_busy + job.plan.greatest_cost {
                 break;
             } else if self.is_thin(0..waves, cost) {
-                return Ok(End::Thin(self.progress(cost)));
+                return Ok(WordOutcome::Thin(self.progress(cost)));
             }
             // Moves that cost nothing bring more cells due at once.
             let mut is_busy = true;
@@ -258,7 +258,7 @@ impl<S: Simd> Search<'_, S> {
     /// gives the rest of the cost; and any route that costs at most 1 more than both sides have come
     /// together has such a cell.
     #[inline(always)]
-    pub fn meet_in_the_middle(&mut self, goal: Cell) -> Result<End, Fault> {
+    pub fn meet_in_the_middle(&mut self, goal: Cell) -> Result<WordOutcome, Fault> {
         self.query.shortcuts.note(Shortcuts::BOTH_ENDS);
         if self.query.starts.iter().any(|start| start.cell == goal) {
             return Ok(self.found(Some(0)));
@@ -285,7 +285,7 @@ impl<S: Simd> Search<'_, S> {
         loop {
             let side = usize::from(sizes[1] < sizes[0]);
             if best == u64::MAX && self.is_thin(side..side + 1, costs[side]) {
-                return Ok(End::Thin(self.progress(costs[0])));
+                return Ok(WordOutcome::Thin(self.progress(costs[0])));
             }
             let may_meet = self.release(side, costs[side], 1 << side) == 0b11;
             if may_meet {
@@ -315,12 +315,12 @@ impl<S: Simd> Search<'_, S> {
     /// The soonest cost, from `cost` on, at which a wave will release one of the cells just touched.
     #[inline(never)]
     fn meeting(&mut self, wave: usize, cost: u64) -> Option<u64> {
-        let own = &self.laid_out[wave];
-        let fresh = self.planes.plane(own.channels[0].fresh);
-        let overlap = |own: &[u16; 16], other: &[u16; 16], flip: u16| {
-            own.iter()
+        let layout = &self.laid_out[wave];
+        let fresh = self.planes.plane(layout.channels[0].fresh);
+        let overlap = |bits: &[u16; 16], other: &[u16; 16], flip: u16| {
+            bits.iter()
                 .zip(other)
-                .fold(0, |any, (own, other)| any | own & (other ^ flip))
+                .fold(0, |any, (word, other)| any | word & (other ^ flip))
                 != 0
         };
         let met: smallvec::SmallVec<[_; 8]> = self
@@ -332,7 +332,7 @@ impl<S: Simd> Search<'_, S> {
         (cost..cost + self.job.plan.greatest_cost).find(|&cost| {
             ring.due(cost).iter().any(|(block, bits)| {
                 met.iter()
-                    .any(|&(own, own_bits)| own == block && overlap(own_bits, bits, 0))
+                    .any(|&(met_block, met_bits)| met_block == block && overlap(met_bits, bits, 0))
             })
         })
     }

@@ -14,7 +14,7 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
 use indexmap::IndexMap;
 
 use super::needs::Needs;
-use super::spans::{Access, Spans};
+use super::spans::{Access, IndexRanges};
 use crate::kernel::program::{Register, Statement};
 use crate::kernel::{Program, Width};
 
@@ -68,7 +68,7 @@ pub fn translate(program: &Program, function: &mut Function) -> (Needs, Vec<Arc<
         registers: vec![Held::Constant(0); program.registers],
         code,
         needs: &needs,
-        spans: Spans::new(program),
+        spans: IndexRanges::new(program),
         ahead: &[],
         limits: IndexMap::new(),
         context,
@@ -118,7 +118,7 @@ struct Limit {
 struct Translator<'a> {
     code: FunctionBuilder<'a>,
     needs: &'a Needs,
-    spans: Spans,
+    spans: IndexRanges,
     /// The statements of its block that follow the one being written.
     ahead: &'a [Statement],
     limits: IndexMap<Limit, StackSlot>,
@@ -267,7 +267,7 @@ impl<'a> Translator<'a> {
     /// Fails the batch if the index is out of range.
     fn address(&mut self, access: Access) -> Value {
         let mut tables = self.needs.tables.iter();
-        let at = tables.position(|&own| own == (access.table, access.width));
+        let at = tables.position(|&table| table == (access.table, access.width));
         let at = at.expect("the survey has seen every table");
         let index = self.word(access.index);
         if let Some(span) = self.spans.next_check(access, self.ahead) {

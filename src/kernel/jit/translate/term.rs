@@ -48,7 +48,7 @@ impl Translator<'_> {
                 item
             }
             Term::LookUp(entries, index) => {
-                let known = self.look_ups.iter().position(|own| own == entries);
+                let known = self.look_ups.iter().position(|table| table == entries);
                 let at = known.unwrap_or_else(|| {
                     self.look_ups.push(Arc::clone(entries));
                     self.look_ups.len() - 1

@@ -15,25 +15,6 @@ use crate::table::Padding;
 const CROWDED_STRIDE: usize = 256;
 const STRIDE_NUDGE: usize = 16;
 
-/// A place in a layout's array.
-#[derive(Clone, Copy, Debug, Default, Eq, Hash, Ord, PartialEq, PartialOrd)]
-pub struct CellIndex(u32);
-
-impl CellIndex {
-    #[inline]
-    pub fn new(index: usize) -> Self {
-        Self(index as u32)
-    }
-
-    #[inline]
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-/// Stands for every cell off the board, where that is the goal. It is always padding.
-pub const BEYOND: CellIndex = CellIndex(0);
-
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Layout {
     frame: Frame,
@@ -77,7 +58,7 @@ impl Layout {
         self.first..self.first + last_row + size.width
     }
 
-    /// Fails unless a byte for each place fits in memory, and each place has a `CellIndex`.
+    /// Fails unless a byte for each place fits in memory, and each place has a 32-bit index.
     #[inline]
     pub fn afford(&self, meter: &Meter) -> Result<(), Fault> {
         meter.afford(self.len)?;
@@ -94,39 +75,9 @@ impl Layout {
 
     /// The cell must be in the frame.
     #[inline]
-    pub fn index(&self, cell: Cell) -> CellIndex {
-        CellIndex::new(
-            self.first
-                .wrapping_add_signed(self.delta(self.frame.own(cell))),
-        )
-    }
-
-    #[inline]
-    pub fn index_or_beyond(&self, cell: Cell) -> CellIndex {
-        if self.frame.contains(cell) {
-            self.index(cell)
-        } else {
-            BEYOND
-        }
-    }
-
-    #[inline]
-    pub fn cell(&self, index: CellIndex) -> Cell {
-        // Division is quicker in 32 bits.
-        let index = index.0 - self.first as u32;
-        let plane = self.plane as u32;
-        let stride = self.stride as u32;
-        let (level, rest) = if index < plane {
-            (0, index)
-        } else {
-            (index / plane, index % plane)
-        };
-        let origin = self.frame.origin;
-        Cell::new(
-            level.into(),
-            i64::from(rest / stride) - origin.row,
-            i64::from(rest % stride) - origin.col,
-        )
+    pub fn index(&self, cell: Cell) -> usize {
+        self.first
+            .wrapping_add_signed(self.delta(self.frame.without_margin(cell)))
     }
 
     /// Writes every cell, padding included: `code` translates one kind, and `translate` a row of them.
@@ -141,13 +92,13 @@ impl Layout {
         cells.fill(code(OUTSIDE));
         if self.frame.origin != Offset::STAY {
             for cell in self.frame.cells() {
-                cells[self.index(cell).index()] = code(self.frame.margin_kind);
+                cells[self.index(cell)] = code(self.frame.margin_kind);
             }
         }
         let size = board.size;
         let (bytes, stride) = board.bytes();
         for level in 0..size.depth {
-            let first = self.index(Cell::new(level as i64, 0, 0)).index();
+            let first = self.index(Cell::new(level as i64, 0, 0));
             let line = level * size.height;
             for row in 0..size.height {
                 translate(

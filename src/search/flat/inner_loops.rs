@@ -1,4 +1,4 @@
-//! The kernel of the flat loop. All of its `unsafe` is here.
+//! The inner loops of the flat engine. All of its `unsafe` is here.
 //!
 //! Invariant: every queued index lies in the layout's span, and each delta leads from there to an index
 //! of the cells. This file checks that itself, whatever the layout and the plan are: `Jumps::new` checks
@@ -10,12 +10,12 @@ use std::collections::BTreeMap;
 use std::hint::select_unpredictable;
 
 use super::Progress;
-use super::plan::{COST, FIRST_CLASS, Plan};
+use super::layout::Layout;
+use super::plan::{COST, FIRST_CLASS, FlatPlan};
 use crate::Cell;
 use crate::cell::Offset;
 use crate::error::Fault;
 use crate::search::Method;
-use crate::search::layout::Layout;
 use crate::search::query::{CostQuery, Found};
 use crate::shortcut::{ShortcutSwitches, Shortcuts};
 
@@ -27,7 +27,7 @@ const LEVELS_BEFORE_BRANCHING: u64 = 24;
 const AHEAD: usize = 16;
 const LARGE: usize = 1 << 21;
 const CELLS_BETWEEN_CHECKS: u64 = 1 << 18;
-/// For each entry of a level: `now`, `next` and `dear`, each grown to twice the need.
+/// For each entry of a level: `now`, `next` and `costly`, each grown to twice the need.
 const BYTES_PER_ENTRY: usize = 2 * (4 + 4 + 8);
 
 /// The queue. A BFS level is the cells reached at one cost.
@@ -40,7 +40,7 @@ pub struct Lists {
     /// How many those are.
     waiting: usize,
     /// Such cells that this level has found, each as `index << 8 | cost`, until they are sorted into `later`.
-    dear: Vec<u64>,
+    costly: Vec<u64>,
 }
 
 /// `N` moves that have the same probes.
@@ -86,11 +86,11 @@ impl Probes for Vec<(isize, u8)> {
 /// A plan's moves as deltas of one layout.
 pub struct Jumps {
     layout: Layout,
-    shape: Shape,
+    set: JumpSet,
 }
 
 /// The loop is unrolled for the usual numbers of moves and probes. The last three are for unit costs.
-enum Shape {
+enum JumpSet {
     Any(Vec<Jump<Vec<(isize, u8)>>>),
     FourOfAnyCost([Jump<()>; 4]),
     Four([Jump<()>; 4]),
@@ -99,7 +99,7 @@ enum Shape {
     EightProbed([Jump<isize, 2>; 4]),
 }
 
-impl Shape {
+impl JumpSet {
     fn shortcut(&self) -> Option<Shortcuts> {
         match self {
             Self::Any(_) => None,
@@ -144,7 +144,7 @@ impl Shape {
 }
 
 impl Jumps {
-    pub fn new(plan: &Plan, layout: Layout, shortcuts: &ShortcutSwitches) -> Self {
+    pub fn new(plan: &FlatPlan, layout: Layout, shortcuts: &ShortcutSwitches) -> Self {
         let span = layout.span();
         assert!(span.end <= layout.len() && u32::try_from(layout.len()).is_ok());
         let within_cells = -(span.start as isize)..=(layout.len() - span.end) as isize;
@@ -164,17 +164,17 @@ impl Jumps {
                 probes: probes.collect(),
             });
         }
-        let shape = match Shape::unrolled(&jumps, plan.is_unit) {
-            Some(shape)
-                if shape
+        let set = match JumpSet::unrolled(&jumps, plan.is_unit) {
+            Some(set)
+                if set
                     .shortcut()
                     .is_some_and(|shortcut| shortcuts.allows(shortcut)) =>
             {
-                shape
+                set
             }
-            _ => Shape::Any(jumps),
+            _ => JumpSet::Any(jumps),
         };
-        Self { layout, shape }
+        Self { layout, set }
     }
 
     pub fn is_for(&self, layout: &Layout) -> bool {
@@ -200,12 +200,12 @@ impl Jumps {
             lists.later.iter_mut().for_each(Vec::clear);
         }
         for patch in &from.settled {
-            patch.for_each(|cell| cells[layout.index(cell).index()] &= !COST);
+            patch.for_each(|cell| cells[layout.index(cell)] &= !COST);
         }
         grow(&mut lists.now, from.waiting.len() + AHEAD);
         let mut count = 0;
         for &(cell, wait) in &from.waiting {
-            let index = layout.index(cell).index();
+            let index = layout.index(cell);
             assert!(span.contains(&index));
             cells[index] &= !COST;
             if wait == 0 {
@@ -215,11 +215,11 @@ impl Jumps {
                 lists.postpone(index as u32, from.cost + u64::from(wait));
             }
         }
-        if let Some(shortcut) = self.shape.shortcut() {
+        if let Some(shortcut) = self.set.shortcut() {
             query.shortcuts.note(shortcut);
         }
-        let goal = layout.index(goal).index();
-        let search = Search {
+        let goal = layout.index(goal);
+        let search = FlatSearch {
             query,
             cells,
             lists,
@@ -227,17 +227,17 @@ impl Jumps {
             cost: from.cost,
             count,
         };
-        match &self.shape {
-            Shape::Any(jumps) => search.run::<_, _, false>(&jumps[..]),
-            Shape::FourOfAnyCost(jumps) => search.run::<_, _, false>(jumps),
-            Shape::Four(jumps) => search.run::<_, _, true>(jumps),
-            Shape::Eight(jumps) => search.run::<_, _, true>(jumps),
-            Shape::EightProbed(jumps) => search.run::<_, _, true>(jumps),
+        match &self.set {
+            JumpSet::Any(jumps) => search.run::<_, _, false>(&jumps[..]),
+            JumpSet::FourOfAnyCost(jumps) => search.run::<_, _, false>(jumps),
+            JumpSet::Four(jumps) => search.run::<_, _, true>(jumps),
+            JumpSet::Eight(jumps) => search.run::<_, _, true>(jumps),
+            JumpSet::EightProbed(jumps) => search.run::<_, _, true>(jumps),
         }
     }
 }
 
-struct Search<'s> {
+struct FlatSearch<'s> {
     query: &'s CostQuery<'s>,
     cells: &'s mut [u8],
     lists: &'s mut Lists,
@@ -247,7 +247,7 @@ struct Search<'s> {
     count: usize,
 }
 
-impl Search<'_> {
+impl FlatSearch<'_> {
     /// With `UNIT`, every cell must cost 1.
     #[inline(never)]
     fn run<P: Probes, const N: usize, const UNIT: bool>(
@@ -263,7 +263,6 @@ impl Search<'_> {
             mut count,
         } = self;
         let jumps = all_jumps.as_ref();
-        let cost_bits = if UNIT { 1 } else { COST };
         let limit = query.limit;
         let goal_cost = u64::from(cells[goal] & COST);
         let board_bytes = cells.len();
@@ -288,13 +287,13 @@ impl Search<'_> {
             }
             grow(&mut lists.now, room);
             grow(&mut lists.next, room);
-            grow(&mut lists.dear, if UNIT { 0 } else { room });
+            grow(&mut lists.costly, if UNIT { 0 } else { room });
             let mut now = lists.now.as_mut_ptr();
             let mut next = lists.next.as_mut_ptr();
-            let dear = lists.dear.as_mut_ptr();
-            let mut dears = 0;
+            let costly = lists.costly.as_mut_ptr();
+            let mut costly_count = 0;
             let branches = count < WIDE && cost >= LEVELS_BEFORE_BRANCHING;
-            // Narrow levels follow one another in the inner loop, for as long as no dear cell needs attention.
+            // Narrow levels follow one another in the inner loop, for as long as no costly cell needs attention.
             let last = if branches && lists.waiting == 0 {
                 (cost + CELLS_BETWEEN_CHECKS).min(limit - goal_cost)
             } else {
@@ -308,84 +307,40 @@ impl Search<'_> {
                     cost += steps;
                     expanded += steps;
                 }
-                let mut tail = 0;
+                let mut level = LevelOutput {
+                    next,
+                    next_count: 0,
+                    costly,
+                    costly_count: costly_count,
+                };
                 // SAFETY: by the module's invariant. Each offset adds at most one entry to `next` and to
-                // `dear`, and `room` covers this level and any narrow one.
+                // `costly`, and `room` covers this level and any narrow one.
                 unsafe {
                     if branches {
-                        for index in 0..count {
-                            let cell = *now.add(index);
-                            let from = board.add(cell as usize);
-                            for jump in jumps {
-                                let mask = jump.probes.mask(from) & cost_bits;
-                                for offset in jump.offsets {
-                                    let code = *from.offset(offset);
-                                    let own = code & mask;
-                                    if own != 0 {
-                                        *from.offset(offset) = code ^ own;
-                                        let there = cell.wrapping_add(offset as u32);
-                                        // A corridor mostly goes straight on.
-                                        prefetch(from.wrapping_offset(4 * offset));
-                                        if UNIT || own == 1 {
-                                            *next.add(tail) = there;
-                                            tail += 1;
-                                        } else {
-                                            *dear.add(dears) =
-                                                u64::from(there) << 8 | u64::from(own);
-                                            dears += 1;
-                                        }
-                                    }
-                                }
-                            }
-                        }
+                        expand_with_branches::<P, N, UNIT>(board, now, count, jumps, &mut level);
                     } else {
-                        for index in 0..count {
-                            if is_large {
-                                let ahead = board.wrapping_add(*now.add(index + AHEAD) as usize);
-                                prefetch(ahead.wrapping_offset(jumps[0].offsets[0]));
-                                prefetch(ahead.wrapping_offset(jumps[jumps.len() / 2].offsets[0]));
-                            }
-                            let cell = *now.add(index);
-                            let from = board.add(cell as usize);
-                            for jump in jumps {
-                                let mask = jump.probes.mask(from) & cost_bits;
-                                for offset in jump.offsets {
-                                    let code = *from.offset(offset);
-                                    let own = code & mask;
-                                    *from.offset(offset) = code ^ own;
-                                    let there = cell.wrapping_add(offset as u32);
-                                    // Always written, and kept only if the tail moves on: no branch to mispredict.
-                                    *next.add(tail) = there;
-                                    tail += if UNIT {
-                                        usize::from(own & 1)
-                                    } else {
-                                        usize::from(own == 1)
-                                    };
-                                    if !UNIT {
-                                        *dear.add(dears) = u64::from(there) << 8 | u64::from(own);
-                                        dears += usize::from(own > 1);
-                                    }
-                                }
-                            }
-                        }
+                        expand_without_branches::<P, N, UNIT>(
+                            board, now, count, jumps, is_large, &mut level,
+                        );
                     }
                 }
+                costly_count = level.costly_count;
                 expanded += count as u64;
                 if is_goal_claimed() {
                     return found(Some(cost + goal_cost), expanded);
                 }
                 std::mem::swap(&mut now, &mut next);
-                count = tail;
+                count = level.next_count;
                 cost += 1;
-                if cost > last || dears > 0 || !(1..WIDE).contains(&count) {
+                if cost > last || costly_count > 0 || !(1..WIDE).contains(&count) {
                     break;
                 }
             }
             if now != lists.now.as_mut_ptr() {
                 std::mem::swap(&mut lists.now, &mut lists.next);
             }
-            for index in 0..dears {
-                let entry = lists.dear[index];
+            for index in 0..costly_count {
+                let entry = lists.costly[index];
                 lists.postpone((entry >> 8) as u32, cost - 1 + entry % 256);
             }
             if expanded >= next_check {
@@ -395,6 +350,98 @@ impl Search<'_> {
             }
         }
         found(None, expanded)
+    }
+}
+
+/// Where one BFS level puts the cells that it claims, and how many each list holds.
+struct LevelOutput {
+    /// The cells that cost 1.
+    next: *mut u32,
+    next_count: usize,
+    /// The others, each as `index << 8 | cost`.
+    costly: *mut u64,
+    costly_count: usize,
+}
+
+/// Claims the cells that the first `count` of `now` touch. The lists must have room for an entry for each offset.
+#[inline(always)]
+unsafe fn expand_with_branches<P: Probes, const N: usize, const UNIT: bool>(
+    board: *mut u8,
+    now: *const u32,
+    count: usize,
+    jumps: &[Jump<P, N>],
+    level: &mut LevelOutput,
+) {
+    // SAFETY: by the module's invariant, and the caller's promise of room.
+    unsafe {
+        for index in 0..count {
+            let cell = *now.add(index);
+            let from = board.add(cell as usize);
+            for jump in jumps {
+                let mask = jump.probes.mask(from) & if UNIT { 1 } else { COST };
+                for offset in jump.offsets {
+                    let code = *from.offset(offset);
+                    let cost = code & mask;
+                    if cost == 0 {
+                        continue;
+                    }
+                    *from.offset(offset) = code ^ cost;
+                    let there = cell.wrapping_add(offset as u32);
+                    // A corridor mostly goes straight on.
+                    prefetch(from.wrapping_offset(4 * offset));
+                    if UNIT || cost == 1 {
+                        *level.next.add(level.next_count) = there;
+                        level.next_count += 1;
+                    } else {
+                        *level.costly.add(level.costly_count) =
+                            u64::from(there) << 8 | u64::from(cost);
+                        level.costly_count += 1;
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The same, for a wide frontier. `now` must have room for `AHEAD` more entries, and the lists for one more.
+#[inline(always)]
+unsafe fn expand_without_branches<P: Probes, const N: usize, const UNIT: bool>(
+    board: *mut u8,
+    now: *const u32,
+    count: usize,
+    jumps: &[Jump<P, N>],
+    prefetches: bool,
+    level: &mut LevelOutput,
+) {
+    // SAFETY: by the module's invariant, and the caller's promise of room.
+    unsafe {
+        for index in 0..count {
+            if prefetches {
+                let ahead = board.wrapping_add(*now.add(index + AHEAD) as usize);
+                prefetch(ahead.wrapping_offset(jumps[0].offsets[0]));
+                prefetch(ahead.wrapping_offset(jumps[jumps.len() / 2].offsets[0]));
+            }
+            let cell = *now.add(index);
+            let from = board.add(cell as usize);
+            for jump in jumps {
+                let mask = jump.probes.mask(from) & if UNIT { 1 } else { COST };
+                for offset in jump.offsets {
+                    let code = *from.offset(offset);
+                    let cost = code & mask;
+                    *from.offset(offset) = code ^ cost;
+                    let there = cell.wrapping_add(offset as u32);
+                    // Always written, and kept only if the count moves on: no branch to mispredict.
+                    *level.next.add(level.next_count) = there;
+                    level.next_count +=
+                        usize::from(if UNIT { cost & 1 } else { u8::from(cost == 1) });
+                    if !UNIT {
+                        *level.costly.add(level.costly_count) =
+                            u64::from(there) << 8 | u64::from(cost);
+                        level.costly_count += usize::from(cost > 1);
+                    }
+                }
+            }
+        }
     }
 }
 
@@ -418,9 +465,9 @@ unsafe fn follow<P: Probes, const N: usize>(
         for jump in jumps.as_ref() {
             for offset in jump.offsets {
                 // SAFETY: by the module's invariant.
-                let own = unsafe { *at.offset(offset) & jump.probes.mask(at) } & COST;
-                costs += usize::from(own);
-                next = select_unpredictable(own != 0, at.wrapping_offset(offset), next);
+                let cost = unsafe { *at.offset(offset) & jump.probes.mask(at) } & COST;
+                costs += usize::from(cost);
+                next = select_unpredictable(cost != 0, at.wrapping_offset(offset), next);
             }
         }
         if costs != 1 || next == goal {
@@ -444,7 +491,7 @@ impl Lists {
         self.waiting += 1;
     }
 
-    /// Adds the dear cells that are due to the first `count` of `now`, and says how many there are then.
+    /// Adds the costly cells that are due to the first `count` of `now`, and says how many there are then.
     #[inline]
     fn take_due(&mut self, count: usize, cost: u64) -> usize {
         if self.waiting == 0 {

@@ -1,7 +1,7 @@
 //! Lays a plan's channels out for the planes of one board, so that the loops need only add offsets.
 
 use super::super::plan::{Channel, Wave};
-use super::super::planes::{Bits, Geometry, SIDE};
+use super::super::planes::{Bits, PlaneLayout, SIDE};
 use crate::cell::Offset;
 
 /// Reads a plane as seen from some offset away: two neighbouring strips, shifted together.
@@ -14,7 +14,7 @@ pub(super) struct Tap {
 }
 
 impl Tap {
-    fn new(plane: usize, offset: Offset, geometry: &Geometry) -> Self {
+    fn new(plane: usize, offset: Offset, geometry: &PlaneLayout) -> Self {
         assert!(offset.reach() < SIDE as u64);
         let (strip, shift) = (
             offset.col.div_euclid(SIDE as i64),
@@ -39,7 +39,7 @@ pub(super) struct Taps {
 }
 
 impl Taps {
-    fn add(&mut self, plane: usize, offset: Offset, geometry: &Geometry) {
+    fn add(&mut self, plane: usize, offset: Offset, geometry: &PlaneLayout) {
         let tap = Tap::new(plane, offset, geometry);
         if offset.col == 0 {
             self.upright.push(tap.left_strip);
@@ -61,11 +61,11 @@ pub struct Pull {
     pub(super) terms: Vec<Term>,
     pub(super) fresh: usize,
     pub(super) last_plane: usize,
-    pub(super) geometry: Geometry,
+    pub(super) geometry: PlaneLayout,
 }
 
 impl Pull {
-    pub fn new(channel: &Channel, reached: usize, fresh: usize, geometry: Geometry) -> Self {
+    pub fn new(channel: &Channel, reached: usize, fresh: usize, geometry: PlaneLayout) -> Self {
         let mut terms = Vec::new();
         let mut last_plane = reached.max(fresh);
         for planned in &channel.terms {

@@ -13,7 +13,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{u8x32, u16x16};
 
 use super::batch::Batch;
-use super::planes::{Bits, Geometry, SIDE};
+use super::planes::{Bits, PlaneLayout, SIDE};
 pub use active::Active;
 use active::{News, Waker};
 pub use layout::{Delay, Pull, Rim};
@@ -35,11 +35,11 @@ pub enum Sink<'s> {
 pub struct Planes<'p, S> {
     simd: S,
     words: &'p mut [u16],
-    geometry: Geometry,
+    geometry: PlaneLayout,
 }
 
 impl<'p, S: Simd> Planes<'p, S> {
-    pub fn new(simd: S, words: &'p mut [u16], geometry: Geometry) -> Self {
+    pub fn new(simd: S, words: &'p mut [u16], geometry: PlaneLayout) -> Self {
         Self {
             simd,
             words,
@@ -188,7 +188,7 @@ impl<'p, S: Simd> Planes<'p, S> {
                     new[lane] &= arrivals[lane];
                 }
                 if let Some(delay) = delay {
-                    // From the dearest stage down, each takes in its new cells and passes on what it held.
+                    // From the costliest stage down, each takes in its new cells and passes on what it held.
                     let mut due = [zero; LANES];
                     let mut any = [zero; LANES];
                     for &(stage, mask) in delay.stages.iter().rev() {

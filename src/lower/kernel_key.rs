@@ -1,4 +1,4 @@
-//! What every lowering depends on. Two cases can share kernels only if they have one shape.
+//! What every lowering depends on. Two cases can share kernels only if their keys are equal.
 
 use super::constant::rounded;
 use super::forms::{self, Form, Universes};
@@ -12,7 +12,7 @@ use crate::moves::Moves;
 
 /// What the search is asked for, as far as it changes the kernels.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
-pub struct Wish {
+pub struct SearchOptions {
     pub route: bool,
     pub count: bool,
     /// The least cost of every cell.
@@ -25,13 +25,13 @@ pub struct Wish {
     pub outgrown: Option<Width>,
     /// A map has outgrown 16 bits.
     pub has_long_maps: bool,
-    /// In place of the goal, the costs of some cells, by routes that pass none of them. The starts are any.
+    /// Finds the cost to each waypoint and expands none of them. The caller supplies the starts.
     pub has_stops: bool,
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Shape {
-    pub wish: Wish,
+pub struct KernelKey {
+    pub options: SearchOptions,
     pub(super) is_numeric: bool,
     pub(super) has_wide_kinds: bool,
     /// The symbols of the cells, if their kinds do not tell them.
@@ -52,19 +52,23 @@ impl PartialEq for Obstacle {
     }
 }
 
-impl Shape {
+impl KernelKey {
     /// Whether a position is no more than a cell.
     pub(super) fn is_stateless(&self) -> bool {
         self.pieces.is_empty() && self.forms.as_ref().is_ok_and(Vec::is_empty)
     }
 
     /// Also finds the cells that each set of cells can hold.
-    pub fn of(moves: &mut Moves, wish: Wish, universes: &mut Universes) -> Self {
+    pub fn of(moves: &mut Moves, options: SearchOptions, universes: &mut Universes) -> Self {
         let forms = forms::choose(moves, universes);
-        Self::with_forms(moves, wish, forms)
+        Self::with_forms(moves, options, forms)
     }
 
-    pub(super) fn with_forms(moves: &Moves, wish: Wish, forms: Lowering<Vec<Form>>) -> Self {
+    pub(super) fn with_forms(
+        moves: &Moves,
+        options: SearchOptions,
+        forms: Lowering<Vec<Form>>,
+    ) -> Self {
         let board = moves.board();
         let range = |numbers: &Numbers| {
             rounded(Range::new(
@@ -79,7 +83,7 @@ impl Shape {
         let model = moves.model();
         let variants = moves.variants().iter();
         Self {
-            wish,
+            options,
             is_numeric: board.numeric,
             has_wide_kinds: board.has_wide_kinds,
             symbols: board.symbols().map(range),
@@ -100,7 +104,7 @@ impl Shape {
                 .map(|map| moves.machine().map_offsets(map).to_vec())
                 .collect(),
             variants: variants
-                .map(|own| (own.rule.span, own.offset, own.turn))
+                .map(|variant| (variant.rule.span, variant.offset, variant.turn))
                 .collect(),
         }
     }

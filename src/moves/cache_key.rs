@@ -8,12 +8,12 @@ use crate::model::Model;
 const MOST_STALE_BYTES: usize = 1 << 20;
 
 /// What the variants, the states' numbers and any table made from them depend on.
-pub struct Basis {
+pub struct CacheKey {
     /// Counts the times that they were built. 0 is never.
     pub generation: u64,
     /// False before the first case, and after one whose values were at fault.
     pub is_built: bool,
-    /// Whether offsets or ranges come from a named search, which may read anything.
+    /// Whether offsets or ranges come from a named search, so that nothing is kept for the next case.
     asks_searches: bool,
     /// Whether a clause looks at the board as a whole.
     reads_board: bool,
@@ -25,7 +25,7 @@ pub struct Basis {
     heap_bytes: usize,
 }
 
-impl Basis {
+impl CacheKey {
     pub fn new(model: &Model) -> Self {
         let domains = || model.states.iter().flat_map(|state| state.domain.exprs());
         let offsets = model

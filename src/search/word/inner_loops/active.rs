@@ -1,9 +1,9 @@
 //! The list of active blocks, and how a release adds to it. It keeps the invariant of the parent module.
 
-use super::super::planes::Geometry;
+use super::super::planes::PlaneLayout;
 use super::{LANES, Rim};
 
-/// Set for a block that is real, unless a release under way has just put it in the list.
+/// Set while the block may join the active list. It is never set on padding.
 const ASLEEP: u32 = 1;
 
 /// The blocks that may have something new to pull.
@@ -13,11 +13,11 @@ pub struct Active {
     pub(super) flags: Vec<u32>,
     pub(super) list: Vec<u32>,
     pub(super) len: usize,
-    pub(super) geometry: Geometry,
+    pub(super) geometry: PlaneLayout,
 }
 
 impl Active {
-    pub fn reset(&mut self, geometry: Geometry) {
+    pub fn reset(&mut self, geometry: PlaneLayout) {
         self.len = 0;
         if self.geometry != geometry {
             self.flags = vec![0; geometry.blocks()];
@@ -40,11 +40,11 @@ impl Active {
     /// Marks the blocks of the list, and gives all the marks that they then have.
     #[inline(always)]
     pub(super) fn put_to_sleep(&mut self, marks: u8) -> u8 {
-        let own = ASLEEP | u32::from(marks) << 1;
+        let woken = ASLEEP | u32::from(marks) << 1;
         let mut all = 0;
         for &block in &self.list[..self.len] {
             let flags = &mut self.flags[block as usize];
-            *flags |= own;
+            *flags |= woken;
             all |= *flags;
         }
         (all >> 1) as u8
