@@ -230,7 +230,10 @@ impl<'s, 'a> Search<'s, 'a> {
         moves: &mut Moves,
     ) -> Result<(), Stop> {
         moves.meter().note_expanded(self.scratch.expanded);
-        moves.meter_mut().tick(work)?;
+        if let Err(late) = moves.meter_mut().tick(work) {
+            self.add_to_sample(batch, words);
+            return Err(late.into());
+        }
         let lists = [FRESH, KEYED, DEFERRED].map(|list| self.memory.list(list).len());
         self.words_unweighed += lists.iter().sum::<usize>();
         if self.words_unweighed >= WORDS_BETWEEN_WEIGHINGS {
@@ -242,12 +245,17 @@ impl<'s, 'a> Search<'s, 'a> {
     #[cold]
     fn weigh(&mut self, batch: &[u64], words: usize, moves: &mut Moves) -> Result<(), Stop> {
         self.words_unweighed = 0;
+        self.add_to_sample(batch, words);
+        Ok(moves.meter_mut().charge(Account::Search, self.bytes())?)
+    }
+
+    #[cold]
+    fn add_to_sample(&mut self, batch: &[u64], words: usize) {
         let sample = &mut self.scratch.sample;
         if sample.len() >= SAMPLE {
             sample.drain(..SAMPLE / 2);
         }
         sample.extend(batch.iter().step_by(words).take(SAMPLE / 16));
-        Ok(moves.meter_mut().charge(Account::Search, self.bytes())?)
     }
 
     /// The node of a position. Its key is numbered if it is new.

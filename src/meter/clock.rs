@@ -54,6 +54,12 @@ impl Clock {
         self.check()
     }
 
+    #[cfg(feature = "jit")]
+    pub fn has_time_for(&self, time: Duration) -> bool {
+        self.deadline
+            .is_none_or(|(deadline, _)| Instant::now() + time < deadline)
+    }
+
     pub fn check(&self) -> Result<(), Fault> {
         match self.deadline {
             Some((deadline, allowed)) if Instant::now() >= deadline => {

@@ -94,6 +94,11 @@ impl Meter {
         self.clock.check()
     }
 
+    #[cfg(feature = "jit")]
+    pub fn has_time_for(&self, time: std::time::Duration) -> bool {
+        self.clock.has_time_for(time)
+    }
+
     /// The limit on memory, in bytes.
     pub fn allowed(&self) -> u64 {
         self.allowed

@@ -11,6 +11,7 @@ mod translate;
 
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
@@ -20,14 +21,14 @@ use super::{Compiling, Failed, Memory, Program, Rounds};
 use crate::meter::Meter;
 use needs::Needs;
 
-/// Compiling takes about as long as this much interpreting, and as much again for each statement.
+/// Compiling takes about as long as this much interpreting, as much again for each statement, and as much
+/// again for each pair of statements, which tells only in programs of thousands.
 const EFFORT_TO_COMPILE: u64 = 250_000;
 const EFFORT_PER_STATEMENT: u64 = 4_000;
-
-/// Compiling cannot be interrupted, and its time grows faster than the program. A longer one stays interpreted.
-const MOST_STATEMENTS: usize = 12_000;
+const EFFORT_PER_PAIR: u64 = 2;
+const NANOSECONDS_PER_EFFORT: u64 = 2;
 /// About the memory that compiling takes.
-const BYTES_PER_STATEMENT: usize = 2 << 10;
+const BYTES_PER_STATEMENT: usize = 4 << 10;
 /// The most room that the loops of one batch get in a list. A batch that needs more fails.
 const MOST_WORDS_IN_LOOPS: u64 = 1 << 24;
 
@@ -35,16 +36,19 @@ pub enum Tier {
     /// It is compiled once the interpreter's effort reaches this.
     Waiting(u64),
     Compiled(Box<Code>),
-    /// The program is too long, the processor is not supported, or memory was refused.
+    /// Compiling would pass a limit, the processor is not supported, or the system refused executable memory.
     Refused,
+}
+
+fn effort_to_compile(program: &Program) -> u64 {
+    let size = program.size as u64;
+    EFFORT_TO_COMPILE + size * (EFFORT_PER_STATEMENT + size * EFFORT_PER_PAIR)
 }
 
 impl Tier {
     pub fn new(program: &Program, compiling: Compiling) -> Self {
         match compiling {
-            Compiling::WhenItPays => {
-                Self::Waiting(EFFORT_TO_COMPILE + EFFORT_PER_STATEMENT * program.size as u64)
-            }
+            Compiling::WhenItPays => Self::Waiting(effort_to_compile(program)),
             Compiling::Always => Self::Waiting(0),
             Compiling::Never => Self::Refused,
         }
@@ -97,10 +101,11 @@ pub struct Code {
 impl Code {
     #[cold]
     fn compile(program: &Program, meter: &Meter) -> Option<Box<Self>> {
-        if program.size > MOST_STATEMENTS {
+        // Compiling cannot be interrupted, so it must fit the limits from the start.
+        let time = Duration::from_nanos(effort_to_compile(program) * NANOSECONDS_PER_EFFORT);
+        if !meter.has_time_for(time) {
             return None;
         }
-        meter.check_time().ok()?;
         meter.afford(program.size * BYTES_PER_STATEMENT).ok()?;
         let mut flags = settings::builder();
         // The builder has already shared and folded the terms.
