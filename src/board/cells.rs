@@ -33,10 +33,6 @@ impl Cells {
         self.length
     }
 
-    pub fn kinds(&self) -> &[Kind] {
-        &self.kinds[..self.length]
-    }
-
     #[inline]
     fn reserve(&mut self, more: usize) {
         if self.length + more > self.kinds.len() {

@@ -2,7 +2,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Instant;
 
-use super::failure::{self, FAULT, Failure};
+use super::failure::{FAULT, Failure};
 use super::files;
 use super::limits::Limits;
 
@@ -35,10 +35,6 @@ impl Explain {
             let Some(first) = rules.cases(input).within(&options).next().transpose()? else {
                 return Err(Failure::new(FAULT, "the input holds no case", None));
             };
-            first
-                .warnings()
-                .iter()
-                .for_each(|warning| failure::show(warning));
             case = Some(first);
         }
         let text = rules.explain(case.as_ref(), &self.limits.options_since(began));

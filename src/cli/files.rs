@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use gridrule::{Input, Options, Rules};
+use gridrule::{Input, Rules};
 
 use super::failure::{self, FAULT, Failure, LIMIT};
 
@@ -97,13 +97,4 @@ pub fn unreadable(path: &Path, error: &io::Error) -> Failure {
         format!("cannot read `{}`: {error}", path.display()),
         None,
     )
-}
-
-/// Shows where an input may not have been read as it was meant. Its errors are the caller's to find.
-pub fn show_warnings(rules: &Rules, input: &Input, options: &Options) {
-    for case in rules.cases(input).within(options).map_while(Result::ok) {
-        for warning in case.warnings() {
-            failure::show(warning);
-        }
-    }
 }

@@ -45,7 +45,6 @@ impl Judge {
         let Some(first) = differences.first() else {
             return Ok(writeln!(io::stdout(), "Right answer.")?);
         };
-        files::show_warnings(&rules, &input, &options);
         let mut lines = vec![match first.case {
             Some(case) => format!("Wrong answer in case {case}."),
             None => "Wrong answer: there is more after the last case.".into(),

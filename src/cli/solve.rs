@@ -214,8 +214,6 @@ impl<'a> Run<'a> {
                 let solution = timed(&mut totals.solving, || solver.solve(&case))?;
                 totals.add(solution.stats());
                 self.print(&case, &solution)?;
-            } else {
-                self.warn(&case);
             }
             if wanted == Some(last) {
                 return Ok(());
@@ -230,15 +228,8 @@ impl<'a> Run<'a> {
         ))
     }
 
-    fn warn(&self, case: &Case) {
-        for warning in case.warnings() {
-            self.output.lock().aside(|| failure::show(warning));
-        }
-    }
-
     fn print(&mut self, case: &Case<'a>, solution: &Solution) -> Result<(), Failure> {
         let prints_views = self.arguments.prints_views();
-        self.warn(case);
         if self.arguments.svg.is_some() && self.pictured.is_none() {
             self.pictured = Some((case.clone(), solution.clone()));
         }

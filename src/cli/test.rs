@@ -179,7 +179,6 @@ impl Tester<'_> {
             complaints.push(format!("no other {kind} route gives what is expected"));
         }
         if !differences.is_empty() {
-            files::show_warnings(self.rules, input, &self.options);
             complaints.extend(self.leniency.hint(|comparison| {
                 judge(comparison, &self.options_for_hints).is_ok_and(|all| all.is_empty())
             }));

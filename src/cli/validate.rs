@@ -58,7 +58,6 @@ impl Validate {
         } else {
             rules.validate(&input, &options)?;
         }
-        files::show_warnings(rules, &input, &options);
         Ok(())
     }
 }

@@ -65,11 +65,6 @@ impl Error {
         self
     }
 
-    pub(crate) fn with_warnings(mut self, warnings: impl IntoIterator<Item = Diagnostic>) -> Self {
-        self.diagnostics.extend(warnings);
-        self
-    }
-
     pub(crate) fn with_note(mut self, note: Fault, excerpt: Option<Excerpt>) -> Self {
         self.diagnostics
             .push(Diagnostic::new(note, excerpt, Severity::Advice));

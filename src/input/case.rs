@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
-use miette::Severity;
 use smallvec::SmallVec;
 
 use super::cursor::Cursor;
@@ -29,14 +28,6 @@ impl Source<'_> {
         Some(self.input.excerpt(self.fences, range))
     }
 
-    pub fn warning(self, fault: Fault) -> Diagnostic {
-        let excerpt = match &fault.place {
-            Place::Input(range) => self.excerpt(range.clone()),
-            _ => None,
-        };
-        Diagnostic::new(fault, excerpt, Severity::Warning)
-    }
-
     /// The error for a fault at this place of the input. A broken promise also points at the rules.
     pub fn error(self, fault: Fault, range: Range<usize>, rules: &Rules) -> Error {
         let promise = fault.promise;
@@ -60,7 +51,6 @@ pub struct Case<'a> {
     pub(super) source: Source<'a>,
     /// Where the case's own text begins.
     pub(super) start: Cursor<'a>,
-    pub(super) warnings: Box<[Diagnostic]>,
 }
 
 impl<'a> Case<'a> {
@@ -82,7 +72,6 @@ impl<'a> Case<'a> {
                 },
             },
             start: Cursor { text: "", at: 0 },
-            warnings: Box::default(),
         }
     }
 
@@ -91,10 +80,10 @@ impl<'a> Case<'a> {
         self.number
     }
 
-    /// Where its text may not have been read as it was meant. Each kind of doubt is raised only
-    /// by the first case of an input that has it.
+    /// Always empty.
+    #[deprecated(note = "an input that could mean two things is an error")]
     pub fn warnings(&self) -> &[Diagnostic] {
-        &self.warnings
+        &[]
     }
 
     /// Where the input gives the values that `expr` is made of, or else `expr` itself.
@@ -122,9 +111,8 @@ impl<'a> Case<'a> {
             .broken_promise(promise.span)
     }
 
-    /// The case's warnings follow the error, since they may be its cause.
     pub(crate) fn error(&self, fault: Fault) -> Error {
-        let error = match fault.place.clone() {
+        match fault.place.clone() {
             Place::Input(range) => self.source.error(fault, range, self.rules),
             Place::Cell(cell) => {
                 let drawn =
@@ -140,7 +128,6 @@ impl<'a> Case<'a> {
                     .error(fault)
                     .with_note(note, self.source.excerpt(self.heading()))
             }
-        };
-        error.with_warnings(self.warnings.iter().cloned())
+        }
     }
 }

@@ -15,6 +15,8 @@ pub fn is_invisible(symbol: char) -> bool {
     is_selector(symbol) || matches!(symbol, '\u{200b}' | '\u{feff}')
 }
 
+pub const CLOSERS: [char; 3] = [']', ')', '}'];
+
 pub const NOT_TEXT: &str = "save the file as UTF-8; UTF-16 needs a byte-order mark";
 
 pub const FENCE: &str =
@@ -71,6 +73,15 @@ impl<'a> Cursor<'a> {
         self.text.as_bytes()[..self.at]
             .last()
             .is_some_and(u8::is_ascii_digit)
+    }
+
+    /// Ends the text with the file that the cursor is in. `file_starts` are those of all but the first.
+    #[inline]
+    pub fn end_with_file(&mut self, file_starts: &[usize]) {
+        if let Some(&end) = file_starts.get(file_starts.partition_point(|&start| start <= self.at))
+        {
+            self.text = &self.text[..end];
+        }
     }
 
     pub fn only_blanks_remain(&self) -> bool {
@@ -240,8 +251,7 @@ impl<'a> Cursor<'a> {
             let Some((found, rest)) = ahead.rest().split_at_checked(word.len()) else {
                 return false;
             };
-            let is_whole =
-                word.ends_with([']', ')', '}']) || rest.chars().next().is_none_or(ends_word);
+            let is_whole = word.ends_with(CLOSERS) || rest.chars().next().is_none_or(ends_word);
             if !found.eq_ignore_ascii_case(word) || !is_whole {
                 return false;
             }

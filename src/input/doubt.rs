@@ -1,93 +1,58 @@
-//! Warnings about grids that can be read, but perhaps not as they were meant.
+//! Refuses a grid that can be read, but is likely to mean something else.
 //!
 //! Only a grid that takes its width from the text is in doubt: a size that is given settles it.
 
 use super::cursor::{Cursor, FENCE, is_blank, is_invisible};
 use super::row::{BLANK_TILE, RowReader};
 use super::table::{Notation, UNSPACED_DIGITS};
-use crate::board::{Board, Cells};
+use crate::board::Board;
 use crate::error::Fault;
 use crate::model::alphabet::Kind;
-use crate::model::{Location, Model};
+use crate::model::{Location, Model, Tiles};
 
 pub const EMPTY_CELL: &str =
     "two tabs in a row leave an empty cell, but every cell of a number grid needs a number";
-pub const INDENT: &str =
-    r#"`" "` is a tile, so an indent is cells too; remove it if it is not part of the board"#;
-const TRAILING: &str = r#"`" "` is a tile, so trailing spaces are cells too; remove them if they are not part of the board"#;
-pub const COMMAS: &str =
-    "a tile of `other` symbols takes commas too; remove them, or read an array with `grid of json`";
+pub const INDENT: &str = r#"`" "` is a tile, so an indent is cells too; remove it"#;
+const TRAILING: &str = r#"`" "` is a tile, so trailing spaces are cells too; remove them"#;
+pub const SEPARATORS: &str = "a tile of `other` symbols takes commas, semicolons and bars too; remove them, or read an array with `grid of json`; if they are cells, name them in a tile";
 pub const HEADER: &str =
     "the first row looks like a header of column numbers; remove it, and any column of row labels";
 
-/// A shorter run of numbers from 0, or from 1, is too often a real row.
-const COLUMNS_FROM_ZERO: usize = 3;
-const COLUMNS_FROM_ONE: usize = 4;
+/// What stands between the cells of a table of characters.
+const MARKS: [char; 3] = [',', ';', '|'];
+/// A shorter run of numbers from 0 is too often a real row.
+const FEWEST_COLUMN_NUMBERS: usize = 3;
+/// Shorter numbers are too often a real column.
+const FEWEST_UNSPACED_DIGITS: usize = 3;
 /// A binary file has zero bytes within its first so many characters.
 const FILE_HEAD: usize = 4096;
 
-#[derive(Clone, Copy)]
-enum Doubt {
-    SkippedBlanks,
-    Margin,
-    OneColumn,
-    Header,
-    Punctuation,
-    PassedRow,
-}
-
-/// Each kind of doubt is raised once for an input.
-#[derive(Default)]
-pub struct Doubts {
-    /// One bit for each kind.
-    raised: u8,
-    /// Those that no case carries yet.
-    pub warnings: Vec<Fault>,
-}
-
-impl Doubts {
-    fn consider(&mut self, doubt: Doubt, find: impl FnOnce() -> Option<Fault>) {
-        let bit = 1 << doubt as u8;
-        if self.raised & bit == 0
-            && let Some(warning) = find()
-        {
-            self.raised |= bit;
-            self.warnings.push(warning);
-        }
-    }
-
-    /// `lines` are the starts of the board's rows.
-    pub fn review_grid(&mut self, board: &Board, lines: &[Cursor], rows: RowReader, model: &Model) {
-        if board.numeric {
-            self.consider(Doubt::SkippedBlanks, || empty_cells(lines));
-            self.consider(Doubt::OneColumn, || one_column(board, lines));
-            self.consider(Doubt::Header, || header(lines, rows.notation));
-            return;
-        }
-        self.consider(Doubt::Punctuation, || punctuation(lines, rows));
-        if rows.keeps_spaces {
-            self.consider(Doubt::Margin, || margin(board, lines, model));
-        } else if !has_commas_between(lines[0].line_text()) {
-            self.review_rows(board, lines, model);
-        }
-    }
-
-    /// For rows of characters, in which blanks were skipped.
-    pub fn review_rows(&mut self, board: &Board, lines: &[Cursor], model: &Model) {
-        self.consider(Doubt::SkippedBlanks, || {
-            if !blanks_line_up(lines) && !blanks_are_the_only_floor(board, lines, model) {
-                return None;
-            }
-            let message = "the blanks in this grid were skipped, although they line up as cells";
-            let warning = Fault::in_input(lines[0].line(), message);
-            Some(warning.label("read without its blanks").help(BLANK_TILE))
-        });
-    }
-
-    /// For a line just above or below a grid among text.
-    pub fn review_passed_line(&mut self, line: Cursor, rows: RowReader, model: &Model) {
-        self.consider(Doubt::PassedRow, || mistyped_row(line, rows, model));
-    }
+/// `lines` are the starts of the board's rows.
+pub fn refuse(
+    board: &Board,
+    lines: &[Cursor],
+    rows: RowReader,
+    model: &Model,
+) -> Result<(), Fault> {
+    let fault = if board.numeric {
+        (rows.notation.split_number(lines[0]))
+            .or_else(|| empty_cells(lines))
+            .or_else(|| one_column(board, lines, rows))
+            .or_else(|| header(board, lines, rows, model))
+    } else if rows.keeps_spaces {
+        punctuation(lines, rows).or_else(|| margin(board, lines, model))
+    } else {
+        punctuation(lines, rows).or_else(|| skipped_blanks(board, lines, model))
+    };
+    fault.map_or(Ok(()), |fault| {
+        let help = format!(
+            "{}; to read the text as it stands, give both sizes, as in `grid {}, {}`",
+            fault.help.as_deref().unwrap_or_default(),
+            board.size.height,
+            board.size.width
+        );
+        Err(fault.help(help))
+    })
 }
 
 /// The row with its indent, which a grid's first row has lost.
@@ -113,94 +78,84 @@ pub fn is_evenly_spaced<'a>(rows: impl IntoIterator<Item = &'a str>) -> bool {
     !first.contains("\t\t") && all.all(|gap| gap == first)
 }
 
-/// Whether the rows are equally long with their blanks, which do not merely space the cells.
-fn blanks_line_up(lines: &[Cursor]) -> bool {
+/// Blanks that do more than space the cells, in rows that line up with them or that have no other floor.
+pub fn skipped_blanks(board: &Board, lines: &[Cursor], model: &Model) -> Option<Fault> {
     let rows = || lines.iter().map(whole_line);
-    // Blanks that line up leave one in every row.
-    if !whole_line(&lines[0]).contains(is_blank) {
-        return false;
-    }
+    let first = whole_line(&lines[0]);
     let length = |row: &str| row.chars().filter(|&symbol| !is_invisible(symbol)).count();
     let all_alike = |measure: &dyn Fn(&str) -> usize| {
-        let first = measure(whole_line(&lines[0]));
-        rows().all(|row| measure(row) == first)
+        let wanted = measure(first);
+        rows().all(|row| measure(row) == wanted)
     };
-    if !all_alike(&length) && !all_alike(&|row| length(row.trim_end_matches(is_blank))) {
-        return false;
+    let lines_up = first.contains(is_blank)
+        && (all_alike(&length) || all_alike(&|row| length(row.trim_end_matches(is_blank))));
+    let not_floor = model.solid.union(&end_tiles(model));
+    let is_floor =
+        |&kind: &Kind| (model.characters.tile(kind)).is_some_and(|tile| !not_floor.has(tile));
+    let has_floor = board.rows().flatten().any(is_floor);
+    if !lines_up && (has_floor || !rows().any(|row| row.contains(is_blank))) {
+        return None;
     }
-    let mut first_gaps = gaps(whole_line(&lines[0]));
-    let gap = first_gaps.next().unwrap_or_default();
-    let is_one_wide_gap = length(gap) > 1 && first_gaps.next().is_none();
-    // The rows of a hex map have spaces between their cells, and are indented by turns.
-    let is_staggered =
-        gap != " " && !all_alike(&|row| row.len() - row.trim_start_matches(is_blank).len());
-    !is_evenly_spaced(rows()) || is_one_wide_gap || is_staggered
-}
-
-/// Whether a blank stands between two cells of a board that has only walls, starts and goals.
-fn blanks_are_the_only_floor(board: &Board, lines: &[Cursor], model: &Model) -> bool {
-    let mut others = model.solid;
-    for end in ends(model) {
-        if let Location::On { tiles, .. } = end {
-            others = others.union(tiles);
-        }
-    }
-    let is_floor = |&kind: &Kind| {
-        model
-            .characters
-            .tile(kind)
-            .is_some_and(|tile| !others.has(tile))
-    };
-    !board.rows().flatten().any(is_floor)
-        && lines
-            .iter()
-            .any(|row| row.line_text().trim_matches(is_blank).contains(is_blank))
+    let gap = gaps(first).next().unwrap_or_default();
+    let is_corridor = !has_floor && board.size.width == 2 && length(gap) > 1;
+    // The rows of a hex map are indented by turns too, but have spaces between their cells.
+    let is_staggered = matches!(gap, "" | "\t")
+        && !all_alike(&|row| row.len() - row.trim_start_matches(is_blank).len());
+    let are_cells = lines_up && (is_corridor || is_staggered) || !is_evenly_spaced(rows());
+    (are_cells && !is_separated(first)).then(|| {
+        Fault::in_input(
+            lines[0].line(),
+            "the blanks in this grid look like cells, but no tile has them",
+        )
+        .label("the grid's first row")
+        .help(BLANK_TILE)
+    })
 }
 
 fn empty_cells(lines: &[Cursor]) -> Option<Fault> {
-    let tabs = |row: &Cursor| {
-        whole_line(row)
-            .bytes()
-            .filter(|&byte| byte == b'\t')
-            .count()
-    };
-    let first = tabs(&lines[0]);
-    if first == 0 || lines.iter().any(|row| tabs(row) != first) {
-        return None;
-    }
+    let tabs = |row: &Cursor| memchr::memchr_iter(b'\t', whole_line(row).as_bytes()).count();
     let indent = |row: &Cursor| {
         whole_line(row)
             .bytes()
             .take_while(|&byte| byte == b'\t')
             .count()
     };
-    let has_hole =
-        |row: &&Cursor| row.line_text().trim().contains("\t\t") || indent(row) != indent(&lines[0]);
+    let first = tabs(&lines[0]);
+    if first == 0 {
+        return None;
+    }
+    let has_hole = |row: &&Cursor| {
+        row.line_text().trim().contains("\t\t")
+            || indent(row) != indent(&lines[0]) && tabs(row) == first
+    };
     let row = lines.iter().find(has_hole)?;
     Some(
-        Fault::in_input(row.line(), "the empty cells of this grid were skipped")
-            .label("read without them")
+        Fault::in_input(row.line(), "a cell of this row is empty")
+            .label("a tab with no number before it")
             .help(EMPTY_CELL),
     )
 }
 
-fn one_column(board: &Board, lines: &[Cursor]) -> Option<Fault> {
-    let length = lines[0].line_text().trim().len();
-    let is_digits = |row: &Cursor| {
-        let text = row.line_text().trim();
-        text.len() == length && text.bytes().all(|byte| byte.is_ascii_digit())
-    };
-    if board.size.width > 1 || length < 2 || !lines.iter().all(is_digits) {
+/// One run of equally many digits on each line, each of which could be a cell.
+fn one_column(board: &Board, lines: &[Cursor], rows: RowReader) -> Option<Fault> {
+    if board.size.width > 1 {
         return None;
     }
-    Some(
+    let texts = || lines.iter().map(|row| row.line_text().trim());
+    let length = lines[0].line_text().trim().len();
+    let is_cell = |byte: u8| byte.is_ascii_digit() && rows.alphabet.narrow.has(byte - b'0');
+    let is_long = length >= FEWEST_UNSPACED_DIGITS + usize::from(lines.len() == 1);
+    let are_rows = length > 1
+        && texts().all(|text| text.len() == length && text.bytes().all(is_cell))
+        && (is_long || texts().any(|text| text.starts_with('0')));
+    are_rows.then(|| {
         Fault::in_input(
             lines[0].line(),
-            "this grid was read as one column of long numbers",
+            "this grid could be rows of digits, or one column of numbers",
         )
-        .label("one cell")
-        .help(UNSPACED_DIGITS),
-    )
+        .label("one cell, or several?")
+        .help(UNSPACED_DIGITS)
+    })
 }
 
 /// Whether a row counts up from 0 or 1, and the row below does not count on.
@@ -214,48 +169,48 @@ pub fn numbers_columns(row: Cursor, notation: Notation) -> bool {
     if !matches!(notation.fields(row.line_text()).next(), Some("0" | "1")) {
         return false;
     }
-    let own = numbers(row);
-    let first = own[0].unwrap_or_default();
-    let least = if first == 0 {
-        COLUMNS_FROM_ZERO
-    } else {
-        COLUMNS_FROM_ONE
-    };
-    if own.len() < least
-        || !(first..)
-            .zip(&own)
-            .all(|(count, number)| Some(count) == *number)
-    {
+    let labels = numbers(row);
+    let first = labels[0].unwrap_or_default();
+    // Data frames count from 0, and are seldom saved with spaces.
+    let is_spaced = !row.line_text().contains([',', ';', '\t']);
+    let counts_up = (first..)
+        .zip(&labels)
+        .all(|(count, label)| Some(count) == *label);
+    if !counts_up || labels.len() < FEWEST_COLUMN_NUMBERS + first + usize::from(is_spaced) {
         return false;
     }
     let mut below = row;
     below.next_line();
-    !below.line_is_blank() && numbers(below).first() != Some(&Some(first + own.len()))
+    !below.line_is_blank() && numbers(below).first() != Some(&Some(first + labels.len()))
 }
 
-fn header(lines: &[Cursor], notation: Notation) -> Option<Fault> {
-    if lines.len() < 2 || !numbers_columns(lines[0], notation) {
+/// Column numbers, unless the numbers stand for pieces or number the cells, as in a sliding puzzle.
+fn header(board: &Board, lines: &[Cursor], rows: RowReader, model: &Model) -> Option<Fault> {
+    if lines.len() < 2 || model.query.pieces.is_some() || !numbers_columns(lines[0], rows.notation)
+    {
         return None;
     }
-    Some(
-        Fault::in_input(lines[0].line(), "these column numbers were read as cells")
-            .label("the board's first row")
-            .help(HEADER),
-    )
+    let mut is_seen = vec![false; board.size.cells() + 1];
+    let is_permutation = board.size.iter().all(|cell| {
+        let number = board.symbol(cell, rows.alphabet);
+        let seen = number.and_then(|number| is_seen.get_mut(usize::try_from(number).ok()?));
+        seen.is_some_and(|seen| !std::mem::replace(seen, true))
+    });
+    (!is_permutation).then(|| {
+        Fault::in_input(
+            lines[0].line(),
+            "this row could be column numbers, or cells",
+        )
+        .label("a header?")
+        .help(HEADER)
+    })
 }
 
-/// Whether every second symbol of a row is the same mark of punctuation.
-pub fn has_commas_between(row: &str) -> bool {
-    let symbols = || {
-        row.chars()
-            .filter(|&symbol| !is_blank(symbol) && !is_invisible(symbol))
-    };
-    let mark = symbols().nth(1).filter(|mark| matches!(mark, ',' | ';'));
-    mark.is_some()
-        && symbols()
-            .skip(1)
-            .step_by(2)
-            .all(|symbol| Some(symbol) == mark)
+/// Whether a row has one of the `MARKS`, and one between each two of its other symbols.
+pub fn is_separated(row: &str) -> bool {
+    let is_symbol = |&symbol: &char| !is_blank(symbol) && !is_invisible(symbol) && symbol != '"';
+    let mut cells = row.split(MARKS);
+    cells.all(|cell| cell.chars().filter(is_symbol).nth(1).is_none()) && row.contains(MARKS)
 }
 
 /// Punctuation that only a tile of `other` symbols takes.
@@ -263,47 +218,47 @@ pub fn punctuation(lines: &[Cursor], rows: RowReader) -> Option<Fault> {
     if rows.alphabet.other.is_none() || rows.alphabet.numeric {
         return None;
     }
-    let is_other = |mark: u8| rows.alphabet.claimant(mark.into()).is_none();
-    let fence = lines.iter().find(|row| {
+    let is_other = |mark: char| rows.alphabet.claimant(u32::from(mark).into()).is_none();
+    let is_fence = |row: &&Cursor| {
         row.rest()
             .trim_start_matches([' ', '\t'])
             .starts_with("```")
-    });
-    if let Some(row) = fence.filter(|_| is_other(b'`')) {
-        let warning = Fault::in_input(row.line(), "this code fence was read as cells");
-        return Some(warning.label("a row of the board").help(FENCE));
+    };
+    if let Some(row) = lines.iter().find(is_fence).filter(|_| is_other('`')) {
+        let fault = Fault::in_input(row.line(), "this line could be a code fence, or cells");
+        return Some(fault.label("a code fence?").help(FENCE));
     }
-    let first = lines[0].line_text().trim();
-    let is_listed = first.starts_with(['[', '{', '"', '\''])
-        && first.contains(',')
+    // A table that is drawn with bars has lines such as `+---+` and `|:--|` too.
+    let is_border =
+        |row: &str| row.contains('-') && row.chars().all(|symbol| "+-=:| ".contains(symbol));
+    let mut table = lines.iter().filter(|row| !is_border(row.line_text()));
+    let first = table.next()?;
+    let text = first.line_text().trim();
+    let is_listed = text.starts_with(['[', '{', '"', '\''])
+        && text.contains(',')
         && lines[lines.len() - 1]
             .line_text()
             .trim_end()
             .trim_end_matches([',', ';'])
             .ends_with([']', '}', '"', '\'']);
-    let is_separated = lines.iter().all(|row| has_commas_between(row.line_text()));
-    let takes_mark = |mark: u8| first.contains(char::from(mark)) && is_other(mark);
-    if !(is_listed || is_separated) || !(takes_mark(b',') || takes_mark(b';')) {
-        return None;
-    }
+    let is_table = is_separated(text) && table.all(|row| is_separated(row.line_text()));
+    let takes_mark = |&mark: &char| text.contains(mark) && is_other(mark);
+    let mark = MARKS
+        .into_iter()
+        .filter(|_| is_listed || is_table)
+        .find(takes_mark)?;
+    let message = format!("each `{mark}` in this grid could be a separator, or a cell");
     Some(
-        Fault::in_input(
-            lines[0].line(),
-            "the commas or semicolons in this grid were read as cells",
-        )
-        .label("each character is a cell")
-        .help(COMMAS),
+        Fault::in_input(first.line(), message)
+            .label("a row of a table?")
+            .help(SEPARATORS),
     )
 }
 
-/// A column of spaces at the left or the right, by which a route could go round the walls.
+/// Columns of spaces at the left or the right that could change the answer, and are unlikely to be chance.
 fn margin(board: &Board, lines: &[Cursor], model: &Model) -> Option<Fault> {
-    let is_open = |kind: Kind| {
-        model
-            .characters
-            .tile(kind)
-            .is_some_and(|tile| !model.tiles[tile].solid)
-    };
+    let is_open =
+        |kind: Kind| (model.characters.tile(kind)).is_some_and(|tile| !model.tiles[tile].solid);
     if !is_open(b' ') {
         return None;
     }
@@ -311,36 +266,57 @@ fn margin(board: &Board, lines: &[Cursor], model: &Model) -> Option<Fault> {
     let is_blank_column = |col: usize| board.rows().all(|row| row[col] == b' ');
     let indent = (0..width).position(|col| !is_blank_column(col))?;
     let last = (0..width).rposition(|col| !is_blank_column(col))?;
-    let matters = |margin_col: usize, inner_col: usize| {
-        let openings = || board.rows().filter(|row| is_open(row[inner_col])).count();
-        sees_the_edge(model) || openings() > 1 && reaches_a_symbol(board, margin_col, is_open)
+    let is_doubtful = |margin_col: usize, inner_col: usize, is_ragged: bool| {
+        let side = || board.rows().map(|row| is_open(row[inner_col]));
+        let matters = sees_the_edge(model)
+            || side().filter(|&open| open).count() > 1
+                && reaches_a_symbol(board, margin_col, is_open);
+        let goes_round_wall = || {
+            side()
+                .skip_while(|open| !open)
+                .skip_while(|&open| open)
+                .any(|open| open)
+        };
+        // Scattered at random, two or more of the board's symbols would lie in the margin.
+        let is_dense = || {
+            let symbols = board.rows().flatten().filter(|&&kind| kind != b' ');
+            symbols.count() * margin_col.abs_diff(inner_col) >= 2 * width
+        };
+        matters && (is_ragged || goes_round_wall() || is_dense())
     };
-    if indent > 0 && matters(0, indent) {
-        let warning = Fault::in_input(
-            lines[0].at..lines[0].at,
-            "the indent of this grid was read as open cells",
-        );
-        return Some(warning.label("a column of spaces").help(INDENT));
-    }
-    if last + 1 == width || !matters(width - 1, last) {
+    if indent > 0 && is_doubtful(0, indent, false) {
+        let spaces = lines[0].at..lines[0].at;
+        let fault = Fault::in_input(spaces, "these spaces could be an indent, or open cells");
+        return Some(fault.label("every row begins with a space").help(INDENT));
+    } else if last + 1 == width {
         return None;
     }
-    let end = lines
-        .iter()
-        .max_by_key(|row| row.line_text().chars().count())?
-        .line()
-        .end;
-    let warning = Fault::in_input(
-        end..end,
-        "trailing spaces widen this grid by a column of open cells",
-    );
-    Some(warning.label("the row ends here").help(TRAILING))
+    let length = |row: &&Cursor| row.line_text().chars().count();
+    let longest = lines.iter().max_by_key(length)?;
+    let most = length(&longest);
+    is_doubtful(width - 1, last, lines.iter().any(|row| length(&row) < most)).then(|| {
+        let end = longest.line().end;
+        Fault::in_input(
+            end..end,
+            "trailing spaces would widen this grid by a column of open cells",
+        )
+        .label("the row ends here")
+        .help(TRAILING)
+    })
 }
 
 fn ends(model: &Model) -> impl Iterator<Item = &Location> {
     let query = &model.query;
     let start = query.has_start.then_some(&query.start.location);
     start.into_iter().chain(query.goal.location())
+}
+
+/// The tiles that the start and the goal are named by.
+fn end_tiles(model: &Model) -> Tiles {
+    ends(model).fold(Tiles::default(), |all, end| match end {
+        Location::On { tiles, .. } => all.union(tiles),
+        Location::At(_) => all,
+    })
 }
 
 /// Whether a wider board changes the answer even where no route passes. Rules with no start look at every cell.
@@ -376,39 +352,19 @@ fn reaches_a_symbol(board: &Board, col: usize, is_open: impl Fn(Kind) -> bool) -
     false
 }
 
-/// A line that has solid ends, and would be a row but for one character.
-fn mistyped_row(line: Cursor, rows: RowReader, model: &Model) -> Option<Fault> {
-    let text = line.line_text().trim_matches(is_blank);
-    let mut cells = Cells::default();
-    let mut unknown = text
-        .chars()
-        .filter(|&symbol| !rows.take_character(symbol, &mut cells));
-    let (Some(symbol), None) = (unknown.next(), unknown.next()) else {
-        return None;
-    };
-    let is_solid = |end: Option<char>| {
-        let tile = end.and_then(|end| rows.alphabet.tile_of_symbol(u32::from(end).into()));
-        tile.is_some_and(|tile| model.solid.has(tile))
-    };
-    if !is_solid(text.chars().next()) || !is_solid(text.chars().next_back()) {
-        return None;
-    }
-    let message =
-        format!("this line was passed over as text, because no tile has the symbol `{symbol}`");
-    Some(
-        Fault::in_input(line.line(), message)
-            .label("not a row")
-            .help(rows.known_symbols()),
-    )
-}
-
 /// The error for a file that is no text at all. UTF-16 has zero bytes too, but no two in a row.
 pub fn binary_file(text: &str) -> Option<Fault> {
     let head: String = text.chars().take(FILE_HEAD).collect();
     let is_undecoded = head.matches(char::REPLACEMENT_CHARACTER).count() > 2;
     let has_controls = head.contains(|symbol| matches!(symbol, '\0'..='\u{8}'));
-    let is_binary =
-        head.contains("\0\0") || is_undecoded && has_controls || head.starts_with("%PDF-");
+    let is_netpbm = matches!(
+        head.as_bytes(),
+        [b'P', b'4'..=b'6', b'\n' | b'\r' | b' ', ..]
+    );
+    let is_binary = head.contains("\0\0")
+        || is_undecoded && has_controls
+        || is_netpbm && (has_controls || !head.is_ascii())
+        || head.starts_with("%PDF-");
     is_binary.then(|| {
         Fault::in_input(0..0, "this is an image or another binary file, not text")
             .label("not text")

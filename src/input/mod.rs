@@ -6,6 +6,7 @@ mod cursor;
 mod digits;
 mod doubt;
 mod grid;
+mod letter_case;
 mod memory;
 mod number;
 #[cfg(feature = "playground")]
@@ -22,7 +23,7 @@ mod value;
 use std::sync::Arc;
 
 use crate::board::Board;
-use crate::error::{Diagnostic, Error, Excerpt, Fault, Place};
+use crate::error::{Error, Excerpt, Fault, Place};
 use crate::eval::Datum;
 use crate::meter::{Clock, Meter};
 use crate::model::expr::Expr;
@@ -71,6 +72,7 @@ impl<'a> Cases<'a> {
         let mut steps = Steps::new(model, "");
         let fences = steps.style.fences(model);
         steps.cursor.text = input.text(fences);
+        steps.file_starts = input.file_starts(fences);
         let mut variables = Vec::new();
         for step in model.input.steps() {
             if let Step::Set(variable, _) = step {
@@ -215,11 +217,19 @@ impl<'a> Cases<'a> {
             strict.finish()?;
         }
         self.steps.cursor.skip_trailing_commas();
-        if self.steps.terminated || self.steps.style.is_at_end(self.steps.cursor) {
+        let mut leftover = self.steps.cursor;
+        if self.steps.terminated {
+            // Anything may follow a terminator, but only in its own file.
+            leftover.end_with_file(&self.steps.file_starts);
+            leftover = Cursor {
+                at: leftover.text.len(),
+                ..self.steps.cursor
+            };
+        }
+        if self.steps.style.is_at_end(leftover) {
             return Ok(());
         }
-        let mut leftover = self.steps.cursor;
-        if self.is_among_text {
+        if self.is_among_text && !self.steps.terminated {
             let Some(row) = self.steps.next_row()? else {
                 return Ok(());
             };
@@ -228,7 +238,18 @@ impl<'a> Cases<'a> {
             return Err(fault);
         }
         self.steps.style.skip_filler(&mut leftover);
-        let help = if leftover.rest().starts_with("```") {
+        let read = self.steps.cursor.at;
+        let is_next_file = |start: &usize| (read..=leftover.at).contains(start);
+        let help = if self.steps.file_starts.iter().any(is_next_file) {
+            match self.steps.terminated {
+                true => {
+                    "the terminator in an earlier file ends the input; remove it, or give each file a run of its own"
+                }
+                false => {
+                    "the rules read nothing after the file before this one; give each file a run of its own, or use `cases until eof`"
+                }
+            }
+        } else if leftover.rest().starts_with("```") {
             cursor::FENCE
         } else if self.steps.model.input.format() == Some(Format::Json) {
             "only the values that the rules read may follow an array, so remove the rest; for several cases, use `cases`"
@@ -243,19 +264,10 @@ impl<'a> Cases<'a> {
         .help(help))
     }
 
-    fn take_warnings(&mut self) -> Box<[Diagnostic]> {
-        if self.steps.doubts.warnings.is_empty() {
-            return Box::default();
-        }
-        let faults = self.steps.doubts.warnings.drain(..);
-        faults.map(|fault| self.source.warning(fault)).collect()
-    }
-
     fn case(&mut self, start: Cursor<'a>) -> Case<'a> {
         self.number += 1;
         Case {
             number: self.number,
-            warnings: self.take_warnings(),
             board: Arc::clone(self.steps.machine.board()),
             reads: self.steps.machine.reads().into(),
             rules: self.rules,
@@ -269,7 +281,7 @@ impl<'a> Cases<'a> {
     #[cold]
     fn error(&mut self, fault: Fault) -> Error {
         let Source { input, fences } = self.source;
-        let error = if let Place::Input(range) = fault.place.clone() {
+        if let Place::Input(range) = fault.place.clone() {
             let (name, file, _) = input.file_at(fences, range.clone());
             if let Some(binary) = doubt::binary_file(file) {
                 return Error::new(binary, Some(Excerpt::new(name, file, 0..0)));
@@ -281,8 +293,7 @@ impl<'a> Cases<'a> {
             self.rules
                 .error(fault)
                 .with_note(note, self.source.excerpt(at..at))
-        };
-        error.with_warnings(self.take_warnings())
+        }
     }
 }
 

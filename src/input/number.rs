@@ -8,7 +8,7 @@ use crate::error::{Fault, quoted};
 /// Any number of this many digits fits in 64 bits.
 const SAFE_DIGITS: usize = 18;
 
-fn leading_digits(bytes: &[u8]) -> &[u8] {
+pub fn leading_digits(bytes: &[u8]) -> &[u8] {
     let length = bytes
         .iter()
         .take_while(|byte| byte.is_ascii_digit())
@@ -156,7 +156,7 @@ impl Cursor<'_> {
             Ok(i64::MIN) | Err(_) => return Err(too_large(range)),
             Ok(number) => number,
         };
-        self.refuse_thousands(range.clone())?;
+        self.refuse_inner_comma(range.clone(), false)?;
         self.at = range.end;
         Ok(Some(number))
     }
@@ -167,7 +167,7 @@ impl Cursor<'_> {
             return Ok(None);
         };
         let range = self.at..self.at + decimal.length;
-        self.refuse_thousands(range.clone())?;
+        self.refuse_inner_comma(range.clone(), true)?;
         self.at = range.end;
         decimal
             .scaled(places)
@@ -175,17 +175,18 @@ impl Cursor<'_> {
             .map(Some)
     }
 
-    /// Refuses `1,000` where the comma is plainly not what separates the numbers of its line.
+    /// Refuses `1,000`, and for a decimal also `1,5`, where the comma is plainly not what separates the
+    /// numbers of its line.
     #[inline]
-    pub fn refuse_thousands(&self, number: Range<usize>) -> Result<(), Fault> {
+    pub fn refuse_inner_comma(&self, number: Range<usize>, is_decimal: bool) -> Result<(), Fault> {
         let before = &self.text[..number.start];
         if !self.text[number.end..].starts_with(',') || before.ends_with(',') {
             return Ok(());
         }
         let digits = self.text[number.clone()].trim_start_matches(['-', '+']);
-        let is_first_group =
-            digits.len() <= 3 && leading_digits(digits.as_bytes()).len() == digits.len();
-        if !is_first_group || digits.starts_with('0') {
+        let is_first_group = digits.len() <= 3 && !digits.starts_with('0');
+        if leading_digits(digits.as_bytes()).len() < digits.len() || !is_first_group && !is_decimal
+        {
             return Ok(());
         }
         let is_digit = |symbol: char| symbol.is_ascii_digit();
@@ -195,20 +196,25 @@ impl Cursor<'_> {
         let groups = || joined.split(',').skip(1);
         let is_spaced = before.trim_end_matches([' ', '\t']).ends_with(is_digit)
             || after.trim_start_matches([' ', '\t']).starts_with(is_digit);
-        let is_grouped = !joined.is_empty() && groups().all(|group| group.len() == 3);
-        if !is_grouped || !is_spaced && !groups().any(|group| group.starts_with('0')) {
+        let is_grouped = is_first_group
+            && groups().all(|group| group.len() == 3)
+            && (is_spaced || groups().any(|group| group.starts_with('0')));
+        let is_fraction = is_decimal && is_spaced && joined.len() > 1 && groups().count() == 1;
+        if !is_grouped && !is_fraction {
             return Ok(());
         }
-        let whole = number.start..number.end + joined.len();
-        Err(Fault::in_input(
-            whole.clone(),
-            format!(
-                "{} could be one number or several",
-                quoted(&self.text[whole])
-            ),
-        )
-        .label("a thousands separator?")
-        .help("write one number without commas, and several with a space after each comma"))
+        Err(self.one_or_several(number.start..number.end + joined.len()))
+    }
+
+    #[cold]
+    pub fn one_or_several(&self, range: Range<usize>) -> Fault {
+        let message = format!(
+            "{} could be one number or several",
+            quoted(&self.text[range.clone()])
+        );
+        Fault::in_input(range, message)
+            .label("decimals or thousands?")
+            .help("write decimals with a point, and thousands with no comma or space; between numbers, use one kind of separator, such as a comma and a space")
     }
 
     /// The error for a number that ends here but is written as if it went on, as in `2.5`, `1e3` or `3-4`.

@@ -180,8 +180,8 @@ impl<'a> RowReader<'a> {
                 format!(r#"if a space is a cell, give it a tile, as in `tile floor " "`; {known}"#)
             }
             "`" => format!("{FENCE}; {known}"),
-            "," | ";" => format!(
-                "characters need no commas or semicolons between them, so remove those; {known}"
+            "," | ";" | "|" => format!(
+                "characters need no commas, semicolons or bars between them, so remove those; {known}"
             ),
             "[" | "{" => format!("an array is read by `grid of json`; {known}"),
             _ => known,

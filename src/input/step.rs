@@ -5,8 +5,8 @@ use std::sync::{Arc, LazyLock};
 
 use super::array;
 use super::cursor::Cursor;
-use super::doubt::Doubts;
 use super::grid::{self, Drawing, GridReader, Sequel, Sweep, too_many_cells};
+use super::letter_case::LetterCase;
 use super::memory::Memory;
 use super::row::RowReader;
 use super::strict::Strict;
@@ -48,7 +48,8 @@ pub struct Steps<'a> {
     pub terminated: bool,
     pub style: Style,
     pub memory: Memory,
-    pub doubts: Doubts,
+    /// Where each file but the first begins.
+    pub file_starts: Vec<usize>,
     /// Only while the exact layout is demanded.
     pub(super) strict: Option<Box<Strict<'a>>>,
     pub idle_rounds: u32,
@@ -60,6 +61,8 @@ pub struct Steps<'a> {
     copies: Copies<'a>,
     sweep: Sweep,
     sequel: Sequel,
+    /// Worked out for the first board that is not clean text.
+    letter_case: Option<LetterCase>,
 }
 
 /// Where the input gives the values that `expr` is made of.
@@ -83,7 +86,7 @@ impl<'a> Steps<'a> {
             terminated: false,
             style: Style::of(model),
             memory: Memory::default(),
-            doubts: Doubts::default(),
+            file_starts: Vec::new(),
             strict: None,
             idle_rounds: 0,
             computing_rounds: 0,
@@ -93,6 +96,7 @@ impl<'a> Steps<'a> {
             copies: Copies::default(),
             sweep: Sweep::of_board(model),
             sequel: Sequel::of(&model.input),
+            letter_case: None,
         }
     }
 
@@ -125,12 +129,14 @@ impl<'a> Steps<'a> {
                 Step::Read(slot, token) => self.read(*slot, *token)?,
                 Step::ReadWithin(slot, bounds) => self.read_within(*slot, bounds)?,
                 Step::SkipUntil(text) => self.skip_until(text)?,
-                Step::Grid { sizes, format } => self.grid(sizes, *format)?,
+                Step::Grid { sizes, format } => {
+                    self.within_file(|steps| steps.grid(sizes, *format))?
+                }
                 Step::Layer {
                     layer,
                     sizes,
                     format,
-                } => self.layer(layer, sizes, *format)?,
+                } => self.within_file(|steps| steps.layer(layer, sizes, *format))?,
                 Step::Fill { sizes, tile } => self.fill(sizes, *tile)?,
                 Step::Put(put) => self.put(put)?,
                 Step::Set(variable, value) => self.set(variable, value)?,
@@ -251,8 +257,28 @@ impl<'a> Steps<'a> {
             sequel: self.sequel,
             takes_semicolons: self.style.takes_semicolons(),
             clock: self.machine.meter_mut().clock_mut(),
-            doubts: &mut self.doubts,
+            file_starts: &self.file_starts,
         }
+    }
+
+    /// Runs a step that ends the cursor's text with its file, and gives the cursor the whole text back.
+    #[inline]
+    fn within_file(
+        &mut self,
+        step: impl FnOnce(&mut Self) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        let whole = self.cursor.text;
+        let result = step(self);
+        let file = std::mem::replace(&mut self.cursor.text, whole);
+        result.map_err(|fault| match &fault.place {
+            Place::Input(place) if place.start == file.len() && file.len() < whole.len() => {
+                let end = file.trim_end().len();
+                Fault::in_input(end..end, "this file ends before its grid is complete")
+                    .label("ends here")
+                    .help("a grid cannot run on into the next file; if it is meant to, join the files into one")
+            }
+            _ => fault,
+        })
     }
 
     fn grid(&mut self, sizes: &[Expr], format: Format) -> Result<(), Fault> {
@@ -263,13 +289,7 @@ impl<'a> Steps<'a> {
             (Format::Json, _) => {
                 let drawing = Drawing::Array(self.cursor.at);
                 let reader = self.grid_reader(rows, format);
-                let board = array::read(
-                    reader.cursor,
-                    reader.model,
-                    rows.notation,
-                    reader.clock,
-                    reader.doubts,
-                )?;
+                let board = array::read(reader.cursor, reader.model, rows.notation, reader.clock)?;
                 (board, drawing)
             }
             (Format::AmongText { or_alone }, _) => self
@@ -285,6 +305,12 @@ impl<'a> Steps<'a> {
                 self.grid_reader(rows, format).sized(size)?
             }
         };
+        if !matches!(drawing, Drawing::InPlace(_)) {
+            let letter_case = self
+                .letter_case
+                .get_or_insert_with(|| LetterCase::of(self.model));
+            letter_case.refuse_mixed(&drawing, self.cursor, self.model)?;
+        }
         self.machine.set_board(Arc::new(board));
         self.drawing = drawing;
         Ok(())
@@ -292,11 +318,8 @@ impl<'a> Steps<'a> {
 
     /// The next line that `grid among text` would take for a row.
     pub(super) fn next_row(&mut self) -> Result<Option<Cursor<'a>>, Fault> {
-        grid::next_row(
-            self.cursor,
-            self.model,
-            self.machine.meter_mut().clock_mut(),
-        )
+        let clock = self.machine.meter_mut().clock_mut();
+        Ok(grid::next_row(self.cursor, self.model, clock)?.map(|(_, row)| row))
     }
 
     fn layer(&mut self, layer: &Layer, sizes: &[Expr], format: Format) -> Result<(), Fault> {

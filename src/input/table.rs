@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::cursor::{Cursor, is_blank, is_invisible};
+use super::cursor::{CLOSERS, Cursor, is_blank, is_invisible};
 use super::digits;
-use super::number::{Decimal, too_large};
+use super::number::{Decimal, leading_digits, too_large};
 use super::row::{RowReader, with_other_cases};
 use crate::board::Cells;
 use crate::error::{Fault, quoted};
@@ -13,6 +13,8 @@ use crate::model::{Model, TileId};
 
 /// A row's first cell is shorter than this, so its first separator lies within so many bytes.
 const FIRST_CELL: usize = 64;
+/// How much of a row is searched for a number that was split, in bytes.
+const ROW_HEAD: usize = 4096;
 const SHAPE: &str = "a number grid has whole numbers, with spaces, commas or semicolons between";
 
 /// How the numbers of one grid are written.
@@ -52,6 +54,47 @@ impl Notation {
         fields
             .map(|field| field.trim_matches('"'))
             .filter(|field| !field.is_empty())
+    }
+
+    /// The error for a number that one kind of separator splits, in a row whose cells another kind
+    /// separates: `1,5` between blanks, or `1 950` between tabs or marks.
+    ///
+    /// Such numbers leave a table rectangular only if each row has one, so its first row shows them.
+    pub fn split_number(self, row: Cursor) -> Option<Fault> {
+        let separates = |symbol: char| self.separates(symbol);
+        let line = row.within(ROW_HEAD).line_text();
+        let (mut comma, mut space) = (None, None);
+        let [mut has_blanks, mut has_marks, mut is_grouped] = [false; 3];
+        let [mut has_spaces, mut has_other_spaces] = [false; 2];
+        let mut rest = line.trim_start_matches(separates);
+        while let Some(end) = rest.find(separates) {
+            let (left, after) = (&rest[..end], rest[end..].trim_start_matches(separates));
+            if after.is_empty() {
+                break;
+            }
+            let gap = &rest[end..rest.len() - after.len()];
+            let first = left.trim_start_matches(['-', '+']).as_bytes();
+            let second = leading_digits(after.as_bytes());
+            let start = row.at + line.len() - rest.len();
+            let both = start..start + end + gap.len() + second.len();
+            let joins = !first.is_empty() && leading_digits(first) == first && !second.is_empty();
+            let is_mark = gap.contains([self.mark(), '\t']);
+            let is_group = joins && first.len() <= 3 && first[0] != b'0' && second.len() == 3;
+            if gap == "," {
+                comma = comma.or(joins.then_some(both));
+            } else if is_group && !is_mark && gap.chars().count() == 1 {
+                let is_padded = first.len() < 3 && second[0] == b'0';
+                is_grouped |= is_padded || gap == "\u{202f}";
+                has_other_spaces |= gap != " ";
+                space = space.or(Some(both));
+            }
+            has_blanks |= !gap.contains(',') || self.places.is_some() && gap != ",";
+            has_spaces |= gap == " ";
+            has_marks |= is_mark;
+            rest = after;
+        }
+        let space = space.filter(|_| has_marks || is_grouped || has_spaces && has_other_spaces);
+        Some(row.one_or_several(comma.filter(|_| has_blanks).or(space)?))
     }
 
     /// Whether plain integers mean just themselves, which is all that `digits::read_run` knows.
@@ -137,7 +180,7 @@ impl RowReader<'_> {
         };
         cursor.skip_while(is_invisible);
         let is_closed = !is_quoted || cursor.take('"');
-        let is_last = |next: char| self.notation.separates(next);
+        let is_last = |next: char| self.notation.separates(next) || CLOSERS.contains(&next);
         if !is_closed || !cursor.rest().chars().next().is_none_or(is_last) {
             return Err(self.not_a_number(start));
         }
@@ -151,7 +194,7 @@ impl RowReader<'_> {
         if has_semicolons {
             refuse_grouping_point(&decimal, start.text, &range)?;
         } else {
-            cursor.refuse_thousands(range.clone())?;
+            cursor.refuse_inner_comma(range.clone(), false)?;
         }
         if places.is_none() && !decimal.is_whole() {
             return Err(self.not_a_number(start));

@@ -148,6 +148,19 @@ impl Input {
         })
     }
 
+    /// Where each file but the first begins in `text`.
+    pub(super) fn file_starts(&self, fences: Fences) -> Vec<usize> {
+        let mut end = 0;
+        let earlier = self.files[..self.files.len() - 1].iter();
+        earlier
+            .map(|file| {
+                let (text, read) = file.decode(fences);
+                end += read.len() + missing_line_break(&text[read]).len();
+                end
+            })
+            .collect()
+    }
+
     /// The name and the whole text of the file in which a range of `text` begins, and its part in that file.
     pub(super) fn file_at(
         &self,

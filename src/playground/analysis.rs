@@ -89,7 +89,6 @@ fn read<'a>(subject: &Subject, rules: &'a Rules, input: &'a Input) -> (Reading, 
     for case in rules.cases(input).within(&subject.options()) {
         match case {
             Ok(case) => {
-                problems.extend(problem::list(subject, case.warnings()));
                 if cases <= subject.case {
                     shown = Some(case);
                 }

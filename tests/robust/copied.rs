@@ -5,7 +5,7 @@ use std::fmt::Write;
 use gridrule::{Input, Rules};
 use proptest::prelude::*;
 
-use crate::{CORNERS, MAZE, answers, explained, load, render, shown, solve};
+use crate::{CORNERS, MAZE, answers, explained, load, shown, solve};
 
 /// Each way to write a table of digits: what stands round it, round each row, round each cell, and between cells.
 type Form = (
@@ -131,12 +131,12 @@ proptest! {
     }
 }
 
-fn corners(steps: &str, tiles: &str) -> Rules {
+pub fn corners(steps: &str, tiles: &str) -> Rules {
     load(&format!("input {{ {steps} }}\n{tiles}{CORNERS}"))
 }
 
-const BITS: &str = "tile open 0\ntile wall 1 solid";
-const GROUND: &str = "tile ground 0.. { cost there.value }";
+pub const BITS: &str = "tile open 0\ntile wall 1 solid";
+pub const GROUND: &str = "tile ground 0.. { cost there.value }";
 
 #[test]
 fn values_with_their_names() {
@@ -287,89 +287,8 @@ fn several_files_are_one_text_with_their_own_lines() {
     assert!(shown(&error).contains("two:3:2"), "{}", shown(&error));
 }
 
-fn warnings(rules: &Rules, text: &str) -> String {
-    let input = Input::new("test.txt", text);
-    let cases = rules
-        .cases(&input)
-        .map(|case| case.unwrap_or_else(|error| panic!("{}", shown(&error))));
-    cases
-        .flat_map(|case| case.warnings().to_vec())
-        .map(|warning| render::checked(&warning))
-        .collect()
-}
-
-fn maze(statements: &str) -> Rules {
+pub fn maze(statements: &str) -> Rules {
     load(&format!("{statements}{MAZE}"))
-}
-
-#[test]
-fn doubts_are_named() {
-    let spaces = maze("tile gap \" \"");
-    let numbers = corners("grid of numbers", GROUND);
-    let other = maze("tile rest other");
-    let mut page = String::new();
-    for (rules, text) in [
-        (&maze(""), "S\t\t\t#\n#\t\t\tE\n"),
-        (&maze(""), "S #.\n#. E\n"),
-        (&maze(""), "S #\n# E\n"),
-        (&maze("input { grid of json }"), "['S# ', ' #E']"),
-        (&numbers, "1\t\t2\n3\t4\t\n"),
-        (&spaces, "  ###\n  S #\n  ###\n  E #\n"),
-        (&spaces, "#S\n## \n#E\n"),
-        (&numbers, "284\n317\n"),
-        (&numbers, "0,1,2\n2,8,8\n"),
-        (&other, "S, #\n., E\n"),
-        (&other, "['S#',\n '.E'],\n"),
-        (&other, "abc\n```\nS.E\n```\n"),
-        (&maze("input { grid among text }"), "#S#\n#E#\n#?#\n"),
-    ] {
-        let warnings = warnings(rules, text);
-        assert_eq!(warnings.matches('⚠').count(), 1, "{text:?}\n{warnings}");
-        writeln!(page, "{text:?}\n{warnings}").unwrap();
-    }
-    insta::assert_snapshot!(page);
-}
-
-#[test]
-fn plain_files_draw_no_warning() {
-    let spaces = maze("tile gap \" \"");
-    let numbers = corners("grid of numbers", GROUND);
-    for (rules, text) in [
-        (&maze(""), "S . #\n# . E\n"),
-        (&maze(""), "S\t.\t#\n#\t.\tE\n"),
-        (&maze(""), "  S.#  \n  #.E  \n"),
-        (&maze(""), "S . . \n . . E\n"),
-        (&maze(""), "S. #\n#.E\n"),
-        (&maze("input { grid of json }"), "[[# S #]\n [#, E, #]]"),
-        (&maze("input { grid 2, 2 }"), "S  #\n#  E\n"),
-        (&spaces, "    ###\n  ###S#\n  #E  #  \n  #####\n"),
-        (&load("tile plant \"AB\"\noutput \"{width}\""), "A B\nB B\n"),
-        (&numbers, "1 2 3\n4 5 6\n"),
-        (&numbers, "0 1 2 3\n4 5 6 7\n"),
-        (&numbers, "0,1\n1,0\n"),
-        (&numbers, "5\n120\n"),
-        (&maze("tile rest other"), "S,.\n,.E\n"),
-        (&maze("tile comma \",\"\ntile rest other"), "S,#\n.,E\n"),
-        (
-            &maze("input { grid among text }"),
-            "# level one #\n#S#\n#E#\nTitle: #1\n",
-        ),
-    ] {
-        assert_eq!(warnings(rules, text), "", "{text:?}");
-    }
-}
-
-#[test]
-fn a_doubt_is_raised_once_and_follows_an_error() {
-    let rules = maze("input { cases until eof { grid } }");
-    assert_eq!(
-        warnings(&rules, &"S #.\n#. E\n\n".repeat(3))
-            .matches('⚠')
-            .count(),
-        1
-    );
-    let error = solve(&rules, "S #.\n#. .\n").1.unwrap();
-    assert!(shown(&error).contains("line up as cells"));
 }
 
 #[test]

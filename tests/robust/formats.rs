@@ -48,7 +48,7 @@ pub const ALL: &[Format] = formats! {
     "grid of json", "tile f other; tile w \"#1\" solid", "```js\nconst g = {\"rows\": ['a #', “1⬜\u{fe0f}”]};\n```\n";
     "cases until \"0 0\" { read r, c; grid r, c of numbers }", "tile f 0..; tile w \"#\" solid; tile s \"S\"",
         "2;2;\n\"S\";1,0\n;;\n1e+00;2\n1,2\n\"3\",4.0,\"\"\n0;0\n";
-    "cases until eof { grid of decimals 2 }", "tile f other", "0 1.5 2e-1\n,,\n0\t1\t2\n.5\t-3.\t1\n";
+    "cases until eof { grid of decimals 2 }", "tile f other", "0 1.5 2e-1\n,,\n0\t1\t3\n.5\t-3.\t1\n";
     "read \"[\"; fill 3, 3 with f; repeat until \"]\" { read \"[\", y: 0..2, x: 0..y, \"]\"; put w at (y, x) }",
         "tile f \".\"; tile w \"#\" solid", "walls = [[1,0], [2,1],];\n";
     "cases until eof { grid alone or among text }", "tile f \" .\"; tile w \"#\" solid", "; one\n\n  .#\n  #. \n#?#\nTitle\n.#\n";

@@ -4,6 +4,7 @@ mod boards;
 mod command;
 mod copied;
 mod corridors;
+mod doubts;
 mod formats;
 mod input_faults;
 mod limits;

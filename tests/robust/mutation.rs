@@ -82,9 +82,6 @@ fn exercise(rules: &Rules, text: &str) {
             .timeout(Some(Duration::from_secs(1))),
     );
     for case in rules.cases(&input).take(20) {
-        for warning in case.iter().flat_map(|case| case.warnings()) {
-            assert!(render::checked(warning).contains("test.txt"));
-        }
         if let Err(error) = case.and_then(|case| solver.solve(&case)) {
             assert!(!shown(&error).is_empty());
         }

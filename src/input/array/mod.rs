@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::cursor::{Cursor, is_blank, is_invisible};
 use super::digits;
-use super::doubt::Doubts;
+use super::doubt;
 use super::grid::too_many_cells;
 use super::number::Decimal;
 use super::row::RowReader;
@@ -28,7 +28,6 @@ pub fn read<'a>(
     model: &'a Model,
     notation: Notation,
     clock: &mut Clock,
-    doubts: &mut Doubts,
 ) -> Result<Board<'a>, Fault> {
     let opening = find_array(cursor)?;
     let start = cursor.at - 1;
@@ -61,8 +60,11 @@ pub fn read<'a>(
     }
     context::close_calls(cursor, opening.calls)?;
     let board = builder.cells.into_board(size, rows.alphabet.numeric);
-    if builder.quoted_rows.len() == size.height && !rows.keeps_spaces {
-        doubts.review_rows(&board, &builder.quoted_rows, model);
+    if builder.quoted_rows.len() == size.height
+        && !rows.keeps_spaces
+        && let Some(fault) = doubt::skipped_blanks(&board, &builder.quoted_rows, model)
+    {
+        return Err(fault);
     }
     Ok(board)
 }
@@ -280,7 +282,7 @@ impl<'a> Builder<'a> {
                 counted(count, "cell")
             );
             let rows = self.quoted_rows.iter().map(Cursor::rest);
-            let help = match super::doubt::is_evenly_spaced(rows) {
+            let help = match doubt::is_evenly_spaced(rows) {
                 true => "every row must be as long as the first",
                 false => super::row::BLANK_TILE,
             };

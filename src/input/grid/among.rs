@@ -1,91 +1,199 @@
 //! `grid among text`: a grid between titles and comments.
 
 use super::{Drawing, GridReader, Sequel};
-use crate::board::{Board, Cells};
-use crate::error::Fault;
-use crate::input::cursor::{Cursor, is_blank};
-use crate::input::row::RowReader;
+use crate::board::Board;
+use crate::error::{Fault, quoted};
+use crate::input::cursor::{Cursor, is_blank, is_invisible};
+use crate::input::row::{RowReader, with_other_cases};
 use crate::meter::Clock;
-use crate::model::Model;
+use crate::model::{Format, Location, Model, TileId, Tiles};
 
-/// Whether `grid` would accept the line, and whether it then has a solid cell.
-fn examine(line: Cursor, model: &Model) -> (bool, bool) {
-    let rows = RowReader::new(model, false);
-    let mut cells = Cells::default();
-    let is_known = line
-        .line_text()
-        .chars()
-        .all(|symbol| rows.take_character(symbol, &mut cells));
-    let is_solid = |&kind| {
-        rows.alphabet
-            .tile(kind)
-            .is_some_and(|tile| model.solid.has(tile))
+#[derive(Clone, Copy, Eq, PartialEq)]
+enum Line {
+    Blank,
+    /// It has an unknown symbol.
+    Text,
+    /// Cells, none of them solid. It is a row only beside one that leaves the grid open.
+    NoWall,
+    /// Solid cells and others.
+    Row,
+    /// Nothing but solid cells, which could close a grid.
+    Wall,
+}
+
+fn tile_of(symbol: char, model: &Model) -> Option<TileId> {
+    with_other_cases(symbol).find_map(|symbol| model.characters.tile_of_symbol(symbol))
+}
+
+fn is_in(tiles: &Tiles, symbol: char, model: &Model) -> bool {
+    tile_of(symbol, model).is_some_and(|tile| tiles.has(tile))
+}
+
+/// Whether `grid` would refuse it.
+fn is_unknown(symbol: char, model: &Model) -> bool {
+    let is_skipped = match symbol {
+        '\t' => !model.characters.narrow.has(b' '),
+        _ => is_blank(symbol) || is_invisible(symbol),
     };
-    (is_known, cells.kinds().iter().any(is_solid))
+    !is_skipped && tile_of(symbol, model).is_none()
 }
 
-fn is_row(line: Cursor, model: &Model) -> bool {
-    examine(line, model) == (true, true)
+fn classify(line: Cursor, model: &Model) -> Line {
+    let text = line.line_text();
+    let inner = text.trim_matches(is_blank);
+    let is_solid = |symbol| is_in(&model.solid, symbol, model);
+    if text.contains(|symbol| is_unknown(symbol, model)) {
+        Line::Text
+    } else if !text.contains(is_solid) {
+        if inner.is_empty() {
+            Line::Blank
+        } else {
+            Line::NoWall
+        }
+    } else if inner.contains(|symbol| tile_of(symbol, model).is_some() && !is_solid(symbol)) {
+        Line::Row
+    } else {
+        Line::Wall
+    }
 }
 
-/// The first row from here on. What is left of a line that has been begun is no row if it is blank.
+/// Refuses a line of text that is more likely a row. Anywhere, that is one that begins and ends with a
+/// solid cell, perhaps after a count, unless it is a title such as `## Level 1 ##`. Below a grid that is
+/// still open, it is also one with a solid end, or with cells at both.
+fn refuse_mistyped_row(line: Cursor, is_grid_open: bool, model: &Model) -> Result<(), Fault> {
+    let is_solid = |symbol| is_in(&model.solid, symbol, model);
+    let is_cell = |symbol| tile_of(symbol, model).is_some();
+    let is_strange = |symbol| is_unknown(symbol, model);
+    let text = line.line_text().trim_matches(is_blank);
+    let is_run_length = |symbol: char| symbol.is_ascii_digit() || "|()".contains(symbol);
+    let walled = text.trim_start_matches(|symbol| {
+        !is_solid(symbol) && (is_cell(symbol) || is_run_length(symbol))
+    });
+    let is_walled =
+        walled.starts_with(is_solid) && walled.trim_end_matches(['|', ')']).ends_with(is_solid);
+    let mut strange_words = text
+        .split(is_blank)
+        .filter(|word| word.contains(is_strange))
+        .peekable();
+    let is_title =
+        strange_words.peek().is_some() && !strange_words.any(|word| word.contains(is_solid));
+    let goes_on = text.starts_with(is_solid)
+        || text.ends_with(is_solid)
+        || text.starts_with(is_cell) && text.ends_with(is_cell);
+    let is_row = is_walled && !is_title || is_grid_open && goes_on;
+    let Some((at, symbol)) = line
+        .line_text()
+        .match_indices(is_strange)
+        .next()
+        .filter(|_| is_row)
+    else {
+        return Ok(());
+    };
+    let message = format!(
+        "this line looks like a row, but no tile has the symbol {}",
+        quoted(symbol)
+    );
+    Err(Fault::in_input(line.at + at..line.at + at + symbol.len(), message)
+        .label("unknown symbol")
+        .help(format!(
+            "write each cell out, with no run-length counts or tabs; to make the line a comment, set it apart and begin it with a word; {}",
+            RowReader::new(model, false).known_symbols()
+        )))
+}
+
+/// Whether the line holds a start, under rules by which a grid may have no solid cell.
+fn could_be_level(line: Cursor, model: &Model) -> bool {
+    let Location::On { tiles, .. } = &model.query.start.location else {
+        return false;
+    };
+    line.line_text()
+        .matches(|symbol| is_in(tiles, symbol, model))
+        .count()
+        == 1
+        && model.query.has_start
+        && model.input.format() == Some(Format::AmongText { or_alone: true })
+}
+
+/// The first line with a solid cell from here on, after the first of the lines of other cells just above it.
+/// What is left of a line that has been begun is no row if it is blank.
 pub fn next_row<'a>(
     mut line: Cursor<'a>,
     model: &Model,
     clock: &mut Clock,
-) -> Result<Option<Cursor<'a>>, Fault> {
+) -> Result<Option<(usize, Cursor<'a>)>, Fault> {
     if line.is_mid_line() && line.line_is_blank() {
         line.next_line();
     }
-    while !line.rest().is_empty() {
-        if is_row(line, model) {
-            return Ok(Some(line));
+    let (mut top, mut level) = (line.at, None);
+    loop {
+        let kind = classify(line, model);
+        match (kind, level) {
+            (Line::Row | Line::Wall, _) => return Ok(Some((top, line))),
+            (Line::NoWall, _) if could_be_level(line, model) => level = Some(line),
+            (Line::NoWall, _) => {}
+            (_, Some(row)) => {
+                return Err(Fault::in_input(row.line(), "this line could be a row of a grid with no solid cell, or text")
+                    .label("would be passed over")
+                    .help("among text, a grid needs a solid cell; draw its walls, or give it an input of its own"));
+            }
+            (Line::Text, None) => refuse_mistyped_row(line, false, model)?,
+            (Line::Blank, None) if line.rest().is_empty() => return Ok(None),
+            (Line::Blank, None) => {}
         }
         clock.tick(1 + line.line().len())?;
         line.next_line();
+        if kind != Line::NoWall {
+            top = line.at;
+        }
     }
-    Ok(None)
 }
 
 impl<'a> GridReader<'_, 'a> {
-    /// `or_alone` takes the rest of the input as one grid, if that is all that it holds.
+    /// `or_alone` takes the rest of the file as one grid, if that is all that it holds.
     pub fn among_text(&mut self, or_alone: bool) -> Result<(Board<'a>, Drawing), Fault> {
         if or_alone && self.holds_one_grid()? {
             self.sequel = Sequel::Nothing;
             return self.as_written(None);
         }
-        let start = *self.cursor;
-        let Some(first) = next_row(start, self.model, self.clock)? else {
+        let Some((top, mut first)) = next_row(*self.cursor, self.model, self.clock)? else {
             return Err(self.no_row());
         };
-        let mut after = first;
-        let mut height = 0;
-        while is_row(after, self.model) {
+        first.end_with_file(self.file_starts);
+        let (mut after, mut height) = (first, 0);
+        let (mut is_open, mut has_second_row) = (true, false);
+        loop {
+            match classify(after, self.model) {
+                kind @ (Line::Row | Line::Wall) => {
+                    // One wall alone may be the top or the bottom.
+                    is_open = kind == Line::Row || height == 0;
+                    has_second_row |= height > 0;
+                }
+                Line::NoWall if is_open => {}
+                Line::Text => break refuse_mistyped_row(after, is_open, self.model)?,
+                Line::NoWall | Line::Blank => break,
+            }
             self.clock.tick(after.line().len())?;
             after.next_line();
             height += 1;
         }
-        let passed = start.text[start.at..first.at].trim_end_matches([' ', '\t']);
-        let passed = passed
-            .strip_suffix('\n')
-            .unwrap_or(passed)
-            .trim_end_matches('\r');
-        let above = Cursor {
-            at: start.at + passed.rfind(['\n', '\r']).map_or(0, |end| end + 1),
-            ..start
-        };
-        for neighbour in [above, after] {
-            self.doubts
-                .review_passed_line(neighbour, self.rows, self.model);
+        self.cursor.at = first.at;
+        if !has_second_row || classify(first, self.model) == Line::Row {
+            let file_start = self.file_starts.iter().rfind(|&&start| start <= first.at);
+            self.cursor.at = file_start.map_or(top, |&start| top.max(start));
+            let mut above = *self.cursor;
+            while above.at < first.at {
+                above.next_line();
+                height += 1;
+            }
         }
-        *self.cursor = first;
         self.as_written(Some(height))
     }
 
-    /// Whether the rest is lines that `grid` would accept, with no empty line between them.
+    /// Whether the rest of the file is lines that `grid` would accept, with no empty line between them.
     fn holds_one_grid(&mut self) -> Result<bool, Fault> {
         let mut line = *self.cursor;
         line.skip_blanks();
+        line.end_with_file(self.file_starts);
         let end = line.text.trim_end_matches(is_blank).len();
         while line.at < end {
             self.clock.tick(1 + line.line().len())?;
@@ -94,7 +202,7 @@ impl<'a> GridReader<'_, 'a> {
             } else {
                 line.line_is_blank()
             };
-            if is_empty || !examine(line, self.model).0 {
+            if is_empty || classify(line, self.model) == Line::Text {
                 return Ok(false);
             }
             line.next_line();

@@ -64,10 +64,13 @@ impl GridReader<'_, '_> {
         if let Some(cause) = self.cause_of_length(row, count, size.width) {
             return fault.help(cause);
         }
-        let help = format!(
+        let mut help = format!(
             "a grid of {size} stands one row a line, or has all its {} cells on one line",
             size.cells()
         );
+        if self.rows.alphabet.numeric {
+            help += "; for numbers that are wrapped anywhere, `fill` the board, and then `read` and `put` each cell in a `for`";
+        }
         self.with_swap_hint(fault.help(help), first, size)
     }
 
@@ -95,7 +98,7 @@ impl GridReader<'_, '_> {
                 line.chars().count() == width || line.split('\t').count() == width;
             (has_gaps && line.chars().count() >= width || fits_with_blanks).then_some(BLANK_TILE)
         } else {
-            doubt::has_commas_between(visible).then_some(doubt::COMMAS)
+            doubt::is_separated(visible).then_some(doubt::SEPARATORS)
         }
     }
 
@@ -149,17 +152,28 @@ impl GridReader<'_, '_> {
         ))
     }
 
-    /// Names a first row of column numbers as the cause of a fault in it, or of a longer row below it.
-    pub(super) fn with_header_hint(&self, fault: Fault, first: Cursor) -> Fault {
+    /// Names what a table's first row or its faulty one shows: a number that was split, or column numbers.
+    pub(super) fn with_table_hint(&self, fault: Fault, first: Cursor) -> Fault {
         let Place::Input(place) = &fault.place else {
             return fault;
         };
+        if !self.rows.alphabet.numeric || fault.is_limit {
+            return fault;
+        }
+        let notation = self.rows.notation;
+        let faulty = Cursor {
+            at: place.start,
+            ..first
+        };
+        if let Some(split) = [faulty, first]
+            .into_iter()
+            .find_map(|row| notation.split_number(row))
+        {
+            return split;
+        }
         let is_explained =
             place.start <= first.line().end || fault.label.as_deref() == Some("too long");
-        if is_explained
-            && self.rows.alphabet.numeric
-            && doubt::numbers_columns(first, self.rows.notation)
-        {
+        if is_explained && doubt::numbers_columns(first, notation) {
             return fault.help(doubt::HEADER);
         }
         fault

@@ -11,7 +11,6 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::cursor::{Cursor, is_blank, is_invisible};
-use super::doubt::Doubts;
 use super::row::RowReader;
 use super::table::Notation;
 use crate::Cell;
@@ -34,7 +33,7 @@ pub enum Drawing {
     /// Where each row begins.
     Rows(Arc<[usize]>, Notation),
     /// The next array from here on is the board.
-    Array(#[cfg_attr(not(feature = "playground"), expect(dead_code))] usize),
+    Array(usize),
 }
 
 impl Drawing {
@@ -89,7 +88,8 @@ pub struct GridReader<'r, 'a> {
     /// Whether semicolons may separate numbers.
     pub takes_semicolons: bool,
     pub clock: &'r mut Clock,
-    pub doubts: &'r mut Doubts,
+    /// Where each file but the first begins. A grid ends with its file.
+    pub file_starts: &'r [usize],
 }
 
 pub fn too_many_cells(range: Range<usize>, size: &str) -> Fault {

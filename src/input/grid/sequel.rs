@@ -59,7 +59,8 @@ fn is_numbers(text: &str) -> bool {
 /// Refuses a first row that is more likely the end of the header.
 #[cold]
 pub fn refuse_long_header(first: Cursor) -> Result<(), Fault> {
-    if !is_numbers(&first.text[first.line()]) {
+    let follows_bracket = first.text[..first.at].trim_end().ends_with(['[', '(', '{']);
+    if follows_bracket || !is_numbers(&first.text[first.line()]) {
         return Ok(());
     }
     Err(first.fraction().unwrap_or_else(|| {

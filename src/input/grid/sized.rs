@@ -4,7 +4,7 @@ use super::sequel::{self, Sequel};
 use super::{Drawing, GridReader};
 use crate::board::{Board, Size};
 use crate::error::Fault;
-use crate::input::cursor::{Cursor, is_blank};
+use crate::input::cursor::{CLOSERS, Cursor, is_blank};
 
 /// How the rows read so far were written.
 #[derive(Clone, Copy, Eq, PartialEq)]
@@ -21,6 +21,7 @@ impl<'a> GridReader<'_, 'a> {
     #[inline]
     pub fn sized(&mut self, size: Size) -> Result<(Board<'a>, Drawing), Fault> {
         self.go_to_first_row(false);
+        self.cursor.end_with_file(self.file_starts);
         let first = *self.cursor;
         let has_lines = size.depth * size.height > 1;
         if has_lines && first.is_mid_line() && !self.rows.has_more_than(first, size.width) {
@@ -30,7 +31,7 @@ impl<'a> GridReader<'_, 'a> {
             Some(board) => Ok(board),
             None => self
                 .row_by_row(size)
-                .map_err(|fault| self.with_header_hint(fault, first)),
+                .map_err(|fault| self.with_table_hint(fault, first)),
         }
     }
 
@@ -72,7 +73,10 @@ impl<'a> GridReader<'_, 'a> {
             } else if first.is_mid_line() && (form == Form::Flattened || lines == 1) {
                 !runs_on || self.may_resume()
             } else {
-                let resumes = !self.rows.alphabet.numeric && self.may_resume();
+                let resumes = match self.rows.alphabet.numeric {
+                    true => self.cursor.rest().trim_start().starts_with(CLOSERS),
+                    false => self.may_resume(),
+                };
                 !runs_on && (self.cursor.line_is_blank() || resumes)
             };
             if count < size.width || !ends_well {
@@ -93,6 +97,9 @@ impl<'a> GridReader<'_, 'a> {
 
     /// A flattened or padded grid is complete sooner than it looks, so a row after it casts doubt on the sizes.
     fn refuse_further_row(&self, form: Form, first: Cursor, size: Size) -> Result<(), Fault> {
+        if form == Form::Flattened && self.rows.alphabet.numeric && !first.is_mid_line() {
+            self.rows.notation.split_number(first).map_or(Ok(()), Err)?;
+        }
         if self.sequel == Sequel::Grid {
             return Ok(());
         }

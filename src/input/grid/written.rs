@@ -5,17 +5,18 @@ use super::{Drawing, GridReader, too_many_cells};
 use crate::board::{Board, Cells, Size};
 use crate::error::Fault;
 use crate::input::cursor::{Cursor, is_invisible};
+use crate::input::doubt;
 use crate::limits;
 
 impl<'a> GridReader<'_, 'a> {
     pub fn as_written(&mut self, height: Option<usize>) -> Result<(Board<'a>, Drawing), Fault> {
         self.go_to_first_row(height.is_none());
+        self.cursor.end_with_file(self.file_starts);
         let lines = self.find_rows(height)?;
         let (board, drawing) = self
             .read_rows(&lines)
-            .map_err(|fault| self.with_header_hint(fault, lines[0]))?;
-        self.doubts
-            .review_grid(&board, &lines, self.rows, self.model);
+            .map_err(|fault| self.with_table_hint(fault, lines[0]))?;
+        doubt::refuse(&board, &lines, self.rows, self.model)?;
         Ok((board, drawing))
     }
 

@@ -30,12 +30,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let input = files.fold(first, |input, file| {
         input.followed_by(Input::new("next.txt", file)).unwrap()
     });
-    for case in RULES[index].cases(&input).take(CASES) {
-        let diagnostics = match &case {
-            Ok(case) => case.warnings(),
-            Err(error) => error.diagnostics(),
-        };
-        for diagnostic in diagnostics {
+    for error in RULES[index].cases(&input).take(CASES).filter_map(Result::err) {
+        for diagnostic in error.diagnostics() {
             render::checked(diagnostic);
         }
     }
