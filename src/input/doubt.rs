@@ -8,7 +8,7 @@ use super::table::{Notation, UNSPACED_DIGITS};
 use crate::board::Board;
 use crate::error::Fault;
 use crate::model::alphabet::Kind;
-use crate::model::{Location, Model, Tiles};
+use crate::model::{Location, Model, Tiles, To};
 
 pub const EMPTY_CELL: &str =
     "two tabs in a row leave an empty cell, but every cell of a number grid needs a number";
@@ -24,8 +24,6 @@ const MARKS: [char; 3] = [',', ';', '|'];
 const FEWEST_COLUMN_NUMBERS: usize = 3;
 /// Shorter numbers are too often a real column.
 const FEWEST_UNSPACED_DIGITS: usize = 3;
-/// A binary file has zero bytes within its first so many characters.
-const FILE_HEAD: usize = 4096;
 
 /// `lines` are the starts of the board's rows.
 pub fn refuse(
@@ -270,12 +268,11 @@ fn margin(board: &Board, lines: &[Cursor], model: &Model) -> Option<Fault> {
         let side = || board.rows().map(|row| is_open(row[inner_col]));
         let matters = sees_the_edge(model)
             || side().filter(|&open| open).count() > 1
-                && reaches_a_symbol(board, margin_col, is_open);
+                && is_in_reach(board, margin_col, model, is_open);
         let goes_round_wall = || {
-            side()
-                .skip_while(|open| !open)
-                .skip_while(|&open| open)
-                .any(|open| open)
+            let drawn = board.rows().filter(|row| row[inner_col] != b' ').count();
+            let mut below_wall = side().skip_while(|open| !open).skip_while(|&open| open);
+            2 * drawn > board.size.height && below_wall.any(|open| open)
         };
         // Scattered at random, two or more of the board's symbols would lie in the margin.
         let is_dense = || {
@@ -328,8 +325,13 @@ fn sees_the_edge(model: &Model) -> bool {
         })
 }
 
-/// Whether open cells lead from the top of a column to one that is not a space.
-fn reaches_a_symbol(board: &Board, col: usize, is_open: impl Fn(Kind) -> bool) -> bool {
+/// Whether open cells lead from the top of a column to a start or a goal, or to a symbol that a move may jump to.
+fn is_in_reach(board: &Board, col: usize, model: &Model, is_open: impl Fn(Kind) -> bool) -> bool {
+    let ends = model.characters.kinds_of(&end_tiles(model), true);
+    let jumps = model
+        .moves
+        .iter()
+        .any(|rule| !matches!(rule.to, To::Offset));
     let rows: Vec<&[Kind]> = board.rows().collect();
     let mut seen = vec![false; board.size.cells()];
     let mut pending = std::collections::VecDeque::from([(0_usize, col)]);
@@ -339,7 +341,7 @@ fn reaches_a_symbol(board: &Board, col: usize, is_open: impl Fn(Kind) -> bool) -
         };
         if !is_open(kind) || std::mem::replace(&mut seen[row * board.size.width + col], true) {
             continue;
-        } else if kind != b' ' {
+        } else if ends.has(kind) || jumps && kind != b' ' {
             return true;
         }
         pending.extend([
@@ -350,24 +352,4 @@ fn reaches_a_symbol(board: &Board, col: usize, is_open: impl Fn(Kind) -> bool) -
         ]);
     }
     false
-}
-
-/// The error for a file that is no text at all. UTF-16 has zero bytes too, but no two in a row.
-pub fn binary_file(text: &str) -> Option<Fault> {
-    let head: String = text.chars().take(FILE_HEAD).collect();
-    let is_undecoded = head.matches(char::REPLACEMENT_CHARACTER).count() > 2;
-    let has_controls = head.contains(|symbol| matches!(symbol, '\0'..='\u{8}'));
-    let is_netpbm = matches!(
-        head.as_bytes(),
-        [b'P', b'4'..=b'6', b'\n' | b'\r' | b' ', ..]
-    );
-    let is_binary = head.contains("\0\0")
-        || is_undecoded && has_controls
-        || is_netpbm && (has_controls || !head.is_ascii())
-        || head.starts_with("%PDF-");
-    is_binary.then(|| {
-        Fault::in_input(0..0, "this is an image or another binary file, not text")
-            .label("not text")
-            .help("write the grid out as text, one row a line; a spreadsheet can save it as CSV")
-    })
 }

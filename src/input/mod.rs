@@ -283,7 +283,7 @@ impl<'a> Cases<'a> {
         let Source { input, fences } = self.source;
         if let Place::Input(range) = fault.place.clone() {
             let (name, file, _) = input.file_at(fences, range.clone());
-            if let Some(binary) = doubt::binary_file(file) {
+            if let Some(binary) = text::binary_file(file) {
                 return Error::new(binary, Some(Excerpt::new(name, file, 0..0)));
             }
             self.source.error(fault, range, self.rules)

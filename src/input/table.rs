@@ -63,6 +63,15 @@ impl Notation {
     pub fn split_number(self, row: Cursor) -> Option<Fault> {
         let separates = |symbol: char| self.separates(symbol);
         let line = row.within(ROW_HEAD).line_text();
+        // Most rows have one kind of separator, and no number that begins with a needless 0.
+        let has = |test: fn(&u8) -> bool| usize::from(line.as_bytes().iter().any(test));
+        let kinds = has(|&byte| byte == b' ')
+            + has(|&byte| byte == b'\t')
+            + has(|byte| b",;".contains(byte));
+        let is_padded = |three: &[u8]| matches!(three, [b' ', b'0', b'0'..=b'9']);
+        if kinds < 2 && line.is_ascii() && !line.as_bytes().windows(3).any(is_padded) {
+            return None;
+        }
         let (mut comma, mut space) = (None, None);
         let [mut has_blanks, mut has_marks, mut is_grouped] = [false; 3];
         let [mut has_spaces, mut has_other_spaces] = [false; 2];

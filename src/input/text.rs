@@ -14,6 +14,8 @@ use crate::syntax::{inside_fence, without_end_mark};
 /// The room for an input of unknown length. Most are small, and room that is not used costs nothing.
 const FIRST_ROOM: usize = 64 << 10;
 const SECOND_ROOM: usize = 32 << 20;
+/// A binary file has zero bytes within its first so many characters.
+const FILE_HEAD: usize = 4096;
 
 /// The text of a puzzle's input, with a name for messages.
 #[derive(Debug)]
@@ -208,6 +210,26 @@ fn read_all(mut reader: impl Read, expected: usize) -> io::Result<Pages<u8>> {
     }
     bytes.resize(length);
     Ok(bytes)
+}
+
+/// The error for a file that is no text at all. UTF-16 has zero bytes too, but no two in a row.
+pub fn binary_file(text: &str) -> Option<Fault> {
+    let head: String = text.chars().take(FILE_HEAD).collect();
+    let is_undecoded = head.matches(char::REPLACEMENT_CHARACTER).count() > 2;
+    let has_controls = head.contains(|symbol| matches!(symbol, '\0'..='\u{8}'));
+    let is_netpbm = matches!(
+        head.as_bytes(),
+        [b'P', b'4'..=b'6', b'\n' | b'\r' | b' ', ..]
+    );
+    let is_binary = head.contains("\0\0")
+        || is_undecoded && has_controls
+        || is_netpbm && (has_controls || !head.is_ascii())
+        || head.starts_with("%PDF-");
+    is_binary.then(|| {
+        Fault::in_input(0..0, "this is an image or another binary file, not text")
+            .label("not text")
+            .help("write the grid out as text, one row a line; a spreadsheet can save it as CSV")
+    })
 }
 
 fn unreadable(name: &str, error: &io::Error) -> Error {

@@ -115,8 +115,8 @@ fn spaces_at_the_sides() {
         &format!("{SIZE}tile gap \" \"\ntile wall \"#\" solid"),
     );
     refuses(&placed, "indent", &["     ##\n    # #\n    #  \n"]);
-    refuses(&placed, "trailing", &["  #\n    \n   \n"]);
-    reads(&placed, &[("    \n  # \n    \n", "3x4")]);
+    refuses(&placed, "trailing", &["  #\n    \n#  \n"]);
+    reads(&placed, &[(" #  \n    \n  # \n", "3x4")]);
 }
 
 #[test]
@@ -268,6 +268,7 @@ fn levels_among_text() {
         &[
             ("; 1\n######\n# $@.#\n*    *\n******\n", "4 6"),
             ("; 1\n******\n*    *\n# $@.#\n######\n", "4 6"),
+            ("; 1\n  --###\n  ### #\n  #@$.#\n  #####\n", "4 1"),
             ("; 1\n#####\n*@$.*\n#####\n", "3 1"),
             ("; 1\n*****\n*@$.*\n#####\n", "3 1"),
             (
@@ -369,7 +370,7 @@ fn generated_inputs_are_read() {
             corners("grid of numbers", "tile ground 0..9999"),
             &[("width", "1")],
         ),
-        (corners("grid", spaces), &[("wall", "1"), ("width", "30")]),
+        (corners("grid", spaces), &[]),
     ] {
         let mut generator = Generator::new(&rules, &Options::new());
         for (name, range) in settings {

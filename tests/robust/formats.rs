@@ -51,7 +51,7 @@ pub const ALL: &[Format] = formats! {
     "cases until eof { grid of decimals 2 }", "tile f other", "0 1.5 2e-1\n,,\n0\t1\t3\n.5\t-3.\t1\n";
     "read \"[\"; fill 3, 3 with f; repeat until \"]\" { read \"[\", y: 0..2, x: 0..y, \"]\"; put w at (y, x) }",
         "tile f \".\"; tile w \"#\" solid", "walls = [[1,0], [2,1],];\n";
-    "cases until eof { grid alone or among text }", "tile f \" .\"; tile w \"#\" solid", "; one\n\n  .#\n  #. \n#?#\nTitle\n.#\n";
+    "cases until eof { grid alone or among text }", "tile f \" .\"; tile w \"#\" solid", "; one\n\n .#\n#.\nTitle\n.#\n";
     "skip until \":\"; read t: line, d: decimal 3; layer a 1, 2; grid 2, 2; layer b 2, 1 of numbers; put f at (0, 0) symbol a[(0, 1)] value b[(1, 0)]",
         "tile f \"a\"..\"z\"", "Name: a map\n1.5\nxy\nab\ncd\n1\n2\n";
     "fill 9, 9 with w; keep p = (0, 0); cases until eof { repeat until eol { read t: letters, n; for i in 1..n % 9 { if t == \"R\" { set p = p + east } else { set p = p + south }; put f at p } } }",

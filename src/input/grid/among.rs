@@ -22,7 +22,11 @@ enum Line {
 }
 
 fn tile_of(symbol: char, model: &Model) -> Option<TileId> {
-    with_other_cases(symbol).find_map(|symbol| model.characters.tile_of_symbol(symbol))
+    let alphabet = &model.characters;
+    match u8::try_from(symbol) {
+        Ok(kind) if alphabet.narrow.has(kind) => alphabet.tile(kind),
+        _ => with_other_cases(symbol).find_map(|symbol| alphabet.tile_of_symbol(symbol)),
+    }
 }
 
 fn is_in(tiles: &Tiles, symbol: char, model: &Model) -> bool {
@@ -31,11 +35,11 @@ fn is_in(tiles: &Tiles, symbol: char, model: &Model) -> bool {
 
 /// Whether `grid` would refuse it.
 fn is_unknown(symbol: char, model: &Model) -> bool {
-    let is_skipped = match symbol {
+    let is_skipped = || match symbol {
         '\t' => !model.characters.narrow.has(b' '),
         _ => is_blank(symbol) || is_invisible(symbol),
     };
-    !is_skipped && tile_of(symbol, model).is_none()
+    tile_of(symbol, model).is_none() && !is_skipped()
 }
 
 fn classify(line: Cursor, model: &Model) -> Line {
@@ -114,7 +118,7 @@ fn could_be_level(line: Cursor, model: &Model) -> bool {
         && model.input.format() == Some(Format::AmongText { or_alone: true })
 }
 
-/// The first line with a solid cell from here on, after the first of the lines of other cells just above it.
+/// Where the lines of cells just above it begin, and the first line from here on that has a solid cell.
 /// What is left of a line that has been begun is no row if it is blank.
 pub fn next_row<'a>(
     mut line: Cursor<'a>,
