@@ -113,3 +113,15 @@ fn threads_give_way_to_a_case_that_needs_more_than_a_share() {
         assert_eq!(ended.unwrap_err().kind(), ErrorKind::Limit);
     }
 }
+
+#[test]
+fn a_header_is_blamed_only_if_the_text_cannot_hold_its_board() {
+    let blames_header = |step: &str| {
+        let rules = load(&format!(
+            "input {{ read n; {step} }}\ntile floor \".\"\noutput \"\""
+        ));
+        shown(&crate::solve(&rules, "20000\n..").1.unwrap()).contains("header")
+    };
+    assert!(blames_header("grid n, n"));
+    assert!(!blames_header("fill n, n with floor"));
+}
