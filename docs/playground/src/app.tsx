@@ -9,14 +9,15 @@ import { Problems } from "./problems";
 import type { Limits, Problem, Subject, Texts } from "./protocol";
 import { useAnalysis } from "./use-analysis";
 import { Views } from "./views/views";
-import type { Workspace } from "./workspace";
+import type { Workspace } from "./work/workspace";
 
 const FIRST = { case: 0, answer: 0 };
 
 export function App({ workspace }: { workspace: Workspace }): JSX.Element {
-  const [texts, setTexts] = useState(workspace.texts);
+  const [{ texts }, setShown] = useState({ texts: workspace.texts });
   useLayoutEffect(() => {
-    workspace.onChange = () => setTexts(workspace.texts);
+    // The new object redraws the page even if only the history or `isSaved` has changed.
+    workspace.onChange = () => setShown({ texts: workspace.texts });
   }, [workspace]);
   const [limits, setLimits] = useState<Limits>({ seconds: 10, mebibytes: 256 });
   const [chosen, setChosen] = useState(FIRST);
@@ -31,7 +32,7 @@ export function App({ workspace }: { workspace: Workspace }): JSX.Element {
       label={label}
       text={texts[file]}
       problems={isCurrent ? analysis.problems : undefined}
-      onType={(text) => workspace.change("typing", { [file]: text }, file)}
+      onType={(text, removed) => workspace.type(file, text, removed)}
       handle={editors[file]}
     />
   );
@@ -49,6 +50,11 @@ export function App({ workspace }: { workspace: Workspace }): JSX.Element {
   return (
     <>
       <Header workspace={workspace} limits={limits} onLimits={setLimits} onReplace={replace} />
+      {!workspace.isSaved && (
+        <p class="notice unsaved" role="alert">
+          The browser will not store this text, so copy it before you leave. If its storage is full, delete some drafts.
+        </p>
+      )}
       <main>
         <section class="stage card" aria-label="Board">
           <Answer analysis={analysis} isCurrent={isCurrent} onChoose={setChosen} />

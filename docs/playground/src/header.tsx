@@ -4,7 +4,9 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import { fromFragment, toFragment } from "./link";
 import { Menu } from "./menu";
 import type { Limits, Texts } from "./protocol";
-import type { Step, Workspace } from "./workspace";
+import { DraftList } from "./work/draft-list";
+import type { Step } from "./work/history";
+import type { Workspace } from "./work/workspace";
 
 interface Props {
   workspace: Workspace;
@@ -86,6 +88,7 @@ export function Header({ workspace, limits, onLimits, onReplace }: Props): JSX.E
           gridrule <span>playground</span>
         </h1>
         <Menu onOpen={(name, texts) => onReplace(`opening ${name}`, texts)} />
+        <DraftList workspace={workspace} onOpen={(texts) => onReplace("opening a draft", texts)} />
         {travel("Undo", workspace.history.past.at(-1), () => workspace.undo())}
         {travel("Redo", workspace.history.future.at(-1), () => workspace.redo())}
         <button onClick={() => void share()}>Share</button>
@@ -108,7 +111,6 @@ export function Header({ workspace, limits, onLimits, onReplace }: Props): JSX.E
             </button>
           </p>
         )}
-        {!workspace.isSaved && <p class="notice">The browser will not store this text, so copy it before you leave.</p>}
       </div>
     </header>
   );

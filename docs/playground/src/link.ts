@@ -2,7 +2,7 @@
 // Links are shared, so this form must stay readable for good.
 
 import type { Texts } from "./protocol";
-import { isTexts } from "./workspace";
+import { isTexts } from "./texts";
 
 const PREFIX = "#v1=";
 /** A short link can inflate to gigabytes. */

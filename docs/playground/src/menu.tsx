@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
 
+import { Dialog } from "./dialog";
 import { lanes } from "./lane";
 import { Code, Failure } from "./problems";
 import type { Texts } from "./protocol";
@@ -22,19 +23,7 @@ export function Menu({ onOpen }: { onOpen: (name: string, texts: Texts) => void 
       <button class="primary" aria-haspopup="dialog" onClick={() => dialog.current?.showModal()}>
         Puzzles
       </button>
-      <dialog
-        ref={dialog}
-        class="card"
-        aria-label="Puzzles"
-        onClick={(event) => event.target === dialog.current && dialog.current?.close()}
-      >
-        <div class="heading">
-          <h2>Puzzles</h2>
-          <span class="muted">Undo restores your text.</span>
-          <button class="small" onClick={() => dialog.current?.close()}>
-            Close
-          </button>
-        </div>
+      <Dialog title="Puzzles" note="Your text stays in Drafts." handle={dialog}>
         {reply?.problems && <Failure problems={reply.problems} />}
         <div class="puzzles">
           {reply?.value?.map(({ name, summary }) => (
@@ -46,7 +35,7 @@ export function Menu({ onOpen }: { onOpen: (name: string, texts: Texts) => void 
             </button>
           ))}
         </div>
-      </dialog>
+      </Dialog>
     </>
   );
 }

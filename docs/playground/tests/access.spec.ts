@@ -2,9 +2,7 @@ import AxeBuilder from "@axe-core/playwright";
 import type { Locator } from "@playwright/test";
 
 import { expect, test } from "./fixture";
-import { HALL, MAZE } from "./samples";
-
-const PHONE = { width: 360, height: 740 };
+import { HALL, MAZE, PHONE } from "./samples";
 
 for (const [device, viewport] of Object.entries({ laptop: { width: 1366, height: 768 }, phone: PHONE })) {
   for (const colorScheme of ["light", "dark"] as const) {
@@ -14,13 +12,19 @@ for (const [device, viewport] of Object.entries({ laptop: { width: 1366, height:
       await app.open({ ...HALL, rules: `# A hall\n${MAZE}let spare = 3` });
       const red = await page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)));
       expect(red < 128).toBe(colorScheme === "dark");
-      for (const view of ["Paint", "Route", "Search", "Play"] as const) {
-        await app.show(view);
+      const check = async () => {
         expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(viewport.width);
-        await expect(app.board).toBeInViewport({ ratio: 1 });
         const { violations } = await new AxeBuilder({ page }).analyze();
         expect(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
+      };
+      for (const view of ["Paint", "Route", "Search", "Play"] as const) {
+        await app.show(view);
+        await expect(app.board).toBeInViewport({ ratio: 1 });
+        await check();
       }
+      await app.append("Rules", "4");
+      await expect(await app.listDrafts()).toHaveCount(1);
+      await check();
     });
   }
 }

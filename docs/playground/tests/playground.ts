@@ -63,6 +63,24 @@ export class Playground {
     await this.settled();
   }
 
+  /** Opens the page in another tab of the same browser. */
+  async newTab(texts?: Texts): Promise<Playground> {
+    const tab = new Playground(await this.page.context().newPage(), this.url);
+    await tab.open(texts);
+    return tab;
+  }
+
+  async listDrafts(): Promise<Locator> {
+    await this.button("Drafts").click();
+    return this.page.getByRole("dialog", { name: "Drafts" }).getByRole("listitem");
+  }
+
+  /** Opens the one draft whose entry has this text. */
+  async openDraft(text: string): Promise<void> {
+    await (await this.listDrafts()).getByRole("button").filter({ hasText: text }).click();
+    await this.settled();
+  }
+
   async chooseTile(name: string): Promise<void> {
     await this.page.getByRole("group", { name: "Tiles" }).getByRole("button", { name }).click();
   }
@@ -80,6 +98,12 @@ export class Playground {
   async write(name: "Rules" | "Input", text: string): Promise<void> {
     await this.editor(name).press("ControlOrMeta+a");
     await this.page.keyboard.insertText(text);
+  }
+
+  /** Types at the end of an editor's text. */
+  async append(name: "Rules" | "Input", text: string): Promise<void> {
+    await this.editor(name).press("ControlOrMeta+End");
+    await this.page.keyboard.type(text);
   }
 
   /** An editor holds only the lines near its view, so this is for short texts. */

@@ -4,6 +4,8 @@ import { join } from "node:path";
 import { repository } from "../scripts/paths";
 import type { Texts } from "../src/protocol";
 
+export const PHONE = { width: 360, height: 740 };
+
 /** The statements of the bundled maze, one a line. */
 export const MAZE = readFileSync(join(repository, "rules", "maze.rules"), "utf8")
   .replace(/^example.*/ms, "")

@@ -25,26 +25,14 @@ test("choosing a puzzle can be undone and redone, after a reload too", async ({ 
   await app.expectText("Input", knight);
 });
 
-test("a new tab gets the latest text, and then each keeps its own", async ({ app, page, context }) => {
+test("a new tab gets the latest text, and then each keeps its own", async ({ app, page }) => {
   await app.open(HALL);
-  const other = new Playground(await context.newPage(), app.url);
-  await other.open();
+  const other = await app.newTab();
   await other.expectText("Input", HALL.input);
   await other.write("Input", "SE");
   await expect(other.headline).toHaveText("Cost 1");
   await page.reload();
   await app.expectText("Input", HALL.input);
-});
-
-test("the page works without storage, and says that the text is not kept", async ({ app, page }) => {
-  await page.addInitScript(() => {
-    Storage.prototype.setItem = () => {
-      throw new DOMException("full", "QuotaExceededError");
-    };
-  });
-  await app.open(HALL);
-  await expect(app.headline).toHaveText("Cost 4");
-  await expect(page.getByText("The browser will not store this text")).toBeVisible();
 });
 
 test("a shared link carries both texts to another browser, where it can be undone", async ({ app, page, browser }) => {

@@ -6,6 +6,7 @@ import { useTheme } from "./colors";
 import { draw } from "./draw";
 import { Layout, type Pixel } from "./layout";
 import type { Scene } from "./scene";
+import { useStrokes } from "./use-strokes";
 
 const GLIDE_MS = 130;
 /** A larger board takes too long to draw for its figures to glide. */
@@ -14,15 +15,25 @@ const prefersStill = matchMedia("(prefers-reduced-motion: reduce)");
 
 interface Props extends Scene {
   label: string;
-  /** A press, and then each cell that the pointer is dragged over. */
-  onPoint?: ((cell: Point, isPress: boolean) => void) | undefined;
+  /** A press, which may miss the cells, and then each cell that the pointer is dragged over. */
+  onPoint?: ((cell: Point | undefined, isPress: boolean) => void) | undefined;
+  /** Whether one finger drags over cells, instead of scrolling the page. */
+  fingerDrags?: boolean;
   onKeyDown?: ((event: KeyboardEvent) => void) | undefined;
   /** Controls that lie on the cells. */
   overlay?: (layout: Layout) => ComponentChildren;
   handle?: RefObject<HTMLDivElement>;
 }
 
-export function Board({ label, onPoint, onKeyDown, overlay, handle, ...scene }: Props): JSX.Element {
+export function Board({
+  label,
+  onPoint,
+  fingerDrags = false,
+  onKeyDown,
+  overlay,
+  handle,
+  ...scene
+}: Props): JSX.Element {
   const { picture, turn, stepsMade, heat, cursor } = scene;
   const canvas = useRef<HTMLCanvasElement>(null);
   const [[width, height], setSize] = useState<Pixel>([0, 0]);
@@ -65,25 +76,16 @@ export function Board({ label, onPoint, onKeyDown, overlay, handle, ...scene }: 
     return () => cancelAnimationFrame(frame);
   }, [layout, theme, picture, turn, stepsMade, heat, cursor]);
 
-  const lastPointer = useRef<Pixel>();
-  const press = (event: PointerEvent) => {
-    if (!onPoint || event.button !== 0 || !event.isPrimary) return;
-    canvas.current?.setPointerCapture(event.pointerId);
-    lastPointer.current = [event.offsetX, event.offsetY];
-    const cell = layout.cellAt(lastPointer.current);
-    if (cell) onPoint(cell, true);
-  };
-  const drag = ({ offsetX, offsetY, isPrimary }: PointerEvent) => {
-    if (!lastPointer.current || !isPrimary) return;
-    const [x, y] = lastPointer.current;
-    lastPointer.current = [offsetX, offsetY];
+  const press = (at: Pixel) => onPoint?.(layout.cellAt(at), true);
+  const drag = ([x, y]: Pixel, [toX, toY]: Pixel) => {
     // A quick pointer skips cells.
-    const count = Math.ceil((2 * Math.hypot(offsetX - x, offsetY - y)) / layout.unit);
+    const count = Math.ceil((2 * Math.hypot(toX - x, toY - y)) / layout.unit);
     for (let index = 1; index <= count; index++) {
-      const cell = layout.cellAt([x + ((offsetX - x) * index) / count, y + ((offsetY - y) * index) / count]);
+      const cell = layout.cellAt([x + ((toX - x) * index) / count, y + ((toY - y) * index) / count]);
       if (cell) onPoint?.(cell, false);
     }
   };
+  const { handlers, trail } = useStrokes(press, drag, fingerDrags);
 
   const [levels, rows, cols] = picture.extent;
   return (
@@ -98,11 +100,14 @@ export function Board({ label, onPoint, onKeyDown, overlay, handle, ...scene }: 
     >
       <canvas
         ref={canvas}
-        class={onPoint && "pointable"}
-        onPointerDown={press}
-        onPointerMove={drag}
-        onLostPointerCapture={() => (lastPointer.current = undefined)}
+        class={onPoint && (fingerDrags ? "pointable finger-drags" : "pointable")}
+        {...(onPoint && handlers)}
       />
+      {trail.length > 0 && (
+        <svg class="trail">
+          <polyline points={trail.join(" ")} />
+        </svg>
+      )}
       {width > 0 && overlay?.(layout)}
     </div>
   );

@@ -1,12 +1,13 @@
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
-import { Annotation, type ChangeSpec, Transaction } from "@codemirror/state";
+import { Annotation, Transaction } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 import type { JSX, Ref } from "preact";
 import { useImperativeHandle, useLayoutEffect, useRef } from "preact/hooks";
 
 import type { Problem, Texts } from "../protocol";
+import { difference } from "../texts";
 import { language } from "./language";
 
 export interface EditorHandle {
@@ -19,22 +20,13 @@ interface Props {
   text: string;
   /** Those of this very text, of either file. Until they are known, the last ones stay. */
   problems: Problem[] | undefined;
-  onType: (text: string) => void;
+  /** `removed` counts the characters of the old text that were deleted or typed over. */
+  onType: (text: string, removed: number) => void;
   handle: Ref<EditorHandle>;
 }
 
 /** Marks a change that the user did not type. */
 const external = Annotation.define<true>();
-
-/** Leaves alone the beginning and the end that both texts share, and so the cursor and the scrolling. */
-function difference(old: string, text: string): ChangeSpec {
-  const shorter = Math.min(old.length, text.length);
-  let head = 0;
-  while (head < shorter && old[head] === text[head]) head++;
-  let tail = 0;
-  while (head + tail < shorter && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
-  return { from: head, to: old.length - tail, insert: text.slice(head, text.length - tail) };
-}
 
 function diagnostic({ severity, message, label, help }: Problem, [from, to]: [number, number]): Diagnostic {
   const lines = [label ? `${message} (${label})` : message, ...(help ? [`Hint: ${help}`] : [])];
@@ -58,9 +50,11 @@ export function Editor({ file, label, text, problems, onType, handle }: Props): 
         keymap.of([...defaultKeymap, ...historyKeymap, ...lintKeymap]),
         file === "rules" ? [language, bracketMatching(), EditorView.lineWrapping] : [],
         EditorView.contentAttributes.of({ "aria-label": label }),
-        EditorView.updateListener.of(({ transactions, state }) => {
-          if (transactions.some((own) => own.docChanged && !own.annotation(external)))
-            typed.current(state.doc.toString());
+        EditorView.updateListener.of(({ transactions, changes, state }) => {
+          if (!transactions.some((transaction) => transaction.docChanged && !transaction.annotation(external))) return;
+          let removed = 0;
+          changes.iterChangedRanges((from, to) => (removed += to - from));
+          typed.current(state.doc.toString(), removed);
         }),
       ],
     });
@@ -73,6 +67,7 @@ export function Editor({ file, label, text, problems, onType, handle }: Props): 
     const old = view.current?.state.doc.toString() ?? "";
     // Ctrl-Z must not empty the editor.
     const annotations = [external.of(true), Transaction.addToHistory.of(isFilled.current)];
+    // Replacing only the difference leaves the cursor and the scrolling alone.
     if (old !== text) view.current?.dispatch({ changes: difference(old, text), annotations });
     isFilled.current = true;
   }, [text]);

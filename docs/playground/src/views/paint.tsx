@@ -9,7 +9,7 @@ import { Failure } from "../problems";
 import type { Picture, Point, Problem } from "../protocol";
 import type { Drawn } from "../use-analysis";
 import { place, visible } from "../wording";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../work/workspace";
 import { Painter, type Stroke } from "./painter";
 import { useKeyed } from "./use-keyed";
 
@@ -40,6 +40,7 @@ export function PaintView({ drawn, isOpen, workspace }: Props): JSX.Element | nu
   const first = withRole("solid") ?? withRole("open") ?? brushes[0];
   const [chosen, choose] = useKeyed(JSON.stringify(brushes), { brush: first, symbol: first?.symbols[0] ?? "" });
   const [cursor, setCursor] = useKeyed<Point | undefined>(String(size), undefined);
+  const [fingerDrags, setFingerDrags] = useState(false);
   const dragged = useRef<{ stroke: Stroke; cell: Point }>();
   if (!isOpen) return null;
 
@@ -48,9 +49,9 @@ export function PaintView({ drawn, isOpen, workspace }: Props): JSX.Element | nu
     dragged.current = { stroke: { symbol, subject: { ...drawn.subject, case: drawn.reading.case } }, cell };
     painter.paint(dragged.current.stroke, cell);
   };
-  const onPoint = (cell: Point, isPress: boolean) => {
+  const onPoint = (cell: Point | undefined, isPress: boolean) => {
     if (isPress) dragged.current = undefined;
-    if (rank(cell, size) === undefined) return;
+    if (!cell || rank(cell, size) === undefined) return;
     if (!dragged.current) {
       setCursor(undefined);
       begin(symbol, cell);
@@ -64,6 +65,9 @@ export function PaintView({ drawn, isOpen, workspace }: Props): JSX.Element | nu
       if (event.key.toLowerCase() !== "z") return;
       if (event.shiftKey) workspace.redo();
       else workspace.undo();
+    } else if (event.altKey && /^\w+$/.test(event.key)) {
+      // These are the browser's shortcuts. Some keyboards need Alt for a symbol such as `#`.
+      return;
     } else if (event.key in ARROW_KEYS) {
       const next: Point = cursor ? plus(cursor, ARROW_KEYS[event.key] as Point) : [0, 0, 0];
       if (rank(next, size) !== undefined) setCursor(next);
@@ -92,6 +96,7 @@ export function PaintView({ drawn, isOpen, workspace }: Props): JSX.Element | nu
         stepsMade={picture.steps.length}
         cursor={cursor}
         onPoint={brush && onPoint}
+        fingerDrags={fingerDrags}
         onKeyDown={brush && onKeyDown}
       />
       <div class="controls">
@@ -134,6 +139,12 @@ export function PaintView({ drawn, isOpen, workspace }: Props): JSX.Element | nu
             )}
           </div>
         )}
+        {brush && (
+          <label class="touch">
+            <input type="checkbox" checked={fingerDrags} onChange={() => setFingerDrags(!fingerDrags)} /> A swipe
+            paints, instead of scrolling
+          </label>
+        )}
         <p class="muted" aria-live="polite">
           {refusal?.problems && refusal.input === drawn.subject.input ? (
             <Failure problems={refusal.problems} />
@@ -143,8 +154,8 @@ export function PaintView({ drawn, isOpen, workspace }: Props): JSX.Element | nu
             `${describe(cursor)}. Space paints it, and so does typing a symbol.`
           ) : (
             <>
-              Choose a tile, and click or drag on the board.
-              <span class="keys"> The arrow keys and Space also paint.</span>
+              Choose a tile, and click on the board.
+              <span class="keys"> A drag paints a line. The arrow keys and Space also paint.</span>
             </>
           )}
         </p>

@@ -1,6 +1,6 @@
 import { lanes } from "../lane";
 import type { Point, Problem, Subject } from "../protocol";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../work/workspace";
 
 /** A press and the drag that follows it. It is undone as one. */
 export interface Stroke {

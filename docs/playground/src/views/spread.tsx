@@ -57,7 +57,7 @@ export function SpreadView({ drawn, isOpen }: { drawn: Drawn; isOpen: boolean })
         turn={0}
         stepsMade={0}
         heat={heat}
-        onPoint={reading.hasStart ? undefined : (cell, isPress) => isPress && choose(cell)}
+        onPoint={reading.hasStart ? undefined : (cell, isPress) => isPress && cell && choose(cell)}
         onKeyDown={reading.hasStart ? undefined : onKeyDown}
       />
       <div class="controls" aria-busy={!reply}>

@@ -2,7 +2,7 @@ import type { JSX, TargetedKeyboardEvent } from "preact";
 import { useState } from "preact/hooks";
 
 import type { Analysis, Drawn } from "../use-analysis";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../work/workspace";
 import { PaintView } from "./paint";
 import { PlayView } from "./play";
 import { RouteView } from "./route";
