@@ -230,7 +230,10 @@ impl<'s, 'a> LoweredSearch<'s, 'a> {
         moves: &mut Moves,
     ) -> Result<(), Interruption> {
         moves.meter().note_expanded(self.scratch.expanded);
-        moves.meter_mut().tick(work)?;
+        if let Err(late) = moves.meter_mut().tick(work) {
+            self.add_to_sample(batch, words);
+            return Err(late.into());
+        }
         let lists = [FRESH, KEYED, DEFERRED].map(|list| self.memory.list(list).len());
         self.words_uncharged += lists.iter().sum::<usize>();
         if self.words_uncharged >= WORDS_BETWEEN_CHARGES {
@@ -247,12 +250,17 @@ impl<'s, 'a> LoweredSearch<'s, 'a> {
         moves: &mut Moves,
     ) -> Result<(), Interruption> {
         self.words_uncharged = 0;
+        self.add_to_sample(batch, words);
+        Ok(moves.meter_mut().charge(Account::Search, self.bytes())?)
+    }
+
+    #[cold]
+    fn add_to_sample(&mut self, batch: &[u64], words: usize) {
         let sample = &mut self.scratch.sample;
         if sample.len() >= SAMPLE {
             sample.drain(..SAMPLE / 2);
         }
         sample.extend(batch.iter().step_by(words).take(SAMPLE / 16));
-        Ok(moves.meter_mut().charge(Account::Search, self.bytes())?)
     }
 
     /// The node of a position. Its key is numbered if it is new.
