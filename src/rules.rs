@@ -36,7 +36,8 @@ pub struct Example<'a> {
 }
 
 impl Rules {
-    /// Loads the file at this path or, if there is none, the bundled file of this name.
+    /// Loads the file at this path, or the bundled file of this name, such as `"maze"`. A file
+    /// called `maze` comes first if it holds rules, and `"maze.rules"` is always a path.
     pub fn load(path_or_name: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path_or_name.as_ref();
         Self::compile(

@@ -22,6 +22,7 @@ impl<'t> Checker<'t> {
             let before = vec![Step::Grid {
                 sizes: Vec::new(),
                 format: Format::Characters,
+                is_staggered: false,
             }];
             if !self.tree.skipped_words.contains("input") {
                 self.demand_symbols(Format::Characters, None);
@@ -84,11 +85,16 @@ impl<'t> Checker<'t> {
                 self.has_board = true;
                 self.report(misplaced("a board"));
             }
-            ast::Step::Grid { sizes, format } => {
+            ast::Step::Grid {
+                sizes,
+                format,
+                is_staggered,
+            } => {
                 self.demand_symbols(*format, Some(*span));
                 into.push(Step::Grid {
                     sizes: self.board(sizes, *span),
                     format: *format,
+                    is_staggered: *is_staggered,
                 });
             }
             ast::Step::Fill { sizes, tile } => {
@@ -242,7 +248,7 @@ impl<'t> Checker<'t> {
             Item::Value(name, token) => {
                 let kind = match token {
                     Token::Integer | Token::Decimal(_) => Type::Integer,
-                    Token::Word | Token::Letters | Token::Line => Type::Text,
+                    Token::Word | Token::SameWord | Token::Letters | Token::Line => Type::Text,
                     Token::Character => Type::Character,
                 };
                 Step::Read(self.declare_read(name, kind), *token)
@@ -308,49 +314,6 @@ impl<'t> Checker<'t> {
             self.report(fault.help("a case has one board; `put` changes its cells"));
         }
         sizes
-    }
-
-    /// Warns of emoji that look like one symbol, but would each take several cells.
-    pub(super) fn warn_of_joined_emoji(&mut self) {
-        const JOINER: char = '\u{200d}';
-        for symbols in self.declared.tiles.values().flat_map(|tile| &tile.symbols) {
-            if matches!(&symbols.node, Symbols::Each(text) if text.contains(JOINER)) {
-                self.warn(
-                    Fault::at(symbols.span, "this emoji is joined from several symbols")
-                        .label("each part is a cell")
-                        .help("choose an emoji that is one symbol"),
-                );
-            }
-        }
-    }
-
-    /// Warns of each tile that is never put on the board, and that this kind of grid cannot hold.
-    pub(super) fn warn_of_tiles_never_read(&mut self, input: &Pattern) {
-        let (can_hold, help): (fn(&Symbols) -> bool, _) = match input.format() {
-            Some(Format::Characters | Format::AmongText { .. }) => (
-                |symbols| !matches!(symbols, Symbols::Numbers(..)),
-                r#"the grid is read as characters, so write digits in quotes, as in `"1"`; or read it with `grid of numbers`"#,
-            ),
-            Some(Format::Numbers | Format::Decimals(_)) => (
-                |symbols| !matches!(symbols, Symbols::Each(text) if text.chars().all(|mark| " \t,;\"".contains(mark))),
-                "in a grid of numbers, blanks, commas, semicolons and quotes only set the cells apart",
-            ),
-            Some(Format::Json) | None => return,
-        };
-        for tile in self.declared.tiles.values() {
-            let is_held = tile.symbols.iter().any(|symbols| can_hold(&symbols.node));
-            if let Some(first) = tile.symbols.first()
-                && !is_held
-                && !self.used.contains(&tile.name.span)
-            {
-                let message = format!("the grid can never hold the tile `{}`", tile.name.node);
-                self.warn(
-                    Fault::at(first.span, message)
-                        .label("never matches")
-                        .help(help),
-                );
-            }
-        }
     }
 
     fn has_symbols(&self, numeric: bool) -> bool {

@@ -23,6 +23,7 @@ mod search;
 mod tile;
 
 mod typing;
+mod unreadable;
 mod variable;
 
 use indexmap::{IndexMap, IndexSet};
@@ -129,8 +130,7 @@ impl<'t> Checker<'t> {
         model.searches = std::mem::take(&mut self.searches.checked);
         self.warn_of_unused_names(&model);
         self.warn_of_no_move(&model);
-        self.warn_of_tiles_never_read(&model.input);
-        self.warn_of_joined_emoji();
+        self.refuse_unreadable_symbols(&model);
         Ok(model)
     }
 

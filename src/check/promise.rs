@@ -1,14 +1,20 @@
 //! The `require` statement.
 
 use super::{Checker, Scope, Type};
-use crate::error::Fault;
+use crate::error::{Fault, Span};
 use crate::model::expr::{Expr, Fact, Op, Uses};
 use crate::model::{Promise, Promises};
+use crate::syntax::ast::Subject;
 
 impl Checker<'_> {
     pub(super) fn promises(&mut self) -> Promises {
         let mut promises = Promises::default();
         for &(require, span) in &self.declared.requires {
+            if let Some(subject) = &require.subject
+                && self.is_replaced(subject, span)
+            {
+                continue;
+            }
             let promise = Promise {
                 span,
                 text: require.text.clone(),
@@ -23,6 +29,24 @@ impl Checker<'_> {
             promises.tests.push((test, promise));
         }
         promises
+    }
+
+    /// Whether the statement in force is from a file that extends the one with the `require`.
+    fn is_replaced(&mut self, subject: &Subject, require: Span) -> bool {
+        let declared = self.declared;
+        let in_force = match subject {
+            Subject::Goal => declared.spans.get("goal").copied(),
+            Subject::Move(name) => {
+                let rule = declared.moves.get(name.node.as_str());
+                if rule.is_none() {
+                    let known: Vec<&str> = declared.moves.keys().copied().collect();
+                    let help = "name the move that needs this promise";
+                    self.unknown("move", &name.node, name.span, &known, help);
+                }
+                rule.map(|rule| rule.name.span)
+            }
+        };
+        in_force.is_some_and(|statement| statement.file < require.file)
     }
 
     /// Of what only the output sees, a promise sees just the number of the case.

@@ -181,10 +181,10 @@ impl<'t> Checker<'t> {
             }
         }
         if let (Some(cost), Some(_)) = (&tile.cost, &tile.destruction) {
-            let warning = Fault::at(cost.span, "a destructible tile's own `cost` is never paid")
-                .label("has no effect");
-            self.warn(
-                warning.help("a move pays for the destruction, then for the tile that is left"),
+            self.report(
+                Fault::at(cost.span, "a destructible tile's own `cost` is never paid")
+                    .label("remove this clause")
+                    .help("a move pays for the destruction, then for the tile that is left; add this amount to the `cost` after `destructible by`"),
             );
         }
         tile

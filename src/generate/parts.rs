@@ -159,7 +159,7 @@ impl<'a> Plan<'a> {
                 self.values[*slot].bounds = Some(bounds);
                 self.read(*slot, Token::Integer)
             }
-            Step::Grid { sizes, format } => self.board(sizes, Some(*format), TileId::FIRST),
+            Step::Grid { sizes, format, .. } => self.board(sizes, Some(*format), TileId::FIRST),
             Step::Fill { sizes, tile } => self.board(sizes, None, *tile),
             Step::Layer {
                 layer,

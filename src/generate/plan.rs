@@ -227,7 +227,10 @@ impl<'a> Plan<'a> {
 }
 
 pub fn is_text(token: Token) -> bool {
-    matches!(token, Token::Word | Token::Letters | Token::Line)
+    matches!(
+        token,
+        Token::Word | Token::SameWord | Token::Letters | Token::Line
+    )
 }
 
 pub fn bare(expr: &Expr) -> &Expr {

@@ -300,7 +300,7 @@ Token::Decimal(places) => range(text, |text| decimal(text, places)).map(Allowed:
         Token::Character => (range(text, character).map(Allowed::Range))
             .or_else(|| one_of(&|text| character(text).map(Datum::Number)))
             .ok_or("expected a character, a rising range such as `a..h`, or a list such as `U,D,L,R`"),
-        Token::Word | Token::Letters | Token::Line => match numbers(text) {
+        Token::Word | Token::SameWord | Token::Letters | Token::Line => match numbers(text) {
             Some(lengths) => (*lengths.start() > 0 && *lengths.end() <= 1 << 20).then_some(Allowed::Range(lengths)),
             None => one_of(&|text| {
                 (!text.is_empty() && !text.contains("..") && text.chars().all(is_visible)).then(|| word(text))

@@ -125,7 +125,16 @@ impl<'a> Steps<'a> {
                 Step::Read(slot, token) => self.read(*slot, *token)?,
                 Step::ReadWithin(slot, bounds) => self.read_within(*slot, bounds)?,
                 Step::SkipUntil(text) => self.skip_until(text)?,
-                Step::Grid { sizes, format } => self.grid(sizes, *format)?,
+                Step::Grid {
+                    sizes,
+                    format,
+                    is_staggered,
+                } => {
+                    self.grid(sizes, *format)?;
+                    if *is_staggered {
+                        grid::check_stagger(&self.drawing, self.cursor.text)?;
+                    }
+                }
                 Step::Layer {
                     layer,
                     sizes,

@@ -95,11 +95,27 @@ impl<'a> Steps<'a> {
             ),
             Token::Character => (self.character(slot)?, "character"),
             Token::Word => (self.text(slot, token)?, "word"),
+            Token::SameWord => (self.same_word(slot)?, "word"),
             Token::Letters => (self.text(slot, token)?, "letters"),
             Token::Line => (self.text(slot, token)?, "line"),
         };
         let name = &self.model.reads[slot].name;
         found.ok_or_else(|| self.cursor.unexpected(&format!("the {noun} `{name}`")))
+    }
+
+    fn same_word(&mut self, slot: usize) -> Result<Option<(Datum, Range<usize>)>, Fault> {
+        let found = self.text(slot, Token::Word)?;
+        let before = &self.cursor.text[self.places[slot].clone()];
+        match &found {
+            Some((word, place)) if !before.is_empty() && *word != self.machine.reads()[slot] => {
+                let name = &self.model.reads[slot].name;
+                let message = format!("`{name}` is promised to stay {}", quoted(before));
+                Err(Fault::in_input(place.clone(), message)
+                    .label("another word")
+                    .help("the input breaks a promise of the rules; correct the one or the other"))
+            }
+            _ => Ok(found),
+        }
     }
 
     fn number(

@@ -2,6 +2,7 @@
 
 mod constants;
 mod never_legal;
+mod no_effect;
 
 use crate::error::{Fault, Place};
 use crate::eval::Machine;
@@ -17,7 +18,7 @@ struct Known {
     directions: bool,
 }
 
-/// Warnings about moves that can never be made, or the fault that no input could avoid.
+/// Warnings about moves and costs that are of no use, or the fault that no input could avoid.
 pub fn lint(model: &Model) -> Result<Vec<Fault>, Fault> {
     let mut warnings = lint_puzzle(model)?;
     for search in &model.searches {
@@ -25,6 +26,7 @@ pub fn lint(model: &Model) -> Result<Vec<Fault>, Fault> {
         let is_own = |warning: &Fault| matches!(warning.place, Place::Rules(span) if search.span.contains(span));
         warnings.extend(lint_puzzle(&search.model)?.into_iter().filter(is_own));
     }
+    warnings.extend(no_effect::unpaid_costs(model));
     Ok(warnings)
 }
 
@@ -45,7 +47,9 @@ fn lint_puzzle(model: &Model) -> Result<Vec<Fault>, Fault> {
     };
     let mut moves = Moves::without_input(&fixed)?;
     constants::check_first_values(&mut moves, known)?;
-    never_legal::warnings(model, &mut machine, &mut moves, known)
+    let mut warnings = never_legal::warnings(model, &mut machine, &mut moves, known)?;
+    warnings.extend(no_effect::idle_moves(model));
+    Ok(warnings)
 }
 
 /// The rules without the offsets and ranges that depend on the input.

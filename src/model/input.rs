@@ -23,6 +23,8 @@ pub enum Step {
     Grid {
         sizes: Vec<Expr>,
         format: Format,
+        /// The second, fourth and so on are promised to be the indented rows, if any are.
+        is_staggered: bool,
     },
     Layer {
         layer: Layer,

@@ -30,28 +30,26 @@ impl Source {
         }
     }
 
-    pub fn bundled(name: &str) -> Option<Self> {
-        let stem = name.strip_suffix(".rules").unwrap_or(name);
+    fn bundled(stem: &str) -> Option<Self> {
         let (_, text) = BUNDLED.iter().find(|(known, _)| *known == stem)?;
         Some(Self::from_text(&format!("{stem}.rules"), text))
     }
 
-    /// The file at `path`, or else the bundled file called `name`.
+    /// The file at `path`, or else the bundled file called `name`, which has no `.rules`.
     pub fn find(path: Option<&Path>, name: &str, asked_at: Place) -> Result<Self, Fault> {
-        if let Some(bundled) = Self::bundled(name)
-            && !path.is_some_and(Path::is_file)
-        {
-            return Ok(bundled);
-        }
-        let Some(path) = path.filter(|path| path.exists()) else {
-            return Err(Fault::new(
-                asked_at,
-                format!("there is no file or bundled rule set called `{name}`"),
-            )
-            .label("not found")
-            .help("`gridrule list` shows the bundled names")
-            .suggest(name, BUNDLED.iter().map(|(known, _)| *known)));
+        let Some(bundled) = Self::bundled(name) else {
+            return match path.filter(|path| path.exists()) {
+                Some(path) => Self::read(path, asked_at),
+                None => Err(not_found(name, asked_at)),
+            };
         };
+        // A solution or an input is often named after its puzzle.
+        let file = path.filter(|path| path.is_file());
+        let file = file.map(|path| Self::read(path, asked_at)).transpose()?;
+        Ok(file.filter(Self::has_statements).unwrap_or(bundled))
+    }
+
+    fn read(path: &Path, asked_at: Place) -> Result<Self, Fault> {
         let mut bytes = Vec::new();
         // UTF-16 takes two bytes a character; anything longer is over the limit however it decodes.
         let most = 2 * limits::RULE_FILE_BYTES as u64 + 4;
@@ -72,12 +70,46 @@ impl Source {
         })
     }
 
+    /// Whether it is meant as rules, even if faulty ones.
+    fn has_statements(&self) -> bool {
+        // A program may hold any text.
+        if self.text.contains('\0') || self.text.starts_with("#!") {
+            return false;
+        }
+        let mut tree = Tree::default();
+        tree.parse_file(0, &unwrapped(&self.text));
+        !tree.statements.is_empty()
+    }
+
     fn same_file(&self, other: &Self) -> bool {
         match (&self.path, &other.path) {
-            (Some(own), Some(other)) => fs::canonicalize(own).ok() == fs::canonicalize(other).ok(),
+            (Some(one), Some(other)) => fs::canonicalize(one).ok() == fs::canonicalize(other).ok(),
             _ => false,
         }
     }
+}
+
+/// The bundled name that `name` is, with `.rules` after it.
+fn bundled_stem(name: &str) -> Option<&str> {
+    name.strip_suffix(".rules")
+        .filter(|stem| BUNDLED.iter().any(|(known, _)| known == stem))
+}
+
+fn not_found(name: &str, asked_at: Place) -> Fault {
+    if let Some(stem) = bundled_stem(name) {
+        return Fault::new(asked_at, format!("there is no file called `{name}`"))
+            .label("not found")
+            .help(format!(
+                "check the folder; for the bundled puzzle, write `{stem}`"
+            ));
+    }
+    Fault::new(
+        asked_at,
+        format!("there is no file or bundled rule set called `{name}`"),
+    )
+    .label("not found")
+    .help("`gridrule list` shows the bundled names")
+    .suggest(name, BUNDLED.iter().map(|(known, _)| *known))
 }
 
 /// Parses a file and its ancestors. A span's `file` is an index into the sources returned.
@@ -137,7 +169,11 @@ fn ancestor(parent: &Name, second: Option<Span>, chain: &[Source]) -> Result<Sou
         .as_deref()
         .and_then(Path::parent)
         .map(|folder| folder.join(&parent.node));
-    let source = Source::find(path.as_deref(), &parent.node, Place::Rules(parent.span))?;
+    // `extends` takes a bundled name with `.rules` too, as `amphibian.rules` and its copies spell it.
+    let name = bundled_stem(&parent.node)
+        .filter(|_| !path.as_deref().is_some_and(Path::is_file))
+        .unwrap_or(&parent.node);
+    let source = Source::find(path.as_deref(), name, Place::Rules(parent.span))?;
     if chain.iter().any(|earlier| earlier.same_file(&source)) {
         return Err(Fault::at(
             parent.span,

@@ -18,6 +18,7 @@ pub enum Step {
     Grid {
         sizes: Vec<Expr>,
         format: Format,
+        is_staggered: bool,
     },
     Layer {
         name: Name,
@@ -80,6 +81,8 @@ pub enum Token {
     Decimal(u8),
     Character,
     Word,
+    /// A word that is promised to be the same each time that it is read.
+    SameWord,
     Letters,
     Line,
 }
@@ -118,6 +121,14 @@ pub struct Require {
     /// `None` for `require route`.
     pub test: Option<Expr>,
     pub text: Option<String>,
+    pub subject: Option<Subject>,
+}
+
+/// The statement that a `require` is for. A file that replaces it does not inherit the `require`.
+#[derive(Debug)]
+pub enum Subject {
+    Goal,
+    Move(Name),
 }
 
 impl Builder {
@@ -156,6 +167,7 @@ impl Builder {
             Rule::grid => Step::Grid {
                 sizes: self.expressions(parts)?,
                 format: self.format(parts)?,
+                is_staggered: parts.has(Rule::kw_staggered),
             },
             Rule::layer => Step::Layer {
                 name: self.next_name(parts),
@@ -244,6 +256,7 @@ impl Builder {
             Some(Rule::kw_decimal) => Token::Decimal(self.places(parts)?),
             Some(Rule::kw_char) => Token::Character,
             Some(Rule::kw_word) => Token::Word,
+            Some(Rule::kw_same) => Token::SameWord,
             Some(Rule::kw_letters) => Token::Letters,
             Some(Rule::kw_line) => Token::Line,
             Some(Rule::name) => return Err(unknown_token(&self.next_name(parts))),
@@ -278,6 +291,10 @@ impl Builder {
         Ok(Require {
             test: self.optional(parts)?,
             text: text.transpose()?,
+            subject: match parts.take(Rule::name) {
+                Some(name) => Some(Subject::Move(self.name(name))),
+                None => parts.has(Rule::kw_goal).then_some(Subject::Goal),
+            },
         })
     }
 }

@@ -1,6 +1,7 @@
 //! Numbers and texts.
 
 use pest::iterators::Pair;
+use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Builder, Rule};
 use crate::error::{Fault, Span};
@@ -16,7 +17,16 @@ pub fn is_selector(symbol: char) -> bool {
 impl Builder {
     /// The symbols of a `"text"`.
     pub(super) fn symbols_of(&self, pair: Pair<Rule>) -> Result<String, Fault> {
-        Ok(self.text(pair)?.replace(is_selector, ""))
+        let span = self.span(&pair);
+        let symbols = self.text(pair)?.replace(is_selector, "");
+        let mut lengths = symbols.graphemes(true).map(|drawn| drawn.chars().count());
+        let Some(length) = lengths.find(|&length| length > 1) else {
+            return Ok(symbols);
+        };
+        let message = format!("an emoji or a letter here is made of {length} characters");
+        Err(Fault::at(span, message)
+            .label("each would be a cell")
+            .help("choose a symbol with no skin tone, joiner or combining accent, and no flag; if each part is a symbol, give it quotes of its own"))
     }
 
     pub(super) fn number(&self, pair: Pair<Rule>) -> Result<i64, Fault> {

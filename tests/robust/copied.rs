@@ -456,7 +456,7 @@ fn bundled_formats_as_published() {
     let within_into_and_out_of = pond("0 p 2 2 0 0 1 0 1\n0 p 2 2 0 1 0 0 1\n0 p 2 2 0 0 0 1 1\n");
     assert_eq!(
         answers(&movingai, within_into_and_out_of),
-        ["1.00000000", "-1", "1.00000000"]
+        ["1.00000000", "-1", "-1"]
     );
     let error = solve(&movingai, pond("0 p 3 2 0 0 1 0 1\n")).1.unwrap();
     assert_eq!(

@@ -1,6 +1,7 @@
 //! Files as people bring them: each gives the right answer or a message that names the cause.
 
 mod boards;
+mod bundled;
 mod command;
 mod copied;
 mod corridors;

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use gridrule::Rules;
 
-use crate::{MAZE, explained};
+use crate::{CORNERS, MAZE, answers, explained, load};
 
 /// Each mistake, written above a valid maze, beside its message.
 fn messages(mistakes: &[&str]) -> String {
@@ -164,5 +164,57 @@ fn what_the_language_lacks_leads_to_what_it_has() {
             .map(String::from)
             .collect();
         assert!(words.join(" ").contains(advice), "{}", crate::shown(&error));
+    }
+}
+
+#[test]
+fn clauses_and_symbols_that_could_not_work() {
+    insta::assert_snapshot!(messages(&[
+        r#"tile brick "B" { cost 5; destructible by dig cost 2 into floor }"#,
+        "tile pit 1",
+        r#"require true for move stpe"#,
+    ]));
+    for symbol in ["🧍🏽", "🧑\u{200d}🚀", "🇫🇷", "e\u{301}"] {
+        let error = Rules::parse("test.rules", &format!("tile odd \"x{symbol}\"{MAZE}"));
+        assert!(error.unwrap_err().to_string().contains("emoji"), "{symbol}");
+    }
+    let single = load(&format!("tile odd \"❤\u{fe0f}1\u{fe0f}\u{20e3}é\"{MAZE}"));
+    assert_eq!(answers(&single, "S❤\u{fe0f}1éE"), ["4"]);
+}
+
+#[test]
+fn symbols_that_the_grid_cannot_hold() {
+    let text = |input: &str, open: &str, wall: &str| {
+        format!("input {{ {input} }}; tile open {open}; tile wall {wall} solid{CORNERS}")
+    };
+    for (input, open, wall) in [
+        ("grid", "other", "1"),
+        ("grid", "other", r##""#", 1"##),
+        ("grid; put wall at (0, 0)", "other", "1"),
+        ("grid of numbers", "other", r#""-1""#),
+        ("grid of numbers", "0..", r#""250""#),
+        ("grid of numbers", "0..", r#""1""#),
+        ("grid of numbers", "0..", r#""7".."9""#),
+        ("grid of numbers", "other", r#""1", 5"#),
+        ("grid of numbers", "0", r#"",""#),
+        ("grid of decimals 1", "other", r#""0.5""#),
+        ("grid of decimals 1", "other", r#""1""#),
+        ("grid of json", "other", r#""-1""#),
+    ] {
+        let text = text(input, open, wall);
+        let error = Rules::parse("test.rules", &text).expect_err(&text);
+        assert!(explained(&error).contains("never hold the tile `wall`"));
+    }
+    for (input, open, wall, board) in [
+        ("grid", "other", r#""1", 1"#, "010"),
+        ("grid", r#"".""#, r##""#", 1"##, ".#."),
+        ("grid; put wall at (0, 1)", r#"".""#, "1", "..."),
+        ("grid of numbers", "other", r#""1""#, "0 1 0"),
+        ("grid of numbers", "0", r#""12""#, "0 2 0"),
+        ("grid of numbers", "0..", r#""-""#, "0 - 0"),
+        ("grid of json", "other", "-1", "[[0, -1, 0]]"),
+    ] {
+        let text = text(input, open, wall);
+        assert_eq!(answers(&load(&text), board), ["-1"], "{text}");
     }
 }

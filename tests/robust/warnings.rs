@@ -95,3 +95,59 @@ fn destruction_that_must_be_remembered() {
         ["each destroyed `brick` must be remembered, because a move repeats"]
     );
 }
+
+#[test]
+fn moves_that_go_nowhere() {
+    for (statement, name) in [
+        ("move knight", "knight"),
+        ("move orthogonal", "orthogonal"),
+        ("move rest stay { cost 2; when here is floor }", "rest"),
+        ("move rook { repeat 1.. }", "rook"),
+    ] {
+        let warning = format!("the move `{name}` goes nowhere and changes nothing");
+        assert_eq!(warnings(statement), [warning]);
+    }
+    for statements in [
+        "move walk diagonal, stay",
+        "move warp { to any exit }",
+        "move sink { forced; when here is floor }",
+        "state n: 0..3 = 0\nmove tick { set n = n + 1 }",
+    ] {
+        assert_eq!(warnings(statements), [""; 0], "{statements}");
+    }
+}
+
+#[test]
+fn a_cost_that_no_move_pays() {
+    let is_unpaid = |statements: &str| {
+        let text = format!(
+            "extends \"maze\"; tile mud \"m\" {{ cost 5 }}; move step orthogonal {{ cost 10 }}; {statements}"
+        );
+        let rules = load(&text);
+        let mut warnings = rules.warnings().iter().map(ToString::to_string);
+        warnings.any(|warning| warning == "the `cost` of `mud` is never paid")
+    };
+    for statements in [
+        "",
+        "move run diagonal { repeat 1..; cost each 2 }",
+        "move warp { to any exit }",
+        "move hop diagonal { when there is floor }",
+        "state n: 0..3 = 0; move tick { set n = n + 1 }",
+    ] {
+        assert!(is_unpaid(statements), "{statements}");
+    }
+    for statements in [
+        "move hop diagonal",
+        "move hop diagonal { cost 14 * there.cost }",
+        "move warp { to any edge }",
+        "start on home cost here.cost",
+        "search slow { move hop diagonal }; require slow.cost > 0",
+        "tile dam \"D\" { destructible by dig cost 1 into mud }; move hop diagonal { when there is dam }",
+    ] {
+        assert!(!is_unpaid(statements), "{statements}");
+    }
+    assert_eq!(
+        warnings("tile rock \"R\" solid { cost 5 }"),
+        ["the `cost` of `rock` is never paid"]
+    );
+}

@@ -65,6 +65,7 @@ impl Drafter<'_, '_, '_> {
     pub fn value(&mut self, slot: usize, token: Token, allowed: Option<&Allowed>) -> Datum {
         let value = &self.generator.plan.values[slot];
         let wanted = match (&value.role, token) {
+            (_, Token::SameWord) => word("same"),
             (Role::Coordinates(coordinates), Token::Word) => self.square(slot, coordinates),
             (Role::Coordinates(coordinates), _) => {
                 Datum::Number(self.coordinate(coordinates[0], allowed))

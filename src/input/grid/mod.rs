@@ -4,6 +4,7 @@ mod among;
 mod misfit;
 mod sequel;
 mod sized;
+mod stagger;
 mod sweep;
 mod written;
 
@@ -22,6 +23,7 @@ use crate::meter::Clock;
 use crate::model::Model;
 pub use among::next_row;
 pub use sequel::Sequel;
+pub use stagger::check_stagger;
 pub use sweep::Sweep;
 
 /// Where the input draws a board, for messages about its cells.

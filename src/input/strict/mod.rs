@@ -95,7 +95,7 @@ impl<'a> Strict<'a> {
                 self.at = end;
                 Ok(())
             }
-            Step::Grid { sizes, format } => self.grid(
+            Step::Grid { sizes, format, .. } => self.grid(
                 sizes.len(),
                 *format,
                 machine.board(),
@@ -293,7 +293,9 @@ impl<'a> Strict<'a> {
                 self.gap(Comma::Liberty)?;
                 return self.number(end, token == Token::Integer);
             }
-            Token::Character | Token::Word | Token::Letters | Token::Line => written(datum),
+            Token::Character | Token::Word | Token::SameWord | Token::Letters | Token::Line => {
+                written(datum)
+            }
         };
         self.gap(if token == Token::Letters {
             Comma::Allowed

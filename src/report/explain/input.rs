@@ -86,7 +86,10 @@ fn step(rules: &Rules, step: &Step) -> Vec<String> {
             quote(rules, &bounds.most)
         ),
         Step::SkipUntil(text) => format!("anything up to and including {}", quoted(text)),
-        Step::Grid { sizes, format } => format!("a grid {}", table(rules, sizes, *format)),
+        Step::Grid {
+            is_staggered: true, ..
+        } => "a grid of characters, in which only every second row may be indented".into(),
+        Step::Grid { sizes, format, .. } => format!("a grid {}", table(rules, sizes, *format)),
         Step::Layer {
             layer,
             sizes,
@@ -154,6 +157,7 @@ fn value(name: String, token: Token) -> String {
         Token::Decimal(places) => format!("the decimal {name}, times {}", scale(places)),
         Token::Character => format!("the character {name}"),
         Token::Word => format!("the word {name}"),
+        Token::SameWord => format!("the word {name}, the same each time"),
         Token::Letters => format!("the letters {name}"),
         Token::Line => format!("the line {name}"),
     }
