@@ -129,8 +129,15 @@ impl<'a> Steps<'a> {
                 Step::Read(slot, token) => self.read(*slot, *token)?,
                 Step::ReadWithin(slot, bounds) => self.read_within(*slot, bounds)?,
                 Step::SkipUntil(text) => self.skip_until(text)?,
-                Step::Grid { sizes, format } => {
-                    self.within_file(|steps| steps.grid(sizes, *format))?
+                Step::Grid {
+                    sizes,
+                    format,
+                    is_staggered,
+                } => {
+                    self.within_file(|steps| steps.grid(sizes, *format))?;
+                    if *is_staggered {
+                        grid::check_stagger(&self.drawing, self.cursor.text)?;
+                    }
                 }
                 Step::Layer {
                     layer,
