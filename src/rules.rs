@@ -1,25 +1,26 @@
 use std::path::Path;
+use std::sync::Arc;
 
 use miette::Severity;
 
-use crate::analysis::WaypointRules;
 use crate::check;
-use crate::error::{Diagnostic, Error, Excerpt, Fault, Place, Span};
-use crate::input::{Cases, Input};
+use crate::error::{Diagnostic, Error, Excerpt, Fault, Obstacle, Place, Span, abridged};
 use crate::limits;
 use crate::lint::lint;
 use crate::model::{self, Model};
+use crate::search::AnalysedModel;
 use crate::syntax::{self, BUNDLED, Source};
+use crate::{Cases, Input};
+
+/// Rule text is cut after this many characters.
+const LONGEST_QUOTE: usize = 100;
 
 /// A checked rule file.
 #[derive(Debug)]
 pub struct Rules {
     sources: Vec<Source>,
     written: Model,
-    model: Model,
-    waypoint_rules: Result<WaypointRules, &'static str>,
-    /// The same for each named search.
-    waypoint_rules_of_searches: Vec<Result<WaypointRules, &'static str>>,
+    analysed: Arc<AnalysedModel>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -89,17 +90,10 @@ impl Rules {
     }
 
     fn of_model(written: Model, sources: Vec<Source>, warnings: Vec<Diagnostic>) -> Self {
-        let model = check::normalize(&written);
         Self {
-            waypoint_rules: WaypointRules::derive(&model),
-            waypoint_rules_of_searches: model
-                .searches
-                .iter()
-                .map(|search| WaypointRules::derive(&search.model))
-                .collect(),
+            analysed: Arc::new(AnalysedModel::new(check::normalize(&written))),
             sources,
             written,
-            model,
             warnings,
         }
     }
@@ -116,7 +110,7 @@ impl Rules {
 
     /// The file's own examples; those of the files that it extends are not inherited.
     pub fn examples(&self) -> impl Iterator<Item = Example<'_>> {
-        self.model.examples.iter().map(
+        self.model().examples.iter().map(
             |model::Example {
                  input,
                  output,
@@ -144,15 +138,15 @@ impl Rules {
 
     /// The rules in normal form.
     pub(crate) fn model(&self) -> &Model {
-        &self.model
+        &self.analysed.model
     }
 
     /// Whether the file has a search of its own, whose answers have a route or lack one.
     pub fn seeks_route(&self) -> bool {
-        self.model.query.is_complete()
+        self.model().query.is_complete()
     }
 
-    /// The rule text at `span`.
+    /// The line on which `span` begins, from 1.
     pub(crate) fn line(&self, span: Span) -> usize {
         let before = Span {
             start: 0,
@@ -169,17 +163,28 @@ impl Rules {
             .unwrap_or_default()
     }
 
-    pub(crate) fn waypoint_rules(&self) -> Result<&WaypointRules, &'static str> {
-        self.waypoint_rules.as_ref().map_err(|reason| *reason)
+    pub(crate) fn analysed(&self) -> &Arc<AnalysedModel> {
+        &self.analysed
     }
 
-    pub(crate) fn waypoint_rules_of_search(
-        &self,
-        search: usize,
-    ) -> Result<&WaypointRules, &'static str> {
-        self.waypoint_rules_of_searches[search]
-            .as_ref()
-            .map_err(|reason| *reason)
+    /// The rule text at `span` on one line, cut short if it is long.
+    pub(crate) fn quote(&self, span: Span) -> String {
+        let text = Vec::from_iter(self.text(span).lines().map(str::trim)).join(" ");
+        let cut = text.char_indices().nth(LONGEST_QUOTE);
+        abridged(&cut.map_or(text.clone(), |(at, _)| format!("{}…", &text[..at])))
+    }
+
+    /// In words that follow "ruled out".
+    pub(crate) fn describe_obstacle(&self, obstacle: &Obstacle) -> String {
+        let reason = abridged(&obstacle.reason);
+        match obstacle.span {
+            Some(span) => format!(
+                "by `{}` on line {}, because {reason}",
+                self.quote(span),
+                self.line(span)
+            ),
+            None => format!("because {reason}"),
+        }
     }
 
     /// Adds a note that points at these rules.
@@ -188,7 +193,14 @@ impl Rules {
         error.with_note(note, excerpt)
     }
 
-    pub(crate) fn error(&self, fault: Fault) -> Error {
+    pub(crate) fn error(&self, mut fault: Fault) -> Error {
+        if let (Some(help), Some(obstacle)) = (&fault.help, &fault.hindrance) {
+            let help = format!(
+                "{help}; a faster search is ruled out {}",
+                self.describe_obstacle(obstacle)
+            );
+            fault = fault.help(help);
+        }
         located(&self.sources, fault)
     }
 }

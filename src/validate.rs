@@ -1,8 +1,7 @@
 //! Checks an input without answering it.
 
-use crate::input::Cases;
 use crate::meter::Clock;
-use crate::{Error, Input, Options, Rules, Solver};
+use crate::{Cases, Error, Input, Options, Rules, Solver};
 
 impl Rules {
     /// Checks that an input has these rules' format, that each case has its start and its goal, and
@@ -24,7 +23,9 @@ impl Rules {
     /// Like [`validate`](Self::validate), but also demands the exact layout: single spaces, LF, a final
     /// line break, and the symbols' own letter case.
     pub fn validate_strictly(&self, input: &Input, options: &Options) -> Result<(), Error> {
-        self.validate_cases(self.cases(input).strictly()?, options)
+        let mut cases = self.cases(input);
+        cases.reader.demand_exact_layout()?;
+        self.validate_cases(cases, options)
     }
 
     fn validate_cases<'a>(&'a self, cases: Cases<'a>, options: &Options) -> Result<(), Error> {

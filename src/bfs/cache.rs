@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use crate::Cell;
 use crate::analysis::Inputs;
 use crate::board::Version;
+use crate::error::Obstacle;
 use crate::eval::SavedReads;
 use crate::kernel::Memory;
 use crate::lower::{
-    self, Assumptions, KernelKey, Lowered, Obstacle, SearchOptions, StateLayout, Unbound, Universes,
+    self, Assumptions, KernelKey, Lowered, SearchOptions, StateLayout, Unbound, Universes,
 };
 use crate::meter::Account;
 use crate::model::Model;

@@ -17,8 +17,9 @@ mod run;
 
 use crate::Cell;
 use crate::error::Fault;
+use crate::error::Obstacle;
 use crate::kernel::{Failed, Memory, Width};
-use crate::lower::{KEYS, Lowered, Obstacle, QueueKind, STOPS, SearchOptions};
+use crate::lower::{KEYS, Lowered, QueueKind, STOPS, SearchOptions};
 use crate::model::Model;
 use crate::moves::{Moves, Position};
 use crate::shortcut::Shortcuts;

@@ -150,7 +150,7 @@ impl Cells {
         let mut board = Board {
             size,
             numeric,
-            kinds: KindRows::Own(self.kinds),
+            kinds: KindRows::Owned(self.kinds),
             stride: size.width,
             symbols: self.symbols,
             has_wide_kinds: self.has_wide_kinds,

@@ -2,10 +2,9 @@
 
 use std::collections::VecDeque;
 
-use super::{Board, KindRows};
+use super::Board;
 use crate::Cell;
 use crate::model::alphabet::Alphabet;
-use crate::pages::Pages;
 
 /// After more `put`s than this, starting afresh costs little more than they did.
 const PUTS_REMEMBERED: usize = 1024;
@@ -58,16 +57,9 @@ impl Board<'_> {
     /// A copy that borrows no text, and keeps a journal of its `put`s.
     pub fn editable(&self) -> Board<'static> {
         Board {
-            size: self.size,
-            numeric: self.numeric,
-            kinds: KindRows::Own(Pages::copy_of(&self.kinds)),
-            stride: self.stride,
-            symbols: self.symbols.clone(),
-            put_values: self.put_values.clone(),
             changes: None,
             journal: Some(Box::default()),
-            has_wide_kinds: self.has_wide_kinds,
-            id: self.id,
+            ..self.to_static()
         }
     }
 

@@ -45,9 +45,9 @@ pub struct Board<'a> {
 
 #[derive(Clone, Debug)]
 enum KindRows<'a> {
-    /// Plain text is used where it lies, line breaks and all. A change makes it `Own`, which drops the list.
+    /// Plain text is used where it lies, line breaks and all. A change makes it `Owned`, which drops the list.
     Text(&'a [Kind], Option<Box<RareCells>>),
-    Own(Pages<Kind>),
+    Owned(Pages<Kind>),
 }
 
 impl Default for KindRows<'_> {
@@ -63,7 +63,7 @@ impl Deref for KindRows<'_> {
     fn deref(&self) -> &[Kind] {
         match self {
             Self::Text(kinds, _) => kinds,
-            Self::Own(kinds) => kinds,
+            Self::Owned(kinds) => kinds,
         }
     }
 }
@@ -71,9 +71,9 @@ impl Deref for KindRows<'_> {
 impl KindRows<'_> {
     fn set(&mut self, index: usize, kind: Kind) {
         if let Self::Text(kinds, _) = self {
-            *self = Self::Own(Pages::copy_of(kinds));
+            *self = Self::Owned(Pages::copy_of(kinds));
         }
-        if let Self::Own(kinds) = self {
+        if let Self::Owned(kinds) = self {
             kinds[index] = kind;
         }
     }
@@ -133,6 +133,22 @@ impl<'a> Board<'a> {
         }
     }
 
+    /// A copy that borrows no text.
+    pub fn to_static(&self) -> Board<'static> {
+        Board {
+            size: self.size,
+            numeric: self.numeric,
+            kinds: KindRows::Owned(Pages::copy_of(&self.kinds)),
+            stride: self.stride,
+            symbols: self.symbols.clone(),
+            put_values: self.put_values.clone(),
+            changes: self.changes.clone(),
+            journal: self.journal.clone(),
+            has_wide_kinds: self.has_wide_kinds,
+            id: self.id,
+        }
+    }
+
     pub fn filled(size: Size, alphabet: &Alphabet, tile: TileId) -> Self {
         let kind = alphabet.plain_kind(tile);
         let mut kinds = Pages::zeroed(size.cells());
@@ -140,7 +156,7 @@ impl<'a> Board<'a> {
         Self {
             size,
             numeric: alphabet.numeric,
-            kinds: KindRows::Own(kinds),
+            kinds: KindRows::Owned(kinds),
             stride: size.width,
             has_wide_kinds: kind >= FIRST_WIDE,
             id: fresh_id(),

@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::ops::{Deref, Range};
 
 use super::ErrorKind;
@@ -44,6 +45,25 @@ pub enum Place {
     Input(Range<usize>),
     /// Wherever the input draws this cell.
     Cell(Cell),
+    /// The first line of the case.
+    Case,
+}
+
+/// Why rules cannot be lowered, or cannot take a faster way.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Obstacle {
+    /// In words that follow "because".
+    pub reason: Cow<'static, str>,
+    pub span: Option<Span>,
+}
+
+impl Obstacle {
+    pub fn new(reason: impl Into<Cow<'static, str>>, span: impl Into<Option<Span>>) -> Self {
+        Self {
+            reason: reason.into(),
+            span: span.into(),
+        }
+    }
 }
 
 /// An error that does not know its file yet. Boxed, to keep results small in hot loops.
@@ -59,6 +79,8 @@ pub struct Details {
     pub kind: ErrorKind,
     /// Where the rules make the promise that the input breaks.
     pub promise: Option<Span>,
+    /// What slowed a search that ran out of time or memory. Whoever has the rules' text adds it to the hint.
+    pub hindrance: Option<Obstacle>,
     /// The part of the message that names a command-line flag.
     flag: Range<usize>,
 }
@@ -74,6 +96,7 @@ impl Fault {
             help: None,
             kind: ErrorKind::Invalid,
             promise: None,
+            hindrance: None,
             flag: 0..0,
         }))
     }
@@ -150,6 +173,11 @@ impl Fault {
 
     pub fn limit(mut self) -> Self {
         self.0.kind = ErrorKind::Limit;
+        self
+    }
+
+    pub fn hindered_by(mut self, hindrance: Option<Obstacle>) -> Self {
+        self.0.hindrance = hindrance;
         self
     }
 

@@ -11,7 +11,7 @@ use std::ops::Range;
 use miette::{LabeledSpan, Severity, SourceCode};
 
 pub(crate) use excerpt::Excerpt;
-pub(crate) use fault::{Fault, Place, Span};
+pub(crate) use fault::{Fault, Obstacle, Place, Span};
 pub use printable::printable;
 pub(crate) use wording::{abridged, counted, listed, nearest, quoted};
 

@@ -3,13 +3,13 @@
 use smallvec::SmallVec;
 
 use super::heap::{NEVER, Packed};
+use super::searches::Found;
 use super::{Machine, Stop};
 use crate::Cell;
 use crate::board::Size;
 use crate::error::Fault;
 use crate::model::Finding;
 use crate::model::expr::{Element, Expr};
-use crate::solve::Found;
 
 /// The numbers that a named search is given. A cell or an offset is three.
 pub type Arguments = SmallVec<[i64; 6]>;

@@ -15,12 +15,15 @@ mod maps;
 mod pieces;
 mod put;
 mod registers;
+mod searches;
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::Cell;
 use crate::board::Board;
+use crate::case_data::CaseData;
 use crate::cell::Offset;
 use crate::error::Fault;
 use crate::meter::{Account, Meter};
@@ -28,8 +31,6 @@ use crate::model::alphabet::{Alphabet, Kind};
 use crate::model::expr::Element;
 use crate::model::{Finding, Model};
 use crate::shortcut::{ShortcutSwitches, Shortcuts};
-use crate::solve::Searches;
-use crate::{Case, Cell};
 pub use aggregate::Items;
 pub use datum::{Datum, SavedReads};
 pub use findings::{Arguments, Regions};
@@ -39,6 +40,7 @@ use heap::{Heap, NEVER, Packed};
 pub use maps::UNMAPPED;
 use pieces::Placement;
 use registers::Registers;
+pub use searches::{Findings, FrameCosts, SearchEngine, SearchRunner, Searches};
 
 /// Why an expression has no value.
 #[derive(Debug, PartialEq)]
@@ -100,7 +102,7 @@ pub struct Machine<'a> {
     maps: Vec<maps::DistanceMap>,
     reads: Vec<Datum>,
     /// Empty in a named search's machine, except while that search runs.
-    searches: Searches<'a>,
+    searches: Searches,
     /// False while rules are linted, when nothing has been read.
     has_input: bool,
 
@@ -184,7 +186,7 @@ impl<'a> Machine<'a> {
         &self.shortcuts
     }
 
-    pub fn begin_searches(&mut self, case: &Case<'a>) {
+    pub fn begin_searches(&mut self, case: &CaseData<'a>) {
         self.searches.begin(case, &self.shortcuts);
     }
 
@@ -212,11 +214,11 @@ impl<'a> Machine<'a> {
         &self.frame
     }
 
-    pub fn searches(&self) -> &Searches<'a> {
+    pub fn searches(&self) -> &Searches {
         &self.searches
     }
 
-    pub fn searches_mut(&mut self) -> &mut Searches<'a> {
+    pub fn searches_mut(&mut self) -> &mut Searches {
         &mut self.searches
     }
 

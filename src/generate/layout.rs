@@ -30,10 +30,11 @@ impl<'a> Layout<'a> {
         let case = rules.cases(&input).next().and_then(Result::ok);
         let kind = |slot: usize| rules.model().reads[slot].kind.clone();
         let spacing = |slot: usize| {
-            let Place::Input(place) =
-                case.as_ref()?
-                    .origin(&Expr::leaf(Op::Read(slot), kind(slot), Span::default()))
-            else {
+            let Place::Input(place) = case.as_ref()?.data.origin(&Expr::leaf(
+                Op::Read(slot),
+                kind(slot),
+                Span::default(),
+            )) else {
                 return None;
             };
             let (before, after) = (example.get(..place.start)?, example.get(place.end..)?);

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::draft::{Draft, Item};
 use super::scope::Scope;
 use super::{Generator, Obstacle, Sample, text};
-use crate::input::Cases;
+use crate::Cases;
 use crate::meter::Clock;
 use crate::{Case, Cell, Input, Options, Solution, Solver};
 
@@ -121,7 +121,7 @@ impl<'s, 'a> Trials<'s, 'a> {
         self.read(&text, |cases, solver| {
             for case in cases {
                 let case = case?;
-                if !sizes.contains(&case.board.size) {
+                if !sizes.contains(&case.data.board.size) {
                     return Err(Obstacle::Misread);
                 }
                 let solution = solver.solve(&case)?;
@@ -156,9 +156,10 @@ impl<'s, 'a> Trials<'s, 'a> {
 impl Generator<'_> {
     fn is_tidy(&self, case: &Case) -> bool {
         let model = self.plan.model;
-        let board = &case.board;
+        let board = &case.data.board;
         let mut scope = Scope::new(&self.plan, &Clock::default());
-        case.reads
+        case.data
+            .reads
             .iter()
             .enumerate()
             .for_each(|(slot, datum)| scope.set(slot, datum.clone()));

@@ -20,17 +20,17 @@ mod table;
 mod text;
 mod value;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::board::Board;
-use crate::error::{Error, Excerpt, Fault, Place};
+use crate::case_data::CaseData;
+use crate::error::{Error, Excerpt, Fault};
 use crate::eval::Datum;
 use crate::meter::{Clock, Meter};
 use crate::model::expr::Expr;
-use crate::model::{Count, Format, Pattern, Step};
-use crate::{Options, Rules};
-pub use case::Case;
-use case::Source;
+use crate::model::{Count, Format, Model, Pattern, Step};
+pub use case::{CaseText, InputText};
 use cursor::Cursor;
 use memory::Memory;
 pub(crate) use rounds::Fixed;
@@ -39,10 +39,9 @@ pub(crate) use step::Steps;
 use strict::{Liberty, Strict};
 pub use text::Input;
 
-/// The cases of an input, read as they are asked for. It ends after the first error.
-pub struct Cases<'a> {
-    rules: &'a Rules,
-    source: Source<'a>,
+/// Reads an input one case at a time.
+pub struct Reader<'a> {
+    pub input: InputText<'a>,
     steps: Steps<'a>,
     /// The `cases` loops that are open, outermost first.
     open: Vec<OpenLoop<'a>>,
@@ -66,9 +65,8 @@ struct OpenLoop<'a> {
     memory: Memory,
 }
 
-impl<'a> Cases<'a> {
-    pub(crate) fn new(rules: &'a Rules, input: &'a Input) -> Self {
-        let model = rules.model();
+impl<'a> Reader<'a> {
+    pub fn new(model: &'a Model, input: &'a Input) -> Self {
         let mut steps = Steps::new(model, "");
         let fences = steps.style.fences(model);
         steps.cursor.text = input.text(fences);
@@ -82,8 +80,7 @@ impl<'a> Cases<'a> {
         variables.sort_unstable();
         variables.dedup();
         Self {
-            rules,
-            source: Source { input, fences },
+            input: InputText { input, fences },
             steps,
             open: Vec::new(),
             variables,
@@ -93,16 +90,9 @@ impl<'a> Cases<'a> {
         }
     }
 
-    /// Holds the reading to the time and memory that `options` allow. The time counts from now.
-    #[must_use]
-    pub fn within(self, options: &Options) -> Self {
-        self.limited(Clock::start(options.timeout), options.max_memory)
-    }
-
-    pub(crate) fn limited(mut self, clock: Clock, max_memory: u64) -> Self {
+    pub fn limit(&mut self, clock: Clock, max_memory: u64) {
         *self.steps.machine.meter_mut() = Meter::new(clock, max_memory);
         self.steps.memory = Memory::new(max_memory);
-        self
     }
 
     /// What the last case takes towards the memory limit.
@@ -111,33 +101,33 @@ impl<'a> Cases<'a> {
     }
 
     /// Refuses any but the exact layout.
-    pub(crate) fn strictly(mut self) -> Result<Self, Error> {
+    pub fn demand_exact_layout(&mut self) -> Result<(), Error> {
         let text = self.steps.cursor.text;
-        if !self.source.input.is_just(text) {
+        if !self.input.input.is_just(text) {
             let fault = Fault::plain(
                 "the input must be plain UTF-8, with no byte-order mark, code fence or end mark",
             );
             return Err(Error::new(
                 fault.label("not the exact layout"),
-                self.source.excerpt(0..0),
+                Some(self.input.excerpt(0..0)),
             ));
         }
-        let mut liberties = Self::liberties_of_example(self.rules);
+        let mut liberties = Self::liberties_of_example(self.steps.model);
         if self.steps.model.input.format() == Some(Format::Json) {
             liberties.push(Liberty::Commas);
         }
         self.steps.strict = Some(Box::new(Strict::new(text, liberties)));
-        Ok(self)
+        Ok(())
     }
 
-    fn liberties_of_example(rules: &Rules) -> Vec<Liberty> {
-        let Some(example) = rules.examples().next() else {
+    fn liberties_of_example(model: &Model) -> Vec<Liberty> {
+        let Some(example) = model.examples.first() else {
             return Vec::new();
         };
-        let input = Input::new("the example", example.input);
-        let mut cases = Cases::new(rules, &input);
+        let input = Input::new("the example", example.input.as_str());
+        let mut cases = Reader::new(model, &input);
         cases.steps.strict = Some(Box::new(Strict::for_example(cases.steps.cursor.text)));
-        cases.by_ref().for_each(drop);
+        while let Ok(Some(_)) = cases.advance() {}
         cases
             .steps
             .strict
@@ -145,8 +135,20 @@ impl<'a> Cases<'a> {
             .unwrap_or_default()
     }
 
+    /// Reads the next case, whose `data` can then be had. After a fault there are no more cases.
+    #[inline]
+    pub fn advance(&mut self) -> Result<Option<CaseText<'a>>, Fault> {
+        let start = self.run_steps().inspect_err(|_| self.open.clear())?;
+        self.number += usize::from(start.is_some());
+        Ok(start.map(|start| CaseText {
+            input: self.input,
+            drawing: self.steps.drawing.clone(),
+            start,
+        }))
+    }
+
     /// Runs steps until a case is complete, and gives where its own text begins.
-    fn advance(&mut self) -> Result<Option<Cursor<'a>>, Fault> {
+    fn run_steps(&mut self) -> Result<Option<Cursor<'a>>, Fault> {
         self.steps.begin_case();
         let mut next = match std::mem::replace(&mut self.started, true) {
             false => Some(&self.steps.model.input),
@@ -269,49 +271,28 @@ impl<'a> Cases<'a> {
         .help(help))
     }
 
-    fn case(&mut self, start: Cursor<'a>) -> Case<'a> {
-        self.number += 1;
-        Case {
+    /// The board and the values of the last case.
+    #[inline]
+    pub fn data(&self) -> CaseData<'a> {
+        CaseData {
             number: self.number,
             board: Arc::clone(self.steps.machine.board()),
             reads: self.steps.machine.reads().into(),
-            rules: self.rules,
             places: self.steps.places[..].into(),
-            drawing: self.steps.drawing.clone(),
-            source: self.source,
-            start,
         }
     }
 
-    #[cold]
-    fn error(&mut self, fault: Fault) -> Error {
-        let Source { input, fences } = self.source;
-        if let Place::Input(range) = fault.place.clone() {
-            let (name, file, _) = input.file_at(fences, range.clone());
-            if let Some(binary) = text::binary_file(file) {
-                return Error::new(binary, Some(Excerpt::new(name, file, 0..0)));
-            }
-            self.source.error(fault, range, self.rules)
-        } else {
-            let at = self.steps.cursor.at;
-            let note = Fault::plain("while reading the input").label("up to here");
-            self.rules
-                .error(fault)
-                .with_note(note, self.source.excerpt(at..at))
-        }
+    /// How many bytes of the text have been read.
+    pub fn position(&self) -> usize {
+        self.steps.cursor.at
     }
-}
 
-impl<'a> Iterator for Cases<'a> {
-    type Item = Result<Case<'a>, Error>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        match self.advance() {
-            Ok(start) => Some(Ok(self.case(start?))),
-            Err(fault) => {
-                self.open.clear();
-                Some(Err(self.error(fault)))
-            }
-        }
+    /// The error for the file in which this range begins, if it is no text at all.
+    pub fn binary_file_at(&self, range: Range<usize>) -> Option<Error> {
+        let (name, file, _) = self.input.input.file_at(self.input.fences, range);
+        Some(Error::new(
+            text::binary_file(file)?,
+            Some(Excerpt::new(name, file, 0..0)),
+        ))
     }
 }

@@ -2,37 +2,50 @@
 
 use std::ops::Range;
 
-use super::Case;
+use super::CaseText;
 use super::array::{Piece, Walker, find_array};
 use super::cursor::{Cursor, is_blank};
 use super::grid::Drawing;
 use super::row::RowReader;
 use crate::Cell;
-use crate::board::Cells;
+use crate::board::{Board, Cells};
+use crate::model::Model;
 
 /// Bytes of a text, and what takes their place.
 type Edit = (Range<usize>, String);
 
-impl Case<'_> {
+impl CaseText<'_> {
     /// Whether the input spells out each cell of the board.
     pub(crate) fn is_drawn(&self) -> bool {
         !matches!(self.drawing, Drawing::Nowhere)
     }
 
     /// The text of the file that draws `cell`, with `symbol` in the place of the cell's own.
-    pub(crate) fn redrawn(&self, cell: Cell, symbol: &str) -> Option<String> {
+    pub(crate) fn redrawn(
+        &self,
+        cell: Cell,
+        symbol: &str,
+        board: &Board,
+        model: &Model,
+    ) -> Option<String> {
         let cursor = |at| Cursor { at, ..self.start };
         let (range, new) = if let Drawing::Array(at) = self.drawing {
-            self.edit_array(cursor(at), cell, symbol)?
+            Self::edit_array(cursor(at), cell, symbol, board, model)?
         } else {
-            let (rows, at) = self.drawing.row_of(cell, &self.board, self.rules.model())?;
+            let (rows, at) = self.drawing.row_of(cell, board, model)?;
             edit_row(&rows, cursor(at), cell.col as usize, symbol)?
         };
-        let (_, text, range) = self.source.input.file_at(self.source.fences, range);
+        let (_, text, range) = self.input.input.file_at(self.input.fences, range);
         Some(edited(text, (range, new)))
     }
 
-    fn edit_array(&self, mut cursor: Cursor, cell: Cell, symbol: &str) -> Option<Edit> {
+    fn edit_array(
+        mut cursor: Cursor,
+        cell: Cell,
+        symbol: &str,
+        board: &Board,
+        model: &Model,
+    ) -> Option<Edit> {
         let closer = find_array(&mut cursor).ok()?.closer;
         let mut walker = Walker::new(cursor, closer);
         let (mut row, mut col) = (0, 0);
@@ -41,7 +54,8 @@ impl Case<'_> {
             let own = &cursor.text[range.clone()];
             match piece {
                 Piece::Row(text) if row == cell.row => {
-                    let edit = self.edit_quoted_row(&text, cell.col as usize, symbol)?;
+                    let edit =
+                        Self::edit_quoted_row(&text, cell.col as usize, symbol, board, model)?;
                     return Some((range, quoted_like(own, &edited(&text, edit))));
                 }
                 Piece::Row(_) | Piece::RowEnd => (row, col) = (row + 1, 0),
@@ -54,13 +68,19 @@ impl Case<'_> {
         }
     }
 
-    fn edit_quoted_row(&self, text: &str, col: usize, symbol: &str) -> Option<Edit> {
+    fn edit_quoted_row(
+        text: &str,
+        col: usize,
+        symbol: &str,
+        board: &Board,
+        model: &Model,
+    ) -> Option<Edit> {
         // With nothing between them, each digit is a cell.
-        if text.chars().count() == self.board.size.width {
+        if text.chars().count() == board.size.width {
             let (at, own) = text.char_indices().nth(col)?;
             return Some((at..at + own.len_utf8(), symbol.into()));
         }
-        let rows = RowReader::new(self.rules.model(), self.board.numeric);
+        let rows = RowReader::new(model, board.numeric);
         edit_row(&rows, Cursor { text, at: 0 }, col, symbol)
     }
 }

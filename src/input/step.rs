@@ -13,6 +13,7 @@ use super::strict::Strict;
 use super::style::Style;
 use super::table::Notation;
 use crate::board::{Board, Copies, Size};
+use crate::case_data::origin;
 use crate::error::{Fault, Place};
 use crate::eval::{Datum, Machine};
 use crate::limits;
@@ -63,16 +64,6 @@ pub struct Steps<'a> {
     sequel: Sequel,
     /// Worked out for the first board that is not clean text.
     letter_case: Option<LetterCase>,
-}
-
-/// Where the input gives the values that `expr` is made of.
-pub fn origin(expr: &Expr, places: &[Range<usize>]) -> Option<Range<usize>> {
-    let read = expr.nodes().filter_map(|node| match node.op {
-        Op::Read(slot) => places.get(slot).cloned(),
-        _ => None,
-    });
-    read.filter(|place| !place.is_empty())
-        .reduce(|all, next| all.start.min(next.start)..all.end.max(next.end))
 }
 
 impl<'a> Steps<'a> {

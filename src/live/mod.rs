@@ -65,7 +65,7 @@ impl Puzzle {
 
     /// The board and the values of a case that was read from text.
     pub fn from_case(case: &Case) -> Self {
-        Self::of_parts(case.rules, &case.board, Values::of_case(case))
+        Self::of_parts(case.rules, &case.data.board, Values::of_case(case))
     }
 
     fn of_parts(rules: &Rules, board: &Board, values: Values) -> Self {

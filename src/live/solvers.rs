@@ -156,7 +156,7 @@ impl Solvers {
             if question != Question::AsWritten {
                 let ends = subject.ends.map(|cell| [cell.level, cell.row, cell.col]);
                 let numbers = ends.as_flattened().iter().copied();
-                case.reads.extend(numbers.map(Datum::Number));
+                case.data.reads.extend(numbers.map(Datum::Number));
             }
             work(solver, &case)
         })
@@ -171,7 +171,7 @@ impl Solvers {
         let is_ready = self.is_ready_to_play;
         let result = self.with(Question::Play, subject, |solver, case| {
             if !is_ready || solver.runner.moves.states().count() > MOST_STATES_KEPT {
-                solver.runner.moves.load(case)?;
+                solver.runner.moves.load(&case.data)?;
             }
             work(&mut solver.runner.moves)
         });

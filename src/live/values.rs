@@ -122,8 +122,8 @@ pub struct Values {
 impl Values {
     pub fn of_case(case: &Case) -> Self {
         Self {
-            reads: case.reads.to_vec(),
-            is_given: vec![true; case.reads.len()],
+            reads: case.data.reads.to_vec(),
+            is_given: vec![true; case.data.reads.len()],
         }
     }
 

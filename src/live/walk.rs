@@ -31,7 +31,7 @@ impl Puzzle {
         };
         let starts = self.solvers.with(question, &subject, |solver, case| {
             let moves = &mut solver.runner.moves;
-            moves.load(case)?;
+            moves.load(&case.data)?;
             let mut all = Vec::new();
             for start in moves.list_starts()? {
                 charge_position(start, moves)?;
@@ -91,7 +91,7 @@ impl Puzzle {
             ends: [Cell::STAY; 2],
         };
         let solved = self.solvers.with(question, &subject, |solver, case| {
-            solver.runner.moves.load(case)?;
+            solver.runner.moves.load(&case.data)?;
             let start = position.packed(&mut solver.runner.moves)?;
             if !solver.runner.moves.frame().contains(start.cell) {
                 return Err(Fault::plain("no route goes on from off the board")

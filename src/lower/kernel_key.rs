@@ -1,9 +1,9 @@
 //! What every lowering depends on. Two cases can share kernels only if their keys are equal.
 
+use super::Lowering;
 use super::constant::rounded;
 use super::forms::{self, Form, Universes};
 use super::geometry::Reach;
-use super::{Lowering, Obstacle};
 use crate::board::Numbers;
 use crate::cell::{Offset, Turn};
 use crate::error::Span;
@@ -44,12 +44,6 @@ pub struct KernelKey {
     pub(super) pieces: Vec<(i64, Vec<Offset>)>,
     variants: Vec<(Span, Offset, Turn)>,
     map_offsets: Vec<Vec<Offset>>,
-}
-
-impl PartialEq for Obstacle {
-    fn eq(&self, other: &Self) -> bool {
-        self.reason == other.reason && self.span == other.span
-    }
 }
 
 impl KernelKey {

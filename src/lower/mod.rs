@@ -23,9 +23,7 @@ mod packing;
 mod plan;
 mod tables;
 
-use std::borrow::Cow;
-
-use crate::error::Span;
+use crate::error::Obstacle;
 use crate::kernel::{Compiling, Kernel, ListId, ParamId, TableId};
 use crate::model::Goal;
 use crate::model::expr::Expr;
@@ -75,23 +73,6 @@ const FIXED_PARAMS: usize = 3;
 
 /// Costs and other numbers stay below this, so that adding a few of them cannot overflow.
 pub const GREATEST_NUMBER: i64 = 1 << 60;
-
-/// Why rules cannot be lowered, or cannot take a faster way.
-#[derive(Clone, Debug)]
-pub struct Obstacle {
-    /// In words that follow "because".
-    pub reason: Cow<'static, str>,
-    pub span: Option<Span>,
-}
-
-impl Obstacle {
-    pub fn new(reason: impl Into<Cow<'static, str>>, span: impl Into<Option<Span>>) -> Self {
-        Self {
-            reason: reason.into(),
-            span: span.into(),
-        }
-    }
-}
 
 type Lowering<T> = Result<T, Obstacle>;
 

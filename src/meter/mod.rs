@@ -73,6 +73,7 @@ impl Meter {
     pub fn nest_in(&mut self, parent: &Self) {
         self.total = parent.total + self.bytes_charged() as u64;
         self.clock = parent.clock.clone();
+        self.allowed = parent.allowed;
     }
 
     /// What its accounts hold, without its parent's.

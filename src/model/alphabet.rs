@@ -43,7 +43,6 @@ impl Kinds {
         Some((word as u32 * 64 + self.0[word].trailing_zeros()) as Kind)
     }
 
-
     pub fn or(self, other: Self) -> Self {
         Self(std::array::from_fn(|index| self.0[index] | other.0[index]))
     }

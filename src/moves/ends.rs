@@ -6,13 +6,14 @@ use smallvec::SmallVec;
 
 use super::{Domain, Moves, Position, StateId};
 use crate::board::{Board, Wanted};
+use crate::case_data::CaseData;
 use crate::cell::Offset;
 use crate::error::{self, Fault, listed};
 use crate::eval::Machine;
 use crate::eval::heap::{NEVER, Packed};
 use crate::meter::Account;
 use crate::model::{self, Goal, Location, State, Tiles};
-use crate::{Case, Cell, limits};
+use crate::{Cell, limits};
 
 pub type Starts = SmallVec<[Position; 1]>;
 
@@ -172,7 +173,7 @@ impl Moves<'_> {
         Ok(starts)
     }
 
-    pub(super) fn locate_ends(&mut self, case: &Case) -> Result<(), Fault> {
+    pub(super) fn locate_ends(&mut self, case: &CaseData) -> Result<(), Fault> {
         let query = &self.model().query;
         self.ends.start = self.locate(Endpoint::Start, &query.start.location, case)?;
         self.ends.goal = match &query.goal {
@@ -198,7 +199,12 @@ impl Moves<'_> {
     }
 
     #[inline]
-    fn locate(&mut self, end: Endpoint, location: &Location, case: &Case) -> Result<Place, Fault> {
+    fn locate(
+        &mut self,
+        end: Endpoint,
+        location: &Location,
+        case: &CaseData,
+    ) -> Result<Place, Fault> {
         match location {
             Location::On { tiles, any } => {
                 let place = self.find(end, tiles);
@@ -260,7 +266,13 @@ impl Moves<'_> {
     }
 
     #[cold]
-    fn not_exactly_one(&self, end: Endpoint, tiles: &Tiles, place: &Place, case: &Case) -> Fault {
+    fn not_exactly_one(
+        &self,
+        end: Endpoint,
+        tiles: &Tiles,
+        place: &Place,
+        case: &CaseData,
+    ) -> Fault {
         let what = end.name();
         let name = self.model().describe(tiles);
         let symbols = listed(
@@ -277,14 +289,14 @@ impl Moves<'_> {
             cells.push(cell);
             cells.len() < 2
         });
-        let number = case.number();
+        let number = case.number;
         let fault = if let [first, second] = cells[..] {
             let message = format!(
                 "case {number} has more than one {what}: {name} is at {first} and at {second}"
             );
             Fault::new(error::Place::Cell(second), message).label(format!("a second {what}"))
         } else {
-            Fault::in_input(case.heading(), format!("case {number} has no {what}"))
+            Fault::new(error::Place::Case, format!("case {number} has no {what}"))
                 .label("this case")
         };
         fault.help(format!(

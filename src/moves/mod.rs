@@ -30,16 +30,16 @@ mod variant;
 
 use std::sync::Arc;
 
+use crate::Cell;
 use crate::board::{Board, Copies};
+use crate::case_data::CaseData;
 use crate::error::Fault;
 use crate::eval::heap::Packed;
-use crate::eval::{Facts, Frame, Machine};
+use crate::eval::{Facts, Frame, Machine, Searches};
 use crate::meter::{Account, Meter};
 use crate::model::expr::{Element, Expr};
 use crate::model::{Model, Put};
 use crate::shortcut::{ShortcutSwitches, Shortcuts};
-use crate::solve::Searches;
-use crate::{Case, Cell};
 pub use assume::{Given, Trial};
 use cache_key::CacheKey;
 pub use ends::{Place, Starts, bad_first_value};
@@ -170,13 +170,13 @@ impl<'a> Moves<'a> {
     }
 
     /// Begins a case. The ids of states and variants from before stay valid only if `generation` does not change.
-    pub fn load(&mut self, case: &Case<'a>) -> Result<(), Fault> {
+    pub fn load(&mut self, case: &CaseData<'a>) -> Result<(), Fault> {
         self.load_without_ends(case)?;
         self.locate_ends(case)
     }
 
     /// Begins a case that is not going to be searched, and so need not have a start or a goal.
-    pub fn load_without_ends(&mut self, case: &Case<'a>) -> Result<(), Fault> {
+    pub fn load_without_ends(&mut self, case: &CaseData<'a>) -> Result<(), Fault> {
         self.shortcuts().forget_taken();
         if !self.model().searches.is_empty() {
             self.machine.begin_searches(case);
@@ -205,7 +205,11 @@ impl<'a> Moves<'a> {
     }
 
     /// The case's board, changed by a named search's `put`s.
-    pub fn board_after(&mut self, puts: &[Put], case: &Case<'a>) -> Result<Arc<Board<'a>>, Fault> {
+    pub fn board_after(
+        &mut self,
+        puts: &[Put],
+        case: &CaseData<'a>,
+    ) -> Result<Arc<Board<'a>>, Fault> {
         self.machine.load(&case.board, &case.reads)?;
         for put in puts {
             let change = self.machine.change_of(put, |expr| case.origin(expr))?;
@@ -217,7 +221,7 @@ impl<'a> Moves<'a> {
         Ok(Arc::clone(self.board()))
     }
 
-    pub fn searches_mut(&mut self) -> &mut Searches<'a> {
+    pub fn searches_mut(&mut self) -> &mut Searches {
         self.machine.searches_mut()
     }
 

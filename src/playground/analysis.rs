@@ -98,7 +98,7 @@ fn read<'a>(subject: &Subject, rules: &'a Rules, input: &'a Input) -> (Reading, 
         }
     }
     let query = &rules.model().query;
-    let size = shown.as_ref().map(|case| case.board.size);
+    let size = shown.as_ref().map(|case| case.data.board.size);
     let reading = Reading {
         problems,
         examples: rules

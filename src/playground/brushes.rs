@@ -22,14 +22,14 @@ pub struct Brush {
 }
 
 pub fn list(case: &Case) -> Vec<Brush> {
-    if !case.is_drawn() {
+    if !case.text.is_drawn() {
         return Vec::new();
     }
     let model = case.rules.model();
     let brush = |tile: TileId| {
         let mut symbols = symbols(case, tile);
-        let has_more =
-            symbols.len() > MOST_SYMBOLS || model.alphabet(case.board.numeric).other == Some(tile);
+        let has_more = symbols.len() > MOST_SYMBOLS
+            || model.alphabet(case.data.board.numeric).other == Some(tile);
         if has_more {
             symbols.truncate(FIRST_SYMBOLS);
         }
@@ -46,7 +46,7 @@ pub fn list(case: &Case) -> Vec<Brush> {
 
 /// The tile's first symbols, in the order declared. There may be one more than `MOST_SYMBOLS`.
 pub fn symbols(case: &Case, tile: TileId) -> Vec<String> {
-    let (model, numeric) = (case.rules.model(), case.board.numeric);
+    let (model, numeric) = (case.rules.model(), case.data.board.numeric);
     let alphabet = model.alphabet(numeric);
     let mut claims: Vec<&Claim> = alphabet
         .claims()

@@ -36,7 +36,7 @@ fn redraw(
 ) -> Result<String, Error> {
     let before = Input::new(INPUT, text);
     let case = subject.shown_case(rules, &before)?;
-    let is_one_symbol = if case.board.numeric {
+    let is_one_symbol = if case.data.board.numeric {
         !symbol.is_empty() && !symbol.contains(char::is_whitespace)
     } else {
         symbol.chars().count() == 1
@@ -45,11 +45,12 @@ fn redraw(
         return Err(refusal("a cell takes exactly one symbol"));
     }
     let text = case
-        .redrawn(cell, symbol)
+        .text
+        .redrawn(cell, symbol, &case.data.board, case.rules.model())
         .ok_or_else(|| refusal("the input does not draw this cell"))?;
 
     let after = Input::new(INPUT, text.as_str());
-    let size = subject.shown_case(rules, &after)?.board.size;
+    let size = subject.shown_case(rules, &after)?.data.board.size;
     let count = |input| {
         rules
             .cases(input)
@@ -57,7 +58,7 @@ fn redraw(
             .flatten()
             .count()
     };
-    if size != case.board.size || count(&after) < count(&before) {
+    if size != case.data.board.size || count(&after) < count(&before) {
         let fault =
             Fault::plain("with this symbol there, the input would be read as another board");
         return Err(Error::new(
@@ -70,7 +71,7 @@ fn redraw(
 
 /// If `painted` is now the start or the goal: the cell that was before, with the symbol that it is left with.
 fn rivals(case: &Case, painted: Cell) -> Vec<(Cell, String)> {
-    let (model, board) = (case.rules.model(), &case.board);
+    let (model, board) = (case.rules.model(), &case.data.board);
     let alphabet = model.alphabet(board.numeric);
     let tile_at = |cell| alphabet.tile(board.kind(cell));
     let mut rivals = Vec::new();

@@ -102,7 +102,7 @@ impl Picture {
     /// `None` if it would be too large.
     pub fn new(case: &Case, answer: &Answer, route: Option<&Route>) -> Option<Self> {
         let turns = route.map_or(0, |route| route.steps.len());
-        let size = case.board.size;
+        let size = case.data.board.size;
         let is_too_long = size.depth > MOST_LEVELS || size.height.max(size.width) > LONGEST_SIDE;
         if size.cells() > MOST_CELLS || is_too_long || turns > MOST_TURNS {
             return None;

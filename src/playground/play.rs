@@ -103,8 +103,9 @@ fn target(subject: &Subject, case: &Case) -> Option<Cell> {
         return None;
     };
     let (mut target, mut count) = (None, 0);
-    case.board
-        .find(tiles, model.alphabet(case.board.numeric), |cell| {
+    case.data
+        .board
+        .find(tiles, model.alphabet(case.data.board.numeric), |cell| {
             target = Some(cell);
             count += 1;
             count <= subject.answer

@@ -17,13 +17,13 @@ pub struct Spread {
 }
 
 pub fn spread(subject: &Subject, case: &Case, from: Option<Cell>) -> Result<Spread, Error> {
-    let cells = case.board.size.iter();
+    let cells = case.data.board.size.iter();
     let (distances, from): (Vec<Option<i64>>, _) = if case.rules.model().query.has_start {
         let solution = Solver::new(case.rules, &subject.options().distances(true)).solve(case)?;
         (cells.map(|cell| solution.distance(cell)).collect(), None)
     } else {
         let from = from
-            .filter(|&cell| case.board.size.contains(cell))
+            .filter(|&cell| case.data.board.size.contains(cell))
             .or_else(|| first_open_cell(case));
         let from = from.ok_or_else(|| refusal("every cell is solid"))?;
         let distances = Puzzle::from_case(case)
@@ -48,7 +48,7 @@ pub fn spread(subject: &Subject, case: &Case, from: Option<Cell>) -> Result<Spre
 }
 
 fn first_open_cell(case: &Case) -> Option<Cell> {
-    let (model, board) = (case.rules.model(), &case.board);
+    let (model, board) = (case.rules.model(), &case.data.board);
     let alphabet = model.alphabet(board.numeric);
     let is_open = |cell: &Cell| {
         alphabet

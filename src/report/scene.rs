@@ -76,10 +76,15 @@ impl<'a> Scene<'a> {
     /// Shows `route` in the place of the answer's. Unless the answer has one too, it need not end on a goal.
     pub fn with_route(view: &'a View<'a>, route: Option<&'a Route>) -> Self {
         let model = view.case.rules.model();
-        let board = &view.case.board;
-        let mut moves = Moves::new(model, Clock::default(), Shortcuts::empty());
+        let board = &view.case.data.board;
+        let mut moves = view
+            .case
+            .rules
+            .analysed()
+            .moves(Clock::default(), Shortcuts::empty());
         // A board is drawn even if its start or its goal cannot be found.
-        let is_loaded = moves.load(view.case).is_ok() || moves.load_without_ends(view.case).is_ok();
+        let is_loaded =
+            moves.load(&view.case.data).is_ok() || moves.load_without_ends(&view.case.data).is_ok();
         let frame = *moves.frame();
         let steps = route.map_or(&[][..], |route| &route.steps);
         let mut starts = Vec::new();
@@ -304,7 +309,7 @@ impl<'a> Scene<'a> {
     }
 
     pub fn is_margin(&self, cell: Cell) -> bool {
-        !self.view.case.board.size.contains(cell)
+        !self.view.case.data.board.size.contains(cell)
     }
 
     pub fn tile(&self, cell: Cell) -> TileId {
@@ -314,7 +319,7 @@ impl<'a> Scene<'a> {
         let kind = if self.is_margin(cell) {
             self.frame.margin_kind
         } else {
-            self.view.case.board.kind(cell)
+            self.view.case.data.board.kind(cell)
         };
         self.alphabet.tile(kind).unwrap_or(TileId::FIRST)
     }
@@ -323,7 +328,7 @@ impl<'a> Scene<'a> {
         if self.is_margin(cell) || self.replaced.contains_key(&cell) {
             self.alphabet.first_symbol(self.tile(cell))
         } else {
-            self.view.case.board.symbol(cell, self.alphabet)
+            self.view.case.data.board.symbol(cell, self.alphabet)
         }
     }
 
@@ -377,7 +382,7 @@ impl<'a> Scene<'a> {
     pub fn travel(&self, step: &Step) -> Offset {
         let apart = |to: i64, from: i64| Some(to.saturating_sub(from));
         let direct = step.to.zip(step.from, apart).unwrap_or(Offset::STAY);
-        let size = self.view.case.board.size;
+        let size = self.view.case.data.board.size;
         let shorter = |apart: i64, length: usize, wraps: bool| match length as i64 {
             length if wraps && apart.abs() > length / 2 => apart - apart.signum() * length,
             _ => apart,
@@ -420,7 +425,7 @@ impl<'a> Scene<'a> {
     /// The cells that a repeating move passes without stopping.
     pub fn passed(&self, step: &Step) -> impl Iterator<Item = Cell> {
         let (offset, count) = self.stride(step).unwrap_or_default();
-        let size = self.view.case.board.size;
+        let size = self.view.case.data.board.size;
         let wrapped = |at: i64, length: usize, wraps: bool| {
             if wraps {
                 at.rem_euclid(length as i64)

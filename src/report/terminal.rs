@@ -268,7 +268,7 @@ impl Board<'_> {
             .map(|cell| self.look(cell).0.width())
             .max()
             .unwrap_or(1);
-        widest + usize::from(self.compact && self.scene.view.case.board.numeric)
+        widest + usize::from(self.compact && self.scene.view.case.data.board.numeric)
     }
 
     fn cell(&self, cell: Cell, width: usize) -> String {

@@ -98,7 +98,7 @@ impl<'a> View<'a> {
     }
 
     pub(super) fn has_levels(&self) -> bool {
-        self.case.board.size.depth > 1
+        self.case.data.board.size.depth > 1
     }
 
     pub(super) fn place(&self, cell: Cell) -> String {

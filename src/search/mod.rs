@@ -9,9 +9,11 @@ mod dijkstra;
 mod engine;
 mod flat;
 mod general;
+mod named;
 mod outcome;
 mod query;
 mod regions;
+mod runner;
 mod waypoint;
 mod word;
 
@@ -21,8 +23,8 @@ mod agreement;
 
 use std::borrow::Cow;
 
-use crate::Case;
 use crate::analysis::WaypointRules;
+use crate::case_data::CaseData;
 use crate::error::Fault;
 use crate::meter;
 use crate::model::Model;
@@ -34,9 +36,11 @@ pub use engine::{Engine, Method};
 use flat::FlatEngine;
 pub use general::Description;
 use general::General;
+pub use named::AnalysedModel;
 pub use outcome::{Arrival, Outcome, Request};
 use query::CostQuery;
 pub use regions::regions;
+pub use runner::{Effort, Runner};
 use waypoint::WaypointEngine;
 use word::{WordEngine, WordOutcome};
 
@@ -45,7 +49,7 @@ pub type Reason = Cow<'static, str>;
 
 /// A case that has been loaded, and what is wanted of it.
 pub struct Problem<'p, 'a> {
-    pub case: &'p Case<'a>,
+    pub case: &'p CaseData<'a>,
     pub moves: &'p mut Moves<'a>,
     pub table: &'p mut Table,
     pub starts: &'p [Position],
@@ -154,7 +158,7 @@ impl<'a> Searcher<'a> {
             return fault;
         }
         let size = moves.frame().size;
-        let mut help = match self.general.growth(moves) {
+        let help = match self.general.growth(moves) {
             Some((field, met)) => match moves.model().states.get(field) {
                 Some(state) => format!(
                     "the answer is unknown; on a board of {size}, the state `{}` grew most, of {met} met so far; keep less in it, or raise the limit",
@@ -167,12 +171,6 @@ impl<'a> Searcher<'a> {
             None if hindrance.is_none() => return fault,
             None => format!("the answer is unknown; the board is {size}; raise the limit"),
         };
-        if let Some(hindrance) = hindrance {
-            help += &format!(
-                "; a faster search is ruled out {}",
-                problem.case.rules.describe_obstacle(&hindrance)
-            );
-        }
-        fault.help(help)
+        fault.help(help).hindered_by(hindrance)
     }
 }

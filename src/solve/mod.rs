@@ -1,10 +1,9 @@
 //! Takes cases through the moves, the search and the report.
 
-mod named;
+mod case;
 mod options;
 mod parallel;
 mod promise;
-mod runner;
 
 use std::sync::Arc;
 
@@ -14,13 +13,12 @@ use crate::model::Goal;
 use crate::model::expr::{Fact, Op};
 use crate::moves::{Position, Starts};
 use crate::report::{Solution, Stats};
-use crate::search::{self, Arrival, Job, Method, Outcome, Reason, Request};
+use crate::search::{self, Arrival, Effort, Job, Method, Outcome, Reason, Request, Runner};
 
 use crate::shortcut::Shortcuts;
-use crate::{Case, Engine, Rules};
-pub use named::{Found, Searches};
+use crate::{Engine, Rules};
+pub use case::{Case, Cases};
 pub use options::Options;
-use runner::{Effort, Runner};
 
 /// Solves cases one after another, keeping its move table and buffers between them.
 pub struct Solver<'a> {
@@ -81,7 +79,7 @@ impl<'a> Solver<'a> {
             request,
             searches: query.has_start && (query.has_goal || request.distances),
             finds_regions: prints_any(&[Op::Fact(Fact::Regions)]),
-            runner: Runner::new(model, rules.waypoint_rules(), meter, shortcuts_off),
+            runner: rules.analysed().main_runner(meter, shortcuts_off),
         }
     }
 
@@ -113,7 +111,7 @@ impl<'a> Solver<'a> {
         if !meter::lacks_hint(&fault) {
             return fault;
         }
-        let size = case.board.size;
+        let size = case.data.board.size;
         fault.help(match self.stats().named_searches {
             0 | 1 => format!("the answer is unknown; the board is {size}; raise the limit"),
             runs => format!(
@@ -132,7 +130,7 @@ impl<'a> Solver<'a> {
         let starts = self.runner.moves.list_starts()?;
         let job = self
             .runner
-            .choose(&starts, case, self.request, self.engine, declined)?;
+            .choose(&starts, &case.data, self.request, self.engine, declined)?;
         Ok((starts, job))
     }
 
@@ -147,9 +145,9 @@ impl<'a> Solver<'a> {
         let moves = &mut self.runner.moves;
         moves.meter().check_time()?;
         if with_ends {
-            moves.load(case)?;
+            moves.load(&case.data)?;
         } else {
-            moves.load_without_ends(case)?;
+            moves.load_without_ends(&case.data)?;
         }
         self.check_promises(case)
     }
@@ -164,7 +162,7 @@ impl<'a> Solver<'a> {
     pub(crate) fn try_solve(&mut self, case: &Case<'a>) -> Result<Solution, Fault> {
         self.load(case, self.searches || self.finds_regions)?;
         let outcome = if self.searches {
-            self.runner.search(case, self.request, self.engine)?
+            self.runner.search(&case.data, self.request, self.engine)?
         } else {
             Outcome::costing(None, 0, Method::None)
         };
@@ -179,7 +177,7 @@ impl<'a> Solver<'a> {
     ) -> Result<Solution, Fault> {
         let outcome = self
             .runner
-            .search_from(&[start], case, self.request, self.engine)?;
+            .search_from(&[start], &case.data, self.request, self.engine)?;
         self.answer(case, outcome)
     }
 
@@ -195,7 +193,7 @@ impl<'a> Solver<'a> {
             None
         };
         let mut solution = Solution::new(
-            case.board.size,
+            case.data.board.size,
             outcome.distances.take(),
             regions,
             self.stats(),

@@ -138,8 +138,8 @@ impl<'a> BatchReader<'a> {
         {
             match self.cases.next().transpose() {
                 Ok(Some(case)) => {
-                    cells += case.board.size.cells();
-                    bytes += self.cases.bytes_of_case() as u64;
+                    cells += case.data.board.size.cells();
+                    bytes += self.cases.reader.bytes_of_case() as u64;
                     cases.push(case);
                 }
                 end => self.end = Some(end.map(drop)),

@@ -137,7 +137,7 @@ impl<'a> Expected<'a> {
             }
         }
         if contender.with_distances {
-            for cell in self.reference.world.case.board.size.iter() {
+            for cell in self.reference.world.case.data.board.size.iter() {
                 let found = solution.distance(cell);
                 let expected = self.distances.get(&cell).copied();
                 if found != expected {

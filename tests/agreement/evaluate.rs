@@ -89,7 +89,7 @@ impl World<'_> {
         let square = || self.square(point(0), scope);
         let along =
             |axis: &Axis, cell: Cell| Number([cell.level, cell.row, cell.col][*axis as usize]);
-        let size = self.case.board.size;
+        let size = self.case.data.board.size;
         match &expr.op {
             Op::Number(number) => Number(*number),
             Op::Never => Number(NEVER),

@@ -90,7 +90,7 @@ impl<'a> World<'a> {
             Value::Number(NEVER) => "never".into(),
             Value::Number(truth) if *kind == Type::Bool => (truth != 0).to_string(),
             Value::Number(number) => number.to_string(),
-            Value::Point(cell) => cell.written(self.case.board.size.depth > 1),
+            Value::Point(cell) => cell.written(self.case.data.board.size.depth > 1),
             Value::List(_) => format!("[{}]", all(value)),
             Value::Set(_) => format!("{{{}}}", all(value)),
         }
@@ -101,7 +101,7 @@ impl Reference<'_> {
     fn on_board<'p>(&self, positions: impl Iterator<Item = &'p Position>) -> BTreeSet<Cell> {
         let cells = positions.flat_map(Position::cells);
         cells
-            .filter(|&cell| self.world.case.board.size.contains(cell))
+            .filter(|&cell| self.world.case.data.board.size.contains(cell))
             .collect()
     }
 

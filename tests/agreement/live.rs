@@ -149,7 +149,7 @@ fn check_route(
         tally.count("a route between cells");
     }
     let distances = puzzle.distances(from).unwrap();
-    for cell in case.board.size.iter() {
+    for cell in case.data.board.size.iter() {
         assert_eq!(distances.get(cell), expected.distance(cell), "{cell}");
     }
 }

@@ -79,6 +79,7 @@ impl Reference<'_> {
         if let To::Any(tiles) = &rule.to {
             let targets = world
                 .case
+                .data
                 .board
                 .size
                 .iter()

@@ -254,7 +254,7 @@ impl<'a> Reference<'a> {
                 tiles.outside
             }
             Some(Location::On { tiles, .. }) => {
-                self.world.case.board.size.contains(scope.here)
+                self.world.case.data.board.size.contains(scope.here)
                     && self.world.is(scope.here, tiles, &Scope::default())
             }
             Some(location) => self.locate(location).contains(&scope.here),
@@ -327,7 +327,9 @@ impl<'a> Reference<'a> {
                 ]
             }
             Goal::Each(tiles) => self.world.all(tiles).into_iter().map(at).collect(),
-            Goal::Farthest(None) => vec![self.world.case.board.size.iter().filter_map(at).max()],
+            Goal::Farthest(None) => {
+                vec![self.world.case.data.board.size.iter().filter_map(at).max()]
+            }
             Goal::Farthest(Some(tiles)) => {
                 vec![
                     self.world

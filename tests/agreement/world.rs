@@ -80,7 +80,7 @@ impl<'a> World<'a> {
     }
 
     fn with(case: &'a Case<'a>, model: &'a Model, arguments: Vec<Value>) -> Self {
-        let board = &case.board;
+        let board = &case.data.board;
         let alphabet = model.alphabet(board.numeric);
         let mut world = World {
             model,
@@ -88,7 +88,7 @@ impl<'a> World<'a> {
             squares: FxHashMap::default(),
             maps: Vec::new(),
             has_failed: false.into(),
-            reads: case.reads.iter().map(read).chain(arguments).collect(),
+            reads: case.data.reads.iter().map(read).chain(arguments).collect(),
             searched: RefCell::default(),
             shapes: BTreeMap::new(),
         };
@@ -124,7 +124,7 @@ impl<'a> World<'a> {
     }
 
     fn plain(&self, tile: TileId) -> Square {
-        let alphabet = self.model.alphabet(self.case.board.numeric);
+        let alphabet = self.model.alphabet(self.case.data.board.numeric);
         let symbol = alphabet.first_symbol(tile);
         Square {
             tile,
@@ -145,11 +145,12 @@ impl<'a> World<'a> {
     pub fn is(&self, cell: Cell, tiles: &Tiles, scope: &Scope) -> bool {
         self.square(cell, scope)
             .map_or(tiles.outside, |square| tiles.has(square.tile))
-            || tiles.edge && self.case.board.size.is_edge(cell)
+            || tiles.edge && self.case.data.board.size.is_edge(cell)
     }
 
     pub fn all(&self, tiles: &Tiles) -> Vec<Cell> {
         self.case
+            .data
             .board
             .size
             .iter()
@@ -158,7 +159,7 @@ impl<'a> World<'a> {
     }
 
     pub fn wrap(&self, Cell { level, row, col }: Cell) -> Cell {
-        let size = self.case.board.size;
+        let size = self.case.data.board.size;
         let wrap = |at: i64, length: usize, wraps: bool| {
             if wraps {
                 at.rem_euclid(length as i64)

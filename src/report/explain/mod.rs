@@ -8,16 +8,12 @@ mod searches;
 mod stand_in;
 
 use super::columns;
-use crate::error::{Fault, Span, abridged, counted};
-use crate::lower::Obstacle;
+use crate::error::{Fault, abridged, counted};
 use crate::meter::Clock;
 use crate::model::expr::Expr;
 use crate::model::{Assignment, Model, Tile, TileId};
 use crate::search::Description;
 use crate::{Case, Error, Input, Options, Rules, Solver};
-
-/// Rule text is cut after this many characters.
-const LONGEST_QUOTE: usize = 100;
 
 impl Rules {
     /// Describes, for people, the input that these rules expect, their tiles, their compiled move table, and
@@ -36,7 +32,7 @@ impl Rules {
             let basis = format!(
                 "case {} of {source}, whose board is {}",
                 case.number(),
-                case.board.size
+                case.data.board.size
             );
             compiled(self, case, options, &clock, &basis)
         };
@@ -59,7 +55,10 @@ impl Rules {
                     case,
                     options,
                     &clock,
-                    &format!("an open {} board, for want of an input", case.board.size),
+                    &format!(
+                        "an open {} board, for want of an input",
+                        case.data.board.size
+                    ),
                 )
                 .ok()
             })
@@ -99,37 +98,8 @@ fn indented(lines: Vec<String>) -> impl Iterator<Item = String> {
 }
 
 /// An expression as the rules write it, on one line.
-impl Rules {
-    /// In words that follow "ruled out".
-    pub(crate) fn describe_obstacle(&self, obstacle: &Obstacle) -> String {
-        let reason = abridged(&obstacle.reason);
-        match obstacle.span {
-            Some(span) => format!(
-                "by `{}` on line {}, because {reason}",
-                quote_span(self, span),
-                self.line(span)
-            ),
-            None => format!("because {reason}"),
-        }
-    }
-}
-
 fn quote(rules: &Rules, expr: &Expr) -> String {
-    quote_span(rules, expr.span)
-}
-
-fn quote_span(rules: &Rules, span: Span) -> String {
-    let text = rules
-        .text(span)
-        .lines()
-        .map(str::trim)
-        .collect::<Vec<_>>()
-        .join(" ");
-    let cut = text
-        .char_indices()
-        .nth(LONGEST_QUOTE)
-        .map(|(at, _)| format!("{}…", &text[..at]));
-    abridged(&cut.unwrap_or(text))
+    rules.quote(expr.span)
 }
 
 fn assignment(rules: &Rules, model: &Model, set: &Assignment) -> String {

@@ -95,7 +95,7 @@ fn frame(scene: &Scene, layout: &Layout, level: i64, group: &mut Group) {
         group.append(stroke(across.chain(down).collect(), INK, 1.0).set("opacity", 0.14));
     }
     // The outline is the board's own, so a margin lies outside it.
-    let size = scene.view.case.board.size;
+    let size = scene.view.case.data.board.size;
     let outline = rectangle(
         layout.corner(Cell::new(level, 0, 0)),
         size.width as f64 * unit,

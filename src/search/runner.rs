@@ -1,14 +1,12 @@
 //! One puzzle's moves, table and engines: the file's own, or a named search's.
 
+use super::{Job, Method, Outcome, Problem, Reason, Request, Searcher};
+use crate::Engine;
 use crate::analysis::WaypointRules;
+use crate::case_data::CaseData;
 use crate::error::Fault;
-use crate::meter::Meter;
-use crate::model::Model;
 use crate::moves::{Moves, Position};
-use crate::search::{Job, Method, Outcome, Problem, Reason, Request, Searcher};
-use crate::shortcut::Shortcuts;
 use crate::table::Table;
-use crate::{Case, Engine};
 
 /// How a search was run, and how far it came.
 #[derive(Clone, Copy)]
@@ -38,16 +36,17 @@ pub struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(
-        model: &'a Model,
-        waypoint_rules: Result<&'a WaypointRules, &'static str>,
-        meter: Meter,
-        off: Shortcuts,
+    pub(super) fn new(
+        moves: Moves<'a>,
+        waypoint_rules: &'a Result<WaypointRules, &'static str>,
     ) -> Self {
         Self {
-            moves: Moves::new(model, meter, off),
+            searcher: Searcher::new(
+                moves.model(),
+                waypoint_rules.as_ref().map_err(|reason| *reason),
+            ),
+            moves,
             table: Table::default(),
-            searcher: Searcher::new(model, waypoint_rules),
             effort: Effort::NONE,
         }
     }
@@ -57,7 +56,7 @@ impl<'a> Runner<'a> {
     pub fn choose(
         &mut self,
         starts: &[Position],
-        case: &Case<'a>,
+        case: &CaseData<'a>,
         request: Request,
         forced: Option<Engine>,
         declined: impl FnMut(Engine, Reason),
@@ -80,7 +79,7 @@ impl<'a> Runner<'a> {
     #[inline]
     pub fn search(
         &mut self,
-        case: &Case<'a>,
+        case: &CaseData<'a>,
         request: Request,
         forced: Option<Engine>,
     ) -> Result<Outcome, Fault> {
@@ -92,7 +91,7 @@ impl<'a> Runner<'a> {
     pub fn search_from(
         &mut self,
         starts: &[Position],
-        case: &Case<'a>,
+        case: &CaseData<'a>,
         request: Request,
         forced: Option<Engine>,
     ) -> Result<Outcome, Fault> {

@@ -1,24 +1,50 @@
-//! Runs named searches when an expression asks, and remembers what they found.
+//! Remembers what named searches have found, and has an engine run them when an expression asks for more.
 //!
 //! This is the one place where the stages recurse: the evaluator calls [`Searches::ask`], which
 //! runs a search whose clauses may ask again. The checker has ruled out cycles, so the whole of
 //! `Searches` can be handed to the search that is running, and taken back when it ends.
+//!
+//! Nothing here borrows the rules or the input. A trait object that did would keep a program from dropping its
+//! input before its `Solver` or its `Cases`.
 
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::runner::{Effort, Runner};
+use super::heap::NEVER;
+use super::{Arguments, Datum, Frame, Regions};
+use crate::Cell;
 use crate::board::CellCosts;
+use crate::case_data::CaseData;
 use crate::error::Fault;
-use crate::eval::heap::NEVER;
-use crate::eval::{Arguments, Datum, Frame, Regions};
 use crate::meter::{Account, Meter};
 use crate::model::{Finding, Search, Type};
-use crate::search::{self, Request};
 use crate::shortcut::{ShortcutSwitches, Shortcuts};
-use crate::{Case, Cell};
+
+/// Runs the named searches of one rule file.
+pub trait SearchEngine: Send + Sync {
+    fn searches(&self) -> &[Search];
+
+    /// Makes what runs the search of this index.
+    fn runner(self: Arc<Self>, index: usize, off: Shortcuts) -> Box<dyn SearchRunner>;
+}
+
+/// Runs one named search, and keeps its tables from one run to the next.
+pub trait SearchRunner: Send + Sync {
+    /// Finds as much as `finding` needs. The case's last values are the arguments. `searches` is lent to the
+    /// search's own clauses, and `meter` is that of whatever asks.
+    fn run(
+        &mut self,
+        case: CaseData<'static>,
+        finding: Finding,
+        searches: &mut Searches,
+        meter: &Meter,
+    ) -> Result<Findings, Fault>;
+
+    /// The memory that it holds between runs.
+    fn bytes(&self) -> usize;
+}
 
 /// What has been found may take one part in this many of the memory limit. Past that, the oldest goes.
 const SHARE_OF_MEMORY: u64 = 2;
@@ -32,10 +58,12 @@ pub enum Found {
 
 /// The named searches of a file. Those of a file that has none are the default.
 #[derive(Default)]
-pub struct Searches<'a> {
-    case: Option<Box<Case<'a>>>,
+pub struct Searches {
+    engine: Option<Arc<dyn SearchEngine>>,
+    /// With a copy of the board.
+    case: Option<Box<CaseData<'static>>>,
     /// In the order of `Model::searches`.
-    all: Vec<Named<'a>>,
+    all: Vec<Named>,
     shortcuts_off: Shortcuts,
     /// What all the findings take.
     found_bytes: usize,
@@ -48,9 +76,9 @@ pub struct Searches<'a> {
 }
 
 #[derive(Default)]
-struct Named<'a> {
+struct Named {
     /// Made when first needed, and kept from case to case. It is away while it runs.
-    runner: Option<Box<Runner<'a>>>,
+    runner: Option<Box<dyn SearchRunner>>,
     /// Oldest first.
     findings: IndexMap<Arguments, Findings, FxBuildHasher>,
     /// The index in `findings` that was asked for last.
@@ -59,38 +87,57 @@ struct Named<'a> {
 
 /// What has been asked of one search with one list of arguments.
 #[derive(Default)]
-struct Findings {
-    cost: Option<Option<i64>>,
-    routes: Option<i64>,
-    distances: Option<Distances>,
-    cheapest: Option<Arc<[Cell]>>,
-    regions: Option<Arc<Regions>>,
+pub struct Findings {
+    pub cost: Option<Option<i64>>,
+    pub routes: Option<i64>,
+    pub distances: Option<FrameCosts>,
+    pub cheapest: Option<Arc<[Cell]>>,
+    pub regions: Option<Arc<Regions>>,
 }
 
-struct Distances {
+pub struct FrameCosts {
     frame: Frame,
     /// For each cell of the frame.
     costs: Arc<CellCosts>,
     reached: usize,
 }
 
-impl<'a> Searches<'a> {
+impl Searches {
+    pub fn new(engine: Arc<dyn SearchEngine>) -> Self {
+        Self {
+            all: engine.searches().iter().map(|_| Named::default()).collect(),
+            engine: Some(engine),
+            ..Self::default()
+        }
+    }
+
     /// Begins a case. A search's findings are kept if its board and the values that it reads are the same.
-    pub fn begin(&mut self, case: &Case<'a>, shortcuts: &ShortcutSwitches) {
-        let searches = &case.rules.model().searches;
-        self.all.resize_with(searches.len(), Named::default);
+    pub fn begin(&mut self, case: &CaseData, shortcuts: &ShortcutSwitches) {
         self.shortcuts_off = shortcuts.off();
         (self.runs, self.expanded, self.shortcuts_taken) = Default::default();
-        let earlier = self.case.replace(Box::new(case.clone()));
+        let earlier = self
+            .case
+            .take()
+            .filter(|earlier| earlier.board.id == case.board.id);
+        let searches = self.engine.iter().flat_map(|engine| engine.searches());
         for (named, search) in self.all.iter_mut().zip(searches) {
             let is_same = earlier.as_ref().is_some_and(|earlier| {
-                let is_same_read = |&slot: &usize| earlier.reads[slot].same(&case.reads[slot]);
-                earlier.board.id == case.board.id && search.inputs.iter().all(is_same_read)
+                search
+                    .inputs
+                    .iter()
+                    .all(|&slot| earlier.reads[slot].same(&case.reads[slot]))
             });
             if !(is_same && shortcuts.take(Shortcuts::KEPT_FINDINGS)) {
                 self.found_bytes -= named.forget(named.findings.len());
             }
         }
+        self.case = Some(Box::new(CaseData {
+            number: case.number,
+            board: earlier
+                .map_or_else(|| Arc::new(case.board.to_static()), |earlier| earlier.board),
+            reads: case.reads.clone(),
+            places: case.places.clone(),
+        }));
     }
 
     /// `None` if the search has yet to find it. `cell` matters only to a finding that takes one.
@@ -136,36 +183,26 @@ impl<'a> Searches<'a> {
     ) -> Result<(), Fault> {
         // Readying a search takes time that no loop counts.
         meter.check_time()?;
-        let mut case = Case::clone(self.case.as_ref().expect("a case has begun"));
-        let search = &case.rules.model().searches[index];
-        let mut runner = match self.all[index].runner.take() {
-            Some(runner) => runner,
-            None => {
-                let waypoint_rules = case.rules.waypoint_rules_of_search(index);
-                Box::new(Runner::new(
-                    &search.model,
-                    waypoint_rules,
-                    meter.nested(),
-                    self.shortcuts_off,
-                ))
-            }
+        let (Some(engine), Some(case)) = (self.engine.clone(), &self.case) else {
+            unreachable!("a case has begun, with an engine");
         };
-        self.runner_bytes -= runner.moves.meter().bytes_charged();
+        let search = &engine.searches()[index];
+        let mut case = CaseData::clone(case);
+        // A live puzzle has slots of its own where the arguments go.
+        case.reads
+            .truncate(search.model.reads.len() - arguments.len());
+        case.reads
+            .extend(arguments.iter().copied().map(Datum::Number));
+        let idle = self.all[index].runner.take();
+        let mut runner =
+            idle.unwrap_or_else(|| Arc::clone(&engine).runner(index, self.shortcuts_off));
+        self.runner_bytes -= runner.bytes();
         self.make_room(meter.allowed() / SHARE_OF_MEMORY);
         meter.release(Account::Searches);
-        runner.moves.meter_mut().nest_in(meter);
-        runner.effort = Effort::NONE;
 
-        std::mem::swap(self, runner.moves.searches_mut());
-        let findings = find(&mut runner, search, &mut case, arguments, finding);
-        std::mem::swap(self, runner.moves.searches_mut());
-
+        let findings = runner.run(case, finding, self, meter);
         self.runs += 1;
-        self.shortcuts_taken |= runner.moves.shortcuts().taken();
-        self.expanded += runner.effort.expanded;
-        runner.moves.meter_mut().release(Account::Searches);
-        runner.moves.meter_mut().release(Account::Answers);
-        self.runner_bytes += runner.moves.meter().bytes_charged();
+        self.runner_bytes += runner.bytes();
         let named = &mut self.all[index];
         named.runner = Some(runner);
         let findings = findings.map_err(|fault| in_search(fault, search, arguments))?;
@@ -187,62 +224,6 @@ impl<'a> Searches<'a> {
             self.found_bytes -= largest.forget(largest.findings.len().div_ceil(2));
         }
     }
-}
-
-/// Runs a search for as much as this finding needs.
-fn find<'a>(
-    runner: &mut Runner<'a>,
-    search: &Search,
-    case: &mut Case<'a>,
-    arguments: &Arguments,
-    finding: Finding,
-) -> Result<Findings, Fault> {
-    let held = runner.moves.searches_mut().bytes();
-    runner.moves.meter_mut().charge(Account::Searches, held)?;
-    // A live puzzle has slots of its own where the arguments go.
-    case.reads
-        .truncate(search.model.reads.len() - arguments.len());
-    case.reads
-        .extend(arguments.iter().copied().map(Datum::Number));
-    if !search.puts.is_empty() {
-        case.board = runner.moves.board_after(&search.puts, case)?;
-    }
-    runner.moves.load(case)?;
-    let mut findings = Findings::default();
-    if matches!(finding, Finding::Regions | Finding::RegionAt) {
-        findings.regions = Some(Arc::new(search::regions(&mut runner.moves)?));
-        return Ok(findings);
-    }
-    let distances = matches!(finding, Finding::CostAt | Finding::Reached | Finding::Cells);
-    let request = Request {
-        route: false,
-        count: finding == Finding::Routes,
-        cheapest: finding == Finding::Cheapest,
-        distances,
-        margin: distances && search.model.margin.is_some(),
-        is_repeated: !arguments.is_empty() && search.puts.is_empty(),
-    };
-    let outcome = runner.search(case, request, None)?;
-    if let Some(costs) = outcome.distances {
-        let frame = *runner.moves.frame();
-        let mut distances = Distances {
-            frame,
-            costs,
-            reached: 0,
-        };
-        distances.reached = distances.count_reached();
-        findings.distances = Some(distances);
-    }
-    if let Some(arrival) = outcome.arrivals.first() {
-        findings.cost = Some(arrival.cost);
-        if request.count {
-            findings.routes = Some(arrival.routes);
-        }
-        if request.cheapest {
-            findings.cheapest = Some(arrival.cheapest.clone().unwrap_or_default());
-        }
-    }
-    Ok(findings)
 }
 
 /// Says in which search, with which arguments, a fault was met.
@@ -268,7 +249,7 @@ fn in_search(fault: Fault, search: &Search, arguments: &[i64]) -> Fault {
     }
 }
 
-impl Named<'_> {
+impl Named {
     #[inline]
     fn look_up(&mut self, arguments: &Arguments) -> Option<&Findings> {
         let latest = self.findings.get_index(self.latest);
@@ -326,7 +307,17 @@ impl Findings {
     }
 }
 
-impl Distances {
+impl FrameCosts {
+    pub fn new(frame: Frame, costs: Arc<CellCosts>) -> Self {
+        let mut all = Self {
+            frame,
+            costs,
+            reached: 0,
+        };
+        all.reached = all.count_reached();
+        all
+    }
+
     #[inline]
     fn at(&self, cell: Cell) -> Option<i64> {
         if !self.frame.contains(cell) {
