@@ -127,8 +127,10 @@ pub fn listed(differences: &[Difference], authority: Authority) -> Vec<String> {
         lines.extend(difference.reason.clone());
     }
     if differences.len() > DIFFERENCES_SHOWN {
+        let is_cut_short = differences.len() == Difference::MOST;
         lines.push(format!(
-            "and {} more",
+            "and {}{} more",
+            if is_cut_short { "at least " } else { "" },
             differences.len() - DIFFERENCES_SHOWN
         ));
     }

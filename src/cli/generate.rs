@@ -1,10 +1,11 @@
 use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use gridrule::{Error, Generator, Objective, Options, Rules, printable};
 
-use super::failure::{FAULT, Failure, USAGE, printable_lines};
+use super::failure::{self, FAULT, Failure, USAGE, printable_lines};
 use super::limits::Limits;
 use super::{files, save};
 
@@ -105,14 +106,9 @@ fn misuse(error: Error) -> Failure {
 impl Generate {
     pub fn run(self) -> Result<(), Failure> {
         let rules = files::rules(&self.rules)?;
-        let mut generator = self.inputs.generator(&rules, &self.limits.options())?;
-        if let Some(maximized) = self.maximize {
-            generator = generator
-                .maximize(maximized.into(), self.effort)
-                .map_err(misuse)?;
-        }
+        let generator = self.generator(&rules, &self.limits.options())?;
         if let Some(folder) = &self.out {
-            return self.write_pairs(&rules, &generator, folder);
+            return self.write_pairs(&rules, generator, folder);
         }
         let sample = generator.generate(self.inputs.seed)?;
         let mut out = io::stdout().lock();
@@ -124,12 +120,23 @@ impl Generate {
         Ok(())
     }
 
-    fn write_pairs(
+    fn generator<'a>(&self, rules: &'a Rules, options: &Options) -> Result<Generator<'a>, Failure> {
+        let generator = self.inputs.generator(rules, options)?;
+        match self.maximize {
+            Some(maximized) => generator
+                .maximize(maximized.into(), self.effort)
+                .map_err(misuse),
+            None => Ok(generator),
+        }
+    }
+
+    fn write_pairs<'a>(
         &self,
-        rules: &Rules,
-        generator: &Generator,
+        rules: &'a Rules,
+        mut generator: Generator<'a>,
         folder: &Path,
     ) -> Result<(), Failure> {
+        let began = Instant::now();
         let count = self.count.unwrap_or(1);
         let digits = count.to_string().len().max(2);
         let pair = |index: u32| {
@@ -152,7 +159,16 @@ impl Generate {
         }
         let mut routes = 0;
         for index in 0..count {
-            let sample = generator.generate(self.inputs.seed.wrapping_add(index.into()))?;
+            // A generator allows each input the whole of its timeout.
+            if index > 0 && self.limits.timeout.is_some() {
+                generator = self.generator(rules, &self.limits.options_since(began))?;
+            }
+            let sample = generator.generate(self.inputs.seed.wrapping_add(index.into()));
+            if sample.is_err() && index > 0 {
+                failure::note(&format!("Wrote only {} and answers.", inputs(index)));
+                self.limits.check_time(began)?;
+            }
+            let sample = sample?;
             fs::create_dir_all(folder).map_err(|error| {
                 Failure::new(
                     FAULT,

@@ -1,5 +1,8 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use gridrule::ErrorKind;
 
 use super::comparison::{self, Authority, Leniency};
 use super::failure::{FAULT, Failure, USAGE};
@@ -40,24 +43,29 @@ impl Judge {
         let rules = files::rules_before_input(&self.rules, Some(&self.input))?;
         let input = files::input(Some(&self.input))?;
         let output = files::text(&self.output)?;
+        let began = Instant::now();
         let options = self.limits.options();
-        let differences = rules.judge(&input, &output, &self.leniency.comparison(), &options)?;
+        let judged = rules.judge(&input, &output, &self.leniency.comparison(), &options);
+        if judged
+            .as_ref()
+            .is_err_and(|error| error.kind() == ErrorKind::Limit)
+        {
+            // The exit code says it too.
+            let _ = writeln!(io::stdout(), "Verdict unknown.");
+        }
+        let differences = judged?;
         let Some(first) = differences.first() else {
             return Ok(writeln!(io::stdout(), "Right answer.")?);
         };
-        files::show_warnings(&rules, &input, &options);
+        files::show_warnings(&rules, &input, &self.limits.options_since(began));
         let mut lines = vec![match first.case {
             Some(case) => format!("Wrong answer in case {case}."),
             None => "Wrong answer: there is more after the last case.".into(),
         }];
         lines.extend(comparison::listed(&differences, Authority::Answer));
+        let options = self.limits.options_for_hints(began);
         lines.extend(self.leniency.hint(|comparison| {
-            let judged = rules.judge(
-                &input,
-                &output,
-                comparison,
-                &self.limits.options_for_hints(),
-            );
+            let judged = rules.judge(&input, &output, comparison, &options());
             judged.is_ok_and(|differences| differences.is_empty())
         }));
         // The verdict stands even if nobody reads it.

@@ -32,10 +32,15 @@ impl Limits {
         }
     }
 
-    /// For finding out what would have been accepted, which is not worth a long wait.
-    pub fn options_for_hints(&self) -> Options {
-        self.options()
-            .timeout(self.timeout.unwrap_or(TIME_FOR_A_HINT).min(TIME_FOR_A_HINT))
+    /// For finding out what would have been accepted, which is not worth a long wait. All the options
+    /// that it gives share one deadline, within the timeout of the work that `began`.
+    pub fn options_for_hints(&self, began: Instant) -> impl Fn() -> Options {
+        let patience = began.elapsed() + TIME_FOR_A_HINT;
+        let allowed = self.timeout.unwrap_or(patience).min(patience);
+        move || {
+            self.options()
+                .timeout(allowed.saturating_sub(began.elapsed()))
+        }
     }
 
     /// With what is left of the timeout, for a run's later calls of the library.

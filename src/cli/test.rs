@@ -1,11 +1,12 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::time::Instant;
 
 use gridrule::{Comparison, Difference, ErrorKind, Input, Options, Rules, printable};
 
 use super::comparison::{self, Authority, Leniency, shortened};
-use super::data::{self, DataFile};
+use super::data::{self, DataFile, Purpose};
 use super::failure::{FAULT, Failure};
 use super::files;
 use super::limits::Limits;
@@ -47,8 +48,7 @@ struct Tester<'a> {
     rules: &'a Rules,
     program: Option<&'a Program>,
     leniency: Leniency,
-    options: Options,
-    options_for_hints: Options,
+    limits: &'a Limits,
 }
 
 #[derive(Default)]
@@ -81,8 +81,7 @@ impl Test {
                         rules: &rules,
                         program: program.as_ref(),
                         leniency: self.leniency,
-                        options: self.limits.options(),
-                        options_for_hints: self.limits.options_for_hints(),
+                        limits: &self.limits,
                     };
                     tester.run(&data, &mut tally)?;
                 }
@@ -95,11 +94,23 @@ impl Test {
             tally.passed,
             tally.failed
         )?;
-        if tally.failed == 0 {
-            Ok(())
-        } else {
-            Err(Failure::Exit(tally.code.max(FAULT)))
+        if tally.failed > 0 {
+            return Err(Failure::Exit(tally.code.max(FAULT)));
         }
+        if tally.passed == 0 {
+            let help = "add an `example` to the rules, or name a folder of tests with `--data`";
+            return Err(Failure::new(FAULT, "no test was run", Some(help)));
+        }
+        let is_for_validators = |file: &DataFile| file.purpose != Purpose::Solving;
+        if program.is_some() && !data.is_empty() && data.iter().all(is_for_validators) {
+            let message = "no test ran the program: the data only tests validators";
+            return Err(Failure::new(
+                FAULT,
+                message,
+                Some("name a folder with inputs to solve"),
+            ));
+        }
+        Ok(())
     }
 }
 
@@ -134,18 +145,53 @@ impl Tester<'_> {
     }
 
     fn test_file(&self, file: &DataFile) -> Result<Complaints, Failure> {
-        if file.must_be_refused {
-            return match self
-                .rules
-                .validate_strictly(&Input::open(&file.input)?, &self.options)
-            {
-                Ok(()) => Ok(vec![
-                    "it should be refused, but `validate --strict` accepts it".into(),
-                ]),
-                Err(error) if error.kind() == ErrorKind::Limit => Err(error.into()),
-                Err(_) => Ok(Vec::new()),
-            };
+        match file.purpose {
+            Purpose::Solving => self.test_solving(file),
+            Purpose::InvalidInput => self.test_validator(&Input::open(&file.input)?),
+            Purpose::InvalidOutput | Purpose::ValidOutput => self.test_checker(file),
         }
+    }
+
+    fn test_validator(&self, input: &Input) -> Result<Complaints, Failure> {
+        match self.rules.validate_strictly(input, &self.limits.options()) {
+            Ok(()) => Ok(vec![
+                "it should be refused, but `validate --strict` accepts it".into(),
+            ]),
+            Err(error) if error.kind() == ErrorKind::Limit => Err(error.into()),
+            Err(_) => Ok(Vec::new()),
+        }
+    }
+
+    /// Judges a given output as `judge` does. The answers beside it, if any, must be right.
+    fn test_checker(&self, file: &DataFile) -> Result<Complaints, Failure> {
+        let Some(output) = file.output() else {
+            let message = format!("`{}` has no `.out` file beside it", file.input.display());
+            return Err(Failure::new(FAULT, message, None));
+        };
+        let input = Input::open(&file.input)?;
+        let comparison = self.leniency.comparison();
+        let output = files::text(&output)?;
+        let differences = self
+            .rules
+            .judge(&input, &output, &comparison, &self.limits.options())?;
+        let mut complaints = Vec::new();
+        match (file.purpose, differences.is_empty()) {
+            (Purpose::InvalidOutput, true) => {
+                complaints.push("its `.out` should be refused, but `judge` accepts it".into());
+            }
+            (Purpose::ValidOutput, false) => {
+                complaints.push("its `.out` should be accepted, but `judge` refuses it".into());
+                complaints.extend(comparison::listed(&differences, Authority::Answer));
+            }
+            _ => {}
+        }
+        if let Some(answers) = &file.answers {
+            complaints.extend(self.test_rules(&input, &files::text(answers)?)?);
+        }
+        Ok(complaints)
+    }
+
+    fn test_solving(&self, file: &DataFile) -> Result<Complaints, Failure> {
         let expected = file.answers.as_deref().map(files::text).transpose()?;
         match (self.program, expected) {
             (Some(program), expected) => {
@@ -165,10 +211,11 @@ impl Tester<'_> {
     }
 
     fn test_rules(&self, input: &Input, expected: &str) -> Result<Complaints, Failure> {
+        let began = Instant::now();
         let judge = |comparison: &Comparison, options| {
-            self.rules.judge(input, expected, comparison, options)
+            self.rules.judge(input, expected, comparison, &options)
         };
-        let differences = judge(&self.leniency.comparison(), &self.options)?;
+        let differences = judge(&self.leniency.comparison(), self.limits.options())?;
         let mut complaints = comparison::listed(&differences, Authority::Text);
         if differences.iter().any(|own| own.any_route) {
             let kind = if self.leniency.any_route {
@@ -179,10 +226,13 @@ impl Tester<'_> {
             complaints.push(format!("no other {kind} route gives what is expected"));
         }
         if !differences.is_empty() {
-            files::show_warnings(self.rules, input, &self.options);
-            complaints.extend(self.leniency.hint(|comparison| {
-                judge(comparison, &self.options_for_hints).is_ok_and(|all| all.is_empty())
-            }));
+            files::show_warnings(self.rules, input, &self.limits.options_since(began));
+            let options = self.limits.options_for_hints(began);
+            complaints.extend(
+                self.leniency.hint(|comparison| {
+                    judge(comparison, options()).is_ok_and(|all| all.is_empty())
+                }),
+            );
         }
         Ok(complaints)
     }
@@ -202,15 +252,19 @@ impl Tester<'_> {
                 .map(shortened);
             return Ok([mishap.to_string()].into_iter().chain(errors).collect());
         }
+        let began = Instant::now();
         let judge = |comparison: &Comparison, options| {
-            self.judge_output(input, &run.output, expected, comparison, options)
+            self.judge_output(input, &run.output, expected, comparison, &options)
         };
-        let differences = judge(&self.leniency.comparison(), &self.options)?;
+        let differences = judge(&self.leniency.comparison(), self.limits.options())?;
         let mut complaints = comparison::listed(&differences, Authority::Answer);
         if !differences.is_empty() {
-            complaints.extend(self.leniency.hint(|comparison| {
-                judge(comparison, &self.options_for_hints).is_ok_and(|all| all.is_empty())
-            }));
+            let options = self.limits.options_for_hints(began);
+            complaints.extend(
+                self.leniency.hint(|comparison| {
+                    judge(comparison, options()).is_ok_and(|all| all.is_empty())
+                }),
+            );
         }
         Ok(complaints)
     }

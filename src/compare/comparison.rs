@@ -1,7 +1,7 @@
 //! How closely a text must match.
 
 use super::Difference;
-use super::text::Text;
+use super::text::{Boundary, Text};
 
 /// Covers the rounding of an error that is exactly the tolerance, as of `1.1` against `1` within `0.1`.
 const ROUNDING: f64 = 1e-9;
@@ -55,14 +55,27 @@ impl Comparison {
         Self { any_route, ..self }
     }
 
-    /// Where `text` is not `expected`. This knows no rules, and so neither cases nor other routes.
+    /// Where `text` is not `expected`, up to [`Difference::MOST`] times. This knows no rules, and so
+    /// neither cases nor other routes.
     pub fn differences(&self, expected: &str, text: &str) -> Vec<Difference> {
-        let mut text = Text::new(text, self);
-        let expected = expected.trim_end();
-        let mut differences = text.differences(expected);
-        text.advance(text.units_of(expected).count());
-        differences.extend(text.leftovers());
+        let text = Text::new(text, self);
+        let mut differences = Vec::new();
+        let end = text.differences(Boundary::default(), expected.trim_end(), &mut differences);
+        text.leftovers(end, &mut differences);
         differences
+    }
+
+    pub(super) fn ends_unit(&self, symbol: char) -> bool {
+        symbol == '\n' || self.tokens && symbol.is_whitespace()
+    }
+
+    /// Whether words that differ can match. Lines are then compared word by word.
+    pub(super) fn is_lenient(&self) -> bool {
+        self.ignore_case || self.tolerance.is_some()
+    }
+
+    pub(super) fn is_same(&self, expected: char, found: char) -> bool {
+        expected == found || self.ignore_case && expected.to_lowercase().eq(found.to_lowercase())
     }
 
     /// Whether a line or a word of the text may stand for this one of an answer.
@@ -70,48 +83,51 @@ impl Comparison {
         if expected == found {
             return true;
         }
-        if !self.ignore_case && self.tolerance.is_none() {
+        if !self.is_lenient() {
             return false;
         }
         let mut found = found.split(char::is_whitespace);
         let mut expected = expected.split(char::is_whitespace);
-        let words_agree =
-            expected.all(|word| found.next().is_some_and(|own| self.accepts_word(word, own)));
+        let words_agree = expected.all(|word| {
+            found
+                .next()
+                .is_some_and(|next| self.accepts_word(word, next))
+        });
         words_agree && found.next().is_none()
     }
 
-    fn accepts_word(&self, expected: &str, found: &str) -> bool {
-        if expected == found || self.ignore_case && self.folded(expected) == self.folded(found) {
+    pub(super) fn accepts_word(&self, expected: &str, found: &str) -> bool {
+        let mut symbols = found.chars();
+        let is_next = |symbol| {
+            symbols
+                .next()
+                .is_some_and(|next| self.is_same(symbol, next))
+        };
+        if expected.chars().all(is_next) && symbols.next().is_none() {
             return true;
         }
-        let (Some(tolerance), Some(right), Some(own)) =
-            (self.tolerance, number(expected), number(found))
-        else {
+        let Some(tolerance) = self.tolerance else {
+            return false;
+        };
+        let (Some(right), Some(given)) = (number(expected), number(found)) else {
             return false;
         };
         // Large whole numbers that differ may be the same float.
         let error = match (expected.parse::<i128>(), found.parse::<i128>()) {
-            (Ok(right), Ok(own)) => right.abs_diff(own) as f64,
-            _ => (right - own).abs(),
+            (Ok(right), Ok(given)) => right.abs_diff(given) as f64,
+            _ => (right - given).abs(),
         };
         error <= tolerance * right.abs().max(1.0) * (1.0 + ROUNDING)
     }
 
-    /// In one letter case, if case is ignored.
-    pub(super) fn folded(&self, text: &str) -> String {
-        if self.ignore_case {
-            text.chars().flat_map(char::to_lowercase).collect()
-        } else {
-            text.into()
-        }
-    }
-
-    /// Folded, and without white space, since some of that is not compared.
-    pub(super) fn squeezed(&self, text: &str) -> String {
-        self.folded(text).split_whitespace().collect()
+    /// A bound on the numbers for which `found` is accepted, if there is one.
+    pub(super) fn most_accepted(&self, found: f64) -> Option<i64> {
+        let tolerance = self.tolerance.unwrap_or(0.0) * (1.0 + ROUNDING);
+        let most = (found.abs() + tolerance) / (1.0 - tolerance) * (1.0 + ROUNDING);
+        (tolerance < 1.0).then_some(most as i64)
     }
 }
 
-fn number(word: &str) -> Option<f64> {
+pub fn number(word: &str) -> Option<f64> {
     word.parse().ok().filter(|number: &f64| number.is_finite())
 }

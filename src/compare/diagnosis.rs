@@ -1,9 +1,13 @@
 //! Says what is wrong with a route that a text lists, by following it for as long as it is legal.
 
-use super::clues::{Clues, Listing};
+use super::cursor::Cursor;
+use super::reading::Reading;
 use super::replay::Target;
+use super::template::{Piece, Shown, Template};
+use super::text::Text;
 use super::walk::{Scope, Walk};
 use crate::error::{counted, quoted};
+use crate::model::expr::Op;
 use crate::moves::Moves;
 use crate::report::place;
 
@@ -11,66 +15,63 @@ use crate::report::place;
 const CLOSING_CHARACTERS: usize = 3;
 /// Of an item that is not legal, so many characters are quoted if its end cannot be told.
 const QUOTED_CHARACTERS: usize = 12;
+/// A listing that fits more routes than this, besides one for each byte of the text, gets no reason.
+const MOST_ROUTES: usize = 200_000;
 
-pub fn reason(moves: &mut Moves, target: &Target) -> Option<String> {
+pub fn reason(target: &Target, moves: &mut Moves) -> Option<String> {
     let text = target.text;
-    let mut clues = Clues::find(moves, &target.facts, target.own, text).ok()?;
-    // A wrong count or picture must not hide how far the listing is legal.
-    clues.most_moves = None;
-    clues.shown.picture = None;
-    clues.shown.summaries.clear();
-    clues.shown.whole_path = false;
-    let listing = clues.listing.as_ref()?;
-    let offset = text.offset_after(&listing.opening)?;
-    let is_within_unit = |part: &str| text.units_of(&format!("x{part}x")).count() == 1;
-    let is_one_unit = is_within_unit(&listing.joiner) && is_within_unit(&listing.specimen);
-    let mut listed = text.squeezed_rest();
-    if is_one_unit {
-        listed = &listed[..text.end_of_unit(offset)];
+    // A wrong cost, count or picture must not hide how far the listing is legal.
+    let mut template = Template::new(moves.model(), true, text.comparison.tokens);
+    template.shown = Shown::default();
+    let lists_labels = template.listing.as_ref()?.cells.is_none();
+    let reading = Reading::new(&template, target, moves).ok()?;
+    if reading.listing_starts.is_empty() {
+        return None;
     }
-    let mut walk = Walk::new(&clues, target, listed, Scope::Unlimited);
-    walk.start(moves, offset..=offset).ok()?;
-    // The route that follows the most of the listing; among those, the cheapest that meets the goal.
-    let mut farthest: Option<((usize, bool), usize)> = None;
-    while let Some(index) = walk.next(moves).ok()? {
-        let reach = (
-            walk.progress(index).offset,
-            target.ends_at(walk.position(index), moves).ok()?,
-        );
-        if farthest.is_none_or(|(best, _)| reach > best) {
-            farthest = Some((reach, index));
+    let mut walk = Walk::new(&template, &reading, target, Scope::Listed, moves).ok()?;
+    // The route that follows the most of the listing; among those, the first that meets the goal.
+    let mut farthest: Option<((usize, bool), _, _, _)> = None;
+    while let Some((index, at, progress)) = walk.next().ok()? {
+        if index > MOST_ROUTES + text.all.len() {
+            return None;
+        }
+        let (start, cursor) = progress.listed?;
+        let is_goal = target.ends_at(at, walk.moves).ok()?;
+        let reach = (cursor.offset.saturating_sub(start), is_goal);
+        if farthest.as_ref().is_none_or(|(best, ..)| reach > *best) {
+            farthest = Some((reach, index, at, cursor));
         }
     }
-    let Some(((offset, is_goal), index)) = farthest else {
-        return Some("the route does not begin at a start".into());
+    let Some(((_, is_goal), index, at, cursor)) = farthest else {
+        let message = "the route does not begin at a start";
+        return (!reading.may_lack_listing).then(|| message.into());
     };
-    let at = walk.position(index);
+    let hops = walk.trail(index).hops;
+    let count: usize = hops.iter().map(|hop| 1 + hop.destructions.len()).sum();
+    let joiner = walk.joiner;
     let cell = place(at.cell, moves.board().size.depth > 1);
-    let count: usize = walk
-        .trail(index)
-        .hops
-        .iter()
-        .map(|hop| 1 + hop.destructions.len())
-        .sum();
-    let rest = &listed[offset..];
-    let closing: String = text
-        .comparison
-        .squeezed(&listing.closing)
-        .chars()
-        .take(CLOSING_CHARACTERS)
-        .collect();
-    let goes_on = !rest.is_empty() && (closing.is_empty() || !rest.starts_with(&closing));
-    // Where the listing spans units, what follows a route at its goal may be the next answer.
-    if goes_on && (is_one_unit && closing.is_empty() || !is_goal) {
-        if !clues.shown.labels {
-            return Some(format!("move {} is not legal from {cell}", count + 1));
-        }
-        let item = next_item(rest, listing, target, moves);
-        return Some(format!(
-            "move {}, {}, is not legal from {cell}",
-            count + 1,
-            quoted(&item)
-        ));
+    let closing = closing(&template);
+    let next = cursor
+        .after(&joiner, text)
+        .filter(|_| count > 0 || !lists_labels);
+    let has_next_item = !joiner.is_empty()
+        && next.as_ref().is_some_and(|next| {
+            text.all[next.offset..].starts_with(|symbol: char| !symbol.is_whitespace())
+        });
+    // Where only white space closes a listing, what follows a route at its goal may be the rest of the output.
+    let goes_on = cursor.after(&closing, text).is_none()
+        || !is_goal && has_next_item && closing.trim().is_empty();
+    if goes_on {
+        let item = next_item(&next.unwrap_or(cursor), &joiner, text, moves);
+        return match &*item {
+            "" => None,
+            _ if !lists_labels => Some(format!("move {} is not legal from {cell}", count + 1)),
+            item => Some(format!(
+                "move {}, {}, is not legal from {cell}",
+                count + 1,
+                quoted(item)
+            )),
+        };
     }
     let least = target.facts.cost;
     Some(if at.cost > moves.cost_limit() {
@@ -97,20 +98,35 @@ pub fn reason(moves: &mut Moves, target: &Target) -> Option<String> {
     })
 }
 
-/// The item with which `rest`, a squeezed part of a listing, begins.
-fn next_item(rest: &str, listing: &Listing, target: &Target, moves: &Moves) -> String {
-    let comparison = target.text.comparison;
-    let joiner = comparison.squeezed(&listing.joiner);
-    let rest = rest.strip_prefix(&joiner).unwrap_or(rest);
+/// The first characters that the output has after its listing, as far as they are spelled out.
+fn closing(template: &Template) -> String {
+    let pieces = template.pieces.iter();
+    let mut rest = pieces.skip_while(|piece| !matches!(piece, Piece::Listing));
+    match rest.nth(1) {
+        None => "\n".into(),
+        Some(Piece::Fixed(expr)) => match &expr.op {
+            Op::Text(text) => text.chars().take(CLOSING_CHARACTERS).collect(),
+            _ => String::new(),
+        },
+        Some(_) => String::new(),
+    }
+}
+
+/// The item of a listing that begins at the cursor.
+fn next_item(cursor: &Cursor, joiner: &str, text: Text, moves: &Moves) -> String {
     let labels = moves.variants().iter().map(|variant| &variant.label);
-    let known = labels
-        .filter(|label| !label.trim().is_empty() && rest.starts_with(&comparison.squeezed(label)));
+    let known =
+        labels.filter(|label| !label.trim().is_empty() && cursor.after(label, text).is_some());
     if let Some(label) = known.max_by_key(|label| label.len()) {
         return label.to_string();
     }
-    let item = match rest.split_once(&joiner) {
-        Some((item, _)) if !item.is_empty() => item,
-        _ => rest,
-    };
-    item.chars().take(QUOTED_CHARACTERS).collect()
+    let rest = &text.all[cursor.offset..];
+    let symbols = rest
+        .chars()
+        .take_while(|&symbol| !text.comparison.ends_unit(symbol));
+    let rest: String = symbols.take(QUOTED_CHARACTERS).collect();
+    match rest.split_once(joiner) {
+        Some((item, _)) if !item.is_empty() => item.into(),
+        _ => rest.trim_end().into(),
+    }
 }

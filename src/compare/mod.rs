@@ -1,22 +1,28 @@
 //! Judges a text against the answers to an input.
+//!
+//! A text that differs from the solver's answer may show another route. The output's `template` is then
+//! matched with the text (`reading`), and the routes that this allows are made move by move (`walk`). The text
+//! is right once one of them, written out in full, is the text. It is wrong only when none is left to try.
 
-mod clues;
 mod comparison;
+mod cursor;
 mod diagnosis;
+mod judge;
+mod listing;
+mod reading;
 mod replay;
-mod shown;
+mod summary;
+mod template;
 mod text;
 mod walk;
 
-use crate::meter::Clock;
-use crate::{Case, Error, Input, Options, Rules, Solution};
-pub use comparison::Comparison;
-use replay::Replay;
-use shown::Shown;
-use text::Text;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
-/// Saying what is wrong with a route takes another search, and nobody reads more than the first few reasons.
-const MOST_REASONS: usize = 10;
+use crate::error::Fault;
+use crate::{Error, Input, Options, Rules};
+pub use comparison::Comparison;
+use template::{Piece, Template};
+use text::Text;
 
 /// A line on which a text is not right or, where [`tokens`](Comparison::tokens) are compared, a word.
 #[derive(Clone, Debug, Eq, PartialEq)]
@@ -39,11 +45,17 @@ pub struct Difference {
     pub reason: Option<String>,
 }
 
+impl Difference {
+    /// No more than so many are listed for one text.
+    pub const MOST: usize = 1000;
+}
+
 impl Rules {
-    /// Solves an input, and gives the lines of `text` that are not its answers.
+    /// Solves an input, and gives the lines of `text` that are not its answers, up to [`Difference::MOST`].
     ///
     /// White space at the ends of lines and of the text is not compared. Where an answer shows its
-    /// `route`, `moves`, `picture` or `path`, that of any cheapest route is right.
+    /// `route`, `moves`, `picture` or `path`, that of any cheapest route is right. If too many routes
+    /// would have to be tried to tell, that is an error of [`ErrorKind::Limit`](crate::ErrorKind::Limit).
     ///
     /// ```
     /// use gridrule::{Input, Options, Rules};
@@ -77,82 +89,31 @@ impl Rules {
         comparison: &Comparison,
         options: &Options,
     ) -> Result<Vec<Difference>, Error> {
-        let mut judge = Judge {
-            rules: self,
-            options,
-            clock: Clock::start(options.timeout),
-            shows_route: self.shows_route(),
-            text: Text::new(text, comparison),
-            replay: None,
-            lacks_route: false,
-            reasons_left: MOST_REASONS,
-            differences: Vec::new(),
-        };
-        self.solve_all(input, options, |case, solution| judge.case(case, &solution))?;
-        judge.differences.extend(judge.text.leftovers());
-        Ok(judge.differences)
+        judge::differences(self, input, Text::new(text, comparison), options)
     }
 
     /// Whether the output depends on which route is taken, so that several texts may be right.
     pub fn shows_route(&self) -> bool {
-        self.seeks_route() && Shown::by(self.model()).is_anything()
+        let template = Template::new(self.model(), false, false);
+        self.seeks_route() && !template.pieces.iter().all(Piece::is_fixed)
     }
 }
 
-struct Judge<'a> {
-    rules: &'a Rules,
-    options: &'a Options,
-    clock: Clock,
-    shows_route: bool,
-    text: Text<'a>,
-    /// Made when the text first shows another route than the solver's.
-    replay: Option<Replay<'a>>,
-    lacks_route: bool,
-    reasons_left: usize,
-    differences: Vec<Difference>,
+/// Stands for a value that is too large to keep for each route. With 128 bits, no two are expected to collide.
+type Fingerprint = u128;
+
+fn fingerprint(value: impl Hash) -> Fingerprint {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    let low = hasher.finish();
+    hasher.write_u8(1);
+    Fingerprint::from(hasher.finish()) << 64 | Fingerprint::from(low)
 }
 
-impl<'a> Judge<'a> {
-    fn case(&mut self, case: &Case<'a>, solution: &Solution) -> Result<(), Error> {
-        let mut solved = None;
-        for (nth, answer) in solution.answers().iter().enumerate() {
-            self.lacks_route |= self.rules.seeks_route() && answer.cost().is_none();
-            let any_route = self.shows_route && answer.cost().is_some();
-            let mut taken = self.text.fit(answer.text());
-            let mut reason = None;
-            // A longer route may begin with the cheapest one, and go on in the next line or word.
-            if any_route && (taken.is_none() || self.text.comparison.any_route) {
-                let replay = self.replay.get_or_insert_with(|| {
-                    Replay::new(self.rules, self.options, self.clock.clone())
-                });
-                let solved = match &mut solved {
-                    Some(solved) => solved,
-                    None => solved.insert(replay.load(case)?),
-                };
-                taken = replay
-                    .fit(solved, nth, &self.text, taken)
-                    .map_err(|fault| case.error(fault))?;
-                if taken.is_none() && self.reasons_left > 0 {
-                    self.reasons_left -= 1;
-                    reason = replay.diagnose(solved, nth, &self.text);
-                }
-            }
-            if taken.is_none() {
-                for difference in self.text.differences(answer.text()) {
-                    self.differences.push(Difference {
-                        case: Some(case.number()),
-                        any_route,
-                        lacks_route: self.lacks_route,
-                        ..difference
-                    });
-                }
-                if let Some(last) = self.differences.last_mut() {
-                    last.reason = reason;
-                }
-            }
-            self.text
-                .advance(taken.unwrap_or_else(|| self.text.units_of(answer.text()).count()));
-        }
-        Ok(())
+/// `None` for a fault of the output, which rules out one route and says nothing of the others.
+fn unless_faulty<T>(result: Result<T, Fault>) -> Result<Option<T>, Fault> {
+    match result {
+        Err(fault) if fault.is_limit => Err(fault),
+        result => Ok(result.ok()),
     }
 }

@@ -1,157 +1,123 @@
 //! Looks for a route whose answer is the text.
 
-use super::clues::Clues;
-use super::diagnosis;
-use super::text::Text;
+use std::collections::BTreeSet;
+
+use super::reading::Reading;
+use super::template::Template;
+use super::text::{Boundary, Text};
+use super::unless_faulty;
 use super::walk::{Scope, Walk};
 use crate::error::Fault;
 use crate::eval::Facts;
-use crate::meter::Clock;
 use crate::model::Goal;
-use crate::moves::{Moves, Position, Trail};
+use crate::model::expr::{Fact, Op};
+use crate::moves::{Moves, Position};
 use crate::search::Arrival;
-use crate::{Answer, Case, Error, Options, Route, Rules, Solution, Solver};
+use crate::{Answer, Cell, Solution};
 
-pub struct Replay<'a> {
-    solver: Solver<'a>,
-}
+/// What writing an answer takes for each move, in simple steps.
+const STEPS_PER_MOVE: usize = 8;
 
-/// The case that the solver has loaded.
-pub struct Solved {
-    solution: Solution,
-    facts: Facts,
-}
-
-/// One answer of a solved case, and the text that is to be it.
+/// An answer that has a route, and the place in the text that is to be it.
 pub struct Target<'t> {
-    solved: &'t Solved,
-    pub own: &'t Answer,
-    pub text: &'t Text<'t>,
-    /// Those of `own`, without its labels.
-    pub facts: Facts,
+    pub solution: &'t Solution,
+    pub answer: &'t Answer,
+    /// What the output sees, but for the route.
+    pub facts: &'t Facts,
+    pub text: Text<'t>,
+    pub from: Boundary,
+    /// Whether the rules as written remember no destroyed tile, and have no other state.
+    pub has_only_surcharges: bool,
 }
 
-impl<'a> Replay<'a> {
-    pub fn new(rules: &'a Rules, options: &Options, clock: Clock) -> Self {
-        let is_farthest = matches!(rules.model().query.goal, Goal::Farthest(_));
-        let options = options.clone().route(true).distances(is_farthest);
-        Self {
-            solver: Solver::with_clock(rules, &options, clock),
-        }
-    }
-
-    /// Solves a case again, which leaves its moves at hand.
-    pub fn load(&mut self, case: &Case<'a>) -> Result<Solved, Error> {
-        let solution = self.solver.solve(case)?;
-        self.solver
-            .prepare(case, |_, _| {})
-            .map_err(|fault| case.error(fault))?;
-        let facts = solution.facts(case.rules.model(), case.number());
-        Ok(Solved { solution, facts })
-    }
-
-    /// How many units the `nth` answer of the case takes, if some route gives the next ones.
-    /// `known` is how many the solver's own takes.
-    pub fn fit(
-        &mut self,
-        solved: &Solved,
-        nth: usize,
-        text: &Text,
-        known: Option<usize>,
-    ) -> Result<Option<usize>, Fault> {
-        let moves = &mut self.solver.runner.moves;
-        let target = Target::new(solved, nth, text);
-        let clues = Clues::find(moves, &target.facts, target.own, text)?;
-        let takes_any = text.comparison.any_route && clues.shown.is_a_route();
-        let seeks_longest = takes_any && clues.listing.is_some();
-        if known.is_some() && !seeks_longest {
-            return Ok(known);
-        }
-        let scope = if takes_any {
+impl Target<'_> {
+    /// Adds where the answer ends in the text, for one route that prints it or, with `finds_all`, for each.
+    /// Unless it fails, no other route does.
+    pub fn find_ends(
+        &self,
+        template: &Template,
+        finds_all: bool,
+        moves: &mut Moves,
+        ends: &mut BTreeSet<Boundary>,
+    ) -> Result<(), Fault> {
+        let scope = if template.takes_any_route {
             Scope::Legal
         } else {
-            Scope::Cheapest(target.facts.cost)
+            Scope::Cheapest
         };
-        let offsets = clues
-            .listing
-            .as_ref()
-            .map_or(0..=0, |listing| listing.offsets.clone());
-        let mut walk = Walk::new(&clues, &target, text.squeezed_rest(), scope);
-        walk.start(moves, offsets)?;
-        let mut taken = known;
-        while let Some(index) = walk.next(moves)? {
-            let at = walk.position(index);
-            let is_final =
-                (takes_any || at.cost == target.facts.cost) && target.ends_at(at, moves)?;
-            if is_final {
-                taken = taken.max(text.fit(&target.answer(walk.trail(index), at, moves)?));
-                if taken.is_some() && !seeks_longest {
-                    break;
+        let counted_cells = self.counted_cells(moves);
+        let reading = Reading::new(template, self, moves)?;
+        let mut walk = Walk::new(template, &reading, self, scope, moves)?;
+        while let Some((index, at, _)) = walk.next()? {
+            let has_cost = scope == Scope::Legal || at.cost == self.facts.cost;
+            if !has_cost || !self.ends_at(at, walk.moves)? {
+                continue;
+            }
+            if counted_cells
+                .first()
+                .is_some_and(|&cell| !walk.moves.stands_on(at, cell))
+            {
+                continue;
+            }
+            let trail = walk.trail(index);
+            walk.spend(trail.hops.len() * STEPS_PER_MOVE)?;
+            let arrival = Arrival {
+                target: self.facts.target,
+                cost: Some(at.cost),
+                trail: Some(Box::new(trail)),
+                routes: self.facts.routes,
+                cheapest: self.facts.cheapest.clone(),
+            };
+            let written = Answer::new(walk.moves, self.facts.clone(), &arrival, false);
+            let Some(written) = unless_faulty(written)? else {
+                continue;
+            };
+            if let Some(end) = self.text.fit(self.from, written.text()) {
+                ends.insert(end);
+                if !finds_all {
+                    return Ok(());
                 }
             }
+            walk.spend(written.text().len())?;
         }
-        Ok(taken)
-    }
-
-    /// What is wrong with the route that the text lists, where that can be told.
-    pub fn diagnose(&mut self, solved: &Solved, nth: usize, text: &Text) -> Option<String> {
-        let moves = &mut self.solver.runner.moves;
-        let target = Target::new(solved, nth, text);
-        diagnosis::reason(moves, &target)
-    }
-}
-
-impl<'t> Target<'t> {
-    fn new(solved: &'t Solved, nth: usize, text: &'t Text<'t>) -> Self {
-        let own = &solved.solution.answers()[nth];
-        let facts = Facts {
-            target: own.goal(),
-            cost: own.cost().unwrap_or(0),
-            routes: own.routes(),
-            cheapest: own.cheapest(),
-            stops: own.route().map(Route::stops).unwrap_or_default(),
-            ..solved.facts.clone()
-        };
-        Self {
-            solved,
-            own,
-            text,
-            facts,
+        if counted_cells.len() > 1 {
+            let message =
+                "`routes` and `cheapest` are known only for the first of the farthest cells";
+            return Err(Fault::plain(message).limit());
         }
+        walk.fault.map_or(Ok(()), Err)
     }
 
     /// Whether a route for this answer may end here, whatever it costs.
     pub fn ends_at(&self, at: Position, moves: &mut Moves) -> Result<bool, Fault> {
         Ok(match moves.model().query.goal {
             Goal::First { .. } => moves.is_goal(at)?,
-            Goal::Each(_) => self
-                .own
-                .goal()
-                .is_some_and(|goal| moves.stands_on(at, goal)),
+            Goal::Each(_) => (self.facts.target).is_some_and(|goal| moves.stands_on(at, goal)),
             Goal::Farthest(_) => {
-                let is_farthest = |cell| self.solved.solution.distance(cell) == self.own.cost();
-                let stands_farthest = moves
-                    .piece_cells(at.state)
-                    .chain([at.cell])
-                    .any(is_farthest);
-                stands_farthest && moves.is_goal(at)?
+                let mut cells = moves.piece_cells(at.state).chain([at.cell]);
+                cells.any(|cell| self.is_farthest(cell, moves))
             }
         })
     }
 
-    /// What the rules print for a route that ends at `end`.
-    fn answer(&self, trail: Trail, end: Position, moves: &mut Moves) -> Result<String, Fault> {
-        let arrival = Arrival {
-            target: self.own.goal(),
-            cost: Some(end.cost),
-            trail: Some(Box::new(trail)),
-            routes: self.own.routes(),
-            cheapest: self.own.cheapest(),
-        };
-        Ok(
-            Answer::new(moves, self.solved.facts.clone(), &arrival, false)?
-                .text()
-                .into(),
-        )
+    fn is_farthest(&self, cell: Cell, moves: &Moves) -> bool {
+        self.solution.distance(cell) == self.answer.cost()
+            && moves.goal_place().contains(cell, moves.machine())
+    }
+
+    /// Under `goal farthest`, the first two cells that the output's `routes` or `cheapest` could be about.
+    fn counted_cells(&self, moves: &Moves) -> Vec<Cell> {
+        let model = moves.model();
+        let prints = |fact| model.prints(&Op::Fact(fact));
+        if !matches!(model.query.goal, Goal::Farthest(_))
+            || !prints(Fact::Routes) && !prints(Fact::Cheapest)
+        {
+            return Vec::new();
+        }
+        let cells = moves.board().size.iter();
+        cells
+            .filter(|&cell| self.is_farthest(cell, moves))
+            .take(2)
+            .collect()
     }
 }

@@ -70,7 +70,7 @@ impl<'a> Work<'_, 'a> {
         } else {
             wish
         };
-        let shelf = Shelf::new(ATTEMPTS as usize);
+        let shelf = Shelf::new(ATTEMPTS as usize, generator);
         let mut trials = Trials::new(generator, &shelf, generator.options.clone(), &self.clock);
         let rank = |sample: &Sample| (sample.is_tidy, wish.score(sample));
         let mut best: Option<Sample> = None;

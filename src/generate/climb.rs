@@ -13,6 +13,8 @@ use crate::{Answer, Cell, Engine, Solution};
 
 /// Trials beyond these get a solver each, which is slower but holds no memory.
 const MOST_SHELVED: u64 = 60_000;
+/// What a trial costs besides its search, in positions that take as long to expand.
+const TRIAL_OVERHEAD: u64 = 100;
 /// What a number of routes counts for that is endless, or too great to count.
 const COUNTLESS: i64 = i64::MAX;
 /// How often a change is made on or beside the route, where it is likeliest to matter, in percent.
@@ -227,7 +229,7 @@ impl<'a> Work<'_, 'a> {
         aim: Aim,
         effort: Effort,
     ) -> Result<Sample<'a>, Obstacle> {
-        Ok(self.best(sample, aim, effort)?.sample)
+        Ok(self.best(sample, aim, effort)?.0.sample)
     }
 
     /// Changes a sample until it has one cheapest route for each answer, if that is wanted.
@@ -235,8 +237,9 @@ impl<'a> Work<'_, 'a> {
         if !self.generator.wants_one_route {
             return Ok(sample);
         }
-        let best = self.best(sample, Aim::OneRoute, Effort::FOR_ONE_ROUTE)?;
+        let (best, expanded) = self.best(sample, Aim::OneRoute, Effort::FOR_ONE_ROUTE)?;
         if best.tally.other_routes > 0 {
+            self.expanded_in_vain += expanded;
             self.bytes_wasted += best.sample.input.len() * Effort::FOR_ONE_ROUTE.rounds as usize;
             return Err(Obstacle::SeveralRoutes);
         }
@@ -248,19 +251,24 @@ impl<'a> Work<'_, 'a> {
             return true;
         }
         let rated = self.best(sample.clone(), Aim::OneRoute, Effort::rounds(0));
-        rated.is_ok_and(|rated| rated.tally.other_routes == 0)
+        rated.is_ok_and(|(rated, _)| rated.tally.other_routes == 0)
     }
 
+    /// Also gives the work that it took, in positions expanded.
     fn best(
         &mut self,
         sample: Sample<'a>,
         aim: Aim,
         mut effort: Effort,
-    ) -> Result<Rated<'a>, Obstacle> {
-        let shelf = Shelf::new(effort.rounds.saturating_mul(2).min(MOST_SHELVED) as usize);
+    ) -> Result<(Rated<'a>, u64), Obstacle> {
+        let shelf = Shelf::new(
+            effort.rounds.saturating_mul(2).min(MOST_SHELVED) as usize,
+            self.generator,
+        );
         let mut rater = Rater::new(self.generator, &shelf, &self.clock, aim);
         let mut best = rater.rate(sample.draft, sample.input)?;
         let mut traces = rater.trace(&best.sample)?;
+        let mut expanded = best.tally.expanded;
         while effort.is_left() && (aim != Aim::OneRoute || best.tally.other_routes > 0) {
             self.clock.check()?;
             let Some(draft) = self.mutate(&best.sample.draft, &traces) else {
@@ -269,11 +277,13 @@ impl<'a> Work<'_, 'a> {
             };
             let text = text::write(&draft.0, self.generator);
             let bytes = text.len();
+            expanded += best.tally.expanded + TRIAL_OVERHEAD;
             let rated = match rater.rate(draft, text) {
                 Ok(rated) => rated,
                 Err(obstacle) if obstacle.is_limit() => {
                     // If it is memory that ran out, the input is as hard as it can be made.
                     self.clock.check()?;
+                    expanded = expanded.max(effort.expanded);
                     break;
                 }
                 Err(_) => {
@@ -289,7 +299,7 @@ impl<'a> Work<'_, 'a> {
                 best = rated;
             }
         }
-        Ok(best)
+        Ok((best, expanded))
     }
 
     /// A draft that differs in a few cells or in one value, if chance gives one.

@@ -48,6 +48,10 @@ use settings::Settings;
 
 /// The text that may be tried in vain in repairing the drafts of one seed.
 const MOST_BYTES_WASTED: usize = 64 << 20;
+/// The positions that may be expanded in vain in giving those drafts one cheapest route.
+const MOST_EXPANDED_IN_VAIN: u64 = 8_000_000;
+/// Enough for any board that nothing is set for.
+const MEMORY_UNASKED: u64 = 256 << 20;
 
 /// Makes valid random inputs for one rule file.
 ///
@@ -179,6 +183,15 @@ impl<'a> Generator<'a> {
         self
     }
 
+    /// For reading or solving one draft.
+    fn max_memory(&self) -> u64 {
+        if self.settings.given.is_empty() {
+            self.options.max_memory.min(MEMORY_UNASKED)
+        } else {
+            self.options.max_memory
+        }
+    }
+
     /// Whether a case must keep anything that the drafter does not see to.
     fn has_promises(&self) -> bool {
         self.wants_routes || !self.plan.model.promises.tests.is_empty()
@@ -257,7 +270,13 @@ impl<'a> Generator<'a> {
         make: impl FnOnce(&mut Work<'_, 'a>) -> Result<Sample<'a>, Obstacle>,
     ) -> Result<Sample<'a>, Error> {
         let mut work = Work::new(self, seed, Clock::start(self.options.timeout));
-        make(&mut work).map_err(|obstacle| obstacle.explain(self))
+        make(&mut work).map_err(|obstacle| {
+            // Once time has run out, a draft can seem to fail for any reason.
+            let late = work.clock.check().err().map(Obstacle::from);
+            late.filter(|_| !obstacle.is_limit())
+                .unwrap_or(obstacle)
+                .explain(self)
+        })
     }
 }
 
@@ -270,6 +289,8 @@ struct Work<'g, 'a> {
     scale: Scale,
     /// The text that has been tried in repairs that failed. Unlike time, it is the same on every machine.
     bytes_wasted: usize,
+    /// The same for the searches in breaking ties between routes.
+    expanded_in_vain: u64,
 }
 
 impl<'g, 'a> Work<'g, 'a> {
@@ -280,10 +301,11 @@ impl<'g, 'a> Work<'g, 'a> {
             clock,
             scale: Scale::FULL,
             bytes_wasted: 0,
+            expanded_in_vain: 0,
         }
     }
 
     fn is_exhausted(&self) -> bool {
-        self.bytes_wasted > MOST_BYTES_WASTED
+        self.bytes_wasted > MOST_BYTES_WASTED || self.expanded_in_vain > MOST_EXPANDED_IN_VAIN
     }
 }

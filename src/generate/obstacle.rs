@@ -45,6 +45,11 @@ impl From<Fault> for Obstacle {
 }
 
 impl Obstacle {
+    pub fn out_of_memory(what_takes: &str) -> Self {
+        let fault = Fault::plain(format!("{what_takes} more than the memory limit"));
+        fault.flag("--max-memory").limit().into()
+    }
+
     pub fn is_limit(&self) -> bool {
         matches!(self, Self::TooLarge)
             || matches!(self, Self::Refused(error) if error.kind() == ErrorKind::Limit)
@@ -153,7 +158,7 @@ impl Obstacle {
                 });
                 let few = few.map(|tile| format!("`--set {}=0..2`", plan.model.tiles[tile].name));
                 (
-                    "it cannot be solved within the limits".into(),
+                    "it cannot be made and solved within the limits".into(),
                     or_loosen(format!("try {}", listed(few.chain([sides("2..4")]), "or"))),
                 )
             }

@@ -67,7 +67,7 @@ impl<'a> Generator<'a> {
             return sample;
         }
         let tried = FxHashSet::from_iter([FxBuildHasher.hash_one(&sample.input)]);
-        let shelf = Shelf::new(MOST_DRAFTS);
+        let shelf = Shelf::new(MOST_DRAFTS, self);
         let clock = Clock::start(Some(time));
         let mut shrinker = Shrinker {
             generator: self,

@@ -11,9 +11,9 @@ use crate::input::Cases;
 use crate::meter::Clock;
 use crate::{Case, Cell, Input, Options, Solution, Solver};
 
-/// Enough for any board that nothing is set for.
-const MEMORY_UNASKED: u64 = 256 << 20;
 const LONGEST_SHELVED: usize = 2 << 10;
+/// A shelf may take one part in this many of the memory limit.
+const SHARE_OF_A_SHELF: u64 = 4;
 
 /// Keeps small inputs alive, so that one solver and its move table can serve them all.
 pub struct Shelf {
@@ -22,7 +22,9 @@ pub struct Shelf {
 }
 
 impl Shelf {
-    pub fn new(room: usize) -> Self {
+    pub fn new(room: usize, generator: &Generator) -> Self {
+        let affordable = generator.options.max_memory / SHARE_OF_A_SHELF / LONGEST_SHELVED as u64;
+        let room = affordable.min(room as u64) as usize;
         Self {
             places: std::iter::repeat_with(OnceCell::new).take(room).collect(),
             taken: cell::Cell::new(0),
@@ -53,13 +55,9 @@ impl<'s, 'a> Trials<'s, 'a> {
         options: Options,
         clock: &Clock,
     ) -> Self {
-        let mut memory = options.max_memory;
-        if generator.settings.given.is_empty() {
-            memory = memory.min(MEMORY_UNASKED);
-        }
         Self {
             generator,
-            options: options.max_memory(memory),
+            options: options.max_memory(generator.max_memory()),
             clock: clock.clone(),
             shelf,
             solver: None,
@@ -129,6 +127,11 @@ impl<'s, 'a> Trials<'s, 'a> {
                 for answer in solution.answers() {
                     output.extend([answer.text(), "\n"]);
                     costs.push(answer.cost());
+                }
+                if (output.capacity() + size_of_val(&costs[..])) as u64
+                    > generator.options.max_memory
+                {
+                    return Err(Obstacle::out_of_memory("its answers take"));
                 }
                 is_tidy = is_tidy && generator.is_tidy(&case);
                 count += 1;

@@ -31,7 +31,7 @@ use crate::{Options, Rules};
 pub use case::Case;
 use case::Source;
 use cursor::Cursor;
-use memory::Memory;
+pub(crate) use memory::Memory;
 pub(crate) use rounds::Fixed;
 use rounds::Loop;
 pub(crate) use step::Steps;

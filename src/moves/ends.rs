@@ -54,7 +54,7 @@ impl Place {
         result
     }
 
-    pub(super) fn contains(&self, cell: Cell, machine: &Machine) -> bool {
+    pub fn contains(&self, cell: Cell, machine: &Machine) -> bool {
         match self {
             Self::Nowhere => false,
             Self::Anywhere => true,

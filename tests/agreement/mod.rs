@@ -13,6 +13,7 @@ mod moves;
 mod reference;
 mod replay;
 mod tally;
+mod verdicts;
 mod world;
 
 use std::collections::BTreeSet;

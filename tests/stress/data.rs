@@ -88,3 +88,39 @@ fn a_program_is_graded_by_the_data_and_may_take_another_route() {
 fn a_double_dash_may_still_come_before_the_rules() {
     gridrule(".".as_ref(), "test -- tank", &[]).assert(0, &["1 passed"]);
 }
+
+#[test]
+fn the_output_folders_of_a_package_test_the_checker() {
+    let rules = format!("{MAZE}\noutput \"{{route}}\"");
+    for (purpose, output, answers, code, said) in [
+        ("invalid_output", "RR", "RD", 0, "1 passed"),
+        ("invalid_output", "DR", "RD", 1, "should be refused"),
+        ("invalid_outputs/deep", "DR", "RD", 1, "should be refused"),
+        ("invalid_output", "RR", "DD", 1, "expected `DD`"),
+        ("valid_output", "DR", "RD", 0, "1 passed"),
+        ("valid_output", "RR", "RD", 1, "should be accepted"),
+    ] {
+        let path = |extension| format!("data/{purpose}/a.{extension}");
+        let folder = folder_with(&[
+            ("a.rules", &rules),
+            (&path("in"), "S.\n.E\n"),
+            (&path("ans"), answers),
+            (&path("out"), output),
+        ]);
+        let test = || gridrule(folder.path(), "test a.rules --data data", &[]);
+        test().assert(code, &[said]);
+        std::fs::remove_file(folder.path().join(path("out"))).unwrap();
+        test().assert(1, &["no `.out` file"]);
+    }
+}
+
+#[test]
+fn running_nothing_is_a_failure() {
+    let folder = folder_with(&[("a.rules", MAZE), ("data/invalid_input/a.in", "S?E\n")]);
+    let test = |line, more: &[&str]| gridrule(folder.path(), line, more);
+    test("test a.rules", &[]).assert(1, &["no test was run"]);
+    test("test a.rules --", &[GRIDRULE]).assert(1, &["no test was run"]);
+    test("test a.rules --data data --", &[GRIDRULE]).assert(1, &["no test ran the program"]);
+    test("test a.rules --data data", &[]).assert(0, &["1 passed"]);
+    test("test a.rules tank", &[]).assert(0, &["it has no examples"]);
+}

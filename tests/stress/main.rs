@@ -6,12 +6,14 @@ mod data;
 mod generate;
 mod hard;
 mod judge;
+mod limits;
 #[cfg(unix)]
 mod program;
 mod promises;
 mod shrink;
 mod steps;
 mod validate;
+mod verdicts;
 
 use std::path::Path;
 use std::process::Command;

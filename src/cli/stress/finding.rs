@@ -2,11 +2,13 @@
 
 use std::io;
 use std::mem::discriminant;
+use std::time::Instant;
 
 use gridrule::{Comparison, Difference, Error, Input, Options, Rules, Sample, Solver, View};
 
 use crate::cli::comparison::{Leniency, quoted, shortened};
 use crate::cli::failure::Failure;
+use crate::cli::limits::Limits;
 use crate::cli::program::{Program, Run};
 
 const LINES_SHOWN: usize = 40;
@@ -16,7 +18,7 @@ const WIDTH_OF_A_PIPE: usize = 100;
 pub struct Examiner<'a> {
     pub rules: &'a Rules,
     pub options: Options,
-    pub options_for_hints: Options,
+    pub limits: &'a Limits,
     pub leniency: Leniency,
     pub program: Program,
 }
@@ -147,9 +149,10 @@ impl Examiner<'_> {
         } else if sample.output().lines().count().max(output.lines().count()) > 1 {
             remarks.push(format!("Line {line} should be {right}, but is {own}."));
         }
+        let options = self.limits.options_for_hints(Instant::now());
         remarks.extend(self.leniency.hint(|comparison| {
             matches!(
-                self.first_difference(sample, output, comparison, &self.options_for_hints),
+                self.first_difference(sample, output, comparison, &options()),
                 Ok(None)
             )
         }));

@@ -84,7 +84,7 @@ impl Stress {
         let examiner = Examiner {
             rules: &rules,
             options,
-            options_for_hints: self.limits.options_for_hints(),
+            limits: &self.limits,
             leniency: self.leniency,
             program: self.running.program(&self.program)?,
         };
@@ -150,9 +150,14 @@ impl Stress {
                 Err(_) if tally.failure.is_some() => break,
                 Err(error) => return Err(error.into()),
             };
+            let examined = match examiner.examine(&sample) {
+                // A verdict that is unknown does not undo a failure that is known.
+                Err(_) if tally.failure.is_some() => break,
+                examined => examined?,
+            };
             tally.tried += 1;
             tally.routes += u32::from(sample.costs().iter().any(Option::is_some));
-            match examiner.examine(&sample)? {
+            match examined {
                 None => tally.right_with_routes += u32::from(!sample.lacks_route()),
                 Some(finding) => {
                     let has_route = finding.has_route();

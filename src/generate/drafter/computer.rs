@@ -8,8 +8,8 @@ use crate::eval::Datum;
 use crate::generate::palette::Palette;
 use crate::generate::parts::Shape;
 use crate::generate::plan::Plan;
-use crate::input::{Fixed, Steps};
-use crate::meter::Clock;
+use crate::input::{Fixed, Memory, Steps};
+use crate::meter::{Clock, Meter};
 use crate::model::expr::Expr;
 use crate::model::{Items, Layer, Step};
 
@@ -18,13 +18,14 @@ pub struct Computer<'a>(Steps<'a>);
 /// What a round begins from, for when it is drafted again or is a case.
 pub struct Checkpoint<'a> {
     reads: Vec<Datum>,
-    board: Option<Arc<Board<'a>>>,
+    board: Option<(Arc<Board<'a>>, Memory)>,
 }
 
 impl<'a> Computer<'a> {
-    pub fn new(plan: &Plan<'a>, clock: &Clock) -> Self {
+    pub fn new(plan: &Plan<'a>, clock: &Clock, max_memory: u64) -> Self {
         let mut steps = Steps::new(plan.model, "");
-        *steps.machine.meter_mut() = clock.clone().into();
+        *steps.machine.meter_mut() = Meter::new(clock.clone(), max_memory);
+        steps.memory = Memory::new(max_memory);
         Self(steps)
     }
 
@@ -41,7 +42,14 @@ impl<'a> Computer<'a> {
     }
 
     /// `cells` is empty for a `fill`.
-    pub fn set_board(&mut self, shape: Shape, size: Size, cells: &[i64], palette: &Palette) {
+    pub fn set_board(
+        &mut self,
+        shape: Shape,
+        size: Size,
+        cells: &[i64],
+        palette: &Palette,
+    ) -> Result<(), Fault> {
+        self.0.memory.charge_board(size.cells())?;
         let model = self.0.model;
         let alphabet = match shape.format {
             Some(_) => palette.alphabet,
@@ -52,6 +60,7 @@ impl<'a> Computer<'a> {
             board.put_symbol(cell, alphabet, palette.tile(symbol), Some(symbol), None);
         }
         self.0.machine.set_board(Arc::new(board));
+        Ok(())
     }
 
     pub fn size(&mut self, sizes: &[Expr]) -> Result<Size, Fault> {
@@ -79,7 +88,7 @@ impl<'a> Computer<'a> {
         let machine = &self.0.machine;
         Checkpoint {
             reads: machine.reads().to_vec(),
-            board: with_board.then(|| Arc::clone(machine.board())),
+            board: with_board.then(|| (Arc::clone(machine.board()), self.0.memory)),
         }
     }
 
@@ -89,7 +98,8 @@ impl<'a> Computer<'a> {
                 self.set(slot, datum.clone());
             }
         }
-        if let Some(board) = &checkpoint.board {
+        if let Some((board, memory)) = &checkpoint.board {
+            self.0.memory = *memory;
             self.0.machine.set_board(Arc::clone(board));
             self.0.computing_rounds = 0;
         }

@@ -33,6 +33,8 @@ const TRIES: usize = 30;
 pub const MOST_ITEMS: usize = 1 << 25;
 /// What a value or a round counts for, since it takes more memory than a cell.
 const ITEM_WEIGHT: usize = 8;
+/// What a cell takes in a draft, in the copies that are kept and changed, and in the text.
+const BYTES_PER_WEIGHT: u64 = 32;
 /// An input of up to this weight is quick, even for a program in a slow language.
 const QUICK_WEIGHT: usize = 41_000;
 /// So many cells of a `fill` count for one that is drawn.
@@ -135,7 +137,7 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
             computer: generator
                 .plan
                 .is_computed
-                .then(|| Computer::new(&generator.plan, &work.clock)),
+                .then(|| Computer::new(&generator.plan, &work.clock, generator.max_memory())),
             is_bold: false,
             markers: FxHashMap::default(),
             work,
@@ -161,6 +163,9 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
         }
         if self.weight > MOST_ITEMS {
             return Err(Obstacle::TooLarge);
+        }
+        if self.weight as u64 * BYTES_PER_WEIGHT > self.generator.options.max_memory {
+            return Err(Obstacle::out_of_memory("drafting it takes"));
         }
         Ok(self.work.clock.tick(weight)?)
     }
@@ -382,7 +387,7 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
             }
         };
         if let Some(computer) = &mut self.computer {
-            computer.set_board(shape, size, &cells, palette);
+            computer.set_board(shape, size, &cells, palette)?;
         }
         self.board = Some(self.draft.0.len());
         self.taken = ends.into_iter().collect();

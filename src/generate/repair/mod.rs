@@ -23,7 +23,7 @@ impl<'a> Work<'_, 'a> {
     /// `draft` breaks off after its first case, and its first `shared` items stay as they are.
     pub fn repair(&mut self, draft: Draft<'a>, shared: usize) -> Result<Draft<'a>, Obstacle> {
         let generator = self.generator;
-        let shelf = Shelf::new(SHELVED_FOR_A_CASE);
+        let shelf = Shelf::new(SHELVED_FOR_A_CASE, generator);
         let trials = Trials::new(generator, &shelf, generator.options.clone(), &self.clock);
         let mut repair = Repair {
             work: self,
