@@ -32,7 +32,7 @@ use crate::model::expr::Expr;
 use crate::model::{Count, Format, Model, Pattern, Step};
 pub use case::{CaseText, InputText};
 use cursor::Cursor;
-use memory::Memory;
+pub(crate) use memory::Memory;
 pub(crate) use rounds::Fixed;
 use rounds::Loop;
 pub(crate) use step::Steps;

@@ -7,7 +7,15 @@ use std::path::Path;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 const LAYERS: [&str; 9] = [
-    "base", "lang", "semantics", "input", "engine", "solve", "tools", "playground", "cli",
+    "base",
+    "lang",
+    "semantics",
+    "input",
+    "engine",
+    "solve",
+    "tools",
+    "playground",
+    "cli",
 ];
 
 /// A module's path from the crate's root, with its tokens, less those of tests.
@@ -46,7 +54,9 @@ fn tokens(stream: TokenStream, out: &mut Vec<String>) {
 fn module(path: &str, text: &str) -> Module {
     let mut all = Vec::new();
     tokens(text.parse().unwrap(), &mut all);
-    let names = path.split('/').filter(|name| !["mod", "lib"].contains(name));
+    let names = path
+        .split('/')
+        .filter(|name| !["mod", "lib"].contains(name));
     (names.map(String::from).collect(), all)
 }
 
@@ -56,14 +66,20 @@ fn read(folder: &Path, prefix: &str, modules: &mut Vec<Module>) {
         let name = format!("{prefix}{}", path.file_stem().unwrap().display());
         if path.is_dir() {
             read(&path, &format!("{name}/"), modules);
-        } else if path.extension().is_some_and(|extension| extension == "rs") && !name.ends_with("/tests") {
+        } else if path.extension().is_some_and(|extension| extension == "rs")
+            && !name.ends_with("/tests")
+        {
             modules.push(module(&name, &fs::read_to_string(path).unwrap()));
         }
     }
 }
 
 /// Adds each path that the path or `use` tree at the front of `rest` names, and gives what follows it.
-fn expand<'t>(mut path: Vec<String>, mut rest: &'t [String], paths: &mut Vec<Vec<String>>) -> &'t [String] {
+fn expand<'t>(
+    mut path: Vec<String>,
+    mut rest: &'t [String],
+    paths: &mut Vec<Vec<String>>,
+) -> &'t [String] {
     if rest[0] == "{" {
         while rest[0] != "}" && rest[1] != "}" {
             rest = expand(path.clone(), &rest[1..], paths);
@@ -105,7 +121,8 @@ fn methods(tokens: &[String]) -> Vec<(&str, &str)> {
             "impl" if depth == 0 && (at == 0 || ["}", ";", ")"].contains(&&*tokens[at - 1])) => {
                 let mut header = tokens[at..].iter().take_while(|token| *token != "{");
                 let has_trait = header.clone().any(|token| token == "for");
-                let is_type = |token: &&String| token.len() > 1 && token.starts_with(char::is_uppercase);
+                let is_type =
+                    |token: &&String| token.len() > 1 && token.starts_with(char::is_uppercase);
                 owner = header.find(is_type).filter(|_| !has_trait);
             }
             "fn" if depth == 0 => owner = None,
@@ -121,29 +138,47 @@ fn violations(modules: &[Module]) -> Vec<String> {
     let exports: BTreeMap<String, Vec<String>> = (paths(root).into_iter())
         .map(|path| (path.last().unwrap().clone(), path))
         .collect();
-    let layered = || modules.iter().filter_map(|module| Some((layer(module.0.first()?)?, module)));
+    let layered = || {
+        modules
+            .iter()
+            .filter_map(|module| Some((layer(module.0.first()?)?, module)))
+    };
     let mut found = Vec::new();
     for (rank, module) in layered() {
         let name = module.0.join("::");
         let imports = paths(module);
-        let imports = imports.iter().map(|path| exports.get(&path[0]).unwrap_or(path));
+        let imports = imports
+            .iter()
+            .map(|path| exports.get(&path[0]).unwrap_or(path));
         for path in imports.clone() {
             // The kernels know nothing of rules or boards.
             let is_kernel = |path: &[String]| path.iter().any(|name| name == "kernel");
-            let most = if is_kernel(&module.0) && !is_kernel(path) { 0 } else { rank };
+            let most = if is_kernel(&module.0) && !is_kernel(path) {
+                0
+            } else {
+                rank
+            };
             if layer(&path[0]).is_none_or(|used| used > most) {
                 found.push(format!("{name} uses {}", path.join("::")));
             }
         }
         // A method that is added to an earlier layer's type can be called from there with no import.
         for (owner, method) in methods(&module.1) {
-            let is_foreign = |path: &Vec<String>| path.last().unwrap() == owner && layer(&path[0]) < Some(rank);
+            let is_foreign =
+                |path: &Vec<String>| path.last().unwrap() == owner && layer(&path[0]) < Some(rank);
             if !imports.clone().any(is_foreign) {
                 continue;
             }
-            let is_call = |call: &[String]| [".", "::"].contains(&&*call[0]) && call[1] == method && call[2] == "(";
-            for (_, (caller, _)) in layered().filter(|(other, caller)| *other < rank && caller.1.windows(3).any(is_call)) {
-                found.push(format!("{} may call {owner}::{method} of {name}", caller.join("::")));
+            let is_call = |call: &[String]| {
+                [".", "::"].contains(&&*call[0]) && call[1] == method && call[2] == "("
+            };
+            for (_, (caller, _)) in layered()
+                .filter(|(other, caller)| *other < rank && caller.1.windows(3).any(is_call))
+            {
+                found.push(format!(
+                    "{} may call {owner}::{method} of {name}",
+                    caller.join("::")
+                ));
             }
         }
     }
@@ -153,9 +188,15 @@ fn violations(modules: &[Module]) -> Vec<String> {
 #[test]
 fn no_layer_uses_a_later_one() {
     let mut modules = Vec::new();
-    read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), "", &mut modules);
+    read(
+        &Path::new(env!("CARGO_MANIFEST_DIR")).join("src"),
+        "",
+        &mut modules,
+    );
     for (path, _) in &modules {
-        let is_known = path.first().is_none_or(|name| layer(name).is_some() || name == "main" || name == "build");
+        let is_known = path
+            .first()
+            .is_none_or(|name| layer(name).is_some() || name == "main" || name == "build");
         assert!(is_known, "{path:?} is in no layer");
     }
     assert_eq!(violations(&modules), [""; 0]);
@@ -165,13 +206,22 @@ fn no_layer_uses_a_later_one() {
 fn each_way_round_the_order_is_seen() {
     let with = |text: &str| {
         violations(&[
-            module("lib", "pub use solve::{Rules, case::Case}; pub use base::cell::Cell;"),
-            module("tools/explain", "use crate::Rules; impl Rules { fn explain(&self) {} }"),
+            module(
+                "lib",
+                "pub use solve::{Rules, case::Case}; pub use base::cell::Cell;",
+            ),
+            module(
+                "tools/explain",
+                "use crate::Rules; impl Rules { fn explain(&self) {} }",
+            ),
             module("solve/rules", "pub struct Rules;"),
             module("engine/kernel/mod", text),
         ])
     };
-    assert_eq!(with("use crate::{Cell, base::error}; #[cfg(test)] use crate::Rules;"), [""; 0]);
+    assert_eq!(
+        with("use crate::{Cell, base::error}; #[cfg(test)] use crate::Rules;"),
+        [""; 0]
+    );
     for text in [
         "use crate::solve::Solver;",
         "use crate::{Cell as Point, Case};",
