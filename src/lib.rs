@@ -26,50 +26,27 @@
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 #![deny(unsafe_code)]
 
-mod analysis;
-mod bfs;
-mod board;
-mod case_data;
-mod cell;
-mod check;
-mod compare;
-mod error;
-mod eval;
-mod generate;
+mod base;
+mod engine;
 mod input;
-mod kernel;
-mod limits;
-mod lint;
-mod live;
-mod lower;
-mod meter;
-mod model;
-mod moves;
-mod pages;
+mod lang;
 #[cfg(feature = "playground")]
 mod playground;
-mod queue;
-mod report;
-mod rules;
-mod search;
-mod shortcut;
-mod simd;
+mod semantics;
 mod solve;
-mod syntax;
-mod table;
-mod validate;
+mod tools;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
 struct LibraryPage;
 
-pub use cell::Cell;
-pub use compare::{Comparison, Difference};
-pub use error::{Diagnostic, Error, ErrorKind, printable};
-pub use generate::{Generator, Objective, Sample};
+pub use base::cell::Cell;
+pub use base::error::{Diagnostic, Error, ErrorKind, printable};
+pub use engine::Engine;
 pub use input::Input;
-pub use live::{Distances, InputValue, Move, Position, Puzzle, Symbol};
-pub use report::{Answer, Route, Solution, Stats, Step, Value, View};
-pub use rules::{Example, Rules};
-pub use search::Engine;
-pub use solve::{Case, Cases, Options, Solver};
+pub use solve::live::{Distances, InputValue, Move, Position, Puzzle, Symbol};
+pub use solve::rules::{Example, Rules};
+pub use solve::{Answer, Case, Cases, Options, Route, Solution, Solver, Stats, Step, Value};
+pub use tools::compare::{Comparison, Difference};
+pub use tools::generate::{Generator, Objective, Sample};
+pub use tools::view::View;

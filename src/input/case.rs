@@ -7,9 +7,9 @@ use super::cursor::Cursor;
 use super::grid::Drawing;
 use super::text::{Fences, Input};
 use crate::Cell;
-use crate::board::Board;
-use crate::error::Excerpt;
-use crate::model::Model;
+use crate::base::error::Excerpt;
+use crate::lang::model::Model;
+use crate::semantics::board::Board;
 
 /// An input, with the code fences that some rules ignore in it.
 #[derive(Clone, Copy)]

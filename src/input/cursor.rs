@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::error::{Fault, quoted};
-use crate::syntax::is_selector;
+use crate::base::error::{Fault, quoted};
+use crate::lang::syntax::is_selector;
 
 pub fn is_blank(symbol: char) -> bool {
     symbol.is_whitespace() || matches!(symbol, '\u{200b}' | '\u{feff}')

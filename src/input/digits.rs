@@ -10,7 +10,7 @@ use fearless_simd::{Level, u8x32};
 
 use super::cursor::Cursor;
 use super::row::RowReader;
-use crate::board::Cells;
+use crate::semantics::board::Cells;
 
 /// The separators of this many bytes are found at once.
 const BLOCK: usize = 64;

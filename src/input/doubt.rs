@@ -5,10 +5,10 @@
 use super::cursor::{Cursor, FENCE, is_blank, is_invisible};
 use super::row::{BLANK_TILE, RowReader};
 use super::table::{Notation, UNSPACED_DIGITS};
-use crate::board::Board;
-use crate::error::Fault;
-use crate::model::alphabet::Kind;
-use crate::model::{Location, Model, Tiles, To};
+use crate::base::error::Fault;
+use crate::lang::model::alphabet::Kind;
+use crate::lang::model::{Location, Model, Tiles, To};
+use crate::semantics::board::Board;
 
 pub const EMPTY_CELL: &str =
     "two tabs in a row leave an empty cell, but every cell of a number grid needs a number";

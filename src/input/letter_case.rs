@@ -8,11 +8,11 @@ use super::array::{Piece, Walker, find_array};
 use super::cursor::Cursor;
 use super::grid::Drawing;
 use super::row::with_other_cases;
-use crate::error::Fault;
-use crate::model::alphabet::{FIRST_WIDE, as_char};
-use crate::model::expr::{Expr, Op};
-use crate::model::{Model, Step, TileId, Tiles};
-use crate::simd::KindTest;
+use crate::base::error::Fault;
+use crate::lang::model::alphabet::{FIRST_WIDE, as_char};
+use crate::lang::model::expr::{Expr, Op};
+use crate::lang::model::{Model, Step, TileId, Tiles};
+use crate::semantics::board::simd::KindTest;
 
 pub struct LetterCase {
     /// The tiles with letters whose symbols the rules tell apart.

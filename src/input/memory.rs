@@ -1,7 +1,7 @@
 //! Holds the reader to the memory limit.
 
-use crate::error::Fault;
-use crate::limits;
+use crate::base::error::Fault;
+use crate::base::limits;
 
 /// Counts what the length of the text does not bound: boards that are filled in or changed, and lists.
 #[derive(Clone, Copy)]

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::cursor::Cursor;
-use crate::error::{Fault, quoted};
+use crate::base::error::{Fault, quoted};
 
 /// Any number of this many digits fits in 64 bits.
 const SAFE_DIGITS: usize = 18;

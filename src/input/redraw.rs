@@ -8,8 +8,8 @@ use super::cursor::{Cursor, is_blank};
 use super::grid::Drawing;
 use super::row::RowReader;
 use crate::Cell;
-use crate::board::{Board, Cells};
-use crate::model::Model;
+use crate::lang::model::Model;
+use crate::semantics::board::{Board, Cells};
 
 /// Bytes of a text, and what takes their place.
 type Edit = (Range<usize>, String);

@@ -3,12 +3,12 @@
 use super::step::Steps;
 use super::style::Style;
 use crate::Cell;
-use crate::error::{Fault, Span};
-use crate::eval::Datum;
-use crate::eval::heap::Packed;
-use crate::limits;
-use crate::model::expr::{Expr, Over};
-use crate::model::{Count, Items, Step};
+use crate::base::error::{Fault, Span};
+use crate::base::limits;
+use crate::lang::model::expr::{Expr, Over};
+use crate::lang::model::{Count, Items, Step};
+use crate::semantics::eval::Datum;
+use crate::semantics::eval::heap::Packed;
 
 /// A `repeat` or `cases` under way.
 pub struct Loop<'a> {

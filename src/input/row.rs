@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::cursor::{Cursor, FENCE, NOT_TEXT, is_blank, is_invisible};
 use super::table::Notation;
-use crate::board::Cells;
-use crate::error::{Fault, listed, quoted};
-use crate::meter::Clock;
-use crate::model::Model;
-use crate::model::alphabet::Alphabet;
+use crate::base::error::{Fault, listed, quoted};
+use crate::base::meter::Clock;
+use crate::lang::model::Model;
+use crate::lang::model::alphabet::Alphabet;
+use crate::semantics::board::Cells;
 
 pub const BLANK_TILE: &str = r#"spaces and tabs between cells are skipped; if a space is a cell, give it a tile, as in `tile floor " "`"#;
 

@@ -12,15 +12,15 @@ use super::row::RowReader;
 use super::strict::Strict;
 use super::style::Style;
 use super::table::Notation;
-use crate::board::{Board, Copies, Size};
-use crate::case_data::origin;
-use crate::error::{Fault, Place};
-use crate::eval::{Datum, Machine};
-use crate::limits;
-use crate::meter::Clock;
-use crate::model::alphabet::Alphabet;
-use crate::model::expr::{Expr, Op};
-use crate::model::{Format, Layer, Model, Put, Step, TileId, Variable};
+use crate::base::error::{Fault, Place};
+use crate::base::limits;
+use crate::base::meter::Clock;
+use crate::lang::model::alphabet::Alphabet;
+use crate::lang::model::expr::{Expr, Op};
+use crate::lang::model::{Format, Layer, Model, Put, Step, TileId, Variable};
+use crate::semantics::board::{Board, Copies, Size};
+use crate::semantics::case_data::origin;
+use crate::semantics::eval::{Datum, Machine};
 
 /// The sets and lists of earlier cases are dropped once they take this part of the memory. Later cases may
 /// share a long list, so dropping them each time would be slow.

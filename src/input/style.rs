@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::cursor::{Cursor, is_blank};
 use super::text::Fences;
-use crate::model::{Count, Format, Model, Step, Token};
+use crate::lang::model::{Count, Format, Model, Step, Token};
 
 /// In bytes. Each word of a long line is tried as the start of a label, which must not take long.
 pub const LONGEST_LABEL: usize = 200;

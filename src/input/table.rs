@@ -6,10 +6,10 @@ use super::cursor::{CLOSERS, Cursor, is_blank, is_invisible};
 use super::digits;
 use super::number::{Decimal, leading_digits, too_large};
 use super::row::{RowReader, with_other_cases};
-use crate::board::Cells;
-use crate::error::{Fault, quoted};
-use crate::model::expr::Op;
-use crate::model::{Model, TileId};
+use crate::base::error::{Fault, quoted};
+use crate::lang::model::expr::Op;
+use crate::lang::model::{Model, TileId};
+use crate::semantics::board::Cells;
 
 /// A row's first cell is shorter than this, so its first separator lies within so many bytes.
 const FIRST_CELL: usize = 64;

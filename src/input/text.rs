@@ -6,10 +6,10 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use crate::error::{Error, Excerpt, Fault};
-use crate::limits;
-use crate::pages::Pages;
-use crate::syntax::{inside_fence, without_end_mark};
+use crate::base::error::{Error, Excerpt, Fault};
+use crate::base::limits;
+use crate::base::pages::Pages;
+use crate::lang::syntax::{inside_fence, without_end_mark};
 
 /// The room for an input of unknown length. Most are small, and room that is not used costs nothing.
 const FIRST_ROOM: usize = 64 << 10;

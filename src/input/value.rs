@@ -6,11 +6,11 @@ use super::array::quoted_text;
 use super::cursor::{Cursor, is_blank};
 use super::step::Steps;
 use super::style::LONGEST_LABEL;
-use crate::error::{Fault, quoted};
-use crate::eval::Datum;
-use crate::eval::heap::NEVER;
-use crate::model::{Bounds, Token};
-use crate::syntax::is_selector;
+use crate::base::error::{Fault, quoted};
+use crate::lang::model::{Bounds, Token};
+use crate::lang::syntax::is_selector;
+use crate::semantics::eval::Datum;
+use crate::semantics::eval::heap::NEVER;
 
 fn code(symbol: char) -> Datum {
     Datum::Number(u32::from(symbol).into())

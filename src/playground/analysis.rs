@@ -7,7 +7,7 @@ use super::picture::Picture;
 use super::problem::{self, Problem};
 use super::subject::{INPUT, Subject};
 use super::{Point, point};
-use crate::model::Goal;
+use crate::lang::model::Goal;
 use crate::{Answer, Case, Error, Input, Rules, Solution, Solver};
 
 /// A longer output is cut off.

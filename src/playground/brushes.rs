@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use crate::Case;
-use crate::model::alphabet::Claim;
-use crate::model::{Format, Goal, Location, Model, TileId, Tiles};
+use crate::lang::model::alphabet::Claim;
+use crate::lang::model::{Format, Goal, Location, Model, TileId, Tiles};
 
 /// A tile with more symbols offers its first ten, and takes any other that is typed.
 const MOST_SYMBOLS: usize = 26;

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::subject::Subject;
-use crate::error::Fault;
+use crate::base::error::Fault;
 use crate::{Error, Generator, Rules};
 
 #[derive(Deserialize)]

@@ -14,7 +14,7 @@ mod subject;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::{JsError, JsValue, wasm_bindgen};
 
-use crate::error::Fault;
+use crate::base::error::Fault;
 use crate::{Cell, Error, Rules};
 use subject::Subject;
 

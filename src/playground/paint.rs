@@ -2,8 +2,8 @@
 
 use super::subject::{INPUT, Subject};
 use super::{Point, brushes, cell, refusal};
-use crate::error::Fault;
-use crate::report::{Scene, tiles_beneath};
+use crate::base::error::Fault;
+use crate::tools::view::{Scene, tiles_beneath};
 use crate::{Answer, Case, Cell, Error, Input, Rules, View};
 
 /// The input, with `symbol` on each of the cells. It is read again after each, so no stroke can spoil it.

@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use super::brushes;
 use super::{Point, point};
-use crate::model::{Goal, TileId};
-use crate::report::{Caption, Scene, Timeline};
+use crate::lang::model::{Goal, TileId};
+use crate::tools::view::{Caption, Scene, Timeline};
 use crate::{Answer, Case, Route, Step, View};
 
 /// A larger board, or a longer route, is solved but not drawn.

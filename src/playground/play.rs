@@ -6,8 +6,8 @@ use serde::Serialize;
 use super::picture::{Arrow, Picture};
 use super::subject::Subject;
 use super::{Point, point, refusal};
-use crate::model::Goal;
-use crate::report::Scene;
+use crate::lang::model::Goal;
+use crate::tools::view::Scene;
 use crate::{Answer, Case, Cell, Error, Move, Position, Puzzle, Route, Value, View};
 
 /// Only so many starts or moves are offered.

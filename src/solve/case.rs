@@ -3,13 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::board::Board;
-use crate::case_data::CaseData;
-use crate::error::{Diagnostic, Error, Fault, Place};
-use crate::eval::Datum;
+use crate::base::error::{Diagnostic, Error, Fault, Place};
+use crate::base::meter::Clock;
 use crate::input::{CaseText, InputText, Reader};
-use crate::meter::Clock;
-use crate::model::Promise;
+use crate::lang::model::Promise;
+use crate::semantics::board::Board;
+use crate::semantics::case_data::CaseData;
+use crate::semantics::eval::Datum;
 use crate::{Input, Options, Rules};
 
 /// One board, with the values read for it.

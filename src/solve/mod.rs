@@ -1,24 +1,32 @@
 //! Takes cases through the moves, the search and the report.
 
 mod case;
+mod lint;
+pub mod live;
 mod options;
 mod parallel;
 mod promise;
+mod route;
+pub mod rules;
+mod solution;
+mod validate;
 
 use std::sync::Arc;
 
-use crate::error::{Error, Fault};
-use crate::meter::{self, Account, Clock, Meter};
-use crate::model::Goal;
-use crate::model::expr::{Fact, Op};
-use crate::moves::{Position, Starts};
-use crate::report::{Solution, Stats};
-use crate::search::{self, Arrival, Effort, Job, Method, Outcome, Reason, Request, Runner};
+use crate::base::error::{Error, Fault};
+use crate::base::meter::{self, Account, Clock, Meter};
+use crate::engine::{self, Arrival, Effort, Job, Method, Outcome, Reason, Request, Runner};
+use crate::lang::model::Goal;
+use crate::lang::model::expr::{Fact, Op};
+use crate::semantics::moves::{Position, Starts};
 
-use crate::shortcut::Shortcuts;
+use crate::base::shortcut::Shortcuts;
 use crate::{Engine, Rules};
 pub use case::{Case, Cases};
 pub use options::Options;
+pub use route::{Route, Step, Value};
+pub(crate) use route::{Way, step_bytes};
+pub use solution::{Answer, Solution, Stats};
 
 /// Solves cases one after another, keeping its move table and buffers between them.
 pub struct Solver<'a> {
@@ -188,7 +196,7 @@ impl<'a> Solver<'a> {
         }
         let moves = &mut self.runner.moves;
         let regions = if self.finds_regions {
-            Some(Arc::new(search::regions(moves)?))
+            Some(Arc::new(engine::regions(moves)?))
         } else {
             None
         };

@@ -1,8 +1,9 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use crate::shortcut::Shortcuts;
-use crate::{Engine, limits};
+use crate::Engine;
+use crate::base::limits;
+use crate::base::shortcut::Shortcuts;
 
 /// How to solve, and what to find out besides the cost.
 #[derive(Clone, Debug)]

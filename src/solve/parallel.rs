@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 
 use super::{Options, Solver};
-use crate::meter::{self, Account, Clock};
+use crate::base::meter::{self, Account, Clock};
 use crate::{Case, Cases, Error, Input, Rules, Solution};
 
 /// Small cases travel together, since passing one between threads costs more than solving it.

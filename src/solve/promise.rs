@@ -1,10 +1,10 @@
 //! Holds each case to the rules' `require` statements.
 
 use super::Solver;
-use crate::error::Fault;
-use crate::eval::Facts;
-use crate::model::Type;
-use crate::model::expr::{Expr, Op};
+use crate::base::error::Fault;
+use crate::lang::model::Type;
+use crate::lang::model::expr::{Expr, Op};
+use crate::semantics::eval::Facts;
 use crate::{Case, Solution};
 
 impl Solver<'_> {

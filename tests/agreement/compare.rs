@@ -6,8 +6,8 @@ use super::reference::Reference;
 use super::replay::replay;
 use super::tally::Tally;
 use super::world::World;
-use crate::search::Method;
-use crate::shortcut::Shortcuts;
+use crate::base::shortcut::Shortcuts;
+use crate::engine::Method;
 use crate::{
     Answer, Case, Cell, Engine, Error, ErrorKind, Input, Options, Rules, Solution, Solver, Stats,
 };

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::world::World;
 use crate::Cell;
-use crate::model::expr::{Axis, Expr, Fold, Op, Over};
-use crate::model::{TileId, Type};
+use crate::lang::model::expr::{Axis, Expr, Fold, Op, Over};
+use crate::lang::model::{TileId, Type};
 
 /// More than any sum of real numbers in these tests.
 pub const NEVER: i64 = i64::MAX;
@@ -38,7 +38,7 @@ pub struct Scope {
     /// Where the step to `there` began, if one is under way.
     pub step_from: Option<Cell>,
     pub dir: Cell,
-    pub turn: crate::cell::Turn,
+    pub turn: crate::base::cell::Turn,
     pub elapsed: i64,
     /// The symbol and the cell of each piece, and which of them moves.
     pub pieces: Vec<(i64, Cell)>,

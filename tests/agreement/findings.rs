@@ -7,8 +7,8 @@ use super::evaluate::{NEVER, Scope, Value};
 use super::reference::{Position, Reference};
 use super::world::World;
 use crate::Cell;
-use crate::model::expr::{Expr, Op};
-use crate::model::{Finding, Type};
+use crate::lang::model::expr::{Expr, Op};
+use crate::lang::model::{Finding, Type};
 
 const MOST_POSITIONS: usize = 1000;
 

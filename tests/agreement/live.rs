@@ -9,8 +9,8 @@ use super::reference::{self, Made, Reference};
 use super::replay::{plain, replay};
 use super::tally::Tally;
 use super::world::World;
-use crate::model::Goal;
-use crate::shortcut::Shortcuts;
+use crate::base::shortcut::Shortcuts;
+use crate::lang::model::Goal;
 use crate::{Answer, Case, Cell, Input, Move, Options, Position, Puzzle, Rules, Solution, Solver};
 
 const ROUNDS: usize = 4;

@@ -26,8 +26,8 @@ use reference::Reference;
 use tally::Tally;
 use world::World;
 
-use crate::search::Method;
-use crate::shortcut::Shortcuts;
+use crate::base::shortcut::Shortcuts;
+use crate::engine::Method;
 use crate::{Input, Options, Rules, Solver};
 
 /// `GRIDRULE_SEEDS` is a range, or a count from 0.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::evaluate::{NEVER, Scope, Value, add};
 use super::reference::{Made, Position, Reference};
 use crate::Cell;
-use crate::model::{Assignment, Domain, Move, Repeat, TileId, To};
+use crate::lang::model::{Assignment, Domain, Move, Repeat, TileId, To};
 
 /// No repeat on the tests' boards finds anything new after this many steps.
 const MOST_STEPS: i64 = 80;

@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap, VecDeque};
 use super::evaluate::{NEVER, Scope, Value, add};
 use super::world::World;
 use crate::Cell;
-use crate::cell::Turn;
-use crate::model::expr::Expr;
-use crate::model::{Domain, Goal, Location, Offsets, TileId};
+use crate::base::cell::Turn;
+use crate::lang::model::expr::Expr;
+use crate::lang::model::{Domain, Goal, Location, Offsets, TileId};
 
 #[derive(Clone, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub struct Position {

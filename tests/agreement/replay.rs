@@ -2,7 +2,7 @@
 
 use super::evaluate::Value as Plain;
 use super::reference::{Made, Position, Reference};
-use crate::model::Goal;
+use crate::lang::model::Goal;
 use crate::{Answer, Value};
 
 pub fn plain(value: &Value, names: &[String]) -> Plain {

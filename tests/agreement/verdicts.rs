@@ -7,7 +7,7 @@ use super::invent::{self, Dice};
 use super::reference::{Made, Position, Reference};
 use super::tally::Tally;
 use super::world::World;
-use crate::model::Goal;
+use crate::lang::model::Goal;
 use crate::{Answer, Case, Cell, Comparison, ErrorKind, Input, Options, Rules, Solver};
 
 /// Routes are listed by their number of moves, until there are more than so many of one length.

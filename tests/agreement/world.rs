@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::evaluate::{Scope, Value, add};
 use super::findings::Searched;
-use crate::eval::Datum;
-use crate::model::{Model, Search, TileId, Tiles};
+use crate::lang::model::{Model, Search, TileId, Tiles};
+use crate::semantics::eval::Datum;
 use crate::{Case, Cell};
 
 #[derive(Clone, Copy)]

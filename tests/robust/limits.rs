@@ -4,7 +4,7 @@ use gridrule::{Error, ErrorKind, Rules};
 
 use crate::{CORNERS, MAZE, answers, load, shown, solve};
 
-#[path = "../../src/limits.rs"]
+#[path = "../../src/base/limits.rs"]
 mod stated;
 
 fn numbered(count: usize, line: impl Fn(usize) -> String) -> String {

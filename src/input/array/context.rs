@@ -2,7 +2,7 @@
 
 use super::SHAPE;
 use super::walk::{closer_of, quoted_text, skip_space};
-use crate::error::Fault;
+use crate::base::error::Fault;
 use crate::input::cursor::{Cursor, is_blank};
 use crate::input::number::Decimal;
 

@@ -13,11 +13,11 @@ use super::grid::too_many_cells;
 use super::number::Decimal;
 use super::row::RowReader;
 use super::table::Notation;
-use crate::board::{Board, Cells, Size};
-use crate::error::{Fault, counted, quoted};
-use crate::limits;
-use crate::meter::Clock;
-use crate::model::Model;
+use crate::base::error::{Fault, counted, quoted};
+use crate::base::limits;
+use crate::base::meter::Clock;
+use crate::lang::model::Model;
+use crate::semantics::board::{Board, Cells, Size};
 pub use context::find_array;
 pub use walk::{Piece, Walker, quoted_text};
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::SHAPE;
-use crate::error::{Fault, quoted};
+use crate::base::error::{Fault, quoted};
 use crate::input::cursor::{Cursor, is_blank, is_invisible};
 use crate::input::number::{Decimal, too_large};
 use crate::input::style::skip_comment;

@@ -1,12 +1,12 @@
 //! `grid among text`: a grid between titles and comments.
 
 use super::{Drawing, GridReader, Sequel};
-use crate::board::Board;
-use crate::error::{Fault, quoted};
+use crate::base::error::{Fault, quoted};
+use crate::base::meter::Clock;
 use crate::input::cursor::{Cursor, is_blank, is_invisible};
 use crate::input::row::{RowReader, with_other_cases};
-use crate::meter::Clock;
-use crate::model::{Format, Location, Model, TileId, Tiles};
+use crate::lang::model::{Format, Location, Model, TileId, Tiles};
+use crate::semantics::board::Board;
 
 #[derive(Clone, Copy, Eq, PartialEq)]
 enum Line {

@@ -1,12 +1,12 @@
 //! The errors for text that does not have a grid's shape, each with its likeliest cause.
 
 use super::GridReader;
-use crate::board::Size;
-use crate::error::{Fault, Place, counted};
+use crate::base::error::{Fault, Place, counted};
 use crate::input::cursor::{Cursor, FENCE, is_blank};
 use crate::input::doubt;
 use crate::input::row::BLANK_TILE;
 use crate::input::table::UNSPACED_DIGITS;
+use crate::semantics::board::Size;
 
 fn wrong_count(row: Cursor, message: String, count: usize, width: usize) -> Fault {
     Fault::in_input(row.line(), message).label(if count < width {

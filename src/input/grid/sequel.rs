@@ -1,10 +1,10 @@
 //! Where a grid begins and ends, when the text around it could be a row too.
 
-use crate::board::{Cells, Size};
-use crate::error::Fault;
+use crate::base::error::Fault;
 use crate::input::cursor::{Cursor, is_blank};
 use crate::input::row::RowReader;
-use crate::model::{Pattern, Step};
+use crate::lang::model::{Pattern, Step};
+use crate::semantics::board::{Cells, Size};
 
 /// What the rules read after a grid.
 #[derive(Clone, Copy, Eq, PartialEq)]

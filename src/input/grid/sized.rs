@@ -2,9 +2,9 @@
 
 use super::sequel::{self, Sequel};
 use super::{Drawing, GridReader};
-use crate::board::{Board, Size};
-use crate::error::Fault;
+use crate::base::error::Fault;
 use crate::input::cursor::{CLOSERS, Cursor, is_blank};
+use crate::semantics::board::{Board, Size};
 
 /// How the rows read so far were written.
 #[derive(Clone, Copy, Eq, PartialEq)]

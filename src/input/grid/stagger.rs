@@ -1,7 +1,7 @@
 //! The promise of `grid of staggered rows`.
 
 use super::Drawing;
-use crate::error::Fault;
+use crate::base::error::Fault;
 use crate::input::cursor::{Cursor, is_blank};
 
 /// The board has no indents, so a map that is staggered in another way would get other neighbours.

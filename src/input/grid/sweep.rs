@@ -2,10 +2,10 @@
 
 use fearless_simd::{Level, Simd};
 
-use crate::board::RareCells;
-use crate::model::alphabet::{Alphabet, Kinds};
-use crate::model::{Goal, Location, Model};
-use crate::simd::KindTest;
+use crate::lang::model::alphabet::{Alphabet, Kinds};
+use crate::lang::model::{Goal, Location, Model};
+use crate::semantics::board::RareCells;
+use crate::semantics::board::simd::KindTest;
 
 /// How many bytes are tested at once.
 const CHUNK: usize = 64;
@@ -123,8 +123,8 @@ fn list_bits(mut bits: u64, first: usize, indices: &mut Vec<usize>) {
 #[cfg(test)]
 mod tests {
     use super::{FEWEST_BYTES_LISTED, FEWEST_BYTES_STREAMED, Sweep};
-    use crate::board::{Board, Size};
-    use crate::model::{TileId, Tiles};
+    use crate::lang::model::{TileId, Tiles};
+    use crate::semantics::board::{Board, Size};
     use crate::{Cell, Rules};
 
     const RULES: &str = r#"

@@ -2,11 +2,11 @@
 
 use super::sequel::{self, Sequel};
 use super::{Drawing, GridReader, too_many_cells};
-use crate::board::{Board, Cells, Size};
-use crate::error::Fault;
+use crate::base::error::Fault;
+use crate::base::limits;
 use crate::input::cursor::{Cursor, is_invisible};
 use crate::input::doubt;
-use crate::limits;
+use crate::semantics::board::{Board, Cells, Size};
 
 impl<'a> GridReader<'_, 'a> {
     pub fn as_written(&mut self, height: Option<usize>) -> Result<(Board<'a>, Drawing), Fault> {

@@ -6,11 +6,11 @@
 mod table;
 
 use super::cursor::is_blank;
-use crate::board::Size;
-use crate::error::{Fault, quoted};
-use crate::eval::{Datum, Machine};
-use crate::model::alphabet::as_char;
-use crate::model::{Step, Token};
+use crate::base::error::{Fault, quoted};
+use crate::lang::model::alphabet::as_char;
+use crate::lang::model::{Step, Token};
+use crate::semantics::board::Size;
+use crate::semantics::eval::{Datum, Machine};
 
 /// Layout that some problems have and most forbid. The rules' first example tells which.
 #[derive(Clone, Copy, PartialEq)]

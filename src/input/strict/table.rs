@@ -1,11 +1,11 @@
 //! The exact layout of grids and layers.
 
 use super::{Comma, Leeway, Liberty, Strict, refusal};
-use crate::board::{Board, Size};
-use crate::error::Fault;
+use crate::base::error::Fault;
 use crate::input::cursor::is_blank;
-use crate::model::Format;
-use crate::model::alphabet::{Alphabet, as_char};
+use crate::lang::model::Format;
+use crate::lang::model::alphabet::{Alphabet, as_char};
+use crate::semantics::board::{Board, Size};
 
 impl Strict<'_> {
     /// `sizes` is how many the rules give.

@@ -1,0 +1,236 @@
+//! The search that can run any rules: lowered moves where it can, and else Dijkstra's over `Moves`.
+
+use super::answers::{self, RouteEnd, Searched};
+use super::dijkstra::Dijkstra;
+use super::{Engine, Method, Outcome, Problem, Request};
+use crate::Cell;
+use crate::base::error::Fault;
+use crate::base::error::Obstacle;
+use crate::base::meter::{self, Account};
+use crate::base::shortcut::Shortcuts;
+use crate::engine::lowered::lower::{Lowered, QueueKind, SearchOptions};
+use crate::engine::lowered::search::{self, Interruption, LoweredEngine};
+use crate::lang::model::Model;
+use crate::semantics::board::CellCosts;
+use crate::semantics::moves::{Moves, Trail};
+
+#[derive(Clone, Copy)]
+pub struct GeneralJob {
+    pub engine: Engine,
+    /// The loop that it begins with.
+    pub method: Method,
+    options: SearchOptions,
+}
+
+/// How a case is searched, in words.
+pub struct Description {
+    /// The queue, the labels and the shortcuts, if the moves are lowered.
+    pub plan: Option<(String, String, Vec<&'static str>)>,
+    /// What rules out a faster way.
+    pub hindrance: Option<Obstacle>,
+}
+
+/// What is kept from case to case.
+pub struct General<'a> {
+    lowered: LoweredEngine<'a>,
+    dijkstra: Dijkstra,
+    /// What ruled out a faster way, in the last search that ran out of time or memory.
+    pub hindrance: Option<Obstacle>,
+}
+
+fn method(lowered: &Lowered, is_compiled: bool) -> Method {
+    match (&lowered.plan.queue, lowered.plan.bound.is_some()) {
+        (QueueKind::Levels(_), _) => Method::Levels { is_compiled },
+        (QueueKind::Buckets { shift: _ }, false) => Method::Buckets { is_compiled },
+        (QueueKind::Buckets { shift: _ }, true) => Method::AStar { is_compiled },
+    }
+}
+
+impl<'a> General<'a> {
+    pub fn new(model: &Model) -> Self {
+        Self {
+            lowered: LoweredEngine::new(model),
+            dijkstra: Dijkstra::default(),
+            hindrance: None,
+        }
+    }
+
+    /// It takes every case. `is_sparse` rules out an array of all states.
+    pub fn accept(&mut self, problem: &mut Problem<'_, 'a>, is_sparse: bool) -> GeneralJob {
+        let options = SearchOptions {
+            is_sparse,
+            ..options(problem)
+        };
+        let plain = GeneralJob {
+            engine: Engine::Sparse,
+            method: Method::DijkstraHashed,
+            options,
+        };
+        if !may_lower(problem.request, problem.moves) {
+            return plain;
+        }
+        let Ok(lowered) = self.lowered.lower(problem.moves, options) else {
+            return plain;
+        };
+        let engine = if lowered.packing.key_words == 0 {
+            Engine::Dense
+        } else {
+            Engine::Sparse
+        };
+        GeneralJob {
+            engine,
+            method: method(lowered, false),
+            options,
+        }
+    }
+
+    pub fn describe(&mut self, job: &GeneralJob, moves: &mut Moves<'a>) -> Description {
+        match self.lowered.lower(moves, job.options) {
+            Ok(Lowered { plan, packing, .. }) => Description {
+                plan: Some((
+                    plan.describe_queue(),
+                    plan.describe_labels(packing),
+                    plan.describe_shortcuts(),
+                )),
+                hindrance: plan.hindrance.clone(),
+            },
+            Err(obstacle) => Description {
+                plan: None,
+                hindrance: Some(obstacle),
+            },
+        }
+    }
+
+    pub fn run(
+        &mut self,
+        job: &GeneralJob,
+        problem: &mut Problem<'_, 'a>,
+    ) -> Result<Outcome, Fault> {
+        let outcome = self.run_with(job.options, problem, None);
+        if outcome.as_ref().is_err_and(meter::is_exhaustion) {
+            self.hindrance = self.describe(job, problem.moves).hindrance;
+        }
+        outcome
+    }
+
+    /// Gives an arrival for each of these cells, which are in reading order, by routes that pass none of them.
+    pub fn run_to_stops(
+        &mut self,
+        problem: &mut Problem<'_, 'a>,
+        stops: &[Cell],
+    ) -> Result<Outcome, Fault> {
+        self.run_with(
+            SearchOptions {
+                has_stops: true,
+                ..options(problem)
+            },
+            problem,
+            Some(stops),
+        )
+    }
+
+    fn run_with(
+        &mut self,
+        mut options: SearchOptions,
+        problem: &mut Problem<'_, 'a>,
+        stops: Option<&[Cell]>,
+    ) -> Result<Outcome, Fault> {
+        let moves = &mut *problem.moves;
+        let mut has_begun = false;
+        while may_lower(problem.request, moves) && self.lowered.lower(moves, options).is_ok() {
+            has_begun = true;
+            match self
+                .lowered
+                .search(moves, problem.starts, stops.unwrap_or_default(), options)
+            {
+                Ok(mut search) => {
+                    moves.shortcuts().note(Shortcuts::LOWERING);
+                    return answers::outcome(&mut search, problem.request, stops, moves);
+                }
+                Err(Interruption::Fault(fault)) => return Err(fault),
+                Err(Interruption::Retry(other)) => options = other,
+                Err(Interruption::Unfit) => break,
+            }
+        }
+        self.lowered.release();
+        moves.meter_mut().release(Account::Search);
+        let outcome = self.dijkstra.run(problem, stops)?;
+        Ok(Outcome {
+            handed_over: has_begun,
+            ..outcome
+        })
+    }
+
+    /// After a search has run out of time or memory: the state that grew most, and how much was met.
+    /// An index past the declared states is a piece's.
+    pub fn growth(&self, moves: &Moves) -> Option<(usize, String)> {
+        let of_kernels = self.lowered.most_varied_state();
+        let of_kernels =
+            of_kernels.map(|(state, values, nodes)| (values, state, format!("{nodes} positions")));
+        let of_moves = moves.states().most_varied().map(|(state, values)| {
+            (
+                values,
+                state,
+                format!("{} combinations", moves.states().count()),
+            )
+        });
+        let (values, state, met) = of_kernels.max(of_moves)?;
+        (values > 1).then_some((state, met))
+    }
+}
+
+/// Only the plain search keeps what it takes to find every cheapest route.
+fn may_lower(request: Request, moves: &Moves) -> bool {
+    !request.cheapest && moves.shortcuts().allows(Shortcuts::LOWERING)
+}
+
+fn options(problem: &Problem) -> SearchOptions {
+    let request = problem.request;
+    SearchOptions {
+        route: request.route,
+        count: request.count,
+        distances: request.distances,
+        is_repeated: request.is_repeated,
+        ..SearchOptions::default()
+    }
+}
+
+fn end(at: search::Reached) -> RouteEnd<u64> {
+    RouteEnd {
+        node: at.node,
+        cost: at.cost,
+    }
+}
+
+impl Searched for search::LoweredSearch<'_, '_> {
+    type Node = u64;
+
+    fn best(&self) -> Option<RouteEnd<u64>> {
+        self.best_goal().map(end)
+    }
+
+    fn cheapest(&self, cell: Cell) -> Option<RouteEnd<u64>> {
+        self.cheapest_on(cell).map(end)
+    }
+
+    fn trail(&mut self, end: RouteEnd<u64>, moves: &mut Moves) -> Result<Trail, Fault> {
+        self.trail_to(end.node, moves)
+    }
+
+    fn routes(&mut self, _: RouteEnd<u64>, moves: &mut Moves) -> Result<i64, Fault> {
+        self.cheapest_routes()
+            .ok_or_else(|| answers::too_many_routes(moves.model()))
+    }
+
+    fn expanded(&self) -> u64 {
+        self.nodes_expanded()
+    }
+
+    fn method(&self) -> Method {
+        method(self.lowered(), self.is_compiled())
+    }
+
+    fn distances(&self, moves: &Moves) -> CellCosts {
+        self.costs_of_board(moves.board().size)
+    }
+}

@@ -1,0 +1,434 @@
+//! What stands on a cell. Whatever its kind decides is tabulated on that kind.
+
+use super::super::constant::Outline;
+use super::super::geometry::Reach;
+use super::super::lowerer::Lowerer;
+use super::super::tables::{Content, source_item};
+use super::super::{FRESH, GREATEST_NUMBER, Lowering, TIME, decline};
+use super::point::Index;
+use super::{Item, Number, Point};
+use crate::base::cell::Offset;
+use crate::engine::lowered::kernel::{Binary, Emit, Kernel, Label, Range, TableId, Value, Width};
+use crate::lang::model::alphabet::{Alphabet, FIRST_WIDE, Kind, OUTSIDE};
+use crate::lang::model::expr::{Expr, Op, Uses};
+use crate::lang::model::{TileId, Tiles};
+
+#[derive(Clone, Copy)]
+pub struct Look {
+    pub kind: Value,
+    index: Value,
+    /// Whether it is still the cell that was read, whose details the board holds.
+    is_as_read: Value,
+}
+
+fn usual_symbol(kind: Kind, alphabet: &Alphabet) -> Option<i64> {
+    let tile = alphabet.tile(kind)?;
+    if kind < FIRST_WIDE {
+        Some(kind.into())
+    } else {
+        alphabet.first_symbol(tile)
+    }
+}
+
+impl Content<'_> {
+    /// What a table of symbols or values holds for a cell about which the board knows only the kind.
+    pub fn usual(&self, kind: Kind, alphabet: &Alphabet) -> i64 {
+        let symbol = usual_symbol(kind, alphabet);
+        if *self == Self::Symbols {
+            symbol.unwrap_or(0)
+        } else {
+            symbol.map_or(0, |symbol| alphabet.value_of_symbol(symbol))
+        }
+    }
+}
+
+impl<'a> Lowerer<'_, 'a> {
+    pub fn load(&mut self, content: Content<'a>, index: Value, range: Range) -> Value {
+        let width = Width::holding(range.low, range.high);
+        let table = self.resources.table(content, width);
+        self.code.load(table, width, index, range)
+    }
+
+    pub fn kind_as_read(&mut self, index: Value) -> Value {
+        let kind = self.load(Content::Kinds, index, Range::new(0, Kind::MAX.into()));
+        self.code.enumerate(kind, &self.kinds)
+    }
+
+    pub fn by_kind(&mut self, kind: Value, function: impl Fn(Kind) -> i64) -> Value {
+        let value = self.code.map(kind, |kind| function(kind as Kind));
+        value.expect("a kind is a source")
+    }
+
+    /// Tests the tile of a kind, which is `None` outside.
+    pub fn by_tile(&mut self, kind: Value, test: impl Fn(Option<TileId>) -> bool) -> Value {
+        let alphabet = self.alphabet;
+        self.by_kind(kind, |kind| test(alphabet.tile(kind)).into())
+    }
+
+    pub fn is_in_frame(&mut self, cell: Point) -> Value {
+        match self.padded(cell) {
+            Some(Index {
+                value: _,
+                reach: Reach::NONE,
+            }) => Value::TRUE,
+            Some(Index { value, reach: _ }) => {
+                let kind = self.kind_as_read(value);
+                self.by_kind(kind, |kind| (kind != OUTSIDE).into())
+            }
+            None => self.lies_within(cell, self.geometry().margin),
+        }
+    }
+
+    pub fn look(&mut self, cell: Point) -> Look {
+        let (model, alphabet) = (self.model, self.alphabet);
+        let index = self.safe_index(cell).value;
+        let as_read = self.kind_as_read(index);
+        let mut look = Look {
+            kind: as_read,
+            index,
+            is_as_read: Value::TRUE,
+        };
+        let mut replace = |this: &mut Self, test: Value, kind: Value| {
+            let kind = this.code.select(test, kind, look.kind);
+            look.kind = this.code.enumerate(kind, &this.kinds);
+            look.is_as_read = this.code.and_not(look.is_as_read, test);
+        };
+        if let Some(wreckage) = model.wreckage {
+            let is_destroyed = self.state_holds_cell(wreckage, cell);
+            let rubble = self.by_kind(as_read, |kind| match alphabet.tile(kind) {
+                Some(tile) if model.is_remembered(tile) => {
+                    alphabet.plain_kind(model.rubble(tile)).into()
+                }
+                Some(_) | None => kind.into(),
+            });
+            replace(self, is_destroyed, rubble);
+        }
+        if let Some((broken, tile)) = self.registers.broken {
+            let is_broken = self.points_are_equal(cell, broken);
+            let kind = self.code.constant(alphabet.plain_kind(tile).into());
+            replace(self, is_broken, kind);
+        }
+        look
+    }
+
+    /// The tiles that a kind may be on the path, each with the test for it. `None` is outside.
+    pub fn possible_tiles(&mut self, kind: Value) -> Vec<(Option<TileId>, Value)> {
+        let kinds = self
+            .code
+            .possibilities(kind, self.path)
+            .unwrap_or_else(|| self.kinds.to_vec());
+        let mut tiles: Vec<_> = kinds
+            .into_iter()
+            .map(|kind| self.alphabet.tile(kind as Kind))
+            .collect();
+        tiles.sort_unstable();
+        tiles.dedup();
+        let tests = tiles
+            .into_iter()
+            .map(|tile| (tile, self.by_tile(kind, |found| found == tile)));
+        tests.collect()
+    }
+
+    /// The clause of whichever tile the kind is, or `default` for a tile that has none.
+    fn by_clause(
+        &mut self,
+        kind: Value,
+        default: Number,
+        mut clause: impl FnMut(&mut Self, TileId) -> Lowering<Option<Number>>,
+    ) -> Lowering<Number> {
+        let mut cases = Vec::new();
+        let mut needs_default = false;
+        for (tile, is_tile) in self.possible_tiles(kind) {
+            let number = match tile {
+                Some(tile) => self.under(is_tile, |this| clause(this, tile))?,
+                None => None,
+            };
+            match number {
+                Some(number) => cases.push((is_tile, number)),
+                None => needs_default = true,
+            }
+        }
+        let last = if needs_default { None } else { cases.pop() };
+        let mut result = last.map_or(default, |(_, number)| number);
+        for (is_tile, number) in cases {
+            result = self.select_number(is_tile, number, result);
+        }
+        Ok(result)
+    }
+
+    pub fn is(&mut self, cell: Point, tiles: &Tiles) -> Value {
+        let kind = self.look(cell).kind;
+        self.kind_is(kind, cell, tiles)
+    }
+
+    pub fn kind_is(&mut self, kind: Value, cell: Point, tiles: &Tiles) -> Value {
+        let is_tile = self.by_tile(kind, |tile| {
+            tile.map_or(tiles.outside, |tile| tiles.has(tile))
+        });
+        if !tiles.edge {
+            return is_tile;
+        }
+        let mut is_at_end = Value::FALSE;
+        for axis in [1, 2] {
+            let length = self.board_length(axis);
+            let last = self.code.with(Binary::Subtract, length, 1);
+            for end in [Value::ZERO, last] {
+                let is_there = self.code.equal(cell.coordinates[axis], end);
+                is_at_end = self.code.or(is_at_end, is_there);
+            }
+        }
+        let is_on_board = self.lies_within(cell, [0; 3]);
+        let is_edge = self.code.and(is_at_end, is_on_board);
+        self.code.or(is_tile, is_edge)
+    }
+
+    /// A symbol or a value. It comes from the kind alone, unless the board holds numbers in `range`.
+    fn detail(
+        &mut self,
+        look: Look,
+        content: Content<'a>,
+        range: Option<Range>,
+        expr: &Expr,
+    ) -> Lowering<Value> {
+        let alphabet = self.alphabet;
+        let usual = self.by_kind(look.kind, |kind| content.usual(kind, alphabet));
+        let Some(range) = range else {
+            return Ok(usual);
+        };
+        if range.magnitude() > GREATEST_NUMBER as u64 {
+            return decline(expr, "the board holds `never`, or a number near the limit");
+        }
+        let all = self
+            .kinds
+            .iter()
+            .map(|&kind| content.usual(kind as Kind, alphabet));
+        let range = range.union(Range::of(all));
+        let stored = self.load(content, look.index, range);
+        Ok(self.code.select(look.is_as_read, stored, usual))
+    }
+
+    pub(super) fn symbol_of(&mut self, cell: Point, expr: &Expr) -> Lowering<Value> {
+        let look = self.look(cell);
+        self.detail(
+            look,
+            Content::Symbols,
+            self.setting.kernel_key.symbols,
+            expr,
+        )
+    }
+
+    pub(super) fn value_of(&mut self, cell: Point, expr: &Expr) -> Lowering<Number> {
+        let shape = self.setting.kernel_key;
+        let look = self.look(cell);
+        let of_symbols = match shape.symbols {
+            Some(range) if shape.is_numeric => Some(range),
+            // A character's value is its place in a list that holds each character once.
+            Some(_) => Some(Range::new(0, char::MAX as i64)),
+            None => None,
+        };
+        let range = of_symbols
+            .into_iter()
+            .chain(shape.put_values)
+            .reduce(Range::union);
+        let default = Number::finite(self.detail(look, Content::Values, range, expr)?);
+        if expr.op == Op::DefaultValue || self.model.tiles.iter().all(|tile| tile.value.is_none()) {
+            return Ok(default);
+        }
+        let mut is_put = Value::FALSE;
+        if shape.put_values.is_some() {
+            is_put = self.load(Content::IsPut, look.index, Range::TRUTH);
+            is_put = self.code.and(is_put, look.is_as_read);
+        }
+        let is_plain = self.code.not(is_put);
+        let this = self.under(is_plain, |this| {
+            this.by_clause(look.kind, default, |this, tile| {
+                let Some(clause) = &this.model.tiles[tile].value else {
+                    return Ok(None);
+                };
+                this.with_registers(|this| {
+                    this.registers.there = cell;
+                    this.number(clause).map(Some)
+                })
+            })
+        })?;
+        Ok(self.select_number(is_put, default, this))
+    }
+
+    /// What entering costs: by the step under way for `there`, and as if from itself for any other cell.
+    pub fn tile_cost(&mut self, cell: Point) -> Lowering<Number> {
+        let kind = self.look(cell).kind;
+        let model = self.model;
+        self.by_clause(kind, Number::finite(Value::ONE), |this, tile| {
+            let rubble = model.rubble(tile);
+            let Some(clause) = &model.tiles[rubble].cost else {
+                return Ok(None);
+            };
+            this.with_registers(|this| {
+                let registers = this.registers.clone();
+                this.registers.stand(cell);
+                if let Some(from) = registers.step_from {
+                    let is_entered = this.points_are_equal(cell, registers.there);
+                    this.registers.here = this.select_point(is_entered, from, cell);
+                    this.registers.dir = this.select_point(is_entered, registers.dir, Point::STAY);
+                }
+                if rubble != tile {
+                    this.registers.broken = Some((cell, rubble));
+                }
+                this.number(clause).map(Some)
+            })
+        })
+    }
+
+    pub(super) fn map_at(&mut self, map: usize, cell: Point, expr: &Expr) -> Lowering<Number> {
+        let width = if self.setting.kernel_key.options.has_long_maps {
+            Width::U32
+        } else {
+            Width::U16
+        };
+        let content = Content::Map(map);
+        let table = self.resources.table(content.clone(), width);
+        if !self.resources.has_prelude(&content) {
+            let kernel = self.prelude().steps_of_map(map, table, width, expr)?;
+            self.resources.add_prelude(content, kernel);
+        }
+        let index = self.safe_index(cell).value;
+        let item = self
+            .code
+            .load(table, width, index, Range::new(0, width.greatest()));
+        let source = self.code.constant(source_item(width));
+        let value = self.code.subtract(source, item);
+        let is_mapped = self.code.binary(Binary::Below, value, source);
+        Ok(Number {
+            value,
+            is_never: self.code.not(is_mapped),
+        })
+    }
+
+    fn steps_of_map(
+        mut self,
+        map: usize,
+        table: TableId,
+        width: Width,
+        expr: &Expr,
+    ) -> Lowering<Kernel> {
+        let value = self.code.param(TIME, Range::new(0, width.greatest()));
+        for offset in self.moves.machine().map_offsets(map).to_vec() {
+            self.is_within_budget()?;
+            let Some(offset) = self.offset(offset) else {
+                return decline(expr, "this map's steps go too far");
+            };
+            let next = self.shift(self.source.cell, offset);
+            let next = self.wrap(next);
+            let index = self.safe_index(next).value;
+            let label = Some(Label::Raise {
+                table,
+                width,
+                index,
+                value,
+            });
+            self.code.emit(Emit {
+                when: Value::TRUE,
+                label,
+                list: FRESH,
+                record: vec![index],
+            });
+        }
+        Ok(self.finish(1))
+    }
+
+    /// The point that is `steps` times `offset` from another, and known to be `reach` off the frame at most.
+    pub fn along(&mut self, from: Point, offset: Point, steps: Value, reach: Reach) -> Point {
+        let way = self.times(offset, steps);
+        let mut point = self.shift(from, way);
+        if let Some(index) = &mut point.index {
+            index.reach = reach;
+        }
+        point
+    }
+
+    pub(super) fn scan(&mut self, tiles: &Tiles, expr: &'a Expr) -> Lowering<Point> {
+        let from = self.point(&expr.args[0])?;
+        let dir = self.point(&expr.args[1])?;
+        let is_stay = self.points_are_equal(dir, Point::STAY);
+        let has_direction = self.code.not(is_stay);
+        self.fault_unless(has_direction, expr.span);
+        if self.model.wraps() {
+            return decline(expr, "`scan` may go round the board");
+        }
+        let next = self.shift(from, dir);
+        let board_decides =
+            self.model.wreckage.is_none() && self.registers.broken.is_none() && !tiles.edge;
+        let offset = self
+            .known_offset(dir)
+            .filter(|&offset| offset != Offset::STAY);
+        if let (true, Some(offset), Some(start), Some(next)) =
+            (board_decides, offset, self.padded(from), self.padded(next))
+        {
+            let longest = self.geometry().longest_line(offset) as i64;
+            let content = Content::Scan(*tiles, self.geometry().delta(offset));
+            let steps = self.load(content, start.value, Range::new(0, longest));
+            return Ok(self.along(from, dir, steps, next.reach));
+        }
+        self.scan_by_steps(from, dir, has_direction, tiles)
+    }
+
+    fn scan_by_steps(
+        &mut self,
+        from: Point,
+        dir: Point,
+        has_direction: Value,
+        tiles: &Tiles,
+    ) -> Lowering<Point> {
+        let longest = self.geometry().most.into_iter().max().unwrap_or(1) + 1;
+        let steps = self.code.variable(Value::ONE, Range::new(1, longest));
+        self.scoped(|this| {
+            let runs = this.code.and(this.path, has_direction);
+            this.branch(runs);
+            this.code.open_loop();
+            let taken = this.code.read(steps);
+            let way = this.times(dir, taken);
+            let cell = this.shift(from, way);
+            let is_inside = this.is_in_frame(cell);
+            let is_found = this.is(cell, tiles);
+            let goes_on = this.code.and_not(is_inside, is_found);
+            this.code.keep_on_while(goes_on);
+            let next = this.code.add(taken, Value::ONE);
+            this.code.assign(steps, next);
+            this.code.close_loop(longest as u64);
+            Ok(())
+        })?;
+        let steps = self.code.read(steps);
+        let way = self.times(dir, steps);
+        Ok(self.shift(from, way))
+    }
+
+    /// Whether a set of cells that is the same throughout the case holds a cell, by one look-up.
+    pub(super) fn constant_set_contains(&mut self, expr: &'a Expr) -> Lowering<Option<Value>> {
+        let owner = &expr.args[0];
+        let holds_cells = owner.kind.items().is_some_and(|(_, item)| item.is_point());
+        if !holds_cells
+            || !owner
+                .uses
+                .is_subset(Uses::READS | Uses::BOARD | Uses::MAPS | Uses::SEARCHES)
+        {
+            return Ok(None);
+        }
+        let Outline::Stored {
+            words: _,
+            longest: _,
+            has_cell_outside: false,
+        } = self.outline(owner)?
+        else {
+            return Ok(None);
+        };
+        let Item::Point(cell) = self.item(&expr.args[1])? else {
+            return Ok(None);
+        };
+        let index = self.safe_index(cell).value;
+        Ok(Some(self.load(
+            Content::Membership(owner.into()),
+            index,
+            Range::TRUTH,
+        )))
+    }
+}

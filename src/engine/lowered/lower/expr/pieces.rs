@@ -1,0 +1,145 @@
+//! Several pieces. The first one's cell is the node's, and each other's is a field after the states.
+
+use super::super::geometry::Reach;
+use super::super::lowerer::Lowerer;
+use super::super::{Lowering, Obstacle};
+use super::Point;
+use crate::base::cell::Offset;
+use crate::engine::lowered::kernel::{Binary, Value};
+
+impl Lowerer<'_, '_> {
+    /// The cells that a piece would cover with its own cell here.
+    fn parts(&mut self, piece: usize, cell: Point) -> Lowering<Vec<Point>> {
+        let mut parts = Vec::new();
+        for &offset in &self.setting.kernel_key.pieces[piece].1 {
+            self.is_within_budget()?;
+            let offset = self
+                .offset(offset)
+                .ok_or_else(|| Obstacle::new("a piece is too large", None))?;
+            let part = self.shift(cell, offset);
+            parts.push(self.wrap(part));
+        }
+        Ok(parts)
+    }
+
+    /// Each covered cell with its piece, as they stand before the move.
+    pub fn covered_cells(&mut self) -> Lowering<Vec<(usize, Point)>> {
+        let mut covered = Vec::new();
+        for (piece, cell) in self.source.pieces.clone().into_iter().enumerate() {
+            for mut part in self.parts(piece, cell)? {
+                // A piece that stands lies wholly on the frame.
+                if let Some(index) = &mut part.index {
+                    index.reach = Reach::NONE;
+                }
+                covered.push((piece, part));
+            }
+        }
+        Ok(covered)
+    }
+
+    pub fn symbol_of_piece(&mut self, piece: usize) -> Value {
+        self.code.constant(self.setting.kernel_key.pieces[piece].0)
+    }
+
+    /// Whether a piece covers the cell, and its symbol or else 0.
+    pub fn piece_on(&mut self, cell: Point) -> Lowering<(Value, Value)> {
+        let mut is_covered = Value::FALSE;
+        let mut symbol = Value::ZERO;
+        for (piece, part) in self.covered_cells()? {
+            let is_here = self.points_are_equal(cell, part);
+            let its_symbol = self.symbol_of_piece(piece);
+            if is_here == Value::TRUE {
+                return Ok((is_here, its_symbol));
+            }
+            is_covered = self.code.or(is_covered, is_here);
+            symbol = self.code.select(is_here, its_symbol, symbol);
+        }
+        Ok((is_covered, symbol))
+    }
+
+    /// Whether the piece that moves, with its cell on `there`, would cover nothing solid and no other piece.
+    pub fn piece_fits(&mut self, there: Point) -> Lowering<Value> {
+        if self.source.pieces.is_empty() {
+            return Ok(Value::TRUE);
+        }
+        let solid = self.model.solid;
+        let covered = self.covered_cells()?;
+        let mut is_open = Value::TRUE;
+        let mut collides = Value::FALSE;
+        for part in self.parts(self.mover, there)? {
+            let index = self.safe_index(part).value;
+            let kind = self.kind_as_read(index);
+            let is_free = self.by_tile(kind, |tile| tile.is_some_and(|tile| !solid.has(tile)));
+            is_open = self.code.and(is_open, is_free);
+            for &(piece, other) in &covered {
+                if piece != self.mover {
+                    let is_same = self.points_are_equal(part, other);
+                    collides = self.code.or(collides, is_same);
+                }
+            }
+        }
+        Ok(self.code.and_not(is_open, collides))
+    }
+
+    /// Whether a slide can meet other pieces only on its own row or column, one cell at a time.
+    pub fn slides_along_line(&self, offset: Offset) -> bool {
+        let pieces = &self.setting.kernel_key.pieces;
+        pieces.is_empty()
+            || Offset::COMPASS.contains(&offset) && pieces.iter().all(|(_, shape)| shape.len() == 1)
+    }
+
+    /// Cuts the steps of such a slide short at the nearest piece in its way.
+    pub fn steps_before_pieces(&mut self, offset: Offset, steps: Value) -> Value {
+        let (along, sign) = if offset.row == 0 {
+            (2, offset.col)
+        } else {
+            (1, offset.row)
+        };
+        let here = self.source.cell.coordinates;
+        let range = self.code.range(steps);
+        let mut steps = steps;
+        for (piece, other) in self.source.pieces.clone().into_iter().enumerate() {
+            if piece == self.mover {
+                continue;
+            }
+            let mut is_in_line = Value::TRUE;
+            for axis in (0..3).filter(|&axis| axis != along) {
+                let is_same = self.code.equal(other.coordinates[axis], here[axis]);
+                is_in_line = self.code.and(is_in_line, is_same);
+            }
+            let ends = [other.coordinates[along], here[along]];
+            let [far, near] = if sign > 0 { ends } else { [ends[1], ends[0]] };
+            let distance = self.code.subtract(far, near);
+            let room = self.code.with(Binary::Subtract, distance, 1);
+            // A piece behind gives a negative room, which is great when unsigned.
+            let is_nearer = self.code.binary(Binary::Below, room, steps);
+            let blocks = self.code.and(is_in_line, is_nearer);
+            steps = self.code.select(blocks, room, steps);
+        }
+        self.code.promise(steps, range)
+    }
+
+    /// Puts the piece that moves on this index, keeping those of one symbol in rising order. Gives the index
+    /// of the first piece.
+    pub fn move_piece(&mut self, index: Value) -> Value {
+        let pieces = &self.setting.kernel_key.pieces;
+        let cells = self.source.pieces.clone().into_iter();
+        let mut indices: Vec<Value> = cells.map(|cell| self.safe_index(cell).value).collect();
+        let symbol = pieces[self.mover].0;
+        let first = pieces.partition_point(|piece| piece.0 < symbol);
+        let end = pieces.partition_point(|piece| piece.0 <= symbol);
+        indices.remove(self.mover);
+        let mut carried = index;
+        for slot in &mut indices[first..end - 1] {
+            let less = self.code.binary(Binary::Min, *slot, carried);
+            carried = self.code.binary(Binary::Max, *slot, carried);
+            *slot = less;
+        }
+        indices.insert(end - 1, carried);
+        let fields = &mut self.registers.state[self.model.states.len()..];
+        for (codes, &cell_index) in fields.iter_mut().zip(&indices[1..]) {
+            codes.fields[0] = cell_index;
+        }
+        indices[0]
+    }
+}

@@ -1,0 +1,389 @@
+//! The context in which clauses are lowered.
+//!
+//! Expressions become code without branches, which also works out terms that the rules would skip. So
+//! `path` holds the condition under which the rules really get here. A check fails only on that path,
+//! and every load has an index that is in range off the path too.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::constant::Questions;
+use super::expr::{Item, Point};
+use super::forms::Form;
+use super::geometry::{Geometry, Reach};
+use super::kernel_key::KernelKey;
+use super::packing::{Field, Packing};
+use super::tables::{Content, Resources};
+use super::{FRESH, GREATEST_NUMBER, KEYS, Lowering, Obstacle};
+use crate::base::cell::Turn;
+use crate::base::limits;
+use crate::engine::lowered::kernel::{Binary, Builder, Compiling, Kernel, Range, Value, Width};
+use crate::lang::model::alphabet::{Alphabet, OUTSIDE};
+use crate::lang::model::{Model, TileId};
+use crate::semantics::moves::Moves;
+
+/// Lowering gives up beyond this many values, which would take too long to build and to compile.
+const MOST_VALUES: usize = 60_000;
+/// The most values that one kernel looks up by one cell.
+const MOST_PARTS: usize = 32;
+
+pub struct Setting<'s> {
+    pub kernel_key: &'s KernelKey,
+    pub geometry: Geometry,
+    pub packing: &'s Packing,
+    pub compiling: Compiling,
+}
+
+/// The codes of one state's fields.
+#[derive(Clone, PartialEq)]
+pub struct StateCodes {
+    pub fields: SmallVec<[Value; 4]>,
+    /// How far off the frame a `cell` state may lie in code whose result is not used.
+    pub reach: Reach,
+}
+
+/// What `here`, `there` and the rest mean at this point.
+#[derive(Clone)]
+pub struct Registers {
+    pub here: Point,
+    pub there: Point,
+    /// Where the step that entered `there` began, if one has been taken.
+    pub step_from: Option<Point>,
+    pub dir: Point,
+    pub turn: Turn,
+    /// A cell that the move under way has destroyed, and what it is now.
+    pub broken: Option<(Point, TileId)>,
+    pub state: Vec<StateCodes>,
+}
+
+impl Registers {
+    /// Stands on a cell, with no move under way.
+    pub fn stand(&mut self, cell: Point) {
+        self.here = cell;
+        self.there = cell;
+        self.step_from = None;
+        self.dir = Point::STAY;
+    }
+}
+
+/// The node that the kernel runs for.
+#[derive(Clone)]
+pub struct SourceNode {
+    pub node: Value,
+    /// With several pieces, that of the one that moves.
+    pub cell: Point,
+    pub state: Vec<StateCodes>,
+    /// The cell of each piece, if there are several.
+    pub pieces: Vec<Point>,
+}
+
+pub struct Lowerer<'l, 'a> {
+    pub code: Builder,
+    pub model: &'a Model,
+    pub alphabet: &'a Alphabet,
+    pub moves: &'l mut Moves<'a>,
+    pub setting: &'l Setting<'l>,
+    pub facts: &'l mut Questions<'a>,
+    pub resources: &'l mut Resources<'a>,
+    /// Every kind that the padded board may hold, in rising order.
+    pub kinds: Rc<[i64]>,
+
+    pub source: SourceNode,
+    /// The piece that moves.
+    pub mover: usize,
+    pub elapsed: Value,
+    pub registers: Registers,
+    pub locals: Vec<Option<Item<'a>>>,
+    pub path: Value,
+    /// The tests of the branches that are open, innermost last.
+    pub branches: Vec<Value>,
+    /// A condition that is known to hold here, because the loop would have ended otherwise.
+    pub tested: Value,
+    /// Whether numbers from the input are written into the kernel, as those that decide a cost must be.
+    pub wants_exact: bool,
+    /// How many items an aggregate may still visit for each item of those round it.
+    pub items_allowed: i64,
+    /// A clause at which the rules may meet a fault.
+    pub possible_fault: Option<crate::base::error::Span>,
+}
+
+impl<'l, 'a> Lowerer<'l, 'a> {
+    pub fn new(
+        moves: &'l mut Moves<'a>,
+        setting: &'l Setting<'l>,
+        facts: &'l mut Questions<'a>,
+        resources: &'l mut Resources<'a>,
+    ) -> Self {
+        let model = moves.model();
+        let alphabet = model.alphabet(setting.kernel_key.is_numeric);
+        let mut kinds = alphabet.narrow;
+        kinds.insert(OUTSIDE);
+        for tile in TileId::all(&model.tiles) {
+            kinds.insert(alphabet.plain_kind(tile));
+            if setting.kernel_key.has_wide_kinds {
+                kinds.insert(Alphabet::wide_kind(tile));
+            }
+        }
+        let nowhere = Point::STAY;
+        Self {
+            code: Builder::new(),
+            model,
+            alphabet,
+            moves,
+            setting,
+            facts,
+            resources,
+            kinds: kinds.iter().map(i64::from).collect(),
+            source: SourceNode {
+                node: Value::ZERO,
+                cell: nowhere,
+                state: Vec::new(),
+                pieces: Vec::new(),
+            },
+            mover: 0,
+            elapsed: Value::ZERO,
+            registers: Registers {
+                here: nowhere,
+                there: nowhere,
+                step_from: None,
+                dir: nowhere,
+                turn: Turn::default(),
+                broken: None,
+                state: Vec::new(),
+            },
+            locals: vec![None; model.local_slots],
+            path: Value::TRUE,
+            branches: Vec::new(),
+            tested: Value::TRUE,
+            wants_exact: false,
+            items_allowed: limits::AGGREGATE_ITEMS as i64,
+            possible_fault: None,
+        }
+    }
+
+    pub fn geometry(&self) -> &'l Geometry {
+        &self.setting.geometry
+    }
+
+    pub fn packing(&self) -> &'l Packing {
+        self.setting.packing
+    }
+
+    pub fn finish(self, inputs: usize) -> Kernel {
+        Kernel::new(self.code.finish(inputs), self.setting.compiling)
+    }
+
+    /// Like `finish`, but whatever one cell of the source decides becomes a look-up by that cell.
+    pub fn finish_with_cell_tables(mut self, inputs: usize) -> Kernel {
+        let states = self.packing().forms.iter().zip(&self.source.state);
+        let cell_states = states
+            .filter(|(form, _)| **form == Form::Cell)
+            .map(|(_, codes)| codes.fields[0]);
+        let cells: Vec<Value> = self
+            .source
+            .cell
+            .index
+            .map(|index| index.value)
+            .into_iter()
+            .chain(cell_states)
+            .collect();
+        let decided = |&cell: &Value| (cell, self.code.parts_decided_by(cell, Resources::is_fixed));
+        let groups: Vec<_> = cells.iter().map(decided).collect();
+        for (cell, mut parts) in groups {
+            parts.truncate(MOST_PARTS);
+            let Some(range) = parts
+                .iter()
+                .map(|&part| self.code.range(part))
+                .reduce(Range::union)
+            else {
+                continue;
+            };
+            let program = self.code.program_of_parts(cell, &parts, FRESH);
+            let content = Content::Parts {
+                group: self.resources.preludes(),
+                count: parts.len(),
+            };
+            self.resources.add_prelude(
+                content.clone(),
+                Kernel::new(program, self.setting.compiling),
+            );
+            let width = Width::holding(range.low, range.high);
+            let table = self.resources.table(content, width);
+            let first = self.code.with(Binary::Multiply, cell, parts.len() as i64);
+            let indices: Vec<Value> = (0..parts.len())
+                .map(|place| self.code.with(Binary::Add, first, place as i64))
+                .collect();
+            for (part, index) in parts.into_iter().zip(indices) {
+                self.code.replace_by_load(part, index, table, width);
+            }
+        }
+        self.finish(inputs)
+    }
+
+    pub fn is_within_budget(&self) -> Lowering<()> {
+        if self.code.value_count() > MOST_VALUES {
+            return Err(Obstacle::new(
+                "the moves have too many offsets and terms",
+                None,
+            ));
+        }
+        Ok(())
+    }
+
+    pub const COSTS: Range = Range::new(0, GREATEST_NUMBER / 2);
+
+    /// Takes the first word of the record apart. Its cell is at most `reach` off the frame.
+    pub fn unpack_source(&mut self, reach: Reach) {
+        let packing = self.packing();
+        let node = self
+            .code
+            .input(0, Range::new(0, (1 << packing.node_bits()) - 1));
+        self.source.node = node;
+        let index = self.unpack_field(packing.cell);
+        self.source.cell = self.point_at(index, reach);
+        for (form, fields) in packing.forms.iter().zip(&packing.fields) {
+            let mut fields: SmallVec<[Value; 4]> = fields
+                .iter()
+                .map(|&field| self.unpack_field(field))
+                .collect();
+            if let Some(choices) = form.choices() {
+                fields[0] = self
+                    .code
+                    .enumerate(fields[0], &(0..choices as i64).collect());
+            }
+            self.source.state.push(StateCodes {
+                fields,
+                reach: Reach::NONE,
+            });
+        }
+        if !self.setting.kernel_key.pieces.is_empty() {
+            self.source.pieces.push(self.source.cell);
+            for state in self.model.states.len()..packing.forms.len() {
+                let cell = self.point_at(self.source.state[state].fields[0], Reach::NONE);
+                self.source.pieces.push(cell);
+            }
+        }
+        self.registers.state = self.source.state.clone();
+        self.registers.stand(self.source.cell);
+    }
+
+    /// Lowers something once for each piece, standing on its cell, or just once if there is only the one.
+    pub fn for_each_piece(
+        &mut self,
+        mut lower: impl FnMut(&mut Self) -> Lowering<()>,
+    ) -> Lowering<()> {
+        let first = self.source.cell;
+        for piece in 0..self.source.pieces.len().max(1) {
+            self.mover = piece;
+            self.source.cell = self.source.pieces.get(piece).copied().unwrap_or(first);
+            self.registers.stand(self.source.cell);
+            self.scoped(&mut lower)?;
+        }
+        self.source.cell = first;
+        Ok(())
+    }
+
+    fn unpack_field(&mut self, field: Field) -> Value {
+        let packing = self.packing();
+        let word = match field.key_word {
+            None => self.source.node,
+            Some(word) => {
+                let label = self.label_of(self.source.node);
+                let number = self
+                    .code
+                    .with(Binary::ShiftRight, label, packing.number_shift.into());
+                let first = self
+                    .code
+                    .with(Binary::Multiply, number, packing.key_words as i64);
+                let index = self.code.with(Binary::Add, first, word as i64);
+                self.code.load(KEYS, Width::I64, index, Range::ANY)
+            }
+        };
+        let shifted = self.code.with(Binary::ShiftRight, word, field.shift.into());
+        self.code.with(Binary::And, shifted, field.mask() as i64)
+    }
+
+    pub fn label_of(&mut self, node: Value) -> Value {
+        self.code
+            .with(Binary::And, node, (1 << self.packing().label_bits) - 1)
+    }
+
+    /// What follows runs only where `test` holds.
+    pub fn require(&mut self, test: Value) {
+        self.path = self.code.and(self.path, test);
+    }
+
+    /// Like `require`, but with a real branch, which stays open until the scope ends.
+    pub fn branch(&mut self, test: Value) {
+        self.require(test);
+        let test = self.undecided(test);
+        self.code.open_if();
+        self.branches.push(test);
+    }
+
+    /// The parts of a condition that no open branch has tested yet.
+    pub fn undecided(&mut self, truth: Value) -> Value {
+        let mut truth = self.code.assuming(truth, self.tested);
+        for branch in 0..self.branches.len() {
+            truth = self.code.assuming(truth, self.branches[branch]);
+        }
+        truth
+    }
+
+    /// Whatever `lower` requires holds only inside it.
+    pub fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> Lowering<T>) -> Lowering<T> {
+        let path = self.path;
+        let tested = self.tested;
+        let open = self.branches.len();
+        let result = lower(self);
+        for test in self.branches.drain(open..).rev() {
+            self.code.close_if(test);
+        }
+        self.path = path;
+        self.tested = tested;
+        result
+    }
+
+    /// Lowers what the rules run only where `test` holds.
+    pub fn under<T>(
+        &mut self,
+        test: Value,
+        lower: impl FnOnce(&mut Self) -> Lowering<T>,
+    ) -> Lowering<T> {
+        self.scoped(|this| {
+            this.require(test);
+            lower(this)
+        })
+    }
+
+    /// Whatever `lower` does to the registers holds only inside it.
+    pub fn with_registers<T>(
+        &mut self,
+        lower: impl FnOnce(&mut Self) -> Lowering<T>,
+    ) -> Lowering<T> {
+        let saved = self.registers.clone();
+        let result = lower(self);
+        self.registers = saved;
+        result
+    }
+
+    pub fn exactly<T>(&mut self, lower: impl FnOnce(&mut Self) -> Lowering<T>) -> Lowering<T> {
+        let before = std::mem::replace(&mut self.wants_exact, true);
+        let result = lower(self);
+        self.wants_exact = before;
+        result
+    }
+
+    /// Fails the batch unless `test` holds, and notes that the rules may meet a fault here.
+    pub fn fault_unless(&mut self, test: Value, span: crate::base::error::Span) {
+        if self.code.check(self.path, test) {
+            self.possible_fault.get_or_insert(span);
+        }
+    }
+
+    /// Fails the batch unless `test` holds, where a value may outgrow the form that was chosen for it.
+    pub fn give_up_unless(&mut self, test: Value) {
+        self.code.check(self.path, test);
+    }
+}

@@ -1,0 +1,96 @@
+//! The test that picks the goals out of a batch.
+
+use super::super::geometry::Reach;
+use super::super::lowerer::Lowerer;
+use super::super::plan::{Goals, Plan, QueueKind};
+use super::super::{GOAL, GOALS, Lowering, TIME};
+use crate::engine::lowered::kernel::{Emit, Kernel, Range, Value};
+use crate::lang::analysis::goal_reads_cell;
+use crate::lang::model::alphabet::OUTSIDE;
+use crate::lang::model::{Goal, Location};
+
+impl Lowerer<'_, '_> {
+    /// How far off the frame a node can be.
+    fn reach_of_nodes(&self) -> Reach {
+        if self.model.exits() {
+            self.geometry().padding
+        } else {
+            Reach::NONE
+        }
+    }
+
+    pub(super) fn survey_goal(&mut self) -> Lowering<()> {
+        self.emit_if_any_is_goal()
+    }
+
+    pub fn goal_test(mut self, plan: &Plan) -> Lowering<Option<Kernel>> {
+        if matches!(plan.goals, Goals::EveryCell | Goals::OneCell) {
+            return Ok(None);
+        }
+        // With levels, goals are tested as they are settled, and with buckets as they are taken out.
+        let (inputs, elapsed) = match plan.queue {
+            QueueKind::Levels(_) => (plan.record_words(), self.code.param(TIME, Self::COSTS)),
+            QueueKind::Buckets { shift: _ } => (2, self.code.input(1, Self::COSTS)),
+        };
+        self.elapsed = elapsed;
+        self.unpack_source(self.reach_of_nodes());
+        self.emit_if_any_is_goal()?;
+        Ok(Some(self.finish(inputs)))
+    }
+
+    /// A goal is met if it is met with some piece's cell as `here`. A node may be listed more than once.
+    fn emit_if_any_is_goal(&mut self) -> Lowering<()> {
+        let is_same_for_all = !goal_reads_cell(self.model);
+        self.for_each_piece(|this| {
+            if is_same_for_all && this.mover > 0 {
+                Ok(())
+            } else {
+                this.emit_if_goal()
+            }
+        })
+    }
+
+    fn emit_if_goal(&mut self) -> Lowering<()> {
+        let (location, when) = match &self.model.query.goal {
+            Goal::First { location, when } => (location, when),
+            Goal::Each(_) | Goal::Farthest(_) => return Ok(()),
+        };
+        if let Some(location) = location {
+            let is_named = self.is_named(location);
+            self.branch(is_named);
+        }
+        if let Some(when) = when {
+            let holds = self.truth(when)?;
+            self.branch(holds);
+        }
+        let record = vec![self.source.node, self.elapsed];
+        self.code.emit(Emit {
+            when: Value::TRUE,
+            label: None,
+            list: GOALS,
+            record,
+        });
+        Ok(())
+    }
+
+    fn is_named(&mut self, location: &Location) -> Value {
+        let cell = self.source.cell;
+        let index = self.safe_index(cell).value;
+        let tiles = match location {
+            Location::On { tiles, any } if *any || self.model.exits() => tiles,
+            Location::On { tiles: _, any: _ } | Location::At(_) => {
+                let goal = self.code.param(GOAL, Range::ANY);
+                return self.code.equal(index, goal);
+            }
+        };
+        let kind = self.kind_as_read(index);
+        let mut is_named = self.kind_is(kind, cell, tiles);
+        if self.model.margin.is_some() {
+            let is_on_board = self.lies_within(cell, [0; 3]);
+            let is_outside = self.by_kind(kind, |kind| (kind == OUTSIDE).into());
+            let is_not_margin = self.code.or(is_on_board, is_outside);
+            is_named = self.code.and(is_named, is_not_margin);
+        }
+        is_named
+    }
+}

@@ -1,0 +1,438 @@
+//! Chooses the queue and the shortcuts, from what the survey found.
+
+use super::super::forms::Form;
+use super::super::geometry::Geometry;
+use super::super::kernel_key::{KernelKey, SearchOptions};
+use super::super::moves::{LandingSummary, Survey};
+use super::super::packing::NUMBER_BITS;
+use super::super::packing::Packing;
+use super::super::{Lowering, Obstacle};
+use super::{Goals, Labels, LowerBound, Parents, Plan, QueueKind};
+use crate::base::cell::Offset;
+use crate::base::shortcut::Shortcuts;
+use crate::engine::lowered::kernel::Range;
+use crate::lang::analysis::dead_cells::moving_sets;
+use crate::lang::analysis::{self, Budget, goal_reads_cell};
+use crate::lang::model::expr::Uses;
+use crate::lang::model::{Goal, Location, Model, Move};
+use crate::semantics::moves::Moves;
+
+/// Levels need a kernel for each cost, and may try each landing in this many of them.
+const MOST_LEVEL_COSTS: usize = 6;
+const MOST_KERNELS_PER_LANDING: usize = 2;
+/// A table by cell is repaid only if each cell is met in many states, and it stays in the cache.
+const FEWEST_STATE_BITS_FOR_TABLES: u32 = 6;
+const MOST_CELL_BITS_FOR_TABLES: u32 = 15;
+/// This leaves room in a node for a few tiny states.
+const MOST_BITS_WITH_BUDGET: u32 = 58;
+/// A* gains too little if the costliest move costs more than this many of the cheapest.
+const WIDEST_BOUNDED_SPREAD: i64 = 16;
+/// A* splits the cost of the cheapest move into two to the power of this many buckets.
+const BOUNDED_BUCKET_BITS: u32 = 2;
+
+pub(super) struct Planner<'p, 'a> {
+    pub moves: &'p Moves<'a>,
+    pub model: &'a Model,
+    pub forms: &'p [Form],
+    pub geometry: &'p Geometry,
+    pub survey: &'p Survey,
+    pub options: SearchOptions,
+    pub costs: Range,
+    pub is_exhaustive: bool,
+    pub is_stateless: bool,
+    pub shortcuts: Shortcuts,
+    pub hindrance: Option<Obstacle>,
+}
+
+pub fn choose(
+    moves: &Moves,
+    kernel_key: &KernelKey,
+    geometry: &Geometry,
+    survey: &Survey,
+) -> Lowering<(Plan, Packing)> {
+    let model = moves.model();
+    let ranges = survey.landings.iter().map(|landing| landing.range);
+    let planner = Planner {
+        moves,
+        model,
+        forms: kernel_key.forms.as_ref().map_err(Clone::clone)?,
+        geometry,
+        survey,
+        options: kernel_key.options,
+        is_stateless: kernel_key.is_stateless(),
+        costs: ranges.reduce(Range::union).unwrap_or(Range::only(1)),
+        is_exhaustive: kernel_key.options.distances
+            || kernel_key.options.has_stops
+            || !matches!(
+                model.query.goal,
+                Goal::First {
+                    location: _,
+                    when: _
+                }
+            ),
+        shortcuts: survey.shortcuts,
+        hindrance: None,
+    };
+    planner.plan()
+}
+
+impl<'a> Planner<'_, 'a> {
+    pub(super) fn take(&mut self, shortcut: Shortcuts) -> bool {
+        let is_allowed = self.moves.shortcuts().allows(shortcut);
+        if is_allowed {
+            self.shortcuts |= shortcut;
+        }
+        is_allowed
+    }
+
+    fn hinder(&mut self, reason: &'static str, span: crate::base::error::Span) {
+        self.hindrance.get_or_insert(Obstacle::new(reason, span));
+    }
+
+    pub(super) fn rule(&self, landing: &LandingSummary) -> &'a Move {
+        self.moves.variant(landing.variant).rule
+    }
+
+    fn deferred_rules(&self) -> impl Iterator<Item = &'a Move> {
+        self.survey
+            .deferred
+            .iter()
+            .map(|&id| self.moves.variant(id).rule)
+    }
+
+    /// Whether nodes may be left out because they lead to no cheapest route. That would change the costs
+    /// of other cells, the number of routes, and which faults are met.
+    fn may_prune(&mut self) -> bool {
+        if let Some(span) = self.survey.possible_fault {
+            self.hinder("this may be a fault, so that no node can be left out", span);
+        }
+        !self.is_exhaustive
+            && !self.options.count
+            && self.survey.possible_fault.is_none()
+            && self.survey.deferred.is_empty()
+    }
+
+    /// Each step uses the choices before it: the pruning decides which queue is possible, the queue decides the
+    /// labels, and the labels' size decides between an array and hashing.
+    fn plan(mut self) -> Lowering<(Plan, Packing)> {
+        let deferred_costs = self
+            .deferred_rules()
+            .map(|rule| analysis::least_move_cost(rule, self.model));
+        let least_cost = deferred_costs.fold(self.costs.low, i64::min);
+        if self.options.count {
+            self.can_count(least_cost)?;
+        }
+        let bound = self.lower_bound();
+        let budget = self.budget();
+        let (levels, labels, mut packing) =
+            self.levels_and_labels(least_cost, budget, bound.is_some());
+        self.take_rider_shortcuts(labels, &packing, bound.is_some());
+        let queue = match levels {
+            Some(costs) => QueueKind::Levels(costs),
+            None => QueueKind::Buckets {
+                shift: self.bucket_shift(least_cost, labels, bound.is_some()),
+            },
+        };
+        self.merge_states(&mut packing);
+        let parents = self.parents(labels);
+        self.take_pruning_shortcuts(&queue, &packing);
+        self.take_loop_shortcuts(&queue, labels, parents, &packing);
+        let deferred = self.deferred_rules().next();
+        if let Some(rule) = deferred {
+            self.hinder("this move is made clause by clause", rule.span);
+        }
+        let plan = Plan {
+            queue,
+            labels,
+            parents,
+            goals: self.goals(),
+            is_exhaustive: self.is_exhaustive,
+            goal_needs_new_key: packing.has_all_states_in_key()
+                && !goal_reads_cell(self.model)
+                && !self.options.count,
+            least_cost,
+            greatest_cost: self.costs.high,
+            least_useful_cost: self.least_useful_cost(),
+            cost_width: self.cost_width(),
+            bound,
+            shortcuts: self.shortcuts,
+            hindrance: self.hindrance,
+        };
+        Ok((plan, packing))
+    }
+
+    /// The costs of the moves if the queue is BFS levels, and the labels and their place that go with the queue.
+    fn levels_and_labels(
+        &mut self,
+        least_cost: i64,
+        budget: Option<Budget>,
+        is_a_star: bool,
+    ) -> (Option<Vec<i64>>, Labels, Packing) {
+        let levels = if is_a_star {
+            None
+        } else {
+            self.level_costs(least_cost)
+        };
+        let labels = self.labels(levels.as_deref(), budget, is_a_star);
+        let packing = self.packing(labels, budget);
+        match labels {
+            // A tally is kept by the kernel, which cannot number a key.
+            Labels::Tallies if packing.key_words > 0 => {
+                let labels = Labels::CountedCosts(self.cost_width());
+                (None, labels, self.packing(labels, budget))
+            }
+            // With one label for each cell, bytes are small enough, and quicker than bits.
+            Labels::Bits if self.is_stateless && packing.key_words == 0 => {
+                (levels, Labels::Bytes, packing)
+            }
+            _ => (levels, labels, packing),
+        }
+    }
+
+    fn take_rider_shortcuts(&mut self, labels: Labels, packing: &Packing, is_a_star: bool) {
+        // A rider finds a cell's label without hashing only if the cell is not part of the key.
+        let can_read_costs = matches!(labels, Labels::Costs(_)) && packing.cell.key_word.is_none();
+        if self.survey.has_stopping_riders && can_read_costs {
+            self.take(Shortcuts::RIDER_STOP);
+        }
+        if self.survey.has_skipping_riders && !self.options.count && !is_a_star {
+            self.take(Shortcuts::RIDER_SKIP);
+        }
+    }
+
+    /// A bucket may be as wide as the cheapest move, if its nodes may be expanded in any order.
+    fn bucket_shift(&self, least_cost: i64, labels: Labels, is_a_star: bool) -> u32 {
+        let is_any_order = matches!(labels, Labels::Costs(_) | Labels::CountedCosts(_))
+            && !self.shortcuts.contains(Shortcuts::RIDER_SKIP)
+            && !self.model.query.minimize_max;
+        let widest = least_cost
+            .checked_ilog2()
+            .filter(|_| is_any_order)
+            .unwrap_or(0);
+        widest.saturating_sub(if is_a_star { BOUNDED_BUCKET_BITS } else { 0 })
+    }
+
+    /// Those that leave nodes out.
+    fn take_pruning_shortcuts(&mut self, queue: &QueueKind, packing: &Packing) {
+        if !moving_sets(self.model).is_empty() && self.may_prune() {
+            self.take(Shortcuts::DEAD_CELLS);
+        }
+        let hashes_up_to_limit = packing.key_words > 0
+            && matches!(queue, QueueKind::Levels(_))
+            && self.model.query.limit.is_some();
+        if hashes_up_to_limit
+            && self.least_useful_cost() > 0
+            && !self.is_exhaustive
+            && self.survey.possible_fault.is_none()
+        {
+            self.take(Shortcuts::LAST_LEVEL);
+        }
+    }
+
+    /// Those that make each node cheaper to expand.
+    fn take_loop_shortcuts(
+        &mut self,
+        queue: &QueueKind,
+        labels: Labels,
+        parents: Parents,
+        packing: &Packing,
+    ) {
+        if !matches!(labels, Labels::CountedCosts(_))
+            && self.is_stateless
+            && packing.cell.key_word.is_none()
+        {
+            self.take(Shortcuts::MARKED_WALLS);
+        }
+        let state_bits: u32 = self
+            .forms
+            .iter()
+            .flat_map(|form| form.fields(self.geometry))
+            .sum();
+        if state_bits >= FEWEST_STATE_BITS_FOR_TABLES
+            && self.geometry.cell_bits <= MOST_CELL_BITS_FOR_TABLES
+        {
+            self.take(Shortcuts::CELL_TABLE);
+        }
+        let has_one_kernel = matches!(queue, QueueKind::Levels(costs) if costs.len() == 1);
+        let kernel_does_all =
+            self.survey.deferred.is_empty() && packing.key_words == 0 && !self.options.count;
+        let goal_reads_time = Uses::of(self.model.query.goal.when()).intersects(Uses::ELAPSED);
+        if has_one_kernel && kernel_does_all && parents != Parents::Log && !goal_reads_time {
+            self.take(Shortcuts::NARROW_LEVELS);
+        }
+    }
+
+    /// Routes are counted as nodes are offered, so each node must be complete before it is expanded, and
+    /// each offer must be a move of its own.
+    fn can_count(&self, least: i64) -> Lowering<()> {
+        let mut copies = self
+            .moves
+            .variant_ids()
+            .filter(|&id| self.moves.variant(id).family != id);
+        let doubtful = copies.next().or(self.survey.deferred.first().copied());
+        if let Some(id) = doubtful {
+            return Err(Obstacle::new(
+                "routes are counted, and this move can be made in several ways",
+                self.moves.variant(id).rule.span,
+            ));
+        }
+        // Two pieces that stay where they are make one move.
+        let may_stay = |rule: &Move| analysis::may_end_in_place(rule, self.model);
+        let stays = self.model.moves.iter().any(may_stay)
+            || self
+                .moves
+                .variants()
+                .iter()
+                .any(|variant| variant.offset == Offset::STAY);
+        if stays && self.model.query.pieces.is_some() {
+            return Err(Obstacle::new(
+                "routes are counted, and a piece may stay where it is",
+                None,
+            ));
+        }
+        if let Some(free) = self
+            .survey
+            .landings
+            .iter()
+            .find(|landing| landing.range.low == 0)
+        {
+            return Err(Obstacle::new(
+                "routes are counted, and this move may be free",
+                self.rule(free).span,
+            ));
+        }
+        if self.is_exhaustive || least == 0 {
+            return Err(Obstacle::new(
+                "routes are counted, and other cells' costs are asked for",
+                None,
+            ));
+        }
+        Ok(())
+    }
+
+    /// A move that changes only the cell is of no use to a goal that looks only at the state.
+    fn least_useful_cost(&self) -> i64 {
+        let model = self.model;
+        let is_useful = |rule: &Move| goal_reads_cell(model) || !analysis::keeps_state(rule, model);
+        let lowered = self
+            .survey
+            .landings
+            .iter()
+            .filter(|landing| is_useful(self.rule(landing)))
+            .map(|landing| landing.range.low);
+        let deferred = self
+            .deferred_rules()
+            .map(|rule| analysis::least_move_cost(rule, model));
+        lowered.chain(deferred).min().unwrap_or(0)
+    }
+
+    pub(super) fn starts_cost_alike(&self) -> bool {
+        let start = &self.model.query.start;
+        let is_single = !matches!(
+            start.location,
+            Location::On {
+                tiles: _,
+                any: true
+            }
+        ) && self.model.states.iter().all(|state| state.first.is_some());
+        !self.options.has_stops && (start.cost.is_none() || is_single)
+    }
+
+    fn goals(&self) -> Goals {
+        match &self.model.query.goal {
+            _ if self.options.has_stops => Goals::EveryCell,
+            Goal::Each(_) | Goal::Farthest(_) => Goals::EveryCell,
+            Goal::First {
+                location:
+                    None
+                    | Some(Location::On {
+                        tiles: _,
+                        any: true,
+                    }),
+                when: _,
+            } => Goals::Tested,
+            Goal::First {
+                location: Some(_),
+                when: _,
+            } if self.model.exits() || self.model.query.pieces.is_some() => Goals::Tested,
+            Goal::First {
+                location: Some(_),
+                when: Some(_),
+            } => Goals::OneCellIf,
+            Goal::First {
+                location: Some(_),
+                when: None,
+            } => Goals::OneCell,
+        }
+    }
+
+    /// A* pays where one board serves many searches, which then look only at a part of it.
+    fn lower_bound(&mut self) -> Option<LowerBound> {
+        let has_one_goal = matches!(self.goals(), Goals::OneCell | Goals::OneCellIf);
+        let says_enough =
+            self.costs.low > 0 && self.costs.high / self.costs.low < WIDEST_BOUNDED_SPREAD;
+        if !self.options.is_repeated
+            || !has_one_goal
+            || !says_enough
+            || self.model.query.minimize_max
+            || !self.may_prune()
+        {
+            return None;
+        }
+        let steps = self
+            .survey
+            .landings
+            .iter()
+            .map(|landing| Some((landing.step?, landing.range.low)));
+        let bound = LowerBound::new(&steps.collect::<Option<Vec<_>>>()?)?;
+        self.take(Shortcuts::A_STAR).then_some(bound)
+    }
+
+    fn budget(&mut self) -> Option<Budget> {
+        let budget = Budget::find(self.model)?;
+        // The budget lies above the cell and the number of a key, or else beside the cell alone.
+        let bits = self.forms[budget.state].fields(self.geometry)[0];
+        let is_alone = self.forms.len() == 1 && !self.options.is_sparse;
+        let key_bits = if is_alone { 0 } else { NUMBER_BITS };
+        let fits = bits + self.geometry.cell_bits + key_bits <= MOST_BITS_WITH_BUDGET;
+        let has_rival =
+            self.survey.has_stopping_riders || self.shortcuts.contains(Shortcuts::A_STAR);
+        (fits && !has_rival && !self.options.count && self.take(Shortcuts::DOMINANCE))
+            .then_some(budget)
+    }
+
+    /// The costs of the moves, if they are few enough for levels. `least` is the first.
+    fn level_costs(&mut self, least: i64) -> Option<Vec<i64>> {
+        if self.model.query.minimize_max {
+            return None;
+        }
+        let landings = &self.survey.landings;
+        let mut all = vec![least];
+        let mut tries = 0;
+        for landing in landings {
+            let costs = landing.costs.as_deref();
+            tries += costs.map_or(usize::MAX / 2 / landings.len(), <[i64]>::len);
+            all.extend(costs.unwrap_or_default());
+        }
+        all.sort_unstable();
+        all.dedup();
+        if all.len() > MOST_LEVEL_COSTS || tries > MOST_KERNELS_PER_LANDING * landings.len() {
+            let varied = landings
+                .iter()
+                .max_by_key(|landing| landing.range.high - landing.range.low)?;
+            let rule = self.rule(varied);
+            let span = rule
+                .cost
+                .as_ref()
+                .or(rule.cost_each.as_ref())
+                .map_or(rule.span, |cost| cost.span);
+            self.hinder(
+                "this has too many different costs for breadth-first levels",
+                span,
+            );
+            return None;
+        }
+        let can_tally = all.len() == 1 && self.starts_cost_alike();
+        (!self.options.count || can_tally).then_some(all)
+    }
+}

@@ -1,0 +1,179 @@
+//! Chooses what is kept for each node, and where.
+
+use super::super::Obstacle;
+use super::super::forms::Form;
+use super::super::moves::LandingSummary;
+use super::super::packing::{Keyed, Packing};
+use super::planner::Planner;
+use super::{Labels, Parents, Plan};
+use crate::base::cell::Offset;
+use crate::base::shortcut::Shortcuts;
+use crate::engine::lowered::kernel::Width;
+use crate::lang::analysis::{self, Budget};
+use crate::lang::model::To;
+
+/// An array has a label for every node if it takes at most this many bytes.
+const MOST_LABEL_BYTES: u64 = 128 << 20;
+/// The same where a set is among the states, since few of its values are ever met.
+const MOST_LABEL_BYTES_WITH_SETS: u64 = 4 << 20;
+/// A key has a row of labels for all cells if it takes at most this many bits, however few are used.
+const SHORT_ROW_BITS: u64 = 1024;
+/// Costs are held in 64 bits from the start if one move can cost more than this.
+const COSTLIEST_NARROW_MOVE: i64 = 1 << 22;
+
+impl Planner<'_, '_> {
+    fn first_offer_is_cheapest(&self) -> bool {
+        let mut steps = self.survey.landings.iter().map(|landing| landing.step);
+        steps.all(|step| step.is_some_and(|step| step != Offset::STAY))
+            && analysis::costs_by_node_entered(self.model)
+            && self.starts_cost_alike()
+    }
+
+    /// The narrowest width that is likely to hold every cost. A search that outgrows it starts again.
+    pub(super) fn cost_width(&self) -> Width {
+        let across: i64 = self.geometry.most.iter().sum();
+        let likely = if self.model.query.minimize_max {
+            2 * self.costs.high
+        } else {
+            self.costs
+                .low
+                .midpoint(self.costs.high)
+                .saturating_mul(across)
+        };
+        match self.options.outgrown {
+            None if likely < Width::U16.greatest() => Width::U16,
+            None | Some(Width::U8 | Width::U16) if self.costs.high <= COSTLIEST_NARROW_MOVE => {
+                Width::U32
+            }
+            None | Some(_) => Width::I64,
+        }
+    }
+
+    pub(super) fn labels(
+        &mut self,
+        levels: Option<&[i64]>,
+        budget: Option<Budget>,
+        is_bounded: bool,
+    ) -> Labels {
+        let width = self.cost_width();
+        if let Some(budget) = budget
+            && let Form::Range { low: _, size } = self.forms[budget.state]
+        {
+            Labels::Budgets {
+                width: Width::holding(0, size),
+                more_is_better: budget.more_is_better,
+                size,
+            }
+        } else if self.options.count {
+            if levels.is_some() {
+                Labels::Tallies
+            } else {
+                Labels::CountedCosts(width)
+            }
+        } else if self.survey.has_stopping_riders || is_bounded {
+            Labels::Costs(width)
+        } else if levels.is_some()
+            || self.first_offer_is_cheapest() && self.take(Shortcuts::FIRST_OFFER_IS_FINAL)
+        {
+            Labels::Bits
+        } else {
+            Labels::Costs(width)
+        }
+    }
+
+    pub(super) fn packing(&mut self, labels: Labels, budget: Option<Budget>) -> Packing {
+        let budget = budget.map(|budget| budget.state);
+        let packed = |keyed| Packing::new(self.forms, self.geometry, keyed, budget);
+        let others = || {
+            self.forms
+                .iter()
+                .enumerate()
+                .filter(|(state, _)| budget != Some(*state))
+        };
+        let state_bits: u32 = others()
+            .flat_map(|(_, form)| form.fields(self.geometry))
+            .sum();
+        let has_sets = others().any(|(_, form)| form.is_set());
+        let most_bytes = if has_sets {
+            MOST_LABEL_BYTES_WITH_SETS
+        } else {
+            MOST_LABEL_BYTES
+        };
+        let most_bytes = most_bytes.min(self.moves.meter().allowed() / 2);
+        let label_bits = 1_u64
+            .checked_shl(state_bits + self.geometry.cell_bits)
+            .and_then(|nodes| nodes.checked_mul(labels.bits()));
+        let is_roomy = state_bits == 0 || label_bits.is_some_and(|bits| bits / 8 <= most_bytes);
+        if self.options.is_sparse {
+            return packed(Keyed::Everything);
+        } else if is_roomy {
+            return packed(Keyed::Nothing);
+        }
+        let has_short_rows = (labels.bits() << self.geometry.cell_bits) <= SHORT_ROW_BITS;
+        let fills_rows = |landing: &LandingSummary| {
+            let rule = self.rule(landing);
+            let keeps_key = rule
+                .sets
+                .iter()
+                .all(|set| budget == Some(set.state) || self.forms[set.state].is_tiny());
+            let walks = !matches!(rule.to, To::Any(_)) && landing.step != Some(Offset::STAY);
+            keeps_key && (walks || has_short_rows) && self.model.query.pieces.is_none()
+        };
+        let rows = packed(Keyed::States);
+        let has_rows = self.survey.landings.iter().any(fills_rows) && rows.node_bits() < 62;
+        let packing = if has_rows {
+            rows
+        } else {
+            packed(Keyed::Everything)
+        };
+        let sizes =
+            others().map(|(state, form)| (form.fields(self.geometry).iter().sum::<u32>(), state));
+        if let Some(largest) = sizes
+            .max()
+            .and_then(|(_, state)| self.model.states.get(state))
+        {
+            let reason = "this state has too many values for an array, so they are hashed";
+            self.hindrance = Some(Obstacle::new(reason, largest.span));
+        }
+        packing
+    }
+
+    /// Merges the values of a state that no move or goal can tell apart.
+    pub(super) fn merge_states(&mut self, packing: &mut Packing) {
+        if self.options.route || self.options.count || !self.survey.deferred.is_empty() {
+            return;
+        }
+        for (state, merged) in self.survey.merged.iter().enumerate() {
+            let merges = |codes: &Vec<i64>| {
+                codes
+                    .iter()
+                    .zip(0..)
+                    .any(|(&merged_code, code)| merged_code != code)
+            };
+            if merged.as_ref().is_some_and(merges)
+                && packing.budget != Some(state)
+                && self.take(Shortcuts::MERGED_CODES)
+            {
+                packing.merged[state].clone_from(merged);
+            }
+        }
+    }
+
+    pub(super) fn parents(&mut self, labels: Labels) -> Parents {
+        let landings = &self.survey.landings;
+        let can_undo = landings.iter().all(|landing| landing.step.is_some())
+            && self.survey.deferred.is_empty();
+        let has_tags = landings.len() < usize::from(u8::MAX - Plan::FIRST_TAG);
+        if !self.options.route {
+            Parents::None
+        } else if labels == Labels::Bytes
+            && can_undo
+            && has_tags
+            && self.take(Shortcuts::TAGGED_PARENTS)
+        {
+            Parents::Tags
+        } else {
+            Parents::Log
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! How many steps a straight line takes from each cell, worked out for all cells in one pass.
+
+use super::super::Geometry;
+use super::by_cell;
+use crate::engine::lowered::kernel::{Table, Width, with_item_type};
+use crate::lang::model::Tiles;
+use crate::lang::model::alphabet::Kind;
+use crate::semantics::moves::Moves;
+
+/// What the step from a cell does. A cell from which there is none holds 0.
+pub const RAY_ENDS: i64 = 1;
+pub const RAY_GOES_ON: i64 = 2;
+
+/// Replaces what each step does by the number of steps in all. The far end of each line comes first.
+fn count_steps(table: &mut Table, delta: i64) {
+    let length = table.len();
+    with_item_type!(table.width(), Item => {
+        let items = table.items_mut::<Item>();
+        for place in 0..length {
+            let index = if delta < 0 { place } else { length - 1 - place };
+            if items[index] == RAY_GOES_ON as Item {
+                items[index] = 1 + items[index.wrapping_add_signed(delta as isize)];
+            }
+        }
+    });
+}
+
+/// `steps` holds a cell and what its step does, for each cell that has one.
+pub fn slide(table: &mut Table, width: Width, length: usize, delta: i64, steps: &[u64]) {
+    table.zeros(width, length);
+    for step in steps.chunks_exact(2) {
+        table.set(step[0] as usize, step[1] as i64);
+    }
+    count_steps(table, delta);
+}
+
+pub fn scan(
+    table: &mut Table,
+    width: Width,
+    tiles: &Tiles,
+    delta: i64,
+    geometry: &Geometry,
+    moves: &Moves,
+) {
+    let alphabet = moves.machine().alphabet();
+    let stops = |&kind: &Kind| alphabet.tile(kind).is_none_or(|tile| tiles.has(tile));
+    let mut painted = Table::default();
+    by_cell::paint(
+        &mut painted,
+        Width::U8,
+        1,
+        &(0..=Kind::MAX).filter(stops).collect::<Vec<_>>(),
+        geometry,
+        moves,
+    );
+    let is_stop = painted.items::<u8>();
+    let steps = (0..is_stop.len()).map(|index| {
+        match is_stop.get(index.wrapping_add_signed(delta as isize)) {
+            Some(0) => RAY_GOES_ON,
+            Some(_) | None => RAY_ENDS,
+        }
+    });
+    table.reshape(width, is_stop.len());
+    table.write(0, steps);
+    count_steps(table, delta);
+}

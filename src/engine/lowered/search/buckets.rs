@@ -1,0 +1,297 @@
+//! Dijkstra's search over Dial's buckets, and A* where the plan has a lower bound.
+//!
+//! A bucket is no wider than the cheapest move, so every node in it is final. Under A* a node may still
+//! be reached more cheaply, and is then expanded again.
+
+use std::hint::select_unpredictable;
+
+use super::run::{LoweredSearch, Offer};
+use super::{Interruption, Reached};
+use crate::Cell;
+use crate::base::queue::Queue;
+use crate::engine::lowered::kernel::with_item_type;
+use crate::engine::lowered::lower::{FRESH, KEYS, LABELS, Labels, Lowered, Parents};
+use crate::semantics::moves::Moves;
+
+/// Where a move can land in the bucket under way, later batches take only this many of its newest nodes.
+/// Those are in the cache, and under A* they are the nearest to the goal.
+const NEWEST: usize = 16;
+
+/// A node and its cost, as a kernel takes them.
+type Record = [u64; 2];
+
+#[derive(Default)]
+pub struct Buckets {
+    queue: Queue<Record>,
+    /// What is left of the bucket under way.
+    current: Vec<Record>,
+    /// Room for two batches. Those that are being expanded come first.
+    batch: Vec<Record>,
+    /// Where each record of a batch goes in that room.
+    places: Vec<usize>,
+    /// Nodes with their parents. Under dominance a node is labelled only when it leaves the queue, so if a route
+    /// is wanted the queue holds an index into this list.
+    offered: Vec<[u64; 2]>,
+    /// Under A*, the estimate of each fresh record.
+    estimates: Vec<u64>,
+}
+
+impl Buckets {
+    pub fn bytes(&self) -> usize {
+        self.queue.bytes() + size_of_val(&self.current[..]) + size_of_val(&self.offered[..])
+    }
+
+    fn clear(&mut self) {
+        self.queue.clear();
+        self.current.clear();
+        self.offered.clear();
+    }
+}
+
+/// Copies the records that pass to the front of `room`, which is twice as long, and counts them. Those
+/// whose nodes have no bit of `group` come first, so that a kernel's branches on the state are predictable.
+#[inline(never)]
+fn sift(
+    records: &[Record],
+    room: &mut [Record],
+    places: &mut [usize],
+    group: u64,
+    passes: impl Fn(Record) -> bool,
+) -> usize {
+    let mut first_end = 0;
+    let mut second_end = records.len();
+    // The labels are read in a loop of their own, so that the misses of the cache overlap.
+    let places = &mut places[..records.len()];
+    for (place, &record) in places.iter_mut().zip(records) {
+        let is_first = record[0] & group == 0;
+        let end = select_unpredictable(is_first, first_end, second_end);
+        // A record that fails is overwritten by the next of its group.
+        let next = end + usize::from(passes(record));
+        first_end = select_unpredictable(is_first, next, first_end);
+        second_end = select_unpredictable(is_first, second_end, next);
+        *place = end;
+    }
+    for (record, &place) in records.iter().zip(&*places) {
+        room[place] = *record;
+    }
+    if second_end > records.len() {
+        room.copy_within(records.len()..second_end, first_end);
+    }
+    first_end + second_end - records.len()
+}
+
+/// The least that a route through the record can cost. Only A* has a `goal`.
+#[inline(always)]
+fn estimate([node, cost]: Record, lowered: &Lowered, keys: &[u64], goal: Option<Cell>) -> u64 {
+    let (Some(bound), Some(goal)) = (&lowered.plan.bound, goal) else {
+        return cost;
+    };
+    let index = lowered.packing.cell_index(node, keys);
+    let cell = lowered.geometry.cell(index);
+    cost + bound.of(cell.row - goal.row, cell.col - goal.col)
+}
+
+/// With no push in it, this loop keeps the plan's numbers in registers.
+#[inline(never)]
+fn estimate_each(
+    records: &[Record],
+    lowered: &Lowered,
+    keys: &[u64],
+    goal: Cell,
+    estimates: &mut Vec<u64>,
+) {
+    estimates.resize(records.len(), 0);
+    for (slot, &record) in estimates.iter_mut().zip(records) {
+        *slot = estimate(record, lowered, keys, Some(goal));
+    }
+}
+
+impl<'a> LoweredSearch<'_, 'a> {
+    pub(super) fn by_buckets(
+        &mut self,
+        shift: u32,
+        moves: &mut Moves<'a>,
+    ) -> Result<(), Interruption> {
+        self.scratch.buckets.clear();
+        self.each_start(moves, Self::offer)?;
+        let plan = self.plan();
+        let goal = plan
+            .bound
+            .as_ref()
+            .map(|_| self.lowered.geometry.cell(self.goal_cell));
+        let is_exhaustive = plan.is_exhaustive;
+        let is_counting = matches!(plan.labels, Labels::CountedCosts(_));
+        let stays_near = goal.is_some() || moves.model().query.minimize_max;
+        let batch_size = self.lowered.expanders[0].batch_size();
+        let later_batch_size = if stays_near {
+            batch_size.min(NEWEST)
+        } else {
+            batch_size
+        };
+        self.queue_fresh(shift, goal);
+        let packing = &self.lowered.packing;
+        let group = u64::from(packing.number_shift > packing.cell.bits) << packing.cell.bits;
+        let mut room = std::mem::take(&mut self.scratch.buckets.batch);
+        room.resize(2 * batch_size, Record::default());
+        self.scratch.buckets.places.resize(batch_size, 0);
+        let mut key = 0;
+        loop {
+            let buckets = &mut self.scratch.buckets;
+            let mut most = later_batch_size;
+            if !buckets.current.is_empty() {
+                buckets.queue.take_more(&mut buckets.current);
+            } else if let Some(next) = buckets.queue.take(&mut buckets.current) {
+                // Many buckets fit in one whole batch, which is quicker than several small ones.
+                if next != key {
+                    most = batch_size;
+                }
+                key = next;
+            } else {
+                break;
+            }
+            let least = key << shift;
+            let is_done = |best: Reached| {
+                if is_counting {
+                    least > best.cost
+                } else {
+                    least >= best.cost
+                }
+            };
+            if !is_exhaustive && self.best.is_some_and(is_done) {
+                break;
+            }
+            self.admit_cost(least + (1 << shift))?;
+            let count = self.take_batch(&mut room[..2 * most], group)?;
+            let batch = &room[..count];
+            if batch.is_empty() {
+                continue;
+            }
+            self.scratch.expanded += batch.len() as u64;
+            if is_exhaustive {
+                let (packing, keys) = (&self.lowered.packing, self.memory.table(KEYS).items());
+                let arrivals = batch
+                    .iter()
+                    .map(|&[node, cost]| (packing.cell_index(node, keys), Reached { cost, node }));
+                self.scratch.cells.note(arrivals);
+            }
+            self.seek_goals(batch.as_flattened(), 2, None, moves)?;
+            // The rest of this bucket may hold a cheaper goal, but can lead to one only under A*.
+            if self.best.is_some() && !is_exhaustive && goal.is_none() {
+                continue;
+            }
+            self.expand(0, batch.as_flattened(), 2, moves)?;
+            self.offer_unlabelled(None, moves)?;
+            self.make_deferred(moves, |search, arrival: Offer| search.offer(arrival))?;
+            self.queue_fresh(shift, goal);
+        }
+        self.scratch.buckets.batch = room;
+        Ok(())
+    }
+
+    /// Takes the newest nodes of the bucket. Those whose cost is still their label go to the front of `room`, and are counted.
+    #[inline(always)]
+    fn take_batch(&mut self, room: &mut [Record], group: u64) -> Result<usize, Interruption> {
+        let rest = self
+            .scratch
+            .buckets
+            .current
+            .len()
+            .saturating_sub(room.len() / 2);
+        if let Labels::Budgets { .. } = self.plan().labels {
+            self.keep_undominated(rest)?;
+        }
+        let newest = &self.scratch.buckets.current[rest..];
+        let places = &mut self.scratch.buckets.places;
+        let count = match self.lowered.plan.labels {
+            Labels::Bytes | Labels::Bits | Labels::Tallies | Labels::Budgets { .. } => {
+                sift(newest, room, places, group, |_| true)
+            }
+            Labels::Costs(width) | Labels::CountedCosts(width) => with_item_type!(width, Item => {
+                let labels = self.memory.table(LABELS).items::<Item>();
+                sift(newest, room, places, group, |[node, cost]| labels[node as usize] == Item::MAX - cost as Item)
+            }),
+        };
+        self.scratch.buckets.current.truncate(rest);
+        Ok(count)
+    }
+
+    /// Leaves the labels of the bucket's nodes from `first` on, and drops those whose labels do not pass.
+    fn keep_undominated(&mut self, first: usize) -> Result<(), Interruption> {
+        let is_logged = self.plan().parents == Parents::Log;
+        let mut kept = first;
+        for place in first..self.scratch.buckets.current.len() {
+            let [held, cost] = self.scratch.buckets.current[place];
+            let [node, parent] = if is_logged {
+                self.scratch.buckets.offered[held as usize]
+            } else {
+                [held, 0]
+            };
+            let label = self.budget_label(node).ok_or(Interruption::Unfit)?;
+            if label.apply(self.memory)? {
+                self.scratch.buckets.current[kept] = [node, cost];
+                kept += 1;
+                if is_logged {
+                    self.scratch.log.push([node, parent]);
+                }
+            }
+        }
+        self.scratch.buckets.current.truncate(kept);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn queue_fresh(&mut self, shift: u32, goal: Option<Cell>) {
+        let plan = &self.lowered.plan;
+        let words = plan.record_words();
+        let records = self.memory.list(FRESH);
+        let scratch = &mut *self.scratch;
+        scratch.labels.note(records, words);
+        let buckets = &mut scratch.buckets;
+        if words > 2 {
+            return self.queue_fresh_with_parents(shift, goal);
+        }
+        let (records, _) = records.as_chunks();
+        let limit = self.limit;
+        if let Some(goal) = goal {
+            let keys = self.memory.table(KEYS).items();
+            estimate_each(records, self.lowered, keys, goal, &mut buckets.estimates);
+            for (&record, &estimate) in records.iter().zip(&buckets.estimates) {
+                if estimate <= limit {
+                    buckets.queue.push(estimate >> shift, record);
+                }
+            }
+        } else {
+            let key = move |[_, cost]: Record| (cost <= limit).then_some(cost >> shift);
+            buckets.queue.extend(records, key);
+        }
+        self.memory.clear(FRESH);
+    }
+
+    /// The same where each record ends with its parent.
+    fn queue_fresh_with_parents(&mut self, shift: u32, goal: Option<Cell>) {
+        let plan = &self.lowered.plan;
+        let words = plan.record_words();
+        let records = self.memory.list(FRESH);
+        let keys = self.memory.table(KEYS).items();
+        let scratch = &mut *self.scratch;
+        let buckets = &mut scratch.buckets;
+        for record in records.chunks_exact(words) {
+            let mut at = Reached {
+                node: record[0],
+                cost: record[1],
+            };
+            let estimate = estimate([at.node, at.cost], self.lowered, keys, goal);
+            if estimate > self.limit {
+                continue;
+            }
+            if plan.parents == Parents::Log && matches!(plan.labels, Labels::Budgets { .. }) {
+                buckets.offered.push([at.node, record[2]]);
+                at.node = buckets.offered.len() as u64 - 1;
+            } else if plan.parents == Parents::Log {
+                scratch.log.push([at.node, record[2]]);
+            }
+            buckets.queue.push(estimate >> shift, [at.node, at.cost]);
+        }
+        self.memory.clear(FRESH);
+    }
+}

@@ -1,0 +1,167 @@
+//! The offers that a kernel cannot label: those whose key has no number yet, and counted ones.
+
+use super::run::{LoweredSearch, Offer};
+use super::{Interruption, Reached, labels};
+use crate::base::meter::Account;
+use crate::base::shortcut::Shortcuts;
+use crate::engine::lowered::lower::{
+    COUNTS, FRESH, GOALS, KEYED, KEYS, LABELS, Labels, Lowered, MOST_KEYS, SearchOptions,
+};
+use crate::semantics::moves::Moves;
+
+/// Rows of labels are given up for hashing once they take this much, and this much for each node met.
+const FEWEST_WASTED_BYTES: usize = 32 << 20;
+const MOST_BYTES_PER_NODE: usize = 64;
+
+impl LoweredSearch<'_, '_> {
+    /// Makes room for this many more keys, and for their labels.
+    pub(super) fn reserve_keys(
+        &mut self,
+        more: usize,
+        moves: &mut Moves,
+    ) -> Result<(), Interruption> {
+        let Lowered { packing, plan, .. } = &*self.lowered;
+        let wanted = self.scratch.keys.count() + more;
+        if wanted > MOST_KEYS {
+            return Err(Interruption::Unfit);
+        }
+        while self.scratch.keys.capacity() < wanted {
+            moves.meter_mut().charge(
+                Account::Search,
+                self.bytes() + 2 * self.scratch.keys.bytes(),
+            )?;
+            self.scratch.keys.double();
+        }
+        let room = self.memory.table(KEYS).len() / packing.key_words;
+        if wanted <= room {
+            return Ok(());
+        }
+        let room = wanted.max(2 * room);
+        let nodes = room << packing.number_shift;
+        let label_bytes = nodes * plan.labels.bits() as usize / 8;
+        let all_bytes = self.bytes() + label_bytes + room * packing.key_words * size_of::<u64>();
+        let charged = moves.meter_mut().charge(Account::Search, all_bytes);
+        let is_wasteful = label_bytes / MOST_BYTES_PER_NODE > self.scratch.expanded as usize;
+        if packing.number_shift > 0
+            && is_wasteful
+            && (label_bytes > FEWEST_WASTED_BYTES || charged.is_err())
+        {
+            return Err(Interruption::Retry(SearchOptions {
+                is_sparse: true,
+                ..self.options
+            }));
+        }
+        charged?;
+        self.memory.table_mut(KEYS).grow(room * packing.key_words);
+        self.memory
+            .table_mut(LABELS)
+            .grow(labels::shape(plan.labels, nodes).1);
+        if labels::has_counts(plan.labels) {
+            self.memory.table_mut(COUNTS).grow(nodes);
+        }
+        Ok(())
+    }
+
+    /// With levels, they all arrive at `time`.
+    #[inline(always)]
+    pub(super) fn offer_unlabelled(
+        &mut self,
+        time: Option<u64>,
+        moves: &mut Moves,
+    ) -> Result<(), Interruption> {
+        if self.memory.list(KEYED).is_empty() {
+            return Ok(());
+        }
+        let mut records = std::mem::take(&mut self.scratch.taken);
+        self.memory.swap(KEYED, &mut records);
+        let result = self.offer_records(records.words_mut(), time, moves);
+        self.scratch.taken = records;
+        result
+    }
+
+    #[inline(never)]
+    fn offer_records(
+        &mut self,
+        records: &mut [u64],
+        time: Option<u64>,
+        moves: &mut Moves,
+    ) -> Result<(), Interruption> {
+        let words = self.plan().record_words();
+        let key_words = self.lowered.packing.key_words;
+        let length = words + key_words;
+        if key_words > 0 {
+            self.reserve_keys(records.len() / length, moves)?;
+            if let Some(time) = time
+                && self.is_last_level(time)
+                && !self.has_goal(records, time, moves)?
+            {
+                return Ok(());
+            }
+            let keys = self.memory.table_mut(KEYS).items_mut();
+            self.scratch.keys.number_all(
+                records,
+                words,
+                key_words,
+                self.lowered.packing.number_shift,
+                keys,
+            );
+        }
+        if self.plan().labels == Labels::Bits && words == 1 {
+            let (fresh, labels) = self.memory.list_and_table(FRESH, LABELS);
+            let bits = labels.items_mut::<u64>();
+            fresh.extend_where(records.iter().step_by(length).copied(), |node| {
+                let word = &mut bits[node as usize / 64];
+                let before = std::mem::replace(word, *word | 1 << (node % 64));
+                before != *word
+            });
+            return Ok(());
+        }
+        for record in records.chunks_exact(length) {
+            let at = Reached {
+                cost: time.unwrap_or_else(|| record[1]),
+                node: record[0],
+            };
+            self.offer(Offer {
+                at,
+                parent: record[words - 1],
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Whether nodes that arrive now are of use only if they are goals.
+    fn is_last_level(&self, time: u64) -> bool {
+        self.plan().takes(Shortcuts::LAST_LEVEL)
+            && time + self.plan().least_useful_cost as u64 > self.limit
+    }
+
+    /// Tests keyed records for the goal without hashing them. Each gets a temporary number that no key has yet.
+    fn has_goal(
+        &mut self,
+        records: &[u64],
+        time: u64,
+        moves: &mut Moves,
+    ) -> Result<bool, Interruption> {
+        let words = self.plan().record_words();
+        let Lowered { packing, .. } = &*self.lowered;
+        let first = self.scratch.keys.count();
+        let keys = &mut self.memory.table_mut(KEYS).items_mut::<u64>()[first * packing.key_words..];
+        let mut temporary = std::mem::take(&mut self.scratch.temporary);
+        temporary.clear();
+        let places = keys.chunks_exact_mut(packing.key_words).zip(first as u64..);
+        for (record, (key, number)) in records.chunks_exact(words + packing.key_words).zip(places) {
+            for (slot, &word) in key.iter_mut().zip(&record[words..]) {
+                *slot = word;
+            }
+            temporary.extend(std::iter::repeat_n(
+                record[0] | number << packing.number_shift,
+                words,
+            ));
+        }
+        self.list_goals(&temporary, words, Some(time), moves)?;
+        self.scratch.temporary = temporary;
+        let has_goal = !self.memory.list(GOALS).is_empty();
+        self.memory.clear(GOALS);
+        Ok(has_goal)
+    }
+}

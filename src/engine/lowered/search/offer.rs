@@ -1,0 +1,125 @@
+//! Offers a node to its label, as a kernel would.
+
+use super::Interruption;
+use super::run::{LoweredSearch, NO_PARENT, Offer};
+use crate::engine::lowered::kernel::Label;
+use crate::engine::lowered::lower::{COUNTS, FRESH, LABELS, Labels, QueueKind};
+
+impl LoweredSearch<'_, '_> {
+    /// The label that an offer leaves, as a kernel would. `None` if it is left only when the node is taken out.
+    #[inline(always)]
+    fn label(&self, Offer { at, parent }: Offer) -> Result<Option<Label<i64>>, Interruption> {
+        let table = LABELS;
+        let index = self.lowered.packing.label(at.node) as i64;
+        let tag = self.tag.into();
+        Ok(Some(match self.plan().labels {
+            Labels::Bytes => Label::Claim { table, index, tag },
+            Labels::Bits => Label::Bit { table, index },
+            Labels::Tallies => Label::Tally {
+                table,
+                index,
+                tag,
+                counts: COUNTS,
+                amount: self.routes_through(parent)?,
+            },
+            Labels::Costs(width) | Labels::CountedCosts(width) => Label::Raise {
+                table,
+                width,
+                index,
+                value: width.greatest() - at.cost as i64,
+            },
+            Labels::Budgets { .. }
+                if matches!(self.plan().queue, QueueKind::Buckets { shift: _ }) =>
+            {
+                return Ok(None);
+            }
+            Labels::Budgets { .. } => return Ok(self.budget_label(at.node)),
+        }))
+    }
+
+    #[inline]
+    pub(super) fn budget_label(&self, node: u64) -> Option<Label<i64>> {
+        let Labels::Budgets {
+            width,
+            more_is_better,
+            size,
+        } = self.plan().labels
+        else {
+            return None;
+        };
+        let packing = &self.lowered.packing;
+        let code = (node >> packing.label_bits) as i64;
+        let value = if more_is_better {
+            code + 1
+        } else {
+            size - code
+        };
+        Some(Label::Raise {
+            table: LABELS,
+            width,
+            index: packing.label(node) as i64,
+            value,
+        })
+    }
+
+    /// How many routes an offer brings.
+    fn routes_through(&self, parent: u64) -> Result<i64, Interruption> {
+        if parent == NO_PARENT {
+            Ok(1)
+        } else {
+            Ok(self.memory.table(COUNTS).get(parent as usize)?)
+        }
+    }
+
+    /// Leaves the label, and says whether it passed.
+    #[inline(always)]
+    fn passes(&mut self, arrival: Offer) -> Result<bool, Interruption> {
+        let Some(label) = self.label(arrival)? else {
+            return Ok(true);
+        };
+        let passes = label.apply(self.memory)?;
+        if let (
+            Labels::CountedCosts(_),
+            Label::Raise {
+                table,
+                width: _,
+                index,
+                value,
+            },
+        ) = (self.plan().labels, label)
+            && self.memory.table(table).get(index as usize)? == value
+        {
+            let more = self.routes_through(arrival.parent)? as u64;
+            let count = &mut self.memory.table_mut(COUNTS).items_mut::<u64>()[index as usize];
+            *count = if passes {
+                more
+            } else {
+                count.saturating_add(more)
+            };
+        }
+        Ok(passes)
+    }
+
+    /// Adds a record to `FRESH`, as a kernel would.
+    #[inline(always)]
+    fn push_fresh(&mut self, Offer { at, parent }: Offer) {
+        match (&self.plan().queue, self.plan().has_parent_in_record()) {
+            (QueueKind::Levels(_), false) => self.memory.push(FRESH, &[at.node]),
+            (QueueKind::Levels(_), true) => self.memory.push(FRESH, &[at.node, parent]),
+            (QueueKind::Buckets { shift: _ }, false) => {
+                self.memory.push(FRESH, &[at.node, at.cost])
+            }
+            (QueueKind::Buckets { shift: _ }, true) => {
+                self.memory.push(FRESH, &[at.node, at.cost, parent])
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn offer(&mut self, arrival: Offer) -> Result<(), Interruption> {
+        if self.passes(arrival)? {
+            self.push_fresh(arrival);
+        }
+        Ok(())
+    }
+}

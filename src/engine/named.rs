@@ -1,0 +1,136 @@
+//! Runs named searches for the evaluator. Each has the same moves, table and engines as the file's own search.
+
+use std::sync::Arc;
+
+use super::{Effort, Request, Runner, regions};
+use crate::base::error::Fault;
+use crate::base::meter::{Account, Clock, Meter};
+use crate::base::shortcut::Shortcuts;
+use crate::lang::analysis::WaypointRules;
+use crate::lang::model::{Finding, Model, Search};
+use crate::semantics::case_data::CaseData;
+use crate::semantics::eval::{Findings, FrameCosts, SearchEngine, SearchRunner, Searches};
+use crate::semantics::moves::Moves;
+
+/// Rules in normal form, with what the engines have worked out from them ahead of any case.
+#[derive(Debug)]
+pub struct AnalysedModel {
+    pub model: Model,
+    waypoint_rules: Result<WaypointRules, &'static str>,
+    /// The same for each named search.
+    waypoint_rules_of_searches: Vec<Result<WaypointRules, &'static str>>,
+}
+
+impl AnalysedModel {
+    pub fn new(model: Model) -> Self {
+        let searches = model.searches.iter();
+        Self {
+            waypoint_rules: WaypointRules::derive(&model),
+            waypoint_rules_of_searches: searches
+                .map(|search| WaypointRules::derive(&search.model))
+                .collect(),
+            model,
+        }
+    }
+
+    /// The moves of the file's own search, whose clauses can ask the named ones.
+    pub fn moves(self: &Arc<Self>, meter: impl Into<Meter>, off: Shortcuts) -> Moves<'_> {
+        let mut moves = Moves::new(&self.model, meter, off);
+        *moves.searches_mut() = Searches::new(Arc::<Self>::clone(self));
+        moves
+    }
+
+    pub fn main_runner(self: &Arc<Self>, meter: Meter, off: Shortcuts) -> Runner<'_> {
+        Runner::new(self.moves(meter, off), &self.waypoint_rules)
+    }
+}
+
+self_cell::self_cell!(
+    /// A runner, with the rules that it borrows and the index of its search.
+    struct NamedRunner {
+        owner: (Arc<AnalysedModel>, usize),
+        #[covariant]
+        dependent: Runner,
+    }
+);
+
+impl SearchEngine for AnalysedModel {
+    fn searches(&self) -> &[Search] {
+        &self.model.searches
+    }
+
+    fn runner(self: Arc<Self>, index: usize, off: Shortcuts) -> Box<dyn SearchRunner> {
+        Box::new(NamedRunner::new((self, index), |(rules, _)| {
+            let moves = Moves::new(&rules.model.searches[index].model, Clock::default(), off);
+            Runner::new(moves, &rules.waypoint_rules_of_searches[index])
+        }))
+    }
+}
+
+impl SearchRunner for NamedRunner {
+    fn run(
+        &mut self,
+        case: CaseData<'static>,
+        finding: Finding,
+        searches: &mut Searches,
+        meter: &Meter,
+    ) -> Result<Findings, Fault> {
+        self.with_dependent_mut(|(rules, index), runner| {
+            runner.effort = Effort::NONE;
+            runner.moves.meter_mut().nest_in(meter);
+            std::mem::swap(searches, runner.moves.searches_mut());
+            let findings = find(runner, &rules.model.searches[*index], case, finding);
+            std::mem::swap(searches, runner.moves.searches_mut());
+            searches.expanded += runner.effort.expanded;
+            searches.shortcuts_taken |= runner.moves.shortcuts().taken();
+            runner.moves.meter_mut().release(Account::Searches);
+            runner.moves.meter_mut().release(Account::Answers);
+            findings
+        })
+    }
+
+    fn bytes(&self) -> usize {
+        self.borrow_dependent().moves.meter().bytes_charged()
+    }
+}
+
+/// Runs a search for as much as this finding needs.
+fn find<'a>(
+    runner: &mut Runner<'a>,
+    search: &Search,
+    mut case: CaseData<'a>,
+    finding: Finding,
+) -> Result<Findings, Fault> {
+    let held = runner.moves.searches_mut().bytes();
+    runner.moves.meter_mut().charge(Account::Searches, held)?;
+    if !search.puts.is_empty() {
+        case.board = runner.moves.board_after(&search.puts, &case)?;
+    }
+    runner.moves.load(&case)?;
+
+    let mut findings = Findings::default();
+    if matches!(finding, Finding::Regions | Finding::RegionAt) {
+        findings.regions = Some(Arc::new(regions(&mut runner.moves)?));
+        return Ok(findings);
+    }
+    let distances = matches!(finding, Finding::CostAt | Finding::Reached | Finding::Cells);
+    let request = Request {
+        route: false,
+        count: finding == Finding::Routes,
+        cheapest: finding == Finding::Cheapest,
+        distances,
+        margin: distances && search.model.margin.is_some(),
+        is_repeated: !search.parameters.is_empty() && search.puts.is_empty(),
+    };
+    let outcome = runner.search(&case, request, None)?;
+    let frame = *runner.moves.frame();
+    findings.distances = outcome.distances.map(|costs| FrameCosts::new(frame, costs));
+    if let Some(arrival) = outcome.arrivals.first() {
+        findings.cost = Some(arrival.cost);
+        findings.routes = request.count.then_some(arrival.routes);
+        findings.cheapest = request
+            .cheapest
+            .then(|| arrival.cheapest.clone().unwrap_or_default());
+    }
+    Ok(findings)
+}

@@ -1,0 +1,176 @@
+//! Finds a budget: a state of which having more never hurts, such as lives left or letters typed.
+//!
+//! An arrival is then dominated by an earlier one at the same place that had more of it.
+
+use crate::lang::model::expr::{Expr, Op, Trend};
+use crate::lang::model::{Assignment, Domain, Model, Move, Query, Tile};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    pub state: usize,
+    /// Whether it counts what is left, rather than what is spent.
+    pub more_is_better: bool,
+}
+
+impl Budget {
+    /// Greater for a better state.
+    pub fn left(self, values: &[i64]) -> i64 {
+        if self.more_is_better {
+            values[self.state]
+        } else {
+            -values[self.state]
+        }
+    }
+
+    pub fn find(model: &Model) -> Option<Self> {
+        let Query {
+            start: _,
+            limit: _,
+            minimize_max: _,
+            has_start: _,
+            has_goal: _,
+            pieces,
+            goal,
+        } = &model.query;
+        let is_range = |state: &usize| matches!(model.states[*state].domain, Domain::Range(_, _));
+        // With more left, a forced move might become legal and rule out the others.
+        if model.has_forced_move() || pieces.is_some() {
+            return None;
+        }
+        (0..model.states.len())
+            .filter(is_range)
+            .flat_map(|state| {
+                [true, false].map(|more_is_better| Self {
+                    state,
+                    more_is_better,
+                })
+            })
+            .find(|budget| {
+                budget.is_only_spent(model, goal.when())
+                    || budget.counts_progress(model, goal.when())
+            })
+    }
+
+    fn op(self) -> Op {
+        Op::State(self.state)
+    }
+
+    /// A counter that only moves which stay put advance, by one, and that nothing else looks at but a goal
+    /// that wants it high. Whoever is ahead can follow any route of one behind, leaving out those moves.
+    fn counts_progress(self, model: &Model, goal: Option<&Expr>) -> bool {
+        let budget = self.op();
+        let adds_one = |set: &Assignment| {
+            let value = &set.value;
+            set.state == self.state
+                && value.op == Op::Add
+                && value.args[0].op == budget
+                && value.args[1].op == Op::Number(1)
+        };
+        let only_advances =
+            |rule: &Move| rule.stays() && rule.sets.len() == 1 && adds_one(&rule.sets[0]);
+        let leaves_alone = |sets: &[Assignment]| sets.iter().all(|set| set.state != self.state);
+        let ignores = |rule: &Move| {
+            leaves_alone(&rule.sets) && !rule.exprs().any(|expr| expr.mentions(&budget))
+        };
+        self.more_is_better
+            && goal.is_some_and(|when| when.trend(&budget) == Trend::Rising)
+            && model
+                .moves
+                .iter()
+                .all(|rule| only_advances(rule) || ignores(rule))
+            && model.tiles.iter().all(|tile| leaves_alone(&tile.sets))
+            && !model.tile_exprs().any(|expr| expr.mentions(&budget))
+    }
+
+    /// Whether guards can only welcome more of it, `set`s only spend it, and nothing else looks at it.
+    fn is_only_spent(self, model: &Model, goal: Option<&Expr>) -> bool {
+        let budget = self.op();
+        let welcome = if self.more_is_better {
+            Trend::Rising
+        } else {
+            Trend::Falling
+        };
+        // With more left, a slide might go further.
+        let slides = model.moves.iter().any(Move::slides);
+        let ignores = |expr: &Expr| !expr.mentions(&budget);
+        let is_harmless =
+            |guard: &Expr| ignores(guard) || guard.trend(&budget) == welcome && !slides;
+        let keeps_order = |set: &Assignment| {
+            if set.state == self.state {
+                self.only_spends(&set.value)
+            } else {
+                ignores(&set.value)
+            }
+        };
+        let move_fits = |rule: &Move| {
+            // `course` holds the offsets, `to`, `repeat`, the wait and the costs.
+            let Move {
+                name: _,
+                span: _,
+                labels: _,
+                forced: _,
+                offsets: _,
+                to: _,
+                repeat: _,
+                cost: _,
+                cost_each: _,
+                wait: _,
+                leading,
+                each,
+                trailing,
+                sets,
+            } = rule;
+            leading.iter().chain(each).chain(trailing).all(is_harmless)
+                && rule.course().all(ignores)
+                && sets.iter().all(keeps_order)
+        };
+        let tile_fits = |tile: &Tile| {
+            // `amounts` holds the cost, the value and the cost of destruction.
+            let Tile {
+                name: _,
+                span: _,
+                solid: _,
+                cost: _,
+                value: _,
+                destruction: _,
+                guards,
+                sets,
+            } = tile;
+            guards.iter().all(is_harmless)
+                && tile.amounts().all(ignores)
+                && sets.iter().all(keeps_order)
+        };
+        goal.is_none_or(is_harmless)
+            && model.moves.iter().all(move_fits)
+            && model.tiles.iter().all(tile_fits)
+            && model.assignments().any(|set| !ignores(&set.value))
+    }
+
+    /// Whether the new value keeps the order of old ones, and cannot run out at the generous end.
+    fn only_spends(self, value: &Expr) -> bool {
+        let budget = self.op();
+        let spend = if self.more_is_better {
+            Op::Subtract
+        } else {
+            Op::Add
+        };
+        let args = &value.args;
+        if value.op == budget || !value.mentions(&budget) {
+            true
+        } else if value.op == spend {
+            is_never_negative(&args[1]) && !args[1].mentions(&budget) && self.only_spends(&args[0])
+        } else if value.op == Op::If {
+            !args[0].mentions(&budget) && self.only_spends(&args[1]) && self.only_spends(&args[2])
+        } else {
+            false
+        }
+    }
+}
+
+fn is_never_negative(amount: &Expr) -> bool {
+    match amount.op {
+        Op::Number(number) => number >= 0,
+        Op::If => amount.args[1..].iter().all(is_never_negative),
+        _ => false,
+    }
+}

@@ -1,0 +1,102 @@
+//! What can be said of all the moves and the goal together.
+
+use super::is_single_step;
+use crate::lang::model::expr::{Expr, Uses};
+use crate::lang::model::{Goal, Model, Move, Repeat, To};
+
+/// Whether the cost of a move that leaves its cell follows from the node that it enters. The first offer to a
+/// node is then its cheapest.
+pub fn costs_by_node_entered(model: &Model) -> bool {
+    let of_way_in =
+        Uses::HERE | Uses::DIR | Uses::TURN | Uses::STATE | Uses::ELAPSED | Uses::TILE_COST;
+    let by_cell = |cost: &Expr| !cost.uses.intersects(of_way_in);
+    let move_fits = |rule: &Move| {
+        let Move {
+            name: _,
+            span: _,
+            labels: _,
+            offsets: _,
+            forced: _,
+            leading: _,
+            each: _,
+            trailing: _,
+            sets: _,
+            cost,
+            cost_each,
+            wait,
+            to,
+            repeat,
+        } = rule;
+        matches!((to, repeat), (To::Offset, Repeat::Once))
+            && cost_each.is_none()
+            && wait.is_none()
+            && cost
+                .iter()
+                .all(|cost| model.moves.len() == 1 && by_cell(cost))
+    };
+    model.moves.iter().all(move_fits)
+        && model.wreckage.is_none()
+        && model.tiles.iter().all(|tile| tile.amounts().all(by_cell))
+}
+
+/// Whether each move takes the one piece by its offset, destroys nothing, and rules out no other.
+pub fn moves_only_by_offsets(model: &Model) -> bool {
+    let move_fits = |rule: &Move| {
+        let Move {
+            name: _,
+            span: _,
+            labels: _,
+            offsets: _,
+            leading: _,
+            each: _,
+            trailing: _,
+            cost: _,
+            cost_each: _,
+            wait: _,
+            sets: _,
+            forced,
+            to,
+            repeat,
+        } = rule;
+        matches!((to, repeat), (To::Offset, Repeat::Once)) && !forced
+    };
+    model.moves.iter().all(move_fits)
+        && model.tiles.iter().all(|tile| tile.destruction.is_none())
+        && model.query.pieces.is_none()
+        && !model.wraps()
+        && !model.exits()
+}
+
+/// Whether there is no state, and every move costs 1.
+pub fn has_unit_costs_and_no_state(model: &Model) -> bool {
+    let move_fits = |rule: &Move| is_single_step(rule) && super::pays_tile_cost(rule);
+    model.states.is_empty()
+        && model.moves.iter().all(move_fits)
+        && model.tiles.iter().all(|tile| tile.cost.is_none())
+}
+
+/// Whether the moves from a cell are the same however it was reached, and none has to be made to rule out another.
+pub fn one_visit_is_enough(model: &Model) -> bool {
+    model.states.is_empty() && !model.has_forced_move() && !time_matters(model)
+}
+
+/// Whether the cost so far decides which moves are legal. A wait changes only what a move costs.
+pub fn time_matters(model: &Model) -> bool {
+    Uses::of(model.movement_exprs()).intersects(Uses::ELAPSED)
+}
+
+/// Whether the goal looks at the cell, and not only at the state.
+pub fn goal_reads_cell(model: &Model) -> bool {
+    match &model.query.goal {
+        Goal::First {
+            location: None,
+            when,
+        } => Uses::of(when).intersects(Uses::HERE | Uses::THERE | Uses::TILE_COST),
+        Goal::First {
+            location: Some(_),
+            when: _,
+        }
+        | Goal::Each(_)
+        | Goal::Farthest(_) => true,
+    }
+}

@@ -1,0 +1,379 @@
+//! The `input` statement.
+
+use super::variable::Kept;
+use super::{Checked, Checker, Reported, Scope, Type};
+use crate::base::error::{Fault, Span};
+use crate::lang::model::expr::{Expr, Op, Uses};
+use crate::lang::model::{Bounds, Count, Format, Items, Pattern, Put, Step, Token};
+use crate::lang::syntax::ast::{self, Item, Name, Spanned, Symbols};
+
+type Steps<'t> = &'t [Spanned<ast::Step>];
+
+/// Where a step stands, if no board or case can begin there.
+type Confined = Option<&'static str>;
+const AFTER_CASES: Confined = Some("after `cases`");
+const IN_REPEAT: Confined = Some("inside `repeat`");
+const IN_FOR: Confined = Some("inside `for`");
+const IN_IF: Confined = Some("inside `if`");
+
+impl<'t> Checker<'t> {
+    pub(super) fn input(&mut self) -> Pattern {
+        let Some((steps, span)) = self.declared.input else {
+            let before = vec![Step::Grid {
+                sizes: Vec::new(),
+                format: Format::Characters,
+                is_staggered: false,
+            }];
+            if !self.tree.skipped_words.contains("input") {
+                self.demand_symbols(Format::Characters, None);
+            }
+            return Pattern {
+                before,
+                ..Pattern::default()
+            };
+        };
+        let pattern = self.pattern(steps);
+        if !self.has_board && self.tree.faults.is_empty() {
+            let fault =
+                Fault::at(span, "this input never reads a board").label("no `grid` or `fill`");
+            self.report(fault.help("add a step such as `grid rows, cols`"));
+        }
+        pattern
+    }
+
+    fn pattern(&mut self, steps: Steps<'t>) -> Pattern {
+        let mut pattern = Pattern::default();
+        // What is read after the cases comes too late for their answers.
+        let mut visible_to_cases = None;
+        for step in steps {
+            match (&step.node, &pattern.cases) {
+                (ast::Step::Cases(count, body), None) => {
+                    let count = self.count(count, body, step.span);
+                    let kept_before = self.kept.len();
+                    pattern.cases = Some(Box::new((count, self.pattern(body))));
+                    visible_to_cases = Some((self.visible_reads.clone(), self.kept.clone()));
+                    self.kept.truncate(kept_before);
+                }
+                (_, None) => self.step(step, &mut pattern.before, None),
+                (_, Some(_)) => self.step(step, &mut pattern.after, AFTER_CASES),
+            }
+        }
+        if let Some((reads, kept)) = visible_to_cases {
+            self.visible_reads = reads;
+            self.kept = kept;
+        }
+        pattern
+    }
+
+    fn step(
+        &mut self,
+        Spanned { node, span }: &'t Spanned<ast::Step>,
+        into: &mut Vec<Step>,
+        confined: Confined,
+    ) {
+        let misplaced = |what: &str| {
+            Fault::at(*span, format!("{what} cannot stand {}", confined.unwrap_or_default()))
+                .label("misplaced")
+                .help("each round of the innermost `cases` gets an answer, on the board read before or in it")
+        };
+        match node {
+            ast::Step::Read(items) => into.extend(items.iter().map(|item| self.item(item))),
+            ast::Step::Cases(..) => {
+                self.report(misplaced("`cases`"));
+            }
+            ast::Step::Grid { .. } | ast::Step::Fill { .. } if confined.is_some() => {
+                self.has_board = true;
+                self.report(misplaced("a board"));
+            }
+            ast::Step::Grid {
+                sizes,
+                format,
+                is_staggered,
+            } => {
+                self.demand_symbols(*format, Some(*span));
+                into.push(Step::Grid {
+                    sizes: self.board(sizes, *span),
+                    format: *format,
+                    is_staggered: *is_staggered,
+                });
+            }
+            ast::Step::Fill { sizes, tile } => {
+                if sizes.len() < 2 {
+                    self.report(
+                        Fault::at(*span, "`fill` needs rows and columns")
+                            .label("only one size")
+                            .help("for example, `fill rows, cols with floor`"),
+                    );
+                }
+                self.symbols_are_numbers = !self.has_symbols(false) && self.has_symbols(true);
+                into.push(Step::Fill {
+                    sizes: self.board(sizes, *span),
+                    tile: self.placed_tile(tile),
+                });
+            }
+            ast::Step::SkipUntil(text) => into.push(Step::SkipUntil(text.clone())),
+            ast::Step::Layer {
+                name,
+                sizes,
+                format,
+            } => {
+                if confined == IN_REPEAT || confined == IN_FOR {
+                    let help = "a layer is one table; to read values in rounds, use `read`";
+                    self.report(misplaced("a layer").help(help));
+                } else if sizes.len() < 2 {
+                    self.report(
+                        Fault::at(*span, "a layer needs rows and columns")
+                            .label("only one size")
+                            .help("for example, `layer toll rows, cols of numbers`"),
+                    );
+                }
+                let sizes = sizes.iter().map(|size| self.number(size)).collect();
+                into.push(self.layer(name, sizes, *format));
+            }
+            ast::Step::Put {
+                tile,
+                cell,
+                symbol,
+                value,
+            } => {
+                let _ = self.permit(Uses::CELLS, "`put`", *span);
+                let cell = self.clause(cell, &Type::Cell, Scope::new("the input", Uses::empty()));
+                let mut at_cell = |written: &'t Option<ast::Expr>| {
+                    let scope = Scope::new("`put`", Uses::HERE);
+                    Some(self.clause(written.as_ref()?, &Type::Integer, scope))
+                };
+                into.push(Step::Put(Put {
+                    symbol: at_cell(symbol),
+                    value: at_cell(value),
+                    tile: self.placed_tile(tile),
+                    cell,
+                }));
+            }
+            ast::Step::Keep(name, value) => into.extend(self.keep(name, value).ok()),
+            ast::Step::Set(name, value) => into.extend(self.set_variable(name, value).ok()),
+            ast::Step::Repeat(count, steps) => {
+                let count = self.count(count, steps, *span);
+                let (body, lists) = self.rounds(steps, IN_REPEAT);
+                into.push(Step::Repeat { count, body, lists });
+            }
+            ast::Step::For {
+                variable,
+                items,
+                body,
+            } => into.extend(self.for_each(variable, items, body).ok()),
+            ast::Step::If {
+                test,
+                then,
+                otherwise,
+            } => {
+                let test = self.clause(test, &Type::Bool, Scope::new("the input", Uses::empty()));
+                // An `if` in a loop is still in that loop.
+                let confined = confined.or(IN_IF);
+                let [then, otherwise] = [then, otherwise].map(|steps| {
+                    let outer_reads = self.visible_reads.clone();
+                    let block = self.block(steps, confined);
+                    self.visible_reads = outer_reads;
+                    block
+                });
+                into.push(Step::If {
+                    test,
+                    then,
+                    otherwise,
+                });
+            }
+        }
+    }
+
+    fn block(&mut self, steps: Steps<'t>, confined: Confined) -> Vec<Step> {
+        let kept_before = self.kept.len();
+        let mut block = Vec::new();
+        for step in steps {
+            self.step(step, &mut block, confined);
+        }
+        self.kept.truncate(kept_before);
+        block
+    }
+
+    /// The body of a loop, and the lists that the names read in it become.
+    fn rounds(&mut self, steps: Steps<'t>, confined: Confined) -> (Vec<Step>, Vec<(usize, usize)>) {
+        let first_slot = self.reads.len();
+        let body = self.block(steps, confined);
+        let mut lists = Vec::new();
+        for (name, (slot, kind)) in self.visible_reads.clone() {
+            if slot >= first_slot {
+                let kind = Type::List(Box::new(kind));
+                let list = self.new_slot(name, kind.clone());
+                self.visible_reads.insert(name, (list, kind));
+                lists.push((slot, list));
+            }
+        }
+        (body, lists)
+    }
+
+    fn for_each(
+        &mut self,
+        variable: &'t Name,
+        items: &'t [ast::Expr],
+        steps: Steps<'t>,
+    ) -> Checked<Step> {
+        self.scope = Scope::new("the input", Uses::empty());
+        self.refuse_built_in(variable);
+        let Ok((over, args, item)) = self.domain(items) else {
+            // The body may have faults of its own, and may read names that are used later.
+            self.kept.insert(&variable.node, Kept::Faulty);
+            self.rounds(steps, IN_FOR);
+            self.kept.shift_remove(variable.node.as_str());
+            return Err(Reported);
+        };
+        let local = self.local_slots;
+        self.local_slots += 1;
+        let value = Expr::leaf(Op::Local(local), item, variable.span);
+        self.locals.push((&variable.node, value));
+        let (body, lists) = self.rounds(steps, IN_FOR);
+        self.locals.pop();
+        let span = items[0].span.to(items[items.len() - 1].span);
+        let items = Items {
+            name: variable.node.clone(),
+            over,
+            args,
+            local,
+            span,
+        };
+        Ok(Step::For { items, body, lists })
+    }
+
+    fn item(&mut self, item: &'t Item) -> Step {
+        match item {
+            Item::Literal(text) => Step::Literal(text.node.clone()),
+            Item::Value(name, token) => {
+                let kind = match token {
+                    Token::Integer | Token::Decimal(_) => Type::Integer,
+                    Token::Word | Token::SameWord | Token::Letters | Token::Line => Type::Text,
+                    Token::Character => Type::Character,
+                };
+                Step::Read(self.declare_read(name, kind), *token)
+            }
+            Item::Bounded(name, bounds) => {
+                let [least, most] = &**bounds;
+                let bounds = Bounds {
+                    least: self.number(least),
+                    most: self.number(most),
+                    span: name.span.to(most.span),
+                };
+                if let (Op::Number(least), Op::Number(most)) = (&bounds.least.op, &bounds.most.op)
+                    && least > most
+                    && self.faults.is_empty()
+                {
+                    self.report(
+                        Fault::at(bounds.span, "no number lies in this range")
+                            .label("empty")
+                            .help("a range runs from low to high"),
+                    );
+                }
+                Step::ReadWithin(self.declare_read(name, Type::Integer), Box::new(bounds))
+            }
+        }
+    }
+
+    fn declare_read(&mut self, name: &'t Name, kind: Type) -> usize {
+        self.refuse_in_use(name, false);
+        let slot = self.new_slot(&name.node, kind.clone());
+        self.visible_reads.insert(&name.node, (slot, kind));
+        slot
+    }
+
+    fn number(&mut self, written: &'t ast::Expr) -> Expr {
+        self.clause(
+            written,
+            &Type::Integer,
+            Scope::new("the input", Uses::empty()),
+        )
+    }
+
+    fn count(&mut self, count: &'t Count<ast::Expr>, body: Steps, span: Span) -> Count<Expr> {
+        if !body.iter().any(reads_text)
+            && self.tree.faults.is_empty()
+            && !matches!(count, Count::Times(_))
+        {
+            let fault = Fault::at(span, "this loop reads nothing, so it would never end")
+                .label("no `read` or `grid` inside");
+            self.report(fault.help("each round must take something from the input"));
+        }
+        match count {
+            Count::Times(times) => Count::Times(self.number(times)),
+            Count::UntilEnd => Count::UntilEnd,
+            Count::UntilEndOfLine => Count::UntilEndOfLine,
+            Count::Until(words) => Count::Until(words.clone()),
+        }
+    }
+
+    fn board(&mut self, sizes: &'t [ast::Expr], span: Span) -> Vec<Expr> {
+        let sizes = sizes.iter().map(|size| self.number(size)).collect();
+        if std::mem::replace(&mut self.has_board, true) {
+            let fault = Fault::at(span, "the input already has a board").label("a second board");
+            self.report(fault.help("a case has one board; `put` changes its cells"));
+        }
+        sizes
+    }
+
+    fn has_symbols(&self, numeric: bool) -> bool {
+        let mut all = self.declared.tiles.values().flat_map(|tile| &tile.symbols);
+        all.any(|symbols| {
+            matches!(symbols.node, Symbols::Other)
+                || matches!(symbols.node, Symbols::Numbers(..)) == numeric
+        })
+    }
+
+    fn demand_symbols(&mut self, format: Format, step: Option<Span>) {
+        let (characters, numbers) = (self.has_symbols(false), self.has_symbols(true));
+        self.symbols_are_numbers = format.is_numeric() || !characters;
+        let (problem, help) = match format {
+            Format::Characters | Format::AmongText { .. } if !characters && numbers => (
+                "the grid is read as characters, but the tiles are numbers",
+                "read it with `grid of numbers`",
+            ),
+            Format::Numbers | Format::Decimals(_) if !numbers && characters => (
+                "the grid is read as numbers, but the tiles are characters",
+                "write numbers without quotes, as in `tile open 0..9`",
+            ),
+            _ if !characters && !numbers => {
+                self.missing("a tile with a symbol", r#"for example, `tile floor "."`"#);
+                return;
+            }
+            _ => return,
+        };
+        if self.tree.faults.is_empty() {
+            let span = step.unwrap_or(self.declared.tiles[0].name.span);
+            self.report(
+                Fault::at(span, problem)
+                    .label("no symbol could match")
+                    .help(help),
+            );
+        }
+    }
+}
+
+fn reads_text(step: &Spanned<ast::Step>) -> bool {
+    use ast::Step::{Grid, Layer, Read, SkipUntil};
+    matches!(
+        step.node,
+        Read(_) | SkipUntil(_) | Grid { .. } | Layer { .. }
+    ) || step.node.inner().any(reads_text)
+}
+
+/// Adds the names that the steps read, keep, or give to a layer.
+pub(super) fn add_names_read<'t>(
+    steps: impl IntoIterator<Item = &'t Spanned<ast::Step>>,
+    names: &mut Vec<&'t Name>,
+) {
+    for step in steps {
+        match &step.node {
+            ast::Step::Read(items) => names.extend(items.iter().filter_map(|item| match item {
+                Item::Value(name, _) | Item::Bounded(name, _) => Some(name),
+                Item::Literal(_) => None,
+            })),
+            ast::Step::Keep(name, _) | ast::Step::Layer { name, .. } => names.push(name),
+            other => add_names_read(other.inner(), names),
+        }
+    }
+}

@@ -1,0 +1,282 @@
+//! Moves, state and maps.
+
+use super::names::state_type;
+use super::{Checker, Scope, Type};
+use crate::base::cell::Offset;
+use crate::base::error::{Fault, Span};
+use crate::lang::model::expr::{Expr, Op, Uses};
+use crate::lang::model::{Assignment, Domain, Map, Model, Move, Offsets, Repeat, State, To};
+use crate::lang::syntax::ast::{self, Clause, Name, Spanned};
+
+impl<'t> Checker<'t> {
+    pub(super) fn movement(&mut self, written: &'t ast::Move) -> Move {
+        self.searches
+            .enter(written.name.span, || "a `move` of its own".into());
+        let leaving =
+            Uses::HERE | Uses::DIR | Uses::TURN | Uses::STATE | Uses::MAPS | Uses::TILE_COST;
+        let step = leaving | Uses::THERE;
+        let mut rule = Move {
+            name: written.name.node.as_str().into(),
+            span: written.name.span,
+            offsets: self.offsets(&written.offsets, Uses::SEARCHES),
+            leading: Vec::new(),
+            each: Vec::new(),
+            trailing: Vec::new(),
+            cost: None,
+            cost_each: None,
+            wait: None,
+            sets: Vec::new(),
+            to: To::Offset,
+            repeat: Repeat::Once,
+            forced: written
+                .clauses
+                .iter()
+                .any(|clause| matches!(clause.node, Clause::Forced)),
+            labels: Vec::new(),
+        };
+        if rule.offsets.is_empty() {
+            rule.offsets.push(Offsets::Turned(
+                Expr::leaf(Op::Offset(Offset::STAY), Type::Offset, rule.span),
+                1,
+            ));
+        }
+        let mut to = None;
+        let mut repeat = None;
+        let mut labels = None;
+        for &Spanned { ref node, span } in &written.clauses {
+            match node {
+                Clause::When(test) => {
+                    let scope = if rule.forced {
+                        Scope::new("a forced move", step)
+                    } else {
+                        Scope::new("a move", step | Uses::ELAPSED)
+                    };
+                    let guard = self.guard(test, scope);
+                    let leads = rule.trailing.is_empty() && !guard.uses.intersects(Uses::THERE);
+                    guard.split_into(if leads {
+                        &mut rule.leading
+                    } else {
+                        &mut rule.trailing
+                    });
+                }
+                Clause::WhenEach(test) => self
+                    .guard(test, Scope::new("`when each`", step))
+                    .split_into(&mut rule.each),
+                Clause::Blockers(offsets) => {
+                    for offset in offsets {
+                        let offset =
+                            self.clause(offset, &Type::Offset, Scope::new("`blocker`", leaving));
+                        rule.each.push(
+                            self.near(offset)
+                                .inside(Op::Is(self.solid), Type::Bool)
+                                .through(Op::Not),
+                        );
+                    }
+                }
+                Clause::Cost(cost) | Clause::CostEach(cost) => {
+                    let cost =
+                        self.clause(cost, &Type::Integer, Scope::new("a move's `cost`", step));
+                    let slot = if matches!(node, Clause::Cost(_)) {
+                        &mut rule.cost
+                    } else {
+                        &mut rule.cost_each
+                    };
+                    self.once(slot, cost, "cost", span);
+                }
+                Clause::Set(state, value) => {
+                    self.assignment(state, value, step | Uses::TURN, &mut rule.sets)
+                }
+                Clause::To(cell) => {
+                    let cell = self.clause(cell, &Type::Cell, Scope::new("`to`", leaving));
+                    self.once(&mut to, To::Cell(cell), "to", span);
+                }
+                Clause::ToAny(names) => {
+                    let tiles = self.union(names);
+                    self.once(&mut to, To::Any(tiles), "to", span);
+                }
+                Clause::Repeat(least, most) => {
+                    let mut bound = |bound| {
+                        self.clause(
+                            bound,
+                            &Type::Integer,
+                            Scope::new("the range of `repeat`", leaving),
+                        )
+                    };
+                    let range = Repeat::Counted(bound(least), most.as_ref().map(bound));
+                    self.once(&mut repeat, (range, span), "repeat", span);
+                }
+                Clause::Slide(test) => {
+                    let test = test.as_ref().map(|test| {
+                        self.clause(test, &Type::Bool, Scope::new("`repeat while`", step))
+                    });
+                    self.once(&mut repeat, (Repeat::Slide(test), span), "repeat", span);
+                }
+                Clause::Wait(time) => {
+                    let time = self.clause(time, &Type::Integer, Scope::new("`wait until`", step));
+                    self.refuse_wait(rule.forced, span);
+                    self.once(&mut rule.wait, time, "wait until", span);
+                }
+                Clause::Labels { texts, with_braces } => {
+                    if let Some(span) = with_braces {
+                        self.warn(label_with_braces(*span));
+                    }
+                    self.once(&mut labels, texts.clone(), "label", span);
+                }
+                Clause::Forced | Clause::Value(_) | Clause::Destructible { .. } => {}
+            }
+        }
+        if let (Some(To::Any(_)), Some((_, span))) = (&to, &repeat) {
+            let fault = Fault::at(*span, "a move with `to any` cannot repeat").label("remove this");
+            self.report(fault.help("one step already reaches every such cell"));
+        }
+        rule.to = to.unwrap_or(To::Offset);
+        rule.repeat = repeat.map_or(Repeat::Once, |(repeat, _)| repeat);
+        rule.labels = labels.unwrap_or_default();
+        rule
+    }
+
+    fn refuse_wait(&mut self, is_forced: bool, span: Span) {
+        let (problem, help) = if is_forced {
+            (
+                "be `forced`",
+                "a forced move is made at once; keep the time in a `state` instead",
+            )
+        } else if self.declared.minimize_max {
+            (
+                "be used with `minimize max`",
+                "time passes only where the costs of moves add up; write `minimize sum`",
+            )
+        } else {
+            return;
+        };
+        self.report(
+            Fault::at(span, format!("a move that waits cannot {problem}"))
+                .label("waits")
+                .help(help),
+        );
+    }
+
+    fn offsets(&mut self, written: &'t [Offsets<ast::Expr>], more: Uses) -> Vec<Offsets<Expr>> {
+        let scope = Scope {
+            allowed: Uses::READS | Uses::BOARD | Uses::LOCALS | more,
+            ..Scope::new("offsets", Uses::empty())
+        };
+        let check = |offsets: &'t Offsets<ast::Expr>| match offsets {
+            Offsets::Turned(offset, turns) => {
+                Offsets::Turned(self.clause(offset, &Type::Offset, scope), *turns)
+            }
+            Offsets::Within(reach) => Offsets::Within(self.clause(reach, &Type::Integer, scope)),
+        };
+        written.iter().map(check).collect()
+    }
+
+    pub(super) fn assignment(
+        &mut self,
+        name: &Name,
+        value: &'t ast::Expr,
+        sees: Uses,
+        sets: &mut Vec<Assignment>,
+    ) {
+        let states = &self.declared.states;
+        let Some((state, _, written)) = states.get_full(name.node.as_str()) else {
+            let known: Vec<&str> = states.keys().copied().collect();
+            self.unknown(
+                "state",
+                &name.node,
+                name.span,
+                &known,
+                "declare it, as in `state keys: set of 0..5 = {}`",
+            );
+            return;
+        };
+        if sets.iter().any(|set| set.state == state) {
+            let fault = Fault::at(name.span, format!("`{}` is already set here", name.node))
+                .label("set again");
+            self.report(fault.help("all the `set`s apply at once, so join the two into one"));
+        }
+        let value = self.clause(
+            value,
+            &state_type(&written.domain),
+            Scope::new("`set`", sees | Uses::TILE_COST),
+        );
+        sets.push(Assignment { state, value });
+    }
+
+    pub(super) fn state(&mut self, written: &'t ast::State) -> State {
+        self.searches.enter(written.name.span, || {
+            format!("its own `state {}`", written.name.node)
+        });
+        let scope = Scope {
+            allowed: Uses::READS | Uses::BOARD | Uses::LOCALS | Uses::SEARCHES,
+            ..Scope::new("a state's range", Uses::empty())
+        };
+        let mut bound = |bound| self.clause(bound, &Type::Integer, scope);
+        let domain = match &written.domain {
+            ast::Domain::Range(low, high) => Domain::Range(bound(low), bound(high)),
+            ast::Domain::SetOfRange(low, high) => Domain::SetOfRange(bound(low), bound(high)),
+            ast::Domain::Bool => Domain::Bool,
+            ast::Domain::Direction => Domain::Direction,
+            ast::Domain::Cell => Domain::Cell,
+            ast::Domain::SetOfCell => Domain::SetOfCell,
+            ast::Domain::OneOf(names) => {
+                let numbers = names
+                    .iter()
+                    .filter_map(|name| self.names.get_index_of(name.node.as_str()));
+                Domain::OneOf(
+                    numbers
+                        .map(|number| number as i64)
+                        .collect::<indexmap::IndexSet<_>>()
+                        .into_iter()
+                        .collect(),
+                )
+            }
+        };
+        let kind = state_type(&written.domain);
+        if written.first.is_none() && matches!(kind, Type::Set(_)) {
+            let fault = Fault::at(written.name.span, "a set cannot start as `any`").label("a set");
+            self.report(fault.help("start it as `{}`, or as `all(TILES)`"));
+        }
+        let scope = match self.declared.pieces {
+            Some(_) => Scope::new("a state's first value, with `pieces`", Uses::MAPS),
+            None => Scope::new("a state's first value", Uses::HERE | Uses::MAPS),
+        };
+        let first = written
+            .first
+            .as_ref()
+            .map(|first| self.clause(first, &kind, scope));
+        State {
+            name: written.name.node.clone(),
+            span: written.name.span,
+            domain,
+            kind,
+            first,
+        }
+    }
+
+    pub(super) fn map(&mut self, written: &'t ast::Map) -> Map {
+        Map {
+            sources: self.union(&written.sources),
+            offsets: self.offsets(&written.offsets, Uses::empty()),
+            through: written.through.as_ref().map(|names| self.union(names)),
+        }
+    }
+
+    pub(super) fn warn_of_passed_sets(&mut self, model: &Model) {
+        let Some(tile) = model.tiles.iter().find(|tile| !tile.sets.is_empty()) else {
+            return;
+        };
+        for rule in model.moves.iter().filter(|rule| rule.repeats()) {
+            self.warn(
+                Fault::at(rule.span, format!("`{}` can pass over `{}` without running its `set`", rule.name, tile.name))
+                    .label("this move repeats")
+                    .help("only the tile on which a move ends changes the state; to stop at each cell, slide with a `forced` move"),
+            );
+        }
+    }
+}
+
+fn label_with_braces(span: Span) -> Fault {
+    Fault::at(span, "a label is printed as it stands, braces and all")
+        .label("not a template")
+        .help(r#"to print the cells of a route, write `{join(c in path: "{c.row},{c.col}", " ")}` in `output`; a plain brace is `\{`"#)
+}

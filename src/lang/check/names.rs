@@ -1,0 +1,386 @@
+//! What each name stands for.
+
+use super::{Checked, Checker, Reported, Type};
+use crate::base::cell::Offset;
+use crate::base::error::{Fault, Place, Span, listed};
+use crate::lang::model::expr::{Axis, Element, Expr, Fact, Op};
+use crate::lang::model::{Model, TileId, Tiles};
+use crate::lang::syntax::ast::{self, Domain, Name};
+
+pub const GROUPS: [&str; 3] = ["solid", "edge", "outside"];
+
+const BUILT_IN: [(&str, Op, Type); 24] = [
+    ("height", Op::Extent(Axis::Row), Type::Integer),
+    ("width", Op::Extent(Axis::Col), Type::Integer),
+    ("depth", Op::Extent(Axis::Level), Type::Integer),
+    ("true", Op::Number(1), Type::Bool),
+    ("false", Op::Number(0), Type::Bool),
+    ("never", Op::Never, Type::Integer),
+    ("here", Op::Here, Type::Cell),
+    ("there", Op::There, Type::Cell),
+    ("dir", Op::Dir, Type::Offset),
+    ("elapsed", Op::Elapsed, Type::Integer),
+    ("north", Op::Offset(Offset::COMPASS[0]), Type::Offset),
+    ("east", Op::Offset(Offset::COMPASS[1]), Type::Offset),
+    ("south", Op::Offset(Offset::COMPASS[2]), Type::Offset),
+    ("west", Op::Offset(Offset::COMPASS[3]), Type::Offset),
+    ("above", Op::Offset(Offset::ABOVE), Type::Offset),
+    ("below", Op::Offset(Offset::BELOW), Type::Offset),
+    ("stay", Op::Offset(Offset::STAY), Type::Offset),
+    ("case", Op::Fact(Fact::Case), Type::Integer),
+    ("cost", Op::Fact(Fact::Cost), Type::Integer),
+    ("moves", Op::Fact(Fact::Moves), Type::Integer),
+    ("routes", Op::Fact(Fact::Routes), Type::Integer),
+    ("reached", Op::Fact(Fact::Reached), Type::Integer),
+    ("route", Op::Route, Type::Text),
+    ("distances", Op::Distances, Type::Text),
+];
+const DIRECTION_LISTS: [(&str, [Offset; 4]); 2] = [
+    ("orthogonal", Offset::COMPASS),
+    ("diagonal", Offset::DIAGONALS),
+];
+
+/// Built-in values that a file may hide with a name of its own.
+const HIDEABLE: [&str; 6] = ["cells", "cheapest", "path", "regions", "piece", "pieces"];
+
+fn built_in_names() -> impl Iterator<Item = &'static str> {
+    BUILT_IN
+        .into_iter()
+        .map(|(name, ..)| name)
+        .chain(DIRECTION_LISTS.map(|(name, _)| name))
+}
+
+impl<'t> Checker<'t> {
+    pub(super) fn declare_values(&mut self) {
+        let declared = self.declared;
+        let states = declared.states.values().map(|state| &state.name);
+        let maps = declared.maps.values().map(|map| &map.name);
+        let constants = declared.constants.values().map(|binding| &binding.name);
+        let searches = declared
+            .searches
+            .values()
+            .filter(|search| search.parameters.is_empty())
+            .map(|search| &search.name);
+        let parameters = declared
+            .functions
+            .values()
+            .flat_map(|binding| &binding.parameters);
+        states
+            .chain(searches)
+            .chain(maps)
+            .chain(constants)
+            .chain(parameters)
+            .for_each(|name| self.refuse_built_in(name));
+        for state in declared.states.values() {
+            let Domain::OneOf(names) = &state.domain else {
+                continue;
+            };
+            for name in names {
+                if !self.names.contains(name.node.as_str()) {
+                    self.refuse_taken(name);
+                }
+                self.names.insert(&name.node);
+            }
+        }
+    }
+
+    pub(super) fn refuse_built_in(&mut self, name: &Name) {
+        // The board's sizes come first, and may be redeclared.
+        if built_in_names()
+            .skip(3)
+            .any(|built_in| built_in == name.node)
+        {
+            let fault = Fault::at(
+                name.span,
+                format!(
+                    "`{}` is a built-in value, and cannot be redeclared",
+                    name.node
+                ),
+            );
+            self.report(fault.label("built in").help("choose another name"));
+        }
+    }
+
+    pub(super) fn refuse_taken(&mut self, name: &Name) {
+        self.refuse_built_in(name);
+        let declared = self.declared;
+        let text = name.node.as_str();
+        let is_declared = declared.states.contains_key(text)
+            || declared.maps.contains_key(text)
+            || declared.searches.contains_key(&(text, false));
+        if is_declared || declared.constants.contains_key(text) || self.names.contains(text) {
+            let fault = Fault::at(
+                name.span,
+                format!("there is already a value called `{text}`"),
+            );
+            self.report(
+                fault
+                    .label("declared again")
+                    .help("give one of them another name"),
+            );
+        }
+    }
+
+    pub(super) fn value(&mut self, name: &'t str, span: Span) -> Checked<Expr> {
+        let declared = self.declared;
+        if let Some((_, local)) = self.locals.iter().rfind(|(local, _)| *local == name) {
+            let local = local.clone();
+            self.grow(local.nodes().count(), span)?;
+            return Ok(local);
+        }
+        if let Some(binding) = declared.constants.get(name) {
+            return self.expand(binding, Vec::new(), span);
+        }
+        self.plain_value(name, span)
+    }
+
+    /// A name that stands for no other expression.
+    fn plain_value(&mut self, name: &'t str, span: Span) -> Checked<Expr> {
+        let declared = self.declared;
+        if let Some(kept) = self.kept.get(name) {
+            return self.kept_value(kept.clone(), name, span);
+        }
+        let (op, kind) = if let Some((slot, kind)) = self.visible_reads.get(name) {
+            (Op::Read(*slot), kind.clone())
+        } else if let Some((index, _, state)) = declared.states.get_full(name) {
+            self.used.insert(state.name.span);
+            (Op::State(index), state_type(&state.domain))
+        } else if let Some(index) = self.names.get_index_of(name) {
+            (Op::Number(index as i64), Type::Name)
+        } else if declared.maps.contains_key(name) {
+            return self.fail(
+                Fault::at(span, format!("the map `{name}` needs a cell"))
+                    .label(format!("write `{name}[there]`"))
+                    .help("a map holds a number for each cell"),
+            );
+        } else if let Some(search) = declared.searches.get(&(name, false)) {
+            return Err(self.bare_search(search, span));
+        } else if let Some(found) = self.hideable(name) {
+            found
+        } else if let Some((_, op, kind)) = BUILT_IN
+            .into_iter()
+            .find(|(built_in, ..)| *built_in == name)
+        {
+            (op, kind)
+        } else if let Some((_, offsets)) = DIRECTION_LISTS.iter().find(|(list, _)| *list == name) {
+            let items = offsets
+                .iter()
+                .map(|&offset| Expr::leaf(Op::Offset(offset), Type::Offset, span))
+                .collect();
+            return self.build(Op::List, items, Type::List(Box::new(Type::Offset)), span);
+        } else {
+            return Err(self.unknown_value(name, span));
+        };
+        self.permit_op(&op, name, span)?;
+        Ok(self.at_end(Expr::leaf(op, kind, span)))
+    }
+
+    fn hideable(&self, name: &str) -> Option<(Op, Type)> {
+        let cells = Type::Set(Element::Cell);
+        Some(match name {
+            "cells" => (Op::Fact(Fact::Cells), cells),
+            "cheapest" => (Op::Fact(Fact::Cheapest), cells),
+            "path" => (Op::Fact(Fact::Path), Type::List(Box::new(Type::Cell))),
+            "regions" => (Op::Fact(Fact::Regions), Type::List(Box::new(cells))),
+            "piece" => (Op::Piece, self.symbol_type()),
+            "pieces" => (Op::Pieces, cells),
+            _ => return None,
+        })
+    }
+
+    fn unknown_value(&mut self, name: &str, span: Span) -> Reported {
+        if self.is_past_reporting(name, span) {
+            return Reported;
+        }
+        let declared = self.declared;
+        let help = if declared.tiles.contains_key(name) || GROUPS.contains(&name) {
+            format!("`{name}` is a tile: write `there is {name}`, or `first({name})` for its cell")
+        } else if declared.functions.contains_key(name)
+            || declared.searches.contains_key(&(name, true))
+        {
+            format!("`{name}` is a function, and needs its arguments")
+        } else if self.reading {
+            "a name can be used only after it has been read".into()
+        } else {
+            "a value is declared by `read`, `state`, `let` or `map`".into()
+        };
+        let mut known: Vec<&str> = self.locals.iter().map(|(local, _)| *local).collect();
+        known.extend(
+            self.visible_reads
+                .keys()
+                .chain(self.kept.keys())
+                .chain(declared.states.keys())
+                .chain(declared.maps.keys()),
+        );
+        known.extend(declared.constants.keys().chain(&self.names));
+        known.extend(
+            declared
+                .searches
+                .keys()
+                .filter(|(_, is_function)| !is_function)
+                .map(|(name, _)| *name),
+        );
+        built_in_names()
+            .chain(HIDEABLE)
+            .for_each(|built_in| known.push(built_in));
+        self.unknown("value", name, span, &known, &help)
+    }
+
+    /// Whether an unknown name needs no message. Finding a suggestion for each use of a `let` would be slow.
+    pub(super) fn is_past_reporting(&self, name: &str, span: Span) -> bool {
+        self.tree.is_incomplete
+            || self.tree.skipped_words.contains(name)
+            || self.faults.len() > crate::base::limits::ERRORS_SHOWN
+            || self
+                .faults
+                .iter()
+                .any(|fault| fault.place == Place::Rules(span))
+    }
+
+    pub(super) fn unknown(
+        &mut self,
+        what: &str,
+        name: &str,
+        span: Span,
+        known: &[&str],
+        help: &str,
+    ) -> Reported {
+        if self.is_past_reporting(name, span) {
+            return Reported;
+        }
+        let fault = Fault::at(span, format!("there is no {what} called `{name}`"))
+            .label(format!("unknown {what}"));
+        self.report(fault.help(help).suggest(name, known.iter().copied()))
+    }
+
+    /// Checks a `let` as if its text stood at `span`.
+    pub(super) fn expand(
+        &mut self,
+        binding: &'t ast::Let,
+        arguments: Vec<Expr>,
+        span: Span,
+    ) -> Checked<Expr> {
+        self.used.insert(binding.name.span);
+        if self
+            .expanding
+            .iter()
+            .any(|(open, _)| std::ptr::eq(*open, binding))
+        {
+            let fault = Fault::at(
+                span,
+                format!("`{}` is defined in terms of itself", binding.name.node),
+            );
+            return self.fail(
+                fault
+                    .label("used inside itself")
+                    .help("a `let` cannot recurse; an aggregate can loop"),
+            );
+        }
+        let parameters = binding.parameters.iter().map(|name| name.node.as_str());
+        let outer = std::mem::replace(&mut self.locals, parameters.zip(arguments).collect());
+        self.expanding.push((binding, span));
+        let body = self.infer(&binding.body);
+        self.expanding.pop();
+        self.locals = outer;
+        body
+    }
+
+    fn tile(&mut self, name: &Name, groups: &[&str]) -> Checked<TileId> {
+        let declared = self.declared;
+        let Some(id) = declared.tiles.get_index_of(name.node.as_str()) else {
+            if self.is_past_reporting(&name.node, name.span) {
+                return Err(Reported);
+            }
+            let known: Vec<&str> = declared.tiles.keys().chain(groups).copied().collect();
+            let help = if declared.tiles.is_empty() {
+                r#"declare it, as in `tile floor "."`"#.into()
+            } else {
+                format!(
+                    "the tiles are {}",
+                    listed(declared.tiles.keys().map(|tile| format!("`{tile}`")), "and")
+                )
+            };
+            return Err(self.unknown("tile", &name.node, name.span, &known, &help));
+        };
+        Ok(TileId::new(id))
+    }
+
+    /// One tile that the rules place on the board.
+    pub(super) fn placed_tile(&mut self, name: &Name) -> TileId {
+        let Ok(id) = self.tile(name, &[]) else {
+            return TileId::FIRST;
+        };
+        self.used.insert(self.declared.tiles[id.index()].name.span);
+        id
+    }
+
+    pub(super) fn union(&mut self, names: &[Name]) -> Tiles {
+        let mut all = Tiles::default();
+        self.nodes += names.len();
+        for name in names {
+            match name.node.as_str() {
+                "solid" => all = all.union(&self.solid),
+                "edge" => all.edge = true,
+                "outside" => all.outside = true,
+                _ => all.bits |= self.tile(name, &GROUPS).map_or(0, TileId::bit),
+            }
+        }
+        all
+    }
+
+    pub(super) fn warn_of_unused_names(&mut self, model: &Model) {
+        let declared = self.declared;
+        let bindings = declared
+            .constants
+            .values()
+            .chain(declared.functions.values())
+            .map(|binding| &binding.name);
+        let maps = declared.maps.values().map(|map| &map.name);
+        let models = || {
+            [model]
+                .into_iter()
+                .chain(model.searches.iter().map(|search| &search.model))
+        };
+        let is_set = |state: &ast::State| {
+            models().any(|model| {
+                model
+                    .assignments()
+                    .any(|set| model.states[set.state].span == state.name.span)
+            })
+        };
+        // A state that is only ever set still forbids moves, by its range.
+        let states = declared.states.values().filter(|state| {
+            !is_set(state) || matches!(state.domain, Domain::Bool | Domain::OneOf(_))
+        });
+        let tiles = declared
+            .tiles
+            .values()
+            .filter(|tile| tile.symbols.is_empty())
+            .map(|tile| &tile.name);
+        let searches = declared.searches.values().map(|search| &search.name);
+        for name in bindings
+            .chain(maps)
+            .chain(searches)
+            .chain(states.map(|state| &state.name))
+            .chain(tiles)
+        {
+            if name.span.file == 0 && !self.used.contains(&name.span) {
+                let warning = Fault::at(name.span, format!("`{}` is never used", name.node));
+                self.warnings
+                    .push(warning.label("unused").help("use it, or remove it"));
+            }
+        }
+    }
+}
+
+pub fn state_type(domain: &Domain) -> Type {
+    match domain {
+        Domain::Range(..) => Type::Integer,
+        Domain::Bool => Type::Bool,
+        Domain::OneOf(_) => Type::Name,
+        Domain::Direction => Type::Offset,
+        Domain::Cell => Type::Cell,
+        Domain::SetOfRange(..) => Type::Set(Element::Number),
+        Domain::SetOfCell => Type::Set(Element::Cell),
+    }
+}

@@ -1,0 +1,355 @@
+//! One form for one meaning, so that no analysis depends on how an expression is spelled.
+//!
+//! In the normal form:
+//! - constants are folded, and stand on the right of `+`, `*`, `==`, `!=`, `min` and `max`;
+//! - a constant that is added or subtracted is positive, and `<` with a constant is `<=`;
+//! - `not` stands only before what has no opposite, and no guard is an `and`;
+//! - a set is tested for emptiness as `s == {}`, and a list as `size(s) == 0`;
+//! - only `min`, `max`, `list` and `join` have a filter;
+//! - an aggregate does not depend on its own variable, so one over the input alone is cached.
+//!
+//! A rewrite drops only what cannot fail, and an operation that may fail keeps its span.
+
+use super::cache;
+use super::fold::folded;
+use crate::lang::model::expr::{Collection, Expr, Fold, Op, Over, Uses};
+use crate::lang::model::{Model, Type};
+
+/// The same rules in normal form. The input's steps are left as they are.
+pub fn normalize(written: &Model) -> Model {
+    let mut model = written.clone();
+
+    for expr in model.exprs_mut() {
+        *expr = normal(expr.clone());
+    }
+    for guards in model.guard_lists_mut() {
+        for guard in std::mem::take(guards) {
+            guard.split_into(guards);
+        }
+    }
+    cache::mark_all(&mut model);
+    for search in &mut model.searches {
+        search.model = normalize(&search.model);
+    }
+    model
+}
+
+fn normal(mut expr: Expr) -> Expr {
+    if let Op::Cached(_) = expr.op {
+        return normal(expr.args.remove(0));
+    }
+    let args = expr.args.into_iter().map(normal).collect();
+    rewritten(Expr::new(expr.op, args, expr.kind, expr.span))
+}
+
+/// Normalizes a node whose arguments are normal.
+fn rewritten(expr: Expr) -> Expr {
+    if let Some(op) = folded(&expr) {
+        return Expr::leaf(op, expr.kind, expr.span);
+    }
+    match expr.op {
+        Op::Add => sum(constant_last(expr)),
+        Op::Subtract => sum(expr),
+        Op::Multiply => product(constant_last(expr)),
+        Op::Min | Op::Max => constant_last(expr),
+        Op::Equal | Op::NotEqual => equality(constant_last(expr)),
+        Op::Less => strict_comparison(expr),
+        Op::AtMost => comparison(expr),
+        Op::Not => negation(expr),
+        Op::And | Op::Or => connective(expr),
+        Op::If => choice(expr),
+        Op::Aggregate(..) => aggregate(expr),
+        _ => expr,
+    }
+}
+
+/// Another operation in the place of `old`.
+fn instead(old: &Expr, op: Op, args: Vec<Expr>) -> Expr {
+    rewritten(Expr::new(op, args, old.kind.clone(), old.span))
+}
+
+fn operands(expr: &mut Expr) -> [Expr; 2] {
+    let args = std::mem::take(&mut expr.args);
+    args.try_into().expect("a binary operation")
+}
+
+fn literal(expr: &Expr) -> Option<i64> {
+    match expr.op {
+        Op::Number(number) => Some(number),
+        _ => None,
+    }
+}
+
+fn constant_last(mut expr: Expr) -> Expr {
+    expr.args.sort_by_key(|arg| match arg.op {
+        Op::Number(_) | Op::Never | Op::Offset(_) | Op::EmptySet => 2,
+        Op::Read(_) | Op::Extent(_) => 1,
+        _ => 0,
+    });
+    expr
+}
+
+fn sum(mut expr: Expr) -> Expr {
+    match literal(&expr.args[1]) {
+        Some(0) => left_operand(expr),
+        Some(negative @ ..0) => {
+            expr.args[1].op = Op::Number(-negative);
+            expr.op = match expr.op {
+                Op::Add => Op::Subtract,
+                _ => Op::Add,
+            };
+            expr
+        }
+        _ => expr,
+    }
+}
+
+fn product(expr: Expr) -> Expr {
+    match literal(&expr.args[1]) {
+        Some(1) => left_operand(expr),
+        _ => expr,
+    }
+}
+
+fn left_operand(mut expr: Expr) -> Expr {
+    Expr {
+        kind: expr.kind,
+        ..expr.args.swap_remove(0)
+    }
+}
+
+fn equality(mut expr: Expr) -> Expr {
+    let Some(constant) = literal(&expr.args[1]) else {
+        return expr;
+    };
+    let left = &expr.args[0];
+    if left.kind == Type::Bool {
+        let [test, _] = operands(&mut expr);
+        if (expr.op == Op::Equal) == (constant == 1) {
+            return test;
+        }
+        return instead(&expr, Op::Not, vec![test]);
+    }
+    if constant == 0 && matches!(left.op, Op::Size(Collection::Set(_))) {
+        let [mut size, zero] = operands(&mut expr);
+        let set = size.args.remove(0);
+        let empty = Expr::leaf(Op::EmptySet, set.kind.clone(), zero.span);
+        return instead(&expr, expr.op.clone(), vec![set, empty]);
+    }
+    expr
+}
+
+fn strict_comparison(mut expr: Expr) -> Expr {
+    match [literal(&expr.args[0]), literal(&expr.args[1])] {
+        [Some(low), _] if low < i64::MAX => expr.args[0].op = Op::Number(low + 1),
+        [_, Some(high)] if high > -i64::MAX => expr.args[1].op = Op::Number(high - 1),
+        _ => return expr,
+    }
+    expr.op = Op::AtMost;
+    comparison(expr)
+}
+
+fn comparison(mut expr: Expr) -> Expr {
+    let (op, size) = match [&expr.args[0].op, &expr.args[1].op] {
+        [Op::Size(_), Op::Number(0)] => (Op::Equal, expr.args.swap_remove(0)),
+        [Op::Number(1), Op::Size(_)] => (Op::NotEqual, expr.args.swap_remove(1)),
+        _ => return expr,
+    };
+    instead(&expr, op, vec![size, Expr::number(0, expr.span)])
+}
+
+fn negation(mut expr: Expr) -> Expr {
+    let opposite = match expr.args[0].op {
+        Op::Not => return expr.args.remove(0).args.remove(0),
+        Op::Equal => Op::NotEqual,
+        Op::NotEqual => Op::Equal,
+        Op::Less => Op::AtMost,
+        Op::AtMost => Op::Less,
+        Op::And => Op::Or,
+        Op::Or => Op::And,
+        _ => return expr,
+    };
+    let [left, right] = operands(&mut expr.args[0]);
+    let args = match opposite {
+        Op::Less | Op::AtMost => vec![right, left],
+        Op::And | Op::Or => vec![
+            instead(&expr, Op::Not, vec![left]),
+            instead(&expr, Op::Not, vec![right]),
+        ],
+        _ => vec![left, right],
+    };
+    instead(&expr, opposite, args)
+}
+
+fn connective(mut expr: Expr) -> Expr {
+    let neutral = i64::from(expr.op == Op::And);
+    let [left, right] = [&expr.args[0], &expr.args[1]];
+    match [literal(left), literal(right)] {
+        [Some(truth), _] if truth == neutral => return expr.args.swap_remove(1),
+        [Some(truth), _] => return Expr::leaf(Op::Number(truth), expr.kind, expr.span),
+        [_, Some(truth)] if truth == neutral => return left_operand(expr),
+        _ => {}
+    }
+    if let (Op::Or, Op::Is(one), Op::Is(other)) = (&expr.op, &left.op, &right.op)
+        && matches!(left.args[0].op, Op::Here | Op::There)
+        && left.args[0].op == right.args[0].op
+    {
+        return instead(&expr, Op::Is(one.union(other)), left.args.clone());
+    }
+    expr
+}
+
+fn choice(mut expr: Expr) -> Expr {
+    if let Some(truth) = literal(&expr.args[0]) {
+        let taken = if truth == 1 { 1 } else { 2 };
+        return expr.args.swap_remove(taken);
+    }
+    if expr.args[0].op == Op::Not {
+        expr.args[0] = expr.args[0].args.remove(0);
+        expr.args.swap(1, 2);
+    }
+    if expr.kind != Type::Bool {
+        return expr;
+    }
+    match [literal(&expr.args[1]), literal(&expr.args[2])] {
+        [Some(1), Some(0)] => left_operand(expr),
+        [Some(0), Some(1)] => instead(&expr, Op::Not, expr.args[..1].to_vec()),
+        _ => expr,
+    }
+}
+
+/// The body that gives the same result as a filter, where a skipped item can count as some value.
+fn without_filter(fold: Fold, mut filter: Expr) -> Expr {
+    let neutral = match fold {
+        Fold::Count | Fold::Any | Fold::First => {
+            return instead(&filter, Op::And, filter.args.clone());
+        }
+        Fold::Every => {
+            let [test, body] = operands(&mut filter);
+            let skipped = instead(&filter, Op::Not, vec![test]);
+            return instead(&filter, Op::Or, vec![skipped, body]);
+        }
+        Fold::Sum => 0,
+        Fold::Product => 1,
+        Fold::Min | Fold::Max | Fold::List | Fold::Bisect | Fold::Join => return filter,
+    };
+    let [test, body] = operands(&mut filter);
+    instead(
+        &filter,
+        Op::If,
+        vec![test, body, Expr::number(neutral, filter.span)],
+    )
+}
+
+fn aggregate(mut expr: Expr) -> Expr {
+    if let Op::Aggregate(fold, ..) = expr.op
+        && let Some(filter) = expr.args.pop_if(|body| body.op == Op::Filter)
+    {
+        expr.args.push(without_filter(fold, filter));
+    }
+    if let (Op::Aggregate(fold, Over::Items(collection), _), [items, body]) =
+        (&expr.op, &expr.args[..])
+    {
+        let size = || items.clone().inside(Op::Size(*collection), Type::Integer);
+        let size_and_zero = || vec![size(), Expr::number(0, expr.span)];
+        match (fold, literal(body)) {
+            (Fold::Count | Fold::Sum, Some(1)) => {
+                return instead(&expr, Op::Size(*collection), vec![items.clone()]);
+            }
+            (Fold::Any, Some(1)) => return instead(&expr, Op::NotEqual, size_and_zero()),
+            (Fold::Every, Some(0)) => return instead(&expr, Op::Equal, size_and_zero()),
+            _ => {}
+        }
+    }
+    if !has_free_variable(&expr, &mut Vec::new()) {
+        expr.uses = expr.uses.difference(Uses::LOCALS);
+    }
+    expr
+}
+
+/// Whether it uses the variable of an aggregate around it, other than those that are `bound`.
+fn has_free_variable(expr: &Expr, bound: &mut Vec<usize>) -> bool {
+    match expr.op {
+        _ if !expr.uses.intersects(Uses::LOCALS) => false,
+        Op::Local(slot) => !bound.contains(&slot),
+        Op::Aggregate(_, _, slot) => {
+            bound.push(slot);
+            let found = expr.args.iter().any(|arg| has_free_variable(arg, bound));
+            bound.pop();
+            found
+        }
+        _ => expr.args.iter().any(|arg| has_free_variable(arg, bound)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Rules;
+    use crate::lang::model::expr::{Expr, Op};
+
+    fn rules(test: &str) -> Rules {
+        let text = format!(
+            "input {{ read k; repeat k {{ read w }}; grid }}
+            state b: 0..9 = 0; state s: set of cell = {{}}; state lit: bool = false
+            tile floor \".\"; tile mud \"m\"
+            move step orthogonal {{ when {test} }}
+            start at (0, 0); goal at (0, 1)"
+        );
+        Rules::parse("test", &text).unwrap()
+    }
+
+    fn form(test: &str) -> Vec<Vec<Op>> {
+        let ops = |guard: &Expr| guard.nodes().map(|node| node.op.clone()).collect();
+        rules(test).model().moves[0].guards().map(ops).collect()
+    }
+
+    #[test]
+    fn spellings_of_one_meaning_have_one_form() {
+        let meanings: &[&[&str]] = &[
+            &[
+                "s == {}",
+                "{} == s",
+                "size(s) == 0",
+                "size(s) < 1",
+                "0 >= size(s)",
+                "not size(s) > 0",
+                "not any(c in s: true)",
+                "every(c in s: false)",
+                "count(c in s: true) == 2 - 2",
+            ],
+            &["s != {}", "size(s) >= 1", "not (size(s) < 1)"],
+            &["b + 1 <= k", "1 + b <= k", "b - -1 <= k", "not b + 1 > k"],
+            &["b + k < 3", "2 >= k + b", "1 * (b + k) + 0 < 7 / 2"],
+            &["lit", "lit == true", "not not lit", "lit or 1 > 2"],
+            &["not lit", "lit != true", "if lit then false else true"],
+            &["lit and b != 1", "not (not lit or b == 1)"],
+            &["there is floor | mud", "there is mud or there is floor"],
+            &["dir == south", "-north == dir", "dir == right(east)"],
+        ];
+        for spellings in meanings {
+            for spelling in *spellings {
+                assert_eq!(form(spelling), form(spellings[0]), "{spelling}");
+            }
+        }
+    }
+
+    #[test]
+    fn what_may_fail_is_kept() {
+        assert!(form("b == 1 / 0")[0].contains(&Op::Divide));
+        assert!(form("w[b] == 0 or true")[0].contains(&Op::Or));
+        assert!(form("b < 9223372036854775807 + 1")[0].contains(&Op::Add));
+    }
+
+    #[test]
+    fn only_an_aggregate_over_the_input_alone_is_cached() {
+        let is_cached = |test| {
+            let ops = form(test).concat();
+            ops.windows(2)
+                .any(|two| matches!(two, [Op::Cached(_), Op::Aggregate(..)]))
+        };
+        assert!(is_cached("b < max(x in w: x)"));
+        assert!(is_cached("any(c in s: c.row < max(x in w: x))"));
+        assert!(!is_cached("any(c in s: any(x in w: x == c.row))"));
+        assert!(!is_cached("any(x in w: x == b)"));
+    }
+}

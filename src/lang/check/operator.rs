@@ -1,0 +1,215 @@
+//! What each operator means for the types on its two sides.
+
+use super::{Checked, Checker, Type};
+use crate::base::error::{Fault, Span};
+use crate::lang::model::expr::{Element, Expr, Op, Uses};
+use crate::lang::syntax::ast::{self, Operator};
+
+impl<'t> Checker<'t> {
+    pub(super) fn negate(&mut self, written: &'t ast::Expr, span: Span) -> Checked<Expr> {
+        let typed = self.infer(written)?;
+        if typed.kind.is_point() {
+            let is_pair = typed.kind == Type::Pair;
+            let mut offset = self.fit(typed, &Type::Offset, written.span)?;
+            if is_pair {
+                // By this, `fit` knows that the result may stand for a cell too.
+                offset.kind = Type::Pair;
+            }
+            return self.build(
+                Op::Scale,
+                vec![offset, Expr::number(-1, span)],
+                Type::Offset,
+                span,
+            );
+        }
+        match self.fit(typed, &Type::Integer, written.span)? {
+            Expr {
+                op: Op::Number(number),
+                ..
+            } => self.build(Op::Number(-number), Vec::new(), Type::Integer, span),
+            number => self.build(Op::Negate, vec![number], Type::Integer, span),
+        }
+    }
+
+    pub(super) fn binary(
+        &mut self,
+        operator: Operator,
+        written: &'t [ast::Expr],
+        span: Span,
+    ) -> Checked<Expr> {
+        let (op, operands) = match operator {
+            Operator::Or => (Op::Or, Type::Bool),
+            Operator::And => (Op::And, Type::Bool),
+            Operator::Less | Operator::Greater => (Op::Less, Type::Integer),
+            Operator::AtMost | Operator::AtLeast => (Op::AtMost, Type::Integer),
+            Operator::Equal | Operator::NotEqual => {
+                let sides = self.infer_all(written)?;
+                let (sides, _) = self.unify(sides, written)?;
+                return self.build(
+                    if operator == Operator::Equal {
+                        Op::Equal
+                    } else {
+                        Op::NotEqual
+                    },
+                    sides,
+                    Type::Bool,
+                    span,
+                );
+            }
+            _ => {
+                let left = self.infer(&written[0]);
+                let right = self.infer(&written[1]);
+                return self.combine(
+                    operator,
+                    [left?, right?],
+                    [written[0].span, written[1].span],
+                    span,
+                );
+            }
+        };
+        let mut sides = self.expect_all(written, &[operands])?;
+        if matches!(operator, Operator::Greater | Operator::AtLeast) {
+            sides.reverse();
+        }
+        self.build(op, sides, Type::Bool, span)
+    }
+
+    fn combine(
+        &mut self,
+        operator: Operator,
+        [left, right]: [Expr; 2],
+        spans: [Span; 2],
+        span: Span,
+    ) -> Checked<Expr> {
+        let adds = operator == Operator::Add;
+        let adds_or_subtracts = adds || operator == Operator::Subtract;
+        if operator == Operator::In {
+            let right = with_elements_like(right, &left.kind);
+            let (collection, item) = self.items(&right, spans[1])?;
+            let item = item.join(&left.kind).unwrap_or(item);
+            let item = self.fit(left, &item, spans[0])?;
+            return self.build(
+                Op::Contains(collection),
+                vec![right, item],
+                Type::Bool,
+                span,
+            );
+        }
+        if adds_or_subtracts && left.kind.is_set() && right.kind.is_set() {
+            let Some(kind) = left.kind.join(&right.kind) else {
+                return self.mismatch(&left.kind.to_string(), &right.kind, spans[1]);
+            };
+            let sides = vec![
+                self.fit(left, &kind, spans[0])?,
+                self.fit(right, &kind, spans[1])?,
+            ];
+            let op = if adds { Op::Union } else { Op::Difference };
+            return self.build(op, sides, kind, span);
+        }
+        let left = with_elements_like(left, &right.kind);
+        if let (Type::Set(element), true) = (&left.kind, adds_or_subtracts) {
+            let item = self.fit(
+                right,
+                if *element == Element::Cell {
+                    &Type::Cell
+                } else {
+                    &Type::Integer
+                },
+                spans[1],
+            )?;
+            let op = if adds {
+                Op::Insert(*element)
+            } else {
+                Op::Remove(*element)
+            };
+            let kind = left.kind.clone();
+            return self.build(op, vec![left, item], kind, span);
+        }
+        if adds_or_subtracts && left.kind.is_point() && right.kind.is_point() {
+            return self.shift(adds, left, right, span);
+        }
+        if operator == Operator::Multiply && (left.kind.is_point() || right.kind.is_point()) {
+            let mut sides = [(left, spans[0]), (right, spans[1])];
+            if !sides[0].0.kind.is_point() {
+                sides.reverse();
+            }
+            let [(offset, offset_span), (factor, factor_span)] = sides;
+            let args = vec![
+                self.fit(offset, &Type::Offset, offset_span)?,
+                self.fit(factor, &Type::Integer, factor_span)?,
+            ];
+            return self.build(Op::Scale, args, Type::Offset, span);
+        }
+        if adds_or_subtracts && left.kind.is_point() {
+            return self.mismatch("an offset", &right.kind, spans[1]);
+        }
+        let mut sides = vec![
+            self.fit(left, &Type::Integer, spans[0])?,
+            self.fit(right, &Type::Integer, spans[1])?,
+        ];
+        let op = match operator {
+            Operator::Add => Op::Add,
+            Operator::Subtract => Op::Subtract,
+            Operator::Multiply => Op::Multiply,
+            Operator::Divide => Op::Divide,
+            _ => Op::Remainder,
+        };
+        if matches!(op, Op::Multiply | Op::Divide) && Uses::of(&sides).intersects(Uses::ELAPSED) {
+            let is_settled = |side: &Expr| {
+                side.uses.intersects(Uses::ELAPSED) || matches!(side.op, Op::Number(_))
+            };
+            sides = sides
+                .into_iter()
+                .map(|side| {
+                    if is_settled(&side) {
+                        side
+                    } else {
+                        side.through(Op::NotNegative)
+                    }
+                })
+                .collect();
+        }
+        self.build(op, sides, Type::Integer, span)
+    }
+
+    fn shift(&mut self, adds: bool, left: Expr, right: Expr, span: Span) -> Checked<Expr> {
+        use Type::{Cell, Offset, Pair};
+        let kind = match (&left.kind, &right.kind, adds) {
+            (Cell, Cell, true) | (Offset, Cell, false) => {
+                let verb = if adds {
+                    "add a cell to a cell"
+                } else {
+                    "subtract a cell from an offset"
+                };
+                let fault = Fault::at(span, format!("cannot {verb}")).label("has no meaning");
+                return self
+                    .fail(fault.help("cell ± offset is a cell, and cell − cell is an offset"));
+            }
+            (_, Cell, false) | (Offset, Offset, _) | (Offset, Pair, false) => Offset,
+            (Cell, Pair, false) => Pair,
+            (Cell, ..) | (_, Cell, true) => Cell,
+            _ => Pair,
+        };
+        let from_cell = kind != Offset && (left.kind == Cell || right.kind == Cell);
+        // The cell comes first, where the move table looks for it.
+        let args = if adds && right.kind == Cell {
+            vec![right, left]
+        } else {
+            vec![left, right]
+        };
+        let expr = self.build(if adds { Op::Shift } else { Op::Unshift }, args, kind, span)?;
+        Ok(if from_cell { self.wrapped(expr) } else { expr })
+    }
+}
+
+/// `{}` takes its type from the item that meets it.
+fn with_elements_like(mut set: Expr, item: &Type) -> Expr {
+    if set.kind == Type::EmptySet {
+        set.kind = Type::Set(if item.is_point() {
+            Element::Cell
+        } else {
+            Element::Number
+        });
+    }
+    set
+}

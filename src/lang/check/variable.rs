@@ -1,0 +1,203 @@
+//! Variables and layers: the names that an `input` declares besides those that it reads.
+
+use super::{Checked, Checker, Reported, Scope, Type};
+use crate::base::error::{Fault, Span};
+use crate::lang::model::expr::{Axis, Collection, Expr, Op, Uses};
+use crate::lang::model::{Format, Layer, Slot, Step, Variable};
+use crate::lang::syntax::ast::{self, Name};
+
+#[derive(Clone)]
+pub enum Kept {
+    Variable(Variable, Type),
+    Layer {
+        layer: Layer,
+        item: Type,
+        has_levels: bool,
+    },
+    /// Its declaration has a fault, so its uses need no message.
+    Faulty,
+}
+
+impl<'t> Checker<'t> {
+    pub(super) fn new_slot(&mut self, name: &str, kind: Type) -> usize {
+        self.reads.push(Slot {
+            name: name.into(),
+            kind,
+        });
+        self.reads.len() - 1
+    }
+
+    /// Refuses the name of a variable, a layer or the item of a `for`, and with `or_read` one that was read.
+    pub(super) fn refuse_in_use(&mut self, name: &Name, or_read: bool) {
+        self.refuse_taken(name);
+        let text = name.node.as_str();
+        let is_in_use = self.kept.contains_key(text)
+            || self.locals.iter().any(|(local, _)| *local == text)
+            || or_read && self.visible_reads.contains_key(text);
+        if is_in_use {
+            self.report(
+                Fault::at(
+                    name.span,
+                    format!("there is already a value called `{text}`"),
+                )
+                .label("declared again")
+                .help("give one of them another name; `set` changes a variable"),
+            );
+        }
+    }
+
+    pub(super) fn keep(&mut self, name: &'t Name, written: &'t ast::Expr) -> Checked<Step> {
+        self.scope = Scope::new("the input", Uses::empty());
+        let value = self.infer(written);
+        self.refuse_in_use(name, true);
+        self.kept.insert(&name.node, Kept::Faulty);
+        let value = value?;
+        let variable = match &value.kind {
+            kind if kind.is_point() => {
+                Variable::Point([(); 3].map(|()| self.new_slot(&name.node, Type::Integer)))
+            }
+            Type::Integer | Type::Character | Type::Bool => {
+                Variable::Number(self.new_slot(&name.node, value.kind.clone()))
+            }
+            kind => {
+                return self.fail(
+                    Fault::at(written.span, format!("a variable cannot hold {kind}"))
+                        .label(kind.to_string())
+                        .help("it holds a number, a character, a truth value, a cell or an offset; `let` names anything else"),
+                );
+            }
+        };
+        let kept = Kept::Variable(variable, value.kind.clone());
+        self.kept.insert(&name.node, kept);
+        Ok(Step::Set(variable, value))
+    }
+
+    pub(super) fn set_variable(&mut self, name: &Name, written: &'t ast::Expr) -> Checked<Step> {
+        let (variable, kind) = match self.kept.get(name.node.as_str()).cloned() {
+            Some(Kept::Variable(variable, kind)) => (variable, kind),
+            Some(Kept::Faulty) => return Err(Reported),
+            Some(Kept::Layer { .. }) | None => {
+                let is_variable = |kept: &Kept| matches!(kept, Kept::Variable(..));
+                let variables = self.kept.iter().filter(|(_, kept)| is_variable(kept));
+                let known: Vec<&str> = variables.map(|(name, _)| *name).collect();
+                let help =
+                    "in the input, `set` changes what `keep` declared, up to the end of its block";
+                return Err(self.unknown("variable", &name.node, name.span, &known, help));
+            }
+        };
+        self.scope = Scope::new("the input", Uses::empty());
+        let value = self.infer(written)?;
+        // A variable that began as a bare pair takes a cell and an offset alike.
+        if kind == Type::Pair && value.kind.is_point() {
+            return Ok(Step::Set(variable, value));
+        }
+        Ok(Step::Set(variable, self.fit(value, &kind, written.span)?))
+    }
+
+    pub(super) fn layer(&mut self, name: &'t Name, sizes: Vec<Expr>, format: Format) -> Step {
+        self.refuse_in_use(name, true);
+        let item = match format.is_numeric() {
+            true => Type::Integer,
+            false => Type::Character,
+        };
+        let layer = Layer {
+            cells: self.new_slot(&name.node, Type::List(Box::new(item.clone()))),
+            sizes: [(); 3].map(|()| self.new_slot(&name.node, Type::Integer)),
+        };
+        let has_levels = sizes.len() == 3;
+        let kept = Kept::Layer {
+            layer,
+            item,
+            has_levels,
+        };
+        self.kept.insert(&name.node, kept);
+        Step::Layer {
+            layer,
+            sizes,
+            format,
+        }
+    }
+
+    /// The value of a variable.
+    pub(super) fn kept_value(&mut self, kept: Kept, name: &str, span: Span) -> Checked<Expr> {
+        self.permit(Uses::READS, &format!("`{name}`"), span)?;
+        match kept {
+            Kept::Variable(Variable::Number(slot), kind) => {
+                Ok(Expr::leaf(Op::Read(slot), kind, span))
+            }
+            Kept::Variable(Variable::Point(slots), kind) => {
+                self.grow(slots.len(), span)?;
+                let parts = slots.map(|slot| Expr::leaf(Op::Read(slot), Type::Integer, span));
+                self.build(Op::Point, parts.into(), kind, span)
+            }
+            Kept::Layer { .. } => self.fail(
+                Fault::at(span, format!("the layer `{name}` needs a cell"))
+                    .label(format!("write `{name}[there]`"))
+                    .help("a layer holds a number or a character for each cell"),
+            ),
+            Kept::Faulty => Err(Reported),
+        }
+    }
+
+    /// `NAME[cell]`, if that is the name of a layer.
+    pub(super) fn layer_at(&mut self, args: &'t [ast::Expr], span: Span) -> Option<Checked<Expr>> {
+        let ast::Form::Name(name) = &args[0].form else {
+            return None;
+        };
+        let is_hidden = self.locals.iter().any(|(local, _)| local == name);
+        let Kept::Layer {
+            layer,
+            item,
+            has_levels,
+        } = self.kept.get(name.as_str()).filter(|_| !is_hidden)?.clone()
+        else {
+            return None;
+        };
+        Some(self.expect(&args[1], &Type::Cell).and_then(|cell| {
+            let whole = look_up(layer, has_levels, &cell, item, span);
+            self.grow(whole.nodes().count(), span)?;
+            self.build(whole.op, whole.args, whole.kind, span)
+        }))
+    }
+}
+
+/// The layer's item at the cell's rank if the cell is within the layer, and else 0.
+fn look_up(layer: Layer, has_levels: bool, cell: &Expr, item: Type, span: Span) -> Expr {
+    let number = |op, left, right| Expr::new(op, vec![left, right], Type::Integer, span);
+    let test = |op, left, right| Expr::new(op, vec![left, right], Type::Bool, span);
+    let read = |slot| Expr::leaf(Op::Read(slot), Type::Integer, span);
+    let along = |axis| cell.clone().inside(Op::Coordinate(axis), Type::Integer);
+    let zero = || Expr::number(0, span);
+    let within = |axis, size| {
+        let from_start = test(Op::AtMost, zero(), along(axis));
+        test(Op::And, from_start, test(Op::Less, along(axis), read(size)))
+    };
+    let extend = |rank, axis, size| {
+        let scaled = number(Op::Multiply, rank, read(size));
+        number(Op::Add, scaled, along(axis))
+    };
+
+    let [depth, height, width] = layer.sizes;
+    let (on_a_level, line) = if has_levels {
+        let line = extend(along(Axis::Level), Axis::Row, height);
+        (within(Axis::Level, depth), line)
+    } else {
+        (
+            test(Op::Equal, along(Axis::Level), zero()),
+            along(Axis::Row),
+        )
+    };
+    let in_plane = test(Op::And, within(Axis::Row, height), within(Axis::Col, width));
+    let cells = Expr::leaf(
+        Op::Read(layer.cells),
+        Type::List(Box::new(item.clone())),
+        span,
+    );
+    let index = vec![cells, extend(line, Axis::Col, width)];
+    let args = vec![
+        test(Op::And, on_a_level, in_plane),
+        Expr::new(Op::Index(Collection::List), index, item.clone(), span),
+        Expr::leaf(Op::Number(0), item.clone(), span),
+    ];
+    Expr::new(Op::If, args, item, span)
+}

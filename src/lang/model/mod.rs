@@ -1,0 +1,476 @@
+//! Checked rules: what every later stage works from.
+
+pub mod alphabet;
+pub mod expr;
+mod input;
+mod promise;
+mod search;
+mod tile_id;
+mod types;
+mod walk;
+
+use std::sync::Arc;
+
+use crate::base::error::Span;
+pub use crate::lang::syntax::ast::Offsets;
+use alphabet::Alphabet;
+use expr::{Expr, Op, Uses};
+pub use input::*;
+pub use promise::{Promise, Promises};
+pub use search::{Finding, Search};
+pub use tile_id::TileId;
+pub use types::Type;
+
+#[derive(Clone, Debug)]
+pub struct Model {
+    pub input: Pattern,
+    /// What input is read into. A list has a slot apart from its items'.
+    pub reads: Vec<Slot>,
+    pub tiles: Vec<Tile>,
+    pub characters: Alphabet,
+    pub numbers: Alphabet,
+    pub solid: Tiles,
+    pub moves: Vec<Move>,
+    pub states: Vec<State>,
+    /// The hidden state that holds the destroyed cells, where they must be remembered.
+    pub wreckage: Option<usize>,
+    /// The names of every `one of`.
+    pub names: Vec<String>,
+    pub maps: Vec<Map>,
+    pub query: Query,
+    /// Each comes after those that it uses.
+    pub searches: Vec<Search>,
+    pub wrap_rows: bool,
+    pub wrap_cols: bool,
+    pub margin: Option<(Expr, TileId)>,
+    pub promises: Promises,
+    pub output: Vec<Expr>,
+    pub otherwise: Vec<Expr>,
+    pub examples: Vec<Example>,
+    pub local_slots: usize,
+    pub cache_slots: usize,
+    /// The first of the cache's slots whose values last for one answer only.
+    pub first_answer_slot: usize,
+}
+
+/// A place for a value that is the same throughout a case.
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub name: String,
+    pub kind: Type,
+}
+
+/// What a search is asked: where routes begin and end, and how they are measured.
+#[derive(Clone, Debug)]
+pub struct Query {
+    /// With `pieces`, the cells that they stand on. If the rules have none, every cell that is not solid.
+    pub start: Start,
+    pub pieces: Option<Pieces>,
+    /// If the rules have none, `goal farthest`.
+    pub goal: Goal,
+    pub has_start: bool,
+    pub has_goal: bool,
+    pub limit: Option<Expr>,
+    pub minimize_max: bool,
+}
+
+impl Query {
+    /// Whether it asks for a route. If not, there is nothing that `otherwise` could report.
+    pub fn is_complete(&self) -> bool {
+        self.has_start && self.has_goal
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Pieces {
+    pub tiles: Tiles,
+    /// Whether all the cells of one symbol are one rigid piece.
+    pub joined: bool,
+}
+
+/// A union of tiles and groups.
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
+pub struct Tiles {
+    /// One bit for each tile.
+    pub bits: u128,
+    pub edge: bool,
+    pub outside: bool,
+}
+
+impl Tiles {
+    pub fn has(&self, tile: TileId) -> bool {
+        tile.is_in(self.bits)
+    }
+
+    pub fn union(&self, other: &Self) -> Self {
+        Self {
+            bits: self.bits | other.bits,
+            edge: self.edge || other.edge,
+            outside: self.outside || other.outside,
+        }
+    }
+
+    pub fn matching(tiles: &[Tile], test: impl Fn(&Tile) -> bool) -> Self {
+        let bits = TileId::each(tiles)
+            .filter(|(_, tile)| test(tile))
+            .map(|(id, _)| id.bit())
+            .sum();
+        Self {
+            bits,
+            ..Self::default()
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Tile {
+    pub name: String,
+    pub span: Span,
+    /// Declared `solid`. A destructible tile is solid too, but a move may end on it.
+    pub solid: bool,
+    pub guards: Vec<Expr>,
+    pub cost: Option<Expr>,
+    pub sets: Vec<Assignment>,
+    pub value: Option<Expr>,
+    pub destruction: Option<Destruction>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Destruction {
+    pub action: Arc<str>,
+    pub cost: Expr,
+    pub into: TileId,
+    /// Why the search has to remember it. With no reason, it is a plain surcharge.
+    pub remembered: Option<&'static str>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Assignment {
+    pub state: usize,
+    pub value: Expr,
+}
+
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub name: Arc<str>,
+    pub span: Span,
+    pub offsets: Vec<Offsets<Expr>>,
+    /// The guards checked before the steps, for each step, and after them.
+    pub leading: Vec<Expr>,
+    pub each: Vec<Expr>,
+    pub trailing: Vec<Expr>,
+    pub cost: Option<Expr>,
+    pub cost_each: Option<Expr>,
+    /// The cost so far at which the move may begin.
+    pub wait: Option<Expr>,
+    pub sets: Vec<Assignment>,
+    pub to: To,
+    pub repeat: Repeat,
+    pub forced: bool,
+    pub labels: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum To {
+    Offset,
+    Cell(Expr),
+    Any(Tiles),
+}
+
+#[derive(Clone, Debug)]
+pub enum Repeat {
+    Once,
+    Counted(Expr, Option<Expr>),
+    /// Until blocked, and while the expression holds if there is one.
+    Slide(Option<Expr>),
+}
+
+#[derive(Clone, Debug)]
+pub struct State {
+    pub name: String,
+    pub span: Span,
+    pub domain: Domain,
+    pub kind: Type,
+    /// `None` for `any`.
+    pub first: Option<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Domain {
+    Range(Expr, Expr),
+    Bool,
+    OneOf(Vec<i64>),
+    Direction,
+    Cell,
+    SetOfRange(Expr, Expr),
+    SetOfCell,
+}
+
+#[derive(Clone, Debug)]
+pub struct Map {
+    pub sources: Tiles,
+    pub offsets: Vec<Offsets<Expr>>,
+    pub through: Option<Tiles>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Location {
+    On { tiles: Tiles, any: bool },
+    At(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub struct Start {
+    pub location: Location,
+    pub when: Option<Expr>,
+    pub cost: Option<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Goal {
+    First {
+        location: Option<Location>,
+        when: Option<Expr>,
+    },
+    Each(Tiles),
+    Farthest(Option<Tiles>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Example {
+    pub input: String,
+    pub output: String,
+    pub span: Span,
+}
+
+impl Domain {
+    pub fn exprs(&self) -> Vec<&Expr> {
+        match self {
+            Self::Range(low, high) | Self::SetOfRange(low, high) => vec![low, high],
+            Self::Bool | Self::OneOf(_) | Self::Direction | Self::Cell | Self::SetOfCell => {
+                Vec::new()
+            }
+        }
+    }
+}
+
+impl<E> Offsets<E> {
+    pub fn expr(&self) -> &E {
+        let (Self::Turned(expr, _) | Self::Within(expr)) = self;
+        expr
+    }
+}
+
+impl Tile {
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        self.guards
+            .iter()
+            .chain(self.amounts())
+            .chain(self.sets.iter().map(|set| &set.value))
+    }
+
+    /// The clauses that give a number.
+    pub fn amounts(&self) -> impl Iterator<Item = &Expr> {
+        let destruction = self
+            .destruction
+            .as_ref()
+            .map(|destruction| &destruction.cost);
+        self.cost.iter().chain(&self.value).chain(destruction)
+    }
+}
+
+impl Move {
+    pub fn guards(&self) -> impl Iterator<Item = &Expr> {
+        self.leading.iter().chain(&self.each).chain(&self.trailing)
+    }
+
+    /// The clauses that say where it goes and what it costs: all but the guards and the `set`s.
+    pub fn course(&self) -> impl Iterator<Item = &Expr> {
+        let Self {
+            name: _,
+            span: _,
+            labels: _,
+            forced: _,
+            leading: _,
+            each: _,
+            trailing: _,
+            sets: _,
+            offsets,
+            cost,
+            cost_each,
+            wait,
+            to,
+            repeat,
+        } = self;
+        let to = match to {
+            To::Cell(cell) => Some(cell),
+            To::Offset | To::Any(_) => None,
+        };
+        let repeat = match repeat {
+            Repeat::Once => [None, None],
+            Repeat::Counted(least, most) => [Some(least), most.as_ref()],
+            Repeat::Slide(test) => [test.as_ref(), None],
+        };
+        let offsets = offsets.iter().map(Offsets::expr);
+        offsets
+            .chain(to)
+            .chain(repeat.into_iter().flatten())
+            .chain(cost)
+            .chain(cost_each)
+            .chain(wait)
+    }
+
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        self.guards()
+            .chain(self.course())
+            .chain(self.sets.iter().map(|set| &set.value))
+    }
+
+    /// Whether it is one step that stays in its cell, wherever it is made.
+    pub fn stays(&self) -> bool {
+        let is_stay = |offsets: &Offsets<Expr>| matches!(offsets, Offsets::Turned(offset, _) if offset.op == Op::Offset(crate::Cell::STAY));
+        self.offsets.iter().all(is_stay) && matches!(self.to, To::Offset) && !self.repeats()
+    }
+
+    pub fn slides(&self) -> bool {
+        matches!(self.repeat, Repeat::Slide(_))
+    }
+
+    pub fn repeats(&self) -> bool {
+        !matches!(self.repeat, Repeat::Once)
+    }
+}
+
+impl Goal {
+    pub fn location(&self) -> Option<&Location> {
+        match self {
+            Self::First { location, .. } => location.as_ref(),
+            Self::Each(_) | Self::Farthest(_) => None,
+        }
+    }
+
+    pub fn when(&self) -> Option<&Expr> {
+        if let Self::First { when, .. } = self {
+            when.as_ref()
+        } else {
+            None
+        }
+    }
+}
+
+impl Model {
+    /// A cell's symbol as the input writes it. On a board of numbers, it may be a character of its tile.
+    pub fn written(&self, numeric: bool, tile: TileId, symbol: i64) -> String {
+        let is_character = self.characters.claimant(symbol) == Some(tile)
+            && self.numbers.tile_of_symbol(symbol) != Some(tile);
+        self.alphabet(numeric && !is_character).written(symbol)
+    }
+
+    pub fn alphabet(&self, numeric: bool) -> &Alphabet {
+        if numeric {
+            &self.numbers
+        } else {
+            &self.characters
+        }
+    }
+
+    /// Whether a board that is filled in, or read from JSON, is one of numbers.
+    pub fn has_only_number_symbols(&self) -> bool {
+        self.characters.claims().next().is_none() && self.numbers.claims().next().is_some()
+    }
+
+    /// Every `set`, of moves and of tiles.
+    pub fn assignments(&self) -> impl Iterator<Item = &Assignment> {
+        let of_moves = self.moves.iter().flat_map(|rule| &rule.sets);
+        of_moves.chain(self.tiles.iter().flat_map(|tile| &tile.sets))
+    }
+
+    /// Whether a move may step off the board.
+    pub fn exits(&self) -> bool {
+        !self.solid.outside
+    }
+
+    pub fn wraps(&self) -> bool {
+        self.wrap_rows || self.wrap_cols
+    }
+
+    pub fn has_forced_move(&self) -> bool {
+        self.moves.iter().any(|rule| rule.forced)
+    }
+
+    pub fn waits(&self) -> bool {
+        self.moves.iter().any(|rule| rule.wait.is_some())
+    }
+
+    /// Whether the output looks at the position in which a route ends.
+    pub fn prints_end(&self) -> bool {
+        let costs = Uses::of(self.tiles.iter().flat_map(|tile| &tile.cost));
+        self.prints(&Op::AtEnd)
+            || Uses::of(&self.output).intersects(Uses::TILE_COST) && costs.intersects(Uses::STATE)
+    }
+
+    pub fn tile_exprs(&self) -> impl Iterator<Item = &Expr> {
+        self.tiles.iter().flat_map(Tile::exprs)
+    }
+
+    /// Every expression that making a move may run.
+    pub fn movement_exprs(&self) -> impl Iterator<Item = &Expr> {
+        self.tile_exprs()
+            .chain(self.moves.iter().flat_map(Move::exprs))
+    }
+
+    pub fn prints(&self, op: &Op) -> bool {
+        self.output
+            .iter()
+            .chain(&self.otherwise)
+            .any(|piece| piece.mentions(op))
+    }
+
+    /// The tile that is left once `tile`, and whatever it becomes, is destroyed.
+    pub fn rubble(&self, mut tile: TileId) -> TileId {
+        while let Some(destruction) = &self.tiles[tile].destruction {
+            tile = destruction.into;
+        }
+        tile
+    }
+
+    /// Keeps the destroyed cells in a hidden state. `reason` goes to the tiles that have none yet.
+    pub fn remember_destroyed_tiles(&mut self, reason: &'static str) {
+        for tile in &mut self.tiles {
+            let Some(destruction) = &mut tile.destruction else {
+                continue;
+            };
+            destruction.remembered.get_or_insert(reason);
+            if self.wreckage.is_none() {
+                let kind = Type::Set(expr::Element::Cell);
+                self.wreckage = Some(self.states.len());
+                self.states.push(State {
+                    name: "destroyed tiles".into(),
+                    span: tile.span,
+                    domain: Domain::SetOfCell,
+                    first: Some(Expr::leaf(Op::EmptySet, kind.clone(), tile.span)),
+                    kind,
+                });
+            }
+        }
+    }
+
+    pub fn is_remembered(&self, tile: TileId) -> bool {
+        self.tiles[tile]
+            .destruction
+            .as_ref()
+            .is_some_and(|destruction| destruction.remembered.is_some())
+    }
+
+    /// Such as "`exit | edge`", for messages.
+    pub fn describe(&self, tiles: &Tiles) -> String {
+        let of_tiles = TileId::each(&self.tiles)
+            .filter(|(id, _)| tiles.has(*id))
+            .map(|(_, tile)| tile.name.as_str());
+        let names: Vec<&str> = of_tiles
+            .chain(tiles.edge.then_some("edge"))
+            .chain(tiles.outside.then_some("outside"))
+            .collect();
+        format!("`{}`", names.join(" | "))
+    }
+}

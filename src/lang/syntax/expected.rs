@@ -1,0 +1,299 @@
+//! Puts a parse failure into the user's words.
+
+use indexmap::IndexSet;
+use pest::Parser;
+use pest::error::ErrorVariant;
+
+use super::{Builder, Grammar, Rule};
+use crate::base::error::{Fault, Span, listed, quoted};
+
+/// The word that begins each statement, with an example of it.
+pub const STATEMENTS: [(&str, &str); 18] = [
+    ("extends", r#"extends "tank.rules""#),
+    ("input", "input { read rows, cols; grid rows, cols }"),
+    ("tile", r#"tile mud "~" { cost 3 }"#),
+    ("move", "move jump (2, 1) symmetric { cost 2 }"),
+    ("state", "state bombs: 0..3 = 3"),
+    ("let", "let near(a, b) = abs(a - b) <= 1"),
+    ("map", "map fire = distance from flame by orthogonal"),
+    ("start", "start on home"),
+    ("pieces", "pieces on car joined"),
+    ("search", "search from(a) { start at a }"),
+    ("goal", "goal at (height - 1, width - 1)"),
+    ("limit", "limit 100"),
+    ("minimize", "minimize max"),
+    ("board", "board wrap rows, cols"),
+    ("output", r#"output "Case {case}: {cost}""#),
+    ("otherwise", r#"otherwise "no route""#),
+    ("require", "require rows * cols <= 1000"),
+    ("example", r#"example "S.E" gives "2""#),
+];
+
+/// Words at which people break a long expression.
+pub const CONNECTIVES: [&str; 4] = ["and", "or", "then", "else"];
+
+/// The words with which an offset can begin. The parser reports only that it wanted an offset.
+const OFFSET_WORDS: [&str; 10] = [
+    "orthogonal",
+    "diagonal",
+    "within",
+    "north",
+    "east",
+    "south",
+    "west",
+    "above",
+    "below",
+    "stay",
+];
+
+pub fn explain(builder: &Builder, piece: &str, at: usize, error: &ErrorVariant<Rule>) -> Fault {
+    let rules: &[Rule] = match error {
+        ErrorVariant::ParsingError { positives, .. } => positives,
+        ErrorVariant::CustomError { .. } => &[],
+    };
+    let rest = &piece[at..];
+    let is_word = |symbol: char| symbol.is_alphanumeric() || symbol == '_';
+    let length = match rest.chars().next() {
+        Some(first) if is_word(first) => rest.find(|symbol| !is_word(symbol)).unwrap_or(rest.len()),
+        Some('\r' | '\n') | None => 0,
+        Some(first) => first.len_utf8(),
+    };
+    let word = &rest[..length];
+    let found = if word.is_empty() {
+        "the end of the line".into()
+    } else {
+        quoted(word)
+    };
+
+    let wants_value = rules
+        .iter()
+        .any(|rule| matches!(rule, Rule::expression | Rule::negate));
+    let follows_value = rules.contains(&Rule::multiplicative);
+    let mut expected: IndexSet<String> = rules
+        .iter()
+        .filter(|&&rule| {
+            !(wants_value && begins_value(rule) || follows_value && continues_value(rule))
+        })
+        .filter_map(|&rule| describe(rule))
+        .collect();
+    if wants_value {
+        expected.insert("a value".into());
+    }
+    if follows_value {
+        expected.insert("an operator".into());
+    }
+
+    let span = Span::new(builder.file, builder.base + at..builder.base + at + length);
+    let message = match at {
+        0 => format!("{found} does not begin a statement"),
+        _ => format!("unexpected {found}").replace("unexpected the end", "unexpected end"),
+    };
+    let mut fault = Fault::at(span, message).label("not understood");
+    let first_word = piece.split(|symbol| !is_word(symbol)).next();
+    if let Some((_, example)) = STATEMENTS
+        .iter()
+        .find(|(word, _)| Some(*word) == first_word)
+    {
+        fault = fault.help(format!("for example, `{example}`"));
+    }
+    if !expected.is_empty() {
+        let all = format!("expected {}", listed(expected.iter().cloned(), "or"));
+        fault = if expected.len() <= 4 {
+            fault.label(all)
+        } else {
+            fault.help(all)
+        };
+    }
+    if let Some(hint) = wish(&piece[..at], rest) {
+        return fault.help(hint);
+    }
+    let is_reserved =
+        word.starts_with(char::is_alphabetic) && Grammar::parse(Rule::name, word).is_err();
+    if is_reserved
+        && rules
+            .iter()
+            .any(|&rule| describe(rule).is_some_and(|text| text.contains("name")))
+    {
+        return fault.help(format!("{found} is a reserved word, and cannot be a name"));
+    }
+    let hint = misplaced(&piece[..at], word, rest, wants_value)
+        .or_else(|| habit(&piece[..at], rest, follows_value));
+    if let Some(hint) = hint {
+        return fault.help(hint);
+    }
+    let keywords = expected
+        .iter()
+        .filter_map(|text| text.strip_prefix('`')?.strip_suffix('`'));
+    let offsets = OFFSET_WORDS
+        .into_iter()
+        .filter(|_| rules.contains(&Rule::offset));
+    fault.suggest(word, keywords.chain(offsets))
+}
+
+/// Hints for a line that is broken in the wrong place, or stands outside its block.
+fn misplaced(before: &str, word: &str, rest: &str, wants_value: bool) -> Option<&'static str> {
+    let begins_line = before
+        .trim_end_matches([' ', '\t'])
+        .chars()
+        .next_back()
+        .is_none_or(|last| "\r\n".contains(last));
+    let is_connective = |word: Option<&str>| word.is_some_and(|word| CONNECTIVES.contains(&word));
+    let ends_open = before.trim_end().ends_with(['+', '-', '*'])
+        || is_connective(before.split_whitespace().next_back());
+    let follows_block = before.trim_end().ends_with('}') && before.starts_with("input");
+    match word {
+        "" | "else" if follows_block && rest.trim_start().starts_with("else") => {
+            Some("`else` stands on the line of the `}` that closes its `if`")
+        }
+        "" if wants_value && ends_open || is_connective(rest.split_whitespace().next()) => {
+            Some(LONG_LINE)
+        }
+        _ if begins_line && (word == "+" || is_connective(Some(word))) => Some(LONG_LINE),
+        _ if !before.is_empty() => None,
+        "when" | "cost" | "set" | "blocker" | "to" | "forced" | "label" | "value"
+        | "destructible" | "wait" => {
+            Some("a clause stands between the braces of its `move` or `tile`")
+        }
+        "read" | "grid" | "fill" | "put" | "cases" | "skip" | "layer" | "keep" | "for" | "if" => {
+            Some("this step stands between the braces of `input`")
+        }
+        _ => None,
+    }
+}
+
+const LONG_LINE: &str =
+    "a line break ends an expression; to go on over several lines, put it in `( )`";
+
+/// Hints for what people try where the language has another way.
+fn wish(before: &str, rest: &str) -> Option<&'static str> {
+    let is_separator = |symbol: char| symbol.is_whitespace() || "{;:".contains(symbol);
+    let earlier: Vec<&str> = before
+        .split(is_separator)
+        .filter(|word| !word.is_empty())
+        .collect();
+    let word = rest.split(is_separator).next().unwrap_or_default();
+    Some(match (&earlier[..], word) {
+        ([.., "start", "on"], "each") | ([.., "start"], "each") => {
+            "to start from all of them at once, write `start on any`; for a search from each, declare \
+             `search from(a) { start at a }` and ask for `from(c).cost` in an aggregate over `all(TILES)`"
+        }
+        (_, "maximize" | "maximise") => {
+            "a search finds least costs; for the most that a route can gain, pay for what each move does not gain; \
+             for the dearest cell, write `goal farthest`; for the best of many searches, use `max` or `bisect` over a named `search`"
+        }
+        ([.., "state", _, "list"], "of") => {
+            "a state cannot be a list; for several pieces write `pieces on TILES`, where order does not matter a `set of`, \
+             and for a short queue one `state` for each place"
+        }
+        (_, _) if rest.starts_with(',') && before.contains("join(") => {
+            r#"a `join` takes a template in quotes, as in `join(x in items: "{x}", ", ")`"#
+        }
+        _ => return None,
+    })
+}
+
+/// Hints for spellings that come from other languages.
+fn habit(before: &str, rest: &str, follows_value: bool) -> Option<&'static str> {
+    let digit = |symbol: char| symbol.is_ascii_digit();
+    if rest.starts_with(digit)
+        && before
+            .strip_suffix('.')
+            .is_some_and(|whole| whole.ends_with(digit))
+    {
+        return Some(
+            "numbers are whole; scale them up, and print the answer with `decimal(cost, 3)`",
+        );
+    }
+    let hints = [
+        ("&&", "write `and`"),
+        ("||", "write `or`"),
+        ("!", "write `not`"),
+        ("?", "write `if A then B else C`"),
+        ("//", "a comment starts with `#`"),
+        ("/*", "a comment starts with `#`"),
+        ("+=", "write it out, as in `set n = n + 1`"),
+        ("-=", "write it out, as in `set n = n - 1`"),
+        (
+            "'",
+            "texts and symbols stand in double quotes; `'a'` is one character in an expression",
+        ),
+    ];
+    // After a value, the first `/` of `//` has been taken for a division.
+    let rest = if before.ends_with('/') && rest.starts_with(['/', '*']) {
+        "//"
+    } else {
+        rest
+    };
+    let hint = hints
+        .iter()
+        .find(|(start, _)| rest.starts_with(start))
+        .map(|(_, hint)| *hint);
+    hint.or((follows_value && rest.starts_with('=')).then_some("to compare, write `==`"))
+}
+
+fn begins_value(rule: Rule) -> bool {
+    use Rule::*;
+    matches!(
+        rule,
+        expression
+            | kw_not
+            | negate
+            | number
+            | character
+            | long_text
+            | text
+            | empty_set
+            | open_square
+            | open_round
+            | kw_if
+            | call
+            | name
+            | kw_any
+    )
+}
+
+fn continues_value(rule: Rule) -> bool {
+    use Rule::*;
+    matches!(
+        rule,
+        kw_or
+            | kw_and
+            | kw_in
+            | compare
+            | additive
+            | multiplicative
+            | dot
+            | open_square
+            | kw_is
+            | open_round
+            | aggregate
+    )
+}
+
+fn describe(rule: Rule) -> Option<String> {
+    let words = match rule {
+        Rule::EOI | Rule::end => "the end of the line",
+        Rule::name | Rule::call => "a name",
+        Rule::tiles => "a tile's name",
+        Rule::number | Rule::signed => "a number",
+        Rule::text | Rule::long_text | Rule::template | Rule::long_template => "a text in quotes",
+        Rule::item => "a name or a text in quotes",
+        Rule::symbols => "symbols in quotes",
+        Rule::offset | Rule::pair => "an offset such as `(2, 1)`",
+        Rule::domain => "a type such as `0..5` or `bool`",
+        Rule::place => "`on` or `at`",
+        Rule::quote => "a closing quote (a brace is written `\\{` or `\\}`)",
+        Rule::equals => "`=`",
+        Rule::dots => "`..`",
+        Rule::comma => "`,`",
+        Rule::colon => "`:`",
+        Rule::bar => "`|`",
+        Rule::open_round => "`(`",
+        Rule::close_round => "`)`",
+        Rule::close_square => "`]`",
+        Rule::open_curly | Rule::steps => "`{`",
+        Rule::close_curly => "`}`",
+        _ => return format!("{rule:?}").strip_prefix("kw_").map(quoted),
+    };
+    Some(words.into())
+}

@@ -1,0 +1,137 @@
+//! Playing a live puzzle, one move at a time.
+
+use std::sync::Arc;
+
+use super::solvers::{Question, Subject};
+use super::{Move, Position, Puzzle};
+use crate::base::error::{Error, Fault};
+use crate::base::meter::Account;
+use crate::semantics::board::Board;
+use crate::semantics::moves::{Moves, Trail};
+use crate::{Cell, Route, Solution};
+
+impl Puzzle {
+    /// Every position in which the rules let a route begin.
+    pub fn starts(&mut self) -> Result<Vec<Position>, Error> {
+        self.list_starts(Question::AsWritten, Cell::STAY)
+    }
+
+    /// The same, with this cell in the place of the rules' start.
+    pub fn starts_at(&mut self, cell: impl Into<Cell>) -> Result<Vec<Position>, Error> {
+        let cell = cell.into();
+        self.check_end(cell)?;
+        self.list_starts(Question::Route, cell)
+    }
+
+    fn list_starts(&mut self, question: Question, cell: Cell) -> Result<Vec<Position>, Error> {
+        let subject = Subject {
+            board: self.boards.current(),
+            values: &self.values,
+            ends: [cell, cell],
+        };
+        let starts = self.solvers.with(question, &subject, |solver, case| {
+            let moves = &mut solver.runner.moves;
+            moves.load(&case.data)?;
+            let mut all = Vec::new();
+            for start in moves.list_starts()? {
+                charge_position(start, moves)?;
+                all.push(Position::unpacked(start, moves));
+            }
+            Ok(all)
+        });
+        starts.map_err(|fault| self.error(fault))
+    }
+
+    /// Every legal move. To make one, go on from its [`after`](Move::after).
+    pub fn moves(&mut self, position: &Position) -> Result<Vec<Move>, Error> {
+        self.play(|moves| {
+            let start = position.packed(moves)?;
+            if !moves.frame().contains(start.cell) {
+                return Ok(Vec::new());
+            }
+            let mut all = Vec::new();
+            for hop in moves.legal(start)? {
+                let after = moves.after(start, &hop.landing);
+                charge_position(after, moves)?;
+                let hops = vec![hop];
+                let mut steps = Route::new(moves, &Trail { start, hops })?.steps;
+                let step = steps.pop().expect("a hop ends in a move");
+                all.push(Move {
+                    destructions: steps,
+                    step,
+                    after: Position::unpacked(after, moves),
+                });
+            }
+            Ok(all)
+        })
+    }
+
+    /// Whether a route may end here: the goal is met, within the rules' `limit`.
+    pub fn is_goal(&mut self, position: &Position) -> Result<bool, Error> {
+        self.play(|moves| {
+            let at = position.packed(moves)?;
+            let has_goal = moves.model().query.has_goal;
+            Ok(has_goal && at.cost <= moves.cost_limit() && moves.is_goal(at)?)
+        })
+    }
+
+    /// Like [`solve`](Self::solve), from this position. Its costs include the position's own.
+    pub fn solve_from(&mut self, position: &Position) -> Result<Solution, Error> {
+        // Remembering tiles can make a search exponentially larger.
+        let (question, board) = if self.solvers.can_take_for_rubble {
+            (Question::Onward, self.board_with_rubble(position))
+        } else if position.destroyed().is_empty() {
+            (Question::Onward, Arc::clone(self.boards.current()))
+        } else {
+            (Question::Play, Arc::clone(self.boards.current()))
+        };
+        let subject = Subject {
+            board: &board,
+            values: &self.values,
+            ends: [Cell::STAY; 2],
+        };
+        let solved = self.solvers.with(question, &subject, |solver, case| {
+            solver.runner.moves.load(&case.data)?;
+            let start = position.packed(&mut solver.runner.moves)?;
+            if !solver.runner.moves.frame().contains(start.cell) {
+                return Err(Fault::plain("no route goes on from off the board")
+                    .help("a position that has left the board is a goal; see `is_goal`"));
+            }
+            solver.solve_from(case, start)
+        });
+        solved.map_err(|fault| self.error(fault))
+    }
+
+    fn board_with_rubble(&self, position: &Position) -> Arc<Board<'static>> {
+        let mut board = Arc::clone(self.boards.current());
+        let model = self.rules().model();
+        let alphabet = model.alphabet(board.numeric);
+        for &cell in position.destroyed() {
+            if board.size.contains(cell)
+                && let Some(tile) = alphabet.tile(board.kind(cell))
+                && model.rubble(tile) != tile
+            {
+                Arc::make_mut(&mut board).put(cell, alphabet, model.rubble(tile), None);
+            }
+        }
+        board
+    }
+
+    fn play<T>(&mut self, work: impl FnOnce(&mut Moves) -> Result<T, Fault>) -> Result<T, Error> {
+        let subject = Subject {
+            board: self.boards.current(),
+            values: &self.values,
+            ends: [Cell::STAY; 2],
+        };
+        let result = self.solvers.with_moves(&subject, |moves| {
+            moves.meter_mut().release(Account::Answers);
+            work(moves)
+        });
+        result.map_err(|fault| self.error(fault))
+    }
+}
+
+fn charge_position(at: crate::semantics::moves::Position, moves: &mut Moves) -> Result<(), Fault> {
+    let bytes = crate::solve::step_bytes(moves, at.state);
+    moves.meter_mut().charge_more(Account::Answers, bytes)
+}

@@ -1,0 +1,132 @@
+//! Says what is wrong with a route that a text lists, by following it for as long as it is legal.
+
+use super::cursor::Cursor;
+use super::reading::Reading;
+use super::replay::Target;
+use super::template::{Piece, Shown, Template};
+use super::text::Text;
+use super::walk::{Scope, Walk};
+use crate::base::error::{counted, quoted};
+use crate::lang::model::expr::Op;
+use crate::semantics::moves::Moves;
+use crate::tools::view::place;
+
+/// Of what follows a route in the rules' output, so many characters tell that the route is over.
+const CLOSING_CHARACTERS: usize = 3;
+/// Of an item that is not legal, so many characters are quoted if its end cannot be told.
+const QUOTED_CHARACTERS: usize = 12;
+/// A listing that fits more routes than this, besides one for each byte of the text, gets no reason.
+const MOST_ROUTES: usize = 200_000;
+
+pub fn reason(target: &Target, moves: &mut Moves) -> Option<String> {
+    let text = target.text;
+    // A wrong cost, count or picture must not hide how far the listing is legal.
+    let mut template = Template::new(moves.model(), true, text.comparison.tokens);
+    template.shown = Shown::default();
+    let lists_labels = template.listing.as_ref()?.cells.is_none();
+    let reading = Reading::new(&template, target, moves).ok()?;
+    if reading.listing_starts.is_empty() {
+        return None;
+    }
+    let mut walk = Walk::new(&template, &reading, target, Scope::Listed, moves).ok()?;
+    // The route that follows the most of the listing; among those, the first that meets the goal.
+    let mut farthest: Option<((usize, bool), _, _, _)> = None;
+    while let Some((index, at, progress)) = walk.next().ok()? {
+        if index > MOST_ROUTES + text.all.len() {
+            return None;
+        }
+        let (start, cursor) = progress.listed?;
+        let is_goal = target.ends_at(at, walk.moves).ok()?;
+        let reach = (cursor.offset.saturating_sub(start), is_goal);
+        if farthest.as_ref().is_none_or(|(best, ..)| reach > *best) {
+            farthest = Some((reach, index, at, cursor));
+        }
+    }
+    let Some(((_, is_goal), index, at, cursor)) = farthest else {
+        let message = "the route does not begin at a start";
+        return (!reading.may_lack_listing).then(|| message.into());
+    };
+    let hops = walk.trail(index).hops;
+    let count: usize = hops.iter().map(|hop| 1 + hop.destructions.len()).sum();
+    let joiner = walk.joiner;
+    let cell = place(at.cell, moves.board().size.depth > 1);
+    let closing = closing(&template);
+    let next = cursor
+        .after(&joiner, text)
+        .filter(|_| count > 0 || !lists_labels);
+    let has_next_item = !joiner.is_empty()
+        && next.as_ref().is_some_and(|next| {
+            text.all[next.offset..].starts_with(|symbol: char| !symbol.is_whitespace())
+        });
+    // Where only white space closes a listing, what follows a route at its goal may be the rest of the output.
+    let goes_on = cursor.after(&closing, text).is_none()
+        || !is_goal && has_next_item && closing.trim().is_empty();
+    if goes_on {
+        let item = next_item(&next.unwrap_or(cursor), &joiner, text, moves);
+        return match &*item {
+            "" => None,
+            _ if !lists_labels => Some(format!("move {} is not legal from {cell}", count + 1)),
+            item => Some(format!(
+                "move {}, {}, is not legal from {cell}",
+                count + 1,
+                quoted(item)
+            )),
+        };
+    }
+    let least = target.facts.cost;
+    Some(if at.cost > moves.cost_limit() {
+        format!(
+            "the route costs {}, which is over the limit of {}",
+            at.cost,
+            moves.cost_limit()
+        )
+    } else if !is_goal {
+        format!(
+            "after {} the route ends at {cell}, where the goal is not met",
+            counted(count, "move")
+        )
+    } else if at.cost != least && !text.comparison.any_route {
+        format!(
+            "the route is legal, but it costs {}, and the cheapest costs {least}",
+            at.cost
+        )
+    } else {
+        format!(
+            "the route is legal and costs {}, but the rest of the answer does not fit it",
+            at.cost
+        )
+    })
+}
+
+/// The first characters that the output has after its listing, as far as they are spelled out.
+fn closing(template: &Template) -> String {
+    let pieces = template.pieces.iter();
+    let mut rest = pieces.skip_while(|piece| !matches!(piece, Piece::Listing));
+    match rest.nth(1) {
+        None => "\n".into(),
+        Some(Piece::Fixed(expr)) => match &expr.op {
+            Op::Text(text) => text.chars().take(CLOSING_CHARACTERS).collect(),
+            _ => String::new(),
+        },
+        Some(_) => String::new(),
+    }
+}
+
+/// The item of a listing that begins at the cursor.
+fn next_item(cursor: &Cursor, joiner: &str, text: Text, moves: &Moves) -> String {
+    let labels = moves.variants().iter().map(|variant| &variant.label);
+    let known =
+        labels.filter(|label| !label.trim().is_empty() && cursor.after(label, text).is_some());
+    if let Some(label) = known.max_by_key(|label| label.len()) {
+        return label.to_string();
+    }
+    let rest = &text.all[cursor.offset..];
+    let symbols = rest
+        .chars()
+        .take_while(|&symbol| !text.comparison.ends_unit(symbol));
+    let rest: String = symbols.take(QUOTED_CHARACTERS).collect();
+    match rest.split_once(joiner) {
+        Some((item, _)) if !item.is_empty() => item.into(),
+        _ => rest.trim_end().into(),
+    }
+}

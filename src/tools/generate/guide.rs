@@ -1,0 +1,74 @@
+//! The choices of an earlier draft, for the drafter to make again.
+//!
+//! A value may be a size, a count or the test of an `if`, so changing it can change the shape of all
+//! that follows. Drafting again with a guide keeps what still fits, and draws the rest afresh.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+use super::draft::{Draft, Item};
+use crate::semantics::board::Size;
+use crate::semantics::eval::Datum;
+
+/// What is to become of one item of a draft.
+#[derive(Clone)]
+pub enum Change {
+    /// A value is drawn afresh.
+    Redraw,
+    Value(Datum),
+    /// A board that no value measures gets another size, and is painted afresh.
+    Size(Size),
+    /// A loop that no value counts gets another number of rounds.
+    Rounds(usize),
+}
+
+/// Each queue is in the order of the text. An empty guide leaves everything to chance.
+#[derive(Default)]
+pub struct Guide {
+    /// By slot.
+    values: FxHashMap<usize, VecDeque<Option<Datum>>>,
+    boards: VecDeque<(Size, Option<Vec<i64>>)>,
+    rounds: VecDeque<usize>,
+}
+
+impl Guide {
+    /// `changes` are by the index of the item.
+    pub fn new(draft: &Draft, changes: &FxHashMap<usize, Change>) -> Self {
+        let mut guide = Self::default();
+        for (index, item) in draft.0.iter().enumerate() {
+            match (item, changes.get(&index)) {
+                (Item::Value(slot, datum), change) => {
+                    let datum = match change {
+                        Some(Change::Redraw) => None,
+                        Some(Change::Value(other)) => Some(other.clone()),
+                        _ => Some(datum.clone()),
+                    };
+                    guide.values.entry(*slot).or_default().push_back(datum);
+                }
+                (Item::Board(..), Some(&Change::Size(size))) => {
+                    guide.boards.push_back((size, None))
+                }
+                (Item::Board(_, size, cells), _) => {
+                    guide.boards.push_back((*size, Some(cells.clone())))
+                }
+                (Item::Open(_), Some(&Change::Rounds(count))) => guide.rounds.push_back(count),
+                (Item::Open(_), _) => guide.rounds.push_back(draft.rounds(index).len()),
+                _ => {}
+            }
+        }
+        guide
+    }
+
+    pub fn value(&mut self, slot: usize) -> Option<Datum> {
+        self.values.get_mut(&slot)?.pop_front()?
+    }
+
+    pub fn board(&mut self) -> Option<(Size, Option<Vec<i64>>)> {
+        self.boards.pop_front()
+    }
+
+    pub fn rounds(&mut self) -> Option<usize> {
+        self.rounds.pop_front()
+    }
+}

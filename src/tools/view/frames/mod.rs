@@ -1,0 +1,143 @@
+//! The board turn by turn: what moves on it, what is destroyed, and what spreads.
+
+mod beneath;
+mod figures;
+mod spread;
+mod text;
+
+use rustc_hash::FxHashSet;
+
+use super::scene::Scene;
+use super::turns;
+use crate::base::error::abridged;
+use crate::lang::model::{Domain, TileId, Tiles};
+use crate::{Cell, Step};
+pub use beneath::{tiles_beneath, tiles_in};
+pub use figures::{Figure, Group};
+pub use spread::{Spread, spreads};
+pub use text::draw;
+
+/// Of a longer route, only evenly spaced turns are shown.
+const MOST_FRAMES: usize = 1000;
+
+pub struct Timeline {
+    pub groups: Vec<Group>,
+    /// Each destroyed cell, with the turn on which its tile is gone.
+    pub wrecks: Vec<(usize, Cell)>,
+    /// The turns that have a frame, from 0 for the start.
+    pub turns: Vec<usize>,
+    /// One turn in this many has a frame.
+    pub stride: usize,
+    /// Cells on which a figure began, and beneath which nothing is known to lie.
+    bare: FxHashSet<Cell>,
+    /// By tile that carries a figure.
+    beneath: Vec<Option<TileId>>,
+}
+
+impl Timeline {
+    pub fn new(scene: &Scene) -> Self {
+        let groups = figures::groups(scene);
+        let carriers = groups.iter().map(|group| &group.carriers);
+        let carriers = carriers.fold(Tiles::default(), |all, own| all.union(own));
+        let mut wrecks = Vec::new();
+        for (pair, turn) in scene.steps.windows(2).zip(1..) {
+            if pair[0].destroys && !pair[1].destroys {
+                wrecks.push((turn, pair[0].to));
+            }
+        }
+        let last = scene.steps.len();
+        let stride = last.div_ceil(MOST_FRAMES).max(1);
+        Self {
+            groups,
+            wrecks,
+            turns: (0..last).step_by(stride).chain([last]).collect(),
+            stride,
+            bare: FxHashSet::default(),
+            beneath: tiles_beneath(scene, carriers),
+        }
+    }
+
+    /// Takes the figures off the scene's board, so that they can be drawn where they go.
+    pub fn lift_figures(&mut self, scene: &mut Scene) {
+        let mut uncovered = Vec::new();
+        for group in &self.groups {
+            for figure in group.figures.iter().filter(|own| own.track[0].0 == 0) {
+                let Some(carrier) = figure.carrier else {
+                    continue;
+                };
+                let cells = scene.covered(figure.track[0].1, &figure.shape);
+                match (self.beneath[carrier], scene.ground()) {
+                    (Some(tile), _) => uncovered.extend(cells.map(|cell| (cell, tile))),
+                    // The rules give a meaning to the tile itself, as to a home to come back to.
+                    (None, _) if group.is_piece && !scene.has_pieces() => {}
+                    (None, ground) => {
+                        for cell in cells {
+                            self.bare.insert(cell);
+                            uncovered.extend(ground.map(|tile| (cell, tile)));
+                        }
+                    }
+                }
+            }
+        }
+        scene.replace_tiles(uncovered);
+    }
+
+    /// A figure's symbol on this tile. The input may have another for that, as for a box on a target.
+    pub fn symbol_on(&self, tile: TileId, group: &Group, figure: &Figure, scene: &Scene) -> String {
+        if group.is_piece && scene.has_pieces() {
+            return figure.symbol.clone();
+        }
+        let stands_on_it = |carrier: &TileId| self.beneath[*carrier] == Some(tile);
+        let is_otherwise = |carrier: TileId| self.beneath[carrier].is_some_and(|own| own != tile);
+        let carriers = TileId::all(&self.beneath).filter(|&own| group.carriers.has(own));
+        let fitting: Vec<TileId> = carriers.filter(stands_on_it).collect();
+        match fitting[..] {
+            [carrier] if figure.carrier.is_some_and(is_otherwise) => scene.first_symbol(carrier),
+            _ => figure.symbol.clone(),
+        }
+    }
+
+    /// Says so if turns are left out.
+    pub fn omission(&self) -> Option<String> {
+        (self.stride > 1).then(|| format!("one turn in {} is shown", self.stride))
+    }
+}
+
+/// What is written beside a frame.
+pub struct Caption {
+    /// That of the turn, or "start".
+    pub action: String,
+    /// The cost so far.
+    pub cost: i64,
+    /// Such as "fuel = 2", for each state that is not drawn.
+    pub states: Vec<String>,
+}
+
+impl Caption {
+    pub fn new(turn: usize, scene: &Scene) -> Self {
+        let (action, cost, state) = match (step_of(turn, scene), scene.opening()) {
+            (Some(step), _) => (abridged(&step.action), step.total, &step.state[..]),
+            (None, Some(route)) => ("start".into(), route.start_cost, &route.start_state[..]),
+            (None, None) => ("no start".into(), 0, &[][..]),
+        };
+        let mut states = Vec::new();
+        for ((name, value), declared) in state.iter().zip(&scene.model.states) {
+            if !matches!(declared.domain, Domain::Cell | Domain::SetOfCell) {
+                states.push(abridged(&format!(
+                    "{name} = {}",
+                    turns::written(scene.view, value)
+                )));
+            }
+        }
+        Self {
+            action,
+            cost,
+            states,
+        }
+    }
+}
+
+/// `None` for the start.
+pub fn step_of<'s>(turn: usize, scene: &Scene<'s>) -> Option<&'s Step> {
+    scene.steps.get(turn.checked_sub(1)?)
+}

@@ -1,0 +1,17 @@
+//! Shows an answer as a list of turns, a board for a terminal, a picture or JSON.
+
+mod answer;
+pub(super) mod columns;
+mod frames;
+mod json;
+mod picture;
+mod scene;
+mod terminal;
+mod turns;
+
+pub use answer::View;
+pub(crate) use answer::place;
+#[cfg(feature = "playground")]
+pub(crate) use frames::{Caption, Timeline, tiles_beneath};
+#[cfg(feature = "playground")]
+pub(crate) use scene::Scene;

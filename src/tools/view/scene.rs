@@ -1,0 +1,450 @@
+//! What there is to draw, in a terminal and in a picture alike.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use unicode_width::UnicodeWidthStr;
+
+use super::View;
+use super::frames::{self, Spread};
+use crate::Cell;
+use crate::base::cell::Offset;
+use crate::base::error::abridged;
+use crate::base::meter::Clock;
+use crate::base::shortcut::Shortcuts;
+use crate::lang::model::alphabet::Alphabet;
+use crate::lang::model::{Model, TileId, Tiles};
+use crate::semantics::eval::Frame;
+use crate::semantics::moves::{Moves, Trail};
+use crate::solve::Way;
+use crate::solve::{Route, Step};
+
+/// The legend names this many of a tile's symbols.
+pub const MOST_SYMBOLS_LISTED: usize = 4;
+
+pub struct Scene<'a> {
+    pub view: &'a View<'a>,
+    pub model: &'a Model,
+    /// The board, and as much of its margin as matters.
+    pub rows: Range<i64>,
+    pub cols: Range<i64>,
+    pub levels: Range<i64>,
+    /// The route's own ends or, without a route, all that the rules name.
+    pub starts: Vec<Cell>,
+    pub goals: Vec<Cell>,
+    /// The tiles that occur, in the order declared.
+    pub legend: Vec<Entry>,
+    pub steps: &'a [Step],
+    route: Option<&'a Route>,
+    moves: Moves<'a>,
+    /// Whether `moves` knows the case. The rules may be at fault on a board that has no answer.
+    is_loaded: bool,
+    /// Without a route, the first start.
+    first_start: Option<Route>,
+    piece_cells: Vec<Cell>,
+    spreads: OnceCell<Vec<Spread>>,
+    /// The tiles that say where figures begin or must end, which a route must not hide.
+    landmarks: Tiles,
+    /// Cells that are drawn as another tile than was read.
+    replaced: FxHashMap<Cell, TileId>,
+    ground: Option<TileId>,
+    frame: Frame,
+    alphabet: &'a Alphabet,
+    /// By tile: what is drawn for a cell that has no symbol.
+    stand_ins: Vec<char>,
+}
+
+pub struct Entry {
+    pub tile: TileId,
+    pub cells: usize,
+    /// Its first few symbols on this board, and whether there are more.
+    symbols: Vec<Option<i64>>,
+    has_more: bool,
+}
+
+impl Entry {
+    pub fn has_one_symbol(&self) -> bool {
+        self.symbols.len() == 1
+    }
+}
+
+impl<'a> Scene<'a> {
+    pub fn new(view: &'a View<'a>) -> Self {
+        Self::with_route(view, view.answer.route())
+    }
+
+    /// Shows `route` in the place of the answer's. Unless the answer has one too, it need not end on a goal.
+    pub fn with_route(view: &'a View<'a>, route: Option<&'a Route>) -> Self {
+        let model = view.case.rules.model();
+        let board = &view.case.data.board;
+        let mut moves = view
+            .case
+            .rules
+            .analysed()
+            .moves(Clock::default(), Shortcuts::empty());
+        // A board is drawn even if its start or its goal cannot be found.
+        let is_loaded =
+            moves.load(&view.case.data).is_ok() || moves.load_without_ends(&view.case.data).is_ok();
+        let frame = *moves.frame();
+        let steps = route.map_or(&[][..], |route| &route.steps);
+        let mut starts = Vec::new();
+        let mut goals = Vec::new();
+        let mut first_start = None;
+        if let Some(route) = route {
+            starts.push(route.start);
+        } else if model.query.has_start && is_loaded {
+            let _ = moves.starts(|moves, start| {
+                if starts.is_empty() {
+                    let hops = Vec::new();
+                    first_start = Route::new(moves, &Trail { start, hops }).ok();
+                }
+                starts.push(start.cell);
+                Ok(())
+            });
+        }
+        match (view.answer.route(), view.answer.goal()) {
+            (Some(route), _) => goals.push(steps.last().map_or(route.start, |step| step.to)),
+            (None, Some(goal)) => goals.push(goal),
+            (None, None) => moves.goal_place().visit(board, |cell| {
+                goals.push(cell);
+                true
+            }),
+        }
+        let mut piece_cells = Vec::new();
+        let firsts = model.states.iter().flat_map(|state| &state.first);
+        let mut landmarks = frames::tiles_in(firsts.chain(model.query.goal.when()));
+        if let Some(pieces) = model.query.pieces.filter(|_| is_loaded) {
+            let _ = moves.starts(|moves, start| {
+                piece_cells = moves.piece_cells(start.state).collect();
+                Ok(())
+            });
+            landmarks = landmarks.union(&pieces.tiles);
+            // No one cell is the start, and the last move need not end on the goal.
+            starts.clear();
+            if view.answer.route().is_some() {
+                goals.clear();
+            }
+        }
+        starts.sort_unstable();
+        starts.dedup();
+        let visited = || {
+            steps
+                .iter()
+                .map(|step| step.to)
+                .chain(starts.iter().chain(&goals).copied())
+        };
+        let span = |length: usize, margin: i64, axis: fn(Cell) -> i64| {
+            let least = -margin.min(1)..length as i64 + margin.min(1);
+            let visited = visited().filter(|&cell| frame.contains(cell)).map(axis);
+            visited.fold(least, |span, at| span.start.min(at)..span.end.max(at + 1))
+        };
+        let mut scene = Self {
+            view,
+            model,
+            rows: span(board.size.height, frame.origin.row, |cell| cell.row),
+            cols: span(board.size.width, frame.origin.col, |cell| cell.col),
+            levels: 0..board.size.depth as i64,
+            starts,
+            goals,
+            legend: Vec::new(),
+            steps,
+            route,
+            moves,
+            is_loaded,
+            first_start,
+            piece_cells,
+            spreads: OnceCell::new(),
+            landmarks,
+            replaced: FxHashMap::default(),
+            ground: None,
+            frame,
+            alphabet: model.alphabet(board.numeric),
+            stand_ins: Vec::new(),
+        };
+        scene.survey();
+        scene
+    }
+
+    /// Draws these cells as other tiles from now on.
+    pub fn replace_tiles(&mut self, cells: Vec<(Cell, TileId)>) {
+        self.replaced.extend(cells);
+        self.survey();
+    }
+
+    fn survey(&mut self) {
+        self.legend = self.census();
+        self.stand_ins = self.choose_stand_ins();
+        let open = self
+            .legend
+            .iter()
+            .filter(|entry| !self.model.solid.has(entry.tile));
+        let is_plain = |entry: &Entry| !self.landmarks.has(entry.tile);
+        let commonest = open
+            .rev()
+            .max_by_key(|entry| (is_plain(entry), entry.cells));
+        self.ground = commonest.map(|entry| entry.tile);
+    }
+
+    /// The commonest tile that is not solid and, if there is such a one, no landmark.
+    pub fn ground(&self) -> Option<TileId> {
+        self.ground
+    }
+
+    pub fn is_landmark(&self, tile: TileId) -> bool {
+        self.landmarks.has(tile) && Some(tile) != self.ground
+    }
+
+    /// The route or, without one, the first start as a route of no steps.
+    pub fn opening(&self) -> Option<&Route> {
+        self.route.or(self.first_start.as_ref())
+    }
+
+    pub fn has_pieces(&self) -> bool {
+        self.moves.has_pieces()
+    }
+
+    /// The cell and the shape of each piece, as the board was read.
+    pub fn pieces(&self) -> impl Iterator<Item = (Cell, &[Offset])> {
+        let shapes = self
+            .moves
+            .machine()
+            .pieces()
+            .iter()
+            .map(|piece| &piece.shape[..]);
+        self.piece_cells.iter().copied().zip(shapes)
+    }
+
+    /// The cells that a figure of this shape covers.
+    pub fn covered(&self, cell: Cell, shape: &[Offset]) -> impl Iterator<Item = Cell> {
+        let parts = shape.iter().filter_map(move |&offset| cell.plus(offset));
+        parts.map(|part| self.moves.machine().wrap(part))
+    }
+
+    pub fn spreads(&self) -> &[Spread] {
+        if !self.is_loaded {
+            return &[];
+        }
+        self.spreads.get_or_init(|| frames::spreads(&self.moves))
+    }
+
+    /// The cost so far at which a cell that is shown is covered.
+    pub fn time_of(&self, spread: &Spread, cell: Cell) -> i64 {
+        spread.times[self.frame.rank(cell)]
+    }
+
+    /// The symbol and the name of what it spreads from.
+    pub fn source_of(&self, spread: &Spread) -> (String, String) {
+        let sources = &self.model.maps[spread.map].sources;
+        let first = self.legend.iter().find(|entry| sources.has(entry.tile));
+        let symbol = first.map_or("~".into(), |entry| self.first_symbol(entry.tile));
+        (symbol, abridged(&self.model.describe(sources)))
+    }
+
+    pub fn first_symbol(&self, tile: TileId) -> String {
+        self.written(tile, self.alphabet.first_symbol(tile))
+    }
+
+    fn census(&self) -> Vec<Entry> {
+        let empty = |tile| Entry {
+            tile,
+            cells: 0,
+            symbols: Vec::new(),
+            has_more: false,
+        };
+        let mut entries: Vec<Entry> = TileId::all(&self.model.tiles).map(empty).collect();
+        for cell in self.cells() {
+            let entry = &mut entries[self.tile(cell)];
+            let symbol = self.symbol(cell);
+            entry.cells += 1;
+            if let Err(at) = entry.symbols.binary_search(&symbol) {
+                entry.symbols.insert(at, symbol);
+                entry.has_more |= entry.symbols.len() > MOST_SYMBOLS_LISTED;
+                entry.symbols.truncate(MOST_SYMBOLS_LISTED);
+            }
+        }
+        entries.retain(|entry| entry.cells > 0);
+        entries
+    }
+
+    fn choose_stand_ins(&self) -> Vec<char> {
+        let mut chosen = vec!['?'; self.model.tiles.len()];
+        for entry in self
+            .legend
+            .iter()
+            .filter(|entry| entry.symbols.contains(&None))
+        {
+            let tile = &self.model.tiles[entry.tile];
+            let usual = if self.model.solid.has(entry.tile) {
+                '#'
+            } else {
+                '.'
+            };
+            let is_free = |&symbol: &char| {
+                let owner = self.alphabet.tile_of_symbol(u32::from(symbol).into());
+                let is_claimed =
+                    !self.alphabet.numeric && owner.is_some_and(|owner| owner != entry.tile);
+                !chosen.contains(&symbol) && !is_claimed
+            };
+            let mut candidates = [usual]
+                .into_iter()
+                .chain(tile.name.chars().take(1))
+                .chain('a'..='z')
+                .chain('α'..='ω');
+            chosen[entry.tile] = candidates.find(is_free).unwrap_or('?');
+        }
+        chosen
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = Cell> {
+        let line = move |level, row| self.cols.clone().map(move |col| Cell::new(level, row, col));
+        self.levels
+            .clone()
+            .flat_map(move |level| self.rows.clone().flat_map(move |row| line(level, row)))
+    }
+
+    pub fn shows(&self, cell: Cell) -> bool {
+        self.levels.contains(&cell.level)
+            && self.rows.contains(&cell.row)
+            && self.cols.contains(&cell.col)
+    }
+
+    pub fn is_margin(&self, cell: Cell) -> bool {
+        !self.view.case.data.board.size.contains(cell)
+    }
+
+    pub fn tile(&self, cell: Cell) -> TileId {
+        if let Some(&tile) = self.replaced.get(&cell) {
+            return tile;
+        }
+        let kind = if self.is_margin(cell) {
+            self.frame.margin_kind
+        } else {
+            self.view.case.data.board.kind(cell)
+        };
+        self.alphabet.tile(kind).unwrap_or(TileId::FIRST)
+    }
+
+    fn symbol(&self, cell: Cell) -> Option<i64> {
+        if self.is_margin(cell) || self.replaced.contains_key(&cell) {
+            self.alphabet.first_symbol(self.tile(cell))
+        } else {
+            self.view.case.data.board.symbol(cell, self.alphabet)
+        }
+    }
+
+    fn written(&self, tile: TileId, symbol: Option<i64>) -> String {
+        let text = symbol.map_or_else(
+            || self.stand_ins[tile].into(),
+            |symbol| self.model.written(self.alphabet.numeric, tile, symbol),
+        );
+        let text = abridged(&text);
+        // A combining mark needs something to sit on.
+        if text.width() == 0 {
+            format!("◌{text}")
+        } else {
+            text
+        }
+    }
+
+    /// The cell's symbol, safe to print.
+    pub fn text(&self, cell: Cell) -> String {
+        self.written(self.tile(cell), self.symbol(cell))
+    }
+
+    /// Such as "a b c d …".
+    pub fn symbols(&self, entry: &Entry) -> String {
+        let symbols = entry
+            .symbols
+            .iter()
+            .map(|&symbol| self.written(entry.tile, symbol).replace(' ', "␣"));
+        symbols
+            .chain(entry.has_more.then(|| "…".into()))
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+
+    /// Such as "rock (solid)".
+    pub fn tile_name(&self, tile: TileId) -> String {
+        let tile = &self.model.tiles[tile];
+        let remark = match () {
+            () if tile.destruction.is_some() => " (destructible)",
+            () if tile.solid => " (solid)",
+            () => "",
+        };
+        abridged(&tile.name) + remark
+    }
+
+    pub fn distance(&self, cell: Cell) -> Option<i64> {
+        self.view.distances?.distance(cell)
+    }
+
+    /// How far a move goes, counted through any edge that joins the opposite one.
+    pub fn travel(&self, step: &Step) -> Offset {
+        let apart = |to: i64, from: i64| Some(to.saturating_sub(from));
+        let direct = step.to.zip(step.from, apart).unwrap_or(Offset::STAY);
+        let size = self.view.case.data.board.size;
+        let shorter = |apart: i64, length: usize, wraps: bool| match length as i64 {
+            length if wraps && apart.abs() > length / 2 => apart - apart.signum() * length,
+            _ => apart,
+        };
+        match step.way {
+            Way::Straight(offset, count) => offset
+                .zip(offset, |own, _| own.checked_mul(count))
+                .unwrap_or(direct),
+            Way::Computed(1) => Offset::new(
+                direct.level,
+                shorter(direct.row, size.height, self.model.wrap_rows),
+                shorter(direct.col, size.width, self.model.wrap_cols),
+            ),
+            Way::Computed(_) | Way::Warp => direct,
+        }
+    }
+
+    /// The offset of each of a move's steps, and their number, if they are all alike.
+    pub fn stride(&self, step: &Step) -> Option<(Offset, i64)> {
+        match step.way {
+            Way::Straight(offset, count) => Some((offset, count)),
+            Way::Computed(count) => {
+                let travel = self.travel(step);
+                let share = |own: i64, _| {
+                    own.checked_rem(count)
+                        .filter(|&rest| rest == 0)
+                        .map(|_| own / count)
+                };
+                Some((
+                    travel
+                        .zip(travel, share)
+                        .filter(|each| count == 1 || each.reach() == 1)?,
+                    count,
+                ))
+            }
+            Way::Warp => None,
+        }
+    }
+
+    /// The cells that a repeating move passes without stopping.
+    pub fn passed(&self, step: &Step) -> impl Iterator<Item = Cell> {
+        let (offset, count) = self.stride(step).unwrap_or_default();
+        let size = self.view.case.data.board.size;
+        let wrapped = |at: i64, length: usize, wraps: bool| {
+            if wraps {
+                at.rem_euclid(length as i64)
+            } else {
+                at
+            }
+        };
+        let next = move |cell: &Cell| {
+            let Cell { level, row, col } = cell.plus(offset)?;
+            let row = wrapped(row, size.height, self.model.wrap_rows);
+            Some(Cell::new(
+                level,
+                row,
+                wrapped(col, size.width, self.model.wrap_cols),
+            ))
+        };
+        std::iter::successors(Some(step.from), next)
+            .take((count as usize).min(self.frame.size.cells() + 1))
+            .skip(1)
+    }
+}
