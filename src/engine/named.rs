@@ -7,7 +7,7 @@ use crate::base::error::Fault;
 use crate::base::meter::{Account, Clock, Meter};
 use crate::base::shortcut::Shortcuts;
 use crate::lang::analysis::WaypointRules;
-use crate::lang::model::{Finding, Model, Search};
+use crate::lang::model::{Finding, Model, NamedSearch};
 use crate::semantics::case_data::CaseData;
 use crate::semantics::eval::{Findings, FrameCosts, SearchEngine, SearchRunner, Searches};
 use crate::semantics::moves::Moves;
@@ -55,7 +55,7 @@ self_cell::self_cell!(
 );
 
 impl SearchEngine for AnalysedModel {
-    fn searches(&self) -> &[Search] {
+    fn searches(&self) -> &[NamedSearch] {
         &self.model.searches
     }
 
@@ -97,7 +97,7 @@ impl SearchRunner for NamedRunner {
 /// Runs a search for as much as this finding needs.
 fn find<'a>(
     runner: &mut Runner<'a>,
-    search: &Search,
+    search: &NamedSearch,
     mut case: CaseData<'a>,
     finding: Finding,
 ) -> Result<Findings, Fault> {

@@ -11,7 +11,7 @@ use super::row::with_other_cases;
 use crate::base::error::Fault;
 use crate::lang::model::alphabet::{FIRST_WIDE, as_char};
 use crate::lang::model::expr::{Expr, Op};
-use crate::lang::model::{Model, Step, TileId, Tiles};
+use crate::lang::model::{InputStep, Model, TileId, Tiles};
 use crate::semantics::board::simd::KindTest;
 
 pub struct LetterCase {
@@ -30,10 +30,10 @@ fn claim(letter: char, model: &Model) -> Option<(TileId, bool)> {
 /// Whether any expression of the rules has one of these.
 fn mentions(model: &Model, ops: &[Op]) -> bool {
     let has = |expr: &Expr| expr.nodes().any(|node| ops.contains(&node.op));
-    let in_step = |step: &Step| match step {
-        Step::Put(put) => put.exprs().any(has),
-        Step::Set(_, expr) | Step::If { test: expr, .. } => has(expr),
-        Step::For { items, .. } => items.args.iter().any(has),
+    let in_step = |step: &InputStep| match step {
+        InputStep::Put(put) => put.exprs().any(has),
+        InputStep::Set(_, expr) | InputStep::If { test: expr, .. } => has(expr),
+        InputStep::For { items, .. } => items.args.iter().any(has),
         _ => false,
     };
     model.clone().exprs_mut().into_iter().any(|expr| has(expr))

@@ -26,7 +26,7 @@ use std::sync::Arc;
 use crate::base::error::{Error, Excerpt, Fault};
 use crate::base::meter::{Clock, Meter};
 use crate::lang::model::expr::Expr;
-use crate::lang::model::{Count, Format, Model, Pattern, Step};
+use crate::lang::model::{Count, Format, InputStep, Model, Pattern};
 use crate::semantics::board::Board;
 use crate::semantics::case_data::CaseData;
 use crate::semantics::eval::Datum;
@@ -58,7 +58,7 @@ struct OpenLoop<'a> {
     rounds: Loop<'a>,
     body: &'a Pattern,
     /// The steps that follow the loop.
-    after: &'a [Step],
+    after: &'a [InputStep],
     /// `None` if each round has a board of its own.
     board: Option<Arc<Board<'a>>>,
     variables: Vec<Datum>,
@@ -73,7 +73,7 @@ impl<'a> Reader<'a> {
         steps.file_starts = input.file_starts(fences);
         let mut variables = Vec::new();
         for step in model.input.steps() {
-            if let Step::Set(variable, _) = step {
+            if let InputStep::Set(variable, _) = step {
                 variables.extend(variable.slots());
             }
         }
@@ -174,10 +174,11 @@ impl<'a> Reader<'a> {
         &mut self,
         count: &'a Count<Expr>,
         body: &'a Pattern,
-        after: &'a [Step],
+        after: &'a [InputStep],
     ) -> Result<(), Fault> {
         let steps = &mut self.steps;
-        let is_board = |step: &&Step| matches!(step, Step::Grid { .. } | Step::Fill { .. });
+        let is_board =
+            |step: &&InputStep| matches!(step, InputStep::Grid { .. } | InputStep::Fill { .. });
         let has_own_board = body.steps().iter().any(is_board);
         let mut rounds = steps.begin(count, &body.before)?;
         rounds.ends_with_the_rows = has_own_board && self.is_among_text;

@@ -6,7 +6,7 @@ use crate::Cell;
 use crate::base::error::{Fault, Span};
 use crate::base::limits;
 use crate::lang::model::expr::{Expr, Over};
-use crate::lang::model::{Count, Items, Step};
+use crate::lang::model::{Count, InputStep, Items};
 use crate::semantics::eval::Datum;
 use crate::semantics::eval::heap::Packed;
 
@@ -42,7 +42,7 @@ impl Fixed {
 
 impl<'a> Steps<'a> {
     /// `body` is the steps with which each round begins.
-    pub fn begin(&mut self, count: &'a Count<Expr>, body: &[Step]) -> Result<Loop<'a>, Fault> {
+    pub fn begin(&mut self, count: &'a Count<Expr>, body: &[InputStep]) -> Result<Loop<'a>, Fault> {
         let mut rounds_left = 0;
         match count {
             Count::Times(times) => {
@@ -161,15 +161,19 @@ impl<'a> Steps<'a> {
     pub(super) fn repeat(
         &mut self,
         count: &'a Count<Expr>,
-        body: &'a [Step],
+        body: &'a [InputStep],
         lists: &[(usize, usize)],
     ) -> Result<(), Fault> {
         let mut rounds = self.begin(count, body)?;
-        let computes =
-            |step: &Step| matches!(step, Step::Set(..) | Step::For { .. } | Step::If { .. });
+        let computes = |step: &InputStep| {
+            matches!(
+                step,
+                InputStep::Set(..) | InputStep::For { .. } | InputStep::If { .. }
+            )
+        };
         if let Count::Times(times) = count
             && body.iter().any(computes)
-            && !body.iter().any(Step::reads_text)
+            && !body.iter().any(InputStep::reads_text)
         {
             self.count_computing_rounds(rounds.rounds_left as u64, times.span)?;
             rounds.computes = true;
@@ -180,7 +184,7 @@ impl<'a> Steps<'a> {
     pub(super) fn for_each(
         &mut self,
         items: &Items,
-        body: &'a [Step],
+        body: &'a [InputStep],
         lists: &[(usize, usize)],
     ) -> Result<(), Fault> {
         let fixed = self.fix_items(items)?;
@@ -199,7 +203,7 @@ impl<'a> Steps<'a> {
     /// Runs `body` for as long as `goes_on` says, and makes a list of each slot that is read in it.
     fn collect_rounds(
         &mut self,
-        body: &'a [Step],
+        body: &'a [InputStep],
         lists: &[(usize, usize)],
         mut goes_on: impl FnMut(&mut Self) -> Result<bool, Fault>,
     ) -> Result<(), Fault> {

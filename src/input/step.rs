@@ -17,7 +17,7 @@ use crate::base::limits;
 use crate::base::meter::Clock;
 use crate::lang::model::alphabet::Alphabet;
 use crate::lang::model::expr::{Expr, Op};
-use crate::lang::model::{Format, Layer, Model, Put, Step, TileId, Variable};
+use crate::lang::model::{Format, InputStep, Layer, Model, Put, TileId, Variable};
 use crate::semantics::board::{Board, Copies, Size};
 use crate::semantics::case_data::origin;
 use crate::semantics::eval::{Datum, Machine};
@@ -109,18 +109,18 @@ impl<'a> Steps<'a> {
         }
     }
 
-    pub fn run(&mut self, steps: &'a [Step]) -> Result<(), Fault> {
+    pub fn run(&mut self, steps: &'a [InputStep]) -> Result<(), Fault> {
         for step in steps {
             if self.has_value_clauses {
                 // Parts of those clauses are cached as if the board and the values read could not change.
                 self.machine.board_mut();
             }
             match step {
-                Step::Literal(literal) => self.literal(literal)?,
-                Step::Read(slot, token) => self.read(*slot, *token)?,
-                Step::ReadWithin(slot, bounds) => self.read_within(*slot, bounds)?,
-                Step::SkipUntil(text) => self.skip_until(text)?,
-                Step::Grid {
+                InputStep::Literal(literal) => self.literal(literal)?,
+                InputStep::Read(slot, token) => self.read(*slot, *token)?,
+                InputStep::ReadWithin(slot, bounds) => self.read_within(*slot, bounds)?,
+                InputStep::SkipUntil(text) => self.skip_until(text)?,
+                InputStep::Grid {
                     sizes,
                     format,
                     is_staggered,
@@ -130,17 +130,17 @@ impl<'a> Steps<'a> {
                         grid::check_stagger(&self.drawing, self.cursor.text)?;
                     }
                 }
-                Step::Layer {
+                InputStep::Layer {
                     layer,
                     sizes,
                     format,
                 } => self.within_file(|steps| steps.layer(layer, sizes, *format))?,
-                Step::Fill { sizes, tile } => self.fill(sizes, *tile)?,
-                Step::Put(put) => self.put(put)?,
-                Step::Set(variable, value) => self.set(variable, value)?,
-                Step::Repeat { count, body, lists } => self.repeat(count, body, lists)?,
-                Step::For { items, body, lists } => self.for_each(items, body, lists)?,
-                Step::If {
+                InputStep::Fill { sizes, tile } => self.fill(sizes, *tile)?,
+                InputStep::Put(put) => self.put(put)?,
+                InputStep::Set(variable, value) => self.set(variable, value)?,
+                InputStep::Repeat { count, body, lists } => self.repeat(count, body, lists)?,
+                InputStep::For { items, body, lists } => self.for_each(items, body, lists)?,
+                InputStep::If {
                     test,
                     then,
                     otherwise,

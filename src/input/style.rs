@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::cursor::{Cursor, is_blank};
 use super::text::Fences;
-use crate::lang::model::{Count, Format, Model, Step, Token};
+use crate::lang::model::{Count, Format, InputStep, Model, Token};
 
 /// In bytes. Each word of a long line is tried as the start of a label, which must not take long.
 pub const LONGEST_LABEL: usize = 200;
@@ -30,8 +30,10 @@ impl Style {
         let mut formats = Vec::new();
         for step in model.input.steps() {
             match step {
-                Step::Literal(text) | Step::SkipUntil(text) => texts.push(text),
-                Step::Grid { format, .. } | Step::Layer { format, .. } => formats.push(*format),
+                InputStep::Literal(text) | InputStep::SkipUntil(text) => texts.push(text),
+                InputStep::Grid { format, .. } | InputStep::Layer { format, .. } => {
+                    formats.push(*format)
+                }
                 _ => {}
             }
         }
@@ -92,18 +94,22 @@ impl Style {
     }
 
     /// Whether the first of these steps to read anything could take filler for its own text.
-    pub fn may_read_filler(steps: &[Step]) -> bool {
+    pub fn may_read_filler(steps: &[InputStep]) -> bool {
         match steps.iter().find(|step| step.reads_text()) {
             Some(
-                Step::Read(_, Token::Integer | Token::Decimal(_) | Token::Letters)
-                | Step::ReadWithin(..),
+                InputStep::Read(_, Token::Integer | Token::Decimal(_) | Token::Letters)
+                | InputStep::ReadWithin(..),
             ) => false,
-            Some(Step::Grid { format, .. } | Step::Layer { format, .. }) => {
+            Some(InputStep::Grid { format, .. } | InputStep::Layer { format, .. }) => {
                 !format.is_numeric() && *format != Format::Json
             }
             // Its brackets are spelled, and so are no filler.
-            Some(Step::Literal(text)) => text.trim_start().starts_with([',', ';', '"', '#', '/']),
-            Some(Step::Repeat { body, .. } | Step::For { body, .. }) => Self::may_read_filler(body),
+            Some(InputStep::Literal(text)) => {
+                text.trim_start().starts_with([',', ';', '"', '#', '/'])
+            }
+            Some(InputStep::Repeat { body, .. } | InputStep::For { body, .. }) => {
+                Self::may_read_filler(body)
+            }
             _ => true,
         }
     }

@@ -109,7 +109,7 @@ impl Route {
             let values = declared
                 .iter()
                 .zip(moves.states().values(state))
-                .map(|(state, &word)| Value::new(word, &state.kind, moves.machine()));
+                .map(|(state, &word)| Value::new(word, &state.ty, moves.machine()));
             names.iter().cloned().zip(values).collect()
         };
         let mut at = *start;
@@ -170,7 +170,7 @@ pub(crate) fn step_bytes(moves: &Moves, state: StateId) -> usize {
     let mut bytes = size_of::<Step>();
     for (state, &value) in declared.iter().zip(moves.states().values(state)) {
         bytes += size_of::<(Arc<str>, Value)>();
-        if state.kind.items().is_some() {
+        if state.ty.items().is_some() {
             bytes += moves.machine().heap().size(value) * size_of::<Value>();
         }
     }
@@ -185,8 +185,8 @@ impl Value {
         }
     }
 
-    pub(crate) fn new(word: Packed, kind: &Type, machine: &Machine) -> Self {
-        match (kind, kind.items()) {
+    pub(crate) fn new(word: Packed, ty: &Type, machine: &Machine) -> Self {
+        match (ty, ty.items()) {
             (_, Some((set, item))) => Self::Set(
                 machine
                     .heap()

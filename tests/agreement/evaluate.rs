@@ -182,7 +182,7 @@ impl World<'_> {
             Op::Contains(_) => truth(value(0).items().contains(&value(1))),
             Op::Index(_) => {
                 let item = value(0).items().get(number(1) as usize).cloned();
-                item.unwrap_or_else(|| self.fail(any_value(&expr.kind)))
+                item.unwrap_or_else(|| self.fail(any_value(&expr.ty)))
             }
             Op::Insert(_) => Set(value(0).items().into_iter().chain([value(1)]).collect()),
             Op::Remove(_) => Set(value(0)
@@ -234,7 +234,7 @@ impl World<'_> {
                 .collect()),
             Op::Search(search, finding) => {
                 let found = self.ask(*search, *finding, (0..expr.args.len()).map(value).collect());
-                found.unwrap_or_else(|| self.fail(any_value(&expr.kind)))
+                found.unwrap_or_else(|| self.fail(any_value(&expr.ty)))
             }
             Op::Aggregate(fold, over, slot) => self.aggregate(expr, *fold, *over, *slot, scope),
             output => panic!("the reference does not print, so it has no {output:?}"),
@@ -287,7 +287,7 @@ impl World<'_> {
             Fold::Bisect => Some(results.find(passes).map_or(Number(NEVER), |(item, _)| item)),
             Fold::Join => panic!("the reference does not join"),
         };
-        found.unwrap_or_else(|| self.fail(any_value(&expr.kind)))
+        found.unwrap_or_else(|| self.fail(any_value(&expr.ty)))
     }
 }
 
@@ -295,8 +295,8 @@ fn remainder(a: i64, b: i64) -> i64 {
     (a % b + b) % b
 }
 
-fn any_value(kind: &Type) -> Value {
-    match kind {
+fn any_value(ty: &Type) -> Value {
+    match ty {
         Type::Cell | Type::Offset | Type::Pair => Value::Point(Cell::STAY),
         Type::Text | Type::List(_) => Value::List(Vec::new()),
         Type::Set(_) | Type::EmptySet => Value::Set(BTreeSet::new()),

@@ -76,9 +76,9 @@ impl<'a> World<'a> {
         template.iter().map(piece).collect()
     }
 
-    fn show(&self, value: Value, kind: &Type) -> String {
+    fn show(&self, value: Value, ty: &Type) -> String {
         let all = |value: Value| {
-            let (_, item) = kind.items().unwrap();
+            let (_, item) = ty.items().unwrap();
             let shown: Vec<_> = value
                 .items()
                 .into_iter()
@@ -88,7 +88,7 @@ impl<'a> World<'a> {
         };
         match value {
             Value::Number(NEVER) => "never".into(),
-            Value::Number(truth) if *kind == Type::Bool => (truth != 0).to_string(),
+            Value::Number(truth) if *ty == Type::Bool => (truth != 0).to_string(),
             Value::Number(number) => number.to_string(),
             Value::Point(cell) => cell.written(self.case.data.board.size.depth > 1),
             Value::List(_) => format!("[{}]", all(value)),

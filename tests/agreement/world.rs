@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::evaluate::{Scope, Value, add};
 use super::findings::Searched;
-use crate::lang::model::{Model, Search, TileId, Tiles};
+use crate::lang::model::{Model, NamedSearch, TileId, Tiles};
 use crate::semantics::eval::Datum;
 use crate::{Case, Cell};
 
@@ -43,7 +43,7 @@ impl<'a> World<'a> {
         Self::with(case, case.rules.written(), Vec::new())
     }
 
-    pub fn of_search(case: &'a Case<'a>, search: &'a Search, arguments: &[Value]) -> Self {
+    pub fn of_search(case: &'a Case<'a>, search: &'a NamedSearch, arguments: &[Value]) -> Self {
         let numbers = arguments.iter().flat_map(|argument| match argument {
             Value::Point(cell) => [cell.level, cell.row, cell.col].map(Value::Number).to_vec(),
             other => vec![other.clone()],

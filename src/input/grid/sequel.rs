@@ -3,7 +3,7 @@
 use crate::base::error::Fault;
 use crate::input::cursor::{Cursor, is_blank};
 use crate::input::row::RowReader;
-use crate::lang::model::{Pattern, Step};
+use crate::lang::model::{InputStep, Pattern};
 use crate::semantics::board::{Cells, Size};
 
 /// What the rules read after a grid.
@@ -20,13 +20,13 @@ impl Sequel {
         if input
             .steps()
             .iter()
-            .any(|step| matches!(step, Step::Layer { .. }))
+            .any(|step| matches!(step, InputStep::Layer { .. }))
         {
             return Self::Grid;
         }
-        let is_grid = |step: &Step| matches!(step, Step::Grid { .. });
+        let is_grid = |step: &InputStep| matches!(step, InputStep::Grid { .. });
         let reads_values =
-            |steps: &[Step]| steps.iter().any(|step| step.reads_text() && !is_grid(step));
+            |steps: &[InputStep]| steps.iter().any(|step| step.reads_text() && !is_grid(step));
         let mut pattern = input;
         let mut is_in_cases = false;
         while !pattern.before.iter().any(is_grid) {

@@ -8,7 +8,7 @@ mod table;
 use super::cursor::is_blank;
 use crate::base::error::{Fault, quoted};
 use crate::lang::model::alphabet::as_char;
-use crate::lang::model::{Step, Token};
+use crate::lang::model::{InputStep, Token};
 use crate::semantics::board::Size;
 use crate::semantics::eval::{Datum, Machine};
 
@@ -85,24 +85,31 @@ impl<'a> Strict<'a> {
     }
 
     /// Checks the text that a step has just taken, up to `end`.
-    pub fn step(&mut self, step: &'a Step, end: usize, machine: &Machine) -> Result<(), Fault> {
+    pub fn step(
+        &mut self,
+        step: &'a InputStep,
+        end: usize,
+        machine: &Machine,
+    ) -> Result<(), Fault> {
         let checked = match step {
-            Step::Literal(literal) => self.literal(literal),
-            Step::Read(slot, token) => self.value(*token, &machine.reads()[*slot], end),
-            Step::ReadWithin(slot, _) => self.value(Token::Integer, &machine.reads()[*slot], end),
-            Step::SkipUntil(_) => {
+            InputStep::Literal(literal) => self.literal(literal),
+            InputStep::Read(slot, token) => self.value(*token, &machine.reads()[*slot], end),
+            InputStep::ReadWithin(slot, _) => {
+                self.value(Token::Integer, &machine.reads()[*slot], end)
+            }
+            InputStep::SkipUntil(_) => {
                 self.leeway = Leeway::Nothing;
                 self.at = end;
                 Ok(())
             }
-            Step::Grid { sizes, format, .. } => self.grid(
+            InputStep::Grid { sizes, format, .. } => self.grid(
                 sizes.len(),
                 *format,
                 machine.board(),
                 machine.alphabet(),
                 end,
             ),
-            Step::Layer { layer, format, .. } => {
+            InputStep::Layer { layer, format, .. } => {
                 let [depth, height, width] = layer.sizes.map(|slot| match machine.reads()[slot] {
                     Datum::Number(length) => length as usize,
                     Datum::List(_) => 0,
@@ -119,12 +126,12 @@ impl<'a> Strict<'a> {
                     false,
                 )
             }
-            Step::Fill { .. }
-            | Step::Put { .. }
-            | Step::Set(..)
-            | Step::Repeat { .. }
-            | Step::For { .. }
-            | Step::If { .. } => return Ok(()),
+            InputStep::Fill { .. }
+            | InputStep::Put { .. }
+            | InputStep::Set(..)
+            | InputStep::Repeat { .. }
+            | InputStep::For { .. }
+            | InputStep::If { .. } => return Ok(()),
         };
         self.conclude(checked, end)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::lang::model::Search;
+use crate::lang::model::NamedSearch;
 use crate::lang::model::expr::{Expr, Op, Uses};
 
 #[derive(Clone, Debug, Default)]
@@ -32,7 +32,7 @@ impl Inputs {
     }
 
     /// The slots, with those that the named searches read. `searches` is the file's list.
-    pub fn through(mut self, searches: &[Search]) -> BTreeSet<usize> {
+    pub fn through(mut self, searches: &[NamedSearch]) -> BTreeSet<usize> {
         self.slots.extend(
             self.searches
                 .iter()

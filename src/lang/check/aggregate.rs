@@ -76,25 +76,25 @@ impl<'t> Checker<'t> {
         self.locals.pop();
 
         let mut body = body?;
-        let kind = match fold {
+        let ty = match fold {
             Fold::Any | Fold::Every => Type::Bool,
             Fold::Count | Fold::Sum | Fold::Product | Fold::Min | Fold::Max | Fold::Bisect => {
                 Type::Integer
             }
-            Fold::List => Type::List(Box::new(body.kind.clone())),
+            Fold::List => Type::List(Box::new(body.ty.clone())),
             Fold::First => item,
             Fold::Join => Type::Text,
         };
         if let Some(filter) = filter.transpose()? {
             self.refuse_elapsed([&filter], "a filter")?;
-            let kind = body.kind.clone();
-            body = Expr::new(Op::Filter, vec![filter, body], kind, span);
+            let ty = body.ty.clone();
+            body = Expr::new(Op::Filter, vec![filter, body], ty, span);
         }
         args.push(body);
         if !fold.is_monotonic() {
             self.refuse_elapsed(&args, &format!("`{}`", head.function.node))?;
         }
-        self.build(Op::Aggregate(fold, over, slot), args, kind, span)
+        self.build(Op::Aggregate(fold, over, slot), args, ty, span)
     }
 
     /// Which aggregate it is, if it is written as that one has to be.

@@ -81,7 +81,7 @@ fn is_dear(expr: &Expr) -> bool {
     match expr.op {
         Op::Read(_) | Op::Cached(_) => false,
         Op::Aggregate(..) | Op::First(_) => true,
-        _ => matches!(expr.kind, Type::Set(_) | Type::List(_)),
+        _ => matches!(expr.ty, Type::Set(_) | Type::List(_)),
     }
 }
 

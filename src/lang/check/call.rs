@@ -55,7 +55,7 @@ impl<'t> Checker<'t> {
     ) -> Checked<Expr> {
         use Type::{Cell, Integer, Offset, Text};
         let name = function.node.as_str();
-        let (op, args, kind) = match (name, written) {
+        let (op, args, ty) = match (name, written) {
             ("bits", [_]) => (
                 Op::Bits,
                 self.expect_all(written, &[Integer])?,
@@ -103,7 +103,7 @@ impl<'t> Checker<'t> {
             _ => return Err(self.wrong_call(function, span)),
         };
         self.permit_op(&op, name, function.span)?;
-        self.build(op, args, kind, span)
+        self.build(op, args, ty, span)
     }
 
     pub(super) fn count_arguments(
@@ -131,13 +131,13 @@ impl<'t> Checker<'t> {
 
     fn sorted(&mut self, written: &'t ast::Expr, span: Span) -> Checked<Expr> {
         let list = self.infer(written)?;
-        let element = match &list.kind {
+        let element = match &list.ty {
             Type::List(item) if item.is_number() => Element::Number,
             Type::List(item) if matches!(**item, Type::Cell | Type::Pair) => Element::Cell,
-            kind => return self.mismatch("a list of numbers or of cells", kind, written.span),
+            ty => return self.mismatch("a list of numbers or of cells", ty, written.span),
         };
-        let kind = list.kind.clone();
-        self.build(Op::Sorted(element), vec![list], kind, span)
+        let ty = list.ty.clone();
+        self.build(Op::Sorted(element), vec![list], ty, span)
     }
 
     /// The cell at an offset from `here`, turned along with the move.
@@ -157,11 +157,11 @@ impl<'t> Checker<'t> {
     /// Any value, as text.
     pub(super) fn shown(&mut self, written: &'t ast::Expr) -> Checked<Expr> {
         let expr = self.infer(written)?;
-        let kind = expr.kind.clone();
-        Ok(if kind == Type::Text {
+        let ty = expr.ty.clone();
+        Ok(if ty == Type::Text {
             expr
         } else {
-            expr.inside(Op::Show(kind), Type::Text)
+            expr.inside(Op::Show(ty), Type::Text)
         })
     }
 

@@ -18,7 +18,7 @@ pub const FINDINGS: [(&str, Finding); 7] = [
     ("region", Finding::RegionAt),
 ];
 
-pub fn kind_of(finding: Finding) -> Type {
+pub fn type_of(finding: Finding) -> Type {
     match finding {
         Finding::Cost
         | Finding::CostAt

@@ -4,7 +4,7 @@ use super::variable::Kept;
 use super::{Checked, Checker, Reported, Scope, Type};
 use crate::base::error::{Fault, Span};
 use crate::lang::model::expr::{Expr, Op, Uses};
-use crate::lang::model::{Bounds, Count, Format, Items, Pattern, Put, Step, Token};
+use crate::lang::model::{Bounds, Count, Format, InputStep, Items, Pattern, Put, Token};
 use crate::lang::syntax::ast::{self, Item, Name, Spanned, Symbols};
 
 type Steps<'t> = &'t [Spanned<ast::Step>];
@@ -19,7 +19,7 @@ const IN_IF: Confined = Some("inside `if`");
 impl<'t> Checker<'t> {
     pub(super) fn input(&mut self) -> Pattern {
         let Some((steps, span)) = self.declared.input else {
-            let before = vec![Step::Grid {
+            let before = vec![InputStep::Grid {
                 sizes: Vec::new(),
                 format: Format::Characters,
                 is_staggered: false,
@@ -68,7 +68,7 @@ impl<'t> Checker<'t> {
     fn step(
         &mut self,
         Spanned { node, span }: &'t Spanned<ast::Step>,
-        into: &mut Vec<Step>,
+        into: &mut Vec<InputStep>,
         confined: Confined,
     ) {
         let misplaced = |what: &str| {
@@ -91,7 +91,7 @@ impl<'t> Checker<'t> {
                 is_staggered,
             } => {
                 self.demand_symbols(*format, Some(*span));
-                into.push(Step::Grid {
+                into.push(InputStep::Grid {
                     sizes: self.board(sizes, *span),
                     format: *format,
                     is_staggered: *is_staggered,
@@ -106,12 +106,12 @@ impl<'t> Checker<'t> {
                     );
                 }
                 self.symbols_are_numbers = !self.has_symbols(false) && self.has_symbols(true);
-                into.push(Step::Fill {
+                into.push(InputStep::Fill {
                     sizes: self.board(sizes, *span),
                     tile: self.placed_tile(tile),
                 });
             }
-            ast::Step::SkipUntil(text) => into.push(Step::SkipUntil(text.clone())),
+            ast::Step::SkipUntil(text) => into.push(InputStep::SkipUntil(text.clone())),
             ast::Step::Layer {
                 name,
                 sizes,
@@ -142,7 +142,7 @@ impl<'t> Checker<'t> {
                     let scope = Scope::new("`put`", Uses::HERE);
                     Some(self.clause(written.as_ref()?, &Type::Integer, scope))
                 };
-                into.push(Step::Put(Put {
+                into.push(InputStep::Put(Put {
                     symbol: at_cell(symbol),
                     value: at_cell(value),
                     tile: self.placed_tile(tile),
@@ -154,7 +154,7 @@ impl<'t> Checker<'t> {
             ast::Step::Repeat(count, steps) => {
                 let count = self.count(count, steps, *span);
                 let (body, lists) = self.rounds(steps, IN_REPEAT);
-                into.push(Step::Repeat { count, body, lists });
+                into.push(InputStep::Repeat { count, body, lists });
             }
             ast::Step::For {
                 variable,
@@ -175,7 +175,7 @@ impl<'t> Checker<'t> {
                     self.visible_reads = outer_reads;
                     block
                 });
-                into.push(Step::If {
+                into.push(InputStep::If {
                     test,
                     then,
                     otherwise,
@@ -184,7 +184,7 @@ impl<'t> Checker<'t> {
         }
     }
 
-    fn block(&mut self, steps: Steps<'t>, confined: Confined) -> Vec<Step> {
+    fn block(&mut self, steps: Steps<'t>, confined: Confined) -> Vec<InputStep> {
         let kept_before = self.kept.len();
         let mut block = Vec::new();
         for step in steps {
@@ -195,15 +195,19 @@ impl<'t> Checker<'t> {
     }
 
     /// The body of a loop, and the lists that the names read in it become.
-    fn rounds(&mut self, steps: Steps<'t>, confined: Confined) -> (Vec<Step>, Vec<(usize, usize)>) {
+    fn rounds(
+        &mut self,
+        steps: Steps<'t>,
+        confined: Confined,
+    ) -> (Vec<InputStep>, Vec<(usize, usize)>) {
         let first_slot = self.reads.len();
         let body = self.block(steps, confined);
         let mut lists = Vec::new();
-        for (name, (slot, kind)) in self.visible_reads.clone() {
+        for (name, (slot, ty)) in self.visible_reads.clone() {
             if slot >= first_slot {
-                let kind = Type::List(Box::new(kind));
-                let list = self.new_slot(name, kind.clone());
-                self.visible_reads.insert(name, (list, kind));
+                let ty = Type::List(Box::new(ty));
+                let list = self.new_slot(name, ty.clone());
+                self.visible_reads.insert(name, (list, ty));
                 lists.push((slot, list));
             }
         }
@@ -215,7 +219,7 @@ impl<'t> Checker<'t> {
         variable: &'t Name,
         items: &'t [ast::Expr],
         steps: Steps<'t>,
-    ) -> Checked<Step> {
+    ) -> Checked<InputStep> {
         self.scope = Scope::new("the input", Uses::empty());
         self.refuse_built_in(variable);
         let Ok((over, args, item)) = self.domain(items) else {
@@ -239,19 +243,19 @@ impl<'t> Checker<'t> {
             local,
             span,
         };
-        Ok(Step::For { items, body, lists })
+        Ok(InputStep::For { items, body, lists })
     }
 
-    fn item(&mut self, item: &'t Item) -> Step {
+    fn item(&mut self, item: &'t Item) -> InputStep {
         match item {
-            Item::Literal(text) => Step::Literal(text.node.clone()),
+            Item::Literal(text) => InputStep::Literal(text.node.clone()),
             Item::Value(name, token) => {
-                let kind = match token {
+                let ty = match token {
                     Token::Integer | Token::Decimal(_) => Type::Integer,
                     Token::Word | Token::SameWord | Token::Letters | Token::Line => Type::Text,
                     Token::Character => Type::Character,
                 };
-                Step::Read(self.declare_read(name, kind), *token)
+                InputStep::Read(self.declare_read(name, ty), *token)
             }
             Item::Bounded(name, bounds) => {
                 let [least, most] = &**bounds;
@@ -270,15 +274,15 @@ impl<'t> Checker<'t> {
                             .help("a range runs from low to high"),
                     );
                 }
-                Step::ReadWithin(self.declare_read(name, Type::Integer), Box::new(bounds))
+                InputStep::ReadWithin(self.declare_read(name, Type::Integer), Box::new(bounds))
             }
         }
     }
 
-    fn declare_read(&mut self, name: &'t Name, kind: Type) -> usize {
+    fn declare_read(&mut self, name: &'t Name, ty: Type) -> usize {
         self.refuse_in_use(name, false);
-        let slot = self.new_slot(&name.node, kind.clone());
-        self.visible_reads.insert(&name.node, (slot, kind));
+        let slot = self.new_slot(&name.node, ty.clone());
+        self.visible_reads.insert(&name.node, (slot, ty));
         slot
     }
 

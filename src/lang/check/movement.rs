@@ -231,8 +231,8 @@ impl<'t> Checker<'t> {
                 )
             }
         };
-        let kind = state_type(&written.domain);
-        if written.first.is_none() && matches!(kind, Type::Set(_)) {
+        let ty = state_type(&written.domain);
+        if written.first.is_none() && matches!(ty, Type::Set(_)) {
             let fault = Fault::at(written.name.span, "a set cannot start as `any`").label("a set");
             self.report(fault.help("start it as `{}`, or as `all(TILES)`"));
         }
@@ -243,12 +243,12 @@ impl<'t> Checker<'t> {
         let first = written
             .first
             .as_ref()
-            .map(|first| self.clause(first, &kind, scope));
+            .map(|first| self.clause(first, &ty, scope));
         State {
             name: written.name.node.clone(),
             span: written.name.span,
             domain,
-            kind,
+            ty,
             first,
         }
     }

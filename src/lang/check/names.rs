@@ -140,8 +140,8 @@ impl<'t> Checker<'t> {
         if let Some(kept) = self.kept.get(name) {
             return self.kept_value(kept.clone(), name, span);
         }
-        let (op, kind) = if let Some((slot, kind)) = self.visible_reads.get(name) {
-            (Op::Read(*slot), kind.clone())
+        let (op, ty) = if let Some((slot, ty)) = self.visible_reads.get(name) {
+            (Op::Read(*slot), ty.clone())
         } else if let Some((index, _, state)) = declared.states.get_full(name) {
             self.used.insert(state.name.span);
             (Op::State(index), state_type(&state.domain))
@@ -157,11 +157,11 @@ impl<'t> Checker<'t> {
             return Err(self.bare_search(search, span));
         } else if let Some(found) = self.hideable(name) {
             found
-        } else if let Some((_, op, kind)) = BUILT_IN
+        } else if let Some((_, op, ty)) = BUILT_IN
             .into_iter()
             .find(|(built_in, ..)| *built_in == name)
         {
-            (op, kind)
+            (op, ty)
         } else if let Some((_, offsets)) = DIRECTION_LISTS.iter().find(|(list, _)| *list == name) {
             let items = offsets
                 .iter()
@@ -172,7 +172,7 @@ impl<'t> Checker<'t> {
             return Err(self.unknown_value(name, span));
         };
         self.permit_op(&op, name, span)?;
-        Ok(self.at_end(Expr::leaf(op, kind, span)))
+        Ok(self.at_end(Expr::leaf(op, ty, span)))
     }
 
     fn hideable(&self, name: &str) -> Option<(Op, Type)> {

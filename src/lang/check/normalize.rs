@@ -39,13 +39,13 @@ fn normal(mut expr: Expr) -> Expr {
         return normal(expr.args.remove(0));
     }
     let args = expr.args.into_iter().map(normal).collect();
-    rewritten(Expr::new(expr.op, args, expr.kind, expr.span))
+    rewritten(Expr::new(expr.op, args, expr.ty, expr.span))
 }
 
 /// Normalizes a node whose arguments are normal.
 fn rewritten(expr: Expr) -> Expr {
     if let Some(op) = folded(&expr) {
-        return Expr::leaf(op, expr.kind, expr.span);
+        return Expr::leaf(op, expr.ty, expr.span);
     }
     match expr.op {
         Op::Add => sum(constant_last(expr)),
@@ -65,7 +65,7 @@ fn rewritten(expr: Expr) -> Expr {
 
 /// Another operation in the place of `old`.
 fn instead(old: &Expr, op: Op, args: Vec<Expr>) -> Expr {
-    rewritten(Expr::new(op, args, old.kind.clone(), old.span))
+    rewritten(Expr::new(op, args, old.ty.clone(), old.span))
 }
 
 fn operands(expr: &mut Expr) -> [Expr; 2] {
@@ -113,7 +113,7 @@ fn product(expr: Expr) -> Expr {
 
 fn left_operand(mut expr: Expr) -> Expr {
     Expr {
-        kind: expr.kind,
+        ty: expr.ty,
         ..expr.args.swap_remove(0)
     }
 }
@@ -123,7 +123,7 @@ fn equality(mut expr: Expr) -> Expr {
         return expr;
     };
     let left = &expr.args[0];
-    if left.kind == Type::Bool {
+    if left.ty == Type::Bool {
         let [test, _] = operands(&mut expr);
         if (expr.op == Op::Equal) == (constant == 1) {
             return test;
@@ -133,7 +133,7 @@ fn equality(mut expr: Expr) -> Expr {
     if constant == 0 && matches!(left.op, Op::Size(Collection::Set(_))) {
         let [mut size, zero] = operands(&mut expr);
         let set = size.args.remove(0);
-        let empty = Expr::leaf(Op::EmptySet, set.kind.clone(), zero.span);
+        let empty = Expr::leaf(Op::EmptySet, set.ty.clone(), zero.span);
         return instead(&expr, expr.op.clone(), vec![set, empty]);
     }
     expr
@@ -186,7 +186,7 @@ fn connective(mut expr: Expr) -> Expr {
     let [left, right] = [&expr.args[0], &expr.args[1]];
     match [literal(left), literal(right)] {
         [Some(truth), _] if truth == neutral => return expr.args.swap_remove(1),
-        [Some(truth), _] => return Expr::leaf(Op::Number(truth), expr.kind, expr.span),
+        [Some(truth), _] => return Expr::leaf(Op::Number(truth), expr.ty, expr.span),
         [_, Some(truth)] if truth == neutral => return left_operand(expr),
         _ => {}
     }
@@ -208,7 +208,7 @@ fn choice(mut expr: Expr) -> Expr {
         expr.args[0] = expr.args[0].args.remove(0);
         expr.args.swap(1, 2);
     }
-    if expr.kind != Type::Bool {
+    if expr.ty != Type::Bool {
         return expr;
     }
     match [literal(&expr.args[1]), literal(&expr.args[2])] {

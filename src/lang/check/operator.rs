@@ -8,12 +8,12 @@ use crate::lang::syntax::ast::{self, Operator};
 impl<'t> Checker<'t> {
     pub(super) fn negate(&mut self, written: &'t ast::Expr, span: Span) -> Checked<Expr> {
         let typed = self.infer(written)?;
-        if typed.kind.is_point() {
-            let is_pair = typed.kind == Type::Pair;
+        if typed.ty.is_point() {
+            let is_pair = typed.ty == Type::Pair;
             let mut offset = self.fit(typed, &Type::Offset, written.span)?;
             if is_pair {
                 // By this, `fit` knows that the result may stand for a cell too.
-                offset.kind = Type::Pair;
+                offset.ty = Type::Pair;
             }
             return self.build(
                 Op::Scale,
@@ -84,9 +84,9 @@ impl<'t> Checker<'t> {
         let adds = operator == Operator::Add;
         let adds_or_subtracts = adds || operator == Operator::Subtract;
         if operator == Operator::In {
-            let right = with_elements_like(right, &left.kind);
+            let right = with_elements_like(right, &left.ty);
             let (collection, item) = self.items(&right, spans[1])?;
-            let item = item.join(&left.kind).unwrap_or(item);
+            let item = item.join(&left.ty).unwrap_or(item);
             let item = self.fit(left, &item, spans[0])?;
             return self.build(
                 Op::Contains(collection),
@@ -95,19 +95,19 @@ impl<'t> Checker<'t> {
                 span,
             );
         }
-        if adds_or_subtracts && left.kind.is_set() && right.kind.is_set() {
-            let Some(kind) = left.kind.join(&right.kind) else {
-                return self.mismatch(&left.kind.to_string(), &right.kind, spans[1]);
+        if adds_or_subtracts && left.ty.is_set() && right.ty.is_set() {
+            let Some(ty) = left.ty.join(&right.ty) else {
+                return self.mismatch(&left.ty.to_string(), &right.ty, spans[1]);
             };
             let sides = vec![
-                self.fit(left, &kind, spans[0])?,
-                self.fit(right, &kind, spans[1])?,
+                self.fit(left, &ty, spans[0])?,
+                self.fit(right, &ty, spans[1])?,
             ];
             let op = if adds { Op::Union } else { Op::Difference };
-            return self.build(op, sides, kind, span);
+            return self.build(op, sides, ty, span);
         }
-        let left = with_elements_like(left, &right.kind);
-        if let (Type::Set(element), true) = (&left.kind, adds_or_subtracts) {
+        let left = with_elements_like(left, &right.ty);
+        if let (Type::Set(element), true) = (&left.ty, adds_or_subtracts) {
             let item = self.fit(
                 right,
                 if *element == Element::Cell {
@@ -122,15 +122,15 @@ impl<'t> Checker<'t> {
             } else {
                 Op::Remove(*element)
             };
-            let kind = left.kind.clone();
-            return self.build(op, vec![left, item], kind, span);
+            let ty = left.ty.clone();
+            return self.build(op, vec![left, item], ty, span);
         }
-        if adds_or_subtracts && left.kind.is_point() && right.kind.is_point() {
+        if adds_or_subtracts && left.ty.is_point() && right.ty.is_point() {
             return self.shift(adds, left, right, span);
         }
-        if operator == Operator::Multiply && (left.kind.is_point() || right.kind.is_point()) {
+        if operator == Operator::Multiply && (left.ty.is_point() || right.ty.is_point()) {
             let mut sides = [(left, spans[0]), (right, spans[1])];
-            if !sides[0].0.kind.is_point() {
+            if !sides[0].0.ty.is_point() {
                 sides.reverse();
             }
             let [(offset, offset_span), (factor, factor_span)] = sides;
@@ -140,8 +140,8 @@ impl<'t> Checker<'t> {
             ];
             return self.build(Op::Scale, args, Type::Offset, span);
         }
-        if adds_or_subtracts && left.kind.is_point() {
-            return self.mismatch("an offset", &right.kind, spans[1]);
+        if adds_or_subtracts && left.ty.is_point() {
+            return self.mismatch("an offset", &right.ty, spans[1]);
         }
         let mut sides = vec![
             self.fit(left, &Type::Integer, spans[0])?,
@@ -174,7 +174,7 @@ impl<'t> Checker<'t> {
 
     fn shift(&mut self, adds: bool, left: Expr, right: Expr, span: Span) -> Checked<Expr> {
         use Type::{Cell, Offset, Pair};
-        let kind = match (&left.kind, &right.kind, adds) {
+        let ty = match (&left.ty, &right.ty, adds) {
             (Cell, Cell, true) | (Offset, Cell, false) => {
                 let verb = if adds {
                     "add a cell to a cell"
@@ -190,22 +190,22 @@ impl<'t> Checker<'t> {
             (Cell, ..) | (_, Cell, true) => Cell,
             _ => Pair,
         };
-        let from_cell = kind != Offset && (left.kind == Cell || right.kind == Cell);
+        let from_cell = ty != Offset && (left.ty == Cell || right.ty == Cell);
         // The cell comes first, where the move table looks for it.
-        let args = if adds && right.kind == Cell {
+        let args = if adds && right.ty == Cell {
             vec![right, left]
         } else {
             vec![left, right]
         };
-        let expr = self.build(if adds { Op::Shift } else { Op::Unshift }, args, kind, span)?;
+        let expr = self.build(if adds { Op::Shift } else { Op::Unshift }, args, ty, span)?;
         Ok(if from_cell { self.wrapped(expr) } else { expr })
     }
 }
 
 /// `{}` takes its type from the item that meets it.
 fn with_elements_like(mut set: Expr, item: &Type) -> Expr {
-    if set.kind == Type::EmptySet {
-        set.kind = Type::Set(if item.is_point() {
+    if set.ty == Type::EmptySet {
+        set.ty = Type::Set(if item.is_point() {
             Element::Cell
         } else {
             Element::Number

@@ -6,14 +6,14 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::declarations::Declarations;
-use super::finding::kind_of;
+use super::finding::type_of;
 use super::variable::Kept;
 use super::{Checked, Checker, Reported, Scope};
 use crate::base::error::{Fault, Span};
 use crate::base::limits;
 use crate::lang::analysis::Inputs;
 use crate::lang::model::expr::{Expr, Op, Uses};
-use crate::lang::model::{Finding, Model, Put, Search, Slot, Type, Variable};
+use crate::lang::model::{Finding, Model, NamedSearch, Put, Slot, Type, Variable};
 use crate::lang::syntax::ast::{self, Name, Statement};
 
 /// What the checker knows of the file's named searches.
@@ -21,7 +21,7 @@ pub struct Searches<'t> {
     /// The statements in force in each, by the span of its name.
     declared: &'t FxHashMap<Span, Declarations<'t>>,
     /// Each comes after those that it uses.
-    pub checked: Vec<Search>,
+    pub checked: Vec<NamedSearch>,
     /// `None` for one with a fault.
     uses: FxHashMap<Span, Option<Signature>>,
     /// Those being checked, innermost last.
@@ -120,9 +120,9 @@ impl<'t> Checker<'t> {
         self.demand_for_search(declared, finding, &what, span)?;
 
         let mut args = Vec::new();
-        for (argument, kind) in arguments.into_iter().zip(&signature.parameters) {
+        for (argument, ty) in arguments.into_iter().zip(&signature.parameters) {
             let span = argument.span;
-            args.push(self.fit(argument, kind, span)?);
+            args.push(self.fit(argument, ty, span)?);
         }
         args.extend(cell?);
         self.refuse_elapsed(&args, "the arguments of a search")?;
@@ -136,7 +136,7 @@ impl<'t> Checker<'t> {
         let mut asking = self.build(
             Op::Search(signature.index, finding),
             args,
-            kind_of(finding),
+            type_of(finding),
             span,
         )?;
         // The search's expressions are worked out inside this one, on the same stack.
@@ -164,7 +164,7 @@ impl<'t> Checker<'t> {
             let earlier = known.as_ref().map(|known| &known.parameters[at]);
             parameters.push(self.parameter_type(
                 &search.parameters[at],
-                &argument.kind,
+                &argument.ty,
                 earlier,
                 written.span,
             )?);
@@ -180,7 +180,7 @@ impl<'t> Checker<'t> {
             let index = known.map_or(all.len(), |known| known.index);
             match all.get_mut(index) {
                 Some(earlier) => {
-                    *earlier = Search {
+                    *earlier = NamedSearch {
                         asked: take(&mut earlier.asked),
                         ..checked
                     }
@@ -272,7 +272,7 @@ impl<'t> Checker<'t> {
         search: &'t ast::Search,
         parameters: &[Type],
         used_at: Span,
-    ) -> Checked<(Search, usize)> {
+    ) -> Checked<(NamedSearch, usize)> {
         if self.searches.open.len() >= limits::SEARCH_NESTING {
             return self.fail(too_nested(used_at));
         }
@@ -321,7 +321,11 @@ impl<'t> Checker<'t> {
         }
     }
 
-    fn search_statements(&mut self, search: &'t ast::Search, types: &[Type]) -> Checked<Search> {
+    fn search_statements(
+        &mut self,
+        search: &'t ast::Search,
+        types: &[Type],
+    ) -> Checked<NamedSearch> {
         for statement in &search.statements {
             let name = match &statement.node {
                 Statement::State(state) => &state.name,
@@ -337,18 +341,18 @@ impl<'t> Checker<'t> {
         }
         self.declare_values();
         let mut parameters = Vec::new();
-        for (name, kind) in search.parameters.iter().zip(types) {
+        for (name, ty) in search.parameters.iter().zip(types) {
             self.refuse_built_in(name);
-            let variable = self.parameter(name, kind);
+            let variable = self.parameter(name, ty);
             self.kept
-                .insert(&name.node, Kept::Variable(variable, kind.clone()));
+                .insert(&name.node, Kept::Variable(variable, ty.clone()));
             parameters.push((name.node.clone(), variable));
         }
         let puts: Vec<_> = search.puts.iter().map(|put| self.search_put(put)).collect();
         let mut model = self.puzzle();
         self.finish(&mut model)?;
         let puts: Vec<Put> = puts.into_iter().collect::<Checked<_>>()?;
-        Ok(Search {
+        Ok(NamedSearch {
             name: search.name.node.clone(),
             span: search.span,
             parameters,
@@ -371,11 +375,11 @@ impl<'t> Checker<'t> {
         slots.filter(|&slot| slot < slots_of_file).collect()
     }
 
-    fn parameter(&mut self, name: &Name, kind: &Type) -> Variable {
-        if kind.is_point() {
+    fn parameter(&mut self, name: &Name, ty: &Type) -> Variable {
+        if ty.is_point() {
             Variable::Point([(); 3].map(|()| self.new_slot(&name.node, Type::Integer)))
         } else {
-            Variable::Number(self.new_slot(&name.node, kind.clone()))
+            Variable::Number(self.new_slot(&name.node, ty.clone()))
         }
     }
 
@@ -409,7 +413,7 @@ impl<'t> Checker<'t> {
     }
 }
 
-fn depth_of(search: &mut Search) -> usize {
+fn depth_of(search: &mut NamedSearch) -> usize {
     let of_puts = search
         .puts
         .iter()

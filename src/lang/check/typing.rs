@@ -45,14 +45,8 @@ impl<'t> Checker<'t> {
         )
     }
 
-    pub(super) fn build(
-        &mut self,
-        op: Op,
-        args: Vec<Expr>,
-        kind: Type,
-        span: Span,
-    ) -> Checked<Expr> {
-        let expr = Expr::new(op, args, kind, span);
+    pub(super) fn build(&mut self, op: Op, args: Vec<Expr>, ty: Type, span: Span) -> Checked<Expr> {
+        let expr = Expr::new(op, args, ty, span);
         // Checking may add a node or two to each one written.
         if expr.depth > 2 * limits::EXPRESSION_DEPTH {
             return self.fail(ast::Expr::too_deep(self.outermost(span)));
@@ -74,7 +68,7 @@ impl<'t> Checker<'t> {
         let all: Vec<_> = written
             .iter()
             .zip(wanted.iter().cycle())
-            .map(|(arg, kind)| self.expect(arg, kind))
+            .map(|(arg, ty)| self.expect(arg, ty))
             .collect();
         all.into_iter().collect()
     }
@@ -85,21 +79,19 @@ impl<'t> Checker<'t> {
     }
 
     pub(super) fn fit(&mut self, expr: Expr, wanted: &Type, span: Span) -> Checked<Expr> {
-        let mut fitted = match (&expr.kind, wanted) {
+        let mut fitted = match (&expr.ty, wanted) {
             (Type::Pair, Type::Cell) if matches!(expr.op, Op::Shift | Op::Unshift) => {
                 self.wrapped(expr)
             }
             (Type::Pair, Type::Offset) if expr.op == Op::Wrap => expr.args[0].clone(),
-            (Type::Offset, Type::Cell)
-                if expr.op == Op::Scale && expr.args[0].kind == Type::Pair =>
-            {
+            (Type::Offset, Type::Cell) if expr.op == Op::Scale && expr.args[0].ty == Type::Pair => {
                 expr
             }
             (Type::Integer, Type::Character) => expr,
-            (kind, _) if kind.join(wanted).as_ref() == Some(wanted) => expr,
-            (kind, _) => return self.mismatch(&wanted.to_string(), kind, span),
+            (ty, _) if ty.join(wanted).as_ref() == Some(wanted) => expr,
+            (ty, _) => return self.mismatch(&wanted.to_string(), ty, span),
         };
-        fitted.kind = wanted.clone();
+        fitted.ty = wanted.clone();
         Ok(fitted)
     }
 
@@ -140,10 +132,10 @@ impl<'t> Checker<'t> {
         values: Vec<Expr>,
         written: &[ast::Expr],
     ) -> Checked<(Vec<Expr>, Type)> {
-        let mut common = values[0].kind.clone();
+        let mut common = values[0].ty.clone();
         for (value, written) in values.iter().zip(written) {
-            let Some(joined) = common.join(&value.kind) else {
-                return self.mismatch(&common.to_string(), &value.kind, written.span);
+            let Some(joined) = common.join(&value.ty) else {
+                return self.mismatch(&common.to_string(), &value.ty, written.span);
             };
             common = joined;
         }
@@ -203,8 +195,8 @@ impl<'t> Checker<'t> {
 
     fn list(&mut self, written: &'t [ast::Expr], span: Span) -> Checked<Expr> {
         let items = self.infer_all(written)?;
-        let (items, kind) = self.unify(items, written)?;
-        self.build(Op::List, items, Type::List(Box::new(kind)), span)
+        let (items, ty) = self.unify(items, written)?;
+        self.build(Op::List, items, Type::List(Box::new(ty)), span)
     }
 
     fn is(&mut self, names: &[Name], written: &'t [ast::Expr], span: Span) -> Checked<Expr> {
@@ -217,9 +209,9 @@ impl<'t> Checker<'t> {
     fn condition(&mut self, written: &'t [ast::Expr], span: Span) -> Checked<Expr> {
         let test = self.expect(&written[0], &Type::Bool);
         let branches = self.infer_all(&written[1..])?;
-        let (mut parts, kind) = self.unify(branches, &written[1..])?;
+        let (mut parts, ty) = self.unify(branches, &written[1..])?;
         parts.insert(0, test?);
-        self.build(Op::If, parts, kind, span)
+        self.build(Op::If, parts, ty, span)
     }
 
     pub(super) fn pair(&mut self, written: &'t [ast::Expr], span: Span) -> Checked<Expr> {
@@ -243,7 +235,7 @@ impl<'t> Checker<'t> {
             return self.search_field(search, owner, field, span);
         }
         let typed = self.infer(owner)?;
-        let (op, kind) = match field.node.as_str() {
+        let (op, ty) = match field.node.as_str() {
             "level" => (Op::Coordinate(Axis::Level), Type::Integer),
             "row" => (Op::Coordinate(Axis::Row), Type::Integer),
             "col" => (Op::Coordinate(Axis::Col), Type::Integer),
@@ -260,7 +252,7 @@ impl<'t> Checker<'t> {
         };
         self.permit_op(&op, &format!(".{}", field.node), field.span)?;
         let owner = match op {
-            Op::Coordinate(_) if typed.kind.is_point() => typed,
+            Op::Coordinate(_) if typed.ty.is_point() => typed,
             _ => self.fit(typed, &Type::Cell, owner.span)?,
         };
         if op == Op::DefaultValue && owner.op != Op::There {
@@ -273,7 +265,7 @@ impl<'t> Checker<'t> {
                 .help("to build one cell's value on another's, `put` the values in the input"),
             );
         }
-        let value = self.build(op, vec![owner], kind, span)?;
+        let value = self.build(op, vec![owner], ty, span)?;
         Ok(self.at_end(value))
     }
 
@@ -313,8 +305,8 @@ impl<'t> Checker<'t> {
         owner: &Expr,
         span: Span,
     ) -> Checked<(crate::lang::model::expr::Collection, Type)> {
-        owner.kind.items().map_or_else(
-            || self.mismatch("a set, a list or a text", &owner.kind, span),
+        owner.ty.items().map_or_else(
+            || self.mismatch("a set, a list or a text", &owner.ty, span),
             Ok,
         )
     }

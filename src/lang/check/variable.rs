@@ -3,7 +3,7 @@
 use super::{Checked, Checker, Reported, Scope, Type};
 use crate::base::error::{Fault, Span};
 use crate::lang::model::expr::{Axis, Collection, Expr, Op, Uses};
-use crate::lang::model::{Format, Layer, Slot, Step, Variable};
+use crate::lang::model::{Format, InputStep, Layer, Slot, Variable};
 use crate::lang::syntax::ast::{self, Name};
 
 #[derive(Clone)]
@@ -19,10 +19,10 @@ pub enum Kept {
 }
 
 impl<'t> Checker<'t> {
-    pub(super) fn new_slot(&mut self, name: &str, kind: Type) -> usize {
+    pub(super) fn new_slot(&mut self, name: &str, ty: Type) -> usize {
         self.reads.push(Slot {
             name: name.into(),
-            kind,
+            ty,
         });
         self.reads.len() - 1
     }
@@ -46,35 +46,39 @@ impl<'t> Checker<'t> {
         }
     }
 
-    pub(super) fn keep(&mut self, name: &'t Name, written: &'t ast::Expr) -> Checked<Step> {
+    pub(super) fn keep(&mut self, name: &'t Name, written: &'t ast::Expr) -> Checked<InputStep> {
         self.scope = Scope::new("the input", Uses::empty());
         let value = self.infer(written);
         self.refuse_in_use(name, true);
         self.kept.insert(&name.node, Kept::Faulty);
         let value = value?;
-        let variable = match &value.kind {
-            kind if kind.is_point() => {
+        let variable = match &value.ty {
+            ty if ty.is_point() => {
                 Variable::Point([(); 3].map(|()| self.new_slot(&name.node, Type::Integer)))
             }
             Type::Integer | Type::Character | Type::Bool => {
-                Variable::Number(self.new_slot(&name.node, value.kind.clone()))
+                Variable::Number(self.new_slot(&name.node, value.ty.clone()))
             }
-            kind => {
+            ty => {
                 return self.fail(
-                    Fault::at(written.span, format!("a variable cannot hold {kind}"))
-                        .label(kind.to_string())
+                    Fault::at(written.span, format!("a variable cannot hold {ty}"))
+                        .label(ty.to_string())
                         .help("it holds a number, a character, a truth value, a cell or an offset; `let` names anything else"),
                 );
             }
         };
-        let kept = Kept::Variable(variable, value.kind.clone());
+        let kept = Kept::Variable(variable, value.ty.clone());
         self.kept.insert(&name.node, kept);
-        Ok(Step::Set(variable, value))
+        Ok(InputStep::Set(variable, value))
     }
 
-    pub(super) fn set_variable(&mut self, name: &Name, written: &'t ast::Expr) -> Checked<Step> {
-        let (variable, kind) = match self.kept.get(name.node.as_str()).cloned() {
-            Some(Kept::Variable(variable, kind)) => (variable, kind),
+    pub(super) fn set_variable(
+        &mut self,
+        name: &Name,
+        written: &'t ast::Expr,
+    ) -> Checked<InputStep> {
+        let (variable, ty) = match self.kept.get(name.node.as_str()).cloned() {
+            Some(Kept::Variable(variable, ty)) => (variable, ty),
             Some(Kept::Faulty) => return Err(Reported),
             Some(Kept::Layer { .. }) | None => {
                 let is_variable = |kept: &Kept| matches!(kept, Kept::Variable(..));
@@ -88,13 +92,16 @@ impl<'t> Checker<'t> {
         self.scope = Scope::new("the input", Uses::empty());
         let value = self.infer(written)?;
         // A variable that began as a bare pair takes a cell and an offset alike.
-        if kind == Type::Pair && value.kind.is_point() {
-            return Ok(Step::Set(variable, value));
+        if ty == Type::Pair && value.ty.is_point() {
+            return Ok(InputStep::Set(variable, value));
         }
-        Ok(Step::Set(variable, self.fit(value, &kind, written.span)?))
+        Ok(InputStep::Set(
+            variable,
+            self.fit(value, &ty, written.span)?,
+        ))
     }
 
-    pub(super) fn layer(&mut self, name: &'t Name, sizes: Vec<Expr>, format: Format) -> Step {
+    pub(super) fn layer(&mut self, name: &'t Name, sizes: Vec<Expr>, format: Format) -> InputStep {
         self.refuse_in_use(name, true);
         let item = match format.is_numeric() {
             true => Type::Integer,
@@ -111,7 +118,7 @@ impl<'t> Checker<'t> {
             has_levels,
         };
         self.kept.insert(&name.node, kept);
-        Step::Layer {
+        InputStep::Layer {
             layer,
             sizes,
             format,
@@ -122,13 +129,11 @@ impl<'t> Checker<'t> {
     pub(super) fn kept_value(&mut self, kept: Kept, name: &str, span: Span) -> Checked<Expr> {
         self.permit(Uses::READS, &format!("`{name}`"), span)?;
         match kept {
-            Kept::Variable(Variable::Number(slot), kind) => {
-                Ok(Expr::leaf(Op::Read(slot), kind, span))
-            }
-            Kept::Variable(Variable::Point(slots), kind) => {
+            Kept::Variable(Variable::Number(slot), ty) => Ok(Expr::leaf(Op::Read(slot), ty, span)),
+            Kept::Variable(Variable::Point(slots), ty) => {
                 self.grow(slots.len(), span)?;
                 let parts = slots.map(|slot| Expr::leaf(Op::Read(slot), Type::Integer, span));
-                self.build(Op::Point, parts.into(), kind, span)
+                self.build(Op::Point, parts.into(), ty, span)
             }
             Kept::Layer { .. } => self.fail(
                 Fault::at(span, format!("the layer `{name}` needs a cell"))
@@ -156,7 +161,7 @@ impl<'t> Checker<'t> {
         Some(self.expect(&args[1], &Type::Cell).and_then(|cell| {
             let whole = look_up(layer, has_levels, &cell, item, span);
             self.grow(whole.nodes().count(), span)?;
-            self.build(whole.op, whole.args, whole.kind, span)
+            self.build(whole.op, whole.args, whole.ty, span)
         }))
     }
 }

@@ -9,7 +9,7 @@ pub struct Expr {
     pub op: Op,
     pub args: Vec<Expr>,
     /// A `Pair` remains only where a cell and an offset would act alike.
-    pub kind: Type,
+    pub ty: Type,
     pub span: Span,
     pub uses: Uses,
     pub depth: usize,
@@ -304,21 +304,21 @@ impl Op {
 }
 
 impl Expr {
-    pub fn new(op: Op, args: Vec<Self>, kind: Type, span: Span) -> Self {
+    pub fn new(op: Op, args: Vec<Self>, ty: Type, span: Span) -> Self {
         let uses = op.uses() | Uses::of(&args);
         let depth = 1 + args.iter().map(|arg| arg.depth).max().unwrap_or(0);
         Self {
             op,
             args,
-            kind,
+            ty,
             span,
             uses,
             depth,
         }
     }
 
-    pub fn leaf(op: Op, kind: Type, span: Span) -> Self {
-        Self::new(op, Vec::new(), kind, span)
+    pub fn leaf(op: Op, ty: Type, span: Span) -> Self {
+        Self::new(op, Vec::new(), ty, span)
     }
 
     pub fn number(number: i64, span: Span) -> Self {
@@ -326,15 +326,15 @@ impl Expr {
     }
 
     /// Makes it the argument of `op`, whose result is of type `kind`.
-    pub fn inside(self, op: Op, kind: Type) -> Self {
+    pub fn inside(self, op: Op, ty: Type) -> Self {
         let span = self.span;
-        Self::new(op, vec![self], kind, span)
+        Self::new(op, vec![self], ty, span)
     }
 
     /// Makes it the argument of an `op` that keeps its type.
     pub fn through(self, op: Op) -> Self {
-        let kind = self.kind.clone();
-        self.inside(op, kind)
+        let ty = self.ty.clone();
+        self.inside(op, ty)
     }
 
     /// This node and all those below it.

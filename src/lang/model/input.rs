@@ -8,13 +8,13 @@ pub use crate::lang::syntax::ast::{Count, Format, Token};
 /// Input steps around at most one `cases`.
 #[derive(Clone, Debug, Default)]
 pub struct Pattern {
-    pub before: Vec<Step>,
+    pub before: Vec<InputStep>,
     pub cases: Option<Box<(Count<Expr>, Pattern)>>,
-    pub after: Vec<Step>,
+    pub after: Vec<InputStep>,
 }
 
 #[derive(Clone, Debug)]
-pub enum Step {
+pub enum InputStep {
     Literal(String),
     Read(usize, Token),
     /// An integer that is promised to lie in a range.
@@ -41,18 +41,18 @@ pub enum Step {
     /// `lists` pairs each slot read in the body with the slot of the list that collects it.
     Repeat {
         count: Count<Expr>,
-        body: Vec<Step>,
+        body: Vec<InputStep>,
         lists: Vec<(usize, usize)>,
     },
     For {
         items: Items,
-        body: Vec<Step>,
+        body: Vec<InputStep>,
         lists: Vec<(usize, usize)>,
     },
     If {
         test: Expr,
-        then: Vec<Step>,
-        otherwise: Vec<Step>,
+        then: Vec<InputStep>,
+        otherwise: Vec<InputStep>,
     },
 }
 
@@ -106,7 +106,7 @@ pub struct Items {
 
 impl Pattern {
     /// Every step at any depth, in the order written.
-    pub fn steps(&self) -> Vec<&Step> {
+    pub fn steps(&self) -> Vec<&InputStep> {
         let mut all = Vec::new();
         add_steps(&self.before, &mut all);
         if let Some((_, body)) = self.cases.as_deref() {
@@ -125,7 +125,7 @@ impl Pattern {
             pattern = body;
         }
         for step in self.steps() {
-            if let Step::Repeat { count, .. } = step {
+            if let InputStep::Repeat { count, .. } = step {
                 counts.push(count);
             }
         }
@@ -135,13 +135,13 @@ impl Pattern {
     /// How the board is read, unless it is filled in.
     pub fn format(&self) -> Option<Format> {
         self.steps().into_iter().find_map(|step| match step {
-            Step::Grid { format, .. } => Some(*format),
+            InputStep::Grid { format, .. } => Some(*format),
             _ => None,
         })
     }
 }
 
-fn add_steps<'s>(steps: &'s [Step], all: &mut Vec<&'s Step>) {
+fn add_steps<'s>(steps: &'s [InputStep], all: &mut Vec<&'s InputStep>) {
     for step in steps {
         all.push(step);
         for block in step.blocks() {
@@ -150,7 +150,7 @@ fn add_steps<'s>(steps: &'s [Step], all: &mut Vec<&'s Step>) {
     }
 }
 
-impl Step {
+impl InputStep {
     fn blocks(&self) -> [&[Self]; 2] {
         match self {
             Self::Repeat { body, .. } | Self::For { body, .. } => [body, &[]],
@@ -192,7 +192,8 @@ impl Pattern {
         let Some((_, inner)) = self.cases.as_deref() else {
             return false;
         };
-        let is_board = |step: &Step| matches!(step, Step::Grid { .. } | Step::Fill { .. });
+        let is_board =
+            |step: &InputStep| matches!(step, InputStep::Grid { .. } | InputStep::Fill { .. });
         self.before.iter().any(is_board) || inner.shares_board()
     }
 }

@@ -17,7 +17,7 @@ use alphabet::Alphabet;
 use expr::{Expr, Op, Uses};
 pub use input::*;
 pub use promise::{Promise, Promises};
-pub use search::{Finding, Search};
+pub use search::{Finding, NamedSearch};
 pub use tile_id::TileId;
 pub use types::Type;
 
@@ -39,7 +39,7 @@ pub struct Model {
     pub maps: Vec<Map>,
     pub query: Query,
     /// Each comes after those that it uses.
-    pub searches: Vec<Search>,
+    pub searches: Vec<NamedSearch>,
     pub wrap_rows: bool,
     pub wrap_cols: bool,
     pub margin: Option<(Expr, TileId)>,
@@ -57,7 +57,7 @@ pub struct Model {
 #[derive(Clone, Debug)]
 pub struct Slot {
     pub name: String,
-    pub kind: Type,
+    pub ty: Type,
 }
 
 /// What a search is asked: where routes begin and end, and how they are measured.
@@ -190,7 +190,7 @@ pub struct State {
     pub name: String,
     pub span: Span,
     pub domain: Domain,
-    pub kind: Type,
+    pub ty: Type,
     /// `None` for `any`.
     pub first: Option<Expr>,
 }
@@ -442,14 +442,14 @@ impl Model {
             };
             destruction.remembered.get_or_insert(reason);
             if self.wreckage.is_none() {
-                let kind = Type::Set(expr::Element::Cell);
+                let ty = Type::Set(expr::Element::Cell);
                 self.wreckage = Some(self.states.len());
                 self.states.push(State {
                     name: "destroyed tiles".into(),
                     span: tile.span,
                     domain: Domain::SetOfCell,
-                    first: Some(Expr::leaf(Op::EmptySet, kind.clone(), tile.span)),
-                    kind,
+                    first: Some(Expr::leaf(Op::EmptySet, ty.clone(), tile.span)),
+                    ty,
                 });
             }
         }

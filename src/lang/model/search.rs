@@ -5,7 +5,7 @@ use crate::base::error::Span;
 
 /// The file's puzzle with some statements changed.
 #[derive(Clone, Debug)]
-pub struct Search {
+pub struct NamedSearch {
     pub name: String,
     pub span: Span,
     /// Where the arguments go. Their slots follow the file's own in `model.reads`.

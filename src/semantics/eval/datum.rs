@@ -14,7 +14,7 @@ pub enum Datum {
 impl Datum {
     /// What a slot holds before anything is read into it.
     pub fn unread(slot: &Slot) -> Self {
-        if slot.kind.items().is_some() {
+        if slot.ty.items().is_some() {
             Self::List(Arc::new([]))
         } else {
             Self::Number(0)

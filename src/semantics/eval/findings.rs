@@ -50,7 +50,7 @@ impl Machine<'_> {
             .split_at(expr.args.len() - usize::from(finding.takes_cell()));
         let mut arguments = Arguments::new();
         for argument in given {
-            if argument.kind.is_point() {
+            if argument.ty.is_point() {
                 let Cell { level, row, col } = self.point(argument)?;
                 arguments.extend([level, row, col]);
             } else {
@@ -61,7 +61,7 @@ impl Machine<'_> {
             Some(cell) => self.point(cell)?,
             None => Cell::STAY,
         };
-        if expr.kind.is_number() {
+        if expr.ty.is_number() {
             if let Some(Found::Number(number)) =
                 self.searches.known(search, &arguments, finding, cell)
             {

@@ -151,10 +151,10 @@ impl Machine<'_> {
         &mut self,
         out: &str,
         value: Packed,
-        kind: &Type,
+        ty: &Type,
         items: &mut usize,
     ) -> Result<(), Fault> {
-        let Some((collection, item)) = kind.items() else {
+        let Some((collection, item)) = ty.items() else {
             return Ok(());
         };
         *items += self.heap.size(value);
@@ -280,8 +280,8 @@ impl Machine<'_> {
         Ok(width)
     }
 
-    pub fn show(&self, word: Packed, kind: &Type, out: &mut String) {
-        match kind {
+    pub fn show(&self, word: Packed, ty: &Type, out: &mut String) {
+        match ty {
             Type::Integer | Type::Character if word == NEVER => out.push_str("never"),
             Type::Integer => out.push_str(itoa::Buffer::new().format(word)),
             Type::Character => out.extend(as_char(word).filter(|_| word != 0)),
@@ -296,10 +296,10 @@ impl Machine<'_> {
                     .filter_map(|&code| as_char(code)),
             ),
             Type::List(_) | Type::Set(_) | Type::EmptySet => {
-                let Some((collection, item)) = kind.items() else {
+                let Some((collection, item)) = ty.items() else {
                     return;
                 };
-                let (open, close) = if matches!(kind, Type::List(_)) {
+                let (open, close) = if matches!(ty, Type::List(_)) {
                     ('[', ']')
                 } else {
                     ('{', '}')

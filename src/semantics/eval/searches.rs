@@ -18,13 +18,13 @@ use crate::Cell;
 use crate::base::error::Fault;
 use crate::base::meter::{Account, Meter};
 use crate::base::shortcut::{ShortcutSwitches, Shortcuts};
-use crate::lang::model::{Finding, Search, Type};
+use crate::lang::model::{Finding, NamedSearch, Type};
 use crate::semantics::board::CellCosts;
 use crate::semantics::case_data::CaseData;
 
 /// Runs the named searches of one rule file.
 pub trait SearchEngine: Send + Sync {
-    fn searches(&self) -> &[Search];
+    fn searches(&self) -> &[NamedSearch];
 
     /// Makes what runs the search of this index.
     fn runner(self: Arc<Self>, index: usize, off: Shortcuts) -> Box<dyn SearchRunner>;
@@ -227,13 +227,13 @@ impl Searches {
 }
 
 /// Says in which search, with which arguments, a fault was met.
-fn in_search(fault: Fault, search: &Search, arguments: &[i64]) -> Fault {
+fn in_search(fault: Fault, search: &NamedSearch, arguments: &[i64]) -> Fault {
     let mut rest = arguments;
     let mut given = Vec::new();
     for (name, variable) in &search.parameters {
         let (numbers, others) = rest.split_at(variable.slots().len());
         rest = others;
-        let value = match (numbers, &search.model.reads[variable.slots()[0]].kind) {
+        let value = match (numbers, &search.model.reads[variable.slots()[0]].ty) {
             (&[level, row, col], _) => Cell::new(level, row, col).to_string(),
             (_, Type::Bool) => (numbers[0] != 0).to_string(),
             (&[NEVER], _) => "never".into(),

@@ -400,7 +400,7 @@ pub fn bad_first_value(
     machine: &Machine,
 ) -> Fault {
     let mut shown = String::new();
-    machine.show(value, &state.kind, &mut shown);
+    machine.show(value, &state.ty, &mut shown);
     let fault = Fault::at(span, format!("`{}` cannot start as {shown}", state.name))
         .label("outside its range");
     match domain {

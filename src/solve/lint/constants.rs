@@ -4,7 +4,7 @@ use super::Known;
 use crate::base::error::Fault;
 use crate::base::limits;
 use crate::lang::model::expr::{Expr, Op};
-use crate::lang::model::{self, Model, Move, Offsets, Repeat, Step};
+use crate::lang::model::{self, InputStep, Model, Move, Offsets, Repeat};
 use crate::semantics::eval::Machine;
 use crate::semantics::eval::heap::{NEVER, Packed};
 use crate::semantics::moves::{self, Domain, Moves, payable};
@@ -84,7 +84,7 @@ pub fn check_numbers(model: &Model, machine: &mut Machine) -> Result<(), Fault> 
         outer.cases.as_deref().map(|(_, inner)| inner)
     });
     for step in patterns.flat_map(|pattern| &pattern.before) {
-        if let Step::Grid { sizes, .. } | Step::Fill { sizes, .. } = step {
+        if let InputStep::Grid { sizes, .. } | InputStep::Fill { sizes, .. } = step {
             sizes
                 .iter()
                 .try_for_each(|size| at_least(1, size, "a board's size"))?;

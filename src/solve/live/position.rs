@@ -72,7 +72,7 @@ impl Position {
         };
         let words = moves.states().values(at.state);
         for (index, (state, &word)) in model.states.iter().zip(words).enumerate() {
-            match Value::new(word, &state.kind, moves.machine()) {
+            match Value::new(word, &state.ty, moves.machine()) {
                 Value::Set(cells) if model.wreckage == Some(index) => {
                     position.destroyed = cells.iter().filter_map(Value::as_cell).collect();
                 }

@@ -2,7 +2,7 @@
 
 use crate::base::error::{Fault, quoted};
 use crate::lang::model::expr::Op;
-use crate::lang::model::{Layer, Model, Step, Type, Variable};
+use crate::lang::model::{InputStep, Layer, Model, Type, Variable};
 use crate::semantics::board::Size;
 use crate::semantics::eval::Datum;
 use crate::{Case, Cell};
@@ -76,8 +76,8 @@ pub fn check_number(number: i64) -> Result<(), Fault> {
 
 impl Given {
     /// `None` if it is not of this type.
-    fn datum(&self, kind: &Type) -> Option<Datum> {
-        match (self, kind) {
+    fn datum(&self, ty: &Type) -> Option<Datum> {
+        match (self, ty) {
             (&Self::Number(number), Type::Integer) if number != i64::MIN => {
                 Some(Datum::Number(number))
             }
@@ -86,7 +86,7 @@ impl Given {
             }
             (&Self::Truth(truth), Type::Bool) => Some(Datum::Number(truth.into())),
             (Self::List(items), Type::Text | Type::List(_)) => {
-                let (_, item) = kind.items()?;
+                let (_, item) = ty.items()?;
                 let items = items.iter().map(|value| value.datum(&item));
                 items.collect::<Option<_>>().map(Datum::List)
             }
@@ -134,7 +134,7 @@ impl Values {
             is_given: vec![false; model.reads.len()],
         };
         for step in model.input.steps() {
-            let (Step::Grid { sizes, .. } | Step::Fill { sizes, .. }) = step else {
+            let (InputStep::Grid { sizes, .. } | InputStep::Fill { sizes, .. }) = step else {
                 continue;
             };
             let lengths = [size.depth, size.height, size.width];
@@ -176,13 +176,13 @@ impl Values {
         let wrong = |kind: &str| Fault::plain(format!("`{name}` must be {kind}"));
         for step in model.input.steps() {
             match step {
-                Step::Layer { layer, .. } if layer.sizes.contains(&slot) => {
-                    let kind = &model.reads[layer.cells].kind;
-                    return self.give_layer(layer, kind, value).ok_or_else(|| {
-                        wrong(&format!("a list of rows of one length, each {kind}"))
-                    });
+                InputStep::Layer { layer, .. } if layer.sizes.contains(&slot) => {
+                    let ty = &model.reads[layer.cells].ty;
+                    return self
+                        .give_layer(layer, ty, value)
+                        .ok_or_else(|| wrong(&format!("a list of rows of one length, each {ty}")));
                 }
-                Step::Set(Variable::Point(slots), _) if slots.contains(&slot) => {
+                InputStep::Set(Variable::Point(slots), _) if slots.contains(&slot) => {
                     let Given::Point(cell) = value else {
                         return Err(wrong("a `Cell`"));
                     };
@@ -194,21 +194,21 @@ impl Values {
                 _ => {}
             }
         }
-        let kind = &model.reads[slot].kind;
-        let datum = value.datum(kind).ok_or_else(|| wrong(&kind.to_string()))?;
+        let ty = &model.reads[slot].ty;
+        let datum = value.datum(ty).ok_or_else(|| wrong(&ty.to_string()))?;
         self.set(slot, datum);
         Ok(())
     }
 
     /// `None` if the value does not fit.
-    fn give_layer(&mut self, layer: &Layer, kind: &Type, value: &Given) -> Option<()> {
+    fn give_layer(&mut self, layer: &Layer, ty: &Type, value: &Given) -> Option<()> {
         let (lengths, cells) = value.flattened()?;
         let lengths = match lengths[..] {
             [height, width] => [1, height, width],
             [depth, height, width] => [depth, height, width],
             _ => return None,
         };
-        self.set(layer.cells, cells.datum(kind)?);
+        self.set(layer.cells, cells.datum(ty)?);
         self.set_numbers(layer.sizes, lengths);
         Some(())
     }

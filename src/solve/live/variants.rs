@@ -11,7 +11,7 @@ fn add_ends(model: &mut Model) -> [Expr; 2] {
         let coordinates = [(); 3].map(|()| {
             model.reads.push(Slot {
                 name: name.into(),
-                kind: Type::Integer,
+                ty: Type::Integer,
             });
             let slot = model.reads.len() - 1;
             Expr::leaf(Op::Read(slot), Type::Integer, Span::default())

@@ -96,7 +96,7 @@ impl Template {
     pub fn breaks_lines(&self, expr: &Expr) -> bool {
         expr.nodes().any(|node| match &node.op {
             Op::Text(text) => text.contains('\n'),
-            Op::Number(code) => node.kind == Type::Character && *code == '\n' as i64,
+            Op::Number(code) => node.ty == Type::Character && *code == '\n' as i64,
             Op::Route => self.labels_break_lines,
             Op::Picture | Op::Distances => true,
             _ => false,

@@ -4,7 +4,7 @@ use super::{indented, quote};
 use crate::Rules;
 use crate::base::error::{abridged, listed, quoted};
 use crate::lang::model::expr::Expr;
-use crate::lang::model::{Count, Format, Pattern, Promise, Put, Step, TileId, Token};
+use crate::lang::model::{Count, Format, InputStep, Pattern, Promise, Put, TileId, Token};
 
 pub fn describe(rules: &Rules) -> Vec<String> {
     let model = rules.model();
@@ -47,9 +47,9 @@ fn count(rules: &Rules, count: &Count<Expr>) -> String {
     }
 }
 
-fn steps(rules: &Rules, steps: &[Step]) -> Vec<String> {
-    let integer = |step: &Step| match step {
-        Step::Read(slot, Token::Integer) => Some(name(rules, *slot)),
+fn steps(rules: &Rules, steps: &[InputStep]) -> Vec<String> {
+    let integer = |step: &InputStep| match step {
+        InputStep::Read(slot, Token::Integer) => Some(name(rules, *slot)),
         _ => None,
     };
     let mut lines = Vec::new();
@@ -69,28 +69,28 @@ fn name(rules: &Rules, slot: usize) -> String {
     quoted(&rules.model().reads[slot].name)
 }
 
-fn step(rules: &Rules, step: &Step) -> Vec<String> {
+fn step(rules: &Rules, step: &InputStep) -> Vec<String> {
     let tile_name = |tile: &TileId| abridged(&rules.model().tiles[*tile].name);
-    let block = |heading: String, body: &[Step]| {
+    let block = |heading: String, body: &[InputStep]| {
         let mut lines = vec![heading];
         lines.extend(indented(steps(rules, body)));
         lines
     };
     let line = match step {
-        Step::Literal(text) => format!("the text {}", quoted(text)),
-        Step::Read(slot, token) => value(name(rules, *slot), *token),
-        Step::ReadWithin(slot, bounds) => format!(
+        InputStep::Literal(text) => format!("the text {}", quoted(text)),
+        InputStep::Read(slot, token) => value(name(rules, *slot), *token),
+        InputStep::ReadWithin(slot, bounds) => format!(
             "the integer {}, from `{}` to `{}`",
             name(rules, *slot),
             quote(rules, &bounds.least),
             quote(rules, &bounds.most)
         ),
-        Step::SkipUntil(text) => format!("anything up to and including {}", quoted(text)),
-        Step::Grid {
+        InputStep::SkipUntil(text) => format!("anything up to and including {}", quoted(text)),
+        InputStep::Grid {
             is_staggered: true, ..
         } => "a grid of characters, in which only every second row may be indented".into(),
-        Step::Grid { sizes, format, .. } => format!("a grid {}", table(rules, sizes, *format)),
-        Step::Layer {
+        InputStep::Grid { sizes, format, .. } => format!("a grid {}", table(rules, sizes, *format)),
+        InputStep::Layer {
             layer,
             sizes,
             format,
@@ -101,24 +101,24 @@ fn step(rules: &Rules, step: &Step) -> Vec<String> {
                 table(rules, sizes, *format)
             )
         }
-        Step::Fill { sizes, tile } => format!(
+        InputStep::Fill { sizes, tile } => format!(
             "(not read) a board of `{}`, {}",
             tile_name(tile),
             size(rules, sizes)
         ),
-        Step::Put(Put { tile, cell, .. }) => format!(
+        InputStep::Put(Put { tile, cell, .. }) => format!(
             "(not read) `{}` is put at `{}`",
             tile_name(tile),
             quote(rules, cell)
         ),
-        Step::Set(variable, value) => {
+        InputStep::Set(variable, value) => {
             format!(
                 "(not read) {} becomes `{}`",
                 name(rules, variable.slots()[0]),
                 quote(rules, value)
             )
         }
-        Step::Repeat {
+        InputStep::Repeat {
             count: rounds,
             body,
             ..
@@ -128,7 +128,7 @@ fn step(rules: &Rules, step: &Step) -> Vec<String> {
                 body,
             );
         }
-        Step::For { items, body, .. } => {
+        InputStep::For { items, body, .. } => {
             let heading = format!(
                 "for each `{}` of `{}`:",
                 abridged(&items.name),
@@ -136,7 +136,7 @@ fn step(rules: &Rules, step: &Step) -> Vec<String> {
             );
             return block(heading, body);
         }
-        Step::If {
+        InputStep::If {
             test,
             then,
             otherwise,

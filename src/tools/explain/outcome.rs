@@ -46,7 +46,7 @@ pub fn state(table: Tabulated, state: StateId, before: Option<StateId>) -> Strin
         format!(
             "{} = {}",
             own.name,
-            Value::new(states.values(state)[index], &own.kind, machine)
+            Value::new(states.values(state)[index], &own.ty, machine)
         )
     });
     abridged(&some_of(values.collect(), ", "))

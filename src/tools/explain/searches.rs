@@ -6,7 +6,7 @@ use super::{indented, moves, quote, tile_clauses};
 use crate::Rules;
 use crate::base::error::{abridged, listed};
 use crate::lang::model::expr::Expr;
-use crate::lang::model::{Finding, Goal, Location, Model, Search, Tiles};
+use crate::lang::model::{Finding, Goal, Location, Model, NamedSearch, Tiles};
 
 pub fn describe(rules: &Rules) -> Vec<String> {
     let mut lines = Vec::new();
@@ -30,7 +30,7 @@ pub fn describe(rules: &Rules) -> Vec<String> {
     lines
 }
 
-fn heading(search: &Search) -> String {
+fn heading(search: &NamedSearch) -> String {
     let parameters: Vec<&str> = search
         .parameters
         .iter()
@@ -48,7 +48,7 @@ fn heading(search: &Search) -> String {
 }
 
 /// The statements in force. Of the inherited moves, tiles and states, only the moves' names are given.
-fn statements(rules: &Rules, search: &Search) -> Vec<String> {
+fn statements(rules: &Rules, search: &NamedSearch) -> Vec<String> {
     let model = &search.model;
     let mut lines = Vec::new();
     for put in &search.puts {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::base::meter::Clock;
 use crate::base::shortcut::Shortcuts;
-use crate::lang::model::{Format, Location, Step, TileId};
+use crate::lang::model::{Format, InputStep, Location, TileId};
 use crate::semantics::board::{Board, Size};
 use crate::semantics::eval::Datum;
 use crate::semantics::moves::Moves;
@@ -23,7 +23,7 @@ pub fn with_case<T>(rules: &Rules, visit: impl FnOnce(&Case) -> Option<T>) -> Op
         empty => empty,
     };
     let reads: Vec<Datum> = model.reads.iter().map(made_up).collect();
-    let has_levels = |step: &&Step| matches!(step, Step::Grid { sizes, .. } | Step::Fill { sizes, .. } if sizes.len() == 3);
+    let has_levels = |step: &&InputStep| matches!(step, InputStep::Grid { sizes, .. } | InputStep::Fill { sizes, .. } if sizes.len() == 3);
     let depth = 1 + usize::from(model.input.steps().iter().any(has_levels));
     let numeric =
         model.has_only_number_symbols() || model.input.format().is_some_and(Format::is_numeric);

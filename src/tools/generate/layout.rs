@@ -28,13 +28,13 @@ impl<'a> Layout<'a> {
             .map_or("", |example| &example.input);
         let input = Input::new("the example", example);
         let case = rules.cases(&input).next().and_then(Result::ok);
-        let kind = |slot: usize| rules.model().reads[slot].kind.clone();
+        let ty = |slot: usize| rules.model().reads[slot].ty.clone();
         let spacing = |slot: usize| {
-            let Place::Input(place) = case.as_ref()?.data.origin(&Expr::leaf(
-                Op::Read(slot),
-                kind(slot),
-                Span::default(),
-            )) else {
+            let Place::Input(place) =
+                case.as_ref()?
+                    .data
+                    .origin(&Expr::leaf(Op::Read(slot), ty(slot), Span::default()))
+            else {
                 return None;
             };
             let (before, after) = (example.get(..place.start)?, example.get(place.end..)?);

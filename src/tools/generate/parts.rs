@@ -5,7 +5,7 @@ use std::slice;
 use super::plan::Plan;
 use super::settings::word;
 use crate::lang::model::expr::{Expr, Op, Over, Uses};
-use crate::lang::model::{Count, Format, Items, Layer, Pattern, Put, Step, TileId, Token};
+use crate::lang::model::{Count, Format, InputStep, Items, Layer, Pattern, Put, TileId, Token};
 use crate::semantics::eval::Datum;
 
 /// A step of the input, with `repeat`, `for` and `cases` alike.
@@ -18,7 +18,7 @@ pub enum Part<'a> {
     Loop(Rounds<'a>, Vec<Part<'a>>),
     If(&'a Expr, [Vec<Part<'a>>; 2]),
     /// A step that reads no text, in an input that is computed.
-    Silent(&'a [Step]),
+    Silent(&'a [InputStep]),
 }
 
 impl Part<'_> {
@@ -94,17 +94,20 @@ impl Measure {
 /// Whether the shape of an input may depend on more than the values read and the board's size.
 pub fn is_computed(pattern: &Pattern) -> bool {
     pattern.steps().into_iter().any(|step| match step {
-        Step::Set(..) | Step::For { .. } | Step::If { .. } | Step::Layer { .. } => true,
-        Step::Put(Put { symbol, .. }) => symbol.is_some(),
-        Step::ReadWithin(_, bounds) => {
+        InputStep::Set(..)
+        | InputStep::For { .. }
+        | InputStep::If { .. }
+        | InputStep::Layer { .. } => true,
+        InputStep::Put(Put { symbol, .. }) => symbol.is_some(),
+        InputStep::ReadWithin(_, bounds) => {
             !Uses::of([&bounds.least, &bounds.most]).is_subset(Uses::READS)
         }
-        Step::Literal(_)
-        | Step::SkipUntil(_)
-        | Step::Read(..)
-        | Step::Grid { .. }
-        | Step::Fill { .. }
-        | Step::Repeat { .. } => false,
+        InputStep::Literal(_)
+        | InputStep::SkipUntil(_)
+        | InputStep::Read(..)
+        | InputStep::Grid { .. }
+        | InputStep::Fill { .. }
+        | InputStep::Repeat { .. } => false,
     })
 }
 
@@ -136,13 +139,13 @@ impl<'a> Plan<'a> {
         self.extents.extend(length.map(|length| (length, measure)));
     }
 
-    fn steps(&mut self, steps: &'a [Step]) -> Vec<Part<'a>> {
+    fn steps(&mut self, steps: &'a [InputStep]) -> Vec<Part<'a>> {
         let mut parts = Vec::new();
         for step in steps {
             // A step that is only run is still studied, for what it does with the values.
             let part = self.step(step);
             let is_run =
-                self.is_computed && !step.reads_text() && !matches!(step, Step::Fill { .. });
+                self.is_computed && !step.reads_text() && !matches!(step, InputStep::Fill { .. });
             if is_run {
                 parts.push(Part::Silent(slice::from_ref(step)));
             } else {
@@ -152,23 +155,25 @@ impl<'a> Plan<'a> {
         parts
     }
 
-    fn step(&mut self, step: &'a Step) -> Option<Part<'a>> {
+    fn step(&mut self, step: &'a InputStep) -> Option<Part<'a>> {
         Some(match step {
-            Step::Literal(text) => Part::Literal(text),
-            Step::SkipUntil(text) => Part::SkipUntil(text),
-            &Step::Read(slot, token) => self.read(slot, token),
-            Step::ReadWithin(slot, bounds) => {
+            InputStep::Literal(text) => Part::Literal(text),
+            InputStep::SkipUntil(text) => Part::SkipUntil(text),
+            &InputStep::Read(slot, token) => self.read(slot, token),
+            InputStep::ReadWithin(slot, bounds) => {
                 self.values[*slot].bounds = Some(bounds);
                 self.read(*slot, Token::Integer)
             }
-            Step::Grid { sizes, format, .. } => self.board(sizes, Some(*format), TileId::FIRST),
-            Step::Fill { sizes, tile } => self.board(sizes, None, *tile),
-            Step::Layer {
+            InputStep::Grid { sizes, format, .. } => {
+                self.board(sizes, Some(*format), TileId::FIRST)
+            }
+            InputStep::Fill { sizes, tile } => self.board(sizes, None, *tile),
+            InputStep::Layer {
                 layer,
                 sizes,
                 format,
             } => self.layer(layer, sizes, *format),
-            Step::Put(Put {
+            InputStep::Put(Put {
                 tile,
                 cell,
                 symbol,
@@ -181,12 +186,14 @@ impl<'a> Plan<'a> {
                     .extend(symbol.iter().map(|symbol| (*tile, symbol)));
                 return None;
             }
-            Step::Set(_, value) => {
+            InputStep::Set(_, value) => {
                 self.exprs.push(value);
                 return None;
             }
-            Step::Repeat { count, body, lists } => self.records(count.into(), step, body, lists),
-            Step::For { items, body, lists } => {
+            InputStep::Repeat { count, body, lists } => {
+                self.records(count.into(), step, body, lists)
+            }
+            InputStep::For { items, body, lists } => {
                 self.exprs.extend(&items.args);
                 if let Over::Items(_) = items.over
                     && let Some(slot) = self.slot_of(&items.args[0])
@@ -195,7 +202,7 @@ impl<'a> Plan<'a> {
                 }
                 self.records(End::Items(items), step, body, lists)
             }
-            Step::If {
+            InputStep::If {
                 test,
                 then,
                 otherwise,
@@ -216,8 +223,8 @@ impl<'a> Plan<'a> {
     fn records(
         &mut self,
         end: End<'a>,
-        step: &Step,
-        body: &'a [Step],
+        step: &InputStep,
+        body: &'a [InputStep],
         lists: &'a [(usize, usize)],
     ) -> Part<'a> {
         let rounds = Rounds {
@@ -262,7 +269,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Notes a value that marks the start or the goal, as in `if word == "S" { put home at c }`.
-    fn note_marker(&mut self, test: &'a Expr, then: &[Step]) {
+    fn note_marker(&mut self, test: &'a Expr, then: &[InputStep]) {
         let (Op::Equal, [left, right]) = (&test.op, &test.args[..]) else {
             return;
         };
@@ -275,8 +282,7 @@ impl<'a> Plan<'a> {
             }
             _ => return,
         };
-        let puts_end =
-            |step: &Step| matches!(step, Step::Put(Put { tile, .. }) if self.is_single_end(*tile));
+        let puts_end = |step: &InputStep| matches!(step, InputStep::Put(Put { tile, .. }) if self.is_single_end(*tile));
         if self.values[slot].token.is_some() && then.iter().any(puts_end) {
             self.values[slot].markers.push(marker);
         }

@@ -15,7 +15,7 @@ move pull orthogonal { when here - dir in crates and not there in crates; set cr
     "move pick { to any floor | exit | home | crate; when there in crates; cost 0 }
 move slide orthogonal { when here in crates; repeat until blocked; when each not there in crates; set crates = crates - here + there }",
 ];
-const crate_GOALS: &[&str] = &[
+const CRATE_GOALS: &[&str] = &[
     "goal when every(c in crates: c is exit | home)",
     "goal when every(c in crates: c.row == 0) and here is floor",
     "goal when crates == all(exit)",
@@ -67,7 +67,7 @@ pub fn planned(dice: &mut Dice) -> (String, String) {
         // A wide margin makes the set a list, and its states too many for an array.
         draft.add(dice.maybe(2, &["board margin 3 floor\nlimit 3"]));
         draft.add(dice.pick(PUSHES));
-        draft.add(dice.pick(crate_GOALS));
+        draft.add(dice.pick(CRATE_GOALS));
         draft.longest_side = 4;
         once = dice.pick(&["SEX", "SEEXX"]);
     } else {

@@ -24,18 +24,18 @@ impl Constant {
     /// `None` if working it out is a fault, which a real move may never meet.
     pub fn of(expr: &Expr, moves: &mut Moves) -> Option<Self> {
         let value = moves.constant(expr).ok()?;
-        Some(Self::unpack(value, &expr.kind, moves.machine().heap()))
+        Some(Self::unpack(value, &expr.ty, moves.machine().heap()))
     }
 
-    pub fn unpack(value: Packed, kind: &Type, heap: &Heap) -> Self {
-        if let Some((collection, item)) = kind.items() {
+    pub fn unpack(value: Packed, ty: &Type, heap: &Heap) -> Self {
+        if let Some((collection, item)) = ty.items() {
             let members = heap.members(value, collection).into_iter();
             Self::Items(
                 members
                     .map(|member| Self::unpack(member, &item, heap))
                     .collect(),
             )
-        } else if kind.is_point() {
+        } else if ty.is_point() {
             Self::Point(heap.cell(value))
         } else {
             Self::Number(value)
@@ -68,10 +68,10 @@ impl Constant {
     }
 
     /// How many words an item of this type takes in a table.
-    pub fn words_of(kind: &Type) -> i64 {
-        if kind.is_point() {
+    pub fn words_of(ty: &Type) -> i64 {
+        if ty.is_point() {
             3
-        } else if kind.items().is_some() {
+        } else if ty.items().is_some() {
             2
         } else {
             1
@@ -134,7 +134,7 @@ impl Outline {
             Constant::Number(number) if !wants_exact && PARAMETER.covers(Range::only(*number)) => {
                 Self::Parameter
             }
-            Constant::Point(cell) if expr.kind == Type::Cell && moves.frame().contains(*cell) => {
+            Constant::Point(cell) if expr.ty == Type::Cell && moves.frame().contains(*cell) => {
                 Self::Cell
             }
             Constant::Number(_) | Constant::Point(_) => Self::Exact(constant),

@@ -194,7 +194,7 @@ impl<'a> Changes<'a> {
     /// `entered` holds the tiles that `there` may be.
     fn note(&mut self, value: &'a Expr, entered: Tiles, open: Tiles) {
         let mut growth = 0;
-        for node in value.nodes().filter(|node| node.kind == value.kind) {
+        for node in value.nodes().filter(|node| node.ty == value.ty) {
             if matches!(node.op, Op::Cached(_)) {
                 self.constants.push(node);
             } else if node.op == Op::Union {

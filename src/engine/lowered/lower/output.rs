@@ -127,7 +127,7 @@ impl<'a> Aggregate<'a> {
             return None;
         }
         let item = match over {
-            Over::Items(_) => expr.args[0].kind.items()?.1,
+            Over::Items(_) => expr.args[0].ty.items()?.1,
             Over::Range => Type::Integer,
             Over::Box => Type::Cell,
         };

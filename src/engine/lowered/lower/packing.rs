@@ -279,7 +279,7 @@ impl Packing {
             let values = moves.states().values(at.state);
             let value = match moves.model().states.get(state) {
                 Some(declared) => {
-                    Constant::unpack(values[state], &declared.kind, moves.machine().heap())
+                    Constant::unpack(values[state], &declared.ty, moves.machine().heap())
                 }
                 // The first piece has no field of its own.
                 None => Constant::Point(moves.frame().cell(values[state + 1] as usize)),

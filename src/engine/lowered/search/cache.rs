@@ -57,7 +57,7 @@ fn slots_read(model: &Model) -> BTreeSet<usize> {
     let states = model.states.iter();
     let domains = states.clone().flat_map(|state| state.domain.exprs());
     let sets = states
-        .filter(|state| state.kind.items().is_some())
+        .filter(|state| state.ty.items().is_some())
         .flat_map(|state| &state.first);
     let maps = model
         .maps

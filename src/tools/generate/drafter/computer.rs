@@ -6,7 +6,7 @@ use crate::base::error::Fault;
 use crate::base::meter::{Clock, Meter};
 use crate::input::{Fixed, Memory, Steps};
 use crate::lang::model::expr::Expr;
-use crate::lang::model::{Items, Layer, Step};
+use crate::lang::model::{InputStep, Items, Layer};
 use crate::semantics::board::{Board, Size};
 use crate::semantics::eval::Datum;
 use crate::tools::generate::palette::Palette;
@@ -29,7 +29,7 @@ impl<'a> Computer<'a> {
         Self(steps)
     }
 
-    pub fn run(&mut self, steps: &'a [Step]) -> Result<(), Fault> {
+    pub fn run(&mut self, steps: &'a [InputStep]) -> Result<(), Fault> {
         self.0.run(steps)
     }
 

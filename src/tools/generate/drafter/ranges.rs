@@ -154,7 +154,7 @@ impl Drafter<'_, '_, '_> {
         let keeps_sets = searches
             .iter()
             .flat_map(|search| &search.model.states)
-            .any(|state| state.kind.is_set());
+            .any(|state| state.ty.is_set());
         if self.scale.growth < LEAST_BOLD_GROWTH || is_side && (has_roamers || keeps_sets) {
             return usual;
         }

@@ -64,7 +64,7 @@ impl Inspector<'_, '_> {
 
     /// Suspects whatever an expression looks at that could move it this way.
     pub fn suspect(&mut self, expr: &Expr, way: Way) {
-        if expr.kind == Type::Set(Element::Cell) {
+        if expr.ty == Type::Set(Element::Cell) {
             if way != Way::Up
                 && let Some(set) = self.value(expr)
             {

@@ -169,15 +169,15 @@ impl Inspector<'_, '_> {
     /// How far two values are from being equal.
     fn difference(&mut self, left: &Expr, right: &Expr) -> Option<u64> {
         let sides = [self.value(left)?, self.value(right)?];
-        let kind = left.kind.join(&right.kind)?;
-        if kind.is_number() && !sides.contains(&NEVER) {
+        let ty = left.ty.join(&right.ty)?;
+        if ty.is_number() && !sides.contains(&NEVER) {
             return if sides[0] > sides[1] {
                 self.excess(left, right, false)
             } else {
                 self.excess(right, left, false)
             };
         }
-        if kind.is_point() {
+        if ty.is_point() {
             let [one, other] = sides.map(|side| self.machine.heap().cell(side));
             self.suspects.cells.extend([one, other]);
             self.suspect(left, Way::Either);
@@ -192,7 +192,7 @@ impl Inspector<'_, '_> {
                 .extend(apart.into_iter().filter(|&gap| gap > 0));
             return combined(apart.into_iter(), true);
         }
-        if kind != Type::Set(Element::Cell) {
+        if ty != Type::Set(Element::Cell) {
             return None;
         }
         let [one, other] = sides.map(|side| IndexSet::<Cell>::from_iter(self.cells_of(side)));
@@ -216,7 +216,7 @@ impl Inspector<'_, '_> {
 
     /// How far a number is from those in a list or a set.
     fn nearest_member(&mut self, owner: &Expr, item: &Expr) -> Option<u64> {
-        let (collection, Type::Integer) = owner.kind.items()? else {
+        let (collection, Type::Integer) = owner.ty.items()? else {
             return None;
         };
         let number = self.value(item)?;

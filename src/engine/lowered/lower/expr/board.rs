@@ -405,7 +405,7 @@ impl<'a> Lowerer<'_, 'a> {
     /// Whether a set of cells that is the same throughout the case holds a cell, by one look-up.
     pub(super) fn constant_set_contains(&mut self, expr: &'a Expr) -> Lowering<Option<Value>> {
         let owner = &expr.args[0];
-        let holds_cells = owner.kind.items().is_some_and(|(_, item)| item.is_point());
+        let holds_cells = owner.ty.items().is_some_and(|(_, item)| item.is_point());
         if !holds_cells
             || !owner
                 .uses

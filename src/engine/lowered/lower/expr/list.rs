@@ -44,7 +44,7 @@ impl<'a> Lowerer<'_, 'a> {
         words: Range,
         longest: i64,
     ) -> Lowering<List<'a>> {
-        let Some((_, item)) = constant.kind.items() else {
+        let Some((_, item)) = constant.ty.items() else {
             return decline(constant, "this is not a list");
         };
         let length = self.parameter(Parameter::Length(constant.into()), Range::new(0, longest));

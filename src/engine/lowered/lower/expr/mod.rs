@@ -38,7 +38,7 @@ impl From<Value> for Item<'_> {
 }
 
 fn is_set(expr: &Expr) -> bool {
-    matches!(expr.kind, Type::Set(_) | Type::EmptySet)
+    matches!(expr.ty, Type::Set(_) | Type::EmptySet)
 }
 
 impl<'a> Lowerer<'_, 'a> {

@@ -81,8 +81,7 @@ impl MoveContext<'_, '_, '_> {
 
 /// Whether a guard seldom holds, so that a branch round the rest of the move is rarely taken.
 fn is_rare(guard: &Expr) -> bool {
-    let is_place =
-        |arg: &Expr| arg.uses.intersects(Uses::HERE | Uses::THERE) && arg.kind.is_point();
+    let is_place = |arg: &Expr| arg.uses.intersects(Uses::HERE | Uses::THERE) && arg.ty.is_point();
     let equates_cells = guard.op == Op::Equal && guard.args.iter().any(is_place);
     equates_cells || guard.op == Op::Contains(Collection::Set(Element::Cell))
 }

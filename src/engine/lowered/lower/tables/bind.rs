@@ -279,7 +279,7 @@ fn findings(
     let mut args = look_up.args.clone();
     args.pop();
     args.push(Expr::leaf(Op::Here, Type::Cell, look_up.span));
-    let at_here = Expr::new(look_up.op.clone(), args, look_up.kind.clone(), look_up.span);
+    let at_here = Expr::new(look_up.op.clone(), args, look_up.ty.clone(), look_up.span);
     table.reshape(Width::I64, geometry.length(moves.frame()));
     table.items_mut::<i64>().fill(-1);
     for cell in moves.frame().cells() {
