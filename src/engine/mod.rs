@@ -1,7 +1,7 @@
 //! Finds cheapest routes.
 //!
 //! Each engine has a folder. Its `accept` takes a case and gives a job, or declines it with a reason;
-//! its `run` does the job. The search in `general` can run everything.
+//! its `run` does the job. The search in `general` can run everything, and takes over from an engine that gives up.
 
 mod answers;
 mod choose;

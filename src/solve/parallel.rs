@@ -23,7 +23,7 @@ const MOST_THREADS: usize = 256;
 const STACK: usize = 8 << 20;
 
 /// Cases that are read, but not all answered.
-struct Batch<'a> {
+struct CaseBatch<'a> {
     cases: Arc<Vec<Case<'a>>>,
     answered: usize,
     /// What they take towards the memory limit.
@@ -31,7 +31,7 @@ struct Batch<'a> {
 }
 
 /// The next results of a batch.
-struct Reply {
+struct Results {
     /// `None` where time or the thread's share of the memory ran out.
     results: Vec<Option<Result<Solution, Error>>>,
     /// If the thread waits, it does so until this is dropped.
@@ -39,7 +39,7 @@ struct Reply {
 }
 
 /// A batch, the index of its first case that is not answered, and where to reply.
-type Order<'a> = (Arc<Vec<Case<'a>>>, usize, mpsc::Sender<Reply>);
+type Order<'a> = (Arc<Vec<Case<'a>>>, usize, mpsc::Sender<Results>);
 
 impl Rules {
     /// Solves every case of an input, several at once, and gives `each` their solutions in order.
@@ -118,7 +118,7 @@ impl Rules {
 struct BatchReader<'a> {
     cases: Cases<'a>,
     /// Oldest first.
-    batches: VecDeque<Batch<'a>>,
+    batches: VecDeque<CaseBatch<'a>>,
     /// How the input ended, once it has.
     end: Option<Result<(), Error>>,
 }
@@ -146,7 +146,7 @@ impl<'a> BatchReader<'a> {
             }
         }
         if !cases.is_empty() {
-            self.batches.push_back(Batch {
+            self.batches.push_back(CaseBatch {
                 cases: Arc::new(cases),
                 answered: 0,
                 bytes,
@@ -220,7 +220,7 @@ fn work<'a>(mut solver: Solver<'a>, queue: &Mutex<mpsc::Receiver<Order<'a>>>) {
                 let (_receipt, taken) = (bytes > most_bytes).then(mpsc::channel).unzip();
                 let results = std::mem::take(&mut results);
                 // Nobody listens once an earlier case has failed.
-                if replies.send(Reply { results, _receipt }).is_err() || has_failed {
+                if replies.send(Results { results, _receipt }).is_err() || has_failed {
                     break;
                 }
                 if let Some(taken) = taken {

@@ -146,11 +146,11 @@ impl Reference<'_> {
         let starts = self.starts();
         let mut taken = BTreeSet::new();
         let mut regions = Vec::new();
-        for own in starts.chunk_by(|one, other| one.1.cell == other.1.cell) {
-            if taken.contains(&own[0].1.cell) {
+        for on_one_cell in starts.chunk_by(|one, other| one.1.cell == other.1.cell) {
+            if taken.contains(&on_one_cell[0].1.cell) {
                 continue;
             }
-            let costs = self.costs_from(own.to_vec(), MOST_POSITIONS)?;
+            let costs = self.costs_from(on_one_cell.to_vec(), MOST_POSITIONS)?;
             let region = &self.on_board(costs.keys()) - &taken;
             taken.extend(&region);
             if !region.is_empty() {

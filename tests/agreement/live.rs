@@ -237,13 +237,13 @@ fn check_walk(
         );
 
         let (moves, expected) = (puzzle.moves(&position).unwrap(), reference.moves(&at, cost));
-        let found: BTreeSet<Outline> = moves.iter().map(|own| outline(own, case)).collect();
+        let found: BTreeSet<Outline> = moves.iter().map(|legal| outline(legal, case)).collect();
         let all: BTreeSet<Outline> = expected.iter().map(expected_outline).collect();
         // A rider that stays put, or goes all round the board, lands again where it has and only pays more.
         let is_dearer_copy = |(actions, cells, state): &Outline| {
-            found.iter().any(|(own, own_cells, own_state)| {
-                let is_same_move = own.last().unwrap().0 == actions.last().unwrap().0;
-                is_same_move && own < actions && own_cells == cells && own_state == state
+            found.iter().any(|(destroyed, cells_found, state_found)| {
+                let is_same_move = destroyed.last().unwrap().0 == actions.last().unwrap().0;
+                is_same_move && destroyed < actions && cells_found == cells && state_found == state
             })
         };
         assert!(

@@ -157,16 +157,16 @@ impl Reference<'_> {
             return None;
         }
         let waited = (begins - origin.elapsed).max(0);
-        let own = match (&rule.cost, &rule.cost_each) {
+        let stated = match (&rule.cost, &rule.cost_each) {
             (Some(cost), _) => world.number(cost, &whole),
             (None, Some(_)) => 0,
             (None, None) if whole.there == whole.here => 1,
             (None, None) => world.tile_cost(whole.there, &whole),
         };
-        if own == NEVER {
+        if stated == NEVER {
             return None;
         }
-        if own < 0 {
+        if stated < 0 {
             return world.fail(None);
         }
         let each: i64 = rule
@@ -206,7 +206,7 @@ impl Reference<'_> {
                 to.wrecks = scope.wrecks.clone();
             }
         }
-        actions.push((rule.name.to_string(), waited + own + each));
+        actions.push((rule.name.to_string(), waited + stated + each));
         Some(Made {
             actions,
             to,

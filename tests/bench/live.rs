@@ -117,7 +117,7 @@ fn main() -> Result<(), Error> {
             let mut puzzle = Puzzle::new(&rules, &size, |cell| {
                 symbol(!maze.is_open((cell.row, cell.col)))
             })?;
-            let (own, own_costs) = time(&queries, |query| {
+            let (ours, our_costs) = time(&queries, |query| {
                 puzzle.set(query.edit.0, symbol(query.edit.1))?;
                 Ok(puzzle
                     .route(query.from, query.to)?
@@ -128,13 +128,13 @@ fn main() -> Result<(), Error> {
                 edited.set(query.edit);
                 Ok(edited.route(query.from, query.to).map(|(_, cost)| cost))
             })?;
-            assert_eq!(own_costs, peer_costs);
-            best = [best[0].min(own), best[1].min(peer)];
+            assert_eq!(our_costs, peer_costs);
+            best = [best[0].min(ours), best[1].min(peer)];
         }
-        let [own, peer] = best;
+        let [ours, peer] = best;
         println!(
-            "| {name} | {count} | {own:.1} µs | {peer:.1} µs | {:.2}× |",
-            peer / own
+            "| {name} | {count} | {ours:.1} µs | {peer:.1} µs | {:.2}× |",
+            peer / ours
         );
     }
     Ok(())

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::labels::HashedLabels;
-use super::{BEYOND, Node, Reached, Task, count};
+use super::{BEYOND, HashedNode, Settled, Task, count};
 use crate::Cell;
 use crate::base::error::Fault;
 use crate::engine::Method;
@@ -17,40 +17,40 @@ pub(super) struct Answers<'r> {
     pub labels: &'r HashedLabels,
     pub task: &'r Task<'r>,
     /// The cheapest goal, where one is sought.
-    pub best: Option<Reached>,
+    pub best: Option<Settled>,
     /// The least cost of each cell and the state that has it, where every cell's is wanted.
     pub by_cell: &'r [(u64, StateId)],
     pub expanded: u64,
 }
 
 impl Searched for Answers<'_> {
-    type Node = Node;
+    type Node = HashedNode;
 
-    fn best(&self) -> Option<RouteEnd<Node>> {
+    fn best(&self) -> Option<RouteEnd<HashedNode>> {
         self.best
-            .map(|Reached { node, cost }| RouteEnd { node, cost })
+            .map(|Settled { node, cost }| RouteEnd { node, cost })
     }
 
-    fn cheapest(&self, cell: Cell) -> Option<RouteEnd<Node>> {
+    fn cheapest(&self, cell: Cell) -> Option<RouteEnd<HashedNode>> {
         let (cost, state) = self.by_cell[self.task.frame.rank(cell)];
         (cost != u64::MAX).then_some(RouteEnd {
-            node: Node::new(cell, state, &self.task.frame),
+            node: HashedNode::new(cell, state, &self.task.frame),
             cost,
         })
     }
 
-    fn trail(&mut self, end: RouteEnd<Node>, moves: &mut Moves) -> Result<Trail, Fault> {
+    fn trail(&mut self, end: RouteEnd<HashedNode>, moves: &mut Moves) -> Result<Trail, Fault> {
         let mut first = end.node;
         // The end may name another piece's cell than the first one's, which is the node's.
         if let Some(cell) = moves.piece_cells(first.state).next() {
-            first = Node::new(cell, first.state, &self.task.frame);
+            first = HashedNode::new(cell, first.state, &self.task.frame);
         }
         let mut rest = Vec::new();
         while self.labels.parent(first) != first {
             rest.push(first);
             first = self.labels.parent(first);
         }
-        let position = |node: Node| Position {
+        let position = |node: HashedNode| Position {
             cell: if node.cell == BEYOND {
                 OFF_THE_FRAME
             } else {
@@ -64,18 +64,18 @@ impl Searched for Answers<'_> {
 
     fn routes(
         &mut self,
-        RouteEnd { node, cost }: RouteEnd<Node>,
+        RouteEnd { node, cost }: RouteEnd<HashedNode>,
         moves: &mut Moves,
     ) -> Result<i64, Fault> {
-        count::routes(moves, self.labels, self.task, Reached { node, cost })
+        count::routes(moves, self.labels, self.task, Settled { node, cost })
     }
 
     fn on_cheapest_routes(
         &mut self,
-        RouteEnd { node, cost }: RouteEnd<Node>,
+        RouteEnd { node, cost }: RouteEnd<HashedNode>,
         moves: &mut Moves,
     ) -> Result<Option<Arc<[Cell]>>, Fault> {
-        count::cells(moves, self.labels, self.task, Reached { node, cost }).map(Some)
+        count::cells(moves, self.labels, self.task, Settled { node, cost }).map(Some)
     }
 
     fn expanded(&self) -> u64 {

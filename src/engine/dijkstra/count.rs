@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::labels::HashedLabels;
-use super::{BEYOND, Node, Reached, Task};
+use super::{BEYOND, HashedNode, Settled, Task};
 use crate::Cell;
 use crate::base::error::Fault;
 use crate::base::meter::Account;
@@ -21,7 +21,7 @@ const TOO_MANY: u64 = i64::MAX as u64 + 1;
 /// The nodes on cheapest routes from the starts, and the moves between them.
 #[derive(Default)]
 struct Graph {
-    nodes: IndexSet<Node, FxBuildHasher>,
+    nodes: IndexSet<HashedNode, FxBuildHasher>,
     starts: usize,
     ends: Vec<usize>,
     /// For each node, the nodes with a move to it, once for each move.
@@ -32,7 +32,7 @@ pub(super) fn routes(
     moves: &mut Moves,
     labels: &HashedLabels,
     task: &Task,
-    end: Reached,
+    end: Settled,
 ) -> Result<i64, Fault> {
     let graph = Graph::explore(moves, labels, task, end)?;
     let model = moves.model();
@@ -50,7 +50,7 @@ pub(super) fn cells(
     moves: &mut Moves,
     labels: &HashedLabels,
     task: &Task,
-    end: Reached,
+    end: Settled,
 ) -> Result<Arc<[Cell]>, Fault> {
     let Graph {
         nodes,
@@ -81,7 +81,7 @@ pub(super) fn cells(
 }
 
 impl Graph {
-    fn add(&mut self, node: Node) -> usize {
+    fn add(&mut self, node: HashedNode) -> usize {
         let (index, is_new) = self.nodes.insert_full(node);
         if is_new {
             self.sources.push(Vec::new());
@@ -93,11 +93,11 @@ impl Graph {
         moves: &mut Moves,
         labels: &HashedLabels,
         task: &Task,
-        end: Reached,
+        end: Settled,
     ) -> Result<Self, Fault> {
         let frame = task.frame;
         let seeks_first = matches!(moves.model().query.goal, Goal::First { .. });
-        let node = |at: Position| Node::new(at.cell, at.state, &frame);
+        let node = |at: Position| HashedNode::new(at.cell, at.state, &frame);
         let is_cheapest =
             |at: Position| at.cost as u64 <= end.cost && labels.cost(node(at)) == at.cost as u64;
         let mut graph = Self::default();
@@ -114,7 +114,7 @@ impl Graph {
                 graph.ends.push(index);
                 continue;
             }
-            let at = Reached {
+            let at = Settled {
                 node: current,
                 cost: labels.cost(current),
             }

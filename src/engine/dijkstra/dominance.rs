@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Node, Reached};
+use super::{HashedNode, Settled};
 use crate::base::shortcut::Shortcuts;
 use crate::lang::analysis::Budget;
 use crate::semantics::eval::heap::{Interner, Packed};
@@ -21,7 +21,7 @@ pub struct Dominance {
     /// Where the budget is the only state.
     by_cell: Vec<Best>,
     /// Otherwise: by the cell and the rest of the state.
-    by_node: FxHashMap<Node, Best>,
+    by_node: FxHashMap<HashedNode, Best>,
     rests: Interner,
     dropped: u64,
 }
@@ -38,7 +38,7 @@ impl Dominance {
 
     /// Notes an arrival, with so much of the budget left, and says whether an earlier one was better.
     #[inline]
-    pub fn dominates(&mut self, at: Reached, left: Packed, budget: Budget, moves: &Moves) -> bool {
+    pub fn dominates(&mut self, at: Settled, left: Packed, budget: Budget, moves: &Moves) -> bool {
         let best = match self.by_cell.get_mut(at.node.cell as usize) {
             Some(best) => best,
             None => self.find(at.node.cell, moves.states().values(at.node.state), budget),
@@ -64,7 +64,7 @@ impl Dominance {
         let mut rest: SmallVec<[Packed; 8]> = SmallVec::from_slice(values);
         rest[budget.state] = 0;
         self.by_node
-            .entry(Node {
+            .entry(HashedNode {
                 state: StateId::new(self.rests.intern(&rest)),
                 cell,
             })

@@ -2,32 +2,32 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Node;
+use super::HashedNode;
 
 #[derive(Clone, Copy)]
 struct Label {
     cost: u64,
-    parent: Node,
+    parent: HashedNode,
 }
 
 #[derive(Default)]
-pub struct HashedLabels(FxHashMap<Node, Label>);
+pub struct HashedLabels(FxHashMap<HashedNode, Label>);
 
 impl HashedLabels {
     /// `u64::MAX` for a node that has not been reached.
     #[inline]
-    pub fn cost(&self, node: Node) -> u64 {
+    pub fn cost(&self, node: HashedNode) -> u64 {
         self.0.get(&node).map_or(u64::MAX, |label| label.cost)
     }
 
     /// A start is its own parent.
-    pub fn parent(&self, node: Node) -> Node {
+    pub fn parent(&self, node: HashedNode) -> HashedNode {
         self.0[&node].parent
     }
 
     /// Stores the cost if it is less than the one known, and says whether it was.
     #[inline]
-    pub fn improve(&mut self, node: Node, cost: u64, parent: Node) -> bool {
+    pub fn improve(&mut self, node: HashedNode, cost: u64, parent: HashedNode) -> bool {
         let label = self.0.entry(node).or_insert(Label {
             cost: u64::MAX,
             parent,
@@ -50,6 +50,6 @@ impl HashedLabels {
             capacity
         };
         // It has a control byte for each slot, and keeps one in eight empty.
-        slots * (size_of::<(Node, Label)>() + 1) * 8 / 7
+        slots * (size_of::<(HashedNode, Label)>() + 1) * 8 / 7
     }
 }

@@ -20,13 +20,13 @@ const BEYOND: u32 = u32::MAX;
 
 /// A cell in a state.
 #[derive(Clone, Copy, Debug, Default, Eq, Hash, Ord, PartialEq, PartialOrd)]
-pub struct Node {
+pub struct HashedNode {
     pub state: StateId,
     /// Its rank in the frame, or `BEYOND`.
     pub cell: u32,
 }
 
-impl Node {
+impl HashedNode {
     #[inline]
     fn new(cell: Cell, state: StateId, frame: &Frame) -> Self {
         let cell = if frame.contains(cell) {
@@ -40,12 +40,12 @@ impl Node {
 
 /// A node with a cost at which it was reached.
 #[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
-pub struct Reached {
-    pub node: Node,
+pub struct Settled {
+    pub node: HashedNode,
     pub cost: u64,
 }
 
-impl Reached {
+impl Settled {
     /// The cell must not be `BEYOND`.
     #[inline]
     fn position(&self, frame: &Frame) -> Position {
@@ -60,7 +60,7 @@ impl Reached {
 /// What is kept from case to case.
 #[derive(Default)]
 pub struct Dijkstra {
-    queue: Queue<Reached>,
+    queue: Queue<Settled>,
 }
 
 struct Task<'t> {

@@ -3,7 +3,7 @@
 use super::answers::Answers;
 use super::dominance::Dominance;
 use super::labels::HashedLabels;
-use super::{BEYOND, Node, Reached, Task};
+use super::{BEYOND, HashedNode, Settled, Task};
 use crate::Cell;
 use crate::base::error::Fault;
 use crate::base::meter::Account;
@@ -18,12 +18,12 @@ const NODES_BETWEEN_CHARGES: u64 = 256;
 
 struct Run<'r, 'a> {
     moves: &'r mut Moves<'a>,
-    queue: &'r mut Queue<Reached>,
+    queue: &'r mut Queue<Settled>,
     task: &'r Task<'r>,
     labels: HashedLabels,
     /// Whether one cheapest goal is wanted.
     seeks_first: bool,
-    best: Option<Reached>,
+    best: Option<Settled>,
     /// The least cost of each cell and the state that has it. Empty unless every cell's is wanted.
     by_cell: Vec<(u64, StateId)>,
     dominance: Dominance,
@@ -36,7 +36,7 @@ struct Run<'r, 'a> {
 struct LabelPruning<'k> {
     labels: &'k HashedLabels,
     frame: &'k Frame,
-    from: Reached,
+    from: Settled,
     takes_max: bool,
 }
 
@@ -44,7 +44,7 @@ impl Pruning for LabelPruning<'_> {
     const CHEAPEST_ONLY: bool = true;
 
     fn covers(&self, cell: Cell, paid: i64) -> bool {
-        let node = Node::new(cell, self.from.node.state, self.frame);
+        let node = HashedNode::new(cell, self.from.node.state, self.frame);
         let paid = if self.takes_max { 0 } else { paid as u64 };
         self.labels.cost(node) <= self.from.cost + paid
     }
@@ -52,7 +52,7 @@ impl Pruning for LabelPruning<'_> {
 
 pub(super) fn search(
     moves: &mut Moves,
-    queue: &mut Queue<Reached>,
+    queue: &mut Queue<Settled>,
     task: &Task,
 ) -> Result<Outcome, Fault> {
     moves.begin_search();
@@ -121,7 +121,7 @@ impl Run<'_, '_> {
     }
 
     /// Notes a node whose cost is now final. Says whether to go on from it.
-    fn settle(&mut self, at: Reached) -> Result<bool, Fault> {
+    fn settle(&mut self, at: Settled) -> Result<bool, Fault> {
         if at.cost > i64::MAX as u64 {
             return Err(cost_overflow());
         }
@@ -167,7 +167,7 @@ impl Run<'_, '_> {
         Ok(!is_stop)
     }
 
-    fn expand(&mut self, from: Reached, landings: &mut Vec<Landing>) -> Result<(), Fault> {
+    fn expand(&mut self, from: Settled, landings: &mut Vec<Landing>) -> Result<(), Fault> {
         let frame = &self.task.frame;
         let takes_max = self.moves.model().query.minimize_max;
         let position = from.position(frame);
@@ -197,19 +197,19 @@ impl Run<'_, '_> {
     }
 
     fn make_room(&mut self, nodes: usize) -> Result<(), Fault> {
-        let bytes = self.bytes + self.labels.bytes_with(nodes) + nodes * size_of::<Reached>();
+        let bytes = self.bytes + self.labels.bytes_with(nodes) + nodes * size_of::<Settled>();
         self.moves.meter_mut().charge(Account::Search, bytes)
     }
 
-    fn node(&self, at: Position) -> Node {
-        Node::new(at.cell, at.state, &self.task.frame)
+    fn node(&self, at: Position) -> HashedNode {
+        HashedNode::new(at.cell, at.state, &self.task.frame)
     }
 
     #[inline]
-    fn offer(&mut self, node: Node, cost: u64, parent: Node) {
+    fn offer(&mut self, node: HashedNode, cost: u64, parent: HashedNode) {
         let is_within_limit = cost.min(i64::MAX as u64) as i64 <= self.moves.cost_limit();
         if is_within_limit && self.labels.improve(node, cost, parent) {
-            self.queue.push(cost, Reached { node, cost });
+            self.queue.push(cost, Settled { node, cost });
         }
     }
 }

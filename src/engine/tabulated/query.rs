@@ -21,7 +21,7 @@ pub struct CostQuery<'q> {
     pub shortcuts: &'q ShortcutSwitches,
 }
 
-pub struct Found {
+pub struct CostFound {
     pub cost: Option<u64>,
     pub expanded: u64,
     pub method: Method,
@@ -84,7 +84,7 @@ impl<'q> CostQuery<'q> {
     }
 
     #[inline]
-    pub fn outcome(&self, found: Found) -> Result<Outcome, Fault> {
+    pub fn outcome(&self, found: CostFound) -> Result<Outcome, Fault> {
         let cost = match found.cost {
             Some(cost) => Some(add_costs(self.starts[0].cost, cost as i64)?),
             None => None,

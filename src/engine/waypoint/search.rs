@@ -42,7 +42,7 @@ pub struct Queued {
 }
 
 #[derive(Clone, Copy)]
-struct Label {
+struct StopLabel {
     arrival: u64,
     departure: u64,
     /// What a route must still cost from here, at least.
@@ -70,7 +70,7 @@ pub struct WaypointSearch<'s, 'a> {
 
     bound: Option<SpanningTreeBound>,
     limit: i64,
-    labels: Vec<Label>,
+    labels: Vec<StopLabel>,
     /// Kept only if a route is wanted.
     parents: Option<Vec<Parent>>,
 
@@ -156,7 +156,7 @@ impl<'s, 'a> WaypointSearch<'s, 'a> {
     }
 
     fn check_limits(&mut self) -> Result<(), Fault> {
-        let labels = self.labels.len() * (size_of::<Label>() + size_of::<Parent>());
+        let labels = self.labels.len() * (size_of::<StopLabel>() + size_of::<Parent>());
         self.moves.meter().check_time()?;
         self.moves
             .meter_mut()
@@ -201,8 +201,8 @@ impl<'s, 'a> WaypointSearch<'s, 'a> {
             let state = StateId::new(self.labels.len() / stops);
             let meter = self.moves.meter_mut();
             meter.tick(stops)?;
-            meter.charge_more(Account::Search, stops * size_of::<Label>())?;
-            let label = |rest| Label {
+            meter.charge_more(Account::Search, stops * size_of::<StopLabel>())?;
+            let label = |rest| StopLabel {
                 arrival: UNREACHABLE,
                 departure: UNREACHABLE,
                 rest,
@@ -226,7 +226,7 @@ impl<'s, 'a> WaypointSearch<'s, 'a> {
     #[inline]
     fn arrive(&mut self, node: StopNode, cost: u64, from: StopNode) {
         let index = self.index(node);
-        let Label { arrival, rest, .. } = self.labels[index];
+        let StopLabel { arrival, rest, .. } = self.labels[index];
         if cost < arrival && rest != UNREACHABLE && self.is_affordable(cost) {
             self.labels[index].arrival = cost;
             if let Some(parents) = &mut self.parents {

@@ -93,7 +93,7 @@ impl Cells {
         }
     }
 
-    /// The one kind of all the numbers in a range that holds no narrow one. Any will do for an empty range.
+    /// The wide kind that all the numbers of a range share, if they do. The range must hold no narrow kind.
     fn wide_kind_of(&mut self, alphabet: &Alphabet, numbers: RangeInclusive<i64>) -> Option<Kind> {
         if numbers.is_empty() {
             return Some(FIRST_WIDE);

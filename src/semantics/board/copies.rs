@@ -13,7 +13,7 @@ use crate::lang::model::alphabet::Alphabet;
 const CELLS_WORTH_REUSING: usize = 4096;
 /// Setting one cell back takes about as long as copying this many.
 const CELLS_COPIED_PER_CHANGE: usize = 64;
-/// More than the threads have in hand. A caller who keeps every case must not slow the look for a free one.
+/// More than the threads hold at one time. It bounds the search for a free copy if a caller keeps every case.
 const MOST_COPIES: usize = 1024;
 
 #[derive(Clone, Debug)]

@@ -6,7 +6,7 @@ use super::Board;
 use crate::Cell;
 use crate::lang::model::alphabet::Alphabet;
 
-/// After more `put`s than this, starting afresh costs little more than they did.
+/// After more `put`s than this, making the tables again costs little more than patching them.
 const PUTS_REMEMBERED: usize = 1024;
 
 /// The last `put`s on a board, oldest first.
@@ -36,7 +36,7 @@ impl Journal {
     }
 }
 
-/// Enough of a board to tell later how another differs from it. The default is no board's.
+/// What is kept of a board to tell later how another differs from it. The default matches no board.
 #[derive(Default)]
 pub struct Version {
     pub id: u64,

@@ -46,7 +46,7 @@ pub struct Board<'a> {
 
 #[derive(Clone, Debug)]
 enum KindRows<'a> {
-    /// Plain text is used where it lies, line breaks and all. A change makes it `Owned`, which drops the list.
+    /// Plain text is used where it lies, line breaks and all. A change makes it `Owned`, and drops the rare cells.
     Text(&'a [Kind], Option<Box<RareCells>>),
     Owned(Pages<Kind>),
 }

@@ -86,7 +86,7 @@ impl Numbers {
         needed.max(numbers.map_or(0, Self::item_width))
     }
 
-    /// Takes the bounds of `source`, once all that lay beyond them has been overwritten.
+    /// Takes the bounds of `source`. Every number outside them must have been overwritten.
     pub(super) fn narrow_bounds(&mut self, source: Option<&Self>) {
         self.least = source.map_or(i64::MAX, |source| source.least);
         self.most = source.map_or(i64::MIN, |source| source.most);

@@ -102,8 +102,8 @@ pub fn matches(wanted: u8, bytes: &[u8]) -> Option<u128> {
 /// A byte for each kind.
 pub struct Codes {
     pub by_kind: [u8; 256],
-    /// The sixteens of kinds that have any code but 0: the high half of their byte, and a shuffle table.
-    sixteens: Vec<(u8, [u8; 32])>,
+    /// For each block of 16 kinds in which some code is not 0: the high half of their byte, and a shuffle table.
+    blocks: Vec<(u8, [u8; 32])>,
     pub level: Level,
 }
 
@@ -112,12 +112,12 @@ impl Codes {
         let used = (0..)
             .zip(by_kind.as_chunks::<16>().0)
             .filter(|(_, codes)| **codes != [0; 16]);
-        let sixteens = used
+        let blocks = used
             .map(|(high, codes)| (high, std::array::from_fn(|low| codes[low % 16])))
             .collect();
         Self {
             by_kind,
-            sixteens,
+            blocks,
             level: Level::new(),
         }
     }
@@ -158,7 +158,7 @@ impl Codes {
         {
             let kinds = u8x32::load_array_ref(simd, kinds);
             let mut codes = u8x32::splat(simd, 0);
-            for (high, table) in &self.sixteens {
+            for (high, table) in &self.blocks {
                 let looked_up =
                     u8x32::load_array_ref(simd, table).swizzle_dyn_within_blocks(kinds & 15);
                 codes = (kinds >> 4).simd_eq(*high).select(looked_up, codes);

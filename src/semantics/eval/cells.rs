@@ -35,7 +35,7 @@ impl Machine<'_> {
         cell
     }
 
-    /// Wraps a cell whose coordinates are the result. An assumption does not know the board's size.
+    /// Wraps a cell that is used as a value. Under an assumption that is unknown, since the board's size is.
     pub(super) fn wrap_value(&self, cell: Cell) -> Result<Cell, Stop> {
         if self.model.wraps() {
             self.unless_assumed(self.wrap(cell))
@@ -44,7 +44,7 @@ impl Machine<'_> {
         }
     }
 
-    /// A cell that is to be looked at or entered. Under an assumption, it must be a known way from `here`.
+    /// A cell that is to be looked at or entered. Under an assumption, it must be a known offset from `here`.
     #[inline]
     pub fn place(&mut self, expr: &Expr) -> Result<Cell, Stop> {
         if self.assumed.is_none() {

@@ -291,7 +291,7 @@ impl Machine<'_> {
         Ok(self.heap.list(&items))
     }
 
-    /// A set of small numbers is a bit mask, so the number is its own set.
+    /// `bits(n)`. A set of small numbers is stored as a bit mask, so this is `n` itself.
     fn bits(&mut self, number: &Expr) -> Result<Packed, Stop> {
         match self.integer(number)? {
             bits @ 0.. => Ok(bits),

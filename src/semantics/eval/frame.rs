@@ -28,9 +28,9 @@ impl Frame {
         }
     }
 
-    /// From board coordinates to its own, which are never negative inside it.
+    /// Turns the board's coordinates into the frame's, which begin at the margin's corner.
     #[inline]
-    pub fn without_margin(&self, cell: Cell) -> Cell {
+    pub fn frame_coordinates(&self, cell: Cell) -> Cell {
         Cell::new(
             cell.level,
             cell.row.wrapping_add(self.origin.row),
@@ -40,12 +40,12 @@ impl Frame {
 
     #[inline]
     pub fn contains(&self, cell: Cell) -> bool {
-        self.size.contains(self.without_margin(cell))
+        self.size.contains(self.frame_coordinates(cell))
     }
 
     #[inline]
     pub fn rank(&self, cell: Cell) -> usize {
-        self.size.rank(self.without_margin(cell))
+        self.size.rank(self.frame_coordinates(cell))
     }
 
     /// The cell of this rank.

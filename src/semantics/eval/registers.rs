@@ -41,7 +41,7 @@ impl Machine<'_> {
         self.registers.turn = turn;
     }
 
-    /// The move under way has come to `here`, and its next step is not yet aimed.
+    /// The move under way has come to `here`, and the target of its next step is not yet known.
     #[inline]
     pub fn before_step(&mut self, here: Cell) {
         self.registers.here = here;
@@ -115,7 +115,7 @@ impl Machine<'_> {
         }
     }
 
-    /// Passes on something that only a real position has.
+    /// Gives `value` back, unless an assumption is in force. It guards what only a real position has.
     #[inline]
     pub(super) fn unless_assumed<T>(&self, value: T) -> Result<T, Stop> {
         if self.is_assuming() {

@@ -4,6 +4,9 @@
 //! runs a search whose clauses may ask again. The checker has ruled out cycles, so the whole of
 //! `Searches` can be handed to the search that is running, and taken back when it ends.
 //!
+//! Each run finds only what was asked. Findings are kept by their arguments, for as long as the board and the
+//! values that the search reads stay the same.
+//!
 //! Nothing here borrows the rules or the input. A trait object that did would keep a program from dropping its
 //! input before its `Solver` or its `Cases`.
 

@@ -8,7 +8,7 @@ use crate::base::pages::Pages;
 #[derive(Default)]
 pub struct Memory {
     pub(super) params: Vec<i64>,
-    pub(super) tables: Vec<Table>,
+    pub(super) tables: Vec<Array>,
     pub(super) lists: Vec<List>,
 }
 
@@ -17,7 +17,7 @@ impl Memory {
     pub fn provide(&mut self, params: usize, tables: usize, lists: usize) {
         self.params.resize(params.max(self.params.len()), 0);
         self.tables
-            .resize_with(tables.max(self.tables.len()), Table::default);
+            .resize_with(tables.max(self.tables.len()), Array::default);
         self.lists
             .resize_with(lists.max(self.lists.len()), List::default);
     }
@@ -28,12 +28,12 @@ impl Memory {
     }
 
     #[inline]
-    pub fn table(&self, table: TableId) -> &Table {
+    pub fn table(&self, table: TableId) -> &Array {
         &self.tables[table.0 as usize]
     }
 
     #[inline]
-    pub fn table_mut(&mut self, table: TableId) -> &mut Table {
+    pub fn table_mut(&mut self, table: TableId) -> &mut Array {
         &mut self.tables[table.0 as usize]
     }
 
@@ -60,7 +60,7 @@ impl Memory {
 
     /// A list and a table together.
     #[inline]
-    pub fn list_and_table(&mut self, list: ListId, table: TableId) -> (&mut List, &mut Table) {
+    pub fn list_and_table(&mut self, list: ListId, table: TableId) -> (&mut List, &mut Array) {
         (
             &mut self.lists[list.0 as usize],
             &mut self.tables[table.0 as usize],
@@ -75,7 +75,7 @@ impl Memory {
     }
 
     pub fn bytes(&self) -> usize {
-        self.tables.iter().map(Table::bytes).sum::<usize>() + self.list_bytes()
+        self.tables.iter().map(Array::bytes).sum::<usize>() + self.list_bytes()
     }
 
     pub(super) fn list_bytes(&self) -> usize {
@@ -152,14 +152,14 @@ impl List {
 
 /// An array of items of one width. Its storage is kept from case to case.
 #[derive(Default)]
-pub struct Table {
+pub struct Array {
     storage: Pages<u64>,
     width: Width,
     length: usize,
     bytes: usize,
 }
 
-impl Table {
+impl Array {
     #[inline]
     pub fn len(&self) -> usize {
         self.length

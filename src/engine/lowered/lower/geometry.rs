@@ -21,9 +21,9 @@ pub struct Reach(pub [u64; 3]);
 
 impl Reach {
     pub const NONE: Self = Self([0; 3]);
-    /// The first index and the last are then outside, and can stand for "no cell".
+    /// With this padding the first index and the last lie outside, and can stand for "no cell".
     pub const LEAST_PADDING: Self = Self([0, 1, 1]);
-    /// A look that goes further tests its coordinates instead.
+    /// A load of a cell that is further away tests its coordinates instead.
     pub const MOST_PADDING: Self = Self([2, 16, 16]);
 
     pub fn of(offset: Offset) -> Self {
@@ -60,7 +60,7 @@ pub struct Geometry {
     /// No padded board of this geometry is longer than this, along each axis.
     pub most: [i64; 3],
     pub cell_bits: u32,
-    /// Of the rows' stride. A* finds the row of each node, and multiplying is quicker than dividing.
+    /// The reciprocal of the rows' stride. A* finds the row of each node, and multiplying is quicker than dividing.
     reciprocal: u64,
 }
 

@@ -37,7 +37,7 @@ use lowerer::{Lowerer, Setting};
 use moves::Sink;
 pub use output::work_out_aggregates;
 pub use packing::{MOST_KEYS, Packing};
-pub use plan::{Goals, Labels, Parents, Plan, QueueKind};
+pub use plan::{Goals, Labels, LoweredPlan, Parents, QueueKind};
 use tables::Resources;
 pub use tables::{StateLayout, Unbound, paint};
 
@@ -96,7 +96,7 @@ impl<'a> Assumptions<'a> {
 pub struct Lowered<'a> {
     pub geometry: Geometry,
     pub packing: Packing,
-    pub plan: Plan,
+    pub plan: LoweredPlan,
     /// With levels, one for each cost. With buckets, only one.
     pub expanders: Vec<Kernel>,
     /// Picks the goals out of a batch, unless the plan needs no code for that.

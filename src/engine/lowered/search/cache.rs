@@ -1,4 +1,8 @@
-//! Keeps the kernels of earlier cases, and knows when the tables are still those of the case.
+//! Keeps the kernels and tables of earlier cases.
+//!
+//! Kernels serve again while the `KernelKey` is the same, and so is each fact that lowering took from the case.
+//! Their tables serve while the board is the same, and so is each value that a clause reads. If
+//! `Board::differences` knows the changed cells, and each table is local to a cell, the tables are patched.
 
 use std::collections::BTreeSet;
 

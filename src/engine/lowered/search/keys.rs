@@ -1,7 +1,7 @@
 //! Numbers the keys of states as they are met, by open addressing.
 
 use crate::base::pages::Pages;
-use crate::engine::lowered::kernel::{Table, Width};
+use crate::engine::lowered::kernel::{Array, Width};
 
 const FIRST_SLOTS: usize = 256;
 /// The next search keeps the slots, unless this one left nearly all of them empty.
@@ -29,7 +29,7 @@ fn hash(key: &[u64]) -> u64 {
 }
 
 impl KeyIndex {
-    pub fn clear(&mut self, keys: &mut Table) {
+    pub fn clear(&mut self, keys: &mut Array) {
         if !self.slots.is_empty()
             && self.slots.len() <= FIRST_SLOTS.max(MOST_SLOTS_KEPT_PER_KEY * self.count)
         {

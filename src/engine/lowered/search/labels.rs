@@ -3,8 +3,8 @@
 use super::Reached;
 use crate::Cell;
 use crate::base::shortcut::Shortcuts;
-use crate::engine::lowered::kernel::{Memory, Table, Width, with_item_type};
-use crate::engine::lowered::lower::{self, COUNTS, LABELS, Labels, Lowered, Plan};
+use crate::engine::lowered::kernel::{Array, Memory, Width, with_item_type};
+use crate::engine::lowered::lower::{self, COUNTS, LABELS, Labels, Lowered, LoweredPlan};
 use crate::lang::model::alphabet::{Kind, OUTSIDE};
 use crate::semantics::board::{CellCosts, Size};
 use crate::semantics::moves::Moves;
@@ -93,7 +93,7 @@ impl Touched {
             if lowered.plan.takes(Shortcuts::MARKED_WALLS) {
                 for &cell in &self.changed {
                     let tile = moves.machine().alphabet().tile(moves.board().kind(cell));
-                    let is_wall = Plan::is_wall(moves.model(), tile);
+                    let is_wall = LoweredPlan::is_wall(moves.model(), tile);
                     let label = if is_wall { wall_mark(width) } else { 0 };
                     memory
                         .table_mut(LABELS)
@@ -127,7 +127,7 @@ impl Touched {
 /// A label that no offer can better.
 fn wall_mark(width: Width) -> i64 {
     if width == Width::U8 {
-        Plan::START_TAG.into()
+        LoweredPlan::START_TAG.into()
     } else {
         width.greatest()
     }
@@ -139,7 +139,7 @@ fn walls(moves: &Moves) -> Vec<Kind> {
     kinds.insert(OUTSIDE);
     kinds
         .iter()
-        .filter(|&kind| Plan::is_wall(model, alphabet.tile(kind)))
+        .filter(|&kind| LoweredPlan::is_wall(model, alphabet.tile(kind)))
         .collect()
 }
 
@@ -147,9 +147,9 @@ fn walls(moves: &Moves) -> Vec<Kind> {
 #[derive(Default)]
 pub struct CostsByCell {
     /// The cost plus one.
-    costs: Table,
+    costs: Array,
     /// The node that reached the cell at that cost. Empty if a node is just a cell, or no route is wanted.
-    nodes: Table,
+    nodes: Array,
 }
 
 impl CostsByCell {

@@ -14,7 +14,7 @@ use super::{Interruption, Reached};
 use crate::base::shortcut::Shortcuts;
 use crate::engine::lowered::kernel::Rounds;
 use crate::engine::lowered::lower::{
-    FRESH, GOALS, KEYS, Labels, Parents, Plan, QueueKind, TAG, TIME,
+    FRESH, GOALS, KEYS, Labels, LoweredPlan, Parents, QueueKind, TAG, TIME,
 };
 use crate::semantics::moves::Moves;
 
@@ -181,7 +181,7 @@ impl<'a> LoweredSearch<'_, 'a> {
                 continue;
             };
             if is_tallying {
-                self.tag = Plan::FIRST_TAG + u8::from(self.tag == Plan::FIRST_TAG);
+                self.tag = LoweredPlan::FIRST_TAG + u8::from(self.tag == LoweredPlan::FIRST_TAG);
                 self.memory.set_param(TAG, self.tag.into());
             }
             let nodes = cursors[kernel].node..end;

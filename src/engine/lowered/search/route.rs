@@ -4,7 +4,7 @@ use super::run::{LoweredSearch, NO_PARENT};
 use crate::base::error::Fault;
 use crate::base::meter::Account;
 use crate::base::shortcut::Shortcuts;
-use crate::engine::lowered::lower::{KEYS, LABELS, Lowered, Parents, Plan};
+use crate::engine::lowered::lower::{KEYS, LABELS, Lowered, LoweredPlan, Parents};
 use crate::lang::analysis;
 use crate::semantics::moves::{Exhaustive, Hop, Landing, Moves, Position, Trail, lost};
 
@@ -19,7 +19,7 @@ impl LoweredSearch<'_, '_> {
         let mut node = end;
         if self.plan().parents == Parents::Tags {
             let tags = self.memory.table(LABELS).items::<u8>();
-            while let Some(step) = tags[node as usize].checked_sub(Plan::FIRST_TAG) {
+            while let Some(step) = tags[node as usize].checked_sub(LoweredPlan::FIRST_TAG) {
                 node = node.wrapping_add_signed(-self.lowered.tagged_steps[usize::from(step)]);
                 nodes.push(node);
             }

@@ -7,8 +7,8 @@ use crate::base::meter::Account;
 use crate::base::shortcut::Shortcuts;
 use crate::engine::lowered::kernel::{List, Memory, Width};
 use crate::engine::lowered::lower::{
-    DEFERRED, FRESH, GOAL, GOALS, GREATEST_NUMBER, KEYED, KEYS, LABELS, Labels, Lowered, Plan,
-    SKIPS, SearchOptions, Universes,
+    DEFERRED, FRESH, GOAL, GOALS, GREATEST_NUMBER, KEYED, KEYS, LABELS, Labels, Lowered,
+    LoweredPlan, SKIPS, SearchOptions, Universes,
 };
 use crate::semantics::board::{CellCosts, Size};
 use crate::semantics::moves::{Landing, Moves, Place, Position};
@@ -109,7 +109,7 @@ impl<'s, 'a> LoweredSearch<'s, 'a> {
             best: None,
             best_nodes: Vec::new(),
             goal_cell,
-            tag: Plan::START_TAG,
+            tag: LoweredPlan::START_TAG,
             routes_traced: 0,
             options,
             words_uncharged: 0,
@@ -169,7 +169,7 @@ impl<'s, 'a> LoweredSearch<'s, 'a> {
         Ok(())
     }
 
-    pub(super) fn plan(&self) -> &Plan {
+    pub(super) fn plan(&self) -> &LoweredPlan {
         &self.lowered.plan
     }
 

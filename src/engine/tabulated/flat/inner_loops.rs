@@ -17,7 +17,7 @@ use crate::base::cell::Offset;
 use crate::base::error::Fault;
 use crate::base::shortcut::{ShortcutSwitches, Shortcuts};
 use crate::engine::Method;
-use crate::engine::tabulated::query::{CostQuery, Found};
+use crate::engine::tabulated::query::{CostFound, CostQuery};
 
 /// Below this many cells a frontier is narrow. Once it has been for a while, as in a corridor, branches
 /// are easy to predict and beat pushing without them.
@@ -190,7 +190,7 @@ impl Jumps {
         from: &Progress,
         goal: Cell,
         query: &CostQuery,
-    ) -> Result<Found, Fault> {
+    ) -> Result<CostFound, Fault> {
         let layout = self.layout;
         let span = layout.span();
         let all_bits = |cells: &[u8]| cells.iter().fold(0, |all, code| all | code);
@@ -253,7 +253,7 @@ impl FlatSearch<'_> {
     fn run<P: Probes, const N: usize, const UNIT: bool>(
         self,
         all_jumps: &(impl AsRef<[Jump<P, N>]> + ?Sized),
-    ) -> Result<Found, Fault> {
+    ) -> Result<CostFound, Fault> {
         let Self {
             query,
             cells,
@@ -271,7 +271,7 @@ impl FlatSearch<'_> {
         let mut expanded = 0;
         let mut next_check = CELLS_BETWEEN_CHECKS;
         let found = |cost, expanded| {
-            Ok(Found {
+            Ok(CostFound {
                 cost,
                 expanded,
                 method: Method::Flat,

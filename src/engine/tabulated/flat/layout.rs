@@ -77,7 +77,7 @@ impl Layout {
     #[inline]
     pub fn index(&self, cell: Cell) -> usize {
         self.first
-            .wrapping_add_signed(self.delta(self.frame.without_margin(cell)))
+            .wrapping_add_signed(self.delta(self.frame.frame_coordinates(cell)))
     }
 
     /// Writes every cell, padding included: `code` translates one kind, and `translate` a row of them.

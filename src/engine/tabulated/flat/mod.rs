@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::query::{CostQuery, Found};
+use super::query::{CostFound, CostQuery};
 use crate::Cell;
 use crate::base::error::Fault;
 use crate::base::pages::Pages;
@@ -96,7 +96,7 @@ pub struct FlatEngine {
 
 impl FlatEngine {
     #[inline]
-    pub fn run(&mut self, job: &FlatJob, query: &CostQuery) -> Result<Found, Fault> {
+    pub fn run(&mut self, job: &FlatJob, query: &CostQuery) -> Result<CostFound, Fault> {
         self.take_plan(&job.plan);
         if let Some(tiny) = self.tiny_for(&job.plan, query) {
             query.shortcuts.note(Shortcuts::TINY_BOARD);
@@ -121,13 +121,13 @@ impl FlatEngine {
         job: &FlatJob,
         query: &CostQuery,
         from: &Progress,
-    ) -> Result<Found, Fault> {
+    ) -> Result<CostFound, Fault> {
         self.take_plan(&job.plan);
         query.shortcuts.note(Shortcuts::FLAT_LOOP);
         let at_goal = from.waiting.iter().filter(|(cell, _)| *cell == job.goal);
         if let Some(cost) = at_goal.map(|&(_, wait)| from.cost + u64::from(wait)).min() {
             let cost = (cost <= query.limit).then_some(cost);
-            return Ok(Found {
+            return Ok(CostFound {
                 cost,
                 expanded: 0,
                 method: Method::Flat,

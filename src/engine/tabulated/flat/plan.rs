@@ -20,17 +20,17 @@ pub struct FlatPlan {
     pub codes: Codes,
     /// Whether every cell costs 1.
     pub is_unit: bool,
-    pub leaps: Vec<Leap>,
+    pub leaps: Vec<FlatLeap>,
     pub padding: Padding,
 }
 
-pub struct Leap {
+pub struct FlatLeap {
     pub offset: Offset,
-    pub probes: Vec<Probe>,
+    pub probes: Vec<FlatProbe>,
 }
 
 /// A cell that must be in a class.
-pub struct Probe {
+pub struct FlatProbe {
     pub offset: Offset,
     /// The class's bit.
     pub class: u8,
@@ -83,12 +83,12 @@ impl FlatPlan {
             let mut probes = Vec::new();
             for probe in &leap.probes {
                 let class = FIRST_CLASS >> classes.get_index_of(&probe.kinds)?;
-                probes.push(Probe {
+                probes.push(FlatProbe {
                     offset: probe.offset,
                     class,
                 });
             }
-            plan.leaps.push(Leap {
+            plan.leaps.push(FlatLeap {
                 offset: leap.offset,
                 probes,
             });

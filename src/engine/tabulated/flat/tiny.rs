@@ -7,7 +7,7 @@ use super::plan::{self, COST, FIRST_CLASS, FlatPlan, MOST_CLASSES};
 use crate::Cell;
 use crate::base::cell::Offset;
 use crate::engine::Method;
-use crate::engine::tabulated::query::{CostQuery, Found};
+use crate::engine::tabulated::query::{CostFound, CostQuery};
 use crate::lang::model::alphabet::OUTSIDE;
 use crate::semantics::board::simd::KindTest;
 use crate::semantics::board::{Board, Size};
@@ -34,25 +34,25 @@ struct Bitboard<B> {
     stride: usize,
     /// For the cells that can be entered, and then for each class of probe.
     tests: Vec<KindTest>,
-    leaps: Vec<Leap<B>>,
+    leaps: Vec<BitLeap<B>>,
 }
 
-struct Leap<B> {
-    reach: Reach<B>,
-    probes: Vec<Probe<B>>,
+struct BitLeap<B> {
+    reach: BitReach<B>,
+    probes: Vec<BitProbe<B>>,
     /// The cells of this board from which it can be made.
     sources: B,
 }
 
-struct Reach<B> {
+struct BitReach<B> {
     /// How far the offset moves a bit. A rotation serves for both directions.
     rotation: u32,
     /// The cells from which the offset stays on the board.
     within: B,
 }
 
-struct Probe<B> {
-    reach: Reach<B>,
+struct BitProbe<B> {
+    reach: BitReach<B>,
     test: usize,
     /// The cells from which it passes by lying outside.
     exempt: B,
@@ -84,12 +84,12 @@ impl Tiny {
     }
 
     #[inline]
-    pub fn search(&mut self, query: &CostQuery, goal: Cell, level: Level) -> Found {
+    pub fn search(&mut self, query: &CostQuery, goal: Cell, level: Level) -> CostFound {
         fearless_simd::dispatch!(level, simd => self.search_with(simd, query, goal))
     }
 
     #[inline(always)]
-    fn search_with<S: Simd>(&mut self, simd: S, query: &CostQuery, goal: Cell) -> Found {
+    fn search_with<S: Simd>(&mut self, simd: S, query: &CostQuery, goal: Cell) -> CostFound {
         let (bytes, stride) = query.board.bytes();
         match &mut self.bitboard {
             AnyBitboard::Narrow(bitboard) => {
@@ -119,13 +119,13 @@ impl<B: PrimInt + From<u32>> Bitboard<B> {
             let stays_within =
                 |&cell: &Cell| cell.plus(offset).is_some_and(|there| size.contains(there));
             let distance = offset.row * stride as i64 + offset.col;
-            Reach {
+            BitReach {
                 rotation: distance.rem_euclid(BYTES as i64) as u32,
                 within: bits::<B>(size.iter().filter(stays_within), stride),
             }
         };
         let has = |kind: u8, bits: u8| plan.codes.by_kind[usize::from(kind)] & bits != 0;
-        let probe = |&plan::Probe { offset, class }: &plan::Probe| Probe {
+        let probe = |&plan::FlatProbe { offset, class }: &plan::FlatProbe| BitProbe {
             reach: reach(offset),
             test: 1 + class.leading_zeros() as usize,
             exempt: if has(OUTSIDE, class) {
@@ -134,12 +134,12 @@ impl<B: PrimInt + From<u32>> Bitboard<B> {
                 B::zero()
             },
         };
-        let leap = |leap: &plan::Leap| Leap {
+        let leap = |leap: &plan::FlatLeap| BitLeap {
             reach: reach(leap.offset),
             probes: leap.probes.iter().map(probe).collect(),
             sources: B::zero(),
         };
-        let leaps: Vec<Leap<B>> = plan.leaps.iter().map(leap).collect();
+        let leaps: Vec<BitLeap<B>> = plan.leaps.iter().map(leap).collect();
         let probes = leaps.iter().flat_map(|leap| &leap.probes);
         let classes = probes.map(|probe| probe.test).max().unwrap_or(0);
         let test = |bits: u8| KindTest::new((0..OUTSIDE).filter(|&kind| has(kind, bits)).collect());
@@ -156,7 +156,13 @@ impl<B: PrimInt + From<u32>> Bitboard<B> {
 
     /// `text` has a byte for each bit.
     #[inline(always)]
-    fn search<S: Simd>(&mut self, simd: S, text: &[u8], query: &CostQuery, goal: Cell) -> Found {
+    fn search<S: Simd>(
+        &mut self,
+        simd: S,
+        text: &[u8],
+        query: &CostQuery,
+        goal: Cell,
+    ) -> CostFound {
         let mut planes = [B::zero(); 1 + MOST_CLASSES];
         for (plane, test) in planes.iter_mut().zip(&self.tests) {
             for (index, cells) in text.as_chunks::<32>().0.iter().enumerate() {
@@ -173,7 +179,7 @@ impl<B: PrimInt + From<u32>> Bitboard<B> {
                     sources & (seen & probe.reach.within | probe.exempt)
                 });
         }
-        let found = |cost, reached: B| Found {
+        let found = |cost, reached: B| CostFound {
             cost,
             expanded: reached.count_ones().into(),
             method: Method::Tiny,

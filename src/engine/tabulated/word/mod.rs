@@ -40,7 +40,7 @@ use fearless_simd::{Level, Simd};
 use smallvec::SmallVec;
 
 use super::flat::Progress;
-use super::query::{CostQuery, Found};
+use super::query::{CostFound, CostQuery};
 use crate::Cell;
 use crate::base::error::Fault;
 use crate::base::pages::Pages;
@@ -86,7 +86,7 @@ pub enum Fallback {
 }
 
 pub enum WordOutcome {
-    Found(Found),
+    CostFound(CostFound),
     Thin(Progress),
 }
 

@@ -44,13 +44,13 @@ pub struct Wave {
 #[derive(Debug)]
 pub struct Channel {
     pub enterable: Plane,
-    pub terms: Vec<Term>,
+    pub terms: Vec<ChannelTerm>,
     pub effects: Vec<ChannelEffect>,
 }
 
 /// A cell is touched if any of `sources` is reached and all of `probes` pass. Both are seen from that cell.
 #[derive(Debug)]
-pub struct Term {
+pub struct ChannelTerm {
     pub sources: Vec<Offset>,
     pub probes: Vec<(Offset, Plane)>,
 }
@@ -211,7 +211,7 @@ impl PlanBuilder {
             enterable,
             terms: terms
                 .into_iter()
-                .map(|(probes, sources)| Term { sources, probes })
+                .map(|(probes, sources)| ChannelTerm { sources, probes })
                 .collect(),
             effects,
         })

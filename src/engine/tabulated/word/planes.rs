@@ -10,7 +10,7 @@ use crate::semantics::board::Size;
 pub const SIDE: usize = 16;
 pub type Bits = [u16; SIDE];
 
-/// The kernel's safety rests on `new`: it leaves a block of padding on every side of the real ones.
+/// The safety of the inner loops rests on `new`: it leaves a block of padding on every side of the real ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct PlaneLayout {
     /// Columns of blocks, and rows of them.

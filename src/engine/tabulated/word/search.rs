@@ -10,7 +10,7 @@ use crate::Cell;
 use crate::base::error::Fault;
 use crate::base::shortcut::Shortcuts;
 use crate::engine::tabulated::flat::Progress;
-use crate::engine::tabulated::query::{CostQuery, Found};
+use crate::engine::tabulated::query::{CostFound, CostQuery};
 use crate::semantics::moves::Place;
 
 /// How many levels pass between looks at how full the blocks are. A prime, so as not to follow a board's pattern.
@@ -47,7 +47,7 @@ pub struct WordSearch<'s, S> {
 
 impl<S: Simd> WordSearch<'_, S> {
     fn found(&self, cost: Option<u64>) -> WordOutcome {
-        WordOutcome::Found(Found {
+        WordOutcome::CostFound(CostFound {
             cost,
             expanded: self.blocks_pulled,
             method: self.job.method(),

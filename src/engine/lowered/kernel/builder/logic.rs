@@ -1,4 +1,4 @@
-//! Truths, and what can be told of a value where some truth is known to hold.
+//! Conditions, and what can be told of a value where some condition is known to hold.
 
 use smallvec::SmallVec;
 
@@ -82,7 +82,7 @@ impl Builder {
         self.and(left, opposite)
     }
 
-    /// A truth that is the same as `truth` wherever `fact` holds, without the parts that `fact` implies.
+    /// A condition that is the same as `truth` wherever `fact` holds, without the parts that `fact` implies.
     pub fn assuming(&mut self, truth: Value, fact: Value) -> Value {
         let mut parts = self.conjuncts(truth);
         parts.retain(|&mut part| self.and_not(fact, part) != Value::FALSE);

@@ -43,13 +43,13 @@ impl Range {
         self.low.unsigned_abs().max(self.high.unsigned_abs())
     }
 
-    /// Every number of as many bits as the highest. It must not be negative.
+    /// The range from 0 to the greatest number with as many bits as `high`, which must not be negative.
     fn filled(self) -> Self {
         let ones = u64::MAX.checked_shr(self.high.leading_zeros());
         Self::new(0, ones.unwrap_or(0) as i64)
     }
 
-    /// For an operator that is monotone in each operand.
+    /// The range of an operator that is monotone in each operand, from its values at the ends of both ranges.
     fn corners(self, other: Self, apply: fn(i64, i64) -> Option<i64>) -> Self {
         let corners = [
             apply(self.low, other.low),

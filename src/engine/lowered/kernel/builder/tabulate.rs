@@ -17,7 +17,7 @@ impl Builder {
     /// A source's values are below this.
     pub const SOURCE_VALUES: i64 = 1024;
 
-    /// Makes `value` a source, on the caller's word that it is always one of `domain`, which rises.
+    /// Makes `value` a source. The caller guarantees that it is always one of `domain`, which is in rising order.
     pub fn enumerate(&mut self, value: Value, domain: &Rc<[i64]>) -> Value {
         if let [only] = domain[..] {
             return self.constant(only);

@@ -13,12 +13,12 @@ const MOST_WRITTEN_OUT: i64 = 16;
 
 /// What an aggregate runs over. Where there is a count, it comes first.
 pub enum Items<'a> {
-    /// Each with the test for whether it is there.
+    /// A few items, each with the test for whether it is present.
     Few(Vec<(Value, Item<'a>)>),
     Stored(Value, Stored<'a>),
-    /// With the first number.
+    /// A range, with its first number.
     Numbers(Value, Value),
-    /// With the corner and the width.
+    /// A box, with its corner and its width.
     Box(Value, Point, Value),
     /// The members of a mask.
     Bits(Set),
@@ -139,7 +139,7 @@ impl<'a> Lowerer<'_, 'a> {
         }
     }
 
-    /// Writes out what has a small constant count.
+    /// Lists the items one by one, if their count is a small constant.
     fn written_out(&mut self, items: Items<'a>) -> Items<'a> {
         let (Items::Stored(count, _) | Items::Numbers(count, _) | Items::Box(count, _, _)) = &items
         else {

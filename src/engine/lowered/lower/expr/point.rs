@@ -23,7 +23,7 @@ pub struct Point {
 #[derive(Clone, Copy)]
 pub struct Index {
     pub value: Value,
-    /// How far off the frame the point can be, on the path or off it.
+    /// How far off the frame the point can be, even in code whose result is not used.
     pub reach: Reach,
 }
 

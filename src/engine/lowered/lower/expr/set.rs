@@ -22,7 +22,7 @@ pub struct Set {
     pub has_stray: Value,
 }
 
-/// The state that a set is made from.
+/// The state from which a set expression is built, by adding and removing members.
 fn state_behind(expr: &Expr) -> Option<usize> {
     match expr.op {
         Op::State(state) if is_set(expr) => Some(state),
@@ -51,7 +51,7 @@ impl<'a> Lowerer<'_, 'a> {
             .transpose()
     }
 
-    /// A set that is looked into, so that no member may be missing from its fields.
+    /// A set whose members are read. The kernel fails if one of them does not fit its fields.
     fn whole_set(&mut self, expr: &'a Expr, state: usize) -> Lowering<Set> {
         let set = self.set(expr, state)?;
         let is_whole = self.code.not(set.has_stray);

@@ -2,7 +2,7 @@
 
 use super::super::geometry::Reach;
 use super::super::lowerer::Lowerer;
-use super::super::plan::{Goals, Plan, QueueKind};
+use super::super::plan::{Goals, LoweredPlan, QueueKind};
 use super::super::{GOAL, GOALS, Lowering, TIME};
 use crate::engine::lowered::kernel::{Emit, Kernel, Range, Value};
 use crate::lang::analysis::goal_reads_cell;
@@ -23,7 +23,7 @@ impl Lowerer<'_, '_> {
         self.emit_if_any_is_goal()
     }
 
-    pub fn goal_test(mut self, plan: &Plan) -> Lowering<Option<Kernel>> {
+    pub fn goal_test(mut self, plan: &LoweredPlan) -> Lowering<Option<Kernel>> {
         if matches!(plan.goals, Goals::EveryCell | Goals::OneCell) {
             return Ok(None);
         }

@@ -9,7 +9,7 @@ mod step;
 
 use super::geometry::Reach;
 use super::lowerer::Lowerer;
-use super::plan::{Plan, QueueKind};
+use super::plan::{LoweredPlan, QueueKind};
 use super::{DEFERRED, Lowering, Obstacle, STOPS, TIME};
 use crate::base::cell::Offset;
 use crate::base::error::Span;
@@ -48,7 +48,7 @@ pub struct Survey {
 pub enum Sink<'s> {
     Survey(&'s mut Survey),
     Offer {
-        plan: &'s Plan,
+        plan: &'s LoweredPlan,
         survey: &'s Survey,
         /// With levels, the one cost that this kernel makes moves of.
         cost: Option<i64>,

@@ -4,7 +4,7 @@ use super::super::expr::Point;
 use super::super::geometry::Reach;
 use super::super::lowerer::Lowerer;
 use super::super::packing::Field;
-use super::super::plan::{Labels, Parents, Plan, QueueKind};
+use super::super::plan::{Labels, LoweredPlan, Parents, QueueKind};
 use super::super::{COUNTS, FRESH, KEYED, LABELS, Lowering, TAG, TIME};
 use super::{LandingSummary, MoveContext, Sink};
 use crate::base::shortcut::Shortcuts;
@@ -61,13 +61,13 @@ impl<'a> Lowerer<'_, 'a> {
                 if let Some(kernel_cost) = *kernel_cost {
                     self.require_cost(cost, kernel_cost, plan);
                 }
-                let mut tag = Plan::START_TAG;
+                let mut tag = LoweredPlan::START_TAG;
                 if let (Parents::Tags, Some(step)) = (plan.parents, step) {
                     let delta = self.geometry().delta(step);
                     if !tagged_steps.contains(&delta) {
                         tagged_steps.push(delta);
                     }
-                    tag = Plan::FIRST_TAG
+                    tag = LoweredPlan::FIRST_TAG
                         + tagged_steps
                             .iter()
                             .take_while(|&&known| known != delta)
@@ -105,7 +105,7 @@ impl<'a> Lowerer<'_, 'a> {
         });
     }
 
-    fn require_cost(&mut self, cost: Value, kernel_cost: i64, plan: &Plan) {
+    fn require_cost(&mut self, cost: Value, kernel_cost: i64, plan: &LoweredPlan) {
         // A cheaper move has claimed its node by now, so offering it again does no harm.
         let is_costliest = self.code.range_given(cost, self.path).high <= kernel_cost;
         if !is_costliest || plan.labels == Labels::Tallies {
@@ -166,7 +166,7 @@ impl<'a> Lowerer<'_, 'a> {
         self.code.subtract(greatest, cost)
     }
 
-    fn offer(&mut self, plan: &Plan, index: Value, cost: Value, tag: u8) -> Lowering<()> {
+    fn offer(&mut self, plan: &LoweredPlan, index: Value, cost: Value, tag: u8) -> Lowering<()> {
         let packing = self.packing();
         let total = match plan.queue {
             QueueKind::Levels(_) => self.code.param(TIME, Self::COSTS),
@@ -235,19 +235,19 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// True unless the cell is a wall whose label has been marked as reached.
-    pub(super) fn is_unmarked(&mut self, plan: &Plan, index: Value) -> Value {
+    pub(super) fn is_unmarked(&mut self, plan: &LoweredPlan, index: Value) -> Value {
         if !plan.takes(Shortcuts::MARKED_WALLS) {
             return Value::TRUE;
         }
         let model = self.model;
         let kind = self.kind_as_read(index);
-        self.by_tile(kind, |tile| !Plan::is_wall(model, tile))
+        self.by_tile(kind, |tile| !LoweredPlan::is_wall(model, tile))
     }
 
     /// `None` if the search sets the label, not the kernel. `when` is then narrowed to offers that can still pass.
     fn label(
         &mut self,
-        plan: &Plan,
+        plan: &LoweredPlan,
         node: Value,
         total: Value,
         tag: u8,
@@ -270,9 +270,10 @@ impl<'a> Lowerer<'_, 'a> {
             Labels::Tallies => Label::Tally {
                 table,
                 index,
-                tag: self
-                    .code
-                    .param(TAG, Range::new(Plan::FIRST_TAG.into(), u8::MAX.into())),
+                tag: self.code.param(
+                    TAG,
+                    Range::new(LoweredPlan::FIRST_TAG.into(), u8::MAX.into()),
+                ),
                 counts: COUNTS,
                 amount: self
                     .code

@@ -1,7 +1,7 @@
 //! A plan in words, for `explain`.
 
 use super::super::packing::Packing;
-use super::{Labels, Plan, QueueKind};
+use super::{Labels, LoweredPlan, QueueKind};
 use crate::base::error::listed;
 use crate::base::shortcut::Shortcuts;
 
@@ -37,7 +37,7 @@ const SHORTCUTS: [(Shortcuts, &str); 13] = [
     ),
 ];
 
-impl Plan {
+impl LoweredPlan {
     pub fn describe_queue(&self) -> String {
         match &self.queue {
             QueueKind::Levels(costs) => {

@@ -89,7 +89,7 @@ pub enum Goals {
     Tested,
 }
 
-pub struct Plan {
+pub struct LoweredPlan {
     pub queue: QueueKind,
     pub labels: Labels,
     pub parents: Parents,
@@ -111,7 +111,7 @@ pub struct Plan {
     pub hindrance: Option<Obstacle>,
 }
 
-impl Plan {
+impl LoweredPlan {
     /// The byte of a start, of a wall, and of any cell if no route is wanted.
     pub const START_TAG: u8 = 1;
     pub const FIRST_TAG: u8 = 2;

@@ -7,7 +7,7 @@ use super::super::moves::{LandingSummary, Survey};
 use super::super::packing::NUMBER_BITS;
 use super::super::packing::Packing;
 use super::super::{Lowering, Obstacle};
-use super::{Goals, Labels, LowerBound, Parents, Plan, QueueKind};
+use super::{Goals, Labels, LowerBound, LoweredPlan, Parents, QueueKind};
 use crate::base::cell::Offset;
 use crate::base::shortcut::Shortcuts;
 use crate::engine::lowered::kernel::Range;
@@ -49,7 +49,7 @@ pub fn choose(
     kernel_key: &KernelKey,
     geometry: &Geometry,
     survey: &Survey,
-) -> Lowering<(Plan, Packing)> {
+) -> Lowering<(LoweredPlan, Packing)> {
     let model = moves.model();
     let ranges = survey.landings.iter().map(|landing| landing.range);
     let planner = Planner {
@@ -114,7 +114,7 @@ impl<'a> Planner<'_, 'a> {
 
     /// Each step uses the choices before it: the pruning decides which queue is possible, the queue decides the
     /// labels, and the labels' size decides between an array and hashing.
-    fn plan(mut self) -> Lowering<(Plan, Packing)> {
+    fn plan(mut self) -> Lowering<(LoweredPlan, Packing)> {
         let deferred_costs = self
             .deferred_rules()
             .map(|rule| analysis::least_move_cost(rule, self.model));
@@ -141,7 +141,7 @@ impl<'a> Planner<'_, 'a> {
         if let Some(rule) = deferred {
             self.hinder("this move is made clause by clause", rule.span);
         }
-        let plan = Plan {
+        let plan = LoweredPlan {
             queue,
             labels,
             parents,

@@ -5,7 +5,7 @@ use super::super::forms::Form;
 use super::super::moves::LandingSummary;
 use super::super::packing::{Keyed, Packing};
 use super::planner::Planner;
-use super::{Labels, Parents, Plan};
+use super::{Labels, LoweredPlan, Parents};
 use crate::base::cell::Offset;
 use crate::base::shortcut::Shortcuts;
 use crate::engine::lowered::kernel::Width;
@@ -163,7 +163,7 @@ impl Planner<'_, '_> {
         let landings = &self.survey.landings;
         let can_undo = landings.iter().all(|landing| landing.step.is_some())
             && self.survey.deferred.is_empty();
-        let has_tags = landings.len() < usize::from(u8::MAX - Plan::FIRST_TAG);
+        let has_tags = landings.len() < usize::from(u8::MAX - LoweredPlan::FIRST_TAG);
         if !self.options.route {
             Parents::None
         } else if labels == Labels::Bytes

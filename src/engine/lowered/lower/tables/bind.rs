@@ -8,7 +8,7 @@ use super::{Content, Parameter, Resources, by_cell, maps, param_id, rays, table_
 use crate::Cell;
 use crate::base::error::Fault;
 use crate::base::meter::is_exhaustion;
-use crate::engine::lowered::kernel::{Failed, Kernel, Memory, Table, Width};
+use crate::engine::lowered::kernel::{Array, Failed, Kernel, Memory, Width};
 use crate::lang::model::Type;
 use crate::lang::model::expr::{Expr, Op};
 use crate::semantics::eval::heap::NEVER;
@@ -141,7 +141,7 @@ impl<'a> Resources<'a> {
     fn fill(
         &mut self,
         place: usize,
-        table: &mut Table,
+        table: &mut Array,
         moves: &mut Moves,
         states: StateLayout,
         memory: &mut Memory,
@@ -248,7 +248,7 @@ fn run_on_each_cell(
 }
 
 /// Searches back from the wanted cells, over pairs of a cell and one that it leads to.
-fn live_cells(table: &mut Table, length: usize, wanted: &[u64], changes: &[u64]) {
+fn live_cells(table: &mut Array, length: usize, wanted: &[u64], changes: &[u64]) {
     table.zeros(Width::U8, length);
     let is_live = table.items_mut::<u8>();
     let mut changes: Vec<(u64, u64)> = changes
@@ -271,7 +271,7 @@ fn live_cells(table: &mut Table, length: usize, wanted: &[u64], changes: &[u64])
 }
 
 fn findings(
-    table: &mut Table,
+    table: &mut Array,
     look_up: &Expr,
     geometry: &Geometry,
     moves: &mut Moves,

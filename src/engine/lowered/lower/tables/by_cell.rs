@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::super::Geometry;
 use super::Content;
-use crate::engine::lowered::kernel::{Table, Width, with_item_type};
+use crate::engine::lowered::kernel::{Array, Width, with_item_type};
 use crate::lang::model::alphabet::{Kind, OUTSIDE};
 use crate::semantics::moves::Moves;
 
@@ -39,7 +39,7 @@ fn fill<T: Copy>(
     }
 }
 
-pub fn kinds(table: &mut Table, geometry: &Geometry, moves: &Moves) {
+pub fn kinds(table: &mut Array, geometry: &Geometry, moves: &Moves) {
     table.reshape(Width::U8, geometry.length(moves.frame()));
     fill(
         table.items_mut(),
@@ -52,7 +52,7 @@ pub fn kinds(table: &mut Table, geometry: &Geometry, moves: &Moves) {
 
 /// Makes a table that holds `mark` on the cells of the marked kinds, and else 0.
 pub fn paint(
-    table: &mut Table,
+    table: &mut Array,
     width: Width,
     mark: i64,
     marked: &[Kind],
@@ -105,7 +105,7 @@ fn paint_items<T: Copy + Default>(
 
 /// Symbols, values, or whether a value was put.
 pub fn details(
-    table: &mut Table,
+    table: &mut Array,
     width: Width,
     content: &Content,
     geometry: &Geometry,

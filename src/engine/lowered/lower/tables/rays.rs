@@ -2,7 +2,7 @@
 
 use super::super::Geometry;
 use super::by_cell;
-use crate::engine::lowered::kernel::{Table, Width, with_item_type};
+use crate::engine::lowered::kernel::{Array, Width, with_item_type};
 use crate::lang::model::Tiles;
 use crate::lang::model::alphabet::Kind;
 use crate::semantics::moves::Moves;
@@ -12,7 +12,7 @@ pub const RAY_ENDS: i64 = 1;
 pub const RAY_GOES_ON: i64 = 2;
 
 /// Replaces what each step does by the number of steps in all. The far end of each line comes first.
-fn count_steps(table: &mut Table, delta: i64) {
+fn count_steps(table: &mut Array, delta: i64) {
     let length = table.len();
     with_item_type!(table.width(), Item => {
         let items = table.items_mut::<Item>();
@@ -26,7 +26,7 @@ fn count_steps(table: &mut Table, delta: i64) {
 }
 
 /// `steps` holds a cell and what its step does, for each cell that has one.
-pub fn slide(table: &mut Table, width: Width, length: usize, delta: i64, steps: &[u64]) {
+pub fn slide(table: &mut Array, width: Width, length: usize, delta: i64, steps: &[u64]) {
     table.zeros(width, length);
     for step in steps.chunks_exact(2) {
         table.set(step[0] as usize, step[1] as i64);
@@ -35,7 +35,7 @@ pub fn slide(table: &mut Table, width: Width, length: usize, delta: i64, steps: 
 }
 
 pub fn scan(
-    table: &mut Table,
+    table: &mut Array,
     width: Width,
     tiles: &Tiles,
     delta: i64,
@@ -44,7 +44,7 @@ pub fn scan(
 ) {
     let alphabet = moves.machine().alphabet();
     let stops = |&kind: &Kind| alphabet.tile(kind).is_none_or(|tile| tiles.has(tile));
-    let mut painted = Table::default();
+    let mut painted = Array::default();
     by_cell::paint(
         &mut painted,
         Width::U8,

@@ -33,7 +33,7 @@ impl Tap {
 
 #[derive(Default)]
 pub(super) struct Taps {
-    /// Those that stay in their column need no shift, only the distance to their rows.
+    /// Offsets within a column need no shift, only the distance to their rows.
     pub(super) upright: Vec<isize>,
     pub(super) shifted: Vec<Tap>,
 }
@@ -51,14 +51,14 @@ impl Taps {
 
 /// A term of a channel, laid out for one geometry.
 #[derive(Default)]
-pub(super) struct Term {
+pub(super) struct LaidOutTerm {
     pub(super) sources: Taps,
     pub(super) probes: Taps,
 }
 
 /// A channel, laid out for one geometry.
 pub struct Pull {
-    pub(super) terms: Vec<Term>,
+    pub(super) terms: Vec<LaidOutTerm>,
     pub(super) fresh: usize,
     pub(super) last_plane: usize,
     pub(super) geometry: PlaneLayout,
@@ -69,7 +69,7 @@ impl Pull {
         let mut terms = Vec::new();
         let mut last_plane = reached.max(fresh);
         for planned in &channel.terms {
-            let mut term = Term::default();
+            let mut term = LaidOutTerm::default();
             for &source in &planned.sources {
                 term.sources.add(reached, source, &geometry);
             }

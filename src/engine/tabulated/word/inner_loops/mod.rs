@@ -17,7 +17,7 @@ use super::planes::{Bits, PlaneLayout, SIDE};
 pub use active::Active;
 use active::{News, Waker};
 pub use layout::{Delay, Pull, Rim};
-use layout::{Tap, Term};
+use layout::{LaidOutTerm, Tap};
 
 /// How many blocks are pulled side by side, to share the work of decoding each tap.
 const LANES: usize = 4;
@@ -27,7 +27,7 @@ pub enum Sink<'s> {
     All,
     /// Those that are not set in this plane go to another batch.
     Split(usize, &'s mut Batch),
-    /// Dearer cells go down a line of planes, one a level, and join the batch of the level before they are
+    /// Costlier cells go down a line of planes, one a level, and join the batch of the level before they are
     /// due. A block then has one entry a level, however many costs it holds.
     Delay(&'s Delay),
 }
@@ -82,7 +82,7 @@ impl<'p, S: Simd> Planes<'p, S> {
         }
     }
 
-    /// Makes a batch reached. The blocks that its new cells can move into become the active ones, and get
+    /// Adds a batch to the reached cells. The blocks that its new cells can move into become the active ones, and get
     /// `marks`. Gives all the marks that they then have.
     #[inline(always)]
     pub fn release(
@@ -328,13 +328,13 @@ unsafe fn load<S: Simd>(simd: S, rows: *const u16) -> u16x16<S> {
 #[inline(always)]
 unsafe fn arrivals<S: Simd>(
     simd: S,
-    terms: &[Term],
+    terms: &[LaidOutTerm],
     strip: usize,
     blocks: [*mut u16; LANES],
 ) -> [u16x16<S>; LANES] {
     let zero = u16x16::splat(simd, 0);
     let mut arrivals = [zero; LANES];
-    for Term { sources, probes } in terms {
+    for LaidOutTerm { sources, probes } in terms {
         let mut term = [zero; LANES];
         // SAFETY: by this function's contract and the module's invariant.
         unsafe {
