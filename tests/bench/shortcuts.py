@@ -10,6 +10,7 @@ import subprocess
 from pathlib import Path
 
 import ordinary
+import small
 import tabulated
 from timing import RELEASE, prepare, run
 
@@ -56,7 +57,7 @@ def main() -> None:
 
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     gains: dict[str, list[tuple[float, bool, str]]] = {}
-    for rules, text in given or bundled_workloads():
+    for rules, text in given or bundled_workloads() + small.workloads():
         solve: list[str | Path] = [args.gridrule, "solve", "--threads=1", rules]
         for shortcut in taken(solve, text, args.timeout):
             if not args.only or shortcut in args.only:
