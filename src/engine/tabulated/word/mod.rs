@@ -86,7 +86,7 @@ pub enum Fallback {
 }
 
 pub enum WordOutcome {
-    CostFound(CostFound),
+    Found(CostFound),
     Thin(Progress),
 }
 

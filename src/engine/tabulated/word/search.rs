@@ -47,7 +47,7 @@ pub struct WordSearch<'s, S> {
 
 impl<S: Simd> WordSearch<'_, S> {
     fn found(&self, cost: Option<u64>) -> WordOutcome {
-        WordOutcome::CostFound(CostFound {
+        WordOutcome::Found(CostFound {
             cost,
             expanded: self.blocks_pulled,
             method: self.job.method(),
