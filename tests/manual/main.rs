@@ -1,8 +1,8 @@
 //! What the README, the pages in `docs/` and the bundled rule files promise.
 
 mod bundled;
+mod classic;
 mod examples;
-mod founding;
 mod links;
 mod page;
 

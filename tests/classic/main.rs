@@ -1,4 +1,4 @@
-//! The three founding puzzles against small solvers that share nothing with gridrule.
+//! The horse, the knight and the tank against small solvers that share nothing with gridrule.
 
 use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::hash::Hash;
