@@ -53,7 +53,7 @@ impl<'t> Checker<'t> {
     ) -> Checked<Expr> {
         let parts = head.parts(written);
         let fold = self.fold(head, parts.domain, span)?;
-        self.refuse_built_in(&head.variable);
+        self.refuse_constant(&head.variable);
         let (over, mut args, item) = self.domain(parts.domain)?;
         if let Some(separator) = parts.separator {
             args.push(self.expect(separator, &Type::Text)?);

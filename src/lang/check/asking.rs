@@ -11,11 +11,8 @@ impl<'t> Checker<'t> {
     /// The search that `written` names or calls, if it is one.
     pub(super) fn search_in(&self, written: &'t ast::Expr) -> Option<&'t ast::Search> {
         let key = match &written.form {
-            Form::Name(name) if self.locals.iter().all(|(local, _)| local != name) => {
-                (&name[..], false)
-            }
             Form::Call(name) => (&name.node[..], true),
-            _ => return None,
+            _ => (self.declared_name(written)?, false),
         };
         self.declared.searches.get(&key).copied()
     }

@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
+use super::built_in::Hidden;
 use crate::base::error::{Fault, Span};
 use crate::base::limits;
 use crate::lang::model::{Example, Tiles};
@@ -36,6 +37,7 @@ pub struct Declarations<'t> {
     pub otherwise: Option<&'t [Expr]>,
     pub requires: Vec<(&'t ast::Require, Span)>,
     pub examples: Vec<Example>,
+    pub hidden: Hidden<'t>,
 }
 
 impl<'t> Declarations<'t> {
@@ -43,6 +45,9 @@ impl<'t> Declarations<'t> {
         let mut statements: Vec<_> = tree.statements.iter().collect();
         statements.sort_by_key(|statement| std::cmp::Reverse(statement.span.file));
         let mut all = Self::default();
+        for statement in &tree.statements {
+            all.hidden.add_statement(statement);
+        }
         all.add_all(statements, faults);
         all.check_limits(faults);
         all
@@ -64,6 +69,7 @@ impl<'t> Declarations<'t> {
             all.maps.shift_remove(name.node.as_str());
             all.searches.swap_remove(&(name.node.as_str(), false));
         }
+        all.hidden.add_search(search);
         all.tiles.clear();
         all.add_all(&search.statements, faults);
         all.changed_tiles = std::mem::replace(&mut all.tiles, self.tiles.clone());

@@ -221,7 +221,7 @@ impl<'t> Checker<'t> {
         steps: Steps<'t>,
     ) -> Checked<InputStep> {
         self.scope = Scope::new("the input", Uses::empty());
-        self.refuse_built_in(variable);
+        self.refuse_constant(variable);
         let Ok((over, args, item)) = self.domain(items) else {
             // The body may have faults of its own, and may read names that are used later.
             self.kept.insert(&variable.node, Kept::Faulty);

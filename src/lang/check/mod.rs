@@ -2,6 +2,7 @@
 
 mod aggregate;
 mod asking;
+mod built_in;
 mod cache;
 mod call;
 mod declarations;

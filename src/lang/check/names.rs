@@ -1,54 +1,13 @@
 //! What each name stands for.
 
-use super::{Checked, Checker, Reported, Type};
-use crate::base::cell::Offset;
+use super::{Checked, Checker, Reported, Type, built_in};
+
 use crate::base::error::{Fault, Place, Span, listed};
-use crate::lang::model::expr::{Axis, Element, Expr, Fact, Op};
+use crate::lang::model::expr::{Element, Expr, Op};
 use crate::lang::model::{Model, TileId, Tiles};
-use crate::lang::syntax::ast::{self, Domain, Name};
+use crate::lang::syntax::ast::{self, Domain, Form, Name};
 
 pub const GROUPS: [&str; 3] = ["solid", "edge", "outside"];
-
-const BUILT_IN: [(&str, Op, Type); 24] = [
-    ("height", Op::Extent(Axis::Row), Type::Integer),
-    ("width", Op::Extent(Axis::Col), Type::Integer),
-    ("depth", Op::Extent(Axis::Level), Type::Integer),
-    ("true", Op::Number(1), Type::Bool),
-    ("false", Op::Number(0), Type::Bool),
-    ("never", Op::Never, Type::Integer),
-    ("here", Op::Here, Type::Cell),
-    ("there", Op::There, Type::Cell),
-    ("dir", Op::Dir, Type::Offset),
-    ("elapsed", Op::Elapsed, Type::Integer),
-    ("north", Op::Offset(Offset::COMPASS[0]), Type::Offset),
-    ("east", Op::Offset(Offset::COMPASS[1]), Type::Offset),
-    ("south", Op::Offset(Offset::COMPASS[2]), Type::Offset),
-    ("west", Op::Offset(Offset::COMPASS[3]), Type::Offset),
-    ("above", Op::Offset(Offset::ABOVE), Type::Offset),
-    ("below", Op::Offset(Offset::BELOW), Type::Offset),
-    ("stay", Op::Offset(Offset::STAY), Type::Offset),
-    ("case", Op::Fact(Fact::Case), Type::Integer),
-    ("cost", Op::Fact(Fact::Cost), Type::Integer),
-    ("moves", Op::Fact(Fact::Moves), Type::Integer),
-    ("routes", Op::Fact(Fact::Routes), Type::Integer),
-    ("reached", Op::Fact(Fact::Reached), Type::Integer),
-    ("route", Op::Route, Type::Text),
-    ("distances", Op::Distances, Type::Text),
-];
-const DIRECTION_LISTS: [(&str, [Offset; 4]); 2] = [
-    ("orthogonal", Offset::COMPASS),
-    ("diagonal", Offset::DIAGONALS),
-];
-
-/// Built-in values that a file may hide with a name of its own.
-const HIDEABLE: [&str; 6] = ["cells", "cheapest", "path", "regions", "piece", "pieces"];
-
-fn built_in_names() -> impl Iterator<Item = &'static str> {
-    BUILT_IN
-        .into_iter()
-        .map(|(name, ..)| name)
-        .chain(DIRECTION_LISTS.map(|(name, _)| name))
-}
 
 impl<'t> Checker<'t> {
     pub(super) fn declare_values(&mut self) {
@@ -70,7 +29,7 @@ impl<'t> Checker<'t> {
             .chain(maps)
             .chain(constants)
             .chain(parameters)
-            .for_each(|name| self.refuse_built_in(name));
+            .for_each(|name| self.refuse_constant(name));
         for state in declared.states.values() {
             let Domain::OneOf(names) = &state.domain else {
                 continue;
@@ -84,25 +43,8 @@ impl<'t> Checker<'t> {
         }
     }
 
-    pub(super) fn refuse_built_in(&mut self, name: &Name) {
-        // The board's sizes come first, and may be redeclared.
-        if built_in_names()
-            .skip(3)
-            .any(|built_in| built_in == name.node)
-        {
-            let fault = Fault::at(
-                name.span,
-                format!(
-                    "`{}` is a built-in value, and cannot be redeclared",
-                    name.node
-                ),
-            );
-            self.report(fault.label("built in").help("choose another name"));
-        }
-    }
-
     pub(super) fn refuse_taken(&mut self, name: &Name) {
-        self.refuse_built_in(name);
+        self.refuse_constant(name);
         let declared = self.declared;
         let text = name.node.as_str();
         let is_declared = declared.states.contains_key(text)
@@ -127,6 +69,9 @@ impl<'t> Checker<'t> {
             let local = local.clone();
             self.grow(local.nodes().count(), span)?;
             return Ok(local);
+        }
+        if declared.hidden.is_built_in(name, span) {
+            return self.built_in_value(name, span);
         }
         if let Some(binding) = declared.constants.get(name) {
             return self.expand(binding, Vec::new(), span);
@@ -155,40 +100,23 @@ impl<'t> Checker<'t> {
             );
         } else if let Some(search) = declared.searches.get(&(name, false)) {
             return Err(self.bare_search(search, span));
-        } else if let Some(found) = self.hideable(name) {
-            found
-        } else if let Some((_, op, ty)) = BUILT_IN
-            .into_iter()
-            .find(|(built_in, ..)| *built_in == name)
-        {
-            (op, ty)
-        } else if let Some((_, offsets)) = DIRECTION_LISTS.iter().find(|(list, _)| *list == name) {
-            let items = offsets
-                .iter()
-                .map(|&offset| Expr::leaf(Op::Offset(offset), Type::Offset, span))
-                .collect();
-            return self.build(Op::List, items, Type::List(Box::new(Type::Offset)), span);
         } else {
-            return Err(self.unknown_value(name, span));
+            return self.built_in_value(name, span);
         };
         self.permit_op(&op, name, span)?;
         Ok(self.at_end(Expr::leaf(op, ty, span)))
     }
 
-    fn hideable(&self, name: &str) -> Option<(Op, Type)> {
-        let cells = Type::Set(Element::Cell);
-        Some(match name {
-            "cells" => (Op::Fact(Fact::Cells), cells),
-            "cheapest" => (Op::Fact(Fact::Cheapest), cells),
-            "path" => (Op::Fact(Fact::Path), Type::List(Box::new(Type::Cell))),
-            "regions" => (Op::Fact(Fact::Regions), Type::List(Box::new(cells))),
-            "piece" => (Op::Piece, self.symbol_type()),
-            "pieces" => (Op::Pieces, cells),
-            _ => return None,
-        })
+    /// The name that `written` is, unless that means a local or a built-in value.
+    pub(super) fn declared_name(&self, written: &'t ast::Expr) -> Option<&'t str> {
+        let Form::Name(name) = &written.form else {
+            return None;
+        };
+        let is_local = self.locals.iter().any(|(local, _)| local == name);
+        (!is_local && !self.declared.hidden.is_built_in(name, written.span)).then_some(name)
     }
 
-    fn unknown_value(&mut self, name: &str, span: Span) -> Reported {
+    pub(super) fn unknown_value(&mut self, name: &str, span: Span) -> Reported {
         if self.is_past_reporting(name, span) {
             return Reported;
         }
@@ -220,9 +148,7 @@ impl<'t> Checker<'t> {
                 .filter(|(_, is_function)| !is_function)
                 .map(|(name, _)| *name),
         );
-        built_in_names()
-            .chain(HIDEABLE)
-            .for_each(|built_in| known.push(built_in));
+        known.extend(built_in::names());
         self.unknown("value", name, span, &known, &help)
     }
 

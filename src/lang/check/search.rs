@@ -342,7 +342,7 @@ impl<'t> Checker<'t> {
         self.declare_values();
         let mut parameters = Vec::new();
         for (name, ty) in search.parameters.iter().zip(types) {
-            self.refuse_built_in(name);
+            self.refuse_constant(name);
             let variable = self.parameter(name, ty);
             self.kept
                 .insert(&name.node, Kept::Variable(variable, ty.clone()));

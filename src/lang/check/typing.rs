@@ -278,9 +278,8 @@ impl<'t> Checker<'t> {
     }
 
     fn index(&mut self, args: &'t [ast::Expr], span: Span) -> Checked<Expr> {
-        if let Form::Name(name) = &args[0].form
-            && let Some((index, _, map)) = self.declared.maps.get_full(name.as_str())
-            && self.locals.iter().all(|(local, _)| local != name)
+        if let Some(name) = self.declared_name(&args[0])
+            && let Some((index, _, map)) = self.declared.maps.get_full(name)
         {
             self.used.insert(map.name.span);
             self.permit(Uses::MAPS, &format!("the map `{name}`"), args[0].span)?;

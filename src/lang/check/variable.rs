@@ -146,15 +146,12 @@ impl<'t> Checker<'t> {
 
     /// `NAME[cell]`, if that is the name of a layer.
     pub(super) fn layer_at(&mut self, args: &'t [ast::Expr], span: Span) -> Option<Checked<Expr>> {
-        let ast::Form::Name(name) = &args[0].form else {
-            return None;
-        };
-        let is_hidden = self.locals.iter().any(|(local, _)| local == name);
+        let name = self.declared_name(&args[0])?;
         let Kept::Layer {
             layer,
             item,
             has_levels,
-        } = self.kept.get(name.as_str()).filter(|_| !is_hidden)?.clone()
+        } = self.kept.get(name)?.clone()
         else {
             return None;
         };
