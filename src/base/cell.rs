@@ -11,7 +11,7 @@ pub struct Cell {
     pub col: i64,
 }
 
-/// The way from one cell to another.
+/// The difference between two cells.
 pub(crate) type Offset = Cell;
 
 impl Cell {
@@ -103,7 +103,7 @@ impl Turn {
     pub const RIGHT: Self = Self(1);
     pub const LEFT: Self = Self(3);
 
-    /// The first 1 is no change, the first 4 are the turns, and all 8 include the mirror images.
+    /// The first `count` symmetries: 1 is the identity, 4 are the rotations, and 8 add the mirror images.
     pub fn first(count: u8) -> impl Iterator<Item = Self> {
         (0..count).map(Self)
     }

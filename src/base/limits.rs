@@ -1,6 +1,6 @@
 //! The stated limits. `docs/limits.md` lists them for users.
 
-/// Of a rule file together with those that it extends.
+/// The size of a rule file together with those that it extends.
 pub const RULE_FILE_BYTES: usize = 1 << 20;
 /// Words, marks, texts and line breaks in the same files. It bounds the work of checking them.
 pub const TOKENS: usize = 100_000;
@@ -8,12 +8,12 @@ pub const WORD_LENGTH: usize = 200;
 pub const INPUT_BYTES: usize = 1 << 30;
 /// Brackets and `if`s inside one another. The parser recurses on them.
 pub const NESTING: usize = 100;
-/// Every later stage recurses on expressions.
+/// Operations inside one another. Every stage after the parser recurses on them.
 pub const EXPRESSION_DEPTH: usize = 200;
 /// Expression nodes in one file, once each `let` is written out.
 pub const EXPANSION: usize = 200_000;
 pub const EXTENDS_DEPTH: usize = 16;
-/// A cell is one byte, of which the upper half names a tile.
+/// A cell is one byte, and each tile needs one of the values from 128 up.
 pub const TILES: usize = 126;
 pub const STATES: usize = 64;
 pub const MOVES: usize = 1_000;
@@ -24,7 +24,7 @@ pub const PARAMETERS: usize = 64;
 /// Names in the `read` steps of an `input`.
 pub const READS: usize = 256;
 pub const OFFSETS: usize = 65_536;
-/// Of all the moves together.
+/// The offsets of all the moves together.
 pub const ALL_OFFSETS: usize = 4 * OFFSETS;
 pub const CELLS: usize = 1 << 28;
 /// Items that the aggregates of one expression may visit each time that it is worked out.
@@ -33,7 +33,7 @@ pub const AGGREGATE_ITEMS: u64 = 20_000_000;
 pub const FIRST_STATES: usize = 1 << 20;
 /// Rounds of counted input loops that read nothing.
 pub const IDLE_ROUNDS: u32 = 1_000_000;
-/// Rounds that the loops which compute make for one case: each `for`, and each `repeat` that sets a variable.
+/// Rounds, in one case, of all the `for` loops and of each `repeat` that sets a variable.
 pub const COMPUTING_ROUNDS: u64 = CELLS as u64;
 /// Steps of one `repeat` on a path that can come back to itself.
 pub const LOOPING_STEPS: i64 = 1_000_000;

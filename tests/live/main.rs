@@ -159,7 +159,7 @@ fn a_destroyed_tile_stays_destroyed_for_the_player() {
     let mut position = tank.starts().unwrap().remove(0);
     for (col, cost) in [(3, 2), (2, 3), (3, 4)] {
         let mut moves = tank.moves(&position).unwrap().into_iter();
-        position = moves.find(|own| own.step.to.col == col).unwrap().after;
+        position = moves.find(|legal| legal.step.to.col == col).unwrap().after;
         assert_eq!(position.cost(), cost);
     }
     assert_eq!(position.destroyed(), [Cell::from((0, 3))]);

@@ -99,10 +99,11 @@ mod console {
     }
 
     fn run(command: &str, folder: &Path) -> String {
-        let own = Path::new(crate::GRIDRULE).parent().unwrap().to_path_buf();
-        let path =
-            env::join_paths(iter::once(own).chain(env::split_paths(&env::var_os("PATH").unwrap())))
-                .unwrap();
+        let binary_folder = Path::new(crate::GRIDRULE).parent().unwrap().to_path_buf();
+        let path = env::join_paths(
+            iter::once(binary_folder).chain(env::split_paths(&env::var_os("PATH").unwrap())),
+        )
+        .unwrap();
         // The caller's colour and locale settings must not change what is printed.
         let mut shell = Command::new("sh");
         shell

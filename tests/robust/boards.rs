@@ -47,7 +47,7 @@ fn tables() -> impl Strategy<Value = (usize, Vec<i64>)> {
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::with_cases(200) })]
 
-    /// Single separators are found in vectors, and a blank before a comma is left to the row reader.
+    /// The SIMD reader takes single separators, and leaves a blank before a comma to the row reader.
     #[test]
     fn numbers_of_any_size_after_any_separator((width, cells) in tables(), split in 0..300_i64) {
         let rules = load(&format!(

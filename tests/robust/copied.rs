@@ -208,7 +208,7 @@ fn letters_among_numbers() {
         tile ground 0..
         tile home "S"
         tile toll "abc"
-        tile dear "X" { value 50 }
+        tile costly "X" { value 50 }
         tile scaled "pq" { value there.value * 7 }
         move step orthogonal { cost there.value }
         start on home

@@ -1,4 +1,4 @@
-//! A search down a corridor may run on past the goal. What it meets there must not send it to the slow loop.
+//! A search down a corridor may run on past the goal. What it meets there must not make it leave the lowered search.
 
 use gridrule::{Engine, Input, Options, Solver};
 

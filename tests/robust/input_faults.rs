@@ -8,7 +8,7 @@ use crate::{CORNERS, MAZE, explained, load, solve};
 
 const CASES: &str = "input { cases until eof { read rows, cols; grid rows, cols } }";
 
-/// Each input beside its message.
+/// Lists each input with its error message, for a snapshot.
 fn refusals(rules: &str, inputs: &[&str]) -> String {
     let (rules, mut page) = (load(rules), String::new());
     for input in inputs {

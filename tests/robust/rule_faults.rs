@@ -6,7 +6,7 @@ use gridrule::Rules;
 
 use crate::{CORNERS, MAZE, answers, explained, load};
 
-/// Each mistake, written above a valid maze, beside its message.
+/// Puts each mistake above a valid maze, and lists it with its message, for a snapshot.
 fn messages(mistakes: &[&str]) -> String {
     let mut page = String::new();
     for mistake in mistakes {
@@ -216,5 +216,24 @@ fn symbols_that_the_grid_cannot_hold() {
     ] {
         let text = text(input, open, wall);
         assert_eq!(answers(&load(&text), board), ["-1"], "{text}");
+    }
+}
+
+#[test]
+fn a_name_lost_with_a_replaced_input_does_not_become_the_built_in_value() {
+    let folder = tempfile::tempdir().unwrap();
+    let parent = "input { read cost; grid }\ntile floor \".\"\nmove step east\n\
+                  start at (0, 0)\ngoal at (0, 1)\noutput \"{cost}\"";
+    std::fs::write(folder.path().join("parent.rules"), parent).unwrap();
+    let load = |statements: &str| {
+        let path = folder.path().join("child.rules");
+        std::fs::write(&path, format!("extends \"parent.rules\"\n{statements}")).unwrap();
+        gridrule::Rules::load(&path)
+    };
+    let error = load("input { grid }").unwrap_err();
+    assert_eq!(error.to_string(), "there is no value called `cost`");
+    for (statements, answer) in [("let cost = 7", "7"), ("output \"{cost}\"", "1")] {
+        let rules = load(&format!("input {{ grid }}\n{statements}")).unwrap();
+        assert_eq!(crate::answers(&rules, ".."), [answer]);
     }
 }

@@ -20,7 +20,7 @@ pub struct Excerpt {
     column: usize,
     text: String,
     marked: Range<usize>,
-    /// In the whole file.
+    /// The marked bytes, counted in the whole file.
     range: Range<usize>,
 }
 

@@ -4,10 +4,10 @@ use std::ops::{Deref, Range};
 use super::ErrorKind;
 use crate::Cell;
 
-/// A stretch of a rule file.
+/// A range of bytes in a rule file.
 #[derive(Clone, Copy, Debug, Default, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub struct Span {
-    /// The file's place in the `extends` chain.
+    /// The file's index in the `extends` chain: 0 for the file that was loaded, 1 for the one that it extends.
     pub file: u32,
     pub start: u32,
     pub end: u32,
@@ -49,10 +49,10 @@ pub enum Place {
     Case,
 }
 
-/// Why rules cannot be lowered, or cannot take a faster way.
+/// Why rules cannot be lowered, or cannot use a faster engine or a shortcut.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Obstacle {
-    /// In words that follow "because".
+    /// A clause that completes "because ...".
     pub reason: Cow<'static, str>,
     pub span: Option<Span>,
 }
@@ -66,7 +66,7 @@ impl Obstacle {
     }
 }
 
-/// An error that does not know its file yet. Boxed, to keep results small in hot loops.
+/// An error that has no excerpt of its file yet. Boxed, to keep results small in hot loops.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fault(Box<Details>);
 
@@ -152,7 +152,7 @@ impl Fault {
         self
     }
 
-    /// For a caller who has no command line.
+    /// Removes what [`Self::flag`] added, for a caller who has no command line.
     pub fn without_flag(mut self) -> Self {
         let flag = std::mem::take(&mut self.0.flag);
         self.0.message.replace_range(flag, "");

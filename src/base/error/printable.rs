@@ -1,4 +1,4 @@
-//! Keeps users' text from steering a terminal.
+//! Keeps a terminal from reading users' text as commands.
 
 /// Makes text safe to print as one line. Control characters, and those that change the direction of
 /// writing, become `�`.
@@ -9,20 +9,20 @@
 /// assert_eq!(gridrule::printable("a\u{202e}b\x1b[2J"), "a�b�[2J");
 /// ```
 pub fn printable(text: &str) -> String {
-    text.replace(is_obeyed, "\u{fffd}")
+    text.replace(is_control, "\u{fffd}")
 }
 
 /// Like [`printable`] for one character, but an ASCII control gets its own picture, such as `␀`.
-/// In a message about a file, which one it is may be the clue.
+/// A message about a file can then show which one it holds.
 pub fn visible(symbol: char) -> char {
     match symbol {
         '\0'..='\x1f' => char::from_u32(0x2400 + u32::from(symbol)).unwrap_or('\u{fffd}'),
-        _ if is_obeyed(symbol) => '\u{fffd}',
+        _ if is_control(symbol) => '\u{fffd}',
         _ => symbol,
     }
 }
 
-fn is_obeyed(symbol: char) -> bool {
+fn is_control(symbol: char) -> bool {
     let is_line_break = matches!(symbol, '\u{2028}' | '\u{2029}');
     let is_bidi_control = matches!(
         symbol,

@@ -5,7 +5,7 @@ use super::printable::visible;
 const LONGEST_MESSAGE: usize = 600;
 const LONGEST_QUOTE: usize = 40;
 const LONGEST_LIST: usize = 24;
-/// Comparing is slow, and only generated rules have more names.
+/// Names that [`nearest`] compares at most, since each comparison is slow.
 const MOST_CANDIDATES: usize = 500;
 
 fn shortened(text: &str, most: usize) -> String {
@@ -45,7 +45,7 @@ pub fn listed(items: impl IntoIterator<Item = String>, conjunction: &str) -> Str
     }
 }
 
-/// The candidate that differs only in letter case, or else by a slip or two.
+/// The closest candidate, ignoring letter case, if at most a third of the letters of `name` need an edit.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let length = name.chars().count();
     let lower = name.to_lowercase();

@@ -4,7 +4,7 @@ use super::route::ELAPSED_HELP;
 use super::{Checked, Checker, Type};
 use crate::base::error::{Fault, Span, listed};
 use crate::lang::model::expr::{Expr, Fold, Op, Over, Uses};
-use crate::lang::syntax::ast::{self, Aggregate, Form};
+use crate::lang::syntax::ast::{self, AggregateHead, ExprForm};
 
 pub const FOLDS: [(&str, Fold); 11] = [
     ("count", Fold::Count),
@@ -36,7 +36,9 @@ impl<'t> Checker<'t> {
             let ends = self.expect_all(written, &[Type::Integer])?;
             return Ok((Over::Range, ends, Type::Integer));
         };
-        if matches!(&items.form, Form::Call(name) if name.node == "box") && items.args.len() == 3 {
+        if matches!(&items.form, ExprForm::Call(name) if name.node == "box")
+            && items.args.len() == 3
+        {
             let args = self.expect_all(&items.args, &[Type::Cell, Type::Integer, Type::Integer])?;
             return Ok((Over::Box, args, Type::Cell));
         }
@@ -47,7 +49,7 @@ impl<'t> Checker<'t> {
 
     pub(super) fn aggregate(
         &mut self,
-        head: &'t Aggregate,
+        head: &'t AggregateHead,
         written: &'t [ast::Expr],
         span: Span,
     ) -> Checked<Expr> {
@@ -97,8 +99,8 @@ impl<'t> Checker<'t> {
         self.build(Op::Aggregate(fold, over, slot), args, ty, span)
     }
 
-    /// Which aggregate it is, if it is written as that one has to be.
-    fn fold(&mut self, head: &Aggregate, domain: &[ast::Expr], span: Span) -> Checked<Fold> {
+    /// Looks the aggregate up, and checks that it has the filter, separator and range that it needs.
+    fn fold(&mut self, head: &AggregateHead, domain: &[ast::Expr], span: Span) -> Checked<Fold> {
         let name = &head.function.node;
         let Some(&(_, fold)) = FOLDS.iter().find(|(known, _)| known == name) else {
             let known = FOLDS.map(|(name, _)| name);

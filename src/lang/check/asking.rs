@@ -5,13 +5,13 @@ use super::{Checked, Checker, Reported};
 use crate::base::error::{Fault, Span};
 use crate::lang::model::Finding;
 use crate::lang::model::expr::Expr;
-use crate::lang::syntax::ast::{self, Form, Name};
+use crate::lang::syntax::ast::{self, ExprForm, Name};
 
 impl<'t> Checker<'t> {
     /// The search that `written` names or calls, if it is one.
     pub(super) fn search_in(&self, written: &'t ast::Expr) -> Option<&'t ast::Search> {
         let key = match &written.form {
-            Form::Call(name) => (&name.node[..], true),
+            ExprForm::Call(name) => (&name.node[..], true),
             _ => (self.declared_name(written)?, false),
         };
         self.declared.searches.get(&key).copied()
@@ -63,7 +63,9 @@ impl<'t> Checker<'t> {
     /// `s[cell]` or `s.region[cell]`, if `s` is a search.
     pub(super) fn search_at(&mut self, args: &'t [ast::Expr], span: Span) -> Option<Checked<Expr>> {
         let (owner, finding) = match &args[0].form {
-            Form::Field(field) if field.node == "region" => (&args[0].args[0], Finding::RegionAt),
+            ExprForm::Field(field) if field.node == "region" => {
+                (&args[0].args[0], Finding::RegionAt)
+            }
             _ => (&args[0], Finding::CostAt),
         };
         let search = self.search_in(owner)?;

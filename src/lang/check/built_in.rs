@@ -71,7 +71,8 @@ pub struct Hidden<'t> {
 
 impl<'t> Hidden<'t> {
     pub fn add_statement(&mut self, statement: &'t Spanned<Statement>) {
-        for name in values_declared(statement).into_iter().filter_map(built_in) {
+        let declared = values_declared(statement).into_iter();
+        for name in declared.filter_map(|name| scoped_name(&name.node)) {
             let file = self.by_file.entry(name).or_default();
             *file = statement.span.file.max(*file);
         }
@@ -79,21 +80,29 @@ impl<'t> Hidden<'t> {
 
     pub fn add_search(&mut self, search: &'t ast::Search) {
         let declared = search.statements.iter().flat_map(values_declared);
-        let names = declared.chain(&search.parameters).filter_map(built_in);
+        let names = declared.chain(&search.parameters);
+        let names = names.filter_map(|name| scoped_name(&name.node));
         self.by_search.extend(names.map(|name| (name, search.span)));
+    }
+
+    /// Whether a declaration of `name` is in view of the text at `span`.
+    fn hides(&self, name: &str, span: Span) -> bool {
+        self.by_file
+            .get(name)
+            .is_some_and(|&last| span.file <= last)
+            || self.by_search.get(name).is_some_and(|it| it.contains(span))
     }
 
     /// Whether `name`, written at `span`, means a built-in value whatever else is declared.
     pub fn is_built_in(&self, name: &str, span: Span) -> bool {
-        // The board's sizes count as values that were read, which a declaration replaces everywhere.
-        find(name).is_some_and(|(_, op, _)| !matches!(op, Op::Extent(_)))
-            && self.by_file.get(name).is_none_or(|&file| file < span.file)
-            && self.by_search.get(name).is_none_or(|it| !it.contains(span))
+        scoped_name(name).is_some() && !self.hides(name, span)
     }
 }
 
-fn built_in(name: &Name) -> Option<&str> {
-    find(&name.node).map(|(name, ..)| *name)
+/// The board's sizes are left out. They count as values that were read, which a declaration replaces everywhere.
+fn scoped_name(name: &str) -> Option<&'static str> {
+    let (name, op, _) = find(name)?;
+    (!matches!(op, Op::Extent(_))).then_some(name)
 }
 
 fn values_declared(statement: &Spanned<Statement>) -> Vec<&Name> {
@@ -125,7 +134,11 @@ impl Checker<'_> {
     }
 
     pub(super) fn built_in_value(&mut self, name: &str, span: Span) -> Checked<Expr> {
-        let Some((_, op, mut ty)) = find(name).cloned() else {
+        // Text that meant a name from an `input` since replaced must not fall back on the built-in value.
+        let input = self.declared.input;
+        let is_lost = input.is_some_and(|(_, input)| input.file < span.file)
+            && self.declared.hidden.hides(name, span);
+        let Some((_, op, mut ty)) = find(name).filter(|_| !is_lost).cloned() else {
             return Err(self.unknown_value(name, span));
         };
         let offsets = match name {

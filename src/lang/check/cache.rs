@@ -8,7 +8,7 @@ use crate::base::error::Span;
 use crate::lang::model::expr::{Expr, Fact, Fold, Op, Uses};
 use crate::lang::model::{Model, Type};
 
-/// Marks the parts of every expression of a model in normal form.
+/// Wraps the cacheable parts of a normalized model in `Op::Cached`.
 pub fn mark_all(model: &mut Model) {
     let mut output = take(&mut model.output);
     let mut otherwise = take(&mut model.otherwise);
@@ -20,18 +20,18 @@ pub fn mark_all(model: &mut Model) {
         && model.tiles.iter().all(|tile| tile.destruction.is_none());
     for expr in model.exprs_mut() {
         marker.mark(expr, &|expr| {
-            is_constant(expr) || cells_stay && surveys_board(expr)
+            is_constant(expr) || cells_stay && loops_over_board(expr)
         });
     }
 
     let tests = promises.tests.iter_mut().map(|(test, _)| test);
     for piece in output.iter_mut().chain(&mut otherwise).chain(tests) {
-        marker.mark_piece(piece, &|expr| is_dear(expr) && is_of_case(expr));
+        marker.mark_piece(piece, &|expr| is_costly(expr) && is_of_case(expr));
     }
     model.first_answer_slot = marker.slots;
     for piece in output.iter_mut().chain(&mut otherwise) {
         marker.mark_piece(piece, &|expr| {
-            is_dear(expr) && !is_of_case(expr) && !expr.uses.intersects(Uses::LOCALS)
+            is_costly(expr) && !is_of_case(expr) && !expr.uses.intersects(Uses::LOCALS)
         });
     }
     model.cache_slots = marker.slots;
@@ -57,8 +57,9 @@ fn is_constant(expr: &Expr) -> bool {
     !is_trivial && expr.op != Op::NotNegative && expr.uses.is_subset(Uses::READS | Uses::BOARD)
 }
 
-/// Using the board as a whole ties a move table to that board, so the table may hold the result.
-fn surveys_board(expr: &Expr) -> bool {
+/// Whether it is an aggregate that depends on the board alone. It may be cached, since a move table
+/// that uses `Uses::BOARD` is never reused for another board.
+fn loops_over_board(expr: &Expr) -> bool {
     loops(expr)
         && expr.uses.intersects(Uses::BOARD)
         && expr.uses.is_subset(Uses::READS | Uses::BOARD | Uses::CELLS)
@@ -76,8 +77,8 @@ fn loops(expr: &Expr) -> bool {
     matches!(expr.op, Op::Aggregate(..))
 }
 
-/// Whether its own operation takes longer with a larger input.
-fn is_dear(expr: &Expr) -> bool {
+/// Whether the top operation takes longer with a larger input.
+fn is_costly(expr: &Expr) -> bool {
     match expr.op {
         Op::Read(_) | Op::Cached(_) => false,
         Op::Aggregate(..) | Op::First(_) => true,
@@ -88,14 +89,14 @@ fn is_dear(expr: &Expr) -> bool {
 #[derive(Default)]
 struct Marker {
     slots: usize,
-    /// The last aggregate that was marked at each span, so that all the uses of a `let` can share its slot.
+    /// The aggregate last cached at each span, so that all the uses of a `let` can share one slot.
     marked: FxHashMap<Span, Expr>,
 }
 
 impl Marker {
     /// Puts `Op::Cached` around the largest parts that are `wanted`, and around those that a loop in them repeats.
     fn mark(&mut self, expr: &mut Expr, wanted: &dyn Fn(&Expr) -> bool) {
-        // A filter is no value: its aggregate has to see it.
+        // A filter is part of its aggregate, and has no value that could be cached.
         let is_wanted = expr.op != Op::Filter && wanted(expr);
         if !is_wanted || expr.nodes().any(loops) {
             self.mark_arguments(expr, wanted);
@@ -136,17 +137,18 @@ impl Marker {
 fn is_same(one: &Expr, other: &Expr, bound: &mut Vec<(usize, usize)>) -> bool {
     let outer = bound.len();
     let has_same_op = match (&one.op, &other.op) {
-        (&Op::Local(own), &Op::Local(theirs)) => bound.contains(&(own, theirs)),
+        (&Op::Local(ours), &Op::Local(theirs)) => bound.contains(&(ours, theirs)),
         (Op::Cached(_), Op::Cached(_)) => true,
-        (&Op::Aggregate(fold, over, own), &Op::Aggregate(their_fold, their_over, theirs)) => {
-            bound.push((own, theirs));
+        (&Op::Aggregate(fold, over, ours), &Op::Aggregate(their_fold, their_over, theirs)) => {
+            bound.push((ours, theirs));
             fold == their_fold && over == their_over
         }
-        (own, theirs) => own == theirs,
+        (ours, theirs) => ours == theirs,
     };
     let is_same = has_same_op
         && one.args.len() == other.args.len()
-        && std::iter::zip(&one.args, &other.args).all(|(own, theirs)| is_same(own, theirs, bound));
+        && std::iter::zip(&one.args, &other.args)
+            .all(|(ours, theirs)| is_same(ours, theirs, bound));
     bound.truncate(outer);
     is_same
 }

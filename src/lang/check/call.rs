@@ -5,7 +5,7 @@ use super::{Checked, Checker, Reported, Type};
 use crate::base::error::{Fault, Span, counted};
 use crate::lang::model::Tiles;
 use crate::lang::model::expr::{Element, Expr, Op, Uses};
-use crate::lang::syntax::ast::{self, Form, Name};
+use crate::lang::syntax::ast::{self, ExprForm, Name};
 
 /// Each built-in function, with a call that shows its arguments.
 const FUNCTIONS: [(&str, &str); 18] = [
@@ -200,8 +200,8 @@ impl<'t> Checker<'t> {
 
     fn tiles_argument(&mut self, written: &ast::Expr) -> Checked<Tiles> {
         match &written.form {
-            Form::Union(names) => Ok(self.union(names)),
-            Form::Name(name) => Ok(self.union(&[Name {
+            ExprForm::Union(names) => Ok(self.union(names)),
+            ExprForm::Name(name) => Ok(self.union(&[Name {
                 node: name.clone(),
                 span: written.span,
             }])),

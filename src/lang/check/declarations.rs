@@ -12,14 +12,14 @@ use crate::lang::syntax::ast::{self, Clause, Expr, Location, Name, Spanned, Stat
 
 #[derive(Clone, Default)]
 pub struct Declarations<'t> {
-    pub input: Option<(&'t [Spanned<ast::Step>], Span)>,
+    pub input: Option<(&'t [Spanned<ast::InputStep>], Span)>,
     pub tiles: IndexMap<&'t str, &'t ast::Tile>,
     pub moves: IndexMap<&'t str, &'t ast::Move>,
     pub states: IndexMap<&'t str, &'t ast::State>,
     pub maps: IndexMap<&'t str, &'t ast::Map>,
     pub constants: IndexMap<&'t str, &'t ast::Let>,
     pub functions: IndexMap<&'t str, &'t ast::Let>,
-    /// By name, and by whether that is a function's.
+    /// Keyed by name and by whether it has parameters, since functions and values have separate namespaces.
     pub searches: IndexMap<(&'t str, bool), &'t ast::Search>,
     /// In a named search, what replaces the `solid` and the clauses of some tiles.
     changed_tiles: IndexMap<&'t str, &'t ast::Tile>,
@@ -53,7 +53,7 @@ impl<'t> Declarations<'t> {
         all
     }
 
-    /// The statements in force in a named search of the file that these are of.
+    /// The statements in force inside one of this file's named searches.
     pub fn within(&self, search: &'t ast::Search, faults: &mut Vec<Fault>) -> Self {
         let mut all = self.clone();
         if search
@@ -63,7 +63,7 @@ impl<'t> Declarations<'t> {
         {
             all.moves.clear();
         }
-        // A parameter hides these. A state keeps its place, as a `set` may still name it.
+        // A parameter hides any value of its name. A state is not removed, as an inherited `set` may still name it.
         for name in &search.parameters {
             all.constants.swap_remove(name.node.as_str());
             all.maps.shift_remove(name.node.as_str());
@@ -108,12 +108,7 @@ impl<'t> Declarations<'t> {
                 continue;
             }
             faults.push(match name {
-                Some(name) => Fault::at(
-                    name.span,
-                    format!("there is already a {what} called `{text}`"),
-                )
-                .label("declared again")
-                .help("give one of them another name"),
+                Some(name) => declared_again(what, name),
                 None if what == "start" && self.pieces.is_some() => {
                     Fault::at(*span, "there is already a `start` or `pieces` statement")
                         .label("a second one")
@@ -127,78 +122,44 @@ impl<'t> Declarations<'t> {
     }
 
     fn check_limits(&self, faults: &mut Vec<Fault>) {
-        let too_many = |name: &Name, what: &str, limit: usize| {
-            Fault::at(
-                name.span,
-                format!("there are more {what} than the limit of {limit}"),
-            )
-            .label("one too many")
-            .help("merge those that are alike")
-            .limit()
+        let mut check = |names: Vec<&Name>, what: &str, limit: usize| {
+            if let Some(name) = names.get(limit) {
+                let message = format!("there are more {what} than the limit of {limit}");
+                let fault = Fault::at(name.span, message).label("one too many");
+                faults.push(fault.help("merge those that are alike").limit());
+            }
         };
-        faults.extend(
-            self.tiles
-                .get_index(limits::TILES)
-                .map(|(_, tile)| too_many(&tile.name, "tiles", limits::TILES)),
-        );
-        faults.extend(
-            self.states
-                .get_index(limits::STATES)
-                .map(|(_, state)| too_many(&state.name, "states", limits::STATES)),
-        );
-        faults.extend(
-            self.moves
-                .get_index(limits::MOVES)
-                .map(|(_, rule)| too_many(&rule.name, "moves", limits::MOVES)),
-        );
-        let parameter = self
-            .functions
-            .values()
-            .find_map(|binding| binding.parameters.get(limits::PARAMETERS));
-        faults.extend(parameter.map(|name| too_many(name, "parameters", limits::PARAMETERS)));
-        let search = self.searches.values().nth(limits::SEARCHES);
-        faults.extend(search.map(|search| too_many(&search.name, "searches", limits::SEARCHES)));
-        let parameter = self
-            .searches
-            .values()
-            .find_map(|search| search.parameters.get(limits::PARAMETERS));
-        faults.extend(parameter.map(|name| too_many(name, "parameters", limits::PARAMETERS)));
+        let tiles = self.tiles.values().map(|tile| &tile.name);
+        check(tiles.collect(), "tiles", limits::TILES);
+        let states = self.states.values().map(|state| &state.name);
+        check(states.collect(), "states", limits::STATES);
+        let moves = self.moves.values().map(|rule| &rule.name);
+        check(moves.collect(), "moves", limits::MOVES);
+        let searches = self.searches.values().map(|search| &search.name);
+        check(searches.collect(), "searches", limits::SEARCHES);
+        let of_functions = self.functions.values().map(|binding| &binding.parameters);
+        let of_searches = self.searches.values().map(|search| &search.parameters);
+        let longest = of_functions.chain(of_searches).max_by_key(|all| all.len());
+        let parameters = longest.into_iter().flatten();
+        check(parameters.collect(), "parameters", limits::PARAMETERS);
         let mut read = Vec::new();
         super::input::add_names_read(self.input.map_or(&[][..], |(steps, _)| steps), &mut read);
-        faults.extend(
-            read.get(limits::READS)
-                .map(|name| too_many(name, "names to read", limits::READS)),
-        );
+        check(read, "names to read", limits::READS);
     }
 
-    /// Puts a statement in force, and says what it must be the only one of in its file.
+    /// Puts a statement in force. Returns its sort and its name, unless a file may repeat it.
     fn add(
         &mut self,
         statement: &'t Statement,
         span: Span,
     ) -> Option<(&'static str, Option<&'t Name>)> {
-        fn named<'t, T>(
-            all: &mut IndexMap<&'t str, &'t T>,
-            name: &'t Name,
-            item: &'t T,
-        ) -> Option<&'t Name> {
-            all.insert(&name.node, item);
-            Some(name)
-        }
-        fn single<'t, T>(slot: &mut Option<T>, item: T) -> Option<&'t Name> {
-            *slot = Some(item);
-            None
-        }
         Some(match statement {
             Statement::Tile(tile) => ("tile", named(&mut self.tiles, &tile.name, tile)),
             Statement::Move(rule) => ("move", named(&mut self.moves, &rule.name, rule)),
             Statement::Let(binding) if !binding.parameters.is_empty() => {
-                self.searches
-                    .swap_remove(&(binding.name.node.as_str(), true));
-                (
-                    "function",
-                    named(&mut self.functions, &binding.name, binding),
-                )
+                let name = &binding.name;
+                self.searches.swap_remove(&(name.node.as_str(), true));
+                ("function", named(&mut self.functions, name, binding))
             }
             Statement::Search(search) if !search.parameters.is_empty() => {
                 self.functions.swap_remove(search.name.node.as_str());
@@ -315,6 +276,20 @@ impl<'t> Declarations<'t> {
     }
 }
 
+fn named<'t, T>(
+    all: &mut IndexMap<&'t str, &'t T>,
+    name: &'t Name,
+    item: &'t T,
+) -> Option<&'t Name> {
+    all.insert(&name.node, item);
+    Some(name)
+}
+
+fn single<'t, T>(slot: &mut Option<T>, item: T) -> Option<&'t Name> {
+    *slot = Some(item);
+    None
+}
+
 /// A parameter with the name of another, or of a value that the search itself declares.
 fn repeated_parameter(search: &ast::Search, declared: &Declarations) -> Option<Fault> {
     let mut seen = rustc_hash::FxHashSet::default();
@@ -325,13 +300,11 @@ fn repeated_parameter(search: &ast::Search, declared: &Declarations) -> Option<F
             || declared.constants.contains_key(text)
             || state.is_some_and(|state| search.span.contains(state.name.span))
     })?;
-    let fault = Fault::at(
-        name.span,
-        format!("there is already a value called `{}`", name.node),
-    );
-    Some(
-        fault
-            .label("declared again")
-            .help("give one of them another name"),
-    )
+    Some(declared_again("value", name))
+}
+
+pub fn declared_again(what: &str, Name { node, span }: &Name) -> Fault {
+    Fault::at(*span, format!("there is already a {what} called `{node}`"))
+        .label("declared again")
+        .help("give one of them another name")
 }

@@ -1,4 +1,4 @@
-//! Checks what destructible tiles become, and has the search remember those that it must.
+//! Checks what destructible tiles become, and decides which destroyed tiles the search must remember.
 
 use super::{Checked, Checker, Reported};
 use crate::base::error::Fault;
@@ -41,7 +41,7 @@ impl Checker<'_> {
         }
     }
 
-    /// For the file's own search and each named one, once all that is asked of them is known.
+    /// Decides it for the file's search and for each named one. It depends on what is asked of them, so it comes last.
     pub(super) fn decide_what_is_remembered(&mut self, model: &mut Model) {
         let sees_all_routes = [Fact::Routes, Fact::Cheapest]
             .iter()
@@ -61,7 +61,7 @@ impl Checker<'_> {
         let reasons: Vec<_> = destructible
             .map(|id| (id, reason_to_remember(model, id, sees_all_routes)))
             .collect();
-        // What is remembered is state, with which a route may gain by coming back to any tile.
+        // Remembering one tile adds state, and with state a route may gain by coming back to any other.
         let shared = reasons
             .iter()
             .any(|(_, reason)| reason.is_some())

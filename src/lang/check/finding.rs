@@ -1,4 +1,4 @@
-//! What a search finds, and which statements it must and must not have for each.
+//! The results of a search, and the statements that each one needs or rules out.
 
 use super::declarations::Declarations;
 use super::{Checked, Checker};
@@ -30,74 +30,45 @@ pub fn type_of(finding: Finding) -> Type {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Needs {
-    start: bool,
-    goal: bool,
-    /// It is about all the cheapest routes, so each part of one must be a cheapest route too.
-    plain_sums: bool,
-    one_piece: bool,
+bitflags::bitflags! {
+    /// What the rules must have, or lack, for a result to exist.
+    #[derive(Clone, Copy)]
+    struct Needed: u8 {
+        const START = 1;
+        const GOAL = 1 << 1;
+        /// No `minimize max` and no `wait until`, under which a prefix of a cheapest route need not be cheapest.
+        const PLAIN_SUMS = 1 << 2;
+        const ONE_PIECE = 1 << 3;
+        const ROUTE = Self::START.bits() | Self::GOAL.bits();
+    }
 }
 
-impl Needs {
-    const NOTHING: Self = Self {
-        start: false,
-        goal: false,
-        plain_sums: false,
-        one_piece: false,
-    };
-    const START: Self = Self {
-        start: true,
-        ..Self::NOTHING
-    };
-    const ROUTE: Self = Self {
-        goal: true,
-        ..Self::START
-    };
-    const WALK: Self = Self {
-        one_piece: true,
-        ..Self::ROUTE
-    };
-
+impl Needed {
     fn of(finding: Finding) -> Self {
         match finding {
             Finding::Cost => Self::ROUTE,
             Finding::CostAt | Finding::Reached | Finding::Cells => Self::START,
-            Finding::Routes => Self {
-                plain_sums: true,
-                ..Self::ROUTE
-            },
-            Finding::Cheapest => Self {
-                plain_sums: true,
-                ..Self::WALK
-            },
-            Finding::Regions | Finding::RegionAt => Self {
-                one_piece: true,
-                ..Self::NOTHING
-            },
+            Finding::Routes => Self::ROUTE | Self::PLAIN_SUMS,
+            Finding::Cheapest => Self::ROUTE | Self::PLAIN_SUMS | Self::ONE_PIECE,
+            Finding::Regions | Finding::RegionAt => Self::ONE_PIECE,
         }
     }
 }
 
 impl Checker<'_> {
-    /// Refuses what the file's own search cannot give the output.
+    /// Refuses a name in the output, such as `cost`, if the file lacks a statement that it needs.
     pub(super) fn demand_for_output(&mut self, op: &Op, name: &str, span: Span) -> Checked<()> {
         let needs = match op {
-            Op::Fact(Fact::Cost | Fact::Moves) | Op::Route => Needs::ROUTE,
-            Op::Fact(Fact::Path) | Op::Picture => Needs::WALK,
-            Op::Fact(Fact::Reached | Fact::Cells) | Op::Distances => Needs::START,
-            Op::Fact(Fact::Routes) => Needs::of(Finding::Routes),
-            Op::Fact(Fact::Cheapest) => Needs::of(Finding::Cheapest),
-            Op::Fact(Fact::Regions) => Needs::of(Finding::Regions),
+            Op::Fact(Fact::Cost | Fact::Moves) | Op::Route => Needed::ROUTE,
+            Op::Fact(Fact::Path) | Op::Picture => Needed::ROUTE | Needed::ONE_PIECE,
+            Op::Fact(Fact::Reached | Fact::Cells) | Op::Distances => Needed::START,
+            Op::Fact(Fact::Routes) => Needed::of(Finding::Routes),
+            Op::Fact(Fact::Cheapest) => Needed::of(Finding::Cheapest),
+            Op::Fact(Fact::Regions) => Needed::of(Finding::Regions),
             _ => return Ok(()),
         };
-        self.demand(
-            self.declared,
-            needs,
-            &format!("`{name}`"),
-            "these rules",
-            span,
-        )
+        let what = format!("`{name}`");
+        self.demand(self.declared, needs, &what, "these rules", span)
     }
 
     pub(super) fn demand_for_search(
@@ -109,8 +80,8 @@ impl Checker<'_> {
     ) -> Checked<()> {
         let field = FINDINGS.iter().find(|(_, known)| *known == finding);
         let what = field.map_or("the cost of a cell".into(), |(name, _)| format!("`{name}`"));
-        let needs = Needs::of(finding);
-        if needs.goal && matches!(declared.goal, Some(ast::Goal::Each(_))) {
+        let needs = Needed::of(finding);
+        if needs.contains(Needed::GOAL) && matches!(declared.goal, Some(ast::Goal::Each(_))) {
             return self.fail(
                 Fault::at(
                     span,
@@ -128,33 +99,36 @@ impl Checker<'_> {
     fn demand(
         &mut self,
         declared: &Declarations,
-        needs: Needs,
+        needs: Needed,
         what: &str,
         owner: &str,
         span: Span,
     ) -> Checked<()> {
         // A statement that seems to be missing may be in text that could not be parsed.
         let is_whole = self.tree.faults.is_empty();
-        let (problem, label, help) = if needs.start && !declared.has_start() && is_whole {
+        let (problem, label, help) = if needs.contains(Needed::START)
+            && !declared.has_start()
+            && is_whole
+        {
             (
                 "needs a start",
                 "no `start`",
                 format!("give {owner} one, as in `start on home` or `start at (0, 0)`"),
             )
-        } else if needs.goal && declared.goal.is_none() && is_whole {
+        } else if needs.contains(Needed::GOAL) && declared.goal.is_none() && is_whole {
             (
                 "needs a goal",
                 "no `goal`",
                 format!("give {owner} one, as in `goal on exit` or `goal farthest`"),
             )
-        } else if needs.one_piece && declared.pieces.is_some() {
+        } else if needs.contains(Needed::ONE_PIECE) && declared.pieces.is_some() {
             let help = "`route` tells which piece makes each move, and `cells` where any of them can stand";
             (
                 "cannot be used with `pieces`",
                 "is about one piece",
                 help.into(),
             )
-        } else if needs.plain_sums && declared.minimize_max {
+        } else if needs.contains(Needed::PLAIN_SUMS) && declared.minimize_max {
             let help =
                 "going round in circles costs nothing there, so there would be no end of routes";
             (
@@ -162,7 +136,7 @@ impl Checker<'_> {
                 "has no count",
                 help.into(),
             )
-        } else if needs.plain_sums && declared.waits() {
+        } else if needs.contains(Needed::PLAIN_SUMS) && declared.waits() {
             let help = "a route that comes late may wait less and still be a cheapest one; keep the time in a `state` instead";
             (
                 "cannot be used with `wait until`",

@@ -1,15 +1,15 @@
 //! The `input` statement.
 
-use super::variable::Kept;
+use super::variable::KeptName;
 use super::{Checked, Checker, Reported, Scope, Type};
 use crate::base::error::{Fault, Span};
 use crate::lang::model::expr::{Expr, Op, Uses};
 use crate::lang::model::{Bounds, Count, Format, InputStep, Items, Pattern, Put, Token};
-use crate::lang::syntax::ast::{self, Item, Name, Spanned, Symbols};
+use crate::lang::syntax::ast::{self, Name, ReadItem, Spanned, Symbols};
 
-type Steps<'t> = &'t [Spanned<ast::Step>];
+type WrittenSteps<'t> = &'t [Spanned<ast::InputStep>];
 
-/// Where a step stands, if no board or case can begin there.
+/// Where a step stands, in words for a message, if a board or a `cases` is not allowed there.
 type Confined = Option<&'static str>;
 const AFTER_CASES: Confined = Some("after `cases`");
 const IN_REPEAT: Confined = Some("inside `repeat`");
@@ -41,13 +41,13 @@ impl<'t> Checker<'t> {
         pattern
     }
 
-    fn pattern(&mut self, steps: Steps<'t>) -> Pattern {
+    fn pattern(&mut self, steps: WrittenSteps<'t>) -> Pattern {
         let mut pattern = Pattern::default();
         // What is read after the cases comes too late for their answers.
         let mut visible_to_cases = None;
         for step in steps {
             match (&step.node, &pattern.cases) {
-                (ast::Step::Cases(count, body), None) => {
+                (ast::InputStep::Cases(count, body), None) => {
                     let count = self.count(count, body, step.span);
                     let kept_before = self.kept.len();
                     pattern.cases = Some(Box::new((count, self.pattern(body))));
@@ -67,25 +67,22 @@ impl<'t> Checker<'t> {
 
     fn step(
         &mut self,
-        Spanned { node, span }: &'t Spanned<ast::Step>,
+        step: &'t Spanned<ast::InputStep>,
         into: &mut Vec<InputStep>,
         confined: Confined,
     ) {
-        let misplaced = |what: &str| {
-            Fault::at(*span, format!("{what} cannot stand {}", confined.unwrap_or_default()))
-                .label("misplaced")
-                .help("each round of the innermost `cases` gets an answer, on the board read before or in it")
-        };
+        let Spanned { node, span } = step;
+        let misplaced = |what| misplaced(what, *span, confined);
         match node {
-            ast::Step::Read(items) => into.extend(items.iter().map(|item| self.item(item))),
-            ast::Step::Cases(..) => {
+            ast::InputStep::Read(items) => into.extend(items.iter().map(|item| self.item(item))),
+            ast::InputStep::Cases(..) => {
                 self.report(misplaced("`cases`"));
             }
-            ast::Step::Grid { .. } | ast::Step::Fill { .. } if confined.is_some() => {
+            ast::InputStep::Grid { .. } | ast::InputStep::Fill { .. } if confined.is_some() => {
                 self.has_board = true;
                 self.report(misplaced("a board"));
             }
-            ast::Step::Grid {
+            ast::InputStep::Grid {
                 sizes,
                 format,
                 is_staggered,
@@ -97,22 +94,16 @@ impl<'t> Checker<'t> {
                     is_staggered: *is_staggered,
                 });
             }
-            ast::Step::Fill { sizes, tile } => {
-                if sizes.len() < 2 {
-                    self.report(
-                        Fault::at(*span, "`fill` needs rows and columns")
-                            .label("only one size")
-                            .help("for example, `fill rows, cols with floor`"),
-                    );
-                }
+            ast::InputStep::Fill { sizes, tile } => {
+                self.demand_two_sizes(sizes, "`fill`", "fill rows, cols with floor", *span);
                 self.symbols_are_numbers = !self.has_symbols(false) && self.has_symbols(true);
                 into.push(InputStep::Fill {
                     sizes: self.board(sizes, *span),
                     tile: self.placed_tile(tile),
                 });
             }
-            ast::Step::SkipUntil(text) => into.push(InputStep::SkipUntil(text.clone())),
-            ast::Step::Layer {
+            ast::InputStep::SkipUntil(text) => into.push(InputStep::SkipUntil(text.clone())),
+            ast::InputStep::Layer {
                 name,
                 sizes,
                 format,
@@ -120,71 +111,79 @@ impl<'t> Checker<'t> {
                 if confined == IN_REPEAT || confined == IN_FOR {
                     let help = "a layer is one table; to read values in rounds, use `read`";
                     self.report(misplaced("a layer").help(help));
-                } else if sizes.len() < 2 {
-                    self.report(
-                        Fault::at(*span, "a layer needs rows and columns")
-                            .label("only one size")
-                            .help("for example, `layer toll rows, cols of numbers`"),
-                    );
+                } else {
+                    let example = "layer toll rows, cols of numbers";
+                    self.demand_two_sizes(sizes, "a layer", example, *span);
                 }
                 let sizes = sizes.iter().map(|size| self.number(size)).collect();
                 into.push(self.layer(name, sizes, *format));
             }
-            ast::Step::Put {
-                tile,
-                cell,
-                symbol,
-                value,
-            } => {
+            ast::InputStep::Put(put) => {
                 let _ = self.permit(Uses::CELLS, "`put`", *span);
-                let cell = self.clause(cell, &Type::Cell, Scope::new("the input", Uses::empty()));
-                let mut at_cell = |written: &'t Option<ast::Expr>| {
-                    let scope = Scope::new("`put`", Uses::HERE);
-                    Some(self.clause(written.as_ref()?, &Type::Integer, scope))
-                };
-                into.push(InputStep::Put(Put {
-                    symbol: at_cell(symbol),
-                    value: at_cell(value),
-                    tile: self.placed_tile(tile),
-                    cell,
-                }));
+                into.push(InputStep::Put(self.put(put)));
             }
-            ast::Step::Keep(name, value) => into.extend(self.keep(name, value).ok()),
-            ast::Step::Set(name, value) => into.extend(self.set_variable(name, value).ok()),
-            ast::Step::Repeat(count, steps) => {
+            ast::InputStep::Keep(name, value) => into.extend(self.keep(name, value).ok()),
+            ast::InputStep::Set(name, value) => into.extend(self.set_variable(name, value).ok()),
+            ast::InputStep::Repeat(count, steps) => {
                 let count = self.count(count, steps, *span);
                 let (body, lists) = self.rounds(steps, IN_REPEAT);
                 into.push(InputStep::Repeat { count, body, lists });
             }
-            ast::Step::For {
+            ast::InputStep::For {
                 variable,
                 items,
                 body,
             } => into.extend(self.for_each(variable, items, body).ok()),
-            ast::Step::If {
+            ast::InputStep::If {
                 test,
                 then,
                 otherwise,
-            } => {
-                let test = self.clause(test, &Type::Bool, Scope::new("the input", Uses::empty()));
-                // An `if` in a loop is still in that loop.
-                let confined = confined.or(IN_IF);
-                let [then, otherwise] = [then, otherwise].map(|steps| {
-                    let outer_reads = self.visible_reads.clone();
-                    let block = self.block(steps, confined);
-                    self.visible_reads = outer_reads;
-                    block
-                });
-                into.push(InputStep::If {
-                    test,
-                    then,
-                    otherwise,
-                });
-            }
+            } => into.push(self.branch(test, [then, otherwise], confined)),
         }
     }
 
-    fn block(&mut self, steps: Steps<'t>, confined: Confined) -> Vec<InputStep> {
+    fn demand_two_sizes(&mut self, sizes: &[ast::Expr], what: &str, example: &str, span: Span) {
+        if sizes.len() < 2 {
+            let fault = Fault::at(span, format!("{what} needs rows and columns"));
+            let help = format!("for example, `{example}`");
+            self.report(fault.label("only one size").help(help));
+        }
+    }
+
+    fn put(&mut self, put: &'t ast::Put) -> Put {
+        let cell = self.clause(&put.cell, &Type::Cell, Scope::input());
+        let [symbol, value] = [&put.symbol, &put.value]
+            .map(|written| Some(self.integer(written.as_ref()?, "`put`", Uses::HERE)));
+        Put {
+            tile: self.placed_tile(&put.tile),
+            cell,
+            symbol,
+            value,
+        }
+    }
+
+    fn branch(
+        &mut self,
+        test: &'t ast::Expr,
+        blocks: [WrittenSteps<'t>; 2],
+        confined: Confined,
+    ) -> InputStep {
+        let test = self.clause(test, &Type::Bool, Scope::input());
+        let [then, otherwise] = blocks.map(|steps| {
+            let outer_reads = self.visible_reads.clone();
+            // An `if` in a loop is still in that loop.
+            let block = self.block(steps, confined.or(IN_IF));
+            self.visible_reads = outer_reads;
+            block
+        });
+        InputStep::If {
+            test,
+            then,
+            otherwise,
+        }
+    }
+
+    fn block(&mut self, steps: WrittenSteps<'t>, confined: Confined) -> Vec<InputStep> {
         let kept_before = self.kept.len();
         let mut block = Vec::new();
         for step in steps {
@@ -194,10 +193,10 @@ impl<'t> Checker<'t> {
         block
     }
 
-    /// The body of a loop, and the lists that the names read in it become.
+    /// Checks the body of a loop. Also pairs each slot read in it with a new slot for the list of its values.
     fn rounds(
         &mut self,
-        steps: Steps<'t>,
+        steps: WrittenSteps<'t>,
         confined: Confined,
     ) -> (Vec<InputStep>, Vec<(usize, usize)>) {
         let first_slot = self.reads.len();
@@ -218,13 +217,13 @@ impl<'t> Checker<'t> {
         &mut self,
         variable: &'t Name,
         items: &'t [ast::Expr],
-        steps: Steps<'t>,
+        steps: WrittenSteps<'t>,
     ) -> Checked<InputStep> {
-        self.scope = Scope::new("the input", Uses::empty());
+        self.scope = Scope::input();
         self.refuse_constant(variable);
         let Ok((over, args, item)) = self.domain(items) else {
             // The body may have faults of its own, and may read names that are used later.
-            self.kept.insert(&variable.node, Kept::Faulty);
+            self.kept.insert(&variable.node, KeptName::Faulty);
             self.rounds(steps, IN_FOR);
             self.kept.shift_remove(variable.node.as_str());
             return Err(Reported);
@@ -246,10 +245,10 @@ impl<'t> Checker<'t> {
         Ok(InputStep::For { items, body, lists })
     }
 
-    fn item(&mut self, item: &'t Item) -> InputStep {
+    fn item(&mut self, item: &'t ReadItem) -> InputStep {
         match item {
-            Item::Literal(text) => InputStep::Literal(text.node.clone()),
-            Item::Value(name, token) => {
+            ReadItem::Literal(text) => InputStep::Literal(text.node.clone()),
+            ReadItem::Value(name, token) => {
                 let ty = match token {
                     Token::Integer | Token::Decimal(_) => Type::Integer,
                     Token::Word | Token::SameWord | Token::Letters | Token::Line => Type::Text,
@@ -257,7 +256,7 @@ impl<'t> Checker<'t> {
                 };
                 InputStep::Read(self.declare_read(name, ty), *token)
             }
-            Item::Bounded(name, bounds) => {
+            ReadItem::Bounded(name, bounds) => {
                 let [least, most] = &**bounds;
                 let bounds = Bounds {
                     least: self.number(least),
@@ -287,14 +286,15 @@ impl<'t> Checker<'t> {
     }
 
     fn number(&mut self, written: &'t ast::Expr) -> Expr {
-        self.clause(
-            written,
-            &Type::Integer,
-            Scope::new("the input", Uses::empty()),
-        )
+        self.clause(written, &Type::Integer, Scope::input())
     }
 
-    fn count(&mut self, count: &'t Count<ast::Expr>, body: Steps, span: Span) -> Count<Expr> {
+    fn count(
+        &mut self,
+        count: &'t Count<ast::Expr>,
+        body: WrittenSteps,
+        span: Span,
+    ) -> Count<Expr> {
         if !body.iter().any(reads_text)
             && self.tree.faults.is_empty()
             && !matches!(count, Count::Times(_))
@@ -357,8 +357,17 @@ impl<'t> Checker<'t> {
     }
 }
 
-fn reads_text(step: &Spanned<ast::Step>) -> bool {
-    use ast::Step::{Grid, Layer, Read, SkipUntil};
+fn misplaced(what: &str, span: Span, confined: Confined) -> Fault {
+    let place = confined.unwrap_or_default();
+    Fault::at(span, format!("{what} cannot stand {place}"))
+        .label("misplaced")
+        .help(
+            "each round of the innermost `cases` gets an answer, on the board read before or in it",
+        )
+}
+
+fn reads_text(step: &Spanned<ast::InputStep>) -> bool {
+    use ast::InputStep::{Grid, Layer, Read, SkipUntil};
     matches!(
         step.node,
         Read(_) | SkipUntil(_) | Grid { .. } | Layer { .. }
@@ -367,16 +376,18 @@ fn reads_text(step: &Spanned<ast::Step>) -> bool {
 
 /// Adds the names that the steps read, keep, or give to a layer.
 pub(super) fn add_names_read<'t>(
-    steps: impl IntoIterator<Item = &'t Spanned<ast::Step>>,
+    steps: impl IntoIterator<Item = &'t Spanned<ast::InputStep>>,
     names: &mut Vec<&'t Name>,
 ) {
     for step in steps {
         match &step.node {
-            ast::Step::Read(items) => names.extend(items.iter().filter_map(|item| match item {
-                Item::Value(name, _) | Item::Bounded(name, _) => Some(name),
-                Item::Literal(_) => None,
-            })),
-            ast::Step::Keep(name, _) | ast::Step::Layer { name, .. } => names.push(name),
+            ast::InputStep::Read(items) => {
+                names.extend(items.iter().filter_map(|item| match item {
+                    ReadItem::Value(name, _) | ReadItem::Bounded(name, _) => Some(name),
+                    ReadItem::Literal(_) => None,
+                }))
+            }
+            ast::InputStep::Keep(name, _) | ast::InputStep::Layer { name, .. } => names.push(name),
             other => add_names_read(other.inner(), names),
         }
     }

@@ -38,7 +38,7 @@ use crate::lang::syntax::{Tree, ast};
 use declarations::Declarations;
 pub use normalize::normalize;
 use scope::Scope;
-use search::Searches;
+use search::SearchTable;
 
 /// The fault has been recorded, or follows from one that has.
 struct Reported;
@@ -57,16 +57,16 @@ struct Checker<'t> {
     /// The slot and type of each name read so far.
     visible_reads: IndexMap<&'t str, (usize, Type)>,
     /// The variables and layers that can be seen, in the order of their declarations.
-    kept: IndexMap<&'t str, variable::Kept>,
+    kept: IndexMap<&'t str, variable::KeptName>,
     reads: Vec<Slot>,
     names: IndexSet<&'t str>,
-    /// The declarations that something has used.
+    /// The spans of the names of the declarations that something has used.
     used: FxHashSet<Span>,
-    searches: Searches<'t>,
+    searches: SearchTable<'t>,
     solid: Tiles,
     has_board: bool,
     symbols_are_numbers: bool,
-    /// Whether the input is being checked, where nothing stays the same for long enough to be cached.
+    /// Whether the `input` is being checked. Its expressions are not cached, as its steps change the board and the values.
     reading: bool,
     depth: usize,
     nodes: usize,
@@ -92,7 +92,7 @@ pub fn check(tree: &Tree) -> Result<(Model, Vec<Fault>), Vec<Fault>> {
         declared: &declared,
         faults,
         warnings: Vec::new(),
-        scope: Scope::new("the input", Uses::empty()),
+        scope: Scope::input(),
         locals: Vec::new(),
         expanding: Vec::new(),
         visible_reads: IndexMap::new(),
@@ -100,7 +100,7 @@ pub fn check(tree: &Tree) -> Result<(Model, Vec<Fault>), Vec<Fault>> {
         reads: Vec::new(),
         names: IndexSet::new(),
         used: FxHashSet::default(),
-        searches: Searches::new(&of_searches),
+        searches: SearchTable::new(&of_searches),
         solid: declared.solid(),
         has_board: false,
         symbols_are_numbers: false,
@@ -136,7 +136,7 @@ impl<'t> Checker<'t> {
         Ok(model)
     }
 
-    /// The statements that the file and a named search both have.
+    /// Checks the statements that both a file and a named search can have.
     fn puzzle(&mut self) -> Model {
         let declared = self.declared;
         let [characters, numbers] = self.alphabets();
@@ -154,10 +154,7 @@ impl<'t> Checker<'t> {
         let maps = declared.maps.values().map(|map| self.map(map)).collect();
         let query = self.query();
         let margin = declared.margin.map(|(width, tile)| {
-            let scope = Scope {
-                allowed: Uses::READS | Uses::LOCALS,
-                ..Scope::new("`board margin`", Uses::empty())
-            };
+            let scope = Scope::only("`board margin`", Uses::READS | Uses::LOCALS);
             (
                 self.clause(width, &Type::Integer, scope),
                 self.placed_tile(tile),
@@ -190,7 +187,7 @@ impl<'t> Checker<'t> {
         }
     }
 
-    /// What can be settled only once every statement has been checked.
+    /// Counts the slots, and runs the checks that need the whole model.
     fn finish(&mut self, model: &mut Model) -> Checked<()> {
         model.local_slots = self.local_slots;
         model.cache_slots = self.cache_slots;
@@ -246,7 +243,7 @@ impl<'t> Checker<'t> {
         )
     }
 
-    /// Checks a whole clause. A faulty one gives a stand-in, so that checking goes on.
+    /// Checks the expression of a clause. A faulty one gives a placeholder, so that checking goes on.
     fn clause(&mut self, written: &'t ast::Expr, wanted: &Type, scope: Scope) -> Expr {
         self.scope = scope;
         let Ok(mut expr) = self.expect(written, wanted) else {
@@ -258,7 +255,11 @@ impl<'t> Checker<'t> {
         expr
     }
 
-    /// Adds a warning, unless another use of the same `let` has drawn it.
+    fn integer(&mut self, written: &'t ast::Expr, place: &'static str, more: Uses) -> Expr {
+        self.clause(written, &Type::Integer, Scope::new(place, more))
+    }
+
+    /// Adds a warning once, however often the `let` that causes it is used.
     fn warn(&mut self, warning: Fault) {
         let is_same = |old: &Fault| old.place == warning.place && old.message == warning.message;
         if self.warnings.len() <= limits::ERRORS_SHOWN && !self.warnings.iter().any(is_same) {

@@ -1,5 +1,7 @@
 //! Moves, state and maps.
 
+use indexmap::IndexSet;
+
 use super::names::state_type;
 use super::{Checker, Scope, Type};
 use crate::base::cell::Offset;
@@ -8,13 +10,27 @@ use crate::lang::model::expr::{Expr, Op, Uses};
 use crate::lang::model::{Assignment, Domain, Map, Model, Move, Offsets, Repeat, State, To};
 use crate::lang::syntax::ast::{self, Clause, Name, Spanned};
 
+/// What a clause may use before the step is known.
+const LEAVING: Uses = Uses::HERE
+    .union(Uses::DIR)
+    .union(Uses::TURN)
+    .union(Uses::STATE)
+    .union(Uses::MAPS)
+    .union(Uses::TILE_COST);
+const STEP: Uses = LEAVING.union(Uses::THERE);
+
+/// The clauses that a move has at most one of, and that have a default.
+#[derive(Default)]
+struct Defaulted {
+    to: Option<To>,
+    repeat: Option<(Repeat, Span)>,
+    labels: Option<Vec<String>>,
+}
+
 impl<'t> Checker<'t> {
     pub(super) fn movement(&mut self, written: &'t ast::Move) -> Move {
         self.searches
             .enter(written.name.span, || "a `move` of its own".into());
-        let leaving =
-            Uses::HERE | Uses::DIR | Uses::TURN | Uses::STATE | Uses::MAPS | Uses::TILE_COST;
-        let step = leaving | Uses::THERE;
         let mut rule = Move {
             name: written.name.node.as_str().into(),
             span: written.name.span,
@@ -40,99 +56,90 @@ impl<'t> Checker<'t> {
                 1,
             ));
         }
-        let mut to = None;
-        let mut repeat = None;
-        let mut labels = None;
-        for &Spanned { ref node, span } in &written.clauses {
-            match node {
-                Clause::When(test) => {
-                    let scope = if rule.forced {
-                        Scope::new("a forced move", step)
-                    } else {
-                        Scope::new("a move", step | Uses::ELAPSED)
-                    };
-                    let guard = self.guard(test, scope);
-                    let leads = rule.trailing.is_empty() && !guard.uses.intersects(Uses::THERE);
-                    guard.split_into(if leads {
-                        &mut rule.leading
-                    } else {
-                        &mut rule.trailing
-                    });
-                }
-                Clause::WhenEach(test) => self
-                    .guard(test, Scope::new("`when each`", step))
-                    .split_into(&mut rule.each),
-                Clause::Blockers(offsets) => {
-                    for offset in offsets {
-                        let offset =
-                            self.clause(offset, &Type::Offset, Scope::new("`blocker`", leaving));
-                        rule.each.push(
-                            self.near(offset)
-                                .inside(Op::Is(self.solid), Type::Bool)
-                                .through(Op::Not),
-                        );
-                    }
-                }
-                Clause::Cost(cost) | Clause::CostEach(cost) => {
-                    let cost =
-                        self.clause(cost, &Type::Integer, Scope::new("a move's `cost`", step));
-                    let slot = if matches!(node, Clause::Cost(_)) {
-                        &mut rule.cost
-                    } else {
-                        &mut rule.cost_each
-                    };
-                    self.once(slot, cost, "cost", span);
-                }
-                Clause::Set(state, value) => {
-                    self.assignment(state, value, step | Uses::TURN, &mut rule.sets)
-                }
-                Clause::To(cell) => {
-                    let cell = self.clause(cell, &Type::Cell, Scope::new("`to`", leaving));
-                    self.once(&mut to, To::Cell(cell), "to", span);
-                }
-                Clause::ToAny(names) => {
-                    let tiles = self.union(names);
-                    self.once(&mut to, To::Any(tiles), "to", span);
-                }
-                Clause::Repeat(least, most) => {
-                    let mut bound = |bound| {
-                        self.clause(
-                            bound,
-                            &Type::Integer,
-                            Scope::new("the range of `repeat`", leaving),
-                        )
-                    };
-                    let range = Repeat::Counted(bound(least), most.as_ref().map(bound));
-                    self.once(&mut repeat, (range, span), "repeat", span);
-                }
-                Clause::Slide(test) => {
-                    let test = test.as_ref().map(|test| {
-                        self.clause(test, &Type::Bool, Scope::new("`repeat while`", step))
-                    });
-                    self.once(&mut repeat, (Repeat::Slide(test), span), "repeat", span);
-                }
-                Clause::Wait(time) => {
-                    let time = self.clause(time, &Type::Integer, Scope::new("`wait until`", step));
-                    self.refuse_wait(rule.forced, span);
-                    self.once(&mut rule.wait, time, "wait until", span);
-                }
-                Clause::Labels { texts, with_braces } => {
-                    if let Some(span) = with_braces {
-                        self.warn(label_with_braces(*span));
-                    }
-                    self.once(&mut labels, texts.clone(), "label", span);
-                }
-                Clause::Forced | Clause::Value(_) | Clause::Destructible { .. } => {}
-            }
+        let mut given = Defaulted::default();
+        for clause in &written.clauses {
+            self.move_clause(clause, &mut rule, &mut given);
         }
-        if let (Some(To::Any(_)), Some((_, span))) = (&to, &repeat) {
+        if let (Some(To::Any(_)), Some((_, span))) = (&given.to, &given.repeat) {
             let fault = Fault::at(*span, "a move with `to any` cannot repeat").label("remove this");
             self.report(fault.help("one step already reaches every such cell"));
         }
-        rule.to = to.unwrap_or(To::Offset);
-        rule.repeat = repeat.map_or(Repeat::Once, |(repeat, _)| repeat);
-        rule.labels = labels.unwrap_or_default();
+        rule.to = given.to.unwrap_or(To::Offset);
+        rule.repeat = given.repeat.map_or(Repeat::Once, |(repeat, _)| repeat);
+        rule.labels = given.labels.unwrap_or_default();
         rule
+    }
+
+    fn move_clause(&mut self, clause: &'t Spanned<Clause>, rule: &mut Move, given: &mut Defaulted) {
+        let span = clause.span;
+        match &clause.node {
+            Clause::When(test) => self.move_guard(test, rule),
+            Clause::WhenEach(test) => self
+                .guard(test, Scope::new("`when each`", STEP))
+                .split_into(&mut rule.each),
+            Clause::Blockers(offsets) => {
+                for offset in offsets {
+                    let offset =
+                        self.clause(offset, &Type::Offset, Scope::new("`blocker`", LEAVING));
+                    let is_solid = self.near(offset).inside(Op::Is(self.solid), Type::Bool);
+                    rule.each.push(is_solid.through(Op::Not));
+                }
+            }
+            Clause::Cost(cost) => {
+                let cost = self.integer(cost, "a move's `cost`", STEP);
+                self.once(&mut rule.cost, cost, "cost", span);
+            }
+            Clause::CostEach(cost) => {
+                let cost = self.integer(cost, "a move's `cost`", STEP);
+                self.once(&mut rule.cost_each, cost, "cost", span);
+            }
+            Clause::Set(state, value) => self.assignment(state, value, STEP, &mut rule.sets),
+            Clause::To(cell) => {
+                let cell = self.clause(cell, &Type::Cell, Scope::new("`to`", LEAVING));
+                self.once(&mut given.to, To::Cell(cell), "to", span);
+            }
+            Clause::ToAny(names) => {
+                let tiles = self.union(names);
+                self.once(&mut given.to, To::Any(tiles), "to", span);
+            }
+            Clause::Repeat(least, most) => {
+                let mut bound = |bound| self.integer(bound, "the range of `repeat`", LEAVING);
+                let range = Repeat::Counted(bound(least), most.as_ref().map(bound));
+                self.once(&mut given.repeat, (range, span), "repeat", span);
+            }
+            Clause::Slide(test) => {
+                let scope = Scope::new("`repeat while`", STEP);
+                let test = test.as_ref().map(|it| self.clause(it, &Type::Bool, scope));
+                let slide = (Repeat::Slide(test), span);
+                self.once(&mut given.repeat, slide, "repeat", span);
+            }
+            Clause::Wait(time) => {
+                let time = self.integer(time, "`wait until`", STEP);
+                self.refuse_wait(rule.forced, span);
+                self.once(&mut rule.wait, time, "wait until", span);
+            }
+            Clause::Labels { texts, with_braces } => {
+                if let Some(span) = with_braces {
+                    self.warn(label_with_braces(*span));
+                }
+                self.once(&mut given.labels, texts.clone(), "label", span);
+            }
+            Clause::Forced | Clause::Value(_) | Clause::Destructible { .. } => {}
+        }
+    }
+
+    fn move_guard(&mut self, test: &'t ast::Expr, rule: &mut Move) {
+        let scope = if rule.forced {
+            Scope::new("a forced move", STEP)
+        } else {
+            Scope::new("a move", STEP | Uses::ELAPSED)
+        };
+        let guard = self.guard(test, scope);
+        if rule.trailing.is_empty() && !guard.uses.intersects(Uses::THERE) {
+            guard.split_into(&mut rule.leading);
+        } else {
+            guard.split_into(&mut rule.trailing);
+        }
     }
 
     fn refuse_wait(&mut self, is_forced: bool, span: Span) {
@@ -157,10 +164,7 @@ impl<'t> Checker<'t> {
     }
 
     fn offsets(&mut self, written: &'t [Offsets<ast::Expr>], more: Uses) -> Vec<Offsets<Expr>> {
-        let scope = Scope {
-            allowed: Uses::READS | Uses::BOARD | Uses::LOCALS | more,
-            ..Scope::new("offsets", Uses::empty())
-        };
+        let scope = Scope::only("offsets", Uses::READS | Uses::BOARD | Uses::LOCALS | more);
         let check = |offsets: &'t Offsets<ast::Expr>| match offsets {
             Offsets::Turned(offset, turns) => {
                 Offsets::Turned(self.clause(offset, &Type::Offset, scope), *turns)
@@ -194,11 +198,8 @@ impl<'t> Checker<'t> {
                 .label("set again");
             self.report(fault.help("all the `set`s apply at once, so join the two into one"));
         }
-        let value = self.clause(
-            value,
-            &state_type(&written.domain),
-            Scope::new("`set`", sees | Uses::TILE_COST),
-        );
+        let scope = Scope::new("`set`", sees | Uses::TILE_COST);
+        let value = self.clause(value, &state_type(&written.domain), scope);
         sets.push(Assignment { state, value });
     }
 
@@ -206,10 +207,8 @@ impl<'t> Checker<'t> {
         self.searches.enter(written.name.span, || {
             format!("its own `state {}`", written.name.node)
         });
-        let scope = Scope {
-            allowed: Uses::READS | Uses::BOARD | Uses::LOCALS | Uses::SEARCHES,
-            ..Scope::new("a state's range", Uses::empty())
-        };
+        let allowed = Uses::READS | Uses::BOARD | Uses::LOCALS | Uses::SEARCHES;
+        let scope = Scope::only("a state's range", allowed);
         let mut bound = |bound| self.clause(bound, &Type::Integer, scope);
         let domain = match &written.domain {
             ast::Domain::Range(low, high) => Domain::Range(bound(low), bound(high)),
@@ -222,13 +221,8 @@ impl<'t> Checker<'t> {
                 let numbers = names
                     .iter()
                     .filter_map(|name| self.names.get_index_of(name.node.as_str()));
-                Domain::OneOf(
-                    numbers
-                        .map(|number| number as i64)
-                        .collect::<indexmap::IndexSet<_>>()
-                        .into_iter()
-                        .collect(),
-                )
+                let distinct: IndexSet<_> = numbers.map(|number| number as i64).collect();
+                Domain::OneOf(Vec::from_iter(distinct))
             }
         };
         let ty = state_type(&written.domain);

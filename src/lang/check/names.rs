@@ -1,11 +1,12 @@
 //! What each name stands for.
 
+use super::declarations::declared_again;
 use super::{Checked, Checker, Reported, Type, built_in};
 
 use crate::base::error::{Fault, Place, Span, listed};
 use crate::lang::model::expr::{Element, Expr, Op};
 use crate::lang::model::{Model, TileId, Tiles};
-use crate::lang::syntax::ast::{self, Domain, Form, Name};
+use crate::lang::syntax::ast::{self, Domain, ExprForm, Name};
 
 pub const GROUPS: [&str; 3] = ["solid", "edge", "outside"];
 
@@ -51,15 +52,7 @@ impl<'t> Checker<'t> {
             || declared.maps.contains_key(text)
             || declared.searches.contains_key(&(text, false));
         if is_declared || declared.constants.contains_key(text) || self.names.contains(text) {
-            let fault = Fault::at(
-                name.span,
-                format!("there is already a value called `{text}`"),
-            );
-            self.report(
-                fault
-                    .label("declared again")
-                    .help("give one of them another name"),
-            );
+            self.report(declared_again("value", name));
         }
     }
 
@@ -79,7 +72,7 @@ impl<'t> Checker<'t> {
         self.plain_value(name, span)
     }
 
-    /// A name that stands for no other expression.
+    /// Looks up a name that is neither a local nor a `let`. It is apart from `value` to keep that recursion's frames small.
     fn plain_value(&mut self, name: &'t str, span: Span) -> Checked<Expr> {
         let declared = self.declared;
         if let Some(kept) = self.kept.get(name) {
@@ -109,7 +102,7 @@ impl<'t> Checker<'t> {
 
     /// The name that `written` is, unless that means a local or a built-in value.
     pub(super) fn declared_name(&self, written: &'t ast::Expr) -> Option<&'t str> {
-        let Form::Name(name) = &written.form else {
+        let ExprForm::Name(name) = &written.form else {
             return None;
         };
         let is_local = self.locals.iter().any(|(local, _)| local == name);
@@ -152,7 +145,8 @@ impl<'t> Checker<'t> {
         self.unknown("value", name, span, &known, &help)
     }
 
-    /// Whether an unknown name needs no message. Finding a suggestion for each use of a `let` would be slow.
+    /// Whether an unknown name needs no message: it may be declared in text that failed to parse, or it has one
+    /// already. Asking first saves the slow search for a suggestion.
     pub(super) fn is_past_reporting(&self, name: &str, span: Span) -> bool {
         self.tree.is_incomplete
             || self.tree.skipped_words.contains(name)
@@ -231,7 +225,7 @@ impl<'t> Checker<'t> {
         Ok(TileId::new(id))
     }
 
-    /// One tile that the rules place on the board.
+    /// Looks up the tile of a `fill`, `put`, `into` or margin, and counts it as used.
     pub(super) fn placed_tile(&mut self, name: &Name) -> TileId {
         let Ok(id) = self.tile(name, &[]) else {
             return TileId::FIRST;

@@ -1,4 +1,4 @@
-//! One form for one meaning, so that no analysis depends on how an expression is spelled.
+//! Rewrites expressions in a normal form, so that no analysis depends on how one is spelled.
 //!
 //! In the normal form:
 //! - constants are folded, and stand on the right of `+`, `*`, `==`, `!=`, `min` and `max`;
@@ -63,7 +63,7 @@ fn rewritten(expr: Expr) -> Expr {
     }
 }
 
-/// Another operation in the place of `old`.
+/// A normalized node with the type and the span of `old`.
 fn instead(old: &Expr, op: Op, args: Vec<Expr>) -> Expr {
     rewritten(Expr::new(op, args, old.ty.clone(), old.span))
 }
@@ -218,7 +218,7 @@ fn choice(mut expr: Expr) -> Expr {
     }
 }
 
-/// The body that gives the same result as a filter, where a skipped item can count as some value.
+/// Merges a filter into the body, if the aggregate has a neutral value for the items that are skipped.
 fn without_filter(fold: Fold, mut filter: Expr) -> Expr {
     let neutral = match fold {
         Fold::Count | Fold::Any | Fold::First => {

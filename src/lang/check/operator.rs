@@ -12,7 +12,7 @@ impl<'t> Checker<'t> {
             let is_pair = typed.ty == Type::Pair;
             let mut offset = self.fit(typed, &Type::Offset, written.span)?;
             if is_pair {
-                // By this, `fit` knows that the result may stand for a cell too.
+                // `fit` lets a negated pair stand for a cell, and recognises it by this type.
                 offset.ty = Type::Pair;
             }
             return self.build(
@@ -45,26 +45,17 @@ impl<'t> Checker<'t> {
             Operator::Equal | Operator::NotEqual => {
                 let sides = self.infer_all(written)?;
                 let (sides, _) = self.unify(sides, written)?;
-                return self.build(
-                    if operator == Operator::Equal {
-                        Op::Equal
-                    } else {
-                        Op::NotEqual
-                    },
-                    sides,
-                    Type::Bool,
-                    span,
-                );
+                let op = match operator {
+                    Operator::Equal => Op::Equal,
+                    _ => Op::NotEqual,
+                };
+                return self.build(op, sides, Type::Bool, span);
             }
             _ => {
                 let left = self.infer(&written[0]);
                 let right = self.infer(&written[1]);
-                return self.combine(
-                    operator,
-                    [left?, right?],
-                    [written[0].span, written[1].span],
-                    span,
-                );
+                let spans = [written[0].span, written[1].span];
+                return self.combine(operator, [left?, right?], spans, span);
             }
         };
         let mut sides = self.expect_all(written, &[operands])?;
@@ -87,13 +78,8 @@ impl<'t> Checker<'t> {
             let right = with_elements_like(right, &left.ty);
             let (collection, item) = self.items(&right, spans[1])?;
             let item = item.join(&left.ty).unwrap_or(item);
-            let item = self.fit(left, &item, spans[0])?;
-            return self.build(
-                Op::Contains(collection),
-                vec![right, item],
-                Type::Bool,
-                span,
-            );
+            let args = vec![right, self.fit(left, &item, spans[0])?];
+            return self.build(Op::Contains(collection), args, Type::Bool, span);
         }
         if adds_or_subtracts && left.ty.is_set() && right.ty.is_set() {
             let Some(ty) = left.ty.join(&right.ty) else {
@@ -107,23 +93,11 @@ impl<'t> Checker<'t> {
             return self.build(op, sides, ty, span);
         }
         let left = with_elements_like(left, &right.ty);
-        if let (Type::Set(element), true) = (&left.ty, adds_or_subtracts) {
-            let item = self.fit(
-                right,
-                if *element == Element::Cell {
-                    &Type::Cell
-                } else {
-                    &Type::Integer
-                },
-                spans[1],
-            )?;
-            let op = if adds {
-                Op::Insert(*element)
-            } else {
-                Op::Remove(*element)
-            };
-            let ty = left.ty.clone();
-            return self.build(op, vec![left, item], ty, span);
+        if let (&Type::Set(element), true) = (&left.ty, adds_or_subtracts) {
+            let (_, item) = self.items(&left, spans[0])?;
+            let args = vec![left, self.fit(right, &item, spans[1])?];
+            let op = if adds { Op::Insert } else { Op::Remove };
+            return self.build(op(element), args, Type::Set(element), span);
         }
         if adds_or_subtracts && left.ty.is_point() && right.ty.is_point() {
             return self.shift(adds, left, right, span);
@@ -155,19 +129,7 @@ impl<'t> Checker<'t> {
             _ => Op::Remainder,
         };
         if matches!(op, Op::Multiply | Op::Divide) && Uses::of(&sides).intersects(Uses::ELAPSED) {
-            let is_settled = |side: &Expr| {
-                side.uses.intersects(Uses::ELAPSED) || matches!(side.op, Op::Number(_))
-            };
-            sides = sides
-                .into_iter()
-                .map(|side| {
-                    if is_settled(&side) {
-                        side
-                    } else {
-                        side.through(Op::NotNegative)
-                    }
-                })
-                .collect();
+            sides = sides.into_iter().map(checked_factor).collect();
         }
         self.build(op, sides, Type::Integer, span)
     }
@@ -200,6 +162,14 @@ impl<'t> Checker<'t> {
         let expr = self.build(if adds { Op::Shift } else { Op::Unshift }, args, ty, span)?;
         Ok(if from_cell { self.wrapped(expr) } else { expr })
     }
+}
+
+/// A negative factor of `elapsed` would make a sooner arrival look later, so one that is not a literal is checked.
+fn checked_factor(side: Expr) -> Expr {
+    if side.uses.intersects(Uses::ELAPSED) || matches!(side.op, Op::Number(_)) {
+        return side;
+    }
+    side.through(Op::NotNegative)
 }
 
 /// `{}` takes its type from the item that meets it.

@@ -4,7 +4,7 @@ use super::{Checker, Scope, Type};
 use crate::base::error::{Fault, Span};
 use crate::lang::model::expr::{Expr, Fact, Op, Uses};
 use crate::lang::model::{Promise, Promises};
-use crate::lang::syntax::ast::Subject;
+use crate::lang::syntax::ast::RequireFor;
 
 impl Checker<'_> {
     pub(super) fn promises(&mut self) -> Promises {
@@ -31,12 +31,12 @@ impl Checker<'_> {
         promises
     }
 
-    /// Whether the statement in force is from a file that extends the one with the `require`.
-    fn is_replaced(&mut self, subject: &Subject, require: Span) -> bool {
+    /// Whether a file that extends the one with the `require` has replaced the statement that it is for.
+    fn is_replaced(&mut self, subject: &RequireFor, require: Span) -> bool {
         let declared = self.declared;
         let in_force = match subject {
-            Subject::Goal => declared.spans.get("goal").copied(),
-            Subject::Move(name) => {
+            RequireFor::Goal => declared.spans.get("goal").copied(),
+            RequireFor::Move(name) => {
                 let rule = declared.moves.get(name.node.as_str());
                 if rule.is_none() {
                     let known: Vec<&str> = declared.moves.keys().copied().collect();
@@ -49,7 +49,7 @@ impl Checker<'_> {
         in_force.is_some_and(|statement| statement.file < require.file)
     }
 
-    /// Of what only the output sees, a promise sees just the number of the case.
+    /// Refuses the names of the output, other than `case`.
     fn refuse_results(&mut self, test: &Expr) {
         let is_result = |node: &&Expr| {
             node.op.uses().intersects(Uses::OUTPUT) && node.op != Op::Fact(Fact::Case)

@@ -48,7 +48,7 @@ impl<'t> Checker<'t> {
             .map_or(Goal::Farthest(None), |goal| self.goal(goal));
         let limit = declared.limit.map(|limit| {
             self.enter_statement("limit");
-            self.clause(limit, &Type::Integer, Scope::new("`limit`", Uses::MAPS))
+            self.integer(limit, "`limit`", Uses::MAPS)
         });
         Query {
             start,
@@ -122,11 +122,11 @@ impl<'t> Checker<'t> {
         };
         let mut always = Uses::OUTPUT | Uses::MAPS | Uses::TILE_COST;
         if matches!(query.goal, Goal::Each(_)) {
-            always = always | here;
+            always |= here;
         }
         let mut with_route = always | Uses::ROUTE;
         if query.is_complete() {
-            with_route = with_route | Uses::STATE | here;
+            with_route |= Uses::STATE | here;
         } else {
             self.refuse_need_of_route(model);
         }
@@ -138,7 +138,7 @@ impl<'t> Checker<'t> {
             self.template(declared.otherwise, none, Scope::new("`otherwise`", always));
     }
 
-    /// Rules without a start or a goal print their `output`, and have no route to speak of.
+    /// For rules without a start or a goal: demands an `output`, and refuses statements about a route.
     fn refuse_need_of_route(&mut self, model: &Model) {
         let declared = self.declared;
         if declared.output.is_none() {

@@ -11,18 +11,24 @@ pub struct Scope {
     pub allowed: Uses,
     /// Completes "cannot be used in ...".
     pub place: &'static str,
-    /// In a `value` clause, `.value` is the default.
+    /// Whether this is a `value` clause, in which `.value` means the default value.
     pub defines_value: bool,
 }
 
 impl Scope {
+    pub fn input() -> Self {
+        Self::new("the input", Uses::empty())
+    }
+
+    /// A place that may use the input, the board, locals and searches, and also `more`.
     pub fn new(place: &'static str, more: Uses) -> Self {
-        let mut allowed =
-            Uses::READS | Uses::BOARD | Uses::CELLS | Uses::LOCALS | Uses::SEARCHES | more;
+        let mut allowed = Uses::READS | Uses::BOARD | Uses::CELLS | Uses::LOCALS | Uses::SEARCHES;
         // Where the pieces stand is part of the state.
-        if more.intersects(Uses::STATE) {
-            allowed = allowed | Uses::PIECES;
-        }
+        allowed.set(Uses::PIECES, more.intersects(Uses::STATE));
+        Self::only(place, allowed | more)
+    }
+
+    pub fn only(place: &'static str, allowed: Uses) -> Self {
         Self {
             allowed,
             place,
@@ -54,7 +60,7 @@ impl Checker<'_> {
             );
         }
         let refused = uses.difference(self.scope.allowed);
-        if refused == Uses::empty() {
+        if refused.is_empty() {
             return Ok(());
         }
         self.fail(

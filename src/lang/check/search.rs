@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::declarations::Declarations;
 use super::finding::type_of;
-use super::variable::Kept;
+use super::variable::KeptName;
 use super::{Checked, Checker, Reported, Scope};
 use crate::base::error::{Fault, Span};
 use crate::base::limits;
@@ -17,17 +17,17 @@ use crate::lang::model::{Finding, Model, NamedSearch, Put, Slot, Type, Variable}
 use crate::lang::syntax::ast::{self, Name, Statement};
 
 /// What the checker knows of the file's named searches.
-pub struct Searches<'t> {
+pub struct SearchTable<'t> {
     /// The statements in force in each, by the span of its name.
     declared: &'t FxHashMap<Span, Declarations<'t>>,
     /// Each comes after those that it uses.
     pub checked: Vec<NamedSearch>,
-    /// `None` for one with a fault.
+    /// The signature of each search that has been used, or `None` if it has a fault.
     uses: FxHashMap<Span, Option<Signature>>,
     /// Those being checked, innermost last.
-    open: Vec<Open<'t>>,
-    /// What every search begins from: the slots and the names of the file.
-    file: Option<Surroundings<'t>>,
+    open: Vec<OpenSearch<'t>>,
+    /// The names of the file, from which every search begins. `None` until the input is checked.
+    file: Option<NameTables<'t>>,
 }
 
 #[derive(Clone)]
@@ -36,27 +36,27 @@ struct Signature {
     parameters: Vec<Type>,
     /// How many searches may be under way at once, with this one.
     nesting: usize,
-    /// Of its deepest expression, with those of the searches that it asks.
+    /// The depth of its deepest expression, counting those of the searches that it asks.
     depth: usize,
 }
 
-struct Open<'t> {
+struct OpenSearch<'t> {
     search: &'t ast::Search,
-    /// The statement of it that is being checked, and how to write one of its own.
+    /// The statement being checked, and the advice to give if it is inherited and leads back to this search.
     statement: (Span, String),
     nesting: usize,
 }
 
 /// The parts of the checker that a search's own statements add to.
 #[derive(Clone)]
-struct Surroundings<'t> {
+struct NameTables<'t> {
     reads: Vec<Slot>,
     visible_reads: IndexMap<&'t str, (usize, Type)>,
-    kept: IndexMap<&'t str, Kept>,
+    kept: IndexMap<&'t str, KeptName>,
     names: indexmap::IndexSet<&'t str>,
 }
 
-impl<'t> Searches<'t> {
+impl<'t> SearchTable<'t> {
     pub fn new(declared: &'t FxHashMap<Span, Declarations<'t>>) -> Self {
         Self {
             declared,
@@ -72,10 +72,10 @@ impl<'t> Searches<'t> {
         self.open.last().map(|open| open.search)
     }
 
-    /// Notes which statement is being checked. `own` completes "give it ...".
-    pub fn enter(&mut self, span: Span, own: impl FnOnce() -> String) {
+    /// Notes which statement is being checked. `remedy` completes "give it ..." in the message about a cycle.
+    pub fn enter(&mut self, span: Span, remedy: impl FnOnce() -> String) {
         if let Some(open) = self.open.last_mut() {
-            open.statement = (span, own());
+            open.statement = (span, remedy());
         }
     }
 }
@@ -83,7 +83,7 @@ impl<'t> Searches<'t> {
 impl<'t> Checker<'t> {
     /// Called once the input is checked.
     pub(super) fn allow_searches(&mut self) {
-        self.searches.file = Some(Surroundings {
+        self.searches.file = Some(NameTables {
             reads: self.reads.clone(),
             visible_reads: self.visible_reads.clone(),
             kept: self.kept.clone(),
@@ -91,7 +91,7 @@ impl<'t> Checker<'t> {
         });
     }
 
-    /// `call` is the search's name, with its arguments if it has any.
+    /// Builds the expression for a result of a search. `call` is its name, with its arguments if it has any.
     pub(super) fn ask(
         &mut self,
         search: &'t ast::Search,
@@ -207,7 +207,7 @@ impl<'t> Checker<'t> {
         earlier: Option<&Type>,
         span: Span,
     ) -> Checked<Type> {
-        if !(given.is_number() || given.is_point() || *given == Type::Bool) {
+        if !given.fits_variable() {
             return self.fail(
                 Fault::at(span, format!("an argument of a search cannot be {given}"))
                     .label(given.to_string())
@@ -244,13 +244,13 @@ impl<'t> Checker<'t> {
             .iter()
             .find(|open| !open.search.span.contains(open.statement.0));
         let help = match inherited {
-            Some(Open {
+            Some(OpenSearch {
                 search,
-                statement: (_, own),
+                statement: (_, remedy),
                 ..
             }) => {
                 format!(
-                    "`{}` inherits the statement that leads back to it; give it {own}",
+                    "`{}` inherits the statement that leads back to it; give it {remedy}",
                     search.name.node
                 )
             }
@@ -266,7 +266,7 @@ impl<'t> Checker<'t> {
         )
     }
 
-    /// Checks a search with its own statements in force, in the middle of whatever uses it. Also gives its nesting.
+    /// Checks a search, with the state of the expression that uses it set aside. Also returns its nesting.
     fn search(
         &mut self,
         search: &'t ast::Search,
@@ -281,14 +281,14 @@ impl<'t> Checker<'t> {
             &mut self.declared,
             &self.searches.declared[&search.name.span],
         );
-        let surroundings = self.surround(file);
+        let outer_names = self.swap_names(file);
         let scope = self.scope;
         let locals = take(&mut self.locals);
         let expanding = take(&mut self.expanding);
         let local_slots = take(&mut self.local_slots);
         let cache_slots = take(&mut self.cache_slots);
         self.solid = self.declared.solid();
-        self.searches.open.push(Open {
+        self.searches.open.push(OpenSearch {
             search,
             statement: (search.name.span, String::new()),
             nesting: 1,
@@ -298,7 +298,7 @@ impl<'t> Checker<'t> {
 
         let nesting = self.searches.open.pop().map_or(1, |open| open.nesting);
         self.declared = declared;
-        self.surround(surroundings);
+        self.swap_names(outer_names);
         self.scope = scope;
         self.locals = locals;
         self.expanding = expanding;
@@ -311,9 +311,9 @@ impl<'t> Checker<'t> {
         Ok((checked?, nesting))
     }
 
-    /// Puts other names in force, and gives those that were.
-    fn surround(&mut self, with: Surroundings<'t>) -> Surroundings<'t> {
-        Surroundings {
+    /// Puts other names in force, and returns the previous ones.
+    fn swap_names(&mut self, with: NameTables<'t>) -> NameTables<'t> {
+        NameTables {
             reads: replace(&mut self.reads, with.reads),
             visible_reads: replace(&mut self.visible_reads, with.visible_reads),
             kept: replace(&mut self.kept, with.kept),
@@ -343,9 +343,9 @@ impl<'t> Checker<'t> {
         let mut parameters = Vec::new();
         for (name, ty) in search.parameters.iter().zip(types) {
             self.refuse_constant(name);
-            let variable = self.parameter(name, ty);
+            let variable = self.new_variable(name, ty);
             self.kept
-                .insert(&name.node, Kept::Variable(variable, ty.clone()));
+                .insert(&name.node, KeptName::Variable(variable, ty.clone()));
             parameters.push((name.node.clone(), variable));
         }
         let puts: Vec<_> = search.puts.iter().map(|put| self.search_put(put)).collect();
@@ -375,30 +375,13 @@ impl<'t> Checker<'t> {
         slots.filter(|&slot| slot < slots_of_file).collect()
     }
 
-    fn parameter(&mut self, name: &Name, ty: &Type) -> Variable {
-        if ty.is_point() {
-            Variable::Point([(); 3].map(|()| self.new_slot(&name.node, Type::Integer)))
-        } else {
-            Variable::Number(self.new_slot(&name.node, ty.clone()))
-        }
-    }
-
     /// Nothing in it is cached, as each `put` sees the board that the one before it left.
-    fn search_put(&mut self, step: &'t ast::Step) -> Checked<Put> {
-        let ast::Step::Put {
-            tile,
-            cell,
-            symbol,
-            value,
-        } = step
-        else {
-            unreachable!("the grammar allows no other step in a search");
-        };
-        let tile = self.placed_tile(tile);
+    fn search_put(&mut self, put: &'t ast::Put) -> Checked<Put> {
+        let tile = self.placed_tile(&put.tile);
         self.scope = Scope::new("a search's `put`", Uses::empty());
-        let cell = self.expect(cell, &Type::Cell);
+        let cell = self.expect(&put.cell, &Type::Cell);
         self.scope = Scope::new("a search's `put`", Uses::HERE);
-        let [symbol, value] = [symbol, value].map(|written| {
+        let [symbol, value] = [&put.symbol, &put.value].map(|written| {
             let number = written
                 .as_ref()
                 .map(|written| self.expect(written, &Type::Integer));

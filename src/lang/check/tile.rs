@@ -108,13 +108,7 @@ impl<'t> Checker<'t> {
         let name = &written.name;
         self.searches
             .enter(name.span, || format!("its own `tile {}`", name.node));
-        if GROUPS.contains(&name.node.as_str()) {
-            let fault = Fault::at(
-                name.span,
-                format!("`{}` is a built-in group of tiles", name.node),
-            );
-            self.report(fault.label("built in").help("choose another name"));
-        }
+        self.refuse_group_name(name);
         let step = Uses::HERE | Uses::THERE | Uses::DIR | Uses::STATE | Uses::MAPS;
         let mut tile = Tile {
             name: name.node.clone(),
@@ -140,8 +134,7 @@ impl<'t> Checker<'t> {
                     self.guard(test, scope).split_into(&mut tile.guards);
                 }
                 Clause::Cost(cost) => {
-                    let cost =
-                        self.clause(cost, &Type::Integer, Scope::new("a tile's `cost`", step));
+                    let cost = self.integer(cost, "a tile's `cost`", step);
                     self.once(&mut tile.cost, cost, "cost", *span);
                 }
                 Clause::Set(state, value) => self.assignment(state, value, step, &mut tile.sets),
@@ -154,21 +147,14 @@ impl<'t> Checker<'t> {
                     self.once(&mut tile.value, value, "value", *span);
                 }
                 Clause::Destructible { action, cost, into } => {
-                    let cost =
-                        self.clause(cost, &Type::Integer, Scope::new("a tile's `cost`", step));
-                    let action = action.node.as_str().into();
-                    let into = self.placed_tile(into);
-                    self.once(
-                        &mut tile.destruction,
-                        Destruction {
-                            action,
-                            cost,
-                            into,
-                            remembered: None,
-                        },
-                        "destructible",
-                        *span,
-                    );
+                    let cost = self.integer(cost, "a tile's `cost`", step);
+                    let destruction = Destruction {
+                        action: action.node.as_str().into(),
+                        cost,
+                        into: self.placed_tile(into),
+                        remembered: None,
+                    };
+                    self.once(&mut tile.destruction, destruction, "destructible", *span);
                 }
                 _ => {
                     let fault = Fault::at(*span, "a tile's clauses cannot have `each`")
@@ -188,6 +174,13 @@ impl<'t> Checker<'t> {
             );
         }
         tile
+    }
+
+    fn refuse_group_name(&mut self, Spanned { node, span }: &ast::Name) {
+        if GROUPS.contains(&node.as_str()) {
+            let fault = Fault::at(*span, format!("`{node}` is a built-in group of tiles"));
+            self.report(fault.label("built in").help("choose another name"));
+        }
     }
 
     pub(super) fn once<T>(&mut self, slot: &mut Option<T>, value: T, clause: &str, span: Span) {

@@ -4,10 +4,10 @@ use super::{Checked, Checker, Reported, Type};
 use crate::base::cell::Offset;
 use crate::base::error::{Fault, Span};
 use crate::base::limits;
-use crate::lang::model::expr::{Axis, Expr, Op, Uses};
-use crate::lang::syntax::ast::{self, Form, Name};
+use crate::lang::model::expr::{Axis, Collection, Expr, Op, Uses};
+use crate::lang::syntax::ast::{self, ExprForm, Name};
 
-/// Towards the limit on expansion, a text counts by its length.
+/// A text counts as one term of the expansion limit for each so many bytes.
 const TEXT_BYTES_PER_TERM: usize = 64;
 
 impl<'t> Checker<'t> {
@@ -151,29 +151,29 @@ impl<'t> Checker<'t> {
         let args = &written.args[..];
         let span = written.span;
         match &written.form {
-            Form::Name(name) => self.value(name, span),
-            Form::Call(function) => self.call(function, args, span),
-            Form::Aggregate(head) => self.aggregate(head, args, span),
-            Form::Binary(operator) => self.binary(*operator, args, span),
-            Form::Negate => self.negate(&args[0], span),
-            Form::Field(field) => self.field(&args[0], field, span),
-            Form::Index => self.index(args, span),
-            Form::Group if args.len() == 1 => self.infer(&args[0]),
-            Form::Group => self.pair(args, span),
-            Form::Union(_) => Err(self.report(union_as_value(span))),
-            Form::Number(number) => Ok(Expr::number(*number, span)),
-            Form::Character(symbol) => Ok(Expr::leaf(
+            ExprForm::Name(name) => self.value(name, span),
+            ExprForm::Call(function) => self.call(function, args, span),
+            ExprForm::Aggregate(head) => self.aggregate(head, args, span),
+            ExprForm::Binary(operator) => self.binary(*operator, args, span),
+            ExprForm::Negate => self.negate(&args[0], span),
+            ExprForm::Field(field) => self.field(&args[0], field, span),
+            ExprForm::Index => self.index(args, span),
+            ExprForm::Group if args.len() == 1 => self.infer(&args[0]),
+            ExprForm::Group => self.pair(args, span),
+            ExprForm::Union(_) => Err(self.report(union_as_value(span))),
+            ExprForm::Number(number) => Ok(Expr::number(*number, span)),
+            ExprForm::Character(symbol) => Ok(Expr::leaf(
                 Op::Number(u32::from(*symbol).into()),
                 Type::Character,
                 span,
             )),
-            Form::Text(text) => self.text(text, span),
-            Form::EmptySet => Ok(Expr::leaf(Op::EmptySet, Type::EmptySet, span)),
-            Form::Template => self.concatenation(args, span),
-            Form::Not => self.not(args, span),
-            Form::List => self.list(args, span),
-            Form::Is(names) => self.is(names, args, span),
-            Form::If => self.condition(args, span),
+            ExprForm::Text(text) => self.text(text, span),
+            ExprForm::EmptySet => Ok(Expr::leaf(Op::EmptySet, Type::EmptySet, span)),
+            ExprForm::Template => self.concatenation(args, span),
+            ExprForm::Not => self.not(args, span),
+            ExprForm::List => self.list(args, span),
+            ExprForm::Is(names) => self.is(names, args, span),
+            ExprForm::If => self.condition(args, span),
         }
     }
 
@@ -220,12 +220,10 @@ impl<'t> Checker<'t> {
             parts.insert(0, Expr::number(0, span));
         }
         match [&parts[0].op, &parts[1].op, &parts[2].op] {
-            [&Op::Number(level), &Op::Number(row), &Op::Number(col)] => self.build(
-                Op::Offset(Offset::new(level, row, col)),
-                Vec::new(),
-                Type::Pair,
-                span,
-            ),
+            [&Op::Number(level), &Op::Number(row), &Op::Number(col)] => {
+                let offset = Op::Offset(Offset::new(level, row, col));
+                Ok(Expr::leaf(offset, Type::Pair, span))
+            }
             _ => self.build(Op::Point, parts, Type::Pair, span),
         }
     }
@@ -299,11 +297,7 @@ impl<'t> Checker<'t> {
         self.build(Op::Index(collection), vec![owner, index?], item, span)
     }
 
-    pub(super) fn items(
-        &mut self,
-        owner: &Expr,
-        span: Span,
-    ) -> Checked<(crate::lang::model::expr::Collection, Type)> {
+    pub(super) fn items(&mut self, owner: &Expr, span: Span) -> Checked<(Collection, Type)> {
         owner.ty.items().map_or_else(
             || self.mismatch("a set, a list or a text", &owner.ty, span),
             Ok,

@@ -1,4 +1,4 @@
-//! Symbols that the input's kind of grid can never hold.
+//! Symbols that can never appear in a grid of the input's format.
 
 use super::Checker;
 use crate::base::error::Fault;

@@ -1,5 +1,6 @@
 //! Variables and layers: the names that an `input` declares besides those that it reads.
 
+use super::declarations::declared_again;
 use super::{Checked, Checker, Reported, Scope, Type};
 use crate::base::error::{Fault, Span};
 use crate::lang::model::expr::{Axis, Collection, Expr, Op, Uses};
@@ -7,15 +8,18 @@ use crate::lang::model::{Format, InputStep, Layer, Slot, Variable};
 use crate::lang::syntax::ast::{self, Name};
 
 #[derive(Clone)]
-pub enum Kept {
+pub enum KeptName {
     Variable(Variable, Type),
-    Layer {
-        layer: Layer,
-        item: Type,
-        has_levels: bool,
-    },
+    Layer(TypedLayer),
     /// Its declaration has a fault, so its uses need no message.
     Faulty,
+}
+
+#[derive(Clone)]
+pub struct TypedLayer {
+    layer: Layer,
+    item: Type,
+    has_levels: bool,
 }
 
 impl<'t> Checker<'t> {
@@ -27,7 +31,15 @@ impl<'t> Checker<'t> {
         self.reads.len() - 1
     }
 
-    /// Refuses the name of a variable, a layer or the item of a `for`, and with `or_read` one that was read.
+    pub(super) fn new_variable(&mut self, name: &Name, ty: &Type) -> Variable {
+        if ty.is_point() {
+            Variable::Point([(); 3].map(|()| self.new_slot(&name.node, Type::Integer)))
+        } else {
+            Variable::Number(self.new_slot(&name.node, ty.clone()))
+        }
+    }
+
+    /// Refuses a name that a variable, a layer or a `for` already has. With `or_read`, also one that was read.
     pub(super) fn refuse_in_use(&mut self, name: &Name, or_read: bool) {
         self.refuse_taken(name);
         let text = name.node.as_str();
@@ -35,39 +47,27 @@ impl<'t> Checker<'t> {
             || self.locals.iter().any(|(local, _)| *local == text)
             || or_read && self.visible_reads.contains_key(text);
         if is_in_use {
-            self.report(
-                Fault::at(
-                    name.span,
-                    format!("there is already a value called `{text}`"),
-                )
-                .label("declared again")
-                .help("give one of them another name; `set` changes a variable"),
-            );
+            let help = "give one of them another name; `set` changes a variable";
+            self.report(declared_again("value", name).help(help));
         }
     }
 
     pub(super) fn keep(&mut self, name: &'t Name, written: &'t ast::Expr) -> Checked<InputStep> {
-        self.scope = Scope::new("the input", Uses::empty());
+        self.scope = Scope::input();
         let value = self.infer(written);
         self.refuse_in_use(name, true);
-        self.kept.insert(&name.node, Kept::Faulty);
+        self.kept.insert(&name.node, KeptName::Faulty);
         let value = value?;
-        let variable = match &value.ty {
-            ty if ty.is_point() => {
-                Variable::Point([(); 3].map(|()| self.new_slot(&name.node, Type::Integer)))
-            }
-            Type::Integer | Type::Character | Type::Bool => {
-                Variable::Number(self.new_slot(&name.node, value.ty.clone()))
-            }
-            ty => {
-                return self.fail(
-                    Fault::at(written.span, format!("a variable cannot hold {ty}"))
-                        .label(ty.to_string())
-                        .help("it holds a number, a character, a truth value, a cell or an offset; `let` names anything else"),
-                );
-            }
-        };
-        let kept = Kept::Variable(variable, value.ty.clone());
+        let ty = &value.ty;
+        if !ty.fits_variable() {
+            return self.fail(
+                Fault::at(written.span, format!("a variable cannot hold {ty}"))
+                    .label(ty.to_string())
+                    .help("it holds a number, a character, a truth value, a cell or an offset; `let` names anything else"),
+            );
+        }
+        let variable = self.new_variable(name, ty);
+        let kept = KeptName::Variable(variable, value.ty.clone());
         self.kept.insert(&name.node, kept);
         Ok(InputStep::Set(variable, value))
     }
@@ -78,10 +78,10 @@ impl<'t> Checker<'t> {
         written: &'t ast::Expr,
     ) -> Checked<InputStep> {
         let (variable, ty) = match self.kept.get(name.node.as_str()).cloned() {
-            Some(Kept::Variable(variable, ty)) => (variable, ty),
-            Some(Kept::Faulty) => return Err(Reported),
-            Some(Kept::Layer { .. }) | None => {
-                let is_variable = |kept: &Kept| matches!(kept, Kept::Variable(..));
+            Some(KeptName::Variable(variable, ty)) => (variable, ty),
+            Some(KeptName::Faulty) => return Err(Reported),
+            Some(KeptName::Layer(_)) | None => {
+                let is_variable = |kept: &KeptName| matches!(kept, KeptName::Variable(..));
                 let variables = self.kept.iter().filter(|(_, kept)| is_variable(kept));
                 let known: Vec<&str> = variables.map(|(name, _)| *name).collect();
                 let help =
@@ -89,7 +89,7 @@ impl<'t> Checker<'t> {
                 return Err(self.unknown("variable", &name.node, name.span, &known, help));
             }
         };
-        self.scope = Scope::new("the input", Uses::empty());
+        self.scope = Scope::input();
         let value = self.infer(written)?;
         // A variable that began as a bare pair takes a cell and an offset alike.
         if ty == Type::Pair && value.ty.is_point() {
@@ -112,12 +112,12 @@ impl<'t> Checker<'t> {
             sizes: [(); 3].map(|()| self.new_slot(&name.node, Type::Integer)),
         };
         let has_levels = sizes.len() == 3;
-        let kept = Kept::Layer {
+        let typed = TypedLayer {
             layer,
             item,
             has_levels,
         };
-        self.kept.insert(&name.node, kept);
+        self.kept.insert(&name.node, KeptName::Layer(typed));
         InputStep::Layer {
             layer,
             sizes,
@@ -126,37 +126,34 @@ impl<'t> Checker<'t> {
     }
 
     /// The value of a variable.
-    pub(super) fn kept_value(&mut self, kept: Kept, name: &str, span: Span) -> Checked<Expr> {
+    pub(super) fn kept_value(&mut self, kept: KeptName, name: &str, span: Span) -> Checked<Expr> {
         self.permit(Uses::READS, &format!("`{name}`"), span)?;
         match kept {
-            Kept::Variable(Variable::Number(slot), ty) => Ok(Expr::leaf(Op::Read(slot), ty, span)),
-            Kept::Variable(Variable::Point(slots), ty) => {
+            KeptName::Variable(Variable::Number(slot), ty) => {
+                Ok(Expr::leaf(Op::Read(slot), ty, span))
+            }
+            KeptName::Variable(Variable::Point(slots), ty) => {
                 self.grow(slots.len(), span)?;
                 let parts = slots.map(|slot| Expr::leaf(Op::Read(slot), Type::Integer, span));
                 self.build(Op::Point, parts.into(), ty, span)
             }
-            Kept::Layer { .. } => self.fail(
+            KeptName::Layer(_) => self.fail(
                 Fault::at(span, format!("the layer `{name}` needs a cell"))
                     .label(format!("write `{name}[there]`"))
                     .help("a layer holds a number or a character for each cell"),
             ),
-            Kept::Faulty => Err(Reported),
+            KeptName::Faulty => Err(Reported),
         }
     }
 
     /// `NAME[cell]`, if that is the name of a layer.
     pub(super) fn layer_at(&mut self, args: &'t [ast::Expr], span: Span) -> Option<Checked<Expr>> {
         let name = self.declared_name(&args[0])?;
-        let Kept::Layer {
-            layer,
-            item,
-            has_levels,
-        } = self.kept.get(name)?.clone()
-        else {
+        let KeptName::Layer(layer) = self.kept.get(name)?.clone() else {
             return None;
         };
         Some(self.expect(&args[1], &Type::Cell).and_then(|cell| {
-            let whole = look_up(layer, has_levels, &cell, item, span);
+            let whole = look_up(layer, &cell, span);
             self.grow(whole.nodes().count(), span)?;
             self.build(whole.op, whole.args, whole.ty, span)
         }))
@@ -164,7 +161,8 @@ impl<'t> Checker<'t> {
 }
 
 /// The layer's item at the cell's rank if the cell is within the layer, and else 0.
-fn look_up(layer: Layer, has_levels: bool, cell: &Expr, item: Type, span: Span) -> Expr {
+fn look_up(typed: TypedLayer, cell: &Expr, span: Span) -> Expr {
+    let (layer, item) = (typed.layer, typed.item);
     let number = |op, left, right| Expr::new(op, vec![left, right], Type::Integer, span);
     let test = |op, left, right| Expr::new(op, vec![left, right], Type::Bool, span);
     let read = |slot| Expr::leaf(Op::Read(slot), Type::Integer, span);
@@ -180,7 +178,7 @@ fn look_up(layer: Layer, has_levels: bool, cell: &Expr, item: Type, span: Span) 
     };
 
     let [depth, height, width] = layer.sizes;
-    let (on_a_level, line) = if has_levels {
+    let (on_a_level, line) = if typed.has_levels {
         let line = extend(along(Axis::Level), Axis::Row, height);
         (within(Axis::Level, depth), line)
     } else {

@@ -5,13 +5,14 @@ use std::ops::RangeInclusive;
 
 use super::{TileId, Tiles};
 
-/// A cell of a board. Below 128 it is the symbol itself, so that most input needs no translating.
-/// Above, it names only the tile, and the board holds the symbol apart.
+/// The byte that stands for a cell. Below 128 it is *narrow*: the symbol itself, so most input needs no translating.
+/// From 128 it is *wide*: it names only the tile, and the board stores the symbol separately.
 pub type Kind = u8;
 pub const FIRST_WIDE: Kind = 128;
 pub const OUTSIDE: Kind = 255;
 const NO_TILE: u8 = u8::MAX;
 
+/// A set of kinds, with one bit for each.
 #[derive(Clone, Copy, Debug, Default, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub struct Kinds([u64; 4]);
 
@@ -62,7 +63,7 @@ pub struct Claim {
     pub first: i64,
     pub last: i64,
     pub tile: TileId,
-    /// The first one's place in its tile's list.
+    /// The index of `first` among all the symbols of its tile.
     pub place: i64,
 }
 
@@ -96,7 +97,7 @@ impl Alphabet {
         }
     }
 
-    /// Fails with a symbol that is taken, and its tile.
+    /// Gives the symbols to their tile. If one is taken, returns it and the tile that has it.
     pub fn claim(&mut self, claim: Claim) -> Result<(), (i64, TileId)> {
         match self.claims.range(..=claim.last).next_back() {
             Some((_, taken)) if taken.last >= claim.first => {
@@ -146,7 +147,7 @@ impl Alphabet {
         self.claim_of(symbol).map(|claim| claim.tile)
     }
 
-    /// `other` takes whatever is visible: blanks stay blanks unless a tile names them.
+    /// The tile that names the symbol, or else the `other` tile, which takes any number or visible character.
     pub fn tile_of_symbol(&self, symbol: i64) -> Option<TileId> {
         let is_visible = || {
             as_char(symbol).is_some_and(|symbol| {
@@ -168,7 +169,7 @@ impl Alphabet {
         }
     }
 
-    /// The number, the digit, or the symbol's place in its tile's list.
+    /// The default `.value`: the number, the digit, or the index among the symbols of its tile.
     pub fn value_of_symbol(&self, symbol: i64) -> i64 {
         match symbol {
             _ if self.numeric => symbol,
@@ -179,7 +180,7 @@ impl Alphabet {
         }
     }
 
-    /// `None` outside.
+    /// The tile of a kind. `None` for `OUTSIDE`.
     #[inline]
     pub fn tile(&self, kind: Kind) -> Option<TileId> {
         Some(self.tiles[usize::from(kind)])

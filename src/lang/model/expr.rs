@@ -48,7 +48,7 @@ pub enum Op {
     Remainder,
     Min,
     Max,
-    /// Guards a factor of `elapsed`, which must not turn sooner into later.
+    /// Its argument, or a fault if that is negative. It wraps each factor of `elapsed`.
     NotNegative,
     Not,
     And,
@@ -58,7 +58,7 @@ pub enum Op {
     NotEqual,
     Less,
     AtMost,
-    /// Level, row and column.
+    /// Makes a cell or an offset from a level, a row and a column.
     Point,
     Shift,
     Unshift,
@@ -93,10 +93,10 @@ pub enum Op {
     Aggregate(Fold, Over, usize),
     /// The body of an aggregate with a `when`: the test, and the value for an item that passes it.
     Filter,
-    /// Asks the named search with this index. The arguments are its own, and then a cell if the finding takes one.
+    /// A result of the named search with this index. Its arguments come first, then a cell if the finding takes one.
     Search(usize, Finding),
     Fact(Fact),
-    /// In the output, its argument is about the end of the route, of which there must be one.
+    /// Wraps a part of the output that is about the end of the route. It is a fault if there is none.
     AtEnd,
     /// Texts, one after another.
     Concatenate,
@@ -233,7 +233,7 @@ impl Op {
             | Self::Wrap => Uses::CELLS,
             Self::Cost => Uses::CELLS | Uses::TILE_COST,
             Self::MapAt(_) => Uses::MAPS,
-            // Like a map, it belongs to the case and says nothing of a kind of cell.
+            // Like a map, its result differs between cases, and does not follow from the kinds of the cells.
             Self::Search(..) => Uses::SEARCHES | Uses::MAPS,
             Self::Piece => Uses::PIECES | Uses::STATE | Uses::HERE,
             Self::PieceAt | Self::Pieces => Uses::PIECES | Uses::STATE,
@@ -325,7 +325,7 @@ impl Expr {
         Self::leaf(Op::Number(number), Type::Integer, span)
     }
 
-    /// Makes it the argument of `op`, whose result is of type `kind`.
+    /// Makes it the argument of `op`, whose result is of type `ty`.
     pub fn inside(self, op: Op, ty: Type) -> Self {
         let span = self.span;
         Self::new(op, vec![self], ty, span)

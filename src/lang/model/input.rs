@@ -23,7 +23,7 @@ pub enum InputStep {
     Grid {
         sizes: Vec<Expr>,
         format: Format,
-        /// The second, fourth and so on are promised to be the indented rows, if any are.
+        /// Whether the input promises that only the even rows, counted from 1, are indented.
         is_staggered: bool,
     },
     Layer {
@@ -60,16 +60,16 @@ pub enum InputStep {
 pub struct Bounds {
     pub least: Expr,
     pub most: Expr,
-    /// Of the whole item, from its name on.
+    /// The span of the whole item, from its name on.
     pub span: Span,
 }
 
 /// The slots of a layer. A look-up is an index into its list, so no later stage need know of layers.
 #[derive(Clone, Copy, Debug)]
 pub struct Layer {
-    /// A list, in reading order.
+    /// The slot of the list of its cells, in reading order.
     pub cells: usize,
-    /// Depth, height and width.
+    /// The slots of its depth, height and width.
     pub sizes: [usize; 3],
 }
 
@@ -94,7 +94,7 @@ impl Variable {
 /// What a `for` runs over.
 #[derive(Clone, Debug)]
 pub struct Items {
-    /// Of the variable.
+    /// The name of the loop variable.
     pub name: String,
     pub over: Over,
     /// As for an aggregate, without the body.

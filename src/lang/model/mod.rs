@@ -24,7 +24,7 @@ pub use types::Type;
 #[derive(Clone, Debug)]
 pub struct Model {
     pub input: Pattern,
-    /// What input is read into. A list has a slot apart from its items'.
+    /// The slots that hold the input's values. A name read in a loop has one for the item and one for the list.
     pub reads: Vec<Slot>,
     pub tiles: Vec<Tile>,
     pub characters: Alphabet,
@@ -140,7 +140,7 @@ pub struct Destruction {
     pub action: Arc<str>,
     pub cost: Expr,
     pub into: TileId,
-    /// Why the search has to remember it. With no reason, it is a plain surcharge.
+    /// Why the search has to remember each destroyed cell. If `None`, destroying only adds to the cost of entering.
     pub remembered: Option<&'static str>,
 }
 
@@ -326,10 +326,15 @@ impl Move {
             .chain(self.sets.iter().map(|set| &set.value))
     }
 
-    /// Whether it is one step that stays in its cell, wherever it is made.
-    pub fn stays(&self) -> bool {
+    /// Whether it ends in the cell where it began, wherever it is made.
+    pub fn goes_nowhere(&self) -> bool {
         let is_stay = |offsets: &Offsets<Expr>| matches!(offsets, Offsets::Turned(offset, _) if offset.op == Op::Offset(crate::Cell::STAY));
-        self.offsets.iter().all(is_stay) && matches!(self.to, To::Offset) && !self.repeats()
+        self.offsets.iter().all(is_stay) && matches!(self.to, To::Offset)
+    }
+
+    /// Whether it is a single step that goes nowhere.
+    pub fn stays(&self) -> bool {
+        self.goes_nowhere() && !self.repeats()
     }
 
     pub fn slides(&self) -> bool {
@@ -359,7 +364,7 @@ impl Goal {
 }
 
 impl Model {
-    /// A cell's symbol as the input writes it. On a board of numbers, it may be a character of its tile.
+    /// A cell's symbol as the input writes it. A board of numbers may hold characters too, as in `S,0,1`.
     pub fn written(&self, numeric: bool, tile: TileId, symbol: i64) -> String {
         let is_character = self.characters.claimant(symbol) == Some(tile)
             && self.numbers.tile_of_symbol(symbol) != Some(tile);
@@ -434,7 +439,7 @@ impl Model {
         tile
     }
 
-    /// Keeps the destroyed cells in a hidden state. `reason` goes to the tiles that have none yet.
+    /// Adds a hidden state for the destroyed cells. `reason` is recorded for each tile that is not remembered yet.
     pub fn remember_destroyed_tiles(&mut self, reason: &'static str) {
         for tile in &mut self.tiles {
             let Some(destruction) = &mut tile.destruction else {

@@ -1,4 +1,4 @@
-//! What `require` promises of each case. The range of a number stands with the step that reads it.
+//! What `require` promises of each case. The range of a number is in `InputStep::ReadWithin`.
 
 use super::expr::Expr;
 use crate::base::error::Span;

@@ -8,7 +8,7 @@ use crate::base::error::Span;
 pub struct NamedSearch {
     pub name: String,
     pub span: Span,
-    /// Where the arguments go. Their slots follow the file's own in `model.reads`.
+    /// The variables that receive the arguments. Their slots follow the file's in `model.reads`.
     pub parameters: Vec<(String, Variable)>,
     pub puts: Vec<Put>,
     /// The file's slots that it reads, itself or through other searches.

@@ -30,6 +30,11 @@ impl Type {
         matches!(self, Self::Cell | Self::Offset | Self::Pair)
     }
 
+    /// Whether `keep` or a search's parameter can hold it.
+    pub fn fits_variable(&self) -> bool {
+        self.is_number() || self.is_point() || *self == Self::Bool
+    }
+
     pub fn is_set(&self) -> bool {
         matches!(self, Self::Set(_) | Self::EmptySet)
     }

@@ -16,7 +16,7 @@ pub type TileNames = Vec<Name>;
 #[derive(Debug)]
 pub enum Statement {
     Extends(Name),
-    Input(Vec<Spanned<Step>>),
+    Input(Vec<Spanned<InputStep>>),
     Require(Require),
     Tile(Tile),
     Move(Move),
@@ -61,7 +61,7 @@ pub struct Move {
 
 #[derive(Clone, Debug)]
 pub enum Offsets<E> {
-    /// An offset under the first so many symmetries: 1, 4 or 8.
+    /// An offset, and how many symmetries apply to it: 1, 4 for `rotated`, or 8 for `symmetric`.
     Turned(E, u8),
     Within(E),
 }
@@ -88,7 +88,7 @@ pub enum Clause {
     Forced,
     Labels {
         texts: Vec<String>,
-        /// One that has what looks like a template's braces.
+        /// The first label with braces, which was probably meant as a template.
         with_braces: Option<Span>,
     },
 }
@@ -132,7 +132,7 @@ pub struct Search {
     pub name: Name,
     pub parameters: Vec<Name>,
     pub statements: Vec<Spanned<Statement>>,
-    pub puts: Vec<Step>,
+    pub puts: Vec<Put>,
     pub span: Span,
 }
 
@@ -168,14 +168,14 @@ pub enum Goal {
 
 #[derive(Debug)]
 pub struct Expr {
-    pub form: Form,
+    pub form: ExprForm,
     pub args: Vec<Expr>,
     pub span: Span,
     pub depth: usize,
 }
 
 #[derive(Debug)]
-pub enum Form {
+pub enum ExprForm {
     Number(i64),
     Character(char),
     Text(String),
@@ -184,7 +184,7 @@ pub enum Form {
     /// Tiles with `|` between them, as an argument.
     Union(TileNames),
     Call(Name),
-    Aggregate(Aggregate),
+    Aggregate(AggregateHead),
     /// The texts and holes of a `join`'s template.
     Template,
     /// One expression in brackets, or the two or three coordinates of a pair.
@@ -200,7 +200,7 @@ pub enum Form {
 }
 
 #[derive(Debug)]
-pub struct Aggregate {
+pub struct AggregateHead {
     pub function: Name,
     pub variable: Name,
     pub has_filter: bool,
@@ -216,7 +216,7 @@ pub struct AggregateParts<'t> {
     pub separator: Option<&'t Expr>,
 }
 
-impl Aggregate {
+impl AggregateHead {
     pub fn parts<'t>(&self, args: &'t [Expr]) -> AggregateParts<'t> {
         let body = args.len() - 1 - usize::from(self.has_separator);
         let (domain, filter) = args[..body].split_at(body - usize::from(self.has_filter));

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use pest::Parser;
 use pest::error::ErrorVariant;
 
-use super::{Builder, Grammar, Rule};
+use super::{Grammar, Rule, TreeBuilder};
 use crate::base::error::{Fault, Span, listed, quoted};
 
 /// The word that begins each statement, with an example of it.
@@ -46,7 +46,7 @@ const OFFSET_WORDS: [&str; 10] = [
     "stay",
 ];
 
-pub fn explain(builder: &Builder, piece: &str, at: usize, error: &ErrorVariant<Rule>) -> Fault {
+pub fn explain(builder: &TreeBuilder, piece: &str, at: usize, error: &ErrorVariant<Rule>) -> Fault {
     let rules: &[Rule] = match error {
         ErrorVariant::ParsingError { positives, .. } => positives,
         ErrorVariant::CustomError { .. } => &[],
@@ -65,23 +65,8 @@ pub fn explain(builder: &Builder, piece: &str, at: usize, error: &ErrorVariant<R
         quoted(word)
     };
 
-    let wants_value = rules
-        .iter()
-        .any(|rule| matches!(rule, Rule::expression | Rule::negate));
-    let follows_value = rules.contains(&Rule::multiplicative);
-    let mut expected: IndexSet<String> = rules
-        .iter()
-        .filter(|&&rule| {
-            !(wants_value && begins_value(rule) || follows_value && continues_value(rule))
-        })
-        .filter_map(|&rule| describe(rule))
-        .collect();
-    if wants_value {
-        expected.insert("a value".into());
-    }
-    if follows_value {
-        expected.insert("an operator".into());
-    }
+    let wants_value = wants_value(rules);
+    let expected = alternatives(rules);
 
     let span = Span::new(builder.file, builder.base + at..builder.base + at + length);
     let message = match at {
@@ -104,7 +89,7 @@ pub fn explain(builder: &Builder, piece: &str, at: usize, error: &ErrorVariant<R
             fault.help(all)
         };
     }
-    if let Some(hint) = wish(&piece[..at], rest) {
+    if let Some(hint) = unsupported(&piece[..at], rest) {
         return fault.help(hint);
     }
     let is_reserved =
@@ -117,7 +102,7 @@ pub fn explain(builder: &Builder, piece: &str, at: usize, error: &ErrorVariant<R
         return fault.help(format!("{found} is a reserved word, and cannot be a name"));
     }
     let hint = misplaced(&piece[..at], word, rest, wants_value)
-        .or_else(|| habit(&piece[..at], rest, follows_value));
+        .or_else(|| foreign_spelling(&piece[..at], rest, follows_value(rules)));
     if let Some(hint) = hint {
         return fault.help(hint);
     }
@@ -128,6 +113,26 @@ pub fn explain(builder: &Builder, piece: &str, at: usize, error: &ErrorVariant<R
         .into_iter()
         .filter(|_| rules.contains(&Rule::offset));
     fault.suggest(word, keywords.chain(offsets))
+}
+
+fn wants_value(rules: &[Rule]) -> bool {
+    rules.contains(&Rule::expression) || rules.contains(&Rule::negate)
+}
+
+fn follows_value(rules: &[Rule]) -> bool {
+    rules.contains(&Rule::multiplicative)
+}
+
+/// What the parser would have accepted, with all the ways to begin or continue a value summed up.
+fn alternatives(rules: &[Rule]) -> IndexSet<String> {
+    let (wants, follows) = (wants_value(rules), follows_value(rules));
+    rules
+        .iter()
+        .filter(|&&rule| !(wants && begins_value(rule) || follows && continues_value(rule)))
+        .filter_map(|&rule| describe(rule))
+        .chain(wants.then(|| "a value".into()))
+        .chain(follows.then(|| "an operator".into()))
+        .collect()
 }
 
 /// Hints for a line that is broken in the wrong place, or stands outside its block.
@@ -165,7 +170,7 @@ const LONG_LINE: &str =
     "a line break ends an expression; to go on over several lines, put it in `( )`";
 
 /// Hints for what people try where the language has another way.
-fn wish(before: &str, rest: &str) -> Option<&'static str> {
+fn unsupported(before: &str, rest: &str) -> Option<&'static str> {
     let is_separator = |symbol: char| symbol.is_whitespace() || "{;:".contains(symbol);
     let earlier: Vec<&str> = before
         .split(is_separator)
@@ -179,7 +184,7 @@ fn wish(before: &str, rest: &str) -> Option<&'static str> {
         }
         (_, "maximize" | "maximise") => {
             "a search finds least costs; for the most that a route can gain, pay for what each move does not gain; \
-             for the dearest cell, write `goal farthest`; for the best of many searches, use `max` or `bisect` over a named `search`"
+             for the costliest cell, write `goal farthest`; for the best of many searches, use `max` or `bisect` over a named `search`"
         }
         ([.., "state", _, "list"], "of") => {
             "a state cannot be a list; for several pieces write `pieces on TILES`, where order does not matter a `set of`, \
@@ -193,7 +198,7 @@ fn wish(before: &str, rest: &str) -> Option<&'static str> {
 }
 
 /// Hints for spellings that come from other languages.
-fn habit(before: &str, rest: &str, follows_value: bool) -> Option<&'static str> {
+fn foreign_spelling(before: &str, rest: &str, follows_value: bool) -> Option<&'static str> {
     let digit = |symbol: char| symbol.is_ascii_digit();
     if rest.starts_with(digit)
         && before

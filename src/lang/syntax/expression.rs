@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use pest::iterators::Pair;
 use pest::pratt_parser::{Assoc, Op, PrattParser};
 
-use super::ast::{Aggregate, Expr, Form, Name, Operator};
-use super::{Builder, Parts, Rule, literal};
+use super::ast::{AggregateHead, Expr, ExprForm, Name, Operator};
+use super::{Parts, Rule, TreeBuilder, literal};
 use crate::base::error::{Fault, Span};
 use crate::base::limits;
 
@@ -35,7 +35,7 @@ impl Expr {
         .limit()
     }
 
-    pub(super) fn new(form: Form, args: Vec<Self>, span: Span) -> Result<Self, Fault> {
+    pub(super) fn new(form: ExprForm, args: Vec<Self>, span: Span) -> Result<Self, Fault> {
         let depth = 1 + args.iter().map(|arg| arg.depth).max().unwrap_or(0);
         if depth > limits::EXPRESSION_DEPTH {
             return Err(Self::too_deep(span));
@@ -50,8 +50,8 @@ impl Expr {
 
     fn unchained(self, next: Span) -> Result<Self, Fault> {
         match self.form {
-            Form::Binary(operator) if operator.compares() => {}
-            Form::Is(_) => {}
+            ExprForm::Binary(operator) if operator.compares() => {}
+            ExprForm::Is(_) => {}
             _ => return Ok(self),
         }
         Err(Fault::at(next, "comparisons do not chain")
@@ -89,7 +89,7 @@ impl Operator {
     }
 }
 
-impl Builder {
+impl TreeBuilder {
     pub(super) fn expression(&self, pair: Pair<Rule>) -> Result<Expr, Fault> {
         // The Pratt parser recurses once for each prefix, before any node exists to be measured.
         let prefixes = pair
@@ -114,9 +114,9 @@ impl Builder {
                 let operand = operand?;
                 let span = self.span(&prefix).to(operand.span);
                 let form = if prefix.as_rule() == Rule::negate {
-                    Form::Negate
+                    ExprForm::Negate
                 } else {
-                    Form::Not
+                    ExprForm::Not
                 };
                 Expr::new(form, vec![operand], span)
             })
@@ -129,7 +129,7 @@ impl Builder {
                     left = left.unchained(self.span(&infix))?;
                 }
                 let span = left.span.to(right.span);
-                Expr::new(Form::Binary(operator), vec![left, right], span)
+                Expr::new(ExprForm::Binary(operator), vec![left, right], span)
             })
             .parse(pair.into_inner())
     }
@@ -143,23 +143,23 @@ impl Builder {
 
     fn postfix(&self, operand: Expr, pair: Pair<Rule>) -> Result<Expr, Fault> {
         let rule = pair.as_rule();
-        let own = self.span(&pair);
-        let span = operand.span.to(own);
+        let postfix_span = self.span(&pair);
+        let span = operand.span.to(postfix_span);
         let mut parts = Parts::of(pair);
         match rule {
             Rule::field => Expr::new(
-                Form::Field(self.name(parts.must(Rule::name))),
+                ExprForm::Field(self.name(parts.must(Rule::name))),
                 vec![operand],
                 span,
             ),
             Rule::index => Expr::new(
-                Form::Index,
+                ExprForm::Index,
                 vec![operand, self.expression(parts.must(Rule::expression))?],
                 span,
             ),
             _ => Expr::new(
-                Form::Is(self.tile_names(parts.must(Rule::tiles))),
-                vec![operand.unchained(own)?],
+                ExprForm::Is(self.tile_names(parts.must(Rule::tiles))),
+                vec![operand.unchained(postfix_span)?],
                 span,
             ),
         }
@@ -169,20 +169,20 @@ impl Builder {
         let span = self.span(&pair);
         let leaf = |form| Expr::new(form, Vec::new(), span);
         let form = match pair.as_rule() {
-            Rule::number => return leaf(Form::Number(self.number(pair)?)),
+            Rule::number => return leaf(ExprForm::Number(self.number(pair)?)),
             Rule::character => {
-                return leaf(Form::Character(
+                return leaf(ExprForm::Character(
                     self.text(pair)?.chars().next().unwrap_or_default(),
                 ));
             }
-            Rule::text | Rule::long_text => return leaf(Form::Text(self.text(pair)?)),
-            Rule::tiles => return leaf(Form::Union(self.tile_names(pair))),
+            Rule::text | Rule::long_text => return leaf(ExprForm::Text(self.text(pair)?)),
+            Rule::tiles => return leaf(ExprForm::Union(self.tile_names(pair))),
             Rule::expression => return self.expression(pair),
             Rule::call => return self.call(Parts::of(pair), span),
-            Rule::empty_set => Form::EmptySet,
-            Rule::list => Form::List,
-            Rule::condition => Form::If,
-            _ => Form::Group,
+            Rule::empty_set => ExprForm::EmptySet,
+            Rule::list => ExprForm::List,
+            Rule::condition => ExprForm::If,
+            _ => ExprForm::Group,
         };
         Expr::new(form, self.expressions(&Parts::of(pair))?, span)
     }
@@ -203,9 +203,9 @@ impl Builder {
             .collect::<Result<Vec<_>, _>>()?;
         let Some(aggregate) = aggregate else {
             let form = if args.is_empty() {
-                Form::Name(function.node)
+                ExprForm::Name(function.node)
             } else {
-                Form::Call(function)
+                ExprForm::Call(function)
             };
             return Expr::new(form, args, span);
         };
@@ -215,7 +215,7 @@ impl Builder {
             &head.form,
             head.args.first().map(|first| (&first.form, first.span)),
         ) {
-            (Form::Binary(Operator::In), Some((Form::Name(name), span))) => Name {
+            (ExprForm::Binary(Operator::In), Some((ExprForm::Name(name), span))) => Name {
                 node: name.clone(),
                 span,
             },
@@ -226,7 +226,7 @@ impl Builder {
             }
         };
         let mut args = head.args.split_off(1);
-        let mut head = Aggregate {
+        let mut head = AggregateHead {
             function,
             variable,
             has_filter: false,
@@ -242,12 +242,12 @@ impl Builder {
                 Rule::template => {
                     head.has_separator = true;
                     let span = self.span(&part);
-                    args.push(Expr::new(Form::Template, self.template(part)?, span)?);
+                    args.push(Expr::new(ExprForm::Template, self.template(part)?, span)?);
                 }
                 _ => {}
             }
         }
-        Expr::new(Form::Aggregate(head), args, span)
+        Expr::new(ExprForm::Aggregate(head), args, span)
     }
 
     /// The texts and holes of an `output`, an `otherwise` or a `join`, in order.
@@ -274,7 +274,7 @@ impl Builder {
                     continue;
                 }
             };
-            pieces.push(Expr::new(Form::Text(text), Vec::new(), span)?);
+            pieces.push(Expr::new(ExprForm::Text(text), Vec::new(), span)?);
         }
         Ok(pieces)
     }

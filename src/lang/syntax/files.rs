@@ -43,7 +43,7 @@ impl Source {
                 None => Err(not_found(name, asked_at)),
             };
         };
-        // A solution or an input is often named after its puzzle.
+        // A solution or an input is often named after its puzzle, so only a rule file hides the bundled one.
         let file = path.filter(|path| path.is_file());
         let file = file.map(|path| Self::read(path, asked_at)).transpose()?;
         Ok(file.filter(Self::has_statements).unwrap_or(bundled))
@@ -72,7 +72,7 @@ impl Source {
 
     /// Whether it is meant as rules, even if faulty ones.
     fn has_statements(&self) -> bool {
-        // A program may hold any text.
+        // A binary or a script is not rules, even if some of its lines parse.
         if self.text.contains('\0') || self.text.starts_with("#!") {
             return false;
         }
@@ -89,7 +89,7 @@ impl Source {
     }
 }
 
-/// The bundled name that `name` is, with `.rules` after it.
+/// `name` without `.rules`, if that leaves the name of a bundled file.
 fn bundled_stem(name: &str) -> Option<&str> {
     name.strip_suffix(".rules")
         .filter(|stem| BUNDLED.iter().any(|(known, _)| known == stem))

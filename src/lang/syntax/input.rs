@@ -3,17 +3,17 @@
 use pest::iterators::Pair;
 
 use super::ast::{Expr, Name, Spanned};
-use super::{Builder, Parts, Rule};
+use super::{Parts, Rule, TreeBuilder};
 use crate::base::error::Fault;
 
-/// More would not leave room for a whole number in 64 bits.
+/// More decimal places would leave no room for the whole part in 64 bits.
 const MOST_PLACES: i64 = 18;
 
-pub type Block = Vec<Spanned<Step>>;
+pub type Block = Vec<Spanned<InputStep>>;
 
 #[derive(Debug)]
-pub enum Step {
-    Read(Vec<Item>),
+pub enum InputStep {
+    Read(Vec<ReadItem>),
     SkipUntil(String),
     Grid {
         sizes: Vec<Expr>,
@@ -29,12 +29,7 @@ pub enum Step {
         sizes: Vec<Expr>,
         tile: Name,
     },
-    Put {
-        tile: Name,
-        cell: Box<Expr>,
-        symbol: Option<Expr>,
-        value: Option<Expr>,
-    },
+    Put(Box<Put>),
     Keep(Name, Expr),
     Set(Name, Expr),
     Repeat(Count<Expr>, Block),
@@ -52,7 +47,15 @@ pub enum Step {
     },
 }
 
-impl Step {
+#[derive(Debug)]
+pub struct Put {
+    pub tile: Name,
+    pub cell: Expr,
+    pub symbol: Option<Expr>,
+    pub value: Option<Expr>,
+}
+
+impl InputStep {
     /// The steps that stand directly inside this one.
     pub fn inner(&self) -> impl Iterator<Item = &Spanned<Self>> {
         let blocks: [&[Spanned<Self>]; 2] = match self {
@@ -67,7 +70,7 @@ impl Step {
 }
 
 #[derive(Debug)]
-pub enum Item {
+pub enum ReadItem {
     Literal(Name),
     Value(Name, Token),
     /// An integer, with the least and the greatest that it may be.
@@ -102,7 +105,7 @@ pub enum Format {
 }
 
 impl Format {
-    /// Whether its cells are always numbers. Those of an array may be.
+    /// Whether its cells are always numbers. Those of `Json` may be numbers or characters.
     pub fn is_numeric(self) -> bool {
         matches!(self, Self::Numbers | Self::Decimals(_))
     }
@@ -121,17 +124,17 @@ pub struct Require {
     /// `None` for `require route`.
     pub test: Option<Expr>,
     pub text: Option<String>,
-    pub subject: Option<Subject>,
+    pub subject: Option<RequireFor>,
 }
 
 /// The statement that a `require` is for. A file that replaces it does not inherit the `require`.
 #[derive(Debug)]
-pub enum Subject {
+pub enum RequireFor {
     Goal,
     Move(Name),
 }
 
-impl Builder {
+impl TreeBuilder {
     pub(super) fn steps(&self, owner: &mut Parts) -> Result<Block, Fault> {
         let is_step = |pair: &Pair<Rule>| {
             !matches!(
@@ -143,11 +146,11 @@ impl Builder {
         pairs.map(|pair| self.step(pair)).collect()
     }
 
-    fn step(&self, pair: Pair<Rule>) -> Result<Spanned<Step>, Fault> {
+    fn step(&self, pair: Pair<Rule>) -> Result<Spanned<InputStep>, Fault> {
         let (rule, span) = (pair.as_rule(), self.span(&pair));
         let parts = &mut Parts::of(pair);
         let node = match rule {
-            Rule::read => Step::Read(
+            Rule::read => InputStep::Read(
                 parts
                     .all(Rule::item)
                     .map(|item| self.item(item))
@@ -162,33 +165,33 @@ impl Builder {
                             .help(r#"for example, `skip until "Map:"`"#),
                     );
                 }
-                Step::SkipUntil(text.node)
+                InputStep::SkipUntil(text.node)
             }
-            Rule::grid => Step::Grid {
+            Rule::grid => InputStep::Grid {
                 sizes: self.expressions(parts)?,
                 format: self.format(parts)?,
                 is_staggered: parts.has(Rule::kw_staggered),
             },
-            Rule::layer => Step::Layer {
+            Rule::layer => InputStep::Layer {
                 name: self.next_name(parts),
                 sizes: self.expressions(parts)?,
                 format: self.format(parts)?,
             },
-            Rule::fill => Step::Fill {
+            Rule::fill => InputStep::Fill {
                 sizes: self.expressions(parts)?,
                 tile: self.next_name(parts),
             },
-            Rule::put => self.put(parts)?,
-            Rule::keep => Step::Keep(self.next_name(parts), self.next(parts)?),
-            Rule::set => Step::Set(self.next_name(parts), self.next(parts)?),
-            Rule::records => Step::Repeat(self.count(parts)?, self.steps(parts)?),
-            Rule::cases => Step::Cases(self.count(parts)?, self.steps(parts)?),
-            Rule::for_each => Step::For {
+            Rule::put => InputStep::Put(Box::new(self.put(parts)?)),
+            Rule::keep => InputStep::Keep(self.next_name(parts), self.next(parts)?),
+            Rule::set => InputStep::Set(self.next_name(parts), self.next(parts)?),
+            Rule::records => InputStep::Repeat(self.count(parts)?, self.steps(parts)?),
+            Rule::cases => InputStep::Cases(self.count(parts)?, self.steps(parts)?),
+            Rule::for_each => InputStep::For {
                 variable: self.next_name(parts),
                 items: self.expressions(parts)?,
                 body: self.steps(parts)?,
             },
-            Rule::branch => Step::If {
+            Rule::branch => InputStep::If {
                 test: self.next(parts)?,
                 then: self.steps(parts)?,
                 otherwise: match parts.take(Rule::branch) {
@@ -231,10 +234,10 @@ impl Builder {
         }
     }
 
-    pub(super) fn put(&self, parts: &mut Parts) -> Result<Step, Fault> {
-        Ok(Step::Put {
+    pub(super) fn put(&self, parts: &mut Parts) -> Result<Put, Fault> {
+        Ok(Put {
             tile: self.next_name(parts),
-            cell: Box::new(self.next(parts)?),
+            cell: self.next(parts)?,
             symbol: if parts.has(Rule::kw_symbol) {
                 Some(self.next(parts)?)
             } else {
@@ -244,10 +247,10 @@ impl Builder {
         })
     }
 
-    fn item(&self, pair: Pair<Rule>) -> Result<Item, Fault> {
+    fn item(&self, pair: Pair<Rule>) -> Result<ReadItem, Fault> {
         let parts = &mut Parts::of(pair);
         if let Some(text) = parts.take(Rule::text) {
-            return Ok(Item::Literal(self.spanned_text(text)?));
+            return Ok(ReadItem::Literal(self.spanned_text(text)?));
         }
         let name = self.next_name(parts);
         parts.take(Rule::colon);
@@ -262,10 +265,10 @@ impl Builder {
             Some(Rule::name) => return Err(unknown_token(&self.next_name(parts))),
             Some(_) => {
                 let bounds = [self.next(parts)?, self.next(parts)?];
-                return Ok(Item::Bounded(name, Box::new(bounds)));
+                return Ok(ReadItem::Bounded(name, Box::new(bounds)));
             }
         };
-        Ok(Item::Value(name, token))
+        Ok(ReadItem::Value(name, token))
     }
 
     fn count(&self, parts: &mut Parts) -> Result<Count<Expr>, Fault> {
@@ -292,8 +295,8 @@ impl Builder {
             test: self.optional(parts)?,
             text: text.transpose()?,
             subject: match parts.take(Rule::name) {
-                Some(name) => Some(Subject::Move(self.name(name))),
-                None => parts.has(Rule::kw_goal).then_some(Subject::Goal),
+                Some(name) => Some(RequireFor::Move(self.name(name))),
+                None => parts.has(Rule::kw_goal).then_some(RequireFor::Goal),
             },
         })
     }

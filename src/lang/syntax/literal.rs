@@ -3,7 +3,7 @@
 use pest::iterators::Pair;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::{Builder, Rule};
+use super::{Rule, TreeBuilder};
 use crate::base::error::{Fault, Span};
 
 /// Web pages put it in place of a space, inside quotes too.
@@ -14,7 +14,7 @@ pub fn is_selector(symbol: char) -> bool {
     matches!(symbol, '\u{fe00}'..='\u{fe0f}' | '\u{20e3}')
 }
 
-impl Builder {
+impl TreeBuilder {
     /// The symbols of a `"text"`.
     pub(super) fn symbols_of(&self, pair: Pair<Rule>) -> Result<String, Fault> {
         let span = self.span(&pair);

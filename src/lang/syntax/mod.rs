@@ -46,19 +46,19 @@ pub struct Tree {
     bytes_retried: usize,
 }
 
-/// A block is parsed again after each faulty clause, until this much text has been.
+/// A block is parsed again without each faulty clause. This bounds the total, which would be quadratic.
 const MOST_BYTES_RETRIED: usize = 1 << 18;
 
 impl Tree {
     fn parse_file(&mut self, file: u32, text: &str) {
-        let Some(mut outline) = outline::Outline::new(file, text, self) else {
+        let Some(mut outline) = outline::FileOutline::new(file, text, self) else {
             return;
         };
         for index in 0..outline.statements.len() {
             while self.faults.len() <= limits::ERRORS_SHOWN {
                 let range = outline.statements[index].clone();
                 let piece = &outline.cleaned[range.clone()];
-                let builder = Builder {
+                let builder = TreeBuilder {
                     file,
                     base: range.start,
                     prefixes: Cell::new(0),
@@ -103,14 +103,14 @@ impl Tree {
 }
 
 /// Builds the tree of one statement, which begins at `base` in its file.
-struct Builder {
+struct TreeBuilder {
     file: u32,
     base: usize,
-    /// The `not`s and minus signs of the expressions being built.
+    /// How many `not`s and minus signs the expressions being built have, to bound the recursion.
     prefixes: Cell<usize>,
 }
 
-impl Builder {
+impl TreeBuilder {
     fn span(&self, pair: &Pair<Rule>) -> Span {
         let start = self.base + pair.as_span().start();
         Span::new(self.file, start..start + pair.as_str().trim_end().len())

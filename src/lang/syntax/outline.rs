@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use super::expected::{CONNECTIVES, STATEMENTS};
-use super::token::{Token, tokenize};
+use super::token::{Lexeme, tokenize};
 use super::{Rule, Tree};
 use crate::base::error::{Fault, Span};
 use crate::base::limits;
 
-pub struct Outline {
+pub struct FileOutline {
     /// The text, with comments and bracketed line breaks turned into spaces.
     pub cleaned: String,
     pub statements: Vec<Range<usize>>,
@@ -21,13 +21,13 @@ pub struct Outline {
 struct Pending {
     range: Option<Range<usize>>,
     fault: Option<Fault>,
-    /// Second to `fault`, since a mistyped quote or mark often hides a bracket.
+    /// Reported only if there is no `fault`, since a mistyped quote or mark often hides a bracket.
     bracket_fault: Option<Fault>,
     /// A `{` has no partner, so the statement goes on until another one plainly begins.
     block_left_open: bool,
 }
 
-impl Outline {
+impl FileOutline {
     /// Statements with a fault that this pass can see are reported to `tree` and left out.
     pub fn new(file: u32, text: &str, tree: &mut Tree) -> Option<Self> {
         Self::read(file, text, tree)
@@ -160,7 +160,7 @@ impl Outline {
 }
 
 /// Marks each bracket that has no partner, and refuses nesting that would exhaust the parser's stack.
-fn unmatched_brackets(file: u32, tokens: &[Token]) -> Result<Vec<bool>, Fault> {
+fn unmatched_brackets(file: u32, tokens: &[Lexeme]) -> Result<Vec<bool>, Fault> {
     let mut unmatched = vec![false; tokens.len()];
     // Each open bracket, with the `if`s that were open before it.
     let mut open: Vec<(usize, usize)> = Vec::new();
@@ -209,7 +209,7 @@ fn is_broken_line(before: &str, after: &str) -> bool {
     is_open && !begins_anew || CONNECTIVES.contains(&after)
 }
 
-fn lone_bracket(token: &Token, span: Span) -> Fault {
+fn lone_bracket(token: &Lexeme, span: Span) -> Fault {
     let fault = match token.closer() {
         Some(closer) => Fault::at(span, format!("this `{}` is never closed", token.text))
             .label(format!("needs a `{closer}`")),

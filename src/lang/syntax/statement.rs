@@ -3,13 +3,13 @@
 use pest::iterators::Pair;
 
 use super::ast::{
-    Clause, Domain, Expr, Form, Goal, Let, Location, Map, Move, Name, Offsets, Pieces, Search,
+    Clause, Domain, Expr, ExprForm, Goal, Let, Location, Map, Move, Name, Offsets, Pieces, Search,
     Spanned, Start, State, Statement, Symbols, Tile, TileNames,
 };
-use super::{Builder, Parts, Rule};
+use super::{Parts, Rule, TreeBuilder};
 use crate::base::error::{Fault, Span};
 
-impl Builder {
+impl TreeBuilder {
     pub(super) fn statement(&self, pair: Pair<Rule>) -> Result<Spanned<Statement>, Fault> {
         let rule = pair.as_rule();
         let span = self.span(&pair);
@@ -185,8 +185,8 @@ impl Builder {
         let leaf = |form| Expr::new(form, Vec::new(), span);
         let down = |col| {
             Expr::new(
-                Form::Group,
-                vec![leaf(Form::Number(1))?, leaf(Form::Number(col))?],
+                ExprForm::Group,
+                vec![leaf(ExprForm::Number(1))?, leaf(ExprForm::Number(col))?],
                 span,
             )
         };
@@ -200,7 +200,7 @@ impl Builder {
             Rule::kw_orthogonal => Offsets::Turned(down(0)?, 8),
             Rule::kw_diagonal => Offsets::Turned(down(1)?, 8),
             Rule::pair => Offsets::Turned(self.primary(first)?, turns),
-            _ => Offsets::Turned(leaf(Form::Name(first.as_str().into()))?, turns),
+            _ => Offsets::Turned(leaf(ExprForm::Name(first.as_str().into()))?, turns),
         })
     }
 

@@ -8,15 +8,16 @@ use super::{Grammar, Rule};
 use crate::base::error::{Fault, Span};
 use crate::base::limits;
 
+/// A word, mark, text, comment or line break.
 #[derive(Clone, Copy)]
-pub struct Token<'a> {
+pub struct Lexeme<'a> {
     pub rule: Rule,
     pub text: &'a str,
     pub start: usize,
 }
 
 /// `before` counts the tokens of the files that extend this one.
-pub fn tokenize(file: u32, text: &str, before: usize) -> Result<Vec<Token<'_>>, Fault> {
+pub fn tokenize(file: u32, text: &str, before: usize) -> Result<Vec<Lexeme<'_>>, Fault> {
     if let Some(at) = text.find('\0') {
         let fault =
             Fault::at(Span::new(file, at..at + 1), "this is not a text file").label("a zero byte");
@@ -30,7 +31,7 @@ pub fn tokenize(file: u32, text: &str, before: usize) -> Result<Vec<Token<'_>>, 
     {
         let length = batch.as_str().len();
         for pair in batch.into_inner() {
-            let token = Token {
+            let token = Lexeme {
                 rule: pair.as_rule(),
                 text: pair.as_str(),
                 start: at + pair.as_span().start(),
@@ -53,7 +54,7 @@ pub fn tokenize(file: u32, text: &str, before: usize) -> Result<Vec<Token<'_>>, 
     Ok(tokens)
 }
 
-impl Token<'_> {
+impl Lexeme<'_> {
     pub fn range(&self) -> Range<usize> {
         self.start..self.start + self.text.len()
     }

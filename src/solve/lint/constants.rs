@@ -9,7 +9,7 @@ use crate::semantics::eval::Machine;
 use crate::semantics::eval::heap::{NEVER, Packed};
 use crate::semantics::moves::{self, Domain, Moves, payable};
 
-/// Aggregates are left to the search, where the time limit applies.
+/// Whether the lint can evaluate it. Aggregates are left to the search, where the time limit applies.
 pub fn is_constant(expr: &Expr) -> bool {
     expr.uses.is_empty() && !has_aggregate(expr)
 }

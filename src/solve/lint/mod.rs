@@ -14,7 +14,7 @@ use constants::is_constant;
 #[derive(Clone, Copy)]
 struct Known {
     moves: bool,
-    /// The values that a `direction` may take, which include the offsets of every move.
+    /// Whether the values of a `direction` state are known. They include the offsets of every move.
     directions: bool,
 }
 
@@ -23,8 +23,8 @@ pub fn lint(model: &Model) -> Result<Vec<Fault>, Fault> {
     let mut warnings = lint_puzzle(model)?;
     for search in &model.searches {
         // A search may well have no use for a move that it inherits.
-        let is_own = |warning: &Fault| matches!(warning.place, Place::Rules(span) if search.span.contains(span));
-        warnings.extend(lint_puzzle(&search.model)?.into_iter().filter(is_own));
+        let is_in_block = |warning: &Fault| matches!(warning.place, Place::Rules(span) if search.span.contains(span));
+        warnings.extend(lint_puzzle(&search.model)?.into_iter().filter(is_in_block));
     }
     warnings.extend(no_effect::unpaid_costs(model));
     Ok(warnings)
@@ -63,7 +63,7 @@ fn fixed_part(model: &Model) -> Model {
     fixed.moves.retain(has_fixed_offsets);
     for state in &mut fixed.states {
         if !state.domain.exprs().into_iter().all(is_constant) {
-            // Nothing is ever assumed of a set of cells.
+            // The lint skips sets of cells, so this marks the state as unknown.
             state.domain = Domain::SetOfCell;
         }
     }

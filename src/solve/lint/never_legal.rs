@@ -15,7 +15,7 @@ use crate::semantics::moves::{Domain, Moves};
 /// States are tried one by one only up to this many combinations.
 const MOST_STATES_TRIED: u64 = 64;
 const MOST_OFFSETS_TRIED: usize = 1024;
-/// Expression nodes that looking for such moves may work out, at worst.
+/// The most expression nodes that the lint may evaluate.
 const MOST_WORK: usize = 20_000_000;
 /// The items that an aggregate visits while a row is made, at most.
 const AGGREGATE_WORK: usize = 256;
@@ -94,9 +94,9 @@ fn missing_from_every_row(moves: &mut Moves, known: Known) -> Result<FxHashSet<S
     Ok(never)
 }
 
-/// Whether they ask for more than one cell can be at once.
+/// Whether the probes of some one cell accept no kind in common.
 fn contradict(probes: &[Probe]) -> bool {
-    let same_cell = |own: &Probe, other: &Probe| own.offset == other.offset;
+    let same_cell = |one: &Probe, other: &Probe| one.offset == other.offset;
     probes.chunk_by(same_cell).any(|all| {
         !all[0]
             .kinds
@@ -132,12 +132,12 @@ fn work_of_row(moves: &Moves) -> usize {
     };
     let copies = moves
         .variants()
-        .chunk_by(|own, other| own.rule.span == other.rule.span);
+        .chunk_by(|one, other| one.rule.span == other.rule.span);
     let of_moves = copies.map(|copies| of_move(copies[0].rule).saturating_mul(copies.len()));
     of_moves.fold(0, usize::saturating_add)
 }
 
-/// Every combination of small states, if they are few; or else one, of which nothing is assumed.
+/// Every combination of the states' values, if there are few. Any other state is marked unknown in `scope`.
 /// A state that nothing sets keeps its first value.
 fn states_to_try(moves: &mut Moves, scope: &mut TableScope, known: Known) -> Vec<Vec<Packed>> {
     let model = moves.model();

@@ -2,16 +2,15 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::Cell;
 use crate::base::error::{Fault, Span};
 use crate::lang::model::expr::{Expr, Op};
-use crate::lang::model::{Model, Move, Offsets, TileId, Tiles, To};
+use crate::lang::model::{Model, Move, TileId, Tiles, To};
 
 /// Warns of each tile's `cost` that neither the file's own search nor a named one pays.
 pub fn unpaid_costs(model: &Model) -> Vec<Fault> {
     let named = model.searches.iter().map(|search| &search.model);
     let mut costs = Vec::new();
-    // The places of the costs that are paid, and then also of those that have drawn a warning.
+    // The tiles that need no warning: their cost is paid, or they have had one.
     let mut settled: FxHashSet<Span> = FxHashSet::default();
     for puzzle in [model].into_iter().chain(named) {
         let looks_up_costs = (puzzle.clone().exprs_mut())
@@ -42,7 +41,7 @@ pub fn unpaid_costs(model: &Model) -> Vec<Fault> {
 
 fn is_paid(tile: TileId, model: &Model) -> bool {
     let has_default_cost =
-        |rule: &&Move| rule.cost.is_none() && rule.cost_each.is_none() && !goes_nowhere(rule);
+        |rule: &&Move| rule.cost.is_none() && rule.cost_each.is_none() && !rule.goes_nowhere();
     // A move that destroys a tile pays for the one that is left.
     let ends = TileId::all(&model.tiles).filter(|&end| model.rubble(end) == tile);
     let ends: u128 = ends.map(TileId::bit).sum();
@@ -65,16 +64,11 @@ fn is_paid(tile: TileId, model: &Model) -> bool {
 
 pub fn idle_moves(model: &Model) -> impl Iterator<Item = Fault> {
     // A forced move that stays put is a trap: it rules out all the others.
-    let is_idle = |rule: &&Move| goes_nowhere(rule) && rule.sets.is_empty() && !rule.forced;
+    let is_idle = |rule: &&Move| rule.goes_nowhere() && rule.sets.is_empty() && !rule.forced;
     model.moves.iter().filter(is_idle).map(|rule| {
         let message = format!("the move `{}` goes nowhere and changes nothing", rule.name);
         Fault::at(rule.span, message)
             .label("this is only its name")
             .help("offsets follow the name, as in `move step orthogonal` or `move knight (2, 1) symmetric`")
     })
-}
-
-fn goes_nowhere(rule: &Move) -> bool {
-    let is_stay = |offsets: &Offsets<Expr>| matches!(offsets, Offsets::Turned(offset, _) if offset.op == Op::Offset(Cell::STAY));
-    matches!(rule.to, To::Offset) && rule.offsets.iter().all(is_stay)
 }

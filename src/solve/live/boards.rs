@@ -1,7 +1,7 @@
 //! The board of a live puzzle, which is edited at a cost that does not depend on its size.
 //!
-//! A solver holds on to the board that it last searched, which can then not be changed. So the edits
-//! go to an earlier board that has been let go of, once it has caught up.
+//! A solver shares the board that it last searched, so that one cannot be changed. To avoid a copy, the edits
+//! go to an earlier board that no solver holds any more, after the edits that it missed are replayed on it.
 
 use std::sync::Arc;
 

@@ -16,7 +16,7 @@ use crate::semantics::board::Board;
 use crate::{Case, Cell, Options, Route, Rules, Solution};
 use boards::Boards;
 pub use position::{Move, Position};
-use solvers::{Question, Solvers};
+use solvers::{PuzzleQuery, Solvers};
 pub use symbol::Symbol;
 pub use values::InputValue;
 use values::Values;
@@ -131,7 +131,7 @@ impl Puzzle {
 
     /// The answers that the board would get as an input, from the rules' start to their goal, with routes.
     pub fn solve(&mut self) -> Result<Solution, Error> {
-        self.ask(Question::AsWritten, Cell::STAY, Cell::STAY)
+        self.ask(PuzzleQuery::AsWritten, Cell::STAY, Cell::STAY)
     }
 
     /// A cheapest route between two cells of the board, which take the place of the rules' start and goal.
@@ -145,33 +145,35 @@ impl Puzzle {
         let (from, to) = (from.into(), to.into());
         self.check_end(from)?;
         self.check_end(to)?;
-        Ok(self.ask(Question::Route, from, to)?.into_route())
+        Ok(self.ask(PuzzleQuery::Route, from, to)?.into_route())
     }
 
     /// The cost of a [`route`](Self::route) from this cell to each of the board.
     pub fn distances(&mut self, from: impl Into<Cell>) -> Result<Distances, Error> {
         let from = from.into();
         self.check_end(from)?;
-        self.ask(Question::Distances, from, from).map(Distances)
+        self.ask(PuzzleQuery::Distances, from, from).map(Distances)
     }
 
     /// The board as it is now, for a [`View`](crate::View) of an answer from [`solve`](Self::solve).
     pub fn case(&self) -> Result<Case<'_>, Error> {
-        let checked = self.solvers.check_values(Question::AsWritten, &self.values);
+        let checked = self
+            .solvers
+            .check_values(PuzzleQuery::AsWritten, &self.values);
         checked.map_err(|fault| self.error(fault))?;
         let board = Arc::clone(self.boards.current());
         Ok(Case::without_text(self.rules(), board, self.values.reads()))
     }
 
-    fn ask(&mut self, question: Question, from: Cell, to: Cell) -> Result<Solution, Error> {
-        let subject = solvers::Subject {
+    fn ask(&mut self, query: PuzzleQuery, from: Cell, to: Cell) -> Result<Solution, Error> {
+        let data = solvers::QueryData {
             board: self.boards.current(),
             values: &self.values,
             ends: [from, to],
         };
         let solved = self
             .solvers
-            .with(question, &subject, |solver, case| solver.try_solve(case));
+            .with(query, &data, |solver, case| solver.try_solve(case));
         solved.map_err(|fault| self.error(fault))
     }
 
@@ -188,7 +190,7 @@ impl Puzzle {
         Err(self.error(fault.help("cells are `(row, col)`, counted from 0")))
     }
 
-    /// A cell that stands in for the start or the goal.
+    /// Checks a cell that is given in place of the start or the goal.
     fn check_end(&self, cell: Cell) -> Result<(), Error> {
         if self.rules().model().query.pieces.is_some() {
             let fault = Fault::plain("rules with `pieces` have no one cell to start from");
@@ -197,7 +199,7 @@ impl Puzzle {
         self.check_on_board(cell)
     }
 
-    /// There is no input to point into, and no command line.
+    /// Words a fault for a caller who has no input text and no command line.
     fn error(&self, fault: Fault) -> Error {
         let fault = fault.without_flag();
         match fault.promise {

@@ -82,7 +82,7 @@ impl Position {
         position
     }
 
-    /// In the ids of the case that is loaded. Rules that remember no destroyed tiles are not told of them.
+    /// Converts it to the state ids of the loaded case. Destroyed cells are dropped if the rules remember none.
     pub(super) fn packed(&self, moves: &mut Moves) -> Result<moves::Position, Fault> {
         let model = moves.model();
         let declared = &model.states[..model.wreckage.unwrap_or(model.states.len())];

@@ -1,4 +1,4 @@
-//! A solver for each question, together with the rules that it borrows.
+//! A solver for each query, together with the rules that it borrows.
 
 use std::sync::Arc;
 
@@ -12,39 +12,39 @@ use crate::semantics::eval::Datum;
 use crate::semantics::moves::Moves;
 use crate::{Case, Cell, Options, Rules, Solver};
 
-/// A long walk would otherwise keep every state that it has met.
+/// Past this many states the moves are loaded afresh, or long play would keep every state that it has met.
 const MOST_STATES_KEPT: usize = 1 << 16;
 
-/// Each has a solver of its own, so that asking one spoils nothing that is kept for another.
+/// What a `Puzzle` is asked. Each has a separate solver, so that one query does not evict the tables of another.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Question {
+pub enum PuzzleQuery {
     /// What the rules ask.
     AsWritten,
     Route,
     Distances,
-    /// The way on from a position, on a board where its destroyed tiles are rubble.
+    /// The route from a position, on a board where its destroyed tiles are replaced by what they leave.
     Onward,
     /// The moves from a position that remembers its destroyed tiles.
     Play,
 }
 
-const QUESTIONS: usize = Question::Play as usize + 1;
+const QUERIES: usize = PuzzleQuery::Play as usize + 1;
 
-/// What a question is about.
-pub struct Subject<'s> {
+/// What a query is about.
+pub struct QueryData<'s> {
     pub board: &'s Arc<Board<'static>>,
     pub values: &'s Values,
     /// The cells that stand in for the start and the goal.
     pub ends: [Cell; 2],
 }
 
-struct Variant {
+struct RuleVariant {
     rules: Rules,
-    /// The caller's slots that must have values.
+    /// The input slots that the caller must have given values.
     needs: Vec<usize>,
 }
 
-impl Variant {
+impl RuleVariant {
     fn new(rules: &Rules, change: fn(&mut Model)) -> Self {
         let slots_of_rules = rules.model().reads.len();
         let rules = rules.variant(change);
@@ -54,54 +54,54 @@ impl Variant {
     }
 }
 
-struct Variants {
-    as_written: Variant,
-    between_cells: Variant,
-    from_a_cell: Variant,
-    for_play: Variant,
+struct RuleVariants {
+    as_written: RuleVariant,
+    between_cells: RuleVariant,
+    from_a_cell: RuleVariant,
+    for_play: RuleVariant,
 }
 
-impl Variants {
-    fn of(&self, question: Question) -> &Variant {
-        match question {
-            Question::AsWritten => &self.as_written,
-            Question::Route | Question::Distances => &self.between_cells,
-            Question::Onward => &self.from_a_cell,
-            Question::Play => &self.for_play,
+impl RuleVariants {
+    fn of(&self, query: PuzzleQuery) -> &RuleVariant {
+        match query {
+            PuzzleQuery::AsWritten => &self.as_written,
+            PuzzleQuery::Route | PuzzleQuery::Distances => &self.between_cells,
+            PuzzleQuery::Onward => &self.from_a_cell,
+            PuzzleQuery::Play => &self.for_play,
         }
     }
 }
 
-/// By question. Each is made when it is first needed.
-type Made<'a> = [Option<Solver<'a>>; QUESTIONS];
+/// A solver for each query, made when it is first needed.
+type LazySolvers<'a> = [Option<Solver<'a>>; QUERIES];
 
 self_cell::self_cell!(
-    struct Borrowing {
-        owner: Variants,
+    struct SolverCell {
+        owner: RuleVariants,
         #[not_covariant]
-        dependent: Made,
+        dependent: LazySolvers,
     }
 );
 
 pub struct Solvers {
-    all: Borrowing,
+    all: SolverCell,
     limits: Options,
-    /// Whether the solver for `Question::Play` has loaded the board and the values as they are now.
+    /// Whether the solver for `PuzzleQuery::Play` has loaded the board and the values as they are now.
     is_ready_to_play: bool,
-    /// Whether `Question::Onward` may be asked about a position with destroyed tiles.
+    /// Whether `PuzzleQuery::Onward` may be asked about a position with destroyed tiles.
     pub can_take_for_rubble: bool,
 }
 
 impl Solvers {
     pub fn new(rules: &Rules, options: &Options) -> Self {
-        let variants = Variants {
-            as_written: Variant::new(rules, |_| {}),
-            between_cells: Variant::new(rules, variants::between_cells),
-            from_a_cell: Variant::new(rules, variants::from_a_cell),
-            for_play: Variant::new(rules, variants::for_play),
+        let variants = RuleVariants {
+            as_written: RuleVariant::new(rules, |_| {}),
+            between_cells: RuleVariant::new(rules, variants::between_cells),
+            from_a_cell: RuleVariant::new(rules, variants::from_a_cell),
+            for_play: RuleVariant::new(rules, variants::for_play),
         };
         Self {
-            all: Borrowing::new(variants, |_| Made::default()),
+            all: SolverCell::new(variants, |_| LazySolvers::default()),
             limits: Options {
                 timeout: options.timeout,
                 max_memory: options.max_memory,
@@ -122,39 +122,39 @@ impl Solvers {
         self.is_ready_to_play = false;
     }
 
-    pub fn check_values(&self, question: Question, values: &Values) -> Result<(), Fault> {
-        let needs = &self.all.borrow_owner().of(question).needs;
+    pub fn check_values(&self, query: PuzzleQuery, values: &Values) -> Result<(), Fault> {
+        let needs = &self.all.borrow_owner().of(query).needs;
         values.demand(needs, self.rules().model())
     }
 
-    /// Runs `work` with the question's solver, whose time limit begins now, and a case for it.
+    /// Runs `work` with the query's solver, whose time limit begins now, and a case for it.
     pub fn with<T>(
         &mut self,
-        question: Question,
-        subject: &Subject,
+        query: PuzzleQuery,
+        data: &QueryData,
         work: impl for<'a> FnOnce(&mut Solver<'a>, &Case<'a>) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
-        self.check_values(question, subject.values)?;
-        if question == Question::Play {
+        self.check_values(query, data.values)?;
+        if query == PuzzleQuery::Play {
             self.is_ready_to_play = false;
         }
         let limits = &self.limits;
-        self.all.with_dependent_mut(|variants, made| {
-            let rules = &variants.of(question).rules;
-            let solver = made[question as usize].get_or_insert_with(|| {
-                let is_field = question == Question::Distances;
+        self.all.with_dependent_mut(|variants, solvers| {
+            let rules = &variants.of(query).rules;
+            let solver = solvers[query as usize].get_or_insert_with(|| {
+                let is_field = query == PuzzleQuery::Distances;
                 let options = Options {
-                    is_repeated: question == Question::Route,
+                    is_repeated: query == PuzzleQuery::Route,
                     ..limits.clone().route(!is_field).distances(is_field)
                 };
                 Solver::new(rules, &options)
             });
             *solver.runner.moves.meter_mut().clock_mut() = Clock::start(limits.timeout);
 
-            let board = Arc::clone(subject.board);
-            let mut case = Case::without_text(rules, board, subject.values.reads());
-            if question != Question::AsWritten {
-                let ends = subject.ends.map(|cell| [cell.level, cell.row, cell.col]);
+            let board = Arc::clone(data.board);
+            let mut case = Case::without_text(rules, board, data.values.reads());
+            if query != PuzzleQuery::AsWritten {
+                let ends = data.ends.map(|cell| [cell.level, cell.row, cell.col]);
                 let numbers = ends.as_flattened().iter().copied();
                 case.data.reads.extend(numbers.map(Datum::Number));
             }
@@ -162,14 +162,14 @@ impl Solvers {
         })
     }
 
-    /// Runs `work` with the moves of `Question::Play`. Loading may scan the board, so it is seldom done.
+    /// Runs `work` with the moves of `PuzzleQuery::Play`. Loading may scan the board, so it is seldom done.
     pub fn with_moves<T>(
         &mut self,
-        subject: &Subject,
+        data: &QueryData,
         work: impl FnOnce(&mut Moves) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
         let is_ready = self.is_ready_to_play;
-        let result = self.with(Question::Play, subject, |solver, case| {
+        let result = self.with(PuzzleQuery::Play, data, |solver, case| {
             if !is_ready || solver.runner.moves.states().count() > MOST_STATES_KEPT {
                 solver.runner.moves.load(&case.data)?;
             }

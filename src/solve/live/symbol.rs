@@ -87,7 +87,7 @@ impl<'a> Symbol<'a> {
             Self::Number(number) => format!("number {number}"),
             Self::Tile(name) => format!("name {}", quoted(name)),
         };
-        let kind = if alphabet.numeric {
+        let symbols = if alphabet.numeric {
             "numbers"
         } else {
             "characters"
@@ -96,7 +96,7 @@ impl<'a> Symbol<'a> {
         let help = if known.is_empty() {
             "no tile has a symbol, so give a tile's name".into()
         } else {
-            format!("this board holds the {kind} {}", listed(known, "and"))
+            format!("this board holds the {symbols} {}", listed(known, "and"))
         };
         Fault::plain(format!("no tile has the {what}, which is given for {cell}")).help(help)
     }
@@ -114,7 +114,7 @@ fn tile_named(name: &str, model: &Model) -> Result<TileId, Fault> {
         })
 }
 
-/// A board of the kind that the rules would read.
+/// A board of numbers or of characters, whichever the rules would read.
 pub fn board<'s>(
     model: &Model,
     lengths: &[usize],

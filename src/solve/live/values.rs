@@ -12,61 +12,63 @@ use crate::{Case, Cell};
 /// It is made from an integer, a `char`, a `bool`, a text, a [`Cell`], or a `Vec` of any of them.
 /// A layer is a `Vec` of its rows, or of its levels.
 #[derive(Clone, Debug, PartialEq)]
-pub struct InputValue(Given);
+pub struct InputValue(Supplied);
 
 #[derive(Clone, Debug, PartialEq)]
-enum Given {
+enum Supplied {
     Number(i64),
     Character(char),
     Truth(bool),
     Point(Cell),
-    List(Vec<Given>),
+    List(Vec<Supplied>),
 }
 
 impl From<i32> for InputValue {
     fn from(number: i32) -> Self {
-        Self(Given::Number(number.into()))
+        Self(Supplied::Number(number.into()))
     }
 }
 
 impl From<i64> for InputValue {
     fn from(number: i64) -> Self {
-        Self(Given::Number(number))
+        Self(Supplied::Number(number))
     }
 }
 
 impl From<char> for InputValue {
     fn from(character: char) -> Self {
-        Self(Given::Character(character))
+        Self(Supplied::Character(character))
     }
 }
 
 impl From<bool> for InputValue {
     fn from(truth: bool) -> Self {
-        Self(Given::Truth(truth))
+        Self(Supplied::Truth(truth))
     }
 }
 
 impl From<Cell> for InputValue {
     fn from(cell: Cell) -> Self {
-        Self(Given::Point(cell))
+        Self(Supplied::Point(cell))
     }
 }
 
 impl From<&str> for InputValue {
     fn from(text: &str) -> Self {
-        Self(Given::List(text.chars().map(Given::Character).collect()))
+        Self(Supplied::List(
+            text.chars().map(Supplied::Character).collect(),
+        ))
     }
 }
 
 impl<T: Into<InputValue>> From<Vec<T>> for InputValue {
     fn from(items: Vec<T>) -> Self {
         let items = items.into_iter().map(|item| item.into().0);
-        Self(Given::List(items.collect()))
+        Self(Supplied::List(items.collect()))
     }
 }
 
-/// The least integer stands for `never`.
+/// Refuses the least integer, which stands for `never`.
 pub fn check_number(number: i64) -> Result<(), Fault> {
     if number == i64::MIN {
         return Err(Fault::plain(format!("the number {number} is too large")));
@@ -74,7 +76,7 @@ pub fn check_number(number: i64) -> Result<(), Fault> {
     Ok(())
 }
 
-impl Given {
+impl Supplied {
     /// `None` if it is not of this type.
     fn datum(&self, ty: &Type) -> Option<Datum> {
         match (self, ty) {
@@ -113,7 +115,7 @@ impl Given {
     }
 }
 
-/// One for each slot of the rules.
+/// The value of each input slot, and whether it has been given.
 pub struct Values {
     reads: Vec<Datum>,
     is_given: Vec<bool>,
@@ -173,7 +175,7 @@ impl Values {
             let message = format!("the rules' input has no value called {}", quoted(name));
             return Err(Fault::plain(message).suggest(name, names));
         };
-        let wrong = |kind: &str| Fault::plain(format!("`{name}` must be {kind}"));
+        let wrong = |what: &str| Fault::plain(format!("`{name}` must be {what}"));
         for step in model.input.steps() {
             match step {
                 InputStep::Layer { layer, .. } if layer.sizes.contains(&slot) => {
@@ -183,7 +185,7 @@ impl Values {
                         .ok_or_else(|| wrong(&format!("a list of rows of one length, each {ty}")));
                 }
                 InputStep::Set(Variable::Point(slots), _) if slots.contains(&slot) => {
-                    let Given::Point(cell) = value else {
+                    let Supplied::Point(cell) = value else {
                         return Err(wrong("a `Cell`"));
                     };
                     let numbers = [cell.level, cell.row, cell.col];
@@ -201,7 +203,7 @@ impl Values {
     }
 
     /// `None` if the value does not fit.
-    fn give_layer(&mut self, layer: &Layer, ty: &Type, value: &Given) -> Option<()> {
+    fn give_layer(&mut self, layer: &Layer, ty: &Type, value: &Supplied) -> Option<()> {
         let (lengths, cells) = value.flattened()?;
         let lengths = match lengths[..] {
             [height, width] => [1, height, width],

@@ -1,4 +1,4 @@
-//! The caller's rules, changed so that an ordinary solver answers each question of a live puzzle.
+//! The caller's rules, changed so that an ordinary solver answers each query of a live puzzle.
 
 use crate::base::error::Span;
 use crate::lang::analysis::Inputs;
@@ -57,14 +57,14 @@ pub fn from_a_cell(model: &mut Model) {
     model.promises = Promises::default();
 }
 
-/// The same for a player who, unlike a cheapest route, may come back to a tile that was destroyed.
+/// Like [`from_a_cell`], for a player who, unlike a cheapest route, may come back to a tile that was destroyed.
 pub fn for_play(model: &mut Model) {
     from_a_cell(model);
     model.remember_destroyed_tiles("a player may come back to it");
 }
 
-/// Whether a search on which a destroyed tile is a surcharge can take one for the rubble that it left.
-/// It cannot if the rules look at the board as it was read.
+/// Whether a search from a position may run on a board with its destroyed tiles replaced by what they leave.
+/// It may not if the rules remember destroyed tiles, or look at the board as it was read.
 pub fn can_take_for_rubble(model: &Model) -> bool {
     let tells_apart = |tiles: &Tiles| {
         TileId::all(&model.tiles).any(|tile| tiles.has(tile) != tiles.has(model.rubble(tile)))
@@ -78,18 +78,20 @@ pub fn can_take_for_rubble(model: &Model) -> bool {
         | Goal::Farthest(Some(tiles)) => tells_apart(tiles),
         Goal::First { .. } | Goal::Farthest(None) => false,
     };
-    let looks_back = |op: &Op| match op {
+    let looks_back = |node: &Expr| match &node.op {
         Op::First(tiles) | Op::All(tiles) => tells_apart(tiles),
-        _ => op.uses().intersects(Uses::MAPS),
+        op => op.uses().intersects(Uses::MAPS),
     };
     let margin_has_rubble = model
         .margin
         .iter()
         .any(|&(_, tile)| model.rubble(tile) != tile);
+    let mut copy = model.clone();
+    let exprs = copy.exprs_mut();
     model.wreckage.is_none()
         && !margin_has_rubble
         && !goal_tells_apart
-        && !ops(model).iter().any(looks_back)
+        && !exprs.iter().flat_map(|expr| expr.nodes()).any(looks_back)
 }
 
 /// The slots whose values a search or its output can use.
@@ -97,11 +99,4 @@ pub fn slots_used(model: &Model) -> Vec<usize> {
     let mut copy = model.clone();
     let inputs = Inputs::of(copy.exprs_mut().into_iter().map(|expr| &*expr));
     Vec::from_iter(inputs.through(&model.searches))
-}
-
-fn ops(model: &Model) -> Vec<Op> {
-    let mut model = model.clone();
-    let exprs = model.exprs_mut();
-    let nodes = exprs.iter().flat_map(|expr| expr.nodes());
-    nodes.map(|node| node.op.clone()).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::solvers::{Question, Subject};
+use super::solvers::{PuzzleQuery, QueryData};
 use super::{Move, Position, Puzzle};
 use crate::base::error::{Error, Fault};
 use crate::base::meter::Account;
@@ -13,23 +13,23 @@ use crate::{Cell, Route, Solution};
 impl Puzzle {
     /// Every position in which the rules let a route begin.
     pub fn starts(&mut self) -> Result<Vec<Position>, Error> {
-        self.list_starts(Question::AsWritten, Cell::STAY)
+        self.list_starts(PuzzleQuery::AsWritten, Cell::STAY)
     }
 
     /// The same, with this cell in the place of the rules' start.
     pub fn starts_at(&mut self, cell: impl Into<Cell>) -> Result<Vec<Position>, Error> {
         let cell = cell.into();
         self.check_end(cell)?;
-        self.list_starts(Question::Route, cell)
+        self.list_starts(PuzzleQuery::Route, cell)
     }
 
-    fn list_starts(&mut self, question: Question, cell: Cell) -> Result<Vec<Position>, Error> {
-        let subject = Subject {
+    fn list_starts(&mut self, query: PuzzleQuery, cell: Cell) -> Result<Vec<Position>, Error> {
+        let data = QueryData {
             board: self.boards.current(),
             values: &self.values,
             ends: [cell, cell],
         };
-        let starts = self.solvers.with(question, &subject, |solver, case| {
+        let starts = self.solvers.with(query, &data, |solver, case| {
             let moves = &mut solver.runner.moves;
             moves.load(&case.data)?;
             let mut all = Vec::new();
@@ -78,19 +78,19 @@ impl Puzzle {
     /// Like [`solve`](Self::solve), from this position. Its costs include the position's own.
     pub fn solve_from(&mut self, position: &Position) -> Result<Solution, Error> {
         // Remembering tiles can make a search exponentially larger.
-        let (question, board) = if self.solvers.can_take_for_rubble {
-            (Question::Onward, self.board_with_rubble(position))
+        let (query, board) = if self.solvers.can_take_for_rubble {
+            (PuzzleQuery::Onward, self.board_with_rubble(position))
         } else if position.destroyed().is_empty() {
-            (Question::Onward, Arc::clone(self.boards.current()))
+            (PuzzleQuery::Onward, Arc::clone(self.boards.current()))
         } else {
-            (Question::Play, Arc::clone(self.boards.current()))
+            (PuzzleQuery::Play, Arc::clone(self.boards.current()))
         };
-        let subject = Subject {
+        let data = QueryData {
             board: &board,
             values: &self.values,
             ends: [Cell::STAY; 2],
         };
-        let solved = self.solvers.with(question, &subject, |solver, case| {
+        let solved = self.solvers.with(query, &data, |solver, case| {
             solver.runner.moves.load(&case.data)?;
             let start = position.packed(&mut solver.runner.moves)?;
             if !solver.runner.moves.frame().contains(start.cell) {
@@ -118,12 +118,12 @@ impl Puzzle {
     }
 
     fn play<T>(&mut self, work: impl FnOnce(&mut Moves) -> Result<T, Fault>) -> Result<T, Error> {
-        let subject = Subject {
+        let data = QueryData {
             board: self.boards.current(),
             values: &self.values,
             ends: [Cell::STAY; 2],
         };
-        let result = self.solvers.with_moves(&subject, |moves| {
+        let result = self.solvers.with_moves(&data, |moves| {
             moves.meter_mut().release(Account::Answers);
             work(moves)
         });
