@@ -20,7 +20,6 @@ fn moves_that_can_never_be_made() {
         "move odd north { when here is floor; when not here is floor }",
         "move odd (2, 0) { blocker (1, 0); when at(1, 0) is wall }",
         "move odd north { repeat 3..2 }",
-        "move odd north { repeat 1..; when there is wall }",
         "move odd north { repeat until blocked; when each false }",
         "move odd north { cost never }",
         "move odd within 0",

@@ -13,7 +13,7 @@ use crate::base::error::{Fault, Span};
 use crate::base::limits;
 use crate::lang::analysis::Inputs;
 use crate::lang::model::expr::{Expr, Op, Uses};
-use crate::lang::model::{Finding, Model, NamedSearch, Put, Slot, Type, Variable};
+use crate::lang::model::{Finding, Model, NamedSearch, Put, Slot, Type};
 use crate::lang::syntax::ast::{self, Name, Statement};
 
 /// What the checker knows of the file's named searches.
