@@ -86,68 +86,6 @@ fn inputs_are_solved_as_their_samples_say_and_are_not_all_alike() {
     }
 }
 
-/// These are a promise to users: a change that fails this test gives their seeds other inputs.
-#[test]
-fn seeds_keep_their_inputs() {
-    let bundled = ["tank", "keys", "hiker", "dungeon", "sokoban"]
-        .map(|name| (name, Rules::load(name).unwrap()));
-    let mut text = String::new();
-    for (name, rules) in bundled.into_iter().chain(patterns()) {
-        text += &format!(
-            "== {name}\n{}",
-            generator(&rules, "").generate_small(3, 30).unwrap().input()
-        );
-    }
-    insta::assert_snapshot!(text);
-}
-
-/// Each checksum is of what the first release gives for the seeds 1 and 2.
-#[test]
-fn bundled_files_keep_their_seeds() {
-    for (name, released) in [
-        ("amphibian", 1930326883),
-        ("blinkers", 959685465),
-        ("bloxorz", 2593421302),
-        ("collect", 3759006233),
-        ("conveyors", 2490632633),
-        ("crucible", 1273502276),
-        ("dungeon", 3469831028),
-        ("elephant", 2882416382),
-        ("fire", 1726999325),
-        ("gravity", 3080497119),
-        ("hex", 3443874056),
-        ("hiker", 1617675048),
-        ("horse", 872319907),
-        ("ice", 3626766217),
-        ("keys", 46649434),
-        ("king", 3443874056),
-        ("knight", 3369098165),
-        ("maze", 3443874056),
-        ("portals", 2340660652),
-        ("queen", 3443874056),
-        ("ricochet", 3099337388),
-        ("sokoban", 1911389544),
-        ("tank", 1947676120),
-        ("terrain", 797044447),
-        ("torus", 1751785966),
-        ("turns", 3443874056),
-        ("wall-budget", 285265094),
-    ] {
-        let rules = Rules::load(name).unwrap();
-        let inputs = [1, 2].map(|seed| {
-            generator(&rules, "")
-                .generate(seed)
-                .unwrap()
-                .input()
-                .to_owned()
-        });
-        let checksum = inputs.concat().bytes().fold(0_u32, |sum, byte| {
-            sum.wrapping_mul(31).wrapping_add(byte.into())
-        });
-        assert_eq!(checksum, released, "{name}");
-    }
-}
-
 #[test]
 fn settings_hold() {
     let tank = Rules::load("tank").unwrap();

@@ -77,10 +77,9 @@ impl<'a> Work<'_, 'a> {
         let mut obstacle = Obstacle::Misread;
         let mut valid = 0;
         let mut drafted = 0;
-        let has_ranges = plan.has_ranges();
-        let mut may_pass_over = has_ranges || !plan.has_fixed_seeds;
+        let mut may_pass_over = true;
         let mut reaching = match sizes {
-            Sizes::Usual if has_ranges => Reaching::random(&mut self.random),
+            Sizes::Usual if plan.has_ranges() => Reaching::random(&mut self.random),
             Sizes::Usual | Sizes::Largest => Reaching::Usual,
         };
         for attempt in 0..ATTEMPTS {

@@ -205,9 +205,7 @@ fn quotas(plan: &Plan) -> Vec<Quota> {
         .iter()
         .flat_map(|expr| expr.nodes())
     {
-        if let Op::First(tiles) | Op::All(tiles) = &node.op
-            && plan.is_computed
-        {
+        if let Op::First(tiles) | Op::All(tiles) = &node.op {
             put &= !tiles.bits;
         }
     }
@@ -257,9 +255,9 @@ fn quotas(plan: &Plan) -> Vec<Quota> {
     };
     for node in plan.exprs.iter().flat_map(|expr| expr.nodes()) {
         match (&node.op, &node.args[..]) {
-            (Op::First(tiles), _) if !plan.has_fixed_seeds && asked_of_many == Some(tiles) => {}
+            (Op::First(tiles), _) if asked_of_many == Some(tiles) => {}
             // These are looked at, but need not be remembered.
-            (Op::All(tiles), _) if !plan.has_fixed_seeds && !is_tracked(tiles) => {}
+            (Op::All(tiles), _) if !is_tracked(tiles) => {}
             (Op::First(tiles), _) => add(tiles, 1, 1..=1),
             (Op::All(tiles), _) => add(tiles, 0, 1..=4),
             (Op::Index(_), [list, index]) => {

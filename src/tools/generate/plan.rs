@@ -83,11 +83,9 @@ pub struct Plan<'a> {
     /// The constants that symbols of the board are compared with.
     pub named_symbols: Vec<i64>,
     pub places: usize,
-    /// Whether drafting has to run the steps that read no text.
+    /// Whether drafting has to run the steps that read no text. If not, a draft can be edited in
+    /// place, and the board of a `fill` is never built for it.
     pub is_computed: bool,
-    /// Whether the first release could read these rules. The inputs of its seeds are promised to
-    /// stay, so a better guess about what rules want is made only for other files.
-    pub has_fixed_seeds: bool,
     /// What the rules say that each side of a board, or the rounds of a loop, come to.
     pub extents: Vec<(&'a Expr, Measure)>,
     /// Each `put ... symbol`, with its tile.
@@ -117,7 +115,6 @@ impl<'a> Plan<'a> {
             named_symbols: Vec::new(),
             places: 0,
             is_computed: parts::is_computed(&model.input),
-            has_fixed_seeds: is_of_first_release(model),
             extents: Vec::new(),
             put_symbols: Vec::new(),
             locals: FxHashMap::default(),
@@ -150,9 +147,7 @@ impl<'a> Plan<'a> {
             .iter()
             .flatten()
             .flat_map(|size| size.nodes());
-        self.is_computed
-            && nodes
-                .any(|node| matches!(node.op, Op::Read(slot) if self.values[slot].token.is_none()))
+        nodes.any(|node| matches!(node.op, Op::Read(slot) if self.values[slot].token.is_none()))
     }
 
     /// Whether this is a list of values that were read, and not of further lists.
@@ -257,13 +252,4 @@ pub fn cells_of_ends(model: &Model) -> impl Iterator<Item = &Expr> {
         Location::At(cell) => Some(cell),
         Location::On { .. } => None,
     })
-}
-
-/// Looks only for the later constructs that bear on what is drawn.
-fn is_of_first_release(model: &Model) -> bool {
-    let query = &model.query;
-    !parts::is_computed(&model.input)
-        && model.searches.is_empty()
-        && query.pieces.is_none()
-        && query.is_complete()
 }

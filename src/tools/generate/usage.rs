@@ -57,9 +57,7 @@ impl<'a> Plan<'a> {
         self.find_unused_width();
         self.find_put_symbols();
         self.find_letters();
-        if !self.has_fixed_seeds {
-            self.find_rows();
-        }
+        self.find_rows();
         for value in &mut self.values {
             value
                 .words
@@ -187,7 +185,7 @@ impl<'a> Plan<'a> {
                     .slot_of(letter)
                     .filter(|&slot| self.values[slot].token != Some(Token::Integer))
                 {
-                    self.values[slot].has_digits |= self.is_computed && *first == i64::from(b'0');
+                    self.values[slot].has_digits |= *first == i64::from(b'0');
                     self.values[slot]
                         .constants
                         .extend(*first..first.saturating_add(4));

@@ -234,11 +234,7 @@ impl Drafter<'_, '_, '_> {
             .solve(link, [cell.level, cell.row, cell.col][axis])
             .unwrap_or_else(|| {
                 // What is added to it may be known only later, in a loop.
-                if self.generator.plan.is_computed {
-                    self.work.random.within(1..=self.side())
-                } else {
-                    1
-                }
+                self.work.random.within(1..=self.side())
             })
     }
 
