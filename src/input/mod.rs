@@ -7,7 +7,6 @@ mod digits;
 mod doubt;
 mod grid;
 mod letter_case;
-mod memory;
 mod number;
 #[cfg(feature = "playground")]
 mod redraw;
@@ -32,7 +31,6 @@ use crate::semantics::case_data::CaseData;
 use crate::semantics::eval::Datum;
 pub use case::{CaseText, InputText};
 use cursor::Cursor;
-pub(crate) use memory::Memory;
 pub(crate) use rounds::Fixed;
 use rounds::Loop;
 pub(crate) use step::Steps;
@@ -62,7 +60,7 @@ struct OpenLoop<'a> {
     /// `None` if each round has a board of its own.
     board: Option<Arc<Board<'a>>>,
     variables: Vec<Datum>,
-    memory: Memory,
+    charges: [usize; 2],
 }
 
 impl<'a> Reader<'a> {
@@ -92,12 +90,11 @@ impl<'a> Reader<'a> {
 
     pub fn limit(&mut self, clock: Clock, max_memory: u64) {
         *self.steps.machine.meter_mut() = Meter::new(clock, max_memory);
-        self.steps.memory = Memory::new(max_memory);
     }
 
     /// What the last case takes towards the memory limit.
     pub(crate) fn bytes_of_case(&self) -> usize {
-        self.steps.memory.bytes()
+        self.steps.charges().iter().sum()
     }
 
     /// Refuses any but the exact layout.
@@ -193,7 +190,7 @@ impl<'a> Reader<'a> {
                 .iter()
                 .map(|&slot| reads[slot].clone())
                 .collect(),
-            memory: steps.memory,
+            charges: steps.charges(),
         });
         Ok(())
     }
@@ -201,7 +198,7 @@ impl<'a> Reader<'a> {
     /// The body of the innermost loop that has a round left. The loops inside it are finished.
     fn next_round(&mut self) -> Result<Option<&'a Pattern>, Fault> {
         while let Some(open) = self.open.last_mut() {
-            self.steps.memory = open.memory;
+            self.steps.restore_charges(open.charges);
             if let Some(board) = &open.board {
                 self.steps.restore_board(board);
             }

@@ -210,7 +210,7 @@ impl<'a> Steps<'a> {
         let mut collected = vec![Vec::new(); lists.len()];
         while goes_on(self)? {
             self.run(body)?;
-            self.memory.charge_lists(lists.len() * size_of::<Datum>())?;
+            self.charge_lists(lists.len())?;
             for (items, (slot, _)) in collected.iter_mut().zip(lists) {
                 items.push(self.machine.reads()[*slot].clone());
             }

@@ -7,14 +7,13 @@ use super::array;
 use super::cursor::Cursor;
 use super::grid::{self, Drawing, GridReader, Sequel, Sweep, too_many_cells};
 use super::letter_case::LetterCase;
-use super::memory::Memory;
 use super::row::RowReader;
 use super::strict::Strict;
 use super::style::Style;
 use super::table::Notation;
 use crate::base::error::{Fault, Place};
 use crate::base::limits;
-use crate::base::meter::Clock;
+use crate::base::meter::{Account, Clock, Meter};
 use crate::lang::model::alphabet::Alphabet;
 use crate::lang::model::expr::{Expr, Op};
 use crate::lang::model::{Format, InputStep, Layer, Model, Put, TileId, Variable};
@@ -48,7 +47,6 @@ pub struct Steps<'a> {
     /// Whether the last thing read was a terminator, after which anything may stand.
     pub terminated: bool,
     pub style: Style,
-    pub memory: Memory,
     /// Where each file but the first begins.
     pub file_starts: Vec<usize>,
     /// Only while the exact layout is demanded.
@@ -71,12 +69,11 @@ impl<'a> Steps<'a> {
         Self {
             model,
             cursor: Cursor { text, at: 0 },
-            machine: Machine::new(model, Clock::default()),
+            machine: Machine::new(model, Meter::new(Clock::default(), limits::DEFAULT_MEMORY)),
             drawing: Drawing::default(),
             places: vec![0..0; model.reads.len()],
             terminated: false,
             style: Style::of(model),
-            memory: Memory::default(),
             file_starts: Vec::new(),
             strict: None,
             idle_rounds: 0,
@@ -99,6 +96,33 @@ impl<'a> Steps<'a> {
         {
             self.machine.clear_heap();
         }
+    }
+
+    /// Call it before the board grows to this size.
+    pub fn charge_board(&mut self, bytes: usize) -> Result<(), Fault> {
+        self.machine.meter_mut().set(Account::InputBoard, bytes);
+        self.machine.meter().afford(0)
+    }
+
+    /// Call it before the lists grow by this many items.
+    pub(super) fn charge_lists(&mut self, items: usize) -> Result<(), Fault> {
+        let meter = self.machine.meter_mut();
+        let more = items.saturating_mul(size_of::<Datum>());
+        let bytes = meter.held(Account::InputLists).saturating_add(more);
+        meter.set(Account::InputLists, bytes);
+        meter.afford(0)
+    }
+
+    /// The bytes that are charged for the board, and for the lists.
+    #[inline]
+    pub fn charges(&self) -> [usize; 2] {
+        [Account::InputBoard, Account::InputLists].map(|part| self.machine.meter().held(part))
+    }
+
+    #[inline]
+    pub fn restore_charges(&mut self, [board, lists]: [usize; 2]) {
+        self.machine.meter_mut().set(Account::InputBoard, board);
+        self.machine.meter_mut().set(Account::InputLists, lists);
     }
 
     /// A fault of a value: in the input if it was read, or else in the rules.
@@ -244,7 +268,7 @@ impl<'a> Steps<'a> {
 
     fn fill(&mut self, sizes: &[Expr], tile: TileId) -> Result<(), Fault> {
         let size = self.size(sizes)?;
-        self.memory.charge_board(size.cells())?;
+        self.charge_board(size.cells())?;
         self.machine.meter_mut().tick(size.cells())?;
         let alphabet = self.model.alphabet(self.model.has_only_number_symbols());
         self.machine
@@ -350,8 +374,7 @@ impl<'a> Steps<'a> {
         size: Size,
         symbols: impl Iterator<Item = i64>,
     ) -> Result<(), Fault> {
-        self.memory
-            .charge_lists(size.cells() * size_of::<Datum>())?;
+        self.charge_lists(size.cells())?;
         self.machine.set_read(
             layer.cells,
             Datum::List(symbols.map(Datum::Number).collect()),
@@ -370,7 +393,7 @@ impl<'a> Steps<'a> {
         let place =
             |expr: &Expr| origin(expr, &self.places).map_or(Place::Rules(expr.span), Place::Input);
         let change = self.machine.change_of(put, place)?;
-        self.memory.charge_board(
+        self.charge_board(
             self.machine
                 .board()
                 .bytes_after_put(change.symbol, change.value),

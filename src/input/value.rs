@@ -230,7 +230,7 @@ impl<'a> Steps<'a> {
     }
 
     fn list_of(&mut self, text: &str) -> Result<Datum, Fault> {
-        self.memory.charge_lists(text.len() * size_of::<Datum>())?;
+        self.charge_lists(text.len())?;
         Ok(Datum::List(text.chars().map(code).collect()))
     }
 }

@@ -32,6 +32,10 @@ pub enum Account {
     Pieces,
     /// What named searches hold and have found.
     Searches,
+    /// A board that the input's steps fill in or change. One that is only read is bounded by its text.
+    InputBoard,
+    /// The lists, words and layers that are read.
+    InputLists,
     /// Routes and text.
     Answers,
 }
@@ -128,7 +132,7 @@ impl Meter {
     #[inline]
     pub fn afford(&self, bytes: usize) -> Result<(), Fault> {
         if self.total.saturating_add(bytes as u64) > self.allowed {
-            return Err(self.out_of_memory());
+            return Err(self.out_of_memory(bytes));
         }
         Ok(())
     }
@@ -149,13 +153,35 @@ impl Meter {
         Ok(())
     }
 
+    /// Sets what an account holds in all, even past the limit.
+    #[inline]
+    pub fn set(&mut self, account: Account, bytes: usize) {
+        self.release(account);
+        self.accounts[account as usize] = bytes;
+        self.total += bytes as u64;
+    }
+
     #[inline]
     pub fn release(&mut self, account: Account) {
         self.total -= std::mem::take(&mut self.accounts[account as usize]) as u64;
     }
 
     #[cold]
-    fn out_of_memory(&self) -> Fault {
+    fn out_of_memory(&self, wanted: usize) -> Fault {
+        let [board, lists] = [Account::InputBoard, Account::InputLists].map(|part| self.held(part));
+        if board > 0 || lists > 0 {
+            let computed = self.held(Account::Values).saturating_add(wanted);
+            let most = if board >= lists.max(computed) {
+                "the board takes"
+            } else if lists >= computed {
+                "the lists that are read take"
+            } else {
+                "the values that are computed take"
+            };
+            let help = format!("the answer is unknown; {most} most of it; raise the limit");
+            let message = "the input needs more than the memory limit (`--max-memory`)";
+            return Fault::plain(message).help(help).limit();
+        }
         let limit = written_size(self.allowed);
         Fault::plain(format!(
             "the search needs more than the memory limit of {limit}"

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::base::error::Fault;
 use crate::base::meter::{Clock, Meter};
-use crate::input::{Fixed, Memory, Steps};
+use crate::input::{Fixed, Steps};
 use crate::lang::model::expr::Expr;
 use crate::lang::model::{InputStep, Items, Layer};
 use crate::semantics::board::{Board, Size};
@@ -18,14 +18,13 @@ pub struct Computer<'a>(Steps<'a>);
 /// What a round begins from, for when it is drafted again or is a case.
 pub struct Checkpoint<'a> {
     reads: Vec<Datum>,
-    board: Option<(Arc<Board<'a>>, Memory)>,
+    board: Option<(Arc<Board<'a>>, [usize; 2])>,
 }
 
 impl<'a> Computer<'a> {
     pub fn new(plan: &Plan<'a>, clock: &Clock, max_memory: u64) -> Self {
         let mut steps = Steps::new(plan.model, "");
         *steps.machine.meter_mut() = Meter::new(clock.clone(), max_memory);
-        steps.memory = Memory::new(max_memory);
         Self(steps)
     }
 
@@ -49,7 +48,7 @@ impl<'a> Computer<'a> {
         cells: &[i64],
         palette: &Palette,
     ) -> Result<(), Fault> {
-        self.0.memory.charge_board(size.cells())?;
+        self.0.charge_board(size.cells())?;
         let model = self.0.model;
         let alphabet = match shape.format {
             Some(_) => palette.alphabet,
@@ -88,7 +87,7 @@ impl<'a> Computer<'a> {
         let machine = &self.0.machine;
         Checkpoint {
             reads: machine.reads().to_vec(),
-            board: with_board.then(|| (Arc::clone(machine.board()), self.0.memory)),
+            board: with_board.then(|| (Arc::clone(machine.board()), self.0.charges())),
         }
     }
 
@@ -98,8 +97,8 @@ impl<'a> Computer<'a> {
                 self.set(slot, datum.clone());
             }
         }
-        if let Some((board, memory)) = &checkpoint.board {
-            self.0.memory = *memory;
+        if let Some((board, charges)) = &checkpoint.board {
+            self.0.restore_charges(*charges);
             self.0.machine.set_board(Arc::clone(board));
             self.0.computing_rounds = 0;
         }
