@@ -82,113 +82,127 @@ impl Obstacle {
     }
 
     pub fn explain(self, generator: &Generator) -> Error {
-        let Generator {
-            plan,
-            palette,
-            settings,
-            ..
-        } = generator;
+        let message = format!(
+            "no valid input can be made: {}",
+            self.reason(&generator.plan)
+        );
+        let fault = match self.promise(&generator.plan) {
+            Some(span) => Fault::at(span, message).label("promised here"),
+            None => Fault::plain(message),
+        };
+        let fault = fault.help(self.help(generator));
+        let fault = if self.is_limit() {
+            fault.limit()
+        } else {
+            fault
+        };
+        let error = generator.rules.error(fault);
+        match self {
+            Self::Refused(cause) => error.and(cause),
+            _ => error,
+        }
+    }
+
+    fn reason(&self, plan: &Plan) -> String {
+        match self {
+            Self::NoRoom { needed, size } => {
+                let tiles = counted(needed, "tile");
+                format!("a board of {size} has no room for the {tiles} that it must hold")
+            }
+            Self::NoCells(axis) => format!("the board's {} is less than 1", axis.name()),
+            Self::Terminator(words) => {
+                let words = quoted(words);
+                format!("a round would begin with {words}, which ends the input")
+            }
+            Self::Unmet(name) => {
+                let name = quoted(name);
+                format!("{name} cannot be made to fit the rules and the other settings")
+            }
+            Self::OutOfRange(slot) => {
+                let name = quoted(&plan.model.reads[*slot].name);
+                format!("no number fits the range that is promised for {name}")
+            }
+            Self::Broken(index) => {
+                let text = plan.model.promises.tests[*index].1.text.as_ref();
+                let text = text.map(|text| format!(": {text}")).unwrap_or_default();
+                format!("none that was tried could be made to keep this promise{text}")
+            }
+            Self::NoRoute => "none that was tried has a route".into(),
+            Self::SeveralRoutes => "each one that was tried has several cheapest routes".into(),
+            Self::Misread => "the text is not read as it was meant".into(),
+            Self::TooLarge | Self::Slow => format!(
+                "it would hold more than the limit of {MOST_ITEMS} cells, where a value counts as 8"
+            ),
+            _ if self.is_limit() => "it cannot be made and solved within the limits".into(),
+            Self::Refused(_) => {
+                "the rules refuse each one that was tried, such as the one below".into()
+            }
+        }
+    }
+
+    fn help(&self, generator: &Generator) -> String {
+        let (plan, settings) = (&generator.plan, &generator.settings);
         let name = |measure: Measure| {
-            let gives = |slot: &usize| matches!(plan.values[*slot].role, Role::Extent(_, own) if own == measure);
+            let gives = |slot: &usize| matches!(plan.values[*slot].role, Role::Extent(_, stated) if stated == measure);
             (0..plan.values.len())
                 .find(gives)
                 .map_or(measure.name(), |slot| &plan.model.reads[slot].name)
         };
+        let sides = |range: &str| match [Measure::Height, Measure::Width].map(name) {
+            [height, width] if height == width => format!("`--set {height}={range}`"),
+            [height, width] => format!("`--set {height}={range} --set {width}={range}`"),
+        };
         let given = listed(settings.given.iter().cloned(), "or");
-        let or_loosen = |help: String| {
-            if given.is_empty() {
-                help
-            } else {
-                format!("{help}, or change {given}")
-            }
-        };
-        let sides = |range: &str| {
-            let names = indexmap::IndexSet::from([name(Measure::Height), name(Measure::Width)]);
-            format!(
-                "`{}`",
-                names
-                    .iter()
-                    .map(|name| format!("--set {name}={range}"))
-                    .collect::<Vec<_>>()
-                    .join(" ")
-            )
-        };
-        let is_limit = self.is_limit();
-        let (reason, help) = match &self {
-            Self::NoRoom { needed, size } => {
+        let help = match self {
+            Self::NoRoom { needed, .. } => {
                 let side = (needed - 1).isqrt() + 1;
-                let reason =
-                    format!("a board of {size} has no room for the {} that it must hold", counted(needed, "tile"));
-                (reason, or_loosen(format!("make it larger, as with {}", sides(&format!("{side}..{}", 2 * side)))))
+                let range = format!("{side}..{}", 2 * side);
+                format!("make it larger, as with {}", sides(&range))
             }
-            Self::NoCells(axis) => (
-                format!("the board's {} is less than 1", axis.name()),
-                or_loosen(format!("try `--set {}=1..8`", name(*axis))),
-            ),
-            Self::Terminator(words) => (
-                format!("a round would begin with {}, which ends the input", quoted(words)),
-                or_loosen("use `--set` to give the first value of a round another range".into()),
-            ),
-            Self::Unmet(name) => {
-                let help = if given.is_empty() { format!("try `--set {name}=...`") } else { format!("change {given}") };
-                (format!("{} cannot be made to fit the rules and the other settings", quoted(name)), help)
+            Self::NoCells(axis) => format!("try `--set {}=1..8`", name(*axis)),
+            Self::Terminator(_) => {
+                "use `--set` to give the first value of a round another range".into()
             }
-            Self::OutOfRange(slot) => (
-                format!("no number fits the range that is promised for {}", quoted(&plan.model.reads[*slot].name)),
-                or_loosen("widen the range".into()),
-            ),
-            Self::Broken(index) => {
-                let text = plan.model.promises.tests[*index].1.text.as_ref();
-                let text = text.map(|text| format!(": {text}")).unwrap_or_default();
-                (format!("none that was tried could be made to keep this promise{text}"), or_loosen(format!("try another size, as with {}", sides("2..20"))))
+            Self::Unmet(_) if !given.is_empty() => return format!("change {given}"),
+            Self::Unmet(name) => format!("try `--set {name}=...`"),
+            Self::OutOfRange(_) => "widen the range".into(),
+            Self::Broken(_) | Self::NoRoute => {
+                format!("try another size, as with {}", sides("2..20"))
             }
-            Self::NoRoute => ("none that was tried has a route".into(), or_loosen(format!("try another size, as with {}", sides("2..20")))),
-            Self::SeveralRoutes => ("each one that was tried has several cheapest routes".into(), or_loosen("leave out `--unique`, or make the board smaller".into())),
-            Self::Misread => (
-                "the text is not read as it was meant".into(),
-                or_loosen("a loop `until eof` must come last; or give it one round with `--set records=1`".into()),
-            ),
-            Self::TooLarge | Self::Slow => (
-                format!("it would hold more than the limit of {MOST_ITEMS} cells, where a value counts as 8"),
-                or_loosen(format!("make it smaller, as with {}", sides("1..100"))),
-            ),
-            Self::Refused(_) if is_limit => {
-                let few = palette.drawable().filter(|&tile| {
-                    palette.quotas.iter().any(|quota| quota.has(tile) && *quota.usual.end() > 1)
-                });
-                let few = few.map(|tile| format!("`--set {}=0..2`", plan.model.tiles[tile].name));
-                (
-                    "it cannot be made and solved within the limits".into(),
-                    or_loosen(format!("try {}", listed(few.chain([sides("2..4")]), "or"))),
-                )
+            Self::SeveralRoutes => "leave out `--unique`, or make the board smaller".into(),
+            Self::Misread => {
+                "a loop `until eof` must come last; or give it one round with `--set records=1`"
+                    .into()
+            }
+            Self::TooLarge | Self::Slow => format!("make it smaller, as with {}", sides("1..100")),
+            _ if self.is_limit() => {
+                let quotas = || generator.palette.quotas.iter();
+                let is_many =
+                    |&tile: &_| quotas().any(|quota| quota.has(tile) && *quota.usual.end() > 1);
+                let many = generator.palette.drawable().filter(is_many);
+                let few = many.map(|tile| format!("`--set {}=0..2`", plan.model.tiles[tile].name));
+                format!("try {}", listed(few.chain([sides("2..4")]), "or"))
             }
             Self::Refused(_) => {
                 let is_open = |&slot: &usize| {
                     let value = &plan.values[slot];
-                    value.token.is_some() && settings.values[slot].is_none() && !matches!(value.role, Role::Extent(..))
+                    value.token.is_some()
+                        && settings.values[slot].is_none()
+                        && !matches!(value.role, Role::Extent(..))
                 };
                 let open = (0..plan.values.len())
                     .filter(is_open)
                     .map(|slot| format!("`--set {}=...`", plan.model.reads[slot].name));
                 let open = listed(open.chain([sides("..."), "`--set TILE=...`".into()]), "or");
-                let help =
-                    if given.is_empty() { format!("try {open}") } else { format!("change {given}, or try {open}") };
-                ("the rules refuse each one that was tried, such as the one below".into(), help)
+                if !given.is_empty() {
+                    return format!("change {given}, or try {open}");
+                }
+                format!("try {open}")
             }
         };
-        let message = format!("no valid input can be made: {reason}");
-        let fault = match self.promise(plan) {
-            Some(span) => Fault::at(span, message).label("promised here"),
-            None => Fault::plain(message),
-        };
-        let fault = fault.help(help);
-        let error = generator
-            .rules
-            .error(if is_limit { fault.limit() } else { fault });
-        if let Self::Refused(cause) = self {
-            error.and(cause)
-        } else {
-            error
+        if given.is_empty() {
+            return help;
         }
+        format!("{help}, or change {given}")
     }
 }

@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use rustc_hash::FxHashSet;
+
 use super::plan::{Plan, bare, locations};
 use crate::lang::model::alphabet::{Alphabet, as_char};
 use crate::lang::model::expr::{Element, Fold, Op, Over};
@@ -136,6 +138,16 @@ impl<'a> Palette<'a> {
 }
 
 impl Quota {
+    fn new(tiles: u128, least: i64, usual: RangeInclusive<i64>) -> Self {
+        Self {
+            tiles,
+            least,
+            usual,
+            is_matched: false,
+            roams: false,
+        }
+    }
+
     pub fn has(&self, tile: TileId) -> bool {
         tile.is_in(self.tiles)
     }
@@ -196,124 +208,23 @@ fn symbols(alphabet: &Alphabet, tile: TileId, named: &[i64]) -> Vec<i64> {
     symbols
 }
 
+/// At most one for each set of tiles, the strictest first.
 fn quotas(plan: &Plan) -> Vec<Quota> {
-    let model = plan.model;
-    let mut quotas = Vec::new();
-    // A tile that the input's own steps look for must be drawn, even if they put more of it.
+    let mut quotas = quotas_of_ends(plan.model);
+    quotas.extend(quotas_of_lookups(plan));
+    quotas.extend(quotas_of_maps_and_state(plan.model));
+    // What a `put` places is not drawn as well, unless the input's steps look for it on the board.
     let mut put = plan.put;
-    for node in plan.exprs[plan.ends.len()..plan.input_exprs]
-        .iter()
-        .flat_map(|expr| expr.nodes())
-    {
+    let input_exprs = &plan.exprs[plan.ends.len()..plan.input_exprs];
+    for node in input_exprs.iter().flat_map(|expr| expr.nodes()) {
         if let Op::First(tiles) | Op::All(tiles) = &node.op {
             put &= !tiles.bits;
         }
     }
-    let mut add = |tiles: &Tiles, least: i64, usual: RangeInclusive<i64>| {
-        // What a `put` places must not be drawn as well.
-        let (least, usual) = if tiles.bits & put == 0 {
-            (least, usual)
-        } else {
-            (0, 0..=0)
-        };
-        quotas.push(Quota {
-            tiles: tiles.bits,
-            least,
-            usual,
-            is_matched: false,
-            roams: false,
-        });
-    };
-    if let Some(pieces) = &model.query.pieces {
-        add(&pieces.tiles, 1, 1..=4);
+    for quota in quotas.iter_mut().filter(|quota| quota.tiles & put != 0) {
+        *quota = Quota::new(quota.tiles, 0, 0..=0);
     }
-    // Where a named search may begin on any of a kind, those are as likely to be terrain.
-    let is_single = |location: &&Location| matches!(location, Location::On { any: false, .. });
-    let of_searches = model
-        .searches
-        .iter()
-        .flat_map(|search| locations(&search.model));
-    for location in locations(model).chain(of_searches.filter(is_single)) {
-        match location {
-            Location::On { tiles, any: false } if !tiles.outside => add(tiles, 1, 1..=1),
-            Location::On { tiles, .. } => add(tiles, 1, 1..=3),
-            Location::At(_) => {}
-        }
-    }
-    let asked_of_many = match &model.query.goal {
-        Goal::Each(tiles) | Goal::Farthest(Some(tiles)) => Some(tiles),
-        Goal::First { .. } | Goal::Farthest(None) => None,
-    };
-    if let Some(tiles) = asked_of_many {
-        add(tiles, 1, 1..=8);
-    }
-    let is_tracked = |tiles: &Tiles| {
-        let firsts = model.states.iter().flat_map(|state| &state.first);
-        firsts
-            .chain(model.query.goal.when())
-            .any(|expr| expr.mentions(&Op::All(*tiles)))
-    };
-    for node in plan.exprs.iter().flat_map(|expr| expr.nodes()) {
-        match (&node.op, &node.args[..]) {
-            (Op::First(tiles), _) if asked_of_many == Some(tiles) => {}
-            // These are looked at, but need not be remembered.
-            (Op::All(tiles), _) if !is_tracked(tiles) => {}
-            (Op::First(tiles), _) => add(tiles, 1, 1..=1),
-            (Op::All(tiles), _) => add(tiles, 0, 1..=4),
-            (Op::Index(_), [list, index]) => {
-                if let (Op::All(tiles), &Op::Number(index @ 0..1000)) = (&bare(list).op, &index.op)
-                {
-                    add(tiles, index + 1, index + 1..=index + 1);
-                }
-            }
-            _ => {}
-        }
-    }
-    for map in &model.maps {
-        if map.sources.bits & model.solid.bits == 0 {
-            add(&map.sources, 0, 0..=4);
-        }
-    }
-    // Each of these cells may double the positions to be searched.
-    for (id, tile) in TileId::each(&model.tiles) {
-        let marks_cells = tile
-            .sets
-            .iter()
-            .any(|set| matches!(model.states[set.state].domain, Domain::SetOfCell));
-        if marks_cells || model.is_remembered(id) {
-            add(
-                &Tiles {
-                    bits: id.bit(),
-                    ..Tiles::default()
-                },
-                0,
-                0..=5,
-            );
-        }
-    }
-    let goal_nodes = || {
-        model
-            .query
-            .goal
-            .when()
-            .into_iter()
-            .flat_map(|when| when.nodes())
-    };
-    let is_matched =
-        goal_nodes().any(|node| matches!(node.op, Op::Aggregate(Fold::Every, Over::Items(_), _)));
-    for node in goal_nodes() {
-        if let Op::Is(tiles) = &node.op
-            && tiles.bits & (model.solid.bits | plan.put) == 0
-        {
-            quotas.push(Quota {
-                tiles: tiles.bits,
-                least: 0,
-                usual: 1..=1 + i64::from(is_matched),
-                is_matched,
-                roams: false,
-            });
-        }
-    }
+    quotas.extend(quotas_of_goal_test(plan));
     quotas.sort_by_key(|quota| {
         (
             quota.is_matched,
@@ -322,32 +233,100 @@ fn quotas(plan: &Plan) -> Vec<Quota> {
             -quota.least,
         )
     });
-    if model
-        .movement_exprs()
-        .any(|expr| expr.mentions(&Op::Insert(Element::Cell)))
-    {
-        let firsts = || {
-            model
-                .states
-                .iter()
-                .flat_map(|state| &state.first)
-                .flat_map(|first| first.nodes())
-        };
-        for quota in &mut quotas {
-            quota.roams =
-                firsts().any(|node| matches!(node.op, Op::All(tiles) if tiles.bits == quota.tiles));
+    let mut seen = FxHashSet::default();
+    quotas.retain(|quota| seen.insert(quota.tiles));
+    for quota in &mut quotas {
+        quota.roams = are_mobile(quota.tiles, plan.model);
+    }
+    quotas
+}
+
+/// For the pieces, the starts and the goals.
+fn quotas_of_ends(model: &Model) -> Vec<Quota> {
+    let pieces = model.query.pieces.iter();
+    let mut quotas = Vec::from_iter(pieces.map(|pieces| Quota::new(pieces.tiles.bits, 1, 1..=4)));
+    // The tiles of a named search's `on any` are as likely to be terrain, so they get no quota.
+    let is_single = |location: &&Location| matches!(location, Location::On { any: false, .. });
+    let searches = model.searches.iter();
+    let of_searches = searches.flat_map(|search| locations(&search.model));
+    for location in locations(model).chain(of_searches.filter(is_single)) {
+        if let Location::On { tiles, any } = location {
+            let most = if *any || tiles.outside { 3 } else { 1 };
+            quotas.push(Quota::new(tiles.bits, 1, 1..=most));
         }
     }
-    for quota in &mut quotas {
-        quota.roams |= model
-            .query
-            .pieces
-            .is_some_and(|pieces| pieces.tiles.bits == quota.tiles);
-    }
-    let mut seen = Vec::new();
-    quotas.retain(|quota| {
-        seen.push(quota.tiles);
-        !seen[..seen.len() - 1].contains(&quota.tiles)
-    });
+    quotas.extend(many_goals(model).map(|tiles| Quota::new(tiles.bits, 1, 1..=8)));
     quotas
+}
+
+/// The tiles of `goal each` or `goal farthest`.
+fn many_goals(model: &Model) -> Option<&Tiles> {
+    match &model.query.goal {
+        Goal::Each(tiles) | Goal::Farthest(Some(tiles)) => Some(tiles),
+        Goal::First { .. } | Goal::Farthest(None) => None,
+    }
+}
+
+/// For `first(...)`, for `all(...)[n]`, and for an `all(...)` in a state's first value or the goal's test.
+fn quotas_of_lookups(plan: &Plan) -> impl Iterator<Item = Quota> {
+    let model = plan.model;
+    let is_tracked = |all: &Op| {
+        let firsts = model.states.iter().flat_map(|state| &state.first);
+        firsts
+            .chain(model.query.goal.when())
+            .any(|expr| expr.mentions(all))
+    };
+    let nodes = plan.exprs.iter().flat_map(|expr| expr.nodes());
+    nodes.filter_map(move |node| match (&node.op, &node.args[..]) {
+        (Op::First(tiles), _) if many_goals(model) != Some(tiles) => {
+            Some(Quota::new(tiles.bits, 1, 1..=1))
+        }
+        (Op::All(tiles), _) if is_tracked(&node.op) => Some(Quota::new(tiles.bits, 0, 1..=4)),
+        (Op::Index(_), [list, index]) => match (&bare(list).op, &index.op) {
+            (Op::All(tiles), &Op::Number(index @ 0..1000)) => {
+                Some(Quota::new(tiles.bits, index + 1, index + 1..=index + 1))
+            }
+            _ => None,
+        },
+        _ => None,
+    })
+}
+
+/// For the sources of maps, and for remembered tiles, each of which may double the positions to be searched.
+fn quotas_of_maps_and_state(model: &Model) -> Vec<Quota> {
+    let sources = model.maps.iter().map(|map| map.sources.bits);
+    let open_sources = sources.filter(|tiles| tiles & model.solid.bits == 0);
+    let mut quotas = Vec::from_iter(open_sources.map(|tiles| Quota::new(tiles, 0, 0..=4)));
+    for (id, tile) in TileId::each(&model.tiles) {
+        let mut domains = tile.sets.iter().map(|set| &model.states[set.state].domain);
+        if domains.any(|domain| matches!(domain, Domain::SetOfCell)) || model.is_remembered(id) {
+            quotas.push(Quota::new(id.bit(), 0, 0..=5));
+        }
+    }
+    quotas
+}
+
+/// For the open tiles that the goal's `when` names with `is`.
+fn quotas_of_goal_test(plan: &Plan) -> impl Iterator<Item = Quota> {
+    let when = plan.model.query.goal.when();
+    let nodes = move || when.into_iter().flat_map(|when| when.nodes());
+    let is_matched =
+        nodes().any(|node| matches!(node.op, Op::Aggregate(Fold::Every, Over::Items(_), _)));
+    nodes().filter_map(move |node| match &node.op {
+        Op::Is(tiles) if tiles.bits & (plan.model.solid.bits | plan.put) == 0 => Some(Quota {
+            is_matched,
+            ..Quota::new(tiles.bits, 0, 1..=1 + i64::from(is_matched))
+        }),
+        _ => None,
+    })
+}
+
+/// Whether these tiles are the pieces, or begin a set of cells while moves add cells to some set.
+fn are_mobile(bits: u128, model: &Model) -> bool {
+    let firsts = model.states.iter().flat_map(|state| &state.first);
+    let mut nodes = firsts.flat_map(|first| first.nodes());
+    let mut movement = model.movement_exprs();
+    (model.query.pieces).is_some_and(|pieces| pieces.tiles.bits == bits)
+        || nodes.any(|node| matches!(node.op, Op::All(tiles) if tiles.bits == bits))
+            && movement.any(|expr| expr.mentions(&Op::Insert(Element::Cell)))
 }

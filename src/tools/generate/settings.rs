@@ -7,6 +7,7 @@ use super::parts::Measure;
 use super::plan::{Plan, Role, Value};
 use crate::base::error::{Fault, listed, quoted};
 use crate::base::limits;
+use crate::lang::model::alphabet::Alphabet;
 use crate::lang::model::{TileId, Token};
 use crate::semantics::eval::Datum;
 
@@ -118,27 +119,10 @@ impl Settings {
             }
             Subject::Tile(tile) => self.tiles[tile] = Some(Quantity::Cells(count(0)?)),
             Subject::Numbers(tile) => {
-                let alphabet = palette.alphabet;
-                let is_own = |range: &Bounds| {
-                    let meets =
-                        |first: i64, last: i64| first <= *range.end() && last >= *range.start();
-                    [range.start(), range.end()]
-                        .iter()
-                        .all(|&&end| alphabet.tile_of_symbol(end) == Some(tile))
-                        && alphabet
-                            .claims()
-                            .all(|claim| claim.tile == tile || !meets(claim.first, claim.last))
-                        && (alphabet.other == Some(tile)
-                            || alphabet.claims().any(|claim| {
-                                claim.first <= *range.start() && claim.last >= *range.end()
-                            }))
-                };
-                let own = listed(alphabet.describe(|own| own == tile), "or");
-                self.numbers[tile] = Some(
-                    numbers(text)
-                        .filter(is_own)
-                        .ok_or(wrong(&format!("expected a range within {own}")))?,
-                );
+                let known = listed(palette.alphabet.describe(|other| other == tile), "or");
+                let range = numbers(text).filter(|range| is_of_tile(range, tile, palette.alphabet));
+                self.numbers[tile] =
+                    Some(range.ok_or(wrong(&format!("expected a range within {known}")))?);
             }
         }
         self.given.push(format!("`--set {name}={text}`"));
@@ -193,6 +177,16 @@ impl Quantity {
             Self::Percent(range) => share(*range.start())..=share(*range.end()),
         }
     }
+}
+
+/// Whether every number in the range is a symbol of this tile.
+fn is_of_tile(range: &Bounds, tile: TileId, alphabet: &Alphabet) -> bool {
+    let (low, high) = range.clone().into_inner();
+    let claims = || alphabet.claims();
+    [low, high].map(|end| alphabet.tile_of_symbol(end)) == [Some(tile); 2]
+        && claims().all(|claim| claim.tile == tile || claim.first > high || claim.last < low)
+        && (alphabet.other == Some(tile)
+            || claims().any(|claim| claim.first <= low && claim.last >= high))
 }
 
 /// Where names clash, a value comes before a measure, and that before a tile.

@@ -81,25 +81,21 @@ impl Inspector<'_, '_> {
                     .iter()
                     .position(|own| own == axis),
             ),
-            (
-                Op::Size(_),
-                [
-                    Expr {
-                        op: Op::Read(slot), ..
-                    },
-                ],
-            ) => self.suspects.lengths.extend([*slot]),
+            (Op::Size(_), [list]) => match list.op {
+                Op::Read(slot) => self.suspects.lengths.extend([slot]),
+                _ => self.suspect(list, way),
+            },
             (
                 Op::Index(_),
-                [
+                &[
                     Expr {
                         op: Op::Read(slot), ..
                     },
-                    index,
+                    ref index,
                 ],
             ) => {
                 let index = self.value(index).and_then(|index| index.try_into().ok());
-                self.suspects.values.insert((*slot, index));
+                self.suspects.values.insert((slot, index));
             }
             (Op::Is(_) | Op::Symbol | Op::Value | Op::Cost | Op::MapAt(_), [cell, ..]) => {
                 self.suspects.cells.extend(self.machine.point(cell).ok());
@@ -114,7 +110,7 @@ impl Inspector<'_, '_> {
                 self.suspect(left, way);
                 self.suspect(right, way.reversed());
             }
-            (Op::Add | Op::Multiply | Op::Size(_) | Op::Cached(_), args) => {
+            (Op::Add | Op::Multiply | Op::Cached(_), args) => {
                 for arg in args {
                     self.suspect(arg, way);
                 }
@@ -129,9 +125,8 @@ impl Inspector<'_, '_> {
                 }
             }
             (Op::Aggregate(..), _) => {
-                if self.suspect_terms(expr, way).is_none() {
-                    self.suspects.any_cell = true;
-                }
+                let is_unknown = self.suspect_terms(expr, way).is_none();
+                self.suspects.any_cell |= is_unknown;
             }
             (_, args) => {
                 // An operator that is not known here may look at any cell.
