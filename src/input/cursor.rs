@@ -126,7 +126,7 @@ impl<'a> Cursor<'a> {
             return;
         }
         self.at = self.line().end;
-        // The first comes of writing CRLF to a file that adds its own CR.
+        // CR CR LF results from writing CRLF to a file in text mode on Windows.
         self.at += ["\r\r\n", "\r\n", "\n", "\r"]
             .iter()
             .find(|end| self.rest().starts_with(**end))

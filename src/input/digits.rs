@@ -28,7 +28,7 @@ const fn repeated(byte: u8) -> u64 {
 pub fn read_run(cursor: &mut Cursor, most: usize, rows: &RowReader, cells: &mut Cells) {
     let text = cursor.text.as_bytes();
     let mark = rows.notation.mark() as u8;
-    // A short row does not repay setting the vectors up.
+    // The first numbers are parsed without SIMD, whose set-up costs more than a short row does.
     let mut head = [0; MOST_IN_A_BLOCK];
     let head = &mut head[..most.min(MOST_IN_A_BLOCK)];
     let (count, end) = parse(text, cursor.at, mark, head);
@@ -179,7 +179,7 @@ fn parse_short<S: Simd>(
         }
         let found = separators.count_ones() as usize;
         at += BLOCK - separators.leading_zeros() as usize;
-        // Whole groups spare a branch for each number. What is gathered past the last is overwritten.
+        // Groups of four avoid a branch for each number. Words gathered past the last are overwritten.
         for group in words[count..][..found.next_multiple_of(4)]
             .as_chunks_mut::<4>()
             .0

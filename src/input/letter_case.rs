@@ -1,10 +1,10 @@
-//! Refuses a board on which reading a letter as its other case could make two symbols one.
+//! A letter that no tile names is read as its other case. This refuses a board on which that could merge two symbols.
 
 use std::borrow::Cow;
 
 use fearless_simd::Level;
 
-use super::array::{Piece, Walker, find_array};
+use super::array::{ArrayToken, Walker, find_array};
 use super::cursor::Cursor;
 use super::grid::Drawing;
 use super::row::with_other_cases;
@@ -27,7 +27,7 @@ fn claim(letter: char, model: &Model) -> Option<(TileId, bool)> {
     cases.find_map(|(index, symbol)| Some((model.characters.tile_of_symbol(symbol)?, index > 0)))
 }
 
-/// Whether any expression of the rules has one of these.
+/// Whether any expression of the rules has one of these operators.
 fn mentions(model: &Model, ops: &[Op]) -> bool {
     let has = |expr: &Expr| expr.nodes().any(|node| ops.contains(&node.op));
     let in_step = |step: &InputStep| match step {
@@ -125,7 +125,7 @@ impl LetterCase {
         let closer = find_array(&mut board)?.closer;
         let mut walker = Walker::new(board, closer);
         while let Some((piece, range)) = walker.next()? {
-            if let Piece::Symbol(text) | Piece::Row(text) = piece {
+            if let ArrayToken::Symbol(text) | ArrayToken::Row(text) = piece {
                 let quote = board.text[range.clone()].find(&*text).unwrap_or(0);
                 scan(range.start + quote, text)?;
             }

@@ -1,10 +1,10 @@
 //! Turns the input text into cases, by the rules' `input` statement.
 
+mod ambiguity;
 mod array;
 mod case;
 mod cursor;
 mod digits;
-mod doubt;
 mod grid;
 mod letter_case;
 mod number;
@@ -31,16 +31,16 @@ use crate::semantics::case_data::CaseData;
 use crate::semantics::eval::Datum;
 pub use case::{CaseText, InputText};
 use cursor::Cursor;
-pub(crate) use rounds::Fixed;
+pub(crate) use rounds::ForItems;
 use rounds::Loop;
-pub(crate) use step::Steps;
-use strict::{Liberty, Strict};
+pub(crate) use step::StepRunner;
+use strict::{Allowance, Strict};
 pub use text::Input;
 
 /// Reads an input one case at a time.
 pub struct Reader<'a> {
     pub input: InputText<'a>,
-    steps: Steps<'a>,
+    steps: StepRunner<'a>,
     /// The `cases` loops that are open, outermost first.
     open: Vec<OpenLoop<'a>>,
     /// The slots of every variable.
@@ -65,7 +65,7 @@ struct OpenLoop<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(model: &'a Model, input: &'a Input) -> Self {
-        let mut steps = Steps::new(model, "");
+        let mut steps = StepRunner::new(model, "");
         let fences = steps.style.fences(model);
         steps.cursor.text = input.text(fences);
         steps.file_starts = input.file_starts(fences);
@@ -109,15 +109,15 @@ impl<'a> Reader<'a> {
                 Some(self.input.excerpt(0..0)),
             ));
         }
-        let mut liberties = Self::liberties_of_example(self.steps.model);
+        let mut allowances = Self::allowances_of_example(self.steps.model);
         if self.steps.model.input.format() == Some(Format::Json) {
-            liberties.push(Liberty::Commas);
+            allowances.push(Allowance::Commas);
         }
-        self.steps.strict = Some(Box::new(Strict::new(text, liberties)));
+        self.steps.strict = Some(Box::new(Strict::new(text, allowances)));
         Ok(())
     }
 
-    fn liberties_of_example(model: &Model) -> Vec<Liberty> {
+    fn allowances_of_example(model: &Model) -> Vec<Allowance> {
         let Some(example) = model.examples.first() else {
             return Vec::new();
         };
@@ -128,11 +128,11 @@ impl<'a> Reader<'a> {
         cases
             .steps
             .strict
-            .map(|strict| strict.liberties)
+            .map(|strict| strict.allowances)
             .unwrap_or_default()
     }
 
-    /// Reads the next case, whose `data` can then be had. After a fault there are no more cases.
+    /// Reads the next case, which `data` then returns. After a fault there are no more cases.
     #[inline]
     pub fn advance(&mut self) -> Result<Option<CaseText<'a>>, Fault> {
         let start = self.run_steps().inspect_err(|_| self.open.clear())?;
@@ -176,15 +176,15 @@ impl<'a> Reader<'a> {
         let steps = &mut self.steps;
         let is_board =
             |step: &&InputStep| matches!(step, InputStep::Grid { .. } | InputStep::Fill { .. });
-        let has_own_board = body.steps().iter().any(is_board);
+        let reads_board = body.steps().iter().any(is_board);
         let mut rounds = steps.begin(count, &body.before)?;
-        rounds.ends_with_the_rows = has_own_board && self.is_among_text;
+        rounds.ends_with_the_rows = reads_board && self.is_among_text;
         let reads = steps.machine.reads();
         self.open.push(OpenLoop {
             rounds,
             body,
             after,
-            board: (!has_own_board).then(|| Arc::clone(steps.machine.board())),
+            board: (!reads_board).then(|| Arc::clone(steps.machine.board())),
             variables: self
                 .variables
                 .iter()

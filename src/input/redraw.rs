@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::CaseText;
-use super::array::{Piece, Walker, find_array};
+use super::array::{ArrayToken, Walker, find_array};
 use super::cursor::{Cursor, is_blank};
 use super::grid::Drawing;
 use super::row::RowReader;
@@ -51,19 +51,19 @@ impl CaseText<'_> {
         let (mut row, mut col) = (0, 0);
         loop {
             let (piece, range) = walker.next().ok()??;
-            let own = &cursor.text[range.clone()];
+            let item = &cursor.text[range.clone()];
             match piece {
-                Piece::Row(text) if row == cell.row => {
+                ArrayToken::Row(text) if row == cell.row => {
                     let edit =
                         Self::edit_quoted_row(&text, cell.col as usize, symbol, board, model)?;
-                    return Some((range, quoted_like(own, &edited(&text, edit))));
+                    return Some((range, quoted_like(item, &edited(&text, edit))));
                 }
-                Piece::Row(_) | Piece::RowEnd => (row, col) = (row + 1, 0),
+                ArrayToken::Row(_) | ArrayToken::RowEnd => (row, col) = (row + 1, 0),
                 _ if (row, col) != (cell.row, cell.col) => col += 1,
-                _ if quotes(own).is_none() && symbol.parse::<i64>().is_ok() => {
+                _ if quotes(item).is_none() && symbol.parse::<i64>().is_ok() => {
                     return Some((range, symbol.into()));
                 }
-                _ => return Some((range, quoted_like(own, symbol))),
+                _ => return Some((range, quoted_like(item, symbol))),
             }
         }
     }
@@ -77,8 +77,8 @@ impl CaseText<'_> {
     ) -> Option<Edit> {
         // With nothing between them, each digit is a cell.
         if text.chars().count() == board.size.width {
-            let (at, own) = text.char_indices().nth(col)?;
-            return Some((at..at + own.len_utf8(), symbol.into()));
+            let (at, old) = text.char_indices().nth(col)?;
+            return Some((at..at + old.len_utf8(), symbol.into()));
         }
         let rows = RowReader::new(model, board.numeric);
         edit_row(&rows, Cursor { text, at: 0 }, col, symbol)
@@ -99,9 +99,9 @@ fn edit_row(rows: &RowReader, row: Cursor, col: usize, symbol: &str) -> Option<E
     let separates = |symbol: char| {
         !rows.keeps_spaces && is_blank(symbol) || rows.alphabet.numeric && ",;\"".contains(symbol)
     };
-    let own = row.text.get(start..end)?.trim_start_matches(separates);
-    let start = end - own.len();
-    let range = start..start + own.trim_end_matches(separates).len();
+    let old = row.text.get(start..end)?.trim_start_matches(separates);
+    let start = end - old.len();
+    let range = start..start + old.trim_end_matches(separates).len();
     // A row may leave out the spaces at its end.
     Some((range, " ".repeat(col - before) + symbol))
 }

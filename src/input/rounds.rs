@@ -1,6 +1,6 @@
 //! The loops of an input: `cases`, `repeat` and `for`.
 
-use super::step::Steps;
+use super::step::StepRunner;
 use super::style::Style;
 use crate::Cell;
 use crate::base::error::{Fault, Span};
@@ -15,22 +15,22 @@ pub struct Loop<'a> {
     count: &'a Count<Expr>,
     rounds_left: i64,
     round_start: Option<usize>,
-    /// Its rounds are counted as work of their own, so they need not read anything.
+    /// Its rounds count towards `COMPUTING_ROUNDS`, so they may read nothing.
     computes: bool,
-    /// A round may begin with what is filler elsewhere, so only blanks make the end of the input.
+    /// A round may begin with punctuation that is skipped elsewhere, so the input ends only where blanks remain.
     reads_filler: bool,
-    /// It stands round a `grid among text`, so it ends where no row is left.
+    /// Its body has a `grid among text`, so it ends when no row is left.
     pub ends_with_the_rows: bool,
 }
 
 /// What a `for` runs over, fixed before its first round.
-pub enum Fixed {
+pub enum ForItems {
     Values(Vec<Packed>),
     Range { first: i64, count: u64 },
     Box { corner: Cell, rows: u64, cols: u64 },
 }
 
-impl Fixed {
+impl ForItems {
     pub fn count(&self) -> u64 {
         match self {
             Self::Values(values) => values.len() as u64,
@@ -40,7 +40,7 @@ impl Fixed {
     }
 }
 
-impl<'a> Steps<'a> {
+impl<'a> StepRunner<'a> {
     /// `body` is the steps with which each round begins.
     pub fn begin(&mut self, count: &'a Count<Expr>, body: &[InputStep]) -> Result<Loop<'a>, Fault> {
         let mut rounds_left = 0;
@@ -221,11 +221,11 @@ impl<'a> Steps<'a> {
         Ok(())
     }
 
-    pub fn fix_items(&mut self, items: &Items) -> Result<Fixed, Fault> {
+    pub fn fix_items(&mut self, items: &Items) -> Result<ForItems, Fault> {
         let args = &items.args;
         Ok(match items.over {
             Over::Items(collection) => {
-                Fixed::Values(self.machine.members(&args[0], collection)?.into_vec())
+                ForItems::Values(self.machine.members(&args[0], collection)?.into_vec())
             }
             Over::Range => {
                 let first = self.machine.integer(&args[0])?;
@@ -235,9 +235,9 @@ impl<'a> Steps<'a> {
                 } else {
                     0
                 };
-                Fixed::Range { first, count }
+                ForItems::Range { first, count }
             }
-            Over::Box => Fixed::Box {
+            Over::Box => ForItems::Box {
                 corner: self.machine.point(&args[0])?,
                 rows: self.machine.integer(&args[1])?.max(0) as u64,
                 cols: self.machine.integer(&args[2])?.max(0) as u64,
@@ -246,11 +246,11 @@ impl<'a> Steps<'a> {
     }
 
     /// Gives the variable of a `for` the item of this round.
-    pub fn bind_item(&mut self, items: &Items, fixed: &Fixed, index: u64) -> Result<(), Fault> {
+    pub fn bind_item(&mut self, items: &Items, fixed: &ForItems, index: u64) -> Result<(), Fault> {
         let item = match *fixed {
-            Fixed::Values(ref values) => values[index as usize],
-            Fixed::Range { first, .. } => first.wrapping_add_unsigned(index),
-            Fixed::Box { corner, cols, .. } => {
+            ForItems::Values(ref values) => values[index as usize],
+            ForItems::Range { first, .. } => first.wrapping_add_unsigned(index),
+            ForItems::Box { corner, cols, .. } => {
                 let offset = Cell::flat((index / cols) as i64, (index % cols) as i64);
                 let Some(cell) = corner.plus(offset) else {
                     return Err(Fault::at(items.span, "the result does not fit in 64 bits")

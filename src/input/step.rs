@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use super::array;
 use super::cursor::Cursor;
-use super::grid::{self, Drawing, GridReader, Sequel, Sweep, too_many_cells};
+use super::grid::{self, AfterGrid, Drawing, GridReader, Sweep, too_many_cells};
 use super::letter_case::LetterCase;
 use super::row::RowReader;
 use super::strict::Strict;
@@ -21,8 +21,8 @@ use crate::semantics::board::{Board, Copies, Size};
 use crate::semantics::case_data::origin;
 use crate::semantics::eval::{Datum, Machine};
 
-/// The sets and lists of earlier cases are dropped once they take this part of the memory. Later cases may
-/// share a long list, so dropping them each time would be slow.
+/// The sets and lists of earlier cases are freed once they exceed the memory limit divided by this.
+/// Cases may share a long list, so freeing them after each would be slow.
 const SHARE_OF_OLD_VALUES: u64 = 16;
 
 /// A layer has no tiles, so it is read as a board of one tile that takes any character, or any number.
@@ -36,7 +36,7 @@ static LAYER_ALPHABETS: LazyLock<[(Alphabet, Sweep); 2]> = LazyLock::new(|| {
     })
 });
 
-pub struct Steps<'a> {
+pub struct StepRunner<'a> {
     pub model: &'a Model,
     pub cursor: Cursor<'a>,
     /// Holds the board and the values read so far.
@@ -52,19 +52,19 @@ pub struct Steps<'a> {
     /// Only while the exact layout is demanded.
     pub(super) strict: Option<Box<Strict<'a>>>,
     pub idle_rounds: u32,
-    /// Since the last case.
+    /// The rounds that have computed since the last case ended.
     pub computing_rounds: u64,
     has_read_grid: bool,
     has_value_clauses: bool,
     has_quoted_digits: bool,
     copies: Copies<'a>,
     sweep: Sweep,
-    sequel: Sequel,
+    after_grid: AfterGrid,
     /// Worked out for the first board that is not clean text.
     letter_case: Option<LetterCase>,
 }
 
-impl<'a> Steps<'a> {
+impl<'a> StepRunner<'a> {
     pub fn new(model: &'a Model, text: &'a str) -> Self {
         Self {
             model,
@@ -83,7 +83,7 @@ impl<'a> Steps<'a> {
             has_quoted_digits: Notation::has_quoted_digits(model),
             copies: Copies::default(),
             sweep: Sweep::of_board(model),
-            sequel: Sequel::of(&model.input),
+            after_grid: AfterGrid::of(&model.input),
             letter_case: None,
         }
     }
@@ -136,7 +136,7 @@ impl<'a> Steps<'a> {
     pub fn run(&mut self, steps: &'a [InputStep]) -> Result<(), Fault> {
         for step in steps {
             if self.has_value_clauses {
-                // Parts of those clauses are cached as if the board and the values read could not change.
+                // Drops the cached parts of `value` clauses, which the last step may have made stale.
                 self.machine.board_mut();
             }
             match step {
@@ -287,14 +287,14 @@ impl<'a> Steps<'a> {
             model: self.model,
             rows,
             sweep: &self.sweep,
-            sequel: self.sequel,
+            after_grid: self.after_grid,
             takes_semicolons: self.style.takes_semicolons(),
             clock: self.machine.meter_mut().clock_mut(),
             file_starts: &self.file_starts,
         }
     }
 
-    /// Runs a step that ends the cursor's text with its file, and gives the cursor the whole text back.
+    /// Runs a step that cuts the cursor's text off at the end of the current file, and then restores the text.
     #[inline]
     fn within_file(
         &mut self,

@@ -1,6 +1,6 @@
 //! What may stand between the values of an input, besides blanks. It follows from the steps.
 //!
-//! A step tries the text as it stands first, so whatever the rules spell out with `read "..."` is theirs.
+//! A step tries the exact text first, so what the rules spell out with `read "..."` is never skipped.
 
 use std::ops::Range;
 
@@ -103,7 +103,7 @@ impl Style {
             Some(InputStep::Grid { format, .. } | InputStep::Layer { format, .. }) => {
                 !format.is_numeric() && *format != Format::Json
             }
-            // Its brackets are spelled, and so are no filler.
+            // Brackets that a literal spells out are never filler, so they are not listed.
             Some(InputStep::Literal(text)) => {
                 text.trim_start().starts_with([',', ';', '"', '#', '/'])
             }

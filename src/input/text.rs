@@ -11,7 +11,7 @@ use crate::base::limits;
 use crate::base::pages::Pages;
 use crate::lang::syntax::{inside_fence, without_end_mark};
 
-/// The room for an input of unknown length. Most are small, and room that is not used costs nothing.
+/// The first two buffer sizes for an input of unknown length. Unused pages cost nothing.
 const FIRST_ROOM: usize = 64 << 10;
 const SECOND_ROOM: usize = 32 << 20;
 /// A binary file has zero bytes within its first so many characters.

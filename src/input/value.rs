@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::array::quoted_text;
 use super::cursor::{Cursor, is_blank};
-use super::step::Steps;
+use super::step::StepRunner;
 use super::style::LONGEST_LABEL;
 use crate::base::error::{Fault, quoted};
 use crate::lang::model::{Bounds, Token};
@@ -16,7 +16,7 @@ fn code(symbol: char) -> Datum {
     Datum::Number(u32::from(symbol).into())
 }
 
-impl<'a> Steps<'a> {
+impl<'a> StepRunner<'a> {
     pub(super) fn literal(&mut self, literal: &str) -> Result<(), Fault> {
         let mut start = self.cursor;
         if !self.cursor.take_literal(literal) {

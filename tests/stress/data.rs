@@ -76,12 +76,12 @@ fn a_program_is_graded_by_the_data_and_may_take_another_route() {
     grade("--data data --time-limit 0.1", "sleep 60").assert(1, &["Time limit"]);
     grade("", "echo R").assert(0, &["ok   a.rules:"]);
 
-    // Where the data and the rules disagree, the data is believed. Without it, the rules are.
-    let own = format!("'{GRIDRULE}' solve a.rules");
+    // The data's answer overrides the rules'. Without an answer file, the rules decide.
+    let program = format!("'{GRIDRULE}' solve a.rules");
     std::fs::write(folder.path().join("data/1.ans"), "no\n").unwrap();
-    grade("--data data", &own).assert(1, &["expected `no`"]);
+    grade("--data data", &program).assert(1, &["expected `no`"]);
     std::fs::remove_file(folder.path().join("data/1.ans")).unwrap();
-    grade("--data data", &own).assert(0, &["1 passed"]);
+    grade("--data data", &program).assert(0, &["1 passed"]);
 }
 
 #[test]

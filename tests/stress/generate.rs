@@ -12,7 +12,7 @@ const MAZE: &str = r##"
 "##;
 const CORNERS: &str = "start at (0, 0); goal at (height - 1, width - 1)";
 
-/// Rules whose input no bundled file has the like of.
+/// Rules with forms of input that no bundled file has.
 pub fn patterns() -> Vec<(&'static str, Rules)> {
     let maze = |input: &str, rest: &str| rules(&format!("input {{ {input} }}\n{MAZE}\n{rest}"));
     let ends = "start at (r1 - 1, c1 - 1); goal at (r2 - 1, c2 - 1)";

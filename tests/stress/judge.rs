@@ -49,7 +49,7 @@ fn a_difference_that_options_accept_names_the_fewest_of_them() {
 
 #[test]
 fn a_tolerance_is_absolute_or_relative() {
-    for (right, own, code) in [
+    for (right, given, code) in [
         ("0.000", "0.01", 0),
         ("0.000", "-0.011", 1),
         ("1000", "1010", 0),
@@ -59,7 +59,7 @@ fn a_tolerance_is_absolute_or_relative() {
         judge(
             &format!("output \"{right}\""),
             RING,
-            own,
+            given,
             "--tolerance 0.01",
         )
         .assert(code, &[]);

@@ -52,3 +52,23 @@ fn unique_gives_up_where_every_route_has_a_twin() {
     run(rules, "generate a.rules --unique --set n=2 --set m=2", &[])
         .assert(1, &["several cheapest routes"]);
 }
+
+#[test]
+fn an_input_that_needs_too_much_memory_names_its_largest_part() {
+    for (steps, part) in [
+        ("fill 4000, 4000 with floor", "the board takes"),
+        (
+            "fill 1, 1 with floor; read text: word",
+            "the lists that are read take",
+        ),
+        (
+            "fill 1, 1 with floor; if size(list(i in 1..2000000: i)) > 5 { read k: word }",
+            "the values that are computed take",
+        ),
+    ] {
+        let rules = format!("input {{ {steps} }}\ntile floor \".\"\noutput \"{{width}}\"");
+        let folder = folder_with(&[("a.rules", &rules), ("a.in", &"x".repeat(1 << 20))]);
+        gridrule(folder.path(), "solve a.rules a.in --max-memory 10M", &[])
+            .assert(3, &["the input needs more than the memory limit", part]);
+    }
+}

@@ -1,4 +1,4 @@
-//! Verdicts on routes that are unlike the solver's: they wait, loop, come back, or are only hinted at.
+//! Verdicts on routes unlike the solver's: they wait, loop, come back, or are only partly shown.
 
 use gridrule::{Comparison, ErrorKind, Input, Options};
 

@@ -17,7 +17,7 @@ pub struct Opening {
 
 /// Moves past the opening bracket of the array that comes next.
 pub fn find_array(cursor: &mut Cursor) -> Result<Opening, Fault> {
-    // These are left by the value before.
+    // Skips the punctuation that ends the previous value.
     cursor.skip_while(|symbol| is_blank(symbol) || matches!(symbol, ',' | ';' | '}' | ']' | ')'));
     skip_space(cursor, None);
     let start = *cursor;

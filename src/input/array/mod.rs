@@ -6,9 +6,9 @@ mod walk;
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::ambiguity;
 use super::cursor::{Cursor, is_blank, is_invisible};
 use super::digits;
-use super::doubt;
 use super::grid::too_many_cells;
 use super::number::Decimal;
 use super::row::RowReader;
@@ -19,7 +19,7 @@ use crate::base::meter::Clock;
 use crate::lang::model::Model;
 use crate::semantics::board::{Board, Cells, Size};
 pub use context::find_array;
-pub use walk::{Piece, Walker, quoted_text};
+pub use walk::{ArrayToken, Walker, quoted_text};
 
 const SHAPE: &str = r#"a grid is an array of strings, or of arrays of integers or characters, as in `["S.", ".E"]`"#;
 
@@ -36,7 +36,7 @@ pub fn read<'a>(
         notation,
         ..RowReader::new(model, holds_numbers(walker, model, clock)?)
     };
-    let mut builder = Builder {
+    let mut builder = ArrayBuilder {
         rows,
         cells: Cells::default(),
         height: 0,
@@ -62,7 +62,7 @@ pub fn read<'a>(
     let board = builder.cells.into_board(size, rows.alphabet.numeric);
     if builder.quoted_rows.len() == size.height
         && !rows.keeps_spaces
-        && let Some(fault) = doubt::skipped_blanks(&board, &builder.quoted_rows, model)
+        && let Some(fault) = ambiguity::skipped_blanks(&board, &builder.quoted_rows, model)
     {
         return Err(fault);
     }
@@ -92,10 +92,10 @@ fn holds_numbers(mut walker: Walker, model: &Model, clock: &mut Clock) -> Result
     while let Some((piece, range)) = walker.next()? {
         clock.tick(range.len())?;
         let is_number = match piece {
-            Piece::Number(_) => true,
-            Piece::Symbol(text) if text.len() > 1 && number_in(&text).is_some() => true,
-            Piece::Symbol(text) | Piece::Row(text) => text.contains(is_number_digit),
-            Piece::RowEnd => false,
+            ArrayToken::Number(_) => true,
+            ArrayToken::Symbol(text) if text.len() > 1 && number_in(&text).is_some() => true,
+            ArrayToken::Symbol(text) | ArrayToken::Row(text) => text.contains(is_number_digit),
+            ArrayToken::RowEnd => false,
         };
         if is_number {
             return Ok(true);
@@ -110,14 +110,14 @@ fn widest_row(mut walker: Walker, clock: &mut Clock) -> Result<usize, Fault> {
     while let Some((piece, range)) = walker.next()? {
         clock.tick(range.len())?;
         match piece {
-            Piece::Number(_) | Piece::Symbol(_) => {
+            ArrayToken::Number(_) | ArrayToken::Symbol(_) => {
                 count += 1;
                 continue;
             }
-            Piece::Row(text) => {
+            ArrayToken::Row(text) => {
                 count = text.chars().filter(|&symbol| !is_invisible(symbol)).count()
             }
-            Piece::RowEnd => {}
+            ArrayToken::RowEnd => {}
         }
         widest = widest.max(std::mem::take(&mut count));
         height += 1;
@@ -131,7 +131,7 @@ fn widest_row(mut walker: Walker, clock: &mut Clock) -> Result<usize, Fault> {
     Ok(widest)
 }
 
-struct Builder<'a> {
+struct ArrayBuilder<'a> {
     rows: RowReader<'a>,
     cells: Cells,
     /// The rows that are complete.
@@ -141,13 +141,13 @@ struct Builder<'a> {
     quoted_rows: Vec<Cursor<'a>>,
 }
 
-impl<'a> Builder<'a> {
+impl<'a> ArrayBuilder<'a> {
     fn read(&mut self, walker: &mut Walker<'a>, clock: &mut Clock) -> Result<(), Fault> {
         let takes_runs = self.rows.alphabet.numeric && self.rows.notation.is_plain();
         while let Some((piece, range)) = walker.next()? {
             clock.tick(range.len())?;
             match piece {
-                Piece::Number(number) => {
+                ArrayToken::Number(number) => {
                     self.number(number, range)?;
                     if takes_runs && self.cells_in_row() == 1 {
                         digits::read_run(
@@ -158,9 +158,9 @@ impl<'a> Builder<'a> {
                         );
                     }
                 }
-                Piece::Symbol(text) => self.symbol(&text, range)?,
-                Piece::RowEnd => self.end_row(range)?,
-                Piece::Row(text) => {
+                ArrayToken::Symbol(text) => self.symbol(&text, range)?,
+                ArrayToken::RowEnd => self.end_row(range)?,
+                ArrayToken::Row(text) => {
                     self.quoted_row(text, walker.cursor.text, range.clone(), clock)?;
                     self.end_row(range)?;
                 }
@@ -282,7 +282,7 @@ impl<'a> Builder<'a> {
                 counted(count, "cell")
             );
             let rows = self.quoted_rows.iter().map(Cursor::rest);
-            let help = match doubt::is_evenly_spaced(rows) {
+            let help = match ambiguity::is_evenly_spaced(rows) {
                 true => "every row must be as long as the first",
                 false => super::row::BLANK_TILE,
             };

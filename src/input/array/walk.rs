@@ -12,7 +12,7 @@ use crate::input::style::skip_comment;
 /// In bytes, for one inside a row. Each `#` of a long row must not look to the end of it.
 const LONGEST_COMMENT: usize = 200;
 
-pub enum Piece<'a> {
+pub enum ArrayToken<'a> {
     Number(i64),
     /// A cell that is in quotes, or is one bare character.
     Symbol(Cow<'a, str>),
@@ -136,7 +136,7 @@ impl<'a> Walker<'a> {
 
     /// The next piece and its place, or `None` once the array is closed.
     #[inline]
-    pub fn next(&mut self) -> Result<Option<(Piece<'a>, Range<usize>)>, Fault> {
+    pub fn next(&mut self) -> Result<Option<(ArrayToken<'a>, Range<usize>)>, Fault> {
         loop {
             let row_closer = self.row.map(|(_, closer)| closer);
             skip_space(&mut self.cursor, row_closer);
@@ -148,7 +148,7 @@ impl<'a> Walker<'a> {
             if let Some((row_start, closer)) = self.row {
                 if self.cursor.take(closer) {
                     self.row = None;
-                    return Ok(Some((Piece::RowEnd, row_start..self.cursor.at)));
+                    return Ok(Some((ArrayToken::RowEnd, row_start..self.cursor.at)));
                 }
                 let cell = self.cell(closer)?;
                 return Ok(Some((cell, start..self.cursor.at)));
@@ -156,7 +156,7 @@ impl<'a> Walker<'a> {
             if self.cursor.take(self.array_closer) {
                 return Ok(None);
             } else if let Some(text) = quoted_text(&mut self.cursor)? {
-                return Ok(Some((Piece::Row(text), start..self.cursor.at)));
+                return Ok(Some((ArrayToken::Row(text), start..self.cursor.at)));
             }
             let Some(closer) = self.cursor.rest().chars().next().and_then(closer_of) else {
                 return Err(self.unexpected(&format!("a row or `{}`", self.array_closer)));
@@ -168,7 +168,7 @@ impl<'a> Walker<'a> {
     }
 
     #[inline]
-    fn cell(&mut self, closer: char) -> Result<Piece<'a>, Fault> {
+    fn cell(&mut self, closer: char) -> Result<ArrayToken<'a>, Fault> {
         let rest = self.cursor.rest();
         let ends_cell = |next: char| next == ',' || next == closer || is_blank(next);
         if let Some(decimal) = Decimal::parse(rest, false)
@@ -184,19 +184,19 @@ impl<'a> Walker<'a> {
             self.cursor.at = range.end;
             return decimal
                 .scaled(0)
-                .map(Piece::Number)
+                .map(ArrayToken::Number)
                 .ok_or_else(|| too_large(range));
         }
         if let Some(text) = quoted_text(&mut self.cursor)? {
-            return Ok(Piece::Symbol(text));
+            return Ok(ArrayToken::Symbol(text));
         }
         let word = &rest[..rest.find(ends_cell).unwrap_or(0)];
         let is_bare_symbol = word.chars().filter(|&symbol| !is_invisible(symbol)).count() == 1
             && !word.starts_with(['[', ']', '{', '}', '(', ')']);
         let piece = match word {
-            "true" | "True" => Piece::Number(1),
-            "false" | "False" => Piece::Number(0),
-            _ if is_bare_symbol => Piece::Symbol(word.into()),
+            "true" | "True" => ArrayToken::Number(1),
+            "false" | "False" => ArrayToken::Number(0),
+            _ if is_bare_symbol => ArrayToken::Symbol(word.into()),
             _ => return Err(self.unexpected(&format!("a cell or `{closer}`"))),
         };
         self.cursor.at += word.len();

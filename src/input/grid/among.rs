@@ -1,6 +1,6 @@
 //! `grid among text`: a grid between titles and comments.
 
-use super::{Drawing, GridReader, Sequel};
+use super::{AfterGrid, Drawing, GridReader};
 use crate::base::error::{Fault, quoted};
 use crate::base::meter::Clock;
 use crate::input::cursor::{Cursor, is_blank, is_invisible};
@@ -9,7 +9,7 @@ use crate::lang::model::{Format, Location, Model, TileId, Tiles};
 use crate::semantics::board::Board;
 
 #[derive(Clone, Copy, Eq, PartialEq)]
-enum Line {
+enum LineKind {
     Blank,
     /// It has an unknown symbol.
     Text,
@@ -42,22 +42,22 @@ fn is_unknown(symbol: char, model: &Model) -> bool {
     tile_of(symbol, model).is_none() && !is_skipped()
 }
 
-fn classify(line: Cursor, model: &Model) -> Line {
+fn classify(line: Cursor, model: &Model) -> LineKind {
     let text = line.line_text();
     let inner = text.trim_matches(is_blank);
     let is_solid = |symbol| is_in(&model.solid, symbol, model);
     if text.contains(|symbol| is_unknown(symbol, model)) {
-        Line::Text
+        LineKind::Text
     } else if !text.contains(is_solid) {
         if inner.is_empty() {
-            Line::Blank
+            LineKind::Blank
         } else {
-            Line::NoWall
+            LineKind::NoWall
         }
     } else if inner.contains(|symbol| tile_of(symbol, model).is_some() && !is_solid(symbol)) {
-        Line::Row
+        LineKind::Row
     } else {
-        Line::Wall
+        LineKind::Wall
     }
 }
 
@@ -118,8 +118,8 @@ fn could_be_level(line: Cursor, model: &Model) -> bool {
         && model.input.format() == Some(Format::AmongText { or_alone: true })
 }
 
-/// Where the lines of cells just above it begin, and the first line from here on that has a solid cell.
-/// What is left of a line that has been begun is no row if it is blank.
+/// Finds the next line that has a solid cell. Also returns where the lines of open cells directly above
+/// it begin. A blank remainder of the current line is skipped.
 pub fn next_row<'a>(
     mut line: Cursor<'a>,
     model: &Model,
@@ -132,21 +132,21 @@ pub fn next_row<'a>(
     loop {
         let kind = classify(line, model);
         match (kind, level) {
-            (Line::Row | Line::Wall, _) => return Ok(Some((top, line))),
-            (Line::NoWall, _) if could_be_level(line, model) => level = Some(line),
-            (Line::NoWall, _) => {}
+            (LineKind::Row | LineKind::Wall, _) => return Ok(Some((top, line))),
+            (LineKind::NoWall, _) if could_be_level(line, model) => level = Some(line),
+            (LineKind::NoWall, _) => {}
             (_, Some(row)) => {
                 return Err(Fault::in_input(row.line(), "this line could be a row of a grid with no solid cell, or text")
                     .label("would be passed over")
                     .help("among text, a grid needs a solid cell; draw its walls, or give it an input of its own"));
             }
-            (Line::Text, None) => refuse_mistyped_row(line, false, model)?,
-            (Line::Blank, None) if line.rest().is_empty() => return Ok(None),
-            (Line::Blank, None) => {}
+            (LineKind::Text, None) => refuse_mistyped_row(line, false, model)?,
+            (LineKind::Blank, None) if line.rest().is_empty() => return Ok(None),
+            (LineKind::Blank, None) => {}
         }
         clock.tick(1 + line.line().len())?;
         line.next_line();
-        if kind != Line::NoWall {
+        if kind != LineKind::NoWall {
             top = line.at;
         }
     }
@@ -156,7 +156,7 @@ impl<'a> GridReader<'_, 'a> {
     /// `or_alone` takes the rest of the file as one grid, if that is all that it holds.
     pub fn among_text(&mut self, or_alone: bool) -> Result<(Board<'a>, Drawing), Fault> {
         if or_alone && self.holds_one_grid()? {
-            self.sequel = Sequel::Nothing;
+            self.after_grid = AfterGrid::Nothing;
             return self.as_written(None);
         }
         let Some((top, mut first)) = next_row(*self.cursor, self.model, self.clock)? else {
@@ -167,21 +167,21 @@ impl<'a> GridReader<'_, 'a> {
         let (mut is_open, mut has_second_row) = (true, false);
         loop {
             match classify(after, self.model) {
-                kind @ (Line::Row | Line::Wall) => {
-                    // One wall alone may be the top or the bottom.
-                    is_open = kind == Line::Row || height == 0;
+                kind @ (LineKind::Row | LineKind::Wall) => {
+                    // A wall closes the grid, unless it is the first row.
+                    is_open = kind == LineKind::Row || height == 0;
                     has_second_row |= height > 0;
                 }
-                Line::NoWall if is_open => {}
-                Line::Text => break refuse_mistyped_row(after, is_open, self.model)?,
-                Line::NoWall | Line::Blank => break,
+                LineKind::NoWall if is_open => {}
+                LineKind::Text => break refuse_mistyped_row(after, is_open, self.model)?,
+                LineKind::NoWall | LineKind::Blank => break,
             }
             self.clock.tick(after.line().len())?;
             after.next_line();
             height += 1;
         }
         self.cursor.at = first.at;
-        if !has_second_row || classify(first, self.model) == Line::Row {
+        if !has_second_row || classify(first, self.model) == LineKind::Row {
             let file_start = self.file_starts.iter().rfind(|&&start| start <= first.at);
             self.cursor.at = file_start.map_or(top, |&start| top.max(start));
             let mut above = *self.cursor;
@@ -206,7 +206,7 @@ impl<'a> GridReader<'_, 'a> {
             } else {
                 line.line_is_blank()
             };
-            if is_empty || classify(line, self.model) == Line::Text {
+            if is_empty || classify(line, self.model) == LineKind::Text {
                 return Ok(false);
             }
             line.next_line();

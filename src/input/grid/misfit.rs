@@ -2,8 +2,8 @@
 
 use super::GridReader;
 use crate::base::error::{Fault, Place, counted};
+use crate::input::ambiguity;
 use crate::input::cursor::{Cursor, FENCE, is_blank};
-use crate::input::doubt;
 use crate::input::row::BLANK_TILE;
 use crate::input::table::UNSPACED_DIGITS;
 use crate::semantics::board::Size;
@@ -22,8 +22,14 @@ impl GridReader<'_, '_> {
         self.with_swap_hint(self.cursor.unexpected(&wanted), first, size)
     }
 
-    /// An unknown symbol in a row of another length is more likely a row that is missing.
-    pub(super) fn too_soon(&self, fault: Fault, row: Cursor, line: usize, size: Size) -> Fault {
+    /// Rewords the fault if the row is all numbers, which suggests a missing row and the next case's header.
+    pub(super) fn with_missing_row_hint(
+        &self,
+        fault: Fault,
+        row: Cursor,
+        line: usize,
+        size: Size,
+    ) -> Fault {
         if fault.is_limit() {
             return fault;
         }
@@ -88,17 +94,17 @@ impl GridReader<'_, '_> {
             if is_digits {
                 return Some(UNSPACED_DIGITS);
             }
-            (count < width && line.split('\t').count() == width).then_some(doubt::EMPTY_CELL)
+            (count < width && line.split('\t').count() == width).then_some(ambiguity::EMPTY_CELL)
         } else if self.rows.keeps_spaces {
             let fits_unindented = line.starts_with(is_blank) && visible.chars().count() <= width;
-            fits_unindented.then_some(doubt::INDENT)
+            fits_unindented.then_some(ambiguity::INDENT)
         } else if count < width {
-            let has_gaps = visible.contains(is_blank) && !doubt::is_evenly_spaced([visible]);
+            let has_gaps = visible.contains(is_blank) && !ambiguity::is_evenly_spaced([visible]);
             let fits_with_blanks =
                 line.chars().count() == width || line.split('\t').count() == width;
             (has_gaps && line.chars().count() >= width || fits_with_blanks).then_some(BLANK_TILE)
         } else {
-            doubt::is_separated(visible).then_some(doubt::SEPARATORS)
+            ambiguity::is_separated(visible).then_some(ambiguity::SEPARATORS)
         }
     }
 
@@ -116,7 +122,7 @@ impl GridReader<'_, '_> {
             counted(count, "cell")
         );
         if let Some(help) =
-            doubt::punctuation(lines, self.rows).and_then(|doubt| doubt.help.clone())
+            ambiguity::punctuation(lines, self.rows).and_then(|doubt| doubt.help.clone())
         {
             return wrong_count(row, message, count, width).help(help);
         }
@@ -125,7 +131,7 @@ impl GridReader<'_, '_> {
             .or_else(|| self.cause_of_length(first, width, count));
         let has_gaps = || {
             let texts = [first, row].map(|line| line.line_text().trim_matches(is_blank));
-            !self.rows.alphabet.numeric && !doubt::is_evenly_spaced(texts)
+            !self.rows.alphabet.numeric && !ambiguity::is_evenly_spaced(texts)
         };
         wrong_count(row, message, count, width).help(match cause {
             Some(cause) => cause,
@@ -173,8 +179,8 @@ impl GridReader<'_, '_> {
         }
         let is_explained =
             place.start <= first.line().end || fault.label.as_deref() == Some("too long");
-        if is_explained && doubt::numbers_columns(first, notation) {
-            return fault.help(doubt::HEADER);
+        if is_explained && ambiguity::numbers_columns(first, notation) {
+            return fault.help(ambiguity::HEADER);
         }
         fault
     }

@@ -1,8 +1,8 @@
 //! Grids that stand one row a line.
 
 mod among;
+mod bounds;
 mod misfit;
-mod sequel;
 mod sized;
 mod stagger;
 mod sweep;
@@ -21,7 +21,7 @@ use crate::base::meter::Clock;
 use crate::lang::model::Model;
 use crate::semantics::board::{Board, Cells, Size};
 pub use among::next_row;
-pub use sequel::Sequel;
+pub use bounds::AfterGrid;
 pub use stagger::check_stagger;
 pub use sweep::Sweep;
 
@@ -86,7 +86,7 @@ pub struct GridReader<'r, 'a> {
     pub rows: RowReader<'a>,
     /// For the rows' alphabet.
     pub sweep: &'r Sweep,
-    pub sequel: Sequel,
+    pub after_grid: AfterGrid,
     /// Whether semicolons may separate numbers.
     pub takes_semicolons: bool,
     pub clock: &'r mut Clock,
@@ -137,7 +137,7 @@ impl<'a> GridReader<'_, 'a> {
         }
     }
 
-    /// Takes clean text as it lies: rows of known symbols, all ending in the same way.
+    /// Uses the text as the board without copying, if its rows have only known symbols and equal line endings.
     #[inline]
     fn take_in_place(&mut self, size: Size) -> Option<(Board<'a>, Drawing)> {
         if self.rows.alphabet.numeric {

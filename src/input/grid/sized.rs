@@ -1,6 +1,6 @@
 //! Grids whose sizes are all given.
 
-use super::sequel::{self, Sequel};
+use super::bounds::{self, AfterGrid};
 use super::{Drawing, GridReader};
 use crate::base::error::Fault;
 use crate::input::cursor::{CLOSERS, Cursor, is_blank};
@@ -8,7 +8,7 @@ use crate::semantics::board::{Board, Size};
 
 /// How the rows read so far were written.
 #[derive(Clone, Copy, Eq, PartialEq)]
-enum Form {
+enum RowLayout {
     /// One a line.
     Lines,
     /// One a line, and some are short of spaces.
@@ -25,7 +25,7 @@ impl<'a> GridReader<'_, 'a> {
         let first = *self.cursor;
         let has_lines = size.depth * size.height > 1;
         if has_lines && first.is_mid_line() && !self.rows.has_more_than(first, size.width) {
-            sequel::refuse_long_header(first)?;
+            bounds::refuse_long_header(first)?;
         }
         match self.take_in_place(size) {
             Some(board) => Ok(board),
@@ -40,37 +40,37 @@ impl<'a> GridReader<'_, 'a> {
         let lines = size.depth * size.height;
         let mut cells = self.room_for(size);
         let mut starts = Vec::with_capacity(lines.min(first.rest().len()));
-        let mut form = Form::Lines;
+        let mut form = RowLayout::Lines;
         for line in 0..lines {
             self.clock.tick(size.width)?;
-            if line > 0 && form != Form::Flattened {
+            if line > 0 && form != RowLayout::Flattened {
                 self.go_to_next_row(line % size.height == 0);
             }
             let row = *self.cursor;
-            if row.rest().is_empty() && form != Form::Flattened {
+            if row.rest().is_empty() && form != RowLayout::Flattened {
                 return Err(self.cut_off(first, line, size));
             }
             starts.push(row.at);
             let count = self
                 .rows
                 .read_in_time(self.cursor, size.width, &mut cells, self.clock)
-                .map_err(|fault| self.too_soon(fault, row, line, size))?;
+                .map_err(|fault| self.with_missing_row_hint(fault, row, line, size))?;
             if self.rows.alphabet.numeric && !self.cursor.line_is_blank() {
                 self.skip_end_of_table_row();
             }
             let runs_on = self.rows.cell_follows(*self.cursor);
             if line == 0 && runs_on && lines > 1 {
-                form = Form::Flattened;
+                form = RowLayout::Flattened;
                 continue;
             }
-            if count < size.width && self.rows.keeps_spaces && form != Form::Flattened {
+            if count < size.width && self.rows.keeps_spaces && form != RowLayout::Flattened {
                 self.rows.pad(count, size.width, &mut cells);
-                form = Form::Padded;
+                form = RowLayout::Padded;
                 continue;
             }
             let ends_well = if line + 1 < lines {
-                form == Form::Flattened || self.cursor.line_is_blank()
-            } else if first.is_mid_line() && (form == Form::Flattened || lines == 1) {
+                form == RowLayout::Flattened || self.cursor.line_is_blank()
+            } else if first.is_mid_line() && (form == RowLayout::Flattened || lines == 1) {
                 !runs_on || self.may_resume()
             } else {
                 let resumes = match self.rows.alphabet.numeric {
@@ -80,7 +80,11 @@ impl<'a> GridReader<'_, 'a> {
                 !runs_on && (self.cursor.line_is_blank() || resumes)
             };
             if count < size.width || !ends_well {
-                let row = if form == Form::Flattened { first } else { row };
+                let row = if form == RowLayout::Flattened {
+                    first
+                } else {
+                    row
+                };
                 return Err(self.wrong_length(first, row, line, size));
             }
         }
@@ -95,30 +99,30 @@ impl<'a> GridReader<'_, 'a> {
         }
     }
 
-    /// A flattened or padded grid is complete sooner than it looks, so a row after it casts doubt on the sizes.
-    fn refuse_further_row(&self, form: Form, first: Cursor, size: Size) -> Result<(), Fault> {
-        if form == Form::Flattened && self.rows.alphabet.numeric && !first.is_mid_line() {
+    /// Refuses a further row after a flattened or padded grid, since it suggests that the sizes are wrong.
+    fn refuse_further_row(&self, form: RowLayout, first: Cursor, size: Size) -> Result<(), Fault> {
+        if form == RowLayout::Flattened && self.rows.alphabet.numeric && !first.is_mid_line() {
             self.rows.notation.split_number(first).map_or(Ok(()), Err)?;
         }
-        if self.sequel == Sequel::Grid {
+        if self.after_grid == AfterGrid::Grid {
             return Ok(());
         }
-        let further = || sequel::further_row(*self.cursor, self.rows, size);
+        let further = || bounds::further_row(*self.cursor, self.rows, size);
         match form {
-            Form::Flattened if !first.is_mid_line() => {
+            RowLayout::Flattened if !first.is_mid_line() => {
                 // One column, written as a row below its header, is as likely to be one row with its sizes swapped.
                 let is_one_column = size.width == 1 && size.depth == 1 && first.at > 0;
                 if is_one_column || further().is_some() {
                     return Err(self.wrong_length(first, first, 0, size));
                 }
             }
-            Form::Padded => {
+            RowLayout::Padded => {
                 if let Some(row) = further() {
-                    let fault = sequel::padded_grid_goes_on(row, size);
+                    let fault = bounds::padded_grid_goes_on(row, size);
                     return Err(self.with_swap_hint(fault, first, size));
                 }
             }
-            Form::Lines | Form::Flattened => {}
+            RowLayout::Lines | RowLayout::Flattened => {}
         }
         Ok(())
     }

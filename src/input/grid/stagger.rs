@@ -4,7 +4,8 @@ use super::Drawing;
 use crate::base::error::Fault;
 use crate::input::cursor::{Cursor, is_blank};
 
-/// The board has no indents, so a map that is staggered in another way would get other neighbours.
+/// Refuses rows that are indented the other way round. The board drops indents, so they would get the
+/// wrong neighbours.
 pub fn check_stagger(drawing: &Drawing, text: &str) -> Result<(), Fault> {
     let Drawing::Rows(starts, _) = drawing else {
         return Ok(());

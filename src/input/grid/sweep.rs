@@ -1,4 +1,4 @@
-//! The one pass over a grid that is used where it lies: it counts the known symbols, and lists the rare ones.
+//! A single SIMD pass over a grid that is used without copying. It counts the known symbols, and lists the rare ones.
 
 use fearless_simd::{Level, Simd};
 
@@ -16,7 +16,7 @@ const MOST_RARE_CELLS: usize = 8;
 /// How many parts of a long text are read side by side. Such a text is seldom in the cache, and a
 /// processor fetches several streams faster than one.
 const STREAMS: usize = 8;
-/// A page of memory for each, since a processor follows one stream in a page.
+/// One page for each stream, since the hardware prefetcher follows one stream in a page.
 const FEWEST_BYTES_STREAMED: usize = STREAMS * 4096;
 
 pub struct Sweep {
@@ -74,7 +74,7 @@ impl Sweep {
     #[inline(never)]
     fn count_and_list(&self, text: &[u8], indices: &mut Vec<usize>) -> usize {
         let (chunks, rest) = text.as_chunks::<CHUNK>();
-        // The padding is no narrow kind.
+        // The padding byte is never a known symbol.
         let mut last = [u8::MAX; CHUNK];
         last[..rest.len()].copy_from_slice(rest);
         let is_long = text.len() >= FEWEST_BYTES_STREAMED;

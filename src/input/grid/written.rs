@@ -1,11 +1,11 @@
 //! `grid` and `grid rows`, which take their width from the text.
 
-use super::sequel::{self, Sequel};
+use super::bounds::{self, AfterGrid};
 use super::{Drawing, GridReader, too_many_cells};
 use crate::base::error::Fault;
 use crate::base::limits;
+use crate::input::ambiguity;
 use crate::input::cursor::{Cursor, is_invisible};
-use crate::input::doubt;
 use crate::semantics::board::{Board, Cells, Size};
 
 impl<'a> GridReader<'_, 'a> {
@@ -16,7 +16,7 @@ impl<'a> GridReader<'_, 'a> {
         let (board, drawing) = self
             .read_rows(&lines)
             .map_err(|fault| self.with_table_hint(fault, lines[0]))?;
-        doubt::refuse(&board, &lines, self.rows, self.model)?;
+        ambiguity::refuse(&board, &lines, self.rows, self.model)?;
         Ok((board, drawing))
     }
 
@@ -36,7 +36,7 @@ impl<'a> GridReader<'_, 'a> {
             }
         }
         if lines.len() > 1 && lines[0].is_mid_line() {
-            sequel::refuse_long_header(lines[0])?;
+            bounds::refuse_long_header(lines[0])?;
         }
         match height {
             None if lines.is_empty() => Err(ahead.unexpected("a grid")),
@@ -58,8 +58,8 @@ impl<'a> GridReader<'_, 'a> {
         next.next_line();
         let could_be_row =
             self.rows.keeps_spaces && !line.line().is_empty() && !next.line_is_blank();
-        if could_be_row && self.sequel != Sequel::Nothing {
-            return Err(sequel::row_of_spaces(line));
+        if could_be_row && self.after_grid != AfterGrid::Nothing {
+            return Err(bounds::row_of_spaces(line));
         }
         Ok(!could_be_row)
     }

@@ -14,7 +14,7 @@ use crate::semantics::eval::{Datum, Machine};
 
 /// Layout that some problems have and most forbid. The rules' first example tells which.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Liberty {
+pub enum Allowance {
     Commas,
     EmptyLines,
     SpacedCells,
@@ -22,7 +22,7 @@ pub enum Liberty {
 
 /// What may stand before the next thing that is read, because of the last one.
 #[derive(Clone, Copy, PartialEq)]
-enum Leeway<'a> {
+enum AllowedGap<'a> {
     Nothing,
     /// Nothing, and the line must end.
     EndOfRow,
@@ -36,11 +36,11 @@ enum Leeway<'a> {
     Spaces(&'a str),
 }
 
-/// What a comma is, where a gap may begin.
+/// How a comma at the start of a gap is treated.
 #[derive(Clone, Copy)]
 enum Comma {
     Allowed,
-    Liberty,
+    Allowance,
     /// The first character of what is read next.
     BeginsNext,
 }
@@ -50,7 +50,7 @@ impl Comma {
         if text.starts_with(',') {
             Self::BeginsNext
         } else {
-            Self::Liberty
+            Self::Allowance
         }
     }
 }
@@ -59,24 +59,24 @@ pub struct Strict<'a> {
     text: &'a str,
     /// Up to where the text has been checked.
     at: usize,
-    leeway: Leeway<'a>,
-    /// Those that are allowed or, while the example is read, those that it has taken.
-    pub liberties: Vec<Liberty>,
+    allowed_gap: AllowedGap<'a>,
+    /// Those that are allowed. While the example is read, those that it has used so far.
+    pub allowances: Vec<Allowance>,
     reads_example: bool,
 }
 
 impl<'a> Strict<'a> {
-    pub fn new(text: &'a str, liberties: Vec<Liberty>) -> Self {
+    pub fn new(text: &'a str, allowances: Vec<Allowance>) -> Self {
         Self {
             text,
             at: 0,
-            leeway: Leeway::Nothing,
-            liberties,
+            allowed_gap: AllowedGap::Nothing,
+            allowances,
             reads_example: false,
         }
     }
 
-    /// Refuses nothing, but notes the liberties that the text takes.
+    /// Refuses nothing, but notes the allowances that the text needs.
     pub fn for_example(text: &'a str) -> Self {
         Self {
             reads_example: true,
@@ -98,7 +98,7 @@ impl<'a> Strict<'a> {
                 self.value(Token::Integer, &machine.reads()[*slot], end)
             }
             InputStep::SkipUntil(_) => {
-                self.leeway = Leeway::Nothing;
+                self.allowed_gap = AllowedGap::Nothing;
                 self.at = end;
                 Ok(())
             }
@@ -154,21 +154,21 @@ impl<'a> Strict<'a> {
         if self.reads_example || self.text.is_empty() {
             return Ok(());
         }
-        // Even where any text may stand.
+        // A CR is refused even where free text is allowed.
         if let Some(at) = self.text.find('\r') {
             self.at = at;
             return Err(self.unexpected("a line break"));
         }
-        if self.leeway == Leeway::Text {
+        if self.allowed_gap == AllowedGap::Text {
             self.at = self.text.strip_suffix('\n').unwrap_or(self.text).len();
         }
-        if let Leeway::Spaces(spaces) = self.leeway {
+        if let AllowedGap::Spaces(spaces) = self.allowed_gap {
             self.take(spaces);
         }
         if !self.text[..self.at].ends_with('\n') {
             self.expect("\n")?;
         }
-        if self.leeway == Leeway::EndOfLevel {
+        if self.allowed_gap == AllowedGap::EndOfLevel {
             self.take("\n");
         }
         if self.rest().is_empty() {
@@ -178,7 +178,7 @@ impl<'a> Strict<'a> {
         }
     }
 
-    /// Whatever a step took beyond what it should have is left for the next gap to find.
+    /// Ignores a fault in the example. Extra text that a step took is left for the next `gap` to refuse.
     fn conclude(&mut self, checked: Result<(), Fault>, end: usize) -> Result<(), Fault> {
         if !self.reads_example {
             return checked;
@@ -201,12 +201,12 @@ impl<'a> Strict<'a> {
         is_next
     }
 
-    /// Like `take`, if this liberty may be taken.
-    fn take_freely(&mut self, text: &str, liberty: Liberty) -> bool {
-        let is_allowed = self.liberties.contains(&liberty);
+    /// Like `take`, but only with this allowance.
+    fn take_if_allowed(&mut self, text: &str, allowance: Allowance) -> bool {
+        let is_allowed = self.allowances.contains(&allowance);
         let is_taken = (is_allowed || self.reads_example) && self.take(text);
         if is_taken && !is_allowed {
-            self.liberties.push(liberty);
+            self.allowances.push(allowance);
         }
         is_taken
     }
@@ -243,21 +243,24 @@ impl<'a> Strict<'a> {
         if self.at == 0 {
             return Ok(());
         }
-        match self.leeway {
-            Leeway::Nothing => {}
-            Leeway::Spaces(spaces) => {
+        match self.allowed_gap {
+            AllowedGap::Nothing => {}
+            AllowedGap::Spaces(spaces) => {
                 self.take(spaces);
             }
-            Leeway::EndOfRow | Leeway::EmptyLine | Leeway::EndOfLevel | Leeway::Text => {
+            AllowedGap::EndOfRow
+            | AllowedGap::EmptyLine
+            | AllowedGap::EndOfLevel
+            | AllowedGap::Text => {
                 self.expect("\n")?;
                 self.empty_line();
-                self.leeway = Leeway::Nothing;
+                self.allowed_gap = AllowedGap::Nothing;
                 return Ok(());
             }
         }
         match comma {
             Comma::Allowed => self.take(","),
-            Comma::Liberty => self.take_freely(",", Liberty::Commas),
+            Comma::Allowance => self.take_if_allowed(",", Allowance::Commas),
             Comma::BeginsNext => false,
         };
         if self.take("\n") {
@@ -265,15 +268,15 @@ impl<'a> Strict<'a> {
         } else if !self.rest().starts_with(" \n") {
             self.take(" ");
         }
-        self.leeway = Leeway::Nothing;
+        self.allowed_gap = AllowedGap::Nothing;
         Ok(())
     }
 
     fn empty_line(&mut self) {
-        match self.leeway {
-            Leeway::EmptyLine | Leeway::EndOfLevel | Leeway::Text => self.take("\n"),
-            Leeway::Nothing | Leeway::EndOfRow | Leeway::Spaces(_) => {
-                self.take_freely("\n", Liberty::EmptyLines)
+        match self.allowed_gap {
+            AllowedGap::EmptyLine | AllowedGap::EndOfLevel | AllowedGap::Text => self.take("\n"),
+            AllowedGap::Nothing | AllowedGap::EndOfRow | AllowedGap::Spaces(_) => {
+                self.take_if_allowed("\n", Allowance::EmptyLines)
             }
         };
     }
@@ -290,14 +293,14 @@ impl<'a> Strict<'a> {
                 self.expect(word)?;
             }
         }
-        self.leeway = Leeway::Spaces(&literal[literal.trim_end().len()..]);
+        self.allowed_gap = AllowedGap::Spaces(&literal[literal.trim_end().len()..]);
         Ok(())
     }
 
     fn value(&mut self, token: Token, datum: &Datum, end: usize) -> Result<(), Fault> {
         let text = match token {
             Token::Integer | Token::Decimal(_) => {
-                self.gap(Comma::Liberty)?;
+                self.gap(Comma::Allowance)?;
                 return self.number(end, token == Token::Integer);
             }
             Token::Character | Token::Word | Token::SameWord | Token::Letters | Token::Line => {
@@ -361,7 +364,7 @@ fn written(datum: &Datum) -> String {
     }
 }
 
-/// Digits with no zero to spare, perhaps after a minus and before a fraction.
+/// Digits with no leading zero, perhaps after a minus and before a fraction.
 fn is_plain_number(number: &str, is_whole: bool) -> bool {
     let are_digits =
         |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());

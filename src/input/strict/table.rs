@@ -1,6 +1,6 @@
 //! The exact layout of grids and layers.
 
-use super::{Comma, Leeway, Liberty, Strict, refusal};
+use super::{Allowance, AllowedGap, Comma, Strict, refusal};
 use crate::base::error::Fault;
 use crate::input::cursor::is_blank;
 use crate::lang::model::Format;
@@ -34,15 +34,15 @@ impl Strict<'_> {
             let taken = self.text[..end].trim_end_matches(['\r', '\n']);
             let above = taken.rmatch_indices('\n').nth(board.size.height - 1);
             self.at = above.map_or(0, |(at, _)| at + 1);
-            self.leeway = Leeway::Nothing;
+            self.allowed_gap = AllowedGap::Nothing;
         }
         let may_be_ragged = sizes < 2 && alphabet.narrow.has(b' ');
         self.table(board.size, format, &cells, may_be_ragged)?;
-        self.leeway = match sizes {
-            _ if is_among_text => Leeway::Text,
-            0 => Leeway::EmptyLine,
-            3 => Leeway::EndOfLevel,
-            _ => Leeway::EndOfRow,
+        self.allowed_gap = match sizes {
+            _ if is_among_text => AllowedGap::Text,
+            0 => AllowedGap::EmptyLine,
+            3 => AllowedGap::EndOfLevel,
+            _ => AllowedGap::EndOfRow,
         };
         Ok(())
     }
@@ -55,7 +55,7 @@ impl Strict<'_> {
         cells: &str,
         may_be_ragged: bool,
     ) -> Result<(), Fault> {
-        if let Leeway::Spaces(spaces) = self.leeway {
+        if let AllowedGap::Spaces(spaces) = self.allowed_gap {
             self.take(spaces);
         }
         if self.at > 0 && !self.text[..self.at].ends_with('\n') {
@@ -79,10 +79,10 @@ impl Strict<'_> {
                 )?;
             }
         }
-        self.leeway = if size.depth > 1 {
-            Leeway::EndOfLevel
+        self.allowed_gap = if size.depth > 1 {
+            AllowedGap::EndOfLevel
         } else {
-            Leeway::EndOfRow
+            AllowedGap::EndOfRow
         };
         Ok(())
     }
@@ -98,7 +98,7 @@ impl Strict<'_> {
         }
         for (index, symbol) in row.char_indices() {
             if index > 0 && symbol != ' ' {
-                self.take_freely(" ", Liberty::SpacedCells);
+                self.take_if_allowed(" ", Allowance::SpacedCells);
             }
             self.expect(&row[index..index + symbol.len_utf8()])?;
         }
@@ -107,7 +107,7 @@ impl Strict<'_> {
 
     fn row_of_numbers(&mut self, width: usize, is_whole: bool) -> Result<(), Fault> {
         for col in 0..width {
-            if col > 0 && self.take_freely(",", Liberty::Commas) {
+            if col > 0 && self.take_if_allowed(",", Allowance::Commas) {
                 self.take(" ");
             } else if col > 0 {
                 self.expect(" ")?;
@@ -128,7 +128,7 @@ impl Strict<'_> {
 
     /// `cells` are the board's characters, if it has any. JSON may be spaced in any way.
     fn json(&mut self, cells: &str, end: usize) -> Result<(), Fault> {
-        self.gap(Comma::Liberty)?;
+        self.gap(Comma::Allowance)?;
         let range = self.at..end.max(self.at);
         let rows: Option<Vec<serde_json::Value>> =
             serde_json::from_str(&self.text[range.clone()]).ok();

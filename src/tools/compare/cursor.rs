@@ -3,10 +3,10 @@
 use super::comparison::number;
 use super::text::{Boundary, Text, is_blank};
 
-/// How far the beginning of an answer has matched. Beginnings with equal cursors can be continued in the
-/// same ways, and a whole answer gets through exactly if [`Text::fit`] takes it.
+/// How far a prefix of an answer has matched the text. Prefixes with equal cursors have the same
+/// continuations, and a whole answer matches exactly if [`Text::fit`] accepts it.
 #[derive(Clone, Eq, Hash, Ord, PartialEq, PartialOrd)]
-pub struct Cursor {
+pub struct MatchCursor {
     pub offset: usize,
     /// Where the word under way begins.
     word: usize,
@@ -29,7 +29,7 @@ fn is_in_numbers(symbol: char) -> bool {
     symbol.is_ascii_digit() || "+-.eE".contains(symbol)
 }
 
-impl Cursor {
+impl MatchCursor {
     pub fn at(boundary: Boundary, text: Text) -> Self {
         Self::before_word(boundary.offset, true, text)
     }
@@ -172,7 +172,7 @@ mod tests {
                 .tolerance(is_tolerant.then_some(0.9));
             let text = Text::new(&text, &comparison);
             let first = Boundary::default();
-            let cursor = Cursor::at(first, text).after(&format!("{answer}\n"), text);
+            let cursor = MatchCursor::at(first, text).after(&format!("{answer}\n"), text);
             prop_assert_eq!(
                 cursor.map(|cursor| cursor.offset),
                 text.fit(first, &answer).map(|end| end.offset)

@@ -1,34 +1,34 @@
 //! Says what is wrong with a route that a text lists, by following it for as long as it is legal.
 
-use super::cursor::Cursor;
-use super::reading::Reading;
-use super::replay::Target;
-use super::template::{Piece, Shown, Template};
+use super::cursor::MatchCursor;
+use super::reading::TemplateMatch;
+use super::replay::AnswerTarget;
+use super::template::{Segment, Shown, Template};
 use super::text::Text;
-use super::walk::{Scope, Walk};
+use super::walk::{RouteScope, RouteWalk};
 use crate::base::error::{counted, quoted};
 use crate::lang::model::expr::Op;
 use crate::semantics::moves::Moves;
 use crate::tools::view::place;
 
-/// Of what follows a route in the rules' output, so many characters tell that the route is over.
+/// The end of a listing is recognised by this many characters of the output that follows it.
 const CLOSING_CHARACTERS: usize = 3;
-/// Of an item that is not legal, so many characters are quoted if its end cannot be told.
+/// The most characters that are quoted of an illegal item.
 const QUOTED_CHARACTERS: usize = 12;
 /// A listing that fits more routes than this, besides one for each byte of the text, gets no reason.
 const MOST_ROUTES: usize = 200_000;
 
-pub fn reason(target: &Target, moves: &mut Moves) -> Option<String> {
+pub fn reason(target: &AnswerTarget, moves: &mut Moves) -> Option<String> {
     let text = target.text;
     // A wrong cost, count or picture must not hide how far the listing is legal.
     let mut template = Template::new(moves.model(), true, text.comparison.tokens);
     template.shown = Shown::default();
     let lists_labels = template.listing.as_ref()?.cells.is_none();
-    let reading = Reading::new(&template, target, moves).ok()?;
+    let reading = TemplateMatch::new(&template, target, moves).ok()?;
     if reading.listing_starts.is_empty() {
         return None;
     }
-    let mut walk = Walk::new(&template, &reading, target, Scope::Listed, moves).ok()?;
+    let mut walk = RouteWalk::new(&template, &reading, target, RouteScope::Listed, moves).ok()?;
     // The route that follows the most of the listing; among those, the first that meets the goal.
     let mut farthest: Option<((usize, bool), _, _, _)> = None;
     while let Some((index, at, progress)) = walk.next().ok()? {
@@ -101,10 +101,10 @@ pub fn reason(target: &Target, moves: &mut Moves) -> Option<String> {
 /// The first characters that the output has after its listing, as far as they are spelled out.
 fn closing(template: &Template) -> String {
     let pieces = template.pieces.iter();
-    let mut rest = pieces.skip_while(|piece| !matches!(piece, Piece::Listing));
+    let mut rest = pieces.skip_while(|piece| !matches!(piece, Segment::Listing));
     match rest.nth(1) {
         None => "\n".into(),
-        Some(Piece::Fixed(expr)) => match &expr.op {
+        Some(Segment::Fixed(expr)) => match &expr.op {
             Op::Text(text) => text.chars().take(CLOSING_CHARACTERS).collect(),
             _ => String::new(),
         },
@@ -113,7 +113,7 @@ fn closing(template: &Template) -> String {
 }
 
 /// The item of a listing that begins at the cursor.
-fn next_item(cursor: &Cursor, joiner: &str, text: Text, moves: &Moves) -> String {
+fn next_item(cursor: &MatchCursor, joiner: &str, text: Text, moves: &Moves) -> String {
     let labels = moves.variants().iter().map(|variant| &variant.label);
     let known =
         labels.filter(|label| !label.trim().is_empty() && cursor.after(label, text).is_some());

@@ -1,4 +1,4 @@
-//! Takes the answers of an input through the text, one after another.
+//! Matches the answers of an input against the text, in order.
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use super::replay::Target;
+use super::replay::AnswerTarget;
 use super::template::Template;
 use super::text::{Boundary, Text};
 use super::{Difference, diagnosis};
@@ -36,7 +36,7 @@ pub fn differences(
     let needs_distances = options.distances || is_farthest && template.is_some();
     let remembering = OnceCell::new();
     let pass = |tries_all_lengths, timeout| {
-        let mut judge = Judge {
+        let mut judge = AnswerMatcher {
             rules,
             remembering: &remembering,
             template: template.as_ref(),
@@ -60,7 +60,8 @@ pub fn differences(
         let has_chosen_length = judge.has_chosen_length;
         (solved.and_then(|()| judge.finish()), has_chosen_length)
     };
-    // One right answer may be the beginning of another. Finding them all is slow, so the first is tried first.
+    // One right answer may be a prefix of another. Finding all of them is slow, so the first pass
+    // accepts the first match, and a second pass runs only if that fails.
     let (verdict, has_chosen_length) = pass(false, options.timeout);
     if !has_chosen_length || verdict.as_ref().is_ok_and(Vec::is_empty) {
         return verdict;
@@ -75,11 +76,11 @@ pub fn differences(
     })
 }
 
-struct Judge<'a> {
+struct AnswerMatcher<'a> {
     rules: &'a Rules,
-    /// The same rules, but that no destroyed tile is a mere surcharge.
+    /// The same rules, but with each destroyed tile remembered in the state, not just paid for.
     remembering: &'a OnceCell<Rules>,
-    /// Only if it depends on the route.
+    /// `None` if the output does not depend on the route.
     template: Option<&'a Template>,
     text: Text<'a>,
     options: &'a Options,
@@ -96,11 +97,12 @@ struct Judge<'a> {
     lacks_route: bool,
     reasons_left: usize,
     differences: Vec<Difference>,
-    /// Why some routes could not be tried. If that came before the first difference, there is no verdict.
+    /// Why some routes could not be tried, and whether that came before the first difference. If so,
+    /// there is no verdict.
     unknown: Option<(Error, bool)>,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> AnswerMatcher<'a> {
     fn case(&mut self, case: &Case<'a>, solution: &Solution) -> Result<(), Error> {
         self.is_loaded = false;
         let mut of_case = None;
@@ -125,7 +127,7 @@ impl<'a> Judge<'a> {
                 ..of_case.clone()
             };
             let model = self.rules.model();
-            let target = Target {
+            let target = AnswerTarget {
                 solution,
                 answer,
                 facts: &facts,
@@ -148,7 +150,7 @@ impl<'a> Judge<'a> {
         &mut self,
         case: &Case<'a>,
         template: &Template,
-        mut target: Target,
+        mut target: AnswerTarget,
     ) -> Result<(), Error> {
         let written = target.answer.text();
         // Empty lines at the very start are not compared, so there they change an answer's length too.
@@ -171,7 +173,7 @@ impl<'a> Judge<'a> {
                 .moves(case)
                 .and_then(|moves| target.find_ends(template, finds_all, moves, &mut ends));
             if let Err(fault) = found {
-                // They may still hold the memory that ran out.
+                // Frees the moves, which may still hold the memory that ran out.
                 self.moves = None;
                 let error = case.error(explained(fault));
                 if ends.is_empty() && self.differences.is_empty() {

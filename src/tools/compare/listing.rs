@@ -17,18 +17,18 @@ pub struct Listing {
 
 /// How each cell of `path` is listed.
 pub struct CellItems {
-    /// In these two, `path` is the last `window` cells so far, the latest first.
+    /// In `filter` and `item`, `path` means the last `window` cells so far, the latest first.
     filter: Option<Expr>,
     item: Expr,
     pub window: usize,
-    variable: Variable,
+    variable: ItemBinding,
 }
 
-enum Variable {
+enum ItemBinding {
     None,
     /// The slot of `c`, in `join(c in path: ...)`.
     Cell(usize),
-    /// That of `i`, in `join(i in first..moves + ahead: ...)`.
+    /// The slot of `i`, in `join(i in first..moves + ahead: ...)`.
     Index {
         slot: usize,
         first: i64,
@@ -68,19 +68,19 @@ impl CellItems {
                 filter: None,
                 item: Expr::new(Op::Index(Collection::List), args, Type::Cell, list.span),
                 window: 1,
-                variable: Variable::None,
+                variable: ItemBinding::None,
             });
         }
         let Op::Aggregate(Fold::Join | Fold::List, over, slot) = list.op else {
             return None;
         };
         let variable = match (over, &list.args[..]) {
-            (Over::Items(_), [items, ..]) if is_path(items) => Variable::Cell(slot),
+            (Over::Items(_), [items, ..]) if is_path(items) => ItemBinding::Cell(slot),
             (Over::Range, [first, last, ..]) => match (&first.op, with_constant(last)) {
                 (&Op::Number(first), (last, ahead))
                     if last.op == Op::Fact(Fact::Moves) && first >= ahead =>
                 {
-                    Variable::Index { slot, first, ahead }
+                    ItemBinding::Index { slot, first, ahead }
                 }
                 _ => return None,
             },
@@ -101,7 +101,7 @@ impl CellItems {
 
     /// Whether an item depends on the number of moves before it.
     pub fn is_by_index(&self) -> bool {
-        matches!(self.variable, Variable::Index { .. })
+        matches!(self.variable, ItemBinding::Index { .. })
     }
 
     /// The item that the latest cell adds after so many moves, if any. `facts` have the window as their stops.
@@ -112,15 +112,15 @@ impl CellItems {
         machine: &mut Machine,
     ) -> Result<Option<String>, Fault> {
         match self.variable {
-            Variable::None => {}
-            Variable::Cell(slot) => {
+            ItemBinding::None => {}
+            ItemBinding::Cell(slot) => {
                 let cell = machine.pack(facts.stops[0]);
                 machine.set_local(slot, cell);
             }
-            Variable::Index { first, ahead, .. } if moves as i64 + ahead < first => {
+            ItemBinding::Index { first, ahead, .. } if moves as i64 + ahead < first => {
                 return Ok(None);
             }
-            Variable::Index { slot, ahead, .. } => machine.set_local(slot, moves as i64 + ahead),
+            ItemBinding::Index { slot, ahead, .. } => machine.set_local(slot, moves as i64 + ahead),
         }
         machine.begin_answer(facts)?;
         let passes = self
@@ -137,12 +137,12 @@ impl CellItems {
 
 /// Turns each `path[i - 1]` and the like into an index of the window, and gives the window's size.
 /// `None` if `expr` sees more of the route than that.
-fn narrow_to_window(expr: &mut Expr, variable: &Variable, template: &Template) -> Option<usize> {
+fn narrow_to_window(expr: &mut Expr, variable: &ItemBinding, template: &Template) -> Option<usize> {
     if !template.varies(expr) {
         return Some(0);
     }
     match (&expr.op, &mut expr.args[..], variable) {
-        (Op::Index(_), [list, index], &Variable::Index { slot, ahead, .. }) if is_path(list) => {
+        (Op::Index(_), [list, index], &ItemBinding::Index { slot, ahead, .. }) if is_path(list) => {
             let (counter, offset) = with_constant(index);
             let back = usize::try_from(-(ahead + offset)).ok();
             let back = back.filter(|_| counter.op == Op::Local(slot))?;

@@ -21,7 +21,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use crate::base::error::Fault;
 use crate::{Error, Input, Options, Rules};
 pub use comparison::Comparison;
-use template::{Piece, Template};
+use template::{Segment, Template};
 use text::Text;
 
 /// A line on which a text is not right or, where [`tokens`](Comparison::tokens) are compared, a word.
@@ -36,7 +36,7 @@ pub struct Difference {
     pub answer: Option<String>,
     /// The line of the text, or `None` after its end.
     pub text: Option<String>,
-    /// Whether this answer depends on the route, so that each one that would do was tried in vain.
+    /// Whether this answer depends on the route, so that every acceptable route was tried.
     pub any_route: bool,
     /// Whether this answer, or one before it, has no route.
     pub lacks_route: bool,
@@ -95,7 +95,7 @@ impl Rules {
     /// Whether the output depends on which route is taken, so that several texts may be right.
     pub fn shows_route(&self) -> bool {
         let template = Template::new(self.model(), false, false);
-        self.seeks_route() && !template.pieces.iter().all(Piece::is_fixed)
+        self.seeks_route() && !template.pieces.iter().all(Segment::is_fixed)
     }
 }
 

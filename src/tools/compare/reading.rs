@@ -10,9 +10,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::comparison::number;
-use super::cursor::Cursor;
-use super::replay::Target;
-use super::template::{Piece, Template};
+use super::cursor::MatchCursor;
+use super::replay::AnswerTarget;
+use super::template::{Segment, Template};
 use super::unless_faulty;
 use crate::Cell;
 use crate::base::error::Fault;
@@ -20,38 +20,42 @@ use crate::lang::model::Type;
 use crate::lang::model::expr::{Expr, Fact, Op, Trend};
 use crate::semantics::moves::Moves;
 
-/// About what a cursor takes in a set.
-const CURSOR_BYTES: usize = 2 * size_of::<Cursor>();
+/// The approximate memory of one cursor in a set.
+const CURSOR_BYTES: usize = 2 * size_of::<MatchCursor>();
 /// Under a tolerance, a picture with a digit for its mark can spell any number of nearby numbers. Past so
 /// many, they are not told apart.
 const MOST_SPELLINGS: usize = 16;
 
-type Cursors = BTreeSet<Cursor>;
+type Cursors = BTreeSet<MatchCursor>;
 
-pub struct Reading {
+pub struct TemplateMatch {
     /// Where the listing may begin.
-    pub listing_starts: Vec<Cursor>,
+    pub listing_starts: Vec<MatchCursor>,
     /// Whether the text can be an answer that has no listing.
     pub may_lack_listing: bool,
     /// If a picture is shown, the cells that it may mark.
     pub marked: Option<FxHashSet<Cell>>,
-    /// A route with more prints a greater number than the text has.
+    /// A route with more moves, or a higher cost, would print a greater number than the text has.
     pub most_moves: i64,
     pub most_cost: i64,
 }
 
-struct Reader<'r, 'a> {
+struct TemplateMatcher<'r, 'a> {
     template: &'r Template,
-    target: &'r Target<'r>,
+    target: &'r AnswerTarget<'r>,
     moves: &'r mut Moves<'a>,
-    reading: Reading,
-    /// Whether the answers that have a listing were left behind there.
+    reading: TemplateMatch,
+    /// Whether matching stopped at the listing, so that the cursors stand only for answers without one.
     has_left_listing: bool,
 }
 
-impl Reading {
-    pub fn new(template: &Template, target: &Target, moves: &mut Moves) -> Result<Self, Fault> {
-        let mut reader = Reader {
+impl TemplateMatch {
+    pub fn new(
+        template: &Template,
+        target: &AnswerTarget,
+        moves: &mut Moves,
+    ) -> Result<Self, Fault> {
+        let mut reader = TemplateMatcher {
             template,
             target,
             moves,
@@ -66,7 +70,7 @@ impl Reading {
         };
         let ends = reader.pieces(
             &template.pieces,
-            [Cursor::at(target.from, target.text)].into(),
+            [MatchCursor::at(target.from, target.text)].into(),
             true,
         )?;
         let is_whole = !reader.after(&ends, "\n")?.is_empty();
@@ -75,11 +79,11 @@ impl Reading {
     }
 }
 
-impl Reader<'_, '_> {
+impl TemplateMatcher<'_, '_> {
     /// `is_outermost` unless the pieces are a branch, which an answer may not print.
     fn pieces(
         &mut self,
-        pieces: &[Piece],
+        pieces: &[Segment],
         mut cursors: Cursors,
         is_outermost: bool,
     ) -> Result<Cursors, Fault> {
@@ -87,32 +91,32 @@ impl Reader<'_, '_> {
             let has_all_answers =
                 is_outermost && (!self.has_left_listing || self.reading.listing_starts.is_empty());
             cursors = match piece {
-                Piece::Fixed(expr) => match self.written(expr)? {
+                Segment::Fixed(expr) => match self.written(expr)? {
                     Some(written) => self.after(&cursors, &written)?,
                     None => Cursors::new(),
                 },
-                Piece::Varying(expr) => {
+                Segment::Varying(expr) => {
                     if has_all_answers && expr.op == Op::Show(Type::Integer) {
                         self.bound_by(expr, &cursors)?;
                     }
                     self.after_any_value(expr, cursors)?
                 }
-                Piece::Listing => {
-                    let tells_more = !pieces[index + 1..].iter().all(Piece::is_fixed);
+                Segment::Listing => {
+                    let tells_more = !pieces[index + 1..].iter().all(Segment::is_fixed);
                     self.listing(cursors, is_outermost && tells_more)?
                 }
-                Piece::Picture(mark) => self.picture(mark, cursors, has_all_answers)?,
-                Piece::Either([then, otherwise]) => {
+                Segment::Picture(mark) => self.picture(mark, cursors, has_all_answers)?,
+                Segment::Either([then, otherwise]) => {
                     let after_then = self.pieces(then, cursors.clone(), false)?;
                     &after_then | &self.pieces(otherwise, cursors, false)?
                 }
-                Piece::Padding => &cursors | &self.after_run(&cursors, |symbol| symbol == ' ')?,
+                Segment::Padding => &cursors | &self.after_run(&cursors, |symbol| symbol == ' ')?,
             };
         }
         Ok(cursors)
     }
 
-    /// `None` if it is at fault, so that no answer prints it.
+    /// What `expr` prints. `None` if evaluating it fails, so that no answer prints it.
     fn written(&mut self, expr: &Expr) -> Result<Option<String>, Fault> {
         let facts = self.target.facts.clone();
         unless_faulty(self.moves.format(slice::from_ref(expr), facts))
@@ -135,7 +139,7 @@ impl Reader<'_, '_> {
     ) -> Result<Cursors, Fault> {
         let text = self.target.text;
         let mut reached = Cursors::new();
-        let mut pending: Vec<Cursor> = cursors.iter().cloned().collect();
+        let mut pending: Vec<MatchCursor> = cursors.iter().cloned().collect();
         while let Some(cursor) = pending.pop() {
             self.moves.meter_mut().tick(CURSOR_BYTES)?;
             self.moves.meter().afford(reached.len() * CURSOR_BYTES)?;
@@ -181,7 +185,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    /// `reads_on` if what follows it is worth reading too.
+    /// Records where the listing may begin. With `reads_on`, it also returns where it may end.
     fn listing(&mut self, cursors: Cursors, reads_on: bool) -> Result<Cursors, Fault> {
         self.reading.listing_starts = cursors.iter().cloned().collect();
         let breaks_lines = self
@@ -189,7 +193,7 @@ impl Reader<'_, '_> {
             .listing
             .as_ref()
             .is_some_and(|listing| listing.breaks_lines);
-        // One that spans units could end anywhere in the rest of the text, which is too much to try for each answer.
+        // A listing of several lines or words could end anywhere, which is too much to try for each answer.
         if !reads_on || breaks_lines || self.target.text.comparison.tokens {
             self.has_left_listing = true;
             return Ok(Cursors::new());
@@ -228,7 +232,7 @@ impl Reader<'_, '_> {
             cursors = self.after(&cursors, symbol.as_deref().unwrap_or(" "))?;
             cursors.extend(after_mark);
             if cursors.len() > MOST_SPELLINGS {
-                let merged = |cursor: Cursor| cursor.after_unknown_digits().unwrap_or(cursor);
+                let merged = |cursor: MatchCursor| cursor.after_unknown_digits().unwrap_or(cursor);
                 cursors = cursors.into_iter().map(merged).collect();
             }
         }
@@ -272,7 +276,7 @@ impl Reader<'_, '_> {
     }
 
     /// A bound on an integer that is written at the cursor and accepted, if there is one.
-    fn most_printed_at(&self, cursor: &Cursor) -> Option<i64> {
+    fn most_printed_at(&self, cursor: &MatchCursor) -> Option<i64> {
         let text = self.target.text;
         if let Some(found) = cursor.number(text).and_then(number) {
             let most = text.comparison.most_accepted(found);

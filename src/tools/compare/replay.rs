@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::reading::Reading;
+use super::reading::TemplateMatch;
 use super::template::Template;
 use super::text::{Boundary, Text};
 use super::unless_faulty;
-use super::walk::{Scope, Walk};
+use super::walk::{RouteScope, RouteWalk};
 use crate::base::error::Fault;
 use crate::engine::Arrival;
 use crate::lang::model::Goal;
@@ -18,8 +18,8 @@ use crate::{Answer, Cell, Solution};
 /// What writing an answer takes for each move, in simple steps.
 const STEPS_PER_MOVE: usize = 8;
 
-/// An answer that has a route, and the place in the text that is to be it.
-pub struct Target<'t> {
+/// An answer that has a route, and the place in the text where it should stand.
+pub struct AnswerTarget<'t> {
     pub solution: &'t Solution,
     pub answer: &'t Answer,
     /// What the output sees, but for the route.
@@ -30,9 +30,9 @@ pub struct Target<'t> {
     pub has_only_surcharges: bool,
 }
 
-impl Target<'_> {
-    /// Adds where the answer ends in the text, for one route that prints it or, with `finds_all`, for each.
-    /// Unless it fails, no other route does.
+impl AnswerTarget<'_> {
+    /// Adds to `ends` where the answer ends in the text, for the first route that prints it or, with
+    /// `finds_all`, for each. If it succeeds and adds nothing, no route prints the text.
     pub fn find_ends(
         &self,
         template: &Template,
@@ -41,15 +41,15 @@ impl Target<'_> {
         ends: &mut BTreeSet<Boundary>,
     ) -> Result<(), Fault> {
         let scope = if template.takes_any_route {
-            Scope::Legal
+            RouteScope::Legal
         } else {
-            Scope::Cheapest
+            RouteScope::Cheapest
         };
         let counted_cells = self.counted_cells(moves);
-        let reading = Reading::new(template, self, moves)?;
-        let mut walk = Walk::new(template, &reading, self, scope, moves)?;
+        let reading = TemplateMatch::new(template, self, moves)?;
+        let mut walk = RouteWalk::new(template, &reading, self, scope, moves)?;
         while let Some((index, at, _)) = walk.next()? {
-            let has_cost = scope == Scope::Legal || at.cost == self.facts.cost;
+            let has_cost = scope == RouteScope::Legal || at.cost == self.facts.cost;
             if !has_cost || !self.ends_at(at, walk.moves)? {
                 continue;
             }

@@ -15,7 +15,7 @@ pub struct Summary {
     body: Expr,
 }
 
-/// What the cells so far come to. Routes that agree in it go on agreeing.
+/// The aggregate over the cells so far. Routes with equal values stay equal if they go on alike.
 #[derive(Clone, Copy, Default, Hash)]
 pub enum Partial {
     #[default]
@@ -27,7 +27,7 @@ pub enum Partial {
 }
 
 impl Summary {
-    /// If it is an aggregate that sees no more of the route than each cell in turn.
+    /// `None` unless `expr` is an aggregate over `path` whose terms each depend on one cell only.
     pub fn of(expr: &Expr, template: &Template) -> Option<Self> {
         let (&Op::Aggregate(fold, Over::Items(_), slot), [items, rest @ ..]) =
             (&expr.op, &expr.args[..])

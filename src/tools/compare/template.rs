@@ -5,21 +5,21 @@ use super::summary::Summary;
 use crate::lang::model::expr::{Expr, Fact, Fold, Op, Uses};
 use crate::lang::model::{Model, Type};
 
-pub enum Piece {
+pub enum Segment {
     /// The same for every route.
     Fixed(Expr),
     /// It depends on the route, and is not taken apart further.
     Varying(Expr),
     /// Where `Template::listing` stands.
     Listing,
-    /// With its mark.
+    /// A `picture`, with the expression of its mark.
     Picture(Expr),
     /// The branches of an `if`.
-    Either([Vec<Piece>; 2]),
+    Either([Vec<Segment>; 2]),
     Padding,
 }
 
-impl Piece {
+impl Segment {
     pub fn is_fixed(&self) -> bool {
         matches!(self, Self::Fixed(_))
     }
@@ -39,10 +39,10 @@ pub struct Shown {
 }
 
 pub struct Template {
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<Segment>,
     pub listing: Option<Listing>,
     pub shown: Shown,
-    /// Whether a dearer route will do. The output must then show the way that is taken.
+    /// Whether a costlier route is accepted. That needs an output that shows the route.
     pub takes_any_route: bool,
     /// Whether the answers of two routes can differ in their number of lines or words.
     pub varies_in_length: bool,
@@ -70,7 +70,7 @@ impl Template {
         template.varies_in_length = output
             .iter()
             .any(|piece| template.may_vary_in_length(piece, tokens));
-        // Labels tell more than cells do, which a `join` may filter.
+        // `route` is preferred as the listing, since a `join` over cells may leave some out.
         if let Some(labels) = output.iter().find(|piece| piece.op == Op::Route) {
             template.listing = Listing::of(labels, &template);
         }
@@ -79,7 +79,7 @@ impl Template {
         template
     }
 
-    /// Whether two routes that would both do may give it different values.
+    /// Whether two acceptable routes may give it different values.
     pub fn varies(&self, expr: &Expr) -> bool {
         expr.nodes().any(|node| self.varies_by(&node.op))
     }
@@ -114,27 +114,27 @@ impl Template {
     }
 
     /// `has_listing` once the listing has its place among the pieces.
-    fn split(&mut self, exprs: &[Expr], has_listing: &mut bool) -> Vec<Piece> {
+    fn split(&mut self, exprs: &[Expr], has_listing: &mut bool) -> Vec<Segment> {
         let mut pieces = Vec::new();
         for expr in exprs {
             let args = &expr.args[..];
             match &expr.op {
-                _ if !self.varies(expr) => pieces.push(Piece::Fixed(expr.clone())),
+                _ if !self.varies(expr) => pieces.push(Segment::Fixed(expr.clone())),
                 Op::Concatenate => pieces.extend(self.split(args, has_listing)),
                 Op::If => {
-                    self.study(&args[0], false);
+                    self.note_shown(&args[0], false);
                     let branches = [1, 2].map(|arg| self.split(&args[arg..=arg], has_listing));
-                    pieces.push(Piece::Either(branches));
+                    pieces.push(Segment::Either(branches));
                 }
                 Op::Pad => {
-                    self.study(&args[1], false);
-                    pieces.push(Piece::Padding);
+                    self.note_shown(&args[1], false);
+                    pieces.push(Segment::Padding);
                     pieces.extend(self.split(&args[..1], has_listing));
-                    pieces.push(Piece::Padding);
+                    pieces.push(Segment::Padding);
                 }
                 Op::Picture if !self.varies(&args[0]) => {
-                    self.study(expr, false);
-                    pieces.push(Piece::Picture(args[0].clone()));
+                    self.note_shown(expr, false);
+                    pieces.push(Segment::Picture(args[0].clone()));
                 }
                 op if !*has_listing
                     && (self.listing.is_none() || *op == Op::Route)
@@ -143,16 +143,16 @@ impl Template {
                     *has_listing = true;
                     self.listing = Some(listing);
                     let text = |text: &str| {
-                        Piece::Fixed(Expr::leaf(Op::Text(text.into()), Type::Text, expr.span))
+                        Segment::Fixed(Expr::leaf(Op::Text(text.into()), Type::Text, expr.span))
                     };
                     match op {
-                        Op::Show(_) => pieces.extend([text("["), Piece::Listing, text("]")]),
-                        _ => pieces.push(Piece::Listing),
+                        Op::Show(_) => pieces.extend([text("["), Segment::Listing, text("]")]),
+                        _ => pieces.push(Segment::Listing),
                     }
                 }
                 _ => {
-                    self.study(expr, false);
-                    pieces.push(Piece::Varying(expr.clone()));
+                    self.note_shown(expr, false);
+                    pieces.push(Segment::Varying(expr.clone()));
                 }
             }
         }
@@ -160,7 +160,7 @@ impl Template {
     }
 
     /// Notes what `expr` shows. `is_repeated` inside an aggregate, whose variable it may use.
-    fn study(&mut self, expr: &Expr, is_repeated: bool) {
+    fn note_shown(&mut self, expr: &Expr, is_repeated: bool) {
         if !is_repeated && let Some(summary) = Summary::of(expr, self) {
             return self.shown.summaries.push(summary);
         }
@@ -180,7 +180,7 @@ impl Template {
             _ => {}
         }
         for arg in &expr.args {
-            self.study(arg, is_repeated || matches!(expr.op, Op::Aggregate(..)));
+            self.note_shown(arg, is_repeated || matches!(expr.op, Op::Aggregate(..)));
         }
     }
 }
@@ -200,7 +200,7 @@ fn simplify(expr: &mut Expr) {
     }
 }
 
-/// Whether it shows the way that is taken, so that a dearer one could be told for what it is.
+/// Whether it shows enough of the route to tell a costlier one from the cheapest.
 fn shows_way(expr: &Expr) -> bool {
     match &expr.op {
         Op::Route | Op::Picture | Op::Fact(Fact::Moves) => true,
@@ -216,7 +216,7 @@ pub fn is_path(expr: &Expr) -> bool {
     expr.op == Op::Fact(Fact::Path)
 }
 
-/// `x` and 2, of `x + 3 - 1`.
+/// Splits off a constant: `x + 3 - 1` gives `x` and 2.
 pub fn with_constant(expr: &Expr) -> (&Expr, i64) {
     if let (Op::Add | Op::Subtract, [left, right]) = (&expr.op, &expr.args[..])
         && let Op::Number(number) = right.op

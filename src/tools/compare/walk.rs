@@ -8,9 +8,9 @@ use std::slice;
 
 use rustc_hash::FxHashMap;
 
-use super::cursor::Cursor;
-use super::reading::Reading;
-use super::replay::Target;
+use super::cursor::MatchCursor;
+use super::reading::TemplateMatch;
+use super::replay::AnswerTarget;
 use super::summary::Partial;
 use super::template::Template;
 use super::{Fingerprint, fingerprint, unless_faulty};
@@ -20,35 +20,36 @@ use crate::base::meter::Account;
 use crate::semantics::eval::Facts;
 use crate::semantics::moves::{Hop, Moves, Position, StateId, Trail};
 
-/// Steps of going over routes again, for one answer. Memory bounds the routes, but not their summed lengths.
+/// The limit, for one answer, on the steps spent retracing routes. Memory bounds the number of routes,
+/// but not their total length.
 const MOST_EFFORT: usize = 1 << 28;
-/// What a node takes, with its entries in the tables and the room that all of them keep for growing.
-const NODE_BYTES: usize = 2 * (size_of::<Node>() + 2 * size_of::<(Fingerprint, i64)>());
-const QUEUED_BYTES: usize = size_of::<Progress>() + 2 * size_of::<(Rank, usize)>();
+/// The memory of a node and its table entries, doubled for spare capacity.
+const NODE_BYTES: usize = 2 * (size_of::<RouteNode>() + 2 * size_of::<(Fingerprint, i64)>());
+const QUEUED_BYTES: usize = size_of::<ShownSoFar>() + 2 * size_of::<(Rank, usize)>();
 
 /// Which routes are walked.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Scope {
-    /// Those that can begin one of the least cost.
+pub enum RouteScope {
+    /// Prefixes of cheapest routes.
     Cheapest,
     /// Those within the rules' `limit`.
     Legal,
-    /// Those beyond it too, if they follow the listing.
+    /// Those that follow the listing, even beyond the `limit`.
     Listed,
 }
 
-struct Node {
+struct RouteNode {
     at: Position,
     parent: Option<(usize, Hop)>,
     /// Dropped once the node is expanded.
-    progress: Option<Box<Progress>>,
+    progress: Option<Box<ShownSoFar>>,
 }
 
 /// What the answer shows of a route so far. A field stays at its default unless it is shown.
 #[derive(Clone, Default, Hash)]
-pub struct Progress {
+pub struct ShownSoFar {
     /// Where the listing began in the text, and where it has come to.
-    pub listed: Option<(usize, Cursor)>,
+    pub listed: Option<(usize, MatchCursor)>,
     /// Whether the listing's next item follows a joiner.
     has_item: bool,
     moves: usize,
@@ -76,23 +77,23 @@ struct Rank {
     cost: i64,
 }
 
-pub struct Walk<'w, 'a> {
+pub struct RouteWalk<'w, 'a> {
     pub moves: &'w mut Moves<'a>,
     template: &'w Template,
-    reading: &'w Reading,
-    target: &'w Target<'w>,
-    scope: Scope,
+    reading: &'w TemplateMatch,
+    target: &'w AnswerTarget<'w>,
+    scope: RouteScope,
     pub joiner: String,
     most_cost: i64,
     /// Whether the listing begins inside a number that is not known, so that its cursor tells too little.
     keeps_history: bool,
-    nodes: Vec<Node>,
+    nodes: Vec<RouteNode>,
     queue: BinaryHeap<Reverse<(Rank, usize)>>,
     /// The node last given out, which is expanded only if the caller goes on.
     current: Option<(Rank, usize)>,
-    /// The least cost of each position with each progress. To arrive sooner never hurts.
+    /// The least cost of each pair of position and progress. A costlier arrival is dominated.
     least: FxHashMap<Fingerprint, i64>,
-    /// That of each position alone, where a cheapest route is cheapest to each position on it.
+    /// The least cost of each position, kept only if every prefix of a cheapest route is cheapest too.
     soonest: Option<FxHashMap<(Cell, Option<StateId>), i64>>,
     /// The first node on each cell, if a picture is shown.
     first_visits: FxHashMap<Cell, usize>,
@@ -101,12 +102,12 @@ pub struct Walk<'w, 'a> {
     pub fault: Option<Fault>,
 }
 
-impl<'w, 'a> Walk<'w, 'a> {
+impl<'w, 'a> RouteWalk<'w, 'a> {
     pub fn new(
         template: &'w Template,
-        reading: &'w Reading,
-        target: &'w Target,
-        scope: Scope,
+        reading: &'w TemplateMatch,
+        target: &'w AnswerTarget,
+        scope: RouteScope,
         moves: &'w mut Moves<'a>,
     ) -> Result<Self, Fault> {
         let joiner = match &template.listing {
@@ -125,16 +126,17 @@ impl<'w, 'a> Walk<'w, 'a> {
             scope,
             joiner,
             most_cost: match scope {
-                Scope::Cheapest => target.facts.cost,
-                Scope::Legal => moves.cost_limit().min(reading.most_cost),
-                Scope::Listed => i64::MAX,
+                RouteScope::Cheapest => target.facts.cost,
+                RouteScope::Legal => moves.cost_limit().min(reading.most_cost),
+                RouteScope::Listed => i64::MAX,
             },
-            keeps_history: scope != Scope::Listed && starts.any(Cursor::is_in_unknown_number),
+            keeps_history: scope != RouteScope::Listed
+                && starts.any(MatchCursor::is_in_unknown_number),
             nodes: Vec::new(),
             queue: BinaryHeap::new(),
             current: None,
             least: FxHashMap::default(),
-            soonest: (scope == Scope::Cheapest && costs_add_up).then(FxHashMap::default),
+            soonest: (scope == RouteScope::Cheapest && costs_add_up).then(FxHashMap::default),
             first_visits: FxHashMap::default(),
             effort: 0,
             fault: None,
@@ -142,15 +144,15 @@ impl<'w, 'a> Walk<'w, 'a> {
         };
         let listed = reading.listing_starts.iter();
         let listed = listed.map(|cursor| Some((cursor.offset, cursor.clone())));
-        let unlisted = (reading.may_lack_listing && scope != Scope::Listed).then_some(None);
+        let unlisted = (reading.may_lack_listing && scope != RouteScope::Listed).then_some(None);
         for at in walk.moves.list_starts()? {
             for listed in listed.clone().chain(unlisted.clone()) {
-                let progress = Progress {
+                let progress = ShownSoFar {
                     listed,
                     first_cell: (template.shown.first_cell || template.shown.picture)
                         .then_some(at.cell),
                     summaries: vec![Partial::Empty; template.shown.summaries.len()],
-                    ..Progress::default()
+                    ..ShownSoFar::default()
                 };
                 walk.offer(at, None, &progress, Rank::default())?;
             }
@@ -159,12 +161,12 @@ impl<'w, 'a> Walk<'w, 'a> {
     }
 
     /// The next route, by its last node, with where it ends and what it shows.
-    pub fn next(&mut self) -> Result<Option<(usize, Position, Progress)>, Fault> {
+    pub fn next(&mut self) -> Result<Option<(usize, Position, ShownSoFar)>, Fault> {
         if let Some((rank, index)) = self.current.take() {
             self.expand(index, rank)?;
         }
         while let Some(Reverse((rank, index))) = self.queue.pop() {
-            let Node {
+            let RouteNode {
                 at,
                 parent,
                 progress,
@@ -185,7 +187,7 @@ impl<'w, 'a> Walk<'w, 'a> {
     pub fn trail(&self, index: usize) -> Trail {
         let mut start = self.nodes[index].at;
         let mut hops = Vec::new();
-        for node in self.lineage(Some(index)).map(|index| &self.nodes[index]) {
+        for node in self.ancestors(Some(index)).map(|index| &self.nodes[index]) {
             start = node.at;
             hops.extend(node.parent.iter().map(|(_, hop)| hop.clone()));
         }
@@ -193,7 +195,7 @@ impl<'w, 'a> Walk<'w, 'a> {
         Trail { start, hops }
     }
 
-    /// Counts about this many simple steps of going over a route again.
+    /// Counts about this many simple steps of retracing a route.
     pub fn spend(&mut self, steps: usize) -> Result<(), Fault> {
         self.effort += steps;
         if self.effort > MOST_EFFORT {
@@ -204,12 +206,12 @@ impl<'w, 'a> Walk<'w, 'a> {
     }
 
     /// A node and those before it.
-    fn lineage(&self, index: Option<usize>) -> impl Iterator<Item = usize> {
+    fn ancestors(&self, index: Option<usize>) -> impl Iterator<Item = usize> {
         successors(index, |&index| Some(self.nodes[index].parent.as_ref()?.0))
     }
 
-    /// What of a position matters to the rest of a route. If the only state is the destroyed tiles, they do not
-    /// matter after a move that costs something: to come back to one would be a loop that no cheapest route makes.
+    /// The part of a position that matters to the rest of a route. If the only state is the destroyed
+    /// tiles, it is dropped after a move with a cost, since no cheapest route loops back to one of them.
     fn identity(&self, at: Position, hop: Option<&Hop>) -> (Cell, Option<StateId>) {
         let forgets = self.target.has_only_surcharges
             && self.soonest.is_some()
@@ -217,7 +219,7 @@ impl<'w, 'a> Walk<'w, 'a> {
         (at.cell, (!forgets).then_some(at.state))
     }
 
-    fn key(&self, at: Position, hop: Option<&Hop>, progress: &Progress) -> Fingerprint {
+    fn key(&self, at: Position, hop: Option<&Hop>, progress: &ShownSoFar) -> Fingerprint {
         fingerprint((self.identity(at, hop), progress))
     }
 
@@ -252,10 +254,10 @@ impl<'w, 'a> Walk<'w, 'a> {
         &mut self,
         at: Position,
         parent: Option<(usize, Hop)>,
-        before: &Progress,
+        before: &ShownSoFar,
         rank: Rank,
     ) -> Result<(), Fault> {
-        self.moves.meter_mut().tick(size_of::<Progress>())?;
+        self.moves.meter_mut().tick(size_of::<ShownSoFar>())?;
         let hop = parent.as_ref().map(|(_, hop)| hop);
         if self.is_late(at, hop) {
             return Ok(());
@@ -282,8 +284,8 @@ impl<'w, 'a> Walk<'w, 'a> {
         if let Some(soonest) = &mut self.soonest {
             soonest.insert(identity, at.cost);
         }
-        let offset = |progress: &Progress| progress.listed.as_ref().map(|(_, at)| at.offset);
-        let is_idle = !(self.scope == Scope::Cheapest && at.cost > rank.cost
+        let offset = |progress: &ShownSoFar| progress.listed.as_ref().map(|(_, at)| at.offset);
+        let is_idle = !(self.scope == RouteScope::Cheapest && at.cost > rank.cost
             || offset(&progress) > offset(before)
             || self.reading.marked.is_some() && progress.visited != before.visited);
         let rank = Rank {
@@ -292,7 +294,7 @@ impl<'w, 'a> Walk<'w, 'a> {
             cost: at.cost,
         };
         self.queue.push(Reverse((rank, self.nodes.len())));
-        self.nodes.push(Node {
+        self.nodes.push(RouteNode {
             at,
             parent,
             progress: Some(Box::new(progress)),
@@ -301,7 +303,7 @@ impl<'w, 'a> Walk<'w, 'a> {
     }
 
     /// Adds what `route` and `moves` show of a move from a node. Says whether the text allows it.
-    fn add_move(&self, progress: &mut Progress, from: usize, hop: &Hop) -> bool {
+    fn add_move(&self, progress: &mut ShownSoFar, from: usize, hop: &Hop) -> bool {
         let listing = self.template.listing.as_ref();
         let cell_items = listing.and_then(|listing| listing.cells.as_ref());
         let label = self.moves.label(self.nodes[from].at.state, &hop.landing);
@@ -323,7 +325,7 @@ impl<'w, 'a> Walk<'w, 'a> {
     /// Adds what is shown of one more cell of `path`. Says whether the text allows it.
     fn add_cell(
         &mut self,
-        progress: &mut Progress,
+        progress: &mut ShownSoFar,
         from: Option<usize>,
         at: Position,
     ) -> Result<bool, Fault> {
@@ -331,7 +333,7 @@ impl<'w, 'a> Walk<'w, 'a> {
         if let Some(items) = listing.and_then(|listing| listing.cells.as_ref())
             && progress.listed.is_some()
         {
-            let before = self.lineage(from).map(|index| self.nodes[index].at.cell);
+            let before = self.ancestors(from).map(|index| self.nodes[index].at.cell);
             let stops: Vec<Cell> = [at.cell]
                 .into_iter()
                 .chain(before)
@@ -375,7 +377,7 @@ impl<'w, 'a> Walk<'w, 'a> {
     }
 
     /// Says whether the item is the next in the listing, if there is one.
-    fn add_item(&self, progress: &mut Progress, item: &str) -> bool {
+    fn add_item(&self, progress: &mut ShownSoFar, item: &str) -> bool {
         let Some((_, cursor)) = &mut progress.listed else {
             return true;
         };
@@ -391,7 +393,7 @@ impl<'w, 'a> Walk<'w, 'a> {
     /// A picture leaves a route's first and last cells unmarked, and no others. Says whether it allows this one.
     fn add_mark(
         &mut self,
-        progress: &mut Progress,
+        progress: &mut ShownSoFar,
         from: Option<usize>,
         cell: Cell,
     ) -> Result<bool, Fault> {
@@ -406,7 +408,7 @@ impl<'w, 'a> Walk<'w, 'a> {
         }
         let first_visit = *self.first_visits.entry(cell).or_insert(self.nodes.len());
         let mut steps = 0;
-        let is_new = (self.lineage(from))
+        let is_new = (self.ancestors(from))
             .take_while(|&index| index >= first_visit)
             .inspect(|_| steps += 1)
             .all(|index| self.nodes[index].at.cell != cell);

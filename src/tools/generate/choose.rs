@@ -1,37 +1,38 @@
 //! Makes several drafts for one seed, and keeps the one that suits it best.
 
-use super::drafter::{Drafter, Reaching, Scale, Sizes};
+use super::drafter::{Drafter, RangeBias, Scale, Sizes};
 use super::random::Random;
-use super::trial::{Shelf, Trials};
-use super::{Obstacle, Sample, Work};
+use super::trial::{InputArena, Trials};
+use super::{Rejection, Sample, Work};
 
 const ATTEMPTS: i64 = 200;
-/// Valid drafts after which the best is taken, whether or not it meets the wish.
+/// After this many valid drafts the best is taken, even if it misses the preference.
 const MOST_VALID: i64 = 20;
-/// Drafts among which the longest route, or one without a route, is looked for.
+/// How many drafts are compared in looking for a long route, or for no route.
 const DRAFTS_COMPARED: i64 = 6;
-/// After so many failures, ranges that are not set widen by their first size every `FAILURES_PER_STRETCH` more.
+/// After this many failed drafts, ranges that are not set begin to widen. They gain their original size
+/// once for every `FAILURES_PER_STRETCH` further failures.
 const FAILURES_BEFORE_STRETCH: i64 = 50;
 const FAILURES_PER_STRETCH: i64 = 20;
-/// Cells and values that may be drafted for one seed once there is a valid draft, and while there is none.
+/// Limits on the cells and values drafted for one seed: with a valid draft in hand, and without.
 const MOST_DRAFTED: usize = 4 << 20;
 const MOST_DRAFTED_IN_VAIN: usize = 64 << 20;
 
-/// What one seed looks for among its drafts.
+/// The kind of input that a seed prefers among its valid drafts.
 #[derive(Clone, Copy)]
-pub enum Wish {
+pub enum Preference {
     Any,
     Route,
     Long,
     NoRoute,
 }
 
-impl Wish {
+impl Preference {
     pub fn random(random: &mut Random, needs_route: bool) -> Self {
-        use Wish::{Any, Long, NoRoute, Route};
+        use Preference::{Any, Long, NoRoute, Route};
         match random.one_of([Any, Any, Route, Route, Long, Long, Long, NoRoute, NoRoute]) {
             NoRoute if needs_route => Any,
-            wish => wish,
+            preference => preference,
         }
     }
 
@@ -56,31 +57,31 @@ impl Wish {
 }
 
 impl<'a> Work<'_, 'a> {
-    pub fn choose(&mut self, wish: Wish, growth: u8, sizes: Sizes) -> Result<Sample<'a>, Obstacle> {
+    pub fn choose(
+        &mut self,
+        mut preference: Preference,
+        growth: u8,
+        sizes: Sizes,
+    ) -> Result<Sample<'a>, Rejection> {
         let generator = self.generator;
         let plan = &generator.plan;
         // Comparing drafts is of no use without costs, and too slow where records put any number of pieces.
-        let puts_pieces = plan
-            .model
-            .query
-            .pieces
-            .is_some_and(|pieces| pieces.tiles.bits & plan.put != 0);
-        let wish = if puts_pieces || !generator.rules.seeks_route() {
-            Wish::Any
-        } else {
-            wish
-        };
-        let shelf = Shelf::new(ATTEMPTS as usize, generator);
-        let mut trials = Trials::new(generator, &shelf, generator.options.clone(), &self.clock);
-        let rank = |sample: &Sample| (sample.is_tidy, wish.score(sample));
+        let pieces = plan.model.query.pieces;
+        let puts_pieces = pieces.is_some_and(|pieces| pieces.tiles.bits & plan.put != 0);
+        if puts_pieces || !generator.rules.seeks_route() {
+            preference = Preference::Any;
+        }
+        let arena = InputArena::new(ATTEMPTS as usize, generator);
+        let mut trials = Trials::new(generator, &arena, generator.options.clone(), &self.clock);
+        let rank = |sample: &Sample| (sample.has_clear_ends, preference.score(sample));
         let mut best: Option<Sample> = None;
-        let mut obstacle = Obstacle::Misread;
+        let mut rejection = Rejection::Misread;
         let mut valid = 0;
         let mut drafted = 0;
         let mut may_pass_over = true;
-        let mut reaching = match sizes {
-            Sizes::Usual if plan.has_ranges() => Reaching::random(&mut self.random),
-            Sizes::Usual | Sizes::Largest => Reaching::Usual,
+        let mut bias = match sizes {
+            Sizes::Usual if plan.has_ranges() => RangeBias::random(&mut self.random),
+            Sizes::Usual | Sizes::Largest => RangeBias::Usual,
         };
         for attempt in 0..ATTEMPTS {
             let failures = attempt - valid;
@@ -88,7 +89,7 @@ impl<'a> Work<'_, 'a> {
                 growth: (i64::from(growth) + failures * 2).min(100),
                 stretch: 1 + (failures - FAILURES_BEFORE_STRETCH).max(0) / FAILURES_PER_STRETCH,
                 sizes,
-                reaching: reaching.after(failures),
+                bias: bias.after(failures),
             };
             let sample = Drafter::draft(self, scale).and_then(|draft| {
                 drafted += draft.weight();
@@ -102,33 +103,29 @@ impl<'a> Work<'_, 'a> {
                         best = Some(sample);
                     }
                 }
-                // Nobody asked for a draft that hard, so one of them is passed over.
+                // The first draft that exceeds a limit is skipped, and later ones use smaller numbers.
                 Err(found) if found.is_limit() && may_pass_over => {
                     self.clock.check()?;
                     may_pass_over = false;
-                    reaching = Reaching::Timid;
+                    bias = RangeBias::Small;
                     if best.is_some() {
                         break;
                     }
-                    obstacle = found;
+                    rejection = found;
                 }
-                // To go on trying would make a seed's input depend on the memory at hand.
+                // A second one ends the run, since each such draft is slow to fail.
                 Err(found) if found.is_limit() => return Err(found),
-                Err(found) => obstacle = obstacle.or_later(found),
+                Err(found) => rejection = rejection.or_later(found),
             }
-            let is_enough = match &best {
-                Some(best) => valid >= MOST_VALID || best.is_tidy && wish.is_met(best, valid),
-                None => false,
-            };
-            let most = if best.is_some() {
-                MOST_DRAFTED
-            } else {
-                MOST_DRAFTED_IN_VAIN
+            let is_met = |best: &Sample| best.has_clear_ends && preference.is_met(best, valid);
+            let (is_enough, most) = match &best {
+                Some(best) => (valid >= MOST_VALID || is_met(best), MOST_DRAFTED),
+                None => (false, MOST_DRAFTED_IN_VAIN),
             };
             if is_enough || attempt > 0 && drafted > most || self.is_exhausted() {
                 break;
             }
         }
-        best.ok_or(obstacle)
+        best.ok_or(rejection)
     }
 }

@@ -2,21 +2,21 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::draft::{Draft, Item, cell_of};
-use super::drafter::{Drafter, Reach};
-use super::guide::Change;
-use super::trial::{Shelf, Trials};
-use super::{Generator, Obstacle, Sample, Work, text};
+use super::draft::{Draft, DraftItem, cell_of};
+use super::drafter::{Coverage, Drafter};
+use super::guide::ItemChange;
+use super::trial::{InputArena, Trials};
+use super::{Generator, Rejection, Sample, Work, text};
 use crate::base::meter::Clock;
 use crate::semantics::board::Size;
 use crate::{Answer, Cell, Engine, Solution};
 
-/// Trials beyond these get a solver each, which is slower but holds no memory.
-const MOST_SHELVED: u64 = 60_000;
-/// What a trial costs besides its search, in positions that take as long to expand.
+/// The most inputs that share one solver. Later ones get a new solver each, which is slower.
+const MOST_IN_ARENA: u64 = 60_000;
+/// The fixed cost of trying an input, counted in expanded positions.
 const TRIAL_OVERHEAD: u64 = 100;
-/// What a number of routes counts for that is endless, or too great to count.
-const COUNTLESS: i64 = i64::MAX;
+/// Stands for a number of routes that is infinite, or too great to count.
+const UNCOUNTABLE: i64 = i64::MAX;
 /// How often a change is made on or beside the route, where it is likeliest to matter, in percent.
 const NEAR_ROUTE: i64 = 60;
 
@@ -43,21 +43,21 @@ pub enum Aim {
 
 /// A climb ends when any of these is used up. None of them is time, so that one seed gives one input.
 #[derive(Clone, Copy)]
-pub struct Effort {
+pub struct ClimbBudget {
     rounds: u64,
     expanded: u64,
     bytes: u64,
 }
 
-impl Effort {
-    /// A few seconds' worth.
+impl ClimbBudget {
+    /// Takes a few seconds.
     pub const USUAL: Self = Self {
         rounds: 25_000,
         expanded: 7_000_000,
         bytes: 100_000_000,
     };
 
-    /// For someone who is waiting at a button.
+    /// Short enough for a button in the playground.
     #[cfg(feature = "playground")]
     pub const SHORT: Self = Self {
         rounds: 6_000,
@@ -65,7 +65,7 @@ impl Effort {
         bytes: 5_000_000,
     };
 
-    /// To break the ties between routes. It stops as soon as they are broken.
+    /// The most that is spent on making the cheapest route unique.
     const FOR_ONE_ROUTE: Self = Self {
         rounds: 2_000,
         expanded: 4_000_000,
@@ -80,7 +80,7 @@ impl Effort {
         }
     }
 
-    /// Milliseconds' worth for a small input, and at most about a second's.
+    /// Takes milliseconds for a small input, and at most about a second.
     pub fn brief(sample: &Sample) -> Self {
         const EXPANDED_PER_BYTE: u64 = 1_000;
         let expanded = EXPANDED_PER_BYTE * sample.input.len() as u64;
@@ -105,11 +105,11 @@ impl Effort {
 /// An input, with what solving it showed. Each number is a sum over its answers.
 struct Rated<'a> {
     sample: Sample<'a>,
-    tally: Tally,
+    metrics: Metrics,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-struct Tally {
+struct Metrics {
     routed: usize,
     cost: i128,
     moves: u64,
@@ -120,7 +120,7 @@ struct Tally {
     other_routes: i128,
 }
 
-impl Tally {
+impl Metrics {
     fn add(&mut self, solution: &Solution) {
         self.expanded += solution.stats().expanded;
         for answer in solution.answers() {
@@ -136,12 +136,12 @@ impl Tally {
     }
 
     fn is_as_good_as(&self, other: &Self, aim: Aim) -> bool {
-        let merit = |tally: &Self| match aim {
-            // A route must not get rid of its rivals by becoming trivial.
-            Aim::Most(Objective::Cost) | Aim::OneRoute => (tally.routed, tally.cost, 0),
-            Aim::Most(Objective::Moves) => (tally.routed, tally.moves.into(), 0),
-            Aim::Most(Objective::Expanded) => (tally.routed, tally.expanded.into(), 0),
-            Aim::DoublingBack => (tally.routed, tally.returns.into(), tally.cost),
+        let merit = |metrics: &Self| match aim {
+            // Uniqueness must not be reached by making the route trivially cheap.
+            Aim::Most(Objective::Cost) | Aim::OneRoute => (metrics.routed, metrics.cost, 0),
+            Aim::Most(Objective::Moves) => (metrics.routed, metrics.moves.into(), 0),
+            Aim::Most(Objective::Expanded) => (metrics.routed, metrics.expanded.into(), 0),
+            Aim::DoublingBack => (metrics.routed, metrics.returns.into(), metrics.cost),
         };
         merit(self) >= merit(other) && self.other_routes <= other.other_routes
     }
@@ -156,10 +156,10 @@ struct Rater<'s, 'a> {
 }
 
 impl<'s, 'a> Rater<'s, 'a> {
-    fn new(generator: &'s Generator<'a>, shelf: &'s Shelf, clock: &Clock, aim: Aim) -> Self {
+    fn new(generator: &'s Generator<'a>, arena: &'s InputArena, clock: &Clock, aim: Aim) -> Self {
         // Which route is found, and how much is expanded, must not depend on the processor.
         let options = || generator.options.clone().engine(Engine::Sparse);
-        let trials = |options| Trials::new(generator, shelf, options, clock);
+        let trials = |options| Trials::new(generator, arena, options, clock);
         Self {
             plain: trials(options()),
             with_routes: trials(options().route(true)),
@@ -171,24 +171,24 @@ impl<'s, 'a> Rater<'s, 'a> {
     }
 
     /// `text` is the draft written out.
-    fn rate(&mut self, draft: Draft<'a>, text: String) -> Result<Rated<'a>, Obstacle> {
-        let mut tally = Tally::default();
+    fn rate(&mut self, draft: Draft<'a>, text: String) -> Result<Rated<'a>, Rejection> {
+        let mut metrics = Metrics::default();
         let trials = if self.needs_routes {
             &mut self.with_routes
         } else {
             &mut self.plain
         };
-        let sample = trials.run_text(draft, text, |solution| tally.add(solution))?;
+        let sample = trials.run_text(draft, text, |solution| metrics.add(solution))?;
         if let Some(counting) = &mut self.counting {
             counting.read(&sample.input, |cases, solver| {
                 for case in cases {
                     // The case has been solved, so only the counting can be at fault.
-                    let counts = match solver.solve(&case?).map_err(Obstacle::from) {
+                    let counts = match solver.solve(&case?).map_err(Rejection::from) {
                         Ok(solution) => solution.answers().iter().map(Answer::routes).collect(),
-                        Err(obstacle) if obstacle.is_limit() => return Err(obstacle),
-                        Err(_) => vec![COUNTLESS],
+                        Err(rejection) if rejection.is_limit() => return Err(rejection),
+                        Err(_) => vec![UNCOUNTABLE],
                     };
-                    tally.other_routes += counts
+                    metrics.other_routes += counts
                         .into_iter()
                         .map(|count| i128::from(count.max(1) - 1))
                         .sum::<i128>();
@@ -196,11 +196,11 @@ impl<'s, 'a> Rater<'s, 'a> {
                 Ok(())
             })?;
         }
-        Ok(Rated { sample, tally })
+        Ok(Rated { sample, metrics })
     }
 
-    /// The stops of each route, with the item of its board.
-    fn trace(&mut self, sample: &Sample<'a>) -> Result<Vec<Trace>, Obstacle> {
+    /// The cells of each cheapest route, with the index of its board in the draft.
+    fn trace(&mut self, sample: &Sample<'a>) -> Result<Vec<Trace>, Rejection> {
         let boards = sample.draft.boards_of_cases();
         self.with_routes.read(&sample.input, |cases, solver| {
             let mut traces = Vec::new();
@@ -227,21 +227,22 @@ impl<'a> Work<'_, 'a> {
         &mut self,
         sample: Sample<'a>,
         aim: Aim,
-        effort: Effort,
-    ) -> Result<Sample<'a>, Obstacle> {
+        effort: ClimbBudget,
+    ) -> Result<Sample<'a>, Rejection> {
         Ok(self.best(sample, aim, effort)?.0.sample)
     }
 
     /// Changes a sample until it has one cheapest route for each answer, if that is wanted.
-    pub fn with_one_route(&mut self, sample: Sample<'a>) -> Result<Sample<'a>, Obstacle> {
+    pub fn with_one_route(&mut self, sample: Sample<'a>) -> Result<Sample<'a>, Rejection> {
         if !self.generator.wants_one_route {
             return Ok(sample);
         }
-        let (best, expanded) = self.best(sample, Aim::OneRoute, Effort::FOR_ONE_ROUTE)?;
-        if best.tally.other_routes > 0 {
+        let (best, expanded) = self.best(sample, Aim::OneRoute, ClimbBudget::FOR_ONE_ROUTE)?;
+        if best.metrics.other_routes > 0 {
             self.expanded_in_vain += expanded;
-            self.bytes_wasted += best.sample.input.len() * Effort::FOR_ONE_ROUTE.rounds as usize;
-            return Err(Obstacle::SeveralRoutes);
+            self.bytes_wasted +=
+                best.sample.input.len() * ClimbBudget::FOR_ONE_ROUTE.rounds as usize;
+            return Err(Rejection::SeveralRoutes);
         }
         Ok(best.sample)
     }
@@ -250,26 +251,26 @@ impl<'a> Work<'_, 'a> {
         if !self.generator.wants_one_route {
             return true;
         }
-        let rated = self.best(sample.clone(), Aim::OneRoute, Effort::rounds(0));
-        rated.is_ok_and(|(rated, _)| rated.tally.other_routes == 0)
+        let rated = self.best(sample.clone(), Aim::OneRoute, ClimbBudget::rounds(0));
+        rated.is_ok_and(|(rated, _)| rated.metrics.other_routes == 0)
     }
 
-    /// Also gives the work that it took, in positions expanded.
+    /// Runs the local search. Returns the best input, and the work done in expanded positions.
     fn best(
         &mut self,
         sample: Sample<'a>,
         aim: Aim,
-        mut effort: Effort,
-    ) -> Result<(Rated<'a>, u64), Obstacle> {
-        let shelf = Shelf::new(
-            effort.rounds.saturating_mul(2).min(MOST_SHELVED) as usize,
+        mut effort: ClimbBudget,
+    ) -> Result<(Rated<'a>, u64), Rejection> {
+        let arena = InputArena::new(
+            effort.rounds.saturating_mul(2).min(MOST_IN_ARENA) as usize,
             self.generator,
         );
-        let mut rater = Rater::new(self.generator, &shelf, &self.clock, aim);
+        let mut rater = Rater::new(self.generator, &arena, &self.clock, aim);
         let mut best = rater.rate(sample.draft, sample.input)?;
         let mut traces = rater.trace(&best.sample)?;
-        let mut expanded = best.tally.expanded;
-        while effort.is_left() && (aim != Aim::OneRoute || best.tally.other_routes > 0) {
+        let mut expanded = best.metrics.expanded;
+        while effort.is_left() && (aim != Aim::OneRoute || best.metrics.other_routes > 0) {
             self.clock.check()?;
             let Some(draft) = self.mutate(&best.sample.draft, &traces) else {
                 effort.spend(best.sample.input.len(), 0);
@@ -277,23 +278,23 @@ impl<'a> Work<'_, 'a> {
             };
             let text = text::write(&draft.0, self.generator);
             let bytes = text.len();
-            expanded += best.tally.expanded + TRIAL_OVERHEAD;
+            expanded += best.metrics.expanded + TRIAL_OVERHEAD;
             let rated = match rater.rate(draft, text) {
                 Ok(rated) => rated,
-                Err(obstacle) if obstacle.is_limit() => {
+                Err(rejection) if rejection.is_limit() => {
                     // If it is memory that ran out, the input is as hard as it can be made.
                     self.clock.check()?;
                     expanded = expanded.max(effort.expanded);
                     break;
                 }
                 Err(_) => {
-                    effort.spend(bytes, best.tally.expanded);
+                    effort.spend(bytes, best.metrics.expanded);
                     continue;
                 }
             };
-            effort.spend(bytes, rated.tally.expanded);
-            if rated.tally.is_as_good_as(&best.tally, aim) {
-                if !best.tally.is_as_good_as(&rated.tally, aim) {
+            effort.spend(bytes, rated.metrics.expanded);
+            if rated.metrics.is_as_good_as(&best.metrics, aim) {
+                if !best.metrics.is_as_good_as(&rated.metrics, aim) {
                     traces = rater.trace(&rated.sample)?;
                 }
                 best = rated;
@@ -302,12 +303,12 @@ impl<'a> Work<'_, 'a> {
         Ok((best, expanded))
     }
 
-    /// A draft that differs in a few cells or in one value, if chance gives one.
+    /// A copy with a few cells or one value changed. `None` if the random change failed or did nothing.
     fn mutate(&mut self, draft: &Draft<'a>, traces: &[Trace]) -> Option<Draft<'a>> {
         let plan = &self.generator.plan;
-        let weight = |item: &Item| match item {
-            Item::Value(slot, _) => usize::from(!plan.values[*slot].role.is_size()),
-            Item::Board(_, _, cells) => cells.len(),
+        let weight = |item: &DraftItem| match item {
+            DraftItem::Value(slot, _) => usize::from(!plan.values[*slot].role.is_size()),
+            DraftItem::Board(_, _, cells) => cells.len(),
             _ => 0,
         };
         let mut lot = self.random.below(draft.0.iter().map(weight).sum());
@@ -317,17 +318,12 @@ impl<'a> Work<'_, 'a> {
             is_drawn
         })?;
         let mut changed = draft.clone();
-        let Item::Board(_, size, cells) = &mut changed.0[index] else {
-            return Drafter::redraft(
-                self,
-                draft,
-                &FxHashMap::from_iter([(index, Change::Redraw)]),
-                Reach::Whole,
-            )
-            .ok();
+        let DraftItem::Board(_, size, cells) = &mut changed.0[index] else {
+            let changes = FxHashMap::from_iter([(index, ItemChange::Redraw)]);
+            return Drafter::redraft(self, draft, &changes, Coverage::Whole).ok();
         };
-        let own: Vec<&Trace> = traces.iter().filter(|trace| trace.board == index).collect();
-        let rank = match self.random.pick(&own) {
+        let on_board: Vec<&Trace> = traces.iter().filter(|trace| trace.board == index).collect();
+        let rank = match self.random.pick(&on_board) {
             Some(trace) if self.random.percent(NEAR_ROUTE) => {
                 let stop = self.stop_of(&trace.stops);
                 self.rank_near(*size, stop)
@@ -337,7 +333,7 @@ impl<'a> Work<'_, 'a> {
         if !self.mutate_cells(cells, *size, rank) {
             return None;
         }
-        self.refit(changed, Reach::Whole).ok()
+        self.refit(changed, Coverage::Whole).ok()
     }
 
     /// Any stop, but often one near an end, where a few walls are enough to close the route in.
@@ -352,13 +348,7 @@ impl<'a> Work<'_, 'a> {
     /// Changes the cell of this rank, and perhaps a few that lead on from it. Says whether any differs.
     fn mutate_cells(&mut self, cells: &mut [i64], size: Size, mut rank: usize) -> bool {
         let palette = &self.generator.palette;
-        let rigid = self
-            .generator
-            .plan
-            .model
-            .query
-            .pieces
-            .filter(|pieces| pieces.joined);
+        let rigid = palette.model.query.pieces.filter(|pieces| pieces.joined);
         let is_rigid =
             |symbol: i64| rigid.is_some_and(|pieces| pieces.tiles.has(palette.tile(symbol)));
         if is_rigid(cells[rank]) {

@@ -1,37 +1,42 @@
-//! Takes lines out of a board, or rounds out of a loop, and puts right what states their number.
+//! Removes lines from a board, or rounds from a loop, and updates the values that count them.
 
 use std::ops::Range;
 
-use super::draft::{Draft, Extent, Item, lengths, size_of};
+use super::draft::{Draft, DraftItem, Extent, lengths, size_of};
 use super::parts::Measure;
-use super::plan::{Coordinate, Plan, Role};
-use super::scope::{Link, Scope};
+use super::plan::{Coordinate, InputPlan, Role};
+use super::scope::{DraftScope, SlotLink};
 use crate::base::meter::Clock;
 use crate::lang::model::expr::Op;
 use crate::semantics::eval::Datum;
 
-/// A coordinate that is picked from further along a list is left where it is.
+/// Coordinates that the rules pick from a list are moved only if their index is below this.
 const MOST_INDEXED: usize = 64;
 
 impl<'a> Draft<'a> {
-    /// The item whose value gives an extent its length.
-    fn governor(&self, extent: &Extent<'a>, plan: &Plan<'a>) -> Option<(usize, Link<'a>)> {
+    /// The index of the value that states an extent's length, and how the length depends on it.
+    fn length_source(
+        &self,
+        extent: &Extent<'a>,
+        plan: &InputPlan<'a>,
+    ) -> Option<(usize, SlotLink<'a>)> {
         let link = plan
             .links(extent.expr?)
             .into_iter()
             .find(|link| link.letter.is_none())?;
-        let is_own = |item: &Item| matches!(item, Item::Value(slot, _) if *slot == link.slot);
-        Some((self.0[..extent.item].iter().rposition(is_own)?, link))
+        let is_source =
+            |item: &DraftItem| matches!(item, DraftItem::Value(slot, _) if *slot == link.slot);
+        Some((self.0[..extent.item].iter().rposition(is_source)?, link))
     }
 
-    /// The draft without `lines` of an extent. Whatever else the same value measures loses its share:
-    /// the columns of a square from `across` on, and anything else at the same place.
+    /// The draft without `lines` of an extent. Other extents that the same value states shrink too: the
+    /// board's other axis from `across` on, and the rest from `lines.start` on.
     pub fn cut(
         &self,
         extent: Extent<'a>,
         lines: Range<usize>,
         across: usize,
-        plan: &Plan<'a>,
+        plan: &InputPlan<'a>,
     ) -> Option<Self> {
         let mut draft = self.clone();
         let mut spots = Vec::new();
@@ -41,49 +46,50 @@ impl<'a> Draft<'a> {
         });
         let mut cuts = vec![(extent, lines.clone())];
         if extent.expr.is_some() {
-            let (governor, link) = self.governor(&extent, plan)?;
-            let mut scope = Scope::new(plan, &Clock::default());
+            let (source, link) = self.length_source(&extent, plan)?;
+            let mut scope = DraftScope::new(plan, &Clock::default());
             (0..extent.item).for_each(|item| self.replay(item, &mut scope));
             let number = scope.solve(link, (extent.length - lines.len()) as i64)?;
-            draft.0[governor] = Item::Value(link.slot, Datum::Number(number));
-            let is_next = |item: &Item| matches!(item, Item::Value(slot, _) if *slot == link.slot);
-            let governed = (governor + 1..self.0.len()).take_while(|&item| !is_next(&self.0[item]));
+            draft.0[source] = DraftItem::Value(link.slot, Datum::Number(number));
+            let is_next =
+                |item: &DraftItem| matches!(item, DraftItem::Value(slot, _) if *slot == link.slot);
+            let affected = (source + 1..self.0.len()).take_while(|&item| !is_next(&self.0[item]));
             cuts.clear();
             scope.set(link.slot, Datum::Number(number));
-            for own in governed.flat_map(|item| self.extents_at(item)) {
-                let is_governed =
-                    |expr: &&'a _| plan.links(expr).iter().any(|own| own.slot == link.slot);
-                let Some(expr) = own.expr.filter(is_governed) else {
+            for other in affected.flat_map(|item| self.extents_at(item)) {
+                let is_affected =
+                    |expr: &&'a _| plan.links(expr).iter().any(|other| other.slot == link.slot);
+                let Some(expr) = other.expr.filter(is_affected) else {
                     continue;
                 };
                 let left = usize::try_from(scope.number(expr)?).ok()?;
-                let is_across = own.item == extent.item && own.measure != extent.measure;
+                let is_across = other.item == extent.item && other.measure != extent.measure;
                 let first = if is_across { across } else { lines.start }.min(left);
-                cuts.push((own, first..first + own.length.checked_sub(left)?));
+                cuts.push((other, first..first + other.length.checked_sub(left)?));
             }
             cuts.retain(|(_, lines)| !lines.is_empty());
-            // Another value alone would be no smaller.
+            // If nothing is removed, the input is no smaller.
             cuts.first()?;
         }
         let (axes, loops): (Vec<_>, Vec<_>) = cuts
             .into_iter()
-            .partition(|(own, _)| (own.measure as usize) < 3);
-        for (own, lines) in &axes {
-            draft.cut_board(own.item, own.measure, lines)?;
+            .partition(|(axis, _)| (axis.measure as usize) < 3);
+        for (axis, lines) in &axes {
+            draft.cut_board(axis.item, axis.measure, lines)?;
         }
         let mut spots = spots.into_iter();
         draft.move_coordinates(plan, |board, coordinate, _| {
             let at = spots.next()??;
             let cut = axes
                 .iter()
-                .find(|(own, _)| own.item == board && own.measure as usize == coordinate.axis);
-            Some(cut.map_or(at, |(own, lines)| {
+                .find(|(axis, _)| axis.item == board && axis.measure as usize == coordinate.axis);
+            Some(cut.map_or(at, |(axis, lines)| {
                 let gone = (at - lines.start as i64).clamp(0, lines.len() as i64);
-                (at - gone).min((own.length - lines.len()) as i64 - 1)
+                (at - gone).min((axis.length - lines.len()) as i64 - 1)
             }))
         });
-        for (own, lines) in loops.into_iter().rev() {
-            let rounds = draft.rounds(own.item);
+        for (records, lines) in loops.into_iter().rev() {
+            let rounds = draft.rounds(records.item);
             draft
                 .0
                 .drain(rounds.get(lines.start)?.start..rounds.get(lines.end - 1)?.end);
@@ -92,7 +98,7 @@ impl<'a> Draft<'a> {
     }
 
     fn cut_board(&mut self, item: usize, axis: Measure, lines: &Range<usize>) -> Option<()> {
-        let Item::Board(_, size, cells) = &mut self.0[item] else {
+        let DraftItem::Board(_, size, cells) = &mut self.0[item] else {
             return None;
         };
         let mut sides = lengths(*size);
@@ -109,36 +115,37 @@ impl<'a> Draft<'a> {
         Some(())
     }
 
-    /// Shows `place` each coordinate, with its board's item and how far along its axis it is, and moves it as told.
+    /// Calls `place` for each coordinate that is read, with its board's index and its position along its
+    /// axis. If `place` returns a position, the coordinate is changed to it.
     pub fn move_coordinates(
         &mut self,
-        plan: &Plan<'a>,
+        plan: &InputPlan<'a>,
         mut place: impl FnMut(usize, Coordinate, Option<i64>) -> Option<i64>,
     ) {
-        let mut scope = Scope::new(plan, &Clock::default());
+        let mut scope = DraftScope::new(plan, &Clock::default());
         let mut board = 0;
         let mut waiting = Vec::new();
         for index in 0..self.0.len() {
             self.replay(index, &mut scope);
             match self.0[index] {
-                Item::Board(..) => board = index,
-                Item::Value(slot, _) if plan.values[slot].precedes_board => {
+                DraftItem::Board(..) => board = index,
+                DraftItem::Value(slot, _) if plan.values[slot].precedes_board => {
                     waiting.push(index);
                     continue;
                 }
-                Item::Value(..) => waiting.push(index),
+                DraftItem::Value(..) => waiting.push(index),
                 _ => continue,
             }
             for index in waiting.drain(..) {
                 self.replay(index, &mut scope);
-                let Item::Value(slot, datum) = &mut self.0[index] else {
+                let DraftItem::Value(slot, datum) = &mut self.0[index] else {
                     continue;
                 };
                 let Role::Coordinates(coordinates) = &plan.values[*slot].role else {
                     continue;
                 };
                 for &coordinate in coordinates {
-                    // An item of a list may be the one that the rules pick, whichever index they use.
+                    // The rules may pick this item by any index, so the list is filled with copies of it.
                     if let (None, Some(&Op::Read(list))) = (
                         coordinate.link.letter,
                         coordinate.link.leaf.args.first().map(|list| &list.op),
@@ -153,7 +160,7 @@ impl<'a> Draft<'a> {
                         (Some(letter), Datum::List(letters)) if letter < letters.len() => {
                             std::sync::Arc::make_mut(letters)[letter] = Datum::Number(number);
                         }
-                        (None, Datum::Number(own)) => *own = number,
+                        (None, Datum::Number(old)) => *old = number,
                         _ => {}
                     }
                 }

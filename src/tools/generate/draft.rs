@@ -1,11 +1,11 @@
-//! An input that is still values, boards and rounds, so that it can be changed and stay well formed.
+//! A draft: an input held as values, boards and loops, so that it can be edited and stay well formed.
 
 use std::ops::Range;
 
-use super::parts::{End, Measure, Rounds, Shape};
-use super::plan::Plan;
-use super::scope::Scope;
-use super::{Generator, Obstacle};
+use super::parts::{BoardSpec, LoopEnd, LoopSpec, Measure};
+use super::plan::InputPlan;
+use super::scope::DraftScope;
+use super::{Generator, Rejection};
 use crate::Cell;
 use crate::base::meter::Clock;
 use crate::lang::model::expr::Expr;
@@ -13,22 +13,22 @@ use crate::semantics::board::Size;
 use crate::semantics::eval::Datum;
 
 #[derive(Clone)]
-pub enum Item<'a> {
+pub enum DraftItem<'a> {
     Literal(&'a str),
     /// The text of a `skip until`.
     SkippedTo(&'a str),
     Value(usize, Datum),
     /// The cells are symbols in reading order. A `fill` has none.
-    Board(Shape<'a>, Size, Vec<i64>),
-    Open(Rounds<'a>),
+    Board(BoardSpec<'a>, Size, Vec<i64>),
+    Open(LoopSpec<'a>),
     /// Begins a round of the innermost open loop.
     Round,
-    Close(Rounds<'a>),
+    Close(LoopSpec<'a>),
     /// Stands around each row of a layer.
     LineBreak,
 }
 
-impl Item<'_> {
+impl DraftItem<'_> {
     pub fn size(&self) -> Option<Size> {
         match self {
             Self::Board(_, size, _) => Some(*size),
@@ -43,7 +43,7 @@ impl Item<'_> {
 
 /// In the order of the text.
 #[derive(Clone, Default)]
-pub struct Draft<'a>(pub Vec<Item<'a>>);
+pub struct Draft<'a>(pub Vec<DraftItem<'a>>);
 
 /// One axis of a board, or the rounds of a loop.
 #[derive(Clone, Copy)]
@@ -78,7 +78,7 @@ pub fn cell_of(size: Size, rank: usize) -> Cell {
 }
 
 impl<'a> Draft<'a> {
-    /// The cells of its boards, and one for anything else.
+    /// A measure of its size: one for each cell of a board, and one for each other item.
     pub fn weight(&self) -> usize {
         self.0
             .iter()
@@ -86,26 +86,26 @@ impl<'a> Draft<'a> {
             .sum()
     }
 
-    /// For each case, the item of its board.
+    /// For each case, the index of its board among the items.
     pub fn boards_of_cases(&self) -> Vec<usize> {
         let mut boards = Vec::new();
         let mut board = 0;
         // For each open loop, whether its rounds are cases and how many have begun.
         let mut open: Vec<(bool, usize)> = Vec::new();
         for (index, item) in self.0.iter().enumerate() {
-            let ends_round = matches!(item, Item::Round | Item::Close(_));
+            let ends_round = matches!(item, DraftItem::Round | DraftItem::Close(_));
             if ends_round && matches!(open.last(), Some((true, 1..))) {
                 boards.push(board);
             }
             match (item, open.last_mut()) {
-                (Item::Board(..), _) => board = index,
-                (Item::Open(rounds), _) => open.push((rounds.is_answered, 0)),
-                (Item::Round, Some((_, begun))) => *begun += 1,
-                (Item::Close(_), _) => drop(open.pop()),
+                (DraftItem::Board(..), _) => board = index,
+                (DraftItem::Open(rounds), _) => open.push((rounds.is_answered, 0)),
+                (DraftItem::Round, Some((_, begun))) => *begun += 1,
+                (DraftItem::Close(_), _) => drop(open.pop()),
                 _ => {}
             }
         }
-        if !self.0.iter().any(Item::opens_cases) {
+        if !self.0.iter().any(DraftItem::opens_cases) {
             boards.push(board);
         }
         boards
@@ -117,10 +117,10 @@ impl<'a> Draft<'a> {
         let mut depth = 0;
         for (index, item) in self.0.iter().enumerate().skip(open + 1) {
             match item {
-                Item::Open(_) => depth += 1,
-                Item::Close(_) if depth > 0 => depth -= 1,
-                Item::Round if depth == 0 => bounds.push(index),
-                Item::Close(_) => {
+                DraftItem::Open(_) => depth += 1,
+                DraftItem::Close(_) if depth > 0 => depth -= 1,
+                DraftItem::Round if depth == 0 => bounds.push(index),
+                DraftItem::Close(_) => {
                     bounds.push(index);
                     break;
                 }
@@ -132,7 +132,7 @@ impl<'a> Draft<'a> {
 
     pub fn extents_at(&self, item: usize) -> Vec<Extent<'a>> {
         match &self.0[item] {
-            Item::Board(shape, size, _) => {
+            DraftItem::Board(shape, size, _) => {
                 let axes = Measure::ALL
                     .into_iter()
                     .zip(lengths(*size))
@@ -145,12 +145,12 @@ impl<'a> Draft<'a> {
                 })
                 .collect()
             }
-            Item::Open(Rounds { end, measure, .. }) => {
+            DraftItem::Open(LoopSpec { end, measure, .. }) => {
                 let expr = match end {
-                    End::Count(times) => Some(*times),
-                    // Its rounds change only with what it runs over.
-                    End::Items(_) => return Vec::new(),
-                    End::Input | End::Line | End::Terminator(_) => None,
+                    LoopEnd::Count(times) => Some(*times),
+                    // A `for` has one round for each item, so its rounds cannot be cut directly.
+                    LoopEnd::Items(_) => return Vec::new(),
+                    LoopEnd::Input | LoopEnd::Line | LoopEnd::Terminator(_) => None,
                 };
                 vec![Extent {
                     item,
@@ -169,17 +169,17 @@ impl<'a> Draft<'a> {
             .collect()
     }
 
-    /// Tells `scope` what reading this item would.
-    pub fn replay(&self, item: usize, scope: &mut Scope) {
+    /// Updates `scope` as reading this item would.
+    pub fn replay(&self, item: usize, scope: &mut DraftScope) {
         match &self.0[item] {
-            Item::Value(slot, datum) => scope.set(*slot, datum.clone()),
-            Item::Board(_, size, _) => scope.set_size(*size),
-            Item::Close(Rounds { lists, .. }) if !lists.is_empty() => {
-                let is_own = |own: &Item| matches!(own, Item::Open(rounds) if std::ptr::eq(rounds.lists, *lists));
-                let body = &self.0[self.0[..item].iter().rposition(is_own).unwrap_or(0)..item];
+            DraftItem::Value(slot, datum) => scope.set(*slot, datum.clone()),
+            DraftItem::Board(_, size, _) => scope.set_size(*size),
+            DraftItem::Close(LoopSpec { lists, .. }) if !lists.is_empty() => {
+                let is_opening = |other: &DraftItem| matches!(other, DraftItem::Open(rounds) if std::ptr::eq(rounds.lists, *lists));
+                let body = &self.0[self.0[..item].iter().rposition(is_opening).unwrap_or(0)..item];
                 for &(slot, list) in *lists {
                     let items = body.iter().filter_map(|item| match item {
-                        Item::Value(own, datum) if *own == slot => Some(datum.clone()),
+                        DraftItem::Value(read, datum) if *read == slot => Some(datum.clone()),
                         _ => None,
                     });
                     scope.set(list, Datum::List(items.collect()));
@@ -190,8 +190,8 @@ impl<'a> Draft<'a> {
     }
 
     /// The cells of `start at` and `goal at` in its last case, where the values and the board's size tell them.
-    pub fn ends(&self, plan: &Plan<'a>, clock: &Clock) -> Vec<Cell> {
-        let mut scope = Scope::new(plan, clock);
+    pub fn ends(&self, plan: &InputPlan<'a>, clock: &Clock) -> Vec<Cell> {
+        let mut scope = DraftScope::new(plan, clock);
         for item in 0..self.0.len() {
             self.replay(item, &mut scope);
         }
@@ -199,19 +199,13 @@ impl<'a> Draft<'a> {
     }
 
     /// Whether its sizes and counts agree with what it holds, and all of it with the settings.
-    pub fn check(&self, generator: &Generator<'a>, clock: &Clock) -> Result<(), Obstacle> {
+    pub fn check(&self, generator: &Generator<'a>, clock: &Clock) -> Result<(), Rejection> {
         let Generator { plan, settings, .. } = generator;
-        let mut scope = Scope::new(plan, clock);
+        let mut scope = DraftScope::new(plan, clock);
         for (index, item) in self.0.iter().enumerate() {
-            for Extent {
-                measure,
-                length,
-                expr,
-                ..
-            } in self.extents_at(index)
-            {
-                let length = length as i64;
-                // A draft that is computed is only ever changed by drafting it again.
+            for extent in self.extents_at(index) {
+                let (measure, length, expr) = (extent.measure, extent.length as i64, extent.expr);
+                // A computed draft is redrafted after each edit, so its sizes always agree.
                 let is_stated = plan.is_computed
                     || expr
                         .and_then(|expr| scope.number(expr))
@@ -219,16 +213,18 @@ impl<'a> Draft<'a> {
                 if !is_stated
                     || settings.measures[measure as usize]
                         .as_ref()
-                        .is_some_and(|own| !own.contains(&length))
+                        .is_some_and(|range| !range.contains(&length))
                 {
-                    return Err(Obstacle::Unmet(measure.name().into()));
+                    return Err(Rejection::Unmet(measure.name().into()));
                 }
             }
             match item {
-                Item::Value(slot, datum) if !settings.admits(*slot, datum) => {
-                    return Err(Obstacle::Unmet(plan.model.reads[*slot].name.clone()));
+                DraftItem::Value(slot, datum) if !settings.admits(*slot, datum) => {
+                    return Err(Rejection::Unmet(plan.model.reads[*slot].name.clone()));
                 }
-                Item::Board(_, _, cells) if !cells.is_empty() => check_cells(cells, generator)?,
+                DraftItem::Board(_, _, cells) if !cells.is_empty() => {
+                    check_cells(cells, generator)?
+                }
                 _ => {}
             }
             self.replay(index, &mut scope);
@@ -237,12 +233,9 @@ impl<'a> Draft<'a> {
     }
 }
 
-pub fn check_cells(
-    cells: &[i64],
-    Generator {
-        palette, settings, ..
-    }: &Generator,
-) -> Result<(), Obstacle> {
+/// Whether a board has as many of each tile as the settings and the quotas demand.
+pub fn check_cells(cells: &[i64], generator: &Generator) -> Result<(), Rejection> {
+    let (palette, settings) = (&generator.palette, &generator.settings);
     let census = palette.census(cells);
     let is_miscounted = |&tile: &usize| {
         settings.tiles[tile]
@@ -260,7 +253,7 @@ pub fn check_cells(
         .find(is_miscounted)
         .or(missing.map(|tile| tile as usize))
     {
-        Some(tile) => Err(Obstacle::Unmet(palette.model.tiles[tile].name.clone())),
+        Some(tile) => Err(Rejection::Unmet(palette.model.tiles[tile].name.clone())),
         None => Ok(()),
     }
 }

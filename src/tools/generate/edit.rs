@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::draft::{Draft, cell_of};
-use super::drafter::{Drafter, Reach};
-use super::{Generator, Obstacle, Work};
+use super::drafter::{Coverage, Drafter};
+use super::{Generator, Rejection, Work};
 use crate::Cell;
 use crate::lang::model::TileId;
 use crate::semantics::board::Size;
@@ -12,12 +12,12 @@ use crate::semantics::board::Size;
 const TRIES_FOR_A_BAR: usize = 30;
 
 impl<'a> Work<'_, 'a> {
-    /// After a draft was changed in place, makes what is computed from it follow suit.
-    pub fn refit(&mut self, draft: Draft<'a>, reach: Reach) -> Result<Draft<'a>, Obstacle> {
+    /// Redrafts a computed draft after an edit, so that its computed parts match again.
+    pub fn refit(&mut self, draft: Draft<'a>, coverage: Coverage) -> Result<Draft<'a>, Rejection> {
         if !self.generator.plan.is_computed {
             return Ok(draft);
         }
-        Drafter::redraft(self, &draft, &FxHashMap::default(), reach)
+        Drafter::redraft(self, &draft, &FxHashMap::default(), coverage)
     }
 
     /// Any symbol that this tile may be drawn with.
@@ -31,13 +31,13 @@ impl<'a> Work<'_, 'a> {
         }
     }
 
-    /// Any symbol of a tile that is scattered, and not counted out as starts and crates are.
+    /// A random symbol of a tile that has no quota.
     pub fn scattered_symbol(&mut self) -> Option<i64> {
         let tile = *self.random.pick(&self.generator.palette.scattered)?;
         self.symbol_of(tile)
     }
 
-    /// The rank of this cell or of one that touches it, on the board.
+    /// The rank of a random cell that is this one or beside it, within the board.
     pub fn rank_near(&mut self, size: Size, cell: Cell) -> usize {
         let mut along =
             |at: i64, length: usize| (at + self.random.within(-1..=1)).clamp(0, length as i64 - 1);
@@ -70,7 +70,7 @@ impl<'a> Work<'_, 'a> {
                 cells,
                 &spared,
                 before[tile] - after[tile],
-                |own| !palette.is_counted(own),
+                |other| !palette.is_counted(other),
                 tile,
             );
         }
@@ -97,11 +97,11 @@ impl<'a> Work<'_, 'a> {
         let mut joined = cells.to_vec();
         for tile in palette.drawable().filter(|&tile| pieces.tiles.has(tile)) {
             let scattered = paint_over(&mut joined, |symbol| palette.tile(symbol) == tile, ground);
-            // A setting counts cells, and a quota pieces.
+            // `left` counts cells if the tile's quantity is set, and otherwise pieces.
             let is_set = settings.tiles[tile].is_some();
             let mut left = scattered;
             let mut symbols = palette.symbols[tile].clone();
-            // The goal is about those that the rules name.
+            // Symbols that the rules name come first, since the goal needs those pieces.
             symbols.sort_by_key(|symbol| !plan.named_symbols.contains(symbol));
             for (nth, &symbol) in symbols.iter().enumerate() {
                 if left == 0 {
@@ -130,7 +130,7 @@ impl<'a> Work<'_, 'a> {
         let Some(ground) = self.symbol_of(self.generator.palette.plain) else {
             return false;
         };
-        let length = paint_over(cells, |own| own == symbol, ground);
+        let length = paint_over(cells, |cell| cell == symbol, ground);
         self.draw_bar(cells, size, symbol, length)
     }
 
@@ -174,14 +174,14 @@ impl<'a> Work<'_, 'a> {
                 cells,
                 spared,
                 census[tile] - range.end(),
-                |own| own == tile,
+                |other| other == tile,
                 filler,
             );
             self.convert(
                 cells,
                 spared,
                 range.start() - census[tile],
-                |own| own != tile && is_filler(own),
+                |other| other != tile && is_filler(other),
                 tile,
             );
         }

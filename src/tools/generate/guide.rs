@@ -7,13 +7,13 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::draft::{Draft, Item};
+use super::draft::{Draft, DraftItem};
 use crate::semantics::board::Size;
 use crate::semantics::eval::Datum;
 
-/// What is to become of one item of a draft.
+/// How one item changes when its draft is made again.
 #[derive(Clone)]
-pub enum Change {
+pub enum ItemChange {
     /// A value is drawn afresh.
     Redraw,
     Value(Datum),
@@ -34,26 +34,28 @@ pub struct Guide {
 
 impl Guide {
     /// `changes` are by the index of the item.
-    pub fn new(draft: &Draft, changes: &FxHashMap<usize, Change>) -> Self {
+    pub fn new(draft: &Draft, changes: &FxHashMap<usize, ItemChange>) -> Self {
         let mut guide = Self::default();
         for (index, item) in draft.0.iter().enumerate() {
             match (item, changes.get(&index)) {
-                (Item::Value(slot, datum), change) => {
+                (DraftItem::Value(slot, datum), change) => {
                     let datum = match change {
-                        Some(Change::Redraw) => None,
-                        Some(Change::Value(other)) => Some(other.clone()),
+                        Some(ItemChange::Redraw) => None,
+                        Some(ItemChange::Value(other)) => Some(other.clone()),
                         _ => Some(datum.clone()),
                     };
                     guide.values.entry(*slot).or_default().push_back(datum);
                 }
-                (Item::Board(..), Some(&Change::Size(size))) => {
+                (DraftItem::Board(..), Some(&ItemChange::Size(size))) => {
                     guide.boards.push_back((size, None))
                 }
-                (Item::Board(_, size, cells), _) => {
+                (DraftItem::Board(_, size, cells), _) => {
                     guide.boards.push_back((*size, Some(cells.clone())))
                 }
-                (Item::Open(_), Some(&Change::Rounds(count))) => guide.rounds.push_back(count),
-                (Item::Open(_), _) => guide.rounds.push_back(draft.rounds(index).len()),
+                (DraftItem::Open(_), Some(&ItemChange::Rounds(count))) => {
+                    guide.rounds.push_back(count)
+                }
+                (DraftItem::Open(_), _) => guide.rounds.push_back(draft.rounds(index).len()),
                 _ => {}
             }
         }

@@ -13,13 +13,13 @@ pub struct Spacing<'a> {
     pub ends_line: bool,
 }
 
-pub struct Layout<'a> {
+pub struct LineLayout<'a> {
     example: &'a str,
     /// By slot.
     pub values: Vec<Spacing<'a>>,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> LineLayout<'a> {
     pub fn new(rules: &'a Rules) -> Self {
         let example = rules
             .model()

@@ -13,12 +13,12 @@ mod drafter;
 mod edit;
 mod guide;
 mod layout;
-mod obstacle;
 mod paint;
 mod palette;
 mod parts;
 mod plan;
 mod random;
+mod rejection;
 mod repair;
 mod scope;
 mod settings;
@@ -33,24 +33,24 @@ use crate::base::error::Fault;
 use crate::base::meter::Clock;
 use crate::lang::model::Format;
 use crate::{Error, Options, Rules};
-use choose::Wish;
+use choose::Preference;
 pub use climb::Objective;
-use climb::{Aim, Effort};
+use climb::{Aim, ClimbBudget};
 use draft::Draft;
 use drafter::{Scale, Sizes};
-use layout::Layout;
-use obstacle::Obstacle;
-use palette::Palette;
-use parts::{End, Measure, Part, Rounds};
-use plan::Plan;
+use layout::LineLayout;
+use palette::TilePalette;
+use parts::{InputPart, LoopEnd, Measure};
+use plan::InputPlan;
 use random::Random;
+use rejection::Rejection;
 use settings::Settings;
 
-/// The text that may be tried in vain in repairing the drafts of one seed.
+/// The limit, for one seed, on the bytes of text that failed repairs have tried.
 const MOST_BYTES_WASTED: usize = 64 << 20;
-/// The positions that may be expanded in vain in giving those drafts one cheapest route.
+/// The limit, for one seed, on the positions expanded in failing to make a route unique.
 const MOST_EXPANDED_IN_VAIN: u64 = 8_000_000;
-/// Enough for any board that nothing is set for.
+/// The memory limit when there are no settings, which is ample for the small default boards.
 const MEMORY_UNASKED: u64 = 256 << 20;
 
 /// Makes valid random inputs for one rule file.
@@ -68,13 +68,13 @@ const MEMORY_UNASKED: u64 = 256 << 20;
 pub struct Generator<'a> {
     rules: &'a Rules,
     options: Options,
-    plan: Plan<'a>,
-    palette: Palette<'a>,
+    plan: InputPlan<'a>,
+    palette: TilePalette<'a>,
     settings: Settings,
-    layout: Layout<'a>,
+    layout: LineLayout<'a>,
     wants_routes: bool,
     wants_one_route: bool,
-    maximized: Option<(Objective, Effort)>,
+    maximized: Option<(Objective, ClimbBudget)>,
 }
 
 /// A valid input, with its answers.
@@ -86,7 +86,7 @@ pub struct Sample<'a> {
     output: String,
     costs: Vec<Option<i64>>,
     /// Whether each start and goal that is given by position stands apart, on open ground.
-    is_tidy: bool,
+    has_clear_ends: bool,
 }
 
 impl Sample<'_> {
@@ -123,8 +123,8 @@ impl fmt::Debug for Sample<'_> {
 impl<'a> Generator<'a> {
     /// A generator of small inputs. `options` bound the work of making each one.
     pub fn new(rules: &'a Rules, options: &Options) -> Self {
-        let plan = Plan::new(rules.written());
-        let palette = Palette::new(&plan);
+        let plan = InputPlan::new(rules.written());
+        let palette = TilePalette::new(&plan);
         let settings = Settings::new(&plan);
         Self {
             rules,
@@ -132,7 +132,7 @@ impl<'a> Generator<'a> {
             plan,
             palette,
             settings,
-            layout: Layout::new(rules),
+            layout: LineLayout::new(rules),
             wants_routes: rules.model().promises.route.is_some(),
             wants_one_route: false,
             maximized: None,
@@ -172,18 +172,20 @@ impl<'a> Generator<'a> {
     /// work. It is an error if the rules look for no route.
     pub fn maximize(mut self, objective: Objective, effort: Option<u64>) -> Result<Self, Error> {
         self.need_route("`--maximize`")?;
-        self.maximized = Some((objective, effort.map_or(Effort::USUAL, Effort::rounds)));
+        let budget = effort.map_or(ClimbBudget::USUAL, ClimbBudget::rounds);
+        self.maximized = Some((objective, budget));
         Ok(self)
     }
 
     /// Makes the cheapest route costly, with less work than [`maximize`](Self::maximize) spends.
     #[cfg(feature = "playground")]
     pub(crate) fn costly(mut self) -> Self {
-        self.maximized = (self.rules.seeks_route()).then_some((Objective::Cost, Effort::SHORT));
+        self.maximized =
+            (self.rules.seeks_route()).then_some((Objective::Cost, ClimbBudget::SHORT));
         self
     }
 
-    /// For reading or solving one draft.
+    /// The memory limit for reading or solving one draft.
     fn max_memory(&self) -> u64 {
         if self.settings.given.is_empty() {
             self.options.max_memory.min(MEMORY_UNASKED)
@@ -192,27 +194,22 @@ impl<'a> Generator<'a> {
         }
     }
 
-    /// Whether a case must keep anything that the drafter does not see to.
+    /// Whether cases may need repair: for a `require`, or to have a route.
     fn has_promises(&self) -> bool {
         self.wants_routes || !self.plan.model.promises.tests.is_empty()
     }
 
     /// Whether a `grid alone or among text` can be the whole input, and so needs no walls to be known by.
     fn draws_lone_grid(&self) -> bool {
-        let is_only_a_grid = |parts: &[Part]| {
+        let is_only_a_grid = |parts: &[InputPart]| {
             parts
                 .iter()
-                .all(|part| matches!(part, Part::Board(_) | Part::Silent(_)))
+                .all(|part| matches!(part, InputPart::Board(_) | InputPart::Silent(_)))
         };
         let is_alone = match &self.plan.parts[..] {
-            [
-                Part::Loop(
-                    Rounds {
-                        end: End::Input, ..
-                    },
-                    body,
-                ),
-            ] => is_only_a_grid(body) && self.settings.measures[Measure::Cases as usize].is_none(),
+            [InputPart::Loop(rounds, body)] if matches!(rounds.end, LoopEnd::Input) => {
+                is_only_a_grid(body) && self.settings.measures[Measure::Cases as usize].is_none()
+            }
             parts => is_only_a_grid(parts),
         };
         is_alone && self.plan.shape.format == Some(Format::AmongText { or_alone: true })
@@ -236,13 +233,12 @@ impl<'a> Generator<'a> {
     pub fn generate_small(&self, seed: u64, growth: u8) -> Result<Sample<'a>, Error> {
         self.make(seed, |work| match self.maximized {
             Some((objective, effort)) => {
-                let sample = work.choose(Wish::Long, growth, Sizes::Largest)?;
+                let sample = work.choose(Preference::Long, growth, Sizes::Largest)?;
                 work.climb(sample, Aim::Most(objective), effort)
             }
             None => {
-                let wish = Wish::random(&mut work.random, self.wants_routes);
-                let sizes = Sizes::Usual;
-                work.choose(wish, growth, sizes)
+                let preference = Preference::random(&mut work.random, self.wants_routes);
+                work.choose(preference, growth, Sizes::Usual)
             }
         })
     }
@@ -254,12 +250,12 @@ impl<'a> Generator<'a> {
             return self.generate_small(seed, growth);
         }
         self.make(seed, |work| {
-            if let wish @ Wish::NoRoute = Wish::random(&mut work.random, self.wants_routes) {
-                // A program must also find out that there is none.
-                return work.choose(wish, growth, Sizes::Usual);
+            if let Preference::NoRoute = Preference::random(&mut work.random, self.wants_routes) {
+                // Inputs without a route test a program too.
+                return work.choose(Preference::NoRoute, growth, Sizes::Usual);
             }
-            let sample = work.choose(Wish::Long, growth, Sizes::Usual)?;
-            let effort = Effort::brief(&sample);
+            let sample = work.choose(Preference::Long, growth, Sizes::Usual)?;
+            let effort = ClimbBudget::brief(&sample);
             work.climb(sample, Aim::DoublingBack, effort)
         })
     }
@@ -267,29 +263,29 @@ impl<'a> Generator<'a> {
     fn make(
         &self,
         seed: u64,
-        make: impl FnOnce(&mut Work<'_, 'a>) -> Result<Sample<'a>, Obstacle>,
+        make: impl FnOnce(&mut Work<'_, 'a>) -> Result<Sample<'a>, Rejection>,
     ) -> Result<Sample<'a>, Error> {
         let mut work = Work::new(self, seed, Clock::start(self.options.timeout));
-        make(&mut work).map_err(|obstacle| {
+        make(&mut work).map_err(|rejection| {
             // Once time has run out, a draft can seem to fail for any reason.
-            let late = work.clock.check().err().map(Obstacle::from);
-            late.filter(|_| !obstacle.is_limit())
-                .unwrap_or(obstacle)
+            let late = work.clock.check().err().map(Rejection::from);
+            late.filter(|_| !rejection.is_limit())
+                .unwrap_or(rejection)
                 .explain(self)
         })
     }
 }
 
-/// The making of one input.
+/// The state of generating one input.
 struct Work<'g, 'a> {
     generator: &'g Generator<'a>,
     random: Random,
     clock: Clock,
-    /// That of the draft last begun.
+    /// The scale of the latest draft, which redrafting uses again.
     scale: Scale,
-    /// The text that has been tried in repairs that failed. Unlike time, it is the same on every machine.
+    /// The bytes tried in failed repairs. Unlike time, this is the same on every machine.
     bytes_wasted: usize,
-    /// The same for the searches in breaking ties between routes.
+    /// The positions expanded in failed attempts to make a route unique.
     expanded_in_vain: u64,
 }
 

@@ -1,7 +1,7 @@
 //! Draws the cells of one board.
 
-use super::Obstacle;
-use super::palette::Palette;
+use super::Rejection;
+use super::palette::TilePalette;
 use super::random::Random;
 use super::settings::Settings;
 use crate::Cell;
@@ -10,7 +10,7 @@ use crate::lang::model::TileId;
 use crate::semantics::board::Size;
 
 pub struct Painter<'p, 'a> {
-    pub palette: &'p Palette<'a>,
+    pub palette: &'p TilePalette<'a>,
     pub settings: &'p Settings,
     pub random: &'p mut Random,
     pub clock: &'p mut Clock,
@@ -19,7 +19,7 @@ pub struct Painter<'p, 'a> {
 
 impl Painter<'_, '_> {
     /// The symbol of each cell, in reading order. The cells of `ends` are left fit to stand on.
-    pub fn paint(&mut self, ends: &[Cell]) -> Result<Vec<i64>, Obstacle> {
+    pub fn paint(&mut self, ends: &[Cell]) -> Result<Vec<i64>, Rejection> {
         let palette = self.palette;
         let set = self.settings.counted_tiles();
         let unset = || palette.drawable().filter(|tile| !tile.is_in(set));
@@ -56,7 +56,7 @@ impl Painter<'_, '_> {
         &mut self,
         background: TileId,
         scattered: &[TileId],
-    ) -> Result<Vec<TileId>, Obstacle> {
+    ) -> Result<Vec<TileId>, Rejection> {
         let mut mix = Vec::new();
         for &tile in scattered.iter().filter(|&&tile| tile != background) {
             mix.extend(std::iter::repeat_n(
@@ -96,7 +96,7 @@ impl Painter<'_, '_> {
     }
 
     /// Winding corridors with a few loops, which make for long routes.
-    fn maze(&mut self) -> Result<Vec<bool>, Obstacle> {
+    fn maze(&mut self) -> Result<Vec<bool>, Rejection> {
         let size = self.size;
         let around = |cell: Cell| {
             let steps = Cell::COMPASS.into_iter().chain([Cell::ABOVE, Cell::BELOW]);
@@ -129,14 +129,14 @@ impl Painter<'_, '_> {
             .collect())
     }
 
-    /// One entry for each cell that a setting or a quota claims.
+    /// The tiles that settings and quotas ask for, with one entry for each cell.
     fn counted_tiles(
         &mut self,
         tiles: &[TileId],
         room: usize,
         ends: &[usize],
         is_full: bool,
-    ) -> Result<Vec<TileId>, Obstacle> {
+    ) -> Result<Vec<TileId>, Rejection> {
         let palette = self.palette;
         let set = self.settings.counted_tiles();
         let mut census = vec![0; palette.symbols.len()];
@@ -159,22 +159,22 @@ impl Painter<'_, '_> {
         let mut closed = set;
         let mut choices = Vec::new();
         for quota in &palette.quotas {
-            let own: Vec<TileId> = palette
+            let open: Vec<TileId> = palette
                 .drawable()
                 .filter(|tile| tile.is_in(quota.tiles & !closed))
                 .collect();
             for _ in quota.count(&census)..quota.least {
-                if let Some(&tile) = self.random.pick(&own) {
+                if let Some(&tile) = self.random.pick(&open) {
                     census[tile] += 1;
                 }
             }
-            choices.push(own);
+            choices.push(open);
             closed |= quota.tiles;
         }
         let needed: i64 = census.iter().sum();
         let mut left = room as i64 - needed;
         if left < 0 {
-            return Err(Obstacle::NoRoom {
+            return Err(Rejection::NoRoom {
                 needed: needed + (tiles.len() - room) as i64,
                 size: self.size,
             });
@@ -184,14 +184,14 @@ impl Painter<'_, '_> {
             left -= extra.min(left);
         }
         let mut tracked = 1;
-        for (quota, own) in palette.quotas.iter().zip(choices) {
+        for (quota, open) in palette.quotas.iter().zip(choices) {
             let wanted = if quota.is_matched {
                 tracked
             } else {
                 self.random.low(quota.usual_on(tiles.len()))
             };
             for _ in 0..(wanted - quota.count(&census)).min(left) {
-                if let Some(&tile) = self.random.pick(&own) {
+                if let Some(&tile) = self.random.pick(&open) {
                     census[tile] += 1;
                     left -= 1;
                 }
@@ -203,8 +203,8 @@ impl Painter<'_, '_> {
             .collect())
     }
 
-    /// Often only a few symbols of each tile, and the same few of all, so that keys meet their doors.
-    fn symbols(&mut self, tiles: &[TileId]) -> Result<Vec<i64>, Obstacle> {
+    /// Picks each cell's symbol. Often all tiles use the same few indices, so that keys match doors.
+    fn symbols(&mut self, tiles: &[TileId]) -> Result<Vec<i64>, Rejection> {
         let variety = self.random.one_of([2, 3, 4, 10, 10, 1000]);
         let first = if self.random.percent(50) {
             0

@@ -4,28 +4,28 @@ use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashSet;
 
-use super::plan::{Plan, bare, locations};
+use super::plan::{InputPlan, bare, locations};
 use crate::lang::model::alphabet::{Alphabet, as_char};
 use crate::lang::model::expr::{Element, Fold, Op, Over};
 use crate::lang::model::{Domain, Format, Goal, Location, Model, TileId, Tiles};
 
-/// Symbols of one tile that are used unless more are asked for.
+/// The most symbols of one range that are used, unless a setting gives the range.
 const MOST_SYMBOLS: i64 = 100;
 
-/// Tiles that are counted out, not scattered.
+/// How many cells a set of tiles should have. Tiles without a quota are scattered at random.
 pub struct Quota {
     /// One bit for each.
     pub tiles: u128,
-    /// Fewer make no sense.
+    /// With fewer, the rules cannot work.
     pub least: i64,
     pub usual: RangeInclusive<i64>,
     /// Whether there should be one for each thing that the state keeps track of, as targets are for crates.
     pub is_matched: bool,
     /// Whether they become pieces that move about, each of which multiplies the positions by the board's cells.
-    pub roams: bool,
+    pub is_mobile: bool,
 }
 
-pub struct Palette<'a> {
+pub struct TilePalette<'a> {
     pub model: &'a Model,
     pub alphabet: &'a Alphabet,
     /// By tile. Empty for one that cannot be drawn.
@@ -38,8 +38,8 @@ pub struct Palette<'a> {
     pub scattered: Vec<TileId>,
 }
 
-impl<'a> Palette<'a> {
-    pub fn new(plan: &Plan<'a>) -> Self {
+impl<'a> TilePalette<'a> {
+    pub fn new(plan: &InputPlan<'a>) -> Self {
         let model = plan.model;
         let has_only_numbers = model.has_only_number_symbols();
         let format = plan.shape.format;
@@ -67,7 +67,7 @@ impl<'a> Palette<'a> {
             .plainest(palette.drawable())
             .unwrap_or(TileId::FIRST);
         let drawable: u128 = palette.drawable().map(TileId::bit).sum();
-        // The background cannot be rationed.
+        // The background fills whatever is left, so it can have no quota.
         palette
             .quotas
             .retain(|quota| quota.tiles & drawable != 0 && !quota.has(palette.plain));
@@ -82,16 +82,12 @@ impl<'a> Palette<'a> {
         TileId::all(&self.symbols).filter(|&tile| !self.symbols[tile].is_empty())
     }
 
+    /// The tile that is best suited to be the background.
     pub fn plainest(&self, tiles: impl Iterator<Item = TileId>) -> Option<TileId> {
         tiles.min_by_key(|&id| {
-            let is_needed = self
-                .quotas
-                .iter()
-                .any(|quota| quota.has(id) && quota.least > 0);
-            let is_exact = self
-                .quotas
-                .iter()
-                .any(|quota| quota.has(id) && quota.usual == (1..=1));
+            let quotas = || self.quotas.iter().filter(|quota| quota.has(id));
+            let is_needed = quotas().any(|quota| quota.least > 0);
+            let is_exact = quotas().any(|quota| quota.usual == (1..=1));
             let looks_empty = !self.alphabet.numeric
                 && [b'.', b' '].map(i64::from).contains(&self.symbols[id][0]);
             (
@@ -118,7 +114,8 @@ impl<'a> Palette<'a> {
         !self.is_solid(id) && tile.guards.is_empty() && tile.sets.is_empty()
     }
 
-    /// Whether a start or a goal that is given by position may stand on it. Problems seldom say what else would mean.
+    /// Whether a start or a goal that is given by position may stand on it. Problems seldom define what
+    /// a start on a wall or a key means.
     pub fn is_ground(&self, tile: TileId) -> bool {
         tile == self.plain || self.is_harmless(tile)
     }
@@ -144,7 +141,7 @@ impl Quota {
             least,
             usual,
             is_matched: false,
-            roams: false,
+            is_mobile: false,
         }
     }
 
@@ -155,7 +152,7 @@ impl Quota {
     /// How many to place, unless a setting says.
     pub fn usual_on(&self, cells: usize) -> RangeInclusive<i64> {
         let most = match cells {
-            _ if !self.roams => i64::MAX,
+            _ if !self.is_mobile => i64::MAX,
             ..=20 => 4,
             21..=40 => 3,
             41..=150 => 2,
@@ -195,7 +192,7 @@ fn symbols(alphabet: &Alphabet, tile: TileId, named: &[i64]) -> Vec<i64> {
             .iter()
             .copied()
             .chain(usual)
-            .filter(|&own| alphabet.tile_of_symbol(own) == Some(tile));
+            .filter(|&symbol| alphabet.tile_of_symbol(symbol) == Some(tile));
         symbols.extend(unclaimed.take(MOST_SYMBOLS as usize));
     }
     if !alphabet.numeric {
@@ -209,7 +206,7 @@ fn symbols(alphabet: &Alphabet, tile: TileId, named: &[i64]) -> Vec<i64> {
 }
 
 /// At most one for each set of tiles, the strictest first.
-fn quotas(plan: &Plan) -> Vec<Quota> {
+fn quotas(plan: &InputPlan) -> Vec<Quota> {
     let mut quotas = quotas_of_ends(plan.model);
     quotas.extend(quotas_of_lookups(plan));
     quotas.extend(quotas_of_maps_and_state(plan.model));
@@ -236,7 +233,7 @@ fn quotas(plan: &Plan) -> Vec<Quota> {
     let mut seen = FxHashSet::default();
     quotas.retain(|quota| seen.insert(quota.tiles));
     for quota in &mut quotas {
-        quota.roams = are_mobile(quota.tiles, plan.model);
+        quota.is_mobile = are_mobile(quota.tiles, plan.model);
     }
     quotas
 }
@@ -268,7 +265,7 @@ fn many_goals(model: &Model) -> Option<&Tiles> {
 }
 
 /// For `first(...)`, for `all(...)[n]`, and for an `all(...)` in a state's first value or the goal's test.
-fn quotas_of_lookups(plan: &Plan) -> impl Iterator<Item = Quota> {
+fn quotas_of_lookups(plan: &InputPlan) -> impl Iterator<Item = Quota> {
     let model = plan.model;
     let is_tracked = |all: &Op| {
         let firsts = model.states.iter().flat_map(|state| &state.first);
@@ -307,7 +304,7 @@ fn quotas_of_maps_and_state(model: &Model) -> Vec<Quota> {
 }
 
 /// For the open tiles that the goal's `when` names with `is`.
-fn quotas_of_goal_test(plan: &Plan) -> impl Iterator<Item = Quota> {
+fn quotas_of_goal_test(plan: &InputPlan) -> impl Iterator<Item = Quota> {
     let when = plan.model.query.goal.when();
     let nodes = move || when.into_iter().flat_map(|when| when.nodes());
     let is_matched =

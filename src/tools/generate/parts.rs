@@ -2,33 +2,33 @@
 
 use std::slice;
 
-use super::plan::Plan;
+use super::plan::InputPlan;
 use super::settings::word;
 use crate::lang::model::expr::{Expr, Op, Over, Uses};
 use crate::lang::model::{Count, Format, InputStep, Items, Layer, Pattern, Put, TileId, Token};
 use crate::semantics::eval::Datum;
 
 /// A step of the input, with `repeat`, `for` and `cases` alike.
-pub enum Part<'a> {
+pub enum InputPart<'a> {
     Literal(&'a str),
     SkipUntil(&'a str),
     Read(usize, Token),
-    Board(Shape<'a>),
+    Board(BoardSpec<'a>),
     Layer(&'a Layer, &'a [Expr]),
-    Loop(Rounds<'a>, Vec<Part<'a>>),
-    If(&'a Expr, [Vec<Part<'a>>; 2]),
+    Loop(LoopSpec<'a>, Vec<InputPart<'a>>),
+    If(&'a Expr, [Vec<InputPart<'a>>; 2]),
     /// A step that reads no text, in an input that is computed.
     Silent(&'a [InputStep]),
 }
 
-impl Part<'_> {
+impl InputPart<'_> {
     pub fn is_cases(&self) -> bool {
         matches!(self, Self::Loop(rounds, _) if rounds.measure == Measure::Cases)
     }
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Shape<'a> {
+pub struct BoardSpec<'a> {
     /// For levels, rows and columns, where the rules give them.
     pub sizes: [Option<&'a Expr>; 3],
     /// `None` for a `fill`.
@@ -38,8 +38,8 @@ pub struct Shape<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Rounds<'a> {
-    pub end: End<'a>,
+pub struct LoopSpec<'a> {
+    pub end: LoopEnd<'a>,
     pub measure: Measure,
     pub lists: &'a [(usize, usize)],
     /// Whether each round is a case.
@@ -48,7 +48,7 @@ pub struct Rounds<'a> {
 
 /// What ends a loop.
 #[derive(Clone, Copy)]
-pub enum End<'a> {
+pub enum LoopEnd<'a> {
     Count(&'a Expr),
     Items(&'a Items),
     Input,
@@ -56,7 +56,7 @@ pub enum End<'a> {
     Terminator(&'a str),
 }
 
-impl<'a> From<&'a Count<Expr>> for End<'a> {
+impl<'a> From<&'a Count<Expr>> for LoopEnd<'a> {
     fn from(count: &'a Count<Expr>) -> Self {
         match count {
             Count::Times(times) => Self::Count(times),
@@ -67,7 +67,7 @@ impl<'a> From<&'a Count<Expr>> for End<'a> {
     }
 }
 
-/// Something that an input has more or less of. The first three are the board's axes.
+/// A size or a count that `--set` can constrain. The first three are the board's axes.
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub enum Measure {
     Depth,
@@ -111,43 +111,43 @@ pub fn is_computed(pattern: &Pattern) -> bool {
     })
 }
 
-impl<'a> Plan<'a> {
-    pub(super) fn pattern(&mut self, pattern: &'a Pattern) -> Vec<Part<'a>> {
+impl<'a> InputPlan<'a> {
+    pub(super) fn pattern(&mut self, pattern: &'a Pattern) -> Vec<InputPart<'a>> {
         let mut parts = self.steps(&pattern.before);
         if let Some((count, body)) = pattern.cases.as_deref() {
-            let rounds = Rounds {
+            let rounds = LoopSpec {
                 end: count.into(),
                 measure: Measure::Cases,
                 lists: &[],
                 is_answered: body.cases.is_none(),
             };
             self.add_rounds(rounds);
-            parts.push(Part::Loop(rounds, self.pattern(body)));
+            parts.push(InputPart::Loop(rounds, self.pattern(body)));
         }
         parts.extend(self.steps(&pattern.after));
         parts
     }
 
-    fn add_rounds(&mut self, Rounds { end, measure, .. }: Rounds<'a>) {
+    fn add_rounds(&mut self, LoopSpec { end, measure, .. }: LoopSpec<'a>) {
         let length = match end {
-            End::Count(times) => Some(times),
-            End::Items(items) if items.over == Over::Range => items.args.last(),
-            End::Items(_) => return,
-            End::Input | End::Line | End::Terminator(_) => None,
+            LoopEnd::Count(times) => Some(times),
+            LoopEnd::Items(items) if items.over == Over::Range => items.args.last(),
+            LoopEnd::Items(_) => return,
+            LoopEnd::Input | LoopEnd::Line | LoopEnd::Terminator(_) => None,
         };
         self.measures.push(measure);
         self.extents.extend(length.map(|length| (length, measure)));
     }
 
-    fn steps(&mut self, steps: &'a [InputStep]) -> Vec<Part<'a>> {
+    fn steps(&mut self, steps: &'a [InputStep]) -> Vec<InputPart<'a>> {
         let mut parts = Vec::new();
         for step in steps {
-            // A step that is only run is still studied, for what it does with the values.
+            // A step that reads no text is analysed too, since it shows how the values are used.
             let part = self.step(step);
             let is_run =
                 self.is_computed && !step.reads_text() && !matches!(step, InputStep::Fill { .. });
             if is_run {
-                parts.push(Part::Silent(slice::from_ref(step)));
+                parts.push(InputPart::Silent(slice::from_ref(step)));
             } else {
                 parts.extend(part);
             }
@@ -155,10 +155,10 @@ impl<'a> Plan<'a> {
         parts
     }
 
-    fn step(&mut self, step: &'a InputStep) -> Option<Part<'a>> {
+    fn step(&mut self, step: &'a InputStep) -> Option<InputPart<'a>> {
         Some(match step {
-            InputStep::Literal(text) => Part::Literal(text),
-            InputStep::SkipUntil(text) => Part::SkipUntil(text),
+            InputStep::Literal(text) => InputPart::Literal(text),
+            InputStep::SkipUntil(text) => InputPart::SkipUntil(text),
             &InputStep::Read(slot, token) => self.read(slot, token),
             InputStep::ReadWithin(slot, bounds) => {
                 self.values[*slot].bounds = Some(bounds);
@@ -200,7 +200,7 @@ impl<'a> Plan<'a> {
                 {
                     self.locals.insert(items.local, slot);
                 }
-                self.records(End::Items(items), step, body, lists)
+                self.records(LoopEnd::Items(items), step, body, lists)
             }
             InputStep::If {
                 test,
@@ -209,25 +209,25 @@ impl<'a> Plan<'a> {
             } => {
                 self.exprs.push(test);
                 self.note_marker(test, then);
-                Part::If(test, [self.steps(then), self.steps(otherwise)])
+                InputPart::If(test, [self.steps(then), self.steps(otherwise)])
             }
         })
     }
 
-    fn read(&mut self, slot: usize, token: Token) -> Part<'a> {
+    fn read(&mut self, slot: usize, token: Token) -> InputPart<'a> {
         self.values[slot].token = Some(token);
         self.values[slot].precedes_board = !self.measures.contains(&Measure::Height);
-        Part::Read(slot, token)
+        InputPart::Read(slot, token)
     }
 
     fn records(
         &mut self,
-        end: End<'a>,
+        end: LoopEnd<'a>,
         step: &InputStep,
         body: &'a [InputStep],
         lists: &'a [(usize, usize)],
-    ) -> Part<'a> {
-        let rounds = Rounds {
+    ) -> InputPart<'a> {
+        let rounds = LoopSpec {
             end,
             measure: Measure::Records,
             lists,
@@ -239,10 +239,15 @@ impl<'a> Plan<'a> {
         for &(item, list) in lists {
             self.values[list].items = Some(item);
         }
-        Part::Loop(rounds, self.steps(body))
+        InputPart::Loop(rounds, self.steps(body))
     }
 
-    fn board(&mut self, sizes: &'a [Expr], format: Option<Format>, filler: TileId) -> Part<'a> {
+    fn board(
+        &mut self,
+        sizes: &'a [Expr],
+        format: Option<Format>,
+        filler: TileId,
+    ) -> InputPart<'a> {
         let axes = axes(sizes);
         self.measures.extend(axes);
         self.shape.format = format;
@@ -251,11 +256,11 @@ impl<'a> Plan<'a> {
             self.shape.sizes[axis as usize] = Some(size);
             self.extents.push((size, axis));
         }
-        Part::Board(self.shape)
+        InputPart::Board(self.shape)
     }
 
     /// Each cell of a layer is drafted as a value of the layer's slot.
-    fn layer(&mut self, layer: &'a Layer, sizes: &'a [Expr], format: Format) -> Part<'a> {
+    fn layer(&mut self, layer: &'a Layer, sizes: &'a [Expr], format: Format) -> InputPart<'a> {
         let token = match format {
             Format::Numbers => Token::Integer,
             Format::Decimals(places) => Token::Decimal(places),
@@ -265,7 +270,7 @@ impl<'a> Plan<'a> {
         self.values[layer.cells].is_layer = true;
         self.extents
             .extend(sizes.iter().zip(axes(sizes).iter().copied()));
-        Part::Layer(layer, sizes)
+        InputPart::Layer(layer, sizes)
     }
 
     /// Notes a value that marks the start or the goal, as in `if word == "S" { put home at c }`.

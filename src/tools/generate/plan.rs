@@ -2,22 +2,22 @@
 
 use rustc_hash::FxHashMap;
 
-use super::parts::{self, Measure, Part, Shape};
-use super::scope::{Link, terms};
+use super::parts::{self, BoardSpec, InputPart, Measure};
+use super::scope::{SlotLink, terms};
 use crate::lang::model::expr::{Expr, Op};
 use crate::lang::model::{Bounds, Location, Model, TileId, Token};
 use crate::semantics::eval::Datum;
 
 #[derive(Clone, Default)]
 pub enum Role<'a> {
-    /// A cost, a range of a state, or anything else that is happy to be small.
+    /// A cost, a state's range, or any other number that may as well be small.
     #[default]
     Amount,
-    Extent(Link<'a>, Measure),
+    Extent(SlotLink<'a>, Measure),
     /// One for a number or a character, and one for each letter of a word such as `e4`.
     Coordinates(Vec<Coordinate<'a>>),
-    /// Chooses among this many items.
-    Index(Link<'a>, i64),
+    /// An index into a list or a text of this length.
+    Index(SlotLink<'a>, i64),
     /// States the width of a `grid rows`, for programs that need it where the rules do not.
     Width,
     /// Bounds the cost of a route.
@@ -35,14 +35,14 @@ impl Role<'_> {
 
 #[derive(Clone, Copy)]
 pub struct Coordinate<'a> {
-    pub link: Link<'a>,
+    pub link: SlotLink<'a>,
     pub axis: usize,
-    /// The coordinates of one cell share this.
+    /// Identifies the cell. All the coordinates of one cell have the same number.
     pub place: usize,
 }
 
 #[derive(Clone, Default)]
-pub struct Value<'a> {
+pub struct SlotInfo<'a> {
     /// `None` for the list that a loop collects, and for a variable.
     pub token: Option<Token>,
     pub role: Role<'a>,
@@ -50,7 +50,7 @@ pub struct Value<'a> {
     pub constants: Vec<i64>,
     /// What the rules compare the whole word with.
     pub words: Vec<&'a str>,
-    /// A word that is indexed but never measured, so that some number must give its length.
+    /// A word that is indexed but whose `size` is never taken, so some number must give its length.
     pub is_unmeasured: bool,
     pub precedes_board: bool,
     /// The range that is promised.
@@ -66,12 +66,12 @@ pub struct Value<'a> {
     pub items: Option<usize>,
 }
 
-pub struct Plan<'a> {
+pub struct InputPlan<'a> {
     pub model: &'a Model,
-    pub parts: Vec<Part<'a>>,
+    pub parts: Vec<InputPart<'a>>,
     /// By slot.
-    pub values: Vec<Value<'a>>,
-    pub shape: Shape<'a>,
+    pub values: Vec<SlotInfo<'a>>,
+    pub shape: BoardSpec<'a>,
     /// The measures that this input has.
     pub measures: Vec<Measure>,
     /// The cells of `start at` and `goal at`.
@@ -86,7 +86,7 @@ pub struct Plan<'a> {
     /// Whether drafting has to run the steps that read no text. If not, a draft can be edited in
     /// place, and the board of a `fill` is never built for it.
     pub is_computed: bool,
-    /// What the rules say that each side of a board, or the rounds of a loop, come to.
+    /// The expression that gives each side of a board, and each loop's number of rounds.
     pub extents: Vec<(&'a Expr, Measure)>,
     /// Each `put ... symbol`, with its tile.
     pub put_symbols: Vec<(TileId, &'a Expr)>,
@@ -96,18 +96,18 @@ pub struct Plan<'a> {
     pub input_exprs: usize,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> InputPlan<'a> {
     pub fn new(model: &'a Model) -> Self {
         let ends: Vec<&Expr> = cells_of_ends(model).collect();
-        let unread = Value {
+        let unread = SlotInfo {
             precedes_board: true,
-            ..Value::default()
+            ..SlotInfo::default()
         };
         let mut plan = Self {
             model,
             parts: Vec::new(),
             values: vec![unread; model.reads.len()],
-            shape: Shape::default(),
+            shape: BoardSpec::default(),
             measures: Vec::new(),
             exprs: ends.clone(),
             ends,
@@ -128,7 +128,7 @@ impl<'a> Plan<'a> {
                 plan.values[link.slot].role = Role::Extent(link, measure);
             }
         }
-        plan.study_rules();
+        plan.analyse_rules();
         plan
     }
 
@@ -179,8 +179,8 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// The values that steer an expression, the last read first.
-    pub fn links(&self, whole: &'a Expr) -> Vec<Link<'a>> {
+    /// The values for which an expression can be solved, the last read first.
+    pub fn links(&self, whole: &'a Expr) -> Vec<SlotLink<'a>> {
         let mut leaves = Vec::new();
         terms(whole, &mut leaves);
         let link = |leaf: &'a Expr| {
@@ -193,23 +193,25 @@ impl<'a> Plan<'a> {
                 (token, _) if is_text(token) => return None,
                 _ => None,
             };
-            Some(Link {
+            Some(SlotLink {
                 whole,
                 leaf,
                 slot,
                 letter,
             })
         };
-        let mut links: Vec<Link> = leaves.into_iter().filter_map(link).collect();
+        let mut links: Vec<SlotLink> = leaves.into_iter().filter_map(link).collect();
         links.sort_by_key(|link| std::cmp::Reverse(link.slot));
         links
     }
 
-    pub fn free_link(&self, expr: &'a Expr) -> Option<Link<'a>> {
+    pub fn free_link(&self, expr: &'a Expr) -> Option<SlotLink<'a>> {
         self.links(expr)
             .into_iter()
             .find(|link| match &self.values[link.slot].role {
-                Role::Coordinates(known) => known.iter().all(|own| own.link.letter != link.letter),
+                Role::Coordinates(known) => {
+                    known.iter().all(|other| other.link.letter != link.letter)
+                }
                 role => matches!(role, Role::Amount),
             })
     }
@@ -236,7 +238,7 @@ pub fn bare(expr: &Expr) -> &Expr {
     }
 }
 
-/// Those of the start and of the goal.
+/// The locations of the start and of the goal.
 pub fn locations(model: &Model) -> impl Iterator<Item = &Location> {
     let query = &model.query;
     let has_one_piece = query.has_start && query.pieces.is_none();
@@ -246,7 +248,7 @@ pub fn locations(model: &Model) -> impl Iterator<Item = &Location> {
         .chain(query.goal.location())
 }
 
-/// Those of `start at` and `goal at`.
+/// The expressions of `start at` and `goal at`.
 pub fn cells_of_ends(model: &Model) -> impl Iterator<Item = &Expr> {
     locations(model).filter_map(|location| match location {
         Location::At(cell) => Some(cell),

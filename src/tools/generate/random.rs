@@ -1,4 +1,4 @@
-//! Chance that is the same on every machine: integers only, and none as wide as a pointer.
+//! Random numbers that are the same on every machine. They depend on no float and no pointer width.
 
 use std::ops::RangeInclusive;
 
@@ -46,7 +46,7 @@ impl Random {
         items
     }
 
-    /// Like `below`, but each doubling is as likely as the next: the first few are picked often, however many there are.
+    /// Like `below`, but roughly log-uniform, so the first few are picked often however many there are.
     pub fn early(&mut self, count: usize) -> usize {
         let halvings = self.below(count.max(1).ilog2() as usize + 1);
         self.below(count >> halvings)

@@ -1,18 +1,18 @@
-//! Works expressions out forwards and backwards, over the values chosen so far.
+//! Evaluates expressions over the values drafted so far, and solves them for one value.
 
 use std::mem::discriminant;
 use std::sync::Arc;
 
-use super::plan::Plan;
+use super::plan::InputPlan;
 use crate::Cell;
 use crate::base::meter::Clock;
 use crate::lang::model::expr::{Expr, Op, Uses};
 use crate::semantics::board::{Board, Size};
 use crate::semantics::eval::{Datum, Machine};
 
-/// An expression that one value of the input can steer, as `r` does `r - 1`.
+/// An expression that can be solved for one value of the input, as `r - 1` can for `r`.
 #[derive(Clone, Copy)]
-pub struct Link<'a> {
+pub struct SlotLink<'a> {
     pub whole: &'a Expr,
     /// The node that stands for the value.
     pub leaf: &'a Expr,
@@ -21,14 +21,14 @@ pub struct Link<'a> {
     pub letter: Option<usize>,
 }
 
-pub struct Scope<'a>(Machine<'a>);
+pub struct DraftScope<'a>(Machine<'a>);
 
-impl<'a> Scope<'a> {
-    pub fn new(plan: &Plan<'a>, clock: &Clock) -> Self {
+impl<'a> DraftScope<'a> {
+    pub fn new(plan: &InputPlan<'a>, clock: &Clock) -> Self {
         Self(Machine::new(plan.model, clock.clone()))
     }
 
-    /// One cell of a layer is not taken for the whole of it.
+    /// Ignores a datum of another type than the slot's: one cell of a layer must not replace its list.
     pub fn set(&mut self, slot: usize, datum: Datum) {
         if discriminant(&datum) == discriminant(self.get(slot)) {
             self.0.set_read(slot, datum);
@@ -73,7 +73,7 @@ impl<'a> Scope<'a> {
     }
 
     /// The value that makes the whole expression `target`, or nearly so where it is multiplied.
-    pub fn solve(&mut self, link: Link, mut target: i64) -> Option<i64> {
+    pub fn solve(&mut self, link: SlotLink, mut target: i64) -> Option<i64> {
         let mut expr = link.whole;
         while !std::ptr::eq(expr, link.leaf) {
             let side = expr
@@ -100,7 +100,7 @@ impl<'a> Scope<'a> {
     }
 }
 
-/// The operands that `Scope::solve` can reach.
+/// The operands that `DraftScope::solve` can reach.
 pub fn terms<'a>(expr: &'a Expr, found: &mut Vec<&'a Expr>) {
     match expr.op {
         Op::Add | Op::Subtract | Op::Multiply | Op::Negate | Op::Cached(_) => {

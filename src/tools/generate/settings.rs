@@ -2,32 +2,32 @@
 
 use std::ops::RangeInclusive;
 
-use super::palette::Palette;
+use super::palette::TilePalette;
 use super::parts::Measure;
-use super::plan::{Plan, Role, Value};
+use super::plan::{InputPlan, Role, SlotInfo};
 use crate::base::error::{Fault, listed, quoted};
 use crate::base::limits;
 use crate::lang::model::alphabet::Alphabet;
 use crate::lang::model::{TileId, Token};
 use crate::semantics::eval::Datum;
 
-pub type Bounds = RangeInclusive<i64>;
+pub type Interval = RangeInclusive<i64>;
 
 #[derive(Clone)]
 pub enum Allowed {
     /// Of a number, of a character's code, or of a word's length.
-    Range(Bounds),
+    Range(Interval),
     OneOf(Vec<Datum>),
 }
 
 #[derive(Clone)]
 pub enum Quantity {
-    Cells(Bounds),
-    Percent(Bounds),
+    Cells(Interval),
+    Percent(Interval),
 }
 
 #[derive(Clone, Copy)]
-enum Subject {
+enum SettingKey {
     Value,
     Measure(Measure),
     Tile(TileId),
@@ -37,17 +37,17 @@ enum Subject {
 pub struct Settings {
     /// By slot.
     pub values: Vec<Option<Allowed>>,
-    pub measures: [Option<Bounds>; 5],
+    pub measures: [Option<Interval>; 5],
     /// By tile.
     pub tiles: Vec<Option<Quantity>>,
     /// By tile: the numbers that it is written with.
-    pub numbers: Vec<Option<Bounds>>,
-    /// As they were given.
+    pub numbers: Vec<Option<Interval>>,
+    /// Each setting as the user wrote it, for messages.
     pub given: Vec<String>,
 }
 
 impl Settings {
-    pub fn new(plan: &Plan) -> Self {
+    pub fn new(plan: &InputPlan) -> Self {
         let values = plan.values.len();
         let tiles = plan.model.tiles.len();
         let (measures, given) = Default::default();
@@ -62,8 +62,8 @@ impl Settings {
 
     pub fn add(
         &mut self,
-        plan: &Plan,
-        palette: &Palette,
+        plan: &InputPlan,
+        palette: &TilePalette,
         name: &str,
         text: &str,
     ) -> Result<(), Fault> {
@@ -85,31 +85,25 @@ impl Settings {
                 .ok_or(wrong(&help))
         };
         match subject(plan, palette, name)? {
-            Subject::Value => {
-                for (slot, value) in plan
-                    .values
-                    .iter()
-                    .enumerate()
-                    .filter(|(slot, _)| plan.model.reads[*slot].name == name)
+            SettingKey::Value => {
+                for slot in
+                    (0..plan.values.len()).filter(|&slot| plan.model.reads[slot].name == name)
                 {
-                    self.values[slot] = value
-                        .token
-                        .map(|token| allowed(token, text))
-                        .transpose()
-                        .map_err(wrong)?;
+                    let set = plan.values[slot].token.map(|token| allowed(token, text));
+                    self.values[slot] = set.transpose().map_err(wrong)?;
                 }
             }
-            Subject::Measure(measure) => {
+            SettingKey::Measure(measure) => {
                 self.measures[measure as usize] = Some(count(
                     (!matches!(measure, Measure::Cases | Measure::Records)).into(),
                 )?);
             }
-            Subject::Tile(tile) if palette.symbols[tile].is_empty() => {
+            SettingKey::Tile(tile) if palette.symbols[tile].is_empty() => {
                 return Err(wrong(
                     "the input does not draw this tile; if records put it, set `records` instead",
                 ));
             }
-            Subject::Tile(tile) if text.ends_with('%') => {
+            SettingKey::Tile(tile) if text.ends_with('%') => {
                 let share = numbers(&text.replace('%', ""))
                     .filter(|range| *range.start() >= 0 && *range.end() <= 100);
                 let share = share.ok_or(wrong(
@@ -117,8 +111,8 @@ impl Settings {
                 ))?;
                 self.tiles[tile] = Some(Quantity::Percent(share));
             }
-            Subject::Tile(tile) => self.tiles[tile] = Some(Quantity::Cells(count(0)?)),
-            Subject::Numbers(tile) => {
+            SettingKey::Tile(tile) => self.tiles[tile] = Some(Quantity::Cells(count(0)?)),
+            SettingKey::Numbers(tile) => {
                 let known = listed(palette.alphabet.describe(|other| other == tile), "or");
                 let range = numbers(text).filter(|range| is_of_tile(range, tile, palette.alphabet));
                 self.numbers[tile] =
@@ -145,10 +139,10 @@ impl Settings {
 
 impl Allowed {
     /// The part of it that lies in a range, unless none does.
-    pub fn within(&self, bounds: &Bounds) -> Option<Self> {
+    pub fn within(&self, bounds: &Interval) -> Option<Self> {
         match self {
-            Self::Range(own) => {
-                let both = *own.start().max(bounds.start())..=*own.end().min(bounds.end());
+            Self::Range(range) => {
+                let both = *range.start().max(bounds.start())..=*range.end().min(bounds.end());
                 (!both.is_empty()).then_some(Self::Range(both))
             }
             Self::OneOf(choices) => {
@@ -170,7 +164,7 @@ impl Allowed {
 
 impl Quantity {
     /// A share is rounded to the nearest cell.
-    pub fn on(&self, cells: usize) -> Bounds {
+    pub fn on(&self, cells: usize) -> Interval {
         let share = |percent: i64| (percent * cells as i64 + 50) / 100;
         match self {
             Self::Cells(range) => range.clone(),
@@ -180,7 +174,7 @@ impl Quantity {
 }
 
 /// Whether every number in the range is a symbol of this tile.
-fn is_of_tile(range: &Bounds, tile: TileId, alphabet: &Alphabet) -> bool {
+fn is_of_tile(range: &Interval, tile: TileId, alphabet: &Alphabet) -> bool {
     let (low, high) = range.clone().into_inner();
     let claims = || alphabet.claims();
     [low, high].map(|end| alphabet.tile_of_symbol(end)) == [Some(tile); 2]
@@ -190,34 +184,34 @@ fn is_of_tile(range: &Bounds, tile: TileId, alphabet: &Alphabet) -> bool {
 }
 
 /// Where names clash, a value comes before a measure, and that before a tile.
-fn subject(plan: &Plan, palette: &Palette, name: &str) -> Result<Subject, Fault> {
-    let of_value = |value: &Value| {
+fn subject(plan: &InputPlan, palette: &TilePalette, name: &str) -> Result<SettingKey, Fault> {
+    let of_value = |value: &SlotInfo| {
         if let Role::Width = value.role {
-            Subject::Measure(Measure::Width)
+            SettingKey::Measure(Measure::Width)
         } else {
-            Subject::Value
+            SettingKey::Value
         }
     };
     let values = plan.model.reads.iter().zip(&plan.values);
-    let mut known: Vec<(String, Subject)> = values
+    let mut known: Vec<(String, SettingKey)> = values
         .map(|(slot, value)| (slot.name.clone(), of_value(value)))
         .collect();
     let measures = Measure::ALL
         .into_iter()
         .filter(|measure| plan.measures.contains(measure));
-    known.extend(measures.map(|measure| (measure.name().into(), Subject::Measure(measure))));
+    known.extend(measures.map(|measure| (measure.name().into(), SettingKey::Measure(measure))));
     for (id, tile) in TileId::each(&plan.model.tiles) {
         let is_taken = known.iter().any(|(name, _)| *name == tile.name);
         if is_taken || name.ends_with(".count") {
-            known.push((format!("{}.count", tile.name), Subject::Tile(id)));
+            known.push((format!("{}.count", tile.name), SettingKey::Tile(id)));
         } else {
-            known.push((tile.name.clone(), Subject::Tile(id)));
+            known.push((tile.name.clone(), SettingKey::Tile(id)));
         }
         if palette.alphabet.numeric {
-            known.push((format!("{}.value", tile.name), Subject::Numbers(id)));
+            known.push((format!("{}.value", tile.name), SettingKey::Numbers(id)));
         }
     }
-    if let Some((_, subject)) = known.iter().find(|(own, _)| own == name) {
+    if let Some((_, subject)) = known.iter().find(|(other, _)| other == name) {
         return Ok(*subject);
     }
     let names: indexmap::IndexSet<&str> = known.iter().map(|(name, _)| name.as_str()).collect();
@@ -232,7 +226,7 @@ fn subject(plan: &Plan, palette: &Palette, name: &str) -> Result<Subject, Fault>
     )
 }
 
-fn range(text: &str, end: impl Fn(&str) -> Option<i64>) -> Option<Bounds> {
+fn range(text: &str, end: impl Fn(&str) -> Option<i64>) -> Option<Interval> {
     let (low, high) = text.split_once("..").unwrap_or((text, text));
     Some(end(low)?..=end(high)?).filter(|range| !range.is_empty())
 }
@@ -253,7 +247,7 @@ fn decimal(text: &str, places: u8) -> Option<i64> {
     number(&format!("{whole}{fraction:0<0$}", places.into()))
 }
 
-fn numbers(text: &str) -> Option<Bounds> {
+fn numbers(text: &str) -> Option<Interval> {
     range(text, number)
 }
 

@@ -1,4 +1,4 @@
-//! Looks for a smaller input that a test still holds of.
+//! Looks for a smaller input on which a predicate still holds.
 //!
 //! Every change makes something strictly smaller, so the passes come to an end.
 
@@ -9,12 +9,12 @@ use std::time::Duration;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use web_time::Instant;
 
-use super::draft::{Draft, Extent, Item};
-use super::drafter::Reach;
+use super::draft::{Draft, DraftItem, Extent};
+use super::drafter::Coverage;
 use super::parts::Measure;
 use super::plan::Role;
 use super::settings::Allowed;
-use super::trial::{Shelf, Trials};
+use super::trial::{InputArena, Trials};
 use super::{Generator, Sample, Work, text};
 use crate::base::meter::Clock;
 use crate::lang::model::{TileId, Token};
@@ -26,12 +26,12 @@ const MOST_BYTES: usize = 256 << 20;
 /// On a larger board, moving a tile to each other cell takes too many tries.
 const MOST_CELLS_TO_REARRANGE: usize = 150;
 
-/// Whether a change was kept, unless it is time to stop.
-type Kept = ControlFlow<(), bool>;
+/// Whether a change was kept, or `Break` if shrinking must stop.
+type StepResult = ControlFlow<(), bool>;
 
 struct Shrinker<'s, 'a> {
     generator: &'s Generator<'a>,
-    holds: &'s mut dyn FnMut(&Sample<'a>) -> Kept,
+    holds: &'s mut dyn FnMut(&Sample<'a>) -> StepResult,
     trials: Trials<'s, 'a>,
     work: Work<'s, 'a>,
     began: Instant,
@@ -67,11 +67,11 @@ impl<'a> Generator<'a> {
             return sample;
         }
         let tried = FxHashSet::from_iter([FxBuildHasher.hash_one(&sample.input)]);
-        let shelf = Shelf::new(MOST_DRAFTS, self);
+        let arena = InputArena::new(MOST_DRAFTS, self);
         let clock = Clock::start(Some(time));
         let mut shrinker = Shrinker {
             generator: self,
-            trials: Trials::new(self, &shelf, self.options.clone(), &clock),
+            trials: Trials::new(self, &arena, self.options.clone(), &clock),
             work: Work::new(self, 0, clock),
             began: Instant::now(),
             time,
@@ -87,8 +87,8 @@ impl<'a> Generator<'a> {
     }
 }
 
-/// The whole of `0..length`, then its halves, and so on down to each one.
-fn stretches(length: usize) -> impl Iterator<Item = usize> {
+/// Chunk sizes to try: `length`, then half of it, and so on down to 1.
+fn chunk_sizes(length: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(Some(length).filter(|&length| length > 0), |&size| {
         (size > 1).then(|| size.div_ceil(2))
     })
@@ -129,8 +129,9 @@ impl<'a> Shrinker<'_, 'a> {
         ControlFlow::Continue(())
     }
 
-    fn offer(&mut self, draft: Option<Draft<'a>>) -> Kept {
-        let Some(draft) = draft.and_then(|draft| self.work.refit(draft, Reach::Whole).ok()) else {
+    fn offer(&mut self, draft: Option<Draft<'a>>) -> StepResult {
+        let Some(draft) = draft.and_then(|draft| self.work.refit(draft, Coverage::Whole).ok())
+        else {
             return ControlFlow::Continue(false);
         };
         let text = text::write(&draft.0, self.generator);
@@ -146,15 +147,15 @@ impl<'a> Shrinker<'_, 'a> {
             return ControlFlow::Continue(false);
         }
         if let Some(timeout) = self.generator.options.timeout {
-            // Each input has that long to itself.
+            // The timeout applies to each input separately.
             let left = self.time.saturating_sub(self.began.elapsed());
             self.trials.restart(Clock::start(Some(timeout.min(left))));
         }
         let Ok(sample) = self.trials.run_text(draft, text, |_| {}) else {
             return ControlFlow::Continue(false);
         };
-        let is_fit =
-            (sample.is_tidy || !self.best.is_tidy) && self.work.is_unique_if_wanted(&sample);
+        let is_fit = (sample.has_clear_ends || !self.best.has_clear_ends)
+            && self.work.is_unique_if_wanted(&sample);
         let is_kept = is_fit && (self.holds)(&sample)?;
         if is_kept {
             self.best = sample;
@@ -163,14 +164,14 @@ impl<'a> Shrinker<'_, 'a> {
         ControlFlow::Continue(is_kept)
     }
 
-    fn offer_item(&mut self, index: usize, item: Item<'a>) -> Kept {
+    fn offer_item(&mut self, index: usize, item: DraftItem<'a>) -> StepResult {
         let mut draft = self.best.draft.clone();
         draft.0[index] = item;
         self.offer(Some(draft))
     }
 
     fn cells(&self, item: usize) -> &[i64] {
-        if let Some(Item::Board(_, _, cells)) = self.best.draft.0.get(item) {
+        if let Some(DraftItem::Board(_, _, cells)) = self.best.draft.0.get(item) {
             cells
         } else {
             &[]
@@ -179,7 +180,7 @@ impl<'a> Shrinker<'_, 'a> {
 
     fn repainted(&self, item: usize, change: impl FnOnce(&mut [i64])) -> Draft<'a> {
         let mut draft = self.best.draft.clone();
-        if let Item::Board(_, _, cells) = &mut draft.0[item] {
+        if let DraftItem::Board(_, _, cells) = &mut draft.0[item] {
             change(cells);
         }
         draft
@@ -191,13 +192,13 @@ impl<'a> Shrinker<'_, 'a> {
                 draft
                     .extents()
                     .into_iter()
-                    .filter(|own| own.measure == measure)
+                    .filter(|extent| extent.measure == measure)
                     .nth(nth)
             };
             let Some(mut extent) = find(&self.best.draft) else {
                 break;
             };
-            for size in stretches(extent.length) {
+            for size in chunk_sizes(extent.length) {
                 let mut first = 0;
                 while first < extent.length {
                     if !self.cut(extent, first..(first + size).min(extent.length))? {
@@ -213,7 +214,7 @@ impl<'a> Shrinker<'_, 'a> {
         ControlFlow::Continue(())
     }
 
-    fn cut(&mut self, extent: Extent<'a>, lines: Range<usize>) -> Kept {
+    fn cut(&mut self, extent: Extent<'a>, lines: Range<usize>) -> StepResult {
         let Generator { plan, settings, .. } = self.generator;
         // Few problems allow no cases or no records, so that takes a setting.
         let is_set = |expr| {
@@ -259,14 +260,14 @@ impl<'a> Shrinker<'_, 'a> {
         let Some(blank) = self.first_symbol(palette.plain) else {
             return ControlFlow::Continue(());
         };
-        // Starts and goals are left out of the larger stretches, which they would only spoil.
+        // Larger chunks leave out starts and goals, since clearing one would make the input invalid.
         let is_needed = |symbol: i64| {
             palette
                 .quotas
                 .iter()
-                .any(|own| own.least > 0 && own.has(palette.tile(symbol)))
+                .any(|quota| quota.least > 0 && quota.has(palette.tile(symbol)))
         };
-        for size in stretches(self.cells(item).len()) {
+        for size in chunk_sizes(self.cells(item).len()) {
             let cells = self.cells(item);
             let is_cleared =
                 |&rank: &usize| cells[rank] != blank && (size == 1 || !is_needed(cells[rank]));
@@ -295,7 +296,10 @@ impl<'a> Shrinker<'_, 'a> {
                 Some(numbers) => between(*numbers.start(), symbol),
                 None => {
                     let symbols = &palette.symbols[tile];
-                    let place = symbols.iter().position(|&own| own == symbol).unwrap_or(0);
+                    let place = symbols
+                        .iter()
+                        .position(|&other| other == symbol)
+                        .unwrap_or(0);
                     between(0, place as i64)
                         .into_iter()
                         .map(|place| symbols[place as usize])
@@ -314,7 +318,7 @@ impl<'a> Shrinker<'_, 'a> {
     fn lower_value(&mut self, item: usize) -> ControlFlow<()> {
         let Generator { plan, settings, .. } = self.generator;
         loop {
-            let Some(Item::Value(slot, datum)) = self.best.draft.0.get(item).cloned() else {
+            let Some(DraftItem::Value(slot, datum)) = self.best.draft.0.get(item).cloned() else {
                 return ControlFlow::Continue(());
             };
             let value = &plan.values[slot];
@@ -327,7 +331,7 @@ impl<'a> Shrinker<'_, 'a> {
                 }
                 (_, Some(Allowed::OneOf(choices)), _) => choices
                     .iter()
-                    .take_while(|&own| *own != datum)
+                    .take_while(|&choice| *choice != datum)
                     .cloned()
                     .collect(),
                 (_, Some(Allowed::Range(range)), &Datum::Number(number)) => {
@@ -348,7 +352,7 @@ impl<'a> Shrinker<'_, 'a> {
                     .collect()
                 }
                 (_, _, Datum::List(letters)) if value.words.is_empty() => {
-                    let sizes = stretches(letters.len()).skip(1);
+                    let sizes = chunk_sizes(letters.len()).skip(1);
                     let cuts = sizes.flat_map(|size| {
                         (0..letters.len())
                             .step_by(size)
@@ -368,7 +372,7 @@ impl<'a> Shrinker<'_, 'a> {
             };
             let before = self.changes;
             for datum in lower {
-                if self.offer_item(item, Item::Value(slot, datum))? {
+                if self.offer_item(item, DraftItem::Value(slot, datum))? {
                     break;
                 }
             }
@@ -402,7 +406,7 @@ impl<'a> Shrinker<'_, 'a> {
     fn rearrange(&mut self, item: usize) -> ControlFlow<()> {
         let Generator { plan, palette, .. } = self.generator;
         let draft = self.best.draft.clone();
-        let Item::Board(_, size, cells) = draft.0[item].clone() else {
+        let DraftItem::Board(_, size, cells) = draft.0[item].clone() else {
             return ControlFlow::Continue(());
         };
         let marks = size

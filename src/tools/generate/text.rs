@@ -3,8 +3,8 @@
 use std::mem;
 
 use super::Generator;
-use super::draft::Item;
-use super::parts::{End, Rounds, Shape};
+use super::draft::DraftItem;
+use super::parts::{BoardSpec, LoopEnd, LoopSpec};
 use super::plan::{Role, is_text};
 use crate::lang::model::alphabet::as_char;
 use crate::lang::model::{Format, Token};
@@ -12,8 +12,8 @@ use crate::semantics::board::Size;
 use crate::semantics::eval::Datum;
 
 /// Unless the example breaks it, the values of one round stand on one line, up to a board or a loop.
-pub fn write(items: &[Item], generator: &Generator) -> String {
-    let mut writer = Writer {
+pub fn write(items: &[DraftItem], generator: &Generator) -> String {
+    let mut writer = DraftWriter {
         generator,
         out: String::new(),
         joins: false,
@@ -29,14 +29,14 @@ pub fn write(items: &[Item], generator: &Generator) -> String {
     writer.out
 }
 
-struct Writer<'g, 'a> {
+struct DraftWriter<'g, 'a> {
     generator: &'g Generator<'a>,
     out: String,
     /// Whether the next thing on the line needs no space before it.
     joins: bool,
-    /// Whether punctuation needs none, because it cannot be taken for more of the last value.
+    /// Whether punctuation may follow with no space, because it cannot be read as part of the last value.
     is_closed: bool,
-    /// Whether a grid without a size is waiting for its end.
+    /// Whether an empty line must come before more text, to end a grid that has no size.
     needs_empty_line: bool,
     /// For each open loop, whether its rounds share a line.
     loops: Vec<bool>,
@@ -67,11 +67,11 @@ impl Json {
     }
 }
 
-impl Writer<'_, '_> {
-    fn item(&mut self, item: &Item, following: &[Item]) {
+impl DraftWriter<'_, '_> {
+    fn item(&mut self, item: &DraftItem, following: &[DraftItem]) {
         match item {
-            Item::Literal(text) => self.literal(text),
-            Item::SkippedTo(text) => {
+            DraftItem::Literal(text) => self.literal(text),
+            DraftItem::SkippedTo(text) => {
                 self.begin(self.joins);
                 self.out.push_str(text);
                 self.joins = text.ends_with(|last: char| {
@@ -79,27 +79,27 @@ impl Writer<'_, '_> {
                 });
                 self.is_closed = true;
             }
-            Item::Value(slot, datum) => self.value(*slot, datum, following),
-            Item::Board(shape, size, cells) => self.board(*shape, *size, cells),
-            Item::Open(rounds) => {
-                let shares_line = matches!(rounds.end, End::Line);
+            DraftItem::Value(slot, datum) => self.value(*slot, datum, following),
+            DraftItem::Board(shape, size, cells) => self.board(*shape, *size, cells),
+            DraftItem::Open(rounds) => {
+                let shares_line = matches!(rounds.end, LoopEnd::Line);
                 if !shares_line {
                     self.break_round();
                 }
                 self.loops.push(shares_line || self.shares_line());
             }
-            Item::Round => self.break_round(),
-            Item::Close(Rounds { end, .. }) => {
+            DraftItem::Round => self.break_round(),
+            DraftItem::Close(LoopSpec { end, .. }) => {
                 self.loops.pop();
                 self.break_round();
-                if let End::Terminator(terminator) = end {
+                if let LoopEnd::Terminator(terminator) = end {
                     self.begin(false);
                     self.out.push_str(terminator);
                     self.json.pass(terminator);
                     self.break_round();
                 }
             }
-            Item::LineBreak => self.end_line(),
+            DraftItem::LineBreak => self.end_line(),
         }
     }
 
@@ -164,7 +164,7 @@ impl Writer<'_, '_> {
         }
     }
 
-    fn value(&mut self, slot: usize, datum: &Datum, following: &[Item]) {
+    fn value(&mut self, slot: usize, datum: &Datum, following: &[DraftItem]) {
         let Generator { plan, layout, .. } = self.generator;
         let value = &plan.values[slot];
         let token = value.token.unwrap_or(Token::Integer);
@@ -184,14 +184,14 @@ impl Writer<'_, '_> {
         self.begin_element();
         self.begin(self.joins);
         match value.role {
-            Role::Width => match following.iter().find_map(Item::size) {
+            Role::Width => match following.iter().find_map(DraftItem::size) {
                 Some(size) => self.datum(&Datum::Number(size.width as i64), token),
                 None => self.datum(datum, token),
             },
             _ => self.datum(datum, token),
         }
         let next = match following.first() {
-            Some(&Item::Value(next, _)) => plan.values[next].token,
+            Some(&DraftItem::Value(next, _)) => plan.values[next].token,
             _ => None,
         };
         self.joins = match token {
@@ -246,7 +246,7 @@ impl Writer<'_, '_> {
         }
     }
 
-    fn board(&mut self, shape: Shape, size: Size, cells: &[i64]) {
+    fn board(&mut self, shape: BoardSpec, size: Size, cells: &[i64]) {
         self.end_line();
         let token = match shape.format {
             None => return,

@@ -4,26 +4,26 @@ use std::cell::{self, OnceCell};
 
 use rustc_hash::FxHashSet;
 
-use super::draft::{Draft, Item};
-use super::scope::Scope;
-use super::{Generator, Obstacle, Sample, text};
+use super::draft::{Draft, DraftItem};
+use super::scope::DraftScope;
+use super::{Generator, Rejection, Sample, text};
 use crate::Cases;
 use crate::base::meter::Clock;
 use crate::{Case, Cell, Input, Options, Solution, Solver};
 
-const LONGEST_SHELVED: usize = 2 << 10;
-/// A shelf may take one part in this many of the memory limit.
-const SHARE_OF_A_SHELF: u64 = 4;
+const LONGEST_IN_ARENA: usize = 2 << 10;
+/// The memory limit divided by this bounds an arena.
+const SHARE_OF_ARENA: u64 = 4;
 
 /// Keeps small inputs alive, so that one solver and its move table can serve them all.
-pub struct Shelf {
+pub struct InputArena {
     places: Vec<OnceCell<Input>>,
     taken: cell::Cell<usize>,
 }
 
-impl Shelf {
+impl InputArena {
     pub fn new(room: usize, generator: &Generator) -> Self {
-        let affordable = generator.options.max_memory / SHARE_OF_A_SHELF / LONGEST_SHELVED as u64;
+        let affordable = generator.options.max_memory / SHARE_OF_ARENA / LONGEST_IN_ARENA as u64;
         let room = affordable.min(room as u64) as usize;
         Self {
             places: std::iter::repeat_with(OnceCell::new).take(room).collect(),
@@ -32,7 +32,7 @@ impl Shelf {
     }
 
     fn place_for(&self, text: &str) -> Option<&OnceCell<Input>> {
-        if text.len() > LONGEST_SHELVED {
+        if text.len() > LONGEST_IN_ARENA {
             return None;
         }
         self.places.get(self.taken.replace(self.taken.get() + 1))
@@ -43,15 +43,15 @@ pub struct Trials<'s, 'a> {
     generator: &'s Generator<'a>,
     options: Options,
     clock: Clock,
-    shelf: &'s Shelf,
+    arena: &'s InputArena,
     solver: Option<Solver<'s>>,
 }
 
 impl<'s, 'a> Trials<'s, 'a> {
-    /// `options` are the generator's, with whatever more is to be found out.
+    /// `options` are the generator's, plus any that ask for routes or their count.
     pub fn new(
         generator: &'s Generator<'a>,
-        shelf: &'s Shelf,
+        arena: &'s InputArena,
         options: Options,
         clock: &Clock,
     ) -> Self {
@@ -59,7 +59,7 @@ impl<'s, 'a> Trials<'s, 'a> {
             generator,
             options: options.max_memory(generator.max_memory()),
             clock: clock.clone(),
-            shelf,
+            arena,
             solver: None,
         }
     }
@@ -73,13 +73,13 @@ impl<'s, 'a> Trials<'s, 'a> {
     pub fn read<T>(
         &mut self,
         text: &str,
-        work: impl for<'i> FnOnce(Cases<'i>, &mut Solver<'i>) -> Result<T, Obstacle>,
-    ) -> Result<T, Obstacle> {
+        work: impl for<'i> FnOnce(Cases<'i>, &mut Solver<'i>) -> Result<T, Rejection>,
+    ) -> Result<T, Rejection> {
         let rules = self.generator.rules;
         let input = Input::new("a generated input", text);
         let memory = self.options.max_memory;
         let new_solver = || Solver::with_clock(rules, &self.options, self.clock.clone());
-        let Some(place) = self.shelf.place_for(text) else {
+        let Some(place) = self.arena.place_for(text) else {
             let mut solver = Solver::with_clock(rules, &self.options, self.clock.clone());
             return work(
                 rules.cases(&input).limited(self.clock.clone(), memory),
@@ -90,13 +90,13 @@ impl<'s, 'a> Trials<'s, 'a> {
         let cases = rules.cases(place.get_or_init(|| input));
         let result = work(cases.limited(self.clock.clone(), memory), &mut solver);
         // A solver that has run out of memory is still holding it.
-        if !result.as_ref().is_err_and(Obstacle::is_limit) {
+        if !result.as_ref().is_err_and(Rejection::is_limit) {
             self.solver = Some(solver);
         }
         result
     }
 
-    pub fn run(&mut self, draft: Draft<'a>) -> Result<Sample<'a>, Obstacle> {
+    pub fn run(&mut self, draft: Draft<'a>) -> Result<Sample<'a>, Rejection> {
         let text = text::write(&draft.0, self.generator);
         self.run_text(draft, text, |_| {})
     }
@@ -107,20 +107,20 @@ impl<'s, 'a> Trials<'s, 'a> {
         draft: Draft<'a>,
         text: String,
         mut observe: impl FnMut(&Solution),
-    ) -> Result<Sample<'a>, Obstacle> {
+    ) -> Result<Sample<'a>, Rejection> {
         let generator = self.generator;
         self.clock.check()?;
         draft.check(generator, &self.clock)?;
-        let sizes: FxHashSet<_> = draft.0.iter().filter_map(Item::size).collect();
+        let sizes: FxHashSet<_> = draft.0.iter().filter_map(DraftItem::size).collect();
         let mut output = String::new();
         let mut costs = Vec::new();
-        let mut is_tidy = true;
+        let mut has_clear_ends = true;
         let mut count = 0;
         self.read(&text, |cases, solver| {
             for case in cases {
                 let case = case?;
                 if !sizes.contains(&case.data.board.size) {
-                    return Err(Obstacle::Misread);
+                    return Err(Rejection::Misread);
                 }
                 let solution = solver.solve(&case)?;
                 observe(&solution);
@@ -131,15 +131,15 @@ impl<'s, 'a> Trials<'s, 'a> {
                 if (output.capacity() + size_of_val(&costs[..])) as u64
                     > generator.options.max_memory
                 {
-                    return Err(Obstacle::out_of_memory("its answers take"));
+                    return Err(Rejection::out_of_memory("its answers take"));
                 }
-                is_tidy = is_tidy && generator.is_tidy(&case);
+                has_clear_ends = has_clear_ends && generator.has_clear_ends(&case);
                 count += 1;
             }
             Ok(())
         })?;
         if count != draft.boards_of_cases().len() {
-            return Err(Obstacle::Misread);
+            return Err(Rejection::Misread);
         }
         let sample = Sample {
             rules: generator.rules,
@@ -147,20 +147,20 @@ impl<'s, 'a> Trials<'s, 'a> {
             input: text,
             output,
             costs,
-            is_tidy,
+            has_clear_ends,
         };
         if generator.wants_routes && sample.lacks_route() {
-            return Err(Obstacle::NoRoute);
+            return Err(Rejection::NoRoute);
         }
         Ok(sample)
     }
 }
 
 impl Generator<'_> {
-    fn is_tidy(&self, case: &Case) -> bool {
+    fn has_clear_ends(&self, case: &Case) -> bool {
         let model = self.plan.model;
         let board = &case.data.board;
-        let mut scope = Scope::new(&self.plan, &Clock::default());
+        let mut scope = DraftScope::new(&self.plan, &Clock::default());
         case.data
             .reads
             .iter()

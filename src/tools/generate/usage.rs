@@ -1,15 +1,15 @@
 //! Finds out what each value is for, from the expressions that use it.
 
-use super::plan::{Coordinate, Plan, Role, Value, bare, cells_of_ends, is_text};
-use super::scope::Link;
+use super::plan::{Coordinate, InputPlan, Role, SlotInfo, bare, cells_of_ends, is_text};
+use super::scope::SlotLink;
 use super::settings::word;
 use crate::lang::model::expr::{Axis, Expr, Op};
 use crate::lang::model::{Model, Put, Token};
 use crate::semantics::eval::Datum;
 
-impl<'a> Plan<'a> {
-    /// Adds the expressions of the file's own search or of a named one, and studies those from `first` on.
-    fn study_search(&mut self, model: &'a Model, first: usize) {
+impl<'a> InputPlan<'a> {
+    /// Adds the expressions of the main search or of a named one, and infers roles from those from `first` on.
+    fn analyse_search(&mut self, model: &'a Model, first: usize) {
         let query = &model.query;
         for state in &model.states {
             self.exprs
@@ -31,27 +31,27 @@ impl<'a> Plan<'a> {
             .moves
             .iter()
             .flat_map(|rule| &rule.offsets)
-            .map(|own| own.expr())
+            .map(|offset| offset.expr())
             .collect();
         for index in first..self.exprs.len() {
             let expr = self.exprs[index];
-            self.study(
+            self.infer_roles(
                 expr,
                 offsets.iter().any(|&offset| std::ptr::eq(offset, expr)),
             );
         }
         if let Some(limit) = &query.limit {
-            self.cast(limit, Role::Limit);
+            self.assign_role(limit, Role::Limit);
         }
     }
 
-    pub(super) fn study_rules(&mut self) {
-        self.study_search(self.model, 0);
+    pub(super) fn analyse_rules(&mut self) {
+        self.analyse_search(self.model, 0);
         for search in &self.model.searches {
             let first = self.exprs.len();
             self.exprs.extend(cells_of_ends(&search.model));
             self.exprs.extend(search.puts.iter().flat_map(Put::exprs));
-            self.study_search(&search.model, first);
+            self.analyse_search(&search.model, first);
         }
         self.find_unmeasured_words();
         self.find_unused_width();
@@ -61,10 +61,10 @@ impl<'a> Plan<'a> {
         for value in &mut self.values {
             value
                 .words
-                .retain(|own| !value.markers.contains(&word(own)));
+                .retain(|text| !value.markers.contains(&word(text)));
             value
                 .constants
-                .retain(|&own| !value.markers.contains(&Datum::Number(own)));
+                .retain(|&code| !value.markers.contains(&Datum::Number(code)));
         }
     }
 
@@ -88,15 +88,8 @@ impl<'a> Plan<'a> {
     fn find_letters(&mut self) {
         let mut letters = Vec::new();
         for node in self.exprs.iter().flat_map(|expr| expr.nodes()) {
-            if let (
-                Op::Index(_),
-                [
-                    Expr {
-                        op: Op::Text(text), ..
-                    },
-                    _,
-                ],
-            ) = (&node.op, &node.args[..])
+            if let Op::Index(_) = node.op
+                && let Op::Text(text) = &node.args[0].op
             {
                 letters.extend(text.bytes().filter(u8::is_ascii_alphabetic).map(i64::from));
             }
@@ -120,7 +113,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Gives a role to each value in `expr` that has none.
-    fn cast(&mut self, expr: &Expr, role: Role<'a>) {
+    fn assign_role(&mut self, expr: &Expr, role: Role<'a>) {
         for node in expr.nodes() {
             if let Some(slot) = self
                 .slot_of(node)
@@ -146,7 +139,7 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn study(&mut self, expr: &'a Expr, is_offset: bool) {
+    fn infer_roles(&mut self, expr: &'a Expr, is_offset: bool) {
         match (&expr.op, &expr.args[..]) {
             (Op::Point, axes) if !is_offset => {
                 axes.iter()
@@ -165,25 +158,16 @@ impl<'a> Plan<'a> {
                 } else {
                     list.args.len()
                 };
-                if let (Op::List | Op::Text(_), Some(link @ Link { letter: None, .. })) =
+                if let (Op::List | Op::Text(_), Some(link @ SlotLink { letter: None, .. })) =
                     (&list.op, self.free_link(index))
                 {
                     self.values[link.slot].role = Role::Index(link, count as i64);
                 }
             }
-            (
-                Op::Subtract,
-                [
-                    letter,
-                    Expr {
-                        op: Op::Number(first),
-                        ..
-                    },
-                ],
-            ) => {
-                if let Some(slot) = self
-                    .slot_of(letter)
-                    .filter(|&slot| self.values[slot].token != Some(Token::Integer))
+            (Op::Subtract, [letter, first]) => {
+                if let Op::Number(first) = &first.op
+                    && let Some(slot) = self.slot_of(letter)
+                    && self.values[slot].token != Some(Token::Integer)
                 {
                     self.values[slot].has_digits |= *first == i64::from(b'0');
                     self.values[slot]
@@ -201,16 +185,16 @@ impl<'a> Plan<'a> {
                 Op::Cached(_) | Op::If => is_offset,
                 _ => false,
             };
-            self.study(arg, is_offset);
+            self.infer_roles(arg, is_offset);
         }
     }
 
     /// Learns about the values on one side of a comparison from the other.
-    fn compare(&mut self, own: &'a Expr, other: &'a Expr) {
+    fn compare(&mut self, this: &'a Expr, other: &'a Expr) {
         let mut constants = Vec::new();
         outcomes(other, &mut constants);
         let mut sides = Vec::new();
-        outcomes(own, &mut sides);
+        outcomes(this, &mut sides);
         let codes = constants.iter().flat_map(|constant| match &constant.op {
             Op::Number(number) => vec![*number],
             Op::Text(text) => text
@@ -228,20 +212,12 @@ impl<'a> Plan<'a> {
                 continue;
             };
             let value = &mut self.values[slot];
-            let text = |constant: &&'a Expr| {
-                if let Op::Text(text) = &constant.op {
-                    Some(&text[..])
-                } else {
-                    None
-                }
+            let text = |constant: &&'a Expr| match &constant.op {
+                Op::Text(text) if !text.is_empty() => Some(&text[..]),
+                _ => None,
             };
             if value.token.is_some_and(is_text) && matches!(side.op, Op::Read(_)) {
-                value.words.extend(
-                    constants
-                        .iter()
-                        .filter_map(text)
-                        .filter(|word| !word.is_empty()),
-                );
+                value.words.extend(constants.iter().filter_map(text));
             }
             value.constants.extend(&codes);
             if other.mentions(&Op::Symbol) && matches!(value.role, Role::Amount) {
@@ -249,44 +225,29 @@ impl<'a> Plan<'a> {
             }
         }
         if let Op::Coordinate(axis) = other.op {
-            self.add_coordinate(
-                own,
-                [Axis::Level, Axis::Row]
-                    .iter()
-                    .take_while(|&&own| own != axis)
-                    .count(),
-            );
+            let earlier = [Axis::Level, Axis::Row].into_iter();
+            self.add_coordinate(this, earlier.take_while(|&other| other != axis).count());
             self.places += 1;
         } else if other.mentions(&Op::Elapsed) {
-            self.cast(own, Role::Limit);
+            self.assign_role(this, Role::Limit);
         }
     }
 
+    /// An unused number that is read next to the `rows` of a `grid rows` is taken to be its width.
     fn find_unused_width(&mut self) {
-        let [
-            None,
-            Some(Expr {
-                op: Op::Read(rows), ..
-            }),
-            None,
-        ] = self.shape.sizes
-        else {
+        let [None, Some(height), None] = self.shape.sizes else {
             return;
         };
+        let Op::Read(rows) = height.op else { return };
+        let is_plain = |value: &SlotInfo| {
+            value.token == Some(Token::Integer)
+                && matches!(value.role, Role::Amount)
+                && value.precedes_board
+        };
         let is_unused = |&slot: &usize| {
-            let Some(Value {
-                token: Some(Token::Integer),
-                role: Role::Amount,
-                precedes_board: true,
-                ..
-            }) = self.values.get(slot)
-            else {
-                return false;
-            };
-            self.exprs
-                .iter()
-                .flat_map(|expr| expr.nodes())
-                .all(|node| self.slot_of(node) != Some(slot))
+            let mut nodes = self.exprs.iter().flat_map(|expr| expr.nodes());
+            self.values.get(slot).is_some_and(is_plain)
+                && nodes.all(|node| self.slot_of(node) != Some(slot))
         };
         if let Some(slot) = [rows + 1, rows.wrapping_sub(1)].into_iter().find(is_unused) {
             self.values[slot].role = Role::Width;
@@ -305,7 +266,7 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// What an expression may come to, looking through each `if` and into each list.
+/// The expressions that may give its value: the branches of each `if`, and the items of each list.
 fn outcomes<'a>(expr: &'a Expr, found: &mut Vec<&'a Expr>) {
     let expr = bare(expr);
     match expr.op {

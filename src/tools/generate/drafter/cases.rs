@@ -1,23 +1,23 @@
-//! How the drafter has each case repaired as soon as it is drafted.
+//! Drafts cases, and repairs each one as soon as it is complete.
 
 use rustc_hash::FxHashMap;
 
-use super::{Drafter, Reach};
-use crate::tools::generate::Obstacle;
+use super::{Coverage, Drafter};
+use crate::tools::generate::Rejection;
 use crate::tools::generate::draft::Draft;
 use crate::tools::generate::guide::Guide;
-use crate::tools::generate::parts::Part;
+use crate::tools::generate::parts::InputPart;
 
 impl<'a> Drafter<'_, '_, 'a> {
     /// The whole input, or one round of a `cases`.
-    pub(super) fn level(&mut self, parts: &[Part<'a>]) -> Result<(), Obstacle> {
+    pub(super) fn level(&mut self, parts: &[InputPart<'a>]) -> Result<(), Rejection> {
         let first = self.draft.0.len();
-        let inner = parts.iter().position(Part::is_cases);
+        let inner = parts.iter().position(InputPart::is_cases);
         let head = &parts[..inner.unwrap_or(parts.len())];
         let checkpoint = self.checkpoint(true);
         let weight = self.weight;
         self.parts(head)?;
-        let Some((Part::Loop(rounds, body), after)) =
+        let Some((InputPart::Loop(rounds, body), after)) =
             inner.and_then(|inner| parts[inner..].split_first())
         else {
             return self.repair_case(first);
@@ -31,18 +31,19 @@ impl<'a> Drafter<'_, '_, 'a> {
             self.guide = Guide::default();
             made?;
         }
-        // The loop will open with two items of its own.
+        // The 2 are the loop's `Open` and its first `Round`.
         self.shared.push(first..self.draft.0.len() + 2);
         let made = self.rounds(*rounds, body);
         self.shared.pop();
         made?;
-        match self.reach {
-            Reach::Whole => self.parts(after),
-            Reach::FirstCase => Ok(()),
+        match self.coverage {
+            Coverage::Whole => self.parts(after),
+            Coverage::FirstCase => Ok(()),
         }
     }
 
-    /// The items from `first` on, after those that they share with other cases. Also says how many are shared.
+    /// A draft of just the current case: the shared items, then those from `first` on. Also returns how
+    /// many are shared.
     fn excerpt(&self, first: usize) -> (Draft<'a>, usize) {
         let mut items = Vec::new();
         for range in &self.shared {
@@ -53,7 +54,7 @@ impl<'a> Drafter<'_, '_, 'a> {
         (Draft(items), shared)
     }
 
-    fn repair_case(&mut self, first: usize) -> Result<(), Obstacle> {
+    fn repair_case(&mut self, first: usize) -> Result<(), Rejection> {
         if !self.repairs || self.work.is_exhausted() {
             return Ok(());
         }
@@ -64,20 +65,20 @@ impl<'a> Drafter<'_, '_, 'a> {
         Ok(())
     }
 
-    /// What many cases share can be changed only before any of them is drafted. So it is repaired
-    /// together with a case that is drafted just for that.
-    fn repair_shared(&mut self, first: usize) -> Result<Option<Draft<'a>>, Obstacle> {
+    /// Repairs the items that several cases share. They cannot change once a case is drafted, so they
+    /// are repaired first, together with a throwaway case.
+    fn repair_shared(&mut self, first: usize) -> Result<Option<Draft<'a>>, Rejection> {
         if !self.repairs || self.work.is_exhausted() || first == self.draft.0.len() {
             return Ok(None);
         }
         let (excerpt, shared) = self.excerpt(first);
-        let repaired =
-            Drafter::redraft(self.work, &excerpt, &FxHashMap::default(), Reach::FirstCase)
-                .and_then(|with_case| self.work.repair(with_case, shared));
+        let no_changes = FxHashMap::default();
+        let repaired = Drafter::redraft(self.work, &excerpt, &no_changes, Coverage::FirstCase)
+            .and_then(|with_case| self.work.repair(with_case, shared));
         match repaired {
             Ok(mut repaired) => Ok(Some(Draft(repaired.0.split_off(shared)))),
-            Err(obstacle) if obstacle.is_limit() => Err(obstacle),
-            // The fault may be that one case's own.
+            Err(rejection) if rejection.is_limit() => Err(rejection),
+            // The throwaway case may be to blame, so the shared items stay as they are.
             Err(_) => Ok(None),
         }
     }

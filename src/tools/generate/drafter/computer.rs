@@ -4,26 +4,26 @@ use std::sync::Arc;
 
 use crate::base::error::Fault;
 use crate::base::meter::{Clock, Meter};
-use crate::input::{Fixed, Steps};
+use crate::input::{ForItems, StepRunner};
 use crate::lang::model::expr::Expr;
 use crate::lang::model::{InputStep, Items, Layer};
 use crate::semantics::board::{Board, Size};
 use crate::semantics::eval::Datum;
-use crate::tools::generate::palette::Palette;
-use crate::tools::generate::parts::Shape;
-use crate::tools::generate::plan::Plan;
+use crate::tools::generate::palette::TilePalette;
+use crate::tools::generate::parts::BoardSpec;
+use crate::tools::generate::plan::InputPlan;
 
-pub struct Computer<'a>(Steps<'a>);
+pub struct Computer<'a>(StepRunner<'a>);
 
-/// What a round begins from, for when it is drafted again or is a case.
+/// The state before a round. It is restored to retry the round, and after each case.
 pub struct Checkpoint<'a> {
     reads: Vec<Datum>,
     board: Option<(Arc<Board<'a>>, [usize; 2])>,
 }
 
 impl<'a> Computer<'a> {
-    pub fn new(plan: &Plan<'a>, clock: &Clock, max_memory: u64) -> Self {
-        let mut steps = Steps::new(plan.model, "");
+    pub fn new(plan: &InputPlan<'a>, clock: &Clock, max_memory: u64) -> Self {
+        let mut steps = StepRunner::new(plan.model, "");
         *steps.machine.meter_mut() = Meter::new(clock.clone(), max_memory);
         Self(steps)
     }
@@ -43,10 +43,10 @@ impl<'a> Computer<'a> {
     /// `cells` is empty for a `fill`.
     pub fn set_board(
         &mut self,
-        shape: Shape,
+        shape: BoardSpec,
         size: Size,
         cells: &[i64],
-        palette: &Palette,
+        palette: &TilePalette,
     ) -> Result<(), Fault> {
         self.0.charge_board(size.cells())?;
         let model = self.0.model;
@@ -74,11 +74,11 @@ impl<'a> Computer<'a> {
         Ok(self.0.machine.value(expr)?)
     }
 
-    pub fn items(&mut self, items: &Items) -> Result<Fixed, Fault> {
+    pub fn items(&mut self, items: &Items) -> Result<ForItems, Fault> {
         self.0.fix_items(items)
     }
 
-    pub fn bind(&mut self, items: &Items, fixed: &Fixed, index: u64) -> Result<(), Fault> {
+    pub fn bind(&mut self, items: &Items, fixed: &ForItems, index: u64) -> Result<(), Fault> {
         self.0.bind_item(items, fixed, index)
     }
 

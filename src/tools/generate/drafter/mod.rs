@@ -17,27 +17,27 @@ use crate::lang::model::{Format, Layer, Token};
 use crate::semantics::board::Size;
 use crate::semantics::eval::Datum;
 use crate::semantics::eval::heap::NEVER;
-use crate::tools::generate::draft::{Draft, Item, check_cells, lengths, size_of};
-use crate::tools::generate::guide::{Change, Guide};
+use crate::tools::generate::draft::{Draft, DraftItem, check_cells, lengths, size_of};
+use crate::tools::generate::guide::{Guide, ItemChange};
 use crate::tools::generate::paint::Painter;
-use crate::tools::generate::parts::{Measure, Part, Shape};
+use crate::tools::generate::parts::{BoardSpec, InputPart, Measure};
 use crate::tools::generate::plan::Role;
-use crate::tools::generate::scope::Scope;
-use crate::tools::generate::{Generator, Obstacle, Work};
+use crate::tools::generate::scope::DraftScope;
+use crate::tools::generate::{Generator, Rejection, Work};
 use computer::{Checkpoint, Computer};
-pub use ranges::Reaching;
+pub use ranges::RangeBias;
 
-/// For one round, or one cell, before the whole draft is given up.
+/// Attempts at one round, or at finding one cell, before giving up.
 const TRIES: usize = 30;
-/// Cells and values in one draft.
+/// The limit on a draft's weight, in which a cell counts as 1.
 pub const MOST_ITEMS: usize = 1 << 25;
-/// What a value or a round counts for, since it takes more memory than a cell.
+/// The weight of a value or a round, which takes more memory than a cell.
 const ITEM_WEIGHT: usize = 8;
-/// What a cell takes in a draft, in the copies that are kept and changed, and in the text.
+/// The memory for one cell: in the draft, in its edited copies and in the text.
 const BYTES_PER_WEIGHT: u64 = 32;
 /// An input of up to this weight is quick, even for a program in a slow language.
 const QUICK_WEIGHT: usize = 41_000;
-/// So many cells of a `fill` count for one that is drawn.
+/// This many cells of a `fill` weigh as much as one drawn cell.
 const FILLED_PER_DRAWN: usize = 64;
 
 /// How large a draft should be.
@@ -48,7 +48,7 @@ pub struct Scale {
     /// Widens every range that is not set. It rises when small drafts keep failing.
     pub stretch: i64,
     pub sizes: Sizes,
-    pub reaching: Reaching,
+    pub bias: RangeBias,
 }
 
 impl Scale {
@@ -56,7 +56,7 @@ impl Scale {
         growth: 100,
         stretch: 1,
         sizes: Sizes::Usual,
-        reaching: Reaching::Usual,
+        bias: RangeBias::Usual,
     };
 }
 
@@ -68,9 +68,9 @@ pub enum Sizes {
 
 /// How much of an input is drafted.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Reach {
+pub enum Coverage {
     Whole,
-    /// It breaks off there, which does not keep the reader from reading that case.
+    /// The draft ends after its first case, which the reader can still read.
     FirstCase,
 }
 
@@ -78,28 +78,28 @@ pub struct Drafter<'w, 'g, 'a> {
     generator: &'g Generator<'a>,
     work: &'w mut Work<'g, 'a>,
     scale: Scale,
-    scope: Scope<'a>,
+    scope: DraftScope<'a>,
     /// Only for an input that is computed.
     computer: Option<Computer<'a>>,
     draft: Draft<'a>,
-    /// The item of the board that is in force.
+    /// The index of the current board among the items.
     board: Option<usize>,
-    /// For each place, its cell and the slot that chose it.
+    /// By `Coordinate::place`: the cell that was chosen, and the slot whose value chose it.
     places: Vec<Option<(Cell, usize)>>,
-    /// The cells of that board that a start, a goal or a record has.
+    /// The cells of the current board that a start, a goal or a record already uses.
     taken: IndexSet<Cell>,
-    /// The side of the corner that is used, if the board is wide and not drawn.
+    /// On a wide `fill` board, coordinates stay in a corner square with this side.
     corner: usize,
     weight: usize,
-    /// Whether some size was taken from far up its promised range, which is done only while the input stays quick.
-    is_bold: bool,
+    /// Whether a size came from high in its promised range. The draft must then stay within `QUICK_WEIGHT`.
+    has_large_size: bool,
     /// By slot: the markers that the round under way is to read.
     markers: FxHashMap<usize, Datum>,
-    reach: Reach,
+    coverage: Coverage,
     guide: Guide,
     /// The items whose values came from the guide.
     guided: Vec<usize>,
-    /// Whether the board in force is not the guide's, so that the guide's coordinates are of no use.
+    /// Whether the current board was painted afresh, so that the guide's coordinates do not apply.
     is_new_board: bool,
     /// Whether each case is made to keep the promises as soon as it is drafted.
     repairs: bool,
@@ -108,9 +108,9 @@ pub struct Drafter<'w, 'g, 'a> {
 }
 
 impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
-    pub fn draft(work: &'w mut Work<'g, 'a>, scale: Scale) -> Result<Draft<'a>, Obstacle> {
+    pub fn draft(work: &'w mut Work<'g, 'a>, scale: Scale) -> Result<Draft<'a>, Rejection> {
         work.scale = scale;
-        let mut drafter = Self::new(work, Guide::default(), Reach::Whole);
+        let mut drafter = Self::new(work, Guide::default(), Coverage::Whole);
         drafter.repairs = drafter.generator.has_promises();
         drafter.level(&drafter.generator.plan.parts)?;
         Ok(drafter.draft)
@@ -120,25 +120,25 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
     pub fn redraft(
         work: &'w mut Work<'g, 'a>,
         old: &Draft<'a>,
-        changes: &FxHashMap<usize, Change>,
-        reach: Reach,
-    ) -> Result<Draft<'a>, Obstacle> {
-        let mut drafter = Self::new(work, Guide::new(old, changes), reach);
+        changes: &FxHashMap<usize, ItemChange>,
+        coverage: Coverage,
+    ) -> Result<Draft<'a>, Rejection> {
+        let mut drafter = Self::new(work, Guide::new(old, changes), coverage);
         drafter.level(&drafter.generator.plan.parts)?;
         Ok(drafter.draft)
     }
 
-    fn new(work: &'w mut Work<'g, 'a>, guide: Guide, reach: Reach) -> Self {
+    fn new(work: &'w mut Work<'g, 'a>, guide: Guide, coverage: Coverage) -> Self {
         let generator = work.generator;
         Self {
             generator,
             scale: work.scale,
-            scope: Scope::new(&generator.plan, &work.clock),
+            scope: DraftScope::new(&generator.plan, &work.clock),
             computer: generator
                 .plan
                 .is_computed
                 .then(|| Computer::new(&generator.plan, &work.clock, generator.max_memory())),
-            is_bold: false,
+            has_large_size: false,
             markers: FxHashMap::default(),
             work,
             draft: Draft::default(),
@@ -147,7 +147,7 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
             taken: IndexSet::new(),
             corner: 0,
             weight: 0,
-            reach,
+            coverage,
             guide,
             guided: Vec::new(),
             is_new_board: false,
@@ -156,26 +156,26 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
         }
     }
 
-    fn weigh(&mut self, weight: usize) -> Result<(), Obstacle> {
+    fn weigh(&mut self, weight: usize) -> Result<(), Rejection> {
         self.weight = self.weight.saturating_add(weight);
-        if self.is_bold && self.weight > QUICK_WEIGHT {
-            return Err(Obstacle::Slow);
+        if self.has_large_size && self.weight > QUICK_WEIGHT {
+            return Err(Rejection::Slow);
         }
         if self.weight > MOST_ITEMS {
-            return Err(Obstacle::TooLarge);
+            return Err(Rejection::TooLarge);
         }
         if self.weight as u64 * BYTES_PER_WEIGHT > self.generator.options.max_memory {
-            return Err(Obstacle::out_of_memory("drafting it takes"));
+            return Err(Rejection::out_of_memory("drafting it takes"));
         }
         Ok(self.work.clock.tick(weight)?)
     }
 
-    fn push(&mut self, item: Item<'a>) -> Result<(), Obstacle> {
+    fn push(&mut self, item: DraftItem<'a>) -> Result<(), Rejection> {
         let letters = match &item {
-            Item::Value(_, Datum::List(letters)) => letters.len(),
+            DraftItem::Value(_, Datum::List(letters)) => letters.len(),
             _ => 0,
         };
-        if let (Item::Value(slot, datum), Some(computer)) = (&item, &mut self.computer)
+        if let (DraftItem::Value(slot, datum), Some(computer)) = (&item, &mut self.computer)
             && !self.generator.plan.values[*slot].is_layer
         {
             computer.set(*slot, datum.clone());
@@ -186,7 +186,7 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
     }
 
     /// The value of a size, a count, a bound or a test of the input.
-    fn stated(&mut self, expr: &Expr) -> Result<Option<i64>, Obstacle> {
+    fn stated(&mut self, expr: &Expr) -> Result<Option<i64>, Rejection> {
         let Some(computer) = &mut self.computer else {
             return Ok(self.scope.number(expr));
         };
@@ -217,30 +217,30 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
         self.guided.retain(|&index| index < items);
     }
 
-    fn parts(&mut self, parts: &[Part<'a>]) -> Result<(), Obstacle> {
+    fn parts(&mut self, parts: &[InputPart<'a>]) -> Result<(), Rejection> {
         let first = self.draft.0.len();
         for part in parts {
             match part {
-                Part::Literal(text) => self.push(Item::Literal(text))?,
-                Part::SkipUntil(text) => self.push(Item::SkippedTo(text))?,
-                &Part::Read(slot, token) => self.read(slot, token)?,
-                Part::Board(shape) => {
+                InputPart::Literal(text) => self.push(DraftItem::Literal(text))?,
+                InputPart::SkipUntil(text) => self.push(DraftItem::SkippedTo(text))?,
+                &InputPart::Read(slot, token) => self.read(slot, token)?,
+                InputPart::Board(shape) => {
                     self.add_board(*shape)?;
                     self.choose_again(first)?;
                 }
-                Part::Layer(layer, sizes) => self.layer(layer, sizes)?,
-                Part::Loop(rounds, body) => self.rounds(*rounds, body)?,
-                Part::If(test, [then, otherwise]) => {
+                InputPart::Layer(layer, sizes) => self.layer(layer, sizes)?,
+                InputPart::Loop(rounds, body) => self.rounds(*rounds, body)?,
+                InputPart::If(test, [then, otherwise]) => {
                     let holds = self.computer().value(test)? != 0;
                     self.parts(if holds { then } else { otherwise })?;
                 }
-                Part::Silent(steps) => self.computer().run(steps)?,
+                InputPart::Silent(steps) => self.computer().run(steps)?,
             }
         }
         Ok(())
     }
 
-    fn read(&mut self, slot: usize, token: Token) -> Result<(), Obstacle> {
+    fn read(&mut self, slot: usize, token: Token) -> Result<(), Rejection> {
         let value = &self.generator.plan.values[slot];
         let is_stale = self.is_new_board
             && !value.precedes_board
@@ -255,10 +255,10 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
                 None => self.promised_value(slot, token)?,
             },
         };
-        self.push(Item::Value(slot, datum))
+        self.push(DraftItem::Value(slot, datum))
     }
 
-    fn layer(&mut self, layer: &Layer, sizes: &[Expr]) -> Result<(), Obstacle> {
+    fn layer(&mut self, layer: &Layer, sizes: &[Expr]) -> Result<(), Rejection> {
         let size = self.computer().size(sizes)?;
         let token = self.generator.plan.values[layer.cells]
             .token
@@ -266,37 +266,37 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
         let mut cells = Vec::new();
         for rank in 0..size.cells() {
             if rank % size.width == 0 {
-                self.push(Item::LineBreak)?;
+                self.push(DraftItem::LineBreak)?;
             }
             self.read(layer.cells, token)?;
-            if let Some(&Item::Value(_, Datum::Number(symbol))) = self.draft.0.last() {
+            if let Some(&DraftItem::Value(_, Datum::Number(symbol))) = self.draft.0.last() {
                 cells.push(symbol);
             }
         }
-        self.push(Item::LineBreak)?;
+        self.push(DraftItem::LineBreak)?;
         Ok(self.computer().set_layer(layer, size, cells)?)
     }
 
-    /// What is read before the board, but is about it, could only be guessed.
-    fn choose_again(&mut self, first: usize) -> Result<(), Obstacle> {
+    /// Draws again the coordinates and symbols that are read before the board, now that it is known.
+    fn choose_again(&mut self, first: usize) -> Result<(), Rejection> {
         let plan = &self.generator.plan;
         if plan.board_follows_values() {
             return Ok(());
         }
         for index in first..self.draft.0.len() {
-            if let Item::Value(slot, _) = self.draft.0[index]
+            if let DraftItem::Value(slot, _) = self.draft.0[index]
                 && let value = &plan.values[slot]
                 && let (Role::Coordinates(_) | Role::Symbols, Some(token)) =
                     (&value.role, value.token)
                 && (self.is_new_board || self.guided.binary_search(&index).is_err())
             {
-                self.draft.0[index] = Item::Value(slot, self.promised_value(slot, token)?);
+                self.draft.0[index] = DraftItem::Value(slot, self.promised_value(slot, token)?);
             }
             self.draft.replay(index, &mut self.scope);
             if let Some(computer) = &mut self.computer {
                 let slots = match &self.draft.0[index] {
-                    Item::Value(slot, _) if !plan.values[*slot].is_layer => vec![*slot],
-                    Item::Close(rounds) => rounds
+                    DraftItem::Value(slot, _) if !plan.values[*slot].is_layer => vec![*slot],
+                    DraftItem::Close(rounds) => rounds
                         .lists
                         .iter()
                         .map(|&(_, list)| list)
@@ -313,7 +313,7 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
     }
 
     /// Where the rules leave a side open, it is that of the guide's board, if there is one.
-    fn size(&mut self, shape: Shape<'a>, guided: Option<Size>) -> Result<Size, Obstacle> {
+    fn size(&mut self, shape: BoardSpec<'a>, guided: Option<Size>) -> Result<Size, Rejection> {
         let mut sides = [1; 3];
         for ((side, expr), measure) in sides.iter_mut().zip(shape.sizes).zip(Measure::ALL) {
             let length = match (expr, guided) {
@@ -327,11 +327,11 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
             };
             let length = length
                 .filter(|&length| length > 0)
-                .ok_or(Obstacle::NoCells(measure))?;
+                .ok_or(Rejection::NoCells(measure))?;
             *side = usize::try_from(length).unwrap_or(usize::MAX);
         }
         let cells = sides.into_iter().fold(1, usize::saturating_mul);
-        self.weigh(if shape.format.is_some() || self.is_bold {
+        self.weigh(if shape.format.is_some() || self.has_large_size {
             cells
         } else {
             cells / FILLED_PER_DRAWN
@@ -339,7 +339,7 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
         Ok(size_of(sides))
     }
 
-    fn add_board(&mut self, shape: Shape<'a>) -> Result<(), Obstacle> {
+    fn add_board(&mut self, shape: BoardSpec<'a>) -> Result<(), Rejection> {
         let Generator {
             plan,
             palette,
@@ -357,14 +357,14 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
             .filter_map(|end| self.scope.cell(end));
         let ends: Vec<Cell> = fixed.filter(|&cell| size.contains(cell)).collect();
         let kept = guided
-            .filter(|(own, _)| *own == size)
+            .filter(|(old, _)| *old == size)
             .and_then(|(_, cells)| cells);
         self.is_new_board = kept.is_none();
         let cells = match kept {
             Some(cells) => cells,
             None if shape.format.is_none() => Vec::new(),
             None if palette.drawable().next().is_none() => {
-                return Err(Obstacle::Unmet("grid".into()));
+                return Err(Rejection::Unmet("grid".into()));
             }
             None => {
                 let Work { random, clock, .. } = self.work;
@@ -391,6 +391,6 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
         }
         self.board = Some(self.draft.0.len());
         self.taken = ends.into_iter().collect();
-        self.push(Item::Board(shape, size, cells))
+        self.push(DraftItem::Board(shape, size, cells))
     }
 }

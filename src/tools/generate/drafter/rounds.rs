@@ -1,31 +1,35 @@
 //! How the drafter goes round a loop.
 
-use super::{Drafter, Reach, TRIES};
+use super::{Coverage, Drafter, TRIES};
 use crate::semantics::eval::Datum;
-use crate::tools::generate::draft::Item;
-use crate::tools::generate::parts::{End, Measure, Part, Rounds};
-use crate::tools::generate::{Obstacle, text};
+use crate::tools::generate::draft::DraftItem;
+use crate::tools::generate::parts::{InputPart, LoopEnd, LoopSpec, Measure};
+use crate::tools::generate::{Rejection, text};
 
-/// Such a loop mostly stands in another, and their rounds multiply.
+/// A loop that ends with its line is usually inside another, so their rounds multiply.
 const MOST_ROUNDS_ON_A_LINE: i64 = 4;
 
 impl<'a> Drafter<'_, '_, 'a> {
-    pub(super) fn rounds(&mut self, rounds: Rounds<'a>, body: &[Part<'a>]) -> Result<(), Obstacle> {
-        let breaks_off = rounds.measure == Measure::Cases && self.reach == Reach::FirstCase;
+    pub(super) fn rounds(
+        &mut self,
+        rounds: LoopSpec<'a>,
+        body: &[InputPart<'a>],
+    ) -> Result<(), Rejection> {
+        let breaks_off = rounds.measure == Measure::Cases && self.coverage == Coverage::FirstCase;
         let mut fixed = None;
         let count = match (rounds.end, self.guide.rounds()) {
             _ if breaks_off => 1,
-            (End::Count(times), _) => self
+            (LoopEnd::Count(times), _) => self
                 .stated(times)?
-                .ok_or(Obstacle::Unmet(rounds.measure.name().into()))?,
-            (End::Items(items), _) => fixed
+                .ok_or(Rejection::Unmet(rounds.measure.name().into()))?,
+            (LoopEnd::Items(items), _) => fixed
                 .insert(self.computer().items(items)?)
                 .count()
                 .try_into()
                 .unwrap_or(i64::MAX),
             (_, Some(count)) => count as i64,
             (_, None) if rounds.measure == Measure::Cases && self.generator.draws_lone_grid() => 1,
-            (End::Line, None)
+            (LoopEnd::Line, None)
                 if self.generator.settings.measures[rounds.measure as usize].is_none() =>
             {
                 self.extent(rounds.measure).min(MOST_ROUNDS_ON_A_LINE)
@@ -34,9 +38,9 @@ impl<'a> Drafter<'_, '_, 'a> {
         };
         let markers = self.place_markers(rounds, count);
         let mut lists = vec![Vec::new(); rounds.lists.len()];
-        self.push(Item::Open(rounds))?;
+        self.push(DraftItem::Open(rounds))?;
         for index in 0..count {
-            if let (End::Items(items), Some(fixed)) = (rounds.end, &fixed) {
+            if let (LoopEnd::Items(items), Some(fixed)) = (rounds.end, &fixed) {
                 self.computer().bind(items, fixed, index as u64)?;
             }
             let marked = markers.iter().filter(|(round, ..)| *round == index);
@@ -60,11 +64,11 @@ impl<'a> Drafter<'_, '_, 'a> {
         if breaks_off {
             return Ok(());
         }
-        self.push(Item::Close(rounds))
+        self.push(DraftItem::Close(rounds))
     }
 
-    /// For each marker of the values that a loop reads: a round of its own, its slot, and itself.
-    fn place_markers(&mut self, rounds: Rounds<'a>, count: i64) -> Vec<(i64, usize, Datum)> {
+    /// Gives each marker a different round of the loop. Returns the round, the slot and the marker.
+    fn place_markers(&mut self, rounds: LoopSpec<'a>, count: i64) -> Vec<(i64, usize, Datum)> {
         let mut placed: Vec<(i64, usize, Datum)> = Vec::new();
         for &(slot, _) in rounds.lists {
             for marker in &self.generator.plan.values[slot].markers {
@@ -79,7 +83,7 @@ impl<'a> Drafter<'_, '_, 'a> {
     }
 
     /// Drafts a round, and does so again if that fails.
-    fn try_round(&mut self, rounds: Rounds<'a>, body: &[Part<'a>]) -> Result<(), Obstacle> {
+    fn try_round(&mut self, rounds: LoopSpec<'a>, body: &[InputPart<'a>]) -> Result<(), Rejection> {
         let is_case = rounds.measure == Measure::Cases;
         let items = self.draft.0.len();
         let taken = self.taken.len();
@@ -95,8 +99,8 @@ impl<'a> Drafter<'_, '_, 'a> {
                 self.restore(checkpoint.as_ref());
             }
             match made {
-                Err(obstacle)
-                    if tries < TRIES && !obstacle.is_limit() && !self.work.is_exhausted() =>
+                Err(rejection)
+                    if tries < TRIES && !rejection.is_limit() && !self.work.is_exhausted() =>
                 {
                     self.truncate(items)
                 }
@@ -107,21 +111,21 @@ impl<'a> Drafter<'_, '_, 'a> {
         }
     }
 
-    fn round(&mut self, rounds: Rounds<'a>, body: &[Part<'a>]) -> Result<(), Obstacle> {
+    fn round(&mut self, rounds: LoopSpec<'a>, body: &[InputPart<'a>]) -> Result<(), Rejection> {
         let first = self.draft.0.len();
-        self.push(Item::Round)?;
+        self.push(DraftItem::Round)?;
         match rounds.measure {
             Measure::Cases => self.level(body)?,
             _ => self.parts(body)?,
         }
-        if let End::Terminator(terminator) = rounds.end {
+        if let LoopEnd::Terminator(terminator) = rounds.end {
             let written = text::write(&self.draft.0[first..], self.generator);
             let mut words = written.split_whitespace();
             if terminator
                 .split_whitespace()
                 .all(|word| words.next() == Some(word))
             {
-                return Err(Obstacle::Terminator(terminator.into()));
+                return Err(Rejection::Terminator(terminator.into()));
             }
         }
         Ok(())

@@ -6,22 +6,22 @@ use crate::lang::model::Token;
 use crate::lang::model::alphabet::as_char;
 use crate::semantics::board::Size;
 use crate::semantics::eval::Datum;
-use crate::tools::generate::draft::{Item, lengths, size_of};
+use crate::tools::generate::draft::{DraftItem, lengths, size_of};
 use crate::tools::generate::parts::Measure;
 use crate::tools::generate::plan::{Coordinate, Role, is_text};
-use crate::tools::generate::settings::{Allowed, Bounds, is_visible, word};
+use crate::tools::generate::settings::{Allowed, Interval, is_visible, word};
 
 /// On a larger board that is not drawn, coordinates keep to one corner, where they can get in each other's way.
 const WIDEST_FILL: usize = 32;
 
 impl Drafter<'_, '_, '_> {
-    /// The longest side of a board that nothing is set for.
+    /// The longest side of a board whose size is not set.
     pub fn side(&self) -> i64 {
         (3 + 7 * self.scale.growth / 100) * self.scale.stretch
     }
 
     /// Keeps near the low end of a wide range until the growth is nearly full.
-    pub fn grown(&mut self, range: &Bounds) -> i64 {
+    pub fn grown(&mut self, range: &Interval) -> i64 {
         let (low, high) = (i128::from(*range.start()), i128::from(*range.end()));
         let reach = ((high - low) * i128::from(self.scale.growth).pow(6) / 100_i128.pow(6))
             .max((self.side() - 1).into());
@@ -30,7 +30,7 @@ impl Drafter<'_, '_, '_> {
             .within(*range.start()..=high.min(low + reach) as i64)
     }
 
-    fn size_within(&mut self, range: &Bounds) -> i64 {
+    fn size_within(&mut self, range: &Interval) -> i64 {
         match self.scale.sizes {
             Sizes::Largest => *range.end(),
             Sizes::Usual => self.grown(range),
@@ -53,7 +53,7 @@ impl Drafter<'_, '_, '_> {
 
     fn current_board(&self) -> (Size, &[i64]) {
         match self.board.map(|board| &self.draft.0[board]) {
-            Some(Item::Board(_, size, cells)) => (*size, cells),
+            Some(DraftItem::Board(_, size, cells)) => (*size, cells),
             _ if self.generator.plan.board_follows_values() => {
                 let side = self.side() as usize;
                 (size_of([1, side, side]), &[])
@@ -85,7 +85,7 @@ impl Drafter<'_, '_, '_> {
                 match value.role {
                     Role::Extent(_, measure)
                         if is_measured(measure)
-                            && allowed.is_some_and(|own| own.admits(&wanted)) =>
+                            && allowed.is_some_and(|allowed| allowed.admits(&wanted)) =>
                     {
                         wanted
                     }
@@ -133,8 +133,8 @@ impl Drafter<'_, '_, '_> {
                 (None, _) => self.work.random.low(1..=side),
             };
         }
-        // With one letter named, the rules mean "this or any other".
-        let is_open = value.constants.iter().all(|&own| Some(own) == constant)
+        // Rules that name just one letter also have a case for every other, so others are drawn too.
+        let is_open = value.constants.iter().all(|&code| Some(code) == constant)
             && self.work.random.percent(50);
         let named = if is_open { None } else { constant };
         let letter = solved.or(named).filter(|&code| {
@@ -148,8 +148,8 @@ impl Drafter<'_, '_, '_> {
     fn word(&mut self, slot: usize, token: Token, allowed: Option<&Allowed>) -> Datum {
         let values = &self.generator.plan.values;
         if let (Some(known), None) = (self.work.random.pick(&values[slot].words), allowed) {
-            let is_open =
-                values[slot].words.iter().all(|own| own == known) && self.work.random.percent(50);
+            let is_open = values[slot].words.iter().all(|other| other == known)
+                && self.work.random.percent(50);
             return match token {
                 _ if !is_open => word(known),
                 _ if values[slot].has_digits => {
@@ -160,10 +160,13 @@ impl Drafter<'_, '_, '_> {
                 _ => word("other"),
             };
         }
-        let is_length = |&own: &usize| {
-            values[own].token == Some(Token::Integer) && matches!(values[own].role, Role::Amount)
+        let is_length = |&earlier: &usize| {
+            values[earlier].token == Some(Token::Integer)
+                && matches!(values[earlier].role, Role::Amount)
         };
-        let stated = (0..slot).rfind(is_length).map(|own| self.scope.get(own));
+        let stated = (0..slot)
+            .rfind(is_length)
+            .map(|earlier| self.scope.get(earlier));
         let row_above = match self.scope.get(slot) {
             Datum::List(letters) if values[slot].is_row => letters.len() as i64,
             _ => 0,
@@ -198,7 +201,7 @@ impl Drafter<'_, '_, '_> {
             letters.resize(letters.len().max(letter + 1), Datum::Number(b'-'.into()));
             let is_known = coordinates[..nth]
                 .iter()
-                .any(|own| own.place == coordinate.place);
+                .any(|other| other.place == coordinate.place);
             letters[letter] = Datum::Number(self.along(coordinate, is_known));
         }
         Datum::List(letters.into())
@@ -233,7 +236,7 @@ impl Drafter<'_, '_, '_> {
         self.scope
             .solve(link, [cell.level, cell.row, cell.col][axis])
             .unwrap_or_else(|| {
-                // What is added to it may be known only later, in a loop.
+                // The rest of the expression is not known yet, for example because it has a loop's variable.
                 self.work.random.within(1..=self.side())
             })
     }
@@ -256,7 +259,7 @@ impl Drafter<'_, '_, '_> {
             reach != lengths(size) || cells.is_empty() && self.taken.len() > size.cells() / 2;
         let mut cell = Cell::STAY;
         for tries in 0..TRIES {
-            // A corner that has filled up gives way to the whole board.
+            // If the corner seems to be full, the whole board is used.
             let reach = if is_vast && tries > TRIES / 2 {
                 lengths(size)
             } else {

@@ -4,42 +4,42 @@ use rustc_hash::FxHashMap;
 
 use crate::Cell;
 use crate::semantics::board::Size;
-use crate::tools::generate::draft::{Draft, Item, cell_of, check_cells};
-use crate::tools::generate::drafter::{Drafter, Reach};
-use crate::tools::generate::guide::Change;
-use crate::tools::generate::{Obstacle, Work};
+use crate::tools::generate::draft::{Draft, DraftItem, cell_of, check_cells};
+use crate::tools::generate::drafter::{Coverage, Drafter};
+use crate::tools::generate::guide::ItemChange;
+use crate::tools::generate::{Rejection, Work};
 
 impl<'a> Work<'_, 'a> {
-    /// Clears ways between the cells that matter and `clearing` percent of the others, and draws
-    /// some values afresh. The first `shared` items stay as they are.
+    /// Clears paths between the starts, goals and tiles with quotas, clears `clearing` percent of the
+    /// other cells, and redraws some values. The first `shared` items stay as they are.
     pub fn open_up(
         &mut self,
         mut draft: Draft<'a>,
         shared: usize,
         clearing: i64,
-    ) -> Result<Draft<'a>, Obstacle> {
+    ) -> Result<Draft<'a>, Rejection> {
         let generator = self.generator;
         let ends = draft.ends(&generator.plan, &self.clock);
         let mut changes = FxHashMap::default();
         let has_cells = draft.0[shared..]
             .iter()
-            .any(|item| matches!(item, Item::Board(_, _, cells) if !cells.is_empty()));
+            .any(|item| matches!(item, DraftItem::Board(_, _, cells) if !cells.is_empty()));
         for (index, item) in draft.0.iter_mut().enumerate().skip(shared) {
             match item {
-                Item::Board(_, size, cells) if !cells.is_empty() => {
+                DraftItem::Board(_, size, cells) if !cells.is_empty() => {
                     self.clear_ways(cells, *size, &ends, clearing);
                     check_cells(cells, generator)?;
                 }
-                Item::Value(slot, _) => {
+                DraftItem::Value(slot, _) => {
                     let is_size = generator.plan.values[*slot].role.is_size();
                     if !is_size && self.random.percent(if has_cells { clearing } else { 50 }) {
-                        changes.insert(index, Change::Redraw);
+                        changes.insert(index, ItemChange::Redraw);
                     }
                 }
                 _ => {}
             }
         }
-        Drafter::redraft(self, &draft, &changes, Reach::FirstCase)
+        Drafter::redraft(self, &draft, &changes, Coverage::FirstCase)
     }
 
     fn clear_ways(&mut self, cells: &mut [i64], size: Size, ends: &[Cell], clearing: i64) {

@@ -6,25 +6,25 @@ mod suspects;
 mod violation;
 
 use crate::tools::generate::draft::Draft;
-use crate::tools::generate::trial::{Shelf, Trials};
-use crate::tools::generate::{Obstacle, Work, text};
+use crate::tools::generate::trial::{InputArena, Trials};
+use crate::tools::generate::{Rejection, Work, text};
 use violation::Violation;
 
 /// The share of its cells, in percent, that is cleared each time that a board turns out to have no route.
 const CLEARINGS: [i64; 6] = [0, 0, 10, 20, 40, 70];
-/// Changes in a row that may bring the promises no nearer, before a draft is given up.
+/// A draft is given up after this many changes in a row that do not reduce its violation.
 const PATIENCE: usize = 120;
-/// What a trial costs besides its text, in bytes of text that take as long.
+/// The fixed cost of trying an input, counted in bytes of text.
 const TRIAL_OVERHEAD: usize = 1_000;
 const MOST_BYTES_FOR_A_CASE: usize = 400 << 20;
-const SHELVED_FOR_A_CASE: usize = 256;
+const ARENA_SIZE: usize = 256;
 
 impl<'a> Work<'_, 'a> {
     /// `draft` breaks off after its first case, and its first `shared` items stay as they are.
-    pub fn repair(&mut self, draft: Draft<'a>, shared: usize) -> Result<Draft<'a>, Obstacle> {
+    pub fn repair(&mut self, draft: Draft<'a>, shared: usize) -> Result<Draft<'a>, Rejection> {
         let generator = self.generator;
-        let shelf = Shelf::new(SHELVED_FOR_A_CASE, generator);
-        let trials = Trials::new(generator, &shelf, generator.options.clone(), &self.clock);
+        let arena = InputArena::new(ARENA_SIZE, generator);
+        let trials = Trials::new(generator, &arena, generator.options.clone(), &self.clock);
         let mut repair = Repair {
             work: self,
             trials,
@@ -43,12 +43,12 @@ struct Repair<'r, 'g, 'a> {
     work: &'r mut Work<'g, 'a>,
     trials: Trials<'r, 'a>,
     shared: usize,
-    /// The text that has been tried.
+    /// The bytes of text tried so far.
     bytes: usize,
 }
 
 impl<'a> Repair<'_, '_, 'a> {
-    fn run(&mut self, mut draft: Draft<'a>) -> Result<Draft<'a>, Obstacle> {
+    fn run(&mut self, mut draft: Draft<'a>) -> Result<Draft<'a>, Rejection> {
         for clearing in CLEARINGS {
             draft = self.keep_tests(draft)?;
             if !self.work.generator.wants_routes || self.has_routes(&draft)? {
@@ -56,11 +56,11 @@ impl<'a> Repair<'_, '_, 'a> {
             }
             draft = self.work.open_up(draft, self.shared, clearing)?;
         }
-        Err(Obstacle::NoRoute)
+        Err(Rejection::NoRoute)
     }
 
-    /// Descends on the distance to the `require`s. A change that leaves it as it is may be a step on the way.
-    fn keep_tests(&mut self, mut draft: Draft<'a>) -> Result<Draft<'a>, Obstacle> {
+    /// Local search that minimises the violation of the `require`s. It also accepts small neutral changes.
+    fn keep_tests(&mut self, mut draft: Draft<'a>) -> Result<Draft<'a>, Rejection> {
         if self.work.generator.plan.model.promises.tests.is_empty() {
             return Ok(draft);
         }
@@ -68,7 +68,7 @@ impl<'a> Repair<'_, '_, 'a> {
         let mut in_vain = 0;
         while !violation.is_none() {
             if in_vain == PATIENCE || self.bytes > MOST_BYTES_FOR_A_CASE {
-                return Err(Obstacle::Broken(violation.promise));
+                return Err(Rejection::Broken(violation.promise));
             }
             in_vain += 1;
             self.work.clock.check()?;
@@ -80,7 +80,7 @@ impl<'a> Repair<'_, '_, 'a> {
             };
             if found.distance < violation.distance {
                 in_vain = 0;
-            } else if found.distance > violation.distance || remedy.is_sweeping {
+            } else if found.distance > violation.distance || remedy.is_bulk {
                 continue;
             }
             draft = remedy.draft;
@@ -95,10 +95,10 @@ impl<'a> Repair<'_, '_, 'a> {
         text
     }
 
-    fn violation(&mut self, draft: &Draft<'a>) -> Result<Violation, Obstacle> {
+    fn violation(&mut self, draft: &Draft<'a>) -> Result<Violation, Rejection> {
         let text = self.written(draft);
         self.trials.read(&text, |mut cases, solver| {
-            let case = cases.next().ok_or(Obstacle::Misread)??;
+            let case = cases.next().ok_or(Rejection::Misread)??;
             solver.checks_promises = false;
             solver.check(&case)?;
             Ok(Violation::of(
@@ -108,10 +108,10 @@ impl<'a> Repair<'_, '_, 'a> {
         })
     }
 
-    fn has_routes(&mut self, draft: &Draft<'a>) -> Result<bool, Obstacle> {
+    fn has_routes(&mut self, draft: &Draft<'a>) -> Result<bool, Rejection> {
         let text = self.written(draft);
         self.trials.read(&text, |mut cases, solver| {
-            let case = cases.next().ok_or(Obstacle::Misread)??;
+            let case = cases.next().ok_or(Rejection::Misread)??;
             solver.checks_promises = false;
             let solution = solver.solve(&case)?;
             Ok(solution

@@ -8,25 +8,25 @@ use crate::lang::model::{TileId, Token};
 use crate::semantics::board::Size;
 use crate::semantics::eval::Datum;
 use crate::tools::generate::Work;
-use crate::tools::generate::draft::{Draft, Item, cell_of, check_cells, lengths, size_of};
-use crate::tools::generate::drafter::{Drafter, Reach};
-use crate::tools::generate::guide::Change;
-use crate::tools::generate::parts::End;
+use crate::tools::generate::draft::{Draft, DraftItem, cell_of, check_cells, lengths, size_of};
+use crate::tools::generate::drafter::{Coverage, Drafter};
+use crate::tools::generate::guide::ItemChange;
+use crate::tools::generate::parts::LoopEnd;
 use crate::tools::generate::plan::Role;
 use crate::tools::generate::settings::is_visible;
 
-/// A size grows in one change by at most itself and this much more, so that it stops near where it is enough.
+/// One change grows a size to at most its double plus this, so that it does not overshoot far.
 const SIZE_STRIDE: i64 = 10;
 
 pub struct Remedy<'a> {
     pub draft: Draft<'a>,
-    /// Whether many things were changed at once. Without a gain, that only wears a draft's variety away.
-    pub is_sweeping: bool,
+    /// Whether many things changed at once. Such a change makes a draft more uniform, so it is kept only if it helps.
+    pub is_bulk: bool,
 }
 
 /// One item of a draft that could be changed.
 #[derive(Clone, Copy)]
-enum Target {
+enum EditSite {
     Value(usize),
     /// One letter of a word.
     Letter(usize, usize),
@@ -44,18 +44,18 @@ impl<'a> Work<'_, 'a> {
         shared: usize,
         suspects: &Suspects,
     ) -> Option<Remedy<'a>> {
-        let own = shared..draft.0.len();
-        let is_drawn =
-            |&item: &usize| matches!(&draft.0[item], Item::Board(_, _, cells) if !cells.is_empty());
+        let of_case = shared..draft.0.len();
+        let is_drawn = |&item: &usize| matches!(&draft.0[item], DraftItem::Board(_, _, cells) if !cells.is_empty());
         let sees_cells = suspects.any_cell || !suspects.cells.is_empty();
-        let board = own.clone().find(is_drawn);
+        let board = of_case.clone().find(is_drawn);
         let mut targets = self.targets(draft, shared, suspects);
         // Records and variables may be what put the cells there.
         let plan = &self.generator.plan;
         if sees_cells && (plan.put != 0 || board.is_none()) || targets.is_empty() && !sees_cells {
             targets.extend(
-                own.filter(|&item| matches!(draft.0[item], Item::Value(..)))
-                    .map(Target::Value),
+                of_case
+                    .filter(|&item| matches!(draft.0[item], DraftItem::Value(..)))
+                    .map(EditSite::Value),
             );
         }
         // A board of another size is painted afresh, which loses all that was gained on it.
@@ -77,7 +77,7 @@ impl<'a> Work<'_, 'a> {
             .clamp(1, suspected.max(1))
     }
 
-    /// One of the gaps, or part of it.
+    /// How far to move a number: by the amount that some comparison missed by, or by part of that.
     fn gap(&mut self, suspects: &Suspects) -> i64 {
         let gap = suspects
             .gaps
@@ -94,7 +94,7 @@ impl<'a> Work<'_, 'a> {
         suspects: &Suspects,
     ) -> Option<Remedy<'a>> {
         let mut draft = draft.clone();
-        let Item::Board(_, size, cells) = &mut draft.0[board] else {
+        let DraftItem::Board(_, size, cells) = &mut draft.0[board] else {
             return None;
         };
         let on_board = suspects.cells.iter().filter(|&&cell| size.contains(cell));
@@ -105,7 +105,7 @@ impl<'a> Work<'_, 'a> {
         }
         let mut count = self.batch(candidates.len(), suspects);
         if candidates.len() > suspected.len() {
-            // Painting a whole board with one tile keeps many a promise, and tests nothing.
+            // A board of one tile keeps many promises, but is useless as a test.
             count = count.min(cells.len().div_ceil(10));
         }
         let ranks = self.random.some_of(candidates, count);
@@ -118,14 +118,14 @@ impl<'a> Work<'_, 'a> {
             let is_moved =
                 palette.is_counted(palette.tile(symbol)) && count == 1 && self.random.percent(50);
             // There may be room for only one start, so that a new one has to replace the old.
-            if is_moved && let Some(old) = cells.iter().position(|&own| own == symbol) {
+            if is_moved && let Some(old) = cells.iter().position(|&cell| cell == symbol) {
                 cells[old] = cells[ranks[0]];
             }
             for &rank in &ranks {
                 cells[rank] = symbol;
             }
             let mut spared: FxHashSet<usize> = ranks.into_iter().collect();
-            // What is displaced had best not land where a promise is fussy, which is most often the edge.
+            // Keep the displaced tiles away from the edge, which a `require` often constrains.
             if size.height > 2 && size.width > 2 && self.random.percent(70) {
                 spared.extend(
                     size.iter()
@@ -137,8 +137,8 @@ impl<'a> Work<'_, 'a> {
         }
         check_cells(cells, self.generator).ok()?;
         Some(Remedy {
-            draft: self.refit(draft, Reach::FirstCase).ok()?,
-            is_sweeping: count > 1,
+            draft: self.refit(draft, Coverage::FirstCase).ok()?,
+            is_bulk: count > 1,
         })
     }
 
@@ -180,7 +180,7 @@ impl<'a> Work<'_, 'a> {
         self.symbol_of(tile)
     }
 
-    fn targets(&self, draft: &Draft<'a>, shared: usize, suspects: &Suspects) -> Vec<Target> {
+    fn targets(&self, draft: &Draft<'a>, shared: usize, suspects: &Suspects) -> Vec<EditSite> {
         let plan = &self.generator.plan;
         let mut items_of: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
         let mut targets = Vec::new();
@@ -188,34 +188,34 @@ impl<'a> Work<'_, 'a> {
         let mut stating = Vec::new();
         for (index, item) in draft.0.iter().enumerate().skip(shared) {
             match item {
-                Item::Value(slot, _) => {
+                DraftItem::Value(slot, _) => {
                     items_of.entry(*slot).or_default().push(index);
                     if suspects.lengths.contains(slot) {
-                        targets.push(Target::Length(index));
+                        targets.push(EditSite::Length(index));
                     }
                 }
-                Item::Board(shape, ..) => {
+                DraftItem::Board(shape, ..) => {
                     for &axis in &suspects.axes {
                         match shape.sizes[axis] {
                             Some(size) => stating.extend(plan.links(size)),
-                            None if axis > 0 => targets.push(Target::Axis(index, axis)),
+                            None if axis > 0 => targets.push(EditSite::Axis(index, axis)),
                             None => {}
                         }
                     }
                 }
-                Item::Open(rounds)
+                DraftItem::Open(rounds)
                     if rounds
                         .lists
                         .iter()
                         .any(|(_, list)| suspects.lengths.contains(list)) =>
                 {
                     match rounds.end {
-                        End::Count(count) => stating.extend(plan.links(count)),
-                        End::Items(items) => {
+                        LoopEnd::Count(count) => stating.extend(plan.links(count)),
+                        LoopEnd::Items(items) => {
                             stating.extend(items.args.iter().flat_map(|arg| plan.links(arg)))
                         }
-                        End::Input | End::Line | End::Terminator(_) => {
-                            targets.push(Target::Length(index))
+                        LoopEnd::Input | LoopEnd::Line | LoopEnd::Terminator(_) => {
+                            targets.push(EditSite::Length(index))
                         }
                     }
                 }
@@ -230,10 +230,10 @@ impl<'a> Work<'_, 'a> {
             let is_list = plan.is_flat_list(slot) || plan.values[slot].is_layer;
             match (index, &items[..]) {
                 (Some(index), _) if is_list => {
-                    targets.extend(items.get(index).copied().map(Target::Value))
+                    targets.extend(items.get(index).copied().map(EditSite::Value))
                 }
-                (Some(letter), &[word]) => targets.push(Target::Letter(word, letter)),
-                _ => targets.extend(items.iter().copied().map(Target::Value)),
+                (Some(letter), &[word]) => targets.push(EditSite::Letter(word, letter)),
+                _ => targets.extend(items.iter().copied().map(EditSite::Value)),
             }
         }
         targets
@@ -242,27 +242,29 @@ impl<'a> Work<'_, 'a> {
     fn change_values(
         &mut self,
         draft: &Draft<'a>,
-        targets: Vec<Target>,
+        targets: Vec<EditSite>,
         suspects: &Suspects,
     ) -> Option<Remedy<'a>> {
         let count = self.batch(targets.len(), suspects);
         let mut changes = FxHashMap::default();
         for target in self.random.some_of(targets, count) {
-            let (Target::Value(item)
-            | Target::Letter(item, _)
-            | Target::Length(item)
-            | Target::Axis(item, _)) = target;
+            let (EditSite::Value(item)
+            | EditSite::Letter(item, _)
+            | EditSite::Length(item)
+            | EditSite::Axis(item, _)) = target;
             let change = match (target, &draft.0[item]) {
-                (Target::Axis(_, axis), &Item::Board(_, size, _)) => {
+                (EditSite::Axis(_, axis), &DraftItem::Board(_, size, _)) => {
                     let mut sides = lengths(size);
                     sides[axis] = self.other_size(sides[axis] as i64, suspects).max(1) as usize;
-                    Change::Size(size_of(sides))
+                    ItemChange::Size(size_of(sides))
                 }
-                (Target::Length(_), Item::Open(_)) => Change::Rounds(
+                (EditSite::Length(_), DraftItem::Open(_)) => ItemChange::Rounds(
                     self.other_size(draft.rounds(item).len() as i64, suspects)
                         .max(0) as usize,
                 ),
-                (_, Item::Value(slot, datum)) => self.other_value(*slot, datum, target, suspects),
+                (_, DraftItem::Value(slot, datum)) => {
+                    self.other_value(*slot, datum, target, suspects)
+                }
                 _ => continue,
             };
             changes.insert(item, change);
@@ -271,8 +273,8 @@ impl<'a> Work<'_, 'a> {
             return None;
         }
         Some(Remedy {
-            draft: Drafter::redraft(self, draft, &changes, Reach::FirstCase).ok()?,
-            is_sweeping: count > 2,
+            draft: Drafter::redraft(self, draft, &changes, Coverage::FirstCase).ok()?,
+            is_bulk: count > 2,
         })
     }
 
@@ -280,14 +282,14 @@ impl<'a> Work<'_, 'a> {
         &mut self,
         slot: usize,
         old: &Datum,
-        target: Target,
+        target: EditSite,
         suspects: &Suspects,
-    ) -> Change {
+    ) -> ItemChange {
         let value = &self.generator.plan.values[slot];
         if self.random.percent(25) {
-            return Change::Redraw;
+            return ItemChange::Redraw;
         }
-        Change::Value(match (old, target) {
+        ItemChange::Value(match (old, target) {
             (&Datum::Number(size), _) if matches!(value.role, Role::Extent(..)) => {
                 Datum::Number(self.other_size(size, suspects))
             }
@@ -295,7 +297,7 @@ impl<'a> Work<'_, 'a> {
                 Datum::Number(self.other_letter(code, suspects))
             }
             (&Datum::Number(number), _) => Datum::Number(self.other_number(number, suspects)),
-            (Datum::List(letters), Target::Length(_)) => {
+            (Datum::List(letters), EditSite::Length(_)) => {
                 let length = self.other_size(letters.len() as i64, suspects).max(1) as usize;
                 Datum::List(
                     (0..length)
@@ -309,7 +311,7 @@ impl<'a> Work<'_, 'a> {
             (Datum::List(letters), _) => {
                 let mut letters = letters.to_vec();
                 let index = match target {
-                    Target::Letter(_, index) => index,
+                    EditSite::Letter(_, index) => index,
                     _ => self.random.below(letters.len()),
                 };
                 if let Some(Datum::Number(code)) = letters.get_mut(index) {

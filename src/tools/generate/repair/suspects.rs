@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::violation::{Aggregate, Inspector};
+use super::violation::{AggregateParts, Inspector};
 use crate::Cell;
 use crate::lang::model::Type;
 use crate::lang::model::expr::{Axis, Collection, Element, Expr, Fold, Op, Over, Uses};
@@ -29,13 +29,13 @@ pub struct Suspects {
 
 /// Which way a number should move.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Way {
+pub enum Adjustment {
     Up,
     Down,
     Either,
 }
 
-impl Way {
+impl Adjustment {
     fn reversed(self) -> Self {
         match self {
             Self::Up => Self::Down,
@@ -62,16 +62,16 @@ impl Inspector<'_, '_> {
         }
     }
 
-    /// Suspects whatever an expression looks at that could move it this way.
-    pub fn suspect(&mut self, expr: &Expr, way: Way) {
+    /// Records the cells, values and sizes that could move the expression in this direction.
+    pub fn suspect(&mut self, expr: &Expr, wanted: Adjustment) {
         if expr.ty == Type::Set(Element::Cell) {
-            if way != Way::Up
+            if wanted != Adjustment::Up
                 && let Some(set) = self.value(expr)
             {
                 let members = self.cells_of(set);
                 self.suspects.cells.extend(members);
             }
-            self.suspects.any_cell |= way != Way::Down;
+            self.suspects.any_cell |= wanted != Adjustment::Down;
             return;
         }
         match (&expr.op, &expr.args[..]) {
@@ -79,11 +79,11 @@ impl Inspector<'_, '_> {
             (Op::Extent(axis), _) => self.suspects.axes.extend(
                 [Axis::Level, Axis::Row, Axis::Col]
                     .iter()
-                    .position(|own| own == axis),
+                    .position(|other| other == axis),
             ),
             (Op::Size(_), [list]) => match list.op {
                 Op::Read(slot) => self.suspects.lengths.extend([slot]),
-                _ => self.suspect(list, way),
+                _ => self.suspect(list, wanted),
             },
             (
                 Op::Index(_),
@@ -100,19 +100,19 @@ impl Inspector<'_, '_> {
             (Op::Is(_) | Op::Symbol | Op::Value | Op::Cost | Op::MapAt(_), [cell, ..]) => {
                 self.suspects.cells.extend(self.machine.point(cell).ok());
                 self.suspects.any_cell |= matches!(expr.op, Op::MapAt(_));
-                self.suspect(cell, Way::Either);
+                self.suspect(cell, Adjustment::Either);
             }
             (Op::First(_) | Op::Scan(_), _) => {
                 self.suspects.cells.extend(self.machine.point(expr).ok());
                 self.suspects.any_cell = true;
             }
             (Op::Subtract, [left, right]) => {
-                self.suspect(left, way);
-                self.suspect(right, way.reversed());
+                self.suspect(left, wanted);
+                self.suspect(right, wanted.reversed());
             }
             (Op::Add | Op::Multiply | Op::Cached(_), args) => {
                 for arg in args {
-                    self.suspect(arg, way);
+                    self.suspect(arg, wanted);
                 }
             }
             (Op::Search(_, finding), args) => {
@@ -121,11 +121,11 @@ impl Inspector<'_, '_> {
                     self.suspects.cells.extend(self.machine.point(cell).ok());
                 }
                 for arg in args {
-                    self.suspect(arg, Way::Either);
+                    self.suspect(arg, Adjustment::Either);
                 }
             }
             (Op::Aggregate(..), _) => {
-                let is_unknown = self.suspect_terms(expr, way).is_none();
+                let is_unknown = self.suspect_terms(expr, wanted).is_none();
                 self.suspects.any_cell |= is_unknown;
             }
             (_, args) => {
@@ -135,19 +135,19 @@ impl Inspector<'_, '_> {
                     .uses()
                     .is_subset(Uses::READS | Uses::BOARD | Uses::LOCALS);
                 for arg in args {
-                    self.suspect(arg, Way::Either);
+                    self.suspect(arg, Adjustment::Either);
                 }
             }
         }
     }
 
-    /// Suspects the items of an aggregate: of a count or a sum, those that have room to move this way.
-    fn suspect_terms(&mut self, expr: &Expr, way: Way) -> Option<()> {
-        let (fold, aggregate) = Aggregate::of(expr)?;
-        let way = if matches!(fold, Fold::Count | Fold::Sum) {
-            way
+    /// Records an aggregate's items. For a count or a sum, it skips those that cannot move in this direction.
+    fn suspect_terms(&mut self, expr: &Expr, wanted: Adjustment) -> Option<()> {
+        let (fold, aggregate) = AggregateParts::of(expr)?;
+        let wanted = if matches!(fold, Fold::Count | Fold::Sum) {
+            wanted
         } else {
-            Way::Either
+            Adjustment::Either
         };
         let items = self.items(&aggregate)?;
         let mut terms = Vec::new();
@@ -164,10 +164,10 @@ impl Inspector<'_, '_> {
         }
         let known = || terms.iter().flatten().copied();
         let is_flag = known().all(|term| term == 0 || term == 1);
-        let at_its_best = match way {
-            Way::Up if is_flag => Some(1),
-            Way::Down => Some(0),
-            Way::Up | Way::Either => None,
+        let at_its_best = match wanted {
+            Adjustment::Up if is_flag => Some(1),
+            Adjustment::Down => Some(0),
+            Adjustment::Up | Adjustment::Either => None,
         };
         for (index, (&item, &term)) in items.iter().zip(&terms).enumerate() {
             if term.is_some() && term == at_its_best {
@@ -176,28 +176,28 @@ impl Inspector<'_, '_> {
             self.machine.set_local(aggregate.local, item);
             self.suspect_item(&aggregate, index, item);
             for part in aggregate.filter.into_iter().chain([aggregate.body]) {
-                self.suspect(part, Way::Either);
+                self.suspect(part, Adjustment::Either);
             }
         }
-        if way != Way::Down {
+        if wanted != Adjustment::Down {
             self.suspect_domain(&aggregate);
         }
         Some(())
     }
 
-    pub fn suspect_item(&mut self, aggregate: &Aggregate, index: usize, item: Packed) {
+    pub fn suspect_item(&mut self, aggregate: &AggregateParts, index: usize, item: Packed) {
         match (aggregate.over, &aggregate.domain[0].op) {
             (Over::Items(Collection::Set(Element::Cell)), _) => {
                 self.suspects.cells.extend([self.machine.heap().cell(item)])
             }
             (Over::Items(_), &Op::Read(slot)) => self.suspects.values.extend([(slot, Some(index))]),
-            (Over::Items(_), _) => self.suspect(&aggregate.domain[0], Way::Either),
+            (Over::Items(_), _) => self.suspect(&aggregate.domain[0], Adjustment::Either),
             (Over::Range | Over::Box, _) => {}
         }
     }
 
-    /// Suspects what could give an aggregate more items.
-    pub fn suspect_domain(&mut self, aggregate: &Aggregate) {
+    /// Records what could give an aggregate more items.
+    pub fn suspect_domain(&mut self, aggregate: &AggregateParts) {
         if let Over::Items(Collection::Set(Element::Cell)) = aggregate.over {
             let is_edge = |node: &Expr| matches!(node.op, Op::All(tiles) if tiles.bits == 0);
             self.suspects.any_cell |= !aggregate.domain[0].nodes().any(is_edge);

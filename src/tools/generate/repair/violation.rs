@@ -6,20 +6,20 @@
 
 use indexmap::IndexSet;
 
-use super::suspects::{Suspects, Way};
+use super::suspects::{Adjustment, Suspects};
 use crate::Cell;
 use crate::lang::model::expr::{Collection, Element, Expr, Fold, Op, Over, Uses};
 use crate::lang::model::{Model, Type};
 use crate::semantics::eval::Machine;
 use crate::semantics::eval::heap::{NEVER, Packed};
 
-/// Items of aggregates that are looked into for one case. Beyond that, a failing aggregate counts for 1.
+/// The most items of aggregates that are inspected for one case. Beyond it, a failing aggregate has distance 1.
 const MOST_ITEMS: usize = 4_000_000;
 
 #[derive(Default)]
 pub struct Violation {
-    /// For the promises about values and sizes, and for those about cells. The first come first,
-    /// since a board of another size is painted afresh.
+    /// The distance of the promises about values and sizes, then of those about cells. The former are
+    /// repaired first, since resizing a board repaints it.
     pub distance: [u64; 2],
     /// The index of a `require` that fails.
     pub promise: usize,
@@ -88,7 +88,7 @@ pub struct Inspector<'m, 'a> {
 }
 
 /// The parts of an aggregate.
-pub struct Aggregate<'e> {
+pub struct AggregateParts<'e> {
     pub over: Over,
     pub local: usize,
     pub domain: &'e [Expr],
@@ -96,7 +96,7 @@ pub struct Aggregate<'e> {
     pub body: &'e Expr,
 }
 
-impl<'e> Aggregate<'e> {
+impl<'e> AggregateParts<'e> {
     pub fn of(expr: &'e Expr) -> Option<(Fold, Self)> {
         let Op::Aggregate(fold, over, local) = expr.op else {
             return None;
@@ -120,7 +120,7 @@ impl<'e> Aggregate<'e> {
 }
 
 impl Inspector<'_, '_> {
-    /// An expression that is at fault has no value.
+    /// `None` if evaluating it fails.
     pub fn value(&mut self, expr: &Expr) -> Option<Packed> {
         self.machine.value(expr).ok()
     }
@@ -139,7 +139,7 @@ impl Inspector<'_, '_> {
                 combined(distances, needs_all)
             }
             (Op::If, [condition, then, otherwise]) => {
-                self.suspect(condition, Way::Either);
+                self.suspect(condition, Adjustment::Either);
                 let branch = if self.value(condition) == Some(0) {
                     otherwise
                 } else {
@@ -161,7 +161,7 @@ impl Inspector<'_, '_> {
             _ => None,
         };
         if distance.is_none() {
-            self.suspect(test, Way::Either);
+            self.suspect(test, Adjustment::Either);
         }
         distance.unwrap_or(1).max(1)
     }
@@ -180,8 +180,8 @@ impl Inspector<'_, '_> {
         if ty.is_point() {
             let [one, other] = sides.map(|side| self.machine.heap().cell(side));
             self.suspects.cells.extend([one, other]);
-            self.suspect(left, Way::Either);
-            self.suspect(right, Way::Either);
+            self.suspect(left, Adjustment::Either);
+            self.suspect(right, Adjustment::Either);
             let apart = [
                 one.level.abs_diff(other.level),
                 one.row.abs_diff(other.row),
@@ -207,8 +207,8 @@ impl Inspector<'_, '_> {
         if sides.contains(&NEVER) {
             return None;
         }
-        self.suspect(low, Way::Down);
-        self.suspect(high, Way::Up);
+        self.suspect(low, Adjustment::Down);
+        self.suspect(high, Adjustment::Up);
         let gap = sides[0].abs_diff(sides[1]).saturating_add(is_strict.into());
         self.suspects.gaps.insert(gap);
         Some(gap)
@@ -225,14 +225,14 @@ impl Inspector<'_, '_> {
             .into_iter()
             .map(|member| member.abs_diff(number))
             .min()?;
-        self.suspect(item, Way::Either);
-        self.suspect(owner, Way::Either);
+        self.suspect(item, Adjustment::Either);
+        self.suspect(owner, Adjustment::Either);
         self.suspects.gaps.insert(gap);
         Some(gap)
     }
 
     fn quantified(&mut self, test: &Expr, wanted: bool) -> Option<u64> {
-        let (fold, aggregate) = Aggregate::of(test)?;
+        let (fold, aggregate) = AggregateParts::of(test)?;
         let needs_all = (fold == Fold::Every) == wanted;
         let mut distances = Vec::new();
         for (index, item) in self.items(&aggregate)?.into_iter().enumerate() {
@@ -244,12 +244,12 @@ impl Inspector<'_, '_> {
                 continue;
             }
             let mut distance = self.distance(aggregate.body, wanted);
-            // An item either has to pass the filter as well, or could be got rid of by it.
+            // For `any`, the item must also pass the filter. For `every`, failing the filter would be a repair.
             match aggregate.filter {
                 Some(filter) if !needs_all => {
                     distance = distance.saturating_add(self.distance(filter, true))
                 }
-                Some(filter) if distance > 0 => self.suspect(filter, Way::Either),
+                Some(filter) if distance > 0 => self.suspect(filter, Adjustment::Either),
                 _ => {}
             }
             if distance > 0 {
@@ -263,7 +263,7 @@ impl Inspector<'_, '_> {
         combined(distances.into_iter(), needs_all)
     }
 
-    pub fn items(&mut self, aggregate: &Aggregate) -> Option<Vec<Packed>> {
+    pub fn items(&mut self, aggregate: &AggregateParts) -> Option<Vec<Packed>> {
         let most = self.items_left + 1;
         let items: Vec<Packed> = match (aggregate.over, aggregate.domain) {
             (Over::Items(collection), [owner]) => {

@@ -1,6 +1,6 @@
-//! Refuses a grid that can be read, but is likely to mean something else.
+//! Refuses an ambiguous grid: one that can be read, but probably means something else.
 //!
-//! Only a grid that takes its width from the text is in doubt: a size that is given settles it.
+//! Only a grid that takes its width from the text is checked. Given sizes leave no ambiguity.
 
 use super::cursor::{Cursor, FENCE, is_blank, is_invisible};
 use super::row::{BLANK_TILE, RowReader};
@@ -76,7 +76,8 @@ pub fn is_evenly_spaced<'a>(rows: impl IntoIterator<Item = &'a str>) -> bool {
     !first.contains("\t\t") && all.all(|gap| gap == first)
 }
 
-/// Blanks that do more than space the cells, in rows that line up with them or that have no other floor.
+/// The error for blanks that look like cells although no tile has them: the rows line up only with them,
+/// or the board has no other floor.
 pub fn skipped_blanks(board: &Board, lines: &[Cursor], model: &Model) -> Option<Fault> {
     let rows = || lines.iter().map(whole_line);
     let first = whole_line(&lines[0]);
@@ -134,7 +135,7 @@ fn empty_cells(lines: &[Cursor]) -> Option<Fault> {
     )
 }
 
-/// One run of equally many digits on each line, each of which could be a cell.
+/// The error for a one-column grid whose lines could instead be rows of single digits.
 fn one_column(board: &Board, lines: &[Cursor], rows: RowReader) -> Option<Fault> {
     if board.size.width > 1 {
         return None;
@@ -156,7 +157,7 @@ fn one_column(board: &Board, lines: &[Cursor], rows: RowReader) -> Option<Fault>
     })
 }
 
-/// Whether a row counts up from 0 or 1, and the row below does not count on.
+/// Whether a row looks like column numbers: it counts up from 0 or 1, and the row below does not go on counting.
 pub fn numbers_columns(row: Cursor, notation: Notation) -> bool {
     let numbers = |row: Cursor<'_>| -> Vec<Option<usize>> {
         notation
@@ -182,7 +183,7 @@ pub fn numbers_columns(row: Cursor, notation: Notation) -> bool {
     !below.line_is_blank() && numbers(below).first() != Some(&Some(first + labels.len()))
 }
 
-/// Column numbers, unless the numbers stand for pieces or number the cells, as in a sliding puzzle.
+/// The error for a header of column numbers. Pieces and permutations are exempt, as in a sliding puzzle.
 fn header(board: &Board, lines: &[Cursor], rows: RowReader, model: &Model) -> Option<Fault> {
     if lines.len() < 2 || model.query.pieces.is_some() || !numbers_columns(lines[0], rows.notation)
     {
@@ -211,7 +212,7 @@ pub fn is_separated(row: &str) -> bool {
     cells.all(|cell| cell.chars().filter(is_symbol).nth(1).is_none()) && row.contains(MARKS)
 }
 
-/// Punctuation that only a tile of `other` symbols takes.
+/// The error for separators or code fences that a tile of `other` symbols would take for cells.
 pub fn punctuation(lines: &[Cursor], rows: RowReader) -> Option<Fault> {
     if rows.alphabet.other.is_none() || rows.alphabet.numeric {
         return None;
@@ -253,7 +254,7 @@ pub fn punctuation(lines: &[Cursor], rows: RowReader) -> Option<Fault> {
     )
 }
 
-/// Columns of spaces at the left or the right that could change the answer, and are unlikely to be chance.
+/// The error for columns of spaces at the left or the right that could change the answer and look unintended.
 fn margin(board: &Board, lines: &[Cursor], model: &Model) -> Option<Fault> {
     let is_open =
         |kind: Kind| (model.characters.tile(kind)).is_some_and(|tile| !model.tiles[tile].solid);

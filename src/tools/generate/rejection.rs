@@ -3,11 +3,11 @@
 use super::Generator;
 use super::drafter::MOST_ITEMS;
 use super::parts::Measure;
-use super::plan::{Plan, Role};
+use super::plan::{InputPlan, Role};
 use crate::base::error::{Error, ErrorKind, Fault, Span, counted, listed, quoted};
 use crate::semantics::board::Size;
 
-pub enum Obstacle {
+pub enum Rejection {
     NoRoom {
         needed: i64,
         size: Size,
@@ -28,23 +28,23 @@ pub enum Obstacle {
     Broken(usize),
     NoRoute,
     SeveralRoutes,
-    /// By the reader or the solver.
+    /// The reader or the solver failed on it.
     Refused(Error),
 }
 
-impl From<Error> for Obstacle {
+impl From<Error> for Rejection {
     fn from(error: Error) -> Self {
         Self::Refused(error)
     }
 }
 
-impl From<Fault> for Obstacle {
+impl From<Fault> for Rejection {
     fn from(fault: Fault) -> Self {
         Self::Refused(Error::new(fault, None))
     }
 }
 
-impl Obstacle {
+impl Rejection {
     pub fn out_of_memory(what_takes: &str) -> Self {
         let fault = Fault::plain(format!("{what_takes} more than the memory limit"));
         fault.flag("--max-memory").limit().into()
@@ -55,9 +55,9 @@ impl Obstacle {
             || matches!(self, Self::Refused(error) if error.kind() == ErrorKind::Limit)
     }
 
-    /// Of two drafts' obstacles, the one to report. One that had only a promise left to keep got further.
+    /// Which of two rejections to report: that of the draft that came nearer to being valid.
     pub fn or_later(self, later: Self) -> Self {
-        let progress = |obstacle: &Self| match obstacle {
+        let progress = |rejection: &Self| match rejection {
             Self::SeveralRoutes => 3,
             Self::NoRoute => 2,
             Self::Broken(_) => 1,
@@ -71,7 +71,7 @@ impl Obstacle {
     }
 
     /// Where the rules make the promise that stands in the way.
-    fn promise(&self, plan: &Plan) -> Option<Span> {
+    fn promise(&self, plan: &InputPlan) -> Option<Span> {
         let promises = &plan.model.promises;
         match *self {
             Self::OutOfRange(slot) => plan.values[slot].bounds.map(|bounds| bounds.span),
@@ -103,7 +103,7 @@ impl Obstacle {
         }
     }
 
-    fn reason(&self, plan: &Plan) -> String {
+    fn reason(&self, plan: &InputPlan) -> String {
         match self {
             Self::NoRoom { needed, size } => {
                 let tiles = counted(needed, "tile");

@@ -8,14 +8,14 @@ use crate::semantics::board::{Cells, Size};
 
 /// What the rules read after a grid.
 #[derive(Clone, Copy, Eq, PartialEq)]
-pub enum Sequel {
+pub enum AfterGrid {
     Nothing,
     /// A layer, or the next case's grid with no header between.
     Grid,
     Values,
 }
 
-impl Sequel {
+impl AfterGrid {
     pub fn of(input: &Pattern) -> Self {
         if input
             .steps()
