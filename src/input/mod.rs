@@ -1,13 +1,12 @@
 //! Turns the input text into cases, by the rules' `input` statement.
 
+mod ambiguity;
 mod array;
 mod case;
 mod cursor;
 mod digits;
-mod doubt;
 mod grid;
 mod letter_case;
-mod memory;
 mod number;
 #[cfg(feature = "playground")]
 mod redraw;
@@ -32,17 +31,16 @@ use crate::semantics::case_data::CaseData;
 use crate::semantics::eval::Datum;
 pub use case::{CaseText, InputText};
 use cursor::Cursor;
-pub(crate) use memory::Memory;
-pub(crate) use rounds::Fixed;
+pub(crate) use rounds::ForItems;
 use rounds::Loop;
-pub(crate) use step::Steps;
-use strict::{Liberty, Strict};
+pub(crate) use step::StepRunner;
+use strict::{Allowance, Strict};
 pub use text::Input;
 
 /// Reads an input one case at a time.
 pub struct Reader<'a> {
     pub input: InputText<'a>,
-    steps: Steps<'a>,
+    steps: StepRunner<'a>,
     /// The `cases` loops that are open, outermost first.
     open: Vec<OpenLoop<'a>>,
     /// The slots of every variable.
@@ -62,12 +60,12 @@ struct OpenLoop<'a> {
     /// `None` if each round has a board of its own.
     board: Option<Arc<Board<'a>>>,
     variables: Vec<Datum>,
-    memory: Memory,
+    charges: [usize; 2],
 }
 
 impl<'a> Reader<'a> {
     pub fn new(model: &'a Model, input: &'a Input) -> Self {
-        let mut steps = Steps::new(model, "");
+        let mut steps = StepRunner::new(model, "");
         let fences = steps.style.fences(model);
         steps.cursor.text = input.text(fences);
         steps.file_starts = input.file_starts(fences);
@@ -92,12 +90,11 @@ impl<'a> Reader<'a> {
 
     pub fn limit(&mut self, clock: Clock, max_memory: u64) {
         *self.steps.machine.meter_mut() = Meter::new(clock, max_memory);
-        self.steps.memory = Memory::new(max_memory);
     }
 
     /// What the last case takes towards the memory limit.
     pub(crate) fn bytes_of_case(&self) -> usize {
-        self.steps.memory.bytes()
+        self.steps.charges().iter().sum()
     }
 
     /// Refuses any but the exact layout.
@@ -112,15 +109,15 @@ impl<'a> Reader<'a> {
                 Some(self.input.excerpt(0..0)),
             ));
         }
-        let mut liberties = Self::liberties_of_example(self.steps.model);
+        let mut allowances = Self::allowances_of_example(self.steps.model);
         if self.steps.model.input.format() == Some(Format::Json) {
-            liberties.push(Liberty::Commas);
+            allowances.push(Allowance::Commas);
         }
-        self.steps.strict = Some(Box::new(Strict::new(text, liberties)));
+        self.steps.strict = Some(Box::new(Strict::new(text, allowances)));
         Ok(())
     }
 
-    fn liberties_of_example(model: &Model) -> Vec<Liberty> {
+    fn allowances_of_example(model: &Model) -> Vec<Allowance> {
         let Some(example) = model.examples.first() else {
             return Vec::new();
         };
@@ -131,11 +128,11 @@ impl<'a> Reader<'a> {
         cases
             .steps
             .strict
-            .map(|strict| strict.liberties)
+            .map(|strict| strict.allowances)
             .unwrap_or_default()
     }
 
-    /// Reads the next case, whose `data` can then be had. After a fault there are no more cases.
+    /// Reads the next case, which `data` then returns. After a fault there are no more cases.
     #[inline]
     pub fn advance(&mut self) -> Result<Option<CaseText<'a>>, Fault> {
         let start = self.run_steps().inspect_err(|_| self.open.clear())?;
@@ -179,21 +176,21 @@ impl<'a> Reader<'a> {
         let steps = &mut self.steps;
         let is_board =
             |step: &&InputStep| matches!(step, InputStep::Grid { .. } | InputStep::Fill { .. });
-        let has_own_board = body.steps().iter().any(is_board);
+        let reads_board = body.steps().iter().any(is_board);
         let mut rounds = steps.begin(count, &body.before)?;
-        rounds.ends_with_the_rows = has_own_board && self.is_among_text;
+        rounds.ends_with_the_rows = reads_board && self.is_among_text;
         let reads = steps.machine.reads();
         self.open.push(OpenLoop {
             rounds,
             body,
             after,
-            board: (!has_own_board).then(|| Arc::clone(steps.machine.board())),
+            board: (!reads_board).then(|| Arc::clone(steps.machine.board())),
             variables: self
                 .variables
                 .iter()
                 .map(|&slot| reads[slot].clone())
                 .collect(),
-            memory: steps.memory,
+            charges: steps.charges(),
         });
         Ok(())
     }
@@ -201,7 +198,7 @@ impl<'a> Reader<'a> {
     /// The body of the innermost loop that has a round left. The loops inside it are finished.
     fn next_round(&mut self) -> Result<Option<&'a Pattern>, Fault> {
         while let Some(open) = self.open.last_mut() {
-            self.steps.memory = open.memory;
+            self.steps.restore_charges(open.charges);
             if let Some(board) = &open.board {
                 self.steps.restore_board(board);
             }

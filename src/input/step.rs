@@ -5,16 +5,15 @@ use std::sync::{Arc, LazyLock};
 
 use super::array;
 use super::cursor::Cursor;
-use super::grid::{self, Drawing, GridReader, Sequel, Sweep, too_many_cells};
+use super::grid::{self, AfterGrid, Drawing, GridReader, Sweep, too_many_cells};
 use super::letter_case::LetterCase;
-use super::memory::Memory;
 use super::row::RowReader;
 use super::strict::Strict;
 use super::style::Style;
 use super::table::Notation;
 use crate::base::error::{Fault, Place};
 use crate::base::limits;
-use crate::base::meter::Clock;
+use crate::base::meter::{Account, Clock, Meter};
 use crate::lang::model::alphabet::Alphabet;
 use crate::lang::model::expr::{Expr, Op};
 use crate::lang::model::{Format, InputStep, Layer, Model, Put, TileId, Variable};
@@ -22,8 +21,8 @@ use crate::semantics::board::{Board, Copies, Size};
 use crate::semantics::case_data::origin;
 use crate::semantics::eval::{Datum, Machine};
 
-/// The sets and lists of earlier cases are dropped once they take this part of the memory. Later cases may
-/// share a long list, so dropping them each time would be slow.
+/// The sets and lists of earlier cases are freed once they exceed the memory limit divided by this.
+/// Cases may share a long list, so freeing them after each would be slow.
 const SHARE_OF_OLD_VALUES: u64 = 16;
 
 /// A layer has no tiles, so it is read as a board of one tile that takes any character, or any number.
@@ -37,7 +36,7 @@ static LAYER_ALPHABETS: LazyLock<[(Alphabet, Sweep); 2]> = LazyLock::new(|| {
     })
 });
 
-pub struct Steps<'a> {
+pub struct StepRunner<'a> {
     pub model: &'a Model,
     pub cursor: Cursor<'a>,
     /// Holds the board and the values read so far.
@@ -48,35 +47,33 @@ pub struct Steps<'a> {
     /// Whether the last thing read was a terminator, after which anything may stand.
     pub terminated: bool,
     pub style: Style,
-    pub memory: Memory,
     /// Where each file but the first begins.
     pub file_starts: Vec<usize>,
     /// Only while the exact layout is demanded.
     pub(super) strict: Option<Box<Strict<'a>>>,
     pub idle_rounds: u32,
-    /// Since the last case.
+    /// The rounds that have computed since the last case ended.
     pub computing_rounds: u64,
     has_read_grid: bool,
     has_value_clauses: bool,
     has_quoted_digits: bool,
     copies: Copies<'a>,
     sweep: Sweep,
-    sequel: Sequel,
+    after_grid: AfterGrid,
     /// Worked out for the first board that is not clean text.
     letter_case: Option<LetterCase>,
 }
 
-impl<'a> Steps<'a> {
+impl<'a> StepRunner<'a> {
     pub fn new(model: &'a Model, text: &'a str) -> Self {
         Self {
             model,
             cursor: Cursor { text, at: 0 },
-            machine: Machine::new(model, Clock::default()),
+            machine: Machine::new(model, Meter::new(Clock::default(), limits::DEFAULT_MEMORY)),
             drawing: Drawing::default(),
             places: vec![0..0; model.reads.len()],
             terminated: false,
             style: Style::of(model),
-            memory: Memory::default(),
             file_starts: Vec::new(),
             strict: None,
             idle_rounds: 0,
@@ -86,7 +83,7 @@ impl<'a> Steps<'a> {
             has_quoted_digits: Notation::has_quoted_digits(model),
             copies: Copies::default(),
             sweep: Sweep::of_board(model),
-            sequel: Sequel::of(&model.input),
+            after_grid: AfterGrid::of(&model.input),
             letter_case: None,
         }
     }
@@ -101,6 +98,33 @@ impl<'a> Steps<'a> {
         }
     }
 
+    /// Call it before the board grows to this size.
+    pub fn charge_board(&mut self, bytes: usize) -> Result<(), Fault> {
+        self.machine.meter_mut().set(Account::InputBoard, bytes);
+        self.machine.meter().afford(0)
+    }
+
+    /// Call it before the lists grow by this many items.
+    pub(super) fn charge_lists(&mut self, items: usize) -> Result<(), Fault> {
+        let meter = self.machine.meter_mut();
+        let more = items.saturating_mul(size_of::<Datum>());
+        let bytes = meter.held(Account::InputLists).saturating_add(more);
+        meter.set(Account::InputLists, bytes);
+        meter.afford(0)
+    }
+
+    /// The bytes that are charged for the board, and for the lists.
+    #[inline]
+    pub fn charges(&self) -> [usize; 2] {
+        [Account::InputBoard, Account::InputLists].map(|part| self.machine.meter().held(part))
+    }
+
+    #[inline]
+    pub fn restore_charges(&mut self, [board, lists]: [usize; 2]) {
+        self.machine.meter_mut().set(Account::InputBoard, board);
+        self.machine.meter_mut().set(Account::InputLists, lists);
+    }
+
     /// A fault of a value: in the input if it was read, or else in the rules.
     pub(super) fn blame(&self, expr: &Expr, message: String) -> Fault {
         match origin(expr, &self.places) {
@@ -112,7 +136,7 @@ impl<'a> Steps<'a> {
     pub fn run(&mut self, steps: &'a [InputStep]) -> Result<(), Fault> {
         for step in steps {
             if self.has_value_clauses {
-                // Parts of those clauses are cached as if the board and the values read could not change.
+                // Drops the cached parts of `value` clauses, which the last step may have made stale.
                 self.machine.board_mut();
             }
             match step {
@@ -244,7 +268,7 @@ impl<'a> Steps<'a> {
 
     fn fill(&mut self, sizes: &[Expr], tile: TileId) -> Result<(), Fault> {
         let size = self.size(sizes)?;
-        self.memory.charge_board(size.cells())?;
+        self.charge_board(size.cells())?;
         self.machine.meter_mut().tick(size.cells())?;
         let alphabet = self.model.alphabet(self.model.has_only_number_symbols());
         self.machine
@@ -263,14 +287,14 @@ impl<'a> Steps<'a> {
             model: self.model,
             rows,
             sweep: &self.sweep,
-            sequel: self.sequel,
+            after_grid: self.after_grid,
             takes_semicolons: self.style.takes_semicolons(),
             clock: self.machine.meter_mut().clock_mut(),
             file_starts: &self.file_starts,
         }
     }
 
-    /// Runs a step that ends the cursor's text with its file, and gives the cursor the whole text back.
+    /// Runs a step that cuts the cursor's text off at the end of the current file, and then restores the text.
     #[inline]
     fn within_file(
         &mut self,
@@ -350,8 +374,7 @@ impl<'a> Steps<'a> {
         size: Size,
         symbols: impl Iterator<Item = i64>,
     ) -> Result<(), Fault> {
-        self.memory
-            .charge_lists(size.cells() * size_of::<Datum>())?;
+        self.charge_lists(size.cells())?;
         self.machine.set_read(
             layer.cells,
             Datum::List(symbols.map(Datum::Number).collect()),
@@ -370,7 +393,7 @@ impl<'a> Steps<'a> {
         let place =
             |expr: &Expr| origin(expr, &self.places).map_or(Place::Rules(expr.span), Place::Input);
         let change = self.machine.change_of(put, place)?;
-        self.memory.charge_board(
+        self.charge_board(
             self.machine
                 .board()
                 .bytes_after_put(change.symbol, change.value),
