@@ -9,13 +9,13 @@ use super::files;
 /// Report every error and warning in rule files, without reading any input
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gridrule check rules/*.rules")]
-pub struct Check {
+pub struct CheckCommand {
     /// Rule files, or the names of bundled ones
     #[arg(required = true)]
     rules: Vec<PathBuf>,
 }
 
-impl Check {
+impl CheckCommand {
     pub fn run(self) -> Result<(), Failure> {
         let mut code = 0;
         for path in &self.rules {

@@ -4,7 +4,7 @@ use gridrule::{Comparison, Difference, printable};
 
 const DIFFERENCES_SHOWN: usize = 10;
 const LONGEST_LINE: usize = 100;
-/// A difference in numbers is put down to rounding if one of these accepts it.
+/// The values of `--tolerance` that a hint may suggest.
 const USUAL_TOLERANCES: [f64; 3] = [1e-9, 1e-6, 1e-4];
 
 #[derive(clap::Args, Clone, Copy)]
@@ -40,7 +40,7 @@ impl Leniency {
             .any_route(self.any_route)
     }
 
-    /// A sentence that names the fewest further options under which an output is right, if there are any.
+    /// Suggests the fewest further options that would make an output right.
     pub fn hint(self, mut accepts: impl FnMut(&Comparison) -> bool) -> Option<String> {
         let mut needed = Self {
             tokens: true,
@@ -90,7 +90,11 @@ impl Leniency {
                     break;
                 }
             }
-            names.extend(needed.tolerance.map(|own| format!("--tolerance {own:e}")));
+            names.extend(
+                needed
+                    .tolerance
+                    .map(|tolerance| format!("--tolerance {tolerance:e}")),
+            );
         }
         if names.is_empty() {
             return None;
@@ -102,12 +106,12 @@ impl Leniency {
     }
 }
 
-/// Which side of a difference is to be believed.
+/// Which side of a difference is reported as "expected".
 #[derive(Clone, Copy)]
 pub enum Authority {
-    /// The answer: the text is a program's output.
+    /// The rules' answer, when a program's output is judged.
     Answer,
-    /// The text: it is what the rules should have printed.
+    /// The given text, when the rules are tested.
     Text,
 }
 

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
 
 use super::failure::{FAULT, Failure};
 use super::files::unreadable;
@@ -19,17 +19,18 @@ const VALIDATOR_FOLDERS: [(&str, Purpose); 6] = [
     ("valid_outputs", Purpose::ValidOutput),
 ];
 
-#[derive(Clone, Copy, Eq, Hash, Ord, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Eq, Hash, PartialEq)]
 pub enum Purpose {
     /// The input is to be solved.
     Solving,
+    /// `validate --strict` must refuse the input.
     InvalidInput,
-    /// The `.out` file beside the input is to be refused, or accepted.
+    /// `judge` must refuse the `.out` file beside the input.
     InvalidOutput,
+    /// `judge` must accept it.
     ValidOutput,
 }
 
-#[derive(Eq, Ord, PartialEq, PartialOrd)]
 pub struct DataFile {
     pub input: PathBuf,
     pub answers: Option<PathBuf>,
@@ -45,42 +46,25 @@ impl DataFile {
 
 /// The tests in `folder` and below, in order of their names. Links are followed, to each folder once.
 pub fn find(folder: &Path) -> Result<Vec<DataFile>, Failure> {
+    let files = files_in(folder)?;
+    // In a folder with a `NAME.in`, a file that is named by a bare number is no test.
+    let with_extension = files.iter().filter(|path| has_input_extension(path));
+    let no_numbers: HashSet<_> = with_extension.map(|path| path.parent()).collect();
     let mut tests = Vec::new();
-    let mut seen = HashSet::new();
-    let mut pending = vec![(folder.to_path_buf(), Purpose::Solving)];
-    while let Some((folder, inherited)) = pending.pop() {
-        let named = VALIDATOR_FOLDERS
-            .iter()
-            .find(|(name, _)| folder.ends_with(name));
-        let purpose = named.map_or(inherited, |&(_, purpose)| purpose);
-        let real = fs::canonicalize(&folder).map_err(|error| unreadable(&folder, &error))?;
-        if !seen.insert((real, purpose)) {
-            continue;
-        }
-        let mut paths = entries(&folder).map_err(|error| unreadable(&folder, &error))?;
-        paths.sort();
-        let (folders, files): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| path.is_dir());
-        pending.extend(folders.into_iter().rev().map(|below| (below, purpose)));
-        // Beside `NAME.in`, a file that is named by a bare number is something else.
-        let takes_numbers = !files.iter().any(|path| has_input_extension(path));
-        for input in files {
-            let answers = answers_to(&input, purpose);
-            if has_input_extension(&input)
-                || answers.is_some()
-                || takes_numbers && is_number(&input)
-            {
-                tests.push(DataFile {
-                    input,
-                    answers,
-                    purpose,
-                });
-            } else if input.extension().is_none() && !input.exists() {
-                let message = format!(
-                    "`{}` is a link that leads nowhere, so it is left out",
-                    input.display()
-                );
-                Failure::new(FAULT, message, None).report();
-            }
+    for input in &files {
+        let purpose = purpose_of(input.parent().unwrap_or(folder), folder);
+        let answers = answers_to(input, purpose);
+        let is_numbered = is_number(input) && !no_numbers.contains(&input.parent());
+        if has_input_extension(input) || answers.is_some() || is_numbered {
+            tests.push(DataFile {
+                input: input.clone(),
+                answers,
+                purpose,
+            });
+        } else if input.extension().is_none() && !input.exists() {
+            let name = input.display();
+            let message = format!("`{name}` is a link that leads nowhere, so it is left out");
+            Failure::new(FAULT, message, None).report();
         }
     }
     if tests.is_empty() {
@@ -89,14 +73,42 @@ pub fn find(folder: &Path) -> Result<Vec<DataFile>, Failure> {
             "contest data is NAME.in with NAME.ans or NAME.out beside it, or NAME with NAME.a";
         return Err(Failure::new(FAULT, message, Some(help)));
     }
-    tests.sort();
     Ok(tests)
 }
 
-fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    fs::read_dir(folder)?
-        .map(|entry| Ok(entry?.path()))
-        .collect()
+/// All but the folders, in order of their paths. Broken links are included.
+fn files_in(root: &Path) -> Result<Vec<PathBuf>, Failure> {
+    let mut seen = HashSet::new();
+    let is_new = |entry: &DirEntry| {
+        let path = entry.path();
+        let real = || path.canonicalize().unwrap_or_else(|_| path.into());
+        !entry.file_type().is_dir() || seen.insert((real(), purpose_of(path, root)))
+    };
+    // The trailing slash makes it an error if `root` is a file.
+    let walk = WalkDir::new(root.join("")).follow_links(true);
+    let mut files = Vec::new();
+    for entry in walk.sort_by_file_name().into_iter().filter_entry(is_new) {
+        match entry {
+            Ok(entry) if entry.file_type().is_dir() => {}
+            Ok(entry) => files.push(entry.into_path()),
+            Err(error) => match (error.path().filter(|_| error.depth() > 0), error.io_error()) {
+                // A link to a folder that is being read.
+                (_, None) => {}
+                (Some(link), _) if link.is_symlink() && !link.exists() => files.push(link.into()),
+                (path, Some(cause)) => return Err(unreadable(path.unwrap_or(root), cause)),
+            },
+        }
+    }
+    Ok(files)
+}
+
+/// The innermost validator folder between `root` and `folder` decides it.
+fn purpose_of(folder: &Path, root: &Path) -> Purpose {
+    let folders = folder.ancestors().take_while(|path| path.starts_with(root));
+    folders
+        .filter_map(Path::file_name)
+        .find_map(|name| VALIDATOR_FOLDERS.iter().find(|(known, _)| name == *known))
+        .map_or(Purpose::Solving, |&(_, purpose)| purpose)
 }
 
 fn has_input_extension(path: &Path) -> bool {

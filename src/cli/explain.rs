@@ -11,7 +11,7 @@ use super::limits::Limits;
 #[command(
     after_help = "Examples:\n  gridrule explain horse\n  gridrule explain maze.rules input.txt"
 )]
-pub struct Explain {
+pub struct ExplainCommand {
     /// A rule file, or the name of a bundled one
     rules: PathBuf,
     /// An input, or `-` for standard input, whose first case is explained [default: the first example]
@@ -20,7 +20,7 @@ pub struct Explain {
     limits: Limits,
 }
 
-impl Explain {
+impl ExplainCommand {
     pub fn run(self) -> Result<(), Failure> {
         let rules = files::rules_before_input(&self.rules, self.input.as_deref())?;
         let input = self

@@ -17,7 +17,7 @@ pub enum Failure {
         message: Message,
         code: u8,
     },
-    /// It has been shown already.
+    /// An exit code, for a failure that has been reported already.
     Exit(u8),
 }
 
@@ -52,7 +52,7 @@ impl Failure {
         }
     }
 
-    /// Shows it, and gives the exit code.
+    /// Prints the failure on standard error, and returns the exit code.
     pub fn report(self) -> u8 {
         match self {
             Self::Library(error) => {
@@ -66,7 +66,7 @@ impl Failure {
                     FAULT
                 }
             }
-            // Whoever was reading has seen enough.
+            // A reader that closes the pipe, as `head` does, is no fault.
             Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => 0,
             Self::Output(error) => Self::new(
                 FAULT,
@@ -83,7 +83,7 @@ impl Failure {
     }
 }
 
-/// Text of many lines that a terminal will show rather than obey. Line breaks and tabs stay.
+/// Replaces the control characters that a terminal would obey, except line breaks and tabs.
 pub fn printable_lines(text: &str) -> String {
     let line = |line: &str| {
         line.split('\t')

@@ -8,7 +8,7 @@ use gridrule::{Input, Rules};
 
 use super::failure::{self, FAULT, Failure, LIMIT};
 
-/// In bytes, as for an input.
+/// In bytes. The library has the same limit for an input.
 const LONGEST_TEXT: u64 = 1 << 30;
 
 /// Loads rules, and shows their warnings.
@@ -21,7 +21,7 @@ pub fn rules(path: &Path) -> Result<Rules, Failure> {
     Ok(rules)
 }
 
-/// Like `rules`, for a command whose next argument is an input.
+/// Like `rules`, but says so if the rules and the input seem to be swapped.
 pub fn rules_before_input(path: &Path, input: Option<&Path>) -> Result<Rules, Failure> {
     let is_rule_file = |path: &Path| {
         path.extension()

@@ -18,11 +18,11 @@ Examples:
 /// Write valid random inputs
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Generate {
+pub struct GenerateCommand {
     /// A rule file, or the name of a bundled one
     rules: PathBuf,
     #[command(flatten)]
-    inputs: Inputs,
+    inputs: GeneratorOptions,
     /// Write this many inputs, with one seed after another
     #[arg(long, value_name = "N", requires = "out", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     count: Option<u32>,
@@ -61,7 +61,7 @@ impl From<Maximized> for Objective {
 
 /// The options that say which inputs are made.
 #[derive(clap::Args)]
-pub struct Inputs {
+pub struct GeneratorOptions {
     /// One seed always gives the same inputs
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub seed: u64,
@@ -80,7 +80,7 @@ fn setting(text: &str) -> Result<(String, String), &'static str> {
     Ok((name.trim().into(), range.trim().into()))
 }
 
-impl Inputs {
+impl GeneratorOptions {
     pub fn generator<'a>(
         &self,
         rules: &'a Rules,
@@ -103,7 +103,7 @@ fn misuse(error: Error) -> Failure {
     Failure::Exit(USAGE)
 }
 
-impl Generate {
+impl GenerateCommand {
     pub fn run(self) -> Result<(), Failure> {
         let rules = files::rules(&self.rules)?;
         let generator = self.generator(&rules, &self.limits.options())?;
@@ -159,7 +159,7 @@ impl Generate {
         }
         let mut routes = 0;
         for index in 0..count {
-            // A generator allows each input the whole of its timeout.
+            // A generator's timeout is for each input, so make a new one with the time that is left.
             if index > 0 && self.limits.timeout.is_some() {
                 generator = self.generator(rules, &self.limits.options_since(began))?;
             }
@@ -195,7 +195,7 @@ pub fn inputs(count: u32) -> String {
     format!("{count} input{}", if count == 1 { "" } else { "s" })
 }
 
-/// The end of a sentence about some inputs.
+/// Such as "; 3 had a route". It is empty for rules that seek no route.
 pub fn with_a_route(rules: &Rules, count: u32) -> String {
     if rules.seeks_route() {
         format!("; {count} had a route")

@@ -17,7 +17,7 @@ Examples:
 /// Say whether an output is right for an input
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Judge {
+pub struct JudgeCommand {
     /// A rule file, or the name of a bundled one
     rules: PathBuf,
     /// The input, or `-` for standard input
@@ -30,7 +30,7 @@ pub struct Judge {
     limits: Limits,
 }
 
-impl Judge {
+impl JudgeCommand {
     pub fn run(self) -> Result<(), Failure> {
         if self.input == Path::new("-") && self.output == Path::new("-") {
             let message = "the input and the output cannot both be standard input";
@@ -50,7 +50,7 @@ impl Judge {
             .as_ref()
             .is_err_and(|error| error.kind() == ErrorKind::Limit)
         {
-            // The exit code says it too.
+            // A failed write must not replace the limit's exit code.
             let _ = writeln!(io::stdout(), "Verdict unknown.");
         }
         let differences = judged?;
@@ -67,7 +67,7 @@ impl Judge {
             let judged = rules.judge(&input, &output, comparison, &options());
             judged.is_ok_and(|differences| differences.is_empty())
         }));
-        // The verdict stands even if nobody reads it.
+        // A wrong answer exits with 1 even if the pipe is closed.
         if let Err(error) = writeln!(io::stdout(), "{}", lines.join("\n")) {
             Failure::Output(error).report();
         }

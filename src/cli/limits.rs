@@ -32,8 +32,8 @@ impl Limits {
         }
     }
 
-    /// For finding out what would have been accepted, which is not worth a long wait. All the options
-    /// that it gives share one deadline, within the timeout of the work that `began`.
+    /// Options for the searches behind a hint, such as "With `--tokens`, this would be accepted". They
+    /// share one short deadline, within the timeout that started at `began`.
     pub fn options_for_hints(&self, began: Instant) -> impl Fn() -> Options {
         let patience = began.elapsed() + TIME_FOR_A_HINT;
         let allowed = self.timeout.unwrap_or(patience).min(patience);
@@ -43,13 +43,13 @@ impl Limits {
         }
     }
 
-    /// With what is left of the timeout, for a run's later calls of the library.
+    /// The options, with what is left of the timeout that started at `began`.
     pub fn options_since(&self, began: Instant) -> Options {
         let left = |allowed: Duration| allowed.saturating_sub(began.elapsed());
         self.options().timeout(self.timeout.map(left))
     }
 
-    /// For work that the command does itself, between calls of the library.
+    /// Fails if the timeout that started at `began` has run out.
     pub fn check_time(&self, began: Instant) -> Result<(), Failure> {
         match self.timeout {
             Some(allowed) if began.elapsed() >= allowed => {

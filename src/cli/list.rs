@@ -7,9 +7,9 @@ use super::failure::Failure;
 /// List the bundled rule files, whose names work wherever a rule file does
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gridrule list | grep -i knight")]
-pub struct List {}
+pub struct ListCommand {}
 
-impl List {
+impl ListCommand {
     pub fn run(self) -> Result<(), Failure> {
         let width = Rules::bundled()
             .map(|(name, _)| name.len())

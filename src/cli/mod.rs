@@ -1,4 +1,4 @@
-//! Turns arguments into calls of the library, one file a command.
+//! Turns arguments into calls of the library, with a module for each command.
 
 mod check;
 mod comparison;
@@ -43,29 +43,30 @@ Exit codes: 0 done, 1 a fault or a failed test, 2 wrong usage, 3 a limit was rea
 /// Finds the cheapest route through a grid puzzle that a short rule file describes.
 #[derive(Parser)]
 #[command(version, arg_required_else_help = true, after_help = EXAMPLES)]
-struct Arguments {
+struct CommandLine {
     #[command(subcommand)]
     command: Command,
 }
 
 #[derive(Subcommand)]
 enum Command {
-    Solve(solve::Solve),
-    Check(check::Check),
-    Test(test::Test),
-    Generate(generate::Generate),
-    Stress(stress::Stress),
-    Judge(judge::Judge),
-    Validate(validate::Validate),
-    Explain(explain::Explain),
-    List(list::List),
-    New(new::New),
-    Completions(completions::Completions),
-    Man(man::Man),
+    Solve(solve::SolveCommand),
+    Check(check::CheckCommand),
+    Test(test::TestCommand),
+    Generate(generate::GenerateCommand),
+    Stress(stress::StressCommand),
+    Judge(judge::JudgeCommand),
+    Validate(validate::ValidateCommand),
+    Explain(explain::ExplainCommand),
+    List(list::ListCommand),
+    New(new::NewCommand),
+    Completions(completions::CompletionsCommand),
+    Man(man::ManCommand),
 }
 
 pub fn run() -> ExitCode {
-    let result = match Arguments::try_parse() {
+    completions::answer_shell();
+    let result = match CommandLine::try_parse() {
         Ok(arguments) => arguments.command.run(),
         Err(error) => usage(&error),
     };
@@ -97,9 +98,9 @@ fn usage(error: &clap::Error) -> Result<(), Failure> {
     if !error.use_stderr() {
         return Ok(error.print()?);
     }
-    // clap quotes an argument as it is, so it is asked again about arguments that are safe to show.
+    // clap quotes an argument as it is, so parse again with control characters replaced.
     let safe = env::args_os().map(|argument| printable(&argument.to_string_lossy()));
-    let safe_error = Arguments::try_parse_from(safe).err();
+    let safe_error = CommandLine::try_parse_from(safe).err();
     let _ = safe_error.as_ref().unwrap_or(error).print();
     Err(Failure::Exit(USAGE))
 }

@@ -14,7 +14,7 @@ const STARTER: &str = include_str!("starter.rules");
 #[command(
     after_help = "Examples:\n  gridrule new maze.rules\n  gridrule new zebra.rules --from knight"
 )]
-pub struct New {
+pub struct NewCommand {
     /// The file to create
     file: PathBuf,
     /// Copy a bundled file, as `gridrule list` names it
@@ -26,12 +26,12 @@ fn bundled() -> PossibleValuesParser {
     PossibleValuesParser::new(Rules::bundled().map(|(name, _)| name))
 }
 
-impl New {
+impl NewCommand {
     pub fn run(self) -> Result<(), Failure> {
         let copied = Rules::bundled().find(|(name, _)| Some(*name) == self.from.as_deref());
         save::create(
             &self.file,
-            &copied.map_or(STARTER.into(), |(_, text)| standalone(text)),
+            &copied.map_or(STARTER.into(), |(_, text)| extending_bundled(text)),
         )?;
         let name = printable(&self.file.to_string_lossy());
         Ok(writeln!(
@@ -42,7 +42,7 @@ impl New {
 }
 
 /// Makes `extends` name the bundled file, and not one that happens to lie beside the copy, or the copy itself.
-fn standalone(text: &str) -> String {
+fn extending_bundled(text: &str) -> String {
     let line = |line: &str| {
         if line.starts_with("extends ") {
             line.replace(".rules\"", "\"")

@@ -18,20 +18,20 @@ const BUFFER: usize = 1 << 16;
 const TICK: Duration = Duration::from_millis(100);
 const PROGRESS_AFTER: Duration = Duration::from_secs(1);
 
-pub struct Output(Mutex<Buffer>);
+pub struct AnswerWriter(Mutex<Buffer>);
 
 #[derive(Default)]
 pub struct Buffer {
     bytes: Vec<u8>,
     is_terminal: bool,
-    /// Nothing is written after a failure, which waits here for `check`.
+    /// The first failed write, which `check` returns. Nothing is written after it.
     failure: Option<io::Error>,
     progress: Option<ProgressBar>,
     /// How many cases are done.
     pub solved: usize,
 }
 
-impl Output {
+impl AnswerWriter {
     /// Runs `work`, and prints all that it wrote even if it fails.
     pub fn during(work: impl FnOnce(&Self) -> Result<(), Failure>) -> Result<(), Failure> {
         let is_terminal = io::stdout().is_terminal();
@@ -42,7 +42,7 @@ impl Output {
         }));
         let result = thread::scope(|scope| {
             let (_running, ended) = mpsc::channel::<()>();
-            // If there is no thread to be had, answers only come later.
+            // If the thread cannot start, answers are still written when the buffer fills.
             let _ = thread::Builder::new().spawn_scoped(scope, move || output.tick_until(&ended));
             work(output)
         });
@@ -68,7 +68,7 @@ impl Output {
 
     /// Writes a line on standard error, after the answers so far.
     pub fn note(&self, line: &str) {
-        self.lock().aside(|| failure::note(line));
+        self.lock().interrupt(|| failure::note(line));
     }
 
     fn tick_until(&self, ended: &mpsc::Receiver<()>) {
@@ -116,8 +116,8 @@ impl Buffer {
         }
     }
 
-    /// Lets `say` write on standard error, after the answers so far.
-    pub fn aside<T>(&mut self, say: impl FnOnce() -> T) -> T {
+    /// Flushes the answers so far, and runs `say` with the progress line hidden.
+    pub fn interrupt<T>(&mut self, say: impl FnOnce() -> T) -> T {
         self.flush();
         self.without_progress(say)
     }

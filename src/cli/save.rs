@@ -1,15 +1,18 @@
-//! Writes the files that arguments name, without losing what must stay.
+//! Writes the files that arguments name, so that a failed write leaves the old file whole.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
+#[cfg(unix)]
+use std::{fs::Metadata, os::unix::fs::MetadataExt};
 
+use same_file::is_same_file;
 use tempfile::NamedTempFile;
 
 use super::failure::{FAULT, Failure, printable_lines};
 
-/// Writes a file in place of any that is there: a plain one whole or not at all. A stream that is
-/// open already, such as standard output, is added to instead.
+/// Creates or replaces a file, atomically if it is a plain one. A stream that is open already, such as
+/// standard output, is appended to.
 pub fn replace(path: &Path, text: &str) -> Result<(), Failure> {
     try_replace(path, text).map_err(|error| unwritable(path, &error))
 }
@@ -22,11 +25,15 @@ fn try_replace(path: &Path, text: &str) -> io::Result<()> {
         draft(path, text)?.persist(path)?;
         return Ok(());
     };
-    if let Some(stream) = platform::open_stream(&old)? {
+    #[cfg(unix)]
+    if let Some(stream) = open_stream(&old)? {
         return write_stream(stream, text);
     }
-    // Renaming would put a plain file in a device's place, or part a file from its other names.
-    if !old.is_file() || platform::has_other_names(&old) {
+    let in_place = !old.is_file();
+    #[cfg(unix)]
+    let in_place = in_place || old.nlink() > 1;
+    // Renaming would replace a device by a plain file, or leave other hard links with the old text.
+    if in_place {
         return write_stream(File::create(path)?, text);
     }
     if old.permissions().readonly() {
@@ -47,7 +54,7 @@ fn write_stream(mut stream: File, text: &str) -> io::Result<()> {
     }
 }
 
-/// Writes a file whole or not at all, unless there is one of that name.
+/// Creates a file atomically, and fails if the name is taken.
 pub fn create(path: &Path, text: &str) -> Result<(), Failure> {
     match draft(path, text).and_then(|draft| Ok(draft.persist_noclobber(path)?)) {
         Ok(_) => Ok(()),
@@ -79,70 +86,31 @@ fn unwritable(path: &Path, error: &io::Error) -> Failure {
 
 /// Whether writing to `target` would change the plain file `source`, under whatever name.
 pub fn would_overwrite(target: &Path, source: &Path) -> bool {
-    target.is_file() && platform::are_same(target, source)
+    // The comparison opens both, which could block on a pipe.
+    target.is_file() && source.is_file() && is_same_file(target, source).unwrap_or(false)
 }
 
+/// A handle that appends to `file`, if this process was started with it open for writing.
 #[cfg(unix)]
-mod platform {
+fn open_stream(file: &Metadata) -> io::Result<Option<File>> {
     use std::os::fd::AsFd;
-    use std::os::unix::fs::MetadataExt;
 
-    use super::{File, Metadata, Path, Write, fs, io};
-
-    const OWNER_WRITES: u32 = 0o200;
-
-    fn identity(file: &Metadata) -> (u64, u64) {
-        (file.dev(), file.ino())
-    }
-
-    fn is_named(file: &Metadata, path: &Path) -> bool {
-        fs::metadata(path).is_ok_and(|named| identity(&named) == identity(file))
-    }
-
-    pub fn are_same(first: &Path, second: &Path) -> bool {
-        fs::metadata(first).is_ok_and(|first| is_named(&first, second))
-    }
-
-    pub fn has_other_names(file: &Metadata) -> bool {
-        file.nlink() > 1
-    }
-
-    /// A way to add to `file`, if this process was started with it open for writing.
-    pub fn open_stream(file: &Metadata) -> io::Result<Option<File>> {
-        for standard in [io::stdout().as_fd(), io::stderr().as_fd()] {
-            // A copy shares the stream's position, so that later lines do not overwrite these.
-            let stream = File::from(standard.try_clone_to_owned()?);
-            if identity(&stream.metadata()?) == identity(file) {
-                io::stdout().flush()?;
-                return Ok(Some(stream));
-            }
+    // `same_file` would have to open it, and it may be a pipe or a socket.
+    let is_target = |other: Metadata| (other.dev(), other.ino()) == (file.dev(), file.ino());
+    for standard in [io::stdout().as_fd(), io::stderr().as_fd()] {
+        // A copy shares the stream's position, so that later lines do not overwrite these.
+        let stream = File::from(standard.try_clone_to_owned()?);
+        if is_target(stream.metadata()?) {
+            io::stdout().flush()?;
+            return Ok(Some(stream));
         }
-        for entry in fs::read_dir("/dev/fd").into_iter().flatten().flatten() {
-            let is_written = entry
-                .metadata()
-                .is_ok_and(|own| own.mode() & OWNER_WRITES != 0);
-            if is_written && is_named(file, &entry.path()) {
-                return File::options().append(true).open(entry.path()).map(Some);
-            }
+    }
+    for entry in fs::read_dir("/dev/fd").into_iter().flatten().flatten() {
+        // The entry's permissions show the mode in which the descriptor was opened.
+        let is_writable = (entry.metadata()).is_ok_and(|link| !link.permissions().readonly());
+        if is_writable && fs::metadata(entry.path()).is_ok_and(is_target) {
+            return File::options().append(true).open(entry.path()).map(Some);
         }
-        Ok(None)
     }
-}
-
-#[cfg(not(unix))]
-mod platform {
-    use super::{File, Metadata, Path, fs, io};
-
-    pub fn are_same(first: &Path, second: &Path) -> bool {
-        fs::canonicalize(first)
-            .is_ok_and(|first| fs::canonicalize(second).is_ok_and(|second| first == second))
-    }
-
-    pub fn has_other_names(_: &Metadata) -> bool {
-        false
-    }
-
-    pub fn open_stream(_: &Metadata) -> io::Result<Option<File>> {
-        Ok(None)
-    }
+    Ok(None)
 }

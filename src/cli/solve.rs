@@ -8,13 +8,13 @@ use gridrule::{Case, Engine, Input, Options, Rules, Solution, Solver, View, prin
 
 use super::failure::{self, FAULT, Failure, USAGE};
 use super::limits::Limits;
-use super::output::Output;
+use super::output::AnswerWriter;
 use super::stats::{Totals, timed};
 use super::{files, save};
 
 /// Distances need a search past the goal, which with large state may never end.
 const TIME_FOR_DISTANCES: Duration = Duration::from_secs(10);
-const WIDTH_OF_A_PIPE: usize = 100;
+const DEFAULT_WIDTH: usize = 100;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,7 +27,7 @@ Examples:
 /// Print the answer to each case of an input
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Solve {
+pub struct SolveCommand {
     /// A rule file, or the name of a bundled one
     rules: PathBuf,
     /// The input, or several that are read in turn; without one, or for `-`, standard input
@@ -89,11 +89,11 @@ pub fn engine() -> impl TypedValueParser<Value = Engine> {
     })
 }
 
-/// One run of the command.
-struct Run<'a> {
-    arguments: &'a Solve,
+/// The state of one `gridrule solve`.
+struct SolveRun<'a> {
+    arguments: &'a SolveCommand,
     rules: &'a Rules,
-    output: &'a Output,
+    output: &'a AnswerWriter,
     began: Instant,
     /// The width and colour for `--show` and `--frames`.
     window: Option<(usize, bool)>,
@@ -101,7 +101,7 @@ struct Run<'a> {
     pictured: Option<(Case<'a>, Solution)>,
 }
 
-impl Solve {
+impl SolveCommand {
     pub fn run(self) -> Result<(), Failure> {
         if let Some(path) = &self.svg {
             self.check_picture_name(path)?;
@@ -110,9 +110,9 @@ impl Solve {
             files::rules_before_input(&self.rules, self.inputs.first().map(PathBuf::as_path))?;
         let mut totals = Totals::default();
         let input = timed(&mut totals.reading, || files::inputs(&self.inputs))?;
-        let result = Output::during(|output| {
+        let result = AnswerWriter::during(|output| {
             let window = (self.show || self.frames).then(window);
-            let mut run = Run {
+            let mut run = SolveRun {
                 arguments: &self,
                 rules: &rules,
                 output,
@@ -124,7 +124,9 @@ impl Solve {
             // The picture comes last, so that its heat map holds up no answer, and is drawn even if a later case fails.
             match (solved, run.write_picture()) {
                 (Err(first), Err(second)) => Err(Failure::Exit(
-                    output.lock().aside(|| first.report().max(second.report())),
+                    output
+                        .lock()
+                        .interrupt(|| first.report().max(second.report())),
                 )),
                 (solved, drawn) => solved.and(drawn),
             }
@@ -187,10 +189,10 @@ fn window() -> (usize, bool) {
         || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
     let color = anstream::AutoStream::auto(io::stdout()).current_choice()
         == anstream::ColorChoice::AlwaysAnsi;
-    (stated.or_else(measured).unwrap_or(WIDTH_OF_A_PIPE), color)
+    (stated.or_else(measured).unwrap_or(DEFAULT_WIDTH), color)
 }
 
-impl<'a> Run<'a> {
+impl<'a> SolveRun<'a> {
     fn solve(&mut self, input: &'a Input, totals: &mut Totals) -> Result<(), Failure> {
         let arguments = self.arguments;
         let rules = self.rules;
@@ -213,7 +215,7 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// On one thread, which tells reading from solving and lets cases be skipped.
+    /// Solves on one thread, so that `--stats` can time reading apart from solving, and `--case` can skip cases.
     fn solve_in_turn(&mut self, input: &'a Input, totals: &mut Totals) -> Result<(), Failure> {
         let wanted = self.arguments.case.map(NonZeroUsize::get);
         let mut solver = Solver::new(self.rules, &self.arguments.options());
@@ -310,7 +312,7 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// A second search, apart from the one for the answer, so that it can neither change the route nor lose it.
+    /// Finds every cell's cost by a second search. If that fails, the answer stands and `otherwise` is printed.
     fn distances(&self, case: &Case<'a>, otherwise: &str) -> Option<Solution> {
         let limits = &self.arguments.limits;
         let time = limits.timeout.map_or(TIME_FOR_DISTANCES, |allowed| {
@@ -355,7 +357,9 @@ impl<'a> Run<'a> {
             }
         };
         // The file may be standard output, where the answers come first.
-        self.output.lock().aside(|| save::replace(path, &picture))?;
+        self.output
+            .lock()
+            .interrupt(|| save::replace(path, &picture))?;
         let solved = self.output.lock().solved;
         if solved > 1 {
             let name = printable(&path.to_string_lossy());

@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 
 #[derive(Default)]
 pub struct Totals {
-    /// Cases by engine, and by whether it handed over.
+    /// The number of cases by engine, and by whether a scalar search finished them.
     engines: IndexMap<(Engine, bool), usize>,
     /// Cases by the loop that finished them.
     loops: IndexMap<&'static str, usize>,
@@ -45,12 +45,12 @@ impl Totals {
             let then = if handed_over { " then scalar" } else { "" };
             (format!("{engine}{then}"), cases)
         });
-        let engines = shares(engines.collect());
+        let engines = with_counts(engines.collect());
         let loops = self
             .loops
             .iter()
             .map(|(name, &cases)| (name.to_string(), cases));
-        let loops = shares(loops.collect());
+        let loops = with_counts(loops.collect());
         let [reading, solving] = [self.reading, self.solving].map(|time| time.as_secs_f64() * 1e3);
         let mut lines = vec![
             format!("cases:    {}", self.engines.values().sum::<usize>()),
@@ -69,7 +69,7 @@ impl Totals {
 }
 
 /// Lists names, each with its number of cases if there are several.
-fn shares(names: Vec<(String, usize)>) -> String {
+fn with_counts(names: Vec<(String, usize)>) -> String {
     match &names[..] {
         [] => "none".into(),
         [(only, _)] => only.clone(),

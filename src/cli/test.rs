@@ -10,7 +10,7 @@ use super::data::{self, DataFile, Purpose};
 use super::failure::{FAULT, Failure};
 use super::files;
 use super::limits::Limits;
-use super::program::{Program, Running};
+use super::program::{RunOptions, UserProgram};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -23,7 +23,7 @@ const ERROR_LINES_SHOWN: usize = 5;
 /// Run the examples of rule files, compare with a contest's answers, or grade a program on them
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Test {
+pub struct TestCommand {
     /// Rule files, or the names of bundled ones
     #[arg(required_unless_present = "program")]
     rules: Vec<PathBuf>,
@@ -34,7 +34,7 @@ pub struct Test {
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
     #[command(flatten)]
-    running: Running,
+    running: RunOptions,
     #[command(flatten)]
     leniency: Leniency,
     #[command(flatten)]
@@ -46,19 +46,19 @@ type Complaints = Vec<String>;
 
 struct Tester<'a> {
     rules: &'a Rules,
-    program: Option<&'a Program>,
+    program: Option<&'a UserProgram>,
     leniency: Leniency,
     limits: &'a Limits,
 }
 
 #[derive(Default)]
-struct Tally {
+struct TestTally {
     passed: usize,
     failed: usize,
     code: u8,
 }
 
-impl Test {
+impl TestCommand {
     pub fn run(mut self) -> Result<(), Failure> {
         // `--` may also just come before rule files, whose names could begin with a dash.
         let is_rule_file = |word: &OsString| word.as_encoded_bytes().ends_with(b".rules");
@@ -73,7 +73,7 @@ impl Test {
             [] => None,
             words => Some(self.running.program(words)?),
         };
-        let mut tally = Tally::default();
+        let mut tally = TestTally::default();
         for path in &self.rules {
             match files::rules(path) {
                 Ok(rules) => {
@@ -115,7 +115,7 @@ impl Test {
 }
 
 impl Tester<'_> {
-    fn run(&self, data: &[DataFile], tally: &mut Tally) -> Result<(), Failure> {
+    fn run(&self, data: &[DataFile], tally: &mut TestTally) -> Result<(), Failure> {
         let rules = self.rules;
         if rules.examples().next().is_none() && data.is_empty() {
             writeln!(
@@ -217,7 +217,7 @@ impl Tester<'_> {
         };
         let differences = judge(&self.leniency.comparison(), self.limits.options())?;
         let mut complaints = comparison::listed(&differences, Authority::Text);
-        if differences.iter().any(|own| own.any_route) {
+        if differences.iter().any(|difference| difference.any_route) {
             let kind = if self.leniency.any_route {
                 "legal"
             } else {
@@ -238,18 +238,18 @@ impl Tester<'_> {
 
     fn grade(
         &self,
-        program: &Program,
+        program: &UserProgram,
         bytes: &[u8],
         input: &Input,
         expected: Option<&str>,
     ) -> Result<Complaints, Failure> {
         let run = program.run(bytes, expected.map_or(bytes.len(), str::len))?;
-        if let Some(mishap) = &run.mishap {
+        if let Some(failure) = &run.failure {
             let errors = run
                 .last_errors(ERROR_LINES_SHOWN)
                 .into_iter()
                 .map(shortened);
-            return Ok([mishap.to_string()].into_iter().chain(errors).collect());
+            return Ok([failure.to_string()].into_iter().chain(errors).collect());
         }
         let began = Instant::now();
         let judge = |comparison: &Comparison, options| {
@@ -268,7 +268,7 @@ impl Tester<'_> {
         Ok(complaints)
     }
 
-    /// The data's own answers have the last word. The rules are asked only whether an output that
+    /// Compares with the data's answers, if any. The rules then decide only whether an output that
     /// differs from them shows another route that is as good.
     fn judge_output(
         &self,
@@ -290,7 +290,7 @@ impl Tester<'_> {
     }
 }
 
-impl Tally {
+impl TestTally {
     fn add(&mut self, name: &str, outcome: Result<Complaints, Failure>) -> io::Result<()> {
         let mut out = io::stdout();
         if outcome.as_ref().is_ok_and(Vec::is_empty) {

@@ -15,7 +15,7 @@ Examples:
 /// Check that inputs have the rules' format and keep their promises
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Validate {
+pub struct ValidateCommand {
     /// A rule file, or the name of a bundled one
     rules: PathBuf,
     /// The inputs; `-` is standard input
@@ -28,11 +28,11 @@ pub struct Validate {
     limits: Limits,
 }
 
-impl Validate {
+impl ValidateCommand {
     pub fn run(self) -> Result<(), Failure> {
         let rules = files::rules_before_input(&self.rules, self.inputs.first().map(AsRef::as_ref))?;
         let mut code = 0;
-        // A reader that leaves early must not turn the inputs after that into valid ones.
+        // A closed pipe exits with 0, so check the remaining inputs before reporting it.
         let mut written = Ok(());
         for path in &self.inputs {
             match self.validate(&rules, path) {

@@ -4,9 +4,9 @@ use serde::Serialize;
 
 use super::brushes::{self, Brush};
 use super::picture::Picture;
-use super::problem::{self, Problem};
-use super::subject::{INPUT, Subject};
-use super::{Point, point};
+use super::problem::{self, EditorDiagnostic};
+use super::subject::{INPUT, RequestSubject};
+use super::{Coordinates, point};
 use crate::lang::model::Goal;
 use crate::{Answer, Case, Error, Input, Rules, Solution, Solver};
 
@@ -15,16 +15,16 @@ const MOST_OUTPUT_BYTES: usize = 200_000;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Part {
-    Reading(Reading),
-    Finding(Finding),
+pub enum PartialReply {
+    Reading(InputSummary),
+    Finding(ShownAnswer),
 }
 
 /// What is known before any search.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Reading {
-    problems: Vec<Problem>,
+pub struct InputSummary {
+    problems: Vec<EditorDiagnostic>,
     /// The inputs of the rules' examples.
     examples: Vec<String>,
     seeks_route: bool,
@@ -32,25 +32,25 @@ pub struct Reading {
     /// Whether a player has a goal to reach, as there is none under `goal farthest`.
     has_goal: bool,
     cases: usize,
-    /// The one that was asked for, or else the last.
+    /// The case that is shown, from 0: the one asked for, or else the last.
     case: usize,
     /// Its levels, rows and columns.
     size: Option<[usize; 3]>,
     picture: Option<Picture>,
-    /// None if the input does not draw the board.
+    /// Empty if the input does not draw the board.
     brushes: Vec<Brush>,
 }
 
 /// The answer that is shown.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Finding {
+pub struct ShownAnswer {
     answers: usize,
     answer: usize,
     text: String,
     /// Costs are texts, since JavaScript's numbers have too few digits.
     cost: Option<String>,
-    goal: Option<Point>,
+    goal: Option<Coordinates>,
     turns: Option<usize>,
     picture: Option<Picture>,
 }
@@ -58,19 +58,23 @@ pub struct Finding {
 /// What the command would print.
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Output {
+pub struct PrintedOutput {
     text: String,
     is_cut_off: bool,
-    /// Those met in solving.
-    problems: Vec<Problem>,
+    /// Errors in solving. Those in reading are in `InputSummary`.
+    problems: Vec<EditorDiagnostic>,
 }
 
-pub fn analyze(subject: &Subject, rules: &Rules, report: impl Fn(Part)) -> Output {
+pub fn analyze(
+    subject: &RequestSubject,
+    rules: &Rules,
+    report: impl Fn(PartialReply),
+) -> PrintedOutput {
     let input = Input::new(INPUT, subject.input.as_str());
     let (reading, shown) = read(subject, rules, &input);
-    report(Part::Reading(reading));
+    report(PartialReply::Reading(reading));
     let Some(shown) = shown else {
-        return Output::default();
+        return PrintedOutput::default();
     };
     let solved = Solver::new(rules, &subject.options().route(true)).solve(&shown);
     if let Some(finding) = solved
@@ -78,12 +82,16 @@ pub fn analyze(subject: &Subject, rules: &Rules, report: impl Fn(Part)) -> Outpu
         .ok()
         .and_then(|solution| find(subject, &shown, solution))
     {
-        report(Part::Finding(finding));
+        report(PartialReply::Finding(finding));
     }
     print(subject, &input, &shown, &solved)
 }
 
-fn read<'a>(subject: &Subject, rules: &'a Rules, input: &'a Input) -> (Reading, Option<Case<'a>>) {
+fn read<'a>(
+    subject: &RequestSubject,
+    rules: &'a Rules,
+    input: &'a Input,
+) -> (InputSummary, Option<Case<'a>>) {
     let mut problems = problem::list(subject, rules.warnings());
     let (mut cases, mut shown) = (0, None);
     for case in rules.cases(input).within(&subject.options()) {
@@ -99,7 +107,7 @@ fn read<'a>(subject: &Subject, rules: &'a Rules, input: &'a Input) -> (Reading, 
     }
     let query = &rules.model().query;
     let size = shown.as_ref().map(|case| case.data.board.size);
-    let reading = Reading {
+    let reading = InputSummary {
         problems,
         examples: rules
             .examples()
@@ -119,11 +127,11 @@ fn read<'a>(subject: &Subject, rules: &'a Rules, input: &'a Input) -> (Reading, 
     (reading, shown)
 }
 
-fn find(subject: &Subject, case: &Case, solution: &Solution) -> Option<Finding> {
+fn find(subject: &RequestSubject, case: &Case, solution: &Solution) -> Option<ShownAnswer> {
     let answers = solution.answers();
     let index = subject.answer.min(answers.len().checked_sub(1)?);
     let answer = &answers[index];
-    Some(Finding {
+    Some(ShownAnswer {
         answers: answers.len(),
         answer: index,
         text: answer.text().chars().take(MOST_OUTPUT_BYTES).collect(),
@@ -136,15 +144,15 @@ fn find(subject: &Subject, case: &Case, solution: &Solution) -> Option<Finding> 
     })
 }
 
-/// Like the command, it stops at the first error.
+/// Solves every case for its output. Like the command, it stops at the first error.
 fn print(
-    subject: &Subject,
+    subject: &RequestSubject,
     input: &Input,
     shown: &Case,
     solved: &Result<Solution, Error>,
-) -> Output {
+) -> PrintedOutput {
     let (rules, options) = (shown.rules, subject.options());
-    let mut output = Output::default();
+    let mut output = PrintedOutput::default();
     let mut solver = Solver::new(rules, &options);
     let mut failure = solved.as_ref().err().cloned();
     for case in rules.cases(input).within(&options).flatten() {
@@ -170,7 +178,7 @@ fn print(
     output
 }
 
-impl Output {
+impl PrintedOutput {
     fn add(&mut self, solution: &Solution) {
         for answer in solution.answers() {
             for symbol in answer.text().chars().chain(['\n']) {

@@ -14,7 +14,7 @@ const FIRST_SYMBOLS: usize = 10;
 #[serde(rename_all = "camelCase")]
 pub struct Brush {
     tile: usize,
-    /// As the input writes them.
+    /// The tile's symbols, as the input writes them.
     symbols: Vec<String>,
     has_more: bool,
     /// Whether a board has one such cell, so that painting it moves it.
@@ -53,7 +53,7 @@ pub fn symbols(case: &Case, tile: TileId) -> Vec<String> {
         .filter(|claim| claim.tile == tile)
         .collect();
     claims.sort_by_key(|claim| claim.place);
-    // For `other`, whatever the other tiles leave of these.
+    // The tile `other` is offered those of these symbols that no tile claims.
     let usual: Vec<i64> = if numeric {
         (0..=9).collect()
     } else {
@@ -122,7 +122,7 @@ pub fn goal_tiles(model: &Model) -> Tiles {
     }
 }
 
-/// The plainest tile that can be walked on, and of those the first declared.
+/// The first tile that is not solid. It prefers one that is no start, goal or piece, and then one without clauses.
 pub fn ground(model: &Model) -> Option<TileId> {
     let pieces = model
         .query

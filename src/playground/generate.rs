@@ -2,13 +2,13 @@
 
 use serde::Deserialize;
 
-use super::subject::Subject;
+use super::subject::RequestSubject;
 use crate::base::error::Fault;
 use crate::{Error, Generator, Rules};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Wish {
+pub struct BoardOptions {
     rows: u32,
     cols: u32,
     is_hard: bool,
@@ -16,21 +16,29 @@ pub struct Wish {
 }
 
 /// An input of one case, which has a route.
-pub fn generate(subject: &Subject, rules: &Rules, wish: &Wish) -> Result<String, Error> {
+pub fn generate(
+    subject: &RequestSubject,
+    rules: &Rules,
+    options: &BoardOptions,
+) -> Result<String, Error> {
     let new = || Generator::new(rules, &subject.options()).require_route();
     let mut generator = new();
-    for (name, count) in [("cases", 1), ("height", wish.rows), ("width", wish.cols)] {
+    for (name, count) in [
+        ("cases", 1),
+        ("height", options.rows),
+        ("width", options.cols),
+    ] {
         // Not every input has cases, or a size that can be chosen.
         if new().set(name, "1").is_ok() {
             generator = generator.set(name, &count.to_string())?;
         }
     }
-    if wish.is_hard {
+    if options.is_hard {
         generator = generator.costly();
     }
-    match generator.generate(wish.seed.into()) {
+    match generator.generate(options.seed.into()) {
         Ok(sample) => Ok(sample.input().into()),
-        // The generator's own hint is about the command's options.
+        // Replace the generator's hint, which names command-line options.
         Err(error) => {
             let fault = Fault::plain(error.diagnostics()[0].without_flag());
             Err(Error::new(

@@ -1,4 +1,4 @@
-//! What the page in `docs/playground` asks of the library. Requests and replies are JSON, whose types
+//! What the page in `docs/playground` asks of the library. Requests and replies are JSON, whose fields
 //! `docs/playground/src/protocol.ts` repeats. Nothing is kept between requests, so the page may stop one at any time.
 
 mod analysis;
@@ -16,62 +16,62 @@ use wasm_bindgen::prelude::{JsError, JsValue, wasm_bindgen};
 
 use crate::base::error::Fault;
 use crate::{Cell, Error, Rules};
-use subject::Subject;
+use subject::RequestSubject;
 
 /// A cell or an offset: its level, row and column.
-type Point = [i64; 3];
+type Coordinates = [i64; 3];
 
-fn point(cell: Cell) -> Point {
+fn point(cell: Cell) -> Coordinates {
     [cell.level, cell.row, cell.col]
 }
 
-fn cell([level, row, col]: Point) -> Cell {
+fn cell([level, row, col]: Coordinates) -> Cell {
     Cell::new(level, row, col)
 }
 
-/// An error that points nowhere.
+/// An error with no place in the rules or the input.
 fn refusal(message: impl Into<String>) -> Error {
     Error::new(Fault::plain(message), None)
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-enum Request {
+enum PageRequest {
     List {},
     Open {
         name: String,
     },
     Analyze {
-        subject: Subject,
+        subject: RequestSubject,
     },
     Spread {
-        subject: Subject,
-        from: Option<Point>,
+        subject: RequestSubject,
+        from: Option<Coordinates>,
     },
     Paint {
-        subject: Subject,
-        cells: Vec<Point>,
+        subject: RequestSubject,
+        cells: Vec<Coordinates>,
         symbol: String,
     },
     Play {
-        subject: Subject,
+        subject: RequestSubject,
         choices: Vec<usize>,
     },
     Outlook {
-        subject: Subject,
+        subject: RequestSubject,
         choices: Vec<usize>,
     },
     Generate {
-        subject: Subject,
-        wish: generate::Wish,
+        subject: RequestSubject,
+        wish: generate::BoardOptions,
     },
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-enum Reply<T> {
+enum PageReply<T> {
     Value(T),
-    Problems(Vec<problem::Problem>),
+    Problems(Vec<problem::EditorDiagnostic>),
 }
 
 #[derive(Serialize)]
@@ -91,30 +91,30 @@ struct Texts {
 pub fn run(request: &str, progress: &js_sys::Function) -> Result<String, JsError> {
     console_error_panic_hook::set_once();
     Ok(match serde_json::from_str(request)? {
-        Request::List {} => json(&Reply::Value(list())),
-        Request::Open { name } => Subject::default().reply_with(open(&name)),
-        Request::Analyze { subject } => {
-            let report = |part: analysis::Part| {
-                // Whoever cannot take a part will not miss it.
+        PageRequest::List {} => json(&PageReply::Value(list())),
+        PageRequest::Open { name } => RequestSubject::default().reply_with(open(&name)),
+        PageRequest::Analyze { subject } => {
+            let report = |part: analysis::PartialReply| {
+                // An exception in the page's callback must not stop the analysis.
                 let _ = progress.call1(&JsValue::NULL, &json(&part).into());
             };
             subject.reply(|rules| Ok(analysis::analyze(&subject, rules, report)))
         }
-        Request::Spread { subject, from } => {
+        PageRequest::Spread { subject, from } => {
             subject.reply_about_case(|case| spread::spread(&subject, case, from.map(cell)))
         }
-        Request::Paint {
+        PageRequest::Paint {
             subject,
             cells,
             symbol,
         } => subject.reply(|rules| paint::paint(&subject, rules, &cells, &symbol)),
-        Request::Play { subject, choices } => {
+        PageRequest::Play { subject, choices } => {
             subject.reply_about_case(|case| play::play(&subject, case, &choices))
         }
-        Request::Outlook { subject, choices } => {
+        PageRequest::Outlook { subject, choices } => {
             subject.reply_about_case(|case| play::outlook(&subject, case, &choices))
         }
-        Request::Generate { subject, wish } => {
+        PageRequest::Generate { subject, wish } => {
             subject.reply(|rules| generate::generate(&subject, rules, &wish))
         }
     })
@@ -136,7 +136,7 @@ fn list() -> Vec<Bundled> {
 /// A bundled file, with the input of its first example.
 fn open(name: &str) -> Result<Texts, Error> {
     let (_, text) = Rules::bundled()
-        .find(|&(own, _)| own == name)
+        .find(|&(bundled, _)| bundled == name)
         .ok_or_else(|| refusal("there is no such bundled puzzle"))?;
     let rules = Rules::parse(name, text)?;
     let input = rules.examples().next().map(|example| example.input.into());

@@ -1,16 +1,16 @@
 //! Painting a board, which rewrites the input.
 
-use super::subject::{INPUT, Subject};
-use super::{Point, brushes, cell, refusal};
+use super::subject::{INPUT, RequestSubject};
+use super::{Coordinates, brushes, cell, refusal};
 use crate::base::error::Fault;
 use crate::tools::view::{Scene, tiles_beneath};
 use crate::{Answer, Case, Cell, Error, Input, Rules, View};
 
-/// The input, with `symbol` on each of the cells. It is read again after each, so no stroke can spoil it.
+/// The input, with `symbol` on each of the cells. It is parsed after each cell, and a change that breaks it is refused.
 pub fn paint(
-    subject: &Subject,
+    subject: &RequestSubject,
     rules: &Rules,
-    cells: &[Point],
+    cells: &[Coordinates],
     symbol: &str,
 ) -> Result<String, Error> {
     let mut text = subject.input.clone();
@@ -21,14 +21,14 @@ pub fn paint(
         return Ok(text);
     };
     let input = Input::new(INPUT, text.as_str());
-    for (rival, symbol) in rivals(&subject.shown_case(rules, &input)?, cell(last)) {
-        text = redraw(subject, rules, &text, rival, &symbol)?;
+    for (old, symbol) in displaced(&subject.shown_case(rules, &input)?, cell(last)) {
+        text = redraw(subject, rules, &text, old, &symbol)?;
     }
     Ok(text)
 }
 
 fn redraw(
-    subject: &Subject,
+    subject: &RequestSubject,
     rules: &Rules,
     text: &str,
     cell: Cell,
@@ -69,21 +69,21 @@ fn redraw(
     Ok(text)
 }
 
-/// If `painted` is now the start or the goal: the cell that was before, with the symbol that it is left with.
-fn rivals(case: &Case, painted: Cell) -> Vec<(Cell, String)> {
+/// If `painted` is now the start or the goal, the old start or goal, with the symbol that erases it.
+fn displaced(case: &Case, painted: Cell) -> Vec<(Cell, String)> {
     let (model, board) = (case.rules.model(), &case.data.board);
     let alphabet = model.alphabet(board.numeric);
     let tile_at = |cell| alphabet.tile(board.kind(cell));
-    let mut rivals = Vec::new();
+    let mut displaced = Vec::new();
     for tiles in brushes::single_tiles(model) {
-        let is_own = |cell: &Cell| tile_at(*cell).is_some_and(|tile| tiles.has(tile));
-        if !is_own(&painted) {
+        let is_in_group = |cell: &Cell| tile_at(*cell).is_some_and(|tile| tiles.has(tile));
+        if !is_in_group(&painted) {
             continue;
         }
         let others: Vec<Cell> = board
             .size
             .iter()
-            .filter(|cell| *cell != painted && is_own(cell))
+            .filter(|cell| *cell != painted && is_in_group(cell))
             .collect();
         // Where there were several already, it is not clear which one is meant to move.
         let [other] = others[..] else { continue };
@@ -93,7 +93,7 @@ fn rivals(case: &Case, painted: Cell) -> Vec<(Cell, String)> {
             .and_then(|tile| beneath[tile])
             .or(brushes::ground(model));
         let symbol = left.and_then(|tile| brushes::symbols(case, tile).into_iter().next());
-        rivals.extend(symbol.map(|symbol| (other, symbol)));
+        displaced.extend(symbol.map(|symbol| (other, symbol)));
     }
-    rivals
+    displaced
 }

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::brushes;
-use super::{Point, point};
+use super::{Coordinates, point};
 use crate::lang::model::{Goal, TileId};
 use crate::tools::view::{Caption, Scene, Timeline};
 use crate::{Answer, Case, Route, Step, View};
@@ -18,40 +18,40 @@ const MOST_TURNS: usize = 20_000;
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Picture {
-    /// The first cell that is shown, and how many are along each axis. They take in some of the margin.
-    origin: Point,
-    extent: Point,
-    tiles: Vec<Tile>,
+    /// The first cell that is shown, and the number of cells along each axis. Some may be margin.
+    origin: Coordinates,
+    extent: Coordinates,
+    tiles: Vec<DrawnTile>,
     /// Each pair of a tile and a symbol that occurs.
     looks: Vec<(usize, String)>,
-    /// The look of each cell that is shown, in reading order, with the figures taken off.
+    /// For each cell that is shown, in reading order, its index in `looks`. Figures are left out.
     cells: Vec<usize>,
-    starts: Vec<Point>,
-    goals: Vec<Point>,
-    figures: Vec<Figure>,
+    starts: Vec<Coordinates>,
+    goals: Vec<Coordinates>,
+    figures: Vec<DrawnFigure>,
     /// Each destroyed cell, after the turn on which its tile is gone.
-    wrecks: Vec<(usize, Point)>,
+    wrecks: Vec<(usize, Coordinates)>,
     hazards: Vec<Hazard>,
     steps: Vec<Arrow>,
     /// One for the start, and one for each step.
-    frames: Vec<Frame>,
+    frames: Vec<FrameCaption>,
 }
 
 #[derive(Serialize)]
-struct Tile {
+struct DrawnTile {
     name: String,
     role: &'static str,
 }
 
 #[derive(Serialize)]
-struct Figure {
+struct DrawnFigure {
     name: String,
     symbol: String,
     role: &'static str,
     /// The tile of that symbol, if the input draws the figure.
     tile: Option<usize>,
-    shape: Vec<Point>,
-    track: Vec<(usize, Point)>,
+    shape: Vec<Coordinates>,
+    track: Vec<(usize, Coordinates)>,
     end: Option<usize>,
 }
 
@@ -70,16 +70,16 @@ struct Hazard {
 pub struct Arrow {
     action: String,
     piece: Option<String>,
-    from: Point,
-    to: Point,
-    /// Counted through any edge that joins the opposite one.
-    travel: Point,
+    from: Coordinates,
+    to: Coordinates,
+    /// The offset from `from` to `to`, counted through a wrapping edge.
+    travel: Coordinates,
     is_warp: bool,
     destroys: bool,
 }
 
 #[derive(Serialize)]
-struct Frame {
+struct FrameCaption {
     cost: String,
     states: Vec<String>,
 }
@@ -139,7 +139,7 @@ impl Picture {
             .map(|turn| Caption::new(turn, scene))
             .collect();
         let ground = brushes::ground(scene.model);
-        let tile = |tile| Tile {
+        let tile = |tile| DrawnTile {
             name: scene.tile_name(tile),
             role: role(tile, ground, scene),
         };
@@ -153,7 +153,7 @@ impl Picture {
             goals: scene.goals.iter().copied().map(point).collect(),
             figures: figures(scene, &timeline),
             wrecks: timeline
-                .wrecks
+                .destroyed
                 .iter()
                 .map(|&(turn, cell)| (turn, point(cell)))
                 .collect(),
@@ -165,7 +165,7 @@ impl Picture {
                 .collect(),
             frames: captions
                 .into_iter()
-                .map(|caption| Frame {
+                .map(|caption| FrameCaption {
                     cost: caption.cost.to_string(),
                     states: caption.states,
                 })
@@ -174,7 +174,7 @@ impl Picture {
     }
 }
 
-/// It does not depend on the board, so a tile keeps its colour while that is painted.
+/// The role that picks a tile's colour. It ignores the cells, so that painting changes no colour.
 fn role(tile: TileId, ground: Option<TileId>, scene: &Scene) -> &'static str {
     let model = scene.model;
     let mut hazards = scene.spreads().iter().map(|spread| &model.maps[spread.map]);
@@ -195,7 +195,7 @@ fn role(tile: TileId, ground: Option<TileId>, scene: &Scene) -> &'static str {
     }
 }
 
-fn figures(scene: &Scene, timeline: &Timeline) -> Vec<Figure> {
+fn figures(scene: &Scene, timeline: &Timeline) -> Vec<DrawnFigure> {
     let mut figures = Vec::new();
     for group in &timeline.groups {
         let role = match (group.is_piece, scene.has_pieces()) {
@@ -210,11 +210,11 @@ fn figures(scene: &Scene, timeline: &Timeline) -> Vec<Figure> {
             };
             let claim = (symbol.parse::<char>().ok())
                 .and_then(|symbol| scene.model.characters.claimant(u32::from(symbol).into()));
-            Figure {
+            DrawnFigure {
                 name: group.name.clone(),
                 symbol,
                 role,
-                tile: figure.carrier.map(|own| claim.unwrap_or(own).index()),
+                tile: figure.carrier.map(|tile| claim.unwrap_or(tile).index()),
                 shape: figure.shape.iter().copied().map(point).collect(),
                 track: figure
                     .track

@@ -4,34 +4,34 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::picture::{Arrow, Picture};
-use super::subject::Subject;
-use super::{Point, point, refusal};
+use super::subject::RequestSubject;
+use super::{Coordinates, point, refusal};
 use crate::lang::model::Goal;
 use crate::tools::view::Scene;
 use crate::{Answer, Case, Cell, Error, Move, Position, Puzzle, Route, Value, View};
 
-/// Only so many starts or moves are offered.
+/// At most this many starts or moves are offered.
 const MOST_CHOICES: usize = 2_500;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Game {
     picture: Picture,
-    /// To choose from, before the first move.
-    starts: Vec<Start>,
-    moves: Vec<Offer>,
+    /// The starts to choose from, if there are several and none is chosen yet.
+    starts: Vec<StartChoice>,
+    moves: Vec<MoveChoice>,
     omitted: usize,
     is_won: bool,
 }
 
 #[derive(Serialize)]
-struct Start {
-    cell: Point,
+struct StartChoice {
+    cell: Coordinates,
     states: Vec<String>,
 }
 
 #[derive(Serialize)]
-struct Offer {
+struct MoveChoice {
     #[serde(flatten)]
     arrow: Arrow,
     /// The cost so far, once it is made.
@@ -45,7 +45,7 @@ struct Offer {
 pub struct Outlook {
     /// `None` if the goal cannot be reached.
     cost: Option<String>,
-    /// A move that leads there.
+    /// The index of a best next move.
     hint: Option<usize>,
 }
 
@@ -97,7 +97,7 @@ fn replay(puzzle: &mut Puzzle, choices: &[usize]) -> Result<Stage, Error> {
 }
 
 /// Under `goal each`, the cell of the answer that is shown.
-fn target(subject: &Subject, case: &Case) -> Option<Cell> {
+fn target(subject: &RequestSubject, case: &Case) -> Option<Cell> {
     let model = case.rules.model();
     let Goal::Each(tiles) = &model.query.goal else {
         return None;
@@ -113,7 +113,7 @@ fn target(subject: &Subject, case: &Case) -> Option<Cell> {
     target
 }
 
-pub fn play(subject: &Subject, case: &Case, choices: &[usize]) -> Result<Game, Error> {
+pub fn play(subject: &RequestSubject, case: &Case, choices: &[usize]) -> Result<Game, Error> {
     let mut puzzle = Puzzle::from_case(case).within(&subject.options());
     let stage = replay(&mut puzzle, choices)?;
     let blank = Answer::blank();
@@ -124,7 +124,7 @@ pub fn play(subject: &Subject, case: &Case, choices: &[usize]) -> Result<Game, E
     match &stage {
         Stage::Starting(all) => {
             scene = Scene::new(&view);
-            let start = |start: &Position| Start {
+            let start = |start: &Position| StartChoice {
                 cell: point(start.cell()),
                 states: changes(&all[0], start, true),
             };
@@ -137,10 +137,10 @@ pub fn play(subject: &Subject, case: &Case, choices: &[usize]) -> Result<Game, E
                 && target.is_none_or(|target| is_on(position, target))
                 && puzzle.is_goal(position)?;
             if !is_won {
-                let offer = |own: &Move| Offer {
-                    arrow: Arrow::new(&own.step, &scene),
-                    total: own.after.cost().to_string(),
-                    states: changes(position, &own.after, false),
+                let offer = |choice: &Move| MoveChoice {
+                    arrow: Arrow::new(&choice.step, &scene),
+                    total: choice.after.cost().to_string(),
+                    states: changes(position, &choice.after, false),
                 };
                 moves = distinct_moves(&mut puzzle, position)?
                     .iter()
@@ -167,7 +167,7 @@ pub fn play(subject: &Subject, case: &Case, choices: &[usize]) -> Result<Game, E
 }
 
 fn is_on(position: &Position, cell: Cell) -> bool {
-    position.cell() == cell || position.pieces().iter().any(|&(_, own)| own == cell)
+    position.cell() == cell || position.pieces().iter().any(|&(_, at)| at == cell)
 }
 
 /// Such as "fuel = 2".
@@ -179,7 +179,7 @@ fn changes(before: &Position, after: &Position, with_unchanged: bool) -> Vec<Str
         .collect()
 }
 
-pub fn outlook(subject: &Subject, case: &Case, choices: &[usize]) -> Result<Outlook, Error> {
+pub fn outlook(subject: &RequestSubject, case: &Case, choices: &[usize]) -> Result<Outlook, Error> {
     let mut puzzle = Puzzle::from_case(case).within(&subject.options());
     let Stage::Playing(position, _) = replay(&mut puzzle, choices)? else {
         return Err(refusal("no start has been chosen"));

@@ -3,11 +3,11 @@
 use miette::{Diagnostic as _, Severity};
 use serde::Serialize;
 
-use super::subject::{INPUT, RULES, Subject};
+use super::subject::{INPUT, RULES, RequestSubject};
 use crate::Diagnostic;
 
 #[derive(Serialize)]
-pub struct Problem {
+pub struct EditorDiagnostic {
     severity: &'static str,
     message: String,
     label: Option<String>,
@@ -17,10 +17,10 @@ pub struct Problem {
     range: Option<[usize; 2]>,
 }
 
-pub fn list(subject: &Subject, diagnostics: &[Diagnostic]) -> Vec<Problem> {
+pub fn list(subject: &RequestSubject, diagnostics: &[Diagnostic]) -> Vec<EditorDiagnostic> {
     let problem = |diagnostic: &Diagnostic| {
         let label = diagnostic.labels().and_then(|mut labels| labels.next());
-        Problem {
+        EditorDiagnostic {
             severity: match diagnostic.severity() {
                 Some(Severity::Advice) => "info",
                 Some(Severity::Warning) => "warning",
@@ -36,7 +36,7 @@ pub fn list(subject: &Subject, diagnostics: &[Diagnostic]) -> Vec<Problem> {
     diagnostics.iter().map(problem).collect()
 }
 
-fn range(subject: &Subject, diagnostic: &Diagnostic) -> Option<[usize; 2]> {
+fn range(subject: &RequestSubject, diagnostic: &Diagnostic) -> Option<[usize; 2]> {
     const BYTE_ORDER_MARK: &str = "\u{feff}";
     let (text, dropped) = match diagnostic.file()? {
         RULES => (&subject.rules, 0),

@@ -2,21 +2,25 @@
 
 use serde::Serialize;
 
-use super::subject::Subject;
-use super::{Point, point, refusal};
+use super::subject::RequestSubject;
+use super::{Coordinates, point, refusal};
 use crate::{Case, Cell, Error, Puzzle, Solver};
 
 #[derive(Serialize)]
-pub struct Spread {
+pub struct CostOrder {
     /// Each least cost that some cell has, in rising order.
     costs: Vec<String>,
     /// For each cell of the board, in reading order, the place of its cost in that list.
     places: Vec<Option<usize>>,
-    /// Where it begins, if the rules have no start.
-    from: Option<Point>,
+    /// The cell that the search begins at, if the rules have no start.
+    from: Option<Coordinates>,
 }
 
-pub fn spread(subject: &Subject, case: &Case, from: Option<Cell>) -> Result<Spread, Error> {
+pub fn spread(
+    subject: &RequestSubject,
+    case: &Case,
+    from: Option<Cell>,
+) -> Result<CostOrder, Error> {
     let cells = case.data.board.size.iter();
     let (distances, from): (Vec<Option<i64>>, _) = if case.rules.model().query.has_start {
         let solution = Solver::new(case.rules, &subject.options().distances(true)).solve(case)?;
@@ -37,7 +41,7 @@ pub fn spread(subject: &Subject, case: &Case, from: Option<Cell>) -> Result<Spre
     let mut costs: Vec<i64> = distances.iter().flatten().copied().collect();
     costs.sort_unstable();
     costs.dedup();
-    Ok(Spread {
+    Ok(CostOrder {
         places: distances
             .iter()
             .map(|distance| costs.binary_search(&(*distance)?).ok())

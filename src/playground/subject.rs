@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Reply, json, problem, refusal};
+use super::{PageReply, json, problem, refusal};
 use crate::{Case, Error, Input, Options, Rules};
 
 /// The names that messages give to the two texts. A bundled file's name ends in `.rules`.
@@ -12,7 +12,7 @@ pub const RULES: &str = "rules";
 pub const INPUT: &str = "input";
 
 #[derive(Default, Deserialize)]
-pub struct Subject {
+pub struct RequestSubject {
     pub rules: String,
     pub input: String,
     /// The case that is shown, from 0.
@@ -23,7 +23,7 @@ pub struct Subject {
     mebibytes: u32,
 }
 
-impl Subject {
+impl RequestSubject {
     pub fn options(&self) -> Options {
         Options::new()
             .timeout(Duration::from_secs(self.seconds.into()))
@@ -54,8 +54,8 @@ impl Subject {
 
     pub fn reply_with<T: Serialize>(&self, result: Result<T, Error>) -> String {
         json(&match result {
-            Ok(value) => Reply::Value(value),
-            Err(error) => Reply::Problems(problem::list(self, error.diagnostics())),
+            Ok(value) => PageReply::Value(value),
+            Err(error) => PageReply::Problems(problem::list(self, error.diagnostics())),
         })
     }
 }

@@ -48,7 +48,7 @@ fn new_overwrites_nothing() {
 }
 
 #[test]
-fn completions_the_man_page_and_the_docs_cover_every_command() {
+fn the_man_page_and_the_docs_cover_every_command() {
     let scratch = Scratch::new();
     let (help, man, docs) = (
         scratch.output("--help"),
@@ -66,15 +66,9 @@ fn completions_the_man_page_and_the_docs_cover_every_command() {
         .filter_map(|line| line.split_whitespace().next());
     let commands: Vec<&str> = commands.filter(|&command| command != "help").collect();
     assert!(commands.contains(&"solve"));
-    let scripts = ["bash", "zsh", "fish", "elvish", "powershell"]
-        .map(|shell| scratch.output(&format!("completions {shell}")));
     for command in commands {
         assert!(
             man.contains(&format!(".SH \"GRIDRULE {}\"", command.to_uppercase())),
-            "{command}"
-        );
-        assert!(
-            scripts.iter().all(|script| script.contains(command)),
             "{command}"
         );
         assert!(docs.contains(&format!("`gridrule {command}")), "{command}");
@@ -124,18 +118,19 @@ fn a_picked_case_is_the_only_one_solved() {
 }
 
 #[test]
-fn the_synopses_show_the_values() {
+fn the_man_page_shows_values_and_no_hidden_option() {
     let man = Scratch::new().output("man").replace("\\-", "-");
-    for part in ["[--svg <FILE>]", "<RULES> [INPUT]...", "-- <PROGRAM>..."] {
+    for part in ["<FILE>", "<RULES> [INPUT]...", "-- <PROGRAM>..."] {
         assert!(man.contains(part), "{part}");
     }
+    assert!(man.contains(".SH \"SOLVE VIEWS\"") && !man.contains("--without"));
 }
 
 #[test]
-fn every_shell_is_told_the_bundled_names() {
+fn every_shell_has_a_script_that_calls_back() {
     for shell in ["bash", "zsh", "fish", "elvish", "powershell"] {
         let script = Scratch::new().output(&format!("completions {shell}"));
-        assert!(script.contains("wall-budget"), "{shell}");
+        assert!(script.contains("GRIDRULE_COMPLETE"), "{shell}");
     }
 }
 
@@ -147,15 +142,18 @@ fn bash_offers_files_and_bundled_names_for_rules() {
     scratch.write("tame.rules", "");
     let offered = |words: &str| {
         let steps = format!(
-            r#"source ./script; COMP_WORDS=(gridrule {words} ta); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
-            _gridrule_with_rules gridrule ta "${{COMP_WORDS[COMP_CWORD - 1]}}"; echo "${{COMPREPLY[*]}}""#
+            r#"PATH="${{0%/*}}:$PATH"; source ./script
+            COMP_WORDS=(gridrule {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+            _clap_complete_gridrule gridrule "${{COMP_WORDS[COMP_CWORD]}}"; echo "${{COMPREPLY[*]}}""#
         );
-        crate::scratch::finish(scratch.program("bash").args(["-c", &steps])).out
+        let arguments = ["-c", &steps, env!("CARGO_BIN_EXE_gridrule")];
+        crate::scratch::finish(scratch.program("bash").args(arguments)).out
     };
-    for words in ["solve", "solve --case 2 --show", "check maze"] {
+    for words in ["solve ta", "solve --case 2 --show ta", "check maze ta"] {
         assert_eq!(offered(words), "tank tame.rules\n", "{words}");
     }
-    for words in ["solve maze", "solve --svg"] {
+    for words in ["solve maze ta", "solve --svg ta", "stress maze -- ta"] {
         assert_eq!(offered(words), "tame.rules\n", "{words}");
     }
+    assert_eq!(offered("val"), "validate\n");
 }

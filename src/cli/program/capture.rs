@@ -6,9 +6,10 @@ use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::Duration;
 
-/// How long to wait for a pipe that is held by a process that has left the group.
-const LAST_WORDS: Duration = Duration::from_millis(250);
+/// How long to wait for the pipe to close. A process that has left the process group may keep it open.
+const DRAIN_TIMEOUT: Duration = Duration::from_millis(250);
 
+/// Which bytes to keep beyond the limit. Only `First` counts as an overflow.
 #[derive(PartialEq)]
 pub enum Keep {
     First,
@@ -61,7 +62,7 @@ impl Capture {
     }
 
     pub fn finish(&self) -> String {
-        let _ = self.ended.recv_timeout(LAST_WORDS);
+        let _ = self.ended.recv_timeout(DRAIN_TIMEOUT);
         let mut bytes = self.bytes.lock().unwrap_or_else(PoisonError::into_inner);
         encoding_rs::UTF_8
             .decode(bytes.make_contiguous())

@@ -20,18 +20,18 @@ use super::limits::seconds;
 use capture::{Capture, Keep};
 use signals::Signals;
 
-/// A program may print so many times the size of the right answers, and `SPARE_OUTPUT` bytes more.
+/// A program may print this many times the size of the right answers, and `SPARE_OUTPUT` bytes more.
 const OUTPUT_FACTOR: usize = 4;
 const SPARE_OUTPUT: usize = 1 << 20;
-/// Of standard error, the last so many bytes are kept.
+/// Of standard error, this many bytes at the end are kept.
 const ERROR_BYTES: usize = 16 << 10;
-const SHORTEST_NAP: Duration = Duration::from_micros(100);
-const LONGEST_NAP: Duration = Duration::from_millis(5);
+const SHORTEST_POLL: Duration = Duration::from_micros(100);
+const LONGEST_POLL: Duration = Duration::from_millis(5);
 
 /// The options that say how a program is run.
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Running the program")]
-pub struct Running {
+pub struct RunOptions {
     /// Allow the program this long for each input
     #[arg(long, value_name = "SECONDS", default_value = "2", value_parser = seconds, requires = "program")]
     time_limit: Duration,
@@ -51,17 +51,17 @@ fn file_name(text: &str) -> Result<String, &'static str> {
     }
 }
 
-impl Running {
+impl RunOptions {
     /// `words` are the program and its arguments.
-    pub fn program(&self, words: &[OsString]) -> Result<Program, Failure> {
+    pub fn program(&self, words: &[OsString]) -> Result<UserProgram, Failure> {
         if self.input_file.is_some() && self.input_file == self.output_file {
             let message = "`--input-file` and `--output-file` name the same file";
             return Err(Failure::new(USAGE, message, None));
         }
         let signals = Signals::watch().map_err(|error| cannot("watch for Ctrl-C", &error))?;
-        Ok(Program {
+        Ok(UserProgram {
             words: words.to_vec(),
-            running: self.clone(),
+            options: self.clone(),
             signals,
         })
     }
@@ -74,21 +74,21 @@ impl Running {
     }
 }
 
-pub struct Program {
+pub struct UserProgram {
     words: Vec<OsString>,
-    running: Running,
+    options: RunOptions,
     signals: Signals,
 }
 
-/// What keeps a run from giving an answer to judge.
-pub enum Mishap {
+/// Why a run gave no output to judge.
+pub enum RunFailure {
     Crash(ExitStatus),
     TimeOut(Duration),
     TooMuchOutput,
     NoOutputFile(String),
 }
 
-impl fmt::Display for Mishap {
+impl fmt::Display for RunFailure {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Crash(status) => write!(out, "Crash ({status})"),
@@ -99,13 +99,13 @@ impl fmt::Display for Mishap {
     }
 }
 
-pub struct Run {
-    pub mishap: Option<Mishap>,
+pub struct ProgramRun {
+    pub failure: Option<RunFailure>,
     pub output: String,
     errors: String,
 }
 
-impl Run {
+impl ProgramRun {
     /// The last lines on standard error.
     pub fn last_errors(&self, most: usize) -> Vec<&str> {
         let mut lines: Vec<&str> = self.errors.trim_end().lines().collect();
@@ -113,33 +113,34 @@ impl Run {
     }
 }
 
-impl Program {
+impl UserProgram {
     /// `answer_bytes` is about how long the right output is.
-    pub fn run(&self, input: &[u8], answer_bytes: usize) -> Result<Run, Failure> {
+    pub fn run(&self, input: &[u8], answer_bytes: usize) -> Result<ProgramRun, Failure> {
         self.signals
             .hold_during(|| self.run_once(input, SPARE_OUTPUT + OUTPUT_FACTOR * answer_bytes))
     }
 
-    fn run_once(&self, input: &[u8], most_output: usize) -> Result<Run, Failure> {
+    fn run_once(&self, input: &[u8], most_output: usize) -> Result<ProgramRun, Failure> {
         let unwritable = |error| cannot("write a temporary file", &error);
-        let folder = match self.running.named_files().next() {
+        let folder = match self.options.named_files().next() {
             Some(_) => Some(tempfile::tempdir().map_err(unwritable)?),
             None => None,
         };
         let folder = folder.as_ref().map(AsRef::as_ref);
         let mut command = self.command(input, folder).map_err(unwritable)?;
         let child = command.spawn().map_err(|error| self.unstartable(&error))?;
-        let output_file = folder.zip(self.running.output_file.as_ref());
+        let output_file = folder.zip(self.options.output_file.as_ref());
         let output_path = output_file.map(|(folder, name)| folder.join(name));
         let mut run = self
-            .watch(Group(child), output_path.as_deref(), most_output)
+            .watch(ProcessGroup(child), output_path.as_deref(), most_output)
             .map_err(|error| cannot("watch the program", &error))?;
         if let (Some(path), Some((_, name))) = (&output_path, output_file) {
             run.output.clear();
             if !path.is_file() {
-                run.mishap.get_or_insert(Mishap::NoOutputFile(name.clone()));
+                run.failure
+                    .get_or_insert(RunFailure::NoOutputFile(name.clone()));
             } else if is_longer(path, most_output) {
-                run.mishap = Some(Mishap::TooMuchOutput);
+                run.failure = Some(RunFailure::TooMuchOutput);
             } else {
                 run.output = files::text(path)?;
             }
@@ -150,7 +151,7 @@ impl Program {
     fn command(&self, input: &[u8], folder: Option<&Path>) -> io::Result<Command> {
         let mut words = self.words.clone();
         if folder.is_some() {
-            self.anchor(&mut words)?;
+            self.make_absolute(&mut words)?;
         }
         let mut command = Command::new(&words[0]);
         command
@@ -160,7 +161,7 @@ impl Program {
         if let Some(folder) = folder {
             command.current_dir(folder);
         }
-        if let (Some(folder), Some(name)) = (folder, &self.running.input_file) {
+        if let (Some(folder), Some(name)) = (folder, &self.options.input_file) {
             fs::write(folder.join(name), input)?;
             command.stdin(Stdio::null());
         } else {
@@ -175,14 +176,14 @@ impl Program {
         Ok(command)
     }
 
-    /// Makes the words that name files here mean the same files from another folder.
-    fn anchor(&self, words: &mut [OsString]) -> io::Result<()> {
+    /// Makes the arguments that name existing files absolute, since the program runs in another folder.
+    fn make_absolute(&self, words: &mut [OsString]) -> io::Result<()> {
         for (index, word) in words.iter_mut().enumerate() {
             let path = Path::new(word);
             let is_bare = path.file_name() == Some(word.as_os_str());
             let is_on_search_path = index == 0 && is_bare;
             let is_named_file = self
-                .running
+                .options
                 .named_files()
                 .any(|name| Path::new(".").join(name) == Path::new(".").join(path));
             if path.exists() && !is_on_search_path && !is_named_file {
@@ -194,13 +195,13 @@ impl Program {
 
     fn watch(
         &self,
-        mut group: Group,
+        mut group: ProcessGroup,
         output_file: Option<&Path>,
         most_output: usize,
-    ) -> io::Result<Run> {
+    ) -> io::Result<ProgramRun> {
         let began = Instant::now();
-        let time_limit = self.running.time_limit;
-        // Beside an output file, standard output is only chatter.
+        let time_limit = self.options.time_limit;
+        // With an output file, standard output is not judged and may be of any length.
         let keep = if output_file.is_some() {
             Keep::Last
         } else {
@@ -208,26 +209,26 @@ impl Program {
         };
         let output = Capture::start(group.0.stdout.take(), most_output, keep)?;
         let errors = Capture::start(group.0.stderr.take(), ERROR_BYTES, Keep::Last)?;
-        let mut mishap = loop {
+        let mut failure = loop {
             if output.overflows() || output_file.is_some_and(|path| is_longer(path, most_output)) {
-                break Some(Mishap::TooMuchOutput);
+                break Some(RunFailure::TooMuchOutput);
             }
             match group.0.try_wait()? {
                 Some(status) if status.success() => break None,
-                Some(status) => break Some(Mishap::Crash(status)),
+                Some(status) => break Some(RunFailure::Crash(status)),
                 None if began.elapsed() >= time_limit || self.signals.is_pending() => {
-                    break Some(Mishap::TimeOut(time_limit));
+                    break Some(RunFailure::TimeOut(time_limit));
                 }
-                None => thread::sleep((began.elapsed() / 8).clamp(SHORTEST_NAP, LONGEST_NAP)),
+                None => thread::sleep((began.elapsed() / 8).clamp(SHORTEST_POLL, LONGEST_POLL)),
             }
         };
         drop(group);
         let text = output.finish();
         if output.overflows() {
-            mishap = Some(Mishap::TooMuchOutput);
+            failure = Some(RunFailure::TooMuchOutput);
         }
-        Ok(Run {
-            mishap,
+        Ok(ProgramRun {
+            failure,
             output: text,
             errors: errors.finish(),
         })
@@ -260,9 +261,9 @@ fn cannot(what: &str, error: &io::Error) -> Failure {
 }
 
 /// A program and the processes that it starts, which all end when this is dropped.
-struct Group(Child);
+struct ProcessGroup(Child);
 
-impl Drop for Group {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         #[cfg(unix)]
         let _ = rustix::process::kill_process_group(

@@ -42,17 +42,18 @@ impl Signals {
     }
 }
 
-/// The signal of a hang-up, unless it is ignored, as under `nohup`: watching it would undo that.
+/// `SIGHUP`, unless it is ignored, as under `nohup`: a handler would undo that.
 #[cfg(unix)]
+#[allow(unsafe_code)]
 fn hang_up() -> Option<i32> {
-    // No safe call tells whether a signal is ignored. But a child inherits that, and can try it on itself.
-    let probe = std::process::Command::new("/bin/sh")
-        .args(["-c", "kill -HUP $$"])
-        .output();
-    match probe {
-        Ok(survivor) if survivor.status.success() => None,
-        _ => Some(signal_hook::consts::SIGHUP),
-    }
+    // SAFETY: all zeros is a valid `sigaction`. With a null new action, the call changes nothing,
+    // and only writes the current action into `current`.
+    let is_ignored = unsafe {
+        let mut current: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut current) == 0
+            && current.sa_sigaction == libc::SIG_IGN
+    };
+    (!is_ignored).then_some(libc::SIGHUP)
 }
 
 #[cfg(not(unix))]

@@ -1,6 +1,6 @@
 //! Looks for an input on which a program fails, and shrinks it.
 
-mod finding;
+mod counterexample;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -14,11 +14,11 @@ use indicatif::{ProgressBar, ProgressFinish};
 
 use super::comparison::Leniency;
 use super::failure::{FAULT, Failure, USAGE};
-use super::generate::{Inputs, inputs, with_a_route};
+use super::generate::{GeneratorOptions, inputs, with_a_route};
 use super::limits::{Limits, seconds};
-use super::program::Running;
+use super::program::RunOptions;
 use super::{files, save};
-use finding::{Examiner, Finding};
+use counterexample::{Counterexample, Examiner};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,24 +26,24 @@ Examples:
   gridrule stress tank --set rows=2..300 --set cols=2..300 --save failed.in -- python3 tank.py
   gridrule stress maze.rules --tokens --input-file maze.in --output-file maze.out -- ./a.out";
 
-/// Inputs that may turn out too hard to make or to solve before the whole run is given up.
+/// The run fails once more inputs than this were too hard to make or to solve.
 const MOST_SKIPPED: u32 = 10;
-/// One input in so many is asked to be a hard one.
+/// One input in this many is a hard one.
 const HARD_EVERY: u32 = 4;
-/// Below this growth, a board has no room for a route that doubles back.
+/// The least size of a hard input, in percent of the full size. A smaller board has no room for a winding route.
 const LEAST_HARD_GROWTH: u8 = 50;
 
 /// Find a small input on which your program is wrong
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Stress {
+pub struct StressCommand {
     /// A rule file, or the name of a bundled one
     rules: PathBuf,
     /// The program and its arguments; it reads standard input, and prints the answers
     #[arg(last = true, required = true, value_name = "PROGRAM")]
     program: Vec<OsString>,
     #[command(flatten)]
-    inputs: Inputs,
+    inputs: GeneratorOptions,
     /// Try this many inputs
     #[arg(long, value_name = "N", default_value_t = 500, value_parser = clap::value_parser!(u32).range(1..))]
     count: u32,
@@ -54,7 +54,7 @@ pub struct Stress {
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     #[command(flatten)]
-    running: Running,
+    running: RunOptions,
     #[command(flatten)]
     leniency: Leniency,
     #[command(flatten)]
@@ -63,7 +63,7 @@ pub struct Stress {
 
 /// How a run has gone so far.
 #[derive(Default)]
-struct Tally<'a> {
+struct StressTally<'a> {
     tried: u32,
     /// Inputs with a route for some answer.
     routes: u32,
@@ -71,10 +71,10 @@ struct Tally<'a> {
     right_with_routes: u32,
     skipped: u32,
     /// The failure to show, with the number of its input.
-    failure: Option<(u32, Finding<'a>)>,
+    failure: Option<(u32, Counterexample<'a>)>,
 }
 
-impl Stress {
+impl StressCommand {
     pub fn run(self) -> Result<(), Failure> {
         let rules = files::rules(&self.rules)?;
         let options = self.limits.options().threads(NonZeroUsize::MIN);
@@ -89,8 +89,8 @@ impl Stress {
             program: self.running.program(&self.program)?,
         };
         let mut tally = self.search(&examiner, &generator, &with_routes)?;
-        if let Some((number, finding)) = tally.failure.take() {
-            return self.report(&examiner, &generator, number, finding, &tally);
+        if let Some((number, counterexample)) = tally.failure.take() {
+            return self.report(&examiner, &generator, number, counterexample, &tally);
         }
         let mut text = format!(
             "The program was right on {}{}.",
@@ -115,7 +115,7 @@ impl Stress {
             .iter()
             .map(AsRef::as_ref)
             .chain([self.rules.as_path()]);
-        if used.any(|own| save::would_overwrite(save, own)) {
+        if used.any(|path| save::would_overwrite(save, path)) {
             let message = format!(
                 "`--save` would overwrite `{}`, which this run uses",
                 save.display()
@@ -125,16 +125,16 @@ impl Stress {
         Ok(())
     }
 
-    /// Tries inputs until one with a route fails. The problem may rule out the others, so a failure
-    /// on one of those is only kept in reserve, and the rest of the run is spent on inputs with routes.
+    /// Tries inputs until one with a route fails. The problem may promise a route, so after a failure
+    /// without one only inputs with routes are tried, and that failure is shown only if they all pass.
     fn search<'a>(
         &self,
         examiner: &Examiner,
         generator: &Generator<'a>,
         with_routes: &Generator<'a>,
-    ) -> Result<Tally<'a>, Failure> {
+    ) -> Result<StressTally<'a>, Failure> {
         let progress = ProgressBar::new(self.count.into()).with_finish(ProgressFinish::AndClear);
-        let mut tally = Tally::default();
+        let mut tally = StressTally::default();
         for index in progress.wrap_iter(0..self.count) {
             let source = if tally.failure.is_some() {
                 with_routes
@@ -151,7 +151,7 @@ impl Stress {
                 Err(error) => return Err(error.into()),
             };
             let examined = match examiner.examine(&sample) {
-                // A verdict that is unknown does not undo a failure that is known.
+                // Report the failure that is already found, and not this error.
                 Err(_) if tally.failure.is_some() => break,
                 examined => examined?,
             };
@@ -159,9 +159,9 @@ impl Stress {
             tally.routes += u32::from(sample.costs().iter().any(Option::is_some));
             match examined {
                 None => tally.right_with_routes += u32::from(!sample.lacks_route()),
-                Some(finding) => {
-                    let has_route = finding.has_route();
-                    tally.failure = Some((tally.tried, finding));
+                Some(counterexample) => {
+                    let has_route = counterexample.has_route();
+                    tally.failure = Some((tally.tried, counterexample));
                     if has_route {
                         break;
                     }
@@ -184,30 +184,30 @@ impl Stress {
         generator.generate_small(seed, growth)
     }
 
-    /// Also says whether time ran out.
+    /// Returns the smallest counterexample found, and whether time ran out.
     fn shrink<'a>(
         &self,
         examiner: &Examiner,
         generator: &Generator<'a>,
         number: u32,
-        mut finding: Finding<'a>,
-    ) -> (Finding<'a>, bool) {
+        mut counterexample: Counterexample<'a>,
+    ) -> (Counterexample<'a>, bool) {
         let began = Instant::now();
         let progress =
             ProgressBar::new_spinner().with_message(format!("input {number} fails; shrinking it"));
         progress.tick();
-        generator.shrink_within(finding.sample.clone(), self.shrink_time, |smaller| {
+        generator.shrink_within(counterexample.sample.clone(), self.shrink_time, |smaller| {
             progress.tick();
             match examiner.examine(smaller) {
-                Ok(Some(found)) if found.can_replace(&finding) => {
-                    finding = found;
+                Ok(Some(found)) if found.can_replace(&counterexample) => {
+                    counterexample = found;
                     ControlFlow::Continue(true)
                 }
                 _ => ControlFlow::Continue(false),
             }
         });
         progress.finish_and_clear();
-        (finding, began.elapsed() >= self.shrink_time)
+        (counterexample, began.elapsed() >= self.shrink_time)
     }
 
     /// Shrinks a failing input, shows it and saves it.
@@ -216,13 +216,14 @@ impl Stress {
         examiner: &Examiner,
         generator: &Generator<'a>,
         number: u32,
-        finding: Finding<'a>,
-        tally: &Tally,
+        counterexample: Counterexample<'a>,
+        tally: &StressTally,
     ) -> Result<(), Failure> {
-        let first_size = finding.sample.input().len();
-        let (finding, is_cut_short) = self.shrink(examiner, generator, number, finding);
-        let size = finding.sample.input().len();
-        let mut text = format!("{} on input {number}, ", finding.verdict());
+        let first_size = counterexample.sample.input().len();
+        let (counterexample, is_cut_short) =
+            self.shrink(examiner, generator, number, counterexample);
+        let size = counterexample.sample.input().len();
+        let mut text = format!("{} on input {number}, ", counterexample.verdict());
         if size < first_size {
             text += &format!("shrunk from {first_size} to {size} bytes");
         } else {
@@ -232,7 +233,7 @@ impl Stress {
             text += "; a longer --shrink-time may make it smaller";
         }
         text += ".\n";
-        if !finding.has_route() {
+        if !counterexample.has_route() {
             text += &match tally.right_with_routes {
                 0 => "Only inputs without a route fail, but none with a route was tried.\n".into(),
                 count => format!(
@@ -242,10 +243,10 @@ impl Stress {
             };
             text += "If the problem promises a route, add `require route` to the rules.\n";
         }
-        text += &examiner.describe(&finding);
+        text += &examiner.describe(&counterexample);
         let mut saved = Ok(());
         if let Some(path) = &self.save {
-            saved = save::replace(path, finding.sample.input());
+            saved = save::replace(path, counterexample.sample.input());
             if saved.is_ok() {
                 text += &format!(
                     "\nThe input is saved in {}.\n",
@@ -253,7 +254,7 @@ impl Stress {
                 );
             }
         }
-        // The failure stands even if nobody reads about it.
+        // A failure exits with 1 even if the pipe is closed.
         if let Err(error) = anstream::stdout().write_all(text.as_bytes()) {
             Failure::Output(error).report();
         }

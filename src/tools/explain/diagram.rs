@@ -7,15 +7,15 @@ use crate::base::cell::Offset;
 const GREATEST_REACH: u64 = 5;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Mark {
+pub enum DiagramMark {
     Passed,
     Landing,
     Blocker,
 }
 
-/// Nothing for a move that goes nowhere on its level. `is_cut` says that it goes on past its marks.
-pub fn draw(marks: &[(Offset, Mark)], is_cut: bool) -> Vec<String> {
-    let mut cells: FxHashMap<Offset, Vec<Mark>> = FxHashMap::default();
+/// Empty if no mark lies nearby on the piece's level. `is_cut` says that the move goes on past its marks.
+pub fn draw(marks: &[(Offset, DiagramMark)], is_cut: bool) -> Vec<String> {
+    let mut cells: FxHashMap<Offset, Vec<DiagramMark>> = FxHashMap::default();
     for &(offset, mark) in marks
         .iter()
         .filter(|(offset, _)| offset.level == 0 && *offset != Offset::STAY)
@@ -33,9 +33,13 @@ pub fn draw(marks: &[(Offset, Mark)], is_cut: bool) -> Vec<String> {
     let symbol = |offset| match cells.get(&offset) {
         _ if offset == Offset::STAY => "@",
         None => ".",
-        Some(marks) if marks.contains(&Mark::Blocker) && marks.contains(&Mark::Landing) => "*",
-        Some(marks) if marks.contains(&Mark::Blocker) => "x",
-        Some(marks) if marks.contains(&Mark::Landing) => "o",
+        Some(marks)
+            if marks.contains(&DiagramMark::Blocker) && marks.contains(&DiagramMark::Landing) =>
+        {
+            "*"
+        }
+        Some(marks) if marks.contains(&DiagramMark::Blocker) => "x",
+        Some(marks) if marks.contains(&DiagramMark::Landing) => "o",
         Some(_) => "-",
     };
     let span = || -(reach as i64)..=reach as i64;
@@ -68,15 +72,15 @@ pub fn draw(marks: &[(Offset, Mark)], is_cut: bool) -> Vec<String> {
 }
 
 /// The marks of a move that takes `least..=most` steps.
-pub fn ray(offset: Offset, least: i64, most: i64) -> impl Iterator<Item = (Offset, Mark)> {
+pub fn ray(offset: Offset, least: i64, most: i64) -> impl Iterator<Item = (Offset, DiagramMark)> {
     (1..=most.min(least.saturating_add(2)).min(GREATEST_REACH as i64)).filter_map(move |steps| {
-        let cell = offset.zip(offset, |own, _| own.checked_mul(steps))?;
+        let cell = offset.zip(offset, |length, _| length.checked_mul(steps))?;
         Some((
             cell,
             if steps < least {
-                Mark::Passed
+                DiagramMark::Passed
             } else {
-                Mark::Landing
+                DiagramMark::Landing
             },
         ))
     })

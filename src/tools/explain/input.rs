@@ -28,17 +28,17 @@ pub fn describe(rules: &Rules) -> Vec<String> {
     lines
 }
 
-fn pattern(rules: &Rules, own: &Pattern) -> Vec<String> {
-    let mut lines = steps(rules, &own.before);
-    if let Some((rounds, body)) = own.cases.as_deref() {
-        lines.push(format!("cases, {}, each with:", count(rules, rounds)));
+fn pattern(rules: &Rules, input: &Pattern) -> Vec<String> {
+    let mut lines = steps(rules, &input.before);
+    if let Some((rounds, body)) = input.cases.as_deref() {
+        lines.push(format!("cases, {}, each with:", how_many(rules, rounds)));
         lines.extend(indented(pattern(rules, body)));
     }
-    lines.extend(steps(rules, &own.after));
+    lines.extend(steps(rules, &input.after));
     lines
 }
 
-fn count(rules: &Rules, count: &Count<Expr>) -> String {
+fn how_many(rules: &Rules, count: &Count<Expr>) -> String {
     match count {
         Count::Times(times) => format!("as many as `{}`", quote(rules, times)),
         Count::UntilEnd => "up to the end of the input".into(),
@@ -53,7 +53,7 @@ fn steps(rules: &Rules, steps: &[InputStep]) -> Vec<String> {
         _ => None,
     };
     let mut lines = Vec::new();
-    for run in steps.chunk_by(|own, next| integer(own).is_some() && integer(next).is_some()) {
+    for run in steps.chunk_by(|step, next| integer(step).is_some() && integer(next).is_some()) {
         match run {
             [only] => lines.extend(step(rules, only)),
             _ => lines.push(format!(
@@ -69,13 +69,13 @@ fn name(rules: &Rules, slot: usize) -> String {
     quoted(&rules.model().reads[slot].name)
 }
 
+fn block(rules: &Rules, heading: String, body: &[InputStep]) -> Vec<String> {
+    let body = indented(steps(rules, body));
+    [heading].into_iter().chain(body).collect()
+}
+
 fn step(rules: &Rules, step: &InputStep) -> Vec<String> {
     let tile_name = |tile: &TileId| abridged(&rules.model().tiles[*tile].name);
-    let block = |heading: String, body: &[InputStep]| {
-        let mut lines = vec![heading];
-        lines.extend(indented(steps(rules, body)));
-        lines
-    };
     let line = match step {
         InputStep::Literal(text) => format!("the text {}", quoted(text)),
         InputStep::Read(slot, token) => value(name(rules, *slot), *token),
@@ -118,32 +118,22 @@ fn step(rules: &Rules, step: &InputStep) -> Vec<String> {
                 quote(rules, value)
             )
         }
-        InputStep::Repeat {
-            count: rounds,
-            body,
-            ..
-        } => {
-            return block(
-                format!("records, {}, each with:", count(rules, rounds)),
-                body,
-            );
+        InputStep::Repeat { count, body, .. } => {
+            let heading = format!("records, {}, each with:", how_many(rules, count));
+            return block(rules, heading, body);
         }
         InputStep::For { items, body, .. } => {
-            let heading = format!(
-                "for each `{}` of `{}`:",
-                abridged(&items.name),
-                abridged(rules.text(items.span))
-            );
-            return block(heading, body);
+            let (name, list) = (abridged(&items.name), abridged(rules.text(items.span)));
+            return block(rules, format!("for each `{name}` of `{list}`:"), body);
         }
         InputStep::If {
             test,
             then,
             otherwise,
         } => {
-            let mut lines = block(format!("if `{}`:", quote(rules, test)), then);
+            let mut lines = block(rules, format!("if `{}`:", quote(rules, test)), then);
             if !otherwise.is_empty() {
-                lines.extend(block("otherwise:".into(), otherwise));
+                lines.extend(block(rules, "otherwise:".into(), otherwise));
             }
             return lines;
         }

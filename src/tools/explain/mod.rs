@@ -110,7 +110,7 @@ fn assignment(rules: &Rules, model: &Model, set: &Assignment) -> String {
     )
 }
 
-/// Of rules that have pieces, or lack a start or a goal.
+/// The section "Start and goal", for rules that have pieces or lack a start or a goal.
 fn ends(rules: &Rules) -> Vec<String> {
     let mut lines = searches::query(rules, rules.written());
     if rules.model().query.pieces.is_some() {
@@ -151,8 +151,8 @@ fn tile_clauses(rules: &Rules, model: &Model, tile: &Tile) -> String {
 fn tiles(rules: &Rules) -> Vec<String> {
     let model = rules.model();
     let row = |(id, tile): (TileId, &Tile)| {
-        let mut symbols = model.characters.describe(|own| own == id);
-        symbols.extend(model.numbers.describe(|own| own == id));
+        let mut symbols = model.characters.describe(|owner| owner == id);
+        symbols.extend(model.numbers.describe(|owner| owner == id));
         symbols.dedup();
         [
             tile.name.clone(),
@@ -219,13 +219,13 @@ fn compiled<'a>(
         }
     }
     for (faster, reason) in declined {
-        // Forcing it tells what it cannot do from what would not pay.
+        // Force the engine, to learn whether it cannot run the case or would only be slower.
         let options = options.clone().engine(faster);
         let mut forced = Solver::with_clock(rules, &options, clock.clone());
         engine.push(match forced.prepare(case, |_, _| {}) {
             Ok(_) => format!("The `{faster}` engine could, but is passed over because {reason}."),
             Err(fault) => {
-                // A lack of time is no verdict on the engine.
+                // A timeout is an error of `explain`, and not the engine's refusal.
                 clock.check()?;
                 format!("{}.", abridged(&fault.message).replacen("the", "The", 1))
             }

@@ -2,13 +2,13 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::diagram::{self, Mark};
+use super::diagram::{self, DiagramMark};
 use super::{assignment, indented, outcome, quote};
 use crate::Rules;
 use crate::base::cell::Offset;
 use crate::base::error::{abridged, counted};
 
-use super::outcome::Tabulated;
+use super::outcome::TableContext;
 use crate::base::error::Fault;
 use crate::engine::tabulated::table::Table;
 use crate::engine::tabulated::table::row::{Action, Row};
@@ -34,7 +34,7 @@ pub fn describe(
         ]);
     }
     let mut rows = first_rows(moves, table, starts)?;
-    let table = Tabulated {
+    let table = TableContext {
         moves,
         scope: table.scope(),
     };
@@ -58,7 +58,7 @@ pub fn describe(
     Ok(lines)
 }
 
-/// The rows of the states nearest the start, with one more than are shown if there is.
+/// The table's rows for the states nearest the start. A row past `MOST_STATES` shows that some are left out.
 fn first_rows(
     moves: &mut Moves,
     table: &mut Table,
@@ -82,7 +82,7 @@ fn first_rows(
     Ok(rows)
 }
 
-/// The offset of a guard that `blocker` stands for.
+/// If `guard` is what a `blocker` clause expands to, the blocker's offset.
 fn blocker<'e>(model: &Model, guard: &'e Expr) -> Option<&'e Expr> {
     let test = guard
         .args
@@ -99,12 +99,29 @@ fn blocker<'e>(model: &Model, guard: &'e Expr) -> Option<&'e Expr> {
     })
 }
 
-/// As written, in the order in which they apply.
+/// A move's clauses as written, in the order in which they apply.
 pub fn clauses(rules: &Rules, model: &Model, rule: &Move) -> Vec<String> {
+    // No `..`, so that a new clause does not compile until it is listed.
+    let Move {
+        name: _,
+        span: _,
+        offsets: _,
+        labels: _,
+        forced,
+        leading,
+        to,
+        repeat,
+        each,
+        trailing,
+        wait,
+        cost,
+        cost_each,
+        sets,
+    } = rule;
     let clause = |word: &str, expr| format!("{word} {}", quote(rules, expr));
-    let mut lines: Vec<String> = rule.forced.then(|| "forced".into()).into_iter().collect();
-    lines.extend(rule.leading.iter().map(|guard| clause("when", guard)));
-    lines.extend(match &rule.to {
+    let mut lines: Vec<String> = forced.then(|| "forced".into()).into_iter().collect();
+    lines.extend(leading.iter().map(|guard| clause("when", guard)));
+    lines.extend(match to {
         To::Offset => None,
         To::Cell(cell) => Some(clause("to", cell)),
         To::Any(tiles) => Some(abridged(&format!(
@@ -112,7 +129,7 @@ pub fn clauses(rules: &Rules, model: &Model, rule: &Move) -> Vec<String> {
             model.describe(tiles).trim_matches('`')
         ))),
     });
-    lines.extend(match &rule.repeat {
+    lines.extend(match repeat {
         Repeat::Once => None,
         Repeat::Counted(least, None) => Some(clause("repeat", least) + ".."),
         Repeat::Counted(least, Some(most)) => {
@@ -121,22 +138,22 @@ pub fn clauses(rules: &Rules, model: &Model, rule: &Move) -> Vec<String> {
         Repeat::Slide(None) => Some("repeat until blocked".into()),
         Repeat::Slide(Some(test)) => Some(clause("repeat while", test)),
     });
-    lines.extend(rule.each.iter().map(|guard| match blocker(model, guard) {
+    lines.extend(each.iter().map(|guard| match blocker(model, guard) {
         Some(offset) if offset.span == guard.span => clause("blocker", offset),
         _ => clause("when each", guard),
     }));
-    lines.extend(rule.trailing.iter().map(|guard| clause("when", guard)));
-    lines.extend(rule.wait.iter().map(|time| clause("wait until", time)));
-    lines.extend(rule.cost.iter().map(|cost| clause("cost", cost)));
-    lines.extend(rule.cost_each.iter().map(|cost| clause("cost each", cost)));
-    lines.extend(rule.sets.iter().map(|set| assignment(rules, model, set)));
+    lines.extend(trailing.iter().map(|guard| clause("when", guard)));
+    lines.extend(wait.iter().map(|time| clause("wait until", time)));
+    lines.extend(cost.iter().map(|cost| clause("cost", cost)));
+    lines.extend(cost_each.iter().map(|cost| clause("cost each", cost)));
+    lines.extend(sets.iter().map(|set| assignment(rules, model, set)));
     // The parts of a guard that was split may all quote the whole of it.
     lines.dedup();
     lines
 }
 
 /// One diagram, then a table for each group of states in which the move does the same.
-fn tabulated(table: Tabulated, rule: &Move, rows: &[(StateId, Row)]) -> Vec<String> {
+fn tabulated(table: TableContext, rule: &Move, rows: &[(StateId, Row)]) -> Vec<String> {
     let mut groups: IndexMap<Vec<String>, Vec<String>> = IndexMap::new();
     let mut drawing = Vec::new();
     for (state, row) in rows {
@@ -170,7 +187,7 @@ fn tabulated(table: Tabulated, rule: &Move, rows: &[(StateId, Row)]) -> Vec<Stri
     drawing
 }
 
-fn listing(table: Tabulated, state: StateId, actions: &[&Action]) -> Vec<String> {
+fn listing(table: TableContext, state: StateId, actions: &[&Action]) -> Vec<String> {
     if actions.is_empty() {
         return vec!["it cannot be made".into()];
     }
@@ -197,8 +214,8 @@ fn listing(table: Tabulated, state: StateId, actions: &[&Action]) -> Vec<String>
     columns::table(&rows, &[])
 }
 
-/// Of one step, if it is the same everywhere.
-fn offset_of(table: Tabulated, action: &Action) -> Option<Offset> {
+/// The offset of one step, if it is the same from every cell.
+fn offset_of(table: TableContext, action: &Action) -> Option<Offset> {
     let variant = table.moves.variant(action.variant());
     match action {
         Action::Leap(leap) => Some(leap.offset),
@@ -206,8 +223,8 @@ fn offset_of(table: Tabulated, action: &Action) -> Option<Offset> {
     }
 }
 
-/// Those that the table holds, and those that it leaves to the search.
-fn blockers(table: Tabulated, action: &Action) -> IndexMap<Offset, String> {
+/// An action's blockers with their descriptions, whether the table holds them or leaves them to the search.
+fn blockers(table: TableContext, action: &Action) -> IndexMap<Offset, String> {
     let mut all = IndexMap::new();
     if let Action::Leap(leap) = action {
         all.extend(
@@ -219,22 +236,22 @@ fn blockers(table: Tabulated, action: &Action) -> IndexMap<Offset, String> {
             return all;
         }
     }
-    let own = table.moves.variant(action.variant());
-    for written in own
+    let variant = table.moves.variant(action.variant());
+    for written in variant
         .rule
         .each
         .iter()
         .filter_map(|guard| blocker(table.moves.model(), guard))
     {
         if let Op::Offset(offset) = written.args[0].op {
-            let offset = own.turn.apply(offset);
+            let offset = variant.turn.apply(offset);
             all.entry(offset).or_insert_with(|| offset.to_string());
         }
     }
     all
 }
 
-fn draw(table: Tabulated, rule: &Move, actions: &[&Action]) -> Vec<String> {
+fn draw(table: TableContext, rule: &Move, actions: &[&Action]) -> Vec<String> {
     let literal = |bound: &Expr| match bound.op {
         Op::Number(steps) => Some(steps.max(1)),
         _ => None,
@@ -249,14 +266,14 @@ fn draw(table: Tabulated, rule: &Move, actions: &[&Action]) -> Vec<String> {
     let mut is_cut = false;
     for action in actions {
         let blockers = blockers(table, action).into_keys();
-        marks.extend(blockers.map(|offset| (offset, Mark::Blocker)));
+        marks.extend(blockers.map(|offset| (offset, DiagramMark::Blocker)));
         match offset_of(table, action) {
             Some(offset) if rule.repeats() => {
                 let before = marks.len();
                 marks.extend(diagram::ray(offset, least, most));
                 is_cut |= ((marks.len() - before) as i64) < most;
             }
-            offset => marks.extend(offset.map(|offset| (offset, Mark::Landing))),
+            offset => marks.extend(offset.map(|offset| (offset, DiagramMark::Landing))),
         }
     }
     diagram::draw(&marks, is_cut)

@@ -13,9 +13,9 @@ use crate::solve::Value;
 const MOST_LISTED: usize = 10;
 pub const UNTABULATED: &str = "by its clauses";
 
-/// What gives the ids in a row their meaning.
+/// What is needed to name the states and the kinds of cell in a row of the move table.
 #[derive(Clone, Copy)]
-pub struct Tabulated<'t> {
+pub struct TableContext<'t> {
     pub moves: &'t Moves<'t>,
     pub scope: &'t TableScope,
 }
@@ -29,8 +29,8 @@ pub fn some_of(mut items: Vec<String>, joiner: &str) -> String {
     items.join(joiner)
 }
 
-/// The states that rows are made for; with `before`, only those that differ from it.
-pub fn state(table: Tabulated, state: StateId, before: Option<StateId>) -> String {
+/// Such as "fuel = 2", for the states that the table covers. With `before`, only the values that differ from it.
+pub fn state(table: TableContext, state: StateId, before: Option<StateId>) -> String {
     let states = table.moves.states();
     let machine = table.moves.machine();
     let differs = |index: usize| {
@@ -42,22 +42,22 @@ pub fn state(table: Tabulated, state: StateId, before: Option<StateId>) -> Strin
         .iter()
         .enumerate()
         .filter(|&(index, _)| table.scope.knows(index) && differs(index));
-    let values = shown.map(|(index, own)| {
+    let values = shown.map(|(index, declared)| {
         format!(
             "{} = {}",
-            own.name,
-            Value::new(states.values(state)[index], &own.ty, machine)
+            declared.name,
+            Value::new(states.values(state)[index], &declared.ty, machine)
         )
     });
     abridged(&some_of(values.collect(), ", "))
 }
 
-/// By tile where that is exact, and otherwise by symbol.
-pub fn kinds(table: Tabulated, kinds: Kinds) -> String {
+/// Names kinds of cell: by their tile if all its kinds are among them, and otherwise by their symbols.
+pub fn kinds(table: TableContext, kinds: Kinds) -> String {
     let machine = table.moves.machine();
     let mut names = Vec::new();
     for (id, tile) in TileId::each(&machine.model().tiles) {
-        let own = || {
+        let of_tile = || {
             table
                 .scope
                 .kinds
@@ -68,9 +68,9 @@ pub fn kinds(table: Tabulated, kinds: Kinds) -> String {
             ..FIRST_WIDE => format!("`{}`", machine.alphabet().written(kind.into())),
             _ => format!("other {}", tile.name),
         };
-        if own().any(|kind| !kinds.has(kind)) {
-            names.extend(own().filter(|&kind| kinds.has(kind)).map(symbol));
-        } else if own().next().is_some() {
+        if of_tile().any(|kind| !kinds.has(kind)) {
+            names.extend(of_tile().filter(|&kind| kinds.has(kind)).map(symbol));
+        } else if of_tile().next().is_some() {
             names.push(tile.name.clone());
         }
     }
@@ -80,8 +80,8 @@ pub fn kinds(table: Tabulated, kinds: Kinds) -> String {
     abridged(&some_of(names, ", "))
 }
 
-/// A probe that refuses just what is solid is a plain blocker.
-pub fn probe(table: Tabulated, probe: &Probe) -> String {
+/// A probe's offset and, unless it refuses exactly the solid tiles, the tiles that it allows.
+pub fn probe(table: TableContext, probe: &Probe) -> String {
     let machine = table.moves.machine();
     let solid = &machine.model().solid;
     let is_solid = |kind| {
@@ -102,7 +102,7 @@ pub fn probe(table: Tabulated, probe: &Probe) -> String {
     }
 }
 
-fn then(table: Tabulated, from: StateId, next: StateId) -> String {
+fn then(table: TableContext, from: StateId, next: StateId) -> String {
     if next == SAME {
         String::new()
     } else {
@@ -111,7 +111,7 @@ fn then(table: Tabulated, from: StateId, next: StateId) -> String {
 }
 
 /// Groups the kinds that may be entered by what `describe` says before and after their names.
-fn by_kind(table: Tabulated, describe: impl Fn(Kind) -> Option<(String, String)>) -> String {
+fn by_kind(table: TableContext, describe: impl Fn(Kind) -> Option<(String, String)>) -> String {
     let mut groups: IndexMap<(String, String), Kinds> = IndexMap::new();
     // On a wrapping board, what lies over the edge is a tile like any other.
     for kind in table
@@ -124,14 +124,14 @@ fn by_kind(table: Tabulated, describe: impl Fn(Kind) -> Option<(String, String)>
             groups.entry(words).or_default().insert(kind);
         }
     }
-    groups.sort_by(|(own, _), _, (other, _), _| (own.len(), own).cmp(&(other.len(), other)));
-    let group = |((cost, rest), own): (&(String, String), &Kinds)| {
-        format!("{cost} onto {}{rest}", kinds(table, *own))
+    groups.sort_by(|(cost, _), _, (other, _), _| (cost.len(), cost).cmp(&(other.len(), other)));
+    let group = |((cost, rest), entered): (&(String, String), &Kinds)| {
+        format!("{cost} onto {}{rest}", kinds(table, *entered))
     };
     some_of(groups.iter().map(group).collect(), "; ")
 }
 
-pub fn leap(table: Tabulated, from: StateId, leap: &Leap) -> String {
+pub fn leap(table: TableContext, from: StateId, leap: &Leap) -> String {
     let describe = |kind| match leap.effect(kind) {
         Effect::Blocked => None,
         Effect::Go { cost, next } => Some((cost.to_string(), then(table, from, next))),

@@ -11,7 +11,8 @@ use crate::semantics::moves::Moves;
 use crate::{Case, Cell, Rules};
 
 const SIDE: usize = 100;
-/// Lends `visit` an open board with a start and a goal, unless the move table would depend on what is made up.
+
+/// Calls `visit` with an open board that has a start and a goal. `None` if the moves depend on the input.
 pub fn with_case<T>(rules: &Rules, visit: impl FnOnce(&Case) -> Option<T>) -> Option<T> {
     let model = rules.model();
     let moves = Moves::new(model, Clock::default(), Shortcuts::empty());

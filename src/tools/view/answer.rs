@@ -29,7 +29,7 @@ pub struct View<'a> {
     pub(super) case: &'a Case<'a>,
     pub(super) answer: &'a Answer,
     pub(super) distances: Option<&'a Solution>,
-    /// Whether `answer` is a blank, which stands for one that must not be given away.
+    /// Whether `answer` is a blank, for a picture that must not show the solution.
     is_unsolved: bool,
 }
 

@@ -1,7 +1,9 @@
-//! An answer as one line of JSON.
+//! An answer as one line of JSON. Keys are written in the order of the structs' fields.
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use super::View;
@@ -9,80 +11,66 @@ use crate::Cell;
 use crate::lang::model::Goal;
 use crate::solve::{Route, Value};
 
-pub fn line(view: &View) -> String {
-    let answer = view.answer;
-    let levels = view.has_levels();
-    let mut fields = vec![("case", view.case.number().to_string())];
-    if let Some(goal) = answer.goal() {
-        fields.push(("goal", cell(goal, levels).to_string()));
-    }
-    fields.push(("cost", json!(answer.cost()).to_string()));
-    if let Some(route) = answer.route().filter(|route| !route.start_state.is_empty()) {
-        fields.push(("start_state", state(&route.start_state, levels)));
-    }
+#[derive(Serialize)]
+struct JsonAnswer<'a> {
+    case: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    goal: Option<Json>,
+    cost: Option<i64>,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    start_state: IndexMap<&'a str, Json>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    output: Option<&'a str>,
+    route: Option<Vec<JsonStep<'a>>>,
+}
 
-    if !view.case.rules.seeks_route() {
-        fields.push(("output", json!(answer.text()).to_string()));
-    }
+#[derive(Serialize)]
+struct JsonStep<'a> {
+    action: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    piece: Option<&'a str>,
+    from: Json,
+    to: Json,
+    cost: i64,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    state: IndexMap<&'a str, Json>,
+}
+
+pub fn line(view: &View) -> String {
+    let (answer, rules, levels) = (view.answer, view.case.rules, view.has_levels());
     // `goal farthest TILES` costs 0 on a board that has none of them.
     let has_nowhere_to_go =
-        answer.cost() == Some(0) && matches!(view.case.rules.model().query.goal, Goal::Farthest(_));
-    let route = match answer.route() {
-        Some(route) => format!("[{}]", entries(route, levels).join(",")),
-        None if has_nowhere_to_go => "[]".into(),
-        None => "null".into(),
+        answer.cost() == Some(0) && matches!(rules.model().query.goal, Goal::Farthest(_));
+    let route = answer.route();
+    let line = JsonAnswer {
+        case: view.case.number(),
+        goal: answer.goal().map(|goal| cell(goal, levels)),
+        cost: answer.cost(),
+        start_state: state(route.map_or(&[], |route| &route.start_state), levels),
+        output: (!rules.seeks_route()).then(|| answer.text()),
+        route: (route.map(|route| steps(route, levels))).or(has_nowhere_to_go.then(Vec::new)),
     };
-    fields.push(("route", route));
-    object(fields)
+    serde_json::to_string(&line).expect("every key is a string")
 }
 
-/// Joins values that are JSON already. `serde_json` would sort the keys, unless a feature were
-/// switched on for every program that uses this library.
-fn object<'k>(fields: impl IntoIterator<Item = (&'k str, String)>) -> String {
-    let field = |(key, value)| format!("{}:{value}", Json::from(key));
-    let fields: Vec<String> = fields.into_iter().map(field).collect();
-    format!("{{{}}}", fields.join(","))
-}
-
-fn entries(route: &Route, levels: bool) -> Vec<String> {
-    let entry =
-        |action: &str, piece: Option<&str>, from, to, cost: i64, values: &[(Arc<str>, Value)]| {
-            let mut fields = vec![("action", json!(action).to_string())];
-            if let Some(piece) = piece {
-                fields.push(("piece", json!(piece).to_string()));
-            }
-            fields.extend([
-                ("from", cell(from, levels).to_string()),
-                ("to", cell(to, levels).to_string()),
-                ("cost", cost.to_string()),
-            ]);
-            if !values.is_empty() {
-                fields.push(("state", state(values, levels)));
-            }
-            object(fields)
-        };
-    let mut entries = Vec::new();
-    if route.start_cost != 0 {
-        entries.push(entry(
-            "start",
-            None,
-            route.start,
-            route.start,
-            route.start_cost,
-            &route.start_state,
-        ));
-    }
-    for step in &route.steps {
-        entries.push(entry(
-            &step.action,
-            step.piece.as_deref(),
-            step.from,
-            step.to,
-            step.cost,
-            &step.state,
-        ));
-    }
-    entries
+fn steps(route: &Route, levels: bool) -> Vec<JsonStep<'_>> {
+    let start = (route.start_cost != 0).then(|| JsonStep {
+        action: "start",
+        piece: None,
+        from: cell(route.start, levels),
+        to: cell(route.start, levels),
+        cost: route.start_cost,
+        state: state(&route.start_state, levels),
+    });
+    let steps = route.steps.iter().map(|step| JsonStep {
+        action: &step.action,
+        piece: step.piece.as_deref(),
+        from: cell(step.from, levels),
+        to: cell(step.to, levels),
+        cost: step.cost,
+        state: state(&step.state, levels),
+    });
+    start.into_iter().chain(steps).collect()
 }
 
 fn cell(Cell { level, row, col }: Cell, levels: bool) -> Json {
@@ -93,20 +81,19 @@ fn cell(Cell { level, row, col }: Cell, levels: bool) -> Json {
     }
 }
 
-fn state(values: &[(Arc<str>, Value)], levels: bool) -> String {
-    object(
-        values
-            .iter()
-            .map(|(name, own)| (&**name, value(own, levels).to_string())),
-    )
+fn state(values: &[(Arc<str>, Value)], levels: bool) -> IndexMap<&str, Json> {
+    let entries = values.iter();
+    entries
+        .map(|(name, value)| (&**name, json_of(value, levels)))
+        .collect()
 }
 
-fn value(own: &Value, levels: bool) -> Json {
-    match own {
+fn json_of(value: &Value, levels: bool) -> Json {
+    match value {
         Value::Integer(number) => json!(number),
         Value::Bool(truth) => json!(truth),
         Value::Name(name) => json!(name),
         Value::Direction(point) | Value::Cell(point) => cell(*point, levels),
-        Value::Set(members) => members.iter().map(|member| value(member, levels)).collect(),
+        Value::Set(members) => members.iter().map(|item| json_of(item, levels)).collect(),
     }
 }

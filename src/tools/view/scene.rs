@@ -26,19 +26,19 @@ pub const MOST_SYMBOLS_LISTED: usize = 4;
 pub struct Scene<'a> {
     pub view: &'a View<'a>,
     pub model: &'a Model,
-    /// The board, and as much of its margin as matters.
+    /// The board, the first ring of its margin, and any more of the margin that the route visits.
     pub rows: Range<i64>,
     pub cols: Range<i64>,
     pub levels: Range<i64>,
-    /// The route's own ends or, without a route, all that the rules name.
+    /// The route's ends or, without a route, every start and goal that the rules name.
     pub starts: Vec<Cell>,
     pub goals: Vec<Cell>,
     /// The tiles that occur, in the order declared.
-    pub legend: Vec<Entry>,
+    pub legend: Vec<LegendEntry>,
     pub steps: &'a [Step],
     route: Option<&'a Route>,
     moves: Moves<'a>,
-    /// Whether `moves` knows the case. The rules may be at fault on a board that has no answer.
+    /// Whether `moves` has loaded the case. That can fail, and the board is then still drawn.
     is_loaded: bool,
     /// Without a route, the first start.
     first_start: Option<Route>,
@@ -55,7 +55,7 @@ pub struct Scene<'a> {
     stand_ins: Vec<char>,
 }
 
-pub struct Entry {
+pub struct LegendEntry {
     pub tile: TileId,
     pub cells: usize,
     /// Its first few symbols on this board, and whether there are more.
@@ -63,10 +63,24 @@ pub struct Entry {
     has_more: bool,
 }
 
-impl Entry {
+impl LegendEntry {
     pub fn has_one_symbol(&self) -> bool {
         self.symbols.len() == 1
     }
+}
+
+/// The end of `steps` if the answer has a route, or else every cell that would have been a goal.
+fn goals(view: &View, steps: &[Step], moves: &Moves) -> Vec<Cell> {
+    let mut goals = Vec::new();
+    match (view.answer.route(), view.answer.goal()) {
+        (Some(route), _) => goals.push(steps.last().map_or(route.start, |step| step.to)),
+        (None, Some(goal)) => goals.push(goal),
+        (None, None) => moves.goal_place().visit(&view.case.data.board, |cell| {
+            goals.push(cell);
+            true
+        }),
+    }
+    goals
 }
 
 impl<'a> Scene<'a> {
@@ -78,18 +92,15 @@ impl<'a> Scene<'a> {
     pub fn with_route(view: &'a View<'a>, route: Option<&'a Route>) -> Self {
         let model = view.case.rules.model();
         let board = &view.case.data.board;
-        let mut moves = view
-            .case
-            .rules
-            .analysed()
-            .moves(Clock::default(), Shortcuts::empty());
+        let analysed = view.case.rules.analysed();
+        let mut moves = analysed.moves(Clock::default(), Shortcuts::empty());
         // A board is drawn even if its start or its goal cannot be found.
         let is_loaded =
             moves.load(&view.case.data).is_ok() || moves.load_without_ends(&view.case.data).is_ok();
         let frame = *moves.frame();
         let steps = route.map_or(&[][..], |route| &route.steps);
         let mut starts = Vec::new();
-        let mut goals = Vec::new();
+        let mut goals = goals(view, steps, &moves);
         let mut first_start = None;
         if let Some(route) = route {
             starts.push(route.start);
@@ -102,14 +113,6 @@ impl<'a> Scene<'a> {
                 starts.push(start.cell);
                 Ok(())
             });
-        }
-        match (view.answer.route(), view.answer.goal()) {
-            (Some(route), _) => goals.push(steps.last().map_or(route.start, |step| step.to)),
-            (None, Some(goal)) => goals.push(goal),
-            (None, None) => moves.goal_place().visit(board, |cell| {
-                goals.push(cell);
-                true
-            }),
         }
         let mut piece_cells = Vec::new();
         let firsts = model.states.iter().flat_map(|state| &state.first);
@@ -162,31 +165,31 @@ impl<'a> Scene<'a> {
             alphabet: model.alphabet(board.numeric),
             stand_ins: Vec::new(),
         };
-        scene.survey();
+        scene.update_legend();
         scene
     }
 
     /// Draws these cells as other tiles from now on.
     pub fn replace_tiles(&mut self, cells: Vec<(Cell, TileId)>) {
         self.replaced.extend(cells);
-        self.survey();
+        self.update_legend();
     }
 
-    fn survey(&mut self) {
-        self.legend = self.census();
+    fn update_legend(&mut self) {
+        self.legend = self.count_tiles();
         self.stand_ins = self.choose_stand_ins();
         let open = self
             .legend
             .iter()
             .filter(|entry| !self.model.solid.has(entry.tile));
-        let is_plain = |entry: &Entry| !self.landmarks.has(entry.tile);
+        let is_plain = |entry: &LegendEntry| !self.landmarks.has(entry.tile);
         let commonest = open
             .rev()
             .max_by_key(|entry| (is_plain(entry), entry.cells));
         self.ground = commonest.map(|entry| entry.tile);
     }
 
-    /// The commonest tile that is not solid and, if there is such a one, no landmark.
+    /// The background tile: the commonest that is not solid. A landmark is chosen only if there is no other.
     pub fn ground(&self) -> Option<TileId> {
         self.ground
     }
@@ -228,12 +231,12 @@ impl<'a> Scene<'a> {
         self.spreads.get_or_init(|| frames::spreads(&self.moves))
     }
 
-    /// The cost so far at which a cell that is shown is covered.
+    /// The cost so far at which `spread` reaches `cell`, which must be shown.
     pub fn time_of(&self, spread: &Spread, cell: Cell) -> i64 {
         spread.times[self.frame.rank(cell)]
     }
 
-    /// The symbol and the name of what it spreads from.
+    /// The symbol and the name of the tiles that `spread` starts from.
     pub fn source_of(&self, spread: &Spread) -> (String, String) {
         let sources = &self.model.maps[spread.map].sources;
         let first = self.legend.iter().find(|entry| sources.has(entry.tile));
@@ -245,14 +248,14 @@ impl<'a> Scene<'a> {
         self.written(tile, self.alphabet.first_symbol(tile))
     }
 
-    fn census(&self) -> Vec<Entry> {
-        let empty = |tile| Entry {
+    fn count_tiles(&self) -> Vec<LegendEntry> {
+        let empty = |tile| LegendEntry {
             tile,
             cells: 0,
             symbols: Vec::new(),
             has_more: false,
         };
-        let mut entries: Vec<Entry> = TileId::all(&self.model.tiles).map(empty).collect();
+        let mut entries: Vec<LegendEntry> = TileId::all(&self.model.tiles).map(empty).collect();
         for cell in self.cells() {
             let entry = &mut entries[self.tile(cell)];
             let symbol = self.symbol(cell);
@@ -353,7 +356,7 @@ impl<'a> Scene<'a> {
     }
 
     /// Such as "a b c d …".
-    pub fn symbols(&self, entry: &Entry) -> String {
+    pub fn symbols(&self, entry: &LegendEntry) -> String {
         let symbols = entry
             .symbols
             .iter()
@@ -390,7 +393,7 @@ impl<'a> Scene<'a> {
         };
         match step.way {
             Way::Straight(offset, count) => offset
-                .zip(offset, |own, _| own.checked_mul(count))
+                .zip(offset, |length, _| length.checked_mul(count))
                 .unwrap_or(direct),
             Way::Computed(1) => Offset::new(
                 direct.level,
@@ -407,10 +410,11 @@ impl<'a> Scene<'a> {
             Way::Straight(offset, count) => Some((offset, count)),
             Way::Computed(count) => {
                 let travel = self.travel(step);
-                let share = |own: i64, _| {
-                    own.checked_rem(count)
+                let share = |length: i64, _| {
+                    length
+                        .checked_rem(count)
                         .filter(|&rest| rest == 0)
-                        .map(|_| own / count)
+                        .map(|_| length / count)
                 };
                 Some((
                     travel

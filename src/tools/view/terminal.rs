@@ -23,7 +23,7 @@ const DESTRUCTIBLE: Color = "33";
 
 /// What is drawn in place of a cell's symbol.
 #[derive(Clone, Copy)]
-enum Mark {
+enum CellMark {
     Start,
     Goal {
         destroyed: bool,
@@ -38,16 +38,16 @@ enum Mark {
     Reached(i64),
 }
 
-struct Board<'a> {
+struct TextBoard<'a> {
     scene: &'a Scene<'a>,
-    marks: FxHashMap<Cell, Mark>,
+    marks: FxHashMap<Cell, CellMark>,
     /// One character a cell, with arrows for turn numbers.
     compact: bool,
     color: bool,
 }
 
 pub fn draw(scene: &Scene, width: usize, color: bool) -> String {
-    let mut board = Board {
+    let mut board = TextBoard {
         scene,
         marks: marks(scene),
         compact: false,
@@ -149,7 +149,7 @@ fn arrow(offset: Offset) -> char {
     ARROWS[(offset.row.signum() + 1) as usize][(offset.col.signum() + 1) as usize]
 }
 
-fn marks(scene: &Scene) -> FxHashMap<Cell, Mark> {
+fn marks(scene: &Scene) -> FxHashMap<Cell, CellMark> {
     let mut marks = FxHashMap::default();
     for (index, step) in scene
         .steps
@@ -162,7 +162,7 @@ fn marks(scene: &Scene) -> FxHashMap<Cell, Mark> {
             .is_some_and(|before| scene.steps[before].destroys);
         match marks.entry(step.to) {
             Entry::Vacant(entry) => {
-                _ = entry.insert(Mark::Stop {
+                _ = entry.insert(CellMark::Stop {
                     turn: index + 1,
                     destroyed,
                     again: false,
@@ -170,12 +170,12 @@ fn marks(scene: &Scene) -> FxHashMap<Cell, Mark> {
                 })
             }
             Entry::Occupied(mut entry) => {
-                if let Mark::Stop { again, .. } = entry.get_mut() {
+                if let CellMark::Stop { again, .. } = entry.get_mut() {
                     *again = true;
                 }
             }
         }
-        if let Some(Mark::Stop { onward, .. }) = marks.get_mut(&step.from) {
+        if let Some(CellMark::Stop { onward, .. }) = marks.get_mut(&step.from) {
             *onward = arrow(scene.travel(step));
         }
     }
@@ -183,30 +183,30 @@ fn marks(scene: &Scene) -> FxHashMap<Cell, Mark> {
         for cell in scene.passed(step) {
             marks
                 .entry(cell)
-                .or_insert(Mark::Passed(arrow(scene.travel(step))));
+                .or_insert(CellMark::Passed(arrow(scene.travel(step))));
         }
     }
     for &goal in &scene.goals {
         let destroyed = matches!(
             marks.get(&goal),
-            Some(Mark::Stop {
+            Some(CellMark::Stop {
                 destroyed: true,
                 ..
             })
         );
-        marks.insert(goal, Mark::Goal { destroyed });
+        marks.insert(goal, CellMark::Goal { destroyed });
     }
-    marks.extend(scene.starts.iter().map(|&start| (start, Mark::Start)));
+    marks.extend(scene.starts.iter().map(|&start| (start, CellMark::Start)));
     marks.retain(|&cell, _| scene.shows(cell));
     marks
 }
 
-impl Board<'_> {
-    fn mark(&self, cell: Cell) -> Option<Mark> {
+impl TextBoard<'_> {
+    fn mark(&self, cell: Cell) -> Option<CellMark> {
         match self.marks.get(&cell) {
             Some(&mark) => Some(mark),
             None if self.scene.view.answer.route().is_some() => None,
-            None => self.scene.distance(cell).map(Mark::Reached),
+            None => self.scene.distance(cell).map(CellMark::Reached),
         }
     }
 
@@ -214,13 +214,13 @@ impl Board<'_> {
         self.scene.is_landmark(self.scene.tile(cell)) && self.mark(cell).is_some()
     }
 
-    /// A landmark keeps its symbol: inside the mark or, where there is no room, in its place and colour.
+    /// A cell's text and colour. A landmark keeps its symbol: inside the mark or, in the compact form, in place of it.
     fn look(&self, cell: Cell) -> (String, Color) {
         let (mut text, color) = self.plain_look(cell);
         if self.covers_landmark(cell) {
             let symbol = self.scene.text(cell);
             match self.mark(cell) {
-                Some(Mark::Start) if self.compact => {}
+                Some(CellMark::Start) if self.compact => {}
                 _ if self.compact => text = symbol,
                 _ => text.insert_str(text.len() - 1, &format!(":{symbol}")),
             }
@@ -228,7 +228,7 @@ impl Board<'_> {
         (text, color)
     }
 
-    /// In the roomy form, each has a bracket or a space at both ends.
+    /// Like `look`, but ignores landmarks. Unless compact, the text has a bracket or a space at each end.
     fn plain_look(&self, cell: Cell) -> (String, Color) {
         let either =
             |compact: char, roomy: String| if self.compact { compact.into() } else { roomy };
@@ -240,10 +240,10 @@ impl Board<'_> {
             }
         };
         match self.mark(cell) {
-            Some(Mark::Start) => (either('►', "[S]".into()), START),
-            Some(Mark::Goal { destroyed: false }) => (either('◎', "[G]".into()), GOAL),
-            Some(Mark::Goal { destroyed: true }) => (either('◎', "{G}".into()), GOAL),
-            Some(Mark::Stop {
+            Some(CellMark::Start) => (either('►', "[S]".into()), START),
+            Some(CellMark::Goal { destroyed: false }) => (either('◎', "[G]".into()), GOAL),
+            Some(CellMark::Goal { destroyed: true }) => (either('◎', "{G}".into()), GOAL),
+            Some(CellMark::Stop {
                 turn,
                 destroyed,
                 again,
@@ -252,8 +252,8 @@ impl Board<'_> {
                 more if destroyed => (either('×', format!("{{{turn}{more}}}")), DESTROYED),
                 more => (either(onward, format!("[{turn}{more}]")), ROUTE),
             },
-            Some(Mark::Passed(arrow)) => (unbracketed(arrow.into()), ROUTE),
-            Some(Mark::Reached(cost)) => (either('○', format!("({cost})")), ROUTE),
+            Some(CellMark::Passed(arrow)) => (unbracketed(arrow.into()), ROUTE),
+            Some(CellMark::Reached(cost)) => (either('○', format!("({cost})")), ROUTE),
             None => (
                 unbracketed(self.scene.text(cell)),
                 tile_color(self.scene, cell),
@@ -301,7 +301,7 @@ impl Board<'_> {
     /// Explains the marks that occur.
     fn key(&self) -> Vec<String> {
         let scene = self.scene;
-        let has = |test: fn(&Mark) -> bool| self.marks.values().any(test);
+        let has = |test: fn(&CellMark) -> bool| self.marks.values().any(test);
         let reached = scene
             .cells()
             .filter(|&cell| scene.distance(cell).is_some())
@@ -309,12 +309,12 @@ impl Board<'_> {
         let reached = format!("reached: {}", counted(reached, "cell"));
         let entries = [
             (
-                has(|mark| matches!(mark, Mark::Start)),
+                has(|mark| matches!(mark, CellMark::Start)),
                 "► start",
                 "[S] start",
             ),
             (
-                has(|mark| matches!(mark, Mark::Goal { .. })),
+                has(|mark| matches!(mark, CellMark::Goal { .. })),
                 "◎ goal",
                 "[G] goal",
             ),
@@ -322,7 +322,7 @@ impl Board<'_> {
                 has(|mark| {
                     matches!(
                         mark,
-                        Mark::Stop {
+                        CellMark::Stop {
                             destroyed: false,
                             ..
                         }
@@ -337,12 +337,12 @@ impl Board<'_> {
                 "{n} destroyed, and entered on turn n",
             ),
             (
-                has(|mark| matches!(mark, Mark::Stop { again: true, .. })),
+                has(|mark| matches!(mark, CellMark::Stop { again: true, .. })),
                 "",
                 "+ and again later",
             ),
             (
-                has(|mark| matches!(mark, Mark::Passed(_))),
+                has(|mark| matches!(mark, CellMark::Passed(_))),
                 "→ route",
                 "→ passed",
             ),

@@ -6,7 +6,7 @@ use super::{View, columns};
 use crate::base::error::abridged;
 use crate::solve::Value;
 
-/// A change to a larger set is shown as what came and went.
+/// A change to a larger set is shown as the members added and removed.
 const MOST_MEMBERS_SHOWN: usize = 6;
 
 pub fn list(view: &View) -> String {
@@ -60,8 +60,8 @@ fn changes(view: &View, before: &[(Arc<str>, Value)], after: &[(Arc<str>, Value)
     {
         (Some((_, old)), _) if old == new => None,
         (Some((_, Value::Set(old))), Value::Set(new)) if new.len() > MOST_MEMBERS_SHOWN => {
-            let only_in = |own: &[Value], other: &[Value], sign: char| -> String {
-                let members = own.iter().filter(|member| !other.contains(member));
+            let only_in = |set: &[Value], other: &[Value], sign: char| -> String {
+                let members = set.iter().filter(|member| !other.contains(member));
                 members
                     .map(|member| format!(" {sign} {}", written(view, member)))
                     .collect()

@@ -46,7 +46,7 @@ fn groups(model: &Model) -> Vec<Tiles> {
     groups
 }
 
-/// By tile, the one that lies beneath it, if it is one of `carriers` and there is any.
+/// Indexed by tile: the floor beneath each of `carriers`, which are the tiles that the input draws figures with.
 pub fn tiles_beneath(scene: &Scene, carriers: Tiles) -> Vec<Option<TileId>> {
     let model = scene.model;
     let groups = groups(model);

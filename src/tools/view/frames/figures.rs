@@ -11,8 +11,8 @@ use crate::{Cell, Value};
 /// What is drawn for a piece that began on no tile of its own.
 const UNNAMED_PIECE: &str = "@";
 
-/// What some figures have in common: they are the piece or the pieces, or one state holds them.
-pub struct Group {
+/// The piece, the `pieces`, or the cells that one state holds.
+pub struct FigureGroup {
     pub name: String,
     pub is_piece: bool,
     /// The tiles with which the input draws its figures.
@@ -20,12 +20,13 @@ pub struct Group {
     pub figures: Vec<Figure>,
 }
 
+/// Something that is drawn over the tiles and may move, such as the piece or a box.
 pub struct Figure {
-    /// It is empty for a piece that only picks up other figures.
+    /// Empty for a piece that starts on another figure, as a cursor that picks figures up does.
     pub symbol: String,
     /// The tile whose symbol that is.
     pub carrier: Option<TileId>,
-    /// From its cell to each that it covers.
+    /// The offsets of the cells that it covers.
     pub shape: Vec<Offset>,
     /// The turn on which it appears and each on which it moves, with its cell from then on.
     pub track: Vec<(usize, Cell)>,
@@ -44,7 +45,7 @@ impl Figure {
         }
     }
 
-    /// One that the input draws on this cell.
+    /// The figure that the input draws on `cell`.
     fn drawn(cell: Cell, scene: &Scene) -> Self {
         Self::new(scene.text(cell), Some(scene.tile(cell)), 0, cell)
     }
@@ -66,7 +67,7 @@ fn cells_of(value: &Value) -> Vec<Cell> {
 }
 
 /// In the order in which they are drawn: the states that hold cells, and then the piece.
-pub fn groups(scene: &Scene) -> Vec<Group> {
+pub fn groups(scene: &Scene) -> Vec<FigureGroup> {
     let Some(opening) = scene.opening() else {
         return Vec::new();
     };
@@ -79,7 +80,7 @@ pub fn groups(scene: &Scene) -> Vec<Group> {
             groups.push(of_state(index, cells_of(first), opening.start, scene));
         }
     }
-    // A mere marker, such as the last cell visited, hides no figure that the input draws.
+    // Figures that the input draws go on top of markers, such as the last cell visited.
     groups.sort_by_key(|group| group.carriers.bits != 0);
     groups.push(match scene.model.query.pieces {
         Some(pieces) => of_pieces(pieces.tiles, scene),
@@ -88,20 +89,20 @@ pub fn groups(scene: &Scene) -> Vec<Group> {
     groups
 }
 
-/// Those that its first value names or, if it names none, those on all of whose cells it begins.
+/// The tiles that a state's first value names or, if it names none, the tiles whose cells it holds in full.
 fn carriers_of_state(index: usize, cells: &[Cell], start: Cell, scene: &Scene) -> Tiles {
     let named = tiles_in(&scene.model.states[index].first);
     let mut carriers = Tiles::default();
     for entry in &scene.legend {
-        let is_own = |&&cell: &&Cell| cell != start && scene.tile(cell) == entry.tile;
-        if named.bits == 0 && cells.iter().filter(is_own).count() == entry.cells {
+        let is_held = |&&cell: &&Cell| cell != start && scene.tile(cell) == entry.tile;
+        if named.bits == 0 && cells.iter().filter(is_held).count() == entry.cells {
             carriers.bits |= entry.tile.bit();
         }
     }
     carriers.union(&named)
 }
 
-fn of_state(index: usize, mut cells: Vec<Cell>, start: Cell, scene: &Scene) -> Group {
+fn of_state(index: usize, mut cells: Vec<Cell>, start: Cell, scene: &Scene) -> FigureGroup {
     let name = &scene.model.states[index].name;
     let carriers = carriers_of_state(index, &cells, start, scene);
     let initial: String = name.chars().take(1).collect();
@@ -113,13 +114,15 @@ fn of_state(index: usize, mut cells: Vec<Cell>, start: Cell, scene: &Scene) -> G
         }
     };
     let mut figures: Vec<Figure> = cells.iter().map(first).collect();
-    let newcomer = figures.first().map_or(initial, |own| own.symbol.clone());
-    let carrier = figures.first().and_then(|own| own.carrier);
+    let newcomer = figures
+        .first()
+        .map_or(initial, |figure| figure.symbol.clone());
+    let carrier = figures.first().and_then(|figure| figure.carrier);
     let mut by_cell: FxHashMap<Cell, usize> = cells.iter().copied().zip(0..).collect();
     for (step, turn) in scene.steps.iter().zip(1..) {
         let after = cells_of(&step.state[index].1);
-        let only_in = |own: &[Cell], other: &[Cell]| -> Vec<Cell> {
-            let cells = own.iter().copied();
+        let only_in = |these: &[Cell], other: &[Cell]| -> Vec<Cell> {
+            let cells = these.iter().copied();
             cells
                 .filter(|cell| other.binary_search(cell).is_err())
                 .collect()
@@ -129,7 +132,7 @@ fn of_state(index: usize, mut cells: Vec<Cell>, start: Cell, scene: &Scene) -> G
             .iter()
             .filter_map(|cell| by_cell.remove(cell))
             .collect();
-        // As many come as go when figures move, and their order is then usually kept.
+        // If as many cells are added as removed, take them as moves, paired in sorted order.
         if leavers.len() == entered.len() {
             for (figure, cell) in leavers.into_iter().zip(entered) {
                 figures[figure].track.push((turn, cell));
@@ -146,7 +149,7 @@ fn of_state(index: usize, mut cells: Vec<Cell>, start: Cell, scene: &Scene) -> G
         }
         cells = after;
     }
-    Group {
+    FigureGroup {
         name: name.clone(),
         is_piece: false,
         carriers,
@@ -154,7 +157,7 @@ fn of_state(index: usize, mut cells: Vec<Cell>, start: Cell, scene: &Scene) -> G
     }
 }
 
-fn of_pieces(carriers: Tiles, scene: &Scene) -> Group {
+fn of_pieces(carriers: Tiles, scene: &Scene) -> FigureGroup {
     let figure = |(cell, shape): (Cell, &[Offset])| Figure {
         shape: shape.to_vec(),
         ..Figure::drawn(cell, scene)
@@ -168,7 +171,7 @@ fn of_pieces(carriers: Tiles, scene: &Scene) -> Group {
             by_cell.insert(step.to, figure);
         }
     }
-    Group {
+    FigureGroup {
         name: "pieces".into(),
         is_piece: true,
         carriers,
@@ -176,7 +179,7 @@ fn of_pieces(carriers: Tiles, scene: &Scene) -> Group {
     }
 }
 
-fn of_piece(start: Cell, others: &[Group], scene: &Scene) -> Group {
+fn of_piece(start: Cell, others: &[FigureGroup], scene: &Scene) -> FigureGroup {
     let tile = scene.tile(start);
     let mut carriers = match scene.model.query.start.location {
         Location::On { tiles, any: false } => tiles,
@@ -187,7 +190,7 @@ fn of_piece(start: Cell, others: &[Group], scene: &Scene) -> Group {
         }
         | Location::At(_) => Tiles::default(),
     };
-    let is_taken = |group: &Group| group.carriers.has(tile) && Some(tile) != scene.ground();
+    let is_taken = |group: &FigureGroup| group.carriers.has(tile) && Some(tile) != scene.ground();
     let mut figure = if others.iter().any(is_taken) {
         carriers = Tiles::default();
         Figure::new(String::new(), None, 0, start)
@@ -201,7 +204,7 @@ fn of_piece(start: Cell, others: &[Group], scene: &Scene) -> Group {
             figure.track.push((turn, step.to));
         }
     }
-    Group {
+    FigureGroup {
         name: "piece".into(),
         is_piece: true,
         carriers,

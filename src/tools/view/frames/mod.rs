@@ -13,7 +13,7 @@ use crate::base::error::abridged;
 use crate::lang::model::{Domain, TileId, Tiles};
 use crate::{Cell, Step};
 pub use beneath::{tiles_beneath, tiles_in};
-pub use figures::{Figure, Group};
+pub use figures::{Figure, FigureGroup};
 pub use spread::{Spread, spreads};
 pub use text::draw;
 
@@ -21,16 +21,16 @@ pub use text::draw;
 const MOST_FRAMES: usize = 1000;
 
 pub struct Timeline {
-    pub groups: Vec<Group>,
+    pub groups: Vec<FigureGroup>,
     /// Each destroyed cell, with the turn on which its tile is gone.
-    pub wrecks: Vec<(usize, Cell)>,
+    pub destroyed: Vec<(usize, Cell)>,
     /// The turns that have a frame, from 0 for the start.
     pub turns: Vec<usize>,
     /// One turn in this many has a frame.
     pub stride: usize,
     /// Cells on which a figure began, and beneath which nothing is known to lie.
     bare: FxHashSet<Cell>,
-    /// By tile that carries a figure.
+    /// Indexed by tile: the floor beneath a figure that the input draws with that tile.
     beneath: Vec<Option<TileId>>,
 }
 
@@ -38,18 +38,18 @@ impl Timeline {
     pub fn new(scene: &Scene) -> Self {
         let groups = figures::groups(scene);
         let carriers = groups.iter().map(|group| &group.carriers);
-        let carriers = carriers.fold(Tiles::default(), |all, own| all.union(own));
-        let mut wrecks = Vec::new();
+        let carriers = carriers.fold(Tiles::default(), |all, tiles| all.union(tiles));
+        let mut destroyed = Vec::new();
         for (pair, turn) in scene.steps.windows(2).zip(1..) {
             if pair[0].destroys && !pair[1].destroys {
-                wrecks.push((turn, pair[0].to));
+                destroyed.push((turn, pair[0].to));
             }
         }
         let last = scene.steps.len();
         let stride = last.div_ceil(MOST_FRAMES).max(1);
         Self {
             groups,
-            wrecks,
+            destroyed,
             turns: (0..last).step_by(stride).chain([last]).collect(),
             stride,
             bare: FxHashSet::default(),
@@ -61,14 +61,14 @@ impl Timeline {
     pub fn lift_figures(&mut self, scene: &mut Scene) {
         let mut uncovered = Vec::new();
         for group in &self.groups {
-            for figure in group.figures.iter().filter(|own| own.track[0].0 == 0) {
+            for figure in group.figures.iter().filter(|figure| figure.track[0].0 == 0) {
                 let Some(carrier) = figure.carrier else {
                     continue;
                 };
                 let cells = scene.covered(figure.track[0].1, &figure.shape);
                 match (self.beneath[carrier], scene.ground()) {
                     (Some(tile), _) => uncovered.extend(cells.map(|cell| (cell, tile))),
-                    // The rules give a meaning to the tile itself, as to a home to come back to.
+                    // Keep the start's tile, which the rules treat specially, such as a home to return to.
                     (None, _) if group.is_piece && !scene.has_pieces() => {}
                     (None, ground) => {
                         for cell in cells {
@@ -83,13 +83,20 @@ impl Timeline {
     }
 
     /// A figure's symbol on this tile. The input may have another for that, as for a box on a target.
-    pub fn symbol_on(&self, tile: TileId, group: &Group, figure: &Figure, scene: &Scene) -> String {
+    pub fn symbol_on(
+        &self,
+        tile: TileId,
+        group: &FigureGroup,
+        figure: &Figure,
+        scene: &Scene,
+    ) -> String {
         if group.is_piece && scene.has_pieces() {
             return figure.symbol.clone();
         }
         let stands_on_it = |carrier: &TileId| self.beneath[*carrier] == Some(tile);
-        let is_otherwise = |carrier: TileId| self.beneath[carrier].is_some_and(|own| own != tile);
-        let carriers = TileId::all(&self.beneath).filter(|&own| group.carriers.has(own));
+        let is_otherwise =
+            |carrier: TileId| self.beneath[carrier].is_some_and(|floor| floor != tile);
+        let carriers = TileId::all(&self.beneath).filter(|&carrier| group.carriers.has(carrier));
         let fitting: Vec<TileId> = carriers.filter(stands_on_it).collect();
         match fitting[..] {
             [carrier] if figure.carrier.is_some_and(is_otherwise) => scene.first_symbol(carrier),
@@ -97,7 +104,7 @@ impl Timeline {
         }
     }
 
-    /// Says so if turns are left out.
+    /// A note for the legend, if turns are left out.
     pub fn omission(&self) -> Option<String> {
         (self.stride > 1).then(|| format!("one turn in {} is shown", self.stride))
     }
@@ -105,7 +112,7 @@ impl Timeline {
 
 /// What is written beside a frame.
 pub struct Caption {
-    /// That of the turn, or "start".
+    /// The turn's action, or "start".
     pub action: String,
     /// The cost so far.
     pub cost: i64,
@@ -137,7 +144,7 @@ impl Caption {
     }
 }
 
-/// `None` for the start.
+/// The step made on `turn`. `None` for turn 0, the start.
 pub fn step_of<'s>(turn: usize, scene: &Scene<'s>) -> Option<&'s Step> {
     scene.steps.get(turn.checked_sub(1)?)
 }

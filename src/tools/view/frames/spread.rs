@@ -14,8 +14,7 @@ pub struct Spread {
     pub times: Vec<i64>,
 }
 
-/// The constant by which `expr` multiplies the one node that `is_wanted`. `None` unless it is that
-/// node, multiplied by constants and with other terms added or taken away.
+/// If `expr` has the form `k * x + rest`, where `x` is the node that `is_wanted`, the constant `k`.
 fn factor(expr: &Expr, is_wanted: &impl Fn(&Op) -> bool) -> Option<i64> {
     let has_it = |arg: &Expr| arg.nodes().any(|node| is_wanted(&node.op));
     match (&expr.op, &expr.args[..]) {
@@ -30,7 +29,7 @@ fn factor(expr: &Expr, is_wanted: &impl Fn(&Op) -> bool) -> Option<i64> {
     }
 }
 
-/// If a clause wants `elapsed` to be less than the map: the factors of its steps and of `elapsed`.
+/// If a clause has the form `b * elapsed < a * map`, the constants `(a, b)`.
 fn pace(map: usize, model: &Model) -> Option<(i64, i64)> {
     let exprs = model.movement_exprs().chain(model.query.goal.when());
     let mut nodes = exprs.flat_map(Expr::nodes);

@@ -15,12 +15,12 @@ use crate::tools::view::terminal::{self, Color, DESTROYED, FAINT, PLAIN, ROUTE, 
 /// Of a taller board, a frame shows the rows near the piece.
 const MOST_ROWS: usize = 60;
 const GAP: usize = 2;
-const WRECK: &str = "×";
+const DESTROYED_SYMBOL: &str = "×";
 const BARE: &str = "·";
 
 /// Text that may hold colours, with the room that it takes.
 #[derive(Default)]
-struct Line {
+struct StyledLine {
     text: String,
     width: usize,
 }
@@ -63,7 +63,7 @@ pub fn draw(mut scene: Scene, width: usize, color: bool) -> String {
         color,
         key: IndexSet::new(),
     };
-    let drawn: Vec<Vec<Line>> = timeline
+    let drawn: Vec<Vec<StyledLine>> = timeline
         .turns
         .iter()
         .map(|&turn| frames.frame(turn))
@@ -79,7 +79,7 @@ pub fn draw(mut scene: Scene, width: usize, color: bool) -> String {
             .unwrap_or(0);
     for strip in drawn.chunks(((width + GAP) / pitch).max(1)) {
         for index in 0..strip.iter().map(Vec::len).max().unwrap_or(0) {
-            let padded = |frame: &Vec<Line>| match frame.get(index) {
+            let padded = |frame: &Vec<StyledLine>| match frame.get(index) {
                 Some(line) => format!("{}{}", line.text, " ".repeat(pitch - line.width)),
                 None => " ".repeat(pitch),
             };
@@ -112,7 +112,7 @@ fn around(middle: i64, length: usize, all: &Range<i64>) -> Range<i64> {
 }
 
 impl Frames<'_> {
-    fn frame(&mut self, turn: usize) -> Vec<Line> {
+    fn frame(&mut self, turn: usize) -> Vec<StyledLine> {
         let scene = self.scene;
         let caption = Caption::new(turn, scene);
         let marks = self.marks(turn);
@@ -149,12 +149,14 @@ impl Frames<'_> {
         let (scene, timeline) = (self.scene, self.timeline);
         let mut marks = Marks::default();
         for &(_, cell) in timeline
-            .wrecks
+            .destroyed
             .iter()
             .take_while(|&&(since, _)| since <= turn)
         {
-            marks.symbols.insert(cell, (WRECK.into(), DESTROYED));
-            self.key.insert(format!("{WRECK} destroyed"));
+            marks
+                .symbols
+                .insert(cell, (DESTROYED_SYMBOL.into(), DESTROYED));
+            self.key.insert(format!("{DESTROYED_SYMBOL} destroyed"));
         }
         let arrival = step_of(turn, scene).map(|step| step.to);
         for group in &timeline.groups {
@@ -190,8 +192,8 @@ impl Frames<'_> {
     }
 
     /// Brackets take the place of the spaces between cells.
-    fn row(&mut self, cells: impl Iterator<Item = Cell>, marks: &Marks, cost: i64) -> Line {
-        let mut line = Line::default();
+    fn row(&mut self, cells: impl Iterator<Item = Cell>, marks: &Marks, cost: i64) -> StyledLine {
+        let mut line = StyledLine::default();
         let mut is_open = false;
         for cell in cells {
             let is_bracketed = marks.bracketed.contains(&cell);
@@ -231,14 +233,14 @@ impl Frames<'_> {
         (scene.text(cell), terminal::tile_color(scene, cell))
     }
 
-    /// It is indented as the cells are.
-    fn note(&self, text: &str, color: Color) -> Line {
-        let mut line = Line::default();
+    /// A line of text, indented to line up with the cells.
+    fn note(&self, text: &str, color: Color) -> StyledLine {
+        let mut line = StyledLine::default();
         self.add(&mut line, &format!(" {text}"), color);
         line
     }
 
-    fn add(&self, line: &mut Line, text: &str, color: Color) {
+    fn add(&self, line: &mut StyledLine, text: &str, color: Color) {
         line.width += text.width();
         line.text += &terminal::paint(text, if self.color { color } else { PLAIN });
     }

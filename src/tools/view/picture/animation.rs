@@ -8,10 +8,10 @@ use svg::Node;
 use svg::node::element::{Animate, AnimateTransform, Group};
 
 use super::arrows::cross;
-use super::layout::{Layout, Point};
-use super::palette::{DESTROYED, INK, MUTED, Palette, SPREAD};
+use super::layout::{PictureLayout, Vec2};
+use super::palette::{ColorPalette, DESTROYED, INK, MUTED, SPREAD};
 use super::shapes::{rectangle, stroke, text, text_width};
-use super::tokens::{Token, placed};
+use super::tokens::{FigureToken, placed};
 use crate::Cell;
 use crate::solve::Way;
 use crate::tools::view::frames::{Caption, Spread, Timeline, step_of};
@@ -30,13 +30,13 @@ const CAPTION_LINE: f64 = 24.0;
 pub struct Animation<'a> {
     scene: &'a Scene<'a>,
     timeline: &'a Timeline,
-    layout: &'a Layout,
+    layout: &'a PictureLayout,
     seconds_per_frame: f64,
     seconds: f64,
 }
 
 impl<'a> Animation<'a> {
-    pub fn new(scene: &'a Scene<'a>, timeline: &'a Timeline, layout: &'a Layout) -> Self {
+    pub fn new(scene: &'a Scene<'a>, timeline: &'a Timeline, layout: &'a PictureLayout) -> Self {
         let frames = timeline.turns.len() as f64;
         let seconds_per_frame = SECONDS_PER_FRAME.min(MOST_SECONDS / frames);
         Self {
@@ -53,7 +53,7 @@ impl<'a> Animation<'a> {
         self.timeline.turns.partition_point(|&shown| shown < turn)
     }
 
-    /// A moment of a frame, as a part of the whole loop. `within` runs from 0 to 1.
+    /// A time as a fraction of the whole loop. `within` is the fraction of `frame` that has passed.
     fn time(&self, frame: usize, within: f64) -> f64 {
         if frame == 0 {
             return 0.0;
@@ -90,12 +90,12 @@ impl<'a> Animation<'a> {
             .add(self.looping(switch, &keys))
     }
 
-    /// Whatever changes on the board.
-    pub fn board(&self, palette: &Palette, tokens: &[Token]) -> Group {
+    /// The animated layer: destroyed tiles, spreading maps and tokens.
+    pub fn board(&self, palette: &ColorPalette, tokens: &[FigureToken]) -> Group {
         let mut group = Group::new();
-        for &(turn, cell) in &self.timeline.wrecks {
+        for &(turn, cell) in &self.timeline.destroyed {
             let from = self.time(self.frame_of(turn), GLIDE / 2.0);
-            group.append(self.shown(self.wreck(cell, palette), from, None));
+            group.append(self.shown(self.destroyed_cell(cell, palette), from, None));
         }
         for spread in self.scene.spreads() {
             self.spread(spread, &mut group);
@@ -106,12 +106,12 @@ impl<'a> Animation<'a> {
         group
     }
 
-    fn wreck(&self, cell: Cell, palette: &Palette) -> Group {
+    fn destroyed_cell(&self, cell: Cell, palette: &ColorPalette) -> Group {
         let (layout, unit) = (self.layout, self.layout.unit);
         let rubble = self.scene.model.rubble(self.scene.tile(cell));
         let inset = if layout.is_detailed() { 0.8 } else { 0.0 };
         let side = unit - 2.0 * inset;
-        let ground = rectangle(layout.corner(cell) + Point::new(inset, inset), side, side);
+        let ground = rectangle(layout.corner(cell) + Vec2::new(inset, inset), side, side);
         let mark = stroke(
             cross(layout.center(cell), unit * 0.2),
             DESTROYED,
@@ -146,7 +146,7 @@ impl<'a> Animation<'a> {
             let square = |&cell: &Cell| {
                 format!(
                     "M{}h{}",
-                    layout.corner(cell) + Point::new(0.0, side / 2.0),
+                    layout.corner(cell) + Vec2::new(0.0, side / 2.0),
                     short(side)
                 )
             };
@@ -160,13 +160,13 @@ impl<'a> Animation<'a> {
     }
 
     /// Where a token on this cell is drawn. One that leaves the board stops at the rim.
-    fn point(&self, cell: Cell, before: Cell) -> Point {
+    fn point(&self, cell: Cell, before: Cell) -> Vec2 {
         if self.scene.shows(cell) {
             return self.layout.center(cell);
         }
         let from = self.layout.center(before);
-        let apart = |own: i64, other: i64| (own as f64 - other as f64) * self.layout.unit;
-        let way = Point::new(apart(cell.col, before.col), apart(cell.row, before.row));
+        let apart = |to: i64, other: i64| (to as f64 - other as f64) * self.layout.unit;
+        let way = Vec2::new(apart(cell.col, before.col), apart(cell.row, before.row));
         self.layout.clipped(before.level, from, way)
     }
 
@@ -178,7 +178,7 @@ impl<'a> Animation<'a> {
         })
     }
 
-    fn token(&self, token: &Token) -> Group {
+    fn token(&self, token: &FigureToken) -> Group {
         let figure = token.figure;
         let (first_turn, first_cell) = figure.track[0];
         let first = self.layout.center(first_cell);
@@ -207,8 +207,8 @@ impl<'a> Animation<'a> {
         self.shown(group, arrival(first_turn), figure.end.map(arrival))
     }
 
-    /// They stand under the board. Also gives their bottom right corner.
-    pub fn captions(&self) -> (Group, Point) {
+    /// The frames' captions, under the board, and their bottom right corner.
+    pub fn captions(&self) -> (Group, Vec2) {
         let left = self.layout.panel_corner(0).x;
         let mut all = Group::new().set("text-anchor", "start");
         let mut end = self.layout.end;
@@ -217,7 +217,7 @@ impl<'a> Animation<'a> {
             let caption = Caption::new(turn, self.scene);
             let title = format!("turn {turn}: {}, cost {}", caption.action, caption.cost);
             let mut group = Group::new();
-            let mut at = Point::new(left, self.layout.end.y);
+            let mut at = Vec2::new(left, self.layout.end.y);
             let states = caption.states.iter().map(|state| (state, MUTED));
             for (line, color) in [(&title, INK)].into_iter().chain(states) {
                 at.y += CAPTION_LINE;
@@ -232,7 +232,7 @@ impl<'a> Animation<'a> {
     }
 }
 
-/// To as many places as tell the moments of a thousand frames apart.
+/// Rounds to five places, which keeps the times of a thousand frames distinct.
 fn short(number: f64) -> String {
     ((number * 1e5).round() / 1e5).to_string()
 }

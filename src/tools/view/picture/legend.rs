@@ -5,10 +5,10 @@ use svg::Node;
 use svg::node::element::{Group, Path, Rectangle};
 
 use super::arrows::{arrowhead, badge, cross, ring};
-use super::layout::{Layout, Point};
-use super::palette::{DESTROYED, GOAL, INK, MUTED, Palette, ROUTE, SHADES, SPREAD, START};
+use super::layout::{PictureLayout, Vec2};
+use super::palette::{ColorPalette, DESTROYED, GOAL, INK, MUTED, ROUTE, SHADES, SPREAD, START};
 use super::shapes::{rectangle, stroke, text, text_width};
-use super::tokens::{Token, outline, placed};
+use super::tokens::{FigureToken, outline, placed};
 use crate::tools::view::frames::Timeline;
 use crate::tools::view::scene::{MOST_SYMBOLS_LISTED, Scene};
 
@@ -19,17 +19,17 @@ const SHADE_WIDTH: f64 = 7.0;
 struct Legend {
     group: Group,
     /// The left end of the middle of the next line.
-    at: Point,
+    at: Vec2,
     right: f64,
 }
 
-/// Also gives its bottom right corner.
+/// The legend of a still picture, and its bottom right corner.
 pub fn of_still(
     scene: &Scene,
-    layout: &Layout,
-    palette: &Palette,
-    tokens: &[Token],
-) -> (Group, Point) {
+    layout: &PictureLayout,
+    palette: &ColorPalette,
+    tokens: &[FigureToken],
+) -> (Group, Vec2) {
     let mut legend = Legend::of_tiles(scene, layout, palette, 0.0);
     legend.tokens(tokens);
     if tokens.iter().any(|token| token.last_place(scene).is_some()) {
@@ -44,15 +44,15 @@ pub fn of_still(
         }
     }
     if !scene.steps.is_empty() {
-        let (tail, tip) = (legend.at, legend.at + Point::new(36.0, 0.0));
+        let (tail, tip) = (legend.at, legend.at + Vec2::new(36.0, 0.0));
         let head = Path::new()
-            .set("d", arrowhead(tip, Point::new(1.0, 0.0), 10.0))
+            .set("d", arrowhead(tip, Vec2::new(1.0, 0.0), 10.0))
             .set("fill", ROUTE);
         let arrow = Group::new()
             .add(stroke(format!("M{tail}h28"), ROUTE, 2.5))
             .add(head);
         legend.entry(
-            arrow.add(badge("1", tail + Point::new(14.0, 0.0), 10.0, ROUTE)),
+            arrow.add(badge("1", tail + Vec2::new(14.0, 0.0), 10.0, ROUTE)),
             "route, by turn",
         );
     }
@@ -65,11 +65,11 @@ pub fn of_still(
 
 pub fn of_animation(
     scene: &Scene,
-    layout: &Layout,
-    palette: &Palette,
-    tokens: &[Token],
+    layout: &PictureLayout,
+    palette: &ColorPalette,
+    tokens: &[FigureToken],
     timeline: &Timeline,
-) -> (Group, Point) {
+) -> (Group, Vec2) {
     let mut legend = Legend::of_tiles(scene, layout, palette, layout.rim);
     legend.tokens(tokens);
     for spread in scene.spreads() {
@@ -86,8 +86,8 @@ pub fn of_animation(
 
 impl Legend {
     /// `room` is left free for a token that has gone off the board.
-    fn of_tiles(scene: &Scene, layout: &Layout, palette: &Palette, room: f64) -> Self {
-        let at = Point::new(layout.end.x + room + 28.0, layout.panel_corner(0).y + 10.0);
+    fn of_tiles(scene: &Scene, layout: &PictureLayout, palette: &ColorPalette, room: f64) -> Self {
+        let at = Vec2::new(layout.end.x + room + 28.0, layout.panel_corner(0).y + 10.0);
         let mut legend = Self {
             group: Group::new(),
             at,
@@ -106,7 +106,7 @@ impl Legend {
     }
 
     fn swatch(&self, color: &str) -> Rectangle {
-        let swatch = rectangle(self.icon() - Point::new(10.0, 10.0), 20.0, 20.0).set("rx", 3);
+        let swatch = rectangle(self.icon() - Vec2::new(10.0, 10.0), 20.0, 20.0).set("rx", 3);
         swatch
             .set("fill", color)
             .set("stroke", MUTED)
@@ -114,8 +114,8 @@ impl Legend {
     }
 
     /// A line for each group of figures, with its first few symbols.
-    fn tokens(&mut self, tokens: &[Token]) {
-        for group in tokens.chunk_by(|own, next| own.name == next.name) {
+    fn tokens(&mut self, tokens: &[FigureToken]) {
+        for group in tokens.chunk_by(|token, next| token.name == next.name) {
             let symbols: IndexSet<&str> = group.iter().map(|token| token.symbol.as_str()).collect();
             let mut listed: Vec<&str> = symbols.iter().copied().take(MOST_SYMBOLS_LISTED).collect();
             if symbols.len() > listed.len() {
@@ -133,18 +133,18 @@ impl Legend {
         }
     }
 
-    fn finish(mut self, layout: &Layout) -> (Group, Point) {
+    fn finish(mut self, layout: &PictureLayout) -> (Group, Vec2) {
         if layout.sample > 1 {
             self.line(
                 &format!("one row and column in {} is drawn", layout.sample),
                 0.0,
             );
         }
-        (self.group, Point::new(self.right, self.at.y - LINE / 2.0))
+        (self.group, Vec2::new(self.right, self.at.y - LINE / 2.0))
     }
 
-    fn icon(&self) -> Point {
-        self.at + Point::new(18.0, 0.0)
+    fn icon(&self) -> Vec2 {
+        self.at + Vec2::new(18.0, 0.0)
     }
 
     fn entry(&mut self, icon: impl Node, name: &str) {
@@ -154,7 +154,7 @@ impl Legend {
 
     fn line(&mut self, content: &str, indent: f64) {
         self.group.append(
-            text(content, self.at + Point::new(indent, 0.0), SIZE, INK).set("text-anchor", "start"),
+            text(content, self.at + Vec2::new(indent, 0.0), SIZE, INK).set("text-anchor", "start"),
         );
         self.right = self
             .right
@@ -162,11 +162,11 @@ impl Legend {
         self.at.y += LINE;
     }
 
-    fn scale(&mut self, palette: &Palette, (least, greatest): (i64, i64)) {
+    fn scale(&mut self, palette: &ColorPalette, (least, greatest): (i64, i64)) {
         self.at.y += LINE / 2.0;
         self.line("least cost from the start", 0.0);
         for (shade, index) in palette.shades.iter().zip(0..) {
-            let corner = self.at + Point::new(SHADE_WIDTH * f64::from(index), -14.0);
+            let corner = self.at + Vec2::new(SHADE_WIDTH * f64::from(index), -14.0);
             self.group
                 .append(rectangle(corner, SHADE_WIDTH + 0.5, 16.0).set("fill", shade.as_str()));
         }
@@ -176,7 +176,7 @@ impl Legend {
         ] {
             let label = text(
                 &number.to_string(),
-                self.at + Point::new(x, 14.0),
+                self.at + Vec2::new(x, 14.0),
                 12.0,
                 MUTED,
             );

@@ -15,8 +15,8 @@ use svg::node::element::{Group, Title};
 use super::frames::Timeline;
 use super::scene::Scene;
 use animation::Animation;
-use layout::{Layout, PADDING, Point};
-use palette::{INK, Palette};
+use layout::{PADDING, PictureLayout, Vec2};
+use palette::{ColorPalette, INK};
 use shapes::{rectangle, text, text_width};
 
 const TITLE_SIZE: f64 = 22.0;
@@ -29,8 +29,8 @@ pub fn draw(mut scene: Scene) -> String {
         .retain(|group| !group.is_piece || scene.has_pieces());
     timeline.lift_figures(&mut scene);
     let scene = &scene;
-    let layout = Layout::new(scene);
-    let palette = Palette::new(scene);
+    let layout = PictureLayout::new(scene);
+    let palette = ColorPalette::new(scene);
     let tokens = tokens::tokens(scene, &timeline);
     let (legend, end) = legend::of_still(scene, &layout, &palette, &tokens);
     let mut layers = vec![tiles::draw(scene, &layout, &palette)];
@@ -45,8 +45,8 @@ pub fn animate(mut scene: Scene) -> String {
     let mut timeline = Timeline::new(&scene);
     timeline.lift_figures(&mut scene);
     let scene = &scene;
-    let layout = Layout::new(scene);
-    let palette = Palette::new(scene);
+    let layout = PictureLayout::new(scene);
+    let palette = ColorPalette::new(scene);
     let tokens = tokens::tokens(scene, &timeline);
     let (legend, legend_end) = legend::of_animation(scene, &layout, &palette, &tokens, &timeline);
     let animation = Animation::new(scene, &timeline, &layout);
@@ -61,16 +61,11 @@ pub fn animate(mut scene: Scene) -> String {
 }
 
 /// `end` is the bottom right corner of the layers.
-fn document(scene: &Scene, layers: Vec<Group>, end: Point) -> String {
+fn document(scene: &Scene, layers: Vec<Group>, end: Vec2) -> String {
     let heading = scene.view.heading();
     let width = (end.x.max(PADDING + text_width(&heading, TITLE_SIZE)) + PADDING).ceil();
     let height = (end.y + PADDING).ceil();
-    let title = text(
-        &heading,
-        Point::new(PADDING, PADDING + 8.0),
-        TITLE_SIZE,
-        INK,
-    );
+    let title = text(&heading, Vec2::new(PADDING, PADDING + 8.0), TITLE_SIZE, INK);
     let document = Document::new()
         .set("viewBox", (0.0, 0.0, width, height))
         .set("width", width)
@@ -79,7 +74,7 @@ fn document(scene: &Scene, layers: Vec<Group>, end: Point) -> String {
         .set("text-anchor", "middle")
         .set("role", "img")
         .add(Title::new(&heading))
-        .add(rectangle(Point::new(0.0, 0.0), width, height).set("fill", "#fff"))
+        .add(rectangle(Vec2::new(0.0, 0.0), width, height).set("fill", "#fff"))
         .add(title.set("text-anchor", "start").set("font-weight", "bold"));
     format!("{}\n", layers.into_iter().fold(document, Document::add))
 }

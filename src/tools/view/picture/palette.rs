@@ -19,7 +19,7 @@ pub const TOKENS: [&str; 10] = [
 const GROUND: &str = "#f4f5f7";
 const SOLID: [&str; 5] = ["#3d4651", "#4a6f96", "#5b4a68", "#3f5f52", "#6b5a48"];
 const DESTRUCTIBLE: [&str; 3] = ["#e3a587", "#cdb08a", "#d9a0ae"];
-/// Unlike the heat map, which they must show through.
+/// Chosen to stand out from the heat map.
 const LANDMARK: [&str; 3] = ["#ee8fd5", "#ad94f2", "#ff9573"];
 const OPEN: [&str; 8] = [
     "#8fd694", "#f3a6dc", "#ffc857", "#b9a7f5", "#ff9f80", "#6fd3e0", "#c5d86d", "#c9b79c",
@@ -33,7 +33,7 @@ const HEAT: [[f64; 3]; 4] = [
 ];
 pub const SHADES: usize = 24;
 
-pub struct Palette {
+pub struct ColorPalette {
     pub ground: Option<TileId>,
     /// The least and the greatest distance, if any is known.
     pub range: Option<(i64, i64)>,
@@ -41,7 +41,7 @@ pub struct Palette {
     by_tile: Vec<&'static str>,
 }
 
-impl Palette {
+impl ColorPalette {
     pub fn new(scene: &Scene) -> Self {
         let ground = scene.ground();
         let mut by_tile = vec![GROUND; scene.model.tiles.len()];
@@ -76,7 +76,7 @@ impl Palette {
             .cells()
             .filter_map(|cell| scene.distance(cell))
             .map(|distance| (distance, distance));
-        let range = distances.reduce(|own, other| (own.0.min(other.0), own.1.max(other.1)));
+        let range = distances.reduce(|range, other| (range.0.min(other.0), range.1.max(other.1)));
         Self {
             ground,
             range,

@@ -3,10 +3,10 @@
 use svg::node::element::{Circle, Path, Rectangle, Text};
 use unicode_width::UnicodeWidthStr;
 
-use super::layout::{Point, rounded};
+use super::layout::{Vec2, rounded};
 use crate::base::error::abridged;
 
-pub fn rectangle(corner: Point, width: f64, height: f64) -> Rectangle {
+pub fn rectangle(corner: Vec2, width: f64, height: f64) -> Rectangle {
     let placed = Rectangle::new()
         .set("x", rounded(corner.x))
         .set("y", rounded(corner.y));
@@ -15,7 +15,7 @@ pub fn rectangle(corner: Point, width: f64, height: f64) -> Rectangle {
         .set("height", rounded(height))
 }
 
-pub fn circle(center: Point, radius: f64) -> Circle {
+pub fn circle(center: Vec2, radius: f64) -> Circle {
     Circle::new()
         .set("cx", rounded(center.x))
         .set("cy", rounded(center.y))
@@ -31,7 +31,7 @@ pub fn stroke(data: String, color: &str, width: f64) -> Path {
 }
 
 /// Centred on `at` from top to bottom. What XML forbids even when escaped is replaced.
-pub fn text(content: &str, at: Point, size: f64, color: &str) -> Text {
+pub fn text(content: &str, at: Vec2, size: f64, color: &str) -> Text {
     let placed = Text::new(abridged(content).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"));
     let placed = placed
         .set("x", rounded(at.x))

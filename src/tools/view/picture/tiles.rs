@@ -4,16 +4,16 @@ use indexmap::IndexMap;
 use svg::Node;
 use svg::node::element::Group;
 
-use super::layout::{Layout, Point};
-use super::palette::{INK, MUTED, Palette};
+use super::layout::{PictureLayout, Vec2};
+use super::palette::{ColorPalette, INK, MUTED};
 use super::shapes::{fitted, rectangle, stroke, text, text_width};
 use crate::Cell;
-use crate::tools::view::scene::{Entry, Scene};
+use crate::tools::view::scene::{LegendEntry, Scene};
 
 /// Where cells are too small for symbols, a tile with at most one cell in this many keeps its own colour.
 const RARE: usize = 100;
 
-pub fn draw(scene: &Scene, layout: &Layout, palette: &Palette) -> Group {
+pub fn draw(scene: &Scene, layout: &PictureLayout, palette: &ColorPalette) -> Group {
     let mut group = Group::new();
     let cells: usize = scene.legend.iter().map(|entry| entry.cells).sum();
     let mut keeps_color = vec![false; scene.model.tiles.len()];
@@ -42,7 +42,12 @@ pub fn draw(scene: &Scene, layout: &Layout, palette: &Palette) -> Group {
 }
 
 /// One path for each colour, with a thick line for each run of cells, so that a large board stays a small file.
-fn fills<'c>(scene: &Scene, layout: &Layout, level: i64, color: impl Fn(Cell) -> &'c str) -> Group {
+fn fills<'c>(
+    scene: &Scene,
+    layout: &PictureLayout,
+    level: i64,
+    color: impl Fn(Cell) -> &'c str,
+) -> Group {
     // Each path so far, with the column and row at which its pen rests.
     let mut paths: IndexMap<&str, (String, i64, i64)> = IndexMap::new();
     for (row, y) in scene.rows.clone().step_by(layout.sample).zip(0..) {
@@ -53,7 +58,7 @@ fn fills<'c>(scene: &Scene, layout: &Layout, level: i64, color: impl Fn(Cell) ->
             .map(|col| color(Cell::new(level, row, col)))
             .collect();
         let mut x = 0;
-        for run in colors.chunk_by(|own, next| own == next) {
+        for run in colors.chunk_by(|color, next| color == next) {
             let (data, pen_x, pen_y) = paths
                 .entry(run[0])
                 .or_insert_with(|| ("M0 .5".into(), 0, 0));
@@ -76,7 +81,7 @@ fn fills<'c>(scene: &Scene, layout: &Layout, level: i64, color: impl Fn(Cell) ->
 }
 
 /// A level's grid lines, outline, coordinates and name.
-fn frame(scene: &Scene, layout: &Layout, level: i64, group: &mut Group) {
+fn frame(scene: &Scene, layout: &PictureLayout, level: i64, group: &mut Group) {
     let corner = layout.panel_corner(level);
     let unit = layout.unit;
     let on_row = |row| Cell::new(level, row, scene.cols.start);
@@ -94,7 +99,7 @@ fn frame(scene: &Scene, layout: &Layout, level: i64, group: &mut Group) {
             .map(|col| format!("M{}v{}", layout.corner(on_col(col)), layout.panel.y));
         group.append(stroke(across.chain(down).collect(), INK, 1.0).set("opacity", 0.14));
     }
-    // The outline is the board's own, so a margin lies outside it.
+    // The outline leaves out the margin.
     let size = scene.view.case.data.board.size;
     let outline = rectangle(
         layout.corner(Cell::new(level, 0, 0)),
@@ -120,17 +125,17 @@ fn frame(scene: &Scene, layout: &Layout, level: i64, group: &mut Group) {
         spacing(text_width(&scene.cols.end.to_string(), 12.0) + 12.0),
     );
     for row in scene.rows.clone().filter(|row| row % row_spacing == 0) {
-        let at = layout.within(on_row(row), 0.0, 0.5) - Point::new(layout.rim + 8.0, 0.0);
+        let at = layout.within(on_row(row), 0.0, 0.5) - Vec2::new(layout.rim + 8.0, 0.0);
         group.append(text(&row.to_string(), at, 12.0, MUTED).set("text-anchor", "end"));
     }
     for col in scene.cols.clone().filter(|col| col % col_spacing == 0) {
-        let at = layout.within(on_col(col), 0.5, 0.0) - Point::new(0.0, layout.rim + 11.0);
+        let at = layout.within(on_col(col), 0.5, 0.0) - Vec2::new(0.0, layout.rim + 11.0);
         group.append(text(&col.to_string(), at, 12.0, MUTED));
     }
     if scene.view.has_levels() {
         let name = text(
             &format!("level {level}"),
-            corner - Point::new(0.0, layout.rim + 32.0),
+            corner - Vec2::new(0.0, layout.rim + 32.0),
             15.0,
             INK,
         );
@@ -139,7 +144,13 @@ fn frame(scene: &Scene, layout: &Layout, level: i64, group: &mut Group) {
 }
 
 /// The symbol goes top left and the distance bottom right, which leaves the middle to the route.
-fn details(scene: &Scene, layout: &Layout, palette: &Palette, cell: Cell, group: &mut Group) {
+fn details(
+    scene: &Scene,
+    layout: &PictureLayout,
+    palette: &ColorPalette,
+    cell: Cell,
+    group: &mut Group,
+) {
     let tile = scene.tile(cell);
     let symbol = scene.text(cell);
     let unit = layout.unit;
@@ -148,7 +159,7 @@ fn details(scene: &Scene, layout: &Layout, palette: &Palette, cell: Cell, group:
     let size = fitted(&symbol, (unit * 0.22).clamp(9.0, 15.0), unit * 0.8);
     let width = text_width(&symbol, size).max(size * 0.7) + size * 0.6;
     let height = size * 1.3;
-    let corner = layout.corner(cell) + Point::new(1.5, 1.5);
+    let corner = layout.corner(cell) + Vec2::new(1.5, 1.5);
     if is_wall && scene.distance(cell).is_none() {
         let size = fitted(&symbol, unit * 0.34, unit * 0.8);
         return group.append(text(&symbol, layout.center(cell), size, ink).set("opacity", 0.6));
@@ -160,16 +171,16 @@ fn details(scene: &Scene, layout: &Layout, palette: &Palette, cell: Cell, group:
                 .set("fill", palette.tile(tile)),
         );
     }
-    let is_uniform = |entry: &Entry| entry.tile == tile && entry.has_one_symbol();
+    let is_uniform = |entry: &LegendEntry| entry.tile == tile && entry.has_one_symbol();
     if Some(tile) != palette.ground || !scene.legend.iter().any(is_uniform) {
         group.append(
-            text(&symbol, corner + Point::new(width, height) * 0.5, size, ink)
+            text(&symbol, corner + Vec2::new(width, height) * 0.5, size, ink)
                 .set("font-weight", "bold"),
         );
     }
     if let Some(distance) = scene.distance(cell).map(|distance| distance.to_string()) {
         let size = fitted(&distance, (unit * 0.2).clamp(8.0, 14.0), unit * 0.85);
-        let at = layout.within(cell, 0.95, 0.97) - Point::new(0.0, size * 0.55);
+        let at = layout.within(cell, 0.95, 0.97) - Vec2::new(0.0, size * 0.55);
         group.append(
             text(&distance, at, size, ink)
                 .set("text-anchor", "end")

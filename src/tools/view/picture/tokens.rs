@@ -5,7 +5,7 @@ use svg::Node;
 use svg::node::element::Group;
 
 use super::arrows::ring;
-use super::layout::{Layout, Point, rounded};
+use super::layout::{PictureLayout, Vec2, rounded};
 use super::palette::{INK, START, TOKENS};
 use super::shapes::{circle, fitted, rectangle, text};
 use crate::Cell;
@@ -13,30 +13,30 @@ use crate::base::cell::Offset;
 use crate::tools::view::frames::{self, Figure, Timeline};
 use crate::tools::view::scene::Scene;
 
-/// With more figures than this, only the piece is drawn.
+/// A group with more figures than this is not drawn.
 const MOST_TOKENS: usize = 20_000;
 /// The part of a cell's side that a token takes, so that the tile shows round it.
 const SIDE: f64 = 0.74;
 const OUTLINE_SIDE: f64 = 0.86;
-/// On a large board, the piece is larger than its cell.
+/// The piece is drawn as if cells had at least this side, so that it shows on a large board.
 const LEAST_PIECE_UNIT: f64 = 14.0;
 
-pub struct Token<'a> {
+pub struct FigureToken<'a> {
     pub figure: &'a Figure,
     pub name: &'a str,
     pub symbol: String,
-    /// Whether it is the one piece of rules that have no others.
+    /// Whether it is the piece, in rules without `pieces`.
     is_lone_piece: bool,
     is_piece: bool,
     color: &'static str,
 }
 
-/// In the order in which they are drawn. Those with one symbol have one colour.
-pub fn tokens<'a>(scene: &Scene, timeline: &'a Timeline) -> Vec<Token<'a>> {
+/// The tokens in drawing order. Equal symbols get equal colours.
+pub fn tokens<'a>(scene: &Scene, timeline: &'a Timeline) -> Vec<FigureToken<'a>> {
     let mut colors: IndexMap<String, &str> = IndexMap::new();
     let mut tokens = Vec::new();
-    let is_modest = |group: &&frames::Group| group.figures.len() <= MOST_TOKENS;
-    for group in timeline.groups.iter().filter(is_modest) {
+    let is_small = |group: &&frames::FigureGroup| group.figures.len() <= MOST_TOKENS;
+    for group in timeline.groups.iter().filter(is_small) {
         let is_lone_piece = group.is_piece && !scene.has_pieces();
         for figure in &group.figures {
             let symbol = match scene.ground() {
@@ -49,7 +49,7 @@ pub fn tokens<'a>(scene: &Scene, timeline: &'a Timeline) -> Vec<Token<'a>> {
             } else {
                 *colors.entry(symbol.clone()).or_insert(next)
             };
-            tokens.push(Token {
+            tokens.push(FigureToken {
                 figure,
                 name: &group.name,
                 symbol,
@@ -62,18 +62,18 @@ pub fn tokens<'a>(scene: &Scene, timeline: &'a Timeline) -> Vec<Token<'a>> {
     tokens
 }
 
-impl Token<'_> {
+impl FigureToken<'_> {
     /// Centred on the origin, with its symbol in the middle or, to leave that to a route, in a corner.
-    pub fn draw(&self, layout: &Layout, has_symbol_aside: bool) -> Group {
+    pub fn draw(&self, layout: &PictureLayout, has_symbol_aside: bool) -> Group {
         let unit = layout.unit;
         let mut group = self.body(&self.figure.shape, unit);
         if !layout.is_detailed() || self.symbol.is_empty() {
             return group;
         }
         let (at, size) = if has_symbol_aside {
-            (Point::new(-0.23, -0.22) * unit, unit * 0.24)
+            (Vec2::new(-0.23, -0.22) * unit, unit * 0.24)
         } else {
-            (Point::new(0.0, 0.0), unit * 0.42)
+            (Vec2::new(0.0, 0.0), unit * 0.42)
         };
         let size = fitted(&self.symbol, size, size * 1.3);
         let ink = if self.is_lone_piece { "#fff" } else { INK };
@@ -84,7 +84,7 @@ impl Token<'_> {
         group
     }
 
-    /// For the legend.
+    /// The token as the legend shows it.
     pub fn icon(&self) -> Group {
         self.body(&[Offset::STAY], 26.0)
     }
@@ -97,7 +97,7 @@ impl Token<'_> {
 
     fn body(&self, shape: &[Offset], unit: f64) -> Group {
         let mut group = Group::new().set("fill", self.color);
-        let origin = Point::new(0.0, 0.0);
+        let origin = Vec2::new(0.0, 0.0);
         if self.is_lone_piece {
             let unit = unit.max(LEAST_PIECE_UNIT);
             if self.symbol.is_empty() {
@@ -113,7 +113,7 @@ impl Token<'_> {
                     .plus(side)
                     .is_some_and(|next| shape.binary_search(&next).is_ok())
                 {
-                    let corner = way(part) + way(side) * 0.5 - Point::new(SIDE, SIDE) * 0.5;
+                    let corner = way(part) + way(side) * 0.5 - Vec2::new(SIDE, SIDE) * 0.5;
                     group.append(rectangle(corner * unit, SIDE * unit, SIDE * unit));
                 }
             }
@@ -132,21 +132,21 @@ pub fn outline(unit: f64) -> Group {
         .set("stroke-dasharray", rounded(unit * 0.08).max(1.0))
 }
 
-pub fn placed(group: Group, at: Point) -> Group {
+pub fn placed(group: Group, at: Vec2) -> Group {
     group.set("transform", format!("translate({at})"))
 }
 
-fn way(offset: Offset) -> Point {
-    Point::new(offset.col as f64, offset.row as f64)
+fn way(offset: Offset) -> Vec2 {
+    Vec2::new(offset.col as f64, offset.row as f64)
 }
 
 fn square(part: Offset, unit: f64, side: f64) -> impl Node {
-    let corner = (way(part) - Point::new(side, side) * 0.5) * unit;
+    let corner = (way(part) - Vec2::new(side, side) * 0.5) * unit;
     rectangle(corner, side * unit, side * unit).set("rx", rounded(unit * 0.1))
 }
 
 /// For a still picture: each figure where it begins, and an outline where it ends if that is elsewhere.
-pub fn at_both_ends(scene: &Scene, layout: &Layout, tokens: &[Token]) -> Group {
+pub fn at_both_ends(scene: &Scene, layout: &PictureLayout, tokens: &[FigureToken]) -> Group {
     let mut group = Group::new();
     for token in tokens {
         if let Some(cell) = token.figure.cell(0) {

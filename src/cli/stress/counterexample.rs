@@ -9,36 +9,36 @@ use gridrule::{Comparison, Difference, Error, Input, Options, Rules, Sample, Sol
 use crate::cli::comparison::{Leniency, quoted, shortened};
 use crate::cli::failure::Failure;
 use crate::cli::limits::Limits;
-use crate::cli::program::{Program, Run};
+use crate::cli::program::{ProgramRun, UserProgram};
 
 const LINES_SHOWN: usize = 40;
 const MOST_BYTES_DRAWN: usize = 10_000;
-const WIDTH_OF_A_PIPE: usize = 100;
+const DEFAULT_WIDTH: usize = 100;
 
 pub struct Examiner<'a> {
     pub rules: &'a Rules,
     pub options: Options,
     pub limits: &'a Limits,
     pub leniency: Leniency,
-    pub program: Program,
+    pub program: UserProgram,
 }
 
-/// How a program failed on one input: by a mishap of its run, or else by a difference.
-pub struct Finding<'a> {
+/// An input on which the program fails: its run failed, or else its output differs.
+pub struct Counterexample<'a> {
     pub sample: Sample<'a>,
-    run: Run,
+    run: ProgramRun,
     difference: Option<Difference>,
 }
 
-impl Finding<'_> {
+impl Counterexample<'_> {
     pub fn verdict(&self) -> String {
         self.run
-            .mishap
+            .failure
             .as_ref()
             .map_or("Wrong answer".into(), ToString::to_string)
     }
 
-    /// Whether the program failed before it met any answer without a route.
+    /// Whether the answer that the program got wrong has a route. If no one answer is to blame, whether all have one.
     pub fn has_route(&self) -> bool {
         match &self.difference {
             Some(difference) if difference.case.is_some() => !difference.lacks_route,
@@ -46,9 +46,9 @@ impl Finding<'_> {
         }
     }
 
-    /// Whether it is the same kind of failure, and has not lost its route.
+    /// Whether shrinking may replace `other` by this: it fails in the same way, and has routes where `other` does.
     pub fn can_replace(&self, other: &Self) -> bool {
-        let kind = |finding: &Self| finding.run.mishap.as_ref().map(discriminant);
+        let kind = |counterexample: &Self| counterexample.run.failure.as_ref().map(discriminant);
         let keeps_route = self.has_route() || !other.has_route();
         let loses_other_route = self.sample.lacks_route() && !other.sample.lacks_route();
         kind(self) == kind(other) && keeps_route && !loses_other_route
@@ -56,12 +56,12 @@ impl Finding<'_> {
 }
 
 impl Examiner<'_> {
-    pub fn examine<'s>(&self, sample: &Sample<'s>) -> Result<Option<Finding<'s>>, Failure> {
+    pub fn examine<'s>(&self, sample: &Sample<'s>) -> Result<Option<Counterexample<'s>>, Failure> {
         let run = self
             .program
             .run(sample.input().as_bytes(), sample.output().len())?;
         let mut difference = None;
-        if run.mishap.is_none() {
+        if run.failure.is_none() {
             difference = self.first_difference(
                 sample,
                 &run.output,
@@ -72,7 +72,7 @@ impl Examiner<'_> {
                 return Ok(None);
             }
         }
-        Ok(Some(Finding {
+        Ok(Some(Counterexample {
             sample: sample.clone(),
             run,
             difference,
@@ -97,11 +97,11 @@ impl Examiner<'_> {
 
     pub fn describe(
         &self,
-        Finding {
+        Counterexample {
             sample,
             run,
             difference,
-        }: &Finding,
+        }: &Counterexample,
     ) -> String {
         let mut text = section("Input", sample.input());
         text += &section("Right answer", sample.output());
@@ -116,7 +116,10 @@ impl Examiner<'_> {
                 text += &format!("\n{}\n", remarks.join("\n"));
             }
         }
-        let case = difference.as_ref().and_then(|own| own.case).unwrap_or(1);
+        let case = difference
+            .as_ref()
+            .and_then(|difference| difference.case)
+            .unwrap_or(1);
         if sample.input().len() <= MOST_BYTES_DRAWN
             && let Some(board) = self.drawing(sample, case)
         {
@@ -129,7 +132,7 @@ impl Examiner<'_> {
         let mut remarks = Vec::new();
         let line = difference.line;
         let right = quoted(difference.answer.as_deref());
-        let own = quoted(difference.text.as_deref());
+        let printed = quoted(difference.text.as_deref());
         if difference.any_route {
             let kind = if self.leniency.any_route {
                 "legal"
@@ -145,9 +148,11 @@ impl Examiner<'_> {
                 reason.unwrap_or_default()
             ));
         } else if self.leniency.tokens {
-            remarks.push(format!("Line {line} should have {right}, but has {own}."));
+            remarks.push(format!(
+                "Line {line} should have {right}, but has {printed}."
+            ));
         } else if sample.output().lines().count().max(output.lines().count()) > 1 {
-            remarks.push(format!("Line {line} should be {right}, but is {own}."));
+            remarks.push(format!("Line {line} should be {right}, but is {printed}."));
         }
         let options = self.limits.options_for_hints(Instant::now());
         remarks.extend(self.leniency.hint(|comparison| {
@@ -181,7 +186,7 @@ impl Examiner<'_> {
         }
         let window = terminal_size::terminal_size_of(io::stdout());
         Some(view.board(
-            window.map_or(WIDTH_OF_A_PIPE, |(width, _)| width.0.into()),
+            window.map_or(DEFAULT_WIDTH, |(width, _)| width.0.into()),
             true,
         ))
     }
