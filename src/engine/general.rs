@@ -34,8 +34,8 @@ pub struct Description {
 pub struct General<'a> {
     lowered: LoweredEngine<'a>,
     dijkstra: Dijkstra,
-    /// What ruled out a faster way, in the last search that ran out of time or memory.
-    pub hindrance: Option<Obstacle>,
+    /// The options of the last search, if it ran out of time or memory.
+    cut_short: Option<SearchOptions>,
 }
 
 fn method(lowered: &Lowered, is_compiled: bool) -> Method {
@@ -51,7 +51,7 @@ impl<'a> General<'a> {
         Self {
             lowered: LoweredEngine::new(model),
             dijkstra: Dijkstra::default(),
-            hindrance: None,
+            cut_short: None,
         }
     }
 
@@ -85,7 +85,18 @@ impl<'a> General<'a> {
     }
 
     pub fn describe(&mut self, job: &GeneralJob, moves: &mut Moves<'a>) -> Description {
-        match self.lowered.lower(moves, job.options) {
+        self.describe_with(job.options, moves)
+    }
+
+    /// What slowed the search that has just run out of time or memory. This may select other kernels, so ask
+    /// for the `growth` first.
+    pub fn take_hindrance(&mut self, moves: &mut Moves<'a>) -> Option<Obstacle> {
+        let options = self.cut_short.take()?;
+        self.describe_with(options, moves).hindrance
+    }
+
+    fn describe_with(&mut self, options: SearchOptions, moves: &mut Moves<'a>) -> Description {
+        match self.lowered.lower(moves, options) {
             Ok(Lowered { plan, packing, .. }) => Description {
                 plan: Some((
                     plan.describe_queue(),
@@ -108,7 +119,7 @@ impl<'a> General<'a> {
     ) -> Result<Outcome, Fault> {
         let outcome = self.run_with(job.options, problem, None);
         if outcome.as_ref().is_err_and(meter::is_exhaustion) {
-            self.hindrance = self.describe(job, problem.moves).hindrance;
+            self.cut_short = Some(job.options);
         }
         outcome
     }

@@ -150,15 +150,16 @@ impl<'a> Searcher<'a> {
     }
 
     /// Says what grew and what slowed it, if this is a search that ran out of memory or time.
-    fn with_hint(&mut self, fault: Fault, problem: &Problem) -> Fault {
-        let hindrance = self.general.hindrance.take();
+    fn with_hint(&mut self, fault: Fault, problem: &mut Problem<'_, 'a>) -> Fault {
+        let growth = self.general.growth(problem.moves);
+        let hindrance = self.general.take_hindrance(problem.moves);
         let moves = &problem.moves;
         // Where a named search was cut short, it has said why.
         if !meter::lacks_hint(&fault) {
             return fault;
         }
         let size = moves.frame().size;
-        let help = match self.general.growth(moves) {
+        let help = match growth {
             Some((field, met)) => match moves.model().states.get(field) {
                 Some(state) => format!(
                     "the answer is unknown; on a board of {size}, the state `{}` grew most, of {met} met so far; keep less in it, or raise the limit",

@@ -36,7 +36,7 @@ fn assert_cut_short(output: &Output, option: &str) {
     assert_eq!(output.status.code(), Some(3), "{message}");
     assert_eq!(String::from_utf8_lossy(&output.stdout), "1\n");
     assert!(
-        message.contains(option) && message.contains("`visited`"),
+        message.contains(option) && message.contains("the state `visited` grew most"),
         "{message}"
     );
 }

@@ -110,7 +110,7 @@ impl Meter {
     }
 
     /// How many more bytes there is room for.
-    #[inline]
+    #[cfg(feature = "jit")]
     pub fn available(&self) -> u64 {
         self.allowed.saturating_sub(self.total)
     }

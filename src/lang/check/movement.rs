@@ -2,6 +2,7 @@
 
 use indexmap::IndexSet;
 
+use super::built_in;
 use super::names::state_type;
 use super::{Checker, Scope, Type};
 use crate::base::cell::Offset;
@@ -197,6 +198,13 @@ impl<'t> Checker<'t> {
             let fault = Fault::at(name.span, format!("`{}` is already set here", name.node))
                 .label("set again");
             self.report(fault.help("all the `set`s apply at once, so join the two into one"));
+        }
+        if matches!(&value.form, ast::ExprForm::Name(same) if *same == name.node)
+            && built_in::names().any(|built_in| built_in == name.node)
+        {
+            let message = format!("the state `{}` hides the built-in value", name.node);
+            let fault = Fault::at(value.span, message).label("this is the state itself");
+            self.report(fault.help("give the state another name"));
         }
         let scope = Scope::new("`set`", sees | Uses::TILE_COST);
         let value = self.clause(value, &state_type(&written.domain), scope);

@@ -311,7 +311,7 @@ impl FlatSearch<'_> {
                     next,
                     next_count: 0,
                     costly,
-                    costly_count: costly_count,
+                    costly_count,
                 };
                 // SAFETY: by the module's invariant. Each offset adds at most one entry to `next` and to
                 // `costly`, and `room` covers this level and any narrow one.
