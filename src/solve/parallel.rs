@@ -102,7 +102,13 @@ impl Rules {
         let (orders, queue) = mpsc::channel::<Order>();
         let queue = Mutex::new(queue);
         thread::scope(|scope| {
-            let worker = || work(Solver::with_clock(self, share, clock.clone()), &queue);
+            let worker = || {
+                work(
+                    Solver::with_clock(self, share, clock.clone()),
+                    &clock,
+                    &queue,
+                )
+            };
             let spawn = |_| {
                 let builder = thread::Builder::new().stack_size(STACK);
                 builder.spawn_scoped(scope, worker).ok()
@@ -198,7 +204,7 @@ impl<'a> BatchReader<'a> {
     }
 }
 
-fn work<'a>(mut solver: Solver<'a>, queue: &Mutex<mpsc::Receiver<Order<'a>>>) {
+fn work<'a>(mut solver: Solver<'a>, clock: &Clock, queue: &Mutex<mpsc::Receiver<Order<'a>>>) {
     let model = solver.rules.model();
     // Answers must not wait for a long search behind them, which a small board has only with these.
     let may_be_slow =
@@ -211,7 +217,8 @@ fn work<'a>(mut solver: Solver<'a>, queue: &Mutex<mpsc::Receiver<Order<'a>>>) {
         let mut results = Vec::new();
         for (index, case) in cases.iter().enumerate().skip(first) {
             results.push(match solver.try_solve(case) {
-                Err(fault) if meter::is_exhaustion(&fault) => None,
+                // A larger share of the memory may do, while there is time to try.
+                Err(fault) if meter::is_exhaustion(&fault) && clock.check().is_ok() => None,
                 solved => Some(solved.map_err(|fault| case.error(fault))),
             });
             bytes += solver.runner.moves.meter().held(Account::Answers) as u64;

@@ -325,7 +325,7 @@ pub fn compare_edited(seeds: Range<u64>) -> Tally {
                     .shortcuts
                     .contains(Shortcuts::PATCHED_TABLES)
                 {
-                    tally.count("with PatchedTables");
+                    tally.count("with patched tables");
                 }
                 check_walk(&mut puzzle, &case, &reference, dice, &mut tally);
             }

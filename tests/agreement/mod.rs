@@ -98,7 +98,7 @@ static EDITS: LazyLock<Tally> = LazyLock::new(|| live::compare_edited(fewer_seed
 #[test]
 fn a_live_puzzle_agrees_with_text_and_the_reference() {
     EDITS.demand(
-        &["a route between cells", "a move", "with PatchedTables"],
+        &["a route between cells", "a move", "with patched tables"],
         50,
     );
     EDITS.demand(&["a destruction"], 3);

@@ -46,7 +46,7 @@ const OFFSET_WORDS: [&str; 10] = [
     "stay",
 ];
 
-pub fn explain(builder: &TreeBuilder, piece: &str, at: usize, error: &ErrorVariant<Rule>) -> Fault {
+pub fn fault(builder: &TreeBuilder, piece: &str, at: usize, error: &ErrorVariant<Rule>) -> Fault {
     let rules: &[Rule] = match error {
         ErrorVariant::ParsingError { positives, .. } => positives,
         ErrorVariant::CustomError { .. } => &[],

@@ -69,7 +69,7 @@ impl Tree {
                         let (InputLocation::Pos(at) | InputLocation::Span((at, _))) =
                             error.location;
                         self.faults
-                            .push(expected::explain(&builder, piece, at, &error.variant));
+                            .push(expected::fault(&builder, piece, at, &error.variant));
                         self.bytes_retried += piece.len();
                         if self.bytes_retried <= MOST_BYTES_RETRIED
                             && outline.skip_clause(index, range.start + at, self)

@@ -109,7 +109,7 @@ impl<'a> Lowerer<'_, 'a> {
             Op::Less | Op::AtMost => {
                 let left = self.number(&args[0])?;
                 let right = self.number(&args[1])?;
-                self.compare(expr.op == Op::Less, left, right).into()
+                self.is_ordered(expr.op == Op::Less, left, right).into()
             }
             Op::Equal => self.equality(expr)?.into(),
             Op::NotEqual => {

@@ -120,9 +120,9 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// `never` is more than any number.
-    pub(super) fn compare(&mut self, is_strict: bool, left: Number, right: Number) -> Value {
+    pub(super) fn is_ordered(&mut self, is_strict: bool, left: Number, right: Number) -> Value {
         if !is_strict {
-            let is_greater = self.compare(true, right, left);
+            let is_greater = self.is_ordered(true, right, left);
             return self.code.not(is_greater);
         }
         let is_less = self.code.less(left.value, right.value);
@@ -142,7 +142,7 @@ impl<'a> Lowerer<'_, 'a> {
             let op = if is_least { Binary::Min } else { Binary::Max };
             return Number::finite(self.code.binary(op, left.value, right.value));
         }
-        let is_less = self.compare(true, left, right);
+        let is_less = self.is_ordered(true, left, right);
         if is_least {
             self.select_number(is_less, left, right)
         } else {
