@@ -1,6 +1,10 @@
 //! The options that say how an output is compared, and the wording of what differs.
 
-use gridrule::{Comparison, Difference, printable};
+use std::time::Instant;
+
+use gridrule::{Comparison, Difference, Options, printable};
+
+use super::limits::Limits;
 
 const DIFFERENCES_SHOWN: usize = 10;
 const LONGEST_LINE: usize = 100;
@@ -40,8 +44,22 @@ impl Leniency {
             .any_route(self.any_route)
     }
 
-    /// Suggests the fewest further options that would make an output right.
-    pub fn hint(self, mut accepts: impl FnMut(&Comparison) -> bool) -> Option<String> {
+    /// Which routes an output may show.
+    pub fn route_kind(self) -> &'static str {
+        if self.any_route { "legal" } else { "cheapest" }
+    }
+
+    /// Suggests the fewest further options with which `judge` would find no difference.
+    pub fn hint<D: IntoIterator<Item = Difference>, E>(
+        self,
+        limits: &Limits,
+        began: Instant,
+        judge: impl Fn(&Comparison, Options) -> Result<D, E>,
+    ) -> Option<String> {
+        let options = limits.options_for_hints(began);
+        let accepts = |with: &Comparison| {
+            judge(with, options()).is_ok_and(|all| all.into_iter().count() == 0)
+        };
         let mut needed = Self {
             tokens: true,
             ignore_case: true,
@@ -51,7 +69,7 @@ impl Leniency {
         if !accepts(&needed.comparison()) {
             return None;
         }
-        let mut try_instead = |needed: &mut Self, stricter: Self| {
+        let try_instead = |needed: &mut Self, stricter: Self| {
             let is_enough = accepts(&stricter.comparison());
             if is_enough {
                 *needed = stricter;

@@ -30,13 +30,9 @@ impl ExplainCommand {
             .transpose()?;
         let began = Instant::now();
         let options = self.limits.options();
-        let mut case = None;
-        if let Some(input) = &input {
-            let Some(first) = rules.cases(input).within(&options).next().transpose()? else {
-                return Err(Failure::new(FAULT, "the input holds no case", None));
-            };
-            case = Some(first);
-        }
+        let no_case = || Failure::new(FAULT, "the input holds no case", None);
+        let first = |it| rules.cases(it).within(&options).next().ok_or_else(no_case);
+        let case = input.as_ref().map(first).transpose()?.transpose()?;
         let text = rules.explain(case.as_ref(), &self.limits.options_since(began));
         if text.is_err() {
             // The message should name the user's limit, and not what was left of it.

@@ -2,7 +2,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use gridrule::ErrorKind;
+use gridrule::{Comparison, ErrorKind};
 
 use super::comparison::{self, Authority, Leniency};
 use super::failure::{FAULT, Failure, USAGE};
@@ -44,8 +44,8 @@ impl JudgeCommand {
         let input = files::input(Some(&self.input))?;
         let output = files::text(&self.output)?;
         let began = Instant::now();
-        let options = self.limits.options();
-        let judged = rules.judge(&input, &output, &self.leniency.comparison(), &options);
+        let judge = |with: &Comparison, options| rules.judge(&input, &output, with, &options);
+        let judged = judge(&self.leniency.comparison(), self.limits.options());
         if judged
             .as_ref()
             .is_err_and(|error| error.kind() == ErrorKind::Limit)
@@ -62,11 +62,7 @@ impl JudgeCommand {
             None => "Wrong answer: there is more after the last case.".into(),
         }];
         lines.extend(comparison::listed(&differences, Authority::Answer));
-        let options = self.limits.options_for_hints(began);
-        lines.extend(self.leniency.hint(|comparison| {
-            let judged = rules.judge(&input, &output, comparison, &options());
-            judged.is_ok_and(|differences| differences.is_empty())
-        }));
+        lines.extend(self.leniency.hint(&self.limits, began, judge));
         // A wrong answer exits with 1 even if the pipe is closed.
         if let Err(error) = writeln!(io::stdout(), "{}", lines.join("\n")) {
             Failure::Output(error).report();

@@ -218,20 +218,11 @@ impl Tester<'_> {
         let differences = judge(&self.leniency.comparison(), self.limits.options())?;
         let mut complaints = comparison::listed(&differences, Authority::Text);
         if differences.iter().any(|difference| difference.any_route) {
-            let kind = if self.leniency.any_route {
-                "legal"
-            } else {
-                "cheapest"
-            };
+            let kind = self.leniency.route_kind();
             complaints.push(format!("no other {kind} route gives what is expected"));
         }
         if !differences.is_empty() {
-            let options = self.limits.options_for_hints(began);
-            complaints.extend(
-                self.leniency.hint(|comparison| {
-                    judge(comparison, options()).is_ok_and(|all| all.is_empty())
-                }),
-            );
+            complaints.extend(self.leniency.hint(self.limits, began, judge));
         }
         Ok(complaints)
     }
@@ -258,12 +249,7 @@ impl Tester<'_> {
         let differences = judge(&self.leniency.comparison(), self.limits.options())?;
         let mut complaints = comparison::listed(&differences, Authority::Answer);
         if !differences.is_empty() {
-            let options = self.limits.options_for_hints(began);
-            complaints.extend(
-                self.leniency.hint(|comparison| {
-                    judge(comparison, options()).is_ok_and(|all| all.is_empty())
-                }),
-            );
+            complaints.extend(self.leniency.hint(self.limits, began, judge));
         }
         Ok(complaints)
     }

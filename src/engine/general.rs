@@ -34,8 +34,8 @@ pub struct Description {
 pub struct General<'a> {
     lowered: LoweredEngine<'a>,
     dijkstra: Dijkstra,
-    /// The options of the last search, if it ran out of time or memory.
-    cut_short: Option<SearchOptions>,
+    /// The last job, if it ran out of time or memory.
+    cut_short: Option<GeneralJob>,
 }
 
 fn method(lowered: &Lowered, is_compiled: bool) -> Method {
@@ -85,18 +85,7 @@ impl<'a> General<'a> {
     }
 
     pub fn describe(&mut self, job: &GeneralJob, moves: &mut Moves<'a>) -> Description {
-        self.describe_with(job.options, moves)
-    }
-
-    /// What slowed the search that has just run out of time or memory. This may select other kernels, so ask
-    /// for the `growth` first.
-    pub fn take_hindrance(&mut self, moves: &mut Moves<'a>) -> Option<Obstacle> {
-        let options = self.cut_short.take()?;
-        self.describe_with(options, moves).hindrance
-    }
-
-    fn describe_with(&mut self, options: SearchOptions, moves: &mut Moves<'a>) -> Description {
-        match self.lowered.lower(moves, options) {
+        match self.lowered.lower(moves, job.options) {
             Ok(Lowered { plan, packing, .. }) => Description {
                 plan: Some((
                     plan.describe_queue(),
@@ -112,6 +101,13 @@ impl<'a> General<'a> {
         }
     }
 
+    /// What slowed the search that has just been cut short. This may select other kernels, so ask for the
+    /// `growth` first.
+    pub fn take_hindrance(&mut self, moves: &mut Moves<'a>) -> Option<Obstacle> {
+        let job = self.cut_short.take()?;
+        self.describe(&job, moves).hindrance
+    }
+
     pub fn run(
         &mut self,
         job: &GeneralJob,
@@ -119,7 +115,7 @@ impl<'a> General<'a> {
     ) -> Result<Outcome, Fault> {
         let outcome = self.run_with(job.options, problem, None);
         if outcome.as_ref().is_err_and(meter::is_exhaustion) {
-            self.cut_short = Some(job.options);
+            self.cut_short = Some(*job);
         }
         outcome
     }

@@ -134,11 +134,7 @@ impl Examiner<'_> {
         let right = quoted(difference.answer.as_deref());
         let printed = quoted(difference.text.as_deref());
         if difference.any_route {
-            let kind = if self.leniency.any_route {
-                "legal"
-            } else {
-                "cheapest"
-            };
+            let kind = self.leniency.route_kind();
             let reason = difference
                 .reason
                 .as_ref()
@@ -154,13 +150,9 @@ impl Examiner<'_> {
         } else if sample.output().lines().count().max(output.lines().count()) > 1 {
             remarks.push(format!("Line {line} should be {right}, but is {printed}."));
         }
-        let options = self.limits.options_for_hints(Instant::now());
-        remarks.extend(self.leniency.hint(|comparison| {
-            matches!(
-                self.first_difference(sample, output, comparison, &options()),
-                Ok(None)
-            )
-        }));
+        let judge =
+            |with: &Comparison, options| self.first_difference(sample, output, with, &options);
+        remarks.extend(self.leniency.hint(self.limits, Instant::now(), judge));
         remarks
     }
 

@@ -137,27 +137,12 @@ pub fn least_tile_cost(tile: &Tile) -> i64 {
 
 /// What the move costs at least, if it takes a step onto this tile.
 pub(super) fn least_cost_onto(rule: &Move, tile: &Tile) -> i64 {
-    // A wait only adds to the cost.
-    let Move {
-        name: _,
-        span: _,
-        labels: _,
-        offsets: _,
-        forced: _,
-        leading: _,
-        each: _,
-        trailing: _,
-        wait: _,
-        sets: _,
-        to: _,
-        repeat: _,
-        cost,
-        cost_each,
-    } = rule;
-    match (cost, cost_each) {
-        (None, None) => least_tile_cost(tile),
-        _ => cost.iter().chain(cost_each).map(least).max().unwrap_or(0),
+    if pays_tile_cost(rule) {
+        return least_tile_cost(tile);
     }
+    // Any other clause only adds to the cost.
+    let stated = rule.cost.iter().chain(&rule.cost_each);
+    stated.map(least).max().unwrap_or(0)
 }
 
 /// What the move costs at least, wherever it ends.
@@ -192,8 +177,8 @@ pub fn may_end_in_place(rule: &Move, model: &Model) -> bool {
     model.wraps() || !matches!((to, repeat), (To::Offset, Repeat::Once | Repeat::Slide(_)))
 }
 
-/// Whether the move changes nothing but the cell, whichever tile it enters.
-pub fn keeps_state(rule: &Move, model: &Model) -> bool {
+/// Whether a clause of the move changes a state.
+pub(super) fn changes_state(rule: &Move) -> bool {
     let Move {
         name: _,
         span: _,
@@ -210,7 +195,12 @@ pub fn keeps_state(rule: &Move, model: &Model) -> bool {
         repeat: _,
         sets,
     } = rule;
-    sets.is_empty()
+    !sets.is_empty()
+}
+
+/// Whether the move changes nothing but the cell, whichever tile it enters.
+pub fn keeps_state(rule: &Move, model: &Model) -> bool {
+    !changes_state(rule)
         && model.tiles.iter().all(|tile| tile.sets.is_empty())
         && model.wreckage.is_none()
         && model.query.pieces.is_none()

@@ -31,7 +31,6 @@ impl WaypointRules {
         Ok(Self {
             walking: walking_rules(model),
             stateful_tiles: Tiles::matching(&model.tiles, is_stateful_tile),
-
             pays_tiles,
             must_visit: must_visit(model),
         })
@@ -53,24 +52,7 @@ fn is_stateful_tile(tile: &Tile) -> bool {
 }
 
 fn is_stateful_move(rule: &Move) -> bool {
-    // A walk is costed once, in no state and at no time. `obstacle` judges the clauses that could tell.
-    let Move {
-        name: _,
-        span: _,
-        labels: _,
-        offsets: _,
-        forced: _,
-        leading: _,
-        each: _,
-        trailing: _,
-        cost: _,
-        cost_each: _,
-        wait: _,
-        to: _,
-        repeat: _,
-        sets,
-    } = rule;
-    !sets.is_empty() || Uses::of(rule.exprs()).intersects(Uses::STATE)
+    super::moves::changes_state(rule) || Uses::of(rule.exprs()).intersects(Uses::STATE)
 }
 
 fn obstacle(model: &Model) -> Option<&'static str> {

@@ -19,10 +19,6 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    pub(super) fn survey_goal(&mut self) -> Lowering<()> {
-        self.emit_if_any_is_goal()
-    }
-
     pub fn goal_test(mut self, plan: &LoweredPlan) -> Lowering<Option<Kernel>> {
         if matches!(plan.goals, Goals::EveryCell | Goals::OneCell) {
             return Ok(None);
@@ -39,7 +35,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// A goal is met if it is met with some piece's cell as `here`. A node may be listed more than once.
-    fn emit_if_any_is_goal(&mut self) -> Lowering<()> {
+    pub(super) fn emit_if_any_is_goal(&mut self) -> Lowering<()> {
         let is_same_for_all = !goal_reads_cell(self.model);
         self.for_each_piece(|this| {
             if is_same_for_all && this.mover > 0 {

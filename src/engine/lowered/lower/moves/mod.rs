@@ -92,7 +92,7 @@ impl<'a> Lowerer<'_, 'a> {
         self.unpack_source(Reach::NONE);
         self.elapsed = self.code.input(1, Self::COSTS);
         self.scoped(|this| this.all_moves(&mut Sink::Survey(&mut survey)))?;
-        self.survey_goal()?;
+        self.emit_if_any_is_goal()?;
         survey.possible_fault = self.possible_fault;
         let states = self.packing().forms.iter().zip(&self.source.state);
         let merged = states.map(|(form, codes)| {
