@@ -296,7 +296,7 @@ pub fn compare_edited(seeds: Range<u64>) -> Tally {
         let mut options = Options::new();
         if dice.one_in(4) {
             options = options.without(Shortcuts::PATCHED_TABLES);
-            tally.count("without PatchedTables");
+            tally.count(&format!("without {:?}", Shortcuts::PATCHED_TABLES));
         }
         let mut mirror = Mirror::new(&input);
         let mut puzzle = mirror.puzzle(&rules, &options);
@@ -325,7 +325,7 @@ pub fn compare_edited(seeds: Range<u64>) -> Tally {
                     .shortcuts
                     .contains(Shortcuts::PATCHED_TABLES)
                 {
-                    tally.count("with patched tables");
+                    tally.count(&format!("with {:?}", Shortcuts::PATCHED_TABLES));
                 }
                 check_walk(&mut puzzle, &case, &reference, dice, &mut tally);
             }
