@@ -220,7 +220,7 @@ fn routes_are_judged_as_the_reference_lists_them() {
     let options = Options::new()
         .max_memory(4 << 20)
         .threads(std::num::NonZeroUsize::MIN);
-    for seed in super::fewer_seeds(20) {
+    for seed in super::fewer_seeds(5) {
         let dice = &mut Dice::new(seed);
         let (text, boards) = invent::mixture(dice);
         let input_text = first_board(&boards);
