@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use gridrule::{Input, Rules};
 
+#[expect(dead_code, reason = "the samples serve other tests")]
 #[path = "../../robust/formats.rs"]
 mod formats;
 #[path = "../../robust/render.rs"]
