@@ -75,7 +75,7 @@ bitflags::bitflags! {
         const BIT_PLANES = 1 << 32;
         /// The word engine searches from both ends.
         const BOTH_ENDS = 1 << 33;
-        /// The word engine keeps dear cells in a line of planes.
+        /// The word engine delays costly cells in bit planes, one for each unit of cost.
         const DELAY_LINE = 1 << 34;
         /// The word engine leaves a thin frontier to a scalar loop.
         const HAND_OVER = 1 << 35;

@@ -178,7 +178,7 @@ pub fn may_end_in_place(rule: &Move, model: &Model) -> bool {
 }
 
 /// Whether a clause of the move changes a state.
-pub(super) fn changes_state(rule: &Move) -> bool {
+pub fn changes_state(rule: &Move) -> bool {
     let Move {
         name: _,
         span: _,

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::base::error::{Fault, Span};
+use crate::lang::analysis::{changes_state, pays_tile_cost};
 use crate::lang::model::expr::{Expr, Op};
 use crate::lang::model::{Model, Move, TileId, Tiles, To};
 
@@ -40,8 +41,7 @@ pub fn unpaid_costs(model: &Model) -> Vec<Fault> {
 }
 
 fn is_paid(tile: TileId, model: &Model) -> bool {
-    let has_default_cost =
-        |rule: &&Move| rule.cost.is_none() && rule.cost_each.is_none() && !rule.goes_nowhere();
+    let has_default_cost = |rule: &&Move| pays_tile_cost(rule) && !rule.goes_nowhere();
     // A move that destroys a tile pays for the one that is left.
     let ends = TileId::all(&model.tiles).filter(|&end| model.rubble(end) == tile);
     let ends: u128 = ends.map(TileId::bit).sum();
@@ -64,7 +64,7 @@ fn is_paid(tile: TileId, model: &Model) -> bool {
 
 pub fn idle_moves(model: &Model) -> impl Iterator<Item = Fault> {
     // A forced move that stays put is a trap: it rules out all the others.
-    let is_idle = |rule: &&Move| rule.goes_nowhere() && rule.sets.is_empty() && !rule.forced;
+    let is_idle = |rule: &&Move| rule.goes_nowhere() && !changes_state(rule) && !rule.forced;
     model.moves.iter().filter(is_idle).map(|rule| {
         let message = format!("the move `{}` goes nowhere and changes nothing", rule.name);
         Fault::at(rule.span, message)
