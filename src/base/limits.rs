@@ -28,7 +28,7 @@ pub const OFFSETS: usize = 65_536;
 pub const ALL_OFFSETS: usize = 4 * OFFSETS;
 pub const CELLS: usize = 1 << 28;
 /// Items that the aggregates of one expression may visit each time that it is worked out.
-pub const AGGREGATE_ITEMS: u64 = 20_000_000;
+pub const AGGREGATE_ITEMS: u64 = 1_000_000_000;
 /// Starting positions times the values that `= any` gives.
 pub const FIRST_STATES: usize = 1 << 20;
 /// Rounds of counted input loops that read nothing.

@@ -17,12 +17,12 @@ bitflags::bitflags! {
         const KEPT_AGGREGATE = 1 << 3;
         /// An answer that holds only text, the cost and the case's number is written without the evaluator.
         const PLAIN_ANSWER = 1 << 4;
-        /// The search for regions makes no step onto a cell that is in one.
-        const CLAIMED_CELLS = 1 << 5;
-        /// `to any` lists its landings once for all sources.
-        const SHARED_LANDINGS = 1 << 6;
-        /// Where `to any` takes one piece is remembered, wherever the others stand.
-        const SOLO_LANDINGS = 1 << 7;
+        /// What the evaluator has cached for the last case serves again.
+        const KEPT_VALUES = 1 << 5;
+        /// Of the sources that share a group of targets, only the cheapest tries them.
+        const SHARED_TARGETS = 1 << 6;
+        /// `to any` tries only the targets that an index gives for its source.
+        const INDEXED_TARGETS = 1 << 7;
         /// `to any` runs over the set that a guard names.
         const LISTED_TARGETS = 1 << 8;
         /// A rider stops at a cell that was already reached as cheaply.
@@ -31,7 +31,7 @@ bitflags::bitflags! {
         const DOMINANCE = 1 << 10;
         /// The moves are lowered to kernels.
         const LOWERING = 1 << 11;
-        /// A long aggregate in the output is lowered to a kernel.
+        /// The body of a long aggregate is lowered to a kernel.
         const LOWERED_AGGREGATE = 1 << 12;
         /// A kernel is interpreted until compiling it would pay. Without this, it is compiled at once.
         const INTERPRETING = 1 << 13;
@@ -91,6 +91,16 @@ bitflags::bitflags! {
         const UNROLLED_EIGHT = 1 << 40;
         /// The same, for eight with a blocker each.
         const UNROLLED_EIGHT_PROBED = 1 << 41;
+        /// A costly term is worked out once for each cell and state that decide it.
+        const MEMO = 1 << 42;
+        /// Pieces of one shape are interchangeable, though their symbols differ.
+        const PIECE_CLASSES = 1 << 43;
+        /// The distances of a set's members, or of the pieces, from where the goal wants them steer the search.
+        const GOAL_DISTANCES = 1 << 44;
+        /// The landings of a rare move with many costs wait for their time, so that the others keep their levels.
+        const LATE_LANDINGS = 1 << 45;
+        /// The jump point engine crosses open ground without stopping.
+        const JUMP_POINTS = 1 << 46;
     }
 }
 

@@ -10,7 +10,8 @@ use crate::base::error::Fault;
 use crate::base::meter::Account;
 use crate::lang::model::expr::{Fact, Op};
 use crate::lang::model::{Goal, Location, Model};
-use crate::semantics::board::CellCosts;
+use crate::semantics::board::{CellCosts, Numbers};
+use crate::semantics::eval::Frame;
 use crate::semantics::moves::{Moves, Place, Trail};
 
 /// A node at which a route ends.
@@ -29,36 +30,30 @@ pub trait Searched {
     fn cheapest(&self, cell: Cell) -> Option<RouteEnd<Self::Node>>;
     fn trail(&mut self, end: RouteEnd<Self::Node>, moves: &mut Moves) -> Result<Trail, Fault>;
     fn routes(&mut self, end: RouteEnd<Self::Node>, moves: &mut Moves) -> Result<i64, Fault>;
-    /// The cells of the board on any cheapest route, if this search can tell.
+    /// The cells of the board on any cheapest route, in reading order.
     fn on_cheapest_routes(
         &mut self,
-        _: RouteEnd<Self::Node>,
-        _: &mut Moves,
-    ) -> Result<Option<Arc<[Cell]>>, Fault> {
-        Ok(None)
-    }
+        end: RouteEnd<Self::Node>,
+        moves: &mut Moves,
+    ) -> Result<Arc<[Cell]>, Fault>;
     fn expanded(&self) -> u64;
     fn method(&self) -> Method;
 
-    /// The least cost of each cell of the board.
-    fn distances(&self, moves: &Moves) -> CellCosts {
-        let size = moves.board().size;
-        costs_of(self, size.iter(), size.cells())
+    /// The cells that have a cost, in reading order, if it has listed them.
+    fn few_reached(&self) -> Option<Vec<Cell>> {
+        None
     }
-}
 
-fn costs_of<S: Searched + ?Sized>(
-    searched: &S,
-    cells: impl Iterator<Item = Cell>,
-    count: usize,
-) -> CellCosts {
-    let mut costs = CellCosts::unreached(count);
-    for (rank, cell) in cells.enumerate() {
-        if let Some(end) = searched.cheapest(cell) {
-            costs.set(rank, end.cost as i64);
+    /// The least cost of each cell of the frame, which may have less margin than the search's.
+    fn distances(&self, frame: &Frame) -> CellCosts {
+        let mut raised = Numbers::unset(frame.size.cells());
+        for (rank, cell) in frame.cells().enumerate() {
+            if let Some(end) = self.cheapest(cell) {
+                raised.set(rank, (end.cost as i64).wrapping_add(1));
+            }
         }
+        CellCosts::Dense(raised)
     }
-    costs
 }
 
 /// With `stops`, there is an answer for each of them in place of the goal's.
@@ -70,21 +65,20 @@ pub fn outcome(
 ) -> Result<Outcome, Fault> {
     let mut distances = None;
     if request.distances {
-        let frame = *moves.frame();
-        let size = if request.margin {
-            frame.size
-        } else {
-            frame.board()
+        let frame = match request.margin {
+            true => *moves.frame(),
+            false => Frame::around(moves.board().size),
         };
-        let cells = size.cells();
+        if searched.few_reached().is_none() {
+            moves
+                .meter()
+                .afford(frame.size.cells() * size_of::<i64>())?;
+        }
+        let costs = searched.distances(&frame);
         moves
             .meter_mut()
-            .charge_more(Account::Answers, cells * size_of::<i64>())?;
-        distances = Some(Arc::new(if request.margin {
-            costs_of(searched, frame.cells(), cells)
-        } else {
-            searched.distances(moves)
-        }));
+            .charge_more(Account::Answers, costs.bytes())?;
+        distances = Some(Arc::new(costs));
     }
     Ok(Outcome {
         arrivals: arrivals(searched, request, stops, moves)?,
@@ -117,7 +111,7 @@ fn arrivals<S: Searched>(
             arrival.routes = searched.routes(end, moves)?;
         }
         if let (true, Some(end)) = (request.cheapest, end) {
-            arrival.cheapest = searched.on_cheapest_routes(end, moves)?;
+            arrival.cheapest = Some(searched.on_cheapest_routes(end, moves)?);
         }
         arrivals.push(arrival);
         Ok::<(), Fault>(())
@@ -129,6 +123,7 @@ fn arrivals<S: Searched>(
                 add(searched, moves, Some(cell), searched.cheapest(cell))?;
             }
         }
+        (None, _) if !moves.model().query.has_goal => {}
         (None, Goal::First { .. }) => add(searched, moves, None, searched.best())?,
         (None, Goal::Each(_)) => {
             let board = Arc::clone(moves.board());
@@ -163,10 +158,12 @@ fn farthest<S: Searched>(searched: &S, moves: &Moves) -> Option<RouteEnd<S::Node
         }
     };
     if matches!(moves.goal_place(), Place::Anywhere) {
-        let cells = moves.board().size.iter();
-        return cells
-            .filter_map(|cell| searched.cheapest(cell))
-            .reduce(costlier);
+        let size = moves.board().size;
+        let end_on = |cell| searched.cheapest(cell).filter(|_| size.contains(cell));
+        return match searched.few_reached() {
+            Some(cells) => cells.into_iter().filter_map(end_on).reduce(costlier),
+            None => size.iter().filter_map(end_on).reduce(costlier),
+        };
     }
     let mut farthest = None;
     moves.goal_place().visit(moves.board(), |cell| {

@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use super::tabulated::query::CostQuery;
 use super::tabulated::{flat, word};
-use super::{Engine, Method, Outcome, Problem, Reason, Searcher, general, waypoint};
+use super::{Engine, Method, Outcome, Problem, Reason, Searcher, general, jump, waypoint};
 use crate::base::error::Fault;
 use crate::base::shortcut::Shortcuts;
 use crate::engine::tabulated::table::CompleteTable;
+use crate::lang::analysis;
 use crate::semantics::board::Board;
 
 /// On a smaller board, vectors are mostly empty.
@@ -17,11 +18,19 @@ const FEWEST_CELLS_FOR_VECTORS: usize = 400;
 /// A table that is slow to make, or that the next case may not share, is not completed for less than these.
 const FEWEST_CELLS_TO_COMPLETE: usize = 100;
 const FEWEST_NODES_TO_COMPLETE: u64 = 1024;
+/// Working out one entry of a state's row takes as long as searching this many cells in that state.
+const CELLS_PER_ENTRY: usize = if cfg!(test) { 0 } else { 16 };
 /// The waypoint engine searches the board once from each stop, and Dijkstra's at most once in each
 /// state, but seldom meets them all. So there must be this many states for each stop.
 const STATES_PER_STOP: u64 = 8;
+/// It has no dominance, so a budget with more values than this goes to an engine that has.
+const LARGEST_BUDGET_OF_WAYPOINTS: u64 = 16;
 /// In each state it tries every pair of stops, which must not cost more than a search of the board.
 const PAIRS_OF_STOPS_PER_CELL: usize = 32;
+/// On a smaller board, trying the moves takes longer than searching. The tests' boards are all small.
+const FEWEST_CELLS_FOR_JUMPS: usize = if cfg!(test) { 30 } else { 4096 };
+/// Where all steps cost the same, a BFS is quicker than jumps that are shorter than this.
+const FEWEST_OPEN_CELLS_PER_TURN: usize = 32;
 /// The word and flat engines first paint the whole board. This many cells take as long as one visit by Dijkstra's.
 const CELLS_PAINTED_PER_VISIT: u64 = 512;
 /// About how many cells one block reaches in one BFS level.
@@ -34,6 +43,7 @@ const SWITCHED_OFF: &str = "it is switched off";
 /// An engine that has accepted a case, with what it worked out in doing so.
 pub enum Job<'a> {
     Waypoint(waypoint::WaypointJob<'a>),
+    Jump(jump::JumpJob),
     /// `flat` takes over a thin frontier, if it can.
     Word {
         job: word::WordJob,
@@ -47,6 +57,7 @@ impl Job<'_> {
     pub fn engine(&self) -> Engine {
         match self {
             Self::Waypoint(_) => Engine::Waypoint,
+            Self::Jump(_) => Engine::Jump,
             Self::Word { job, flat: _ } if job.is_portable => Engine::Portable,
             Self::Word { .. } => Engine::Word,
             Self::Flat(_) => Engine::Dense,
@@ -58,6 +69,7 @@ impl Job<'_> {
     pub fn method(&self) -> Method {
         match self {
             Self::Waypoint(_) => Method::Waypoints,
+            Self::Jump(_) => Method::JumpPoints,
             Self::Word { job, flat: _ } => job.method(),
             Self::Flat(_) => Method::Flat,
             Self::General(job) => job.method,
@@ -124,7 +136,7 @@ impl<'a> Searcher<'a> {
         mut declined: impl FnMut(Engine, Reason),
     ) -> Result<Job<'a>, Fault> {
         self.plan(problem, Selection::Fastest)?;
-        for engine in [Engine::Waypoint, Engine::Word] {
+        for engine in [Engine::Waypoint, Engine::Jump, Engine::Word] {
             match self.offer(engine, problem, Selection::Fastest) {
                 Ok(job) => return Ok(job),
                 Err(reason) => declined(engine, reason),
@@ -184,9 +196,11 @@ impl<'a> Searcher<'a> {
         let cells = moves.frame().size.cells();
         let nodes = moves.states().bound(cells).saturating_mul(cells as u64);
         let is_small = nodes < FEWEST_NODES_TO_COMPLETE || cells < FEWEST_CELLS_TO_COMPLETE;
+        let entries = moves.variants().len() * moves.machine().alphabet().narrow.len();
+        let is_dear =
+            moves.depends_on_input() && cells < CELLS_PER_ENTRY * entries && nodes > cells as u64;
         if selection == Selection::Fastest
-            && is_small
-            && (moves.depends_on_input() || table.is_slow_to_complete())
+            && (is_dear || is_small && (moves.depends_on_input() || table.is_slow_to_complete()))
         {
             self.plans = Err("the board is tiny".into());
             return Ok(());
@@ -215,6 +229,7 @@ impl<'a> Searcher<'a> {
     ) -> Result<Job<'a>, Reason> {
         match engine {
             Engine::Waypoint => self.offer_waypoint(problem, selection),
+            Engine::Jump => self.offer_jump(problem, selection),
             Engine::Word | Engine::Portable => {
                 self.offer_word(engine == Engine::Portable, problem, selection)
             }
@@ -241,6 +256,11 @@ impl<'a> Searcher<'a> {
         if selection == Selection::Fastest && states <= STATES_PER_STOP {
             return Err("there are few states".into());
         }
+        let domains = problem.moves.states().domains();
+        let is_large = |&state: &usize| domains[state].size(cells) > LARGEST_BUDGET_OF_WAYPOINTS;
+        if selection == Selection::Fastest && rules.budgets.iter().any(is_large) {
+            return Err("it would try every amount of a budget".into());
+        }
         let job = waypoint::accept(rules, problem)?;
         let stops = job.stops.len();
         let pays = states > STATES_PER_STOP * stops as u64
@@ -253,6 +273,40 @@ impl<'a> Searcher<'a> {
             return Err(SWITCHED_OFF.into());
         }
         Ok(Job::Waypoint(job))
+    }
+
+    #[inline]
+    fn offer_jump(
+        &mut self,
+        problem: &mut Problem,
+        selection: Selection,
+    ) -> Result<Job<'a>, Reason> {
+        let is_repeated = problem.request.is_repeated;
+        if selection == Selection::Fastest {
+            if problem.moves.frame().size.cells() < FEWEST_CELLS_FOR_JUMPS {
+                return Err("the board is small".into());
+            }
+            // For a single search, only Dijkstra's takes longer than making the map.
+            if !is_repeated
+                && (self.plans.as_ref().is_ok_and(|plans| plans.word.is_ok())
+                    && problem.request.is_only_cost()
+                    || analysis::cost_counts_moves(problem.moves.model()))
+            {
+                return Err("the board is searched only once".into());
+            }
+        }
+        let engine = self.jump.get_or_insert_default();
+        let job = engine.accept(problem)?;
+        if selection == Selection::Fastest {
+            if !job.has_dear_diagonals
+                && engine.open_cells_per_turn(problem.moves) < FEWEST_OPEN_CELLS_PER_TURN
+            {
+                return Err("the walls have too many corners".into());
+            } else if !problem.moves.shortcuts().take(Shortcuts::JUMP_POINTS) {
+                return Err(SWITCHED_OFF.into());
+            }
+        }
+        Ok(Job::Jump(job))
     }
 
     #[inline]

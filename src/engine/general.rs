@@ -1,17 +1,20 @@
 //! The search that can run any rules: lowered moves where it can, and else Dijkstra's over `Moves`.
 
+use std::sync::Arc;
+
 use super::answers::{self, RouteEnd, Searched};
 use super::dijkstra::Dijkstra;
-use super::{Engine, Method, Outcome, Problem, Request};
+use super::{Engine, Method, Outcome, Problem};
 use crate::Cell;
 use crate::base::error::Fault;
 use crate::base::error::Obstacle;
 use crate::base::meter::{self, Account};
 use crate::base::shortcut::Shortcuts;
-use crate::engine::lowered::lower::{Lowered, QueueKind, SearchOptions};
+use crate::engine::lowered::lower::{Lessons, Lowered, QueueKind, SearchOptions};
 use crate::engine::lowered::search::{self, Interruption, LoweredEngine};
-use crate::lang::model::Model;
+use crate::lang::analysis;
 use crate::semantics::board::CellCosts;
+use crate::semantics::eval::{Frame, Regions};
 use crate::semantics::moves::{Moves, Trail};
 
 #[derive(Clone, Copy)]
@@ -31,9 +34,12 @@ pub struct Description {
 }
 
 /// What is kept from case to case.
-pub struct General<'a> {
-    lowered: LoweredEngine<'a>,
+#[derive(Default)]
+pub struct General {
+    lowered: LoweredEngine,
     dijkstra: Dijkstra,
+    /// What earlier searches had to start again for.
+    lessons: Lessons,
     /// The last job, if it ran out of time or memory.
     cut_short: Option<GeneralJob>,
 }
@@ -46,27 +52,19 @@ fn method(lowered: &Lowered, is_compiled: bool) -> Method {
     }
 }
 
-impl<'a> General<'a> {
-    pub fn new(model: &Model) -> Self {
-        Self {
-            lowered: LoweredEngine::new(model),
-            dijkstra: Dijkstra::default(),
-            cut_short: None,
-        }
-    }
-
+impl General {
     /// It takes every case. `is_sparse` rules out an array of all states.
-    pub fn accept(&mut self, problem: &mut Problem<'_, 'a>, is_sparse: bool) -> GeneralJob {
+    pub fn accept(&mut self, problem: &mut Problem, is_sparse: bool) -> GeneralJob {
         let options = SearchOptions {
             is_sparse,
-            ..options(problem)
+            ..self.options(problem)
         };
         let plain = GeneralJob {
             engine: Engine::Sparse,
             method: Method::DijkstraHashed,
             options,
         };
-        if !may_lower(problem.request, problem.moves) {
+        if !may_lower(problem.moves) {
             return plain;
         }
         let Ok(lowered) = self.lowered.lower(problem.moves, options) else {
@@ -84,7 +82,7 @@ impl<'a> General<'a> {
         }
     }
 
-    pub fn describe(&mut self, job: &GeneralJob, moves: &mut Moves<'a>) -> Description {
+    pub fn describe(&mut self, job: &GeneralJob, moves: &mut Moves) -> Description {
         match self.lowered.lower(moves, job.options) {
             Ok(Lowered { plan, packing, .. }) => Description {
                 plan: Some((
@@ -103,16 +101,12 @@ impl<'a> General<'a> {
 
     /// What slowed the search that has just been cut short. This may select other kernels, so ask for the
     /// `growth` first.
-    pub fn take_hindrance(&mut self, moves: &mut Moves<'a>) -> Option<Obstacle> {
+    pub fn take_hindrance(&mut self, moves: &mut Moves) -> Option<Obstacle> {
         let job = self.cut_short.take()?;
         self.describe(&job, moves).hindrance
     }
 
-    pub fn run(
-        &mut self,
-        job: &GeneralJob,
-        problem: &mut Problem<'_, 'a>,
-    ) -> Result<Outcome, Fault> {
+    pub fn run(&mut self, job: &GeneralJob, problem: &mut Problem) -> Result<Outcome, Fault> {
         let outcome = self.run_with(job.options, problem, None);
         if outcome.as_ref().is_err_and(meter::is_exhaustion) {
             self.cut_short = Some(*job);
@@ -123,13 +117,13 @@ impl<'a> General<'a> {
     /// Gives an arrival for each of these cells, which are in reading order, by routes that pass none of them.
     pub fn run_to_stops(
         &mut self,
-        problem: &mut Problem<'_, 'a>,
+        problem: &mut Problem,
         stops: &[Cell],
     ) -> Result<Outcome, Fault> {
         self.run_with(
             SearchOptions {
                 has_stops: true,
-                ..options(problem)
+                ..self.options(problem)
             },
             problem,
             Some(stops),
@@ -139,12 +133,12 @@ impl<'a> General<'a> {
     fn run_with(
         &mut self,
         mut options: SearchOptions,
-        problem: &mut Problem<'_, 'a>,
+        problem: &mut Problem,
         stops: Option<&[Cell]>,
     ) -> Result<Outcome, Fault> {
         let moves = &mut *problem.moves;
         let mut has_begun = false;
-        while may_lower(problem.request, moves) && self.lowered.lower(moves, options).is_ok() {
+        while may_lower(moves) && self.lowered.lower(moves, options).is_ok() {
             has_begun = true;
             match self
                 .lowered
@@ -155,7 +149,10 @@ impl<'a> General<'a> {
                     return answers::outcome(&mut search, problem.request, stops, moves);
                 }
                 Err(Interruption::Fault(fault)) => return Err(fault),
-                Err(Interruption::Retry(other)) => options = other,
+                Err(Interruption::Retry(setback)) => {
+                    setback.amend(&mut options);
+                    self.lessons = options.lessons;
+                }
                 Err(Interruption::Unfit) => break,
             }
         }
@@ -166,6 +163,43 @@ impl<'a> General<'a> {
             handed_over: has_begun,
             ..outcome
         })
+    }
+
+    fn options(&self, problem: &Problem) -> SearchOptions {
+        let request = problem.request;
+        SearchOptions {
+            route: request.route,
+            count: request.count,
+            distances: request.distances,
+            cheapest: request.cheapest,
+            is_repeated: request.is_repeated,
+            // Which route is found must not depend on the cases before.
+            lessons: if request.route {
+                Lessons::default()
+            } else {
+                self.lessons
+            },
+            ..SearchOptions::default()
+        }
+    }
+
+    pub fn regions(&mut self, moves: &mut Moves) -> Result<Regions, Fault> {
+        let mut options = SearchOptions {
+            floods: true,
+            ..SearchOptions::default()
+        };
+        let floods = moves.cost_limit() == i64::MAX
+            && analysis::one_visit_is_enough(moves.model())
+            && !moves.model().query.minimize_max;
+        while floods && may_lower(moves) && self.lowered.lower(moves, options).is_ok() {
+            match self.lowered.regions(moves, options) {
+                Ok(regions) => return Ok(regions),
+                Err(Interruption::Fault(fault)) => return Err(fault),
+                Err(Interruption::Retry(setback)) => setback.amend(&mut options),
+                Err(Interruption::Unfit) => break,
+            }
+        }
+        super::regions::regions(moves)
     }
 
     /// After a search has run out of time or memory: the state that grew most, and how much was met.
@@ -186,20 +220,8 @@ impl<'a> General<'a> {
     }
 }
 
-/// Only the plain search keeps what it takes to find every cheapest route.
-fn may_lower(request: Request, moves: &Moves) -> bool {
-    !request.cheapest && moves.shortcuts().allows(Shortcuts::LOWERING)
-}
-
-fn options(problem: &Problem) -> SearchOptions {
-    let request = problem.request;
-    SearchOptions {
-        route: request.route,
-        count: request.count,
-        distances: request.distances,
-        is_repeated: request.is_repeated,
-        ..SearchOptions::default()
-    }
+fn may_lower(moves: &Moves) -> bool {
+    moves.shortcuts().allows(Shortcuts::LOWERING)
 }
 
 fn end(at: search::Reached) -> RouteEnd<u64> {
@@ -209,7 +231,7 @@ fn end(at: search::Reached) -> RouteEnd<u64> {
     }
 }
 
-impl Searched for search::LoweredSearch<'_, '_> {
+impl Searched for search::LoweredSearch<'_> {
     type Node = u64;
 
     fn best(&self) -> Option<RouteEnd<u64>> {
@@ -237,7 +259,19 @@ impl Searched for search::LoweredSearch<'_, '_> {
         method(self.lowered(), self.is_compiled())
     }
 
-    fn distances(&self, moves: &Moves) -> CellCosts {
-        self.costs_of_board(moves.board().size)
+    fn on_cheapest_routes(
+        &mut self,
+        _: RouteEnd<u64>,
+        moves: &mut Moves,
+    ) -> Result<Arc<[Cell]>, Fault> {
+        self.on_cheapest_routes(moves)
+    }
+
+    fn few_reached(&self) -> Option<Vec<Cell>> {
+        self.few_reached()
+    }
+
+    fn distances(&self, frame: &Frame) -> CellCosts {
+        self.costs_of(frame)
     }
 }

@@ -7,6 +7,7 @@ mod answers;
 mod choose;
 mod dijkstra;
 mod general;
+mod jump;
 pub mod lowered;
 mod named;
 mod names;
@@ -26,17 +27,17 @@ use crate::base::error::Fault;
 use crate::base::meter;
 use crate::engine::tabulated::table::Table;
 use crate::lang::analysis::WaypointRules;
-use crate::lang::model::Model;
 use crate::semantics::case_data::CaseData;
 use crate::semantics::moves::{Moves, Position};
 pub use choose::Job;
 use choose::{History, Plans};
 pub use general::Description;
 use general::General;
+use jump::JumpEngine;
+pub use lowered::lower::new_aggregate_runner;
 pub use named::AnalysedModel;
 pub use names::{Engine, Method};
 pub use outcome::{Arrival, Outcome, Request};
-pub use regions::regions;
 pub use runner::{Effort, Runner};
 use tabulated::flat::FlatEngine;
 use tabulated::query::CostQuery;
@@ -61,21 +62,23 @@ pub struct Searcher<'a> {
     waypoint_rules: Result<&'a WaypointRules, &'static str>,
     plans: Result<Plans, Reason>,
     history: History,
-    general: General<'a>,
+    general: General,
     flat: FlatEngine,
     word: WordEngine,
+    jump: Option<Box<JumpEngine>>,
     waypoint: Option<Box<WaypointEngine<'a>>>,
 }
 
 impl<'a> Searcher<'a> {
-    pub fn new(model: &Model, waypoint_rules: Result<&'a WaypointRules, &'static str>) -> Self {
+    pub fn new(waypoint_rules: Result<&'a WaypointRules, &'static str>) -> Self {
         Self {
             waypoint_rules,
             plans: Err("no case has been loaded".into()),
             history: History::default(),
-            general: General::new(model),
+            general: General::default(),
             flat: FlatEngine::default(),
             word: WordEngine::default(),
+            jump: None,
             waypoint: None,
         }
     }
@@ -84,6 +87,7 @@ impl<'a> Searcher<'a> {
     pub fn run(&mut self, job: &Job<'a>, problem: &mut Problem<'_, 'a>) -> Result<Outcome, Fault> {
         let outcome = match job {
             Job::Waypoint(job) => self.run_waypoint(job, problem),
+            Job::Jump(job) => self.jump.get_or_insert_default().run(job, problem),
             Job::Word { job, flat } => self.run_word(job, flat.as_ref(), problem),
             Job::Flat(job) => self.run_flat(job, problem),
             Job::General(job) => self.general.run(job, problem),
@@ -145,7 +149,7 @@ impl<'a> Searcher<'a> {
     pub fn describe(&mut self, job: &Job, moves: &mut Moves<'a>) -> Option<Description> {
         match job {
             Job::General(job) => Some(self.general.describe(job, moves)),
-            Job::Waypoint(_) | Job::Word { job: _, flat: _ } | Job::Flat(_) => None,
+            Job::Waypoint(_) | Job::Jump(_) | Job::Word { job: _, flat: _ } | Job::Flat(_) => None,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Effort, Request, Runner, regions};
+use super::{Effort, Request, Runner, new_aggregate_runner};
 use crate::base::error::Fault;
 use crate::base::meter::{Account, Clock, Meter};
 use crate::base::shortcut::Shortcuts;
@@ -38,6 +38,9 @@ impl AnalysedModel {
         let mut moves = Moves::new(&self.model, meter, off);
         *moves.searches_mut() = Searches::new(Arc::<Self>::clone(self));
         moves
+            .machine_mut()
+            .run_aggregates_with(new_aggregate_runner);
+        moves
     }
 
     pub fn main_runner(self: &Arc<Self>, meter: Meter, off: Shortcuts) -> Runner<'_> {
@@ -61,7 +64,10 @@ impl SearchEngine for AnalysedModel {
 
     fn runner(self: Arc<Self>, index: usize, off: Shortcuts) -> Box<dyn SearchRunner> {
         Box::new(NamedRunner::new((self, index), |(rules, _)| {
-            let moves = Moves::new(&rules.model.searches[index].model, Clock::default(), off);
+            let mut moves = Moves::new(&rules.model.searches[index].model, Clock::default(), off);
+            moves
+                .machine_mut()
+                .run_aggregates_with(new_aggregate_runner);
             Runner::new(moves, &rules.waypoint_rules_of_searches[index])
         }))
     }
@@ -110,7 +116,7 @@ fn find<'a>(
 
     let mut findings = Findings::default();
     if matches!(finding, Finding::Regions | Finding::RegionAt) {
-        findings.regions = Some(Arc::new(regions(&mut runner.moves)?));
+        findings.regions = Some(Arc::new(runner.regions()?));
         return Ok(findings);
     }
     let distances = matches!(finding, Finding::CostAt | Finding::Reached | Finding::Cells);

@@ -16,6 +16,8 @@ pub enum Engine {
     Sparse,
     /// Dijkstra's search, clause by clause and with no shortcut. It is slow, and serves to check the others.
     Plain,
+    /// Jump point search, between two cells of a grid whose steps cost the same everywhere.
+    Jump,
 }
 
 impl Engine {
@@ -27,6 +29,7 @@ impl Engine {
         Self::Dense,
         Self::Sparse,
         Self::Plain,
+        Self::Jump,
     ];
 
     /// As `--engine` takes it.
@@ -38,6 +41,7 @@ impl Engine {
             Self::Dense => "dense",
             Self::Sparse => "sparse",
             Self::Plain => "plain",
+            Self::Jump => "jump",
         }
     }
 }
@@ -54,6 +58,7 @@ pub enum Method {
     /// The rules ask for no search of their own.
     None,
     Waypoints,
+    JumpPoints,
     Vectors,
     VectorsFromBothEnds,
     Flat,
@@ -75,6 +80,7 @@ impl Method {
     #[cfg(test)]
     pub const ALL: &[Self] = &[
         Self::Waypoints,
+        Self::JumpPoints,
         Self::Vectors,
         Self::VectorsFromBothEnds,
         Self::Flat,
@@ -90,6 +96,7 @@ impl Method {
         match self {
             Self::None => "no search",
             Self::Waypoints => "search over waypoints",
+            Self::JumpPoints => "jump point search",
             Self::Vectors => "vector BFS",
             Self::VectorsFromBothEnds => "vector BFS from both ends",
             Self::Flat => "flat BFS",

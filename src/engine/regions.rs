@@ -11,26 +11,13 @@ use crate::Cell;
 use crate::base::error::Fault;
 use crate::base::meter::Account;
 use crate::base::queue::Queue;
-use crate::base::shortcut::Shortcuts;
 use crate::lang::analysis;
 use crate::semantics::eval::Regions;
-use crate::semantics::moves::{Landing, Moves, Position, Pruning, StateId};
+use crate::semantics::moves::{Exhaustive, Landing, Moves, Position, StateId};
 
 /// About what a label takes in a hash table that is being doubled.
 const HASHED_LABEL_BYTES: usize = 64;
 const UNREACHED: i64 = -1;
-
-/// The regions so far, if a move onto one of their cells can add nothing.
-struct Claimed<'r>(Option<&'r Regions>);
-
-impl Pruning for Claimed<'_> {
-    const CHEAPEST_ONLY: bool = true;
-
-    #[inline]
-    fn ignores(&self, cell: Cell) -> bool {
-        self.0.is_some_and(|regions| regions.index(cell).is_some())
-    }
-}
 
 struct Flood {
     regions: Regions,
@@ -38,8 +25,6 @@ struct Flood {
     has_claimed: bool,
     /// Without a limit or a clause that looks at the time, every cost may as well be 0.
     costs_matter: bool,
-    /// Whether a cell that has been reached once has been reached in every way that matters.
-    is_once_enough: bool,
     /// The least cost of each cell of the frame in the first state, which is often the only one.
     first_labels: Vec<i64>,
     other_labels: FxHashMap<(u32, StateId), i64>,
@@ -52,26 +37,15 @@ pub fn regions(moves: &mut Moves) -> Result<Regions, Fault> {
     let model = moves.model();
     let size = moves.board().size;
     let frame_cells = moves.frame().size.cells();
-    moves.begin_search();
-    moves
-        .meter_mut()
-        .charge_more(Account::Answers, size.cells() * size_of::<u32>())?;
+    let regions = Regions::none(size, moves.meter_mut())?;
     moves
         .meter_mut()
         .charge(Account::Search, frame_cells * size_of::<i64>())?;
     let has_limit = moves.cost_limit() < i64::MAX;
     let costs_matter = has_limit || analysis::time_matters(model);
-    let is_once_enough = !has_limit
-        && analysis::one_visit_is_enough(model)
-        && moves.shortcuts().take(Shortcuts::CLAIMED_CELLS);
     let mut flood = Flood {
-        regions: Regions {
-            size,
-            numbers: vec![0; size.cells()],
-            count: 0,
-        },
+        regions,
         costs_matter,
-        is_once_enough,
         has_claimed: false,
         first_labels: vec![UNREACHED; frame_cells],
         other_labels: FxHashMap::default(),
@@ -115,19 +89,9 @@ impl Flood {
         Ok(())
     }
 
-    /// Adds the cell to the newest region, if it is on the board and in none.
-    fn claim(&mut self, cell: Cell) {
-        let regions = &mut self.regions;
-        if regions.size.contains(cell) && regions.index(cell).is_none() {
-            regions.numbers[regions.size.rank(cell)] = regions.count as u32 + 1;
-            self.has_claimed = true;
-        }
-    }
-
     fn expand(&mut self, from: Position, moves: &mut Moves) -> Result<(), Fault> {
         let mut landings = std::mem::take(&mut self.landings);
-        let claimed = Claimed(self.is_once_enough.then_some(&self.regions));
-        moves.each(from, &claimed, &mut landings)?;
+        moves.each(from, &Exhaustive, &mut landings)?;
         moves
             .meter()
             .afford((self.other_labels.len() + landings.len()) * HASHED_LABEL_BYTES)?;
@@ -148,7 +112,7 @@ impl Flood {
         if *label == UNREACHED || cost < *label {
             *label = cost;
             self.queue.push(cost as u64, (rank, at.state));
-            self.claim(at.cell);
+            self.has_claimed |= self.regions.claim(at.cell);
         }
     }
 

@@ -6,6 +6,7 @@ use crate::base::error::Fault;
 use crate::engine::tabulated::table::Table;
 use crate::lang::analysis::WaypointRules;
 use crate::semantics::case_data::CaseData;
+use crate::semantics::eval::Regions;
 use crate::semantics::moves::{Moves, Position};
 
 /// How a search was run, and how far it came.
@@ -41,10 +42,7 @@ impl<'a> Runner<'a> {
         waypoint_rules: &'a Result<WaypointRules, &'static str>,
     ) -> Self {
         Self {
-            searcher: Searcher::new(
-                moves.model(),
-                waypoint_rules.as_ref().map_err(|reason| *reason),
-            ),
+            searcher: Searcher::new(waypoint_rules.as_ref().map_err(|reason| *reason)),
             moves,
             table: Table::default(),
             effort: Effort::NONE,
@@ -73,6 +71,10 @@ impl<'a> Runner<'a> {
             None => self.searcher.choose(&mut problem, declined),
             Some(engine) => self.searcher.force(engine, &mut problem),
         }
+    }
+
+    pub fn regions(&mut self) -> Result<Regions, Fault> {
+        self.searcher.general.regions(&mut self.moves)
     }
 
     /// Searches the case that `moves` has loaded.

@@ -28,7 +28,7 @@ use crate::lang::model::expr::Expr;
 use crate::lang::model::{Count, Format, InputStep, Model, Pattern};
 use crate::semantics::board::Board;
 use crate::semantics::case_data::CaseData;
-use crate::semantics::eval::Datum;
+use crate::semantics::eval::{Datum, NewRunner};
 pub use case::{CaseText, InputText};
 use cursor::Cursor;
 pub(crate) use rounds::ForItems;
@@ -86,6 +86,11 @@ impl<'a> Reader<'a> {
             number: 0,
             started: false,
         }
+    }
+
+    pub fn run_aggregates_with(mut self, new: NewRunner) -> Self {
+        self.steps.machine.run_aggregates_with(new);
+        self
     }
 
     pub fn limit(&mut self, clock: Clock, max_memory: u64) {

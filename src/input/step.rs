@@ -55,7 +55,6 @@ pub struct StepRunner<'a> {
     /// The rounds that have computed since the last case ended.
     pub computing_rounds: u64,
     has_read_grid: bool,
-    has_value_clauses: bool,
     has_quoted_digits: bool,
     copies: Copies<'a>,
     sweep: Sweep,
@@ -79,7 +78,6 @@ impl<'a> StepRunner<'a> {
             idle_rounds: 0,
             computing_rounds: 0,
             has_read_grid: false,
-            has_value_clauses: model.tiles.iter().any(|tile| tile.value.is_some()),
             has_quoted_digits: Notation::has_quoted_digits(model),
             copies: Copies::default(),
             sweep: Sweep::of_board(model),
@@ -135,10 +133,6 @@ impl<'a> StepRunner<'a> {
 
     pub fn run(&mut self, steps: &'a [InputStep]) -> Result<(), Fault> {
         for step in steps {
-            if self.has_value_clauses {
-                // Drops the cached parts of `value` clauses, which the last step may have made stale.
-                self.machine.board_mut();
-            }
             match step {
                 InputStep::Literal(literal) => self.literal(literal)?,
                 InputStep::Read(slot, token) => self.read(*slot, *token)?,

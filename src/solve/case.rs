@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::base::error::{Diagnostic, Error, Fault, Place};
 use crate::base::meter::Clock;
+use crate::engine::new_aggregate_runner;
 use crate::input::{CaseText, InputText, Reader};
 use crate::lang::model::Promise;
 use crate::semantics::board::Board;
@@ -100,7 +101,7 @@ impl<'a> Cases<'a> {
     pub(crate) fn new(rules: &'a Rules, input: &'a Input) -> Self {
         Self {
             rules,
-            reader: Reader::new(rules.model(), input),
+            reader: Reader::new(rules.model(), input).run_aggregates_with(new_aggregate_runner),
         }
     }
 

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use crate::base::error::{Error, Fault};
 use crate::base::meter::{self, Account, Clock, Meter};
-use crate::engine::{self, Arrival, Effort, Job, Method, Outcome, Reason, Request, Runner};
+use crate::engine::{Arrival, Effort, Job, Method, Outcome, Reason, Request, Runner};
 use crate::lang::model::Goal;
 use crate::lang::model::expr::{Fact, Op};
 use crate::semantics::moves::{Position, Starts};
@@ -194,9 +194,8 @@ impl<'a> Solver<'a> {
         if !self.rules.seeks_route() {
             self.answer_without_route(&mut outcome)?;
         }
-        let moves = &mut self.runner.moves;
         let regions = if self.finds_regions {
-            Some(Arc::new(engine::regions(moves)?))
+            Some(Arc::new(self.runner.regions()?))
         } else {
             None
         };

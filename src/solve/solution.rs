@@ -7,7 +7,6 @@ use crate::base::error::Fault;
 use crate::base::meter::Account;
 use crate::base::shortcut::Shortcuts;
 use crate::engine::Arrival;
-use crate::engine::lowered::lower;
 use crate::lang::model::expr::{Expr, Fact, Op};
 use crate::lang::model::{Model, Type};
 use crate::semantics::board::{CellCosts, Size};
@@ -236,9 +235,7 @@ impl Answer {
             Some(trail) if keeps_route => Some(Box::new(Route::new(moves, trail)?)),
             _ => None,
         };
-        moves.machine_mut().begin_answer(facts)?;
-        lower::work_out_aggregates(template, moves);
-        let text = moves.machine_mut().finish_answer(template)?;
+        let text = moves.format(template, facts)?;
         Ok(Self::with_text(text, arrival, route))
     }
 

@@ -41,6 +41,7 @@ fn contenders(rules: &Rules, turn: usize) -> Vec<Contender<'_>> {
         let (with_route, with_distances) = match engine {
             // They would decline the others.
             Some(Engine::Word | Engine::Portable) => REQUESTS[0],
+            Some(Engine::Jump) => REQUESTS[turn % 2],
             _ => REQUESTS[(turn + place) % REQUESTS.len()],
         };
         let options = Options::new()
@@ -337,7 +338,7 @@ impl<'a> Contender<'a> {
     ) -> Result<Option<Solution>, String> {
         let may_decline = matches!(
             self.engine,
-            Some(Engine::Waypoint | Engine::Word | Engine::Portable)
+            Some(Engine::Waypoint | Engine::Jump | Engine::Word | Engine::Portable)
         );
         match solved {
             Ok(solution) => expected.check(&solution, self).map(|()| Some(solution)),

@@ -89,6 +89,10 @@ static SEARCHES: LazyLock<Tally> =
     LazyLock::new(|| compare_invented(invent::searches, fewer_seeds(8), true));
 static PLANNED: LazyLock<Tally> =
     LazyLock::new(|| compare_invented(invent::planned, fewer_seeds(8), true));
+static MECHANISMS: LazyLock<Tally> =
+    LazyLock::new(|| compare_invented(invent::mechanisms, fewer_seeds(4), true));
+static GRIDS: LazyLock<Tally> =
+    LazyLock::new(|| compare_invented(invent::grids, fewer_seeds(32), false));
 static LEAPERS: LazyLock<Tally> =
     LazyLock::new(|| compare_invented(invent::leapers, fewer_seeds(16), false));
 static TINY_BOARDS: LazyLock<Tally> =
@@ -140,6 +144,16 @@ fn engines_agree_on_rules_that_invite_shortcuts() {
 }
 
 #[test]
+fn engines_agree_on_budgets_targets_sets_and_costly_terms() {
+    MECHANISMS.demand(&["a route", "no route"], 100);
+}
+
+#[test]
+fn engines_agree_on_uniform_grids() {
+    GRIDS.demand(&["jump", "a route", "no route"], 100);
+}
+
+#[test]
 fn engines_agree_across_block_edges() {
     LEAPERS.demand(&["word", "portable", "dense", "a route", "no route"], 5);
 }
@@ -155,6 +169,8 @@ fn every_shortcut_and_loop_runs() {
     for family in [
         &TINY_BOARDS,
         &PLANNED,
+        &MECHANISMS,
+        &GRIDS,
         &ERRANDS,
         &CROWDS,
         &SEARCHES,

@@ -227,8 +227,8 @@ fn limits_that_the_input_reaches() {
         ),
         (
             "input { read n; grid }\nlimit sum(i in 0..n: i)",
-            "99999999 SE",
-            "limit of 20000000 items",
+            "9999999999 SE",
+            "limit of 1000000000 items",
         ),
         (
             "input { read n; grid }\nstate s: 0..n = any",

@@ -55,6 +55,8 @@ pub struct Obstacle {
     /// A clause that completes "because ...".
     pub reason: Cow<'static, str>,
     pub span: Option<Span>,
+    /// What to write in its place.
+    pub advice: Option<&'static str>,
 }
 
 impl Obstacle {
@@ -62,7 +64,13 @@ impl Obstacle {
         Self {
             reason: reason.into(),
             span: span.into(),
+            advice: None,
         }
+    }
+
+    pub fn advice(mut self, advice: &'static str) -> Self {
+        self.advice = Some(advice);
+        self
     }
 }
 

@@ -20,8 +20,6 @@ pub enum Account {
     Starts,
     /// What `to any` can land on.
     Targets,
-    /// Where `to any` has taken single pieces.
-    Solo,
     Landings,
     Table,
     /// An engine's labels and queue.

@@ -74,8 +74,8 @@ impl Searched for Answers<'_> {
         &mut self,
         RouteEnd { node, cost }: RouteEnd<HashedNode>,
         moves: &mut Moves,
-    ) -> Result<Option<Arc<[Cell]>>, Fault> {
-        count::cells(moves, self.labels, self.task, Settled { node, cost }).map(Some)
+    ) -> Result<Arc<[Cell]>, Fault> {
+        count::cells(moves, self.labels, self.task, Settled { node, cost })
     }
 
     fn expanded(&self) -> u64 {

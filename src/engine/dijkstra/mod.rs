@@ -79,7 +79,7 @@ impl Dijkstra {
         let prunes = !problem.request.needs_all_routes()
             && problem.moves.shortcuts().allows(Shortcuts::DOMINANCE);
         let budget = if prunes {
-            Budget::find(problem.moves.model())
+            (Budget::all(problem.moves.model()).into_iter()).find(|budget| budget.stays_in_range)
         } else {
             None
         };

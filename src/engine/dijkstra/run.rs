@@ -41,8 +41,6 @@ struct LabelPruning<'k> {
 }
 
 impl Pruning for LabelPruning<'_> {
-    const CHEAPEST_ONLY: bool = true;
-
     fn covers(&self, cell: Cell, paid: i64) -> bool {
         let node = HashedNode::new(cell, self.from.node.state, self.frame);
         let paid = if self.takes_max { 0 } else { paid as u64 };
@@ -55,7 +53,6 @@ pub(super) fn search(
     queue: &mut Queue<Settled>,
     task: &Task,
 ) -> Result<Outcome, Fault> {
-    moves.begin_search();
     moves.meter_mut().release(Account::Search);
     let seeks_first =
         matches!(moves.model().query.goal, Goal::First { .. }) && task.stops.is_none();

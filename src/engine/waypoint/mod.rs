@@ -58,7 +58,7 @@ pub struct WaypointEngine<'a> {
     /// Of the rules without their state.
     moves: Moves<'a>,
     table: Table,
-    general: General<'a>,
+    general: General,
     queue: Queue<Queued>,
 }
 
@@ -68,7 +68,7 @@ impl<'a> WaypointEngine<'a> {
         Self {
             moves: Moves::new(model, real.meter().nested(), real.shortcuts().off()),
             table: Table::default(),
-            general: General::new(model),
+            general: General::default(),
             queue: Queue::default(),
         }
     }

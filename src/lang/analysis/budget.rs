@@ -1,6 +1,6 @@
-//! Finds a budget: a state of which having more never hurts, such as lives left or letters typed.
+//! Finds the budgets: the states of which having more never hurts, such as lives left or letters typed.
 //!
-//! An arrival is then dominated by an earlier one at the same place that had more of it.
+//! An arrival is then dominated by an earlier one at the same place that had as much of each.
 
 use crate::lang::model::expr::{Expr, Op, Trend};
 use crate::lang::model::{Assignment, Domain, Model, Move, Query, Tile};
@@ -10,6 +10,9 @@ pub struct Budget {
     pub state: usize,
     /// Whether it counts what is left, rather than what is spent.
     pub more_is_better: bool,
+    /// Whether the rules show that no `set` passes the better end of its range, which would make a move illegal
+    /// for having too much. If not, the search has to watch for that.
+    pub stays_in_range: bool,
 }
 
 impl Budget {
@@ -22,7 +25,7 @@ impl Budget {
         }
     }
 
-    pub fn find(model: &Model) -> Option<Self> {
+    pub fn all(model: &Model) -> Vec<Self> {
         let Query {
             start: _,
             limit: _,
@@ -35,20 +38,27 @@ impl Budget {
         let is_range = |state: &usize| matches!(model.states[*state].domain, Domain::Range(_, _));
         // With more left, a forced move might become legal and rule out the others.
         if model.has_forced_move() || pieces.is_some() {
-            return None;
+            return Vec::new();
         }
-        (0..model.states.len())
-            .filter(is_range)
-            .flat_map(|state| {
-                [true, false].map(|more_is_better| Self {
+        let of_state = |state: usize| {
+            [true, false].into_iter().find_map(|more_is_better| {
+                let mut budget = Self {
                     state,
                     more_is_better,
-                })
+                    stays_in_range: true,
+                };
+                if budget.counts_progress(model, goal.when()) {
+                    return Some(budget);
+                }
+                let mut sets = model.assignments().filter(|set| set.state == state);
+                budget.stays_in_range = sets.all(|set| budget.only_spends(&set.value));
+                budget.is_monotonic(model, goal.when()).then_some(budget)
             })
-            .find(|budget| {
-                budget.is_only_spent(model, goal.when())
-                    || budget.counts_progress(model, goal.when())
-            })
+        };
+        (0..model.states.len())
+            .filter(is_range)
+            .filter_map(of_state)
+            .collect()
     }
 
     fn op(self) -> Op {
@@ -82,8 +92,8 @@ impl Budget {
             && !model.tile_exprs().any(|expr| expr.mentions(&budget))
     }
 
-    /// Whether guards can only welcome more of it, `set`s only spend it, and nothing else looks at it.
-    fn is_only_spent(self, model: &Model, goal: Option<&Expr>) -> bool {
+    /// Whether guards can only welcome more of it, `set`s keep the order of its values, and nothing else looks at it.
+    fn is_monotonic(self, model: &Model, goal: Option<&Expr>) -> bool {
         let budget = self.op();
         let welcome = if self.more_is_better {
             Trend::Rising
@@ -97,7 +107,8 @@ impl Budget {
             |guard: &Expr| ignores(guard) || guard.trend(&budget) == welcome && !slides;
         let keeps_order = |set: &Assignment| {
             if set.state == self.state {
-                self.only_spends(&set.value)
+                matches!(set.value.trend(&budget), Trend::Flat | Trend::Rising)
+                    && !self.earns(&set.value)
             } else {
                 ignores(&set.value)
             }
@@ -146,7 +157,20 @@ impl Budget {
             && model.assignments().any(|set| !ignores(&set.value))
     }
 
-    /// Whether the new value keeps the order of old ones, and cannot run out at the generous end.
+    /// Whether the value may be the budget with more added, which nothing holds to its range.
+    fn earns(self, value: &Expr) -> bool {
+        let args = &value.args;
+        let (earn, cap) = if self.more_is_better {
+            (Op::Add, Op::Min)
+        } else {
+            (Op::Subtract, Op::Max)
+        };
+        value.mentions(&self.op())
+            && value.op != cap
+            && (value.op == earn || args.iter().any(|arg| self.earns(arg)))
+    }
+
+    /// Whether the value cannot pass the better end of the range.
     fn only_spends(self, value: &Expr) -> bool {
         let budget = self.op();
         let spend = if self.more_is_better {

@@ -13,12 +13,23 @@ pub enum Wanted<'a> {
     /// The test, and the slot of its variable.
     Passing(&'a Expr, usize),
     Among(&'a Expr),
+    /// On all of these cells. That says where each member must go only if they are as many.
+    Covering(&'a Expr),
 }
 
+/// Whether it can be worked out for each cell ahead of the search, and without running a named search for each.
 pub fn ignores_state(expr: &Expr) -> bool {
+    let runs_search = |node: &Expr| match node.op {
+        Op::Search(_, finding) => {
+            let arguments = &node.args[..node.args.len() - usize::from(finding.takes_cell())];
+            !Uses::of(arguments).is_subset(Uses::READS | Uses::BOARD)
+        }
+        _ => false,
+    };
     !expr
         .uses
         .intersects(Uses::STATE | Uses::ELAPSED | Uses::TILE_COST)
+        && !expr.nodes().any(runs_search)
 }
 
 pub fn wanted(goal: &Expr, state: usize) -> Option<Wanted<'_>> {
@@ -28,6 +39,13 @@ pub fn wanted(goal: &Expr, state: usize) -> Option<Wanted<'_>> {
     let [set, other] = &goal.args[..] else {
         return None;
     };
+    if let Op::Aggregate(Fold::Every, Over::Items(Collection::Set(Element::Cell)), slot) = goal.op
+        && matches!(set.op, Op::Cached(_))
+        && matches!(other.op, Op::Contains(_))
+        && [&other.args[0].op, &other.args[1].op] == [&Op::State(state), &Op::Local(slot)]
+    {
+        return Some(Wanted::Covering(set));
+    }
     if set.op != Op::State(state) || !ignores_state(other) || other.uses.intersects(Uses::HERE) {
         return None;
     }
@@ -71,6 +89,18 @@ pub fn change(rule: &Move, state: usize) -> Option<(&Expr, &Expr)> {
     (set.op == Op::State(state) && ignores_state(from) && ignores_state(to)).then_some((from, to))
 }
 
+/// Whether each change moves a member to a cell that holds none, so that the set keeps its size.
+pub fn keeps_size(model: &Model, state: usize) -> bool {
+    model.moves.iter().all(|rule| {
+        let mut sets = rule.sets.iter().filter(|set| set.state == state);
+        sets.all(|set| {
+            change(rule, state).is_some_and(|(from, to)| {
+                super::guards_tell_apart(rule, &set.value.args[0].args[0], from, to)
+            })
+        })
+    })
+}
+
 /// The states that meet the precondition.
 pub fn moving_sets(model: &Model) -> Vec<usize> {
     let is_plain = model
@@ -79,11 +109,16 @@ pub fn moving_sets(model: &Model) -> Vec<usize> {
         .all(|tile| tile.destruction.is_none() && tile.value.iter().all(ignores_state));
     let fits = |&state: &usize| {
         let sets_it = |sets: &[Assignment]| sets.iter().any(|set| set.state == state);
-        model
-            .query
-            .goal
-            .when()
-            .is_some_and(|goal| wanted(goal, state).is_some())
+        let is_wanted = match model.query.goal.when().and_then(|goal| wanted(goal, state)) {
+            Some(Wanted::Passing(..) | Wanted::Among(_)) => true,
+            Some(Wanted::Covering(_)) => {
+                let first = model.states[state].first.as_ref();
+                keeps_size(model, state)
+                    && first.is_some_and(|first| matches!(first.op, Op::Cached(_)))
+            }
+            None => false,
+        };
+        is_wanted
             && model.tiles.iter().all(|tile| !sets_it(&tile.sets))
             && model
                 .moves

@@ -88,39 +88,6 @@ pub fn rider_may_stop(rule: &Move, model: &Model) -> bool {
         && model.query.pieces.is_none()
 }
 
-/// Whether there are several pieces, and this is a `to any` to which the others matter only by being in the way.
-pub fn ignores_other_pieces(rule: &Move, model: &Model) -> bool {
-    let Move {
-        name: _,
-        span: _,
-        labels: _,
-        offsets: _,
-        repeat: _,
-        forced: _,
-        // These run for every position, before any target is tried.
-        leading: _,
-        each,
-        trailing,
-        cost,
-        cost_each,
-        sets,
-        wait,
-        to,
-    } = rule;
-    let values = sets.iter().map(|set| &set.value);
-    let mut clauses = (each.iter().chain(trailing).chain(cost).chain(cost_each))
-        .chain(values)
-        .chain(model.tile_exprs());
-    // `piece` is the one that moves.
-    let sees_others = |node: &Expr| node.op != Op::Piece && node.op.uses().intersects(Uses::PIECES);
-    let is_unfit =
-        |clause: &Expr| clause.uses.intersects(Uses::ELAPSED) || clause.nodes().any(sees_others);
-    model.query.pieces.is_some()
-        && matches!(to, To::Any(_))
-        && wait.is_none()
-        && !clauses.any(is_unfit)
-}
-
 /// A lower bound on a cost.
 fn least(cost: &Expr) -> i64 {
     match cost.op {
@@ -284,4 +251,43 @@ pub fn pays_tile_cost(rule: &Move) -> bool {
         cost_each,
     } = rule;
     cost.is_none() && cost_each.is_none()
+}
+
+/// Whether the guards of the move demand that `member` is in the set, and that `other` is not.
+pub fn guards_tell_apart(rule: &Move, set: &Expr, member: &Expr, other: &Expr) -> bool {
+    let tests = |test: &Expr, item: &Expr| {
+        matches!(test.op, Op::Contains(_))
+            && test.args[0].is_same(set)
+            && test.args[1].is_same(item)
+    };
+    let guards = || rule.leading.iter().chain(&rule.trailing);
+    guards().any(|guard| tests(guard, member))
+        && guards().any(|guard| guard.op == Op::Not && tests(&guard.args[0], other))
+}
+
+/// Whether every step of the move that stays on the frame is legal, and costs nothing of its own.
+pub fn only_edge_blocks(rule: &Move, model: &Model) -> bool {
+    // The other clauses run before the first step or after the last.
+    let Move {
+        name: _,
+        span: _,
+        labels: _,
+        offsets: _,
+        forced: _,
+        leading: _,
+        trailing: _,
+        cost: _,
+        wait: _,
+        sets: _,
+        to: _,
+        repeat: _,
+        each,
+        cost_each,
+    } = rule;
+    each.is_empty()
+        && cost_each.is_none()
+        && model.solid.bits == 0
+        && model.tiles.iter().all(|tile| tile.guards.is_empty())
+        && model.query.pieces.is_none()
+        && !model.exits()
 }

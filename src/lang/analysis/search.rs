@@ -1,8 +1,8 @@
 //! What can be said of all the moves and the goal together.
 
 use super::is_single_step;
-use crate::lang::model::expr::{Expr, Uses};
-use crate::lang::model::{Goal, Model, Move, Repeat, To};
+use crate::lang::model::expr::{Expr, Op, Uses};
+use crate::lang::model::{Goal, Model, Move, Query, Repeat, To};
 
 /// Whether the cost of a move that leaves its cell follows from the node that it enters. The first offer to a
 /// node is then its cheapest.
@@ -75,6 +75,35 @@ pub fn has_unit_costs_and_no_state(model: &Model) -> bool {
         && model.tiles.iter().all(|tile| tile.cost.is_none())
 }
 
+/// Whether the cost of every route is its number of moves.
+pub fn cost_counts_moves(model: &Model) -> bool {
+    let is_one = |cost: &Expr| cost.op == Op::Number(1);
+    let tiles_cost_one = model.tiles.iter().flat_map(|tile| &tile.cost).all(is_one);
+    let costs_one = |rule: &Move| {
+        let Move {
+            name: _,
+            span: _,
+            labels: _,
+            offsets: _,
+            forced: _,
+            leading: _,
+            each: _,
+            trailing: _,
+            sets: _,
+            to: _,
+            repeat: _,
+            cost,
+            cost_each,
+            wait,
+        } = rule;
+        cost_each.is_none() && wait.is_none() && cost.as_ref().map_or(tiles_cost_one, is_one)
+    };
+    model.moves.iter().all(costs_one)
+        && model.tiles.iter().all(|tile| tile.destruction.is_none())
+        && model.query.start.cost.is_none()
+        && !model.query.minimize_max
+}
+
 /// Whether the moves from a cell are the same however it was reached, and none has to be made to rule out another.
 pub fn one_visit_is_enough(model: &Model) -> bool {
     model.states.is_empty() && !model.has_forced_move() && !time_matters(model)
@@ -99,4 +128,35 @@ pub fn goal_reads_cell(model: &Model) -> bool {
         | Goal::Each(_)
         | Goal::Farthest(_) => true,
     }
+}
+
+/// Whether a cell's tile and value are the same in every position.
+pub fn board_is_fixed(model: &Model) -> bool {
+    let values = model.tiles.iter().flat_map(|tile| &tile.value);
+    model.wreckage.is_none() && !Uses::of(values).intersects(Uses::STATE)
+}
+
+/// Why the rules are more than one piece that walks on a bounded board to a cell, in words that follow "because".
+/// The moves themselves are not judged.
+pub fn why_not_plain_walk(model: &Model) -> Option<&'static str> {
+    let Query {
+        start: _,
+        limit: _,
+        has_start: _,
+        has_goal: _,
+        pieces,
+        goal,
+        minimize_max,
+    } = &model.query;
+    Some(if !model.states.is_empty() || pieces.is_some() {
+        "the rules have state, or several pieces"
+    } else if model.has_forced_move() || model.tiles.iter().any(|tile| tile.destruction.is_some()) {
+        "a move is forced, or a tile can be destroyed"
+    } else if model.wraps() || model.exits() || model.margin.is_some() {
+        "a route can cross the edge of the board"
+    } else if *minimize_max || !matches!(goal, Goal::First { when: None, .. }) {
+        "the goal is not just a cell, or the rules have `minimize max`"
+    } else {
+        return None;
+    })
 }

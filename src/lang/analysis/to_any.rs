@@ -1,9 +1,10 @@
-//! The two ways in which `to any` can avoid trying every pair of cells.
+//! The ways in which `to any` can avoid trying every pair of cells.
 
+use super::dead_cells::ignores_state;
 use crate::lang::model::expr::{Collection, Element, Expr, Op, Uses};
 use crate::lang::model::{Model, Move, Repeat, To};
 
-/// The set in a first guard `there in SET`, which then holds every possible target.
+/// The set in a first guard `there in SET`, if the state decides it. It then holds every possible target.
 pub fn listed_targets(rule: &Move) -> Option<&Expr> {
     let Move {
         name: _,
@@ -26,7 +27,8 @@ pub fn listed_targets(rule: &Move) -> Option<&Expr> {
         return None;
     }
     let set = &guard.args[0];
-    let lists_targets = guard.args[1].op == Op::There && sees_only_source(set);
+    let lists_targets =
+        guard.args[1].op == Op::There && sees_only_source(set) && set.uses.intersects(Uses::STATE);
     lists_targets.then_some(set)
 }
 
@@ -42,7 +44,7 @@ pub struct Branch<'a> {
 /// The parts of a branch that look at one end of the move.
 #[derive(Clone, Default)]
 pub struct Side<'a> {
-    /// Each with the value that it must have.
+    /// Each with the value that it must have. Those of a target that an index cannot hold are left out.
     pub tests: Vec<(&'a Expr, bool)>,
     pub costs: Vec<&'a Expr>,
 }
@@ -108,7 +110,41 @@ pub fn branches<'a>(rule: &'a Move, model: &Model) -> Branches<'a> {
     if has_fee && model.query.minimize_max {
         return None;
     }
+    for branch in &mut all {
+        let is_exact = |link: Link| is_fixed(link.target, model) && !link.target.ty.is_point();
+        if !branch.link.is_none_or(is_exact) {
+            return None;
+        }
+        branch
+            .target
+            .tests
+            .retain(|(test, _)| is_fixed(test, model));
+    }
     Some(all)
+}
+
+/// A branch that every landing lies in, from the guards that see only one end, and one `==`. It has no costs.
+pub fn conjunct_branch<'a>(rule: &'a Move, model: &Model) -> Branch<'a> {
+    let mut branch = Branch::default();
+    for guard in &rule.trailing {
+        if sees_only_source(guard) {
+            branch.source.tests.push((guard, true));
+        } else if is_fixed(guard, model) {
+            branch.target.tests.push((guard, true));
+        } else if guard.op == Op::Equal && branch.link.is_none() {
+            let link = Link::new(&guard.args[0], &guard.args[1], true);
+            branch.link = link.filter(|link| is_fixed(link.target, model));
+        }
+    }
+    branch
+}
+
+/// Whether the target and the board decide it, so that it can go into an index.
+fn is_fixed(expr: &Expr, model: &Model) -> bool {
+    sees_only_target(expr)
+        && ignores_state(expr)
+        && expr.ty.items().is_none()
+        && (super::board_is_fixed(model) || !expr.uses.intersects(Uses::CELLS))
 }
 
 /// The branches in which a test has this value.

@@ -1,6 +1,6 @@
 //! Splits rules into what happens at waypoints, where the state matters, and the walks between them.
 
-use super::pays_tile_cost;
+use super::{Budget, pays_tile_cost};
 use crate::lang::model::expr::{Element, Expr, Op, Uses};
 use crate::lang::model::{
     Assignment, Domain, Goal, Location, Model, Move, Query, Start, Tile, Tiles,
@@ -16,6 +16,8 @@ pub struct WaypointRules {
     pub pays_tiles: bool,
     /// A state that is a set of cells which the goal wants empty, and that loses a cell only when it is entered.
     pub must_visit: Option<usize>,
+    /// The states that are budgets.
+    pub budgets: Vec<usize>,
 }
 
 impl WaypointRules {
@@ -33,6 +35,10 @@ impl WaypointRules {
             stateful_tiles: Tiles::matching(&model.tiles, is_stateful_tile),
             pays_tiles,
             must_visit: must_visit(model),
+            budgets: Budget::all(model)
+                .iter()
+                .map(|budget| budget.state)
+                .collect(),
         })
     }
 }

@@ -24,6 +24,12 @@ pub fn mark_all(model: &mut Model) {
         });
     }
 
+    for expr in model.input_exprs_mut() {
+        marker.mark(expr, &|expr| {
+            is_costly(expr) && !expr.uses.intersects(Uses::HERE) && !expr.uses_variable(&|_| true)
+        });
+    }
+
     let tests = promises.tests.iter_mut().map(|(test, _)| test);
     for piece in output.iter_mut().chain(&mut otherwise).chain(tests) {
         marker.mark_piece(piece, &|expr| is_costly(expr) && is_of_case(expr));
@@ -77,6 +83,10 @@ fn loops(expr: &Expr) -> bool {
     matches!(expr.op, Op::Aggregate(..))
 }
 
+fn scans_board(expr: &Expr) -> bool {
+    matches!(expr.op, Op::All(_) | Op::First(_) | Op::Search(..)) && is_costly(expr)
+}
+
 /// Whether the top operation takes longer with a larger input.
 fn is_costly(expr: &Expr) -> bool {
     match expr.op {
@@ -94,18 +104,21 @@ struct Marker {
 }
 
 impl Marker {
-    /// Puts `Op::Cached` around the largest parts that are `wanted`, and around those that a loop in them repeats.
+    /// Puts `Op::Cached` around the largest parts that are `wanted`, and around those in them that a loop repeats or
+    /// that may last longer.
     fn mark(&mut self, expr: &mut Expr, wanted: &dyn Fn(&Expr) -> bool) {
         // A filter is part of its aggregate, and has no value that could be cached.
         let is_wanted = expr.op != Op::Filter && wanted(expr);
         if !is_wanted || expr.nodes().any(loops) {
             self.mark_arguments(expr, wanted);
+        } else if expr.nodes().any(scans_board) {
+            self.mark_arguments(expr, &|part| scans_board(part) && wanted(part));
         }
         if !is_wanted {
             return;
         }
         if let Some(known) = self.marked.get(&expr.span)
-            && is_same(&known.args[0], expr, &mut Vec::new())
+            && known.args[0].is_same(expr)
         {
             expr.clone_from(known);
             return;
@@ -131,24 +144,4 @@ impl Marker {
             _ => self.mark(piece, wanted),
         }
     }
-}
-
-/// Whether two expressions differ only in their slots. `bound` pairs the variables of the aggregates around them.
-fn is_same(one: &Expr, other: &Expr, bound: &mut Vec<(usize, usize)>) -> bool {
-    let outer = bound.len();
-    let has_same_op = match (&one.op, &other.op) {
-        (&Op::Local(ours), &Op::Local(theirs)) => bound.contains(&(ours, theirs)),
-        (Op::Cached(_), Op::Cached(_)) => true,
-        (&Op::Aggregate(fold, over, ours), &Op::Aggregate(their_fold, their_over, theirs)) => {
-            bound.push((ours, theirs));
-            fold == their_fold && over == their_over
-        }
-        (ours, theirs) => ours == theirs,
-    };
-    let is_same = has_same_op
-        && one.args.len() == other.args.len()
-        && std::iter::zip(&one.args, &other.args)
-            .all(|(ours, theirs)| is_same(ours, theirs, bound));
-    bound.truncate(outer);
-    is_same
 }

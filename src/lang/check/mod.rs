@@ -5,6 +5,7 @@ mod asking;
 mod built_in;
 mod cache;
 mod call;
+mod clauses;
 mod declarations;
 mod destruction;
 

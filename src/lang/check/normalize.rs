@@ -6,20 +6,23 @@
 //! - `not` stands only before what has no opposite, and no guard is an `and`;
 //! - a set is tested for emptiness as `s == {}`, and a list as `size(s) == 0`;
 //! - only `min`, `max`, `list` and `join` have a filter;
+//! - a count that is only compared with 0 or with the number of items is `any` or `every`, and neither is negated;
+//! - the size of `cells` is `reached`;
 //! - an aggregate does not depend on its own variable, so one over the input alone is cached.
 //!
-//! A rewrite drops only what cannot fail, and an operation that may fail keeps its span.
+//! `clauses` adds the rewrites that need more than one expression. A rewrite drops only what cannot fail, and an operation that may fail keeps its span.
 
-use super::cache;
 use super::fold::folded;
-use crate::lang::model::expr::{Collection, Expr, Fold, Op, Over, Uses};
-use crate::lang::model::{Model, Type};
+use super::{cache, clauses};
+use crate::lang::model::expr::{Collection, Expr, Fact, Fold, Op, Over, Uses};
+use crate::lang::model::{Finding, Model, Type};
 
 /// The same rules in normal form. The input's steps are left as they are.
 pub fn normalize(written: &Model) -> Model {
     let mut model = written.clone();
 
     for expr in model.exprs_mut() {
+        clauses::simplify_names(expr, written);
         *expr = normal(expr.clone());
     }
     for guards in model.guard_lists_mut() {
@@ -27,6 +30,7 @@ pub fn normalize(written: &Model) -> Model {
             guard.split_into(guards);
         }
     }
+    clauses::normalize(&mut model);
     cache::mark_all(&mut model);
     for search in &mut model.searches {
         search.model = normalize(&search.model);
@@ -34,7 +38,7 @@ pub fn normalize(written: &Model) -> Model {
     model
 }
 
-fn normal(mut expr: Expr) -> Expr {
+pub(super) fn normal(mut expr: Expr) -> Expr {
     if let Op::Cached(_) = expr.op {
         return normal(expr.args.remove(0));
     }
@@ -59,6 +63,7 @@ fn rewritten(expr: Expr) -> Expr {
         Op::And | Op::Or => connective(expr),
         Op::If => choice(expr),
         Op::Aggregate(..) => aggregate(expr),
+        Op::Size(_) => size(expr),
         _ => expr,
     }
 }
@@ -118,7 +123,55 @@ fn left_operand(mut expr: Expr) -> Expr {
     }
 }
 
+fn size(mut expr: Expr) -> Expr {
+    let op = match expr.args[0].op {
+        Op::Search(search, Finding::Cells) => Op::Search(search, Finding::Reached),
+        Op::Fact(Fact::Cells) => Op::Fact(Fact::Reached),
+        _ => return expr,
+    };
+    Expr::new(op, expr.args.remove(0).args, expr.ty, expr.span)
+}
+
+/// A `count` that may stop at any item, since no later one can fail.
+fn is_safe_count(expr: &Expr) -> bool {
+    expr.as_aggregate()
+        .is_some_and(|count| count.fold == Fold::Count && count.body.cannot_fail())
+}
+
+/// Whether any item of an aggregate gives its body this truth.
+fn any_item_is(truth: bool, mut aggregate: Expr) -> Expr {
+    if let Op::Aggregate(fold, ..) = &mut aggregate.op {
+        *fold = Fold::Any;
+    }
+    aggregate.ty = Type::Bool;
+    if !truth {
+        negate_body(&mut aggregate);
+    }
+    aggregate
+}
+
+fn negate_body(aggregate: &mut Expr) {
+    let body = aggregate.args.pop().map(|body| body.through(Op::Not));
+    aggregate.args.extend(body.map(rewritten));
+}
+
+/// `count(...) != 0`, or `count(x in s: ...) != size(s)`, as an `any`.
+fn differing_count(count: &Expr, other: &Expr) -> Option<Expr> {
+    let is_size = matches!(count.op, Op::Aggregate(_, Over::Items(_), _))
+        && matches!(other.op, Op::Size(_))
+        && other.args[0].is_same(&count.args[0]);
+    let is_zero = literal(other) == Some(0);
+    (is_safe_count(count) && (is_zero || is_size)).then(|| any_item_is(is_zero, count.clone()))
+}
+
 fn equality(mut expr: Expr) -> Expr {
+    let [left, right] = [&expr.args[0], &expr.args[1]];
+    if let Some(differs) = differing_count(left, right).or_else(|| differing_count(right, left)) {
+        return match expr.op {
+            Op::Equal => instead(&expr, Op::Not, vec![differs]),
+            _ => rewritten(differs),
+        };
+    }
     let Some(constant) = literal(&expr.args[1]) else {
         return expr;
     };
@@ -150,9 +203,10 @@ fn strict_comparison(mut expr: Expr) -> Expr {
 }
 
 fn comparison(mut expr: Expr) -> Expr {
-    let (op, size) = match [&expr.args[0].op, &expr.args[1].op] {
-        [Op::Size(_), Op::Number(0)] => (Op::Equal, expr.args.swap_remove(0)),
-        [Op::Number(1), Op::Size(_)] => (Op::NotEqual, expr.args.swap_remove(1)),
+    let is_size = |arg: &Expr| matches!(arg.op, Op::Size(_)) || is_safe_count(arg);
+    let (op, size) = match [literal(&expr.args[0]), literal(&expr.args[1])] {
+        [_, Some(0)] if is_size(&expr.args[0]) => (Op::Equal, expr.args.swap_remove(0)),
+        [Some(1), _] if is_size(&expr.args[1]) => (Op::NotEqual, expr.args.swap_remove(1)),
         _ => return expr,
     };
     instead(&expr, op, vec![size, Expr::number(0, expr.span)])
@@ -167,6 +221,16 @@ fn negation(mut expr: Expr) -> Expr {
         Op::AtMost => Op::Less,
         Op::And => Op::Or,
         Op::Or => Op::And,
+        Op::Aggregate(fold @ (Fold::Any | Fold::Every), over, slot) => {
+            let mut aggregate = expr.args.remove(0);
+            negate_body(&mut aggregate);
+            let fold = if fold == Fold::Any {
+                Fold::Every
+            } else {
+                Fold::Any
+            };
+            return instead(&expr, Op::Aggregate(fold, over, slot), aggregate.args);
+        }
         _ => return expr,
     };
     let [left, right] = operands(&mut expr.args[0]);
@@ -261,25 +325,10 @@ fn aggregate(mut expr: Expr) -> Expr {
             _ => {}
         }
     }
-    if !has_free_variable(&expr, &mut Vec::new()) {
+    if !expr.uses_variable(&|_| true) {
         expr.uses = expr.uses.difference(Uses::LOCALS);
     }
     expr
-}
-
-/// Whether it uses the variable of an aggregate around it, other than those that are `bound`.
-fn has_free_variable(expr: &Expr, bound: &mut Vec<usize>) -> bool {
-    match expr.op {
-        _ if !expr.uses.intersects(Uses::LOCALS) => false,
-        Op::Local(slot) => !bound.contains(&slot),
-        Op::Aggregate(_, _, slot) => {
-            bound.push(slot);
-            let found = expr.args.iter().any(|arg| has_free_variable(arg, bound));
-            bound.pop();
-            found
-        }
-        _ => expr.args.iter().any(|arg| has_free_variable(arg, bound)),
-    }
 }
 
 #[cfg(test)]

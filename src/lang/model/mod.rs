@@ -3,6 +3,7 @@
 pub mod alphabet;
 pub mod expr;
 mod input;
+mod inspect;
 mod promise;
 mod search;
 mod tile_id;
@@ -16,6 +17,7 @@ pub use crate::lang::syntax::ast::Offsets;
 use alphabet::Alphabet;
 use expr::{Expr, Op, Uses};
 pub use input::*;
+pub use inspect::Aggregate;
 pub use promise::{Promise, Promises};
 pub use search::{Finding, NamedSearch};
 pub use tile_id::TileId;
@@ -439,6 +441,15 @@ impl Model {
         tile
     }
 
+    /// These tiles, and those that become one of them when they are destroyed.
+    pub fn with_destructible_sources(&self, tiles: &Tiles) -> Tiles {
+        let sources = TileId::all(&self.tiles).filter(|&tile| tiles.has(self.rubble(tile)));
+        Tiles {
+            bits: sources.fold(tiles.bits, |bits, tile| bits | tile.bit()),
+            ..*tiles
+        }
+    }
+
     /// Adds a hidden state for the destroyed cells. `reason` is recorded for each tile that is not remembered yet.
     pub fn remember_destroyed_tiles(&mut self, reason: &'static str) {
         for tile in &mut self.tiles {
@@ -458,6 +469,14 @@ impl Model {
                 });
             }
         }
+    }
+
+    /// The clauses that looking at a cell may run, and the expressions that shape the margin and the maps.
+    pub fn board_exprs(&self) -> impl Iterator<Item = &Expr> {
+        let offsets = self.maps.iter().flat_map(|map| &map.offsets);
+        (self.tiles.iter().flat_map(Tile::amounts))
+            .chain(offsets.map(Offsets::expr))
+            .chain(self.margin.iter().map(|(width, _)| width))
     }
 
     pub fn is_remembered(&self, tile: TileId) -> bool {

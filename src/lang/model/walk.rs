@@ -1,7 +1,9 @@
 //! Every expression of a model, for the passes that rewrite them.
 
 use super::expr::Expr;
-use super::{Domain, Goal, Location, Model, Move, Offsets, Query, Repeat, Start, State, Tile, To};
+use super::{
+    Domain, Goal, InputStep, Location, Model, Move, Offsets, Query, Repeat, Start, State, Tile, To,
+};
 
 impl Model {
     /// All but those of the input's steps.
@@ -27,6 +29,18 @@ impl Model {
         all
     }
 
+    /// Those of the input's steps that compute: all but sizes, counts and bounds.
+    pub fn input_exprs_mut(&mut self) -> Vec<&mut Expr> {
+        let mut all = Vec::new();
+        let mut next = Some(&mut self.input);
+        while let Some(pattern) = next {
+            of_steps(&mut pattern.before, &mut all);
+            of_steps(&mut pattern.after, &mut all);
+            next = pattern.cases.as_deref_mut().map(|(_, body)| body);
+        }
+        all
+    }
+
     /// The lists of guards, in each of which all must hold.
     pub fn guard_lists_mut(&mut self) -> impl Iterator<Item = &mut Vec<Expr>> {
         let of_moves = self
@@ -34,6 +48,39 @@ impl Model {
             .iter_mut()
             .flat_map(|rule| [&mut rule.leading, &mut rule.each, &mut rule.trailing]);
         of_moves.chain(self.tiles.iter_mut().map(|tile| &mut tile.guards))
+    }
+}
+
+fn of_steps<'m>(steps: &'m mut [InputStep], all: &mut Vec<&'m mut Expr>) {
+    for step in steps {
+        match step {
+            InputStep::Put(put) => {
+                all.push(&mut put.cell);
+                all.extend(put.symbol.iter_mut().chain(&mut put.value));
+            }
+            InputStep::Set(_, value) => all.push(value),
+            InputStep::Repeat { body, .. } => of_steps(body, all),
+            InputStep::For { items, body, .. } => {
+                all.extend(&mut items.args);
+                of_steps(body, all);
+            }
+            InputStep::If {
+                test,
+                then,
+                otherwise,
+            } => {
+                all.push(test);
+                of_steps(then, all);
+                of_steps(otherwise, all);
+            }
+            InputStep::Literal(_)
+            | InputStep::Read(..)
+            | InputStep::ReadWithin(..)
+            | InputStep::SkipUntil(_)
+            | InputStep::Grid { .. }
+            | InputStep::Layer { .. }
+            | InputStep::Fill { .. } => {}
+        }
     }
 }
 

@@ -123,7 +123,7 @@ impl Numbers {
 
     /// Stores numbers that lie within `bounds` from the rank `first` on, where nothing is stored yet.
     #[inline(always)]
-    pub(super) fn append(
+    pub fn append(
         &mut self,
         first: usize,
         numbers: &[impl Copy + Into<i64>],

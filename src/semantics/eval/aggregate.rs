@@ -1,4 +1,4 @@
-//! Aggregates.
+//! The result of each kind of aggregate.
 
 use smallvec::SmallVec;
 
@@ -7,19 +7,8 @@ use super::heap::{NEVER, Packed, rank};
 use super::{Machine, Stop};
 use crate::Cell;
 use crate::base::error::Fault;
-use crate::base::limits;
 use crate::base::shortcut::Shortcuts;
-use crate::lang::model::expr::{Collection, Expr, Fold, Op, Over, Uses};
-
-/// A longer aggregate is not worth running for every kind of cell ahead of the search.
-const ITEMS_TABULATED: u64 = 256;
-
-/// What an aggregate runs over.
-pub enum Items {
-    Listed(SmallVec<[Packed; 16]>),
-    Range { first: i64 },
-    Box { corner: Cell, cols: u64 },
-}
+use crate::lang::model::expr::{Expr, Fold, Uses};
 
 /// The last result of an aggregate that depends on the position but not on the move, with that position.
 #[derive(Clone)]
@@ -32,19 +21,14 @@ pub struct Latest {
 
 impl Machine<'_> {
     /// One that sees no more than the position is not worked out again for each offset or target of a move.
-    pub(super) fn aggregate(
-        &mut self,
-        expr: &Expr,
-        fold: Fold,
-        slot: usize,
-    ) -> Result<Packed, Stop> {
+    pub(super) fn aggregate(&mut self, expr: &Expr, slot: usize) -> Result<Packed, Stop> {
         let of_case = Uses::READS | Uses::BOARD | Uses::CELLS | Uses::MAPS | Uses::SEARCHES;
         let is_of_position = expr.uses.intersects(Uses::STATE)
             && expr
                 .uses
                 .is_subset(of_case | Uses::STATE | Uses::PIECES | Uses::HERE);
         if !is_of_position || self.is_assuming() || self.registers.broken.is_some() {
-            return self.fold(expr, fold, slot);
+            return self.fold(expr);
         }
         let here = self.registers.here;
         let mover = self.placement.mover;
@@ -56,7 +40,7 @@ impl Machine<'_> {
         {
             return Ok(latest.value);
         }
-        let value = self.fold(expr, fold, slot)?;
+        let value = self.fold(expr)?;
         let state = SmallVec::from_slice(&self.state);
         self.latest[slot] = Some(Latest {
             here,
@@ -67,23 +51,35 @@ impl Machine<'_> {
         Ok(value)
     }
 
-    fn fold(&mut self, expr: &Expr, fold: Fold, slot: usize) -> Result<Packed, Stop> {
-        match fold {
-            Fold::Count | Fold::Sum => self.total(expr, 0, i64::checked_add),
+    fn fold(&mut self, expr: &Expr) -> Result<Packed, Stop> {
+        let aggregate = expr.as_aggregate().expect("only an aggregate has a fold");
+        match aggregate.fold {
+            Fold::Count => self.count(expr),
+            Fold::Sum => self.total(expr, 0, i64::checked_add),
             Fold::Product => self.total(expr, 1, i64::checked_mul),
-            Fold::Any => Ok(self.first_with(expr, true)?.is_some().into()),
-            Fold::Every => Ok(self.first_with(expr, false)?.is_none().into()),
-            Fold::First => self.first_with(expr, true)?.ok_or_else(|| {
+            Fold::Any => Ok(self.first_sought(expr)?.is_some().into()),
+            Fold::Every => Ok(self.first_sought(expr)?.is_none().into()),
+            Fold::First => self.first_sought(expr)?.ok_or_else(|| {
                 Fault::at(expr.span, "`first` finds no item that passes")
                     .label("none does")
                     .help("where there may be none, ask `any` before it")
                     .into()
             }),
-            Fold::Min | Fold::Max => self.extreme(expr, fold == Fold::Min),
+            Fold::Min => self.extreme(expr, i64::min),
+            Fold::Max => self.extreme(expr, i64::max),
             Fold::List => self.collect(expr),
-            Fold::Bisect => self.counting_items(|machine| machine.bisect(expr, slot)),
+            Fold::Bisect => self.counting_items(|machine| machine.bisect(expr, aggregate.slot)),
             Fold::Join => self.text_value(expr),
         }
+    }
+
+    fn count(&mut self, expr: &Expr) -> Result<Packed, Stop> {
+        let mut count = 0;
+        self.for_each_contribution(expr, &mut |_, items| {
+            count += items.len() as Packed;
+            Ok(true)
+        })?;
+        Ok(count)
     }
 
     fn total(
@@ -92,42 +88,35 @@ impl Machine<'_> {
         mut total: i64,
         combine: impl Fn(i64, i64) -> Option<i64>,
     ) -> Result<Packed, Stop> {
-        self.for_each_item(expr, |machine, _, body| {
-            let value = machine.value(body)?;
-            total = if total == NEVER || value == NEVER {
-                NEVER
-            } else {
-                combine(total, value)
-                    .filter(|&total| total != NEVER)
-                    .ok_or_else(|| overflow(expr))?
+        self.for_each_contribution(expr, &mut |_, values| {
+            let next = |total, &value| match (total, value) {
+                (NEVER, _) | (_, NEVER) => Some(NEVER),
+                _ => combine(total, value).filter(|&total| total != NEVER),
             };
+            let sum = values.iter().try_fold(total, next);
+            total = sum.ok_or_else(|| overflow(expr))?;
             Ok(true)
         })?;
         Ok(total)
     }
 
-    /// The first item for which the body has this truth.
-    fn first_with(&mut self, expr: &Expr, truth: bool) -> Result<Option<Packed>, Stop> {
+    fn first_sought(&mut self, expr: &Expr) -> Result<Option<Packed>, Stop> {
         let mut found = None;
-        self.for_each_item(expr, |machine, item, body| {
-            if machine.test(body)? == truth {
-                found = Some(item);
-            }
+        self.for_each_contribution(expr, &mut |_, items| {
+            found = items.first().copied();
             Ok(found.is_none())
         })?;
         Ok(found)
     }
 
-    fn extreme(&mut self, expr: &Expr, is_least: bool) -> Result<Packed, Stop> {
+    fn extreme(&mut self, expr: &Expr, better: impl Fn(i64, i64) -> i64) -> Result<Packed, Stop> {
         let mut best = None;
-        self.for_each_item(expr, |machine, _, body| {
-            let value = machine.value(body)?;
-            if best.is_none_or(|best| (rank(value) < rank(best)) == is_least) {
-                best = Some(value);
-            }
+        self.for_each_contribution(expr, &mut |_, values| {
+            let ranks = values.iter().map(|&value| rank(value));
+            best = ranks.chain(best).reduce(&better);
             Ok(true)
         })?;
-        best.ok_or_else(|| {
+        best.map(|rank| rank.wrapping_add(1)).ok_or_else(|| {
             Fault::at(expr.span, "there is no least or greatest of nothing")
                 .label("runs over no items")
                 .into()
@@ -135,14 +124,14 @@ impl Machine<'_> {
     }
 
     fn collect(&mut self, expr: &Expr) -> Result<Packed, Stop> {
-        let mut values = Vec::new();
-        self.for_each_item(expr, |machine, _, body| {
-            values.push(machine.value(body)?);
-            machine.meter.afford(2 * size_of_val(&values[..]))?;
+        let mut all = Vec::new();
+        self.for_each_contribution(expr, &mut |machine, values| {
+            all.extend_from_slice(values);
+            machine.meter.afford(2 * size_of_val(&all[..]))?;
             Ok(true)
         })?;
-        self.charge_values(values.len())?;
-        Ok(self.heap.list(&values))
+        self.charge_values(all.len())?;
+        Ok(self.heap.list(&all))
     }
 
     fn bisect(&mut self, expr: &Expr, slot: usize) -> Result<Packed, Stop> {
@@ -150,7 +139,7 @@ impl Machine<'_> {
         let mut high = i128::from(self.integer(&expr.args[1])?);
         let mut least = NEVER;
         while low <= high {
-            self.count_item(expr, 0)?;
+            self.count_items(expr, 1, 0)?;
             let middle = low + (high - low) / 2;
             self.set_local(slot, middle as i64);
             if self.test(&expr.args[2])? {
@@ -161,112 +150,6 @@ impl Machine<'_> {
             }
         }
         Ok(least)
-    }
-
-    /// Visits each item that passes the filter, with the body to work out for it, while `visit` says to go on.
-    pub(super) fn for_each_item(
-        &mut self,
-        expr: &Expr,
-        mut visit: impl FnMut(&mut Self, Packed, &Expr) -> Result<bool, Stop>,
-    ) -> Result<(), Stop> {
-        let (&Op::Aggregate(fold, over, slot), Some(last)) = (&expr.op, expr.args.last()) else {
-            unreachable!("only an aggregate has items");
-        };
-        let (filter, body) = match last.op {
-            Op::Filter => (Some(&last.args[0]), &last.args[1]),
-            _ => (None, last),
-        };
-        let (items, count) = self.items(over, &expr.args)?;
-        // One that cannot stop early is refused at once if it is too long.
-        let may_stop = matches!(fold, Fold::Any | Fold::Every | Fold::First);
-        self.counting_items(|machine| {
-            for index in 0..count {
-                machine.count_item(expr, if may_stop { 0 } else { count - index - 1 })?;
-                let item = machine.item(&items, index).ok_or_else(|| overflow(expr))?;
-                machine.set_local(slot, item);
-                if let Some(filter) = filter
-                    && !machine.test(filter)?
-                {
-                    continue;
-                }
-                if !visit(machine, item, body)? {
-                    break;
-                }
-            }
-            Ok(())
-        })
-    }
-
-    /// The items, and how many they are.
-    pub fn items(&mut self, over: Over, args: &[Expr]) -> Result<(Items, u64), Stop> {
-        Ok(match over {
-            Over::Items(collection) => {
-                let members = self.members(&args[0], collection)?;
-                let count = members.len() as u64;
-                (Items::Listed(members), count)
-            }
-            Over::Range => {
-                let first = self.integer(&args[0])?;
-                let last = self.integer(&args[1])?;
-                let count = if first <= last {
-                    last.abs_diff(first).saturating_add(1)
-                } else {
-                    0
-                };
-                (Items::Range { first }, count)
-            }
-            Over::Box => {
-                let corner = self.point(&args[0])?;
-                let corner = self.wrap_value(corner)?;
-                let rows = self.integer(&args[1])?.max(0) as u64;
-                let cols = self.integer(&args[2])?.max(0) as u64;
-                (Items::Box { corner, cols }, rows.saturating_mul(cols))
-            }
-        })
-    }
-
-    /// `None` if it overflows.
-    #[inline]
-    pub fn item(&mut self, items: &Items, index: u64) -> Option<Packed> {
-        match items {
-            Items::Listed(members) => Some(members[index as usize]),
-            Items::Range { first } => first.checked_add_unsigned(index),
-            Items::Box { corner, cols } => {
-                let offset = Cell::flat((index / cols) as i64, (index % cols) as i64);
-                let cell = self.wrap(corner.plus(offset)?);
-                Some(self.heap.point(cell))
-            }
-        }
-    }
-
-    /// Runs an aggregate. The outermost one sets the limit on items for all that are inside it.
-    #[inline]
-    fn counting_items<T>(
-        &mut self,
-        run: impl FnOnce(&mut Self) -> Result<T, Stop>,
-    ) -> Result<T, Stop> {
-        if self.open_aggregates == 0 {
-            let allowed = if self.is_assuming() && !self.is_caching {
-                ITEMS_TABULATED
-            } else {
-                limits::AGGREGATE_ITEMS
-            };
-            self.item_limit = self.items_visited + allowed;
-        }
-        self.open_aggregates += 1;
-        let result = run(self);
-        self.open_aggregates -= 1;
-        result
-    }
-
-    #[inline]
-    fn count_item(&mut self, expr: &Expr, surely_left: u64) -> Result<(), Stop> {
-        self.items_visited += 1;
-        if self.items_visited.saturating_add(surely_left) > self.item_limit {
-            self.unless_assumed(())?;
-            return Err(too_many_items(expr).into());
-        }
-        Ok(self.meter.tick(1)?)
     }
 
     /// Works out a value that is then cached. As that is done once, its items do not count towards an
@@ -293,43 +176,9 @@ impl Machine<'_> {
         value
     }
 
-    pub fn is_cached(&self, slot: usize) -> bool {
-        self.cache[slot].is_some()
-    }
-
-    /// Takes the value of an `Op::Cached` that was worked out elsewhere.
-    pub fn supply_cached(&mut self, slot: usize, value: Packed) {
-        self.cache[slot] = Some(value);
-    }
-
     /// Gives the variable of an aggregate or of a loop its value.
     #[inline]
     pub fn set_local(&mut self, slot: usize, value: Packed) {
         self.locals[slot] = value;
     }
-
-    /// The items of a list in their order, or those of a set in sorted order.
-    pub fn members(
-        &mut self,
-        expr: &Expr,
-        collection: Collection,
-    ) -> Result<SmallVec<[Packed; 16]>, Stop> {
-        if expr.op == Op::Pieces {
-            return self.covered_cells();
-        }
-        let owner = self.value(expr)?;
-        self.meter.tick(self.heap.size(owner))?;
-        Ok(self.heap.members(owner, collection))
-    }
-}
-
-#[cold]
-fn too_many_items(expr: &Expr) -> Fault {
-    let limit = limits::AGGREGATE_ITEMS;
-    Fault::at(
-        expr.span,
-        format!("this aggregate visits more than the limit of {limit} items"),
-    )
-    .label("too many")
-    .limit()
 }

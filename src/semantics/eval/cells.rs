@@ -111,8 +111,8 @@ impl Machine<'_> {
         }
         let kind = match &self.assumed {
             None => self.kind_as_read(cell),
-            Some(assumed) => match assumed.cell.filter(|(offset, _)| *offset == cell) {
-                Some((_, kind)) => kind,
+            Some(assumed) => match assumed.cells.iter().find(|(offset, _)| *offset == cell) {
+                Some(&(_, kind)) => kind,
                 None => {
                     return Err(Stop::Unknown {
                         needs: Some(Box::new(cell)),

@@ -66,7 +66,7 @@ impl Machine<'_> {
                     Axis::Col => point.col,
                 }
             }
-            Op::Cached(slot) => match self.cache[*slot] {
+            Op::Cached(slot) => match self.cache.values[*slot] {
                 Some(value) => value,
                 None => return self.compute_rest(expr),
             },
@@ -100,10 +100,7 @@ impl Machine<'_> {
             Op::Read(slot) => self.read(*slot)?,
             Op::State(index) => self.known_state(*index)?,
             Op::Local(slot) => self.locals[*slot],
-            Op::Cached(slot) => {
-                let value = self.once_a_case(&args[0])?;
-                *self.cache[*slot].insert(value)
-            }
+            Op::Cached(slot) => self.fill_cache(*slot, &args[0])?,
             Op::Piece => self.moving_symbol()?,
             Op::PieceAt => {
                 let cell = self.point(&args[0])?;
@@ -185,7 +182,7 @@ impl Machine<'_> {
             Op::Union | Op::Difference => self.combine_sets(expr)?,
             Op::Sorted(element) => self.sorted(&args[0], *element)?,
             Op::Bits => self.bits(&args[0])?,
-            Op::Aggregate(fold, _, slot) => self.aggregate(expr, *fold, *slot)?,
+            Op::Aggregate(_, _, slot) => self.aggregate(expr, *slot)?,
             Op::Filter => unreachable!("its aggregate takes a filter apart"),
             Op::Search(search, finding) => self.ask(expr, *search, *finding)?,
             Op::Fact(fact) => self.fact(*fact)?,
@@ -336,6 +333,7 @@ impl Machine<'_> {
         }
         if self.interned_reads[slot] == NEVER {
             self.interned_reads[slot] = intern(&self.reads[slot], &mut self.heap);
+            self.heap.keep_all();
         }
         Ok(self.interned_reads[slot])
     }

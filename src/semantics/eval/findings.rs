@@ -3,10 +3,11 @@
 use smallvec::SmallVec;
 
 use super::heap::{NEVER, Packed};
-use super::searches::Found;
+use super::searches::{Findings, Found};
 use super::{Machine, Stop};
 use crate::Cell;
 use crate::base::error::Fault;
+use crate::base::meter::{Account, Meter};
 use crate::lang::model::Finding;
 use crate::lang::model::expr::{Element, Expr};
 use crate::semantics::board::Size;
@@ -24,6 +25,25 @@ pub struct Regions {
 }
 
 impl Regions {
+    pub fn none(size: Size, meter: &mut Meter) -> Result<Self, Fault> {
+        meter.charge_more(Account::Answers, size.cells() * size_of::<u32>())?;
+        Ok(Self {
+            size,
+            numbers: vec![0; size.cells()],
+            count: 0,
+        })
+    }
+
+    /// Adds the cell to the region after the last, if it is on the board and in none. Says whether it did.
+    #[inline]
+    pub fn claim(&mut self, cell: Cell) -> bool {
+        let is_free = self.size.contains(cell) && self.index(cell).is_none();
+        if is_free {
+            self.numbers[self.size.rank(cell)] = self.count as u32 + 1;
+        }
+        is_free
+    }
+
     #[inline]
     pub fn index(&self, cell: Cell) -> Option<usize> {
         if !self.size.contains(cell) {
@@ -48,15 +68,7 @@ impl Machine<'_> {
         let (given, cell) = expr
             .args
             .split_at(expr.args.len() - usize::from(finding.takes_cell()));
-        let mut arguments = Arguments::new();
-        for argument in given {
-            if argument.ty.is_point() {
-                let Cell { level, row, col } = self.point(argument)?;
-                arguments.extend([level, row, col]);
-            } else {
-                arguments.push(self.value(argument)?);
-            }
-        }
+        let arguments = self.arguments(given)?;
         let cell = match cell.first() {
             Some(cell) => self.point(cell)?,
             None => Cell::STAY,
@@ -78,6 +90,51 @@ impl Machine<'_> {
         Ok(value)
     }
 
+    pub fn arguments(&mut self, given: &[Expr]) -> Result<Arguments, Stop> {
+        let mut arguments = Arguments::new();
+        for argument in given {
+            if argument.ty.is_point() {
+                let Cell { level, row, col } = self.point(argument)?;
+                arguments.extend([level, row, col]);
+            } else {
+                arguments.push(self.value(argument)?);
+            }
+        }
+        Ok(arguments)
+    }
+
+    /// All that a named search has found for these arguments, once it has found this much.
+    pub fn findings(
+        &mut self,
+        search: usize,
+        arguments: &Arguments,
+        finding: Finding,
+    ) -> Result<&Findings, Fault> {
+        (self.searches).findings(search, arguments, finding, &mut self.meter)
+    }
+
+    /// The members of `s.cells`, without making the set.
+    pub(super) fn cells_reached(
+        &mut self,
+        expr: &Expr,
+        search: usize,
+    ) -> Result<SmallVec<[Packed; 16]>, Stop> {
+        self.unless_assumed(())?;
+        if !self.has_input {
+            return Err(Stop::UNKNOWN);
+        }
+        let arguments = self.arguments(&expr.args)?;
+        let found = (self.searches).findings(search, &arguments, Finding::Cells, &mut self.meter);
+        let found = found.map_err(|fault| fault.or_at(expr.span))?;
+        let mut points = Vec::new();
+        if let Some(costs) = &found.distances {
+            self.meter.afford(costs.reached * size_of::<Packed>())?;
+            points.reserve(costs.reached);
+            costs.for_each_cell(|cell| points.push(self.heap.point(cell)));
+        }
+        Ok(points.into())
+    }
+
     fn find(
         &mut self,
         expr: &Expr,
@@ -86,10 +143,9 @@ impl Machine<'_> {
         arguments: &Arguments,
         cell: Cell,
     ) -> Result<Packed, Stop> {
-        let found = self
-            .searches
-            .ask(search, arguments, finding, cell, &mut self.meter);
-        Ok(match found.map_err(|fault| fault.or_at(expr.span))? {
+        let found = self.findings(search, arguments, finding);
+        let found = found.map_err(|fault| fault.or_at(expr.span))?;
+        Ok(match found.get(finding, cell).ok_or(Stop::UNKNOWN)? {
             Found::Number(number) => number.unwrap_or(NEVER),
             Found::Cells(cells) => self.set_of_cells(&cells)?,
             Found::Regions(regions) => self.list_of_regions(&regions)?,

@@ -51,7 +51,7 @@ impl Machine<'_> {
     /// From now until `finish_answer`, expressions are worked out as the output does.
     #[inline]
     pub fn begin_answer(&mut self, facts: Facts) -> Result<(), Fault> {
-        self.cache[self.model.first_answer_slot..].fill(None);
+        self.cache.values[self.model.first_answer_slot..].fill(None);
         match &facts.end {
             Some(end) => self.state.copy_from_slice(end),
             None => {
@@ -100,10 +100,8 @@ impl Machine<'_> {
                 let distances = facts.distances.clone().ok_or(Stop::UNKNOWN)?;
                 self.meter
                     .afford(facts.reached as usize * size_of::<Cell>())?;
-                let cells = self.board.size.iter().enumerate();
-                let reached: Vec<Cell> = cells
-                    .filter_map(|(rank, cell)| distances.get(rank).map(|_| cell))
-                    .collect();
+                let mut reached = Vec::new();
+                distances.for_each_reached(self.board.size, |cell| reached.push(cell));
                 self.set_of_cells(&reached)?
             }
             Fact::Cheapest => {
@@ -202,13 +200,12 @@ impl Machine<'_> {
             Op::Aggregate(Fold::Join, ..) => {
                 let separator = self.text(&args[args.len() - 2])?;
                 let mut is_first = true;
-                self.for_each_item(expr, |machine, _, body| {
+                self.for_each_item(expr, |machine, body| {
                     machine.charge_text(out, 1, separator.len())?;
                     if !std::mem::take(&mut is_first) {
                         out.push_str(&separator);
                     }
-                    machine.write(body, out)?;
-                    Ok(true)
+                    machine.write(body, out)
                 })?;
             }
             Op::Show(kind) => {

@@ -18,11 +18,17 @@ pub type Packed = i64;
 /// Takes the place of the least integer, and compares as the greatest.
 pub const NEVER: Packed = i64::MIN;
 
+const FEWEST_WORDS_TO_DROP: usize = if cfg!(test) { 0 } else { 1 << 16 };
 /// A set whose members' codes are all below this is a bit mask.
 const MASK_BITS: Packed = 63;
-const SIDE_BITS: u32 = 25;
-const SIDE_BIAS: i64 = 1 << (SIDE_BITS - 1);
-const LEVEL_BIAS: i64 = 1 << 12;
+/// A packed point holds its level, its row and its column, each plus a bias. One that is too far out is negative.
+pub const SIDE_BITS: u32 = 25;
+pub const SIDE_BIAS: i64 = 1 << (SIDE_BITS - 1);
+pub const LEVEL_BIAS: i64 = 1 << 12;
+
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
 
 /// Lists of words, each stored once.
 #[derive(Default)]
@@ -41,7 +47,6 @@ impl Interner {
     pub fn intern(&mut self, items: &[Packed]) -> usize {
         // Each entry keeps its hash, so that growing the index reads no list.
         let hash = FxBuildHasher.hash_one(items) as u32;
-        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         let is_same = |&(stored_hash, id): &(u32, u32)| {
             stored_hash == hash && self.get(id as usize).iter().eq(items)
         };
@@ -55,6 +60,18 @@ impl Interner {
         self.words.extend_from_slice(items);
         self.ends.push(self.words.len());
         self.ends.len() - 1
+    }
+
+    /// Drops all but the first lists.
+    fn truncate(&mut self, length: usize) {
+        for id in length..self.len() {
+            let hash = spread(FxBuildHasher.hash_one(self.get(id)) as u32);
+            if let Ok(entry) = self.index.find_entry(hash, |entry| entry.1 as usize == id) {
+                entry.remove();
+            }
+        }
+        self.ends.truncate(length);
+        self.words.truncate(self.ends.last().copied().unwrap_or(0));
     }
 
     pub fn len(&self) -> usize {
@@ -74,9 +91,49 @@ pub struct Heap {
     /// The first cells ever put in a set get the codes that fit a mask. Other cells are their own code.
     mask_cells: Vec<Packed>,
     mask_codes: FxHashMap<Packed, Packed>,
+    /// The lists that `drop_since` must keep.
+    kept: Mark,
+    epoch: u64,
 }
 
+/// How many lists a heap had at some time, and how many words.
+#[derive(Clone, Copy, Default, Eq, Ord, PartialEq, PartialOrd)]
+pub struct Mark(usize, usize);
+
 impl Heap {
+    pub fn clear(&mut self) {
+        *self = Self {
+            epoch: self.epoch + 1,
+            ..Self::default()
+        };
+    }
+
+    /// While it stays the same, a word stands for the same value.
+    pub fn epoch(&self) -> u64 {
+        self.epoch
+    }
+
+    pub fn mark(&self) -> Mark {
+        Mark(self.lists.len(), self.lists.words.len())
+    }
+
+    /// No value that exists now is dropped before `clear`.
+    pub fn keep_all(&mut self) {
+        self.kept = self.mark();
+    }
+
+    /// Drops the values made since the mark, once they take more room than the others. Says whether it did.
+    #[inline]
+    pub fn drop_since(&mut self, mark: Mark) -> bool {
+        let Mark(lists, words) = mark.max(self.kept);
+        let is_due = self.lists.words.len() > 2 * words + FEWEST_WORDS_TO_DROP;
+        if is_due {
+            self.lists.truncate(lists);
+            self.epoch += 1;
+        }
+        is_due
+    }
+
     pub fn bytes(&self) -> usize {
         self.lists.bytes()
     }

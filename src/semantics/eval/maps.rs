@@ -37,6 +37,10 @@ impl Machine<'_> {
         &self.maps[map].offsets
     }
 
+    pub fn all_map_offsets(&self) -> Vec<Vec<Offset>> {
+        self.maps.iter().map(|map| map.offsets.clone()).collect()
+    }
+
     /// Has `draw` make a map, unless it is drawn already.
     pub fn draw_map(
         &mut self,

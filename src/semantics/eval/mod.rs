@@ -1,9 +1,10 @@
 //! Works out expressions, for the input, the moves and the output alike.
 //!
-//! The same code serves for tabulating: under an [`Assumption`] there is no real position, only one
-//! cell near `here` whose kind is given, and whatever needs more than that is [`Stop::Unknown`].
+//! The same code serves for tabulating: under an [`Assumption`] there is no real position, only a few
+//! cells near `here` whose kinds are given, and whatever needs more than that is [`Stop::Unknown`].
 
 mod aggregate;
+mod cache;
 mod cells;
 mod compute;
 mod datum;
@@ -11,15 +12,18 @@ mod findings;
 mod format;
 mod frame;
 pub mod heap;
+mod items;
 mod maps;
 mod pieces;
 mod put;
 mod registers;
+mod runner;
 mod searches;
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::Cell;
 use crate::base::cell::Offset;
@@ -27,11 +31,10 @@ use crate::base::error::Fault;
 use crate::base::meter::{Account, Meter};
 use crate::base::shortcut::{ShortcutSwitches, Shortcuts};
 use crate::lang::model::alphabet::{Alphabet, Kind};
-use crate::lang::model::expr::Element;
+use crate::lang::model::expr::{Element, Expr};
 use crate::lang::model::{Finding, Model};
 use crate::semantics::board::Board;
 use crate::semantics::case_data::CaseData;
-pub use aggregate::Items;
 pub use datum::{Datum, SavedReads};
 pub use findings::{Arguments, Regions};
 pub use format::Facts;
@@ -40,7 +43,8 @@ use heap::{Heap, NEVER, Packed};
 pub use maps::UNMAPPED;
 use pieces::Placement;
 use registers::Registers;
-pub use searches::{Findings, FrameCosts, SearchEngine, SearchRunner, Searches};
+pub use runner::{AggregateRunner, Contributions, NewRunner};
+pub use searches::{Findings, Found, FrameCosts, SearchEngine, SearchRunner, Searches};
 
 /// Why an expression has no value.
 #[derive(Debug, PartialEq)]
@@ -83,8 +87,8 @@ impl From<Stop> for Fault {
 /// All that is known while tabulating. `here` is then `(0, 0)`.
 #[derive(Clone, Debug, Default)]
 pub struct Assumption {
-    /// One cell, by its offset from `here`, and its kind.
-    pub cell: Option<(Offset, Kind)>,
+    /// A few cells, by their offsets from `here`, and their kinds.
+    pub cells: SmallVec<[(Offset, Kind); 4]>,
     /// One bit for each state whose value is known.
     pub states: u128,
 }
@@ -118,12 +122,13 @@ pub struct Machine<'a> {
     heap: Heap,
     /// `NEVER` marks what has not been interned yet.
     interned_reads: Vec<Packed>,
-    cache: Vec<Option<Packed>>,
+    cache: cache::Cache,
     /// The sets and lists that named searches have given.
     found: FxHashMap<(usize, Finding, Arguments), Packed>,
     locals: Vec<Packed>,
     /// By the slot of the aggregate's variable.
     latest: Vec<Option<aggregate::Latest>>,
+    runners: runner::Runners,
     open_aggregates: u32,
     items_visited: u64,
     item_limit: u64,
@@ -153,10 +158,11 @@ impl<'a> Machine<'a> {
             facts: None,
             heap: Heap::default(),
             interned_reads: vec![NEVER; model.reads.len()],
-            cache: vec![None; model.cache_slots],
+            cache: cache::Cache::new(model.cache_slots),
             found: FxHashMap::default(),
             locals: vec![0; model.local_slots],
             latest: vec![None; model.local_slots],
+            runners: runner::Runners::default(),
             open_aggregates: 0,
             items_visited: 0,
             item_limit: 0,
@@ -233,10 +239,13 @@ impl<'a> Machine<'a> {
     pub fn set_read(&mut self, slot: usize, datum: Datum) {
         self.reads[slot] = datum;
         self.interned_reads[slot] = NEVER;
-        self.forget_values();
+        self.note_changes(cache::of_slot(slot));
     }
 
     pub fn set_board(&mut self, board: Arc<Board<'a>>) {
+        if board.id != self.board.id {
+            self.note_changes(cache::CELLS | cache::SIZE);
+        }
         self.alphabet = self.model.alphabet(board.numeric);
         self.frame = Frame::around(board.size);
         self.board = board;
@@ -244,7 +253,7 @@ impl<'a> Machine<'a> {
 
     /// For changing the cells of a board that is being read. Its size must stay.
     pub fn board_mut(&mut self) -> &mut Arc<Board<'a>> {
-        self.forget_values();
+        self.note_changes(cache::CELLS);
         &mut self.board
     }
 
@@ -255,17 +264,28 @@ impl<'a> Machine<'a> {
                 self.set_read(slot, datum.clone());
             }
         }
-        self.forget_values();
+        self.note_changes(cache::CASE);
         self.has_failed_to_cache = false;
         self.set_board(Arc::clone(board));
+        if self.cache.values.iter().any(Option::is_some)
+            && !self.shortcuts.take(Shortcuts::KEPT_VALUES)
+        {
+            self.cache.values.fill(None);
+        }
         if let Some((width, tile)) = &self.model.margin {
             self.frame = self.frame_with_margin(width, *tile)?;
         }
         Ok(())
     }
 
-    fn forget_values(&mut self) {
-        self.cache.fill(None);
+    #[inline]
+    fn note_changes(&mut self, changes: cache::Changes) {
+        self.cache.note(changes);
+        self.forget_uncached_values();
+    }
+
+    #[inline]
+    fn forget_uncached_values(&mut self) {
         if !self.state.is_empty() {
             self.latest.fill(None);
         }
@@ -276,10 +296,16 @@ impl<'a> Machine<'a> {
 
     /// Frees every interned value. Packed values from before mean nothing afterwards.
     pub fn clear_heap(&mut self) {
-        self.heap = Heap::default();
+        self.heap.clear();
         self.meter.release(Account::Values);
         self.interned_reads.fill(NEVER);
-        self.forget_values();
+        self.cache.values.fill(None);
+        self.forget_uncached_values();
+    }
+
+    /// The value of an expression, where nothing is assumed.
+    pub fn constant(&mut self, expr: &Expr) -> Result<Packed, Fault> {
+        Ok(self.value(expr)?)
     }
 
     /// A cell or an offset as a value.

@@ -22,10 +22,6 @@ pub struct Registers {
 }
 
 impl Machine<'_> {
-    pub fn here(&self) -> Cell {
-        self.registers.here
-    }
-
     /// Stands on a cell, with no move under way.
     #[inline]
     pub fn stand(&mut self, cell: Cell) {

@@ -1,6 +1,6 @@
 //! Remembers what named searches have found, and has an engine run them when an expression asks for more.
 //!
-//! This is the one place where the stages recurse: the evaluator calls [`Searches::ask`], which
+//! This is the one place where the stages recurse: the evaluator calls [`Searches::findings`], which
 //! runs a search whose clauses may ask again. The checker has ruled out cycles, so the whole of
 //! `Searches` can be handed to the search that is running, and taken back when it ends.
 //!
@@ -86,6 +86,7 @@ struct Named {
     findings: IndexMap<Arguments, Findings, FxBuildHasher>,
     /// The index in `findings` that was asked for last.
     latest: usize,
+    epoch: u64,
 }
 
 /// What has been asked of one search with one list of arguments.
@@ -99,10 +100,11 @@ pub struct Findings {
 }
 
 pub struct FrameCosts {
-    frame: Frame,
+    pub frame: Frame,
     /// For each cell of the frame.
-    costs: Arc<CellCosts>,
-    reached: usize,
+    pub costs: Arc<CellCosts>,
+    /// How many cells of the board have a cost.
+    pub reached: usize,
 }
 
 impl Searches {
@@ -132,6 +134,7 @@ impl Searches {
             });
             if !(is_same && shortcuts.take(Shortcuts::KEPT_FINDINGS)) {
                 self.found_bytes -= named.forget(named.findings.len());
+                named.epoch += 1;
             }
         }
         self.case = Some(Box::new(CaseData {
@@ -155,21 +158,29 @@ impl Searches {
         self.all[search].look_up(arguments)?.get(finding, cell)
     }
 
-    /// Runs the search if it has to. `meter` is that of whatever asks.
-    pub fn ask(
+    /// Runs the search unless it has found this already. `meter` is that of whatever asks.
+    pub fn findings(
         &mut self,
         search: usize,
         arguments: &Arguments,
         finding: Finding,
-        cell: Cell,
         meter: &mut Meter,
-    ) -> Result<Found, Fault> {
-        loop {
-            if let Some(found) = self.known(search, arguments, finding, cell) {
-                return Ok(found);
-            }
+    ) -> Result<&Findings, Fault> {
+        let known = self.all[search].look_up(arguments);
+        if !known.is_some_and(|known| known.has(finding)) {
             self.run(search, arguments, finding, meter)?;
         }
+        Ok(self.all[search].look_up(arguments).expect("it has run"))
+    }
+
+    /// The file's list, which `Op::Search` indexes.
+    pub fn declared(&self) -> &[NamedSearch] {
+        self.engine.as_ref().map_or(&[], |engine| engine.searches())
+    }
+
+    /// While it stays the same, so does what the search finds for any arguments.
+    pub fn epoch(&self, search: usize) -> u64 {
+        self.all[search].epoch
     }
 
     pub fn bytes(&self) -> usize {
@@ -272,15 +283,29 @@ impl Named {
 }
 
 impl Findings {
+    fn has(&self, finding: Finding) -> bool {
+        match finding {
+            Finding::Cost => self.cost.is_some(),
+            Finding::Routes => self.routes.is_some(),
+            Finding::CostAt | Finding::Reached | Finding::Cells => self.distances.is_some(),
+            Finding::Cheapest => self.cheapest.is_some(),
+            Finding::Regions | Finding::RegionAt => self.regions.is_some(),
+        }
+    }
+
     #[inline(always)]
-    fn get(&self, finding: Finding, cell: Cell) -> Option<Found> {
+    pub fn get(&self, finding: Finding, cell: Cell) -> Option<Found> {
         let number = |number: Option<usize>| Found::Number(number.map(|number| number as i64));
         Some(match finding {
             Finding::Cost => Found::Number(self.cost?),
             Finding::Routes => Found::Number(Some(self.routes?)),
             Finding::CostAt => Found::Number(self.distances.as_ref()?.at(cell)),
             Finding::Reached => number(Some(self.distances.as_ref()?.reached)),
-            Finding::Cells => Found::Cells(self.distances.as_ref()?.cells().collect()),
+            Finding::Cells => {
+                let mut cells = Vec::new();
+                (self.distances.as_ref()?).for_each_cell(|cell| cells.push(cell));
+                Found::Cells(cells.into())
+            }
             Finding::Cheapest => Found::Cells(self.cheapest.clone()?),
             Finding::Regions => Found::Regions(self.regions.clone()?),
             Finding::RegionAt => number(self.regions.as_ref()?.index(cell)),
@@ -329,19 +354,25 @@ impl FrameCosts {
         self.costs.get(self.frame.rank(cell))
     }
 
-    /// Those of the board that can be reached.
-    fn cells(&self) -> impl Iterator<Item = Cell> {
-        self.frame
-            .board()
-            .iter()
-            .filter(|&cell| self.at(cell).is_some())
+    /// Visits those of the board that can be reached, in reading order.
+    #[inline]
+    pub fn for_each_cell(&self, mut visit: impl FnMut(Cell)) {
+        let (board, origin) = (self.frame.board(), self.frame.origin);
+        self.costs.for_each_reached(self.frame.size, |cell| {
+            let cell = Cell::new(cell.level, cell.row - origin.row, cell.col - origin.col);
+            if board.contains(cell) {
+                visit(cell);
+            }
+        });
     }
 
     fn count_reached(&self) -> usize {
         if self.frame.board() == self.frame.size {
             self.costs.reached()
         } else {
-            self.cells().count()
+            let mut count = 0;
+            self.for_each_cell(|_| count += 1);
+            count
         }
     }
 }

@@ -41,8 +41,18 @@ pub struct Trial<'a> {
 
 impl<'a> Moves<'a> {
     fn assuming<T>(&mut self, given: Given, run: impl FnOnce(&mut Self, &'a Move) -> T) -> T {
+        self.assuming_cells(given, given.cell.as_slice(), run)
+    }
+
+    /// These cells take the place of the one that is given.
+    fn assuming_cells<T>(
+        &mut self,
+        given: Given,
+        cells: &[(Offset, Kind)],
+        run: impl FnOnce(&mut Self, &'a Move) -> T,
+    ) -> T {
         self.machine.assume(Some(Assumption {
-            cell: given.cell,
+            cells: cells.into(),
             states: given.known_states,
         }));
         self.undecided.clear();
@@ -86,7 +96,17 @@ impl<'a> Moves<'a> {
 
     /// Makes the whole move, with one step to `there`.
     pub fn assumed_step(&mut self, given: Given, there: Offset) -> Trial<'a> {
-        let landing = self.assuming(given, |moves, rule| {
+        self.assumed_step_among(given, given.cell.as_slice(), there)
+    }
+
+    /// The same, knowing the kinds of several cells.
+    pub fn assumed_step_among(
+        &mut self,
+        given: Given,
+        cells: &[(Offset, Kind)],
+        there: Offset,
+    ) -> Trial<'a> {
+        let landing = self.assuming_cells(given, cells, |moves, rule| {
             if !moves.holds(&rule.leading)? {
                 return Ok(None);
             }

@@ -6,6 +6,8 @@ use crate::semantics::eval::{Machine, SavedReads};
 
 /// Values left over from earlier cases are dropped once they take this much.
 const MOST_STALE_BYTES: usize = 1 << 20;
+/// All values are dropped once they take one part in this many of the memory limit.
+const SHARE_OF_OLD_VALUES: u64 = 8;
 
 /// What the variants, the states' numbers and any table made from them depend on.
 pub struct CacheKey {
@@ -22,7 +24,8 @@ pub struct CacheKey {
     reads_values: bool,
     /// The values that a clause reads.
     reads: SavedReads,
-    heap_bytes: usize,
+    /// What the heap held after the first case since it was cleared.
+    heap_bytes: Option<usize>,
 }
 
 impl CacheKey {
@@ -44,7 +47,7 @@ impl CacheKey {
             numeric: false,
             reads_values: !inputs.slots.is_empty(),
             reads: SavedReads::new(inputs.slots),
-            heap_bytes: 0,
+            heap_bytes: None,
         }
     }
 
@@ -56,7 +59,23 @@ impl CacheKey {
             && (!self.reads_board || self.board == board.id)
             && self.numeric == board.numeric
             && self.reads.matches(machine.reads())
-            && machine.heap().bytes() <= 2 * self.heap_bytes + MOST_STALE_BYTES
+    }
+
+    /// Whether the heap may hold much that earlier cases left over.
+    #[inline]
+    pub fn has_stale_values(&mut self, machine: &Machine) -> bool {
+        let bytes = machine.heap().bytes();
+        let needed = *self.heap_bytes.get_or_insert(bytes);
+        bytes > 2 * needed + MOST_STALE_BYTES
+            || bytes as u64 > machine.meter().allowed() / SHARE_OF_OLD_VALUES
+    }
+
+    pub fn has_same_board(&self, machine: &Machine) -> bool {
+        self.board == machine.board().id
+    }
+
+    pub fn note_cleared_heap(&mut self) {
+        self.heap_bytes = None;
     }
 
     pub fn depends_on_input(&self) -> bool {
@@ -68,7 +87,6 @@ impl CacheKey {
         self.is_built = true;
         self.board = machine.board().id;
         self.numeric = machine.board().numeric;
-        self.heap_bytes = machine.heap().bytes();
         self.reads.save(machine.reads());
     }
 }

@@ -7,15 +7,6 @@ use crate::base::shortcut::Shortcuts;
 use crate::lang::analysis::Inputs;
 
 impl Moves<'_> {
-    /// Takes a map that was drawn elsewhere: the steps to each cell of the frame, or `UNMAPPED`.
-    pub fn supply_map(
-        &mut self,
-        map: usize,
-        steps: impl FnOnce() -> Vec<u32>,
-    ) -> Result<(), Fault> {
-        self.machine.draw_map(map, |_| Ok(steps())).map(drop)
-    }
-
     pub(super) fn begin_maps(&mut self) -> Result<(), Fault> {
         let model = self.model();
         let board = self.board().id;

@@ -22,7 +22,6 @@ mod maps;
 mod pieces;
 mod repeat;
 mod route;
-mod solo;
 mod state;
 mod step;
 mod to_any;
@@ -76,18 +75,9 @@ pub struct Landing {
 
 /// What a search can tell about the landings that it has no use for.
 pub trait Pruning {
-    /// Whether landings that cannot be the cheapest may be left out. Then positions must be expanded
-    /// with their true costs, and `Moves::begin_search` called first.
-    const CHEAPEST_ONLY: bool;
-
     /// Whether this cell, in the state that the move began in, is known to cost no more than a rider
     /// that has paid this much for its steps.
     fn covers(&self, _cell: Cell, _paid: i64) -> bool {
-        false
-    }
-
-    /// Whether a move of one step onto this cell need not be made at all.
-    fn ignores(&self, _cell: Cell) -> bool {
         false
     }
 
@@ -100,9 +90,7 @@ pub trait Pruning {
 /// Asks for every landing.
 pub struct Exhaustive;
 
-impl Pruning for Exhaustive {
-    const CHEAPEST_ONLY: bool = false;
-}
+impl Pruning for Exhaustive {}
 
 pub struct Moves<'a> {
     machine: Machine<'a>,
@@ -119,8 +107,7 @@ pub struct Moves<'a> {
     /// The board that the maps are for, if they depend on nothing else.
     mapped_board: Option<u64>,
     ends: ends::Ends,
-    targets: Targets<'a>,
-    solo: solo::Solo,
+    targets: Targets,
 
     // These belong to the move under way.
     /// The state that it began in.
@@ -158,8 +145,7 @@ impl<'a> Moves<'a> {
             copies: Copies::default(),
             mapped_board: None,
             ends: ends::Ends::default(),
-            targets: Targets::new(model),
-            solo: solo::Solo::default(),
+            targets: Targets::default(),
             current: StateId::FIRST,
             landings: Vec::new(),
             landings_charged: 0,
@@ -181,9 +167,10 @@ impl<'a> Moves<'a> {
         if !self.model().searches.is_empty() {
             self.machine.begin_searches(case);
         }
-        self.begin_search();
+        self.targets.clear();
         self.landings_charged = 0;
         for account in [
+            Account::Targets,
             Account::Starts,
             Account::Landings,
             Account::Search,
@@ -192,10 +179,17 @@ impl<'a> Moves<'a> {
             self.meter_mut().release(account);
         }
         self.machine.load(&case.board, &case.reads)?;
-        let is_reused = self.cache_key.holds_for(&self.machine)
+        let is_stale = self.cache_key.has_stale_values(&self.machine);
+        let is_reused = !is_stale
+            && self.cache_key.holds_for(&self.machine)
             && self.states.combinations() <= MOST_STATES_KEPT
             && self.shortcuts().take(Shortcuts::REUSED_TABLE);
         if !is_reused {
+            // The queries on one board share its sets and lists.
+            if is_stale || !self.cache_key.has_same_board(&self.machine) {
+                self.machine.clear_heap();
+                self.cache_key.note_cleared_heap();
+            }
             self.build()?;
         }
         if let Some(pieces) = self.model().query.pieces {
@@ -227,7 +221,6 @@ impl<'a> Moves<'a> {
 
     fn build(&mut self) -> Result<(), Fault> {
         self.cache_key.is_built = false;
-        self.machine.clear_heap();
         self.meter_mut().release(Account::States);
         self.meter_mut().release(Account::Table);
         self.variants = variant::variants(&mut self.machine)?;
@@ -235,16 +228,6 @@ impl<'a> Moves<'a> {
         self.ends = ends::Ends::default();
         self.cache_key.renew(&self.machine);
         Ok(())
-    }
-
-    /// Forgets what `Pruning::CHEAPEST_ONLY` has left out so far.
-    pub fn begin_search(&mut self) {
-        self.targets.clear();
-        self.meter_mut().release(Account::Targets);
-        if self.has_pieces() {
-            self.solo = solo::Solo::default();
-            self.meter_mut().release(Account::Solo);
-        }
     }
 
     /// Changes whenever the variants or the numbers of states do. It is the key of whatever caches them.
@@ -442,6 +425,6 @@ impl<'a> Moves<'a> {
 
     /// The value of an expression that is the same throughout the case.
     pub fn constant(&mut self, expr: &Expr) -> Result<Packed, Fault> {
-        Ok(self.machine.value(expr)?)
+        self.machine.constant(expr)
     }
 }

@@ -26,8 +26,6 @@ pub struct Hop {
 struct Onto(Cell);
 
 impl Pruning for Onto {
-    const CHEAPEST_ONLY: bool = false;
-
     fn only(&self) -> Option<Cell> {
         Some(self.0)
     }

@@ -185,12 +185,10 @@ impl<'a> Moves<'a> {
         }
         let before = self.landings.len();
         match (to, repeat) {
-            (To::Any(tiles), _) => return self.land_on_any(variant, tiles, here, pruning),
+            (To::Any(tiles), _) => self.land_on_any(variant, tiles, here, pruning)?,
             (_, Repeat::Once) => {
                 let there = self.next_cell(variant, here)?;
-                if !pruning.ignores(there) {
-                    self.single_step(variant, here, there)?;
-                }
+                self.single_step(variant, here, there)?;
             }
             (_, Repeat::Slide(test)) => self.slide(variant, here, test.as_ref())?,
             (_, Repeat::Counted(least, most)) => {

@@ -26,6 +26,10 @@ const GOALS: &[&str] = &[
     "goal on any edge when piece == 'A' and here.row > 0",
     "goal when first(exit).piece == 'A' and first(home) in pieces",
     "goal when every(c in pieces: c.col > 0)",
+    "goal when every(c in pieces: c.piece == (if c.col == 0 then 'A' else 'Z'))",
+    "goal when every(c in all(exit | home): c.piece != 0)",
+    "goal when every(i in 0..1: (0, i).piece == 'A' + 25 * i) and first(exit).piece == 0",
+    "goal when every(c in pieces: c.row == 0 and (c + east).piece != c.piece)",
     "goal each floor",
     "goal farthest",
 ];
@@ -36,16 +40,23 @@ pub fn crowds(dice: &mut Dice) -> (String, String) {
     if dice.one_in(2) {
         draft.add_feature(dice, |declarations| !declarations.contains("destructible"));
     }
-    draft.add("tile man \"AZ\"");
+    draft.add("tile man \"AMZ\"");
     draft.clauses.extend(CLAUSES);
-    draft.add(&draft.moves(dice));
-    draft.add(dice.maybe(3, MOVES));
+    if dice.one_in(3) {
+        draft.add(dice.pick(&[
+            "move slide orthogonal",
+            "move slide east, south, north { cost 2 + dir.row }",
+        ]));
+    } else {
+        draft.add(&draft.moves(dice));
+        draft.add(dice.maybe(3, MOVES));
+    }
     draft.add(dice.pick(&["pieces on man", "pieces on man joined"]));
     draft.add(dice.pick(GOALS));
     draft.add(dice.maybe(5, &["board wrap rows, cols", "board wrap cols"]));
     draft.add(dice.maybe(10, &["board margin 1 floor"]));
     draft.add(dice.maybe(6, &["limit 3", "minimize max"]));
-    let once = dice.pick(&["SEAZ", "SEAA", "SEAAZ", "SEZAZ"]);
+    let once = dice.pick(&["SEAZ", "SEAA", "SEAAZ", "SEZAZ", "SEAMZ"]);
     let input = draft.input(dice, once);
     (draft.text, input)
 }

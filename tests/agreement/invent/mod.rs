@@ -5,7 +5,9 @@ mod dice;
 mod errands;
 mod expression;
 mod features;
+mod grids;
 mod leapers;
+mod mechanisms;
 mod planned;
 mod searches;
 
@@ -14,7 +16,9 @@ pub use dice::Dice;
 pub use errands::errands;
 use expression::Vocabulary;
 use features::{CLAUSES, FEATURES, Feature, GOALS, OFFSETS, STARTS, STATE_GOALS};
+pub use grids::grids;
 pub use leapers::{leapers, tiny_boards};
+pub use mechanisms::mechanisms;
 pub use planned::planned;
 pub use searches::searches;
 

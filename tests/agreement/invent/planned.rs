@@ -20,6 +20,8 @@ const CRATE_GOALS: &[&str] = &[
     "goal when every(c in crates: c.row == 0) and here is floor",
     "goal when crates == all(exit)",
     "goal when first(exit) in crates",
+    "goal when every(c in all(exit): c in crates)",
+    "goal when count(c in crates: c is exit | floor) == size(crates)",
 ];
 const RIDES: &[&str] = &[
     "move ride orthogonal { repeat 1..here.value * 5 }",
@@ -69,7 +71,7 @@ pub fn planned(dice: &mut Dice) -> (String, String) {
         draft.add(dice.pick(PUSHES));
         draft.add(dice.pick(CRATE_GOALS));
         draft.longest_side = 4;
-        once = dice.pick(&["SEX", "SEEXX"]);
+        once = dice.pick(&["SEX", "SEEXX", "SEXX"]);
     } else {
         draft.add("tile digit \"0\"..\"9\"");
         draft.symbols += "01233579";

@@ -39,6 +39,9 @@ const QUESTIONS: &[&str] = &[
     "{list(c in all(edge): s(1, first(home))[c + north])}",
     "{s(k, first(home)).cells} {s(k, first(home)).cost}",
     "{s(1, first(exit)).cheapest}",
+    "{sum(c in all(floor): min(i in 0..2: plain(i)[c]) + count(e in all(edge): s(1, e).reached > c.col))}",
+    "{list(a in all(floor): sum(b in s(k, a).cells: s(k, a)[b] * b.col + a.row + size(s(0, a).cells)))}",
+    "{sum(r in plain(k).regions: count(c in r: not c + east in r))} {first(i in 0..9: i * i >= price[0])}",
     "{s(2, first(home)).regions}",
     "{plain(k).regions}",
     "{list(c in all(floor | rock): s(k, first(exit)).region[c])}",
@@ -51,6 +54,7 @@ const QUESTIONS: &[&str] = &[
 const ASKERS: &[&str] = &[
     "move near orthogonal { when plain(k)[there] <= plain(k)[here] }",
     "move fly { to any floor; cost plain(here.col)[there] }",
+    "move call orthogonal { cost plain(there.row).reached % 3; when there in plain(k).cells }",
     "move stride (0, min(plain(1).reached, 3)) rotated",
 ];
 

@@ -99,9 +99,12 @@ impl Interpreter {
                 sites_by_lane: [0; LANES],
                 noted_lanes: 0,
             };
-            let ran = pass.block(&program.body, Mask::MAX >> (LANES - count));
-            let carried_out = pass.carry_out_notes();
-            ran.and(carried_out)?;
+            if let Err(failed) = pass.block(&program.body, Mask::MAX >> (LANES - count)) {
+                // Later nodes have come further than they would have in compiled code.
+                self.notes.iter_mut().for_each(Vec::clear);
+                return Err(failed);
+            }
+            pass.carry_out_notes()?;
         }
         Ok(())
     }
@@ -262,11 +265,17 @@ impl<'p, S: Simd> Pass<'_, 'p, S> {
                     }
                 }
                 Statement::Store(table, _, index, value) => {
-                    let index = self.register(*index)[0] as usize;
-                    let value = self.register(*value)[0];
+                    let registers = &self.interpreter.registers;
+                    let [index, value] = [index, value].map(|word| &registers[word.0 as usize]);
                     let table = self.memory.table_mut(*table);
-                    table.get(index)?;
-                    table.set(index, value);
+                    let mut is_in_range = true;
+                    each_lane(mask, |lane| match index[lane] as usize {
+                        index if index < table.len() => table.set(index, value[lane]),
+                        _ => is_in_range = false,
+                    });
+                    if !is_in_range {
+                        return Err(Failed);
+                    }
                 }
                 Statement::Emit(emit) => self.note(emit, mask)?,
             }

@@ -27,6 +27,10 @@ impl Memory {
         self.params[param.0 as usize] = value;
     }
 
+    pub fn param(&self, param: ParamId) -> i64 {
+        self.params[param.0 as usize]
+    }
+
     #[inline]
     pub fn table(&self, table: TableId) -> &Array {
         &self.tables[table.0 as usize]
@@ -100,6 +104,10 @@ impl List {
     #[inline]
     pub fn words_mut(&mut self) -> &mut [u64] {
         &mut self.words[..self.length]
+    }
+
+    pub fn truncate(&mut self, length: usize) {
+        self.length = self.length.min(length);
     }
 
     /// Appends the words that pass, with no branch on whether each does.
@@ -191,8 +199,15 @@ impl Array {
     }
 
     pub fn zeros(&mut self, width: Width, length: usize) {
+        self.zeros_past(0, width, length);
+    }
+
+    /// Like `zeros`, where so many of its first bytes are known to be zeros.
+    pub fn zeros_past(&mut self, clean: usize, width: Width, length: usize) {
         if !self.reshape(width, length) {
-            self.items_mut::<u8>().fill(0);
+            let bytes = self.items_mut::<u8>();
+            let clean = clean.min(bytes.len());
+            bytes[clean..].fill(0);
         }
     }
 
@@ -204,7 +219,7 @@ impl Array {
         let words = self.bytes().div_ceil(size_of::<u64>());
         let dirty = self.bytes().min(size_of_val(&self.storage[..]));
         if words > self.storage.len() {
-            self.storage.resize(words);
+            self.storage.resize(words.max(2 * self.storage.len()));
         }
         self.items_mut::<u8>()[before..dirty].fill(0);
     }

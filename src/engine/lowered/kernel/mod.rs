@@ -95,8 +95,29 @@ impl Kernel {
     }
 
     /// Runs the program on each record of `batch`, which holds `program.inputs` words a record.
+    /// If a resumable program fails, the records that have no label are taken back.
     #[inline]
     pub fn run(&mut self, batch: &[u64], memory: &mut Memory, meter: &Meter) -> Result<(), Failed> {
+        if !self.program.is_resumable {
+            return self.run_in_tier(batch, memory, meter);
+        }
+        let lengths: SmallVec<[usize; 8]> = memory.lists.iter().map(|list| list.length).collect();
+        self.run_in_tier(batch, memory, meter).inspect_err(|_| {
+            for ((list, length), id) in memory.lists.iter_mut().zip(lengths).zip(0..) {
+                if !self.program.labelled.contains(&ListId(id)) {
+                    list.length = length;
+                }
+            }
+        })
+    }
+
+    #[inline]
+    fn run_in_tier(
+        &mut self,
+        batch: &[u64],
+        memory: &mut Memory,
+        meter: &Meter,
+    ) -> Result<(), Failed> {
         #[cfg(feature = "jit")]
         if let Some(code) = self
             .tier

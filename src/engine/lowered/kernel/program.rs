@@ -261,7 +261,7 @@ pub enum Statement {
     While(Register),
     /// Fails the batch unless the value holds.
     Check(Register),
-    /// Table, width, index and value. Only in a sequential program.
+    /// Table, width, index and value.
     Store(TableId, Width, Register, Register),
     Emit(Emit<Register>),
 }
@@ -274,10 +274,15 @@ pub struct Program {
     pub variables: usize,
     pub body: Vec<Statement>,
     /// Whether a node must see the labels and stores of the nodes before it in its batch. Otherwise
-    /// no load may depend on them, and the interpreter is free to work across the batch.
+    /// the interpreter is free to work across the batch, and a load may miss them.
     pub is_sequential: bool,
+    /// Whether a batch that fails may be run again. Each label that it has left then has its record in the list.
+    pub is_resumable: bool,
     /// The tables that it loads from.
     pub loads: Vec<TableId>,
+    pub params: Vec<ParamId>,
+    /// The lists to which it appends under a label.
+    pub labelled: Vec<ListId>,
     /// How many statements there are.
     pub size: usize,
     /// The most statements that one node can run.

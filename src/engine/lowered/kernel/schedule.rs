@@ -19,6 +19,12 @@ pub fn schedule(builder: &Builder, steps: &[Instruction], program: Program) -> P
     }
 }
 
+fn add_once<T: PartialEq>(list: &mut Vec<T>, item: T) {
+    if !list.contains(&item) {
+        list.push(item);
+    }
+}
+
 struct Scheduler<'a> {
     builder: &'a Builder,
     /// By value, the register that holds it at this point of the program.
@@ -57,10 +63,10 @@ impl Scheduler<'_> {
                 .builder
                 .term(next)
                 .map(|operand| self.registers[operand.index()].expect("none is missing"));
-            if let Term::Load(table, _, _) = term
-                && !self.program.loads.contains(&table)
-            {
-                self.program.loads.push(table);
+            match term {
+                Term::Load(table, _, _) => add_once(&mut self.program.loads, table),
+                Term::Param(param) => add_once(&mut self.program.params, param),
+                _ => {}
             }
             let register = Register(self.program.registers as u32);
             self.program.registers += 1;
@@ -132,6 +138,9 @@ impl Scheduler<'_> {
                 Statement::Store(*table, *width, index, self.register(*value, block))
             }
             Instruction::Emit(emit) => {
+                if emit.label.is_some() {
+                    add_once(&mut self.program.labelled, emit.list);
+                }
                 let list = emit.list.0 as usize;
                 let fan_out = &mut self.program.fan_out;
                 fan_out.resize(fan_out.len().max(list + 1), 0);

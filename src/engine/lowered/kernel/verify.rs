@@ -60,10 +60,7 @@ impl Verifier<'_> {
                 self.operands([*test])
             }
             Statement::Check(test) => self.operands([*test]),
-            Statement::Store(_, _, index, value) => {
-                require(self.program.is_sequential, "a parallel program stores")?;
-                self.operands([*index, *value])
-            }
+            Statement::Store(_, _, index, value) => self.operands([*index, *value]),
             Statement::Emit(emit) => {
                 let has_list = (emit.list.0 as usize) < self.program.fan_out.len();
                 require(has_list, "a list has no fan-out")?;

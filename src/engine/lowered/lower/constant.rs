@@ -1,16 +1,44 @@
-//! The values that stay the same throughout a case, and how much of them a kernel takes for granted.
+//! The values that stay the same throughout a case.
+
+use std::ops::Deref;
+use std::sync::Arc;
 
 use crate::Cell;
 use crate::engine::lowered::kernel::Range;
 use crate::lang::model::Type;
-use crate::lang::model::expr::{Expr, Uses};
-use crate::semantics::eval::heap::{Heap, NEVER, Packed};
-use crate::semantics::moves::Moves;
+use crate::lang::model::expr::Expr;
+use crate::semantics::eval::Machine;
+use crate::semantics::eval::heap::{Heap, Packed};
 
-/// A number in this range may be a parameter. Any other is written into the kernel.
-pub const PARAMETER: Range = Range::new(-(1 << 30), 1 << 30);
-/// A list that the rules spell out is written into the kernel if it has no more items than this.
-const LONGEST_LITERAL: usize = 32;
+/// A copy of an expression, which equals those from the same place in the rules.
+#[derive(Clone)]
+pub struct Written {
+    pub address: usize,
+    expr: Arc<Expr>,
+}
+
+impl Written {
+    pub fn new(expr: &Expr) -> Self {
+        Self {
+            address: std::ptr::from_ref(expr).addr(),
+            expr: Arc::new(expr.clone()),
+        }
+    }
+}
+
+impl Deref for Written {
+    type Target = Expr;
+
+    fn deref(&self) -> &Expr {
+        &self.expr
+    }
+}
+
+impl PartialEq for Written {
+    fn eq(&self, other: &Self) -> bool {
+        self.address == other.address
+    }
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Constant {
@@ -22,9 +50,9 @@ pub enum Constant {
 
 impl Constant {
     /// `None` if working it out is a fault, which a real move may never meet.
-    pub fn of(expr: &Expr, moves: &mut Moves) -> Option<Self> {
-        let value = moves.constant(expr).ok()?;
-        Some(Self::unpack(value, &expr.ty, moves.machine().heap()))
+    pub fn of(expr: &Expr, machine: &mut Machine) -> Option<Self> {
+        let value = machine.constant(expr).ok()?;
+        Some(Self::unpack(value, &expr.ty, machine.heap()))
     }
 
     pub fn unpack(value: Packed, ty: &Type, heap: &Heap) -> Self {
@@ -56,11 +84,11 @@ impl Constant {
         })
     }
 
-    fn size(&self) -> usize {
+    pub fn size(&self) -> usize {
         self.items().iter().map(Self::size).sum::<usize>().max(1)
     }
 
-    fn longest(&self) -> usize {
+    pub fn longest(&self) -> usize {
         self.items()
             .iter()
             .map(Self::longest)
@@ -108,84 +136,4 @@ pub fn rounded(range: Range) -> Range {
     let ones = |number: i64| u64::MAX.checked_shr(number.leading_zeros()).unwrap_or(0) as i64;
     let low = if range.low < 0 { !ones(!range.low) } else { 0 };
     Range::new(low, ones(range.high.max(0)))
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Outline {
-    Exact(Constant),
-    /// Some number in the range `PARAMETER`.
-    Parameter,
-    /// Some cell of the frame.
-    Cell,
-    /// Some list, whose words and lengths are no greater than these.
-    Stored {
-        words: Range,
-        longest: i64,
-        has_cell_outside: bool,
-    },
-}
-
-impl Outline {
-    fn of(expr: &Expr, wants_exact: bool, moves: &mut Moves) -> Option<Self> {
-        let constant = Constant::of(expr, moves)?;
-        let is_spelled_out = expr.uses.is_empty();
-        Some(match &constant {
-            _ if is_spelled_out && constant.size() <= LONGEST_LITERAL => Self::Exact(constant),
-            Constant::Number(number) if !wants_exact && PARAMETER.covers(Range::only(*number)) => {
-                Self::Parameter
-            }
-            Constant::Point(cell) if expr.ty == Type::Cell && moves.frame().contains(*cell) => {
-                Self::Cell
-            }
-            Constant::Number(_) | Constant::Point(_) => Self::Exact(constant),
-            Constant::Items(_) => {
-                let words = Range::of(constant.flatten());
-                if words.low == NEVER {
-                    return None;
-                }
-                Self::Stored {
-                    words: rounded(words),
-                    longest: rounded(Range::only(constant.longest() as i64)).high,
-                    has_cell_outside: constant.cells().any(|cell| !moves.frame().contains(cell)),
-                }
-            }
-        })
-    }
-}
-
-struct Question<'a> {
-    expr: &'a Expr,
-    wants_exact: bool,
-    outline: Option<Outline>,
-}
-
-/// Every value of the case that lowering looked at, with what it took for granted about each.
-#[derive(Default)]
-pub struct Questions<'a>(Vec<Question<'a>>);
-
-impl<'a> Questions<'a> {
-    pub fn outline(
-        &mut self,
-        expr: &'a Expr,
-        wants_exact: bool,
-        moves: &mut Moves,
-    ) -> Option<Outline> {
-        let is_same =
-            |fact: &&Question| std::ptr::eq(fact.expr, expr) && fact.wants_exact == wants_exact;
-        if let Some(fact) = self.0.iter().find(is_same) {
-            return fact.outline.clone();
-        }
-        let outline = Outline::of(expr, wants_exact, moves);
-        self.0.push(Question {
-            expr,
-            wants_exact,
-            outline: outline.clone(),
-        });
-        outline
-    }
-
-    pub fn hold_for(&self, moves: &mut Moves) -> bool {
-        let mut varying = self.0.iter().filter(|fact| fact.expr.uses != Uses::empty());
-        varying.all(|fact| Outline::of(fact.expr, fact.wants_exact, moves) == fact.outline)
-    }
 }

@@ -5,22 +5,26 @@ use super::geometry::Geometry;
 use super::{GREATEST_NUMBER, Lowering, Obstacle};
 use crate::Cell;
 use crate::base::cell::Offset;
-use crate::lang::model::expr::{Expr, Op};
-use crate::lang::model::{self, Model, State, TileId, Tiles};
+use crate::lang::analysis::SetGrowth;
+use crate::lang::model::{self, Tiles};
 use crate::semantics::moves::{Domain, Moves};
 
-const MOST_MASK_BITS: u32 = 511;
-const MOST_SLOTS: usize = 12;
+/// A set is a mask if that is this short, or if it has too many members for slots.
+const SHORT_MASK_BITS: u32 = 511;
+const MOST_MASK_BITS: u32 = 16_383;
+/// A set that cannot grow has slots if it needs this few, unless its mask is one word.
+const FEW_SLOTS: usize = 12;
+const MOST_SLOTS: usize = 48;
+/// How many members a set that grows gets room for at first, besides those that it starts with.
+const SPARE_SLOTS: usize = 3;
 /// A mask of more bits than this is rounded up, so that boards with about as many cells share it.
 const EXACT_MASK_BITS: u32 = 20;
-/// A set of numbers is one word that is not negative.
-const MOST_NUMBERS: u64 = 62;
 const MOST_LISTED: usize = 256;
 const MOST_TINY_CHOICES: usize = 8;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Form {
-    /// The number, less `low`.
+    /// The number, less `low`. If the greatest comes from the input, `size` may be greater than the range.
     Range {
         low: i64,
         size: i64,
@@ -56,9 +60,8 @@ impl Form {
             Self::Names(names) => vec![bits_for(names.len() as u64)],
             Self::Directions(offsets) => vec![bits_for(offsets.len() as u64)],
             Self::Cell => vec![geometry.cell_bits],
-            Self::Numbers { low: _, bits } => vec![*bits],
-            // The bit past the last stands for every cell that is not in the universe.
-            Self::Mask { bits, tiles: _ } => (0..=bits / 64)
+            // The bit past the last stands for everything that the set cannot hold.
+            Self::Numbers { low: _, bits } | Self::Mask { bits, tiles: _ } => (0..=bits / 64)
                 .map(|word| (bits - 64 * word).min(64))
                 .collect(),
             Self::Slots(slots) => vec![geometry.cell_bits; *slots],
@@ -97,35 +100,58 @@ impl Form {
     }
 }
 
-/// By state, the cells that its mask has bits for, in reading order.
+/// What the forms of a case need, besides its `KernelKey`.
 #[derive(Default)]
-pub struct Universes(pub(super) Vec<Vec<Cell>>);
+pub struct Universes {
+    /// By state, the cells that its mask has bits for, in reading order.
+    pub(super) cells: Vec<Vec<Cell>>,
+    /// It changes with `cells`.
+    pub(super) version: u64,
+    /// The pieces of each class, as `Machine::pieces` numbers them.
+    pub classes: Vec<Vec<usize>>,
+}
 
-pub fn choose(moves: &mut Moves, universes: &mut Universes) -> Lowering<Vec<Form>> {
+/// A set gets twice the slots for each of `doublings`.
+pub fn choose(moves: &mut Moves, doublings: u8, universes: &mut Universes) -> Lowering<Vec<Form>> {
     let model = moves.model();
-    universes.0.resize(model.states.len(), Vec::new());
+    universes.cells.resize(model.states.len(), Vec::new());
     let mut forms = Vec::with_capacity(model.states.len());
     for (index, state) in model.states.iter().enumerate() {
         let too_large = || {
-            let reason = format!("the state `{}` has too many values to pack", state.name);
+            let reason = format!(
+                "the state `{}` can hold too many different things",
+                state.name
+            );
             Obstacle::new(reason, state.span)
+                .advice("give it a smaller range, or keep fewer cells in it")
         };
         let form = match (&state.domain, &moves.states().domains()[index]) {
             (model::Domain::OneOf(names), _) => Some(Form::Names(names.clone())),
-            (_, Domain::Range(range)) => span_of(range).map(|size| Form::Range {
+            (written, Domain::Range(range)) => span_of(range).map(|size| Form::Range {
                 low: *range.start(),
-                size,
+                size: match written {
+                    model::Domain::Range(_, high) if !high.uses.is_empty() => {
+                        1 << bits_for(size as u64)
+                    }
+                    _ => size,
+                },
             }),
             (_, Domain::Listed(_)) => directions(moves),
             (_, Domain::Cell) => Some(Form::Cell),
             (_, Domain::SetOfRange(range)) => match span_of(range) {
-                Some(size) if size as u64 <= MOST_NUMBERS => Some(Form::Numbers {
+                Some(size) if size <= MOST_MASK_BITS.into() => Some(Form::Numbers {
                     low: *range.start(),
                     bits: size as u32,
                 }),
                 _ => None,
             },
-            (_, Domain::SetOfCell) => set_of_cells(index, state, moves, &mut universes.0[index]),
+            (_, Domain::SetOfCell) => set_of_cells(index, doublings, moves).map(|(form, cells)| {
+                if universes.cells[index] != cells {
+                    universes.cells[index] = cells;
+                    universes.version += 1;
+                }
+                form
+            }),
         };
         forms.push(form.ok_or_else(too_large)?);
     }
@@ -153,94 +179,24 @@ fn directions(moves: &Moves) -> Option<Form> {
         .then(|| Form::Directions(offsets.into_iter().collect()))
 }
 
-/// How the `set`s change a set of cells. It only guides the choice of a form: a kernel fails if a
-/// set outgrows the form that was chosen.
-#[derive(Default)]
-struct Changes<'a> {
-    /// The tiles whose cells may be added.
-    tiles: Tiles,
-    constants: Vec<&'a Expr>,
-    may_grow: bool,
-}
-
-impl<'a> Changes<'a> {
-    fn of(index: usize, state: &'a State, model: &'a Model) -> Self {
-        let open = Tiles::matching(&model.tiles, |tile| !tile.solid);
-        let mut changes = Self::default();
-        if let Some(first) = &state.first {
-            changes.note(first, open, open);
-        }
-        for rule in &model.moves {
-            for set in rule.sets.iter().filter(|set| set.state == index) {
-                changes.note(&set.value, open, open);
-            }
-        }
-        for (id, tile) in TileId::each(&model.tiles) {
-            let only_this = Tiles {
-                bits: id.bit(),
-                ..Tiles::default()
-            };
-            for set in tile.sets.iter().filter(|set| set.state == index) {
-                changes.note(&set.value, only_this, open);
-            }
-            if model.wreckage == Some(index) && model.is_remembered(id) {
-                changes.tiles.bits |= only_this.bits;
-                changes.may_grow = true;
-            }
-        }
-        changes
-    }
-
-    /// `entered` holds the tiles that `there` may be.
-    fn note(&mut self, value: &'a Expr, entered: Tiles, open: Tiles) {
-        let mut growth = 0;
-        for node in value.nodes().filter(|node| node.ty == value.ty) {
-            if matches!(node.op, Op::Cached(_)) {
-                self.constants.push(node);
-            } else if node.op == Op::Union {
-                self.may_grow = true;
-            } else if matches!(node.op, Op::Remove(_)) {
-                growth -= 1;
-            } else if matches!(node.op, Op::Insert(_)) {
-                growth += 1;
-                self.tiles.bits |= if node.args[1].op == Op::There {
-                    entered.bits
-                } else {
-                    open.bits
-                };
-            }
-        }
-        self.may_grow |= growth > 0 && !matches!(value.op, Op::Cached(_));
-    }
-}
-
-fn set_of_cells(
-    index: usize,
-    state: &State,
-    moves: &mut Moves,
-    universe: &mut Vec<Cell>,
-) -> Option<Form> {
-    let changes = Changes::of(index, state, moves.model());
-    universe.clear();
+/// Also gives the universe.
+fn set_of_cells(index: usize, doublings: u8, moves: &mut Moves) -> Option<(Form, Vec<Cell>)> {
+    let growth = SetGrowth::of(index, moves.model());
+    let machine = moves.machine_mut();
+    let mut universe = Vec::new();
     let mut most_members = 0;
-    for expr in &changes.constants {
-        let set = Constant::of(expr, moves)?;
+    for expr in &growth.constants {
+        let set = Constant::of(expr, machine)?;
         most_members = most_members.max(set.items().len());
-        universe.extend(set.cells().filter(|&cell| moves.frame().contains(cell)));
+        universe.extend(set.cells().filter(|&cell| machine.frame().contains(cell)));
     }
-    if changes.tiles.bits != 0 {
-        let machine = moves.machine();
+    if growth.tiles.bits != 0 {
         let is_wanted = |&cell: &Cell| {
             let tile = machine.alphabet().tile(machine.kind_as_read(cell));
-            tile.is_some_and(|tile| changes.tiles.has(tile))
+            tile.is_some_and(|tile| growth.tiles.has(tile))
         };
-        universe.extend(
-            machine
-                .frame()
-                .cells()
-                .filter(is_wanted)
-                .take(MOST_MASK_BITS as usize + 1),
-        );
+        let cells = machine.frame().cells().filter(is_wanted);
+        universe.extend(cells.take(MOST_MASK_BITS as usize + 1));
     }
     universe.sort_unstable();
     universe.dedup();
@@ -250,15 +206,17 @@ fn set_of_cells(
     } else {
         cells | 63
     };
-    let fits_slots = !changes.may_grow && (1..=MOST_SLOTS).contains(&most_members);
-    if fits_slots && bits >= 64 {
-        Some(Form::Slots(most_members))
-    } else if bits <= MOST_MASK_BITS {
-        Some(Form::Mask {
-            bits,
-            tiles: changes.tiles,
-        })
+    let spare = if growth.may_grow { SPARE_SLOTS } else { 0 };
+    let slots = (most_members + spare).max(1) << doublings;
+    let has_slots = match bits {
+        ..64 => false,
+        ..=SHORT_MASK_BITS => !growth.may_grow && slots <= FEW_SLOTS,
+        _ => slots <= MOST_SLOTS,
+    };
+    let tiles = growth.tiles;
+    if has_slots {
+        Some((Form::Slots(slots), Vec::new()))
     } else {
-        None
+        (bits <= MOST_MASK_BITS).then_some((Form::Mask { bits, tiles }, universe))
     }
 }

@@ -8,20 +8,24 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::constant::Questions;
-use super::expr::{Item, Point};
+use super::expr::{Computed, Item, Point};
 use super::forms::Form;
 use super::geometry::{Geometry, Reach};
 use super::kernel_key::KernelKey;
+use super::outline::Questions;
 use super::packing::{Field, Packing};
-use super::tables::{Content, Resources};
-use super::{FRESH, GREATEST_NUMBER, KEYS, Lowering, Obstacle};
+use super::tables::{Content, Request, Resources};
+use super::{FRESH, GREATEST_NUMBER, KEYS, Lowering, Obstacle, REQUEST};
 use crate::base::cell::Turn;
+use crate::base::error::Span;
 use crate::base::limits;
-use crate::engine::lowered::kernel::{Binary, Builder, Compiling, Kernel, Range, Value, Width};
+use crate::engine::lowered::kernel::{
+    Binary, Builder, Compiling, Kernel, Range, Value, Variable, Width,
+};
 use crate::lang::model::alphabet::{Alphabet, OUTSIDE};
 use crate::lang::model::{Model, TileId};
-use crate::semantics::moves::Moves;
+use crate::semantics::eval::Machine;
+use crate::semantics::moves::Variant;
 
 /// Lowering gives up beyond this many values, which would take too long to build and to compile.
 const MOST_VALUES: usize = 60_000;
@@ -33,6 +37,34 @@ pub struct Setting<'s> {
     pub geometry: Geometry,
     pub packing: &'s Packing,
     pub compiling: Compiling,
+    pub by_clauses: &'s ByClauses,
+}
+
+/// What cannot be lowered, and so is left to `Moves`.
+#[derive(Default)]
+pub struct ByClauses {
+    /// The span of each such move, with how many of its leading guards can be lowered.
+    pub moves: Vec<(Span, usize)>,
+    /// Whether the goal's `when` is.
+    pub goal: bool,
+    /// Why the first of them cannot be lowered.
+    pub obstacle: Option<Obstacle>,
+}
+
+/// The part of the rules that is being lowered.
+#[derive(Clone, Copy)]
+pub enum Part {
+    /// A move, after so many of its leading guards.
+    Move(Span, usize),
+    Goal,
+}
+
+/// The aggregate whose body is the whole kernel. Whatever stands outside it is then a constant.
+#[derive(Clone, Copy)]
+pub struct Outermost {
+    pub slot: usize,
+    /// Counts the items of the aggregates in the body.
+    pub inner_items: Variable,
 }
 
 /// The codes of one state's fields.
@@ -55,6 +87,8 @@ pub struct Registers {
     /// A cell that the move under way has destroyed, and what it is now.
     pub broken: Option<(Point, TileId)>,
     pub state: Vec<StateCodes>,
+    /// Whether all these are the evaluator's, and so constants.
+    pub are_outside: bool,
 }
 
 impl Registers {
@@ -64,6 +98,7 @@ impl Registers {
         self.there = cell;
         self.step_from = None;
         self.dir = Point::STAY;
+        self.are_outside = false;
     }
 }
 
@@ -82,10 +117,11 @@ pub struct Lowerer<'l, 'a> {
     pub code: Builder,
     pub model: &'a Model,
     pub alphabet: &'a Alphabet,
-    pub moves: &'l mut Moves<'a>,
+    pub machine: &'l mut Machine<'a>,
+    pub variants: &'l [Variant<'a>],
     pub setting: &'l Setting<'l>,
-    pub facts: &'l mut Questions<'a>,
-    pub resources: &'l mut Resources<'a>,
+    pub facts: &'l mut Questions,
+    pub resources: &'l mut Resources,
     /// Every kind that the padded board may hold, in rising order.
     pub kinds: Rc<[i64]>,
 
@@ -94,7 +130,7 @@ pub struct Lowerer<'l, 'a> {
     pub mover: usize,
     pub elapsed: Value,
     pub registers: Registers,
-    pub locals: Vec<Option<Item<'a>>>,
+    pub locals: Vec<Option<Item>>,
     pub path: Value,
     /// The tests of the branches that are open, innermost last.
     pub branches: Vec<Value>,
@@ -105,17 +141,27 @@ pub struct Lowerer<'l, 'a> {
     /// How many items an aggregate may still visit for each item of those round it.
     pub items_allowed: i64,
     /// A clause at which the rules may meet a fault.
-    pub possible_fault: Option<crate::base::error::Span>,
+    pub possible_fault: Option<Span>,
+    pub part: Option<Part>,
+    pub outermost: Option<Outermost>,
+    /// The aggregates whose values are at hand.
+    pub computed: Vec<Computed>,
+    /// Whether the kernel runs ahead of the search, where it can make no request and needs no memo.
+    pub is_prelude: bool,
+    pub is_in_memo: bool,
+    /// Any cell that is looked at is taken to hold a piece with this symbol.
+    pub assumed_piece: Option<Value>,
 }
 
 impl<'l, 'a> Lowerer<'l, 'a> {
     pub fn new(
-        moves: &'l mut Moves<'a>,
+        machine: &'l mut Machine<'a>,
+        variants: &'l [Variant<'a>],
         setting: &'l Setting<'l>,
-        facts: &'l mut Questions<'a>,
-        resources: &'l mut Resources<'a>,
+        facts: &'l mut Questions,
+        resources: &'l mut Resources,
     ) -> Self {
-        let model = moves.model();
+        let model = machine.model();
         let alphabet = model.alphabet(setting.kernel_key.is_numeric);
         let mut kinds = alphabet.narrow;
         kinds.insert(OUTSIDE);
@@ -130,7 +176,8 @@ impl<'l, 'a> Lowerer<'l, 'a> {
             code: Builder::new(),
             model,
             alphabet,
-            moves,
+            machine,
+            variants,
             setting,
             facts,
             resources,
@@ -151,6 +198,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
                 turn: Turn::default(),
                 broken: None,
                 state: Vec::new(),
+                are_outside: false,
             },
             locals: vec![None; model.local_slots],
             path: Value::TRUE,
@@ -159,6 +207,12 @@ impl<'l, 'a> Lowerer<'l, 'a> {
             wants_exact: false,
             items_allowed: limits::AGGREGATE_ITEMS as i64,
             possible_fault: None,
+            part: None,
+            outermost: None,
+            computed: Vec::new(),
+            is_prelude: false,
+            is_in_memo: false,
+            assumed_piece: None,
         }
     }
 
@@ -188,7 +242,13 @@ impl<'l, 'a> Lowerer<'l, 'a> {
             .into_iter()
             .chain(cell_states)
             .collect();
-        let decided = |&cell: &Value| (cell, self.code.parts_decided_by(cell, Resources::is_fixed));
+        let decided = |&cell: &Value| {
+            (
+                cell,
+                self.code
+                    .parts_decided_by(cell, |term| self.resources.is_fixed(term)),
+            )
+        };
         let groups: Vec<_> = cells.iter().map(decided).collect();
         for (cell, mut parts) in groups {
             parts.truncate(MOST_PARTS);
@@ -223,10 +283,8 @@ impl<'l, 'a> Lowerer<'l, 'a> {
 
     pub fn is_within_budget(&self) -> Lowering<()> {
         if self.code.value_count() > MOST_VALUES {
-            return Err(Obstacle::new(
-                "the moves have too many offsets and terms",
-                None,
-            ));
+            let obstacle = Obstacle::new("the moves have too many offsets and terms", None);
+            return Err(obstacle.advice("`repeat` and `to any` reach far without listing offsets"));
         }
         Ok(())
     }
@@ -268,6 +326,18 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         self.registers.stand(self.source.cell);
     }
 
+    /// Makes this the piece that moves, if there are several.
+    pub fn stand_on_piece(&mut self, piece: usize) {
+        self.mover = piece;
+        self.source.cell = self
+            .source
+            .pieces
+            .get(piece)
+            .copied()
+            .unwrap_or(self.source.cell);
+        self.registers.stand(self.source.cell);
+    }
+
     /// Lowers something once for each piece, standing on its cell, or just once if there is only the one.
     pub fn for_each_piece(
         &mut self,
@@ -275,33 +345,39 @@ impl<'l, 'a> Lowerer<'l, 'a> {
     ) -> Lowering<()> {
         let first = self.source.cell;
         for piece in 0..self.source.pieces.len().max(1) {
-            self.mover = piece;
-            self.source.cell = self.source.pieces.get(piece).copied().unwrap_or(first);
-            self.registers.stand(self.source.cell);
+            self.stand_on_piece(piece);
             self.scoped(&mut lower)?;
         }
         self.source.cell = first;
         Ok(())
     }
 
-    fn unpack_field(&mut self, field: Field) -> Value {
+    /// The word of the source that holds these fields.
+    pub fn source_word(&mut self, key_word: Option<usize>) -> Value {
         let packing = self.packing();
-        let word = match field.key_word {
-            None => self.source.node,
-            Some(word) => {
-                let label = self.label_of(self.source.node);
-                let number = self
-                    .code
-                    .with(Binary::ShiftRight, label, packing.number_shift.into());
-                let first = self
-                    .code
-                    .with(Binary::Multiply, number, packing.key_words as i64);
-                let index = self.code.with(Binary::Add, first, word as i64);
-                self.code.load(KEYS, Width::I64, index, Range::ANY)
-            }
+        let Some(word) = key_word else {
+            return self.source.node;
         };
+        let label = self.label_of(self.source.node);
+        let number = self
+            .code
+            .with(Binary::ShiftRight, label, packing.number_shift.into());
+        let first = self
+            .code
+            .with(Binary::Multiply, number, packing.key_words as i64);
+        let index = self.code.with(Binary::Add, first, word as i64);
+        self.code.load(KEYS, Width::I64, index, Range::ANY)
+    }
+
+    fn unpack_field(&mut self, field: Field) -> Value {
+        let word = self.source_word(field.key_word);
         let shifted = self.code.with(Binary::ShiftRight, word, field.shift.into());
-        self.code.with(Binary::And, shifted, field.mask() as i64)
+        let code = self.code.with(Binary::And, shifted, field.mask() as i64);
+        if !field.is_rank {
+            return code;
+        }
+        let indices = Range::new(0, (1 << self.geometry().cell_bits) - 1);
+        self.load(Content::RankedCells(field.bits), code, indices)
     }
 
     pub fn label_of(&mut self, node: Value) -> Value {
@@ -340,6 +416,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         for test in self.branches.drain(open..).rev() {
             self.code.close_if(test);
         }
+        self.computed.retain(|computed| computed.branches <= open);
         self.path = path;
         self.tested = tested;
         result
@@ -376,7 +453,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
     }
 
     /// Fails the batch unless `test` holds, and notes that the rules may meet a fault here.
-    pub fn fault_unless(&mut self, test: Value, span: crate::base::error::Span) {
+    pub fn fault_unless(&mut self, test: Value, span: Span) {
         if self.code.check(self.path, test) {
             self.possible_fault.get_or_insert(span);
         }
@@ -385,5 +462,29 @@ impl<'l, 'a> Lowerer<'l, 'a> {
     /// Fails the batch unless `test` holds, where a value may outgrow the form that was chosen for it.
     pub fn give_up_unless(&mut self, test: Value) {
         self.code.check(self.path, test);
+    }
+
+    /// Stops the batch with a request, unless `test` holds.
+    pub fn request_unless(&mut self, test: Value, request: Request, arguments: &[Value]) {
+        let when = self.code.and_not(self.path, test);
+        let word = self.code.constant(request.word());
+        self.code
+            .suspend(when, REQUEST, &[&[word], arguments].concat());
+    }
+
+    /// The state that holds the destroyed cells. The evaluator keeps an aggregate for itself while there are any.
+    pub fn wreckage(&self) -> Option<usize> {
+        self.model.wreckage.filter(|_| self.outermost.is_none())
+    }
+
+    /// Another lowerer, for a kernel of its own.
+    pub fn sibling(&mut self) -> Lowerer<'_, 'a> {
+        Lowerer::new(
+            self.machine,
+            self.variants,
+            self.setting,
+            self.facts,
+            self.resources,
+        )
     }
 }

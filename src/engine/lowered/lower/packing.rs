@@ -1,7 +1,7 @@
 //! Where each field of a position lies. A *node* is one word:
 //!
 //! ```text
-//! | budget | number of the key, or the other fields | cell |
+//! | budgets | number of the key, or the other fields | cell |
 //! ```
 //!
 //! Fields that are too many for an array of labels go into a *key* of a few words instead. Keys are
@@ -10,16 +10,18 @@
 use smallvec::SmallVec;
 
 use super::constant::Constant;
-use super::forms::{Form, Universes};
+use super::forms::{Form, Universes, bits_for};
 use super::geometry::Geometry;
 use crate::Cell;
+use crate::lang::analysis::Budget;
+use crate::semantics::eval::Frame;
 use crate::semantics::eval::heap::Packed;
 use crate::semantics::moves::{Moves, Position, StateId};
 
-/// A key's number has this many bits.
-pub const NUMBER_BITS: u32 = 30;
-
-pub const MOST_KEYS: usize = 1 << NUMBER_BITS;
+/// A key's number has this many bits, if the node has room.
+const NUMBER_BITS: u32 = 30;
+/// A node is a number that is not negative, and stays so when a field is added to it.
+pub const NODE_BITS: u32 = 62;
 
 pub type Key = SmallVec<[u64; 4]>;
 
@@ -29,6 +31,8 @@ pub struct Field {
     pub key_word: Option<usize>,
     pub shift: u32,
     pub bits: u32,
+    /// Whether it holds a cell as its rank in the frame, which may be shorter than its index.
+    pub is_rank: bool,
 }
 
 impl Field {
@@ -63,23 +67,64 @@ pub struct Packing {
     pub key_words: usize,
     /// Where the key's number begins in a node.
     pub number_shift: u32,
-    /// The bits below these tell which label is a node's. The budget lies above them.
+    /// The bits below these tell which label is a node's. The budgets lie above them.
     pub label_bits: u32,
-    pub(super) budget: Option<usize>,
+    pub(super) budgets: Vec<Budget>,
+    pub reserves: Reserves,
     /// By state, if some of its codes count as one: the code that stands for each.
     pub(super) merged: Vec<Option<Vec<i64>>>,
 }
 
-impl Packing {
-    pub(super) fn for_survey(forms: &[Form], geometry: &Geometry) -> Self {
-        Self::new(forms, geometry, Keyed::Everything, None)
+/// Turns the budgets of a node into its *reserve*: a field for each, which is greater where the budget is better.
+/// The first field is 1 more, so that a reserve is never 0.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Reserves {
+    /// The fields of which more is better, and the others.
+    pub masks: [u64; 2],
+    pub base: u64,
+    /// The spare bit above each field.
+    pub guards: u64,
+    pub greatest: u64,
+}
+
+impl Reserves {
+    /// `budgets` are the bits of a node above its label's.
+    #[inline]
+    pub fn of(&self, budgets: u64) -> u64 {
+        self.base + (budgets & self.masks[0]) - (budgets & self.masks[1])
     }
 
+    /// Whether no field of `one` is less than that of `other`. A field that is less borrows its spare bit.
+    #[inline]
+    pub fn dominates(&self, one: u64, other: u64) -> bool {
+        ((one | self.guards) - other) & self.guards == self.guards
+    }
+}
+
+impl Packing {
+    pub(super) fn for_survey(forms: &[Form], geometry: &Geometry) -> Self {
+        Self::lay_out(forms, geometry, Keyed::Everything, &[], None)
+    }
+
+    /// Cells in the key are ranks of so many bits, if that makes it shorter.
     pub(super) fn new(
         forms: &[Form],
         geometry: &Geometry,
         keyed: Keyed,
-        budget: Option<usize>,
+        budgets: &[Budget],
+        rank_bits: Option<u32>,
+    ) -> Self {
+        let [by_index, by_rank] =
+            [None, rank_bits].map(|bits| Self::lay_out(forms, geometry, keyed, budgets, bits));
+        std::cmp::min_by_key(by_index, by_rank, |packing| packing.key_words)
+    }
+
+    fn lay_out(
+        forms: &[Form],
+        geometry: &Geometry,
+        keyed: Keyed,
+        budgets: &[Budget],
+        rank_bits: Option<u32>,
     ) -> Self {
         let mut node_bits = 0;
         let mut key_bits: Vec<u32> = Vec::new();
@@ -99,6 +144,7 @@ impl Packing {
                 key_word,
                 shift: *used - bits,
                 bits,
+                is_rank: false,
             }
         };
         let cell = place(geometry.cell_bits, keyed == Keyed::Everything);
@@ -109,22 +155,52 @@ impl Packing {
                 Keyed::States => !form.is_tiny(),
                 Keyed::Everything => true,
             };
+            let rank_bits =
+                rank_bits.filter(|_| is_in_key && matches!(form, Form::Cell | Form::Slots(_)));
             let mut of_state = Vec::new();
-            if budget != Some(state) {
+            if budgets.iter().all(|budget| budget.state != state) {
                 for bits in form.fields(geometry) {
-                    of_state.push(place(bits, is_in_key));
+                    of_state.push(Field {
+                        is_rank: rank_bits.is_some(),
+                        ..place(rank_bits.unwrap_or(bits), is_in_key)
+                    });
                 }
             }
             fields.push(of_state);
         }
-        let label_bits = node_bits + if key_bits.is_empty() { 0 } else { NUMBER_BITS };
-        if let Some(state) = budget {
-            let bits = forms[state].fields(geometry)[0];
-            fields[state].push(Field {
-                key_word: None,
-                shift: label_bits,
-                bits,
-            });
+        let mut reserves = Reserves {
+            base: 1,
+            greatest: 1,
+            ..Reserves::default()
+        };
+        let mut shift = 0;
+        for (place, budget) in budgets.iter().enumerate() {
+            let Form::Range { low: _, size } = forms[budget.state] else {
+                unreachable!("a budget has a range");
+            };
+            let field = Field {
+                shift,
+                bits: bits_for(size as u64),
+                ..Field::default()
+            };
+            let greatest = (size as u64 - 1) << shift;
+            reserves.masks[usize::from(!budget.more_is_better)] |= field.mask() << shift;
+            reserves.base += if budget.more_is_better { 0 } else { greatest };
+            reserves.greatest += greatest;
+            shift += field.bits + u32::from(place == 0);
+            reserves.guards |= 1 << shift;
+            shift += 1;
+            fields[budget.state].push(field);
+        }
+        let room = NODE_BITS.saturating_sub(node_bits + shift);
+        let label_bits = node_bits
+            + if key_bits.is_empty() {
+                0
+            } else {
+                NUMBER_BITS.min(room)
+            };
+        for budget in budgets {
+            fields[budget.state][0].shift += label_bits;
         }
         Self {
             forms: forms.to_vec(),
@@ -133,13 +209,29 @@ impl Packing {
             key_words: key_bits.len(),
             number_shift: node_bits,
             label_bits,
-            budget,
+            budgets: budgets.to_vec(),
+            reserves,
             merged: vec![None; forms.len()],
         }
     }
 
     pub fn node_bits(&self) -> u32 {
-        self.label_bits + self.budget_field().map_or(0, |field| field.bits)
+        self.label_bits + (u64::BITS - self.reserves.guards.leading_zeros())
+    }
+
+    #[inline]
+    pub fn has_several_budgets(&self) -> bool {
+        self.budgets.len() > 1
+    }
+
+    /// The bits of a key's number.
+    pub fn number_bits(&self) -> u32 {
+        self.label_bits - self.number_shift
+    }
+
+    #[inline]
+    pub fn reserve(&self, node: u64) -> u64 {
+        self.reserves.of(node >> self.label_bits)
     }
 
     /// How many labels there are on a padded board of so many cells, if there is no key.
@@ -149,7 +241,7 @@ impl Packing {
 
     /// Whether a node is only a cell and the number of a key.
     pub fn has_all_states_in_key(&self) -> bool {
-        self.key_words > 0 && self.number_shift == self.cell.bits && self.budget.is_none()
+        self.key_words > 0 && self.number_shift == self.cell.bits && self.budgets.is_empty()
     }
 
     pub fn without_number(&self, node: u64) -> u64 {
@@ -176,10 +268,6 @@ impl Packing {
             .map(variety)
             .enumerate()
             .max_by_key(|&(_, variety)| variety)
-    }
-
-    fn budget_field(&self) -> Option<Field> {
-        self.budget.map(|state| self.fields[state][0])
     }
 
     /// The index of a node's label.
@@ -210,14 +298,9 @@ impl Packing {
         value: &Constant,
         geometry: &Geometry,
         universes: &Universes,
-        moves: &Moves,
+        frame: &Frame,
     ) -> Option<Key> {
-        let index = |cell: Cell| {
-            moves
-                .frame()
-                .contains(cell)
-                .then(|| geometry.index(cell) as u64)
-        };
+        let index = |cell: Cell| frame.contains(cell).then(|| geometry.index(cell) as u64);
         let mut codes = Key::from_elem(0, self.fields[state].len());
         match (&self.forms[state], value) {
             (Form::Range { low, size: _ }, Constant::Number(number)) => {
@@ -236,12 +319,12 @@ impl Packing {
                         return None;
                     };
                     let bit = u32::try_from(number.checked_sub(*low)?).ok()?;
-                    codes[0] |= (bit < *bits).then(|| 1 << bit)?;
+                    *codes.get_mut(bit as usize / 64)? |= (bit < *bits).then(|| 1 << (bit % 64))?;
                 }
             }
             (Form::Mask { bits: _, tiles: _ }, set) => {
                 for cell in set.cells() {
-                    let bit = universes.0[state].binary_search(&cell).ok()?;
+                    let bit = universes.cells[state].binary_search(&cell).ok()?;
                     codes[bit / 64] |= 1 << (bit % 64);
                 }
             }
@@ -273,19 +356,36 @@ impl Packing {
     ) -> Option<(u64, Key)> {
         let mut node = 0;
         let mut key = Key::from_elem(0, self.key_words);
+        let (frame, declared) = (moves.frame(), &moves.model().states);
+        let values = moves.states().values(at.state);
+        let mut pieces: SmallVec<[Cell; 16]> = SmallVec::new();
+        for class in &universes.classes {
+            let first = pieces.len();
+            pieces.extend(
+                class
+                    .iter()
+                    .map(|piece| frame.cell(values[declared.len() + piece] as usize)),
+            );
+            pieces[first..].sort_unstable();
+        }
+        let cell = pieces.first().copied().unwrap_or(at.cell);
         self.cell
-            .put(geometry.index(at.cell) as u64, &mut node, &mut key);
+            .put(geometry.index(cell) as u64, &mut node, &mut key);
         for (state, fields) in self.fields.iter().enumerate() {
-            let values = moves.states().values(at.state);
-            let value = match moves.model().states.get(state) {
+            let value = match declared.get(state) {
                 Some(declared) => {
                     Constant::unpack(values[state], &declared.ty, moves.machine().heap())
                 }
                 // The first piece has no field of its own.
-                None => Constant::Point(moves.frame().cell(values[state + 1] as usize)),
+                None => Constant::Point(pieces[state - declared.len() + 1]),
             };
-            let codes = self.codes(state, &value, geometry, universes, moves)?;
+            let codes = self.codes(state, &value, geometry, universes, frame)?;
             for (field, code) in fields.iter().zip(codes) {
+                let code = match code {
+                    _ if !field.is_rank => code,
+                    _ if code == self.cell.mask() => field.mask(),
+                    index => frame.rank(geometry.cell(index as usize)) as u64,
+                };
                 field.put(code, &mut node, &mut key);
             }
         }
@@ -302,7 +402,13 @@ impl Packing {
     ) -> Result<StateId, crate::base::error::Fault> {
         let mut values: SmallVec<[Packed; 4]> = SmallVec::new();
         for (state, fields) in self.fields.iter().enumerate() {
-            let codes: Key = fields.iter().map(|field| field.get(node, key)).collect();
+            let frame = moves.frame();
+            let code = |field: &Field| match field.get(node, key) as usize {
+                code if !field.is_rank => code as u64,
+                rank if rank < frame.size.cells() => geometry.index(frame.cell(rank)) as u64,
+                _ => self.cell.mask(),
+            };
+            let codes: Key = fields.iter().map(code).collect();
             let is_set = |bit: &usize| codes[bit / 64] >> (bit % 64) & 1 == 1;
             values.push(match &self.forms[state] {
                 Form::Range { low, size: _ } => low + codes[0] as i64,
@@ -316,7 +422,7 @@ impl Packing {
                     moves.pack_numbers(members)?
                 }
                 Form::Mask { bits: _, tiles: _ } => {
-                    let universe = &universes.0[state];
+                    let universe = &universes.cells[state];
                     moves.pack_cells((0..universe.len()).filter(is_set).map(|bit| universe[bit]))?
                 }
                 Form::Slots(_) => {

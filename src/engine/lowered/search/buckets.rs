@@ -106,12 +106,8 @@ fn estimate_each(
     }
 }
 
-impl<'a> LoweredSearch<'_, 'a> {
-    pub(super) fn by_buckets(
-        &mut self,
-        shift: u32,
-        moves: &mut Moves<'a>,
-    ) -> Result<(), Interruption> {
+impl LoweredSearch<'_> {
+    pub(super) fn by_buckets(&mut self, shift: u32, moves: &mut Moves) -> Result<(), Interruption> {
         self.scratch.buckets.clear();
         self.each_start(moves, Self::offer)?;
         let plan = self.plan();
@@ -121,7 +117,8 @@ impl<'a> LoweredSearch<'_, 'a> {
             .map(|_| self.lowered.geometry.cell(self.goal_cell));
         let is_exhaustive = plan.is_exhaustive;
         let is_counting = matches!(plan.labels, Labels::CountedCosts(_));
-        let stays_near = goal.is_some() || moves.model().query.minimize_max;
+        let stays_near =
+            goal.is_some() || !plan.measured.is_empty() || moves.model().query.minimize_max;
         let batch_size = self.lowered.expanders[0].batch_size();
         let later_batch_size = if stays_near {
             batch_size.min(NEWEST)
@@ -138,6 +135,7 @@ impl<'a> LoweredSearch<'_, 'a> {
         loop {
             let buckets = &mut self.scratch.buckets;
             let mut most = later_batch_size;
+            let left_over = buckets.current.len();
             if !buckets.current.is_empty() {
                 buckets.queue.take_more(&mut buckets.current);
             } else if let Some(next) = buckets.queue.take(&mut buckets.current) {
@@ -161,7 +159,10 @@ impl<'a> LoweredSearch<'_, 'a> {
                 break;
             }
             self.admit_cost(least + (1 << shift))?;
-            let count = self.take_batch(&mut room[..2 * most], group)?;
+            if self.plan().search_keeps_reserves {
+                self.settle_reserves(left_over);
+            }
+            let count = self.take_batch(&mut room[..2 * most], group);
             let batch = &room[..count];
             if batch.is_empty() {
                 continue;
@@ -175,11 +176,12 @@ impl<'a> LoweredSearch<'_, 'a> {
                 self.scratch.cells.note(arrivals);
             }
             self.seek_goals(batch.as_flattened(), 2, None, moves)?;
-            // The rest of this bucket may hold a cheaper goal, but can lead to one only under A*.
-            if self.best.is_some() && !is_exhaustive && goal.is_none() {
+            // The rest of this bucket may hold a cheaper goal, but can lead to one only under A*, or by a free move.
+            if self.best.is_some() && !is_exhaustive && goal.is_none() && !self.options.cheapest {
                 continue;
             }
             self.expand(0, batch.as_flattened(), 2, moves)?;
+            self.land_on_targets(0, None, moves)?;
             self.offer_unlabelled(None, moves)?;
             self.make_deferred(moves, |search, arrival: Offer| search.offer(arrival))?;
             self.queue_fresh(shift, goal);
@@ -190,20 +192,17 @@ impl<'a> LoweredSearch<'_, 'a> {
 
     /// Takes the newest nodes of the bucket. Those whose cost is still their label go to the front of `room`, and are counted.
     #[inline(always)]
-    fn take_batch(&mut self, room: &mut [Record], group: u64) -> Result<usize, Interruption> {
+    fn take_batch(&mut self, room: &mut [Record], group: u64) -> usize {
         let rest = self
             .scratch
             .buckets
             .current
             .len()
             .saturating_sub(room.len() / 2);
-        if let Labels::Budgets { .. } = self.plan().labels {
-            self.keep_undominated(rest)?;
-        }
         let newest = &self.scratch.buckets.current[rest..];
         let places = &mut self.scratch.buckets.places;
         let count = match self.lowered.plan.labels {
-            Labels::Bytes | Labels::Bits | Labels::Tallies | Labels::Budgets { .. } => {
+            Labels::Bytes | Labels::Bits | Labels::Tallies | Labels::Budgets(_) => {
                 sift(newest, room, places, group, |_| true)
             }
             Labels::Costs(width) | Labels::CountedCosts(width) => with_item_type!(width, Item => {
@@ -212,31 +211,29 @@ impl<'a> LoweredSearch<'_, 'a> {
             }),
         };
         self.scratch.buckets.current.truncate(rest);
-        Ok(count)
+        count
     }
 
-    /// Leaves the labels of the bucket's nodes from `first` on, and drops those whose labels do not pass.
-    fn keep_undominated(&mut self, first: usize) -> Result<(), Interruption> {
-        let is_logged = self.plan().parents == Parents::Log;
-        let mut kept = first;
-        for place in first..self.scratch.buckets.current.len() {
-            let [held, cost] = self.scratch.buckets.current[place];
-            let [node, parent] = if is_logged {
-                self.scratch.buckets.offered[held as usize]
-            } else {
-                [held, 0]
-            };
-            let label = self.budget_label(node).ok_or(Interruption::Unfit)?;
-            if label.apply(self.memory)? {
-                self.scratch.buckets.current[kept] = [node, cost];
-                kept += 1;
-                if is_logged {
-                    self.scratch.log.push([node, parent]);
+    /// Leaves the labels of the bucket's nodes from `first` on, and keeps only the best of them.
+    fn settle_reserves(&mut self, first: usize) {
+        let mut current = std::mem::take(&mut self.scratch.buckets.current);
+        if self.plan().parents == Parents::Log {
+            let mut kept = first;
+            for place in first..current.len() {
+                let mut record = self.scratch.buckets.offered[current[place][0] as usize];
+                if self.keep_undominated(&mut record, 2) > 0 {
+                    current[kept] = [record[0], current[place][1]];
+                    kept += 1;
+                    self.scratch.log.push(record);
                 }
             }
+            current.truncate(kept);
+        } else {
+            let words = self.keep_undominated(current[first..].as_flattened_mut(), 2);
+            current.truncate(first + words / 2);
         }
-        self.scratch.buckets.current.truncate(kept);
-        Ok(())
+        self.drop_superseded(&mut current, first, |[node, _]| node);
+        self.scratch.buckets.current = current;
     }
 
     #[inline(always)]
@@ -284,7 +281,7 @@ impl<'a> LoweredSearch<'_, 'a> {
             if estimate > self.limit {
                 continue;
             }
-            if plan.parents == Parents::Log && matches!(plan.labels, Labels::Budgets { .. }) {
+            if plan.parents == Parents::Log && matches!(plan.labels, Labels::Budgets(_)) {
                 buckets.offered.push([at.node, record[2]]);
                 at.node = buckets.offered.len() as u64 - 1;
             } else if plan.parents == Parents::Log {

@@ -1,20 +1,14 @@
-//! The moves that a kernel leaves to `Moves`, such as `to any`.
+//! The moves that a kernel leaves to `Moves`, since a term of theirs cannot be lowered.
 
 use smallvec::SmallVec;
 
 use super::run::{LoweredSearch, Offer};
 use super::{Interruption, Reached};
 use crate::base::meter::Account;
-use crate::engine::lowered::lower::{DEFERRED, KEYS, Lowered};
-use crate::semantics::moves::{Moves, Position, Pruning, VariantId};
+use crate::engine::lowered::lower::{DEFERRED, KEYS, Lowered, unless_exhausted};
+use crate::semantics::moves::{Exhaustive, Moves, Position, VariantId};
 
-struct CheapestOnly;
-
-impl Pruning for CheapestOnly {
-    const CHEAPEST_ONLY: bool = true;
-}
-
-impl LoweredSearch<'_, '_> {
+impl LoweredSearch<'_> {
     /// Makes the moves that the kernel left to `Moves`, and visits their landings.
     #[inline]
     pub(super) fn make_deferred(
@@ -38,23 +32,15 @@ impl LoweredSearch<'_, '_> {
         self.memory.clear(DEFERRED);
         let mut landings = std::mem::take(&mut self.scratch.landings);
         for &[node, variant, cost] in records.as_chunks().0 {
-            let Lowered {
-                geometry, packing, ..
-            } = &*self.lowered;
-            let key = packing.key(node, self.memory.table(KEYS).items());
-            let from = Position {
-                cell: geometry.cell(self.cell_index(node)),
-                state: packing.decode_state(node, key, geometry, self.universes, moves)?,
-                cost: cost as i64,
-            };
+            let from = self.position(Reached { cost, node }, moves)?;
             moves
                 .make(
                     VariantId::new(variant as usize),
                     from,
-                    &CheapestOnly,
+                    &Exhaustive,
                     &mut landings,
                 )
-                .map_err(Self::interruption_for)?;
+                .map_err(unless_exhausted)?;
             moves.meter_mut().charge(
                 Account::Search,
                 self.bytes() + landings.len() * 2 * size_of::<Offer>(),
@@ -75,12 +61,20 @@ impl LoweredSearch<'_, '_> {
         Ok(())
     }
 
-    /// Hands a fault in the rules over to the plain search, which reports it only if it really meets it.
-    fn interruption_for(fault: crate::base::error::Fault) -> Interruption {
-        if crate::base::meter::is_exhaustion(&fault) {
-            Interruption::Fault(fault)
-        } else {
-            Interruption::Unfit
-        }
+    /// A cell outside is somewhere on the padded board.
+    pub(super) fn position(
+        &self,
+        at: Reached,
+        moves: &mut Moves,
+    ) -> Result<Position, Interruption> {
+        let Lowered {
+            geometry, packing, ..
+        } = &*self.lowered;
+        let key = packing.key(at.node, self.memory.table(KEYS).items());
+        Ok(Position {
+            cell: geometry.cell(self.cell_index(at.node)),
+            state: packing.decode_state(at.node, key, geometry, self.universes, moves)?,
+            cost: at.cost as i64,
+        })
     }
 }

@@ -2,10 +2,10 @@
 
 use super::run::LoweredSearch;
 use super::{Interruption, Reached};
-use crate::engine::lowered::lower::{COUNTS, GOALS, Goals};
+use crate::engine::lowered::lower::{COUNTS, GOALS, Goals, unless_exhausted};
 use crate::semantics::moves::Moves;
 
-impl LoweredSearch<'_, '_> {
+impl LoweredSearch<'_> {
     /// Notes the goals among records of `words` words. With levels, they all cost `time`.
     #[inline(always)]
     pub(super) fn seek_goals(
@@ -27,8 +27,7 @@ impl LoweredSearch<'_, '_> {
             return Ok(());
         }
         self.list_goals(records, words, time, moves)?;
-        self.note_goals();
-        Ok(())
+        self.note_goals(moves)
     }
 
     #[inline(always)]
@@ -56,7 +55,7 @@ impl LoweredSearch<'_, '_> {
     ) -> Result<(), Interruption> {
         if let Some(test) = &mut self.lowered.goal_test {
             for batch in records.chunks(words * test.batch_size()) {
-                test.run(batch, self.memory, moves.meter())?;
+                (self.lowered.resources).run(test, batch, self.memory, moves.machine_mut())?;
                 moves
                     .meter_mut()
                     .tick(batch.len().saturating_mul(test.program().work as usize))?;
@@ -72,13 +71,19 @@ impl LoweredSearch<'_, '_> {
         Ok(())
     }
 
-    fn note_goals(&mut self) {
+    fn note_goals(&mut self, moves: &mut Moves) -> Result<(), Interruption> {
         for &[node, cost] in self.memory.list(GOALS).as_chunks().0 {
+            if self.plan().has_goal_by_clauses {
+                let at = self.position(Reached { cost, node }, moves)?;
+                if !moves.meets_goal(at).map_err(unless_exhausted)? {
+                    continue;
+                }
+            }
             if self.best.is_none_or(|best| cost < best.cost) {
                 self.best = Some(Reached { cost, node });
                 self.best_nodes.clear();
             }
-            if self.options.count
+            if self.options.needs_all_routes()
                 && self.best.is_some_and(|best| cost == best.cost)
                 && self.best_nodes.last() != Some(&node)
             {
@@ -86,6 +91,7 @@ impl LoweredSearch<'_, '_> {
             }
         }
         self.memory.clear(GOALS);
+        Ok(())
     }
 
     /// How many cheapest routes there are, or `None` if that does not fit in 63 bits.

@@ -1,19 +1,21 @@
 //! The offers that a kernel cannot label: those whose key has no number yet, and counted ones.
 
 use super::run::{LoweredSearch, Offer};
-use super::{Interruption, Reached, labels};
+use super::{Interruption, Reached, Setback, labels};
 use crate::base::meter::Account;
 use crate::base::shortcut::Shortcuts;
 use crate::engine::lowered::lower::{
-    COUNTS, FRESH, GOALS, KEYED, KEYS, LABELS, Labels, Lowered, MOST_KEYS, SearchOptions,
+    COUNTS, FRESH, GOALS, KEYED, KEYS, LABELS, LATE, Labels, Lowered,
 };
 use crate::semantics::moves::Moves;
 
 /// Rows of labels are given up for hashing once they take this much, and this much for each node met.
 const FEWEST_WASTED_BYTES: usize = 32 << 20;
 const MOST_BYTES_PER_NODE: usize = 64;
+/// Hashing a node takes about as long as clearing this many bytes of an array.
+const BYTES_CLEARED_PER_HASH: u64 = if cfg!(test) { 16 } else { 256 };
 
-impl LoweredSearch<'_, '_> {
+impl LoweredSearch<'_> {
     /// Makes room for this many more keys, and for their labels.
     pub(super) fn reserve_keys(
         &mut self,
@@ -22,8 +24,17 @@ impl LoweredSearch<'_, '_> {
     ) -> Result<(), Interruption> {
         let Lowered { packing, plan, .. } = &*self.lowered;
         let wanted = self.scratch.keys.count() + more;
-        if wanted > MOST_KEYS {
-            return Err(Interruption::Unfit);
+        let nodes_met = self.scratch.expanded.max(wanted as u64);
+        if plan
+            .array_bytes
+            .is_some_and(|bytes| nodes_met * BYTES_CLEARED_PER_HASH > bytes)
+        {
+            return Err(Interruption::Retry(Setback::ManyKeys));
+        } else if wanted > 1 << packing.number_bits() {
+            return Err(match packing.number_shift {
+                0 => Interruption::Unfit,
+                _ => Interruption::Retry(Setback::EmptyRows),
+            });
         }
         while self.scratch.keys.capacity() < wanted {
             moves.meter_mut().charge(
@@ -46,10 +57,7 @@ impl LoweredSearch<'_, '_> {
             && is_wasteful
             && (label_bytes > FEWEST_WASTED_BYTES || charged.is_err())
         {
-            return Err(Interruption::Retry(SearchOptions {
-                is_sparse: true,
-                ..self.options
-            }));
+            return Err(Interruption::Retry(Setback::EmptyRows));
         }
         charged?;
         self.memory.table_mut(KEYS).grow(room * packing.key_words);
@@ -127,6 +135,31 @@ impl LoweredSearch<'_, '_> {
             })?;
         }
         Ok(())
+    }
+
+    /// Takes the landings of `LATE` that are within the limit.
+    pub(super) fn take_late(&mut self, moves: &mut Moves) -> Result<Vec<Offer>, Interruption> {
+        let mut records = self.memory.list(LATE).to_vec();
+        self.memory.clear(LATE);
+        let (key_words, shift) = (
+            self.lowered.packing.key_words,
+            self.lowered.packing.number_shift,
+        );
+        if key_words > 0 {
+            self.reserve_keys(records.len() / (3 + key_words), moves)?;
+            let keys = self.memory.table_mut(KEYS).items_mut();
+            self.scratch
+                .keys
+                .number_all(&mut records, 3, key_words, shift, keys);
+        }
+        let offers = records.chunks_exact(3 + key_words).map(|record| Offer {
+            at: Reached {
+                node: record[0],
+                cost: record[1],
+            },
+            parent: record[2],
+        });
+        Ok(offers.filter(|offer| offer.at.cost <= self.limit).collect())
     }
 
     /// Whether nodes that arrive now are of use only if they are goals.

@@ -1,12 +1,11 @@
-//! Makes the labels ready for a search, and keeps the least cost of each cell.
+//! Makes the labels ready for a search.
 
-use super::Reached;
-use crate::Cell;
 use crate::base::shortcut::Shortcuts;
-use crate::engine::lowered::kernel::{Array, Memory, Width, with_item_type};
-use crate::engine::lowered::lower::{self, COUNTS, LABELS, Labels, Lowered, LoweredPlan};
+use crate::engine::lowered::kernel::{Memory, Width};
+use crate::engine::lowered::lower::{
+    self, BoardChange, COUNTS, LABELS, Labels, Lowered, LoweredPlan,
+};
 use crate::lang::model::alphabet::{Kind, OUTSIDE};
-use crate::semantics::board::{CellCosts, Size};
 use crate::semantics::moves::Moves;
 
 /// Clearing one label costs about as much as clearing this many bytes in a row.
@@ -17,13 +16,9 @@ pub fn shape(labels: Labels, nodes: usize) -> (Width, usize) {
     match labels {
         Labels::Bits => (Width::I64, nodes.div_ceil(64)),
         Labels::Bytes | Labels::Tallies => (Width::U8, nodes),
-        Labels::Costs(width)
-        | Labels::CountedCosts(width)
-        | Labels::Budgets {
-            width,
-            more_is_better: _,
-            size: _,
-        } => (width, nodes),
+        Labels::Costs(width) | Labels::CountedCosts(width) | Labels::Budgets(width) => {
+            (width, nodes)
+        }
     }
 }
 
@@ -37,12 +32,19 @@ pub struct Touched {
     nodes: Vec<u64>,
     /// How many more may be noted. At 0 the list is incomplete.
     room: usize,
-    /// The filling of the tables for which the list is complete, as `Cache::bound` numbers them.
-    binding: Option<u64>,
-    /// The same number, for the search under way.
-    under_way: u64,
-    /// The cells that may have become walls, or ceased to be.
-    changed: Vec<Cell>,
+    /// Whether the search has ended, so that the list holds every node that it labelled.
+    is_finished: bool,
+    layout: Option<Layout>,
+    /// The bytes of the labels' memory that are 0, but for those nodes. It may be more than the labels take.
+    clean: usize,
+}
+
+/// How the labels of a search lie in their array.
+#[derive(Clone, Copy, PartialEq)]
+struct Layout {
+    labels: Labels,
+    label_bits: u32,
+    has_walls: bool,
 }
 
 impl Touched {
@@ -55,72 +57,93 @@ impl Touched {
         }
     }
 
-    pub fn note_changed_cells(&mut self, cells: &[Cell]) {
-        self.changed.extend(cells);
-    }
-
     pub fn give_up(&mut self) {
         self.room = 0;
     }
 
     pub fn finish(&mut self) {
-        self.binding = (self.room > 0).then_some(self.under_way);
+        self.is_finished = self.room > 0;
     }
 
+    /// Says whether it could.
+    fn clear_by_list(&mut self, memory: &mut Memory, moves: &Moves) -> bool {
+        let Some(layout) = self
+            .layout
+            .filter(|_| std::mem::take(&mut self.is_finished))
+        else {
+            return false;
+        };
+        if !moves.shortcuts().take(Shortcuts::CLEARED_BY_LIST) {
+            return false;
+        }
+        let indices = || {
+            self.nodes
+                .iter()
+                .map(|&node| (node & ((1 << layout.label_bits) - 1)) as usize)
+        };
+        let shift = if layout.labels == Labels::Bits { 6 } else { 0 };
+        let table = memory.table_mut(LABELS);
+        indices().for_each(|index| table.set(index >> shift, 0));
+        if has_counts(layout.labels) {
+            let counts = memory.table_mut(COUNTS);
+            indices().for_each(|index| counts.set(index, 0));
+        }
+        true
+    }
+
+    /// `change` is how the board differs from that of these kernels' last search, if that was the last of all.
     pub fn clear(
         &mut self,
         lowered: &Lowered,
         nodes: usize,
-        binding: u64,
+        change: &BoardChange,
         memory: &mut Memory,
         moves: &Moves,
     ) {
-        let labels = lowered.plan.labels;
-        let (width, length) = shape(labels, nodes);
-        let is_array = lowered.packing.key_words == 0;
-        if self.binding.take() == Some(binding)
-            && is_array
-            && moves.shortcuts().take(Shortcuts::CLEARED_BY_LIST)
-        {
-            let indices = || self.nodes.iter().map(|&node| lowered.packing.label(node));
-            let shift = if labels == Labels::Bits { 6 } else { 0 };
-            let table = memory.table_mut(LABELS);
-            indices().for_each(|index| table.set(index >> shift, 0));
-            if has_counts(labels) {
-                let counts = memory.table_mut(COUNTS);
-                indices().for_each(|index| counts.set(index, 0));
-            }
-            if lowered.plan.takes(Shortcuts::MARKED_WALLS) {
-                for &cell in &self.changed {
-                    let tile = moves.machine().alphabet().tile(moves.board().kind(cell));
-                    let is_wall = LoweredPlan::is_wall(moves.model(), tile);
-                    let label = if is_wall { wall_mark(width) } else { 0 };
-                    memory
-                        .table_mut(LABELS)
-                        .set(lowered.geometry.index(cell), label);
-                }
+        let layout = Layout {
+            labels: lowered.plan.labels,
+            label_bits: lowered.packing.label_bits,
+            has_walls: lowered.plan.takes(Shortcuts::MARKED_WALLS),
+        };
+        let (width, length) = shape(layout.labels, nodes);
+        let is_cleared = self.clear_by_list(memory, moves);
+        let earlier = self.layout.take().filter(|_| is_cleared);
+        let counts = memory.table_mut(COUNTS);
+        let clean_counts = earlier.map_or(0, |_| counts.bytes());
+        counts.zeros_past(
+            clean_counts,
+            Width::I64,
+            if has_counts(layout.labels) { nodes } else { 0 },
+        );
+        let table = memory.table_mut(LABELS);
+        if !layout.has_walls {
+            self.clean = earlier.map_or(0, |_| self.clean);
+            table.zeros_past(self.clean, width, length);
+            self.clean = self.clean.max(table.bytes());
+        } else if let (true, BoardChange::Cells(cells)) = (earlier == Some(layout), change) {
+            for &cell in cells {
+                let tile = moves.machine().alphabet().tile(moves.board().kind(cell));
+                let is_wall = LoweredPlan::is_wall(moves.model(), tile);
+                table.set(
+                    lowered.geometry.index(cell),
+                    if is_wall { wall_mark(width) } else { 0 },
+                );
             }
         } else {
-            if lowered.plan.takes(Shortcuts::MARKED_WALLS) {
-                lower::paint(
-                    memory.table_mut(LABELS),
-                    width,
-                    wall_mark(width),
-                    &walls(moves),
-                    &lowered.geometry,
-                    moves,
-                );
-            } else {
-                memory.table_mut(LABELS).zeros(width, length);
-            }
-            memory
-                .table_mut(COUNTS)
-                .zeros(Width::I64, if has_counts(labels) { nodes } else { 0 });
+            self.clean = 0;
+            lower::paint(
+                table,
+                width,
+                wall_mark(width),
+                &walls(moves),
+                &lowered.geometry,
+                moves.machine(),
+            );
         }
         self.nodes.clear();
-        self.changed.clear();
         self.room = length * width.bytes() / BYTES_PER_LABEL_CLEARED + 1;
-        self.under_way = binding;
+        // With keys, the array grows as it is used.
+        self.layout = (lowered.packing.key_words == 0).then_some(layout);
     }
 }
 
@@ -141,69 +164,4 @@ fn walls(moves: &Moves) -> Vec<Kind> {
         .iter()
         .filter(|&kind| LoweredPlan::is_wall(model, alphabet.tile(kind)))
         .collect()
-}
-
-/// The least cost of each cell, in any state.
-#[derive(Default)]
-pub struct CostsByCell {
-    /// The cost plus one.
-    costs: Array,
-    /// The node that reached the cell at that cost. Empty if a node is just a cell, or no route is wanted.
-    nodes: Array,
-}
-
-impl CostsByCell {
-    pub fn clear(&mut self, width: Width, cells: usize, keeps_nodes: bool) {
-        self.costs.zeros(width, cells);
-        self.nodes
-            .reshape(Width::I64, if keeps_nodes { cells } else { 0 });
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.costs.bytes() + self.nodes.bytes()
-    }
-
-    #[inline]
-    pub fn note(&mut self, arrivals: impl Iterator<Item = (usize, Reached)>) {
-        let nodes = self.nodes.items_mut::<u64>();
-        with_item_type!(self.costs.width(), Item => {
-            let costs = self.costs.items_mut::<Item>();
-            for (cell, at) in arrivals {
-                // "Not reached" wraps round to the greatest.
-                if at.cost < (costs[cell] as u64).wrapping_sub(1) {
-                    costs[cell] = (at.cost + 1) as Item;
-                    if let Some(node) = nodes.get_mut(cell) {
-                        *node = at.node;
-                    }
-                }
-            }
-        });
-    }
-
-    /// Like `note`, for rules without state, where each cell is met once.
-    #[inline]
-    pub fn note_first(&mut self, cells: impl Iterator<Item = u64>, cost: u64) {
-        with_item_type!(self.costs.width(), Item => {
-            let costs = self.costs.items_mut::<Item>();
-            cells.for_each(|cell| costs[cell as usize] = (cost + 1) as Item);
-        });
-    }
-
-    #[inline]
-    pub fn cheapest(&self, cell: usize) -> Option<Reached> {
-        let cost = (self.costs.get(cell).ok()? as u64).checked_sub(1)?;
-        let node = self.nodes.get(cell).map_or(cell as u64, |node| node as u64);
-        Some(Reached { cost, node })
-    }
-
-    /// The costs of a board whose rows begin at these cells.
-    pub fn copy_rows(&self, rows: impl Iterator<Item = usize>, size: Size) -> CellCosts {
-        let mut copy = CellCosts::unreached(size.cells());
-        with_item_type!(self.costs.width(), Item => {
-            for (line, first) in rows.enumerate() {
-                copy.append_raised(line * size.width, &self.costs.items::<Item>()[first..][..size.width]);
-            }
-        });
-        copy
-    }
 }

@@ -14,7 +14,7 @@ use super::{Interruption, Reached};
 use crate::base::shortcut::Shortcuts;
 use crate::engine::lowered::kernel::Rounds;
 use crate::engine::lowered::lower::{
-    FRESH, GOALS, KEYS, Labels, LoweredPlan, Parents, QueueKind, TAG, TIME,
+    FRESH, GOALS, KEYS, LATE, Labels, LoweredPlan, Parents, QueueKind, TAG, TIME,
 };
 use crate::semantics::moves::Moves;
 
@@ -50,6 +50,8 @@ pub struct Levels {
     levels: VecDeque<Level>,
     nodes_dropped: usize,
     levels_dropped: usize,
+    /// With budgets, the nodes up to here have been rid of those that others of their level supersede.
+    sifted: usize,
     /// Starts and deferred landings, until their time comes.
     waiting: BTreeMap<u64, Vec<Offer>>,
     waiting_count: usize,
@@ -71,6 +73,7 @@ impl Levels {
         self.waiting.clear();
         self.nodes_dropped = 0;
         self.levels_dropped = 0;
+        self.sifted = 0;
         self.waiting_count = 0;
     }
 
@@ -134,8 +137,8 @@ impl Levels {
     }
 }
 
-impl<'a> LoweredSearch<'_, 'a> {
-    pub(super) fn by_levels(&mut self, moves: &mut Moves<'a>) -> Result<(), Interruption> {
+impl LoweredSearch<'_> {
+    pub(super) fn by_levels(&mut self, moves: &mut Moves) -> Result<(), Interruption> {
         let QueueKind::Levels(costs) = &self.plan().queue else {
             unreachable!("the plan has levels");
         };
@@ -153,6 +156,7 @@ impl<'a> LoweredSearch<'_, 'a> {
         })?;
         let is_tallying = self.plan().labels == Labels::Tallies;
         let is_exhaustive = self.plan().is_exhaustive;
+        let has_budgets = matches!(self.plan().labels, Labels::Budgets(_));
         let has_runs = self.plan().takes(Shortcuts::NARROW_LEVELS)
             && self.lowered.expanders[0].can_run_rounds(FRESH, WIDE);
         loop {
@@ -173,6 +177,10 @@ impl<'a> LoweredSearch<'_, 'a> {
             }
             if time > self.limit || self.best.is_some() && !is_exhaustive {
                 return Ok(());
+            }
+            let is_free = next.is_some_and(|(kernel, _)| cursors[kernel].cost == 0);
+            if has_budgets && self.sift_last_level(time, is_free) {
+                continue;
             }
             self.admit_cost(time)?;
             self.memory.set_param(TIME, time as i64);
@@ -196,6 +204,29 @@ impl<'a> LoweredSearch<'_, 'a> {
                 self.scratch.levels.drop_passed(cursors[kernel]);
             }
         }
+    }
+
+    /// Keeps only the best arrivals of the last level, before any is expanded or a later level changes their labels.
+    /// The next event is at `time`, and may be a free move. Says whether it did.
+    fn sift_last_level(&mut self, time: u64, is_free: bool) -> bool {
+        let levels = &mut self.scratch.levels;
+        let is_complete = levels
+            .levels
+            .back()
+            .is_some_and(|last| is_free || last.time < time);
+        if levels.sifted == levels.end() || !is_complete {
+            return false;
+        }
+        let first = levels.sifted - levels.nodes_dropped;
+        let mut nodes = std::mem::take(&mut levels.nodes);
+        self.drop_superseded(&mut nodes, first, |node| node);
+        let levels = &mut self.scratch.levels;
+        levels.nodes = nodes;
+        levels.sifted = levels.end();
+        if let Some(last) = levels.levels.back_mut() {
+            last.end = levels.sifted;
+        }
+        true
     }
 
     fn admit_waiting(&mut self, time: u64, moves: &mut Moves) -> Result<(), Interruption> {
@@ -233,7 +264,13 @@ impl<'a> LoweredSearch<'_, 'a> {
             } else {
                 0
             };
+            self.land_on_targets(kernel, Some(time), moves)?;
             self.offer_unlabelled(Some(time), moves)?;
+            if !self.memory.list(LATE).is_empty() {
+                for arrival in self.take_late(moves)? {
+                    self.scratch.levels.wait(arrival);
+                }
+            }
             self.make_deferred(moves, |search, arrival| {
                 search.scratch.levels.wait(arrival);
                 Ok(())
@@ -305,7 +342,10 @@ impl<'a> LoweredSearch<'_, 'a> {
             Err(_) if self.best.is_some() && !self.plan().is_exhaustive => {
                 self.scratch.labels.give_up()
             }
-            Err(failed) => return Err(failed.into()),
+            Err(failed) => {
+                (self.lowered.resources).serve(self.memory, moves.machine_mut())?;
+                return Err(failed.into());
+            }
         }
         self.scratch.levels.run_ends = ends;
         self.recycle(fresh);
@@ -341,13 +381,17 @@ impl<'a> LoweredSearch<'_, 'a> {
         if self.memory.list(FRESH).is_empty() {
             return Ok(());
         }
-        let fresh = self.take_fresh();
-        let records = fresh.words();
+        let mut fresh = self.take_fresh();
         let words = if self.plan().parents == Parents::Log {
             2
         } else {
             1
         };
+        if self.plan().search_keeps_reserves {
+            let kept = self.keep_undominated(fresh.words_mut(), words);
+            fresh.truncate(kept);
+        }
+        let records = fresh.words();
         self.scratch.expanded += (records.len() >> (words - 1)) as u64;
         self.scratch.levels.settle(records, words, time);
         if words == 2 {

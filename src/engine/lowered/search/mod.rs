@@ -4,7 +4,10 @@
 //! do whatever needs memory to grow: queues, hashing, logs, and the moves that are left to `Moves`.
 
 mod buckets;
+mod budgets;
 mod cache;
+mod cell_costs;
+mod cheapest;
 mod deferred;
 mod goals;
 mod keyed;
@@ -12,16 +15,19 @@ mod keys;
 mod labels;
 mod levels;
 mod offer;
+mod regions;
 mod route;
 mod run;
+mod starts;
+mod to_any;
 
 use crate::Cell;
 use crate::base::error::Fault;
 use crate::base::error::Obstacle;
 use crate::base::shortcut::Shortcuts;
 use crate::engine::lowered::kernel::{Failed, Memory, Width};
-use crate::engine::lowered::lower::{KEYS, Lowered, QueueKind, STOPS, SearchOptions};
-use crate::lang::model::Model;
+use crate::engine::lowered::lower::{KEYS, Lowered, QueueKind, STOPS, SearchOptions, Unbound};
+use crate::semantics::eval::Regions;
 use crate::semantics::moves::{Moves, Position};
 use cache::Cache;
 pub use run::LoweredSearch;
@@ -39,8 +45,49 @@ pub enum Interruption {
     Fault(Fault),
     /// A kernel failed, perhaps at a fault in the rules. Only a search with `Moves` can tell.
     Unfit,
-    /// It should be run again with these options.
-    Retry(SearchOptions),
+    /// It should be run again, with what this has shown.
+    Retry(Setback),
+}
+
+/// Why the kernels or the labels that were chosen do not serve.
+#[derive(Clone, Copy)]
+pub enum Setback {
+    /// Costs have outgrown labels of this width.
+    NarrowLabels(Width),
+    NarrowTables,
+    FewSlots,
+    BudgetHurts,
+    /// So many nodes are hashed that an array is quicker.
+    ManyKeys,
+    /// Rows of labels stay nearly empty.
+    EmptyRows,
+}
+
+impl Setback {
+    pub fn amend(self, options: &mut SearchOptions) {
+        let table_width = options.table_width();
+        let lessons = &mut options.lessons;
+        match self {
+            Self::NarrowLabels(width) => lessons.outgrown = Some(width),
+            Self::NarrowTables => lessons.outgrown_by_table = Some(table_width),
+            Self::FewSlots => lessons.slot_doublings += 1,
+            Self::BudgetHurts => lessons.lacks_dominance = true,
+            Self::ManyKeys => lessons.needs_array = true,
+            Self::EmptyRows => options.is_sparse = true,
+        }
+    }
+}
+
+impl From<Unbound> for Interruption {
+    fn from(unbound: Unbound) -> Self {
+        match unbound {
+            Unbound::Unfit => Self::Unfit,
+            Unbound::Fault(fault) => Self::Fault(fault),
+            Unbound::TableIsTooNarrow => Self::Retry(Setback::NarrowTables),
+            Unbound::TooFewSlots => Self::Retry(Setback::FewSlots),
+            Unbound::BudgetHurts => Self::Retry(Setback::BudgetHurts),
+        }
+    }
 }
 
 impl From<Fault> for Interruption {
@@ -56,27 +103,21 @@ impl From<Failed> for Interruption {
 }
 
 /// Keeps its kernels, tables and buffers from case to case.
-pub struct LoweredEngine<'a> {
-    cache: Cache<'a>,
+#[derive(Default)]
+pub struct LoweredEngine {
+    cache: Cache,
     memory: Memory,
     scratch: Scratch,
 }
 
-impl<'a> LoweredEngine<'a> {
-    pub fn new(model: &Model) -> Self {
-        Self {
-            cache: Cache::new(model),
-            memory: Memory::default(),
-            scratch: Scratch::default(),
-        }
-    }
-
+impl LoweredEngine {
     /// The kernels for the case that is loaded.
     pub fn lower(
         &mut self,
-        moves: &mut Moves<'a>,
+        moves: &mut Moves,
         options: SearchOptions,
-    ) -> Result<&Lowered<'a>, Obstacle> {
+    ) -> Result<&Lowered, Obstacle> {
+        self.cache.nodes_expanded += std::mem::take(&mut self.scratch.uncounted);
         self.cache.select(moves, options).map(|lowered| &*lowered)
     }
 
@@ -84,42 +125,54 @@ impl<'a> LoweredEngine<'a> {
     /// `starts` are in reading order. With `SearchOptions::has_stops`, no route goes on from one of `stops`.
     pub fn search<'s>(
         &'s mut self,
-        moves: &mut Moves<'a>,
+        moves: &mut Moves,
         starts: &'s [Position],
         stops: &[Cell],
         options: SearchOptions,
-    ) -> Result<LoweredSearch<'s, 'a>, Interruption> {
-        let (lowered, universes, binding) =
-            self.cache
-                .bound(moves, options, &mut self.memory, &mut self.scratch.labels)?;
-        moves.shortcuts().note(lowered.plan.shortcuts);
+    ) -> Result<LoweredSearch<'s>, Interruption> {
+        let mut search = self.begin(moves, starts, options)?;
         if options.has_stops {
-            let table = self.memory.table_mut(STOPS);
-            table.zeros(Width::U8, lowered.geometry.length(moves.frame()));
+            let table = search.memory.table_mut(STOPS);
+            table.zeros(Width::U8, search.lowered.geometry.length(moves.frame()));
             for &stop in stops {
-                table.set(lowered.geometry.index(stop), 1);
+                table.set(search.lowered.geometry.index(stop), 1);
             }
         }
-        let mut search = LoweredSearch::begin(
-            lowered,
-            universes,
-            &mut self.memory,
-            &mut self.scratch,
-            starts,
-            options,
-            binding,
-            moves,
-        )?;
         match search.lowered.plan.queue {
             QueueKind::Levels(_) => search.by_levels(moves)?,
             QueueKind::Buckets { shift } => search.by_buckets(shift, moves)?,
         }
         search.scratch.labels.finish();
+        search.scratch.uncounted = search.scratch.expanded;
         moves.shortcuts().take(if search.is_compiled() {
             Shortcuts::COMPILING
         } else {
             Shortcuts::INTERPRETING
         });
+        Ok(search)
+    }
+
+    /// For `SearchOptions::floods`.
+    pub fn regions(
+        &mut self,
+        moves: &mut Moves,
+        options: SearchOptions,
+    ) -> Result<Regions, Interruption> {
+        self.begin(moves, &[], options)?.regions(moves)
+    }
+
+    fn begin<'s>(
+        &'s mut self,
+        moves: &mut Moves,
+        starts: &'s [Position],
+        options: SearchOptions,
+    ) -> Result<LoweredSearch<'s>, Interruption> {
+        let (lowered, universes, change) = self.cache.bound(moves, options, &mut self.memory)?;
+        moves.shortcuts().note(lowered.plan.shortcuts);
+        let (memory, scratch) = (&mut self.memory, &mut self.scratch);
+        let mut search =
+            LoweredSearch::new(lowered, universes, memory, scratch, starts, options, moves);
+        search.clear(&change, moves)?;
         Ok(search)
     }
 
@@ -140,8 +193,8 @@ impl<'a> LoweredEngine<'a> {
     }
 }
 
-impl<'a> LoweredSearch<'_, 'a> {
-    pub fn lowered(&self) -> &Lowered<'a> {
+impl LoweredSearch<'_> {
+    pub fn lowered(&self) -> &Lowered {
         self.lowered
     }
 

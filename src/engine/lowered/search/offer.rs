@@ -5,8 +5,8 @@ use super::run::{LoweredSearch, NO_PARENT, Offer};
 use crate::engine::lowered::kernel::Label;
 use crate::engine::lowered::lower::{COUNTS, FRESH, LABELS, Labels, QueueKind};
 
-impl LoweredSearch<'_, '_> {
-    /// The label that an offer leaves, as a kernel would. `None` if it is left only when the node is taken out.
+impl LoweredSearch<'_> {
+    /// The label that an offer leaves, as a kernel would. `None` if it is left only when the node is settled.
     #[inline(always)]
     fn label(&self, Offer { at, parent }: Offer) -> Result<Option<Label<i64>>, Interruption> {
         let table = LABELS;
@@ -28,38 +28,14 @@ impl LoweredSearch<'_, '_> {
                 index,
                 value: width.greatest() - at.cost as i64,
             },
-            Labels::Budgets { .. }
-                if matches!(self.plan().queue, QueueKind::Buckets { shift: _ }) =>
-            {
-                return Ok(None);
-            }
-            Labels::Budgets { .. } => return Ok(self.budget_label(at.node)),
+            Labels::Budgets(_) if self.plan().search_keeps_reserves => return Ok(None),
+            Labels::Budgets(width) => Label::Raise {
+                table,
+                width,
+                index,
+                value: self.lowered.packing.reserve(at.node) as i64,
+            },
         }))
-    }
-
-    #[inline]
-    pub(super) fn budget_label(&self, node: u64) -> Option<Label<i64>> {
-        let Labels::Budgets {
-            width,
-            more_is_better,
-            size,
-        } = self.plan().labels
-        else {
-            return None;
-        };
-        let packing = &self.lowered.packing;
-        let code = (node >> packing.label_bits) as i64;
-        let value = if more_is_better {
-            code + 1
-        } else {
-            size - code
-        };
-        Some(Label::Raise {
-            table: LABELS,
-            width,
-            index: packing.label(node) as i64,
-            value,
-        })
     }
 
     /// How many routes an offer brings.
@@ -89,6 +65,10 @@ impl LoweredSearch<'_, '_> {
         ) = (self.plan().labels, label)
             && self.memory.table(table).get(index as usize)? == value
         {
+            if self.options.cheapest {
+                let Offer { at, parent } = arrival;
+                self.scratch.edges.push([at.node, parent, at.cost]);
+            }
             let more = self.routes_through(arrival.parent)? as u64;
             let count = &mut self.memory.table_mut(COUNTS).items_mut::<u64>()[index as usize];
             *count = if passes {

@@ -11,7 +11,7 @@ use crate::semantics::moves::{Exhaustive, Hop, Landing, Moves, Position, Trail, 
 /// A route of up to this many nodes is listed without growing the list.
 const SHORT_ROUTE: usize = 32;
 
-impl LoweredSearch<'_, '_> {
+impl LoweredSearch<'_> {
     /// The nodes of the route to `end`, last first.
     fn ancestors(&mut self, end: u64, moves: &mut Moves) -> Result<Vec<u64>, Fault> {
         let mut nodes = Vec::with_capacity(SHORT_ROUTE);
@@ -74,8 +74,11 @@ impl LoweredSearch<'_, '_> {
         let mut nodes = self.ancestors(end, moves)?.into_iter().rev();
         let first = nodes.next().ok_or_else(lost)?;
         let cell = self.lowered.geometry.cell(self.cell_index(first));
-        let later = &self.starts[self.starts.partition_point(|start| start.cell < cell)..];
-        let on_cell = later.iter().take_while(|start| start.cell == cell);
+        // With several pieces, a start's cell may be another piece's than the node's.
+        let is_on_cell = |start: &&Position| start.cell == cell || moves.has_pieces();
+        let before = |start: &Position| start.cell < cell && !moves.has_pieces();
+        let later = &self.starts[self.starts.partition_point(before)..];
+        let on_cell = later.iter().take_while(is_on_cell);
         let start = *on_cell
             .filter(|&&start| self.is_node_of(first, start, moves))
             .min_by_key(|start| start.cost)

@@ -1,16 +1,17 @@
 //! What both kinds of queue share: the buffers, the starts and the limits.
 
+use super::budgets::Fronts;
+use super::cell_costs::CostsByCell;
 use super::keys::KeyIndex;
-use super::labels::{CostsByCell, Touched};
-use super::{Interruption, Reached, buckets, levels};
+use super::labels::Touched;
+use super::to_any::Offered;
+use super::{Interruption, Reached, Setback, buckets, levels};
 use crate::base::meter::Account;
-use crate::base::shortcut::Shortcuts;
-use crate::engine::lowered::kernel::{List, Memory, Width};
+use crate::engine::lowered::kernel::{List, ListId, Memory, Width};
 use crate::engine::lowered::lower::{
-    DEFERRED, FRESH, GOAL, GOALS, GREATEST_NUMBER, KEYED, KEYS, LABELS, Labels, Lowered,
-    LoweredPlan, SKIPS, SearchOptions, Universes,
+    BoardChange, DEFERRED, FRESH, GOAL, GREATEST_NUMBER, KEYED, KEYS, LATE, LISTS, Labels, Lowered,
+    LoweredPlan, SKIPS, SearchOptions, UNFORCED, Universes,
 };
-use crate::semantics::board::{CellCosts, Size};
 use crate::semantics::moves::{Landing, Moves, Place, Position};
 
 /// Memory is charged after about this many words of records have been made.
@@ -34,7 +35,13 @@ pub struct Scratch {
     pub(super) log_index: rustc_hash::FxHashMap<u64, usize>,
     pub(super) sample: Vec<u64>,
     pub(super) expanded: u64,
+    /// The same, until the cache has counted it.
+    pub(super) uncounted: u64,
     pub(super) keys: KeyIndex,
+    pub(super) fronts: Fronts,
+    pub(super) offered: Offered,
+    /// Where `cheapest` is asked for, each offer that was no worse than its label: a node, its parent and its cost.
+    pub(super) edges: Vec<[u64; 3]>,
     /// Nodes with temporary key numbers, so that the goal can be tested without storing them.
     pub(super) temporary: Vec<u64>,
     pub(super) taken: List,
@@ -49,8 +56,8 @@ pub struct Offer {
 }
 
 /// One search, under way or finished.
-pub struct LoweredSearch<'s, 'a> {
-    pub(super) lowered: &'s mut Lowered<'a>,
+pub struct LoweredSearch<'s> {
+    pub(super) lowered: &'s mut Lowered,
     pub(super) universes: &'s Universes,
     pub(super) memory: &'s mut Memory,
     pub(super) scratch: &'s mut Scratch,
@@ -70,26 +77,22 @@ pub struct LoweredSearch<'s, 'a> {
     words_uncharged: usize,
 }
 
-impl<'s, 'a> LoweredSearch<'s, 'a> {
-    #[expect(
-        clippy::too_many_arguments,
-        reason = "they are separate borrows of one `Bfs`"
-    )]
-    pub(super) fn begin(
-        lowered: &'s mut Lowered<'a>,
+impl<'s> LoweredSearch<'s> {
+    pub(super) fn new(
+        lowered: &'s mut Lowered,
         universes: &'s Universes,
         memory: &'s mut Memory,
         scratch: &'s mut Scratch,
         starts: &'s [Position],
         options: SearchOptions,
-        binding: u64,
-        moves: &mut Moves<'a>,
-    ) -> Result<Self, Interruption> {
+        moves: &Moves,
+    ) -> Self {
         let goal_cell = match moves.goal_place() {
             Place::At(cell) => lowered.geometry.index(*cell),
             Place::Nowhere | Place::Anywhere | Place::On(_, _) => usize::MAX,
         };
         memory.set_param(GOAL, goal_cell as i64);
+        memory.set_param(UNFORCED, 0);
         let plan = &lowered.plan;
         let holds_costs =
             plan.is_exhaustive || matches!(plan.labels, Labels::Costs(_) | Labels::CountedCosts(_));
@@ -98,7 +101,7 @@ impl<'s, 'a> LoweredSearch<'s, 'a> {
         } else {
             i64::MAX
         };
-        let mut search = Self {
+        Self {
             ceiling: (greatest.min(GREATEST_NUMBER / 2) - plan.greatest_cost).max(0) as u64,
             limit: moves.cost_limit().max(0) as u64,
             lowered,
@@ -113,12 +116,14 @@ impl<'s, 'a> LoweredSearch<'s, 'a> {
             routes_traced: 0,
             options,
             words_uncharged: 0,
-        };
-        search.clear(binding, moves)?;
-        Ok(search)
+        }
     }
 
-    fn clear(&mut self, binding: u64, moves: &mut Moves) -> Result<(), Interruption> {
+    pub(super) fn clear(
+        &mut self,
+        change: &BoardChange,
+        moves: &mut Moves,
+    ) -> Result<(), Interruption> {
         let Lowered {
             geometry,
             packing,
@@ -135,13 +140,17 @@ impl<'s, 'a> LoweredSearch<'s, 'a> {
         let keeps_nodes =
             plan.is_exhaustive && self.options.route && packing.node_bits() > packing.cell.bits
                 || is_keyed && self.options.route;
-        let exhausted = if plan.is_exhaustive { cells } else { 0 };
+        let exhausted = if plan.is_exhaustive && !self.options.floods {
+            cells
+        } else {
+            0
+        };
         let skips = self.lowered.resources.skip_tables() << geometry.cell_bits;
         let bytes = nodes * plan.labels.bits() as usize / 8
             + exhausted
                 * (plan.cost_width.bytes() + if keeps_nodes { size_of::<u64>() } else { 0 })
             + skips * size_of::<u32>()
-            + self.lowered.resources.table_bytes(moves);
+            + self.lowered.resources.table_bytes(moves.machine());
         // A search that hashes may need far less than arrays for the whole board.
         moves
             .meter_mut()
@@ -149,7 +158,7 @@ impl<'s, 'a> LoweredSearch<'s, 'a> {
             .map_err(|_| Interruption::Unfit)?;
         self.scratch
             .labels
-            .clear(self.lowered, nodes, binding, self.memory, moves);
+            .clear(self.lowered, nodes, change, self.memory, moves);
         self.scratch
             .cells
             .clear(plan.cost_width, exhausted, keeps_nodes);
@@ -157,14 +166,16 @@ impl<'s, 'a> LoweredSearch<'s, 'a> {
         if is_keyed {
             self.scratch.keys.clear(self.memory.table_mut(KEYS));
         }
-        for list in [FRESH, KEYED, DEFERRED, GOALS] {
-            self.memory.clear(list);
+        for list in 0..LISTS as u32 {
+            self.memory.clear(ListId(list));
         }
+        self.scratch.fronts.clear();
+        self.scratch.offered.clear(self.lowered);
+        self.scratch.edges.clear();
         self.scratch.log.clear();
         self.scratch.log_index.clear();
         self.scratch.sample.clear();
         self.scratch.expanded = 0;
-        moves.begin_search();
         moves.meter_mut().tick(nodes / 64)?;
         Ok(())
     }
@@ -187,6 +198,9 @@ impl<'s, 'a> LoweredSearch<'s, 'a> {
             + scratch.levels.bytes()
             + scratch.buckets.bytes()
             + scratch.keys.bytes()
+            + scratch.fronts.bytes()
+            + scratch.offered.bytes()
+            + size_of_val(&scratch.edges[..])
             + size_of_val(&scratch.log[..])
     }
 
@@ -198,10 +212,9 @@ impl<'s, 'a> LoweredSearch<'s, 'a> {
         } else if self.plan().cost_width == Width::I64 {
             Err(Interruption::Unfit)
         } else {
-            Err(Interruption::Retry(SearchOptions {
-                outgrown: Some(self.plan().cost_width),
-                ..self.options
-            }))
+            Err(Interruption::Retry(Setback::NarrowLabels(
+                self.plan().cost_width,
+            )))
         }
     }
 
@@ -215,7 +228,7 @@ impl<'s, 'a> LoweredSearch<'s, 'a> {
         moves: &mut Moves,
     ) -> Result<(), Interruption> {
         let kernel = &mut self.lowered.expanders[kernel];
-        kernel.run(batch, self.memory, moves.meter())?;
+        (self.lowered.resources).run(kernel, batch, self.memory, moves.machine_mut())?;
         let work = batch.len().saturating_mul(kernel.program().work as usize);
         self.check_limits(work, batch, words, moves)
     }
@@ -234,8 +247,20 @@ impl<'s, 'a> LoweredSearch<'s, 'a> {
             self.add_to_sample(batch, words);
             return Err(late.into());
         }
-        let lists = [FRESH, KEYED, DEFERRED].map(|list| self.memory.list(list).len());
-        self.words_uncharged += lists.iter().sum::<usize>();
+        let lists = [FRESH, KEYED, DEFERRED, LATE].map(|list| self.memory.list(list).len());
+        self.note_words(lists.iter().sum(), batch, words, moves)
+    }
+
+    /// Counts the words of new records, and charges the memory in use once they add up.
+    #[inline(always)]
+    pub(super) fn note_words(
+        &mut self,
+        count: usize,
+        batch: &[u64],
+        words: usize,
+        moves: &mut Moves,
+    ) -> Result<(), Interruption> {
+        self.words_uncharged += count;
         if self.words_uncharged >= WORDS_BETWEEN_CHARGES {
             self.charge_memory(batch, words, moves)?;
         }
@@ -292,55 +317,6 @@ impl<'s, 'a> LoweredSearch<'s, 'a> {
         Ok(key[0])
     }
 
-    /// Visits each start that is within the limit.
-    pub(super) fn each_start(
-        &mut self,
-        moves: &mut Moves,
-        mut visit: impl FnMut(&mut Self, Offer) -> Result<(), Interruption>,
-    ) -> Result<(), Interruption> {
-        let are_alike = self
-            .starts
-            .is_sorted_by(|start, next| start.cost == next.cost);
-        for &start in self.starts {
-            if start.cost > moves.cost_limit() {
-                continue;
-            }
-            moves.meter_mut().tick(1)?;
-            self.words_uncharged += size_of::<Offer>() / size_of::<u64>();
-            if self.words_uncharged >= WORDS_BETWEEN_CHARGES {
-                self.charge_memory(&[], 1, moves)?;
-            }
-            let is_solid = |moves: &Moves| {
-                let machine = moves.machine();
-                let tile = machine.alphabet().tile(machine.kind_as_read(start.cell));
-                tile.is_some_and(|tile| moves.model().solid.has(tile))
-            };
-            let node = self.node_of(start, moves)?;
-            if self.plan().takes(Shortcuts::DEAD_CELLS) && is_solid(moves) {
-                return Err(Interruption::Unfit);
-            } else if self.plan().takes(Shortcuts::MARKED_WALLS) && is_solid(moves) {
-                // It is opened for the start to claim, which must come before any move can.
-                if !are_alike {
-                    return Err(Interruption::Unfit);
-                }
-                self.memory.table_mut(LABELS).set(node as usize, 0);
-                self.scratch.labels.give_up();
-            }
-            self.admit_cost(start.cost as u64)?;
-            visit(
-                self,
-                Offer {
-                    at: Reached {
-                        cost: start.cost as u64,
-                        node,
-                    },
-                    parent: NO_PARENT,
-                },
-            )?;
-        }
-        Ok(())
-    }
-
     /// Takes the records of `FRESH`, and logs them. Give the list back with `recycle`.
     #[inline]
     pub(super) fn take_fresh(&mut self) -> List {
@@ -355,11 +331,5 @@ impl<'s, 'a> LoweredSearch<'s, 'a> {
     #[inline]
     pub(super) fn recycle(&mut self, list: List) {
         self.scratch.taken = list;
-    }
-
-    /// After an exhaustive search.
-    pub fn costs_of_board(&self, size: Size) -> CellCosts {
-        let rows = self.lowered.geometry.board_rows(size);
-        self.scratch.cells.copy_rows(rows, size)
     }
 }

@@ -79,6 +79,7 @@ pub struct Builder {
     loop_depth: usize,
     variables: usize,
     is_sequential: bool,
+    is_resumable: bool,
 }
 
 impl Builder {
@@ -93,6 +94,7 @@ impl Builder {
             loop_depth: 0,
             variables: 0,
             is_sequential: false,
+            is_resumable: false,
         };
         builder.constant(0);
         builder.constant(1);
@@ -105,6 +107,7 @@ impl Builder {
             inputs,
             variables: self.variables,
             is_sequential: self.is_sequential,
+            is_resumable: self.is_resumable,
             ..Program::default()
         };
         schedule(&self, &self.steps, program)
@@ -205,6 +208,17 @@ impl Builder {
     /// Loads from a table that the program itself changes, as it is at this point.
     pub fn load_now(&mut self, table: TableId, width: Width, index: Value, range: Range) -> Value {
         self.is_sequential = true;
+        self.load_recent(table, width, index, range)
+    }
+
+    /// Like `load_now`, but it may miss what other nodes of the batch have stored.
+    pub fn load_recent(
+        &mut self,
+        table: TableId,
+        width: Width,
+        index: Value,
+        range: Range,
+    ) -> Value {
         self.pinned(Term::Load(table, width, index), range)
     }
 
@@ -245,9 +259,20 @@ impl Builder {
     }
 
     pub fn store(&mut self, table: TableId, width: Width, index: Value, value: Value) {
-        self.is_sequential = true;
         self.steps
             .push(Instruction::Store(table, width, index, value));
+    }
+
+    /// Where `when` holds, leaves these words at the start of a table and fails the batch, which may be run again.
+    pub fn suspend(&mut self, when: Value, table: TableId, words: &[Value]) {
+        self.is_resumable |= when != Value::FALSE;
+        self.open_if();
+        for (&word, place) in words.iter().zip(0..) {
+            let place = self.constant(place);
+            self.store(table, Width::I64, place, word);
+        }
+        self.check(Value::TRUE, Value::FALSE);
+        self.close_if(when);
     }
 
     pub fn emit(&mut self, emit: Emit<Value>) {

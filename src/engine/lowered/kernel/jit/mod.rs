@@ -150,9 +150,9 @@ impl Code {
         };
         self.prepare(nodes, memory, meter)?;
         // SAFETY: the batch has that many whole records.
-        unsafe { self.call(&memory.params, batch[..nodes * self.inputs].as_ptr_range())? };
+        let run = unsafe { self.call(&memory.params, batch[..nodes * self.inputs].as_ptr_range()) };
         self.set_lengths(memory);
-        Ok(())
+        run
     }
 
     pub fn run_rounds(
@@ -179,7 +179,6 @@ impl Code {
             unsafe { self.call(&memory.params, records)? };
             Ok((self.context[cursor] - words.addr()) / size_of::<u64>())
         });
-        // A call that fails leaves the cursors where the one before left them.
         self.set_lengths(memory);
         run
     }

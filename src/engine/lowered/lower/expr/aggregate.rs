@@ -1,39 +1,13 @@
-//! Aggregates. A short one is written out, and a long one is a loop.
+//! The result of each kind of aggregate.
 
+use super::super::forms::Form;
 use super::super::lowerer::Lowerer;
-use super::super::{GREATEST_NUMBER, Lowering, decline};
-use super::list::Stored;
-use super::set::Set;
-use super::{Item, Number, Point};
+use super::super::tables::Parameter;
+use super::super::{GREATEST_NUMBER, Lowering};
+use super::{Item, Items, Number, Point, makes_list, not_a_list};
 use crate::engine::lowered::kernel::{Binary, Range, Unary, Value, Variable};
-use crate::lang::model::expr::{self, Expr, Op, Over};
-
-/// An aggregate over more items than this is a loop.
-const MOST_WRITTEN_OUT: i64 = 16;
-
-/// What an aggregate runs over. Where there is a count, it comes first.
-pub enum Items<'a> {
-    /// A few items, each with the test for whether it is present.
-    Few(Vec<(Value, Item<'a>)>),
-    Stored(Value, Stored<'a>),
-    /// A range, with its first number.
-    Numbers(Value, Value),
-    /// A box, with its corner and its width.
-    Box(Value, Point, Value),
-    /// The members of a mask.
-    Bits(Set),
-}
-
-/// The aggregates that can be lowered.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Fold {
-    Count,
-    Any,
-    Every,
-    Sum,
-    Min,
-    Max,
-}
+use crate::lang::model::Aggregate;
+use crate::lang::model::expr::{Expr, Fold, Op};
 
 /// The result so far.
 #[derive(Clone, Copy)]
@@ -43,253 +17,211 @@ struct Total {
     has_any: Value,
 }
 
-/// A `Total` that a loop carries.
-#[derive(Clone, Copy)]
-struct Carried([Variable; 3]);
+/// Gives whether an item passes the filter, and the body's value.
+type Body<'b, 'l, 'a> = &'b mut dyn FnMut(&mut Lowerer<'l, 'a>, Item) -> Lowering<(Value, Number)>;
 
-impl<'a> Lowerer<'_, 'a> {
-    pub(super) fn aggregate(
-        &mut self,
-        expr: &'a Expr,
-        fold: expr::Fold,
-        over: Over,
-        slot: usize,
-    ) -> Lowering<Number> {
-        let fold = match fold {
-            expr::Fold::Count => Fold::Count,
-            expr::Fold::Any => Fold::Any,
-            expr::Fold::Every => Fold::Every,
-            expr::Fold::Sum => Fold::Sum,
-            expr::Fold::Min => Fold::Min,
-            expr::Fold::Max => Fold::Max,
-            expr::Fold::Product
-            | expr::Fold::List
-            | expr::Fold::First
-            | expr::Fold::Bisect
-            | expr::Fold::Join => {
-                return decline(expr, "this aggregate is not lowered");
-            }
-        };
-        let args = &expr.args[..];
-        let items = match over {
-            Over::Items(_) => self.items_of(&args[0])?,
-            Over::Range => {
-                let first = self.modest(&args[0])?;
-                let last = self.modest(&args[1])?;
-                let length = self.code.subtract(last, first);
-                let count = self.code.add(length, Value::ONE);
-                Items::Numbers(self.code.binary(Binary::Max, count, Value::ZERO), first)
-            }
-            Over::Box => {
-                let corner = self.point(&args[0])?;
-                let rows = self.exactly(|this| this.modest(&args[1]))?;
-                let cols = self.exactly(|this| this.modest(&args[2]))?;
-                let [rows, cols] =
-                    [rows, cols].map(|side| self.code.binary(Binary::Max, side, Value::ZERO));
-                Items::Box(self.product(rows, cols, expr.span), corner, cols)
-            }
-        };
-        let body = &args[args.len() - 1];
-        self.fold(fold, items, expr, |this, item| {
-            this.locals[slot] = Some(item);
-            match fold {
-                Fold::Count | Fold::Any | Fold::Every => this.truth(body).map(Number::finite),
-                Fold::Sum | Fold::Min | Fold::Max => this.number(body),
-            }
-        })
-    }
-
-    fn modest(&mut self, expr: &'a Expr) -> Lowering<Value> {
-        let value = self.integer(expr)?;
-        Ok(self.bounded(value, GREATEST_NUMBER, expr.span))
-    }
-
-    pub fn items_of(&mut self, owner: &'a Expr) -> Lowering<Items<'a>> {
-        if owner.op == Op::Pieces {
-            let cells = self.covered_cells()?.into_iter();
-            return Ok(Items::Few(
-                cells
-                    .map(|(_, cell)| (Value::TRUE, Item::Point(cell)))
-                    .collect(),
-            ));
-        }
-        if let Some(set) = self.set_of_state(owner)? {
-            return Ok(self.members(set));
-        }
-        let list = self.list(owner)?;
-        Ok(self.items_of_list(list))
-    }
-
-    fn nth(&mut self, items: &Items<'a>, index: Value) -> Item<'a> {
-        match items {
-            Items::Stored(_, list) => self.stored_item(list, index),
-            Items::Numbers(_, first) => self.code.add(*first, index).into(),
-            Items::Box(_, corner, cols) => {
-                let (row, col) = self.code.divide_down(index, *cols);
-                let cell = self.shift(
-                    *corner,
-                    Point {
-                        coordinates: [Value::ZERO, row, col],
-                        index: None,
-                    },
-                );
-                Item::Point(self.wrap(cell))
-            }
-            Items::Few(_) | Items::Bits(_) => unreachable!("they have no count"),
-        }
-    }
-
-    /// Lists the items one by one, if their count is a small constant.
-    fn written_out(&mut self, items: Items<'a>) -> Items<'a> {
-        let (Items::Stored(count, _) | Items::Numbers(count, _) | Items::Box(count, _, _)) = &items
-        else {
-            return items;
-        };
-        let Some(count @ ..=MOST_WRITTEN_OUT) = self.code.known(*count) else {
-            return items;
-        };
-        let few = (0..count).map(|index| {
-            let index = self.code.constant(index);
-            (Value::TRUE, self.nth(&items, index))
-        });
-        Items::Few(few.collect())
-    }
-
-    /// Lowers `body` once for each item, or once inside a loop. With `goes_on`, a loop asks it before
-    /// each round.
-    pub fn for_each(
-        &mut self,
-        items: Items<'a>,
-        expr: &Expr,
-        goes_on: impl Fn(&mut Self) -> Value,
-        mut body: impl FnMut(&mut Self, Item<'a>) -> Lowering<()>,
-    ) -> Lowering<()> {
-        let count = match &items {
-            Items::Few(few) => {
-                for (is_there, item) in few {
-                    self.under(*is_there, |this| body(this, item.clone()))?;
-                }
-                return Ok(());
-            }
-            Items::Bits(set) => return self.for_each_bit(set, goes_on, body),
-            Items::Stored(count, _) | Items::Numbers(count, _) | Items::Box(count, _, _) => *count,
-        };
-        let allowed = self.items_allowed;
-        let count = self.bounded(count, allowed, expr.span);
-        let most = self.code.range(count).high.max(1);
-        self.items_allowed = (allowed / most).max(allowed.isqrt());
-        let next = self.code.variable(Value::ZERO, Range::new(0, most));
-        let result = self.scoped(|this| {
-            this.branch(this.path);
-            this.code.open_loop();
-            let index = this.code.read(next);
-            let has_more = this.code.less(index, count);
-            let is_wanted = goes_on(this);
-            let runs = this.code.and(has_more, is_wanted);
-            this.code.keep_on_while(runs);
-            let after = this.code.add(index, Value::ONE);
-            this.code.assign(next, after);
-            let index = this.code.with(Binary::Min, index, most - 1);
-            let item = this.nth(&items, index);
-            let result = this.scoped(|this| body(this, item));
-            this.code.close_loop(most as u64 + 1);
-            result
-        });
-        self.items_allowed = allowed;
+impl<'l, 'a> Lowerer<'l, 'a> {
+    pub(super) fn aggregate(&mut self, expr: &Expr) -> Lowering<Item> {
+        let aggregate = expr.as_aggregate().expect("only an aggregate is passed");
+        let outer = self.locals[aggregate.slot].take();
+        let result = self.aggregate_of(expr, aggregate);
+        self.locals[aggregate.slot] = outer;
         result
     }
 
-    fn for_each_bit(
-        &mut self,
-        set: &Set,
-        goes_on: impl Fn(&mut Self) -> Value,
-        mut body: impl FnMut(&mut Self, Item<'a>) -> Lowering<()>,
-    ) -> Lowering<()> {
-        for (place, &word) in set.fields.iter().enumerate() {
-            let left = self.code.variable(word, Range::ANY);
-            self.scoped(|this| {
-                this.branch(this.path);
-                this.code.open_loop();
-                let word = this.code.read(left);
-                let has_more = this.code.binary(Binary::NotEqual, word, Value::ZERO);
-                let is_wanted = goes_on(this);
-                let runs = this.code.and(has_more, is_wanted);
-                this.code.keep_on_while(runs);
-                let lower = this.code.with(Binary::Subtract, word, 1);
-                let rest = this.code.binary(Binary::And, word, lower);
-                this.code.assign(left, rest);
-                let bit = this.code.unary(Unary::TrailingZeros, word);
-                let bit = this.code.with(Binary::Add, bit, 64 * place as i64);
-                let item = this.member_at(set.state, bit);
-                let result = this.scoped(|this| body(this, item));
-                this.code.close_loop(65);
-                result
-            })?;
+    fn aggregate_of(&mut self, expr: &Expr, aggregate: Aggregate) -> Lowering<Item> {
+        let Aggregate {
+            fold,
+            over,
+            slot,
+            filter,
+            body,
+        } = aggregate;
+        let mut passes = |this: &mut Self, item| {
+            this.locals[slot] = Some(item);
+            this.truth(body)
+        };
+        match fold {
+            Fold::List | Fold::Join => return makes_list(expr),
+            Fold::Bisect => {
+                let (first, last) = (self.modest(&expr.args[0])?, self.modest(&expr.args[1])?);
+                let least =
+                    self.least_passing(first, last, |this, number| passes(this, number.into()));
+                return least.map(Item::Number);
+            }
+            Fold::First if expr.args[0].op == Op::Pieces => return not_a_list(&expr.args[0]),
+            _ => {}
         }
-        Ok(())
+        let items = self.items_over(over, &expr.args)?;
+        if fold == Fold::First {
+            return self.first_of(items, expr, &mut passes);
+        } else if let Some(result) = self.by_mask(&items, expr, aggregate) {
+            return Ok(result.into());
+        }
+        let total = self.fold(fold, items, expr, &mut |this, item| {
+            this.locals[slot] = Some(item);
+            let is_kept = filter.map_or(Ok(Value::TRUE), |filter| this.truth(filter))?;
+            let value = this.under(is_kept, |this| match aggregate.sought() {
+                Some(_) => this.truth(body).map(Number::finite),
+                None => this.number(body),
+            })?;
+            Ok((is_kept, value))
+        });
+        total.map(Item::Number)
+    }
+
+    /// A test that only the member decides is worked out ahead, for all that a mask can hold.
+    fn by_mask(&mut self, items: &Items, expr: &Expr, aggregate: Aggregate) -> Option<Value> {
+        let (Items::Bits(set), Some(_)) = (items, aggregate.sought()) else {
+            return None;
+        };
+        let is_mask = !matches!(self.packing().forms[set.state], Form::Slots(_));
+        if !is_mask || !self.is_constant(aggregate.body) || !aggregate.body.cannot_fail() {
+            return None;
+        }
+        let mut count = Value::ZERO;
+        for (field, &members) in set.fields.iter().enumerate() {
+            let aggregate = self.facts.written(expr);
+            let sought = Parameter::Sought {
+                aggregate,
+                state: set.state,
+                field,
+            };
+            let sought = self.parameter(sought, Range::ANY);
+            let found = self.code.binary(Binary::And, members, sought);
+            let found = self.code.unary(Unary::CountOnes, found);
+            count = self.code.add(count, found);
+        }
+        Some(match aggregate.fold {
+            Fold::Any => self.code.binary(Binary::NotEqual, count, Value::ZERO),
+            Fold::Every => self.code.equal(count, Value::ZERO),
+            _ => count,
+        })
+    }
+
+    pub fn any_of(
+        &mut self,
+        items: Items,
+        expr: &Expr,
+        mut test: impl FnMut(&mut Self, Item) -> Lowering<Value>,
+    ) -> Lowering<Value> {
+        let mut body = |this: &mut Self, item| Ok((Value::TRUE, Number::finite(test(this, item)?)));
+        Ok(self.fold(Fold::Any, items, expr, &mut body)?.value)
+    }
+
+    fn first_of(
+        &mut self,
+        items: Items,
+        expr: &Expr,
+        passes: &mut dyn FnMut(&mut Self, Item) -> Lowering<Value>,
+    ) -> Lowering<Item> {
+        let is_found = self.code.variable(Value::FALSE, Range::TRUTH);
+        // A point's coordinates, or a number and whether it is `never`.
+        let parts = [(); 3].map(|()| self.code.variable(Value::ZERO, Range::ANY));
+        let mut ranges: [Option<Range>; 3] = [None; 3];
+        let goes_on = |this: &mut Self| {
+            let is_found = this.code.read(is_found);
+            this.code.not(is_found)
+        };
+        self.for_each(items, expr, &goes_on, &mut |this, item| {
+            let values = match &item {
+                Item::Number(number) => [number.value, number.is_never, Value::ZERO],
+                Item::Point(point) => point.coordinates,
+                Item::List(_) => return makes_list(expr),
+            };
+            let holds = passes(this, item)?;
+            let runs = this.undecided(this.path);
+            let updates = parts.into_iter().zip(values).chain([(is_found, holds)]);
+            for (variable, value) in updates {
+                let before = this.code.read(variable);
+                let after = this.code.select(runs, value, before);
+                this.code.assign(variable, after);
+            }
+            for (range, value) in ranges.iter_mut().zip(values) {
+                let more = this.code.range(value);
+                *range = Some(range.map_or(more, |range| range.union(more)));
+            }
+            Ok(())
+        })?;
+        let is_found = self.code.read(is_found);
+        self.fault_unless(is_found, expr.span);
+        let values = std::array::from_fn(|place| {
+            let value = self.code.read(parts[place]);
+            self.code
+                .clamp(value, ranges[place].unwrap_or(Range::only(0)))
+        });
+        Ok(match values {
+            _ if expr.ty.is_point() => Item::Point(Point::at(values)),
+            [value, is_never, _] => Item::Number(Number { value, is_never }),
+        })
     }
 
     /// Whether later items can still change the result.
-    fn is_open(&mut self, fold: Fold, total: Total) -> Value {
+    fn is_open(&mut self, fold: Fold, so_far: Value) -> Value {
         match fold {
-            Fold::Any => self.code.not(total.number.value),
-            Fold::Every => total.number.value,
-            Fold::Count | Fold::Sum | Fold::Min | Fold::Max => Value::TRUE,
+            Fold::Any => self.code.not(so_far),
+            Fold::Every => so_far,
+            _ => Value::TRUE,
         }
     }
 
-    fn combine(&mut self, fold: Fold, total: Total, next: Number, expr: &Expr) -> Total {
+    /// The total after one more item, where `is_kept` holds.
+    fn combine(
+        &mut self,
+        fold: Fold,
+        total: Total,
+        (is_kept, next): (Value, Number),
+        expr: &Expr,
+    ) -> Lowering<Total> {
         let so_far = total.number;
         let number = match fold {
             Fold::Any => Number::finite(self.code.or(so_far.value, next.value)),
             Fold::Every => Number::finite(self.code.and(so_far.value, next.value)),
-            Fold::Count | Fold::Sum => Number {
-                value: self.sum(so_far.value, next.value, expr.span),
-                is_never: self.code.or(so_far.is_never, next.is_never),
-            },
             Fold::Min | Fold::Max => {
                 let best = self.extreme(fold == Fold::Min, so_far, next);
                 self.select_number(total.has_any, best, next)
             }
+            _ => {
+                let is_never = self.code.or(so_far.is_never, next.is_never);
+                let counts = self.code.and_not(is_kept, is_never);
+                let value = self.under(counts, |this| match fold {
+                    Fold::Product => Ok(this.product(so_far.value, next.value, expr.span)),
+                    _ => Ok(this.sum(so_far.value, next.value, expr.span)),
+                })?;
+                Number { value, is_never }
+            }
         };
-        Total {
-            number,
-            has_any: Value::TRUE,
-        }
+        Ok(Total {
+            number: self.select_number(is_kept, number, so_far),
+            has_any: self.code.or(total.has_any, is_kept),
+        })
     }
 
-    pub(super) fn fold(
+    fn fold(
         &mut self,
         fold: Fold,
-        items: Items<'a>,
+        items: Items,
         expr: &Expr,
-        mut body: impl FnMut(&mut Self, Item<'a>) -> Lowering<Number>,
+        body: Body<'_, 'l, 'a>,
     ) -> Lowering<Number> {
-        let first = if fold == Fold::Every {
-            Value::TRUE
-        } else {
-            Value::ZERO
-        };
+        let first = self
+            .code
+            .constant(matches!(fold, Fold::Every | Fold::Product).into());
         let mut total = Total {
             number: Number::finite(first),
             has_any: Value::FALSE,
         };
-        match self.written_out(items) {
+        match items {
             Items::Few(few) => {
                 for (is_there, item) in few {
-                    let is_open = self.is_open(fold, total);
+                    let is_open = self.is_open(fold, total.number.value);
                     let runs = self.code.and(is_there, is_open);
-                    let next = self.under(runs, |this| {
-                        let next = body(this, item)?;
-                        Ok(this.combine(fold, total, next, expr))
-                    })?;
-                    total = Total {
-                        number: self.select_number(is_there, next.number, total.number),
-                        has_any: self.code.or(total.has_any, is_there),
-                    };
+                    let (is_kept, next) = self.under(runs, |this| body(this, item))?;
+                    let is_kept = self.code.and(is_there, is_kept);
+                    total = self.combine(fold, total, (is_kept, next), expr)?;
                 }
             }
-            items => total = self.fold_in_loop(fold, items, total, expr, body)?,
+            items => total = self.fold_in_loop(fold, items, first, expr, body)?,
         }
         if matches!(fold, Fold::Min | Fold::Max) {
             self.fault_unless(total.has_any, expr.span);
@@ -300,56 +232,66 @@ impl<'a> Lowerer<'_, 'a> {
     fn fold_in_loop(
         &mut self,
         fold: Fold,
-        items: Items<'a>,
-        first: Total,
+        items: Items,
+        first: Value,
         expr: &Expr,
-        mut body: impl FnMut(&mut Self, Item<'a>) -> Lowering<Number>,
+        body: Body<'_, 'l, 'a>,
     ) -> Lowering<Total> {
-        let range = match fold {
-            Fold::Any | Fold::Every => Range::TRUTH,
-            Fold::Count => Range::new(0, GREATEST_NUMBER),
-            Fold::Sum | Fold::Min | Fold::Max => Range::new(-i64::MAX, i64::MAX),
+        let most_items = self.most_items(&items);
+        let value = self.code.variable(first, Range::ANY);
+        let [is_never, has_any] = [(); 2].map(|()| self.code.variable(Value::FALSE, Range::TRUTH));
+        // What is known of the total, once the body has been lowered.
+        let mut known = (self.code.range(first), false);
+        let read = |this: &mut Self, (range, may_be_never): (Range, bool)| {
+            let read = |this: &mut Self, variable: Variable, is_needed| match is_needed {
+                true => this.code.read(variable),
+                false => Value::FALSE,
+            };
+            let total = this.code.read(value);
+            Total {
+                number: Number {
+                    value: this.code.promise(total, range),
+                    is_never: read(this, is_never, may_be_never),
+                },
+                has_any: read(this, has_any, matches!(fold, Fold::Min | Fold::Max)),
+            }
         };
-        if self.items_allowed <= 1 {
-            return decline(expr, "too many aggregates stand inside one another");
-        }
-        let carried = Carried([
-            self.code.variable(first.number.value, range),
-            self.code.variable(Value::FALSE, Range::TRUTH),
-            self.code.variable(Value::FALSE, Range::TRUTH),
-        ]);
-        let goes_on = |this: &mut Self| {
-            let total = this.read_total(fold, carried);
-            this.is_open(fold, total)
+        let goes_on = |this: &mut Self| match fold {
+            Fold::Any | Fold::Every => {
+                let so_far = read(this, (Range::TRUTH, false)).number.value;
+                this.is_open(fold, so_far)
+            }
+            _ => Value::TRUE,
         };
-        self.for_each(items, expr, goes_on, |this, item| {
-            let next = body(this, item)?;
-            let total = this.read_total(fold, carried);
-            let total = this.combine(fold, total, next, expr);
-            let parts = [total.number.value, total.number.is_never, total.has_any];
-            for (variable, part) in carried.0.into_iter().zip(parts) {
-                this.code.assign(variable, part);
+        self.for_each(items, expr, &goes_on, &mut |this, item| {
+            let (is_kept, next) = body(this, item)?;
+            let range = range_of_total(fold, this.code.range(next.value), most_items);
+            known = (
+                known.0.union(range),
+                known.1 || next.is_never != Value::FALSE,
+            );
+            let total = read(this, known);
+            let total = this.combine(fold, total, (is_kept, next), expr)?;
+            this.code.assign(value, total.number.value);
+            if known.1 {
+                this.code.assign(is_never, total.number.is_never);
+            }
+            if matches!(fold, Fold::Min | Fold::Max) {
+                this.code.assign(has_any, total.has_any);
             }
             Ok(())
         })?;
-        Ok(self.read_total(fold, carried))
+        Ok(read(self, known))
     }
+}
 
-    fn read_total(&mut self, fold: Fold, carried: Carried) -> Total {
-        let [value, is_never, has_any] = carried.0;
-        let value = self.code.read(value);
-        match fold {
-            Fold::Any | Fold::Every | Fold::Count => Total {
-                number: Number::finite(value),
-                has_any: Value::TRUE,
-            },
-            Fold::Sum | Fold::Min | Fold::Max => Total {
-                number: Number {
-                    value,
-                    is_never: self.code.read(is_never),
-                },
-                has_any: self.code.read(has_any),
-            },
-        }
+/// Where the total of so many items lies, if each lies in this range.
+fn range_of_total(fold: Fold, of_item: Range, items: i64) -> Range {
+    let any = Range::new(-4 * GREATEST_NUMBER, 4 * GREATEST_NUMBER);
+    match fold {
+        Fold::Any | Fold::Every => Range::TRUTH,
+        Fold::Min | Fold::Max => of_item,
+        Fold::Product => any,
+        _ => Range::after(Binary::Multiply, of_item, Range::new(0, items)).within(any),
     }
 }

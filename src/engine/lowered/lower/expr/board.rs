@@ -1,16 +1,16 @@
 //! What stands on a cell. Whatever its kind decides is tabulated on that kind.
 
-use super::super::constant::Outline;
 use super::super::geometry::Reach;
 use super::super::lowerer::Lowerer;
+use super::super::outline::Outline;
 use super::super::tables::{Content, source_item};
-use super::super::{FRESH, GREATEST_NUMBER, Lowering, TIME, decline};
+use super::super::{FRESH, GREATEST_NUMBER, Lowering, Obstacle, TIME, decline};
 use super::point::Index;
-use super::{Item, Number, Point};
+use super::{Number, Point};
 use crate::base::cell::Offset;
 use crate::engine::lowered::kernel::{Binary, Emit, Kernel, Label, Range, TableId, Value, Width};
 use crate::lang::model::alphabet::{Alphabet, FIRST_WIDE, Kind, OUTSIDE};
-use crate::lang::model::expr::{Expr, Op, Uses};
+use crate::lang::model::expr::{Expr, Op};
 use crate::lang::model::{TileId, Tiles};
 
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ fn usual_symbol(kind: Kind, alphabet: &Alphabet) -> Option<i64> {
     }
 }
 
-impl Content<'_> {
+impl Content {
     /// What a table of symbols or values holds for a cell about which the board knows only the kind.
     pub fn usual(&self, kind: Kind, alphabet: &Alphabet) -> i64 {
         let symbol = usual_symbol(kind, alphabet);
@@ -42,8 +42,8 @@ impl Content<'_> {
     }
 }
 
-impl<'a> Lowerer<'_, 'a> {
-    pub fn load(&mut self, content: Content<'a>, index: Value, range: Range) -> Value {
+impl Lowerer<'_, '_> {
+    pub fn load(&mut self, content: Content, index: Value, range: Range) -> Value {
         let width = Width::holding(range.low, range.high);
         let table = self.resources.table(content, width);
         self.code.load(table, width, index, range)
@@ -93,7 +93,7 @@ impl<'a> Lowerer<'_, 'a> {
             look.kind = this.code.enumerate(kind, &this.kinds);
             look.is_as_read = this.code.and_not(look.is_as_read, test);
         };
-        if let Some(wreckage) = model.wreckage {
+        if let Some(wreckage) = self.wreckage() {
             let is_destroyed = self.state_holds_cell(wreckage, cell);
             let rubble = self.by_kind(as_read, |kind| match alphabet.tile(kind) {
                 Some(tile) if model.is_remembered(tile) => {
@@ -186,7 +186,7 @@ impl<'a> Lowerer<'_, 'a> {
     fn detail(
         &mut self,
         look: Look,
-        content: Content<'a>,
+        content: Content,
         range: Option<Range>,
         expr: &Expr,
     ) -> Lowering<Value> {
@@ -247,6 +247,7 @@ impl<'a> Lowerer<'_, 'a> {
                 };
                 this.with_registers(|this| {
                     this.registers.there = cell;
+                    this.registers.are_outside = false;
                     this.number(clause).map(Some)
                 })
             })
@@ -280,10 +281,9 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     pub(super) fn map_at(&mut self, map: usize, cell: Point, expr: &Expr) -> Lowering<Number> {
-        let width = if self.setting.kernel_key.options.has_long_maps {
-            Width::U32
-        } else {
-            Width::U16
+        let width = match self.setting.kernel_key.options.table_width() {
+            Width::I64 => Width::U32,
+            narrow => narrow,
         };
         let content = Content::Map(map);
         let table = self.resources.table(content.clone(), width);
@@ -312,7 +312,7 @@ impl<'a> Lowerer<'_, 'a> {
         expr: &Expr,
     ) -> Lowering<Kernel> {
         let value = self.code.param(TIME, Range::new(0, width.greatest()));
-        for offset in self.moves.machine().map_offsets(map).to_vec() {
+        for offset in self.machine.map_offsets(map).to_vec() {
             self.is_within_budget()?;
             let Some(offset) = self.offset(offset) else {
                 return decline(expr, "this map's steps go too far");
@@ -346,18 +346,21 @@ impl<'a> Lowerer<'_, 'a> {
         point
     }
 
-    pub(super) fn scan(&mut self, tiles: &Tiles, expr: &'a Expr) -> Lowering<Point> {
+    pub(super) fn scan(&mut self, tiles: &Tiles, expr: &Expr) -> Lowering<Point> {
         let from = self.point(&expr.args[0])?;
         let dir = self.point(&expr.args[1])?;
         let is_stay = self.points_are_equal(dir, Point::STAY);
         let has_direction = self.code.not(is_stay);
         self.fault_unless(has_direction, expr.span);
         if self.model.wraps() {
-            return decline(expr, "`scan` may go round the board");
+            let obstacle = Obstacle::new("this `scan` may go round the board", expr.span);
+            return Err(
+                obstacle.advice("find the number of steps with `first(n in 1..width: ...)`")
+            );
         }
         let next = self.shift(from, dir);
         let board_decides =
-            self.model.wreckage.is_none() && self.registers.broken.is_none() && !tiles.edge;
+            self.wreckage().is_none() && self.registers.broken.is_none() && !tiles.edge;
         let offset = self
             .known_offset(dir)
             .filter(|&offset| offset != Offset::STAY);
@@ -402,15 +405,13 @@ impl<'a> Lowerer<'_, 'a> {
         Ok(self.shift(from, way))
     }
 
-    /// Whether a set of cells that is the same throughout the case holds a cell, by one look-up.
-    pub(super) fn constant_set_contains(&mut self, expr: &'a Expr) -> Lowering<Option<Value>> {
-        let owner = &expr.args[0];
-        let holds_cells = owner.ty.items().is_some_and(|(_, item)| item.is_point());
-        if !holds_cells
-            || !owner
-                .uses
-                .is_subset(Uses::READS | Uses::BOARD | Uses::MAPS | Uses::SEARCHES)
-        {
+    /// Whether a constant set or list of cells holds a cell, by one look-up. `None` for any other collection.
+    pub(super) fn constant_contains(
+        &mut self,
+        owner: &Expr,
+        cell: Point,
+    ) -> Lowering<Option<Value>> {
+        if !self.is_constant(owner) || owner.op == Op::List {
             return Ok(None);
         }
         let Outline::Stored {
@@ -421,14 +422,8 @@ impl<'a> Lowerer<'_, 'a> {
         else {
             return Ok(None);
         };
-        let Item::Point(cell) = self.item(&expr.args[1])? else {
-            return Ok(None);
-        };
         let index = self.safe_index(cell).value;
-        Ok(Some(self.load(
-            Content::Membership(owner.into()),
-            index,
-            Range::TRUTH,
-        )))
+        let content = Content::Membership(self.facts.written(owner));
+        Ok(Some(self.load(content, index, Range::TRUTH)))
     }
 }

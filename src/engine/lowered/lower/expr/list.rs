@@ -2,27 +2,25 @@
 
 use std::rc::Rc;
 
-use super::super::constant::Constant;
+use super::super::constant::{Constant, Written};
 use super::super::lowerer::Lowerer;
 use super::super::tables::{Content, Parameter};
 use super::super::{Lowering, decline};
-use super::aggregate::Fold;
-use super::aggregate::Items;
-use super::{Item, Number, Point};
+use super::{Item, Items, Number, Point};
 use crate::engine::lowered::kernel::{Binary, Range, Value};
 use crate::lang::model::Type;
 use crate::lang::model::expr::Expr;
 
 #[derive(Clone)]
-pub enum List<'a> {
-    Literal(Rc<[Item<'a>]>),
-    Stored(Stored<'a>),
+pub enum List {
+    Literal(Rc<[Item]>),
+    Stored(Stored),
 }
 
 /// A run of items in the table of a constant.
 #[derive(Clone)]
-pub struct Stored<'a> {
-    constant: &'a Expr,
+pub struct Stored {
+    constant: Written,
     words: Range,
     longest: i64,
     item: Type,
@@ -30,24 +28,20 @@ pub struct Stored<'a> {
     length: Value,
 }
 
-impl<'a> Lowerer<'_, 'a> {
-    pub(super) fn list(&mut self, expr: &'a Expr) -> Lowering<List<'a>> {
+impl Lowerer<'_, '_> {
+    pub(super) fn list(&mut self, expr: &Expr) -> Lowering<List> {
         match self.item(expr)? {
             Item::List(list) => Ok(list),
             Item::Number(_) | Item::Point(_) => decline(expr, "this is not a list"),
         }
     }
 
-    pub(super) fn stored(
-        &mut self,
-        constant: &'a Expr,
-        words: Range,
-        longest: i64,
-    ) -> Lowering<List<'a>> {
+    pub(super) fn stored(&mut self, constant: &Expr, words: Range, longest: i64) -> Lowering<List> {
         let Some((_, item)) = constant.ty.items() else {
             return decline(constant, "this is not a list");
         };
-        let length = self.parameter(Parameter::Length(constant.into()), Range::new(0, longest));
+        let constant = self.facts.written(constant);
+        let length = self.parameter(Parameter::Length(constant.clone()), Range::new(0, longest));
         Ok(List::Stored(Stored {
             constant,
             words,
@@ -65,7 +59,7 @@ impl<'a> Lowerer<'_, 'a> {
         }
     }
 
-    pub(super) fn index(&mut self, expr: &'a Expr) -> Lowering<Item<'a>> {
+    pub(super) fn index(&mut self, expr: &Expr) -> Lowering<Item> {
         let list = self.list(&expr.args[0])?;
         let index = self.integer(&expr.args[1])?;
         let length = self.length(&list);
@@ -91,21 +85,18 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// `index` must be 0 or in range.
-    pub(super) fn stored_item(&mut self, list: &Stored<'a>, index: Value) -> Item<'a> {
+    pub(super) fn stored_item(&mut self, list: &Stored, index: Value) -> Item {
         let skipped = self
             .code
             .with(Binary::Multiply, index, Constant::words_of(&list.item));
         let first = self.code.add(list.start, skipped);
         let mut word = |place: i64| {
             let index = self.code.with(Binary::Add, first, place);
-            self.load(Content::Items(list.constant.into()), index, list.words)
+            self.load(Content::Items(list.constant.clone()), index, list.words)
         };
         if list.item.is_point() {
-            let point = Point {
-                coordinates: [word(0), word(1), word(2)],
-                index: None,
-            };
-            Item::Point(self.modest_point(point, list.constant))
+            let point = Point::at([word(0), word(1), word(2)]);
+            Item::Point(self.modest_point(point, &list.constant))
         } else if let Some((_, item)) = list.item.items() {
             let (start, length) = (word(0), word(1));
             let length = self.code.clamp(length, Range::new(0, list.longest));
@@ -113,26 +104,49 @@ impl<'a> Lowerer<'_, 'a> {
                 item,
                 start,
                 length,
-                ..*list
+                ..list.clone()
             }))
         } else {
             Item::Number(Number::finite(word(0)))
         }
     }
 
-    pub(super) fn list_contains(
-        &mut self,
-        list: List<'a>,
-        member: &Item,
-        expr: &'a Expr,
-    ) -> Lowering<Value> {
+    pub(super) fn list_contains(&mut self, owner: &Expr, member: &Item) -> Lowering<Value> {
+        let list = self.list(owner)?;
+        if let (List::Stored(set), true) = (&list, owner.ty.is_set()) {
+            let last = self.code.with(Binary::Subtract, set.length, 1);
+            let place = self.least_passing(Value::ZERO, last, |this, index| {
+                let item = this.stored_item(set, index);
+                Ok(this.is_at_most(member, &item))
+            })?;
+            let index = self.code.select(place.is_never, Value::ZERO, place.value);
+            let item = self.stored_item(set, index);
+            let is_same = self.are_equal(&item, member, owner)?;
+            return Ok(self.code.and_not(is_same, place.is_never));
+        }
         let items = self.items_of_list(list);
-        let is_member =
-            |this: &mut Self, item| Ok(Number::finite(this.are_equal(&item, member, expr)?));
-        Ok(self.fold(Fold::Any, items, expr, is_member)?.value)
+        self.any_of(items, owner, |this, item| {
+            this.are_equal(&item, member, owner)
+        })
     }
 
-    pub(super) fn items_of_list(&mut self, list: List<'a>) -> Items<'a> {
+    /// In the order of a set's members.
+    fn is_at_most(&mut self, left: &Item, right: &Item) -> Value {
+        match (left, right) {
+            (Item::Number(left), Item::Number(right)) => self.is_ordered(false, *left, *right),
+            (Item::Point(left), Item::Point(right)) => {
+                let axes = left.coordinates.into_iter().zip(right.coordinates).rev();
+                axes.fold(Value::TRUE, |by_later_axes, (left, right)| {
+                    let (is_same, is_less) =
+                        (self.code.equal(left, right), self.code.less(left, right));
+                    self.code.select(is_same, by_later_axes, is_less)
+                })
+            }
+            _ => Value::FALSE,
+        }
+    }
+
+    pub(super) fn items_of_list(&mut self, list: List) -> Items {
         match list {
             List::Literal(items) => Items::Few(
                 items

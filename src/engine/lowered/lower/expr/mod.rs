@@ -2,76 +2,137 @@
 
 mod aggregate;
 mod board;
+mod finding;
+mod items;
 mod list;
+mod memo;
 mod number;
 mod pieces;
 mod point;
 mod set;
+mod set_fields;
 mod state;
 
-use super::constant::{Constant, Outline, PARAMETER};
+use super::constant::Constant;
 use super::geometry::Reach;
 use super::lowerer::Lowerer;
-use super::tables::{Content, Parameter};
-use super::{GREATEST_NUMBER, Lowering, decline};
+use super::outline::Outline;
+use super::tables::Parameter;
+use super::{Lowering, Obstacle, decline};
 use crate::base::cell::Turn;
 use crate::engine::lowered::kernel::{Binary, Range, Unary, Value};
+use crate::lang::analysis;
+use crate::lang::model::Type;
 use crate::lang::model::expr::{Expr, Op, Uses};
-use crate::lang::model::{Finding, Type};
 use crate::semantics::eval::heap::NEVER;
+pub use items::Items;
 use list::List;
+pub use memo::Computed;
 pub use number::Number;
-pub use point::Point;
+pub use point::{Index, Point};
 
 /// The value of an expression. A truth is a number.
 #[derive(Clone)]
-pub enum Item<'a> {
+pub enum Item {
     Number(Number),
     Point(Point),
-    List(List<'a>),
+    List(List),
 }
 
-impl From<Value> for Item<'_> {
+impl From<Value> for Item {
     fn from(value: Value) -> Self {
         Self::Number(Number::finite(value))
     }
+}
+
+fn not_a_list<T>(expr: &Expr) -> Lowering<T> {
+    let obstacle = Obstacle::new(
+        "this set is made afresh in each move, and read in order",
+        expr.span,
+    );
+    Err(obstacle.advice("test it with `in`, or run over it with an aggregate"))
+}
+
+fn makes_list<T>(expr: &Expr) -> Lowering<T> {
+    let obstacle = Obstacle::new("this makes a list in each move", expr.span);
+    Err(obstacle.advice("`min`, `max`, `sum`, `count` and `first` need none"))
 }
 
 fn is_set(expr: &Expr) -> bool {
     matches!(expr.ty, Type::Set(_) | Type::EmptySet)
 }
 
-impl<'a> Lowerer<'_, 'a> {
-    pub fn number(&mut self, expr: &'a Expr) -> Lowering<Number> {
+impl Lowerer<'_, '_> {
+    pub fn number(&mut self, expr: &Expr) -> Lowering<Number> {
         match self.item(expr)? {
             Item::Number(number) => Ok(number),
             Item::Point(_) | Item::List(_) => decline(expr, "this is not a number"),
         }
     }
 
-    pub fn truth(&mut self, expr: &'a Expr) -> Lowering<Value> {
+    pub fn truth(&mut self, expr: &Expr) -> Lowering<Value> {
         let value = self.number(expr)?.value;
         // A truth from a table or a parameter has a wider range than it needs.
         Ok(self.code.binary(Binary::NotEqual, value, Value::ZERO))
     }
 
     /// A number that must not be `never`.
-    pub fn integer(&mut self, expr: &'a Expr) -> Lowering<Value> {
+    pub fn integer(&mut self, expr: &Expr) -> Lowering<Value> {
         let number = self.number(expr)?;
         let is_finite = self.code.not(number.is_never);
         self.fault_unless(is_finite, expr.span);
         Ok(number.value)
     }
 
-    pub fn point(&mut self, expr: &'a Expr) -> Lowering<Point> {
+    pub fn point(&mut self, expr: &Expr) -> Lowering<Point> {
         match self.item(expr)? {
             Item::Point(point) => Ok(point),
             Item::Number(_) | Item::List(_) => decline(expr, "this is not a cell or an offset"),
         }
     }
 
-    fn item(&mut self, expr: &'a Expr) -> Lowering<Item<'a>> {
+    /// Whether the expression has one value for as long as the kernel runs.
+    fn is_constant(&self, expr: &Expr) -> bool {
+        let mut fixed = Uses::READS | Uses::BOARD | Uses::MAPS | Uses::SEARCHES | Uses::LOCALS;
+        if self.registers.are_outside {
+            fixed = Uses::all();
+        } else if self.outermost.is_some() {
+            fixed |= Uses::STATE;
+        } else if self.board_is_fixed() {
+            fixed |= Uses::CELLS;
+        }
+        expr.uses.is_subset(fixed) && !expr.uses_variable(&|slot| self.locals[slot].is_some())
+    }
+
+    /// Whether a cell's tile and value are the same in every position.
+    fn board_is_fixed(&self) -> bool {
+        analysis::board_is_fixed(self.model) && self.registers.broken.is_none()
+    }
+
+    /// Whether the evaluator is to work the expression out, ahead of the kernel.
+    fn is_left_to_evaluator(&self, expr: &Expr) -> bool {
+        let is_worth_it = match expr.op {
+            Op::Search(_, finding) => !finding.takes_cell(),
+            Op::Aggregate(..) | Op::Local(_) | Op::State(_) | Op::Fact(_) | Op::AtEnd => true,
+            Op::Here | Op::There | Op::Dir | Op::Elapsed | Op::Turned | Op::Piece => true,
+            Op::Index(_) | Op::List | Op::If => false,
+            _ => expr.ty.items().is_some(),
+        };
+        is_worth_it && self.is_constant(expr)
+    }
+
+    pub fn item(&mut self, expr: &Expr) -> Lowering<Item> {
         self.is_within_budget()?;
+        if self.is_left_to_evaluator(expr) {
+            return self.constant(expr);
+        }
+        match self.by_memo(expr)? {
+            Some(number) => Ok(Item::Number(number)),
+            None => self.operator(expr),
+        }
+    }
+
+    fn operator(&mut self, expr: &Expr) -> Lowering<Item> {
         let args = &expr.args[..];
         Ok(match &expr.op {
             Op::Number(number) => self.literal(&Constant::Number(*number), expr)?,
@@ -85,10 +146,7 @@ impl<'a> Lowerer<'_, 'a> {
             | Op::First(_)
             | Op::All(_) => self.constant(expr)?,
             Op::State(state) => self.state(*state, expr)?,
-            Op::Local(slot) => match &self.locals[*slot] {
-                Some(item) => item.clone(),
-                None => return decline(expr, "this variable has no value here"),
-            },
+            Op::Local(slot) => self.locals[*slot].clone().expect("any other is a constant"),
             Op::Here => Item::Point(self.registers.here),
             Op::There => Item::Point(self.registers.there),
             Op::Dir => Item::Point(self.registers.dir),
@@ -183,33 +241,27 @@ impl<'a> Lowerer<'_, 'a> {
                 let number = self.bits(&args[0])?;
                 self.code.unary(Unary::CountOnes, number).into()
             }
-            Op::Size(_) => match self.set_of_state(&args[0])? {
-                Some(set) => self.set_size(&set).into(),
-                None => {
-                    let list = self.list(&args[0])?;
-                    self.length(&list).into()
-                }
-            },
-            Op::Contains(_) => self.contains(expr)?.into(),
+            Op::Size(_) => self.size(&args[0])?.into(),
+            Op::Contains(_) => {
+                let member = self.item(&args[1])?;
+                self.contains(&args[0], &member)?.into()
+            }
             Op::Index(_) => self.index(expr)?,
-            Op::Insert(_) | Op::Remove(_) => {
-                return decline(expr, "this set is not made from a state");
-            }
-            Op::Aggregate(fold, over, slot) => {
-                Item::Number(self.aggregate(expr, *fold, *over, *slot)?)
-            }
+            Op::Aggregate(..) => self.aggregate_once(expr)?,
 
             Op::Piece => self.symbol_of_piece(self.mover).into(),
+            Op::PieceAt if self.outermost.is_some() => return not_a_list(expr),
             Op::PieceAt => {
                 let cell = self.point(&args[0])?;
                 self.piece_on(cell)?.1.into()
             }
-            Op::Pieces => return decline(expr, "this uses the pieces' cells in their order"),
-            Op::Search(_, finding) => self.finding(expr, *finding)?,
-            Op::Union | Op::Difference | Op::Sorted(_) | Op::Bits => {
-                return decline(expr, "this makes a set or a list");
+            Op::Pieces => return not_a_list(expr),
+            Op::Search(search, finding) => Item::Number(self.finding(expr, *search, *finding)?),
+            Op::Insert(_) | Op::Remove(_) | Op::Union | Op::Difference | Op::Bits => {
+                return not_a_list(expr);
             }
-            Op::Filter => return decline(expr, "this aggregate has a filter"),
+            Op::Sorted(_) => return makes_list(expr),
+            Op::Filter => unreachable!("its aggregate takes a filter apart"),
 
             Op::Fact(_)
             | Op::AtEnd
@@ -220,19 +272,19 @@ impl<'a> Lowerer<'_, 'a> {
             | Op::Distances
             | Op::Decimal
             | Op::Pad => {
-                return decline(expr, "only the output has this");
+                return decline(expr, "this makes text");
             }
         })
     }
 
-    fn truth_under(&mut self, test: Value, expr: &'a Expr) -> Lowering<Value> {
+    fn truth_under(&mut self, test: Value, expr: &Expr) -> Lowering<Value> {
         if test == Value::FALSE {
             return Ok(Value::FALSE);
         }
         self.under(test, |this| this.truth(expr))
     }
 
-    fn literal(&mut self, constant: &Constant, expr: &Expr) -> Lowering<Item<'a>> {
+    fn literal(&mut self, constant: &Constant, expr: &Expr) -> Lowering<Item> {
         Ok(match constant {
             Constant::Number(NEVER) => Item::Number(Number::NEVER),
             Constant::Number(number) => self.code.constant(*number).into(),
@@ -247,23 +299,28 @@ impl<'a> Lowerer<'_, 'a> {
         })
     }
 
-    fn outline(&mut self, expr: &'a Expr) -> Lowering<Outline> {
-        match self.facts.outline(expr, self.wants_exact, self.moves) {
+    fn outline(&mut self, expr: &Expr) -> Lowering<Outline> {
+        match self.facts.outline(expr, self.wants_exact, self.machine) {
             Some(outline) => Ok(outline),
-            None => decline(expr, "this cannot be worked out ahead of the search"),
+            None => decline(expr, "this is at fault, or holds `never` in a list"),
         }
     }
 
-    fn constant(&mut self, expr: &'a Expr) -> Lowering<Item<'a>> {
+    pub fn constant(&mut self, expr: &Expr) -> Lowering<Item> {
+        let written = self.facts.written(expr);
         Ok(match self.outline(expr)? {
             Outline::Exact(constant) => self.literal(&constant, expr)?,
-            Outline::Parameter => self
-                .parameter(Parameter::Number(expr.into()), PARAMETER)
-                .into(),
+            Outline::Number(range) => self.parameter(Parameter::Number(written), range).into(),
             Outline::Cell => {
                 let indices = Range::new(0, self.packing().cell.mask() as i64);
-                let index = self.parameter(Parameter::Cell(expr.into()), indices);
+                let index = self.parameter(Parameter::Cell(written), indices);
                 Item::Point(self.point_at(index, Reach::NONE))
+            }
+            Outline::Point(range) => {
+                let coordinate =
+                    |axis| self.parameter(Parameter::Coordinate(written.clone(), axis), range);
+                let point = Point::at([0, 1, 2].map(coordinate));
+                Item::Point(self.modest_point(point, expr))
             }
             Outline::Stored {
                 words,
@@ -273,12 +330,12 @@ impl<'a> Lowerer<'_, 'a> {
         })
     }
 
-    pub fn parameter(&mut self, parameter: Parameter<'a>, range: Range) -> Value {
+    pub fn parameter(&mut self, parameter: Parameter, range: Range) -> Value {
         let id = self.resources.parameter(parameter);
         self.code.param(id, range)
     }
 
-    fn choice(&mut self, expr: &'a Expr) -> Lowering<Item<'a>> {
+    fn choice(&mut self, expr: &Expr) -> Lowering<Item> {
         let test = self.truth(&expr.args[0])?;
         if let Some(known) = self.code.known(test) {
             return self.item(&expr.args[if known != 0 { 1 } else { 2 }]);
@@ -289,13 +346,7 @@ impl<'a> Lowerer<'_, 'a> {
         self.select_item(test, yes, no, expr)
     }
 
-    fn select_item(
-        &mut self,
-        test: Value,
-        yes: Item<'a>,
-        no: Item<'a>,
-        expr: &Expr,
-    ) -> Lowering<Item<'a>> {
+    fn select_item(&mut self, test: Value, yes: Item, no: Item, expr: &Expr) -> Lowering<Item> {
         match (yes, no) {
             (Item::Number(yes), Item::Number(no)) => {
                 Ok(Item::Number(self.select_number(test, yes, no)))
@@ -310,13 +361,11 @@ impl<'a> Lowerer<'_, 'a> {
                 let items = pairs.map(|(yes, no)| self.select_item(test, yes, no, expr));
                 Ok(Item::List(List::Literal(items.collect::<Lowering<_>>()?)))
             }
-            (Item::Number(_) | Item::Point(_) | Item::List(_), _) => {
-                decline(expr, "this chooses between lists")
-            }
+            (Item::Number(_) | Item::Point(_) | Item::List(_), _) => makes_list(expr),
         }
     }
 
-    fn equality(&mut self, expr: &'a Expr) -> Lowering<Value> {
+    fn equality(&mut self, expr: &Expr) -> Lowering<Value> {
         if is_set(&expr.args[0]) {
             return self.sets_are_equal(expr);
         }
@@ -330,62 +379,17 @@ impl<'a> Lowerer<'_, 'a> {
             (Item::Number(left), Item::Number(right)) => Ok(self.numbers_are_equal(*left, *right)),
             (Item::Point(left), Item::Point(right)) => Ok(self.points_are_equal(*left, *right)),
             (Item::Number(_) | Item::Point(_) | Item::List(_), _) => {
-                decline(expr, "this compares lists")
+                let obstacle = Obstacle::new("this compares lists in each move", expr.span);
+                Err(obstacle.advice("compare their items with `every`"))
             }
         }
     }
 
     /// The number whose bits make a set.
-    fn bits(&mut self, set: &'a Expr) -> Lowering<Value> {
+    fn bits(&mut self, set: &Expr) -> Lowering<Value> {
         let number = self.integer(&set.args[0])?;
         let is_natural = self.code.at_most(Value::ZERO, number);
         self.fault_unless(is_natural, set.span);
         Ok(number)
-    }
-
-    /// A named search runs ahead, if its arguments are the same throughout the case.
-    fn finding(&mut self, expr: &'a Expr, finding: Finding) -> Lowering<Item<'a>> {
-        let arguments = &expr.args[..expr.args.len() - usize::from(finding.takes_cell())];
-        if !Uses::of(arguments).is_subset(Uses::READS | Uses::BOARD) {
-            return decline(expr, "this asks a named search with arguments that change");
-        }
-        let Some(cell) = expr.args.get(arguments.len()) else {
-            return self.constant(expr);
-        };
-        let cell = self.point(cell)?;
-        let index = self.safe_index(cell).value;
-        let value = self.load(
-            Content::Finding(expr.into()),
-            index,
-            Range::new(-1, GREATEST_NUMBER),
-        );
-        let is_never = self.code.less(value, Value::ZERO);
-        Ok(Item::Number(Number { value, is_never }))
-    }
-
-    fn contains(&mut self, expr: &'a Expr) -> Lowering<Value> {
-        let owner = &expr.args[0];
-        if owner.op == Op::Pieces {
-            let cell = self.point(&expr.args[1])?;
-            return Ok(self.piece_on(cell)?.0);
-        } else if owner.op == Op::Bits {
-            let number = self.bits(owner)?;
-            let place = self.number(&expr.args[1])?;
-            let fits = self.code.with(Binary::Below, place.value, 63);
-            let fits = self.code.and_not(fits, place.is_never);
-            let shifted = self.code.binary(Binary::ShiftRight, number, place.value);
-            let is_set = self.code.binary(Binary::And, shifted, Value::ONE);
-            return Ok(self.code.and(fits, is_set));
-        }
-        if let Some(set) = self.set_of_state(owner)? {
-            let member = self.item(&expr.args[1])?;
-            return self.set_contains(&set, &member, expr);
-        }
-        if let Some(truth) = self.constant_set_contains(expr)? {
-            return Ok(truth);
-        }
-        let list = self.list(owner)?;
-        let member = self.item(&expr.args[1])?;
-        self.list_contains(list, &member, expr)
     }
 }

@@ -5,6 +5,7 @@ use super::super::{GREATEST_NUMBER, Lowering};
 use crate::base::error::Span;
 use crate::engine::lowered::kernel::{Binary, Range, Value};
 use crate::lang::model::expr::{Expr, Op};
+use crate::semantics::eval::heap::NEVER;
 
 /// Two numbers within this can be multiplied.
 const GREATEST_FACTOR: i64 = GREATEST_NUMBER.isqrt();
@@ -30,7 +31,7 @@ impl Number {
     }
 }
 
-impl<'a> Lowerer<'_, 'a> {
+impl Lowerer<'_, '_> {
     /// The value, with a range of at most `greatest` either way. The kernel fails on a greater one,
     /// which may overflow.
     pub fn bounded(&mut self, value: Value, greatest: i64, span: Span) -> Value {
@@ -63,7 +64,7 @@ impl<'a> Lowerer<'_, 'a> {
         self.code.binary(Binary::Multiply, greater, smaller)
     }
 
-    pub(super) fn sign(&mut self, expr: &'a Expr) -> Lowering<Number> {
+    pub(super) fn sign(&mut self, expr: &Expr) -> Lowering<Number> {
         let Number { value, is_never } = self.number(&expr.args[0])?;
         let is_finite = self.code.not(is_never);
         let value = self.under(is_finite, |this| {
@@ -81,7 +82,7 @@ impl<'a> Lowerer<'_, 'a> {
         Ok(Number { value, is_never })
     }
 
-    pub(super) fn arithmetic(&mut self, expr: &'a Expr) -> Lowering<Number> {
+    pub(super) fn arithmetic(&mut self, expr: &Expr) -> Lowering<Number> {
         let left = self.number(&expr.args[0])?;
         let divides = matches!(expr.op, Op::Divide | Op::Remainder);
         // Dividing by a constant takes only a multiplication.
@@ -148,6 +149,12 @@ impl<'a> Lowerer<'_, 'a> {
         } else {
             self.select_number(is_less, right, left)
         }
+    }
+
+    /// As the evaluator packs it.
+    pub fn packed(&mut self, number: Number) -> Value {
+        let never = self.code.constant(NEVER);
+        self.code.select(number.is_never, never, number.value)
     }
 
     pub fn select_number(&mut self, test: Value, yes: Number, no: Number) -> Number {

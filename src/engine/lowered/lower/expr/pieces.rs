@@ -2,16 +2,17 @@
 
 use super::super::geometry::Reach;
 use super::super::lowerer::Lowerer;
+use super::super::tables::Parameter;
 use super::super::{Lowering, Obstacle};
 use super::Point;
 use crate::base::cell::Offset;
-use crate::engine::lowered::kernel::{Binary, Value};
+use crate::engine::lowered::kernel::{Binary, Range, Value};
 
 impl Lowerer<'_, '_> {
     /// The cells that a piece would cover with its own cell here.
-    fn parts(&mut self, piece: usize, cell: Point) -> Lowering<Vec<Point>> {
+    pub fn parts(&mut self, piece: usize, cell: Point) -> Lowering<Vec<Point>> {
         let mut parts = Vec::new();
-        for &offset in &self.setting.kernel_key.pieces[piece].1 {
+        for &offset in &self.setting.kernel_key.pieces[piece].shape {
             self.is_within_budget()?;
             let offset = self
                 .offset(offset)
@@ -38,11 +39,15 @@ impl Lowerer<'_, '_> {
     }
 
     pub fn symbol_of_piece(&mut self, piece: usize) -> Value {
-        self.code.constant(self.setting.kernel_key.pieces[piece].0)
+        self.code
+            .constant(self.setting.kernel_key.pieces[piece].symbol)
     }
 
     /// Whether a piece covers the cell, and its symbol or else 0.
     pub fn piece_on(&mut self, cell: Point) -> Lowering<(Value, Value)> {
+        if let Some(symbol) = self.assumed_piece {
+            return Ok((Value::TRUE, symbol));
+        }
         let mut is_covered = Value::FALSE;
         let mut symbol = Value::ZERO;
         for (piece, part) in self.covered_cells()? {
@@ -57,20 +62,42 @@ impl Lowerer<'_, '_> {
         Ok((is_covered, symbol))
     }
 
+    /// The cells that a piece would cover with its own cell here, as bits by index. `None` unless they fit a word.
+    fn mask_of(&mut self, piece: usize, cell: Point) -> Option<Value> {
+        let geometry = self.geometry();
+        if geometry.cell_bits > u64::BITS.ilog2() || self.model.wraps() {
+            return None;
+        }
+        let shape = self.setting.kernel_key.pieces[piece].shape.iter();
+        let shape = shape.fold(0, |mask, &offset| mask | 1 << geometry.delta(offset));
+        let (shape, index) = (self.code.constant(shape), self.safe_index(cell).value);
+        Some(self.code.binary(Binary::ShiftLeft, shape, index))
+    }
+
     /// Whether the piece that moves, with its cell on `there`, would cover nothing solid and no other piece.
     pub fn piece_fits(&mut self, there: Point) -> Lowering<Value> {
-        if self.source.pieces.is_empty() {
-            return Ok(Value::TRUE);
+        // If it goes no further than the padding, no part of it comes round into another row.
+        if self.known_way(self.source.cell, there).is_some()
+            && self.padded(there).is_some()
+            && let Some(moved) = self.mask_of(self.mover, there)
+        {
+            let mut masks = Vec::new();
+            for (piece, cell) in self.source.pieces.clone().into_iter().enumerate() {
+                masks.extend(self.mask_of(piece, cell));
+            }
+            let all = masks.iter().fold(Value::ZERO, |all, &mask| {
+                self.code.binary(Binary::Or, all, mask)
+            });
+            let others = self.code.binary(Binary::Xor, all, masks[self.mover]);
+            let solid = self.parameter(Parameter::SolidCells, Range::ANY);
+            let taken = self.code.binary(Binary::Or, others, solid);
+            let shared = self.code.binary(Binary::And, taken, moved);
+            return Ok(self.code.equal(shared, Value::ZERO));
         }
-        let solid = self.model.solid;
+        let is_open = self.covers_nothing_solid(there)?;
         let covered = self.covered_cells()?;
-        let mut is_open = Value::TRUE;
         let mut collides = Value::FALSE;
         for part in self.parts(self.mover, there)? {
-            let index = self.safe_index(part).value;
-            let kind = self.kind_as_read(index);
-            let is_free = self.by_tile(kind, |tile| tile.is_some_and(|tile| !solid.has(tile)));
-            is_open = self.code.and(is_open, is_free);
             for &(piece, other) in &covered {
                 if piece != self.mover {
                     let is_same = self.points_are_equal(part, other);
@@ -81,11 +108,24 @@ impl Lowerer<'_, '_> {
         Ok(self.code.and_not(is_open, collides))
     }
 
+    fn covers_nothing_solid(&mut self, there: Point) -> Lowering<Value> {
+        let solid = self.model.solid;
+        let mut is_open = Value::TRUE;
+        for part in self.parts(self.mover, there)? {
+            let index = self.safe_index(part).value;
+            let kind = self.kind_as_read(index);
+            let is_free = self.by_tile(kind, |tile| tile.is_some_and(|tile| !solid.has(tile)));
+            is_open = self.code.and(is_open, is_free);
+        }
+        Ok(is_open)
+    }
+
     /// Whether a slide can meet other pieces only on its own row or column, one cell at a time.
     pub fn slides_along_line(&self, offset: Offset) -> bool {
         let pieces = &self.setting.kernel_key.pieces;
         pieces.is_empty()
-            || Offset::COMPASS.contains(&offset) && pieces.iter().all(|(_, shape)| shape.len() == 1)
+            || Offset::COMPASS.contains(&offset)
+                && pieces.iter().all(|piece| piece.shape.len() == 1)
     }
 
     /// Cuts the steps of such a slide short at the nearest piece in its way.
@@ -119,15 +159,14 @@ impl Lowerer<'_, '_> {
         self.code.promise(steps, range)
     }
 
-    /// Puts the piece that moves on this index, keeping those of one symbol in rising order. Gives the index
+    /// Puts the piece that moves on this index, keeping those of one class in rising order. Gives the index
     /// of the first piece.
     pub fn move_piece(&mut self, index: Value) -> Value {
         let pieces = &self.setting.kernel_key.pieces;
         let cells = self.source.pieces.clone().into_iter();
         let mut indices: Vec<Value> = cells.map(|cell| self.safe_index(cell).value).collect();
-        let symbol = pieces[self.mover].0;
-        let first = pieces.partition_point(|piece| piece.0 < symbol);
-        let end = pieces.partition_point(|piece| piece.0 <= symbol);
+        let first = pieces[self.mover].class;
+        let end = pieces.partition_point(|piece| piece.class <= first);
         indices.remove(self.mover);
         let mut carried = index;
         for slot in &mut indices[first..end - 1] {

@@ -14,13 +14,13 @@ use crate::lang::model::expr::Expr;
 /// Coordinates stay within this, so that multiplying one by a stride cannot overflow.
 const FARTHEST: i64 = 1 << 31;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Point {
     pub coordinates: [Value; 3],
     pub index: Option<Index>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Index {
     pub value: Value,
     /// How far off the frame the point can be, even in code whose result is not used.
@@ -33,7 +33,7 @@ impl Point {
         index: None,
     };
 
-    fn at(coordinates: [Value; 3]) -> Self {
+    pub fn at(coordinates: [Value; 3]) -> Self {
         Self {
             coordinates,
             index: None,
@@ -41,7 +41,7 @@ impl Point {
     }
 }
 
-impl<'a> Lowerer<'_, 'a> {
+impl Lowerer<'_, '_> {
     pub fn offset(&mut self, offset: Offset) -> Option<Point> {
         let is_modest = Reach([FARTHEST as u64; 3]).covers(Reach::of(offset));
         is_modest.then(|| Point::at(coordinates(offset).map(|number| self.code.constant(number))))
@@ -50,6 +50,15 @@ impl<'a> Lowerer<'_, 'a> {
     pub fn known_offset(&self, point: Point) -> Option<Offset> {
         let [level, row, col] = point.coordinates.map(|value| self.code.known(value));
         Some(Cell::new(level?, row?, col?))
+    }
+
+    /// The offset from one point to another, if it is constant.
+    pub fn known_way(&mut self, from: Point, to: Point) -> Option<Offset> {
+        let way = std::array::from_fn(|axis| {
+            self.code
+                .subtract(to.coordinates[axis], from.coordinates[axis])
+        });
+        self.known_offset(Point::at(way))
     }
 
     /// The point with this index, which is always at most `reach` off the frame.
@@ -111,16 +120,19 @@ impl<'a> Lowerer<'_, 'a> {
         delta
     }
 
+    /// It means nothing for a point off the frame.
+    pub fn index_on_frame(&mut self, point: Point) -> Value {
+        let delta = self.delta(point);
+        (self.code).with(Binary::Add, delta, self.geometry().index(Cell::STAY) as i64)
+    }
+
     /// An index that is always in range. That of a point off the frame is some cell outside.
     pub fn safe_index(&mut self, point: Point) -> Index {
         if let Some(index) = self.padded(point) {
             return index;
         }
         let geometry = self.geometry();
-        let delta = self.delta(point);
-        let index = self
-            .code
-            .with(Binary::Add, delta, geometry.index(Cell::STAY) as i64);
+        let index = self.index_on_frame(point);
         let is_inside = self.lies_within(point, geometry.margin);
         let index = self.code.select(is_inside, index, Value::ZERO);
         let value = self
@@ -164,7 +176,7 @@ impl<'a> Lowerer<'_, 'a> {
         }
     }
 
-    pub(super) fn point_of(&mut self, expr: &'a Expr) -> Lowering<Point> {
+    pub(super) fn point_of(&mut self, expr: &Expr) -> Lowering<Point> {
         let mut point = Point::STAY;
         for (coordinate, arg) in point.coordinates.iter_mut().zip(&expr.args) {
             *coordinate = self.integer(arg)?;
@@ -208,7 +220,7 @@ impl<'a> Lowerer<'_, 'a> {
         )
     }
 
-    pub(super) fn scale(&mut self, expr: &'a Expr) -> Lowering<Point> {
+    pub(super) fn scale(&mut self, expr: &Expr) -> Lowering<Point> {
         let offset = self.point(&expr.args[0])?;
         let factor = self.exactly(|this| this.integer(&expr.args[1]))?;
         let coordinates = offset
@@ -217,7 +229,7 @@ impl<'a> Lowerer<'_, 'a> {
         Ok(self.modest_point(Point::at(coordinates), expr))
     }
 
-    pub(super) fn turned(&mut self, offset: &'a Expr, turn: Turn) -> Lowering<Item<'a>> {
+    pub(super) fn turned(&mut self, offset: &Expr, turn: Turn) -> Lowering<Item> {
         let [level, row, col] = self.point(offset)?.coordinates;
         // A symmetry is linear, so it is known from what it does to a row and to a column.
         let from_row = turn.apply(Cell::flat(1, 0));

@@ -1,20 +1,21 @@
 //! Reads states from their codes, and assigns them.
 
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 
 use super::super::forms::Form;
 use super::super::geometry::{Reach, coordinates};
 use super::super::lowerer::{Lowerer, StateCodes};
+use super::super::tables::Request;
 use super::super::{Lowering, decline};
 use super::point::Index;
 use super::set::Set;
-use super::{Item, Number, Point};
+use super::{Item, Number, Point, not_a_list};
 use crate::engine::lowered::kernel::{Binary, Range, Value};
-use crate::lang::model::Assignment;
 use crate::lang::model::expr::Expr;
+use crate::lang::model::{Assignment, Domain};
 
-impl<'a> Lowerer<'_, 'a> {
-    pub(super) fn state(&mut self, state: usize, expr: &Expr) -> Lowering<Item<'a>> {
+impl Lowerer<'_, '_> {
+    pub(super) fn state(&mut self, state: usize, expr: &Expr) -> Lowering<Item> {
         let StateCodes { fields, reach } = self.registers.state[state].clone();
         Ok(match &self.packing().forms[state] {
             Form::Range { low, size: _ } => self.code.with(Binary::Add, fields[0], *low).into(),
@@ -31,7 +32,7 @@ impl<'a> Lowerer<'_, 'a> {
             Form::Numbers { low: _, bits: _ }
             | Form::Mask { bits: _, tiles: _ }
             | Form::Slots(_) => {
-                return decline(expr, "this uses a set as a list");
+                return not_a_list(expr);
             }
         })
     }
@@ -49,7 +50,7 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// Applies `set`s all at once where `test` holds. A value outside its type makes the move illegal.
-    pub fn assign(&mut self, sets: &'a [Assignment], test: Value) -> Lowering<()> {
+    pub fn assign(&mut self, sets: &[Assignment], test: Value) -> Lowering<()> {
         let mut assigned = Vec::new();
         for set in sets {
             assigned.push(self.under(test, |this| this.encode(set))?);
@@ -74,11 +75,14 @@ impl<'a> Lowerer<'_, 'a> {
     /// Notes that the cell entered is destroyed, where `test` holds.
     pub fn add_to_wreckage(&mut self, state: usize, test: Value) -> Lowering<()> {
         let set = self.held_set(state);
-        let set = self.under(test, |this| Ok(this.insert_cell(set, this.registers.there)))?;
+        let fields = self.under(test, |this| {
+            let set = this.insert_cell(set, this.registers.there);
+            Ok(this.within_slots(state, set.fields))
+        })?;
         self.replace_codes(
             state,
             StateCodes {
-                fields: set.fields,
+                fields,
                 reach: Reach::NONE,
             },
             test,
@@ -87,7 +91,7 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// Whether the state's type holds the value, and its codes.
-    fn encode(&mut self, set: &'a Assignment) -> Lowering<(Value, StateCodes)> {
+    fn encode(&mut self, set: &Assignment) -> Lowering<(Value, StateCodes)> {
         let one = |code: Value| StateCodes {
             fields: smallvec![code],
             reach: Reach::NONE,
@@ -96,7 +100,25 @@ impl<'a> Lowerer<'_, 'a> {
             Form::Range { low, size } => {
                 let Number { value, is_never } = self.exactly(|this| this.number(&set.value))?;
                 let range = Range::new(*low, low + size - 1);
-                let fits = self.code.is_within(value, range);
+                let high = match &self.model.states[set.state].domain {
+                    Domain::Range(_, high) => self.exactly(|this| this.integer(high))?,
+                    _ => self.code.constant(range.high),
+                };
+                let low_end = self.code.constant(*low);
+                let ends = [
+                    self.code.at_most(low_end, value),
+                    self.code.at_most(value, high),
+                ];
+                let mut budgets = self.packing().budgets.iter();
+                if let Some(budget) =
+                    budgets.find(|budget| budget.state == set.state && !budget.stays_in_range)
+                {
+                    let is_harmless = self
+                        .code
+                        .or(ends[usize::from(budget.more_is_better)], is_never);
+                    self.request_unless(is_harmless, Request::NoDominance, &[]);
+                }
+                let fits = self.code.and(ends[0], ends[1]);
                 // Off the path the code must fit its field too, or it would change the others.
                 let value = self.code.clamp(value, range);
                 (
@@ -141,18 +163,12 @@ impl<'a> Lowerer<'_, 'a> {
             | Form::Slots(_) => {
                 let Set {
                     state,
-                    mut fields,
+                    fields,
                     has_stray,
                 } = self.set(&set.value, set.state)?;
                 let is_admitted = self.code.not(has_stray);
-                let slots = self.packing().fields[state].len();
-                if let Some(&extra) = fields.get(slots) {
-                    let empty = self.no_cell();
-                    let fits = self.code.equal(extra, empty);
-                    let fits = self.code.or(fits, has_stray);
-                    self.give_up_unless(fits);
-                    fields.truncate(slots);
-                }
+                let fields =
+                    self.under(is_admitted, |this| Ok(this.within_slots(state, fields)))?;
                 (
                     is_admitted,
                     StateCodes {
@@ -162,6 +178,22 @@ impl<'a> Lowerer<'_, 'a> {
                 )
             }
         })
+    }
+
+    /// Cuts a list of slots to those of the state, or asks for more of them.
+    fn within_slots(
+        &mut self,
+        state: usize,
+        mut fields: SmallVec<[Value; 4]>,
+    ) -> SmallVec<[Value; 4]> {
+        let slots = self.packing().fields[state].len();
+        if let Some(&extra) = fields.get(slots) {
+            let empty = self.no_cell();
+            let fits = self.code.equal(extra, empty);
+            self.request_unless(fits, Request::MoreSlots, &[]);
+            fields.truncate(slots);
+        }
+        fields
     }
 
     /// Whether one of the tests holds, and the place of that one.

@@ -48,6 +48,7 @@ impl Lowerer<'_, '_> {
 
     fn emit_if_goal(&mut self) -> Lowering<()> {
         let (location, when) = match &self.model.query.goal {
+            _ if self.setting.kernel_key.options.floods => return Ok(()),
             Goal::First { location, when } => (location, when),
             Goal::Each(_) | Goal::Farthest(_) => return Ok(()),
         };
@@ -55,7 +56,7 @@ impl Lowerer<'_, '_> {
             let is_named = self.is_named(location);
             self.branch(is_named);
         }
-        if let Some(when) = when {
+        if let (Some(when), false) = (when, self.setting.by_clauses.goal) {
             let holds = self.truth(when)?;
             self.branch(holds);
         }

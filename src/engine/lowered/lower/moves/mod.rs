@@ -1,24 +1,25 @@
 //! Lowers the moves, in the order that `moves` runs their clauses.
 
-mod dead_cells;
+mod distances;
 mod goal;
 mod offer;
 mod rider;
 mod slide;
 mod step;
+mod to_any;
 
 use super::geometry::Reach;
-use super::lowerer::Lowerer;
+use super::lowerer::{Lowerer, Part};
 use super::plan::{LoweredPlan, QueueKind};
 use super::{DEFERRED, Lowering, Obstacle, STOPS, TIME};
 use crate::base::cell::Offset;
 use crate::base::error::Span;
 use crate::base::shortcut::Shortcuts;
 use crate::engine::lowered::kernel::{Binary, Emit, Kernel, Range, Value, Variable, Width};
-use crate::lang::analysis;
 use crate::lang::model::expr::{Collection, Element, Expr, Op, Uses};
-use crate::lang::model::{Move, Repeat, Tiles, To};
+use crate::lang::model::{Move, Repeat, To};
 use crate::semantics::moves::VariantId;
+pub use to_any::{AnyMove, Link};
 
 /// What the survey saw of one place at which a move can land.
 pub struct LandingSummary {
@@ -35,6 +36,7 @@ pub struct Survey {
     pub landings: Vec<LandingSummary>,
     /// The variants that are left to `Moves`.
     pub deferred: Vec<VariantId>,
+    pub has_any_moves: bool,
     /// The riders that could stop at a cell that has been reached, if the labels held costs.
     pub has_stopping_riders: bool,
     pub has_skipping_riders: bool,
@@ -42,6 +44,14 @@ pub struct Survey {
     /// By state and then by code, the first code that no move or goal tells apart from it.
     pub merged: Vec<Option<Vec<i64>>>,
     pub shortcuts: Shortcuts,
+}
+
+/// What lowering the expanders makes besides them. `Lowered` describes each.
+#[derive(Default)]
+pub struct Products {
+    pub tagged_steps: Vec<i64>,
+    pub any_moves: Vec<AnyMove>,
+    pub landers: Vec<Kernel>,
 }
 
 /// Where landings go.
@@ -52,7 +62,7 @@ pub enum Sink<'s> {
         survey: &'s Survey,
         /// With levels, the one cost that this kernel makes moves of.
         cost: Option<i64>,
-        tagged_steps: &'s mut Vec<i64>,
+        products: &'s mut Products,
     },
 }
 
@@ -71,7 +81,7 @@ pub struct MoveContext<'m, 's, 'a> {
 impl MoveContext<'_, '_, '_> {
     /// Says whether a shortcut is switched on, and notes that the kernel takes it.
     fn takes(&mut self, shortcut: Shortcuts, lowerer: &Lowerer) -> bool {
-        let is_allowed = lowerer.moves.shortcuts().allows(shortcut);
+        let is_allowed = lowerer.machine.shortcuts().allows(shortcut);
         if let (true, Sink::Survey(survey)) = (is_allowed, &mut *self.sink) {
             survey.shortcuts |= shortcut;
         }
@@ -80,7 +90,7 @@ impl MoveContext<'_, '_, '_> {
 }
 
 /// Whether a guard seldom holds, so that a branch round the rest of the move is rarely taken.
-fn is_rare(guard: &Expr) -> bool {
+pub fn is_rare(guard: &Expr) -> bool {
     let is_place = |arg: &Expr| arg.uses.intersects(Uses::HERE | Uses::THERE) && arg.ty.is_point();
     let equates_cells = guard.op == Op::Equal && guard.args.iter().any(is_place);
     equates_cells || guard.op == Op::Contains(Collection::Set(Element::Cell))
@@ -92,6 +102,7 @@ impl<'a> Lowerer<'_, 'a> {
         self.unpack_source(Reach::NONE);
         self.elapsed = self.code.input(1, Self::COSTS);
         self.scoped(|this| this.all_moves(&mut Sink::Survey(&mut survey)))?;
+        self.part = Some(Part::Goal);
         self.emit_if_any_is_goal()?;
         survey.possible_fault = self.possible_fault;
         let states = self.packing().forms.iter().zip(&self.source.state);
@@ -109,7 +120,7 @@ impl<'a> Lowerer<'_, 'a> {
             plan,
             survey: _,
             cost,
-            tagged_steps: _,
+            products: _,
         } = &sink
         else {
             unreachable!("a survey makes no kernel");
@@ -166,12 +177,13 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Lowers the forced moves, or the others.
     fn moves_of(&mut self, is_forced: Option<Variable>, sink: &mut Sink) -> Lowering<()> {
-        for id in self.moves.variant_ids() {
-            let variant = self.moves.variant(id).clone();
+        for id in (0..self.variants.len()).map(VariantId::new) {
+            let variant = self.variants[id.index()].clone();
             let rule = variant.rule;
             if rule.forced != is_forced.is_some() || !rule.forced && !sink.wants(id) {
                 continue;
             }
+            self.part = None;
             self.is_within_budget()?;
             let mut context = MoveContext {
                 sink,
@@ -221,8 +233,18 @@ impl<'a> Lowerer<'_, 'a> {
             repeat,
             wait: _,
         } = context.rule;
-        if !self.guards(leading)? {
-            return Ok(());
+        let rule = context.rule;
+        let mut left_to_clauses = self.setting.by_clauses.moves.iter();
+        let deferred = left_to_clauses.rfind(|(span, _)| *span == rule.span);
+        for place in 0..deferred.map_or(leading.len(), |&(_, guards)| guards) {
+            self.part = Some(Part::Move(rule.span, place));
+            if !self.guards(&leading[place..=place])? {
+                return Ok(());
+            }
+        }
+        self.part = Some(Part::Move(rule.span, leading.len()));
+        if deferred.is_some() {
+            return self.defer(context);
         }
         match (to, repeat) {
             (To::Any(tiles), _) => self.land_on_any(context, tiles),
@@ -253,46 +275,17 @@ impl<'a> Lowerer<'_, 'a> {
         Ok(self.path != Value::FALSE)
     }
 
-    fn land_on_any(
-        &mut self,
-        context: &mut MoveContext<'_, '_, 'a>,
-        tiles: &Tiles,
-    ) -> Lowering<()> {
-        let set =
-            analysis::listed_targets(context.rule).filter(|set| set.uses.intersects(Uses::STATE));
-        let Some(set) = set.filter(|_| context.takes(Shortcuts::LISTED_TARGETS, self)) else {
-            return self.defer(context);
-        };
-        let targets = self.items_of(set)?;
-        context.trailing = &context.rule.trailing[1..];
-        self.for_each(
-            targets,
-            set,
-            |_| Value::TRUE,
-            |this, target| {
-                let super::expr::Item::Point(there) = target else {
-                    return super::decline(set, "this is not a set of cells");
-                };
-                let is_here = this.points_are_equal(there, this.source.cell);
-                let is_wanted = this.is(there, tiles);
-                let mut is_target = this.code.and_not(is_wanted, is_here);
-                if this.model.margin.is_some() {
-                    let is_on_board = this.lies_within(there, [0; 3]);
-                    is_target = this.code.and(is_target, is_on_board);
-                }
-                this.require(is_target);
-                this.with_registers(|this| this.single_step(context, there))
-            },
-        )
-    }
-
     /// Leaves the move to `Moves`.
     fn defer(&mut self, context: &mut MoveContext) -> Lowering<()> {
-        if context.rule.forced || !self.source.pieces.is_empty() {
-            return Err(Obstacle::new(
-                "this move has too many landings",
-                context.rule.span,
-            ));
+        if context.rule.forced {
+            // The kernel has to know whether it is legal.
+            self.part = None;
+            return Err(self
+                .setting
+                .by_clauses
+                .obstacle
+                .clone()
+                .expect("it has been left for a reason"));
         }
         if let Sink::Survey(survey) = context.sink {
             survey.deferred.push(context.id);
@@ -317,7 +310,7 @@ impl Sink<'_> {
             plan,
             survey,
             cost: Some(cost),
-            tagged_steps: _,
+            products: _,
         } = self
         else {
             return true;
@@ -327,8 +320,8 @@ impl Sink<'_> {
             .iter()
             .filter(|landing| landing.variant == variant)
             .peekable();
-        if landings.peek().is_none() {
-            // It is deferred, or it never lands but may still meet a fault.
+        if landings.peek().is_none() || plan.late.contains(&variant) {
+            // It is deferred or late, or it never lands but may still meet a fault.
             return plan.queue.kernel_costs()[0] == Some(*cost);
         }
         landings.any(|landing| {

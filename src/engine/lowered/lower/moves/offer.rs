@@ -5,7 +5,8 @@ use super::super::geometry::Reach;
 use super::super::lowerer::Lowerer;
 use super::super::packing::Field;
 use super::super::plan::{Labels, LoweredPlan, Parents, QueueKind};
-use super::super::{COUNTS, FRESH, KEYED, LABELS, Lowering, TAG, TIME};
+use super::super::tables::Content;
+use super::super::{COUNTS, FRESH, KEYED, LABELS, LATE, Lowering, TAG, TIME};
 use super::{LandingSummary, MoveContext, Sink};
 use crate::base::shortcut::Shortcuts;
 use crate::engine::lowered::kernel::{Binary, Emit, Label, Range, Value, Width};
@@ -37,7 +38,7 @@ impl<'a> Lowerer<'_, 'a> {
         }
         self.reach_of_landing(context, there)?;
         let mut index = self.safe_index(there).value;
-        let mut step = self.constant_step(there);
+        let mut step = self.known_way(self.source.cell, there);
         if !self.source.pieces.is_empty() {
             index = self.move_piece(index);
             step = None;
@@ -56,9 +57,13 @@ impl<'a> Lowerer<'_, 'a> {
                 plan,
                 survey: _,
                 cost: kernel_cost,
-                tagged_steps,
+                products,
             } => {
-                if let Some(kernel_cost) = *kernel_cost {
+                let tagged_steps = &mut products.tagged_steps;
+                if plan.late.contains(&context.id) {
+                    self.list_late(index, cost);
+                    return Ok(());
+                } else if let Some(kernel_cost) = *kernel_cost {
                     self.require_cost(cost, kernel_cost, plan);
                 }
                 let mut tag = LoweredPlan::START_TAG;
@@ -79,16 +84,6 @@ impl<'a> Lowerer<'_, 'a> {
         Ok(())
     }
 
-    fn constant_step(&mut self, there: Point) -> Option<crate::base::cell::Offset> {
-        let here = self.source.cell.coordinates;
-        let coordinates =
-            std::array::from_fn(|axis| self.code.subtract(there.coordinates[axis], here[axis]));
-        self.known_offset(Point {
-            coordinates,
-            index: None,
-        })
-    }
-
     /// Emits every value of a landing, so that the builder can tell which codes of a state give the same landings.
     fn emit_for_survey(&mut self, index: Value, cost: Value) {
         let mut record = vec![index, cost];
@@ -105,6 +100,18 @@ impl<'a> Lowerer<'_, 'a> {
         });
     }
 
+    fn list_late(&mut self, index: Value, cost: Value) {
+        let packed = self.pack(index);
+        let total = self.code.add(self.elapsed, cost);
+        let when = self.undecided(self.path);
+        self.code.emit(Emit {
+            when,
+            label: None,
+            list: LATE,
+            record: [&[packed.node, total, self.source.node], &packed.key[..]].concat(),
+        });
+    }
+
     fn require_cost(&mut self, cost: Value, kernel_cost: i64, plan: &LoweredPlan) {
         // A cheaper move has claimed its node by now, so offering it again does no harm.
         let is_costliest = self.code.range_given(cost, self.path).high <= kernel_cost;
@@ -114,7 +121,14 @@ impl<'a> Lowerer<'_, 'a> {
         }
     }
 
-    fn put(&mut self, packed: &mut PackedLanding, field: Field, code: Value) {
+    fn put(&mut self, packed: &mut PackedLanding, field: Field, mut code: Value) {
+        if field.is_rank {
+            code = self.load(
+                Content::Ranks(field.bits),
+                code,
+                Range::new(0, field.mask() as i64),
+            );
+        }
         let word = field
             .key_word
             .map_or(&mut packed.node, |word| &mut packed.key[word]);
@@ -129,7 +143,8 @@ impl<'a> Lowerer<'_, 'a> {
             key: vec![Value::ZERO; packing.key_words],
             keeps_key: self.code.constant(packing.cell.key_word.is_none().into()),
         };
-        let mut kept = 0;
+        // By word of the key, and then of the node, the fields that stay as they are.
+        let mut kept = vec![0; packing.key_words + 1];
         for (state, fields) in packing.fields.iter().enumerate() {
             for (place, &field) in fields.iter().enumerate() {
                 let before = self.source.state[state].fields[place];
@@ -140,15 +155,21 @@ impl<'a> Lowerer<'_, 'a> {
                 if field.key_word.is_some() {
                     let is_same = self.code.equal(code, before);
                     packed.keeps_key = self.code.and(packed.keeps_key, is_same);
-                } else if code == before {
-                    kept |= field.mask() << field.shift;
-                    continue;
                 }
-                self.put(&mut packed, field, code);
+                if code == before {
+                    kept[field.key_word.unwrap_or(packing.key_words)] |=
+                        field.mask() << field.shift;
+                } else {
+                    self.put(&mut packed, field, code);
+                }
             }
         }
-        let kept = self.code.with(Binary::And, self.source.node, kept as i64);
-        packed.node = self.code.add(packed.node, kept);
+        for (word, mask) in kept.into_iter().enumerate() {
+            let source = self.source_word(Some(word).filter(|&word| word < packing.key_words));
+            let kept = self.code.with(Binary::And, source, mask as i64);
+            let word = packed.key.get_mut(word).unwrap_or(&mut packed.node);
+            *word = self.code.add(*word, kept);
+        }
         self.put(&mut packed, packing.cell, index);
         packed
     }
@@ -158,6 +179,37 @@ impl<'a> Lowerer<'_, 'a> {
         let packing = self.packing();
         let states = ((1 << packing.label_bits) - 1) & !packing.cell.mask();
         self.code.with(Binary::And, self.source.node, states as i64)
+    }
+
+    /// As `Packing::reserve`.
+    fn reserve(&mut self, node: Value) -> Value {
+        let packing = self.packing();
+        let budgets = self
+            .code
+            .with(Binary::ShiftRight, node, packing.label_bits.into());
+        let [more, less] = packing
+            .reserves
+            .masks
+            .map(|mask| self.code.with(Binary::And, budgets, mask as i64));
+        let balance = self.code.subtract(more, less);
+        self.code
+            .with(Binary::Add, balance, packing.reserves.base as i64)
+    }
+
+    /// Whether the label of this index holds a reserve that dominates the node's.
+    pub(super) fn is_dominated(&mut self, label: Value, width: Width, node: Value) -> Value {
+        let held = self
+            .code
+            .load(LABELS, width, label, Range::new(0, width.greatest()));
+        let reserve = self.reserve(node);
+        if self.packing().budgets.len() == 1 {
+            return self.code.at_most(reserve, held);
+        }
+        let guards = self.packing().reserves.guards as i64;
+        let guarded = self.code.with(Binary::Or, held, guards);
+        let difference = self.code.subtract(guarded, reserve);
+        let unborrowed = self.code.with(Binary::And, difference, guards);
+        self.code.with(Binary::Equal, unborrowed, guards)
     }
 
     /// Labels only ever rise, so a lower cost has a higher one.
@@ -255,10 +307,10 @@ impl<'a> Lowerer<'_, 'a> {
     ) -> Option<Label<Value>> {
         let packing = self.packing();
         let table = LABELS;
-        let index = if packing.budget.is_some() {
-            self.label_of(node)
-        } else {
+        let index = if packing.budgets.is_empty() {
             node
+        } else {
+            self.label_of(node)
         };
         Some(match plan.labels {
             Labels::Bytes => Label::Claim {
@@ -286,41 +338,24 @@ impl<'a> Lowerer<'_, 'a> {
                 value: self.cost_label(total, width),
             },
             Labels::CountedCosts(_) => return None,
-            Labels::Budgets {
-                width,
-                more_is_better,
-                size,
-            } => {
-                let code = self
-                    .code
-                    .with(Binary::ShiftRight, node, packing.label_bits.into());
-                let size = self.code.constant(size);
-                let value = if more_is_better {
-                    self.code.add(code, Value::ONE)
-                } else {
-                    self.code.subtract(size, code)
-                };
-                if matches!(plan.queue, QueueKind::Buckets { shift: _ }) {
-                    let best = self
-                        .code
-                        .load(table, width, index, Range::new(0, width.greatest()));
-                    let is_better = self.code.less(best, value);
-                    *when = self.code.and(*when, is_better);
-                    return None;
-                }
-                Label::Raise {
-                    table,
-                    width,
-                    index,
-                    value,
-                }
+            Labels::Budgets(width) if plan.search_keeps_reserves => {
+                let is_dominated = self.is_dominated(index, width, node);
+                *when = self.code.and_not(*when, is_dominated);
+                return None;
             }
+            Labels::Budgets(width) => Label::Raise {
+                table,
+                width,
+                index,
+                value: self.reserve(node),
+            },
         })
     }
 
     /// A lowerer for a kernel that runs once for each cell of the frame, before the search.
     pub fn prelude(&mut self) -> Lowerer<'_, 'a> {
-        let mut prelude = Lowerer::new(self.moves, self.setting, self.facts, self.resources);
+        let mut prelude = self.sibling();
+        prelude.is_prelude = true;
         let index = prelude.code.input(0, Range::ANY);
         prelude.source.node = index;
         prelude.source.cell = prelude.point_at(index, Reach::NONE);

@@ -48,7 +48,8 @@ impl<'a> Lowerer<'_, 'a> {
             && context.offset != Offset::STAY
             && self.code.range(bounds.least).high <= 1;
         if longest > MOST_WRITTEN_OUT && !is_straight && !is_lap {
-            return self.defer(context);
+            let obstacle = Obstacle::new("this move may go round and round", context.rule.span);
+            return Err(obstacle.advice("let it end after any step, as with `repeat 1..k`"));
         }
         let may_stay = self.code.equal(bounds.least, Value::ZERO);
         let has_room = self.allows_steps(bounds, Value::ZERO);
@@ -61,7 +62,12 @@ impl<'a> Lowerer<'_, 'a> {
             paid: Value::ZERO,
         };
         self.under(stays, |this| this.finish_move(context, standing))?;
-        if longest <= MOST_WRITTEN_OUT {
+        if is_straight
+            && bounds.most == Some(bounds.least)
+            && analysis::only_edge_blocks(context.rule, self.model)
+        {
+            self.leap(context, bounds.least)
+        } else if longest <= MOST_WRITTEN_OUT {
             self.short_ride(context, bounds, longest)
         } else if longest > FEWEST_TO_SKIP && self.may_skip(context, bounds) {
             self.skipping_ride(context, bounds)
@@ -92,6 +98,29 @@ impl<'a> Lowerer<'_, 'a> {
         bounds
             .most
             .map_or(Value::TRUE, |most| self.code.at_most(steps, most))
+    }
+
+    /// Takes exactly so many steps at once, if they are not 0. The cells between need no look.
+    fn leap(&mut self, context: &mut MoveContext<'_, '_, 'a>, steps: Value) -> Lowering<()> {
+        let longest = self.geometry().longest_line(context.offset) as i64;
+        let has_room = self.code.is_within(steps, Range::new(1, longest));
+        self.require(has_room);
+        let steps = self.code.clamp(steps, Range::new(1, longest));
+        let before_last = self.code.with(Binary::Subtract, steps, 1);
+        let [from, there] = [before_last, steps].map(|steps| {
+            let way = self.times(self.registers.dir, steps);
+            self.shift(self.source.cell, way)
+        });
+        self.registers.here = from;
+        let is_inside = self.is_in_frame(there);
+        self.require(is_inside);
+        let step = LoweredStep {
+            from,
+            there,
+            enters: Value::TRUE,
+            paid: Value::ZERO,
+        };
+        self.finish_move(context, step)
     }
 
     fn short_ride(
@@ -199,10 +228,10 @@ impl<'a> Lowerer<'_, 'a> {
         Ok(())
     }
 
-    /// Whether the cell has been reached in this state at no greater cost, and so rides on by itself.
+    /// Whether the cell has been reached in this state, or a better one, at no greater cost, and so rides on by itself.
     fn is_covered(&mut self, context: &mut MoveContext, index: Value, paid: Value) -> Value {
         let adds_up = !self.model.query.minimize_max || context.rule.cost_each.is_none();
-        if !self.moves.variant(context.id).may_stop_early || !adds_up {
+        if !self.variants[context.id.index()].may_stop_early || !adds_up {
             return Value::FALSE;
         }
         let plan = match context.sink {
@@ -214,14 +243,20 @@ impl<'a> Lowerer<'_, 'a> {
                 plan,
                 survey: _,
                 cost: _,
-                tagged_steps: _,
+                products: _,
             } => *plan,
         };
-        let (Labels::Costs(width), true) = (plan.labels, plan.takes(Shortcuts::RIDER_STOP)) else {
+        if !plan.takes(Shortcuts::RIDER_STOP) {
             return Value::FALSE;
-        };
+        }
         let row = self.row_of_source();
         let label = self.code.add(row, index);
+        let width = match plan.labels {
+            Labels::Costs(width) => width,
+            // Such labels are left when a node is expanded, and so at no more than the source's cost.
+            Labels::Budgets(width) => return self.is_dominated(label, width, self.source.node),
+            _ => return Value::FALSE,
+        };
         let range = Range::new(0, width.greatest());
         // With nothing paid, only labels from before this batch can cover, if every move costs something.
         let held = if paid == Value::ZERO && plan.least_cost > 0 && !self.model.query.minimize_max {
@@ -241,7 +276,7 @@ impl<'a> Lowerer<'_, 'a> {
             || !analysis::rider_may_skip(context.rule, self.model)
             || self.code.range(bounds.least).high > 1
             || !self.is_straight(context)
-            || self.moves.variant(context.id).may_stop_early
+            || self.variants[context.id.index()].may_stop_early
         {
             return false;
         }
@@ -254,7 +289,7 @@ impl<'a> Lowerer<'_, 'a> {
                 plan,
                 survey: _,
                 cost: _,
-                tagged_steps: _,
+                products: _,
             } => plan.takes(Shortcuts::RIDER_SKIP),
         }
     }

@@ -79,8 +79,10 @@ impl<'a> Lowerer<'_, 'a> {
         prelude.begin_move(rule, context.offset, turn)?;
         let from = prelude.source.cell;
         let there = prelude.aim(rule, from)?;
-        let step = prelude.step(rule, from, there)?;
-        let goes_on = prelude.slides_on(step, test)?;
+        let step = prelude.step(rule, from, there);
+        let Ok(goes_on) = step.and_then(|step| prelude.slides_on(step, test)) else {
+            return Ok(None);
+        };
         let [goes_on_code, ends_code] =
             [RAY_GOES_ON, RAY_ENDS].map(|code| prelude.code.constant(code));
         let record = vec![

@@ -12,6 +12,9 @@ use crate::lang::model::{Move, TileId, To};
 /// Half of what a route may cost, so that even a move of unknown cost leaves room for others.
 const MOVE_COSTS: Range = Range::new(0, Lowerer::COSTS.high / 2);
 
+/// More pieces than this often stand in one another's way.
+const CROWD: usize = 5;
+
 /// The last step of a move.
 #[derive(Clone, Copy)]
 pub struct LoweredStep {
@@ -75,9 +78,16 @@ impl<'a> Lowerer<'_, 'a> {
             self.code.or(stays, is_open)
         };
         self.require(is_legal);
-        let fits = self.piece_fits(there)?;
-        let fits = self.code.or(stays, fits);
-        self.require(fits);
+        if !self.source.pieces.is_empty() {
+            let is_free = self.piece_fits(there)?;
+            let is_free = self.code.or(stays, is_free);
+            // On a crowded board few steps are free. A loop cannot be left from inside a branch.
+            if self.source.pieces.len() > CROWD && !rule.repeats() {
+                self.branch(is_free);
+            } else {
+                self.require(is_free);
+            }
+        }
         self.require_all(&rule.each, Value::TRUE)?;
         self.for_each_layer(enters, |this, tile, is_entered| {
             this.require_all(&model.tiles[tile].guards, is_entered)
@@ -140,7 +150,7 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// A cost that is paid only where `test` holds, and 0 elsewhere.
-    fn amount(&mut self, cost: &'a Expr, test: Value) -> Lowering<Value> {
+    pub(super) fn amount(&mut self, cost: &Expr, test: Value) -> Lowering<Value> {
         let number = self.under(test, |this| this.exactly(|this| this.number(cost)))?;
         let number = self.select_number(test, number, Number::finite(Value::ZERO));
         Ok(self.payable(number, cost.span))
@@ -206,7 +216,10 @@ impl<'a> Lowerer<'_, 'a> {
         })?;
 
         self.registers.here = origin;
-        self.avoid_dead_cells(context)?;
+        cost = self.with_goal_distances(context, step.there, cost)?;
+        if self.setting.kernel_key.options.floods {
+            cost = Value::ONE;
+        }
         self.assign(&rule.sets, Value::TRUE)?;
         self.registers.here = step.from;
         self.for_each_layer(step.enters, |this, tile, is_entered| {

@@ -6,7 +6,7 @@ use crate::base::error::listed;
 use crate::base::shortcut::Shortcuts;
 
 /// What each shortcut of a plan does, in the order in which they are listed.
-const SHORTCUTS: [(Shortcuts, &str); 13] = [
+const SHORTCUTS: [(Shortcuts, &str); 18] = [
     (Shortcuts::A_STAR, "A* heads for the goal"),
     (Shortcuts::DOMINANCE, "more of a budget dominates less"),
     (Shortcuts::DEAD_CELLS, "nothing is moved to a dead cell"),
@@ -19,6 +19,23 @@ const SHORTCUTS: [(Shortcuts, &str); 13] = [
         "a rider skips the steps already taken",
     ),
     (Shortcuts::LISTED_TARGETS, "`to any` runs over a set"),
+    (
+        Shortcuts::INDEXED_TARGETS,
+        "`to any` finds its targets in an index",
+    ),
+    (
+        Shortcuts::SHARED_TARGETS,
+        "only the cheapest source tries a group of targets",
+    ),
+    (
+        Shortcuts::GOAL_DISTANCES,
+        "A* brings everything nearer to where the goal wants it",
+    ),
+    (
+        Shortcuts::MEMO,
+        "a costly term is worked out once for each cell",
+    ),
+    (Shortcuts::LATE_LANDINGS, "a rare move waits for its time"),
     (Shortcuts::SLIDE_TABLE, "a slide is one look-up"),
     (
         Shortcuts::CELL_TABLE,
@@ -57,11 +74,8 @@ impl LoweredPlan {
             Labels::Tallies => "a count of routes",
             Labels::Costs(_) => "a cost",
             Labels::CountedCosts(_) => "a cost and a count of routes",
-            Labels::Budgets {
-                width: _,
-                more_is_better: _,
-                size: _,
-            } => "the best budget",
+            Labels::Budgets(_) if packing.budgets.len() > 1 => "the best budgets",
+            Labels::Budgets(_) => "the best budget",
         };
         let place = if packing.cell.key_word.is_some() {
             "for each position met, by hashing"

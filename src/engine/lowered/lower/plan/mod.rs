@@ -3,12 +3,14 @@
 mod bound;
 mod describe;
 mod planner;
+mod pruning;
 mod storage;
 
-use super::Obstacle;
+use super::{Obstacle, Tracked};
 use crate::base::shortcut::Shortcuts;
 use crate::engine::lowered::kernel::Width;
 use crate::lang::model::{Model, TileId};
+use crate::semantics::moves::VariantId;
 pub use bound::LowerBound;
 pub use planner::choose;
 
@@ -40,12 +42,8 @@ pub enum Labels {
     Costs(Width),
     /// The same, with a count of routes.
     CountedCosts(Width),
-    /// The most of the budget that any arrival has had left, plus one. The budget has `size` values.
-    Budgets {
-        width: Width,
-        more_is_better: bool,
-        size: i64,
-    },
+    /// The best reserve of any arrival: see `Reserves`. With several budgets, the search keeps any others that are as good.
+    Budgets(Width),
 }
 
 impl Labels {
@@ -56,12 +54,7 @@ impl Labels {
             Self::Bits => 1,
             Self::Bytes => 8,
             Self::Tallies => 8 + 64,
-            Self::Costs(width)
-            | Self::Budgets {
-                width,
-                more_is_better: _,
-                size: _,
-            } => bits(width),
+            Self::Costs(width) | Self::Budgets(width) => bits(width),
             Self::CountedCosts(width) => bits(width) + 64,
         }
     }
@@ -106,6 +99,17 @@ pub struct LoweredPlan {
     /// The width of the items in any table that holds costs.
     pub cost_width: Width,
     pub bound: Option<LowerBound>,
+    /// What A* counts the distances of, and the least that one step of them costs.
+    pub measured: Vec<Tracked>,
+    pub cost_of_step: i64,
+    /// The variants whose landings go to `LATE`.
+    pub late: Vec<VariantId>,
+    /// Whether the search leaves the labels of budgets, and a kernel only reads them.
+    pub search_keeps_reserves: bool,
+    /// Whether `Moves` has to test the goal's `when`.
+    pub has_goal_by_clauses: bool,
+    /// If the nodes are hashed though an array could hold their labels, the bytes of that array.
+    pub array_bytes: Option<u64>,
     pub shortcuts: Shortcuts,
     /// What rules out a faster plan.
     pub hindrance: Option<Obstacle>,

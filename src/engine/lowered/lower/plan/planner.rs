@@ -3,30 +3,25 @@
 use super::super::forms::Form;
 use super::super::geometry::Geometry;
 use super::super::kernel_key::{KernelKey, SearchOptions};
-use super::super::moves::{LandingSummary, Survey};
-use super::super::packing::NUMBER_BITS;
+use super::super::lowerer::ByClauses;
+use super::super::moves::{LandingSummary, Survey, is_rare};
 use super::super::packing::Packing;
 use super::super::{Lowering, Obstacle};
-use super::{Goals, Labels, LowerBound, LoweredPlan, Parents, QueueKind};
+use super::{Goals, Labels, LoweredPlan, Parents, QueueKind};
 use crate::base::cell::Offset;
 use crate::base::shortcut::Shortcuts;
 use crate::engine::lowered::kernel::Range;
-use crate::lang::analysis::dead_cells::moving_sets;
 use crate::lang::analysis::{self, Budget, goal_reads_cell};
 use crate::lang::model::expr::Uses;
 use crate::lang::model::{Goal, Location, Model, Move};
-use crate::semantics::moves::Moves;
+use crate::semantics::moves::{Moves, VariantId};
 
 /// Levels need a kernel for each cost, and may try each landing in this many of them.
 const MOST_LEVEL_COSTS: usize = 6;
-const MOST_KERNELS_PER_LANDING: usize = 2;
+const MOST_KERNELS_PER_LANDING: usize = 3;
 /// A table by cell is repaid only if each cell is met in many states, and it stays in the cache.
 const FEWEST_STATE_BITS_FOR_TABLES: u32 = 6;
 const MOST_CELL_BITS_FOR_TABLES: u32 = 15;
-/// This leaves room in a node for a few tiny states.
-const MOST_BITS_WITH_BUDGET: u32 = 58;
-/// A* gains too little if the costliest move costs more than this many of the cheapest.
-const WIDEST_BOUNDED_SPREAD: i64 = 16;
 /// A* splits the cost of the cheapest move into two to the power of this many buckets.
 const BOUNDED_BUCKET_BITS: u32 = 2;
 
@@ -35,34 +30,42 @@ pub(super) struct Planner<'p, 'a> {
     pub model: &'a Model,
     pub forms: &'p [Form],
     pub geometry: &'p Geometry,
-    pub survey: &'p Survey,
+    pub kernel_key: &'p KernelKey,
+    pub survey: &'p mut Survey,
+    pub by_clauses: &'p ByClauses,
     pub options: SearchOptions,
     pub costs: Range,
     pub is_exhaustive: bool,
     pub is_stateless: bool,
     pub shortcuts: Shortcuts,
     pub hindrance: Option<Obstacle>,
+    pub late: Vec<VariantId>,
+    pub array_bytes: Option<u64>,
 }
 
 pub fn choose(
     moves: &Moves,
     kernel_key: &KernelKey,
+    forms: &[Form],
     geometry: &Geometry,
-    survey: &Survey,
+    survey: &mut Survey,
+    by_clauses: &ByClauses,
 ) -> Lowering<(LoweredPlan, Packing)> {
     let model = moves.model();
     let ranges = survey.landings.iter().map(|landing| landing.range);
     let planner = Planner {
         moves,
         model,
-        forms: kernel_key.forms.as_ref().map_err(Clone::clone)?,
+        forms,
         geometry,
-        survey,
+        kernel_key,
+        by_clauses,
         options: kernel_key.options,
         is_stateless: kernel_key.is_stateless(),
         costs: ranges.reduce(Range::union).unwrap_or(Range::only(1)),
         is_exhaustive: kernel_key.options.distances
             || kernel_key.options.has_stops
+            || kernel_key.options.floods
             || !matches!(
                 model.query.goal,
                 Goal::First {
@@ -72,6 +75,9 @@ pub fn choose(
             ),
         shortcuts: survey.shortcuts,
         hindrance: None,
+        late: Vec::new(),
+        array_bytes: None,
+        survey,
     };
     planner.plan()
 }
@@ -85,8 +91,8 @@ impl<'a> Planner<'_, 'a> {
         is_allowed
     }
 
-    fn hinder(&mut self, reason: &'static str, span: crate::base::error::Span) {
-        self.hindrance.get_or_insert(Obstacle::new(reason, span));
+    pub(super) fn hinder(&mut self, obstacle: Obstacle) {
+        self.hindrance.get_or_insert(obstacle);
     }
 
     pub(super) fn rule(&self, landing: &LandingSummary) -> &'a Move {
@@ -100,21 +106,10 @@ impl<'a> Planner<'_, 'a> {
             .map(|&id| self.moves.variant(id).rule)
     }
 
-    /// Whether nodes may be left out because they lead to no cheapest route. That would change the costs
-    /// of other cells, the number of routes, and which faults are met.
-    fn may_prune(&mut self) -> bool {
-        if let Some(span) = self.survey.possible_fault {
-            self.hinder("this may be a fault, so that no node can be left out", span);
-        }
-        !self.is_exhaustive
-            && !self.options.count
-            && self.survey.possible_fault.is_none()
-            && self.survey.deferred.is_empty()
-    }
-
     /// Each step uses the choices before it: the pruning decides which queue is possible, the queue decides the
     /// labels, and the labels' size decides between an array and hashing.
     fn plan(mut self) -> Lowering<(LoweredPlan, Packing)> {
+        let (measured, cost_of_step) = self.goal_distances();
         let deferred_costs = self
             .deferred_rules()
             .map(|rule| analysis::least_move_cost(rule, self.model));
@@ -123,9 +118,9 @@ impl<'a> Planner<'_, 'a> {
             self.can_count(least_cost)?;
         }
         let bound = self.lower_bound();
-        let budget = self.budget();
+        let budgets = self.budgets();
         let (levels, labels, mut packing) =
-            self.levels_and_labels(least_cost, budget, bound.is_some());
+            self.levels_and_labels(least_cost, &budgets, bound.is_some());
         self.take_rider_shortcuts(labels, &packing, bound.is_some());
         let queue = match levels {
             Some(costs) => QueueKind::Levels(costs),
@@ -137,11 +132,9 @@ impl<'a> Planner<'_, 'a> {
         let parents = self.parents(labels);
         self.take_pruning_shortcuts(&queue, &packing);
         self.take_loop_shortcuts(&queue, labels, parents, &packing);
-        let deferred = self.deferred_rules().next();
-        if let Some(rule) = deferred {
-            self.hinder("this move is made clause by clause", rule.span);
-        }
         let plan = LoweredPlan {
+            search_keeps_reserves: budgets.len() > 1
+                || !budgets.is_empty() && matches!(queue, QueueKind::Buckets { .. }),
             queue,
             labels,
             parents,
@@ -149,14 +142,19 @@ impl<'a> Planner<'_, 'a> {
             is_exhaustive: self.is_exhaustive,
             goal_needs_new_key: packing.has_all_states_in_key()
                 && !goal_reads_cell(self.model)
-                && !self.options.count,
+                && !self.options.needs_all_routes(),
             least_cost,
             greatest_cost: self.costs.high,
             least_useful_cost: self.least_useful_cost(),
             cost_width: self.cost_width(),
             bound,
             shortcuts: self.shortcuts,
-            hindrance: self.hindrance,
+            measured,
+            cost_of_step,
+            late: self.late,
+            has_goal_by_clauses: self.by_clauses.goal,
+            array_bytes: self.array_bytes,
+            hindrance: self.by_clauses.obstacle.clone().or(self.hindrance),
         };
         Ok((plan, packing))
     }
@@ -165,21 +163,25 @@ impl<'a> Planner<'_, 'a> {
     fn levels_and_labels(
         &mut self,
         least_cost: i64,
-        budget: Option<Budget>,
+        budgets: &[Budget],
         is_a_star: bool,
     ) -> (Option<Vec<i64>>, Labels, Packing) {
-        let levels = if is_a_star {
+        // Buckets take the newest node first, which under A* is the nearest to the goal.
+        let steers_pieces =
+            self.shortcuts.contains(Shortcuts::GOAL_DISTANCES) && self.moves.has_pieces();
+        let stops_by_budgets = self.survey.has_stopping_riders && !budgets.is_empty();
+        let levels = if is_a_star || steers_pieces || stops_by_budgets || self.options.cheapest {
             None
         } else {
             self.level_costs(least_cost)
         };
-        let labels = self.labels(levels.as_deref(), budget, is_a_star);
-        let packing = self.packing(labels, budget);
+        let labels = self.labels(levels.as_deref(), budgets, is_a_star);
+        let packing = self.packing(labels, budgets);
         match labels {
             // A tally is kept by the kernel, which cannot number a key.
             Labels::Tallies if packing.key_words > 0 => {
                 let labels = Labels::CountedCosts(self.cost_width());
-                (None, labels, self.packing(labels, budget))
+                (None, labels, self.packing(labels, budgets))
             }
             // With one label for each cell, bytes are small enough, and quicker than bits.
             Labels::Bits if self.is_stateless && packing.key_words == 0 => {
@@ -191,11 +193,12 @@ impl<'a> Planner<'_, 'a> {
 
     fn take_rider_shortcuts(&mut self, labels: Labels, packing: &Packing, is_a_star: bool) {
         // A rider finds a cell's label without hashing only if the cell is not part of the key.
-        let can_read_costs = matches!(labels, Labels::Costs(_)) && packing.cell.key_word.is_none();
+        let can_read_costs = matches!(labels, Labels::Costs(_) | Labels::Budgets(_))
+            && packing.cell.key_word.is_none();
         if self.survey.has_stopping_riders && can_read_costs {
             self.take(Shortcuts::RIDER_STOP);
         }
-        if self.survey.has_skipping_riders && !self.options.count && !is_a_star {
+        if self.survey.has_skipping_riders && !self.options.needs_all_routes() && !is_a_star {
             self.take(Shortcuts::RIDER_SKIP);
         }
     }
@@ -210,23 +213,6 @@ impl<'a> Planner<'_, 'a> {
             .filter(|_| is_any_order)
             .unwrap_or(0);
         widest.saturating_sub(if is_a_star { BOUNDED_BUCKET_BITS } else { 0 })
-    }
-
-    /// Those that leave nodes out.
-    fn take_pruning_shortcuts(&mut self, queue: &QueueKind, packing: &Packing) {
-        if !moving_sets(self.model).is_empty() && self.may_prune() {
-            self.take(Shortcuts::DEAD_CELLS);
-        }
-        let hashes_up_to_limit = packing.key_words > 0
-            && matches!(queue, QueueKind::Levels(_))
-            && self.model.query.limit.is_some();
-        if hashes_up_to_limit
-            && self.least_useful_cost() > 0
-            && !self.is_exhaustive
-            && self.survey.possible_fault.is_none()
-        {
-            self.take(Shortcuts::LAST_LEVEL);
-        }
     }
 
     /// Those that make each node cheaper to expand.
@@ -254,8 +240,12 @@ impl<'a> Planner<'_, 'a> {
             self.take(Shortcuts::CELL_TABLE);
         }
         let has_one_kernel = matches!(queue, QueueKind::Levels(costs) if costs.len() == 1);
-        let kernel_does_all =
-            self.survey.deferred.is_empty() && packing.key_words == 0 && !self.options.count;
+        let kernel_does_all = self.by_clauses.obstacle.is_none()
+            && !self.survey.has_any_moves
+            && self.late.is_empty()
+            && packing.key_words == 0
+            && packing.budgets.len() <= 1
+            && !self.options.count;
         let goal_reads_time = Uses::of(self.model.query.goal.when()).intersects(Uses::ELAPSED);
         if has_one_kernel && kernel_does_all && parents != Parents::Log && !goal_reads_time {
             self.take(Shortcuts::NARROW_LEVELS);
@@ -311,7 +301,7 @@ impl<'a> Planner<'_, 'a> {
     }
 
     /// A move that changes only the cell is of no use to a goal that looks only at the state.
-    fn least_useful_cost(&self) -> i64 {
+    pub(super) fn least_useful_cost(&self) -> i64 {
         let model = self.model;
         let is_useful = |rule: &Move| goal_reads_cell(model) || !analysis::keeps_state(rule, model);
         let lowered = self
@@ -338,9 +328,9 @@ impl<'a> Planner<'_, 'a> {
         !self.options.has_stops && (start.cost.is_none() || is_single)
     }
 
-    fn goals(&self) -> Goals {
+    pub(super) fn goals(&self) -> Goals {
         match &self.model.query.goal {
-            _ if self.options.has_stops => Goals::EveryCell,
+            _ if self.options.has_stops || self.options.floods => Goals::EveryCell,
             Goal::Each(_) | Goal::Farthest(_) => Goals::EveryCell,
             Goal::First {
                 location:
@@ -366,73 +356,58 @@ impl<'a> Planner<'_, 'a> {
         }
     }
 
-    /// A* pays where one board serves many searches, which then look only at a part of it.
-    fn lower_bound(&mut self) -> Option<LowerBound> {
-        let has_one_goal = matches!(self.goals(), Goals::OneCell | Goals::OneCellIf);
-        let says_enough =
-            self.costs.low > 0 && self.costs.high / self.costs.low < WIDEST_BOUNDED_SPREAD;
-        if !self.options.is_repeated
-            || !has_one_goal
-            || !says_enough
-            || self.model.query.minimize_max
-            || !self.may_prune()
-        {
-            return None;
-        }
-        let steps = self
-            .survey
-            .landings
-            .iter()
-            .map(|landing| Some((landing.step?, landing.range.low)));
-        let bound = LowerBound::new(&steps.collect::<Option<Vec<_>>>()?)?;
-        self.take(Shortcuts::A_STAR).then_some(bound)
-    }
-
-    fn budget(&mut self) -> Option<Budget> {
-        let budget = Budget::find(self.model)?;
-        // The budget lies above the cell and the number of a key, or else beside the cell alone.
-        let bits = self.forms[budget.state].fields(self.geometry)[0];
-        let is_alone = self.forms.len() == 1 && !self.options.is_sparse;
-        let key_bits = if is_alone { 0 } else { NUMBER_BITS };
-        let fits = bits + self.geometry.cell_bits + key_bits <= MOST_BITS_WITH_BUDGET;
-        let has_rival =
-            self.survey.has_stopping_riders || self.shortcuts.contains(Shortcuts::A_STAR);
-        (fits && !has_rival && !self.options.count && self.take(Shortcuts::DOMINANCE))
-            .then_some(budget)
-    }
-
     /// The costs of the moves, if they are few enough for levels. `least` is the first.
     fn level_costs(&mut self, least: i64) -> Option<Vec<i64>> {
         if self.model.query.minimize_max {
             return None;
         }
-        let landings = &self.survey.landings;
-        let mut all = vec![least];
-        let mut tries = 0;
-        for landing in landings {
-            let costs = landing.costs.as_deref();
-            tries += costs.map_or(usize::MAX / 2 / landings.len(), <[i64]>::len);
-            all.extend(costs.unwrap_or_default());
+        let mut costs = self.few_costs(least, &[]);
+        if costs.is_none() && !self.options.count {
+            let is_late = |landing: &&LandingSummary| {
+                let rule = self.rule(landing);
+                landing.costs.as_ref().is_none_or(|costs| costs.len() > 1)
+                    && !rule.forced
+                    && rule.guards().any(is_rare)
+            };
+            let late = self.survey.landings.iter().filter(is_late);
+            let late: Vec<VariantId> = late.map(|landing| landing.variant).collect();
+            costs = self
+                .few_costs(least, &late)
+                .filter(|_| self.take(Shortcuts::LATE_LANDINGS));
+            if costs.is_some() {
+                self.late = late;
+            }
         }
-        all.sort_unstable();
-        all.dedup();
-        if all.len() > MOST_LEVEL_COSTS || tries > MOST_KERNELS_PER_LANDING * landings.len() {
-            let varied = landings
-                .iter()
-                .max_by_key(|landing| landing.range.high - landing.range.low)?;
-            let rule = self.rule(varied);
-            let span = rule
-                .cost
-                .as_ref()
-                .or(rule.cost_each.as_ref())
-                .map_or(rule.span, |cost| cost.span);
-            self.hinder(
+        let Some(costs) = costs else {
+            let landings = self.survey.landings.iter();
+            let rule =
+                self.rule(landings.max_by_key(|landing| landing.range.high - landing.range.low)?);
+            let clause = rule.cost.as_ref().or(rule.cost_each.as_ref());
+            let span = clause.map_or(rule.span, |cost| cost.span);
+            self.hinder(Obstacle::new(
                 "this has too many different costs for breadth-first levels",
                 span,
-            );
+            ));
             return None;
+        };
+        let can_tally = costs.len() == 1 && self.starts_cost_alike();
+        (!self.options.count || can_tally).then_some(costs)
+    }
+
+    /// The same, for all but these variants.
+    fn few_costs(&self, least: i64, left_out: &[VariantId]) -> Option<Vec<i64>> {
+        let landings = self.survey.landings.iter();
+        let mut all = vec![least];
+        let mut count = 0;
+        for landing in landings.filter(|landing| !left_out.contains(&landing.variant)) {
+            all.extend(landing.costs.as_ref()?);
+            count += 1;
         }
-        let can_tally = all.len() == 1 && self.starts_cost_alike();
-        (!self.options.count || can_tally).then_some(all)
+        let tries = all.len() - 1;
+        all.sort_unstable();
+        all.dedup();
+        let has_levels = count > 0 || left_out.is_empty();
+        (all.len() <= MOST_LEVEL_COSTS && tries <= MOST_KERNELS_PER_LANDING * count && has_levels)
+            .then_some(all)
     }
 }

@@ -1,24 +1,32 @@
-//! Fills in the parameters and tables for one case.
+//! Fills in the parameters and tables for one case. A table is made again only if what it was made from has changed.
 
-use super::super::GREATEST_NUMBER;
+use smallvec::SmallVec;
+
 use super::super::constant::Constant;
 use super::super::forms::Universes;
-use super::super::{FIXED_PARAMS, FIXED_TABLES, FRESH, GOALS, Geometry, LISTS, Packing};
-use super::{Content, Parameter, Resources, by_cell, maps, param_id, rays, table_id};
+use super::super::outline::identity;
+use super::super::{FIXED_PARAMS, FIXED_TABLES, FRESH, GOALS, Geometry, LISTS, Packing, REQUEST};
+use super::{
+    Content, Resources, Source, by_cell, distances, findings, maps, param_id, rays, table_id,
+};
 use crate::Cell;
 use crate::base::error::Fault;
+use crate::base::limits;
 use crate::base::meter::is_exhaustion;
-use crate::engine::lowered::kernel::{Array, Failed, Kernel, Memory, Width};
-use crate::lang::model::Type;
+use crate::base::shortcut::Shortcuts;
+use crate::engine::lowered::kernel::{Array, Failed, Kernel, Memory, ParamId, TableId, Width};
 use crate::lang::model::expr::{Expr, Op};
-use crate::semantics::eval::heap::NEVER;
-use crate::semantics::moves::Moves;
+use crate::semantics::board::Version;
+use crate::semantics::eval::{Arguments, Machine};
 
 /// Why a case cannot be searched with these kernels after all.
 pub enum Unbound {
     /// A value does not fit what the kernels take for granted, or a kernel failed.
     Unfit,
-    MapIsTooLong,
+    /// A map or a named search has found more than an item of its table holds.
+    TableIsTooNarrow,
+    TooFewSlots,
+    BudgetHurts,
     Fault(Fault),
 }
 
@@ -41,162 +49,334 @@ pub struct StateLayout<'s> {
     pub universes: &'s Universes,
 }
 
-impl<'a> Resources<'a> {
+/// How the board differs from the one that the tables were last made for.
+#[derive(Debug, PartialEq)]
+pub enum BoardChange {
+    /// In these cells at most.
+    Cells(Vec<Cell>),
+    Unknown,
+}
+
+/// What has changed since the tables were last made.
+struct Changes {
+    board: BoardChange,
+    params: SmallVec<[ParamId; 8]>,
+    tables: SmallVec<[TableId; 8]>,
+}
+
+impl Changes {
+    fn affect_board(&self) -> bool {
+        self.board != BoardChange::Cells(Vec::new())
+    }
+
+    fn affect(&self, prelude: &Kernel) -> bool {
+        let program = prelude.program();
+        self.affect_board()
+            || program
+                .params
+                .iter()
+                .any(|param| self.params.contains(param))
+            || program
+                .loads
+                .iter()
+                .any(|table| self.tables.contains(table))
+    }
+}
+
+/// Gives a fault of the rules to the evaluator, which reports it only if it really meets it.
+pub fn unless_exhausted(fault: impl Into<Fault>) -> Unbound {
+    match fault.into() {
+        fault if is_exhaustion(&fault) => Unbound::Fault(fault),
+        _ => Unbound::Unfit,
+    }
+}
+
+fn arguments_of(look_up: &Expr, machine: &mut Machine) -> Result<Arguments, Unbound> {
+    let given = &look_up.args[..look_up.args.len() - 1];
+    machine.arguments(given).map_err(unless_exhausted)
+}
+
+impl Content {
+    fn source(&self, states: StateLayout, machine: &mut Machine) -> Result<Source, Unbound> {
+        Ok(match self {
+            Self::Membership(value) | Self::Items(value) => Source::Value(identity(value, machine)),
+            Self::Bits { .. } | Self::Members(_) => Source::Universes(states.universes.version),
+            Self::Finding(look_up) => {
+                let Op::Search(search, _) = look_up.op else {
+                    return Err(Unbound::Unfit);
+                };
+                Source::Search(
+                    machine.searches().epoch(search),
+                    arguments_of(look_up, machine)?,
+                )
+            }
+            Self::Directory(asked) | Self::Pool(asked) => {
+                Source::Search(machine.searches().epoch(asked.search), Arguments::new())
+            }
+            _ => Source::Nothing,
+        })
+    }
+}
+
+impl Resources {
     pub fn skip_tables(&self) -> usize {
         self.skip_tables
     }
 
     /// About how much memory `bind` takes.
-    pub fn table_bytes(&self, moves: &Moves) -> usize {
+    pub fn table_bytes(&self, machine: &Machine) -> usize {
         let loaded = self.tables.iter().filter(|entry| entry.is_loaded);
-        let by_cell = loaded
-            .filter(|entry| !matches!(entry.content, Content::Members(_) | Content::Items(_)));
-        self.geometry.length(moves.frame())
-            * by_cell.map(|entry| entry.width.bytes()).sum::<usize>()
+        let per_cell = loaded.map(|entry| match entry.content {
+            Content::Members(_) | Content::Items(_) | Content::Directory(_) | Content::Pool(_) => 0,
+            Content::Memo { items_per_cell, .. } => items_per_cell * entry.width.bytes(),
+            _ => entry.width.bytes(),
+        });
+        let of_targets = self.targets.iter().map(|index| index.bytes());
+        self.geometry.length(machine.frame()) * per_cell.sum::<usize>() + of_targets.sum::<usize>()
     }
 
-    /// With `shares_maps`, `Moves` gets the maps too.
+    /// The memory is about to hold other tables.
+    pub fn unbind(&mut self) {
+        self.bound = None;
+    }
+
+    /// Whether the tables in memory are for this board.
+    pub fn is_bound_to(&self, machine: &Machine) -> bool {
+        (self.bound.as_ref()).is_some_and(|(board, _)| board.id == machine.board().id)
+    }
+
+    /// With `shares_maps`, the machine gets the maps too.
     pub fn bind(
         &mut self,
-        moves: &mut Moves<'a>,
+        machine: &mut Machine,
+        states: StateLayout,
+        memory: &mut Memory,
+        shares_maps: bool,
+    ) -> Result<BoardChange, Unbound> {
+        // If this fails half way, nothing is known of the memory.
+        let earlier = self
+            .bound
+            .take()
+            .filter(|(_, frame)| frame == machine.frame());
+        let is_afresh = earlier.is_none();
+        if is_afresh {
+            memory.provide(
+                FIXED_PARAMS + self.parameters.len(),
+                FIXED_TABLES + self.tables.len(),
+                LISTS,
+            );
+            memory
+                .table_mut(REQUEST)
+                .zeros(Width::I64, 1 + 3 * limits::PARAMETERS);
+        }
+        let mut changes = Changes {
+            board: board_change(earlier.as_ref().map(|(board, _)| board), machine),
+            params: SmallVec::new(),
+            tables: SmallVec::new(),
+        };
+        for (parameter, id) in self.parameters.iter().zip((0..).map(param_id)) {
+            let value = parameter
+                .value(&self.geometry, states, machine)
+                .ok_or(Unbound::Unfit)?;
+            if value != memory.param(id) {
+                memory.set_param(id, value);
+                changes.params.push(id);
+            }
+        }
+        // A memo may depend on any other table.
+        let is_memo = |content: &Content| matches!(content, Content::Memo { .. });
+        for wants_memos in [false, true] {
+            for place in 0..self.tables.len() {
+                let entry = &mut self.tables[place];
+                if !entry.is_loaded || is_memo(&entry.content) != wants_memos {
+                    continue;
+                }
+                let source = entry.content.source(states, machine)?;
+                let has_new_source = is_afresh || entry.source != source;
+                entry.source = source;
+                if is_afresh {
+                    entry.written = None;
+                }
+                if has_new_source || !self.catch_up(place, &changes, machine, memory) {
+                    self.remake(place, machine, states, memory, shares_maps)?;
+                    changes.tables.push(table_id(place));
+                }
+            }
+        }
+        for index in &mut self.targets {
+            if changes.affect(&index.kernel) {
+                index.fill(&self.geometry, machine, memory)?;
+            }
+        }
+        let mut board = earlier.map(|(board, _)| board).unwrap_or_default();
+        if changes.affect_board() || board.id != machine.board().id {
+            board.renew(machine.board());
+        }
+        self.bound = Some((board, *machine.frame()));
+        Ok(changes.board)
+    }
+
+    /// Says whether a table whose source is the same is up to date, after patching it if that is possible.
+    fn catch_up(
+        &self,
+        place: usize,
+        changes: &Changes,
+        machine: &Machine,
+        memory: &mut Memory,
+    ) -> bool {
+        let content = &self.tables[place].content;
+        match content {
+            Content::Kinds | Content::Symbols | Content::Values | Content::IsPut => {
+                let BoardChange::Cells(cells) = &changes.board else {
+                    return false;
+                };
+                let table = memory.table_mut(table_id(place));
+                for &cell in cells {
+                    table.set(
+                        self.geometry.index(cell),
+                        by_cell::item(content, cell, machine),
+                    );
+                }
+                true
+            }
+            Content::Membership(_)
+            | Content::Items(_)
+            | Content::Bits { .. }
+            | Content::Members(_)
+            | Content::Ranks(_)
+            | Content::RankedCells(_)
+            | Content::Finding(_)
+            | Content::Directory(_)
+            | Content::Pool(_) => true,
+            Content::Map(_) | Content::Scan(_, _) => !changes.affect_board(),
+            Content::Slide(_, _) | Content::Distances(_) | Content::Parts { .. } => {
+                let mut preludes = self.preludes.iter();
+                !preludes.any(|(known, prelude)| known == content && changes.affect(prelude))
+            }
+            Content::Memo { .. } => {
+                !changes.affect_board() && changes.params.is_empty() && changes.tables.is_empty()
+            }
+        }
+    }
+
+    fn remake(
+        &mut self,
+        place: usize,
+        machine: &mut Machine,
         states: StateLayout,
         memory: &mut Memory,
         shares_maps: bool,
     ) -> Result<(), Unbound> {
-        memory.provide(
-            FIXED_PARAMS + self.parameters.len(),
-            FIXED_TABLES + self.tables.len(),
-            LISTS,
-        );
-        self.set_parameters(moves, states, memory)?;
-        for place in 0..self.tables.len() {
-            let entry = &self.tables[place];
-            if let (true, &Content::Map(map)) = (entry.is_loaded, &entry.content) {
-                let table = (table_id(place), entry.width);
-                let prelude = self
-                    .preludes
-                    .iter_mut()
-                    .find(|(content, _)| *content == entry.content);
-                let (_, kernel) = prelude.ok_or(Unbound::Unfit)?;
-                maps::draw(map, table, kernel, &self.geometry, moves, memory)?;
-                if shares_maps {
-                    maps::share(map, table, &self.geometry, moves, memory)?;
-                }
-            } else if entry.is_loaded {
-                let mut table = std::mem::take(memory.table_mut(table_id(place)));
-                let filled = self.fill(place, &mut table, moves, states, memory);
-                moves.meter_mut().tick(table.len())?;
-                *memory.table_mut(table_id(place)) = table;
-                filled?;
+        let entry = &self.tables[place];
+        let mut preludes = self.preludes.iter_mut();
+        let prelude = preludes.find(|(content, _)| *content == entry.content);
+        if let Content::Map(map) = entry.content {
+            let table = (table_id(place), entry.width);
+            let (_, kernel) = prelude.ok_or(Unbound::Unfit)?;
+            maps::draw(map, table, kernel, &self.geometry, machine, memory)?;
+            if shares_maps {
+                maps::share(map, table, &self.geometry, machine, memory)?;
             }
+            return Ok(());
         }
-        Ok(())
-    }
-
-    pub(super) fn set_parameters(
-        &self,
-        moves: &mut Moves,
-        states: StateLayout,
-        memory: &mut Memory,
-    ) -> Result<(), Unbound> {
-        for (place, parameter) in self.parameters.iter().enumerate() {
-            let value = self
-                .value_of(parameter, moves, states)
-                .ok_or(Unbound::Unfit)?;
-            memory.set_param(param_id(place), value);
-        }
-        Ok(())
-    }
-
-    fn value_of(
-        &self,
-        parameter: &Parameter,
-        moves: &mut Moves,
-        states: StateLayout,
-    ) -> Option<i64> {
-        Some(match parameter {
-            Parameter::BoardLength(axis) => {
-                let size = moves.board().size;
-                [size.depth, size.height, size.width][*axis] as i64
+        let has_run = prelude.map_or(Ok(()), |(_, kernel)| {
+            run_on_each_cell(kernel, &self.geometry, machine, memory)
+        });
+        let mut table = std::mem::take(memory.table_mut(table_id(place)));
+        let filled = match (has_run, &entry.content) {
+            (Ok(()), _) => self.fill(place, &mut table, machine, states, memory),
+            // A clause is at fault on some cell, which no move need reach. So every cell counts as wanted.
+            (Err(Unbound::Unfit), Content::Distances(_)) => {
+                table.reshape(entry.width, self.geometry.length(machine.frame()));
+                table.write(0, std::iter::repeat(1));
+                Ok(())
             }
-            Parameter::Number(expr) => moves.constant(expr.0).ok()?,
-            Parameter::Cell(expr) => {
-                let cell = moves.constant(expr.0).ok()?;
-                self.geometry.index(moves.machine().heap().cell(cell)) as i64
-            }
-            Parameter::Length(expr) => {
-                let list = moves.constant(expr.0).ok()?;
-                moves.machine().heap().size(list) as i64
-            }
-            Parameter::SetField { set, state, field } => {
-                let set = Constant::of(set.0, moves)?;
-                states
-                    .packing
-                    .codes(*state, &set, &self.geometry, states.universes, moves)?[*field]
-                    as i64
-            }
-        })
+            (failed, _) => failed,
+        };
+        let work = self.tables[place]
+            .written
+            .as_ref()
+            .map_or(table.len(), Vec::len);
+        *memory.table_mut(table_id(place)) = table;
+        machine.meter_mut().tick(work)?;
+        filled
     }
 
     fn fill(
         &mut self,
         place: usize,
         table: &mut Array,
-        moves: &mut Moves,
+        machine: &mut Machine,
         states: StateLayout,
-        memory: &mut Memory,
+        memory: &Memory,
     ) -> Result<(), Unbound> {
-        let geometry = self.geometry;
-        let entry = &self.tables[place];
+        let (geometry, frame) = (self.geometry, *machine.frame());
+        let entry = &mut self.tables[place];
         let width = entry.width;
-        let length = geometry.length(moves.frame());
-        let prelude = self
-            .preludes
-            .iter_mut()
-            .find(|(content, _)| *content == entry.content);
-        let prelude = prelude.map(|(_, kernel)| run_on_each_cell(kernel, &geometry, moves, memory));
+        let length = geometry.length(&frame);
+        let mut clear = |table: &mut Array| match entry.written.take() {
+            Some(written) => written
+                .iter()
+                .for_each(|&index| table.set(index as usize, 0)),
+            None => table.zeros(width, length),
+        };
         match &entry.content {
-            Content::Kinds => by_cell::kinds(table, &geometry, moves),
+            Content::Kinds => by_cell::kinds(table, &geometry, machine),
             Content::Symbols | Content::Values | Content::IsPut => {
-                by_cell::details(table, width, &entry.content, &geometry, moves)
+                by_cell::details(table, width, &entry.content, &geometry, machine)
             }
             Content::Map(_) => unreachable!("a map is drawn in place"),
             Content::Membership(set) => {
-                table.zeros(width, length);
-                let set = Constant::of(set.0, moves).ok_or(Unbound::Unfit)?;
-                for cell in set.cells().filter(|&cell| moves.frame().contains(cell)) {
-                    table.set(geometry.index(cell), 1);
+                clear(table);
+                let (collection, _) = set.ty.items().ok_or(Unbound::Unfit)?;
+                let members = machine.members(set, collection).map_err(unless_exhausted)?;
+                let cells = members.iter().map(|&member| machine.heap().cell(member));
+                let inside = cells.filter(|&cell| frame.contains(cell));
+                let written = inside.map(|cell| geometry.index(cell) as u32);
+                for &index in entry.written.insert(written.collect()).iter() {
+                    table.set(index as usize, 1);
                 }
             }
             Content::Bits { state, none } => {
                 table.reshape(width, length);
                 table.write(0, std::iter::repeat(i64::from(*none)));
-                for (&cell, bit) in states.universes.0[*state].iter().zip(0..) {
+                for (&cell, bit) in states.universes.cells[*state].iter().zip(0..) {
                     table.set(geometry.index(cell), bit);
                 }
             }
             Content::Members(state) => {
-                let cells = states.universes.0[*state]
+                let cells = states.universes.cells[*state]
                     .iter()
                     .copied()
                     .chain(std::iter::repeat(Cell::STAY));
                 table.reshape(width, 64 * states.packing.fields[*state].len() + 1);
                 table.write(0, cells.map(|cell| geometry.index(cell) as i64));
             }
+            Content::Ranks(bits) => {
+                table.zeros(width, 1 << geometry.cell_bits);
+                table.set((1 << geometry.cell_bits) - 1, (1 << bits) - 1);
+                for (index, rank) in geometry.frame_rows(&frame).flatten().zip(0..) {
+                    table.set(index, rank);
+                }
+            }
+            Content::RankedCells(bits) => {
+                let cells = geometry.frame_rows(&frame).flatten();
+                let no_cell = std::iter::repeat((1 << geometry.cell_bits) - 1);
+                table.reshape(width, 1 << bits);
+                table.write(0, cells.map(|index| index as i64).chain(no_cell));
+            }
             Content::Items(list) => {
-                let words = Constant::of(list.0, moves).ok_or(Unbound::Unfit)?.flatten();
+                let words = Constant::of(list, machine).ok_or(Unbound::Unfit)?.flatten();
                 table.reshape(width, words.len());
                 table.write(0, words.into_iter());
             }
             Content::Scan(tiles, delta) => {
-                rays::scan(table, width, tiles, *delta, &geometry, moves)
+                rays::scan(table, width, tiles, *delta, &geometry, machine)
             }
             Content::Slide(_, delta) => {
-                prelude.transpose()?;
-                rays::slide(table, width, length, *delta, memory.list(FRESH));
+                rays::slide(table, width, length, *delta, memory.list(FRESH))
             }
             &Content::Parts { group: _, count } => {
-                prelude.transpose()?;
                 table.zeros(width, length * count);
                 for record in memory.list(FRESH).chunks_exact(1 + count) {
                     table.write(
@@ -205,31 +385,59 @@ impl<'a> Resources<'a> {
                     );
                 }
             }
-            Content::Finding(look_up) => findings(table, look_up.0, &geometry, moves)?,
-            Content::Live(_) => match prelude {
-                Some(Ok(())) => live_cells(table, length, memory.list(GOALS), memory.list(FRESH)),
-                Some(Err(Unbound::Fault(fault))) => return Err(fault.into()),
-                // A clause is at fault on some cell, which no move need reach.
-                Some(Err(Unbound::Unfit | Unbound::MapIsTooLong)) | None => {
-                    table.reshape(width, length);
-                    table.items_mut::<u8>().fill(1);
-                }
-            },
+            Content::Distances(_) => {
+                distances::fill(table, length, memory.list(GOALS), memory.list(FRESH))
+            }
+            Content::Memo { items_per_cell, .. } => table.zeros(width, length * items_per_cell),
+            Content::Finding(look_up) => {
+                let (&Op::Search(search, finding), Source::Search(_, arguments)) =
+                    (&look_up.op, &entry.source)
+                else {
+                    return Err(Unbound::Unfit);
+                };
+                clear(table);
+                let found = machine
+                    .findings(search, arguments, finding)
+                    .map_err(unless_exhausted)?;
+                entry.written = findings::write(table, 0, (found, finding), &geometry, &frame)?;
+            }
+            Content::Directory(asked) => {
+                asked.clear(table);
+                entry.entries = 0;
+            }
+            // A kernel that has no use for the result still loads it.
+            Content::Pool(_) => table.zeros(width, length),
         }
         Ok(())
+    }
+}
+
+fn board_change(earlier: Option<&Version>, machine: &Machine) -> BoardChange {
+    let board = machine.board();
+    let mut cells = Vec::new();
+    let is_known = earlier.is_some_and(|earlier| {
+        earlier.id == board.id
+            || board.differences(earlier, &mut cells)
+                && cells.len() <= board.size.cells()
+                && machine.shortcuts().take(Shortcuts::PATCHED_TABLES)
+    });
+    if is_known {
+        BoardChange::Cells(cells)
+    } else {
+        BoardChange::Unknown
     }
 }
 
 fn run_on_each_cell(
     kernel: &mut Kernel,
     geometry: &Geometry,
-    moves: &mut Moves,
+    machine: &mut Machine,
     memory: &mut Memory,
 ) -> Result<(), Unbound> {
     memory.clear(FRESH);
     memory.clear(GOALS);
     let mut cells = geometry
-        .frame_rows(moves.frame())
+        .frame_rows(machine.frame())
         .flatten()
         .map(|index| index as u64);
     let mut batch = Vec::new();
@@ -239,57 +447,12 @@ fn run_on_each_cell(
         if batch.is_empty() {
             return Ok(());
         }
-        kernel.run(&batch, memory, moves.meter())?;
-        moves
+        kernel.run(&batch, memory, machine.meter())?;
+        machine
             .meter_mut()
             .tick(batch.len().saturating_mul(kernel.program().work as usize))?;
-        moves.meter().afford(2 * size_of_val(memory.list(FRESH)))?;
+        machine
+            .meter()
+            .afford(2 * size_of_val(memory.list(FRESH)))?;
     }
-}
-
-/// Searches back from the wanted cells, over pairs of a cell and one that it leads to.
-fn live_cells(table: &mut Array, length: usize, wanted: &[u64], changes: &[u64]) {
-    table.zeros(Width::U8, length);
-    let is_live = table.items_mut::<u8>();
-    let mut changes: Vec<(u64, u64)> = changes
-        .chunks_exact(2)
-        .map(|pair| (pair[1], pair[0]))
-        .collect();
-    changes.sort_unstable();
-    let mut pending = wanted.to_vec();
-    while let Some(cell) = pending.pop() {
-        if std::mem::replace(&mut is_live[cell as usize], 1) == 0 {
-            let later = &changes[changes.partition_point(|&(to, _)| to < cell)..];
-            pending.extend(
-                later
-                    .iter()
-                    .take_while(|&&(to, _)| to == cell)
-                    .map(|&(_, from)| from),
-            );
-        }
-    }
-}
-
-fn findings(
-    table: &mut Array,
-    look_up: &Expr,
-    geometry: &Geometry,
-    moves: &mut Moves,
-) -> Result<(), Unbound> {
-    let mut args = look_up.args.clone();
-    args.pop();
-    args.push(Expr::leaf(Op::Here, Type::Cell, look_up.span));
-    let at_here = Expr::new(look_up.op.clone(), args, look_up.ty.clone(), look_up.span);
-    table.reshape(Width::I64, geometry.length(moves.frame()));
-    table.items_mut::<i64>().fill(-1);
-    for cell in moves.frame().cells() {
-        moves.machine_mut().stand(cell);
-        match moves.constant(&at_here) {
-            Ok(NEVER) => {}
-            Ok(found) if found <= GREATEST_NUMBER => table.set(geometry.index(cell), found),
-            Err(fault) if is_exhaustion(&fault) => return Err(fault.into()),
-            Ok(_) | Err(_) => return Err(Unbound::Unfit),
-        }
-    }
-    Ok(())
 }

@@ -4,20 +4,21 @@ use smallvec::SmallVec;
 
 use super::super::Geometry;
 use super::Content;
+use crate::Cell;
 use crate::engine::lowered::kernel::{Array, Width, with_item_type};
 use crate::lang::model::alphabet::{Kind, OUTSIDE};
-use crate::semantics::moves::Moves;
+use crate::semantics::eval::Machine;
 
 /// Fills the padding and the margin, and calls `row` with each row of the board and its kinds.
 /// `usual` gives the item for a kind.
 fn fill<T: Copy>(
     items: &mut [T],
     geometry: &Geometry,
-    moves: &Moves,
+    machine: &Machine,
     usual: impl Fn(Kind) -> T,
     mut row: impl FnMut(&mut [T], &[Kind], usize),
 ) {
-    let (frame, board) = (moves.frame(), moves.board());
+    let (frame, board) = (machine.frame(), machine.board());
     let outside = usual(OUTSIDE);
     let has_margin = frame.size != board.size;
     let mut done = 0;
@@ -39,12 +40,12 @@ fn fill<T: Copy>(
     }
 }
 
-pub fn kinds(table: &mut Array, geometry: &Geometry, moves: &Moves) {
-    table.reshape(Width::U8, geometry.length(moves.frame()));
+pub fn kinds(table: &mut Array, geometry: &Geometry, machine: &Machine) {
+    table.reshape(Width::U8, geometry.length(machine.frame()));
     fill(
         table.items_mut(),
         geometry,
-        moves,
+        machine,
         |kind| kind,
         |row, kinds, _| row.copy_from_slice(kinds),
     );
@@ -57,10 +58,10 @@ pub fn paint(
     mark: i64,
     marked: &[Kind],
     geometry: &Geometry,
-    moves: &Moves,
+    machine: &Machine,
 ) {
-    table.reshape(width, geometry.length(moves.frame()));
-    with_item_type!(width, Item => paint_items(table.items_mut(), mark as Item, marked, geometry, moves));
+    table.reshape(width, geometry.length(machine.frame()));
+    with_item_type!(width, Item => paint_items(table.items_mut(), mark as Item, marked, geometry, machine));
 }
 
 fn paint_items<T: Copy + Default>(
@@ -68,11 +69,11 @@ fn paint_items<T: Copy + Default>(
     mark: T,
     marked: &[Kind],
     geometry: &Geometry,
-    moves: &Moves,
+    machine: &Machine,
 ) {
-    let alphabet = moves.machine().alphabet();
+    let alphabet = machine.alphabet();
     let may_be_on_board = |&kind: &Kind| {
-        alphabet.narrow.has(kind) || moves.board().has_wide_kinds && alphabet.tile(kind).is_some()
+        alphabet.narrow.has(kind) || machine.board().has_wide_kinds && alphabet.tile(kind).is_some()
     };
     let on_board: SmallVec<[Kind; 8]> = marked.iter().copied().filter(may_be_on_board).collect();
     let mut marks = [T::default(); 256];
@@ -84,7 +85,7 @@ fn paint_items<T: Copy + Default>(
     fill(
         items,
         geometry,
-        moves,
+        machine,
         |kind| marks[usize::from(kind)],
         |row, kinds, _| {
             if on_board.len() <= few.len() {
@@ -109,9 +110,9 @@ pub fn details(
     width: Width,
     content: &Content,
     geometry: &Geometry,
-    moves: &Moves,
+    machine: &Machine,
 ) {
-    let (board, alphabet) = (moves.board(), moves.machine().alphabet());
+    let (board, alphabet) = (machine.board(), machine.alphabet());
     let is_flag = *content == Content::IsPut;
     let usual: [i64; 256] = std::array::from_fn(|kind| {
         if is_flag {
@@ -126,10 +127,10 @@ pub fn details(
     } else {
         board.put_values()
     };
-    table.reshape(width, geometry.length(moves.frame()));
+    table.reshape(width, geometry.length(machine.frame()));
     with_item_type!(width, Item => {
         let usual = |kind: Kind| usual[usize::from(kind)] as Item;
-        fill(table.items_mut::<Item>(), geometry, moves, usual, |row, kinds, rank| {
+        fill(table.items_mut::<Item>(), geometry, machine, usual, |row, kinds, rank| {
             match board.symbols() {
                 Some(symbols) if !is_flag && is_symbol => symbols.map_into(rank, row, |symbol| symbol as Item),
                 Some(symbols) if !is_flag => symbols.map_into(rank, row, |symbol| alphabet.value_of_symbol(symbol) as Item),
@@ -141,4 +142,17 @@ pub fn details(
             }
         });
     });
+}
+
+/// One cell's item in a table that `kinds` or `details` has made.
+pub fn item(content: &Content, cell: Cell, machine: &Machine) -> i64 {
+    let (board, alphabet) = (machine.board(), machine.alphabet());
+    let symbol = || board.symbol(cell, alphabet);
+    let usual_value = || symbol().map_or(0, |symbol| alphabet.value_of_symbol(symbol));
+    match content {
+        Content::Symbols => symbol().unwrap_or(0),
+        Content::Values => board.put_value(cell).unwrap_or_else(usual_value),
+        Content::IsPut => board.put_value(cell).is_some().into(),
+        _ => board.kind(cell).into(),
+    }
 }

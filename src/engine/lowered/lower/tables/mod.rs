@@ -2,47 +2,52 @@
 
 mod bind;
 mod by_cell;
+mod distances;
+mod findings;
 mod maps;
-mod patch;
+mod parameters;
 mod rays;
+mod requests;
+mod targets;
 
+use super::constant::Written;
 use super::geometry::{Geometry, Reach};
+use super::outline::Identity;
 use super::{FIXED_PARAMS, FIXED_TABLES};
+use crate::base::cell::{Offset, Turn};
+use crate::base::shortcut::Shortcuts;
 use crate::engine::lowered::kernel::{Kernel, ParamId, TableId, Term, Value, Width};
-use crate::lang::model::Tiles;
-use crate::lang::model::expr::Expr;
+use crate::lang::model::{Finding, Tiles};
+use crate::semantics::board::Version;
+use crate::semantics::eval::{Arguments, Frame};
 use crate::semantics::moves::VariantId;
-pub use bind::{StateLayout, Unbound};
+pub use bind::{BoardChange, StateLayout, Unbound, unless_exhausted};
 pub use by_cell::paint;
+pub use findings::MULTIPLIER;
 pub use maps::source_item;
 pub use rays::{RAY_ENDS, RAY_GOES_ON};
-
-/// An expression at one place in the rules.
-#[derive(Clone, Copy)]
-pub struct Written<'a>(&'a Expr);
-
-impl<'a> From<&'a Expr> for Written<'a> {
-    fn from(expr: &'a Expr) -> Self {
-        Self(expr)
-    }
-}
-
-impl PartialEq for Written<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.0, other.0)
-    }
-}
+pub use requests::Request;
+pub use targets::TargetIndex;
 
 #[derive(Clone, PartialEq)]
-pub enum Parameter<'a> {
+pub enum Parameter {
     BoardLength(usize),
-    Number(Written<'a>),
+    /// On a padded board of one word, a bit for each cell that no piece may cover.
+    SolidCells,
+    Number(Written),
     /// Its index.
-    Cell(Written<'a>),
-    Length(Written<'a>),
+    Cell(Written),
+    Coordinate(Written, usize),
+    Length(Written),
+    /// One field of the mask of all that a state can hold and that this aggregate seeks.
+    Sought {
+        aggregate: Written,
+        state: usize,
+        field: usize,
+    },
     /// One field of a set, in the form of a state.
     SetField {
-        set: Written<'a>,
+        set: Written,
         state: usize,
         field: usize,
     },
@@ -50,7 +55,7 @@ pub enum Parameter<'a> {
 
 /// What a table holds. Unless it says otherwise, it has an item for each cell of the padded board.
 #[derive(Clone, PartialEq)]
-pub enum Content<'a> {
+pub enum Content {
     Kinds,
     Symbols,
     /// Before any `value` clause.
@@ -59,7 +64,7 @@ pub enum Content<'a> {
     IsPut,
     Map(usize),
     /// Whether the cell is in this set.
-    Membership(Written<'a>),
+    Membership(Written),
     /// The place of the cell's bit in a state's mask.
     Bits {
         state: usize,
@@ -68,37 +73,92 @@ pub enum Content<'a> {
     /// By the place of a bit, its cell.
     Members(usize),
     /// The words of a constant list.
-    Items(Written<'a>),
+    Items(Written),
     /// How many steps of this much `scan` takes.
     Scan(Tiles, i64),
     /// How many steps of this much a slide takes.
     Slide(VariantId, i64),
-    /// Whether the cell is live for the members of a state.
-    Live(usize),
+    /// 1 more than the steps to where the goal wants such a thing, or 0 on a dead cell.
+    Distances(Tracked),
+    /// The cell's rank in the frame. The last index, which stands for no cell, has the last rank of so many bits.
+    Ranks(u32),
+    /// By a rank of so many bits, its cell.
+    RankedCells(u32),
+    /// The values of a term that have been worked out, with this many items for each cell.
+    Memo {
+        term: Written,
+        /// What the term sees of the move: its offset, its turn, and the way from `here` to `there`.
+        copy: (Option<Offset>, Turn, Option<Offset>),
+        items_per_cell: usize,
+    },
     /// For each cell, this many values that it alone decides. `group` tells such tables apart.
     Parts {
         group: usize,
         count: usize,
     },
-    /// What this look-up in a named search gives, with -1 for `never`.
-    Finding(Written<'a>),
+    /// 1 more than what this look-up in a named search gives, or 0 for `never`.
+    Finding(Written),
+    /// A hash table of the arguments that a named search has been asked for.
+    Directory(Asked),
+    /// A `Finding` for each entry of that directory, one after another.
+    Pool(Asked),
 }
 
-struct TableSpec<'a> {
-    content: Content<'a>,
+/// A named search whose arguments change while a kernel runs.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Asked {
+    pub search: usize,
+    pub finding: Finding,
+    /// How many numbers its arguments are.
+    pub numbers: usize,
+}
+
+/// Something that moves, and that the goal wants on certain cells.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tracked {
+    /// The members of this state.
+    Members(usize),
+    /// The pieces of the class that begins with this one.
+    Pieces(usize),
+}
+
+/// What a table was made from, besides the board.
+#[derive(Clone, Default, PartialEq)]
+enum Source {
+    #[default]
+    Nothing,
+    Value(Option<Identity>),
+    /// The version of the `Universes`.
+    Universes(u64),
+    /// A named search's epoch, and its arguments.
+    Search(u64, Arguments),
+}
+
+struct TableSpec {
+    content: Content,
     width: Width,
     is_loaded: bool,
+    source: Source,
+    /// The items that are not 0, if they are known and few.
+    written: Option<Vec<u32>>,
+    /// How many entries a directory has.
+    entries: usize,
 }
 
-pub struct Resources<'a> {
+pub struct Resources {
     geometry: Geometry,
-    parameters: Vec<Parameter<'a>>,
+    parameters: Vec<Parameter>,
     /// A table comes after those that its prelude reads.
-    tables: Vec<TableSpec<'a>>,
-    preludes: Vec<(Content<'a>, Kernel)>,
+    tables: Vec<TableSpec>,
+    preludes: Vec<(Content, Kernel)>,
+    pub targets: Vec<TargetIndex>,
     skip_tables: usize,
+    /// The board and the frame of the tables in memory, if they are these.
+    bound: Option<(Version, Frame)>,
     /// The padding round the board with which no load of a nearby cell needs a bounds test.
     pub wanted_padding: Reach,
+    /// Those that the kernels have taken on their own.
+    pub shortcuts: Shortcuts,
 }
 
 fn table_id(place: usize) -> TableId {
@@ -109,19 +169,22 @@ fn param_id(place: usize) -> ParamId {
     ParamId((FIXED_PARAMS + place) as u32)
 }
 
-impl<'a> Resources<'a> {
+impl Resources {
     pub fn new(geometry: Geometry) -> Self {
         Self {
             geometry,
             parameters: Vec::new(),
             tables: Vec::new(),
             preludes: Vec::new(),
+            targets: Vec::new(),
             skip_tables: 0,
+            bound: None,
             wanted_padding: Reach::NONE,
+            shortcuts: Shortcuts::empty(),
         }
     }
 
-    pub fn parameter(&mut self, parameter: Parameter<'a>) -> ParamId {
+    pub fn parameter(&mut self, parameter: Parameter) -> ParamId {
         let known = self.parameters.iter().position(|known| *known == parameter);
         param_id(known.unwrap_or_else(|| {
             self.parameters.push(parameter);
@@ -129,7 +192,7 @@ impl<'a> Resources<'a> {
         }))
     }
 
-    pub fn table(&mut self, content: Content<'a>, width: Width) -> TableId {
+    pub fn table(&mut self, content: Content, width: Width) -> TableId {
         let known = self
             .tables
             .iter()
@@ -139,9 +202,24 @@ impl<'a> Resources<'a> {
                 content,
                 width,
                 is_loaded: false,
+                source: Source::Nothing,
+                written: None,
+                entries: 0,
             });
             self.tables.len() - 1
         }))
+    }
+
+    /// The table with this content, if a kernel loads from it.
+    pub fn loaded(&self, content: &Content) -> Option<TableId> {
+        let is_it = |known: &TableSpec| known.is_loaded && known.content == *content;
+        self.tables.iter().position(is_it).map(table_id)
+    }
+
+    /// Whether a kernel may stop to have a named search run.
+    pub fn has_directory(&self) -> bool {
+        let mut tables = self.tables.iter();
+        tables.any(|entry| matches!(entry.content, Content::Directory(_)))
     }
 
     pub fn has_prelude(&self, content: &Content) -> bool {
@@ -149,7 +227,7 @@ impl<'a> Resources<'a> {
     }
 
     /// Adds a prelude: a kernel that runs before the search, and from whose records a table is made.
-    pub fn add_prelude(&mut self, content: Content<'a>, kernel: Kernel) {
+    pub fn add_prelude(&mut self, content: Content, kernel: Kernel) {
         if !self.has_prelude(&content) {
             self.preludes.push((content, kernel));
         }
@@ -160,10 +238,20 @@ impl<'a> Resources<'a> {
     }
 
     /// Whether a term has one value throughout a search, given its operands.
-    pub fn is_fixed(term: &Term<Value>) -> bool {
+    pub fn is_fixed(&self, term: &Term<Value>) -> bool {
         match term {
             Term::Param(param) => param.0 as usize >= FIXED_PARAMS,
-            Term::Load(table, _, _) => table.0 as usize >= FIXED_TABLES,
+            Term::Load(table, _, _) => {
+                (table.0 as usize)
+                    .checked_sub(FIXED_TABLES)
+                    .is_some_and(|place| {
+                        let content = &self.tables[place].content;
+                        !matches!(
+                            content,
+                            Content::Memo { .. } | Content::Directory(_) | Content::Pool(_)
+                        )
+                    })
+            }
             Term::Input(_) | Term::Read(_) => false,
             Term::Constant(_)
             | Term::Unary(_, _)
@@ -184,6 +272,9 @@ impl<'a> Resources<'a> {
             .flat_map(|kernel| &kernel.program().loads)
             .copied()
             .collect();
+        for index in &self.targets {
+            loaded.extend(&index.kernel.program().loads);
+        }
         for (place, entry) in self.tables.iter_mut().enumerate().rev() {
             entry.is_loaded = loaded.contains(&table_id(place));
             if let Some((_, prelude)) = self

@@ -5,7 +5,7 @@ use super::by_cell;
 use crate::engine::lowered::kernel::{Array, Width, with_item_type};
 use crate::lang::model::Tiles;
 use crate::lang::model::alphabet::Kind;
-use crate::semantics::moves::Moves;
+use crate::semantics::eval::Machine;
 
 /// What the step from a cell does. A cell from which there is none holds 0.
 pub const RAY_ENDS: i64 = 1;
@@ -40,9 +40,9 @@ pub fn scan(
     tiles: &Tiles,
     delta: i64,
     geometry: &Geometry,
-    moves: &Moves,
+    machine: &Machine,
 ) {
-    let alphabet = moves.machine().alphabet();
+    let alphabet = machine.alphabet();
     let stops = |&kind: &Kind| alphabet.tile(kind).is_none_or(|tile| tiles.has(tile));
     let mut painted = Array::default();
     by_cell::paint(
@@ -51,7 +51,7 @@ pub fn scan(
         1,
         &(0..=Kind::MAX).filter(stops).collect::<Vec<_>>(),
         geometry,
-        moves,
+        machine,
     );
     let is_stop = painted.items::<u8>();
     let steps = (0..is_stop.len()).map(|index| {

@@ -84,7 +84,7 @@ pub fn translate(program: &Program, function: &mut Function) -> (Needs, Vec<Arc<
     translator.code.ins().jump(prologue, &[]);
     translator.code.switch_to_block(batch);
     translator.batch_loop(program, first, end);
-    translator.finish();
+    translator.finish(program.is_resumable);
     translator.code.switch_to_block(prologue);
     translator.store_limits();
     translator.code.ins().jump(batch, &[]);
@@ -160,7 +160,7 @@ impl<'a> Translator<'a> {
         self.code.switch_to_block(done);
     }
 
-    fn finish(&mut self) {
+    fn store_cursors(&mut self) {
         for (at, &cursor) in self.lists.iter().enumerate() {
             let cursor = self.code.use_var(cursor);
             let offset = 2 * (self.tables.len() + at) as i32 * WORD as i32;
@@ -168,10 +168,17 @@ impl<'a> Translator<'a> {
                 .ins()
                 .store(MemFlags::trusted(), cursor, self.context, offset);
         }
+    }
+
+    fn finish(&mut self, is_resumable: bool) {
+        self.store_cursors();
         let success = self.number(0);
         self.code.ins().return_(&[success]);
         self.code.switch_to_block(self.failure);
         self.code.set_cold_block(self.failure);
+        if is_resumable {
+            self.store_cursors();
+        }
         let failure = self.number(1);
         self.code.ins().return_(&[failure]);
     }

@@ -1,0 +1,264 @@
+//! Runs over the items of an aggregate. A few are written out, and more are a loop.
+
+use super::super::lowerer::Lowerer;
+use super::super::{GREATEST_NUMBER, Lowering};
+use super::list::Stored;
+use super::set::Set;
+use super::{Item, Number, Point};
+use crate::engine::lowered::kernel::{Binary, Range, Unary, Value};
+use crate::lang::model::expr::{Expr, Op, Over};
+
+/// An aggregate over more items than this is a loop.
+const MOST_WRITTEN_OUT: i64 = 16;
+
+/// What an aggregate runs over. Where there is a count, it comes first.
+pub enum Items {
+    /// A few items, each with the test for whether it is present.
+    Few(Vec<(Value, Item)>),
+    Stored(Value, Stored),
+    /// A range, with its first number.
+    Numbers(Value, Value),
+    /// The rows and columns of a box, with its corner.
+    Box([Value; 2], Point),
+    /// The members of a mask.
+    Bits(Set),
+}
+
+/// Says whether a loop is to go on.
+pub type GoesOn<'g, 'l, 'a> = &'g dyn Fn(&mut Lowerer<'l, 'a>) -> Value;
+
+impl<'l, 'a> Lowerer<'l, 'a> {
+    /// `args` are those of an aggregate.
+    pub fn items_over(&mut self, over: Over, args: &[Expr]) -> Lowering<Items> {
+        let items = match over {
+            Over::Items(_) => self.items_of(&args[0])?,
+            Over::Range => {
+                let first = self.modest(&args[0])?;
+                let last = self.modest(&args[1])?;
+                let length = self.code.subtract(last, first);
+                let count = self.code.add(length, Value::ONE);
+                Items::Numbers(self.code.binary(Binary::Max, count, Value::ZERO), first)
+            }
+            Over::Box => {
+                let corner = self.point(&args[0])?;
+                let rows = self.exactly(|this| this.modest(&args[1]))?;
+                let cols = self.exactly(|this| this.modest(&args[2]))?;
+                let sides = [rows, cols].map(|side| self.code.with(Binary::Max, side, 0));
+                Items::Box(sides, corner)
+            }
+        };
+        Ok(self.written_out(items))
+    }
+
+    pub(super) fn modest(&mut self, expr: &Expr) -> Lowering<Value> {
+        let value = self.integer(expr)?;
+        Ok(self.bounded(value, GREATEST_NUMBER, expr.span))
+    }
+
+    pub fn items_of(&mut self, owner: &Expr) -> Lowering<Items> {
+        if owner.op == Op::Pieces && self.outermost.is_none() {
+            let cells = self.covered_cells()?.into_iter();
+            let cells = cells.map(|(_, cell)| (Value::TRUE, Item::Point(cell)));
+            return Ok(Items::Few(cells.collect()));
+        }
+        if let Some(set) = self.set_of_state(owner)? {
+            return Ok(self.members(set));
+        }
+        let list = self.list(owner)?;
+        Ok(self.items_of_list(list))
+    }
+
+    /// The most that there can be.
+    pub(super) fn most_items(&self, items: &Items) -> i64 {
+        let most = |count: &Value| self.code.range(*count).high;
+        match items {
+            Items::Few(few) => few.len() as i64,
+            Items::Stored(count, _) | Items::Numbers(count, _) => most(count),
+            Items::Box([rows, cols], _) => most(rows).saturating_mul(most(cols)),
+            Items::Bits(set) => 64 * set.fields.len() as i64,
+        }
+    }
+
+    fn cell_of_box(&mut self, corner: Point, row: Value, col: Value) -> Item {
+        let cell = self.shift(corner, Point::at([Value::ZERO, row, col]));
+        Item::Point(self.wrap(cell))
+    }
+
+    /// Lists the items one by one, if their count is a small constant.
+    fn written_out(&mut self, items: Items) -> Items {
+        let sides = match &items {
+            Items::Stored(count, _) | Items::Numbers(count, _) => [Value::ONE, *count],
+            Items::Box(sides, _) => *sides,
+            Items::Few(_) | Items::Bits(_) => return items,
+        };
+        let [Some(rows), Some(cols)] = sides.map(|side| self.code.known(side)) else {
+            return items;
+        };
+        if rows.saturating_mul(cols) > MOST_WRITTEN_OUT {
+            return items;
+        }
+        let few = (0..rows * cols).map(|index| {
+            let [row, col] = [index / cols, index % cols].map(|part| self.code.constant(part));
+            let item = match &items {
+                Items::Stored(_, list) => self.stored_item(list, col),
+                Items::Numbers(_, first) => self.code.add(*first, col).into(),
+                Items::Box(_, corner) => self.cell_of_box(*corner, row, col),
+                Items::Few(_) | Items::Bits(_) => unreachable!("they have no count"),
+            };
+            (Value::TRUE, item)
+        });
+        Items::Few(few.collect())
+    }
+
+    /// Lowers `body` once for each item, or once inside a loop. `goes_on` is asked before each item.
+    pub fn for_each(
+        &mut self,
+        items: Items,
+        expr: &Expr,
+        goes_on: GoesOn<'_, 'l, 'a>,
+        body: &mut dyn FnMut(&mut Self, Item) -> Lowering<()>,
+    ) -> Lowering<()> {
+        match items {
+            Items::Few(few) => few.into_iter().try_for_each(|(is_there, item)| {
+                let is_wanted = goes_on(self);
+                let runs = self.code.and(is_there, is_wanted);
+                self.under(runs, |this| body(this, item))
+            }),
+            Items::Bits(set) => self.for_each_bit(&set, goes_on, body),
+            Items::Stored(count, list) => {
+                self.count_up(count, expr, true, goes_on, &mut |this, index| {
+                    let item = this.stored_item(&list, index);
+                    body(this, item)
+                })
+            }
+            Items::Numbers(count, first) => {
+                self.count_up(count, expr, true, goes_on, &mut |this, index| {
+                    let item = this.code.add(first, index).into();
+                    body(this, item)
+                })
+            }
+            Items::Box([rows, cols], corner) => {
+                self.count_up(rows, expr, false, goes_on, &mut |this, row| {
+                    this.count_up(cols, expr, true, goes_on, &mut |this, col| {
+                        let item = this.cell_of_box(corner, row, col);
+                        body(this, item)
+                    })
+                })
+            }
+        }
+    }
+
+    /// A loop over the numbers below `count`. With `has_items`, each counts towards the limit on items.
+    fn count_up(
+        &mut self,
+        count: Value,
+        expr: &Expr,
+        has_items: bool,
+        goes_on: GoesOn<'_, 'l, 'a>,
+        body: &mut dyn FnMut(&mut Self, Value) -> Lowering<()>,
+    ) -> Lowering<()> {
+        let allowed = self.items_allowed;
+        if allowed <= 1 {
+            return super::decline(expr, "too many aggregates stand inside one another");
+        }
+        let count = self.bounded(count, allowed, expr.span);
+        let most = self.code.range(count).high.max(1);
+        self.items_allowed = (allowed / most).max(allowed.isqrt());
+        let next = self.code.variable(Value::ZERO, Range::new(0, most));
+        let result = self.scoped(|this| {
+            this.branch(this.path);
+            this.code.open_loop();
+            let index = this.code.read(next);
+            let has_more = this.code.less(index, count);
+            let is_wanted = goes_on(this);
+            this.code.keep_on_while(has_more);
+            this.code.keep_on_while(is_wanted);
+            let after = this.code.add(index, Value::ONE);
+            this.code.assign(next, after);
+            // It is read again, so that the test above keeps the wider range.
+            let again = this.code.read(next);
+            let index = this.code.with(Binary::Subtract, again, 1);
+            let index = this.code.promise(index, Range::new(0, most - 1));
+            let result = this.scoped(|this| body(this, index));
+            this.code.close_loop(most as u64 + 1);
+            result
+        });
+        self.items_allowed = allowed;
+        if let (true, Some(outermost)) = (has_items, self.outermost) {
+            let [before, more] = [outermost.inner_items, next].map(|count| self.code.read(count));
+            let all = self.code.add(before, more);
+            self.code.assign(outermost.inner_items, all);
+        }
+        result
+    }
+
+    fn for_each_bit(
+        &mut self,
+        set: &Set,
+        goes_on: GoesOn<'_, 'l, 'a>,
+        body: &mut dyn FnMut(&mut Self, Item) -> Lowering<()>,
+    ) -> Lowering<()> {
+        for (place, &word) in set.fields.iter().enumerate() {
+            let left = self.code.variable(word, Range::ANY);
+            self.scoped(|this| {
+                this.branch(this.path);
+                this.code.open_loop();
+                let word = this.code.read(left);
+                let has_more = this.code.binary(Binary::NotEqual, word, Value::ZERO);
+                let is_wanted = goes_on(this);
+                let runs = this.code.and(has_more, is_wanted);
+                this.code.keep_on_while(runs);
+                let lower = this.code.with(Binary::Subtract, word, 1);
+                let rest = this.code.binary(Binary::And, word, lower);
+                this.code.assign(left, rest);
+                let bit = this.code.unary(Unary::TrailingZeros, word);
+                let bit = this.code.with(Binary::Add, bit, 64 * place as i64);
+                let item = this.member_at(set.state, bit);
+                let result = this.scoped(|this| body(this, item));
+                this.code.close_loop(65);
+                result
+            })?;
+        }
+        Ok(())
+    }
+
+    /// The least number from `first` to `last` that passes, or `never`. It tries those that the evaluator's
+    /// `bisect` would.
+    pub(super) fn least_passing(
+        &mut self,
+        first: Value,
+        last: Value,
+        mut test: impl FnMut(&mut Self, Value) -> Lowering<Value>,
+    ) -> Lowering<Number> {
+        let range = self.code.range(first).union(self.code.range(last));
+        let ends = Range::new(range.low - 1, range.high + 1);
+        let [low, high] = [first, last].map(|end| self.code.variable(end, ends));
+        self.scoped(|this| {
+            this.branch(this.path);
+            this.code.open_loop();
+            let [least, most] = [low, high].map(|end| this.code.read(end));
+            let has_more = this.code.at_most(least, most);
+            this.code.keep_on_while(has_more);
+            let spread = this.code.subtract(most, least);
+            let half = this.code.with(Binary::ShiftRight, spread, 1);
+            let middle = this.code.add(least, half);
+            let middle = this.code.promise(middle, range);
+            let passes = this.scoped(|this| test(this, middle))?;
+            let [before, after] = [-1, 1].map(|step| this.code.with(Binary::Add, middle, step));
+            let ends = [
+                this.code.select(passes, least, after),
+                this.code.select(passes, before, most),
+            ];
+            this.code.assign(low, ends[0]);
+            this.code.assign(high, ends[1]);
+            this.code
+                .close_loop(u64::from(range.high.abs_diff(range.low).max(1).ilog2()) + 3);
+            Ok(())
+        })?;
+        let least = self.code.read(low);
+        Ok(Number {
+            value: self.code.clamp(least, range),
+            is_never: self.code.less(last, least),
+        })
+    }
+}

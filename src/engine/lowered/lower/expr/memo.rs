@@ -1,0 +1,222 @@
+//! Works a costly term out only once: within a kernel, and for each cell and state that decide it.
+
+use super::super::constant::Written;
+use super::super::forms::Form;
+use super::super::lowerer::{Lowerer, Registers};
+use super::super::tables::Content;
+use super::super::{GREATEST_NUMBER, Lowering};
+use super::{Item, Number};
+use crate::base::cell::Turn;
+use crate::base::shortcut::Shortcuts;
+use crate::engine::lowered::kernel::{Binary, Range, Value, Width};
+use crate::lang::model::Type;
+use crate::lang::model::expr::{Expr, Op, Uses};
+
+/// A term with less `Expr::work` takes no longer than a look-up, with its mispredicted branch.
+const LEAST_WORK: u64 = if cfg!(test) { 8 } else { 64 };
+/// A memo has at most this many items for each cell, unless it is small anyway.
+const MOST_ITEMS_PER_CELL: usize = 16;
+const SMALL_MEMO: usize = 1 << 20;
+
+/// An aggregate whose value is at hand.
+pub struct Computed {
+    expr: Written,
+    registers: Registers,
+    mover: usize,
+    /// It holds where this does, and while so many branches stay open.
+    path: Value,
+    pub branches: usize,
+    item: Item,
+}
+
+/// Where a term's value lies in its memo.
+struct Place {
+    content: Content,
+    index: Value,
+}
+
+impl Registers {
+    fn agree(&self, other: &Self, uses: Uses) -> bool {
+        let ignores = |some: Uses| !uses.intersects(some | Uses::TILE_COST);
+        (ignores(Uses::HERE | Uses::TURN) || self.here == other.here)
+            && (ignores(Uses::THERE) || self.there == other.there)
+            && (ignores(Uses::DIR | Uses::TURN) || (self.dir, self.turn) == (other.dir, other.turn))
+            && (ignores(Uses::empty()) || self.step_from == other.step_from)
+            && (self.broken, self.are_outside) == (other.broken, other.are_outside)
+            && self.state == other.state
+    }
+}
+
+impl Lowerer<'_, '_> {
+    /// The builder shares equal terms, but not equal loops, which each use of a `let` would repeat.
+    pub(super) fn aggregate_once(&mut self, expr: &Expr) -> Lowering<Item> {
+        if expr.uses.intersects(Uses::LOCALS) || self.assumed_piece.is_some() {
+            return self.aggregate(expr);
+        }
+        for place in 0..self.computed.len() {
+            let known = &self.computed[place];
+            if known.mover == self.mover
+                && known.registers.agree(&self.registers, expr.uses)
+                && known.expr.is_same(expr)
+                && self.code.assuming(known.path, self.path) == Value::TRUE
+            {
+                return Ok(self.computed[place].item.clone());
+            }
+        }
+        let item = self.aggregate(expr)?;
+        self.computed.push(Computed {
+            expr: self.facts.written(expr),
+            registers: self.registers.clone(),
+            mover: self.mover,
+            path: self.path,
+            branches: self.branches.len(),
+            item: item.clone(),
+        });
+        Ok(item)
+    }
+
+    /// Gives the term's value by a table that is filled as it is read, if that pays. An item is 0 until then.
+    pub(super) fn by_memo(&mut self, expr: &Expr) -> Lowering<Option<Number>> {
+        let Some(Place { content, index }) = self.place_in_memo(expr) else {
+            return Ok(None);
+        };
+        self.resources.shortcuts |= Shortcuts::MEMO;
+        let width = if expr.ty == Type::Bool {
+            Width::U8
+        } else {
+            Width::I64
+        };
+        let table = self.resources.table(content, width);
+        let items = Range::new(0, width.greatest());
+        let held = self.code.load_recent(table, width, index, items);
+        let item = self.code.variable(held, items);
+        let is_missing = self.code.equal(held, Value::ZERO);
+        self.is_in_memo = true;
+        let found = self.scoped(|this| {
+            let runs = this.code.and(this.path, is_missing);
+            this.branch(runs);
+            let Item::Number(number) = this.operator(expr)? else {
+                unreachable!("its type is a number");
+            };
+            // The items are 1 for `never`, and the numbers in order from 2.
+            let is_finite = this.code.not(number.is_never);
+            let value = match width {
+                Width::U8 => this
+                    .code
+                    .binary(Binary::NotEqual, number.value, Value::ZERO),
+                _ => this.under(is_finite, |this| {
+                    Ok(this.bounded(number.value, GREATEST_NUMBER, expr.span))
+                })?,
+            };
+            let range = this.code.range(value);
+            let base = if width == Width::U8 {
+                2
+            } else {
+                2 + GREATEST_NUMBER
+            };
+            let raised = this.code.with(Binary::Add, value, base);
+            let raised = this.code.select(is_finite, raised, Value::ONE);
+            this.code.store(table, width, index, raised);
+            this.code.assign(item, raised);
+            Ok((range, base, is_finite))
+        });
+        self.is_in_memo = false;
+        let (range, base, is_finite) = found?;
+        let item = self.code.read(item);
+        let value = self.code.with(Binary::Subtract, item, base);
+        Ok(Some(Number {
+            value: self.code.clamp(value, range),
+            is_never: match is_finite {
+                Value::TRUE => Value::FALSE,
+                _ => self.code.equal(item, Value::ONE),
+            },
+        }))
+    }
+
+    /// Whether the term is long, and no part of it that could have a memo of its own takes nearly all its work.
+    fn is_costly(expr: &Expr) -> bool {
+        let is_scalar = |expr: &Expr| expr.ty.is_number() || expr.ty == Type::Bool;
+        let loops = |node: &Expr| matches!(node.op, Op::Aggregate(..) | Op::Scan(_));
+        if !is_scalar(expr) || !expr.nodes().any(loops) {
+            return false;
+        }
+        let work = expr.work();
+        let takes_most = |part: &Expr| is_scalar(part) && part.work() > work - work / 4;
+        work >= LEAST_WORK && (loops(expr) || !expr.args.iter().any(takes_most))
+    }
+
+    /// Precondition: only `here`, `there`, the copy of the move and small states decide the term, on a board that
+    /// does not change.
+    fn place_in_memo(&mut self, expr: &Expr) -> Option<Place> {
+        let of_case = Uses::READS | Uses::BOARD | Uses::CELLS | Uses::MAPS | Uses::SEARCHES;
+        let of_move = Uses::DIR | Uses::TURN;
+        let ends = expr.uses & (Uses::HERE | Uses::THERE);
+        if self.is_in_memo
+            || self.is_prelude
+            || self.outermost.is_some()
+            || ends.is_empty()
+            || !expr.uses.is_subset(of_case | of_move | ends | Uses::STATE)
+            || !self.machine.shortcuts().allows(Shortcuts::MEMO)
+            || self.model.exits()
+            || !self.board_is_fixed()
+            || !Self::is_costly(expr)
+        {
+            return None;
+        }
+        let Registers {
+            here,
+            there,
+            dir,
+            turn,
+            ..
+        } = self.registers;
+        let sees_both = ends == Uses::HERE | Uses::THERE;
+        let way = self.known_way(here, there).filter(|_| sees_both);
+        let copy = match expr.uses.intersects(of_move) {
+            true => (Some(self.known_offset(dir)?), turn, way),
+            false => (None, Turn::default(), way),
+        };
+        let cells = 1 << self.geometry().cell_bits;
+        let mut digits = Vec::new();
+        if sees_both && way.is_none() {
+            digits.push((self.safe_index(there).value, cells));
+        }
+        let mut ignores_a_state = !self.source.pieces.is_empty();
+        for (state, form) in self.packing().forms[..self.model.states.len()]
+            .iter()
+            .enumerate()
+        {
+            let code = self.registers.state[state].fields[0];
+            match form {
+                _ if !expr.mentions(&Op::State(state)) => ignores_a_state = true,
+                Form::Cell => digits.push((code, cells)),
+                _ => digits.push((code, form.choices()?)),
+            }
+        }
+        let items_per_cell = digits
+            .iter()
+            .try_fold(1_usize, |all, &(_, base)| all.checked_mul(base))?;
+        let is_small = items_per_cell <= MOST_ITEMS_PER_CELL.max(SMALL_MEMO / cells);
+        let is_asked_again = ignores_a_state
+            || copy.0.is_none() && !sees_both
+            || self.setting.kernel_key.options.is_repeated;
+        if !is_small || !is_asked_again {
+            return None;
+        }
+        let cell = if ends == Uses::THERE { there } else { here };
+        let mut index = self.safe_index(cell).value;
+        for (digit, base) in digits {
+            let shifted = self.code.with(Binary::Multiply, index, base as i64);
+            index = self.code.add(shifted, digit);
+        }
+        // Off the path, a cell may lie past the board's last row.
+        let index = self.code.select(self.path, index, Value::ZERO);
+        let term = self.facts.written(expr);
+        let content = Content::Memo {
+            term,
+            copy,
+            items_per_cell,
+        };
+        Some(Place { content, index })
+    }
+}

@@ -1,0 +1,178 @@
+//! What can be told of an expression from its tree alone.
+
+use super::expr::{Expr, Fold, Op, Over, Uses};
+
+/// A guess at how many items an aggregate has, where the rules do not say.
+const LIKELY_ITEMS: u64 = 16;
+/// A `scan` takes about as long as this many operators.
+const WORK_OF_SCAN: u64 = 8;
+/// No cell overflows if it is moved by an offset of at most this many rows and columns.
+const SHORT_OFFSET: u64 = 1 << 20;
+
+impl Expr {
+    /// Whether two expressions differ only in their slots and their places in the file.
+    pub fn is_same(&self, other: &Self) -> bool {
+        is_same(self, other, &mut Vec::new())
+    }
+
+    /// About how many operators are evaluated for it.
+    pub fn work(&self) -> u64 {
+        let of_args = || {
+            self.args
+                .iter()
+                .map(Self::work)
+                .fold(1, u64::saturating_add)
+        };
+        match self.op {
+            Op::Cached(_) => 1,
+            Op::Aggregate(_, over, _) => of_args().saturating_mul(self.likely_items(over)),
+            Op::Scan(_) => of_args().saturating_add(WORK_OF_SCAN),
+            _ => of_args(),
+        }
+    }
+
+    fn likely_items(&self, over: Over) -> u64 {
+        let first = match &self.args[0].op {
+            Op::Cached(_) => &self.args[0].args[0],
+            _ => &self.args[0],
+        };
+        match (over, &first.op, &self.args[1].op) {
+            (Over::Items(_), Op::List, _) => first.args.len() as u64,
+            (Over::Range, Op::Number(low), Op::Number(high)) => high.abs_diff(*low).max(1),
+            _ => LIKELY_ITEMS,
+        }
+    }
+
+    /// Whether it has a value on every board and in every position. False if that is not known.
+    pub fn cannot_fail(&self) -> bool {
+        let is_safe = match &self.op {
+            Op::Number(_)
+            | Op::Never
+            | Op::Offset(_)
+            | Op::Text(_)
+            | Op::EmptySet
+            | Op::Read(_)
+            | Op::State(_)
+            | Op::Local(_)
+            | Op::Cached(_)
+            | Op::Here
+            | Op::There
+            | Op::Dir
+            | Op::Elapsed
+            | Op::Piece
+            | Op::PieceAt
+            | Op::Pieces
+            | Op::Extent(_)
+            | Op::Min
+            | Op::Max
+            | Op::Not
+            | Op::And
+            | Op::Or
+            | Op::If
+            | Op::Equal
+            | Op::NotEqual
+            | Op::Less
+            | Op::AtMost
+            | Op::Wrap
+            | Op::Turned
+            | Op::Coordinate(_)
+            | Op::DefaultValue
+            | Op::Symbol
+            | Op::Is(_)
+            | Op::All(_)
+            | Op::MapAt(_)
+            | Op::List
+            | Op::Size(_)
+            | Op::Contains(_) => true,
+            Op::Add | Op::Subtract => {
+                let is_small = |arg: &Self| match arg.op {
+                    Op::Number(number) => number.unsigned_abs() <= SHORT_OFFSET,
+                    Op::Coordinate(_) => matches!(arg.args[0].op, Op::Here | Op::There),
+                    Op::Extent(_) => true,
+                    _ => false,
+                };
+                self.args.iter().all(is_small)
+            }
+            Op::Shift | Op::Unshift => {
+                let is_short = |offset: &Self| matches!(offset.op, Op::Offset(offset) if offset.level == 0 && offset.reach() <= SHORT_OFFSET);
+                let offset = &self.args[1];
+                matches!(self.args[0].op, Op::Here | Op::There)
+                    && (is_short(offset) || offset.op == Op::Turned && is_short(&offset.args[0]))
+            }
+            _ => false,
+        };
+        is_safe && self.args.iter().all(Self::cannot_fail)
+    }
+
+    /// Whether it uses the variable of an aggregate around it, among those that `is_wanted`.
+    pub fn uses_variable(&self, is_wanted: &dyn Fn(usize) -> bool) -> bool {
+        match self.op {
+            _ if !self.uses.intersects(Uses::LOCALS) => false,
+            Op::Local(slot) => is_wanted(slot),
+            Op::Aggregate(_, _, bound) => {
+                let is_free = |slot| slot != bound && is_wanted(slot);
+                self.args.iter().any(|arg| arg.uses_variable(&is_free))
+            }
+            _ => self.args.iter().any(|arg| arg.uses_variable(is_wanted)),
+        }
+    }
+
+    pub fn as_aggregate(&self) -> Option<Aggregate<'_>> {
+        let (&Op::Aggregate(fold, over, slot), Some(last)) = (&self.op, self.args.last()) else {
+            return None;
+        };
+        let (filter, body) = match last.op {
+            Op::Filter => (Some(&last.args[0]), &last.args[1]),
+            _ => (None, last),
+        };
+        Some(Aggregate {
+            fold,
+            over,
+            slot,
+            filter,
+            body,
+        })
+    }
+}
+
+/// An `Op::Aggregate`, taken apart.
+#[derive(Clone, Copy)]
+pub struct Aggregate<'e> {
+    pub fold: Fold,
+    pub over: Over,
+    /// The slot of its variable.
+    pub slot: usize,
+    pub filter: Option<&'e Expr>,
+    pub body: &'e Expr,
+}
+
+impl Aggregate<'_> {
+    /// If its body is a test, the truth of the items that it looks for.
+    pub fn sought(&self) -> Option<bool> {
+        match self.fold {
+            Fold::Count | Fold::Any | Fold::First | Fold::Bisect => Some(true),
+            Fold::Every => Some(false),
+            Fold::Sum | Fold::Product | Fold::Min | Fold::Max | Fold::List | Fold::Join => None,
+        }
+    }
+}
+
+/// `bound` pairs the variables of the aggregates around them.
+fn is_same(one: &Expr, other: &Expr, bound: &mut Vec<(usize, usize)>) -> bool {
+    let outer = bound.len();
+    let has_same_op = match (&one.op, &other.op) {
+        (&Op::Local(ours), &Op::Local(theirs)) => bound.contains(&(ours, theirs)) || ours == theirs,
+        (Op::Cached(_), Op::Cached(_)) => true,
+        (&Op::Aggregate(fold, over, ours), &Op::Aggregate(their_fold, their_over, theirs)) => {
+            bound.push((ours, theirs));
+            fold == their_fold && over == their_over
+        }
+        (ours, theirs) => ours == theirs,
+    };
+    let is_same = has_same_op
+        && one.args.len() == other.args.len()
+        && std::iter::zip(&one.args, &other.args)
+            .all(|(ours, theirs)| is_same(ours, theirs, bound));
+    bound.truncate(outer);
+    is_same
+}
