@@ -1,5 +1,6 @@
 //! What can be told of an expression from its tree alone.
 
+use super::Type;
 use super::expr::{Expr, Fold, Op, Over, Uses};
 
 /// A guess at how many items an aggregate has, where the rules do not say.
@@ -117,6 +118,20 @@ impl Expr {
         }
     }
 
+    /// For an expression that gives text.
+    pub fn as_text_piece(&self) -> TextPiece<'_> {
+        match (&self.op, &self.args[..]) {
+            (Op::Concatenate, parts) => TextPiece::Parts(parts),
+            (Op::If, [test, yes, no]) => TextPiece::Choice(test, [no, yes]),
+            (Op::Pad, [text, _]) => TextPiece::Padded(text),
+            (Op::Show(ty), [value]) if ty.is_number() || *ty == Type::Bool => {
+                TextPiece::Number(value)
+            }
+            (Op::Decimal, [value, _]) => TextPiece::Number(value),
+            _ => TextPiece::Other,
+        }
+    }
+
     pub fn as_aggregate(&self) -> Option<Aggregate<'_>> {
         let (&Op::Aggregate(fold, over, slot), Some(last)) = (&self.op, self.args.last()) else {
             return None;
@@ -133,6 +148,17 @@ impl Expr {
             body,
         })
     }
+}
+
+/// Where the numbers and tests of a template stand. A kernel lists their values in the order in which they are written.
+pub enum TextPiece<'e> {
+    Parts(&'e [Expr]),
+    /// A test, and the text for each of its truths.
+    Choice(&'e Expr, [&'e Expr; 2]),
+    Padded(&'e Expr),
+    /// It writes this number or truth.
+    Number(&'e Expr),
+    Other,
 }
 
 /// An `Op::Aggregate`, taken apart.

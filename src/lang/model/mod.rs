@@ -17,7 +17,7 @@ pub use crate::lang::syntax::ast::Offsets;
 use alphabet::Alphabet;
 use expr::{Expr, Op, Uses};
 pub use input::*;
-pub use inspect::Aggregate;
+pub use inspect::{Aggregate, TextPiece};
 pub use promise::{Promise, Promises};
 pub use search::{Finding, NamedSearch};
 pub use tile_id::TileId;

@@ -150,6 +150,7 @@ impl Machine<'_> {
     }
 
     /// `.value`, `.symbol`, `.cost`, `is` and maps.
+    #[inline(never)]
     pub(super) fn inspect(&mut self, expr: &Expr) -> Result<Packed, Stop> {
         let cell = self.place(&expr.args[0])?;
         match &expr.op {

@@ -22,18 +22,16 @@ impl Machine<'_> {
             Op::Number(number) => Ok(number),
             Op::State(index) if self.assumed.is_none() => Ok(self.state[index]),
             Op::Local(slot) => Ok(self.locals[slot]),
+            Op::Read(slot) if self.packed_reads[slot] != NEVER => Ok(self.packed_reads[slot]),
             _ => self.compute(expr),
         }
     }
 
     /// A number that has to be finite.
+    #[inline]
     pub fn integer(&mut self, expr: &Expr) -> Result<i64, Stop> {
         match self.value(expr)? {
-            NEVER => Err(
-                Fault::at(expr.span, "this is `never`, where a number is needed")
-                    .label("`never`")
-                    .into(),
-            ),
+            NEVER => Err(not_finite(expr)),
             number => Ok(number),
         }
     }
@@ -66,6 +64,9 @@ impl Machine<'_> {
                     Axis::Col => point.col,
                 }
             }
+            Op::Value | Op::DefaultValue | Op::Symbol | Op::Cost | Op::Is(_) | Op::MapAt(_) => {
+                return self.inspect(expr);
+            }
             Op::Cached(slot) => match self.cache.values[*slot] {
                 Some(value) => value,
                 None => return self.compute_rest(expr),
@@ -93,6 +94,12 @@ impl Machine<'_> {
             | Op::NotEqual
             | Op::Less
             | Op::AtMost
+            | Op::Value
+            | Op::DefaultValue
+            | Op::Symbol
+            | Op::Cost
+            | Op::Is(_)
+            | Op::MapAt(_)
             | Op::Coordinate(_) => self.compute(expr)?,
             Op::Number(number) => *number,
             Op::Never => NEVER,
@@ -139,9 +146,6 @@ impl Machine<'_> {
                     .into());
                 }
             },
-            Op::Value | Op::DefaultValue | Op::Symbol | Op::Cost | Op::Is(_) | Op::MapAt(_) => {
-                self.inspect(expr)?
-            }
             Op::All(tiles) => self.all(tiles)?,
             Op::List => {
                 let items = args
@@ -331,11 +335,11 @@ impl Machine<'_> {
         if !self.has_input {
             return Err(Stop::UNKNOWN);
         }
-        if self.interned_reads[slot] == NEVER {
-            self.interned_reads[slot] = intern(&self.reads[slot], &mut self.heap);
+        if self.packed_reads[slot] == NEVER {
+            self.packed_reads[slot] = intern(&self.reads[slot], &mut self.heap);
             self.heap.keep_all();
         }
-        Ok(self.interned_reads[slot])
+        Ok(self.packed_reads[slot])
     }
 
     fn index(&mut self, expr: &Expr, collection: Collection) -> Result<Packed, Stop> {
@@ -361,6 +365,13 @@ impl Machine<'_> {
 pub(super) fn overflow(expr: &Expr) -> Stop {
     Fault::at(expr.span, "the result does not fit in 64 bits")
         .label("overflows")
+        .into()
+}
+
+#[cold]
+fn not_finite(expr: &Expr) -> Stop {
+    Fault::at(expr.span, "this is `never`, where a number is needed")
+        .label("`never`")
         .into()
 }
 

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::heap::{NEVER, Packed};
+use super::items::Supplied;
 use super::{Machine, Regions, Stop};
 use crate::Cell;
 use crate::base::error::Fault;
 use crate::base::limits;
-use crate::lang::model::Type;
 use crate::lang::model::alphabet::as_char;
 use crate::lang::model::expr::{Expr, Fact, Fold, Op};
+use crate::lang::model::{TextPiece, Type};
 use crate::semantics::board::CellCosts;
 
 /// The most bytes in a written number, with a space after it.
@@ -185,28 +186,49 @@ impl Machine<'_> {
 
     /// Appends an expression whose type is text.
     fn write(&mut self, expr: &Expr, out: &mut String) -> Result<(), Stop> {
+        self.write_with(expr, &mut None, out)
+    }
+
+    #[inline]
+    fn supplied_or(&mut self, expr: &Expr, supplied: &mut Supplied) -> Result<Packed, Stop> {
+        match supplied {
+            Some(values) => values.next().copied().ok_or(Stop::UNKNOWN),
+            None => self.value(expr),
+        }
+    }
+
+    fn write_with(
+        &mut self,
+        expr: &Expr,
+        supplied: &mut Supplied,
+        out: &mut String,
+    ) -> Result<(), Stop> {
         let args = &expr.args[..];
         match &expr.op {
             Op::Text(text) => out.push_str(text),
             Op::If => {
-                let branch = self.branch(args)?;
-                self.write(branch, out)?;
+                let holds = self.supplied_or(&args[0], supplied)? != 0;
+                self.write_with(&args[if holds { 1 } else { 2 }], supplied, out)?;
             }
             Op::Concatenate => {
                 for piece in args {
-                    self.write(piece, out)?;
+                    self.write_with(piece, supplied, out)?;
                 }
             }
             Op::Aggregate(Fold::Join, ..) => {
                 let separator = self.text(&args[args.len() - 2])?;
                 let mut is_first = true;
-                self.for_each_item(expr, |machine, body| {
+                self.for_each_text(expr, |machine, body, supplied| {
                     machine.charge_text(out, 1, separator.len())?;
                     if !std::mem::take(&mut is_first) {
                         out.push_str(&separator);
                     }
-                    machine.write(body, out)
+                    machine.write_with(body, supplied, out)
                 })?;
+            }
+            Op::Show(kind) if matches!(expr.as_text_piece(), TextPiece::Number(_)) => {
+                let value = self.supplied_or(&args[0], supplied)?;
+                self.show(value, kind, out);
             }
             Op::Show(kind) => {
                 let value = self.value(&args[0])?;
@@ -241,7 +263,7 @@ impl Machine<'_> {
                     );
                 })?;
             }
-            Op::Decimal => match (self.value(&args[0])?, self.width(&args[1])?) {
+            Op::Decimal => match (self.supplied_or(&args[0], supplied)?, self.width(&args[1])?) {
                 (_, ..0) => {
                     return Err(Fault::at(
                         args[1].span,
@@ -253,7 +275,11 @@ impl Machine<'_> {
                 (NEVER, _) => out.push_str("never"),
                 (number, places) => decimal(number, places as usize, out),
             },
-            Op::Pad => pad(&self.text(&args[0])?, self.width(&args[1])?, out),
+            Op::Pad => {
+                let mut text = String::new();
+                self.write_with(&args[0], supplied, &mut text)?;
+                pad(&text, self.width(&args[1])?, out);
+            }
             _ => {
                 let word = self.value(expr)?;
                 self.show(word, &Type::Text, out);

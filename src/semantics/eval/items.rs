@@ -27,6 +27,9 @@ pub enum Items {
 /// Takes some of what `Contributions::values` describes, and says whether to go on.
 type Visit<'v, 'a> = dyn FnMut(&mut Machine<'a>, &[Packed]) -> Result<bool, Stop> + 'v;
 
+/// The numbers and tests of a template, if a runner has worked them out: see `TextPiece`.
+pub type Supplied<'s> = Option<std::slice::Iter<'s, Packed>>;
+
 /// An aggregate that is under way.
 struct Progress<'e> {
     expr: &'e Expr,
@@ -58,25 +61,23 @@ impl<'a> Machine<'a> {
         (progress.aggregate.filter).map_or(Ok(true), |filter| self.test(filter))
     }
 
-    /// Visits the body once for each item that passes the filter.
-    pub(super) fn for_each_item(
+    /// Visits the body of a `join` once for each item that passes the filter.
+    pub(super) fn for_each_text(
         &mut self,
         expr: &Expr,
-        mut visit: impl FnMut(&mut Self, &Expr) -> Result<(), Stop>,
+        mut visit: impl FnMut(&mut Self, &Expr, &mut Supplied) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
-        let progress = self.begin_aggregate(expr)?;
-        let mark = self.heap.mark();
-        self.counting_items(|machine| {
-            for index in 0..progress.count {
-                machine.count_items(expr, 1, progress.count - index - 1)?;
-                if machine.enter_item(&progress, index)? {
-                    visit(machine, progress.aggregate.body)?;
-                }
-                if machine.heap.drop_since(mark) {
-                    machine.forget_uncached_values();
-                }
+        let Aggregate { slot, body, .. } = expr.as_aggregate().expect("it is a `join`");
+        self.for_each_contribution(expr, &mut |machine, values| {
+            let mut values = values.iter();
+            while let Some(&item) = values.next() {
+                machine.set_local(slot, item);
+                // The evaluator gives an item alone, and works its numbers out as it writes them.
+                let mut supplied = (values.len() > 0).then_some(values);
+                visit(machine, body, &mut supplied)?;
+                values = supplied.unwrap_or_default();
             }
-            Ok(())
+            Ok(true)
         })
     }
 
@@ -145,17 +146,19 @@ impl<'a> Machine<'a> {
         indices: std::ops::Range<u64>,
         visit: &mut Visit<'_, 'a>,
     ) -> Result<bool, Stop> {
-        let Aggregate { slot, body, .. } = progress.aggregate;
+        let Aggregate {
+            fold, slot, body, ..
+        } = progress.aggregate;
         let sought = progress.aggregate.sought();
         // The sets and lists that are made for one item are of no use to the next, unless they are the result.
-        let mark = (sought.is_some() || body.ty.is_number()).then(|| self.heap.mark());
+        let mark = (fold != Fold::List || body.ty.is_number()).then(|| self.heap.mark());
         for index in indices {
             self.count_items(progress.expr, 1, 0)?;
             if self.enter_item(progress, index)? {
-                let value = self.value(body)?;
                 let contribution = match sought {
-                    Some(truth) => (truth == (value != 0)).then(|| self.locals[slot]),
-                    None => Some(value),
+                    _ if fold == Fold::Join => Some(self.locals[slot]),
+                    Some(truth) => (truth == self.test(body)?).then(|| self.locals[slot]),
+                    None => Some(self.value(body)?),
                 };
                 if let Some(contribution) = contribution
                     && !visit(self, &[contribution])?

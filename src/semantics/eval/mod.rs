@@ -121,7 +121,7 @@ pub struct Machine<'a> {
     // Working space.
     heap: Heap,
     /// `NEVER` marks what has not been interned yet.
-    interned_reads: Vec<Packed>,
+    packed_reads: Vec<Packed>,
     cache: cache::Cache,
     /// The sets and lists that named searches have given.
     found: FxHashMap<(usize, Finding, Arguments), Packed>,
@@ -157,7 +157,7 @@ impl<'a> Machine<'a> {
             assumed: None,
             facts: None,
             heap: Heap::default(),
-            interned_reads: vec![NEVER; model.reads.len()],
+            packed_reads: vec![NEVER; model.reads.len()],
             cache: cache::Cache::new(model.cache_slots),
             found: FxHashMap::default(),
             locals: vec![0; model.local_slots],
@@ -236,9 +236,13 @@ impl<'a> Machine<'a> {
         &self.reads
     }
 
+    #[inline]
     pub fn set_read(&mut self, slot: usize, datum: Datum) {
+        self.packed_reads[slot] = match datum {
+            Datum::Number(number) if self.has_input => number,
+            Datum::Number(_) | Datum::List(_) => NEVER,
+        };
         self.reads[slot] = datum;
-        self.interned_reads[slot] = NEVER;
         self.note_changes(cache::of_slot(slot));
     }
 
@@ -298,7 +302,7 @@ impl<'a> Machine<'a> {
     pub fn clear_heap(&mut self) {
         self.heap.clear();
         self.meter.release(Account::Values);
-        self.interned_reads.fill(NEVER);
+        self.packed_reads.fill(NEVER);
         self.cache.values.fill(None);
         self.forget_uncached_values();
     }

@@ -12,6 +12,7 @@ const WORK_TO_PREPARE: u64 = if cfg!(test) { 0 } else { 100 };
 /// What a batch of items adds to an aggregate.
 pub struct Contributions<'r> {
     /// The body's value for each item that passes the filter or, if the body is a test, each item that is sought.
+    /// For a `join`, each such item and then the numbers and tests of its text.
     pub values: &'r [Packed],
     /// How many items the aggregates in the body visited.
     pub inner_items: u64,

@@ -173,7 +173,9 @@ pub fn mechanisms(dice: &mut Dice) -> (String, String) {
         ));
     }
     // An output is compared only in rules that ask a named search.
-    let has_cheapest = ["far(a)", "minimize", "farthest"].iter().all(|word| !draft.text.contains(word));
+    let has_cheapest = ["far(a)", "minimize", "farthest"]
+        .iter()
+        .all(|word| !draft.text.contains(word));
     if has_cheapest && dice.one_in(4) {
         draft.add("search same { }\noutput \"{same.cheapest}\"\notherwise \"{same.cheapest}\"");
     } else if draft.text.contains("far(here)") {

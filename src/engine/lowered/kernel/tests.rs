@@ -321,10 +321,6 @@ fn malformed_programs_are_refused() {
             "no value",
         ),
         (vec![one(), look_up], "power of two"),
-        (
-            vec![one(), Statement::Store(TABLE, Width::U8, first, first)],
-            "stores",
-        ),
     ] {
         assert!(verdict(body).unwrap_err().contains(words), "{words}");
     }

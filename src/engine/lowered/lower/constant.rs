@@ -83,19 +83,59 @@ impl Constant {
             Self::Number(_) | Self::Items(_) => None,
         })
     }
+}
 
-    pub fn size(&self) -> usize {
-        self.items().iter().map(Self::size).sum::<usize>().max(1)
+/// A list, a text or a set as the words of a table. An item is a number, three coordinates, or the start and length
+/// of an inner list. The table ends in zeros, which a load that does not matter may read.
+pub struct Flat {
+    pub words: Vec<i64>,
+    /// The most items in it, or in one of its inner lists.
+    pub longest: usize,
+    /// Whether it is itself of cells, and one of them is off the frame.
+    pub has_cell_outside: bool,
+}
+
+impl Flat {
+    pub fn new(value: Packed, ty: &Type, machine: &Machine) -> Self {
+        let heap = machine.heap();
+        let mut flat = Self {
+            words: Vec::new(),
+            longest: 0,
+            has_cell_outside: false,
+        };
+        let (mut lists, mut ty) = (vec![(value, None::<usize>)], ty.clone());
+        while let Some((collection, item)) = ty.items() {
+            let words = &mut flat.words;
+            for (list, reference) in std::mem::take(&mut lists) {
+                if let Some(reference) = reference {
+                    words[reference] = words.len() as i64;
+                }
+                let members = heap.members(list, collection);
+                flat.longest = flat.longest.max(members.len());
+                match Self::words_of(&item) {
+                    1 => words.extend(members),
+                    2 => {
+                        for member in members {
+                            lists.push((member, Some(words.len())));
+                            words.extend([0, heap.size(member) as i64]);
+                        }
+                    }
+                    _ => {
+                        for cell in members.iter().map(|&member| heap.cell(member)) {
+                            flat.has_cell_outside |=
+                                reference.is_none() && !machine.frame().contains(cell);
+                            words.extend([cell.level, cell.row, cell.col]);
+                        }
+                    }
+                }
+            }
+            ty = item;
+        }
+        flat.words.extend([0; 3]);
+        flat
     }
 
-    pub fn longest(&self) -> usize {
-        self.items()
-            .iter()
-            .map(Self::longest)
-            .fold(self.items().len(), usize::max)
-    }
-
-    /// How many words an item of this type takes in a table.
+    /// How many words an item of this type takes.
     pub fn words_of(ty: &Type) -> i64 {
         if ty.is_point() {
             3
@@ -104,30 +144,6 @@ impl Constant {
         } else {
             1
         }
-    }
-
-    /// The items as words: a number, three coordinates, or the start and length of an inner list.
-    /// The table ends in zeros, which a load that does not matter may read.
-    pub fn flatten(&self) -> Vec<i64> {
-        let mut words = Vec::new();
-        let mut lists = std::collections::VecDeque::from([(self, None::<usize>)]);
-        while let Some((list, reference)) = lists.pop_front() {
-            if let Some(reference) = reference {
-                words[reference] = words.len() as i64;
-            }
-            for item in list.items() {
-                match item {
-                    Self::Number(number) => words.push(*number),
-                    Self::Point(cell) => words.extend([cell.level, cell.row, cell.col]),
-                    Self::Items(inner) => {
-                        lists.push_back((item, Some(words.len())));
-                        words.extend([0, inner.len() as i64]);
-                    }
-                }
-            }
-        }
-        words.extend([0; 3]);
-        words
     }
 }
 

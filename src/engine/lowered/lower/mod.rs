@@ -77,7 +77,9 @@ pub const SKIPS: TableId = TableId(3);
 pub const STOPS: TableId = TableId(4);
 /// Why the last batch has failed, if its first word is not 0.
 const REQUEST: TableId = TableId(5);
-const FIXED_TABLES: usize = 6;
+/// By a short key, 1 more than its number, or 0 if it has none yet.
+pub const NUMBERS: TableId = TableId(6);
+const FIXED_TABLES: usize = 7;
 
 /// With levels, the cost at which the offers of a batch arrive.
 pub const TIME: ParamId = ParamId(0);

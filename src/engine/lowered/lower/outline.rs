@@ -6,7 +6,8 @@
 use rustc_hash::FxHashMap;
 
 use super::GREATEST_NUMBER;
-use super::constant::{Constant, Written, rounded};
+use super::constant::{Constant, Flat, Written, rounded};
+use super::geometry::coordinates;
 use crate::engine::lowered::kernel::Range;
 use crate::lang::model::Type;
 use crate::lang::model::expr::Expr;
@@ -14,7 +15,7 @@ use crate::semantics::eval::heap::{NEVER, Packed};
 use crate::semantics::eval::{Frame, Machine};
 
 /// A list that the rules spell out is written into the kernel if it has no more items than this.
-const LONGEST_LITERAL: usize = 32;
+const LONGEST_LITERAL: i64 = 32;
 /// A constant is written into kernels until it has had more values than this.
 const MOST_EXACT_VALUES: usize = 2;
 /// A parameter's range ends at one of these, so that many cases share it.
@@ -40,7 +41,7 @@ pub enum Outline {
 /// The values that a constant has had when kernels were made.
 #[derive(Default)]
 struct Seen {
-    values: Vec<Constant>,
+    values: Vec<Packed>,
     /// Of their words.
     range: Option<Range>,
 }
@@ -48,14 +49,6 @@ struct Seen {
 /// By the address of the expression.
 #[derive(Default)]
 pub struct History(FxHashMap<usize, Seen>);
-
-fn words_of(constant: &Constant) -> Range {
-    match constant {
-        Constant::Number(number) => Range::only(*number),
-        Constant::Point(cell) => Range::of([cell.level, cell.row, cell.col]),
-        Constant::Items(_) => Range::of(constant.flatten()),
-    }
-}
 
 fn widened(range: Range) -> Option<Range> {
     let end = ENDS
@@ -70,68 +63,100 @@ fn widened(range: Range) -> Option<Range> {
 }
 
 impl Outline {
-    /// `seen` gets the value too.
+    /// The narrowest outline of a value, but for `Exact`.
+    fn around(value: Packed, ty: &Type, machine: &Machine) -> Self {
+        if ty.items().is_some() {
+            let flat = Flat::new(value, ty, machine);
+            return Self::Stored {
+                longest: flat.longest as i64,
+                has_cell_outside: flat.has_cell_outside,
+                words: Range::of(flat.words),
+            };
+        } else if !ty.is_point() {
+            return Self::Number(Range::only(value));
+        }
+        match machine.heap().cell(value) {
+            cell if *ty == Type::Cell && machine.frame().contains(cell) => Self::Cell,
+            point => Self::Point(Range::of(coordinates(point))),
+        }
+    }
+
+    /// `seen` gets the value too. `None` for a list that holds `never`.
     fn of(
         expr: &Expr,
-        constant: Constant,
+        value: Packed,
         wants_exact: bool,
         seen: &mut Seen,
         machine: &Machine,
     ) -> Option<Self> {
-        if expr.uses.is_empty() && constant.size() <= LONGEST_LITERAL {
-            return Some(Self::Exact(constant));
+        let exact = || Self::Exact(Constant::unpack(value, &expr.ty, machine.heap()));
+        let mut outline = Self::around(value, &expr.ty, machine);
+        let is_short = |&(longest, _): &(i64, bool)| longest <= LONGEST_LITERAL;
+        let list = match outline {
+            Self::Stored {
+                longest,
+                has_cell_outside,
+                ..
+            } => Some((longest, has_cell_outside)),
+            _ => None,
+        };
+        if expr.uses.is_empty() && list.as_ref().is_none_or(is_short) {
+            return Some(exact());
         }
-        let words = words_of(&constant);
+        let (Self::Number(words) | Self::Point(words) | Self::Stored { words, .. }) = &mut outline
+        else {
+            return Some(outline);
+        };
         if words.low == NEVER {
-            return (constant == Constant::Number(NEVER)).then_some(Self::Exact(constant));
+            return list.is_none().then(exact);
         }
-        let words = *seen
+        *words = *seen
             .range
-            .insert(seen.range.map_or(words, |seen| seen.union(words)));
-        if let Constant::Items(_) = constant {
+            .insert(seen.range.map_or(*words, |seen| seen.union(*words)));
+        if let Some((longest, has_cell_outside)) = list {
             return Some(Self::Stored {
-                words: rounded(words),
-                longest: rounded(Range::only(constant.longest() as i64)).high,
-                has_cell_outside: constant.cells().any(|cell| !machine.frame().contains(cell)),
+                words: rounded(*words),
+                longest: rounded(Range::only(longest)).high,
+                has_cell_outside,
             });
         }
-        if seen.values.len() <= MOST_EXACT_VALUES && !seen.values.contains(&constant) {
-            seen.values.push(constant.clone());
+        if seen.values.len() <= MOST_EXACT_VALUES && !seen.values.contains(&value) {
+            seen.values.push(value);
         }
-        let has_varied = seen.values.len() > MOST_EXACT_VALUES;
-        Some(match (&constant, widened(words)) {
-            (Constant::Point(cell), _)
-                if expr.ty == Type::Cell && machine.frame().contains(*cell) =>
-            {
-                Self::Cell
-            }
-            (Constant::Point(_), Some(range)) if has_varied => Self::Point(range),
-            (Constant::Number(_), Some(range)) if has_varied || !wants_exact => Self::Number(range),
-            _ => Self::Exact(constant),
-        })
+        let may_vary = seen.values.len() > MOST_EXACT_VALUES || !wants_exact && !expr.ty.is_point();
+        match widened(*words).filter(|_| may_vary) {
+            Some(range) => *words = range,
+            None => return Some(exact()),
+        }
+        Some(outline)
     }
 
-    fn covers(&self, constant: &Constant, machine: &Machine) -> bool {
-        let is_inside = |cell| machine.frame().contains(cell);
-        match (self, constant) {
-            (Self::Exact(exact), _) => exact == constant,
-            (Self::Number(range) | Self::Point(range), _) => range.covers(words_of(constant)),
-            (Self::Cell, &Constant::Point(cell)) => is_inside(cell),
-            (Self::Cell, _) => false,
+    fn covers(&self, value: Packed, ty: &Type, machine: &Machine) -> bool {
+        if let Self::Exact(exact) = self {
+            return *exact == Constant::unpack(value, ty, machine.heap());
+        }
+        match (self, Self::around(value, ty, machine)) {
+            (Self::Number(range), Self::Number(needed))
+            | (Self::Point(range), Self::Point(needed)) => range.covers(needed),
+            (Self::Cell, Self::Cell) => true,
             (
                 Self::Stored {
                     words,
                     longest,
                     has_cell_outside,
                 },
-                _,
+                Self::Stored {
+                    words: needed,
+                    longest: length,
+                    has_cell_outside: has_one,
+                },
             ) => {
-                let needed = words_of(constant);
                 needed.low != NEVER
                     && words.covers(needed)
-                    && constant.longest() as i64 <= *longest
-                    && (*has_cell_outside || constant.cells().all(is_inside))
+                    && length <= *longest
+                    && (*has_cell_outside || !has_one)
             }
+            _ => false,
         }
     }
 }
@@ -179,10 +204,11 @@ impl Questions {
             return asked.outline.clone();
         }
         let seen = self.history.0.entry(expr.address).or_default();
-        let outline = Constant::of(&expr, machine)
-            .and_then(|constant| Outline::of(&expr, constant, wants_exact, seen, machine));
+        let identity = identity(&expr, machine);
+        let outline = identity
+            .and_then(|(_, value, _)| Outline::of(&expr, value, wants_exact, seen, machine));
         self.all.push(Question {
-            holds_for: None,
+            holds_for: identity,
             expr,
             wants_exact,
             outline: outline.clone(),
@@ -203,12 +229,12 @@ impl Questions {
             if asked.holds_for == Some(identity) {
                 return true;
             }
-            let constant = Constant::unpack(identity.1, &asked.expr.ty, machine.heap());
+            let value = identity.1;
             let holds = match &asked.outline {
-                Some(outline) if !is_strict => outline.covers(&constant, machine),
+                Some(outline) if !is_strict => outline.covers(value, &asked.expr.ty, machine),
                 outline => {
                     let seen = &mut Seen::default();
-                    *outline == Outline::of(&asked.expr, constant, asked.wants_exact, seen, machine)
+                    *outline == Outline::of(&asked.expr, value, asked.wants_exact, seen, machine)
                 }
             };
             asked.holds_for = holds.then_some(identity);

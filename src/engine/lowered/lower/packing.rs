@@ -20,6 +20,7 @@ use crate::semantics::moves::{Moves, Position, StateId};
 
 /// A key's number has this many bits, if the node has room.
 const NUMBER_BITS: u32 = 30;
+const SHORT_KEY_BITS: u32 = 20;
 /// A node is a number that is not negative, and stays so when a field is added to it.
 pub const NODE_BITS: u32 = 62;
 
@@ -54,6 +55,8 @@ impl Field {
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum Keyed {
     Nothing,
+    /// All but the tiny ones.
+    LargeStates,
     States,
     Everything,
 }
@@ -65,6 +68,8 @@ pub struct Packing {
     /// By state, and then by piece from the second.
     pub(super) fields: Vec<Vec<Field>>,
     pub key_words: usize,
+    /// The bits of the key, if it is short enough to index `NUMBERS`, and the cell is not in it.
+    pub short_key_bits: Option<u32>,
     /// Where the key's number begins in a node.
     pub number_shift: u32,
     /// The bits below these tell which label is a node's. The budgets lie above them.
@@ -152,8 +157,8 @@ impl Packing {
         for (state, form) in forms.iter().enumerate() {
             let is_in_key = match keyed {
                 Keyed::Nothing => false,
-                Keyed::States => !form.is_tiny(),
-                Keyed::Everything => true,
+                Keyed::LargeStates => !form.is_tiny(),
+                Keyed::States | Keyed::Everything => true,
             };
             let rank_bits =
                 rank_bits.filter(|_| is_in_key && matches!(form, Form::Cell | Form::Slots(_)));
@@ -207,6 +212,10 @@ impl Packing {
             cell,
             fields,
             key_words: key_bits.len(),
+            short_key_bits: match key_bits[..] {
+                [bits] if bits <= SHORT_KEY_BITS && cell.key_word.is_none() => Some(bits),
+                _ => None,
+            },
             number_shift: node_bits,
             label_bits,
             budgets: budgets.to_vec(),
@@ -239,9 +248,12 @@ impl Packing {
         (1 << self.label_bits) - (1 << self.cell.bits) + cells
     }
 
-    /// Whether a node is only a cell and the number of a key.
-    pub fn has_all_states_in_key(&self) -> bool {
-        self.key_words > 0 && self.number_shift == self.cell.bits && self.budgets.is_empty()
+    /// Whether a kernel labels only the nodes whose states are those of their parents.
+    pub fn hashes_every_change(&self) -> bool {
+        self.key_words > 0
+            && self.number_shift == self.cell.bits
+            && self.short_key_bits.is_none()
+            && self.budgets.is_empty()
     }
 
     pub fn without_number(&self, node: u64) -> u64 {

@@ -15,7 +15,7 @@ use super::{
 use crate::base::error::Fault;
 use crate::engine::lowered::kernel::{Binary, Emit, Kernel, ListId, Memory, Range, Value};
 use crate::lang::model::expr::{Expr, Fold, Op, Over};
-use crate::lang::model::{Finding, Type};
+use crate::lang::model::{Finding, TextPiece, Type};
 use crate::semantics::eval::heap::{LEVEL_BIAS, Packed, SIDE_BIAS, SIDE_BITS};
 use crate::semantics::eval::{AggregateRunner, Contributions, Machine};
 
@@ -220,12 +220,24 @@ fn lower(
     }
 }
 
+fn has_numbers(text: &Expr) -> bool {
+    match text.as_text_piece() {
+        TextPiece::Parts(parts) => parts.iter().any(has_numbers),
+        TextPiece::Padded(text) => has_numbers(text),
+        TextPiece::Choice(..) | TextPiece::Number(_) => true,
+        TextPiece::Other => false,
+    }
+}
+
 impl Lowerer<'_, '_> {
     /// Lists the contributions as `FRESH`, and the inner items of each item as `GOALS`.
     fn body_of(mut self, expr: &Expr) -> Lowering<Kernel> {
         let aggregate = expr.as_aggregate().expect("only an aggregate has a runner");
         if aggregate.fold == Fold::List && !aggregate.body.ty.is_number() {
             return decline(expr, "this makes a list of other things than numbers");
+        }
+        if aggregate.fold == Fold::Join && !has_numbers(aggregate.body) {
+            return decline(expr, "its text has no number");
         }
         let inner_items = self
             .code
@@ -241,6 +253,10 @@ impl Lowerer<'_, '_> {
             if let Some(filter) = aggregate.filter {
                 let passes = this.truth(filter)?;
                 this.branch(passes);
+            }
+            if aggregate.fold == Fold::Join {
+                this.list_value(Value::TRUE, FRESH, packed);
+                return this.list_numbers_of(aggregate.body);
             }
             let (when, value) = match aggregate.sought() {
                 Some(truth) => {
@@ -266,6 +282,32 @@ impl Lowerer<'_, '_> {
             self.list_value(Value::TRUE, GOALS, count);
         }
         Ok(self.finish(1))
+    }
+
+    fn list_numbers_of(&mut self, text: &Expr) -> Lowering<()> {
+        let list = |this: &mut Self, value| {
+            let when = this.undecided(this.path);
+            this.list_value(when, FRESH, value);
+        };
+        match text.as_text_piece() {
+            TextPiece::Parts(parts) => parts.iter().try_for_each(|part| self.list_numbers_of(part)),
+            TextPiece::Choice(test, texts) => {
+                let holds = self.truth(test)?;
+                list(self, holds);
+                let truths = [self.code.not(holds), holds];
+                (truths.into_iter().zip(texts)).try_for_each(|(truth, text)| {
+                    self.under(truth, |this| this.list_numbers_of(text))
+                })
+            }
+            TextPiece::Padded(text) => self.list_numbers_of(text),
+            TextPiece::Number(number) => {
+                let number = self.number(number)?;
+                let packed = self.packed(number);
+                list(self, packed);
+                Ok(())
+            }
+            TextPiece::Other => Ok(()),
+        }
     }
 
     fn list_value(&mut self, when: Value, list: ListId, value: Value) {

@@ -4,8 +4,9 @@ use super::run::{LoweredSearch, Offer};
 use super::{Interruption, Reached, Setback, labels};
 use crate::base::meter::Account;
 use crate::base::shortcut::Shortcuts;
+use crate::engine::lowered::kernel::Width;
 use crate::engine::lowered::lower::{
-    COUNTS, FRESH, GOALS, KEYED, KEYS, LABELS, LATE, Labels, Lowered,
+    COUNTS, FRESH, GOALS, KEYED, KEYS, LABELS, LATE, Labels, Lowered, NUMBERS,
 };
 use crate::semantics::moves::Moves;
 
@@ -70,6 +71,44 @@ impl LoweredSearch<'_> {
         Ok(())
     }
 
+    /// Gives each record's node the number of its key, which follows its first `words` words. Room must be reserved.
+    pub(super) fn number_keys(&mut self, records: &mut [u64], words: usize) {
+        let packing = &self.lowered.packing;
+        let keys = self.memory.table_mut(KEYS).items_mut();
+        (self.scratch.keys).number_all(
+            records,
+            words,
+            packing.key_words,
+            packing.number_shift,
+            keys,
+        );
+        if packing.short_key_bits.is_some() {
+            let numbers = self.memory.table_mut(NUMBERS).items_mut::<u32>();
+            for record in records.chunks_exact(words + 1) {
+                numbers[record[words] as usize] =
+                    (packing.label(record[0]) >> packing.number_shift) as u32 + 1;
+            }
+        }
+    }
+
+    /// Forgets the keys of the last search.
+    pub(super) fn clear_keys(&mut self) {
+        if self.memory.table(NUMBERS).len() > 0 {
+            for number in 0..self.scratch.keys.count() {
+                let key = self.memory.table(KEYS).items::<u64>()[number];
+                self.memory.table_mut(NUMBERS).set(key as usize, 0);
+            }
+        }
+        let numbers = self.memory.table_mut(NUMBERS);
+        let length = self
+            .lowered
+            .packing
+            .short_key_bits
+            .map_or(0, |bits| 1 << bits);
+        numbers.zeros_past(numbers.bytes(), Width::U32, length);
+        self.scratch.keys.clear(self.memory.table_mut(KEYS));
+    }
+
     /// With levels, they all arrive at `time`.
     #[inline(always)]
     pub(super) fn offer_unlabelled(
@@ -105,14 +144,7 @@ impl LoweredSearch<'_> {
             {
                 return Ok(());
             }
-            let keys = self.memory.table_mut(KEYS).items_mut();
-            self.scratch.keys.number_all(
-                records,
-                words,
-                key_words,
-                self.lowered.packing.number_shift,
-                keys,
-            );
+            self.number_keys(records, words);
         }
         if self.plan().labels == Labels::Bits && words == 1 {
             let (fresh, labels) = self.memory.list_and_table(FRESH, LABELS);
@@ -141,16 +173,10 @@ impl LoweredSearch<'_> {
     pub(super) fn take_late(&mut self, moves: &mut Moves) -> Result<Vec<Offer>, Interruption> {
         let mut records = self.memory.list(LATE).to_vec();
         self.memory.clear(LATE);
-        let (key_words, shift) = (
-            self.lowered.packing.key_words,
-            self.lowered.packing.number_shift,
-        );
+        let key_words = self.lowered.packing.key_words;
         if key_words > 0 {
             self.reserve_keys(records.len() / (3 + key_words), moves)?;
-            let keys = self.memory.table_mut(KEYS).items_mut();
-            self.scratch
-                .keys
-                .number_all(&mut records, 3, key_words, shift, keys);
+            self.number_keys(&mut records, 3);
         }
         let offers = records.chunks_exact(3 + key_words).map(|record| Offer {
             at: Reached {

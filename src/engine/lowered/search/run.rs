@@ -164,7 +164,7 @@ impl<'s> LoweredSearch<'s> {
             .clear(plan.cost_width, exhausted, keeps_nodes);
         self.memory.table_mut(SKIPS).zeros(Width::U32, skips);
         if is_keyed {
-            self.scratch.keys.clear(self.memory.table_mut(KEYS));
+            self.clear_keys();
         }
         for list in 0..LISTS as u32 {
             self.memory.clear(ListId(list));
@@ -304,16 +304,8 @@ impl<'s> LoweredSearch<'s> {
             return Ok(node);
         }
         self.reserve_keys(1, moves)?;
-        let keys = self.memory.table_mut(KEYS).items_mut();
-        let key_words = key.len();
         key.insert(0, node);
-        self.scratch.keys.number_all(
-            &mut key,
-            1,
-            key_words,
-            self.lowered.packing.number_shift,
-            keys,
-        );
+        self.number_keys(&mut key, 1);
         Ok(key[0])
     }
 

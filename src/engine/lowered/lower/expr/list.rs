@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::super::constant::{Constant, Written};
+use super::super::constant::{Flat, Written};
 use super::super::lowerer::Lowerer;
 use super::super::tables::{Content, Parameter};
 use super::super::{Lowering, decline};
@@ -88,7 +88,7 @@ impl Lowerer<'_, '_> {
     pub(super) fn stored_item(&mut self, list: &Stored, index: Value) -> Item {
         let skipped = self
             .code
-            .with(Binary::Multiply, index, Constant::words_of(&list.item));
+            .with(Binary::Multiply, index, Flat::words_of(&list.item));
         let first = self.code.add(list.start, skipped);
         let mut word = |place: i64| {
             let index = self.code.with(Binary::Add, first, place);

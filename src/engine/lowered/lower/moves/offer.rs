@@ -6,7 +6,7 @@ use super::super::lowerer::Lowerer;
 use super::super::packing::Field;
 use super::super::plan::{Labels, LoweredPlan, Parents, QueueKind};
 use super::super::tables::Content;
-use super::super::{COUNTS, FRESH, KEYED, LABELS, LATE, Lowering, TAG, TIME};
+use super::super::{COUNTS, FRESH, KEYED, LABELS, LATE, Lowering, NUMBERS, TAG, TIME};
 use super::{LandingSummary, MoveContext, Sink};
 use crate::base::shortcut::Shortcuts;
 use crate::engine::lowered::kernel::{Binary, Emit, Label, Range, Value, Width};
@@ -242,18 +242,35 @@ impl<'a> Lowerer<'_, 'a> {
             let seldom_keeps = self.code.known(packed.keeps_key).is_none()
                 && !self.model.tiles.iter().any(|tile| !tile.sets.is_empty())
                 && self.model.wreckage.is_none();
-            let keeps_key = if seldom_keeps || is_unlabelled {
-                Value::FALSE
-            } else {
-                packed.keeps_key
-            };
-            let changes_key = self.code.and_not(self.path, keeps_key);
+            let numbers =
+                ((1_u64 << packing.label_bits) - 1) >> packing.number_shift << packing.number_shift;
+            let mut number = self
+                .code
+                .with(Binary::And, self.source.node, numbers as i64);
+            let mut has_number = packed.keeps_key;
+            if is_unlabelled || seldom_keeps && packing.short_key_bits.is_none() {
+                has_number = Value::FALSE;
+            } else if packing.short_key_bits.is_some() && has_number != Value::TRUE {
+                let raised = self.code.load(
+                    NUMBERS,
+                    Width::U32,
+                    packed.key[0],
+                    Range::new(0, 1 << packing.number_bits()),
+                );
+                let known = self.code.with(Binary::Subtract, raised, 1);
+                let known = self.code.with(Binary::Max, known, 0);
+                number = self
+                    .code
+                    .with(Binary::ShiftLeft, known, packing.number_shift.into());
+                has_number = self.code.binary(Binary::NotEqual, raised, Value::ZERO);
+            }
+            let needs_number = self.code.and_not(self.path, has_number);
             self.scoped(|this| {
-                this.require(changes_key);
+                this.require(needs_number);
                 // Working out a long key is worth a branch.
                 if packing.key_words > 1 || packing.cell.key_word.is_none() && packing.key_words > 0
                 {
-                    this.branch(changes_key);
+                    this.branch(needs_number);
                 }
                 let when = this.undecided(this.path);
                 let record = [&record[..], &packed.key].concat();
@@ -265,12 +282,7 @@ impl<'a> Lowerer<'_, 'a> {
                 });
                 Ok(())
             })?;
-            self.require(keeps_key);
-            let numbers =
-                ((1_u64 << packing.label_bits) - 1) >> packing.number_shift << packing.number_shift;
-            let number = self
-                .code
-                .with(Binary::And, self.source.node, numbers as i64);
+            self.require(has_number);
             record[0] = self.code.add(number, packed.node);
         }
         let when = self.undecided(self.path);

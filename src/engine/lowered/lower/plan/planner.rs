@@ -140,7 +140,7 @@ impl<'a> Planner<'_, 'a> {
             parents,
             goals: self.goals(),
             is_exhaustive: self.is_exhaustive,
-            goal_needs_new_key: packing.has_all_states_in_key()
+            goal_needs_new_key: packing.hashes_every_change()
                 && !goal_reads_cell(self.model)
                 && !self.options.needs_all_routes(),
             least_cost,

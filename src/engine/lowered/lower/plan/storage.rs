@@ -110,7 +110,6 @@ impl Planner<'_, '_> {
         } else if is_roomy {
             return packed(Keyed::Nothing);
         }
-        self.array_bytes = array_bytes;
         let has_short_rows = (labels.bits() << self.geometry.cell_bits) <= SHORT_ROW_BITS;
         let fills_rows = |landing: &LandingSummary| {
             let rule = self.rule(landing);
@@ -121,14 +120,22 @@ impl Planner<'_, '_> {
             let walks = !matches!(rule.to, To::Any(_)) && landing.step != Some(Offset::STAY);
             keeps_key && (walks || has_short_rows) && self.model.query.pieces.is_none()
         };
-        let rows = packed(Keyed::States);
-        let has_rows =
-            self.survey.landings.iter().any(fills_rows) && rows.number_bits() >= FEWEST_NUMBER_BITS;
+        // Often few combinations of small states are met, and each on most cells.
+        let has_few_keys = state_bits <= self.geometry.cell_bits;
+        let rows = packed(if has_few_keys {
+            Keyed::States
+        } else {
+            Keyed::LargeStates
+        });
+        let has_rows = (has_few_keys && !self.moves.has_pieces()
+            || self.survey.landings.iter().any(fills_rows))
+            && rows.number_bits() >= FEWEST_NUMBER_BITS;
         let packing = if has_rows {
             rows
         } else {
             packed(Keyed::Everything)
         };
+        self.array_bytes = array_bytes.filter(|_| packing.short_key_bits.is_none());
         let sizes =
             others().map(|(state, form)| (form.fields(self.geometry).iter().sum::<u32>(), state));
         if let Some(largest) = sizes

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::super::constant::Constant;
+use super::super::constant::Flat;
 use super::super::forms::Universes;
 use super::super::outline::identity;
 use super::super::{FIXED_PARAMS, FIXED_TABLES, FRESH, GOALS, Geometry, LISTS, Packing, REQUEST};
@@ -366,7 +366,8 @@ impl Resources {
                 table.write(0, cells.map(|index| index as i64).chain(no_cell));
             }
             Content::Items(list) => {
-                let words = Constant::of(list, machine).ok_or(Unbound::Unfit)?.flatten();
+                let value = machine.constant(list).map_err(unless_exhausted)?;
+                let words = Flat::new(value, &list.ty, machine).words;
                 table.reshape(width, words.len());
                 table.write(0, words.into_iter());
             }
