@@ -40,8 +40,8 @@ pub trait Searched {
     fn method(&self) -> Method;
 
     /// The cells that have a cost, in reading order, if it has listed them.
-    fn few_reached(&self) -> Option<Vec<Cell>> {
-        None
+    fn few_reached(&self) -> Option<impl Iterator<Item = Cell>> {
+        None::<std::iter::Empty<Cell>>
     }
 
     /// The least cost of each cell of the frame, which may have less margin than the search's.
@@ -161,7 +161,7 @@ fn farthest<S: Searched>(searched: &S, moves: &Moves) -> Option<RouteEnd<S::Node
         let size = moves.board().size;
         let end_on = |cell| searched.cheapest(cell).filter(|_| size.contains(cell));
         return match searched.few_reached() {
-            Some(cells) => cells.into_iter().filter_map(end_on).reduce(costlier),
+            Some(cells) => cells.filter_map(end_on).reduce(costlier),
             None => size.iter().filter_map(end_on).reduce(costlier),
         };
     }

@@ -267,7 +267,7 @@ impl Searched for search::LoweredSearch<'_> {
         self.on_cheapest_routes(moves)
     }
 
-    fn few_reached(&self) -> Option<Vec<Cell>> {
+    fn few_reached(&self) -> Option<impl Iterator<Item = Cell>> {
         self.few_reached()
     }
 

@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
-use super::{Effort, Request, Runner, new_aggregate_runner};
+use super::{Effort, Job, Request, Runner, new_aggregate_runner};
 use crate::base::error::Fault;
 use crate::base::meter::{Account, Clock, Meter};
 use crate::base::shortcut::Shortcuts;
 use crate::lang::analysis::WaypointRules;
 use crate::lang::model::{Finding, Model, NamedSearch};
 use crate::semantics::case_data::CaseData;
-use crate::semantics::eval::{Findings, FrameCosts, SearchEngine, SearchRunner, Searches};
+use crate::semantics::eval::{
+    Findings, FrameCosts, SearchEngine, SearchRunner, Searches, case_of_search,
+};
 use crate::semantics::moves::Moves;
 
 /// Rules in normal form, with what the engines have worked out from them ahead of any case.
@@ -43,6 +45,40 @@ impl AnalysedModel {
         moves
     }
 
+    /// What would run a named search on this case, with 0 for each number of its arguments. The job is for the
+    /// finding that is asked first.
+    pub fn prepare_search<'a>(
+        self: &'a Arc<Self>,
+        index: usize,
+        case: &CaseData<'a>,
+        meter: Meter,
+        off: Shortcuts,
+    ) -> Result<(Runner<'a>, Job<'a>), Fault> {
+        let search = &self.model.searches[index];
+        let mut runner = self.runner_of_search(index, meter, off);
+        let mut searches = Searches::new(Arc::<Self>::clone(self));
+        searches.begin(case, runner.moves.shortcuts());
+        *runner.moves.searches_mut() = searches;
+        let slots = search
+            .parameters
+            .iter()
+            .map(|(_, variable)| variable.slots().len());
+        let mut case = case_of_search(case, search, &vec![0; slots.sum()]);
+        load(&mut runner, search, &mut case)?;
+        let finding = search.asked.iter().next().copied().unwrap_or(Finding::Cost);
+        let starts = runner.moves.list_starts()?;
+        let job = runner.choose(&starts, &case, request(search, finding), None, |_, _| {})?;
+        Ok((runner, job))
+    }
+
+    fn runner_of_search(&self, index: usize, meter: Meter, off: Shortcuts) -> Runner<'_> {
+        let mut moves = Moves::new(&self.model.searches[index].model, meter, off);
+        moves
+            .machine_mut()
+            .run_aggregates_with(new_aggregate_runner);
+        Runner::new(moves, &self.waypoint_rules_of_searches[index])
+    }
+
     pub fn main_runner(self: &Arc<Self>, meter: Meter, off: Shortcuts) -> Runner<'_> {
         Runner::new(self.moves(meter, off), &self.waypoint_rules)
     }
@@ -64,11 +100,7 @@ impl SearchEngine for AnalysedModel {
 
     fn runner(self: Arc<Self>, index: usize, off: Shortcuts) -> Box<dyn SearchRunner> {
         Box::new(NamedRunner::new((self, index), |(rules, _)| {
-            let mut moves = Moves::new(&rules.model.searches[index].model, Clock::default(), off);
-            moves
-                .machine_mut()
-                .run_aggregates_with(new_aggregate_runner);
-            Runner::new(moves, &rules.waypoint_rules_of_searches[index])
+            rules.runner_of_search(index, Clock::default().into(), off)
         }))
     }
 }
@@ -100,6 +132,29 @@ impl SearchRunner for NamedRunner {
     }
 }
 
+fn load<'a>(
+    runner: &mut Runner<'a>,
+    search: &NamedSearch,
+    case: &mut CaseData<'a>,
+) -> Result<(), Fault> {
+    if !search.puts.is_empty() {
+        case.board = runner.moves.board_after(&search.puts, case)?;
+    }
+    runner.moves.load(case)
+}
+
+fn request(search: &NamedSearch, finding: Finding) -> Request {
+    let distances = !matches!(finding, Finding::Cost | Finding::Routes | Finding::Cheapest);
+    Request {
+        route: false,
+        count: finding == Finding::Routes,
+        cheapest: finding == Finding::Cheapest,
+        distances,
+        margin: distances && search.model.margin.is_some(),
+        is_repeated: !search.parameters.is_empty() && search.puts.is_empty(),
+    }
+}
+
 /// Runs a search for as much as this finding needs.
 fn find<'a>(
     runner: &mut Runner<'a>,
@@ -109,25 +164,14 @@ fn find<'a>(
 ) -> Result<Findings, Fault> {
     let held = runner.moves.searches_mut().bytes();
     runner.moves.meter_mut().charge(Account::Searches, held)?;
-    if !search.puts.is_empty() {
-        case.board = runner.moves.board_after(&search.puts, &case)?;
-    }
-    runner.moves.load(&case)?;
+    load(runner, search, &mut case)?;
 
     let mut findings = Findings::default();
     if matches!(finding, Finding::Regions | Finding::RegionAt) {
         findings.regions = Some(Arc::new(runner.regions()?));
         return Ok(findings);
     }
-    let distances = matches!(finding, Finding::CostAt | Finding::Reached | Finding::Cells);
-    let request = Request {
-        route: false,
-        count: finding == Finding::Routes,
-        cheapest: finding == Finding::Cheapest,
-        distances,
-        margin: distances && search.model.margin.is_some(),
-        is_repeated: !search.parameters.is_empty() && search.puts.is_empty(),
-    };
+    let request = request(search, finding);
     let outcome = runner.search(&case, request, None)?;
     let frame = *runner.moves.frame();
     findings.distances = outcome.distances.map(|costs| FrameCosts::new(frame, costs));

@@ -176,7 +176,10 @@ impl Rules {
 
     /// In words that follow "ruled out".
     pub(crate) fn describe_obstacle(&self, obstacle: &Obstacle) -> String {
-        let reason = abridged(&obstacle.reason);
+        let mut reason = abridged(&obstacle.reason);
+        if let Some(advice) = obstacle.advice {
+            reason = format!("{reason} ({advice})");
+        }
         match obstacle.span {
             Some(span) => format!(
                 "by `{}` on line {}, because {reason}",

@@ -185,20 +185,29 @@ impl Aggregate<'_> {
 
 /// `bound` pairs the variables of the aggregates around them.
 fn is_same(one: &Expr, other: &Expr, bound: &mut Vec<(usize, usize)>) -> bool {
-    let outer = bound.len();
+    let mut binds = None;
     let has_same_op = match (&one.op, &other.op) {
-        (&Op::Local(ours), &Op::Local(theirs)) => bound.contains(&(ours, theirs)) || ours == theirs,
+        (&Op::Local(ours), &Op::Local(theirs)) => {
+            let innermost = bound
+                .iter()
+                .rfind(|pair| pair.0 == ours || pair.1 == theirs);
+            innermost.map_or(ours == theirs, |&pair| pair == (ours, theirs))
+        }
         (Op::Cached(_), Op::Cached(_)) => true,
         (&Op::Aggregate(fold, over, ours), &Op::Aggregate(their_fold, their_over, theirs)) => {
-            bound.push((ours, theirs));
+            binds = Some((ours, theirs));
             fold == their_fold && over == their_over
         }
         (ours, theirs) => ours == theirs,
     };
+    let outer = bound.len();
     let is_same = has_same_op
         && one.args.len() == other.args.len()
-        && std::iter::zip(&one.args, &other.args)
-            .all(|(ours, theirs)| is_same(ours, theirs, bound));
+        && (std::iter::zip(&one.args, &other.args).enumerate()).all(|(place, (ours, theirs))| {
+            // Only an aggregate's body, which comes last, sees its variable.
+            bound.extend(binds.filter(|_| place + 1 == one.args.len()));
+            is_same(ours, theirs, bound)
+        });
     bound.truncate(outer);
     is_same
 }

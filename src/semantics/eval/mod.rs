@@ -44,7 +44,9 @@ pub use maps::UNMAPPED;
 use pieces::Placement;
 use registers::Registers;
 pub use runner::{AggregateRunner, Contributions, NewRunner};
-pub use searches::{Findings, Found, FrameCosts, SearchEngine, SearchRunner, Searches};
+pub use searches::{
+    Findings, Found, FrameCosts, SearchEngine, SearchRunner, Searches, case_of_search,
+};
 
 /// Why an expression has no value.
 #[derive(Debug, PartialEq)]

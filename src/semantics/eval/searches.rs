@@ -19,7 +19,7 @@ use super::heap::NEVER;
 use super::{Arguments, Datum, Frame, Regions};
 use crate::Cell;
 use crate::base::error::Fault;
-use crate::base::meter::{Account, Meter};
+use crate::base::meter::{self, Account, Meter};
 use crate::base::shortcut::{ShortcutSwitches, Shortcuts};
 use crate::lang::model::{Finding, NamedSearch, Type};
 use crate::semantics::board::CellCosts;
@@ -51,6 +51,7 @@ pub trait SearchRunner: Send + Sync {
 
 /// What has been found may take one part in this many of the memory limit. Past that, the oldest goes.
 const SHARE_OF_MEMORY: u64 = 2;
+const MANY_RUNS: u64 = 50;
 
 pub enum Found {
     /// `None` for `never`.
@@ -87,6 +88,8 @@ struct Named {
     /// The index in `findings` that was asked for last.
     latest: usize,
     epoch: u64,
+    /// In this case.
+    runs: u64,
 }
 
 /// What has been asked of one search with one list of arguments.
@@ -126,6 +129,7 @@ impl Searches {
             .filter(|earlier| earlier.board.id == case.board.id);
         let searches = self.engine.iter().flat_map(|engine| engine.searches());
         for (named, search) in self.all.iter_mut().zip(searches) {
+            named.runs = 0;
             let is_same = earlier.as_ref().is_some_and(|earlier| {
                 search
                     .inputs
@@ -195,18 +199,13 @@ impl Searches {
         finding: Finding,
         meter: &mut Meter,
     ) -> Result<(), Fault> {
-        // Readying a search takes time that no loop counts.
-        meter.check_time()?;
         let (Some(engine), Some(case)) = (self.engine.clone(), &self.case) else {
             unreachable!("a case has begun, with an engine");
         };
         let search = &engine.searches()[index];
-        let mut case = CaseData::clone(case);
-        // A live puzzle has slots of its own where the arguments go.
-        case.reads
-            .truncate(search.model.reads.len() - arguments.len());
-        case.reads
-            .extend(arguments.iter().copied().map(Datum::Number));
+        let case = case_of_search(case, search, arguments);
+        // Readying a search takes time that no loop counts.
+        (meter.check_time()).map_err(|fault| self.hint_at_runs(fault))?;
         let idle = self.all[index].runner.take();
         let mut runner =
             idle.unwrap_or_else(|| Arc::clone(&engine).runner(index, self.shortcuts_off));
@@ -219,12 +218,30 @@ impl Searches {
         self.runner_bytes += runner.bytes();
         let named = &mut self.all[index];
         named.runner = Some(runner);
-        let findings = findings.map_err(|fault| in_search(fault, search, arguments))?;
+        named.runs += 1;
+        let findings =
+            findings.map_err(|fault| self.hint_at_runs(in_search(fault, search, arguments)))?;
+        let named = &mut self.all[index];
         self.found_bytes -= named.findings.get(arguments).map_or(0, Findings::bytes);
         let known = named.findings.entry(arguments.clone()).or_default();
         known.add(findings);
         self.found_bytes += known.bytes();
         meter.charge(Account::Searches, self.bytes())
+    }
+
+    /// If time ran out after many runs of one search, their number is the cause, and not the last of them.
+    fn hint_at_runs(&self, fault: Fault) -> Fault {
+        let most = self.all.iter().zip(self.declared());
+        let Some((named, search)) = most.max_by_key(|(named, _)| named.runs) else {
+            return fault;
+        };
+        if named.runs < MANY_RUNS || !meter::is_exhaustion(&fault) {
+            return fault;
+        }
+        let (name, runs) = (&search.name, named.runs);
+        fault.help(format!(
+            "the answer is unknown; the search `{name}` ran {runs} times, once for each list of arguments; give it fewer: one run has the cost of every cell, as in `{name}(...)[cell]`"
+        ))
     }
 
     /// Forgets the older half of the findings of the search that holds most, until the rest fits.
@@ -238,6 +255,21 @@ impl Searches {
             self.found_bytes -= largest.forget(largest.findings.len().div_ceil(2));
         }
     }
+}
+
+/// The case as a search sees it, with the arguments as its last values.
+pub fn case_of_search<'a>(
+    case: &CaseData<'a>,
+    search: &NamedSearch,
+    arguments: &[i64],
+) -> CaseData<'a> {
+    let mut case = case.clone();
+    // A live puzzle has slots of its own where the arguments go.
+    case.reads
+        .truncate(search.model.reads.len() - arguments.len());
+    case.reads
+        .extend(arguments.iter().copied().map(Datum::Number));
+    case
 }
 
 /// Says in which search, with which arguments, a fault was met.

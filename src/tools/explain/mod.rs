@@ -9,8 +9,8 @@ mod stand_in;
 
 use super::view::columns;
 use crate::base::error::{Fault, abridged, counted};
-use crate::base::meter::Clock;
-use crate::engine::Description;
+use crate::base::meter::{Clock, Meter};
+use crate::engine::{Description, Job, Runner};
 use crate::lang::model::expr::Expr;
 use crate::lang::model::{Assignment, Model, Tile, TileId};
 use crate::{Case, Error, Input, Options, Rules, Solver};
@@ -182,6 +182,34 @@ fn tiles(rules: &Rules) -> Vec<String> {
     lines
 }
 
+fn describe_job<'a>(rules: &Rules, runner: &mut Runner<'a>, job: &Job<'a>) -> Vec<String> {
+    let mut lines = vec![
+        format!("The `{}` engine runs it.", job.engine()),
+        format!("Its loop: {}.", job.method().name()),
+    ];
+    let Some(Description { plan, hindrance }) = runner.searcher.describe(job, &mut runner.moves)
+    else {
+        return lines;
+    };
+    if let Some((queue, labels, shortcuts)) = plan {
+        lines.push(format!("Its queue: {queue}."));
+        lines.push(format!("Its labels: {labels}."));
+        lines.extend(
+            shortcuts
+                .iter()
+                .map(|words| format!("A shortcut: {words}.")),
+        );
+    }
+    let ruled_out = |hindrance| {
+        format!(
+            "A faster search is ruled out {}.",
+            rules.describe_obstacle(&hindrance)
+        )
+    };
+    lines.extend(hindrance.map(ruled_out));
+    lines
+}
+
 /// The sections that need a case.
 fn compiled<'a>(
     rules: &'a Rules,
@@ -193,31 +221,7 @@ fn compiled<'a>(
     let mut solver = Solver::with_clock(rules, options, clock.clone());
     let mut declined = Vec::new();
     let (starts, job) = solver.prepare(case, |engine, reason| declined.push((engine, reason)))?;
-    let mut engine = vec![
-        format!("The `{}` engine runs it.", job.engine()),
-        format!("Its loop: {}.", job.method().name()),
-    ];
-    if let Some(Description { plan, hindrance }) = solver
-        .runner
-        .searcher
-        .describe(&job, &mut solver.runner.moves)
-    {
-        if let Some((queue, labels, shortcuts)) = plan {
-            engine.push(format!("Its queue: {queue}."));
-            engine.push(format!("Its labels: {labels}."));
-            engine.extend(
-                shortcuts
-                    .iter()
-                    .map(|words| format!("A shortcut: {words}.")),
-            );
-        }
-        if let Some(hindrance) = hindrance {
-            engine.push(format!(
-                "A faster search is ruled out {}.",
-                rules.describe_obstacle(&hindrance)
-            ));
-        }
-    }
+    let mut engine = describe_job(rules, &mut solver.runner, &job);
     for (faster, reason) in declined {
         // Force the engine, to learn whether it cannot run the case or would only be slower.
         let options = options.clone().engine(faster);
@@ -247,6 +251,22 @@ fn compiled<'a>(
     lines.extend(moves::describe(rules, moves, table, &starts)?);
     if !solver.searches {
         engine = vec!["The file's own search does not run.".into()];
+    }
+    for (index, search) in rules.written().searches.iter().enumerate() {
+        let meter = Meter::new(clock.clone(), options.max_memory);
+        let off = solver.runner.moves.shortcuts().off();
+        let prepared = rules
+            .analysed()
+            .prepare_search(index, &case.data, meter, off);
+        clock.check()?;
+        engine.extend([String::new(), searches::heading(search)]);
+        engine.extend(indented(match prepared {
+            Ok((mut runner, job)) => describe_job(rules, &mut runner, &job),
+            Err(fault) => vec![format!(
+                "Its engine is not known, since it does not run with 0 for each argument: {}.",
+                abridged(&fault.message)
+            )],
+        }));
     }
     Ok([
         section(&format!("Moves, for {basis}"), lines),

@@ -30,7 +30,7 @@ pub fn describe(rules: &Rules) -> Vec<String> {
     lines
 }
 
-fn heading(search: &NamedSearch) -> String {
+pub fn heading(search: &NamedSearch) -> String {
     let parameters: Vec<&str> = search
         .parameters
         .iter()

@@ -211,6 +211,13 @@ impl Array {
         }
     }
 
+    pub fn zero_at(&mut self, indices: impl Iterator<Item = usize>) {
+        with_item_type!(self.width, Item => {
+            let items = self.items_mut::<Item>();
+            indices.for_each(|index| items[index] = 0);
+        });
+    }
+
     /// Lengthens it with zeros.
     pub fn grow(&mut self, length: usize) {
         let before = self.bytes();

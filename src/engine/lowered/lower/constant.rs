@@ -10,7 +10,7 @@ use crate::lang::model::expr::Expr;
 use crate::semantics::eval::Machine;
 use crate::semantics::eval::heap::{Heap, Packed};
 
-/// A copy of an expression, which equals those from the same place in the rules.
+/// A copy of an expression, which equals its clones.
 #[derive(Clone)]
 pub struct Written {
     pub address: usize,

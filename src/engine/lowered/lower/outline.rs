@@ -181,15 +181,26 @@ struct Question {
 #[derive(Default)]
 pub struct Questions {
     all: Vec<Question>,
+    /// By the address of the expression.
     copies: FxHashMap<usize, Written>,
+    distinct: Vec<Written>,
     /// Only while lowering. It stays empty if the kernels must follow from the case alone.
     pub history: History,
 }
 
 impl Questions {
+    /// Equal expressions get one copy, and so one parameter or table, which lets the builder share their terms.
     pub fn written(&mut self, expr: &Expr) -> Written {
         let copy = self.copies.entry(std::ptr::from_ref(expr).addr());
-        copy.or_insert_with(|| Written::new(expr)).clone()
+        let find_or_add = || {
+            let is_same = |known: &Written| known.ty == expr.ty && known.is_same(expr);
+            let place = self.distinct.iter().position(is_same).unwrap_or_else(|| {
+                self.distinct.push(Written::new(expr));
+                self.distinct.len() - 1
+            });
+            self.distinct[place].clone()
+        };
+        copy.or_insert_with(find_or_add).clone()
     }
 
     pub fn outline(
@@ -199,8 +210,9 @@ impl Questions {
         machine: &mut Machine,
     ) -> Option<Outline> {
         let expr = self.written(expr);
-        let is_same = |asked: &&Question| asked.expr == expr && asked.wants_exact == wants_exact;
-        if let Some(asked) = self.all.iter().find(is_same) {
+        // Once the kernels depend on the exact value, every use may have it.
+        let serves = |asked: &&Question| asked.expr == expr && asked.wants_exact >= wants_exact;
+        if let Some(asked) = self.all.iter().rfind(serves) {
             return asked.outline.clone();
         }
         let seen = self.history.0.entry(expr.address).or_default();

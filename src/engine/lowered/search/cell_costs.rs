@@ -24,9 +24,8 @@ pub struct CostsByCell {
 impl CostsByCell {
     pub fn clear(&mut self, width: Width, cells: usize, keeps_nodes: bool) {
         let is_listed = self.listed().is_some();
-        for cell in self.listed.drain(..).filter(|_| is_listed) {
-            self.costs.set(cell as usize, 0);
-        }
+        let listed = self.listed.drain(..).filter(|_| is_listed);
+        self.costs.zero_at(listed.map(|cell| cell as usize));
         let clean = if is_listed { self.costs.bytes() } else { 0 };
         self.costs.zeros_past(clean, width, cells);
         self.nodes
@@ -39,6 +38,14 @@ impl CostsByCell {
 
     fn listed(&self) -> Option<&[u32]> {
         (self.listed.len() <= self.most_listed()).then_some(&self.listed)
+    }
+
+    /// Puts the list in reading order, once the search has ended.
+    pub fn finish(&mut self) {
+        if self.listed().is_some() {
+            self.listed.sort_unstable();
+            self.listed.dedup();
+        }
     }
 
     pub fn bytes(&self) -> usize {
@@ -88,27 +95,27 @@ impl CostsByCell {
 
 impl LoweredSearch<'_> {
     /// The cells that have been reached, in reading order, if they are few.
-    pub fn few_reached(&self) -> Option<Vec<Cell>> {
-        let mut indices = self.scratch.cells.listed()?.to_vec();
-        indices.sort_unstable();
-        indices.dedup();
-        let geometry = &self.lowered.geometry;
-        Some(
-            indices
-                .iter()
-                .map(|&index| geometry.cell(index as usize))
-                .collect(),
-        )
+    pub fn few_reached(&self) -> Option<impl ExactSizeIterator<Item = Cell>> {
+        let indices = self.scratch.cells.listed()?.iter();
+        Some(indices.map(|&index| self.lowered.geometry.cell(index as usize)))
     }
 
     /// The costs of the cells of a frame, which may have less margin than the search's.
     pub fn costs_of(&self, frame: &Frame) -> CellCosts {
-        if let Some(cells) = self.few_reached() {
-            let inside = cells.into_iter().filter(|&cell| frame.contains(cell));
-            let cost = |cell| Some((frame.rank(cell) as u32, self.cheapest_on(cell)?.cost as i64));
-            return CellCosts::Sparse(inside.filter_map(cost).collect());
-        }
         let costs = &self.scratch.cells.costs;
+        if let Some(indices) = self.scratch.cells.listed() {
+            let mut listed = Vec::with_capacity(indices.len());
+            with_item_type!(costs.width(), Item => {
+                let raised = costs.items::<Item>();
+                for &index in indices {
+                    let cell = self.lowered.geometry.cell(index as usize);
+                    if frame.contains(cell) {
+                        listed.push((frame.rank(cell) as u32, widened(raised[index as usize]) - 1));
+                    }
+                }
+            });
+            return CellCosts::Sparse(listed);
+        }
         let mut copy = Numbers::unset(frame.size.cells());
         with_item_type!(costs.width(), Item => {
             for (line, row) in self.lowered.geometry.frame_rows(frame).enumerate() {

@@ -82,11 +82,9 @@ impl Touched {
                 .map(|&node| (node & ((1 << layout.label_bits) - 1)) as usize)
         };
         let shift = if layout.labels == Labels::Bits { 6 } else { 0 };
-        let table = memory.table_mut(LABELS);
-        indices().for_each(|index| table.set(index >> shift, 0));
+        (memory.table_mut(LABELS)).zero_at(indices().map(|index| index >> shift));
         if has_counts(layout.labels) {
-            let counts = memory.table_mut(COUNTS);
-            indices().for_each(|index| counts.set(index, 0));
+            memory.table_mut(COUNTS).zero_at(indices());
         }
         true
     }

@@ -143,6 +143,7 @@ impl LoweredEngine {
             QueueKind::Buckets { shift } => search.by_buckets(shift, moves)?,
         }
         search.scratch.labels.finish();
+        search.scratch.cells.finish();
         search.scratch.uncounted = search.scratch.expanded;
         moves.shortcuts().take(if search.is_compiled() {
             Shortcuts::COMPILING

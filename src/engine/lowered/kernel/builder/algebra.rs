@@ -61,6 +61,15 @@ impl Builder {
         }
     }
 
+    /// What was added to `addend` to make `sum`.
+    fn other_addend(&self, sum: Value, addend: Value) -> Option<Value> {
+        match self.node(sum).term {
+            Some(Term::Binary(Binary::Add, one, other)) if one == addend => Some(other),
+            Some(Term::Binary(Binary::Add, other, one)) if one == addend => Some(other),
+            _ => None,
+        }
+    }
+
     fn simplify_with_constant(&mut self, op: Binary, left: Value, number: i64) -> Option<Value> {
         let range = self.range(left);
         let is_power_of_two = number > 0 && number.count_ones() == 1;
@@ -114,6 +123,10 @@ impl Builder {
             Binary::Subtract | Binary::Equal | Binary::NotEqual if left_base == right_base => {
                 self.constant(op.apply(left_addend, right_addend))
             }
+            Binary::Subtract => match self.other_addend(right, left) {
+                Some(rest) => self.negate(rest),
+                None => self.other_addend(left, right)?,
+            },
             Binary::Xor | Binary::Less | Binary::AtMost | Binary::Below if left == right => {
                 self.constant(op.apply(0, 0))
             }

@@ -175,7 +175,12 @@ impl<'l, 'a> Lowerer<'l, 'a> {
     ) -> Lowering<Total> {
         let so_far = total.number;
         let number = match fold {
-            Fold::Any => Number::finite(self.code.or(so_far.value, next.value)),
+            // It is built as `has_any` is, so that `if any(...) then min(... when ...)` is seen to have an item.
+            Fold::Any => {
+                let is_found = self.code.and(is_kept, next.value);
+                let number = Number::finite(self.code.or(so_far.value, is_found));
+                return Ok(Total { number, ..total });
+            }
             Fold::Every => Number::finite(self.code.and(so_far.value, next.value)),
             Fold::Min | Fold::Max => {
                 let best = self.extreme(fold == Fold::Min, so_far, next);

@@ -18,8 +18,8 @@ pub enum Items {
     Stored(Value, Stored),
     /// A range, with its first number.
     Numbers(Value, Value),
-    /// The rows and columns of a box, with its corner.
-    Box([Value; 2], Point),
+    /// The rows and columns of a box, with its corner as a cell and an offset from that.
+    Box([Value; 2], [Point; 2]),
     /// The members of a mask.
     Bits(Set),
 }
@@ -40,9 +40,9 @@ impl<'l, 'a> Lowerer<'l, 'a> {
                 Items::Numbers(self.code.binary(Binary::Max, count, Value::ZERO), first)
             }
             Over::Box => {
-                let corner = self.point(&args[0])?;
                 let rows = self.exactly(|this| this.modest(&args[1]))?;
                 let cols = self.exactly(|this| this.modest(&args[2]))?;
+                let corner = self.corner(&args[0])?;
                 let sides = [rows, cols].map(|side| self.code.with(Binary::Max, side, 0));
                 Items::Box(sides, corner)
             }
@@ -79,8 +79,20 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         }
     }
 
-    fn cell_of_box(&mut self, corner: Point, row: Value, col: Value) -> Item {
-        let cell = self.shift(corner, Point::at([Value::ZERO, row, col]));
+    /// The offset is kept apart, so that the cells of a box round a cell are known to lie near it.
+    fn corner(&mut self, expr: &Expr) -> Lowering<[Point; 2]> {
+        if !matches!(expr.op, Op::Shift | Op::Unshift) {
+            return Ok([self.point(expr)?, Point::STAY]);
+        }
+        let [from, by] = self.operands_of_shift(expr)?;
+        let corner = self.shift(from, by);
+        self.modest_point(corner, expr);
+        Ok([from, by])
+    }
+
+    fn cell_of_box(&mut self, [from, offset]: [Point; 2], row: Value, col: Value) -> Item {
+        let offset = self.shift(offset, Point::at([Value::ZERO, row, col]));
+        let cell = self.shift(from, offset);
         Item::Point(self.wrap(cell))
     }
 

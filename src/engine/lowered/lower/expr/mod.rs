@@ -65,6 +65,10 @@ fn is_set(expr: &Expr) -> bool {
 impl Lowerer<'_, '_> {
     pub fn number(&mut self, expr: &Expr) -> Lowering<Number> {
         match self.item(expr)? {
+            // An earlier test may have ruled `never` out.
+            Item::Number(number) if self.code.and(self.path, number.is_never) == Value::FALSE => {
+                Ok(Number::finite(number.value))
+            }
             Item::Number(number) => Ok(number),
             Item::Point(_) | Item::List(_) => decline(expr, "this is not a number"),
         }
@@ -193,11 +197,7 @@ impl Lowerer<'_, '_> {
 
             Op::Point => Item::Point(self.point_of(expr)?),
             Op::Shift | Op::Unshift => {
-                let from = self.point(&args[0])?;
-                let mut by = self.point(&args[1])?;
-                if expr.op == Op::Unshift {
-                    by = self.reversed(by);
-                }
+                let [from, by] = self.operands_of_shift(expr)?;
                 let sum = self.shift(from, by);
                 Item::Point(self.modest_point(sum, expr))
             }

@@ -132,6 +132,9 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn numbers_are_equal(&mut self, left: Number, right: Number) -> Value {
+        if left.is_never == Value::TRUE || right.is_never == Value::TRUE {
+            return self.code.and(left.is_never, right.is_never);
+        }
         let are_alike = self.code.equal(left.is_never, right.is_never);
         let are_same = self.code.equal(left.value, right.value);
         let are_same = self.code.or(are_same, left.is_never);

@@ -9,7 +9,7 @@ use super::Item;
 use crate::Cell;
 use crate::base::cell::{Offset, Turn};
 use crate::engine::lowered::kernel::{Binary, Range, Value};
-use crate::lang::model::expr::Expr;
+use crate::lang::model::expr::{Expr, Op};
 
 /// Coordinates stay within this, so that multiplying one by a stride cannot overflow.
 const FARTHEST: i64 = 1 << 31;
@@ -206,6 +206,20 @@ impl Lowerer<'_, '_> {
                 reach: index.reach.plus(length),
             }),
         }
+    }
+
+    /// The two points that a sum or a difference adds up.
+    pub(super) fn operands_of_shift(&mut self, expr: &Expr) -> Lowering<[Point; 2]> {
+        let from = self.point(&expr.args[0])?;
+        let by = self.point(&expr.args[1])?;
+        Ok([
+            from,
+            if expr.op == Op::Unshift {
+                self.reversed(by)
+            } else {
+                by
+            },
+        ])
     }
 
     pub(super) fn reversed(&mut self, offset: Point) -> Point {

@@ -230,10 +230,16 @@ impl Lowerer<'_, '_> {
         }
         let empty = self.no_cell();
         let harmless = self.code.constant(self.geometry().index(Cell::STAY) as i64);
+        // Off the path, a slot that was just filled may hold a cell outside.
+        let is_as_stored = self
+            .source
+            .state
+            .get(set.state)
+            .is_some_and(|stored| stored.fields == set.fields);
+        let is_sound = if is_as_stored { Value::TRUE } else { self.path };
         let members = set.fields.iter().map(|&slot| {
             let is_there = self.code.binary(Binary::NotEqual, slot, empty);
-            // Off the path, a slot that was just filled may hold a cell outside.
-            let is_real = self.code.and(self.path, is_there);
+            let is_real = self.code.and(is_sound, is_there);
             let index = self.code.select(is_real, slot, harmless);
             (is_there, Item::Point(self.point_at(index, Reach::NONE)))
         });

@@ -28,7 +28,7 @@ impl Planner<'_, '_> {
                 "this may be a fault, so that no position can be left out",
                 span,
             );
-            self.hinder(obstacle.advice("keep it in range with `min`, `max` or `%`"));
+            self.hindrance = Some(obstacle.advice("keep it in range with `min`, `max` or `%`"));
         }
         !self.is_exhaustive
             && !self.options.needs_all_routes()
@@ -44,12 +44,7 @@ impl Planner<'_, '_> {
         let hashes_up_to_limit = packing.key_words > 0
             && matches!(queue, QueueKind::Levels(_))
             && self.model.query.limit.is_some();
-        if hashes_up_to_limit
-            && self.least_useful_cost() > 0
-            && !self.is_exhaustive
-            && self.by_clauses.obstacle.is_none()
-            && self.survey.possible_fault.is_none()
-        {
+        if hashes_up_to_limit && self.least_useful_cost() > 0 && self.may_prune() {
             self.take(Shortcuts::LAST_LEVEL);
         }
     }
