@@ -4,7 +4,7 @@ import statistics
 import sys
 from pathlib import Path
 
-from timing import HERE, RELEASE, ROOT, Run, prepare, run, solve
+from timing import HERE, RELEASE, ROOT, Run, prepare, print_header, print_row, run, solve_command
 
 WORKLOADS = [
     "horse-batch",
@@ -53,47 +53,56 @@ def rules_for(workload: str) -> Path:
     return HERE / name if (HERE / name).exists() else ROOT / "rules" / name
 
 
-def compare(names: list[str], pairs: int) -> None:
+def compare(binary: Path, names: list[str], pairs: int) -> None:
     work = workloads()
-    print("\n| Workload | ms | MiB | tuned MiB | vs pathfinding | vs plain | vs tuned |\n" + "|---" * 7 + "|")
+    # Only cargo builds the crate's program, so with `--binary` it may be missing.
+    crate = RELEASE / "examples" / "pathfinding-peer"
+    peers = ["pathfinding", "plain", "tuned"] if crate.exists() else ["plain", "tuned"]
+    print_header("tabulated", "Workload", "ms", "MiB", "tuned MiB", *(f"vs {peer}" for peer in peers))
+    table = []
     for name in names:
         puzzle, text = name.split("-")[0], work / f"{name}.txt"
-        plain = run([work / "peer", puzzle, "plain"], text)
-        crate = run([RELEASE / "examples" / "pathfinding-peer", puzzle], text)
-        runs = [(solve(rules_for(name), text), run([work / "peer", puzzle, "tuned"], text)) for _ in range(pairs)]
-        outputs = {crate.output, *(one.output for pair in runs for one in pair)}
-        if plain.output is None or outputs != {plain.output}:
+        once = [run([crate, puzzle], text)] if "pathfinding" in peers else []
+        once.append(run([work / "peer", puzzle, "plain"], text))
+        solve = solve_command(binary, rules_for(name), text)
+        runs = [(run(solve, text), run([work / "peer", puzzle, "tuned"], text)) for _ in range(pairs)]
+        outputs = {one.output for group in (once, *runs) for one in group}
+        if None in outputs or len(outputs) > 1:
             sys.exit(f"the answers to {name} differ")
         seconds = statistics.median(ours.seconds for ours, _ in runs)
         ratio = statistics.median(tuned.seconds / ours.seconds for ours, tuned in runs)
-        print(
-            f"| {name} | {seconds * 1000:.0f} | {runs[0][0].mib:.0f} | {runs[0][1].mib:.0f} "
-            f"| {crate.seconds / seconds:.1f} | {plain.seconds / seconds:.1f} | {ratio:.2f} |",
-            flush=True,
-        )
+        table.append([*(one.seconds / seconds for one in once), ratio])
+        print_row(name, f"{seconds * 1000:.0f}", *(f"{one.mib:.0f}" for one in runs[0]), *ratio_cells(table[-1]))
+    means = [statistics.geometric_mean(column) for column in zip(*table, strict=True)]
+    print_row("geometric mean", "", "", "", *ratio_cells(means))
 
 
-def typical(rules: Path, text: Path, times: int) -> Run:
-    runs = sorted((solve(rules, text) for _ in range(times)), key=lambda one: one.seconds)
+def ratio_cells(ratios: list[float]) -> list[str]:
+    """Only the last peer runs often enough to earn two decimals."""
+    return [*(f"{ratio:.1f}" for ratio in ratios[:-1]), f"{ratios[-1]:.2f}"]
+
+
+def typical(binary: Path, rules: Path, text: Path, times: int) -> Run:
+    runs = sorted((run(solve_command(binary, rules, text), text) for _ in range(times)), key=lambda one: one.seconds)
     if runs[0].output is None:
         sys.exit(f"gridrule failed on {text}")
     return runs[times // 2]
 
 
-def other_pieces(times: int) -> None:
+def other_pieces(binary: Path, times: int) -> None:
     work = workloads()
-    print("\n| Rules | ms | Of the knight's time |\n|---|---|---|")
+    print_header("Other pieces", "Rules", "ms", "Of the knight's time")
     seconds: dict[str, float] = {}
     for name, (workload, changes) in VARIANTS.items():
         rules = work / f"{name}-variant.rules"
         rules.write_text(f'extends "knight"\n{changes}\n')
-        seconds[name] = typical(rules, work / f"{workload}.txt", times).seconds
+        seconds[name] = typical(binary, rules, work / f"{workload}.txt", times).seconds
         print(f"| {name} | {seconds[name] * 1000:.0f} | {seconds[name] / seconds['knight']:.1f} |", flush=True)
 
 
-def growth(times: int) -> None:
+def growth(binary: Path, times: int) -> None:
     work = workloads()
-    print("\n| From a tenth to all of | Time grows by | Memory grows by |\n|---|---|---|")
+    print_header("Growth", "From a tenth to all of", "Time grows by", "Memory grows by")
     for pair in SCALES.items():
-        small, large = (typical(rules_for(name), work / f"{name}.txt", times) for name in pair)
+        small, large = (typical(binary, rules_for(name), work / f"{name}.txt", times) for name in pair)
         print(f"| {pair[1]} | {large.seconds / small.seconds:.1f} | {large.mib / small.mib:.1f} |", flush=True)

@@ -12,6 +12,8 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 RELEASE = ROOT / "target" / "release"
 
+Command = Sequence[str | Path]
+
 
 @dataclass(frozen=True)
 class Run:
@@ -23,10 +25,12 @@ class Run:
 
 def prepare(generator: Path, source: Path) -> Path:
     """Write the workloads and build the C++ as `peer`, once for each version of their sources."""
-    version = hashlib.sha256(source.read_bytes() + generator.read_bytes()).hexdigest()[:12]
+    sources = b"".join(path.read_bytes() for path in (source, generator, HERE / "boards.py"))
+    version = hashlib.sha256(sources).hexdigest()[:12]
     work = ROOT / "target" / f"bench-{version}"
     if not (work / "peer").exists():
-        subprocess.run([sys.executable, generator, work], check=True)
+        module = ".".join(generator.relative_to(HERE).with_suffix("").parts)
+        subprocess.run([sys.executable, "-m", module, work], cwd=HERE, check=True)
         build: list[str | Path] = ["g++", "-std=c++17", "-O3", "-o", work / "peer", source]
         subprocess.run(build, check=True)
     return work
@@ -37,7 +41,7 @@ def output_file(text: Path) -> Path:
     return text.with_suffix(".out")
 
 
-def run(command: Sequence[str | Path], text: Path) -> Run:
+def run(command: Command, text: Path) -> Run:
     """The output is never held whole, since this script's peak memory is the floor of each child's."""
     with text.open("rb") as source, output_file(text).open("w+b") as sink:
         child = subprocess.Popen(command, stdin=source, stdout=sink)
@@ -48,5 +52,15 @@ def run(command: Sequence[str | Path], text: Path) -> Run:
     return Run(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, digest if status == 0 else None)
 
 
-def solve(rules: Path, text: Path) -> Run:
-    return run([RELEASE / "gridrule", "solve", "--threads", "1", rules, text], text)
+def solve_command(binary: Path, rules: Path, text: Path) -> Command:
+    return [binary, "solve", "--threads=1", rules, text]
+
+
+def print_row(*cells: str) -> None:
+    print("|" + "".join(f" {cell} |" if cell else " |" for cell in cells), flush=True)
+
+
+def print_header(title: str, *columns: str) -> None:
+    print(f"\n## {title}\n")
+    print_row(*columns)
+    print("|---" * len(columns) + "|")

@@ -1,60 +1,9 @@
-#!/usr/bin/env python3
-"""Write the workloads: workloads.py OUTDIR [NAME..]
+"""One problem for each kind of rule that problems use."""
 
-Standard library only (Python 3.9+). Each file has its own seed, taken from its
-name, so adding a workload never changes the others.
-"""
-
-import sys
 from collections.abc import Callable
-from pathlib import Path
 from random import Random
 
-
-class Grid:
-    """Random characters, held as the text that will be written."""
-
-    def __init__(self, rng: Random, rows: int, cols: int, shares: dict[bytes, int], floor: bytes = b".") -> None:
-        """Each character of a key of `shares` gets that many cells in 256, and `floor` gets the rest."""
-        table = b"".join(chars * share for chars, share in shares.items()).ljust(256, floor)
-        self.rows, self.cols = rows, cols
-        self.text = bytearray(rng.randbytes(rows * (cols + 1)).translate(table))
-        self.text[cols :: cols + 1] = b"\n" * rows
-
-    def put(self, row: int, col: int, chars: bytes) -> None:
-        at = row * (self.cols + 1) + col
-        self.text[at : at + len(chars)] = chars
-
-    def fill(self, row: int, col: int, height: int, width: int, char: bytes) -> None:
-        for r in range(row, row + height):
-            self.put(r, col, char * width)
-
-    def clearing(self, row: int, col: int, char: bytes, reach: int = 4) -> None:
-        """Put `char` on open floor, so that it is not boxed in."""
-        top, left = max(row - reach, 0), max(col - reach, 0)
-        self.fill(top, left, min(row + reach + 1, self.rows) - top, min(col + reach + 1, self.cols) - left, b".")
-        self.put(row, col, char)
-
-    def case(self, *extra: int) -> bytes:
-        return line(self.rows, self.cols, *extra) + self.text
-
-
-def line(*numbers: int) -> bytes:
-    return " ".join(map(str, numbers)).encode() + b"\n"
-
-
-def batch(cases: list[bytes]) -> bytes:
-    return line(len(cases)) + b"".join(cases)
-
-
-def maze(rng: Random, size: int, shares: dict[bytes, int], thickness: int = 1) -> Grid:
-    """Corner to corner, with two long walls across the way, so that heading straight for the goal fails."""
-    grid = Grid(rng, size, size, shares)
-    grid.fill(size // 3, 0, thickness, size - size // 4, b"#")
-    grid.fill(size * 2 // 3, size // 4, thickness, size - size // 4, b"#")
-    grid.clearing(0, 0, b"S")
-    grid.clearing(size - 1, size - 1, b"E")
-    return grid
+from boards import Grid, batch, line, maze, write
 
 
 def table(rng: Random, size: int, values: range) -> bytes:
@@ -217,15 +166,32 @@ WORKLOADS: dict[str, Callable[[Random], bytes]] = {
     "turns": lambda rng: maze(rng, 1200, {b"#": 64}).case(),
 }
 
-
-def main() -> None:
-    if len(sys.argv) < 2:
-        sys.exit("usage: workloads.py OUTDIR [NAME..]")
-    out = Path(sys.argv[1])
-    out.mkdir(parents=True, exist_ok=True)
-    for name in sys.argv[2:] or WORKLOADS:
-        (out / f"{name}.txt").write_bytes(WORKLOADS[name](Random(name)))
+HAS = {
+    "bottleneck": "`minimize max` over 1200×1200 heights",
+    "box": "One box to push",
+    "budget": "A few walls may be broken",
+    "climb": "A guard on two heights",
+    "clock": "A clock as state",
+    "costs": "Tolls from 1 to 1000",
+    "count": "`{routes}` on 4,000 small boards",
+    "currents": "Costs of 0 and 1 by direction",
+    "distances": "`{distances}` of 2000×2000",
+    "dungeon": "Three dimensions",
+    "fire": "A `map` and `elapsed`",
+    "ice": "Slides",
+    "jumps": "A computed `to`",
+    "pair": "Two players, one command",
+    "portals": "`to any`",
+    "queen": "Riders",
+    "queries": "100 octile queries on one map",
+    "ricochet": "Four robots as a `set of cell`",
+    "ricochet-pieces": "The same with `pieces`",
+    "route": "`{route}` on 3000×3000",
+    "sokoban": "Four boxes",
+    "torus": "`board wrap`",
+    "turns": "A heading, and dear turns",
+}
 
 
 if __name__ == "__main__":
-    main()
+    write(WORKLOADS)
