@@ -120,12 +120,9 @@ impl<'a> Solver<'a> {
             return fault;
         }
         let size = case.data.board.size;
-        fault.help(match self.stats().named_searches {
-            0 | 1 => format!("the answer is unknown; the board is {size}; raise the limit"),
-            runs => format!(
-                "the answer is unknown; {runs} named searches ran on a board of {size}; ask for fewer, or raise the limit"
-            ),
-        })
+        let help = format!("the answer is unknown; the board is {size}; raise the limit");
+        let searches = self.runner.moves.machine().searches();
+        searches.hint_at_runs(fault.help(help))
     }
 
     /// Loads a case, and picks its engine. `declined` hears of each faster one passed over.

@@ -7,7 +7,7 @@ use super::evaluate::{NEVER, Scope, Value};
 use super::reference::{Position, Reference};
 use super::world::World;
 use crate::Cell;
-use crate::lang::model::expr::{Expr, Op};
+use crate::lang::model::expr::{Expr, Fold, Op, Over};
 use crate::lang::model::{Finding, Type};
 
 const MOST_POSITIONS: usize = 1000;
@@ -68,12 +68,31 @@ impl<'a> World<'a> {
 
     /// Fills in a template that says nothing of the file's own search.
     pub fn text(&self, template: &[Expr]) -> String {
-        let piece = |piece: &Expr| match &piece.op {
-            Op::Text(text) => text.clone(),
-            Op::Show(kind) => self.show(self.value(&piece.args[0], &Scope::default()), kind),
-            other => panic!("the reference cannot print {other:?}"),
-        };
+        let piece = |piece| self.piece(piece, &Scope::default());
         template.iter().map(piece).collect()
+    }
+
+    fn piece(&self, expr: &Expr, scope: &Scope) -> String {
+        let piece = |index: usize| self.piece(&expr.args[index], scope);
+        let number = |index: usize| self.number(&expr.args[index], scope);
+        match &expr.op {
+            Op::Text(text) => text.clone(),
+            Op::Show(kind) => self.show(self.value(&expr.args[0], scope), kind),
+            Op::Concatenate => (0..expr.args.len()).map(piece).collect(),
+            Op::If => piece(if number(0) == 1 { 1 } else { 2 }),
+            Op::Pad => format!("{:>1$}", piece(0), number(1) as usize),
+            &Op::Aggregate(Fold::Join, Over::Items(_), slot) => {
+                let join = expr.as_aggregate().unwrap();
+                let items = self.value(&expr.args[0], scope).items();
+                let texts = items.into_iter().filter_map(|item| {
+                    let mut inner = scope.clone();
+                    inner.locals.insert(slot, item);
+                    (self.hold(join.filter, &inner)).then(|| self.piece(join.body, &inner))
+                });
+                texts.collect::<Vec<_>>().join(&piece(1))
+            }
+            other => panic!("the reference cannot print {other:?}"),
+        }
     }
 
     fn show(&self, value: Value, ty: &Type) -> String {

@@ -125,3 +125,17 @@ fn a_header_is_blamed_only_if_the_text_cannot_hold_its_board() {
     assert!(blames_header("grid n, n"));
     assert!(!blames_header("fill n, n with floor"));
 }
+
+#[test]
+fn the_hint_names_a_search_that_runs_very_often() {
+    let rules = load(&format!(
+        "{FILLED}search walk(k) {{ move step east {{ cost k }}; start at (0, 0); goal at (0, 1) }}
+        output \"{{sum(k in 1..900000000: walk(k).cost)}}\""
+    ));
+    let input = Input::new("test.txt", "2");
+    let options = Options::new().timeout(std::time::Duration::from_secs(2));
+    let case = rules.cases(&input).next().unwrap().unwrap();
+    let error = Solver::new(&rules, &options).solve(&case).unwrap_err();
+    let hint = miette::Diagnostic::help(&error).unwrap().to_string();
+    assert!(hint.contains("the search `walk` ran"), "{hint}");
+}

@@ -119,3 +119,21 @@ fn pieces_waits_and_named_searches_are_explained() {
         before_the_engine(&text)
     ));
 }
+
+#[test]
+fn a_slow_clause_of_a_named_search_is_quoted_with_what_to_write() {
+    let text = explained(
+        r#"
+        tile floor "."
+        search walk(a) {
+          move step orthogonal { when size(list(d in orthogonal when (there + d) is floor: 1)) > 1 }
+          start at a
+        }
+        output "{walk((0, 0)).reached}"
+        example "...." gives "3"
+        "#,
+    );
+    let engine = text.split_once("search walk(a)").unwrap().1;
+    let wanted = "on line 4, because this makes a list in each move (`min`, `max`, `sum`, `count` and `first` need none)";
+    assert!(engine.contains(wanted), "{text}");
+}

@@ -141,6 +141,7 @@ fn walking_rules(model: &Model) -> Model {
             location: nowhere.clone(),
             when: None,
             cost: None,
+            passing: None,
         },
         goal: Goal::First {
             location: Some(nowhere),

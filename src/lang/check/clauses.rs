@@ -8,8 +8,8 @@
 
 use super::normalize::normal;
 use crate::lang::analysis;
-use crate::lang::model::expr::{Expr, Fact, Op, Uses};
-use crate::lang::model::{Domain, Goal, Model, Move, Repeat, State, To, Type};
+use crate::lang::model::expr::{Collection, Element, Expr, Fact, Fold, Op, Over, Uses};
+use crate::lang::model::{Domain, Goal, Location, Model, Move, Repeat, State, To, Type};
 
 /// Replaces names by simpler ones that mean the same in these rules. `Expr::uses` may then be too wide.
 pub fn simplify_names(expr: &mut Expr, model: &Model) {
@@ -47,6 +47,43 @@ pub fn normalize(model: &mut Model) {
         }
         remove_before_inserting(rule);
     }
+}
+
+/// Precondition: the cell and the case alone decide the start's `when`, and no state's first value reads the cell.
+pub fn count_passing_starts(model: &mut Model) {
+    let start = &mut model.query.start;
+    let (Location::On { tiles, any: true }, Some(when)) = (&start.location, &start.when) else {
+        return;
+    };
+    let slot = model.local_slots;
+    let test = with_local_for_here(when, slot);
+    let of_case = Uses::READS | Uses::BOARD | Uses::CELLS | Uses::MAPS | Uses::SEARCHES;
+    let firsts = Uses::of(model.states.iter().flat_map(|state| &state.first));
+    if test.uses.is_subset(of_case | Uses::LOCALS) && firsts.is_subset(of_case | Uses::LOCALS) {
+        let cells = Expr::leaf(Op::All(*tiles), Type::Set(Element::Cell), when.span);
+        let count = Op::Aggregate(
+            Fold::Count,
+            Over::Items(Collection::Set(Element::Cell)),
+            slot,
+        );
+        start.passing = Some(Expr::new(
+            count,
+            vec![cells, test],
+            Type::Integer,
+            when.span,
+        ));
+        model.local_slots += 1;
+    }
+}
+
+fn with_local_for_here(expr: &Expr, slot: usize) -> Expr {
+    let op = match expr.op {
+        _ if !expr.uses.intersects(Uses::HERE) => return expr.clone(),
+        Op::Here => Op::Local(slot),
+        _ => expr.op.clone(),
+    };
+    let args = expr.args.iter().map(|arg| with_local_for_here(arg, slot));
+    Expr::new(op, args.collect(), expr.ty.clone(), expr.span)
 }
 
 /// `fuel == 0` hides that less fuel is the same or worse, which `fuel <= 0` shows.

@@ -8,9 +8,11 @@
 //! - only `min`, `max`, `list` and `join` have a filter;
 //! - a count that is only compared with 0 or with the number of items is `any` or `every`, and neither is negated;
 //! - the size of `cells` is `reached`;
-//! - an aggregate does not depend on its own variable, so one over the input alone is cached.
+//! - an aggregate does not depend on its own variable, so one over the input alone is cached;
+//! - no two aggregates have one slot.
 //!
-//! `clauses` adds the rewrites that need more than one expression. A rewrite drops only what cannot fail, and an operation that may fail keeps its span.
+//! `clauses` adds the rewrites that need more than one expression. A rewrite drops only what cannot fail, and an
+//! operation that may fail keeps its span.
 
 use super::fold::folded;
 use super::{cache, clauses};
@@ -31,11 +33,48 @@ pub fn normalize(written: &Model) -> Model {
         }
     }
     clauses::normalize(&mut model);
+    let mut is_taken = vec![false; model.local_slots];
+    for expr in model.exprs_mut() {
+        separate_slots(expr, &mut is_taken, &mut Vec::new());
+    }
+    model.local_slots = is_taken.len();
     cache::mark_all(&mut model);
+    clauses::count_passing_starts(&mut model);
     for search in &mut model.searches {
         search.model = normalize(&search.model);
     }
     model
+}
+
+/// A function's argument is copied to each use, and the copies may be rewritten differently. What the evaluator
+/// keeps for an aggregate is found by its slot, so each copy needs its own. `renamed` pairs old slots with new ones.
+fn separate_slots(expr: &mut Expr, is_taken: &mut Vec<bool>, renamed: &mut Vec<(usize, usize)>) {
+    let mut binding = None;
+    match &mut expr.op {
+        Op::Local(slot) => {
+            let pair = renamed.iter().rfind(|(old, _)| old == slot);
+            *slot = pair.map_or(*slot, |&(_, new)| new);
+        }
+        Op::Aggregate(_, _, slot) => {
+            let old = *slot;
+            if std::mem::replace(&mut is_taken[old], true) {
+                *slot = is_taken.len();
+                is_taken.push(true);
+            }
+            binding = Some((old, *slot));
+        }
+        _ => {}
+    }
+    let Some((body, others)) = expr.args.split_last_mut() else {
+        return;
+    };
+    for arg in others {
+        separate_slots(arg, is_taken, renamed);
+    }
+    let outer = renamed.len();
+    renamed.extend(binding);
+    separate_slots(body, is_taken, renamed);
+    renamed.truncate(outer);
 }
 
 pub(super) fn normal(mut expr: Expr) -> Expr {

@@ -82,6 +82,7 @@ impl<'t> Checker<'t> {
             Uses::HERE | Uses::STATE | Uses::MAPS | Uses::TILE_COST,
         );
         Start {
+            passing: None,
             location: self.location(&start.location, "`start at`"),
             when: start.when.as_ref().map(|test| self.guard(test, scope)),
             cost: start
@@ -208,5 +209,6 @@ fn start_on_any(tiles: Tiles) -> Start {
         location: Location::On { tiles, any: true },
         when: None,
         cost: None,
+        passing: None,
     }
 }

@@ -226,6 +226,8 @@ pub struct Start {
     pub location: Location,
     pub when: Option<Expr>,
     pub cost: Option<Expr>,
+    /// In the normal form, `when` again as a `count` over the cells named, so that a kernel can test them.
+    pub passing: Option<Expr>,
 }
 
 #[derive(Clone, Debug)]

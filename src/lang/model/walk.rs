@@ -146,6 +146,7 @@ fn of_query<'m>(query: &'m mut Query, all: &mut Vec<&'m mut Expr>) {
         location,
         when,
         cost,
+        passing: _,
     } = &mut query.start;
     if let Location::At(cell) = location {
         all.push(cell);

@@ -2,6 +2,7 @@
 
 use super::Machine;
 use super::heap::Packed;
+use crate::Cell;
 use crate::base::error::Fault;
 use crate::base::shortcut::Shortcuts;
 use crate::lang::model::expr::{Expr, Uses};
@@ -102,6 +103,23 @@ impl Machine<'_> {
         if let Some(ready) = ready {
             self.runners.all[slot].runner = Some(ready.runner);
         }
+    }
+
+    /// Leaves of these cells those that the body of a `count` holds for, if a runner can tell. Else it leaves all.
+    pub fn retain_counted(&mut self, count: &Expr, cells: &mut Vec<Cell>) -> Result<(), Fault> {
+        let slot = count.as_aggregate().expect("it is a count").slot;
+        let Some(mut ready) = self.take_runner(count, slot, cells.len() as u64)? else {
+            return Ok(());
+        };
+        let items: Vec<Packed> = cells.drain(..).map(|cell| self.heap.point(cell)).collect();
+        for batch in items.chunks(ready.batch_size as usize) {
+            self.meter.tick(batch.len())?;
+            let kept = ready.runner.run(batch, self)?;
+            let kept = kept.map_or(batch, |kept| kept.values);
+            cells.extend(kept.iter().map(|&item| self.heap.cell(item)));
+        }
+        self.return_runner(slot, Some(ready));
+        Ok(())
     }
 
     /// A runner knows nothing of assumptions, of destroyed tiles, or of the step under way.

@@ -230,7 +230,7 @@ impl Searches {
     }
 
     /// If time ran out after many runs of one search, their number is the cause, and not the last of them.
-    fn hint_at_runs(&self, fault: Fault) -> Fault {
+    pub fn hint_at_runs(&self, fault: Fault) -> Fault {
         let most = self.all.iter().zip(self.declared());
         let Some((named, search)) = most.max_by_key(|(named, _)| named.runs) else {
             return fault;

@@ -16,6 +16,8 @@ use crate::semantics::case_data::CaseData;
 use crate::semantics::eval::Machine;
 use crate::semantics::eval::heap::{NEVER, Packed};
 
+const STARTS_TESTED_AT_ONCE: usize = if cfg!(test) { 5 } else { 4096 };
+
 pub type Starts = SmallVec<[Position; 1]>;
 
 /// The cells that a start or a goal names. Many are never listed, but found again on the board.
@@ -157,7 +159,26 @@ impl Moves<'_> {
         }
         let place = self.ends.start;
         let board = Arc::clone(self.board());
-        place.try_for_each(&board, |cell| self.starts_on(cell, &mut count, &mut visit))
+        let Some(passing) = &self.model().query.start.passing else {
+            return place.try_for_each(&board, |cell| self.starts_on(cell, &mut count, &mut visit));
+        };
+        let mut visit_passing = |moves: &mut Self, cells: &mut Vec<Cell>| {
+            // The first is tried in any case, since a state's first value may be at fault before the `when`.
+            let first = cells.first().copied();
+            moves.machine.retain_counted(passing, cells)?;
+            let skipped = first.filter(|first| cells.first() != Some(first));
+            let mut cells = skipped.into_iter().chain(cells.drain(..));
+            cells.try_for_each(|cell| moves.starts_on(cell, &mut count, &mut visit))
+        };
+        let mut cells = Vec::new();
+        place.try_for_each(&board, |cell| {
+            cells.push(cell);
+            if cells.len() < STARTS_TESTED_AT_ONCE {
+                return Ok(());
+            }
+            visit_passing(self, &mut cells)
+        })?;
+        visit_passing(self, &mut cells)
     }
 
     /// The starts as a list, which counts towards the memory limit until the next case.
@@ -328,7 +349,7 @@ impl Moves<'_> {
             );
         }
         self.machine.stand(cell);
-        let mut choices = Vec::new();
+        let mut choices = SmallVec::<[_; 4]>::new();
         let mut combinations = 1_usize;
         for (index, state) in model.states.iter().enumerate() {
             let values = self.first_values(index, state)?;
@@ -369,24 +390,31 @@ impl Moves<'_> {
     }
 
     /// At most one more than the limit on ways to start.
-    fn first_values(&mut self, index: usize, state: &State) -> Result<Vec<Packed>, Fault> {
+    fn first_values(
+        &mut self,
+        index: usize,
+        state: &State,
+    ) -> Result<SmallVec<[Packed; 1]>, Fault> {
         let domain = &self.states.domains()[index];
         let machine = &mut self.machine;
         let Some(first) = &state.first else {
             let most = limits::FIRST_STATES + 1;
             return Ok(match (&state.domain, domain) {
-                (model::Domain::OneOf(names), _) => names.clone(),
+                (model::Domain::OneOf(names), _) => names.as_slice().into(),
                 (_, Domain::Range(range)) => range.clone().take(most).collect(),
                 (_, Domain::Cell) => {
                     let cells = machine.board().size.iter().take(most);
                     cells.map(|cell| machine.pack(cell)).collect()
                 }
-                _ => Offset::COMPASS.map(|unit| machine.pack(unit)).into(),
+                _ => Offset::COMPASS
+                    .iter()
+                    .map(|&unit| machine.pack(unit))
+                    .collect(),
             });
         };
         let value = machine.value(first)?;
         if domain.admits(value, None, machine) {
-            return Ok(vec![value]);
+            return Ok([value].into());
         }
         Err(bad_first_value(state, first.span, value, domain, machine))
     }

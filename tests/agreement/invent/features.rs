@@ -248,6 +248,7 @@ pub const CLAUSES: &[&str] = &[
 ];
 pub const STARTS: &[&str] = &[
     "start on any home | exit when here.col > 0 cost here.row",
+    "start on any floor | home when count(d in orthogonal: (here + d) is rock) == 1",
     "start at (0, 0) cost 2",
     "start on any edge",
 ];

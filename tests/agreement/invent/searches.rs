@@ -42,6 +42,7 @@ const QUESTIONS: &[&str] = &[
     "{sum(c in all(floor): min(i in 0..2: plain(i)[c]) + count(e in all(edge): s(1, e).reached > c.col))}",
     "{list(a in all(floor): sum(b in s(k, a).cells: s(k, a)[b] * b.col + a.row + size(s(0, a).cells)))}",
     "{sum(r in plain(k).regions: count(c in r: not c + east in r))} {first(i in 0..9: i * i >= price[0])}",
+    "{join(c in all(floor | rock) when c.col != 1: \"{pad(plain(k)[c], 3)}{c}{c is rock}\", \",\")}",
     "{s(2, first(home)).regions}",
     "{plain(k).regions}",
     "{list(c in all(floor | rock): s(k, first(exit)).region[c])}",

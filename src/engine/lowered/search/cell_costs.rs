@@ -58,8 +58,14 @@ impl CostsByCell {
         let nodes = self.nodes.items_mut::<u64>();
         with_item_type!(self.costs.width(), Item => {
             let costs = self.costs.items_mut::<Item>();
+            // "Not reached" wraps round to the greatest.
+            if self.listed.len() > most_listed && nodes.is_empty() {
+                // With nothing else to note, it takes no branch.
+                return arrivals.for_each(|(cell, at)| {
+                    costs[cell] = (at.cost.min((costs[cell] as u64).wrapping_sub(1)) + 1) as Item;
+                });
+            }
             for (cell, at) in arrivals {
-                // "Not reached" wraps round to the greatest.
                 if at.cost < (costs[cell] as u64).wrapping_sub(1) {
                     if self.listed.len() <= most_listed && costs[cell] == 0 {
                         self.listed.push(cell as u32);

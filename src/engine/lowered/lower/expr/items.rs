@@ -122,7 +122,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         Items::Few(few.collect())
     }
 
-    /// Lowers `body` once for each item, or once inside a loop. `goes_on` is asked before each item.
+    /// Lowers `body` once for each item, or once inside a loop. `goes_on` must hold at first, and is asked between items.
     pub fn for_each(
         &mut self,
         items: Items,
@@ -178,21 +178,21 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         self.items_allowed = (allowed / most).max(allowed.isqrt());
         let next = self.code.variable(Value::ZERO, Range::new(0, most));
         let result = self.scoped(|this| {
-            this.branch(this.path);
+            // With the test at its end, a round takes only one jump.
+            let has_any = this.code.less(Value::ZERO, count);
+            let runs = this.code.and(this.path, has_any);
+            this.branch(runs);
             this.code.open_loop();
             let index = this.code.read(next);
-            let has_more = this.code.less(index, count);
+            let index = this.code.promise(index, Range::new(0, most - 1));
+            let result = this.scoped(|this| body(this, index));
+            let after = this.code.add(index, Value::ONE);
+            this.code.assign(next, after);
+            let has_more = this.code.less(after, count);
             let is_wanted = goes_on(this);
             this.code.keep_on_while(has_more);
             this.code.keep_on_while(is_wanted);
-            let after = this.code.add(index, Value::ONE);
-            this.code.assign(next, after);
-            // It is read again, so that the test above keeps the wider range.
-            let again = this.code.read(next);
-            let index = this.code.with(Binary::Subtract, again, 1);
-            let index = this.code.promise(index, Range::new(0, most - 1));
-            let result = this.scoped(|this| body(this, index));
-            this.code.close_loop(most as u64 + 1);
+            this.code.close_loop(most as u64);
             result
         });
         self.items_allowed = allowed;
