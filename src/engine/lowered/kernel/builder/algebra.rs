@@ -61,6 +61,22 @@ impl Builder {
         }
     }
 
+    /// `a + (b + c)` as `(a + b) + c`, if only `c` changes in a loop, so that `a + b` is worked out before it.
+    fn invariants_first(&mut self, a: Value, sum: Value) -> Option<Value> {
+        let Some(Term::Binary(Binary::Add, one, other)) = self.node(sum).term else {
+            return None;
+        };
+        let mut addends = [one, other];
+        addends.sort_by_key(|&addend| self.loop_depth(addend));
+        let [b, c] = addends;
+        let is_invariant = self.loop_depth(a).max(self.loop_depth(b)) < self.loop_depth(c);
+        // A constant costs nothing to add.
+        (is_invariant && self.known(b).is_none()).then(|| {
+            let invariant = self.add(a, b);
+            self.add(invariant, c)
+        })
+    }
+
     /// What was added to `addend` to make `sum`.
     fn other_addend(&self, sum: Value, addend: Value) -> Option<Value> {
         match self.node(sum).term {
@@ -123,6 +139,13 @@ impl Builder {
             Binary::Subtract | Binary::Equal | Binary::NotEqual if left_base == right_base => {
                 self.constant(op.apply(left_addend, right_addend))
             }
+            Binary::Add => return self.invariants_first(left, right),
+            Binary::Multiply if left == right => match self.node(left).term {
+                Some(Term::Binary(Binary::Subtract, Value::ZERO, inner)) => {
+                    self.binary(op, inner, inner)
+                }
+                _ => return None,
+            },
             Binary::Subtract => match self.other_addend(right, left) {
                 Some(rest) => self.negate(rest),
                 None => self.other_addend(left, right)?,

@@ -364,12 +364,11 @@ impl Lowerer<'_, '_> {
         let offset = self
             .known_offset(dir)
             .filter(|&offset| offset != Offset::STAY);
-        if let (true, Some(offset), Some(start), Some(next)) =
-            (board_decides, offset, self.padded(from), self.padded(next))
-        {
+        if let (true, Some(offset), Some(next)) = (board_decides, offset, self.padded(next)) {
             let longest = self.geometry().longest_line(offset) as i64;
             let content = Content::Scan(*tiles, self.geometry().delta(offset));
-            let steps = self.load(content, start.value, Range::new(0, longest));
+            let passed = self.load(content, next.value, Range::new(0, longest));
+            let steps = self.code.add(passed, Value::ONE);
             return Ok(self.along(from, dir, steps, next.reach));
         }
         self.scan_by_steps(from, dir, has_direction, tiles)

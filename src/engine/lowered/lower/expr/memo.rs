@@ -6,9 +6,9 @@ use super::super::lowerer::{Lowerer, Registers};
 use super::super::tables::Content;
 use super::super::{GREATEST_NUMBER, Lowering};
 use super::{Item, Number};
-use crate::base::cell::Turn;
+use crate::base::cell::{Offset, Turn};
 use crate::base::shortcut::Shortcuts;
-use crate::engine::lowered::kernel::{Binary, Range, Value, Width};
+use crate::engine::lowered::kernel::{Binary, Kernel, Range, TableId, Value, Width};
 use crate::lang::model::Type;
 use crate::lang::model::expr::{Expr, Op, Uses};
 
@@ -17,6 +17,8 @@ const LEAST_WORK: u64 = if cfg!(test) { 8 } else { 64 };
 /// A memo has at most this many items for each cell, unless it is small anyway.
 const MOST_ITEMS_PER_CELL: usize = 16;
 const SMALL_MEMO: usize = 1 << 20;
+/// A memo is filled ahead only if a cell takes at most this many statements.
+const MOST_WORK_TO_FILL: u64 = 256;
 
 /// An aggregate whose value is at hand.
 pub struct Computed {
@@ -33,6 +35,14 @@ pub struct Computed {
 struct Place {
     content: Content,
     index: Value,
+}
+
+/// The width of a memo's items, and what is added to a value. That leaves 0 for "not known" and 1 for `never`.
+fn encoding(term: &Expr) -> (Width, i64) {
+    match term.ty {
+        Type::Bool => (Width::U8, 2),
+        _ => (Width::I64, 2 + GREATEST_NUMBER),
+    }
 }
 
 impl Registers {
@@ -81,12 +91,8 @@ impl Lowerer<'_, '_> {
             return Ok(None);
         };
         self.resources.shortcuts |= Shortcuts::MEMO;
-        let width = if expr.ty == Type::Bool {
-            Width::U8
-        } else {
-            Width::I64
-        };
-        let table = self.resources.table(content, width);
+        let (width, base) = encoding(expr);
+        let table = self.resources.table(content.clone(), width);
         let items = Range::new(0, width.greatest());
         let held = self.code.load_recent(table, width, index, items);
         let item = self.code.variable(held, items);
@@ -95,42 +101,94 @@ impl Lowerer<'_, '_> {
         let found = self.scoped(|this| {
             let runs = this.code.and(this.path, is_missing);
             this.branch(runs);
-            let Item::Number(number) = this.operator(expr)? else {
-                unreachable!("its type is a number");
-            };
-            // The items are 1 for `never`, and the numbers in order from 2.
-            let is_finite = this.code.not(number.is_never);
-            let value = match width {
-                Width::U8 => this
-                    .code
-                    .binary(Binary::NotEqual, number.value, Value::ZERO),
-                _ => this.under(is_finite, |this| {
-                    Ok(this.bounded(number.value, GREATEST_NUMBER, expr.span))
-                })?,
-            };
-            let range = this.code.range(value);
-            let base = if width == Width::U8 {
-                2
-            } else {
-                2 + GREATEST_NUMBER
-            };
-            let raised = this.code.with(Binary::Add, value, base);
-            let raised = this.code.select(is_finite, raised, Value::ONE);
-            this.code.store(table, width, index, raised);
+            let (number, raised) = this.store_in_memo(expr, table, index)?;
             this.code.assign(item, raised);
-            Ok((range, base, is_finite))
+            Ok(number)
         });
         self.is_in_memo = false;
-        let (range, base, is_finite) = found?;
+        let found = found?;
+        if !self.resources.has_prelude(&content)
+            && let Some(kernel) = self.filler(&content, table)
+        {
+            self.resources.add_prelude(content, kernel);
+        }
         let item = self.code.read(item);
         let value = self.code.with(Binary::Subtract, item, base);
         Ok(Some(Number {
-            value: self.code.clamp(value, range),
-            is_never: match is_finite {
-                Value::TRUE => Value::FALSE,
+            value: self.code.clamp(value, self.code.range(found.value)),
+            is_never: match found.is_never {
+                Value::FALSE => Value::FALSE,
                 _ => self.code.equal(item, Value::ONE),
             },
         }))
+    }
+
+    /// Works the term out. Gives its value, and the item that stands for it.
+    fn store_in_memo(
+        &mut self,
+        expr: &Expr,
+        table: TableId,
+        index: Value,
+    ) -> Lowering<(Number, Value)> {
+        let Item::Number(Number { value, is_never }) = self.operator(expr)? else {
+            unreachable!("its type is a number");
+        };
+        let (width, base) = encoding(expr);
+        let is_finite = self.code.not(is_never);
+        let value = match width {
+            Width::U8 => self.code.binary(Binary::NotEqual, value, Value::ZERO),
+            _ => self.under(is_finite, |this| {
+                Ok(this.bounded(value, GREATEST_NUMBER, expr.span))
+            })?,
+        };
+        let raised = self.code.with(Binary::Add, value, base);
+        let raised = self.code.select(is_finite, raised, Value::ONE);
+        self.code.store(table, width, index, raised);
+        Ok((Number { value, is_never }, raised))
+    }
+
+    /// A prelude that fills the whole memo, if the term is short and scans. The tables of its scans cost as much
+    /// for each cell anyway, and they are read far more quickly in reading order than in the order of a search.
+    fn filler(&mut self, content: &Content, table: TableId) -> Option<Kernel> {
+        let &Content::Memo {
+            ref term,
+            copy: (dir, turn, way),
+            items_per_cell,
+        } = content
+        else {
+            return None;
+        };
+        let sees_both = term.uses.contains(Uses::HERE | Uses::THERE);
+        let scans = term.nodes().any(|node| matches!(node.op, Op::Scan(_)));
+        if !scans || items_per_cell > MOST_ITEMS_PER_CELL || sees_both && way.is_none() {
+            return None;
+        }
+        let mut states = self.registers.state.clone();
+        states
+            .iter_mut()
+            .for_each(|codes| codes.fields.fill(Value::ZERO));
+        let mut prelude = self.prelude();
+        let way = prelude.offset(way.unwrap_or(Offset::STAY))?;
+        prelude.registers.there = prelude.shift(prelude.source.cell, way);
+        prelude.registers.dir = prelude.offset(dir.unwrap_or(Offset::STAY))?;
+        prelude.registers.turn = turn;
+        let first =
+            (prelude.code).with(Binary::Multiply, prelude.source.node, items_per_cell as i64);
+        for item in 0..items_per_cell {
+            // The last state is the lowest digit of an item's place.
+            let mut rest = item;
+            for (state, codes) in states.iter_mut().enumerate().rev() {
+                if term.mentions(&Op::State(state)) {
+                    let choices = prelude.packing().forms[state].choices()?;
+                    codes.fields[0] = prelude.code.constant((rest % choices) as i64);
+                    rest /= choices;
+                }
+            }
+            prelude.registers.state.clone_from(&states);
+            let index = prelude.code.with(Binary::Add, first, item as i64);
+            prelude.store_in_memo(term, table, index).ok()?;
+        }
+        Some(prelude.finish(1)).filter(|kernel| kernel.program().work <= MOST_WORK_TO_FILL)
     }
 
     /// Whether the term is long, and no part of it that could have a memo of its own takes nearly all its work.

@@ -278,6 +278,17 @@ impl Resources {
                 maps::share(map, table, &self.geometry, machine, memory)?;
             }
             return Ok(());
+        } else if let Content::Memo { items_per_cell, .. } = entry.content {
+            let length = self.geometry.length(machine.frame()) * items_per_cell;
+            memory.table_mut(table_id(place)).zeros(entry.width, length);
+            machine.meter_mut().tick(length)?;
+            let filled = prelude
+                .map(|(_, kernel)| run_on_each_cell(kernel, &self.geometry, machine, memory));
+            // If the term is at fault on some cell, the search fills in what it needs of the rest.
+            return match filled {
+                Some(Err(Unbound::Fault(fault))) => Err(fault.into()),
+                _ => Ok(()),
+            };
         }
         let has_run = prelude.map_or(Ok(()), |(_, kernel)| {
             run_on_each_cell(kernel, &self.geometry, machine, memory)
@@ -325,7 +336,7 @@ impl Resources {
             Content::Symbols | Content::Values | Content::IsPut => {
                 by_cell::details(table, width, &entry.content, &geometry, machine)
             }
-            Content::Map(_) => unreachable!("a map is drawn in place"),
+            Content::Map(_) | Content::Memo { .. } => unreachable!("it is filled in place"),
             Content::Membership(set) => {
                 clear(table);
                 let (collection, _) = set.ty.items().ok_or(Unbound::Unfit)?;
@@ -389,7 +400,6 @@ impl Resources {
             Content::Distances(_) => {
                 distances::fill(table, length, memory.list(GOALS), memory.list(FRESH))
             }
-            Content::Memo { items_per_cell, .. } => table.zeros(width, length * items_per_cell),
             Content::Finding(look_up) => {
                 let (&Op::Search(search, finding), Source::Search(_, arguments)) =
                     (&look_up.op, &entry.source)
@@ -437,14 +447,22 @@ fn run_on_each_cell(
 ) -> Result<(), Unbound> {
     memory.clear(FRESH);
     memory.clear(GOALS);
-    let mut cells = geometry
-        .frame_rows(machine.frame())
-        .flatten()
-        .map(|index| index as u64);
+    let (frame, batch_size) = (*machine.frame(), kernel.batch_size());
+    let rows = geometry.frame_rows(&frame);
+    let mut parts = rows
+        .flat_map(|row| {
+            let firsts = row.clone().step_by(batch_size);
+            firsts.map(move |first| first as u64..row.end.min(first + batch_size) as u64)
+        })
+        .peekable();
     let mut batch = Vec::new();
     loop {
         batch.clear();
-        batch.extend(cells.by_ref().take(kernel.batch_size()));
+        while let Some(part) =
+            parts.next_if(|part| batch.len() + (part.end - part.start) as usize <= batch_size)
+        {
+            batch.extend(part);
+        }
         if batch.is_empty() {
             return Ok(());
         }

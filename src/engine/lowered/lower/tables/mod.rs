@@ -74,7 +74,7 @@ pub enum Content {
     Members(usize),
     /// The words of a constant list.
     Items(Written),
-    /// How many steps of this much `scan` takes.
+    /// How many cells a `scan` by steps of this much passes, from this one on.
     Scan(Tiles, i64),
     /// How many steps of this much a slide takes.
     Slide(VariantId, i64),

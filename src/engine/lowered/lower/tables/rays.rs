@@ -18,9 +18,10 @@ fn count_steps(table: &mut Array, delta: i64) {
         let items = table.items_mut::<Item>();
         for place in 0..length {
             let index = if delta < 0 { place } else { length - 1 - place };
-            if items[index] == RAY_GOES_ON as Item {
-                items[index] = 1 + items[index.wrapping_add_signed(delta as isize)];
-            }
+            let next = items.get(index.wrapping_add_signed(delta as isize));
+            let steps = next.map_or(0, |next| next.wrapping_add(1));
+            let goes_on = items[index] == RAY_GOES_ON as Item;
+            items[index] = std::hint::select_unpredictable(goes_on, steps, items[index]);
         }
     });
 }
@@ -43,24 +44,8 @@ pub fn scan(
     machine: &Machine,
 ) {
     let alphabet = machine.alphabet();
-    let stops = |&kind: &Kind| alphabet.tile(kind).is_none_or(|tile| tiles.has(tile));
-    let mut painted = Array::default();
-    by_cell::paint(
-        &mut painted,
-        Width::U8,
-        1,
-        &(0..=Kind::MAX).filter(stops).collect::<Vec<_>>(),
-        geometry,
-        machine,
-    );
-    let is_stop = painted.items::<u8>();
-    let steps = (0..is_stop.len()).map(|index| {
-        match is_stop.get(index.wrapping_add_signed(delta as isize)) {
-            Some(0) => RAY_GOES_ON,
-            Some(_) | None => RAY_ENDS,
-        }
-    });
-    table.reshape(width, is_stop.len());
-    table.write(0, steps);
+    let is_passed = |&kind: &Kind| alphabet.tile(kind).is_some_and(|tile| !tiles.has(tile));
+    let passed: Vec<Kind> = (0..=Kind::MAX).filter(is_passed).collect();
+    by_cell::paint(table, width, RAY_GOES_ON, &passed, geometry, machine);
     count_steps(table, delta);
 }

@@ -5,10 +5,10 @@ mod term;
 
 use std::sync::Arc;
 
-use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::{
-    AbiParam, Block, Function, InstBuilder, MemFlags, StackSlot, StackSlotData, StackSlotKind,
-    Value, types,
+    AbiParam, Block, Function, InstBuilder, InstructionData, MemFlags, StackSlot, StackSlotData,
+    StackSlotKind, Value, types,
 };
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
 use indexmap::IndexMap;
@@ -203,6 +203,17 @@ impl<'a> Translator<'a> {
         }
     }
 
+    /// A comparison is made again the other way, so that a branch can use the processor's flags.
+    fn opposite(&mut self, test: Value) -> Value {
+        let graph = &self.code.func.dfg;
+        match graph.value_def(test).inst().map(|inst| graph.insts[inst]) {
+            Some(InstructionData::IntCompare { cond, args, .. }) => {
+                self.code.ins().icmp(cond.complement(), args[0], args[1])
+            }
+            _ => self.code.ins().icmp_imm(IntCC::Equal, test, 0),
+        }
+    }
+
     /// Goes on if `test` holds, and otherwise jumps away.
     fn go_on_if(&mut self, test: Value, otherwise: Block) {
         let next = self.code.create_block();
@@ -254,7 +265,13 @@ impl<'a> Translator<'a> {
                 }
                 Statement::While(test) => {
                     let test = self.condition(*test);
-                    self.go_on_if(test, self.loop_exit.unwrap_or(self.failure));
+                    // Cranelift lays a branch's first target out last, and allocates registers better if a
+                    // loop's blocks lie together.
+                    let ends = self.opposite(test);
+                    let next = self.code.create_block();
+                    let exit = self.loop_exit.unwrap_or(self.failure);
+                    self.code.ins().brif(ends, exit, &[], next, &[]);
+                    self.code.switch_to_block(next);
                 }
                 Statement::Check(test) => {
                     let test = self.condition(*test);
