@@ -65,7 +65,7 @@ impl AnalysedModel {
             .map(|(_, variable)| variable.slots().len());
         let mut case = case_of_search(case, search, &vec![0; slots.sum()]);
         load(&mut runner, search, &mut case)?;
-        let finding = search.asked.iter().next().copied().unwrap_or(Finding::Cost);
+        let finding = search.asked.first().copied().unwrap_or(Finding::Cost);
         let starts = runner.moves.list_starts()?;
         let job = runner.choose(&starts, &case, request(search, finding), None, |_, _| {})?;
         Ok((runner, job))

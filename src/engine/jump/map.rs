@@ -87,7 +87,7 @@ impl Map {
     }
 
     fn plane_of(&self, way: usize, is_stop: &[bool]) -> Plane {
-        let (lines, length) = if way % 4 == 0 {
+        let (lines, length) = if way.is_multiple_of(4) {
             (self.width, self.height)
         } else {
             (self.height, self.width)
@@ -103,7 +103,7 @@ impl Map {
                 4 => (first, 0),
                 _ => (0, self.width - 1 - first),
             };
-            let next_line = if way % 4 == 0 { 1 } else { self.width };
+            let next_line = if way.is_multiple_of(4) { 1 } else { self.width };
             for line in 0..lines {
                 let start = row * self.width + col + line * next_line;
                 let bit = |place: usize| {

@@ -72,7 +72,7 @@ impl JumpEngine {
         }
         self.follow_board(moves);
         let grid = self.grid(moves.board().kind(start.cell), moves)?;
-        let is_taken = |way: usize| way % 2 == 0 || grid.diagonal.is_some();
+        let is_taken = |way: usize| way.is_multiple_of(2) || grid.diagonal.is_some();
         if request.route && (0..8).any(|way| is_taken(way) && grid.variants[way].is_none()) {
             return Err("the tiles decide which move makes a step".into());
         }

@@ -8,7 +8,7 @@ use crate::base::shortcut::Shortcuts;
 use crate::lang::model::expr::{Expr, Uses};
 
 /// Readying a runner takes about as long as evaluating this many operators. The tests' aggregates are all short.
-const WORK_TO_PREPARE: u64 = if cfg!(test) { 0 } else { 100 };
+const WORK_TO_PREPARE: u64 = if cfg!(test) { 1 } else { 100 };
 
 /// What a batch of items adds to an aggregate.
 pub struct Contributions<'r> {

@@ -210,7 +210,7 @@ fn set_of_cells(index: usize, doublings: u8, moves: &mut Moves) -> Option<(Form,
     let slots = (most_members + spare).max(1) << doublings;
     let has_slots = match bits {
         ..64 => false,
-        ..=SHORT_MASK_BITS => !growth.may_grow && slots <= FEW_SLOTS,
+        64..=SHORT_MASK_BITS => !growth.may_grow && slots <= FEW_SLOTS,
         _ => slots <= MOST_SLOTS,
     };
     let tiles = growth.tiles;

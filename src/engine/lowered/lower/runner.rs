@@ -24,7 +24,7 @@ const WORK_TO_LOWER: u64 = if cfg!(test) { 0 } else { 40_000 };
 /// Copying this many cells into tables takes about as long as evaluating one operator.
 const CELLS_PER_OPERATOR: u64 = if cfg!(test) { u64::MAX } else { 8 };
 /// With fewer items, an aggregate in the body is better run by a kernel of its own, which is compiled sooner.
-const FEWEST_ITEMS_ROUND_LOOP: u64 = if cfg!(test) { 0 } else { 32 };
+const FEWEST_ITEMS_ROUND_LOOP: u64 = if cfg!(test) { 1 } else { 32 };
 const MOST_KEPT: usize = 16;
 
 struct Entry {
