@@ -16,6 +16,7 @@ use std::sync::Arc;
 use crate::base::error::{Error, Fault};
 use crate::base::meter::{self, Account, Clock, Meter};
 use crate::engine::{Arrival, Effort, Job, Method, Outcome, Reason, Request, Runner};
+use crate::lang::analysis;
 use crate::lang::model::Goal;
 use crate::lang::model::expr::{Fact, Op};
 use crate::semantics::moves::{Position, Starts};
@@ -58,8 +59,9 @@ impl<'a> Solver<'a> {
         let model = rules.model();
         let prints_any = |ops: &[Op]| ops.iter().any(|op| model.prints(op));
         let query = &model.query;
-        let shows_route =
-            prints_any(&[Op::Route, Op::Picture, Op::Fact(Fact::Moves)]) || model.prints_end();
+        let shows_route = prints_any(&[Op::Route, Op::Picture])
+            || model.prints_end()
+            || prints_any(&[Op::Fact(Fact::Moves)]) && !analysis::cost_counts_moves(model);
         let shows_cells = prints_any(&[
             Op::Distances,
             Op::Fact(Fact::Reached),

@@ -112,6 +112,7 @@ fn any_route_must_still_be_legal_and_tell_its_own_cost() {
         judge(rest, RING, output, "--any-route --tokens").assert(code, &[]);
     }
     judge("", RING, "6", "--any-route").assert(1, &[]);
+    judge("output \"{moves}\"", RING, "6", "--any-route").assert(0, &[]);
     let picture = r#"output "{picture("*")}""#;
     judge(picture, "S.E\n...", "S.E\n***", "--any-route").assert(0, &[]);
     judge(picture, "S.E\n...", "S.E\n*.*", "--any-route").assert(1, &[]);

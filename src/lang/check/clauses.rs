@@ -1,29 +1,22 @@
 //! The part of the normal form that takes more than one expression to see. In it:
 //!
 //! - `.value` is `Op::DefaultValue` unless some tile has a `value` clause;
-//! - `moves` is `cost` if every move costs 1;
 //! - in a guard or the goal, a state is compared with an end of its range by `<=`;
 //! - a guard that does not look at `there` is a leading one, unless a fault could tell the difference;
 //! - a member of a set is moved as `s - a + b`, if the guards show that `a` and `b` differ.
 
 use super::normalize::normal;
 use crate::lang::analysis;
-use crate::lang::model::expr::{Collection, Element, Expr, Fact, Fold, Op, Over, Uses};
+use crate::lang::model::expr::{Collection, Element, Expr, Fold, Op, Over, Uses};
 use crate::lang::model::{Domain, Goal, Location, Model, Move, Repeat, State, To, Type};
 
-/// Replaces names by simpler ones that mean the same in these rules. `Expr::uses` may then be too wide.
-pub fn simplify_names(expr: &mut Expr, model: &Model) {
-    match expr.op {
-        Op::Value if model.tiles.iter().all(|tile| tile.value.is_none()) => {
-            expr.op = Op::DefaultValue;
-        }
-        Op::Fact(Fact::Moves) if analysis::cost_counts_moves(model) => {
-            expr.op = Op::Fact(Fact::Cost);
-        }
-        _ => {}
+/// Replaces `.value` by the simpler `Op::DefaultValue`, if that means the same in these rules. `Expr::uses` may then be too wide.
+pub fn simplify_values(expr: &mut Expr, model: &Model) {
+    if expr.op == Op::Value && model.tiles.iter().all(|tile| tile.value.is_none()) {
+        expr.op = Op::DefaultValue;
     }
     for arg in &mut expr.args {
-        simplify_names(arg, model);
+        simplify_values(arg, model);
     }
 }
 

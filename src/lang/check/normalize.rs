@@ -24,7 +24,7 @@ pub fn normalize(written: &Model) -> Model {
     let mut model = written.clone();
 
     for expr in model.exprs_mut() {
-        clauses::simplify_names(expr, written);
+        clauses::simplify_values(expr, written);
         *expr = normal(expr.clone());
     }
     for guards in model.guard_lists_mut() {

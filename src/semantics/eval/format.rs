@@ -94,7 +94,9 @@ impl Machine<'_> {
         Ok(match fact {
             Fact::Case => facts.case,
             Fact::Cost => facts.cost,
-            Fact::Moves => facts.stops.len().saturating_sub(1) as Packed,
+            // No route is traced where its cost is its number of moves.
+            Fact::Moves if facts.stops.is_empty() => facts.cost.max(0),
+            Fact::Moves => facts.stops.len() as Packed - 1,
             Fact::Routes => facts.routes,
             Fact::Reached => facts.reached,
             Fact::Cells => {

@@ -18,6 +18,7 @@ const CHANGES: &[&[&str]] = &[
     &[
         "move walk orthogonal",
         "move leap (n, 1) symmetric",
+        "move walk east, south; move hop diagonal { cost sorted([n, there.col])[0] }",
         "move late east, south { wait until n * there.col }",
     ],
     &[

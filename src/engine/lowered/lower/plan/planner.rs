@@ -110,8 +110,10 @@ impl<'a> Planner<'_, 'a> {
     /// labels, and the labels' size decides between an array and hashing.
     fn plan(mut self) -> Lowering<(LoweredPlan, Packing)> {
         let (measured, cost_of_step) = self.goal_distances();
+        // In a flood, a deferred move costs 1 like the others.
         let deferred_costs = self
             .deferred_rules()
+            .filter(|_| !self.options.floods)
             .map(|rule| analysis::least_move_cost(rule, self.model));
         let least_cost = deferred_costs.fold(self.costs.low, i64::min);
         if self.options.count {
