@@ -97,7 +97,10 @@ impl Inspector<'_, '_> {
                 let index = self.value(index).and_then(|index| index.try_into().ok());
                 self.suspects.values.insert((slot, index));
             }
-            (Op::Is(_) | Op::Symbol | Op::Value | Op::Cost | Op::MapAt(_), [cell, ..]) => {
+            (
+                Op::Is(_) | Op::Symbol | Op::Value | Op::DefaultValue | Op::Cost | Op::MapAt(_),
+                [cell, ..],
+            ) => {
                 self.suspects.cells.extend(self.machine.point(cell).ok());
                 self.suspects.any_cell |= matches!(expr.op, Op::MapAt(_));
                 self.suspect(cell, Adjustment::Either);
