@@ -299,7 +299,7 @@ impl<'a> Searcher<'a> {
         let job = engine.accept(problem)?;
         if selection == Selection::Fastest {
             if !job.has_dear_diagonals
-                && engine.open_cells_per_turn(problem.moves) < FEWEST_OPEN_CELLS_PER_TURN
+                && !engine.is_open_enough(FEWEST_OPEN_CELLS_PER_TURN, problem.moves)
             {
                 return Err("the walls have too many corners".into());
             } else if !problem.moves.shortcuts().take(Shortcuts::JUMP_POINTS) {

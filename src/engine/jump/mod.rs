@@ -42,8 +42,10 @@ pub struct JumpEngine {
     /// The kinds on that board, and perhaps some that are gone.
     present: Kinds,
     verdict: Option<Verdict>,
-    /// Of that board and that verdict, with its `Map::open_cells_per_turn` when it was made.
-    map: Option<(Map, usize)>,
+    /// Of that board and that verdict.
+    map: Option<Map>,
+    /// The map's `open_cells_per_turn`, before any edit.
+    openness: Option<usize>,
     buffers: Buffers,
 }
 
@@ -100,7 +102,7 @@ impl JumpEngine {
                 .and_then(|verdict| verdict.grid.as_ref().ok());
             for cell in changed {
                 self.present.insert(board.kind(cell));
-                if let (Some((map, _)), Some(grid)) = (&mut self.map, grid) {
+                if let (Some(map), Some(grid)) = (&mut self.map, grid) {
                     map.set(cell, grid.open.has(board.kind(cell)));
                 }
             }
@@ -113,7 +115,7 @@ impl JumpEngine {
             self.present = (0..=Kind::MAX)
                 .filter(|&kind| is_present[usize::from(kind)])
                 .collect();
-            self.map = None;
+            (self.map, self.openness) = (None, None);
         }
         self.board.renew(board);
     }
@@ -136,7 +138,7 @@ impl JumpEngine {
                     return Err(reason.clone());
                 }
                 if earlier.is_none_or(|earlier| earlier.grid != grid) {
-                    self.map = None;
+                    (self.map, self.openness) = (None, None);
                 }
                 Verdict {
                     generation: moves.generation(),
@@ -153,33 +155,39 @@ impl JumpEngine {
             .map_err(Clone::clone)
     }
 
-    /// For a case that has been accepted. The fewer they are, the less a jump saves.
-    pub fn open_cells_per_turn(&mut self, moves: &Moves) -> usize {
-        Self::mapped(&mut self.map, &self.verdict, moves).2
+    /// For a case that has been accepted: whether the board has at least so many open cells for each at which a
+    /// jump stops. If not, the map is dropped, so that edits need not patch it.
+    pub fn is_open_enough(&mut self, fewest: usize, moves: &Moves) -> bool {
+        let measure = || {
+            Self::mapped(&mut self.map, &self.verdict, moves)
+                .0
+                .open_cells_per_turn()
+        };
+        let is_open = *self.openness.get_or_insert_with(measure) >= fewest;
+        self.map.take_if(|_| !is_open);
+        is_open
     }
 
     fn mapped<'e>(
-        map: &'e mut Option<(Map, usize)>,
+        map: &'e mut Option<Map>,
         verdict: &'e Option<Verdict>,
         moves: &Moves,
-    ) -> (&'e Map, &'e Grid, usize) {
+    ) -> (&'e Map, &'e Grid) {
         let grid = verdict
             .as_ref()
             .and_then(|verdict| verdict.grid.as_ref().ok());
         let grid = grid.expect("a case has been accepted");
-        let (map, openness) = map.get_or_insert_with(|| {
-            let map = Map::new(moves.board(), grid);
-            let openness = map.open_cells_per_turn();
-            (map, openness)
-        });
-        (map, grid, *openness)
+        (
+            map.get_or_insert_with(|| Map::new(moves.board(), grid)),
+            grid,
+        )
     }
 
     pub fn run(&mut self, job: &JumpJob, problem: &mut Problem) -> Result<Outcome, Fault> {
         let (moves, JumpJob { start, goal, .. }) = (&mut *problem.moves, *job);
         let bytes = bytes_for(moves);
         moves.meter_mut().charge(Account::Search, bytes)?;
-        let (map, grid, _) = Self::mapped(&mut self.map, &self.verdict, moves);
+        let (map, grid) = Self::mapped(&mut self.map, &self.verdict, moves);
         let limit = match moves.cost_limit() {
             // With no limit, a cost that overflows is an error rather than no route.
             i64::MAX => i64::MAX,

@@ -187,9 +187,20 @@ impl<'a> Machine<'a> {
             Items::Range { .. } => {
                 buffer.extend(self.item(items, first)?..=self.item(items, first + length - 1)?);
             }
-            Items::Box { .. } => {
-                for index in first..first + length {
-                    buffer.push(self.item(items, index)?);
+            Items::Box { cols, .. } => {
+                let (mut index, end) = (first, first + length);
+                while index < end {
+                    let last = index + (cols - index % cols).min(end - index) - 1;
+                    let [from, to] = [self.item(items, index)?, self.item(items, last)?];
+                    // The cells of a row are consecutive words, unless they wrap round or lie far out.
+                    if from >= 0 && to >= from && (to - from) as u64 == last - index {
+                        buffer.extend(from..=to);
+                    } else {
+                        for index in index..=last {
+                            buffer.push(self.item(items, index)?);
+                        }
+                    }
+                    index = last + 1;
                 }
             }
         }
