@@ -13,8 +13,8 @@ bitflags::bitflags! {
         const REUSED_MAPS = 1 << 1;
         /// What a named search found for the last case serves again.
         const KEPT_FINDINGS = 1 << 2;
-        /// An aggregate that sees only the position is worked out once for all the moves from it.
-        const KEPT_AGGREGATE = 1 << 3;
+        /// The jump point engine crosses open ground without stopping.
+        const JUMP_POINTS = 1 << 3;
         /// An answer that holds only text, the cost and the case's number is written without the evaluator.
         const PLAIN_ANSWER = 1 << 4;
         /// What the evaluator has cached for the last case serves again.
@@ -99,8 +99,6 @@ bitflags::bitflags! {
         const GOAL_DISTANCES = 1 << 44;
         /// The landings of a rare move with many costs wait for their time, so that the others keep their levels.
         const LATE_LANDINGS = 1 << 45;
-        /// The jump point engine crosses open ground without stopping.
-        const JUMP_POINTS = 1 << 46;
     }
 }
 

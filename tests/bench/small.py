@@ -51,12 +51,15 @@ def sources() -> dict[str, tuple[str, str]]:
             "start at (0, 0)\ngoal at (0, 9)\n" + 'output "{route}"',
             "500\n" + board(500, "...#") + "".join(f"{2 + case % 400} 9\n" for case in range(2000)),
         ),
-        "crowded": (
-            'tile floor "."\ntile rock "#"\nstate t: 0..1 = 0\n'
-            "move step within 2 { cost 1 + count(c in all(rock): c.row == here.row + t); set t = 1 - t }\n"
-            + CORNERS
-            + 'output "{cost} {cheapest}"',
-            board(40, "..#"),
+        "shared-count": (
+            "input { read n; grid n, n; cases 2000 { read r } }\n"
+            + WALK
+            + 'output "{r + count(c in all(floor): (c + east) is wall)}"',
+            "300\n" + board(300, "...#") + "7\n" * 2000,
+        ),
+        "one-toll": (
+            WALK + "move fly { when here == (0, 5); to (9, 0); cost 50 + here.col * here.row }\n" + CORNERS,
+            board(2000, "....#"),
         ),
     }
 

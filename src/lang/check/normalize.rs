@@ -46,8 +46,8 @@ pub fn normalize(written: &Model) -> Model {
     model
 }
 
-/// A function's argument is copied to each use, and the copies may be rewritten differently. What the evaluator
-/// keeps for an aggregate is found by its slot, so each copy needs its own. `renamed` pairs old slots with new ones.
+/// A function's argument is copied to each use, and the copies may be rewritten differently. An aggregate's
+/// kernel is found by its slot, so each copy needs its own. `renamed` pairs old slots with new ones.
 fn separate_slots(expr: &mut Expr, is_taken: &mut Vec<bool>, renamed: &mut Vec<(usize, usize)>) {
     let mut binding = None;
     match &mut expr.op {

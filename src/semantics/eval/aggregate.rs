@@ -1,57 +1,13 @@
 //! The result of each kind of aggregate.
 
-use smallvec::SmallVec;
-
 use super::compute::overflow;
 use super::heap::{NEVER, Packed, rank};
 use super::{Machine, Stop};
-use crate::Cell;
 use crate::base::error::Fault;
-use crate::base::shortcut::Shortcuts;
 use crate::lang::model::expr::{Expr, Fold, Uses};
 
-/// The last result of an aggregate that depends on the position but not on the move, with that position.
-#[derive(Clone)]
-pub struct Latest {
-    here: Cell,
-    mover: usize,
-    state: SmallVec<[Packed; 8]>,
-    value: Packed,
-}
-
 impl Machine<'_> {
-    /// One that sees no more than the position is not worked out again for each offset or target of a move.
-    pub(super) fn aggregate(&mut self, expr: &Expr, slot: usize) -> Result<Packed, Stop> {
-        let of_case = Uses::READS | Uses::BOARD | Uses::CELLS | Uses::MAPS | Uses::SEARCHES;
-        let is_of_position = expr.uses.intersects(Uses::STATE)
-            && expr
-                .uses
-                .is_subset(of_case | Uses::STATE | Uses::PIECES | Uses::HERE);
-        if !is_of_position || self.is_assuming() || self.registers.broken.is_some() {
-            return self.fold(expr);
-        }
-        let here = self.registers.here;
-        let mover = self.placement.mover;
-        if let Some(latest) = &self.latest[slot]
-            && latest.here == here
-            && latest.mover == mover
-            && latest.state.iter().eq(&self.state)
-            && self.shortcuts.take(Shortcuts::KEPT_AGGREGATE)
-        {
-            return Ok(latest.value);
-        }
-        let value = self.fold(expr)?;
-        let state = SmallVec::from_slice(&self.state);
-        self.latest[slot] = Some(Latest {
-            here,
-            mover,
-            state,
-            value,
-        });
-        Ok(value)
-    }
-
-    fn fold(&mut self, expr: &Expr) -> Result<Packed, Stop> {
+    pub(super) fn fold(&mut self, expr: &Expr) -> Result<Packed, Stop> {
         let aggregate = expr.as_aggregate().expect("only an aggregate has a fold");
         match aggregate.fold {
             Fold::Count => self.count(expr),

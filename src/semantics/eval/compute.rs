@@ -186,7 +186,7 @@ impl Machine<'_> {
             Op::Union | Op::Difference => self.combine_sets(expr)?,
             Op::Sorted(element) => self.sorted(&args[0], *element)?,
             Op::Bits => self.bits(&args[0])?,
-            Op::Aggregate(_, _, slot) => self.aggregate(expr, *slot)?,
+            Op::Aggregate(..) => self.fold(expr)?,
             Op::Filter => unreachable!("its aggregate takes a filter apart"),
             Op::Search(search, finding) => self.ask(expr, *search, *finding)?,
             Op::Fact(fact) => self.fact(*fact)?,

@@ -128,8 +128,6 @@ pub struct Machine<'a> {
     /// The sets and lists that named searches have given.
     found: FxHashMap<(usize, Finding, Arguments), Packed>,
     locals: Vec<Packed>,
-    /// By the slot of the aggregate's variable.
-    latest: Vec<Option<aggregate::Latest>>,
     runners: runner::Runners,
     open_aggregates: u32,
     items_visited: u64,
@@ -163,7 +161,6 @@ impl<'a> Machine<'a> {
             cache: cache::Cache::new(model.cache_slots),
             found: FxHashMap::default(),
             locals: vec![0; model.local_slots],
-            latest: vec![None; model.local_slots],
             runners: runner::Runners::default(),
             open_aggregates: 0,
             items_visited: 0,
@@ -292,9 +289,6 @@ impl<'a> Machine<'a> {
 
     #[inline]
     fn forget_uncached_values(&mut self) {
-        if !self.state.is_empty() {
-            self.latest.fill(None);
-        }
         if !self.found.is_empty() {
             self.found.clear();
         }
