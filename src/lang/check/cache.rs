@@ -73,10 +73,8 @@ fn loops_over_board(expr: &Expr) -> bool {
 
 /// Whether a part of the output is the same for every answer of a case.
 fn is_of_case(expr: &Expr) -> bool {
-    let of_case =
-        Uses::READS | Uses::BOARD | Uses::CELLS | Uses::MAPS | Uses::SEARCHES | Uses::OUTPUT;
     let is_of_answer = |node: &Expr| matches!(node.op, Op::Fact(Fact::Routes | Fact::Cheapest));
-    expr.uses.is_subset(of_case) && !expr.nodes().any(is_of_answer)
+    expr.uses.is_subset(Uses::OF_CASE | Uses::OUTPUT) && !expr.nodes().any(is_of_answer)
 }
 
 fn loops(expr: &Expr) -> bool {

@@ -50,9 +50,9 @@ pub fn count_passing_starts(model: &mut Model) {
     };
     let slot = model.local_slots;
     let test = with_local_for_here(when, slot);
-    let of_case = Uses::READS | Uses::BOARD | Uses::CELLS | Uses::MAPS | Uses::SEARCHES;
+    let allowed = Uses::OF_CASE | Uses::LOCALS;
     let firsts = Uses::of(model.states.iter().flat_map(|state| &state.first));
-    if test.uses.is_subset(of_case | Uses::LOCALS) && firsts.is_subset(of_case | Uses::LOCALS) {
+    if test.uses.is_subset(allowed) && firsts.is_subset(allowed) {
         let cells = Expr::leaf(Op::All(*tiles), Type::Set(Element::Cell), when.span);
         let count = Op::Aggregate(
             Fold::Count,

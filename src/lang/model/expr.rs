@@ -204,6 +204,13 @@ bitflags::bitflags! {
 }
 
 impl Uses {
+    /// What a case decides, as long as its board does not change.
+    pub const OF_CASE: Self = Self::READS
+        .union(Self::BOARD)
+        .union(Self::CELLS)
+        .union(Self::MAPS)
+        .union(Self::SEARCHES);
+
     pub fn of<'a>(exprs: impl IntoIterator<Item = &'a Expr>) -> Self {
         exprs.into_iter().map(|expr| expr.uses).collect()
     }

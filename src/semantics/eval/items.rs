@@ -167,7 +167,7 @@ impl<'a> Machine<'a> {
                 }
             }
             if mark.is_some_and(|mark| self.heap.drop_since(mark)) {
-                self.forget_uncached_values();
+                self.forget_found_sets();
             }
         }
         Ok(true)

@@ -284,11 +284,11 @@ impl<'a> Machine<'a> {
     #[inline]
     fn note_changes(&mut self, changes: cache::Changes) {
         self.cache.note(changes);
-        self.forget_uncached_values();
+        self.forget_found_sets();
     }
 
     #[inline]
-    fn forget_uncached_values(&mut self) {
+    fn forget_found_sets(&mut self) {
         if !self.found.is_empty() {
             self.found.clear();
         }
@@ -300,7 +300,7 @@ impl<'a> Machine<'a> {
         self.meter.release(Account::Values);
         self.packed_reads.fill(NEVER);
         self.cache.values.fill(None);
-        self.forget_uncached_values();
+        self.forget_found_sets();
     }
 
     /// The value of an expression, where nothing is assumed.

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::GREATEST_NUMBER;
 use super::constant::{Constant, Flat, Written, rounded};
 use super::geometry::coordinates;
+use crate::Cell;
 use crate::engine::lowered::kernel::Range;
 use crate::lang::model::Type;
 use crate::lang::model::expr::Expr;
@@ -184,6 +185,8 @@ pub struct Questions {
     /// By the address of the expression.
     copies: FxHashMap<usize, Written>,
     distinct: Vec<Written>,
+    /// The board is taken to hold every cell up to this one.
+    last_cell: Option<Cell>,
     /// Only while lowering. It stays empty if the kernels must follow from the case alone.
     pub history: History,
 }
@@ -228,8 +231,27 @@ impl Questions {
         outline
     }
 
+    /// Whether every cell whose coordinates lie in these ranges is on the board. If so, that is taken for granted.
+    pub fn board_covers(&mut self, ranges: [Range; 3], machine: &Machine) -> bool {
+        let known = coordinates(self.last_cell.unwrap_or_default());
+        let [level, row, col] = [0, 1, 2].map(|axis| ranges[axis].high.max(known[axis]));
+        let last = Cell::new(level, row, col);
+        let covers =
+            ranges.iter().all(|range| range.low >= 0) && machine.board().size.contains(last);
+        if covers {
+            self.last_cell = Some(last);
+        }
+        covers
+    }
+
     /// With `is_strict`, only if lowering this case alone would give the same kernels.
     pub fn hold_for(&mut self, is_strict: bool, machine: &mut Machine) -> bool {
+        if self
+            .last_cell
+            .is_some_and(|cell| !machine.board().size.contains(cell))
+        {
+            return false;
+        }
         let mut varying = self
             .all
             .iter_mut()

@@ -47,11 +47,12 @@ fn encoding(term: &Expr) -> (Width, i64) {
 
 impl Registers {
     fn agree(&self, other: &Self, uses: Uses) -> bool {
+        // A tile's cost may look at any register.
         let ignores = |some: Uses| !uses.intersects(some | Uses::TILE_COST);
         (ignores(Uses::HERE | Uses::TURN) || self.here == other.here)
             && (ignores(Uses::THERE) || self.there == other.there)
             && (ignores(Uses::DIR | Uses::TURN) || (self.dir, self.turn) == (other.dir, other.turn))
-            && (ignores(Uses::empty()) || self.step_from == other.step_from)
+            && (!uses.intersects(Uses::TILE_COST) || self.step_from == other.step_from)
             && (self.broken, self.are_outside) == (other.broken, other.are_outside)
             && self.state == other.state
     }
@@ -160,9 +161,17 @@ impl Lowerer<'_, '_> {
         };
         let sees_both = term.uses.contains(Uses::HERE | Uses::THERE);
         let scans = term.nodes().any(|node| matches!(node.op, Op::Scan(_)));
-        if !scans || items_per_cell > MOST_ITEMS_PER_CELL || sees_both && way.is_none() {
+        let reads_cell_state = term
+            .nodes()
+            .any(|node| matches!(node.op, Op::State(_)) && node.ty == Type::Cell);
+        if !scans
+            || reads_cell_state
+            || items_per_cell > MOST_ITEMS_PER_CELL
+            || sees_both && way.is_none()
+        {
             return None;
         }
+        let digits = self.state_digits(term)?;
         let mut states = self.registers.state.clone();
         states
             .iter_mut()
@@ -175,14 +184,10 @@ impl Lowerer<'_, '_> {
         let first =
             (prelude.code).with(Binary::Multiply, prelude.source.node, items_per_cell as i64);
         for item in 0..items_per_cell {
-            // The last state is the lowest digit of an item's place.
             let mut rest = item;
-            for (state, codes) in states.iter_mut().enumerate().rev() {
-                if term.mentions(&Op::State(state)) {
-                    let choices = prelude.packing().forms[state].choices()?;
-                    codes.fields[0] = prelude.code.constant((rest % choices) as i64);
-                    rest /= choices;
-                }
+            for &(state, base) in digits.iter().rev() {
+                states[state].fields[0] = prelude.code.constant((rest % base) as i64);
+                rest /= base;
             }
             prelude.registers.state.clone_from(&states);
             let index = prelude.code.with(Binary::Add, first, item as i64);
@@ -203,17 +208,28 @@ impl Lowerer<'_, '_> {
         work >= LEAST_WORK && (loops(expr) || !expr.args.iter().any(takes_most))
     }
 
+    /// The states that a term reads, each with its number of codes. They are the last digits of an item's place.
+    fn state_digits(&self, term: &Expr) -> Option<Vec<(usize, usize)>> {
+        let read = (0..self.model.states.len()).filter(|&state| term.mentions(&Op::State(state)));
+        read.map(|state| match &self.packing().forms[state] {
+            Form::Cell => Some((state, 1 << self.geometry().cell_bits)),
+            form => Some((state, form.choices()?)),
+        })
+        .collect()
+    }
+
     /// Precondition: only `here`, `there`, the copy of the move and small states decide the term, on a board that
     /// does not change.
     fn place_in_memo(&mut self, expr: &Expr) -> Option<Place> {
-        let of_case = Uses::READS | Uses::BOARD | Uses::CELLS | Uses::MAPS | Uses::SEARCHES;
         let of_move = Uses::DIR | Uses::TURN;
         let ends = expr.uses & (Uses::HERE | Uses::THERE);
         if self.is_in_memo
             || self.is_prelude
             || self.outermost.is_some()
             || ends.is_empty()
-            || !expr.uses.is_subset(of_case | of_move | ends | Uses::STATE)
+            || !expr
+                .uses
+                .is_subset(Uses::OF_CASE | of_move | ends | Uses::STATE)
             || !self.machine.shortcuts().allows(Shortcuts::MEMO)
             || self.model.exits()
             || !self.board_is_fixed()
@@ -239,18 +255,14 @@ impl Lowerer<'_, '_> {
         if sees_both && way.is_none() {
             digits.push((self.safe_index(there).value, cells));
         }
-        let mut ignores_a_state = !self.source.pieces.is_empty();
-        for (state, form) in self.packing().forms[..self.model.states.len()]
-            .iter()
-            .enumerate()
-        {
-            let code = self.registers.state[state].fields[0];
-            match form {
-                _ if !expr.mentions(&Op::State(state)) => ignores_a_state = true,
-                Form::Cell => digits.push((code, cells)),
-                _ => digits.push((code, form.choices()?)),
-            }
-        }
+        let states = self.state_digits(expr)?;
+        let ignores_a_state =
+            !self.source.pieces.is_empty() || states.len() < self.model.states.len();
+        digits.extend(
+            states
+                .iter()
+                .map(|&(state, base)| (self.registers.state[state].fields[0], base)),
+        );
         let items_per_cell = digits
             .iter()
             .try_fold(1_usize, |all, &(_, base)| all.checked_mul(base))?;

@@ -9,7 +9,7 @@ use super::Item;
 use crate::Cell;
 use crate::base::cell::{Offset, Turn};
 use crate::engine::lowered::kernel::{Binary, Range, Value};
-use crate::lang::model::expr::{Expr, Op};
+use crate::lang::model::expr::{Expr, Op, Uses};
 
 /// Coordinates stay within this, so that multiplying one by a stride cannot overflow.
 const FARTHEST: i64 = 1 << 31;
@@ -180,6 +180,13 @@ impl Lowerer<'_, '_> {
         let mut point = Point::STAY;
         for (coordinate, arg) in point.coordinates.iter_mut().zip(&expr.args) {
             *coordinate = self.integer(arg)?;
+        }
+        let ranges = point.coordinates.map(|value| self.code.range(value));
+        if expr.uses.intersects(Uses::STATE) && self.facts.board_covers(ranges, self.machine) {
+            point.index = Some(Index {
+                value: self.index_on_frame(point),
+                reach: Reach::NONE,
+            });
         }
         Ok(self.modest_point(point, expr))
     }
