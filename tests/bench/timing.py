@@ -25,7 +25,7 @@ class Run:
 
 def prepare(generator: Path, source: Path) -> Path:
     """Write the workloads and build the C++ as `peer`, once for each version of their sources."""
-    sources = b"".join(path.read_bytes() for path in (source, generator, HERE / "boards.py"))
+    sources = b"".join(path.read_bytes() for path in (source, generator, HERE / "boards.py", *sorted(HERE.glob("*.h"))))
     version = hashlib.sha256(sources).hexdigest()[:12]
     work = ROOT / "target" / f"bench-{version}"
     if not (work / "peer").exists():

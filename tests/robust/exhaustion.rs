@@ -128,14 +128,14 @@ fn a_header_is_blamed_only_if_the_text_cannot_hold_its_board() {
 
 #[test]
 fn the_hint_names_a_search_that_runs_very_often() {
-    let rules = load(&format!(
-        "{FILLED}search walk(k) {{ move step east {{ cost k }}; start at (0, 0); goal at (0, 1) }}
-        output \"{{sum(k in 1..900000000: walk(k).cost)}}\""
-    ));
-    let input = Input::new("test.txt", "2");
-    let options = Options::new().timeout(std::time::Duration::from_secs(2));
-    let case = rules.cases(&input).next().unwrap().unwrap();
-    let error = Solver::new(&rules, &options).solve(&case).unwrap_err();
-    let hint = miette::Diagnostic::help(&error).unwrap().to_string();
-    assert!(hint.contains("the search `walk` ran"), "{hint}");
+    // Only the run for 60 fills the memory.
+    let search = "search walk(k) {
+        state seen: set of cell = {}
+        move hop { when k == 60; to any floor; set seen = seen + there }
+        start at (0, 0)
+        goal when k < 60 or size(seen) == 99
+    }
+    output \"{sum(k in 1..60: walk(k).cost)}\"";
+    let (hint, _) = cut_short(&format!("{FILLED}{search}"), "7", 2 << 20);
+    assert!(hint.contains("the search `walk` ran 60 times"), "{hint}");
 }

@@ -5,8 +5,6 @@
 //
 // Each solver trusts its input, which must be a file.
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -17,26 +15,11 @@
 #include <utility>
 #include <vector>
 
+#include "../input.h"
+
 using std::vector;
 
 constexpr int kFar = 1000000000;
-
-char* cursor;
-
-void load_input() {
-    struct stat file;
-    fstat(0, &file);
-    cursor = new char[file.st_size + 1];
-    cursor[fread(cursor, 1, file.st_size, stdin)] = 0;
-}
-
-// Also skips the space or line break that follows.
-int read_number() {
-    int number = 0;
-    while (*cursor >= '0') number = number * 10 + *cursor++ - '0';
-    cursor++;
-    return number;
-}
 
 // A flat board with a border of `wall` on every side.
 struct Board {
@@ -56,11 +39,6 @@ struct Board {
 };
 
 void print(long long number) { printf("%lld\n", number); }
-
-template <void (*solve)()>
-void each_case() {
-    for (int tests = read_number(); tests--;) solve();
-}
 
 void breach() {
     int rows = read_number(), cols = read_number();
