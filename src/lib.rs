@@ -46,7 +46,9 @@ pub use engine::Engine;
 pub use input::Input;
 pub use solve::live::{Distances, InputValue, Move, Position, Puzzle, Symbol};
 pub use solve::rules::{Example, Rules};
-pub use solve::{Answer, Case, Cases, Options, Route, Solution, Solver, Stats, Step, Value};
+pub use solve::{
+    Answer, Case, Cases, Change, Options, Route, Solution, Solver, Stats, Step, Value,
+};
 pub use tools::compare::{Comparison, Difference};
 pub use tools::generate::{Generator, Objective, Sample};
 pub use tools::view::View;

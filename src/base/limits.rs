@@ -42,3 +42,9 @@ pub const FORMAT_WIDTH: u64 = 1_000;
 /// Errors shown for one rule file.
 pub const ERRORS_SHOWN: usize = 50;
 pub const DEFAULT_MEMORY: u64 = 2 << 30;
+/// Rounds of all the loops of `then` and `after`, in one move.
+pub const BLOCK_ROUNDS: u64 = 1_000_000;
+/// Ways to make the `choose`s of one move, from one cell with one offset.
+pub const CHOICES: u64 = 1_000_000;
+/// Items of a list that is a state.
+pub const LIST_ITEMS: usize = 10_000;

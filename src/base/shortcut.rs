@@ -99,6 +99,12 @@ bitflags::bitflags! {
         const GOAL_DISTANCES = 1 << 44;
         /// The landings of a rare move with many costs wait for their time, so that the others keep their levels.
         const LATE_LANDINGS = 1 << 45;
+        /// A* follows the rules' own `estimate`.
+        const ESTIMATE = 1 << 46;
+        /// Contents that no clause tells apart count as one on a board that changes.
+        const MERGED_CONTENTS = 1 << 47;
+        /// A set whose members stay near the piece is a bit for each offset from it.
+        const NEAR_SETS = 1 << 48;
     }
 }
 

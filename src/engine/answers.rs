@@ -133,7 +133,7 @@ fn arrivals<S: Searched>(
         }
         (None, Goal::Farthest(_)) if matches!(place, Place::Nowhere) && !starts_in_wall(moves) => {
             arrivals.push(Arrival {
-                routes: 1,
+                routes: (request.modulus != Some(1)).into(),
                 ..Arrival::costing(Some(0))
             });
         }
@@ -181,12 +181,13 @@ pub fn too_many_routes(model: &Model) -> Fault {
         "the number of cheapest routes does not fit in 64 bits",
     )
     .label("overflows")
+    .help("count them modulo a number, as in `routes(1000000007)`")
 }
 
 /// A fault that points at `{routes}`, if the output has it.
 pub fn about_routes(model: &Model, message: &str) -> Fault {
     let mut nodes = model.output.iter().flat_map(|piece| piece.nodes());
-    match nodes.find(|node| node.op == Op::Fact(Fact::Routes)) {
+    match nodes.find(|node| matches!(node.op, Op::Fact(Fact::Routes) | Op::RoutesModulo)) {
         Some(node) => Fault::at(node.span, message),
         None => Fault::plain(message),
     }

@@ -45,7 +45,10 @@ pub struct General {
 }
 
 fn method(lowered: &Lowered, is_compiled: bool) -> Method {
-    match (&lowered.plan.queue, lowered.plan.bound.is_some()) {
+    match (
+        &lowered.plan.queue,
+        lowered.plan.bound.is_some() || lowered.estimator.is_some(),
+    ) {
         (QueueKind::Levels(_), _) => Method::Levels { is_compiled },
         (QueueKind::Buckets { shift: _ }, false) => Method::Buckets { is_compiled },
         (QueueKind::Buckets { shift: _ }, true) => Method::AStar { is_compiled },
@@ -123,6 +126,7 @@ impl General {
         self.run_with(
             SearchOptions {
                 has_stops: true,
+                estimates: false,
                 ..self.options(problem)
             },
             problem,
@@ -170,6 +174,9 @@ impl General {
         SearchOptions {
             route: request.route,
             count: request.count,
+            modulus: request.modulus,
+            estimates: request.estimate(problem.moves.model()).is_some()
+                && problem.moves.shortcuts().allows(Shortcuts::ESTIMATE),
             distances: request.distances,
             cheapest: request.cheapest,
             is_repeated: request.is_repeated,

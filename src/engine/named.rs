@@ -110,6 +110,7 @@ impl SearchRunner for NamedRunner {
         &mut self,
         case: CaseData<'static>,
         finding: Finding,
+        modulus: Option<i64>,
         searches: &mut Searches,
         meter: &Meter,
     ) -> Result<Findings, Fault> {
@@ -117,7 +118,13 @@ impl SearchRunner for NamedRunner {
             runner.effort = Effort::NONE;
             runner.moves.meter_mut().nest_in(meter);
             std::mem::swap(searches, runner.moves.searches_mut());
-            let findings = find(runner, &rules.model.searches[*index], case, finding);
+            let findings = find(
+                runner,
+                &rules.model.searches[*index],
+                case,
+                finding,
+                modulus,
+            );
             std::mem::swap(searches, runner.moves.searches_mut());
             searches.expanded += runner.effort.expanded;
             searches.shortcuts_taken |= runner.moves.shortcuts().taken();
@@ -144,10 +151,12 @@ fn load<'a>(
 }
 
 fn request(search: &NamedSearch, finding: Finding) -> Request {
-    let distances = !matches!(finding, Finding::Cost | Finding::Routes | Finding::Cheapest);
+    let count = matches!(finding, Finding::Routes | Finding::RoutesModulo);
+    let distances = !count && !matches!(finding, Finding::Cost | Finding::Cheapest);
     Request {
         route: false,
-        count: finding == Finding::Routes,
+        count,
+        modulus: None,
         cheapest: finding == Finding::Cheapest,
         distances,
         margin: distances && search.model.margin.is_some(),
@@ -161,6 +170,7 @@ fn find<'a>(
     search: &NamedSearch,
     mut case: CaseData<'a>,
     finding: Finding,
+    modulus: Option<i64>,
 ) -> Result<Findings, Fault> {
     let held = runner.moves.searches_mut().bytes();
     runner.moves.meter_mut().charge(Account::Searches, held)?;
@@ -171,7 +181,10 @@ fn find<'a>(
         findings.regions = Some(Arc::new(runner.regions()?));
         return Ok(findings);
     }
-    let request = request(search, finding);
+    let request = Request {
+        modulus,
+        ..request(search, finding)
+    };
     let outcome = runner.search(&case, request, None)?;
     let frame = *runner.moves.frame();
     findings.distances = outcome.distances.map(|costs| FrameCosts::new(frame, costs));

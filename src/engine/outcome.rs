@@ -6,7 +6,10 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Method;
 use crate::Cell;
+use crate::lang::model::Model;
+use crate::lang::model::expr::Expr;
 use crate::semantics::board::CellCosts;
+use crate::semantics::eval::Residues;
 use crate::semantics::moves::Trail;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -14,6 +17,8 @@ pub struct Request {
     pub route: bool,
     /// How many cheapest routes there are.
     pub count: bool,
+    /// They are counted modulo this.
+    pub modulus: Option<i64>,
     /// Every cell's least cost.
     pub distances: bool,
     /// Whether `distances` are those of the frame, margin and all, and not only of the board.
@@ -30,6 +35,15 @@ impl Request {
         self.count || self.cheapest
     }
 
+    /// The rules' estimate, unless more is wanted than one cheapest route.
+    pub fn estimate(self, model: &Model) -> Option<&Expr> {
+        model
+            .query
+            .estimate
+            .as_ref()
+            .filter(|_| !self.needs_all_routes() && !self.distances)
+    }
+
     #[inline]
     pub fn is_only_cost(self) -> bool {
         let Self {
@@ -37,6 +51,7 @@ impl Request {
             count,
             distances,
             cheapest,
+            modulus: _,
             margin: _,
             is_repeated: _,
         } = self;
@@ -82,6 +97,7 @@ pub struct Arrival {
     /// Boxed, so that an outcome with no route is quick to move.
     pub trail: Option<Box<Trail>>,
     pub routes: i64,
+    pub residues: Residues,
     /// The cells of the board on any cheapest route, in reading order.
     pub cheapest: Option<Arc<[Cell]>>,
 }
@@ -93,6 +109,7 @@ impl Arrival {
             cost,
             trail: None,
             routes: 0,
+            residues: None,
             cheapest: None,
         }
     }

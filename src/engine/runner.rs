@@ -97,6 +97,35 @@ impl<'a> Runner<'a> {
         request: Request,
         forced: Option<Engine>,
     ) -> Result<Outcome, Fault> {
+        let Some(estimate) = request.estimate(self.moves.model()) else {
+            return self.run(starts, case, request, forced);
+        };
+        let mut outcome = self.run(
+            starts,
+            case,
+            Request {
+                route: true,
+                ..request
+            },
+            forced,
+        )?;
+        for arrival in &mut outcome.arrivals {
+            if let Some(trail) = &arrival.trail {
+                self.moves.check_estimate(estimate, trail)?;
+            }
+            arrival.trail.take_if(|_| !request.route);
+        }
+        Ok(outcome)
+    }
+
+    #[inline]
+    fn run(
+        &mut self,
+        starts: &[Position],
+        case: &CaseData<'a>,
+        request: Request,
+        forced: Option<Engine>,
+    ) -> Result<Outcome, Fault> {
         let job = self.choose(starts, case, request, forced, |_, _| {})?;
         let mut problem = Problem {
             case,

@@ -10,6 +10,7 @@ mod route;
 pub mod rules;
 mod solution;
 mod validate;
+mod value;
 
 use std::sync::Arc;
 
@@ -18,16 +19,18 @@ use crate::base::meter::{self, Account, Clock, Meter};
 use crate::engine::{Arrival, Effort, Job, Method, Outcome, Reason, Request, Runner};
 use crate::lang::analysis;
 use crate::lang::model::Goal;
-use crate::lang::model::expr::{Fact, Op};
+use crate::lang::model::expr::{Expr, Fact, Op};
 use crate::semantics::moves::{Position, Starts};
+use indexmap::IndexSet;
 
 use crate::base::shortcut::Shortcuts;
 use crate::{Engine, Rules};
 pub use case::{Case, Cases};
 pub use options::Options;
-pub use route::{Route, Step, Value};
-pub(crate) use route::{Way, step_bytes};
+pub use route::{Change, Route, Step};
+pub(crate) use route::{Way, state_values, step_bytes};
 pub use solution::{Answer, Solution, Stats};
+pub use value::Value;
 
 /// Solves cases one after another, keeping its move table and buffers between them.
 pub struct Solver<'a> {
@@ -40,6 +43,8 @@ pub struct Solver<'a> {
     /// Whether the file's own search runs. Without a goal, it does only for the costs of cells.
     pub(crate) searches: bool,
     finds_regions: bool,
+    /// The `M` of each `routes(M)`.
+    moduli: Vec<&'a Expr>,
     pub(crate) runner: Runner<'a>,
 }
 
@@ -72,6 +77,7 @@ impl<'a> Solver<'a> {
             count: query.is_complete()
                 && (options.count_routes || prints_any(&[Op::Fact(Fact::Routes)])),
             distances: options.distances || shows_cells,
+            modulus: None,
             margin: false,
             cheapest: prints_any(&[Op::Fact(Fact::Cheapest)]),
             is_repeated: options.is_repeated || model.input.shares_board(),
@@ -89,6 +95,10 @@ impl<'a> Solver<'a> {
             request,
             searches: query.has_start && (query.has_goal || request.distances),
             finds_regions: prints_any(&[Op::Fact(Fact::Regions)]),
+            moduli: (model.output.iter().flat_map(Expr::nodes))
+                .filter(|node| node.op == Op::RoutesModulo)
+                .map(|node| &node.args[0])
+                .collect(),
             runner: rules.analysed().main_runner(meter, shortcuts_off),
         }
     }
@@ -169,7 +179,8 @@ impl<'a> Solver<'a> {
     pub(crate) fn try_solve(&mut self, case: &Case<'a>) -> Result<Solution, Fault> {
         self.load(case, self.searches || self.finds_regions)?;
         let outcome = if self.searches {
-            self.runner.search(&case.data, self.request, self.engine)?
+            let starts = self.runner.moves.list_starts()?;
+            self.search(case, &starts)?
         } else {
             Outcome::costing(None, 0, Method::None)
         };
@@ -182,10 +193,62 @@ impl<'a> Solver<'a> {
         case: &Case<'a>,
         start: Position,
     ) -> Result<Solution, Fault> {
-        let outcome = self
-            .runner
-            .search_from(&[start], &case.data, self.request, self.engine)?;
+        let outcome = self.search(case, &[start])?;
         self.answer(case, outcome)
+    }
+
+    #[inline(always)]
+    fn search(&mut self, case: &Case<'a>, starts: &[Position]) -> Result<Outcome, Fault> {
+        if self.moduli.is_empty() {
+            return self
+                .runner
+                .search_from(starts, &case.data, self.request, self.engine);
+        }
+        self.search_for_each_modulus(case, starts)
+    }
+
+    fn search_for_each_modulus(
+        &mut self,
+        case: &Case<'a>,
+        starts: &[Position],
+    ) -> Result<Outcome, Fault> {
+        // The output reports one that is at fault, if it comes to it.
+        let moduli = self
+            .moduli
+            .iter()
+            .filter_map(|expr| self.runner.moves.constant(expr).ok());
+        let moduli: IndexSet<i64> = moduli.filter(|&modulus| modulus > 0).collect();
+        let mut search = |request| {
+            self.runner
+                .search_from(starts, &case.data, request, self.engine)
+        };
+        let mut outcomes = Vec::new();
+        // An exact count serves every modulus.
+        if self.request.count || moduli.is_empty() {
+            outcomes.push(search(self.request)?);
+        } else {
+            for &modulus in &moduli {
+                outcomes.push(search(Request {
+                    count: true,
+                    modulus: Some(modulus),
+                    ..self.request
+                })?);
+            }
+        }
+        let counts = |outcome: &Outcome| {
+            Vec::from_iter(outcome.arrivals.iter().map(|arrival| arrival.routes))
+        };
+        let counts: Vec<Vec<i64>> = outcomes.iter().map(counts).collect();
+        let mut outcome = outcomes.swap_remove(0);
+        for (answer, arrival) in outcome.arrivals.iter_mut().enumerate() {
+            let residues = moduli.iter().zip(counts.iter().cycle());
+            arrival.residues = Some(
+                residues
+                    .map(|(&modulus, counts)| (modulus, counts[answer] % modulus))
+                    .collect(),
+            );
+        }
+        Ok(outcome)
     }
 
     #[inline(always)]

@@ -10,7 +10,7 @@ use crate::engine::Arrival;
 use crate::lang::model::expr::{Expr, Fact, Op};
 use crate::lang::model::{Model, Type};
 use crate::semantics::board::{CellCosts, Size};
-use crate::semantics::eval::{Facts, Regions};
+use crate::semantics::eval::{Facts, Regions, Residues};
 use crate::semantics::moves::Moves;
 use crate::{Cell, Engine};
 
@@ -34,6 +34,7 @@ pub struct Answer {
     cost: Option<i64>,
     goal: Option<Cell>,
     routes: i64,
+    residues: Residues,
     cheapest: Option<Arc<[Cell]>>,
     route: Option<Box<Route>>,
 }
@@ -175,6 +176,7 @@ impl Answer {
             cost: arrival.cost,
             goal: arrival.target,
             routes: arrival.routes,
+            residues: arrival.residues.clone(),
             cheapest: arrival.cheapest.clone(),
             route,
         }
@@ -215,6 +217,7 @@ impl Answer {
         facts.target = arrival.target;
         facts.cost = arrival.cost.unwrap_or(0);
         facts.routes = arrival.routes;
+        facts.residues.clone_from(&arrival.residues);
         facts.cheapest.clone_from(&arrival.cheapest);
         let template = template(moves.model(), arrival);
         if let Some(trail) = arrival.trail.as_ref().filter(|_| !template.is_empty()) {
@@ -223,7 +226,7 @@ impl Answer {
             for hop in &trail.hops {
                 let destructions = hop.destructions.iter().map(|(action, _)| action);
                 facts.labels.extend(destructions.cloned());
-                facts.labels.push(moves.label(state, &hop.landing));
+                facts.labels.push(moves.label(state, hop));
                 facts.stops.push(hop.landing.there);
                 state = hop.landing.state;
             }
@@ -246,6 +249,7 @@ impl Answer {
             cost: None,
             goal: None,
             routes: 0,
+            residues: None,
             cheapest: None,
             route: None,
         }
@@ -264,6 +268,10 @@ impl Answer {
     /// The number of cheapest routes, if they were counted.
     pub(crate) fn routes(&self) -> i64 {
         self.routes
+    }
+
+    pub(crate) fn residues(&self) -> Residues {
+        self.residues.clone()
     }
 
     /// The cells on any cheapest route, if they were asked for.

@@ -200,8 +200,10 @@ impl<'a> Reference<'a> {
                 wrecks: BTreeMap::new(),
                 pieces: pieces.clone(),
             }];
-            for state in
-                &world.model.states[..world.model.wreckage.unwrap_or(world.model.states.len())]
+            for state in &world.model.states[..world
+                .model
+                .changed_cells
+                .unwrap_or(world.model.states.len())]
             {
                 let scope = Self::standing(&all[0], 0);
                 let values: Vec<Value> = match (&state.first, &state.domain) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::labels::HashedLabels;
 use super::{BEYOND, HashedNode, Settled, Task};
@@ -36,7 +36,7 @@ pub(super) fn routes(
 ) -> Result<i64, Fault> {
     let graph = Graph::explore(moves, labels, task, end)?;
     let model = moves.model();
-    match graph.count() {
+    match graph.count(task.request.modulus) {
         Some(count @ ..TOO_MANY) => Ok(count as i64),
         Some(_) => Err(too_many_routes(model)),
         None => Err(about_routes(model, "there is no end of cheapest routes")
@@ -132,13 +132,17 @@ impl Graph {
             moves.meter().afford(
                 (graph.nodes.len() + landings.len()) * NODE_BYTES + edges * size_of::<u32>(),
             )?;
-            let mut seen = FxHashSet::default();
+            // Copies of a move that share an offset count as one, but each choice of one copy counts.
+            let mut first_copies = FxHashMap::default();
             for landing in &landings {
                 let next = moves.after(at, landing);
                 let family = moves.variant(landing.variant).family;
                 if is_cheapest(next)
-                    && seen.insert((family, landing.there, next.state, landing.steps))
-                    && (node(next).cell != BEYOND || moves.meets_goal(next)?)
+                    && *first_copies
+                        .entry((family, landing.there, next.state, landing.steps))
+                        .or_insert(landing.variant)
+                        == landing.variant
+                    && (node(next).cell != BEYOND || moves.is_goal(next)?)
                 {
                     let target = graph.add(node(next));
                     graph.sources[target].push(index as u32);
@@ -150,11 +154,14 @@ impl Graph {
     }
 
     /// Walks back from the ends. `None` if that meets a loop.
-    fn count(&self) -> Option<u64> {
+    fn count(&self, modulus: Option<i64>) -> Option<u64> {
         let mut counts: Vec<Option<u64>> = vec![None; self.nodes.len()];
         let mut is_open = vec![false; self.nodes.len()];
         let sum = |counts: &mut dyn Iterator<Item = u64>| {
-            counts.fold(0, |sum: u64, count| sum.saturating_add(count).min(TOO_MANY))
+            counts.fold(0, |sum: u64, count| match modulus {
+                Some(modulus) => (sum + count) % modulus as u64,
+                None => sum.saturating_add(count).min(TOO_MANY),
+            })
         };
         let mut stack: Vec<(usize, bool)> = self.ends.iter().map(|&end| (end, false)).collect();
         while let Some((node, is_done)) = stack.pop() {

@@ -12,6 +12,7 @@ use crate::base::error::Fault;
 use crate::base::queue::Queue;
 use crate::base::shortcut::Shortcuts;
 use crate::lang::analysis::Budget;
+use crate::lang::model::expr::Expr;
 use crate::semantics::eval::Frame;
 use crate::semantics::moves::{Position, StateId};
 
@@ -68,6 +69,7 @@ struct Task<'t> {
     request: Request,
     frame: Frame,
     budget: Option<Budget>,
+    estimate: Option<&'t Expr>,
     /// In place of the goal: cells to answer for, and to go on from none of. In reading order.
     stops: Option<&'t [Cell]>,
 }
@@ -75,8 +77,11 @@ struct Task<'t> {
 impl Dijkstra {
     /// With `stops`, it gives an arrival for each of them, by routes that pass none.
     pub fn run(&mut self, problem: &mut Problem, stops: Option<&[Cell]>) -> Result<Outcome, Fault> {
+        let estimate = (problem.request.estimate(problem.moves.model()))
+            .filter(|_| stops.is_none() && problem.moves.shortcuts().take(Shortcuts::ESTIMATE));
         // Dominated arrivals lie on routes that have to be counted too.
-        let prunes = !problem.request.needs_all_routes()
+        let prunes = estimate.is_none()
+            && !problem.request.needs_all_routes()
             && problem.moves.shortcuts().allows(Shortcuts::DOMINANCE);
         let budget = if prunes {
             (Budget::all(problem.moves.model()).into_iter()).find(|budget| budget.stays_in_range)
@@ -88,6 +93,7 @@ impl Dijkstra {
             request: problem.request,
             frame: *problem.moves.frame(),
             budget,
+            estimate,
             stops,
         };
         self.queue.clear();

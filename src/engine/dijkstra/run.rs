@@ -23,7 +23,10 @@ struct Run<'r, 'a> {
     labels: HashedLabels,
     /// Whether one cheapest goal is wanted.
     seeks_first: bool,
+    /// With the goal's cost.
     best: Option<Settled>,
+    /// The key of the bucket under way. Under A* it is more than the costs of its nodes.
+    key: u64,
     /// The least cost of each cell and the state that has it. Empty unless every cell's is wanted.
     by_cell: Vec<(u64, StateId)>,
     dominance: Dominance,
@@ -70,6 +73,7 @@ pub(super) fn search(
         labels: HashedLabels::default(),
         seeks_first,
         best: None,
+        key: 0,
         bytes: size_of_val(&by_cell[..]),
         by_cell,
         dominance: Dominance::default(),
@@ -92,16 +96,17 @@ impl Run<'_, '_> {
         self.make_room(self.task.starts.len())?;
         for start in self.task.starts {
             let node = self.node(*start);
-            self.offer(node, start.cost as u64, node);
+            self.offer(node, start.cost as u64, node)?;
         }
         let mut bucket = Vec::new();
         let mut landings = Vec::new();
-        while let Some(cost) = self.queue.take(&mut bucket) {
+        while let Some(key) = self.queue.take(&mut bucket) {
+            self.key = key;
             for &at in &bucket {
-                if self.is_done(cost) {
+                if self.is_done() {
                     return Ok(());
                 }
-                if self.labels.cost(at.node) == at.cost && self.settle(at)? && !self.is_done(cost) {
+                if self.labels.cost(at.node) == at.cost && self.settle(at)? && !self.is_done() {
                     self.expand(at, &mut landings)?;
                 }
             }
@@ -109,12 +114,12 @@ impl Run<'_, '_> {
         Ok(())
     }
 
-    /// Whether no node of this cost can change an answer. Those that tie with the goal may add routes to it.
-    fn is_done(&self, cost: u64) -> bool {
+    /// Whether no node that is left can change an answer. Those that tie with the goal may add routes to it.
+    fn is_done(&self) -> bool {
         self.by_cell.is_empty()
-            && self
-                .best
-                .is_some_and(|best| best.cost < cost || !self.task.request.needs_all_routes())
+            && self.best.is_some_and(|best| {
+                best.cost + u64::from(self.task.request.needs_all_routes()) <= self.key
+            })
     }
 
     /// Notes a node whose cost is now final. Says whether to go on from it.
@@ -130,7 +135,7 @@ impl Run<'_, '_> {
                 size_of_val(&self.by_cell[..]) + self.dominance.bytes() + self.queue.bytes();
         }
         if at.node.cell == BEYOND {
-            self.best.get_or_insert(at);
+            self.best = self.best.filter(|best| best.cost <= at.cost).or(Some(at));
             return Ok(false);
         }
         if let Some(budget) = self.task.budget
@@ -154,8 +159,17 @@ impl Run<'_, '_> {
             }
         }
         let position = at.position(&self.task.frame);
-        if self.seeks_first && self.best.is_none() && self.moves.is_goal(position)? {
-            self.best = Some(at);
+        let is_better = |cost: u64| self.best.is_none_or(|best| cost < best.cost);
+        if self.seeks_first
+            && is_better(at.cost)
+            && let Some(cost) = self.moves.cost_of_ending(position)?
+            && cost <= self.moves.cost_limit()
+            && is_better(cost as u64)
+        {
+            self.best = Some(Settled {
+                cost: cost as u64,
+                ..at
+            });
         }
         let is_stop = self
             .task
@@ -178,17 +192,20 @@ impl Run<'_, '_> {
         self.make_room(landings.len())?;
         for landing in landings {
             let next = self.moves.after(position, landing);
-            // Nothing lies past the edge, so a landing there matters only as the goal.
-            if !self.moves.frame().contains(next.cell) && !self.moves.is_goal(next)? {
-                continue;
-            }
             // Two costs always fit in 64 unsigned bits. A sum past the signed ones is an error only once it is final.
-            let cost = if takes_max {
+            let mut cost = if takes_max {
                 next.cost as u64
             } else {
                 from.cost + landing.cost as u64
             };
-            self.offer(self.node(next), cost, from.node);
+            // Nothing lies past the edge, so a landing there matters only as the goal.
+            if !self.moves.frame().contains(next.cell) {
+                let Some(total) = self.moves.cost_of_ending(next)? else {
+                    continue;
+                };
+                cost = cost.max(total as u64);
+            }
+            self.offer(self.node(next), cost, from.node)?;
         }
         Ok(())
     }
@@ -203,10 +220,30 @@ impl Run<'_, '_> {
     }
 
     #[inline]
-    fn offer(&mut self, node: HashedNode, cost: u64, parent: HashedNode) {
+    fn offer(&mut self, node: HashedNode, cost: u64, parent: HashedNode) -> Result<(), Fault> {
         let is_within_limit = cost.min(i64::MAX as u64) as i64 <= self.moves.cost_limit();
-        if is_within_limit && self.labels.improve(node, cost, parent) {
-            self.queue.push(cost, Settled { node, cost });
+        let at = Settled { node, cost };
+        if is_within_limit
+            && self.labels.improve(node, cost, parent)
+            && let Some(rest) = self.least_rest(at)?
+        {
+            // An estimate may fall by more than a move costs, but the queue's keys must not.
+            self.queue.push(cost.saturating_add(rest).max(self.key), at);
+        }
+        Ok(())
+    }
+
+    /// The least that a route on from a node costs, as far as is known. `None` if there is no route.
+    #[inline]
+    fn least_rest(&mut self, at: Settled) -> Result<Option<u64>, Fault> {
+        let Some(estimate) = self.task.estimate.filter(|_| at.node.cell != BEYOND) else {
+            return Ok(Some(0));
+        };
+        match self.moves.estimate(estimate, at.position(&self.task.frame)) {
+            Ok(rest) => Ok(rest.map(|rest| rest.max(0) as u64)),
+            Err(fault) if crate::base::meter::is_exhaustion(&fault) => Err(fault),
+            // It counts only on the route that is found, as it does without A*.
+            Err(_) => Ok(Some(0)),
         }
     }
 }

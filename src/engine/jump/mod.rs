@@ -226,13 +226,7 @@ fn trail(start: Position, ways: &[usize], grid: &Grid, moves: &mut Moves) -> Res
             cost: diagonal.map_or(grid.straight_cost, |diagonal| diagonal.cost),
             steps: 1,
         };
-        moves.add_hop(
-            &mut trail,
-            Hop {
-                landing,
-                destructions: Vec::new(),
-            },
-        )?;
+        moves.add_hop(&mut trail, Hop::plain(landing))?;
     }
     Ok(trail)
 }

@@ -36,6 +36,8 @@ impl<'q> CostQuery<'q> {
             limit: _,
             has_start: _,
             has_goal: _,
+            estimate: _,
+            has_piece,
             pieces,
             goal,
             minimize_max,
@@ -44,14 +46,17 @@ impl<'q> CostQuery<'q> {
             Goal::First {
                 location: _,
                 when: _,
+                cost: _,
             } => true,
             Goal::Each(_) | Goal::Farthest(_) => false,
         };
         let starts = problem.starts;
         if !problem.request.is_only_cost() || !has_one_answer {
             Err("more than one cost is asked for: a route, a count, or other cells' costs")
-        } else if pieces.is_some() {
-            Err("there are several pieces")
+        } else if goal.cost().is_some() {
+            Err("the goal has a cost")
+        } else if pieces.is_some() || !has_piece {
+            Err("there is not just one piece")
         } else if *minimize_max {
             Err("the rules have `minimize max`")
         } else if starts.iter().any(|start| start.cost != starts[0].cost) {

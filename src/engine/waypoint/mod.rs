@@ -32,6 +32,7 @@ pub struct WaypointJob<'a> {
 
 pub fn accept<'a>(rules: &'a WaypointRules, problem: &Problem) -> Result<WaypointJob<'a>, Reason> {
     let Request {
+        modulus: _,
         route: _,
         count,
         distances,

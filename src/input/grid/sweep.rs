@@ -3,7 +3,7 @@
 use fearless_simd::{Level, Simd};
 
 use crate::lang::model::alphabet::{Alphabet, Kinds};
-use crate::lang::model::{Goal, Location, Model};
+use crate::lang::model::{Location, Model};
 use crate::semantics::board::RareCells;
 use crate::semantics::board::simd::KindTest;
 
@@ -29,10 +29,7 @@ pub struct Sweep {
 
 impl Sweep {
     pub fn of_board(model: &Model) -> Self {
-        let goal = match &model.query.goal {
-            Goal::First { location, when: _ } => location.as_ref(),
-            Goal::Each(_) | Goal::Farthest(_) => None,
-        };
+        let goal = model.query.goal.location();
         let mut rare = Kinds::default();
         for location in [&model.query.start.location].into_iter().chain(goal) {
             if let Location::On { tiles, any: false } = location {

@@ -32,10 +32,17 @@ impl Budget {
             minimize_max: _,
             has_start: _,
             has_goal: _,
+            has_piece: _,
+            estimate: _,
             pieces,
             goal,
         } = &model.query;
-        let is_range = |state: &usize| matches!(model.states[*state].domain, Domain::Range(_, _));
+        let is_range = |state: &usize| {
+            matches!(model.states[*state].domain, Domain::Range(_, _))
+                && goal
+                    .cost()
+                    .is_none_or(|cost| !cost.mentions(&Op::State(*state)))
+        };
         // With more left, a forced move might become legal and rule out the others.
         if model.has_forced_move() || pieces.is_some() {
             return Vec::new();
@@ -76,11 +83,13 @@ impl Budget {
                 && value.args[0].op == budget
                 && value.args[1].op == Op::Number(1)
         };
-        let only_advances =
-            |rule: &Move| rule.stays() && rule.sets.len() == 1 && adds_one(&rule.sets[0]);
+        let only_advances = |rule: &Move| {
+            rule.stays() && rule.block.is_empty() && rule.sets.len() == 1 && adds_one(&rule.sets[0])
+        };
         let leaves_alone = |sets: &[Assignment]| sets.iter().all(|set| set.state != self.state);
         let ignores = |rule: &Move| {
-            leaves_alone(&rule.sets) && !rule.exprs().any(|expr| expr.mentions(&budget))
+            rule.assignments().all(|set| set.state != self.state)
+                && !rule.exprs().any(|expr| expr.mentions(&budget))
         };
         self.more_is_better
             && goal.is_some_and(|when| when.trend(&budget) == Trend::Rising)
@@ -114,7 +123,7 @@ impl Budget {
             }
         };
         let move_fits = |rule: &Move| {
-            // `course` holds the offsets, `to`, `repeat`, the wait and the costs.
+            // `course` holds the offsets, `to`, `repeat`, the wait, the costs, the choices and the block.
             let Move {
                 name: _,
                 span: _,
@@ -130,6 +139,8 @@ impl Budget {
                 each,
                 trailing,
                 sets,
+                choices: _,
+                block: _,
             } = rule;
             leading.iter().chain(each).chain(trailing).all(is_harmless)
                 && rule.course().all(ignores)

@@ -73,10 +73,14 @@ pub fn change(rule: &Move, state: usize) -> Option<(&Expr, &Expr)> {
         sets,
         to,
         repeat,
+        choices,
+        block,
     } = rule;
     let value = &sets.iter().find(|set| set.state == state)?.value;
     let is_step = matches!((to, repeat), (To::Offset, Repeat::Once));
     if !is_step
+        || !choices.is_empty()
+        || !block.is_empty()
         || value.op != Op::Insert(Element::Cell)
         || value.args[0].op != Op::Remove(Element::Cell)
     {
@@ -103,10 +107,12 @@ pub fn keeps_size(model: &Model, state: usize) -> bool {
 
 /// The states that meet the precondition.
 pub fn moving_sets(model: &Model) -> Vec<usize> {
-    let is_plain = model
-        .tiles
-        .iter()
-        .all(|tile| tile.destruction.is_none() && tile.value.iter().all(ignores_state));
+    let is_plain = model.block_steps().next().is_none()
+        && model.query.has_piece
+        && model
+            .tiles
+            .iter()
+            .all(|tile| tile.destruction.is_none() && tile.value.iter().all(ignores_state));
     let fits = |&state: &usize| {
         let sets_it = |sets: &[Assignment]| sets.iter().any(|set| set.state == state);
         let is_wanted = match model.query.goal.when().and_then(|goal| wanted(goal, state)) {

@@ -19,12 +19,14 @@ pub fn reason_to_remember(
         Op::Wrap => false,
         op => op.uses().intersects(Uses::CELLS),
     };
-    let mut clauses = model.movement_exprs().chain(model.query.goal.when());
+    let mut clauses = model.search_exprs();
     let may_be_free = |rule: &Move| least_cost_onto(rule, &model.tiles[rubble]) == 0;
     if !model.states.is_empty() {
         Some("the rules have state")
     } else if let Some(reason) = model.moves.iter().find_map(reason_in_move) {
         Some(reason)
+    } else if views_present_board(model) {
+        Some("the output or a `draw` shows the present board")
     } else if !model.tiles[id].guards.is_empty() {
         Some("the tile has a `when`")
     } else if clauses.any(|clause| clause.nodes().any(tells_apart)) {
@@ -53,10 +55,24 @@ fn reason_in_move(rule: &Move) -> Option<&'static str> {
         to: _,
         forced,
         repeat,
+        choices,
+        block,
     } = rule;
     match repeat {
         _ if *forced => Some("a move is forced"),
+        _ if !block.is_empty() => Some("a move has a block"),
+        _ if !choices.is_empty() => Some("a move has `from any` or `choose`"),
         Repeat::Counted(_, _) | Repeat::Slide(_) => Some("a move repeats"),
         Repeat::Once => None,
     }
+}
+
+fn views_present_board(model: &Model) -> bool {
+    let of_output = model
+        .output
+        .iter()
+        .flat_map(Expr::nodes)
+        .any(|node| matches!(node.op, Op::Now(_)));
+    of_output
+        || Uses::of(model.drawings.iter().map(|drawing| &drawing.cells)).intersects(Uses::CELLS)
 }

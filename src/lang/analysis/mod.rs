@@ -5,6 +5,7 @@
 //! list every operator, or are compared with one normal form and otherwise declined.
 
 mod budget;
+mod changes;
 pub mod dead_cells;
 mod destruction;
 mod inputs;
@@ -16,11 +17,12 @@ mod to_any;
 mod waypoints;
 
 pub use budget::Budget;
+pub use changes::{BoardChanges, Distinctions};
 pub use destruction::reason_to_remember;
 pub use inputs::Inputs;
 pub use moves::*;
 pub use pieces::{Demand, demand, named_pieces, pieces_have_places};
 pub use search::*;
-pub use sets::SetGrowth;
+pub use sets::{SetGrowth, may_stay_near};
 pub use to_any::{Branch, branches, conjunct_branch, listed_targets};
 pub use waypoints::WaypointRules;

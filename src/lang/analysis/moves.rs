@@ -21,8 +21,13 @@ pub fn is_single_step(rule: &Move) -> bool {
         wait,
         to,
         repeat,
+        choices,
+        block,
     } = rule;
-    wait.is_none() && matches!((to, repeat), (To::Offset | To::Cell(_), Repeat::Once))
+    wait.is_none()
+        && choices.is_empty()
+        && block.is_empty()
+        && matches!((to, repeat), (To::Offset | To::Cell(_), Repeat::Once))
 }
 
 /// Whether nothing that is done at the end of the move depends on where it began.
@@ -42,13 +47,18 @@ pub fn forgets_origin(rule: &Move) -> bool {
         cost,
         wait,
         sets,
+        choices,
+        block,
     } = rule;
     let values = sets.iter().map(|set| &set.value);
-    !Uses::of(trailing.iter().chain(cost).chain(wait).chain(values)).intersects(Uses::HERE)
+    choices.is_empty()
+        && block.is_empty()
+        && !Uses::of(trailing.iter().chain(cost).chain(wait).chain(values)).intersects(Uses::HERE)
 }
 
 /// Whether a rider may stop at a cell that was already reached as cheaply, since that cell rides on.
 pub fn rider_may_stop(rule: &Move, model: &Model) -> bool {
+    // `forgets_origin` judges the clauses that run at the end.
     let Move {
         name: _,
         span: _,
@@ -64,6 +74,8 @@ pub fn rider_may_stop(rule: &Move, model: &Model) -> bool {
         cost,
         cost_each,
         wait,
+        choices: _,
+        block: _,
     } = rule;
     let (To::Offset, Repeat::Counted(least, most)) = (to, repeat) else {
         return false;
@@ -140,11 +152,15 @@ pub fn may_end_in_place(rule: &Move, model: &Model) -> bool {
         sets: _,
         to,
         repeat,
+        choices: _,
+        block: _,
     } = rule;
-    model.wraps() || !matches!((to, repeat), (To::Offset, Repeat::Once | Repeat::Slide(_)))
+    model.wraps()
+        || rule.carries()
+        || !matches!((to, repeat), (To::Offset, Repeat::Once | Repeat::Slide(_)))
 }
 
-/// Whether a clause of the move changes a state.
+/// Whether a clause of the move may change a state.
 pub fn changes_state(rule: &Move) -> bool {
     let Move {
         name: _,
@@ -161,15 +177,17 @@ pub fn changes_state(rule: &Move) -> bool {
         to: _,
         repeat: _,
         sets,
+        choices: _,
+        block,
     } = rule;
-    !sets.is_empty()
+    !sets.is_empty() || !block.is_empty()
 }
 
 /// Whether the move changes nothing but the cell, whichever tile it enters.
 pub fn keeps_state(rule: &Move, model: &Model) -> bool {
     !changes_state(rule)
         && model.tiles.iter().all(|tile| tile.sets.is_empty())
-        && model.wreckage.is_none()
+        && model.changed_cells.is_none()
         && model.query.pieces.is_none()
 }
 
@@ -192,6 +210,8 @@ pub fn rider_may_skip(rule: &Move, model: &Model) -> bool {
         repeat: _,
         cost_each,
         wait,
+        choices: _,
+        block: _,
     } = rule;
     wait.is_none()
         && cost_each.is_none()
@@ -220,6 +240,8 @@ pub fn slide_is_fixed(rule: &Move, model: &Model) -> bool {
         cost_each,
         to,
         repeat,
+        block: _,
+        choices,
     } = rule;
     let (To::Offset, Repeat::Slide(test)) = (to, repeat) else {
         return false;
@@ -229,7 +251,10 @@ pub fn slide_is_fixed(rule: &Move, model: &Model) -> bool {
         .iter()
         .flat_map(|tile| tile.guards.iter().chain(&tile.value).chain(&tile.cost));
     let uses = Uses::of(each.iter().chain(test).chain(of_tiles));
-    !uses.intersects(Uses::STATE | Uses::ELAPSED) && model.wreckage.is_none() && cost_each.is_none()
+    !uses.intersects(Uses::STATE | Uses::ELAPSED)
+        && model.changed_cells.is_none()
+        && cost_each.is_none()
+        && choices.is_empty()
 }
 
 /// Whether the move states no cost, and so pays that of the tile that it enters.
@@ -249,6 +274,8 @@ pub fn pays_tile_cost(rule: &Move) -> bool {
         repeat: _,
         cost,
         cost_each,
+        choices: _,
+        block: _,
     } = rule;
     cost.is_none() && cost_each.is_none()
 }
@@ -283,6 +310,8 @@ pub fn only_edge_blocks(rule: &Move, model: &Model) -> bool {
         repeat: _,
         each,
         cost_each,
+        choices: _,
+        block: _,
     } = rule;
     each.is_empty()
         && cost_each.is_none()

@@ -9,10 +9,7 @@ pub fn named_pieces(model: &Model) -> Option<Vec<i64>> {
     // Two joined pieces never share a symbol, so comparing theirs only tells whether they are one piece.
     let is_joined = model.query.pieces?.joined;
     let mut named = Vec::new();
-    let mut pending: Vec<&Expr> = model
-        .movement_exprs()
-        .chain(model.query.goal.when())
-        .collect();
+    let mut pending: Vec<&Expr> = model.search_exprs().collect();
     while let Some(expr) = pending.pop() {
         let is_symbol = |expr: &Expr| matches!(expr.op, Op::Piece | Op::PieceAt);
         match (&expr.op, &expr.args[..]) {

@@ -26,16 +26,20 @@ pub fn costs_by_node_entered(model: &Model) -> bool {
             wait,
             to,
             repeat,
+            choices,
+            block,
         } = rule;
         matches!((to, repeat), (To::Offset, Repeat::Once))
             && cost_each.is_none()
             && wait.is_none()
+            && choices.is_empty()
+            && block.is_empty()
             && cost
                 .iter()
                 .all(|cost| model.moves.len() == 1 && by_cell(cost))
     };
     model.moves.iter().all(move_fits)
-        && model.wreckage.is_none()
+        && model.changed_cells.is_none()
         && model.tiles.iter().all(|tile| tile.amounts().all(by_cell))
 }
 
@@ -57,8 +61,13 @@ pub fn moves_only_by_offsets(model: &Model) -> bool {
             forced,
             to,
             repeat,
+            choices,
+            block,
         } = rule;
-        matches!((to, repeat), (To::Offset, Repeat::Once)) && !forced
+        matches!((to, repeat), (To::Offset, Repeat::Once))
+            && !forced
+            && choices.is_empty()
+            && block.is_empty()
     };
     model.moves.iter().all(move_fits)
         && model.tiles.iter().all(|tile| tile.destruction.is_none())
@@ -95,12 +104,15 @@ pub fn cost_counts_moves(model: &Model) -> bool {
             cost,
             cost_each,
             wait,
+            choices: _,
+            block: _,
         } = rule;
         cost_each.is_none() && wait.is_none() && cost.as_ref().map_or(tiles_cost_one, is_one)
     };
     model.moves.iter().all(costs_one)
         && model.tiles.iter().all(|tile| tile.destruction.is_none())
         && model.query.start.cost.is_none()
+        && model.query.goal.cost().is_none()
         && !model.query.minimize_max
 }
 
@@ -120,10 +132,12 @@ pub fn goal_reads_cell(model: &Model) -> bool {
         Goal::First {
             location: None,
             when,
-        } => Uses::of(when).intersects(Uses::HERE | Uses::THERE | Uses::TILE_COST),
+            cost,
+        } => {
+            Uses::of(when.iter().chain(cost)).intersects(Uses::HERE | Uses::THERE | Uses::TILE_COST)
+        }
         Goal::First {
-            location: Some(_),
-            when: _,
+            location: Some(_), ..
         }
         | Goal::Each(_)
         | Goal::Farthest(_) => true,
@@ -133,7 +147,7 @@ pub fn goal_reads_cell(model: &Model) -> bool {
 /// Whether a cell's tile and value are the same in every position.
 pub fn board_is_fixed(model: &Model) -> bool {
     let values = model.tiles.iter().flat_map(|tile| &tile.value);
-    model.wreckage.is_none() && !Uses::of(values).intersects(Uses::STATE)
+    model.changed_cells.is_none() && !Uses::of(values).intersects(Uses::STATE)
 }
 
 /// Why the rules are more than one piece that walks on a bounded board to a cell, in words that follow "because".
@@ -144,19 +158,34 @@ pub fn why_not_plain_walk(model: &Model) -> Option<&'static str> {
         limit: _,
         has_start: _,
         has_goal: _,
+        estimate: _,
+        has_piece,
         pieces,
         goal,
         minimize_max,
     } = &model.query;
-    Some(if !model.states.is_empty() || pieces.is_some() {
-        "the rules have state, or several pieces"
-    } else if model.has_forced_move() || model.tiles.iter().any(|tile| tile.destruction.is_some()) {
-        "a move is forced, or a tile can be destroyed"
-    } else if model.wraps() || model.exits() || model.margin.is_some() {
-        "a route can cross the edge of the board"
-    } else if *minimize_max || !matches!(goal, Goal::First { when: None, .. }) {
-        "the goal is not just a cell, or the rules have `minimize max`"
-    } else {
-        return None;
-    })
+    Some(
+        if !model.states.is_empty() || pieces.is_some() || !has_piece {
+            "the rules have state, or not just one piece"
+        } else if model.has_forced_move()
+            || model.tiles.iter().any(|tile| tile.destruction.is_some())
+        {
+            "a move is forced, or a tile can be destroyed"
+        } else if model.wraps() || model.exits() || model.margin.is_some() {
+            "a route can cross the edge of the board"
+        } else if *minimize_max
+            || !matches!(
+                goal,
+                Goal::First {
+                    location: _,
+                    when: None,
+                    cost: None
+                }
+            )
+        {
+            "the goal is not just a cell, or the rules have `minimize max`"
+        } else {
+            return None;
+        },
+    )
 }

@@ -2,8 +2,8 @@
 //!
 //! It only guides the choice of the set's form, since a kernel fails if a set outgrows its form.
 
-use crate::lang::model::expr::{Element, Expr, Op};
-use crate::lang::model::{Model, TileId, Tiles, Type};
+use crate::lang::model::expr::{Element, Expr, Op, Uses};
+use crate::lang::model::{Assignment, Model, TileId, Tiles, Type};
 
 /// It covers the state and those that are ever combined with it, so that they all get one form.
 #[derive(Default)]
@@ -52,7 +52,7 @@ fn state_of(set: &Expr) -> Option<usize> {
 impl<'a> SetGrowth<'a> {
     pub fn of(state: usize, model: &'a Model) -> Self {
         let mut combined = Vec::new();
-        for expr in model.movement_exprs().chain(model.query.goal.when()) {
+        for expr in model.search_exprs() {
             combinations(expr, &mut combined);
         }
         let mut links: Vec<Vec<usize>> = (combined.iter())
@@ -95,7 +95,7 @@ impl<'a> SetGrowth<'a> {
             self.note(first, open, open);
         }
         for rule in &model.moves {
-            for set in rule.sets.iter().filter(|set| set.state == state) {
+            for set in rule.assignments().filter(|set| set.state == state) {
                 self.note(&set.value, open, open);
             }
         }
@@ -106,10 +106,6 @@ impl<'a> SetGrowth<'a> {
             };
             for set in tile.sets.iter().filter(|set| set.state == state) {
                 self.note(&set.value, only_this, open);
-            }
-            if model.wreckage == Some(state) && model.is_remembered(id) {
-                self.tiles.bits |= only_this.bits;
-                self.may_grow = true;
             }
         }
     }
@@ -133,9 +129,40 @@ impl<'a> SetGrowth<'a> {
                     };
                     self.tiles.bits |= tiles.bits;
                 }
-                _ => {}
+                Op::State(_) | Op::EmptySet | Op::Difference | Op::If => {}
+                Op::Now(tiles) => {
+                    self.tiles.bits |= tiles.bits | open.bits;
+                    self.may_grow = true;
+                }
+                _ => {
+                    self.tiles.bits = u128::MAX;
+                    self.may_grow = true;
+                }
             }
         }
         self.may_grow |= growth > 0;
     }
+}
+
+/// Whether a set of cells begins empty, and each move keeps only those members that pass a test against the piece's
+/// cell. They are then likely to stay near it.
+pub fn may_stay_near(state: usize, model: &Model) -> bool {
+    let is_filtered = |set: &Assignment| {
+        let filter = set
+            .value
+            .as_aggregate()
+            .and_then(|aggregate| aggregate.filter);
+        set.state == state && Uses::of(filter).intersects(Uses::HERE | Uses::THERE)
+    };
+    let sets = model.assignments().filter(|set| set.state == state).count();
+    let first = model.states[state].first.as_ref();
+    model.query.has_one_piece()
+        && first.is_some_and(|first| first.op == Op::EmptySet)
+        && sets > 0
+        && sets
+            == model
+                .moves
+                .iter()
+                .filter(|rule| rule.sets.iter().any(is_filtered))
+                .count()
 }

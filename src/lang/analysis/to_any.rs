@@ -21,6 +21,8 @@ pub fn listed_targets(rule: &Move) -> Option<&Expr> {
         wait: _,
         each,
         trailing,
+        choices: _,
+        block: _,
     } = rule;
     let guard = trailing.first()?;
     if !each.is_empty() || guard.op != Op::Contains(Collection::Set(Element::Cell)) {
@@ -79,8 +81,10 @@ pub fn branches<'a>(rule: &'a Move, model: &Model) -> Branches<'a> {
         to,
         repeat,
         wait,
+        choices,
+        block,
     } = rule;
-    if wait.is_some() || model.query.pieces.is_some() {
+    if wait.is_some() || !choices.is_empty() || !block.is_empty() || model.query.pieces.is_some() {
         return None;
     }
     match (to, repeat) {

@@ -67,6 +67,8 @@ fn obstacle(model: &Model) -> Option<&'static str> {
         limit: _,
         has_start: _,
         has_goal: _,
+        estimate: _,
+        has_piece,
         pieces,
         goal,
         minimize_max,
@@ -74,21 +76,23 @@ fn obstacle(model: &Model) -> Option<&'static str> {
     let stateful_tiles = || model.tiles.iter().filter(|tile| is_stateful_tile(tile));
     let has_stateful_tiles = stateful_tiles().next().is_some();
     let has_plain_goal = match goal {
-        Goal::First { location, when } => {
-            location.is_some() || !Uses::of(when).intersects(Uses::HERE)
-        }
+        Goal::First {
+            location,
+            when,
+            cost,
+        } => cost.is_none() && (location.is_some() || !Uses::of(when).intersects(Uses::HERE)),
         Goal::Each(_) | Goal::Farthest(_) => false,
     };
     Some(if model.states.is_empty() {
         "the rules have no state"
-    } else if pieces.is_some() {
-        "there are several pieces"
+    } else if pieces.is_some() || !has_piece {
+        "there is not just one piece"
     } else if model.waits() {
         "a move waits"
     } else if walks_ask_searches(model) {
         "a clause away from the waypoints uses a named search"
-    } else if model.wreckage.is_some() {
-        "destroyed tiles are remembered"
+    } else if model.changed_cells.is_some() {
+        "the board changes"
     } else if model.moves.iter().any(is_stateful_move) {
         "a move reads or sets the state"
     } else if model.has_forced_move() {
@@ -134,6 +138,7 @@ fn walking_rules(model: &Model) -> Model {
     let mut walking = model.clone();
     walking.states.clear();
     walking.examples.clear();
+    walking.drawings.clear();
     walking.searches.clear();
 
     walking.query = Query {
@@ -146,7 +151,10 @@ fn walking_rules(model: &Model) -> Model {
         goal: Goal::First {
             location: Some(nowhere),
             when: None,
+            cost: None,
         },
+        has_piece: true,
+        estimate: None,
         limit: None,
         pieces: None,
         has_start: true,

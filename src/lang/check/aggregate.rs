@@ -3,10 +3,11 @@
 use super::route::ELAPSED_HELP;
 use super::{Checked, Checker, Type};
 use crate::base::error::{Fault, Span, listed};
+use crate::lang::model::Items;
 use crate::lang::model::expr::{Expr, Fold, Op, Over, Uses};
-use crate::lang::syntax::ast::{self, AggregateHead, ExprForm};
+use crate::lang::syntax::ast::{self, AggregateHead, ExprForm, Name};
 
-pub const FOLDS: [(&str, Fold); 11] = [
+pub const FOLDS: [(&str, Fold); 12] = [
     ("count", Fold::Count),
     ("any", Fold::Any),
     ("every", Fold::Every),
@@ -15,6 +16,7 @@ pub const FOLDS: [(&str, Fold); 11] = [
     ("min", Fold::Min),
     ("max", Fold::Max),
     ("list", Fold::List),
+    ("set", Fold::Set),
     ("first", Fold::First),
     ("bisect", Fold::Bisect),
     ("join", Fold::Join),
@@ -47,6 +49,37 @@ impl<'t> Checker<'t> {
         Ok((Over::Items(collection), vec![owner], item))
     }
 
+    pub(super) fn new_local_slot(&mut self) -> usize {
+        self.local_slots += 1;
+        self.local_slots - 1
+    }
+
+    /// Gives its slot. It has no type if its declaration has a fault.
+    pub(super) fn declare_local(&mut self, name: &'t Name, ty: Option<&Type>) -> usize {
+        let slot = self.new_local_slot();
+        let local = ty.map(|ty| Expr::leaf(Op::Local(slot), ty.clone(), name.span));
+        self.locals.push((&name.node, local));
+        slot
+    }
+
+    /// The `x in ITEMS` of a `for` or a `choose`. It declares `x`, even if it fails.
+    pub(super) fn each_item(&mut self, written: &'t ast::EachItem) -> Checked<Items> {
+        let ast::EachItem { variable, items } = written;
+        self.refuse_constant(variable);
+        let domain = self.domain(items);
+        let local = self.declare_local(variable, domain.as_ref().ok().map(|(_, _, item)| item));
+        let (over, args, item) = domain?;
+        let span = items[0].span.to(items[items.len() - 1].span);
+        Ok(Items {
+            name: variable.node.clone(),
+            over,
+            args,
+            local,
+            item,
+            span,
+        })
+    }
+
     pub(super) fn aggregate(
         &mut self,
         head: &'t AggregateHead,
@@ -61,10 +94,7 @@ impl<'t> Checker<'t> {
             args.push(self.expect(separator, &Type::Text)?);
         }
 
-        let slot = self.local_slots;
-        self.local_slots += 1;
-        let variable = Expr::leaf(Op::Local(slot), item.clone(), head.variable.span);
-        self.locals.push((&head.variable.node, variable));
+        let slot = self.declare_local(&head.variable, Some(&item));
         let filter = parts.filter.map(|test| self.expect(test, &Type::Bool));
         let body = match fold {
             Fold::Count | Fold::Any | Fold::Every | Fold::First | Fold::Bisect => {
@@ -73,7 +103,7 @@ impl<'t> Checker<'t> {
             Fold::Sum | Fold::Product | Fold::Min | Fold::Max => {
                 self.expect(parts.body, &Type::Integer)
             }
-            Fold::List | Fold::Join => self.infer(parts.body),
+            Fold::List | Fold::Set | Fold::Join => self.infer(parts.body),
         };
         self.locals.pop();
 
@@ -84,6 +114,13 @@ impl<'t> Checker<'t> {
                 Type::Integer
             }
             Fold::List => Type::List(Box::new(body.ty.clone())),
+            Fold::Set => {
+                let ty = self.set_type(&body.ty, parts.body.span)?;
+                if body.ty == Type::Pair {
+                    body = self.fit(body, &Type::Cell, parts.body.span)?;
+                }
+                ty
+            }
             Fold::First => item,
             Fold::Join => Type::Text,
         };

@@ -60,6 +60,23 @@ impl<'t> Checker<'t> {
         }
     }
 
+    /// `s.routes(M)`.
+    pub(super) fn routes_modulo_of(
+        &mut self,
+        search: &'t ast::Search,
+        args: &'t [ast::Expr],
+        span: Span,
+    ) -> Checked<Expr> {
+        self.used.insert(search.name.span);
+        self.ask(
+            search,
+            &args[0],
+            Finding::RoutesModulo,
+            Some(&args[1]),
+            span,
+        )
+    }
+
     /// `s[cell]` or `s.region[cell]`, if `s` is a search.
     pub(super) fn search_at(&mut self, args: &'t [ast::Expr], span: Span) -> Option<Checked<Expr>> {
         let (owner, finding) = match &args[0].form {

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
+use super::scope::PieceView;
 use super::{Checked, Checker, Type};
 use crate::base::cell::Offset;
 use crate::base::error::{Fault, Span};
@@ -151,6 +152,11 @@ impl Checker<'_> {
             ty = self.symbol_type();
         }
         self.permit_op(&op, name, span)?;
+        let op = if op == Op::Here && self.piece_view == PieceView::Moved {
+            Op::There
+        } else {
+            op
+        };
         Ok(self.at_end(Expr::new(op, offsets.iter().map(item).collect(), ty, span)))
     }
 }

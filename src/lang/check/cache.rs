@@ -17,6 +17,7 @@ pub fn mark_all(model: &mut Model) {
 
     let values = Uses::of(model.tiles.iter().flat_map(|tile| &tile.value));
     let cells_stay = !values.intersects(Uses::SEARCHES)
+        && model.changed_cells.is_none()
         && model.tiles.iter().all(|tile| tile.destruction.is_none());
     for expr in model.exprs_mut() {
         marker.mark(expr, &|expr| {
@@ -73,7 +74,12 @@ fn loops_over_board(expr: &Expr) -> bool {
 
 /// Whether a part of the output is the same for every answer of a case.
 fn is_of_case(expr: &Expr) -> bool {
-    let is_of_answer = |node: &Expr| matches!(node.op, Op::Fact(Fact::Routes | Fact::Cheapest));
+    let is_of_answer = |node: &Expr| {
+        matches!(
+            node.op,
+            Op::Fact(Fact::Routes | Fact::Cheapest) | Op::RoutesModulo
+        )
+    };
     expr.uses.is_subset(Uses::OF_CASE | Uses::OUTPUT) && !expr.nodes().any(is_of_answer)
 }
 

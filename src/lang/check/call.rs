@@ -4,11 +4,11 @@ use super::aggregate::{FOLDS, usage};
 use super::{Checked, Checker, Reported, Type};
 use crate::base::error::{Fault, Span, counted};
 use crate::lang::model::Tiles;
-use crate::lang::model::expr::{Element, Expr, Op, Uses};
+use crate::lang::model::expr::{Element, Expr, Op, Over, Uses};
 use crate::lang::syntax::ast::{self, ExprForm, Name};
 
 /// Each built-in function, with a call that shows its arguments.
-const FUNCTIONS: [(&str, &str); 18] = [
+const FUNCTIONS: [(&str, &str); 22] = [
     ("abs", "abs(n)"),
     ("min", "min(a, b)"),
     ("max", "max(a, b)"),
@@ -21,7 +21,11 @@ const FUNCTIONS: [(&str, &str); 18] = [
     ("first", "first(TILES)"),
     ("all", "all(TILES)"),
     ("scan", "scan(cell, dir, TILES)"),
-    ("box", "count(c in box(cell, rows, cols): ...)"),
+    ("now", "now(TILES)"),
+    ("group", "group(cell, cells)"),
+    ("take", "take(items, n)"),
+    ("routes", "routes(1000000007)"),
+    ("box", "box(cell, rows, cols)"),
     ("route", "route(\" \")"),
     ("picture", "picture(\"*\")"),
     ("distances", "distances(5)"),
@@ -62,6 +66,25 @@ impl<'t> Checker<'t> {
                 Type::Set(Element::Number),
             ),
             ("sorted", [list]) => return self.sorted(list, span),
+            ("take", [list, count]) => return self.take(list, count, span),
+            ("now", [tiles]) => {
+                let tiles = self.tiles_argument(tiles)?;
+                return self.now(tiles, span);
+            }
+            ("box", [_, _, _]) => {
+                self.permit(Uses::BOARD, "`box`", function.span)?;
+                let args = self.expect_all(written, &[Cell, Integer, Integer])?;
+                return self.set_of_items(Over::Box, args, Cell, span);
+            }
+            ("group", [_, _]) => {
+                let cells = Type::Set(Element::Cell);
+                (
+                    Op::Group,
+                    self.expect_all(written, &[Cell, cells.clone()])?,
+                    cells,
+                )
+            }
+            ("routes", [modulus]) => (Op::RoutesModulo, vec![self.modulus(modulus)?], Integer),
             ("abs", [_]) => (Op::Abs, self.expect_all(written, &[Integer])?, Integer),
             ("min", [_, _, ..]) => (Op::Min, self.expect_all(written, &[Integer])?, Integer),
             ("max", [_, _, ..]) => (Op::Max, self.expect_all(written, &[Integer])?, Integer),
@@ -129,15 +152,22 @@ impl<'t> Checker<'t> {
         )
     }
 
-    fn sorted(&mut self, written: &'t ast::Expr, span: Span) -> Checked<Expr> {
-        let list = self.infer(written)?;
-        let element = match &list.ty {
-            Type::List(item) if item.is_number() => Element::Number,
-            Type::List(item) if matches!(**item, Type::Cell | Type::Pair) => Element::Cell,
-            ty => return self.mismatch("a list of numbers or of cells", ty, written.span),
-        };
-        let ty = list.ty.clone();
-        self.build(Op::Sorted(element), vec![list], ty, span)
+    /// Routes are counted before the output is filled in, so the case alone must decide the modulus.
+    fn modulus(&mut self, written: &'t ast::Expr) -> Checked<Expr> {
+        let modulus = self.expect(written, &Type::Integer)?;
+        if modulus.uses_variable(&|_| true) || !modulus.uses.is_subset(Uses::OF_CASE | Uses::LOCALS)
+        {
+            let fault = Fault::at(
+                written.span,
+                "the modulus of `routes` must follow from the input",
+            );
+            return self.fail(
+                fault
+                    .label("not known before the search")
+                    .help("a named search takes any, as in `s.routes(m)`"),
+            );
+        }
+        Ok(modulus)
     }
 
     /// The cell at an offset from `here`, turned along with the move.

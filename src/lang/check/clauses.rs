@@ -130,6 +130,8 @@ fn advance_guards(rule: &mut Move) {
         cost_each,
         to,
         repeat,
+        choices: _,
+        block: _,
     } = rule;
     let is_single = matches!((to, repeat), (To::Offset | To::Any(_), Repeat::Once));
     if !is_single || cost_each.is_some() || !each.iter().all(Expr::cannot_fail) {

@@ -12,7 +12,7 @@ use crate::lang::syntax::ast::{self, Clause, Expr, Location, Name, Spanned, Stat
 
 #[derive(Clone, Default)]
 pub struct Declarations<'t> {
-    pub input: Option<(&'t [Spanned<ast::InputStep>], Span)>,
+    pub input: Option<(&'t [Spanned<ast::Step>], Span)>,
     pub tiles: IndexMap<&'t str, &'t ast::Tile>,
     pub moves: IndexMap<&'t str, &'t ast::Move>,
     pub states: IndexMap<&'t str, &'t ast::State>,
@@ -28,6 +28,9 @@ pub struct Declarations<'t> {
     /// The span of the `start`, `goal` and `limit` in force.
     pub spans: FxHashMap<&'static str, Span>,
     pub goal: Option<&'t ast::Goal>,
+    pub after: Option<&'t [Spanned<ast::Step>]>,
+    pub estimate: Option<&'t Expr>,
+    pub drawings: Vec<(&'t Expr, char)>,
     pub limit: Option<&'t Expr>,
     pub minimize_max: bool,
     pub wrap_rows: bool,
@@ -38,6 +41,8 @@ pub struct Declarations<'t> {
     pub requires: Vec<(&'t ast::Require, Span)>,
     pub examples: Vec<Example>,
     pub hidden: Hidden<'t>,
+    /// The file of the `extends` chain that states this puzzle: the first, or that of a named search.
+    file: u32,
 }
 
 impl<'t> Declarations<'t> {
@@ -62,7 +67,10 @@ impl<'t> Declarations<'t> {
             .any(|statement| matches!(statement.node, Statement::Move(_)))
         {
             all.moves.clear();
+            all.after = None;
         }
+        all.estimate = None;
+        all.file = search.span.file;
         // A parameter hides any value of its name. A state is not removed, as an inherited `set` may still name it.
         for name in &search.parameters {
             all.constants.swap_remove(name.node.as_str());
@@ -193,6 +201,14 @@ impl<'t> Declarations<'t> {
                 ("start", single(&mut self.pieces, pieces))
             }
             Statement::Goal(goal) => ("goal", single(&mut self.goal, goal)),
+            Statement::After(steps) => ("after", single(&mut self.after, steps)),
+            // Other moves, or another goal, may break its promise.
+            Statement::Estimate(_) if span.file > self.file => return None,
+            Statement::Estimate(estimate) => ("estimate", single(&mut self.estimate, estimate)),
+            Statement::Draw(cells, symbol) => {
+                self.drawings.push((cells, *symbol));
+                return None;
+            }
             Statement::Limit(limit) => ("limit", single(&mut self.limit, limit)),
             Statement::Margin { width, tile } => {
                 ("board margin", single(&mut self.margin, (width, tile)))
@@ -234,6 +250,11 @@ impl<'t> Declarations<'t> {
 
     pub fn has_start(&self) -> bool {
         self.start.is_some() || self.pieces.is_some()
+    }
+
+    /// False under `start with board`.
+    pub fn has_piece(&self) -> bool {
+        self.start.is_none_or(|start| start.location.is_some())
     }
 
     pub fn clauses_of_moves(&self) -> impl Iterator<Item = &'t Spanned<Clause>> {

@@ -1,4 +1,4 @@
-//! Checks what destructible tiles become, and decides which destroyed tiles the search must remember.
+//! Checks what destructible tiles become, and decides which changes to the board the search must remember.
 
 use super::{Checked, Checker, Reported};
 use crate::base::error::Fault;
@@ -45,10 +45,11 @@ impl Checker<'_> {
     pub(super) fn decide_what_is_remembered(&mut self, model: &mut Model) {
         let sees_all_routes = [Fact::Routes, Fact::Cheapest]
             .iter()
-            .any(|&fact| model.prints(&Op::Fact(fact)));
+            .any(|&fact| model.prints(&Op::Fact(fact)))
+            || model.prints(&Op::RoutesModulo);
         self.remember_if_needed(model, sees_all_routes);
         for search in &mut model.searches {
-            let sees_all_routes = [Finding::Routes, Finding::Cheapest]
+            let sees_all_routes = [Finding::Routes, Finding::RoutesModulo, Finding::Cheapest]
                 .iter()
                 .any(|finding| search.asked.contains(finding));
             self.remember_if_needed(&mut search.model, sees_all_routes);
@@ -88,6 +89,10 @@ impl Checker<'_> {
         }
         if let Some(reason) = shared {
             model.remember_destroyed_tiles(reason);
+        }
+        let change = model.block_steps().find(|step| step.changes_board());
+        if let Some(span) = change.map(|step| step.exprs()[0].span) {
+            model.keep_changed_cells(span);
         }
     }
 }

@@ -24,6 +24,7 @@ pub fn type_of(finding: Finding) -> Type {
         | Finding::CostAt
         | Finding::Reached
         | Finding::Routes
+        | Finding::RoutesModulo
         | Finding::RegionAt => Type::Integer,
         Finding::Cells | Finding::Cheapest => Type::Set(Element::Cell),
         Finding::Regions => Type::List(Box::new(Type::Set(Element::Cell))),
@@ -39,6 +40,9 @@ bitflags::bitflags! {
         /// No `minimize max` and no `wait until`, under which a prefix of a cheapest route need not be cheapest.
         const PLAIN_SUMS = 1 << 2;
         const ONE_PIECE = 1 << 3;
+/// No `start with board`.
+const PIECE = 1 << 4;
+const FREE_GOAL = 1 << 5;
         const ROUTE = Self::START.bits() | Self::GOAL.bits();
     }
 }
@@ -47,10 +51,12 @@ impl Needed {
     fn of(finding: Finding) -> Self {
         match finding {
             Finding::Cost => Self::ROUTE,
-            Finding::CostAt | Finding::Reached | Finding::Cells => Self::START,
-            Finding::Routes => Self::ROUTE | Self::PLAIN_SUMS,
-            Finding::Cheapest => Self::ROUTE | Self::PLAIN_SUMS | Self::ONE_PIECE,
-            Finding::Regions | Finding::RegionAt => Self::ONE_PIECE,
+            Finding::CostAt | Finding::Reached | Finding::Cells => Self::START | Self::PIECE,
+            Finding::Routes | Finding::RoutesModulo => {
+                Self::ROUTE | Self::PLAIN_SUMS | Self::FREE_GOAL
+            }
+            Finding::Cheapest => Self::of(Finding::Routes) | Self::of(Finding::Regions),
+            Finding::Regions | Finding::RegionAt => Self::ONE_PIECE | Self::PIECE,
         }
     }
 }
@@ -60,9 +66,9 @@ impl Checker<'_> {
     pub(super) fn demand_for_output(&mut self, op: &Op, name: &str, span: Span) -> Checked<()> {
         let needs = match op {
             Op::Fact(Fact::Cost | Fact::Moves) | Op::Route => Needed::ROUTE,
-            Op::Fact(Fact::Path) | Op::Picture => Needed::ROUTE | Needed::ONE_PIECE,
-            Op::Fact(Fact::Reached | Fact::Cells) | Op::Distances => Needed::START,
-            Op::Fact(Fact::Routes) => Needed::of(Finding::Routes),
+            Op::Fact(Fact::Path) | Op::Picture => Needed::ROUTE | Needed::ONE_PIECE | Needed::PIECE,
+            Op::Fact(Fact::Reached | Fact::Cells) | Op::Distances => Needed::of(Finding::Cells),
+            Op::Fact(Fact::Routes) | Op::RoutesModulo => Needed::of(Finding::Routes),
             Op::Fact(Fact::Cheapest) => Needed::of(Finding::Cheapest),
             Op::Fact(Fact::Regions) => Needed::of(Finding::Regions),
             _ => return Ok(()),
@@ -78,6 +84,11 @@ impl Checker<'_> {
         search: &str,
         span: Span,
     ) -> Checked<()> {
+        let finding = if finding == Finding::RoutesModulo {
+            Finding::Routes
+        } else {
+            finding
+        };
         let field = FINDINGS.iter().find(|(_, known)| *known == finding);
         let what = field.map_or("the cost of a cell".into(), |(name, _)| format!("`{name}`"));
         let needs = Needed::of(finding);
@@ -126,6 +137,23 @@ impl Checker<'_> {
             (
                 "cannot be used with `pieces`",
                 "is about one piece",
+                help.into(),
+            )
+        } else if needs.contains(Needed::PIECE) && !declared.has_piece() {
+            let help = "there is no piece to stand on a cell; `route` tells the moves, and `now` the board at the end";
+            (
+                "cannot be used with `start with board`",
+                "is about a piece",
+                help.into(),
+            )
+        } else if needs.contains(Needed::FREE_GOAL)
+            && matches!(declared.goal, Some(ast::Goal::First { cost: Some(_), .. }))
+        {
+            let help =
+                "pay for the end with a last move, which sets a state that the goal asks for";
+            (
+                "cannot be used with a goal that has a `cost`",
+                "has no count",
                 help.into(),
             )
         } else if needs.contains(Needed::PLAIN_SUMS) && declared.minimize_max {

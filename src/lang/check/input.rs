@@ -1,13 +1,12 @@
 //! The `input` statement.
 
-use super::variable::KeptName;
-use super::{Checked, Checker, Reported, Scope, Type};
+use super::{Checker, Scope, Type};
 use crate::base::error::{Fault, Span};
 use crate::lang::model::expr::{Expr, Op, Uses};
-use crate::lang::model::{Bounds, Count, Format, InputStep, Items, Pattern, Put, Token};
+use crate::lang::model::{Bounds, Count, Format, InputStep, Pattern, Put, Token};
 use crate::lang::syntax::ast::{self, Name, ReadItem, Spanned, Symbols};
 
-type WrittenSteps<'t> = &'t [Spanned<ast::InputStep>];
+type WrittenSteps<'t> = &'t [Spanned<ast::Step>];
 
 /// Where a step stands, in words for a message, if a board or a `cases` is not allowed there.
 type Confined = Option<&'static str>;
@@ -47,7 +46,7 @@ impl<'t> Checker<'t> {
         let mut visible_to_cases = None;
         for step in steps {
             match (&step.node, &pattern.cases) {
-                (ast::InputStep::Cases(count, body), None) => {
+                (ast::Step::Cases(count, body), None) => {
                     let count = self.count(count, body, step.span);
                     let kept_before = self.kept.len();
                     pattern.cases = Some(Box::new((count, self.pattern(body))));
@@ -67,22 +66,22 @@ impl<'t> Checker<'t> {
 
     fn step(
         &mut self,
-        step: &'t Spanned<ast::InputStep>,
+        step: &'t Spanned<ast::Step>,
         into: &mut Vec<InputStep>,
         confined: Confined,
     ) {
         let Spanned { node, span } = step;
         let misplaced = |what| misplaced(what, *span, confined);
         match node {
-            ast::InputStep::Read(items) => into.extend(items.iter().map(|item| self.item(item))),
-            ast::InputStep::Cases(..) => {
+            ast::Step::Read(items) => into.extend(items.iter().map(|item| self.item(item))),
+            ast::Step::Cases(..) => {
                 self.report(misplaced("`cases`"));
             }
-            ast::InputStep::Grid { .. } | ast::InputStep::Fill { .. } if confined.is_some() => {
+            ast::Step::Grid { .. } | ast::Step::Fill { .. } if confined.is_some() => {
                 self.has_board = true;
                 self.report(misplaced("a board"));
             }
-            ast::InputStep::Grid {
+            ast::Step::Grid {
                 sizes,
                 format,
                 is_staggered,
@@ -94,7 +93,7 @@ impl<'t> Checker<'t> {
                     is_staggered: *is_staggered,
                 });
             }
-            ast::InputStep::Fill { sizes, tile } => {
+            ast::Step::Fill { sizes, tile } => {
                 self.demand_two_sizes(sizes, "`fill`", "fill rows, cols with floor", *span);
                 self.symbols_are_numbers = !self.has_symbols(false) && self.has_symbols(true);
                 into.push(InputStep::Fill {
@@ -102,8 +101,8 @@ impl<'t> Checker<'t> {
                     tile: self.placed_tile(tile),
                 });
             }
-            ast::InputStep::SkipUntil(text) => into.push(InputStep::SkipUntil(text.clone())),
-            ast::InputStep::Layer {
+            ast::Step::SkipUntil(text) => into.push(InputStep::SkipUntil(text.clone())),
+            ast::Step::Layer {
                 name,
                 sizes,
                 format,
@@ -118,28 +117,56 @@ impl<'t> Checker<'t> {
                 let sizes = sizes.iter().map(|size| self.number(size)).collect();
                 into.push(self.layer(name, sizes, *format));
             }
-            ast::InputStep::Put(put) => {
+            ast::Step::Put(put) => {
                 let _ = self.permit(Uses::CELLS, "`put`", *span);
                 into.push(InputStep::Put(self.put(put)));
             }
-            ast::InputStep::Keep(name, value) => into.extend(self.keep(name, value).ok()),
-            ast::InputStep::Set(name, value) => into.extend(self.set_variable(name, value).ok()),
-            ast::InputStep::Repeat(count, steps) => {
+            ast::Step::Keep(name, value) => into.extend(self.keep(name, value).ok()),
+            ast::Step::Set {
+                name,
+                index: None,
+                value,
+            } => into.extend(self.set_variable(name, value).ok()),
+            ast::Step::Set { index: Some(_), .. } => {
+                self.refuse_in_input("`set` of one item", *span)
+            }
+            ast::Step::For {
+                toward: Some(_), ..
+            } => self.refuse_in_input("`toward`", *span),
+            ast::Step::For {
+                is_together: true, ..
+            } => self.refuse_in_input("`together`", *span),
+            ast::Step::While(..) => self.refuse_in_input("`while`", *span),
+            ast::Step::Swap(_) => self.refuse_in_input("`swap`", *span),
+            ast::Step::Shift { .. } => self.refuse_in_input("`shift`", *span),
+            ast::Step::Fail(_) => self.refuse_in_input("`fail`", *span),
+            ast::Step::Repeat(count, steps) => {
                 let count = self.count(count, steps, *span);
                 let (body, lists) = self.rounds(steps, IN_REPEAT);
                 into.push(InputStep::Repeat { count, body, lists });
             }
-            ast::InputStep::For {
-                variable,
-                items,
-                body,
-            } => into.extend(self.for_each(variable, items, body).ok()),
-            ast::InputStep::If {
+            ast::Step::For { items, body, .. } => {
+                self.scope = Scope::input();
+                let items = self.each_item(items);
+                let (body, lists) = self.rounds(body, IN_FOR);
+                self.locals.pop();
+                into.extend(
+                    items
+                        .ok()
+                        .map(|items| InputStep::For { items, body, lists }),
+                );
+            }
+            ast::Step::If {
                 test,
                 then,
                 otherwise,
             } => into.push(self.branch(test, [then, otherwise], confined)),
         }
+    }
+
+    fn refuse_in_input(&mut self, what: &str, span: Span) {
+        let fault = Fault::at(span, format!("{what} cannot stand in the input")).label("misplaced");
+        self.report(fault.help("it belongs to a move's `then`, or to `after`"));
     }
 
     fn demand_two_sizes(&mut self, sizes: &[ast::Expr], what: &str, example: &str, span: Span) {
@@ -211,38 +238,6 @@ impl<'t> Checker<'t> {
             }
         }
         (body, lists)
-    }
-
-    fn for_each(
-        &mut self,
-        variable: &'t Name,
-        items: &'t [ast::Expr],
-        steps: WrittenSteps<'t>,
-    ) -> Checked<InputStep> {
-        self.scope = Scope::input();
-        self.refuse_constant(variable);
-        let Ok((over, args, item)) = self.domain(items) else {
-            // The body may have faults of its own, and may read names that are used later.
-            self.kept.insert(&variable.node, KeptName::Faulty);
-            self.rounds(steps, IN_FOR);
-            self.kept.shift_remove(variable.node.as_str());
-            return Err(Reported);
-        };
-        let local = self.local_slots;
-        self.local_slots += 1;
-        let value = Expr::leaf(Op::Local(local), item, variable.span);
-        self.locals.push((&variable.node, value));
-        let (body, lists) = self.rounds(steps, IN_FOR);
-        self.locals.pop();
-        let span = items[0].span.to(items[items.len() - 1].span);
-        let items = Items {
-            name: variable.node.clone(),
-            over,
-            args,
-            local,
-            span,
-        };
-        Ok(InputStep::For { items, body, lists })
     }
 
     fn item(&mut self, item: &'t ReadItem) -> InputStep {
@@ -366,8 +361,8 @@ fn misplaced(what: &str, span: Span, confined: Confined) -> Fault {
         )
 }
 
-fn reads_text(step: &Spanned<ast::InputStep>) -> bool {
-    use ast::InputStep::{Grid, Layer, Read, SkipUntil};
+fn reads_text(step: &Spanned<ast::Step>) -> bool {
+    use ast::Step::{Grid, Layer, Read, SkipUntil};
     matches!(
         step.node,
         Read(_) | SkipUntil(_) | Grid { .. } | Layer { .. }
@@ -376,18 +371,16 @@ fn reads_text(step: &Spanned<ast::InputStep>) -> bool {
 
 /// Adds the names that the steps read, keep, or give to a layer.
 pub(super) fn add_names_read<'t>(
-    steps: impl IntoIterator<Item = &'t Spanned<ast::InputStep>>,
+    steps: impl IntoIterator<Item = &'t Spanned<ast::Step>>,
     names: &mut Vec<&'t Name>,
 ) {
     for step in steps {
         match &step.node {
-            ast::InputStep::Read(items) => {
-                names.extend(items.iter().filter_map(|item| match item {
-                    ReadItem::Value(name, _) | ReadItem::Bounded(name, _) => Some(name),
-                    ReadItem::Literal(_) => None,
-                }))
-            }
-            ast::InputStep::Keep(name, _) | ast::InputStep::Layer { name, .. } => names.push(name),
+            ast::Step::Read(items) => names.extend(items.iter().filter_map(|item| match item {
+                ReadItem::Value(name, _) | ReadItem::Bounded(name, _) => Some(name),
+                ReadItem::Literal(_) => None,
+            })),
+            ast::Step::Keep(name, _) | ast::Step::Layer { name, .. } => names.push(name),
             other => add_names_read(other.inner(), names),
         }
     }

@@ -2,10 +2,12 @@
 
 mod aggregate;
 mod asking;
+mod block;
 mod built_in;
 mod cache;
 mod call;
 mod clauses;
+mod collection;
 mod declarations;
 mod destruction;
 
@@ -22,6 +24,7 @@ mod promise;
 mod route;
 mod scope;
 mod search;
+mod state;
 mod tile;
 
 mod typing;
@@ -34,11 +37,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::base::error::{Fault, Span};
 use crate::base::limits;
 use crate::lang::model::expr::{Expr, Op, Uses};
-use crate::lang::model::{Model, Pattern, Promises, Slot, Tiles, Type};
+use crate::lang::model::{Finding, Model, Pattern, Promises, Slot, Tiles, Type};
 use crate::lang::syntax::{Tree, ast};
 use declarations::Declarations;
 pub use normalize::normalize;
-use scope::Scope;
+use scope::{PieceView, Scope};
 use search::SearchTable;
 
 /// The fault has been recorded, or follows from one that has.
@@ -51,8 +54,12 @@ struct Checker<'t> {
     faults: Vec<Fault>,
     warnings: Vec<Fault>,
     scope: Scope,
-    /// Parameters and aggregate variables, innermost last.
-    locals: Vec<(&'t str, Expr)>,
+    piece_view: PieceView,
+    /// Parameters, and the variables of aggregates, blocks and choices, innermost last. `None` for one whose
+    /// declaration has a fault, so that its uses need no message.
+    locals: Vec<(&'t str, Option<Expr>)>,
+    /// The spans of the names that a block's `keep` declares.
+    variables: FxHashSet<Span>,
     /// The `let`s being written out, each with the span of its use.
     expanding: Vec<(&'t ast::Let, Span)>,
     /// The slot and type of each name read so far.
@@ -94,7 +101,9 @@ pub fn check(tree: &Tree) -> Result<(Model, Vec<Fault>), Vec<Fault>> {
         faults,
         warnings: Vec::new(),
         scope: Scope::input(),
+        piece_view: PieceView::Usual,
         locals: Vec::new(),
+        variables: FxHashSet::default(),
         expanding: Vec::new(),
         visible_reads: IndexMap::new(),
         kept: IndexMap::new(),
@@ -127,10 +136,16 @@ impl<'t> Checker<'t> {
         model.input = input;
         model.promises = self.promises();
         self.templates(&mut model);
+        model.drawings = self.drawings();
         model.examples = self.declared.examples.clone();
         self.finish(&mut model)?;
         model.searches = std::mem::take(&mut self.searches.checked);
         self.decide_what_is_remembered(&mut model);
+        for search in &mut model.searches {
+            if search.asked != [Finding::Cost] {
+                search.model.query.estimate = None;
+            }
+        }
         self.warn_of_unused_names(&model);
         self.warn_of_no_move(&model);
         self.refuse_unreadable_symbols(&model);
@@ -141,7 +156,11 @@ impl<'t> Checker<'t> {
     fn puzzle(&mut self) -> Model {
         let declared = self.declared;
         let [characters, numbers] = self.alphabets();
+        self.piece_view = PieceView::Usual;
         let tiles = self.tiles();
+        if !declared.has_piece() {
+            self.piece_view = PieceView::Absent;
+        }
         let states = declared
             .states
             .values()
@@ -152,6 +171,9 @@ impl<'t> Checker<'t> {
             .values()
             .map(|rule| self.movement(rule))
             .collect();
+        if declared.moves.is_empty() {
+            self.after_block();
+        }
         let maps = declared.maps.values().map(|map| self.map(map)).collect();
         let query = self.query();
         let margin = declared.margin.map(|(width, tile)| {
@@ -170,7 +192,7 @@ impl<'t> Checker<'t> {
             solid: self.solid,
             moves,
             states,
-            wreckage: None,
+            changed_cells: None,
             names: self.names.iter().map(|&name| name.into()).collect(),
             maps,
             query,
@@ -181,6 +203,7 @@ impl<'t> Checker<'t> {
             promises: Promises::default(),
             output: Vec::new(),
             otherwise: Vec::new(),
+            drawings: Vec::new(),
             examples: Vec::new(),
             local_slots: 0,
             cache_slots: 0,

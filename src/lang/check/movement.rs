@@ -1,14 +1,16 @@
-//! Moves, state and maps.
-
-use indexmap::IndexSet;
+//! Moves.
 
 use super::built_in;
+use super::declarations::declared_again;
 use super::names::state_type;
+use super::scope::PieceView;
 use super::{Checker, Scope, Type};
 use crate::base::cell::Offset;
 use crate::base::error::{Fault, Span};
-use crate::lang::model::expr::{Expr, Op, Uses};
-use crate::lang::model::{Assignment, Domain, Map, Model, Move, Offsets, Repeat, State, To};
+use crate::lang::model::expr::{Collection, Element, Expr, Op, Over, Uses};
+use crate::lang::model::{
+    Assignment, BlockStep, Choice, Items, Labels, Model, Move, Offsets, Repeat, To,
+};
 use crate::lang::syntax::ast::{self, Clause, Name, Spanned};
 
 /// What a clause may use before the step is known.
@@ -18,14 +20,15 @@ const LEAVING: Uses = Uses::HERE
     .union(Uses::STATE)
     .union(Uses::MAPS)
     .union(Uses::TILE_COST);
-const STEP: Uses = LEAVING.union(Uses::THERE);
+pub const STEP: Uses = LEAVING.union(Uses::THERE);
 
 /// The clauses that a move has at most one of, and that have a default.
 #[derive(Default)]
 struct Defaulted {
     to: Option<To>,
     repeat: Option<(Repeat, Span)>,
-    labels: Option<Vec<String>>,
+    labels: Option<Labels>,
+    block: Option<Vec<BlockStep>>,
 }
 
 impl<'t> Checker<'t> {
@@ -49,7 +52,9 @@ impl<'t> Checker<'t> {
                 .clauses
                 .iter()
                 .any(|clause| matches!(clause.node, Clause::Forced)),
-            labels: Vec::new(),
+            labels: Labels::Texts(Vec::new()),
+            choices: Vec::new(),
+            block: Vec::new(),
         };
         if rule.offsets.is_empty() {
             rule.offsets.push(Offsets::Turned(
@@ -58,6 +63,9 @@ impl<'t> Checker<'t> {
             ));
         }
         let mut given = Defaulted::default();
+        let outer_view = self.piece_view;
+        self.origin(written, &mut rule);
+        self.choices(written, &mut rule);
         for clause in &written.clauses {
             self.move_clause(clause, &mut rule, &mut given);
         }
@@ -65,10 +73,95 @@ impl<'t> Checker<'t> {
             let fault = Fault::at(*span, "a move with `to any` cannot repeat").label("remove this");
             self.report(fault.help("one step already reaches every such cell"));
         }
-        rule.to = given.to.unwrap_or(To::Offset);
+        rule.to = given.to.unwrap_or(match self.piece_view {
+            // It has a direction, but takes no step.
+            PieceView::Absent => To::Cell(Expr::leaf(Op::Here, Type::Cell, rule.span)),
+            PieceView::Usual | PieceView::Moved => To::Offset,
+        });
         rule.repeat = given.repeat.map_or(Repeat::Once, |(repeat, _)| repeat);
-        rule.labels = given.labels.unwrap_or_default();
+        rule.labels = given.labels.unwrap_or(rule.labels);
+        self.locals.clear();
+        self.piece_view = outer_view;
+        rule.block = given.block.unwrap_or_default();
+        rule.block.extend(self.after_block());
         rule
+    }
+
+    /// Checks `from any`, or refuses the clauses that a move cannot have without it.
+    fn origin(&mut self, written: &'t ast::Move, rule: &mut Move) {
+        let has_piece = self.declared.has_piece();
+        let mut origin = None;
+        for Spanned { node, span } in &written.clauses {
+            if let Clause::FromAny(names) = node {
+                let tiles = self.union(names);
+                self.once(&mut origin, (tiles, *span), "from any", *span);
+            }
+        }
+        let Some((tiles, span)) = origin else {
+            let steps = written
+                .clauses
+                .iter()
+                .filter(|clause| !has_piece && takes_step(&clause.node));
+            for clause in steps {
+                let fault = Fault::at(
+                    clause.span,
+                    "under `start with board`, a move without `from any` takes no step",
+                );
+                self.report(
+                    fault
+                        .label("is about a step")
+                        .help("say where the move begins, as in `from any peg`"),
+                );
+            }
+            return;
+        };
+        if has_piece && self.tree.faults.is_empty() {
+            let fault = Fault::at(span, "`from any` needs `start with board`")
+                .label("the move begins at the piece");
+            self.report(
+                fault.help(
+                    "to act on any cell while the piece stays, write `choose c in now(TILES)`",
+                ),
+            );
+        }
+        self.piece_view = PieceView::Usual;
+        let cells =
+            Expr::leaf(Op::All(tiles), Type::Set(Element::Cell), span).through(Op::Now(tiles));
+        let items = Items {
+            name: "here".into(),
+            over: Over::Items(Collection::Set(Element::Cell)),
+            args: vec![cells],
+            local: self.new_local_slot(),
+            item: Type::Cell,
+            span,
+        };
+        rule.choices.push(Choice {
+            items,
+            is_origin: true,
+        });
+    }
+
+    /// Declares the names of the `choose` clauses, which every other clause sees.
+    fn choices(&mut self, written: &'t ast::Move, rule: &mut Move) {
+        for clause in &written.clauses {
+            let Clause::Choose(each) = &clause.node else {
+                continue;
+            };
+            if self
+                .locals
+                .iter()
+                .any(|(local, _)| *local == each.variable.node)
+            {
+                self.report(declared_again("choice", &each.variable));
+            }
+            self.scope = Scope::new("`choose`", LEAVING);
+            if let Ok(items) = self.each_item(each) {
+                rule.choices.push(Choice {
+                    items,
+                    is_origin: false,
+                });
+            }
+        }
     }
 
     fn move_clause(&mut self, clause: &'t Spanned<Clause>, rule: &mut Move, given: &mut Defaulted) {
@@ -123,9 +216,30 @@ impl<'t> Checker<'t> {
                 if let Some(span) = with_braces {
                     self.warn(label_with_braces(*span));
                 }
-                self.once(&mut given.labels, texts.clone(), "label", span);
+                self.once(
+                    &mut given.labels,
+                    Labels::Texts(texts.clone()),
+                    "label",
+                    span,
+                );
             }
-            Clause::Forced | Clause::Value(_) | Clause::Destructible { .. } => {}
+            Clause::LabelTemplates(templates) => {
+                let scope = Scope::new("a label", LEAVING);
+                let templates = templates
+                    .iter()
+                    .map(|text| self.clause(text, &Type::Text, scope));
+                let labels = Labels::Templates(templates.collect());
+                self.once(&mut given.labels, labels, "label", span);
+            }
+            Clause::Then(steps) => {
+                let block = self.then_block(steps);
+                self.once(&mut given.block, block, "then", span);
+            }
+            Clause::Forced
+            | Clause::FromAny(_)
+            | Clause::Choose(_)
+            | Clause::Value(_)
+            | Clause::Destructible { .. } => {}
         }
     }
 
@@ -164,7 +278,11 @@ impl<'t> Checker<'t> {
         );
     }
 
-    fn offsets(&mut self, written: &'t [Offsets<ast::Expr>], more: Uses) -> Vec<Offsets<Expr>> {
+    pub(super) fn offsets(
+        &mut self,
+        written: &'t [Offsets<ast::Expr>],
+        more: Uses,
+    ) -> Vec<Offsets<Expr>> {
         let scope = Scope::only("offsets", Uses::READS | Uses::BOARD | Uses::LOCALS | more);
         let check = |offsets: &'t Offsets<ast::Expr>| match offsets {
             Offsets::Turned(offset, turns) => {
@@ -211,58 +329,6 @@ impl<'t> Checker<'t> {
         sets.push(Assignment { state, value });
     }
 
-    pub(super) fn state(&mut self, written: &'t ast::State) -> State {
-        self.searches.enter(written.name.span, || {
-            format!("its own `state {}`", written.name.node)
-        });
-        let allowed = Uses::READS | Uses::BOARD | Uses::LOCALS | Uses::SEARCHES;
-        let scope = Scope::only("a state's range", allowed);
-        let mut bound = |bound| self.clause(bound, &Type::Integer, scope);
-        let domain = match &written.domain {
-            ast::Domain::Range(low, high) => Domain::Range(bound(low), bound(high)),
-            ast::Domain::SetOfRange(low, high) => Domain::SetOfRange(bound(low), bound(high)),
-            ast::Domain::Bool => Domain::Bool,
-            ast::Domain::Direction => Domain::Direction,
-            ast::Domain::Cell => Domain::Cell,
-            ast::Domain::SetOfCell => Domain::SetOfCell,
-            ast::Domain::OneOf(names) => {
-                let numbers = names
-                    .iter()
-                    .filter_map(|name| self.names.get_index_of(name.node.as_str()));
-                let distinct: IndexSet<_> = numbers.map(|number| number as i64).collect();
-                Domain::OneOf(Vec::from_iter(distinct))
-            }
-        };
-        let ty = state_type(&written.domain);
-        if written.first.is_none() && matches!(ty, Type::Set(_)) {
-            let fault = Fault::at(written.name.span, "a set cannot start as `any`").label("a set");
-            self.report(fault.help("start it as `{}`, or as `all(TILES)`"));
-        }
-        let scope = match self.declared.pieces {
-            Some(_) => Scope::new("a state's first value, with `pieces`", Uses::MAPS),
-            None => Scope::new("a state's first value", Uses::HERE | Uses::MAPS),
-        };
-        let first = written
-            .first
-            .as_ref()
-            .map(|first| self.clause(first, &ty, scope));
-        State {
-            name: written.name.node.clone(),
-            span: written.name.span,
-            domain,
-            ty,
-            first,
-        }
-    }
-
-    pub(super) fn map(&mut self, written: &'t ast::Map) -> Map {
-        Map {
-            sources: self.union(&written.sources),
-            offsets: self.offsets(&written.offsets, Uses::empty()),
-            through: written.through.as_ref().map(|names| self.union(names)),
-        }
-    }
-
     pub(super) fn warn_of_passed_sets(&mut self, model: &Model) {
         let Some(tile) = model.tiles.iter().find(|tile| !tile.sets.is_empty()) else {
             return;
@@ -277,8 +343,16 @@ impl<'t> Checker<'t> {
     }
 }
 
+fn takes_step(clause: &Clause) -> bool {
+    use Clause::{Blockers, CostEach, Repeat, Slide, To, ToAny, WhenEach};
+    matches!(
+        clause,
+        To(_) | ToAny(_) | Repeat(..) | Slide(_) | Blockers(_) | WhenEach(_) | CostEach(_)
+    )
+}
+
 fn label_with_braces(span: Span) -> Fault {
     Fault::at(span, "a label is printed as it stands, braces and all")
-        .label("not a template")
+        .label("a template only in a move that has `choose`")
         .help(r#"to print the cells of a route, write `{join(c in path: "{c.row},{c.col}", " ")}` in `output`; a plain brace is `\{`"#)
 }

@@ -59,7 +59,7 @@ impl<'t> Checker<'t> {
     pub(super) fn value(&mut self, name: &'t str, span: Span) -> Checked<Expr> {
         let declared = self.declared;
         if let Some((_, local)) = self.locals.iter().rfind(|(local, _)| *local == name) {
-            let local = local.clone();
+            let local = local.clone().ok_or(Reported)?;
             self.grow(local.nodes().count(), span)?;
             return Ok(local);
         }
@@ -197,7 +197,10 @@ impl<'t> Checker<'t> {
             );
         }
         let parameters = binding.parameters.iter().map(|name| name.node.as_str());
-        let outer = std::mem::replace(&mut self.locals, parameters.zip(arguments).collect());
+        let outer = std::mem::replace(
+            &mut self.locals,
+            parameters.zip(arguments.into_iter().map(Some)).collect(),
+        );
         self.expanding.push((binding, span));
         let body = self.infer(&binding.body);
         self.expanding.pop();
@@ -302,5 +305,7 @@ pub fn state_type(domain: &Domain) -> Type {
         Domain::Cell => Type::Cell,
         Domain::SetOfRange(..) => Type::Set(Element::Number),
         Domain::SetOfCell => Type::Set(Element::Cell),
+        Domain::ListOfRange(..) => Type::List(Box::new(Type::Integer)),
+        Domain::ListOfCell => Type::List(Box::new(Type::Cell)),
     }
 }

@@ -4,8 +4,8 @@
 //! - constants are folded, and stand on the right of `+`, `*`, `==`, `!=`, `min` and `max`;
 //! - a constant that is added or subtracted is positive, and `<` with a constant is `<=`;
 //! - `not` stands only before what has no opposite, and no guard is an `and`;
-//! - a set is tested for emptiness as `s == {}`, and a list as `size(s) == 0`;
-//! - only `min`, `max`, `list` and `join` have a filter;
+//! - a set is tested for emptiness as `s == {}`, and a list or a `now` as `size(s) == 0`;
+//! - only `min`, `max`, `list`, `set` and `join` have a filter;
 //! - a count that is only compared with 0 or with the number of items is `any` or `every`, and neither is negated;
 //! - the size of `cells` is `reached`;
 //! - an aggregate does not depend on its own variable, so one over the input alone is cached;
@@ -16,7 +16,7 @@
 
 use super::fold::folded;
 use super::{cache, clauses};
-use crate::lang::model::expr::{Collection, Expr, Fact, Fold, Op, Over, Uses};
+use crate::lang::model::expr::{Collection, Element, Expr, Fact, Fold, Op, Over, Uses};
 use crate::lang::model::{Finding, Model, Type};
 
 /// The same rules in normal form. The input's steps are left as they are.
@@ -211,6 +211,16 @@ fn equality(mut expr: Expr) -> Expr {
             _ => rewritten(differs),
         };
     }
+    if matches!([&left.op, &right.op], [Op::Now(_), Op::EmptySet]) {
+        let size = left
+            .clone()
+            .inside(Op::Size(Collection::Set(Element::Cell)), Type::Integer);
+        return instead(
+            &expr,
+            expr.op.clone(),
+            vec![size, Expr::number(0, right.span)],
+        );
+    }
     let Some(constant) = literal(&expr.args[1]) else {
         return expr;
     };
@@ -222,7 +232,10 @@ fn equality(mut expr: Expr) -> Expr {
         }
         return instead(&expr, Op::Not, vec![test]);
     }
-    if constant == 0 && matches!(left.op, Op::Size(Collection::Set(_))) {
+    if constant == 0
+        && matches!(left.op, Op::Size(Collection::Set(_)))
+        && !matches!(left.args[0].op, Op::Now(_))
+    {
         let [mut size, zero] = operands(&mut expr);
         let set = size.args.remove(0);
         let empty = Expr::leaf(Op::EmptySet, set.ty.clone(), zero.span);
@@ -334,7 +347,9 @@ fn without_filter(fold: Fold, mut filter: Expr) -> Expr {
         }
         Fold::Sum => 0,
         Fold::Product => 1,
-        Fold::Min | Fold::Max | Fold::List | Fold::Bisect | Fold::Join => return filter,
+        Fold::Min | Fold::Max | Fold::List | Fold::Set | Fold::Bisect | Fold::Join => {
+            return filter;
+        }
     };
     let [test, body] = operands(&mut filter);
     instead(

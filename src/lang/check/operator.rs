@@ -81,7 +81,8 @@ impl<'t> Checker<'t> {
             let args = vec![right, self.fit(left, &item, spans[0])?];
             return self.build(Op::Contains(collection), args, Type::Bool, span);
         }
-        if adds_or_subtracts && left.ty.is_set() && right.ty.is_set() {
+        let joins_lists = adds && left.ty.is_list();
+        if joins_lists || adds_or_subtracts && left.ty.is_set() && right.ty.is_set() {
             let Some(ty) = left.ty.join(&right.ty) else {
                 return self.mismatch(&left.ty.to_string(), &right.ty, spans[1]);
             };
@@ -89,7 +90,11 @@ impl<'t> Checker<'t> {
                 self.fit(left, &ty, spans[0])?,
                 self.fit(right, &ty, spans[1])?,
             ];
-            let op = if adds { Op::Union } else { Op::Difference };
+            let op = match adds {
+                true if joins_lists => Op::Append,
+                true => Op::Union,
+                false => Op::Difference,
+            };
             return self.build(op, sides, ty, span);
         }
         let left = with_elements_like(left, &right.ty);
@@ -172,7 +177,7 @@ fn checked_factor(side: Expr) -> Expr {
     side.through(Op::NotNegative)
 }
 
-/// `{}` takes its type from the item that meets it.
+/// `{}` and `[]` take their type from the item that meets them.
 fn with_elements_like(mut set: Expr, item: &Type) -> Expr {
     if set.ty == Type::EmptySet {
         set.ty = Type::Set(if item.is_point() {
@@ -180,6 +185,8 @@ fn with_elements_like(mut set: Expr, item: &Type) -> Expr {
         } else {
             Element::Number
         });
+    } else if set.ty == Type::EmptyList {
+        set.ty = Type::List(Box::new(item.clone()));
     }
     set
 }

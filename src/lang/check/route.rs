@@ -1,9 +1,10 @@
 //! The start, the goal, and what is printed about the route between them.
 
 use super::{Checker, Scope, Type};
+use crate::Cell;
 use crate::base::error::{Fault, Span};
 use crate::lang::model::expr::{Expr, Fact, Op, Trend, Uses};
-use crate::lang::model::{Goal, Location, Model, Query, Start, Tiles};
+use crate::lang::model::{Drawing, Goal, Location, Model, Query, Start, Tiles};
 use crate::lang::syntax::ast;
 
 pub const ELAPSED_HELP: &str = "`elapsed` belongs on the lesser side of a comparison, in a plain `when`; \
@@ -46,6 +47,26 @@ impl<'t> Checker<'t> {
         let goal = declared
             .goal
             .map_or(Goal::Farthest(None), |goal| self.goal(goal));
+        let estimate = declared.estimate.map(|estimate| {
+            self.enter_statement("estimate");
+            self.clause(estimate, &Type::Integer, self.position_scope("`estimate`"))
+        });
+        let estimate =
+            estimate.filter(|_| matches!(goal, Goal::First { .. }) && !declared.minimize_max);
+        if !declared.has_piece()
+            && declared.goal.is_some()
+            && !matches!(goal, Goal::First { location: None, .. })
+        {
+            let fault = Fault::at(
+                declared.spans["goal"],
+                "under `start with board`, the goal is a `goal when`",
+            );
+            self.report(
+                fault
+                    .label("is about a piece")
+                    .help("for example, `goal when now(peg) == {}`"),
+            );
+        }
         let limit = declared.limit.map(|limit| {
             self.enter_statement("limit");
             self.integer(limit, "`limit`", Uses::MAPS)
@@ -54,11 +75,32 @@ impl<'t> Checker<'t> {
             start,
             pieces,
             goal,
+            has_piece: declared.has_piece(),
+            estimate,
             has_start: declared.has_start(),
             has_goal: declared.goal.is_some(),
             limit,
             minimize_max: declared.minimize_max,
         }
+    }
+
+    /// With `pieces`, no one piece is meant.
+    fn position_scope(&self, place: &'static str) -> Scope {
+        let mut sees = Scope::OF_POSITION;
+        sees.set(Uses::HERE, self.declared.pieces.is_none());
+        Scope::new(place, sees)
+    }
+
+    pub(super) fn drawings(&mut self) -> Vec<Drawing> {
+        let declared = self.declared;
+        let drawing = |&(cells, symbol): &(&'t ast::Expr, char)| {
+            self.scope = self.position_scope("`draw`");
+            Some(Drawing {
+                cells: self.cells(cells).ok()?,
+                symbol,
+            })
+        };
+        declared.drawings.iter().filter_map(drawing).collect()
     }
 
     fn open_tiles(&self) -> Tiles {
@@ -77,13 +119,17 @@ impl<'t> Checker<'t> {
 
     fn start(&mut self, start: &'t ast::Start) -> Start {
         self.enter_statement("start");
-        let scope = Scope::new(
-            "`start`",
-            Uses::HERE | Uses::STATE | Uses::MAPS | Uses::TILE_COST,
-        );
+        let scope = Scope::new("`start`", Scope::OF_POSITION);
         Start {
             passing: None,
-            location: self.location(&start.location, "`start at`"),
+            location: match &start.location {
+                Some(location) => self.location(location, "`start at`"),
+                None => Location::At(Expr::leaf(
+                    Op::Offset(Cell::STAY),
+                    Type::Cell,
+                    self.declared.spans["start"],
+                )),
+            },
             when: start.when.as_ref().map(|test| self.guard(test, scope)),
             cost: start
                 .cost
@@ -94,20 +140,24 @@ impl<'t> Checker<'t> {
 
     fn goal(&mut self, goal: &'t ast::Goal) -> Goal {
         self.enter_statement("goal");
-        let scope = Scope::new(
-            "`goal`",
-            Uses::HERE | Uses::STATE | Uses::MAPS | Uses::TILE_COST | Uses::ELAPSED,
-        );
+        let scope = Scope::new("`goal`", Scope::OF_POSITION | Uses::ELAPSED);
         match goal {
             ast::Goal::Each(names) => Goal::Each(self.union(names)),
             ast::Goal::Farthest(names) => {
                 Goal::Farthest(names.as_ref().map(|names| self.union(names)))
             }
-            ast::Goal::First { location, when } => Goal::First {
+            ast::Goal::First {
+                location,
+                when,
+                cost,
+            } => Goal::First {
                 location: location
                     .as_ref()
                     .map(|location| self.location(location, "`goal at`")),
                 when: when.as_ref().map(|test| self.guard(test, scope)),
+                cost: cost
+                    .as_ref()
+                    .map(|cost| self.integer(cost, "a goal's `cost`", Scope::OF_POSITION)),
             },
         }
     }

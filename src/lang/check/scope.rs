@@ -15,7 +15,23 @@ pub struct Scope {
     pub defines_value: bool,
 }
 
+/// What `here` means in the statement that is being checked.
+#[derive(Clone, Copy, PartialEq)]
+pub enum PieceView {
+    Usual,
+    /// Under `start with board`, there is no `here`, `there` or `at`.
+    Absent,
+    /// In `after`, it is where the piece has moved to.
+    Moved,
+}
+
 impl Scope {
+    /// What can be seen of a position, with no move under way.
+    pub const OF_POSITION: Uses = Uses::HERE
+        .union(Uses::STATE)
+        .union(Uses::MAPS)
+        .union(Uses::TILE_COST);
+
     pub fn input() -> Self {
         Self::new("the input", Uses::empty())
     }
@@ -60,7 +76,9 @@ impl Checker<'_> {
             );
         }
         let refused = uses.difference(self.scope.allowed);
-        if refused.is_empty() {
+        let lacks_piece = self.piece_view == PieceView::Absent
+            && uses.intersects(Uses::HERE | Uses::THERE | Uses::TURN);
+        if refused.is_empty() && !lacks_piece {
             return Ok(());
         }
         self.fail(
@@ -69,7 +87,11 @@ impl Checker<'_> {
                 format!("{what} cannot be used in {}", self.scope.place),
             )
             .label("not available")
-            .help(self.why_refused(refused)),
+            .help(if lacks_piece {
+                "`start with board` has no piece; only a move with `from any` begins on a cell"
+            } else {
+                self.why_refused(refused)
+            }),
         )
     }
 
@@ -100,7 +122,7 @@ impl Checker<'_> {
     pub(super) fn at_end(&self, value: Expr) -> Expr {
         let is_about_end = match value.op {
             Op::Here => !matches!(self.declared.goal, Some(ast::Goal::Each(_))),
-            Op::State(_) | Op::PieceAt | Op::Pieces | Op::Fact(Fact::Path) => true,
+            Op::State(_) | Op::PieceAt | Op::Pieces | Op::Now(_) | Op::Fact(Fact::Path) => true,
             _ => false,
         };
         if is_about_end && self.scope.allowed.intersects(Uses::OUTPUT) {

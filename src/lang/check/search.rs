@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::declarations::Declarations;
 use super::finding::type_of;
+use super::scope::PieceView;
 use super::variable::KeptName;
 use super::{Checked, Checker, Reported, Scope};
 use crate::base::error::{Fault, Span};
@@ -92,12 +93,13 @@ impl<'t> Checker<'t> {
     }
 
     /// Builds the expression for a result of a search. `call` is its name, with its arguments if it has any.
+    /// `last` is the cell or the modulus that the finding takes.
     pub(super) fn ask(
         &mut self,
         search: &'t ast::Search,
         call: &'t ast::Expr,
         finding: Finding,
-        cell: Option<&'t ast::Expr>,
+        last: Option<&'t ast::Expr>,
         span: Span,
     ) -> Checked<Expr> {
         let what = format!("the search `{}`", search.name.node);
@@ -113,7 +115,12 @@ impl<'t> Checker<'t> {
         self.permit(Uses::SEARCHES, &what, call.span)?;
         self.count_arguments(&search.name, &search.parameters, call.args.len(), call.span)?;
         let arguments = self.infer_all(&call.args);
-        let cell = cell.map(|cell| self.expect(cell, &Type::Cell)).transpose();
+        let wanted = if finding.takes_cell() {
+            Type::Cell
+        } else {
+            Type::Integer
+        };
+        let last = last.map(|last| self.expect(last, &wanted)).transpose();
         let arguments = arguments?;
         let signature = self.signature(search, &arguments, call)?;
         let declared = &self.searches.declared[&search.name.span];
@@ -124,7 +131,7 @@ impl<'t> Checker<'t> {
             let span = argument.span;
             args.push(self.fit(argument, ty, span)?);
         }
-        args.extend(cell?);
+        args.extend(last?);
         self.refuse_elapsed(&args, "the arguments of a search")?;
         let asked = &mut self.searches.checked[signature.index].asked;
         if !asked.contains(&finding) {
@@ -282,7 +289,7 @@ impl<'t> Checker<'t> {
             &self.searches.declared[&search.name.span],
         );
         let outer_names = self.swap_names(file);
-        let scope = self.scope;
+        let (scope, piece_view) = (self.scope, self.piece_view);
         let locals = take(&mut self.locals);
         let expanding = take(&mut self.expanding);
         let local_slots = take(&mut self.local_slots);
@@ -299,7 +306,7 @@ impl<'t> Checker<'t> {
         let nesting = self.searches.open.pop().map_or(1, |open| open.nesting);
         self.declared = declared;
         self.swap_names(outer_names);
-        self.scope = scope;
+        (self.scope, self.piece_view) = (scope, piece_view);
         self.locals = locals;
         self.expanding = expanding;
         self.local_slots = local_slots;
@@ -348,6 +355,7 @@ impl<'t> Checker<'t> {
                 .insert(&name.node, KeptName::Variable(variable, ty.clone()));
             parameters.push((name.node.clone(), variable));
         }
+        self.piece_view = PieceView::Usual;
         let puts: Vec<_> = search.puts.iter().map(|put| self.search_put(put)).collect();
         let mut model = self.puzzle();
         self.finish(&mut model)?;

@@ -156,7 +156,7 @@ impl<'t> Checker<'t> {
             ExprForm::Aggregate(head) => self.aggregate(head, args, span),
             ExprForm::Binary(operator) => self.binary(*operator, args, span),
             ExprForm::Negate => self.negate(&args[0], span),
-            ExprForm::Field(field) => self.field(&args[0], field, span),
+            ExprForm::Field(field) => self.field(args, field, span),
             ExprForm::Index => self.index(args, span),
             ExprForm::Group if args.len() == 1 => self.infer(&args[0]),
             ExprForm::Group => self.pair(args, span),
@@ -168,7 +168,7 @@ impl<'t> Checker<'t> {
                 span,
             )),
             ExprForm::Text(text) => self.text(text, span),
-            ExprForm::EmptySet => Ok(Expr::leaf(Op::EmptySet, Type::EmptySet, span)),
+            ExprForm::Set => self.set_literal(args, span),
             ExprForm::Template => self.concatenation(args, span),
             ExprForm::Not => self.not(args, span),
             ExprForm::List => self.list(args, span),
@@ -191,12 +191,6 @@ impl<'t> Checker<'t> {
     fn not(&mut self, written: &'t [ast::Expr], span: Span) -> Checked<Expr> {
         let test = self.expect_all(written, &[Type::Bool])?;
         self.build(Op::Not, test, Type::Bool, span)
-    }
-
-    fn list(&mut self, written: &'t [ast::Expr], span: Span) -> Checked<Expr> {
-        let items = self.infer_all(written)?;
-        let (items, ty) = self.unify(items, written)?;
-        self.build(Op::List, items, Type::List(Box::new(ty)), span)
     }
 
     fn is(&mut self, names: &[Name], written: &'t [ast::Expr], span: Span) -> Checked<Expr> {
@@ -228,9 +222,26 @@ impl<'t> Checker<'t> {
         }
     }
 
-    fn field(&mut self, owner: &'t ast::Expr, field: &Name, span: Span) -> Checked<Expr> {
-        if let Some(search) = self.search_in(owner) {
-            return self.search_field(search, owner, field, span);
+    /// Only a search's `.routes` has a second argument.
+    fn field(&mut self, args: &'t [ast::Expr], field: &Name, span: Span) -> Checked<Expr> {
+        let (owner, argument) = (&args[0], args.get(1));
+        match (self.search_in(owner), argument) {
+            (Some(search), None) => return self.search_field(search, owner, field, span),
+            (Some(search), Some(_)) if field.node == "routes" => {
+                return self.routes_modulo_of(search, args, span);
+            }
+            (_, Some(argument)) => {
+                let fault = Fault::at(
+                    argument.span,
+                    format!("`.{}` takes no argument", field.node),
+                );
+                return self.fail(
+                    fault
+                        .label("remove this")
+                        .help("only a search's `.routes(M)` takes one"),
+                );
+            }
+            (None, None) => {}
         }
         let typed = self.infer(owner)?;
         let (op, ty) = match field.node.as_str() {
@@ -308,5 +319,5 @@ impl<'t> Checker<'t> {
 fn union_as_value(span: Span) -> Fault {
     Fault::at(span, "a union of tiles is not a value")
         .label("tiles")
-        .help("tiles may follow `is`, and are arguments of `first`, `all` and `scan`")
+        .help("tiles may follow `is`, and are arguments of `first`, `all`, `now` and `scan`")
 }

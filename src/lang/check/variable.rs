@@ -90,15 +90,17 @@ impl<'t> Checker<'t> {
             }
         };
         self.scope = Scope::input();
+        Ok(InputStep::Set(variable, self.new_value(&ty, written)?))
+    }
+
+    /// The value of a `set`, for a variable of this type.
+    pub(super) fn new_value(&mut self, ty: &Type, written: &'t ast::Expr) -> Checked<Expr> {
         let value = self.infer(written)?;
         // A variable that began as a bare pair takes a cell and an offset alike.
-        if ty == Type::Pair && value.ty.is_point() {
-            return Ok(InputStep::Set(variable, value));
+        if *ty == Type::Pair && value.ty.is_point() {
+            return Ok(value);
         }
-        Ok(InputStep::Set(
-            variable,
-            self.fit(value, &ty, written.span)?,
-        ))
+        self.fit(value, ty, written.span)
     }
 
     pub(super) fn layer(&mut self, name: &'t Name, sizes: Vec<Expr>, format: Format) -> InputStep {

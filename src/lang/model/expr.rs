@@ -77,6 +77,10 @@ pub enum Op {
     Is(Tiles),
     First(Tiles),
     All(Tiles),
+    /// Its argument is the `All` of the same tiles.
+    Now(Tiles),
+    /// The cells of a set that are joined to a cell, which comes first.
+    Group,
     Scan(Tiles),
     MapAt(usize),
     List,
@@ -85,6 +89,11 @@ pub enum Op {
     Index(Collection),
     Insert(Element),
     Remove(Element),
+    /// Two lists, one after the other.
+    Append,
+    Take,
+    /// A list, an index, and the item that takes that place.
+    Replace,
     Union,
     Difference,
     Sorted(Element),
@@ -96,6 +105,8 @@ pub enum Op {
     /// A result of the named search with this index. Its arguments come first, then a cell if the finding takes one.
     Search(usize, Finding),
     Fact(Fact),
+    /// `routes(M)`.
+    RoutesModulo,
     /// Wraps a part of the output that is about the end of the route. It is a fault if there is none.
     AtEnd,
     /// Texts, one after another.
@@ -139,6 +150,7 @@ pub enum Fold {
     Min,
     Max,
     List,
+    Set,
     First,
     Bisect,
     Join,
@@ -149,7 +161,9 @@ impl Fold {
     pub fn is_monotonic(self) -> bool {
         match self {
             Self::Count | Self::Any | Self::Every | Self::Sum | Self::Min | Self::Max => true,
-            Self::Product | Self::List | Self::First | Self::Bisect | Self::Join => false,
+            Self::Product | Self::List | Self::Set | Self::First | Self::Bisect | Self::Join => {
+                false
+            }
         }
     }
 }
@@ -231,12 +245,13 @@ impl Op {
             Self::Read(_) => Uses::READS,
             Self::Extent(_) | Self::First(_) | Self::All(_) => Uses::BOARD,
             // Its cells wrap round the board.
-            Self::Aggregate(_, Over::Box, _) => Uses::BOARD,
+            Self::Aggregate(_, Over::Box, _) | Self::Group => Uses::BOARD,
             Self::Value
             | Self::DefaultValue
             | Self::Symbol
             | Self::Is(_)
             | Self::Scan(_)
+            | Self::Now(_)
             | Self::Wrap => Uses::CELLS,
             Self::Cost => Uses::CELLS | Uses::TILE_COST,
             Self::MapAt(_) => Uses::MAPS,
@@ -258,6 +273,7 @@ impl Op {
                 | Fact::Cheapest
                 | Fact::Regions,
             )
+            | Self::RoutesModulo
             | Self::Concatenate
             | Self::Distances
             | Self::Decimal
@@ -300,6 +316,9 @@ impl Op {
             | Self::Index(_)
             | Self::Insert(_)
             | Self::Remove(_)
+            | Self::Append
+            | Self::Take
+            | Self::Replace
             | Self::Union
             | Self::Difference
             | Self::Sorted(_)

@@ -1,7 +1,7 @@
 //! The checked steps of an `input`.
 
-use super::TileId;
 use super::expr::{Expr, Over};
+use super::{TileId, Type};
 use crate::base::error::Span;
 pub use crate::lang::syntax::ast::{Count, Format, Token};
 
@@ -91,7 +91,7 @@ impl Variable {
     }
 }
 
-/// What a `for` runs over.
+/// What a `for` or a `choose` runs over.
 #[derive(Clone, Debug)]
 pub struct Items {
     /// The name of the loop variable.
@@ -101,6 +101,7 @@ pub struct Items {
     pub args: Vec<Expr>,
     /// The `Op::Local` that stands for the item.
     pub local: usize,
+    pub item: Type,
     pub span: Span,
 }
 
@@ -198,7 +199,7 @@ impl Pattern {
     }
 }
 
-/// A change to one cell, in the input or for one named search.
+/// A change to one cell, in the input, in a block, or for one named search.
 #[derive(Clone, Debug)]
 pub struct Put {
     pub tile: TileId,

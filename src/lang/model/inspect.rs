@@ -81,6 +81,7 @@ impl Expr {
             | Op::Symbol
             | Op::Is(_)
             | Op::All(_)
+            | Op::Now(_)
             | Op::MapAt(_)
             | Op::List
             | Op::Size(_)
@@ -178,7 +179,13 @@ impl Aggregate<'_> {
         match self.fold {
             Fold::Count | Fold::Any | Fold::First | Fold::Bisect => Some(true),
             Fold::Every => Some(false),
-            Fold::Sum | Fold::Product | Fold::Min | Fold::Max | Fold::List | Fold::Join => None,
+            Fold::Sum
+            | Fold::Product
+            | Fold::Min
+            | Fold::Max
+            | Fold::List
+            | Fold::Set
+            | Fold::Join => None,
         }
     }
 }

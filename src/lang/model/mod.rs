@@ -1,9 +1,11 @@
 //! Checked rules: what every later stage works from.
 
 pub mod alphabet;
+mod block;
 pub mod expr;
 mod input;
 mod inspect;
+mod movement;
 mod promise;
 mod search;
 mod tile_id;
@@ -15,9 +17,11 @@ use std::sync::Arc;
 use crate::base::error::Span;
 pub use crate::lang::syntax::ast::Offsets;
 use alphabet::Alphabet;
+pub use block::{BlockStep, Choice, Drawing, all_steps};
 use expr::{Expr, Op, Uses};
 pub use input::*;
 pub use inspect::{Aggregate, TextPiece};
+pub use movement::{Labels, Move, Repeat, To};
 pub use promise::{Promise, Promises};
 pub use search::{Finding, NamedSearch};
 pub use tile_id::TileId;
@@ -34,8 +38,8 @@ pub struct Model {
     pub solid: Tiles,
     pub moves: Vec<Move>,
     pub states: Vec<State>,
-    /// The hidden state that holds the destroyed cells, where they must be remembered.
-    pub wreckage: Option<usize>,
+    /// The hidden state that holds the changed cells, if a block changes any or destroyed tiles are remembered. It is the last.
+    pub changed_cells: Option<usize>,
     /// The names of every `one of`.
     pub names: Vec<String>,
     pub maps: Vec<Map>,
@@ -48,6 +52,7 @@ pub struct Model {
     pub promises: Promises,
     pub output: Vec<Expr>,
     pub otherwise: Vec<Expr>,
+    pub drawings: Vec<Drawing>,
     pub examples: Vec<Example>,
     pub local_slots: usize,
     pub cache_slots: usize,
@@ -70,6 +75,9 @@ pub struct Query {
     pub pieces: Option<Pieces>,
     /// If the rules have none, `goal farthest`.
     pub goal: Goal,
+    /// False under `start with board`. Every position then has the board's first cell as its cell.
+    pub has_piece: bool,
+    pub estimate: Option<Expr>,
     pub has_start: bool,
     pub has_goal: bool,
     pub limit: Option<Expr>,
@@ -77,6 +85,20 @@ pub struct Query {
 }
 
 impl Query {
+    /// Whether a position's cell is where the last move ended.
+    pub fn has_one_piece(&self) -> bool {
+        self.has_piece && self.pieces.is_none()
+    }
+
+    /// The goal's `when` and `cost`, and the estimate: all that is asked of a position besides its moves.
+    pub fn position_exprs(&self) -> impl Iterator<Item = &Expr> {
+        self.goal
+            .when()
+            .into_iter()
+            .chain(self.goal.cost())
+            .chain(&self.estimate)
+    }
+
     /// Whether it asks for a route. If not, there is nothing that `otherwise` could report.
     pub fn is_complete(&self) -> bool {
         self.has_start && self.has_goal
@@ -153,43 +175,8 @@ pub struct Assignment {
 }
 
 #[derive(Clone, Debug)]
-pub struct Move {
-    pub name: Arc<str>,
-    pub span: Span,
-    pub offsets: Vec<Offsets<Expr>>,
-    /// The guards checked before the steps, for each step, and after them.
-    pub leading: Vec<Expr>,
-    pub each: Vec<Expr>,
-    pub trailing: Vec<Expr>,
-    pub cost: Option<Expr>,
-    pub cost_each: Option<Expr>,
-    /// The cost so far at which the move may begin.
-    pub wait: Option<Expr>,
-    pub sets: Vec<Assignment>,
-    pub to: To,
-    pub repeat: Repeat,
-    pub forced: bool,
-    pub labels: Vec<String>,
-}
-
-#[derive(Clone, Debug)]
-pub enum To {
-    Offset,
-    Cell(Expr),
-    Any(Tiles),
-}
-
-#[derive(Clone, Debug)]
-pub enum Repeat {
-    Once,
-    Counted(Expr, Option<Expr>),
-    /// Until blocked, and while the expression holds if there is one.
-    Slide(Option<Expr>),
-}
-
-#[derive(Clone, Debug)]
 pub struct State {
-    pub name: String,
+    pub name: Arc<str>,
     pub span: Span,
     pub domain: Domain,
     pub ty: Type,
@@ -206,6 +193,10 @@ pub enum Domain {
     Cell,
     SetOfRange(Expr, Expr),
     SetOfCell,
+    ListOfRange(Expr, Expr),
+    ListOfCell,
+    /// That of `Model::changed_cells`.
+    ChangedCells,
 }
 
 #[derive(Clone, Debug)]
@@ -235,6 +226,7 @@ pub enum Goal {
     First {
         location: Option<Location>,
         when: Option<Expr>,
+        cost: Option<Expr>,
     },
     Each(Tiles),
     Farthest(Option<Tiles>),
@@ -250,10 +242,16 @@ pub struct Example {
 impl Domain {
     pub fn exprs(&self) -> Vec<&Expr> {
         match self {
-            Self::Range(low, high) | Self::SetOfRange(low, high) => vec![low, high],
-            Self::Bool | Self::OneOf(_) | Self::Direction | Self::Cell | Self::SetOfCell => {
-                Vec::new()
+            Self::Range(low, high) | Self::SetOfRange(low, high) | Self::ListOfRange(low, high) => {
+                vec![low, high]
             }
+            Self::Bool
+            | Self::OneOf(_)
+            | Self::Direction
+            | Self::Cell
+            | Self::SetOfCell
+            | Self::ListOfCell
+            | Self::ChangedCells => Vec::new(),
         }
     }
 }
@@ -283,74 +281,15 @@ impl Tile {
     }
 }
 
-impl Move {
-    pub fn guards(&self) -> impl Iterator<Item = &Expr> {
-        self.leading.iter().chain(&self.each).chain(&self.trailing)
-    }
-
-    /// The clauses that say where it goes and what it costs: all but the guards and the `set`s.
-    pub fn course(&self) -> impl Iterator<Item = &Expr> {
-        let Self {
-            name: _,
-            span: _,
-            labels: _,
-            forced: _,
-            leading: _,
-            each: _,
-            trailing: _,
-            sets: _,
-            offsets,
-            cost,
-            cost_each,
-            wait,
-            to,
-            repeat,
-        } = self;
-        let to = match to {
-            To::Cell(cell) => Some(cell),
-            To::Offset | To::Any(_) => None,
-        };
-        let repeat = match repeat {
-            Repeat::Once => [None, None],
-            Repeat::Counted(least, most) => [Some(least), most.as_ref()],
-            Repeat::Slide(test) => [test.as_ref(), None],
-        };
-        let offsets = offsets.iter().map(Offsets::expr);
-        offsets
-            .chain(to)
-            .chain(repeat.into_iter().flatten())
-            .chain(cost)
-            .chain(cost_each)
-            .chain(wait)
-    }
-
-    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
-        self.guards()
-            .chain(self.course())
-            .chain(self.sets.iter().map(|set| &set.value))
-    }
-
-    /// Whether it ends in the cell where it began, wherever it is made.
-    pub fn goes_nowhere(&self) -> bool {
-        let is_stay = |offsets: &Offsets<Expr>| matches!(offsets, Offsets::Turned(offset, _) if offset.op == Op::Offset(crate::Cell::STAY));
-        self.offsets.iter().all(is_stay) && matches!(self.to, To::Offset)
-    }
-
-    /// Whether it is a single step that goes nowhere.
-    pub fn stays(&self) -> bool {
-        self.goes_nowhere() && !self.repeats()
-    }
-
-    pub fn slides(&self) -> bool {
-        matches!(self.repeat, Repeat::Slide(_))
-    }
-
-    pub fn repeats(&self) -> bool {
-        !matches!(self.repeat, Repeat::Once)
-    }
-}
-
 impl Goal {
+    pub fn cost(&self) -> Option<&Expr> {
+        if let Self::First { cost, .. } = self {
+            cost.as_ref()
+        } else {
+            None
+        }
+    }
+
     pub fn location(&self) -> Option<&Location> {
         match self {
             Self::First { location, .. } => location.as_ref(),
@@ -388,9 +327,9 @@ impl Model {
         self.characters.claims().next().is_none() && self.numbers.claims().next().is_some()
     }
 
-    /// Every `set`, of moves and of tiles.
+    /// Every `set` of a state, in moves, blocks and tiles.
     pub fn assignments(&self) -> impl Iterator<Item = &Assignment> {
-        let of_moves = self.moves.iter().flat_map(|rule| &rule.sets);
+        let of_moves = self.moves.iter().flat_map(Move::assignments);
         of_moves.chain(self.tiles.iter().flat_map(|tile| &tile.sets))
     }
 
@@ -428,6 +367,21 @@ impl Model {
             .chain(self.moves.iter().flat_map(Move::exprs))
     }
 
+    /// Every expression that a search may work out once it has its starts.
+    pub fn search_exprs(&self) -> impl Iterator<Item = &Expr> {
+        self.movement_exprs().chain(self.query.position_exprs())
+    }
+
+    /// The steps of every block, at any depth.
+    pub fn block_steps(&self) -> impl Iterator<Item = &BlockStep> {
+        self.moves.iter().flat_map(|rule| all_steps(&rule.block))
+    }
+
+    /// The states that the rules declare.
+    pub fn declared_states(&self) -> &[State] {
+        &self.states[..self.changed_cells.unwrap_or(self.states.len())]
+    }
+
     pub fn prints(&self, op: &Op) -> bool {
         self.output
             .iter()
@@ -443,33 +397,39 @@ impl Model {
         tile
     }
 
-    /// These tiles, and those that become one of them when they are destroyed.
-    pub fn with_destructible_sources(&self, tiles: &Tiles) -> Tiles {
-        let sources = TileId::all(&self.tiles).filter(|&tile| tiles.has(self.rubble(tile)));
+    /// The tiles, as read, of the cells that may come to be of these tiles.
+    pub fn possible_sources(&self, tiles: &Tiles) -> Tiles {
+        let is_open = self.block_steps().any(BlockStep::changes_board);
+        let sources =
+            TileId::all(&self.tiles).filter(|&tile| is_open || tiles.has(self.rubble(tile)));
         Tiles {
             bits: sources.fold(tiles.bits, |bits, tile| bits | tile.bit()),
             ..*tiles
         }
     }
 
-    /// Adds a hidden state for the destroyed cells. `reason` is recorded for each tile that is not remembered yet.
+    /// Makes destruction a change to the board. `reason` is recorded for each tile that is not remembered yet.
     pub fn remember_destroyed_tiles(&mut self, reason: &'static str) {
-        for tile in &mut self.tiles {
-            let Some(destruction) = &mut tile.destruction else {
-                continue;
-            };
-            destruction.remembered.get_or_insert(reason);
-            if self.wreckage.is_none() {
-                let ty = Type::Set(expr::Element::Cell);
-                self.wreckage = Some(self.states.len());
-                self.states.push(State {
-                    name: "destroyed tiles".into(),
-                    span: tile.span,
-                    domain: Domain::SetOfCell,
-                    first: Some(Expr::leaf(Op::EmptySet, ty.clone(), tile.span)),
-                    ty,
-                });
+        for tile in TileId::all(&self.tiles) {
+            if let Some(destruction) = &mut self.tiles[tile].destruction {
+                destruction.remembered.get_or_insert(reason);
+                self.keep_changed_cells(self.tiles[tile].span);
             }
+        }
+    }
+
+    /// Adds the hidden state, unless it is there. `span` is that of what changes the board.
+    pub fn keep_changed_cells(&mut self, span: Span) {
+        if self.changed_cells.is_none() {
+            let ty = Type::List(Box::new(Type::Integer));
+            self.changed_cells = Some(self.states.len());
+            self.states.push(State {
+                name: "changed cells".into(),
+                span,
+                domain: Domain::ChangedCells,
+                first: Some(Expr::leaf(Op::EmptySet, ty.clone(), span)),
+                ty,
+            });
         }
     }
 

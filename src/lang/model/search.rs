@@ -27,6 +27,8 @@ pub enum Finding {
     CostAt,
     Reached,
     Routes,
+    /// `s.routes(M)`. `M` follows the search's own arguments.
+    RoutesModulo,
     Cells,
     Cheapest,
     Regions,

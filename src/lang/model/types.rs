@@ -19,6 +19,8 @@ pub enum Type {
     Set(Element),
     /// `{}`, which fits any set.
     EmptySet,
+    /// `[]`, which fits any list.
+    EmptyList,
 }
 
 impl Type {
@@ -39,6 +41,10 @@ impl Type {
         matches!(self, Self::Set(_) | Self::EmptySet)
     }
 
+    pub fn is_list(&self) -> bool {
+        matches!(self, Self::List(_) | Self::EmptyList)
+    }
+
     /// The type that both fit, if there is one.
     pub fn join(&self, other: &Self) -> Option<Self> {
         Some(match (self, other) {
@@ -47,6 +53,9 @@ impl Type {
             (Self::Pair, point) | (point, Self::Pair) if point.is_point() => point.clone(),
             (Self::EmptySet, set @ Self::Set(_)) | (set @ Self::Set(_), Self::EmptySet) => {
                 set.clone()
+            }
+            (Self::EmptyList, list @ Self::List(_)) | (list @ Self::List(_), Self::EmptyList) => {
+                list.clone()
             }
             (Self::List(item), Self::List(other)) => Self::List(Box::new(item.join(other)?)),
             _ => return None,
@@ -57,6 +66,7 @@ impl Type {
     pub fn items(&self) -> Option<(Collection, Self)> {
         Some(match self {
             Self::Text => (Collection::List, Self::Character),
+            Self::EmptyList => (Collection::List, Self::Integer),
             Self::List(item) => (Collection::List, (**item).clone()),
             Self::Set(Element::Cell) => (Collection::Set(Element::Cell), Self::Cell),
             Self::Set(Element::Number) | Self::EmptySet => {
@@ -82,6 +92,7 @@ impl fmt::Display for Type {
             Self::Set(Element::Number) => "a set of numbers",
             Self::Set(Element::Cell) => "a set of cells",
             Self::EmptySet => "a set",
+            Self::EmptyList => "a list",
         })
     }
 }

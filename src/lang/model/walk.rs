@@ -2,7 +2,8 @@
 
 use super::expr::Expr;
 use super::{
-    Domain, Goal, InputStep, Location, Model, Move, Offsets, Query, Repeat, Start, State, Tile, To,
+    BlockStep, Domain, Goal, InputStep, Labels, Location, Model, Move, Offsets, Query, Repeat,
+    Start, State, Tile, To,
 };
 
 impl Model {
@@ -24,6 +25,7 @@ impl Model {
         of_query(&mut self.query, &mut all);
         all.extend(self.margin.as_mut().map(|(width, _)| width));
         all.extend(self.promises.tests.iter_mut().map(|(test, _)| test));
+        all.extend(self.drawings.iter_mut().map(|drawing| &mut drawing.cells));
         all.extend(&mut self.output);
         all.extend(&mut self.otherwise);
         all
@@ -84,6 +86,43 @@ fn of_steps<'m>(steps: &'m mut [InputStep], all: &mut Vec<&'m mut Expr>) {
     }
 }
 
+fn of_block<'m>(block: &'m mut [BlockStep], all: &mut Vec<&'m mut Expr>) {
+    for step in block {
+        match step {
+            BlockStep::SetState(set) => all.push(&mut set.value),
+            BlockStep::Keep(_, value)
+            | BlockStep::SetVariable(_, value)
+            | BlockStep::Carry(value) => all.push(value),
+            BlockStep::Put(put) => all.extend([&mut put.cell].into_iter().chain(&mut put.symbol)),
+            BlockStep::Swap(cells) => all.extend(cells),
+            BlockStep::Shift { cells, by, .. } => all.extend([cells, by]),
+            BlockStep::If {
+                test,
+                then,
+                otherwise,
+            } => {
+                all.push(test);
+                of_block(then, all);
+                of_block(otherwise, all);
+            }
+            BlockStep::For {
+                items,
+                toward,
+                body,
+                ..
+            } => {
+                all.extend(items.args.iter_mut().chain(toward));
+                of_block(body, all);
+            }
+            BlockStep::While { test, body } => {
+                all.push(test);
+                of_block(body, all);
+            }
+            BlockStep::Fail(..) => {}
+        }
+    }
+}
+
 fn of_tile<'m>(tile: &'m mut Tile, all: &mut Vec<&'m mut Expr>) {
     all.extend(&mut tile.guards);
     all.extend(&mut tile.cost);
@@ -99,7 +138,9 @@ fn of_move<'m>(rule: &'m mut Move, all: &mut Vec<&'m mut Expr>) {
         name: _,
         span: _,
         forced: _,
-        labels: _,
+        labels,
+        choices,
+        block,
         offsets,
         leading,
         each,
@@ -111,6 +152,11 @@ fn of_move<'m>(rule: &'m mut Move, all: &mut Vec<&'m mut Expr>) {
         to,
         repeat,
     } = rule;
+    if let Labels::Templates(templates) = labels {
+        all.extend(templates);
+    }
+    all.extend(choices.iter_mut().flat_map(|choice| &mut choice.items.args));
+    of_block(block, all);
     all.extend(offsets.iter_mut().map(of_offsets));
     all.extend(leading.iter_mut().chain(each).chain(trailing));
     all.extend(cost.iter_mut().chain(cost_each).chain(wait));
@@ -135,7 +181,10 @@ fn of_offsets(offsets: &mut Offsets<Expr>) -> &mut Expr {
 }
 
 fn of_state<'m>(state: &'m mut State, all: &mut Vec<&'m mut Expr>) {
-    if let Domain::Range(low, high) | Domain::SetOfRange(low, high) = &mut state.domain {
+    if let Domain::Range(low, high)
+    | Domain::SetOfRange(low, high)
+    | Domain::ListOfRange(low, high) = &mut state.domain
+    {
         all.extend([low, high]);
     }
     all.extend(&mut state.first);
@@ -152,11 +201,16 @@ fn of_query<'m>(query: &'m mut Query, all: &mut Vec<&'m mut Expr>) {
         all.push(cell);
     }
     all.extend(when.iter_mut().chain(cost));
-    if let Goal::First { location, when } = &mut query.goal {
+    if let Goal::First {
+        location,
+        when,
+        cost,
+    } = &mut query.goal
+    {
         if let Some(Location::At(cell)) = location {
             all.push(cell);
         }
-        all.extend(when);
+        all.extend(when.iter_mut().chain(cost));
     }
-    all.extend(&mut query.limit);
+    all.extend(query.limit.iter_mut().chain(&mut query.estimate));
 }

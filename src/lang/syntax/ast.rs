@@ -16,7 +16,7 @@ pub type TileNames = Vec<Name>;
 #[derive(Debug)]
 pub enum Statement {
     Extends(Name),
-    Input(Vec<Spanned<InputStep>>),
+    Input(Vec<Spanned<Step>>),
     Require(Require),
     Tile(Tile),
     Move(Move),
@@ -27,6 +27,9 @@ pub enum Statement {
     Start(Start),
     Pieces(Pieces),
     Goal(Goal),
+    After(Block),
+    Estimate(Expr),
+    Draw(Expr, char),
     Limit(Expr),
     Minimize { max: bool },
     Wrap { rows: bool, cols: bool },
@@ -86,6 +89,11 @@ pub enum Clause {
     Slide(Option<Expr>),
     Wait(Expr),
     Forced,
+    FromAny(TileNames),
+    Choose(EachItem),
+    Then(Block),
+    /// The labels of a move that has a `choose`, each a template.
+    LabelTemplates(Vec<Expr>),
     Labels {
         texts: Vec<String>,
         /// The first label with braces, which was probably meant as a template.
@@ -110,6 +118,8 @@ pub enum Domain {
     Cell,
     SetOfRange(Expr, Expr),
     SetOfCell,
+    ListOfRange(Expr, Expr),
+    ListOfCell,
 }
 
 #[derive(Debug)]
@@ -151,7 +161,8 @@ pub enum Location {
 
 #[derive(Debug)]
 pub struct Start {
-    pub location: Location,
+    /// `None` for `start with board`.
+    pub location: Option<Location>,
     pub when: Option<Expr>,
     pub cost: Option<Expr>,
 }
@@ -161,6 +172,7 @@ pub enum Goal {
     First {
         location: Option<Box<Location>>,
         when: Option<Expr>,
+        cost: Option<Box<Expr>>,
     },
     Each(TileNames),
     Farthest(Option<TileNames>),
@@ -179,13 +191,13 @@ pub enum ExprForm {
     Number(i64),
     Character(char),
     Text(String),
-    EmptySet,
+    Set,
     Name(String),
     /// Tiles with `|` between them, as an argument.
     Union(TileNames),
     Call(Name),
     Aggregate(AggregateHead),
-    /// The texts and holes of a `join`'s template.
+    /// The texts and holes of the template of a `join` or a label.
     Template,
     /// One expression in brackets, or the two or three coordinates of a pair.
     Group,

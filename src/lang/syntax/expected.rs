@@ -2,13 +2,13 @@
 
 use indexmap::IndexSet;
 use pest::Parser;
-use pest::error::ErrorVariant;
+use pest::error::{Error, ErrorVariant, InputLocation};
 
 use super::{Grammar, Rule, TreeBuilder};
 use crate::base::error::{Fault, Span, listed, quoted};
 
 /// The word that begins each statement, with an example of it.
-pub const STATEMENTS: [(&str, &str); 18] = [
+pub const STATEMENTS: [(&str, &str); 21] = [
     ("extends", r#"extends "tank.rules""#),
     ("input", "input { read rows, cols; grid rows, cols }"),
     ("tile", r#"tile mud "~" { cost 3 }"#),
@@ -20,6 +20,9 @@ pub const STATEMENTS: [(&str, &str); 18] = [
     ("pieces", "pieces on car joined"),
     ("search", "search from(a) { start at a }"),
     ("goal", "goal at (height - 1, width - 1)"),
+    ("after", "after { if here is coin { put floor at here } }"),
+    ("estimate", "estimate abs(here.row - 9)"),
+    ("draw", "draw body as 'o'"),
     ("limit", "limit 100"),
     ("minimize", "minimize max"),
     ("board", "board wrap rows, cols"),
@@ -46,8 +49,14 @@ const OFFSET_WORDS: [&str; 10] = [
     "stay",
 ];
 
-pub fn fault(builder: &TreeBuilder, piece: &str, at: usize, error: &ErrorVariant<Rule>) -> Fault {
-    let rules: &[Rule] = match error {
+pub fn place_of(error: &Error<Rule>) -> usize {
+    let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
+    at
+}
+
+pub fn fault(builder: &TreeBuilder, piece: &str, error: &Error<Rule>) -> Fault {
+    let at = place_of(error);
+    let rules: &[Rule] = match &error.variant {
         ErrorVariant::ParsingError { positives, .. } => positives,
         ErrorVariant::CustomError { .. } => &[],
     };
@@ -145,22 +154,24 @@ fn misplaced(before: &str, word: &str, rest: &str, wants_value: bool) -> Option<
     let is_connective = |word: Option<&str>| word.is_some_and(|word| CONNECTIVES.contains(&word));
     let ends_open = before.trim_end().ends_with(['+', '-', '*'])
         || is_connective(before.split_whitespace().next_back());
-    let follows_block = before.trim_end().ends_with('}') && before.starts_with("input");
     match word {
-        "" | "else" if follows_block && rest.trim_start().starts_with("else") => {
-            Some("`else` stands on the line of the `}` that closes its `if`")
-        }
         "" if wants_value && ends_open || is_connective(rest.split_whitespace().next()) => {
             Some(LONG_LINE)
         }
         _ if begins_line && (word == "+" || is_connective(Some(word))) => Some(LONG_LINE),
         _ if !before.is_empty() => None,
         "when" | "cost" | "set" | "blocker" | "to" | "forced" | "label" | "value"
-        | "destructible" | "wait" => {
+        | "destructible" | "wait" | "from" | "choose" => {
             Some("a clause stands between the braces of its `move` or `tile`")
         }
-        "read" | "grid" | "fill" | "put" | "cases" | "skip" | "layer" | "keep" | "for" | "if" => {
+        "read" | "grid" | "fill" | "cases" | "skip" | "layer" => {
             Some("this step stands between the braces of `input`")
+        }
+        "put" | "keep" | "for" | "if" => {
+            Some("this step stands between the braces of `input`, `then` or `after`")
+        }
+        "swap" | "shift" | "while" | "fail" => {
+            Some("this step stands between the braces of `then` or `after`")
         }
         _ => None,
     }
@@ -186,9 +197,8 @@ fn unsupported(before: &str, rest: &str) -> Option<&'static str> {
             "a search finds least costs; for the most that a route can gain, pay for what each move does not gain; \
              for the costliest cell, write `goal farthest`; for the best of many searches, use `max` or `bisect` over a named `search`"
         }
-        ([.., "state", _, "list"], "of") => {
-            "a state cannot be a list; for several pieces write `pieces on TILES`, where order does not matter a `set of`, \
-             and for a short queue one `state` for each place"
+        ([.., "goal", "each" | "farthest", _] | [.., "goal", "farthest"], "cost") => {
+            "only a goal at which a route ends can have a `cost`, as in `goal on any shop cost here.value`"
         }
         (_, _) if rest.starts_with(',') && before.contains("join(") => {
             r#"a `join` takes a template in quotes, as in `join(x in items: "{x}", ", ")`"#
@@ -247,7 +257,7 @@ fn begins_value(rule: Rule) -> bool {
             | character
             | long_text
             | text
-            | empty_set
+            | members
             | open_square
             | open_round
             | kw_if
@@ -264,6 +274,8 @@ fn continues_value(rule: Rule) -> bool {
         kw_or
             | kw_and
             | kw_in
+            | not_in
+            | kw_not
             | compare
             | additive
             | multiplicative
@@ -278,10 +290,11 @@ fn continues_value(rule: Rule) -> bool {
 fn describe(rule: Rule) -> Option<String> {
     let words = match rule {
         Rule::EOI | Rule::end => "the end of the line",
-        Rule::name | Rule::call => "a name",
+        Rule::name | Rule::call | Rule::each_item => "a name",
         Rule::tiles => "a tile's name",
         Rule::number | Rule::signed => "a number",
         Rule::text | Rule::long_text | Rule::template | Rule::long_template => "a text in quotes",
+        Rule::character => "a character such as `'o'`",
         Rule::item => "a name or a text in quotes",
         Rule::symbols => "symbols in quotes",
         Rule::offset | Rule::pair => "an offset such as `(2, 1)`",

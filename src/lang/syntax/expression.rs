@@ -2,11 +2,12 @@
 
 use std::sync::LazyLock;
 
+use pest::Parser;
 use pest::iterators::Pair;
 use pest::pratt_parser::{Assoc, Op, PrattParser};
 
 use super::ast::{AggregateHead, Expr, ExprForm, Name, Operator};
-use super::{Parts, Rule, TreeBuilder, literal};
+use super::{Grammar, Parts, Rule, TreeBuilder, expected, literal};
 use crate::base::error::{Fault, Span};
 use crate::base::limits;
 
@@ -16,7 +17,7 @@ static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
         .op(infix(Rule::kw_or))
         .op(infix(Rule::kw_and))
         .op(Op::prefix(Rule::kw_not))
-        .op(infix(Rule::compare) | infix(Rule::kw_in) | Op::postfix(Rule::is))
+        .op(infix(Rule::compare) | infix(Rule::kw_in) | infix(Rule::not_in) | Op::postfix(Rule::is))
         .op(infix(Rule::additive))
         .op(infix(Rule::multiplicative))
         .op(Op::prefix(Rule::negate))
@@ -48,10 +49,19 @@ impl Expr {
         })
     }
 
+    fn negated_if(self, is_negated: bool) -> Result<Self, Fault> {
+        let span = self.span;
+        match is_negated {
+            true => Self::new(ExprForm::Not, vec![self], span),
+            false => Ok(self),
+        }
+    }
+
     fn unchained(self, next: Span) -> Result<Self, Fault> {
         match self.form {
             ExprForm::Binary(operator) if operator.compares() => {}
-            ExprForm::Is(_) => {}
+            // Only `is not` and `not in` can stand before a comparison without brackets.
+            ExprForm::Is(_) | ExprForm::Not => {}
             _ => return Ok(self),
         }
         Err(Fault::at(next, "comparisons do not chain")
@@ -124,12 +134,14 @@ impl TreeBuilder {
             .map_infix(|left, infix, right| {
                 let mut left = left?;
                 let right = right?;
-                let operator = Operator::written(infix.as_str());
+                let is_negated = infix.as_rule() == Rule::not_in;
+                let operator = Operator::written(if is_negated { "in" } else { infix.as_str() });
                 if operator.compares() {
                     left = left.unchained(self.span(&infix))?;
                 }
                 let span = left.span.to(right.span);
-                Expr::new(ExprForm::Binary(operator), vec![left, right], span)
+                Expr::new(ExprForm::Binary(operator), vec![left, right], span)?
+                    .negated_if(is_negated)
             })
             .parse(pair.into_inner())
     }
@@ -149,7 +161,10 @@ impl TreeBuilder {
         match rule {
             Rule::field => Expr::new(
                 ExprForm::Field(self.name(parts.must(Rule::name))),
-                vec![operand],
+                [operand]
+                    .into_iter()
+                    .chain(self.optional(&mut parts)?)
+                    .collect(),
                 span,
             ),
             Rule::index => Expr::new(
@@ -161,7 +176,8 @@ impl TreeBuilder {
                 ExprForm::Is(self.tile_names(parts.must(Rule::tiles))),
                 vec![operand.unchained(postfix_span)?],
                 span,
-            ),
+            )?
+            .negated_if(parts.has(Rule::kw_not)),
         }
     }
 
@@ -170,16 +186,12 @@ impl TreeBuilder {
         let leaf = |form| Expr::new(form, Vec::new(), span);
         let form = match pair.as_rule() {
             Rule::number => return leaf(ExprForm::Number(self.number(pair)?)),
-            Rule::character => {
-                return leaf(ExprForm::Character(
-                    self.text(pair)?.chars().next().unwrap_or_default(),
-                ));
-            }
+            Rule::character => return leaf(ExprForm::Character(self.character(pair)?)),
             Rule::text | Rule::long_text => return leaf(ExprForm::Text(self.text(pair)?)),
             Rule::tiles => return leaf(ExprForm::Union(self.tile_names(pair))),
             Rule::expression => return self.expression(pair),
             Rule::call => return self.call(Parts::of(pair), span),
-            Rule::empty_set => ExprForm::EmptySet,
+            Rule::members => ExprForm::Set,
             Rule::list => ExprForm::List,
             Rule::condition => ExprForm::If,
             _ => ExprForm::Group,
@@ -248,6 +260,23 @@ impl TreeBuilder {
             }
         }
         Expr::new(ExprForm::Aggregate(head), args, span)
+    }
+
+    pub(super) fn character(&self, pair: Pair<Rule>) -> Result<char, Fault> {
+        Ok(self.text(pair)?.chars().next().unwrap_or_default())
+    }
+
+    /// Parses a text again. The grammar cannot tell which labels are templates.
+    pub(super) fn text_as_template(&self, text: &Pair<Rule>) -> Result<Expr, Fault> {
+        let inner = Self {
+            file: self.file,
+            base: self.base + text.as_span().start(),
+            prefixes: Default::default(),
+        };
+        let mut pairs = Grammar::parse(Rule::template, text.as_str())
+            .map_err(|error| expected::fault(&inner, text.as_str(), &error))?;
+        let pieces = inner.template(pairs.next().expect("it has matched"))?;
+        Expr::new(ExprForm::Template, pieces, self.span(text))
     }
 
     /// The texts and holes of an `output`, an `otherwise` or a `join`, in order.

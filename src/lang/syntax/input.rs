@@ -1,4 +1,4 @@
-//! The steps of an `input`, and `require`, as written.
+//! Steps, and `require`, as written. The checker says which steps may stand in the input, and which in a block.
 
 use pest::iterators::Pair;
 
@@ -9,10 +9,10 @@ use crate::base::error::Fault;
 /// More decimal places would leave no room for the whole part in 64 bits.
 const MOST_PLACES: i64 = 18;
 
-pub type Block = Vec<Spanned<InputStep>>;
+pub type Block = Vec<Spanned<Step>>;
 
 #[derive(Debug)]
-pub enum InputStep {
+pub enum Step {
     Read(Vec<ReadItem>),
     SkipUntil(String),
     Grid {
@@ -31,20 +31,41 @@ pub enum InputStep {
     },
     Put(Box<Put>),
     Keep(Name, Expr),
-    Set(Name, Expr),
+    Set {
+        name: Name,
+        /// The place in a list that is set.
+        index: Option<Expr>,
+        value: Expr,
+    },
     Repeat(Count<Expr>, Block),
     Cases(Count<Expr>, Block),
     For {
-        variable: Name,
-        /// One expression, or the two ends of a range.
-        items: Vec<Expr>,
+        items: EachItem,
+        toward: Option<Expr>,
+        is_together: bool,
         body: Block,
     },
+    While(Expr, Block),
+    Swap([Expr; 2]),
+    Shift {
+        cells: Expr,
+        by: Expr,
+        leaving: Name,
+    },
+    Fail(Option<String>),
     If {
         test: Expr,
         then: Block,
         otherwise: Block,
     },
+}
+
+/// The `x in ITEMS` of a `for` or a `choose`.
+#[derive(Debug)]
+pub struct EachItem {
+    pub variable: Name,
+    /// One expression, or the two ends of a range.
+    pub items: Vec<Expr>,
 }
 
 #[derive(Debug)]
@@ -55,11 +76,14 @@ pub struct Put {
     pub value: Option<Expr>,
 }
 
-impl InputStep {
+impl Step {
     /// The steps that stand directly inside this one.
     pub fn inner(&self) -> impl Iterator<Item = &Spanned<Self>> {
         let blocks: [&[Spanned<Self>]; 2] = match self {
-            Self::Repeat(_, body) | Self::Cases(_, body) | Self::For { body, .. } => [body, &[]],
+            Self::Repeat(_, body)
+            | Self::Cases(_, body)
+            | Self::While(_, body)
+            | Self::For { body, .. } => [body, &[]],
             Self::If {
                 then, otherwise, ..
             } => [then, otherwise],
@@ -146,11 +170,11 @@ impl TreeBuilder {
         pairs.map(|pair| self.step(pair)).collect()
     }
 
-    fn step(&self, pair: Pair<Rule>) -> Result<Spanned<InputStep>, Fault> {
+    fn step(&self, pair: Pair<Rule>) -> Result<Spanned<Step>, Fault> {
         let (rule, span) = (pair.as_rule(), self.span(&pair));
         let parts = &mut Parts::of(pair);
         let node = match rule {
-            Rule::read => InputStep::Read(
+            Rule::read => Step::Read(
                 parts
                     .all(Rule::item)
                     .map(|item| self.item(item))
@@ -165,33 +189,54 @@ impl TreeBuilder {
                             .help(r#"for example, `skip until "Map:"`"#),
                     );
                 }
-                InputStep::SkipUntil(text.node)
+                Step::SkipUntil(text.node)
             }
-            Rule::grid => InputStep::Grid {
+            Rule::grid => Step::Grid {
                 sizes: self.expressions(parts)?,
                 format: self.format(parts)?,
                 is_staggered: parts.has(Rule::kw_staggered),
             },
-            Rule::layer => InputStep::Layer {
+            Rule::layer => Step::Layer {
                 name: self.next_name(parts),
                 sizes: self.expressions(parts)?,
                 format: self.format(parts)?,
             },
-            Rule::fill => InputStep::Fill {
+            Rule::fill => Step::Fill {
                 sizes: self.expressions(parts)?,
                 tile: self.next_name(parts),
             },
-            Rule::put => InputStep::Put(Box::new(self.put(parts)?)),
-            Rule::keep => InputStep::Keep(self.next_name(parts), self.next(parts)?),
-            Rule::set => InputStep::Set(self.next_name(parts), self.next(parts)?),
-            Rule::records => InputStep::Repeat(self.count(parts)?, self.steps(parts)?),
-            Rule::cases => InputStep::Cases(self.count(parts)?, self.steps(parts)?),
-            Rule::for_each => InputStep::For {
-                variable: self.next_name(parts),
-                items: self.expressions(parts)?,
+            Rule::put => Step::Put(Box::new(self.put(parts)?)),
+            Rule::keep => Step::Keep(self.next_name(parts), self.next(parts)?),
+            Rule::assign => Step::Set {
+                name: self.next_name(parts),
+                index: parts
+                    .take(Rule::index)
+                    .map(|index| self.next(&mut Parts::of(index)))
+                    .transpose()?,
+                value: self.next(parts)?,
+            },
+            Rule::swap => Step::Swap([self.next(parts)?, self.next(parts)?]),
+            Rule::shift => Step::Shift {
+                cells: self.next(parts)?,
+                by: self.next(parts)?,
+                leaving: self.next_name(parts),
+            },
+            Rule::looping => Step::While(self.next(parts)?, self.steps(parts)?),
+            Rule::fail => Step::Fail(
+                parts
+                    .take(Rule::text)
+                    .map(|text| self.text(text))
+                    .transpose()?,
+            ),
+            Rule::records => Step::Repeat(self.count(parts)?, self.steps(parts)?),
+            Rule::cases => Step::Cases(self.count(parts)?, self.steps(parts)?),
+            Rule::for_each => Step::For {
+                items: self.each_item(parts)?,
+                toward: self.optional(parts)?,
+                is_together: parts.has(Rule::kw_together),
                 body: self.steps(parts)?,
             },
-            Rule::branch => InputStep::If {
+            Rule::branch => Step::If {
                 test: self.next(parts)?,
                 then: self.steps(parts)?,
                 otherwise: match parts.take(Rule::branch) {
@@ -203,6 +248,14 @@ impl TreeBuilder {
             _ => unreachable!("{rule:?} is in the grammar's steps, but is not built"),
         };
         Ok(Spanned { node, span })
+    }
+
+    pub(super) fn each_item(&self, owner: &mut Parts) -> Result<EachItem, Fault> {
+        let parts = &mut Parts::of(owner.must(Rule::each_item));
+        Ok(EachItem {
+            variable: self.next_name(parts),
+            items: self.expressions(parts)?,
+        })
     }
 
     fn format(&self, parts: &mut Parts) -> Result<Format, Fault> {

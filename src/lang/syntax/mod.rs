@@ -14,7 +14,6 @@ mod wrapping;
 use std::cell::Cell;
 
 use pest::Parser;
-use pest::error::InputLocation;
 use pest::iterators::Pair;
 use rustc_hash::FxHashSet;
 
@@ -66,10 +65,8 @@ impl Tree {
                 let parsed = match Grammar::parse(Rule::statement, piece) {
                     Ok(mut pairs) => pairs.next().map(|pair| builder.statement(pair)),
                     Err(error) => {
-                        let (InputLocation::Pos(at) | InputLocation::Span((at, _))) =
-                            error.location;
-                        self.faults
-                            .push(expected::fault(&builder, piece, at, &error.variant));
+                        let at = expected::place_of(&error);
+                        self.faults.push(expected::fault(&builder, piece, &error));
                         self.bytes_retried += piece.len();
                         if self.bytes_retried <= MOST_BYTES_RETRIED
                             && outline.skip_clause(index, range.start + at, self)

@@ -8,6 +8,9 @@ use super::{Rule, Tree};
 use crate::base::error::{Fault, Span};
 use crate::base::limits;
 
+/// The marks and words after which a `{` can only open a set.
+const BEFORE_VALUE: [&str; 4] = ["=", "+", "-", "in"];
+
 pub struct FileOutline {
     /// The text, with comments and bracketed line breaks turned into spaces.
     pub cleaned: String,
@@ -44,18 +47,25 @@ impl FileOutline {
                 .get(first..first + 2)
                 .is_some_and(|two| two[0].text == "{" && two[1].text == "}")
         };
+        let begins_then_block = |first: usize| {
+            tokens
+                .get(first..first + 2)
+                .is_some_and(|two| two[0].text == "then" && two[1].text == "{")
+        };
         let mut outline = Self {
             cleaned: text.into(),
             statements: Vec::new(),
             separators: Vec::new(),
         };
+        let next_words = next_words(&tokens);
         let mut open: Vec<&str> = Vec::new();
         let mut pending = Pending::default();
         let mut last_text = "";
         for (index, token) in tokens.iter().enumerate() {
             let in_brackets = open.last().is_some_and(|&bracket| bracket != "{");
             let is_break = token.rule == Rule::line_break;
-            if token.rule == Rule::comment || is_break && in_brackets {
+            let continues_if = last_text == "}" && next_words[index] == "else";
+            if token.rule == Rule::comment || is_break && (in_brackets || continues_if) {
                 outline.blank(token.range());
                 continue;
             }
@@ -71,7 +81,9 @@ impl FileOutline {
                     pending
                         .fault
                         .get_or_insert_with(|| brace_on_its_own(Span::new(file, brace.range())));
-                } else if is_break && next.is_some_and(|next| is_broken_line(last_text, next.text))
+                } else if is_break
+                    && !begins_then_block(index + 1)
+                    && next.is_some_and(|next| is_broken_line(last_text, next.text))
                 {
                     // The two lines are one mistake, which the parser finds at this break.
                     last_text = "";
@@ -82,6 +94,8 @@ impl FileOutline {
                 }
                 continue;
             }
+            // The braces of a set are brackets like the others, and make no block.
+            let opens_set = token.text == "{" && (in_brackets || BEFORE_VALUE.contains(&last_text));
             last_text = token.text;
             pending.range =
                 Some(pending.range.map_or(token.start, |range| range.start)..token.range().end);
@@ -94,11 +108,13 @@ impl FileOutline {
                     .bracket_fault
                     .get_or_insert_with(|| lone_bracket(token, Span::new(file, token.range())));
             } else if token.closer().is_some() {
-                open.push(token.text);
+                open.push(if opens_set { "(" } else { token.text });
             } else if token.closes() {
                 open.pop();
             }
             if matches!(token.text, "{" | "}")
+                && !opens_set
+                && !in_brackets
                 && !empty_set(index)
                 && !empty_set(index.saturating_sub(1))
             {
@@ -157,6 +173,20 @@ impl FileOutline {
         self.blank(clause);
         true
     }
+}
+
+/// For each token, the first from there on that is no comment and no line break.
+fn next_words<'t>(tokens: &[Lexeme<'t>]) -> Vec<&'t str> {
+    let mut words = vec![""; tokens.len() + 1];
+    for (index, token) in tokens.iter().enumerate().rev() {
+        let is_blank = matches!(token.rule, Rule::comment | Rule::line_break);
+        words[index] = if is_blank {
+            words[index + 1]
+        } else {
+            token.text
+        };
+    }
+    words
 }
 
 /// Marks each bracket that has no partner, and refuses nesting that would exhaust the parser's stack.

@@ -49,15 +49,20 @@ impl TreeBuilder {
                 through: self.optional_tiles(parts),
             }),
             Rule::start => Statement::Start(Start {
-                location: self.location(parts.must(Rule::place))?,
-                when: if parts.has(Rule::kw_when) {
-                    self.optional(parts)?
-                } else {
-                    None
-                },
+                location: parts
+                    .take(Rule::place)
+                    .map(|place| self.location(place))
+                    .transpose()?,
+                when: self.when(parts)?,
                 cost: self.optional(parts)?,
             }),
             Rule::goal => Statement::Goal(self.goal(parts)?),
+            Rule::after => Statement::After(self.steps(parts)?),
+            Rule::estimate => Statement::Estimate(self.next(parts)?),
+            Rule::draw => Statement::Draw(
+                self.next(parts)?,
+                self.character(parts.must(Rule::character))?,
+            ),
             Rule::limit => Statement::Limit(self.next(parts)?),
             Rule::minimize => Statement::Minimize {
                 max: parts.has(Rule::kw_max),
@@ -118,6 +123,11 @@ impl TreeBuilder {
             .take(Rule::expression)
             .map(|pair| self.expression(pair))
             .transpose()
+    }
+
+    fn when(&self, parts: &mut Parts) -> Result<Option<Expr>, Fault> {
+        let has_when = parts.has(Rule::kw_when);
+        has_when.then(|| self.next(parts)).transpose()
     }
 
     pub(super) fn next_name(&self, parts: &mut Parts) -> Name {
@@ -243,6 +253,18 @@ impl TreeBuilder {
                 Rule::repeat => Clause::Slide(self.optional(parts)?),
                 Rule::kw_forced => Clause::Forced,
                 Rule::wait => Clause::Wait(self.next(parts)?),
+                Rule::from => Clause::FromAny(self.tile_names(parts.must(Rule::tiles))),
+                Rule::choose => Clause::Choose(self.each_item(parts)?),
+                Rule::then => Clause::Then(self.steps(parts)?),
+                Rule::label
+                    if owner.has(Rule::choose)
+                        && parts.all(Rule::text).any(|text| has_hole(text.as_str())) =>
+                {
+                    let templates = parts
+                        .all(Rule::text)
+                        .map(|text| self.text_as_template(&text));
+                    Clause::LabelTemplates(templates.collect::<Result<_, _>>()?)
+                }
                 Rule::label => Clause::Labels {
                     texts: parts
                         .all(Rule::text)
@@ -268,6 +290,8 @@ impl TreeBuilder {
             }
             Rule::kw_set if parts.has(Rule::kw_cell) => Domain::SetOfCell,
             Rule::kw_set => Domain::SetOfRange(self.next(parts)?, self.next(parts)?),
+            Rule::kw_list if parts.has(Rule::kw_cell) => Domain::ListOfCell,
+            Rule::kw_list => Domain::ListOfRange(self.next(parts)?, self.next(parts)?),
             Rule::kw_bool => Domain::Bool,
             Rule::kw_direction => Domain::Direction,
             Rule::kw_cell => Domain::Cell,
@@ -295,7 +319,8 @@ impl TreeBuilder {
                     .take(Rule::place)
                     .map(|pair| self.location(pair).map(Box::new))
                     .transpose()?,
-                when: self.optional(parts)?,
+                when: self.when(parts)?,
+                cost: self.optional(parts)?.map(Box::new),
             },
         })
     }

@@ -4,6 +4,7 @@ use super::compute::overflow;
 use super::heap::{NEVER, Packed, rank};
 use super::{Machine, Stop};
 use crate::base::error::Fault;
+use crate::lang::model::Type;
 use crate::lang::model::expr::{Expr, Fold, Uses};
 
 impl Machine<'_> {
@@ -23,7 +24,7 @@ impl Machine<'_> {
             }),
             Fold::Min => self.extreme(expr, i64::min),
             Fold::Max => self.extreme(expr, i64::max),
-            Fold::List => self.collect(expr),
+            Fold::List | Fold::Set => self.collect(expr),
             Fold::Bisect => self.counting_items(|machine| machine.bisect(expr, aggregate.slot)),
             Fold::Join => self.text_value(expr),
         }
@@ -50,7 +51,7 @@ impl Machine<'_> {
                 _ => combine(total, value).filter(|&total| total != NEVER),
             };
             let sum = values.iter().try_fold(total, next);
-            total = sum.ok_or_else(|| overflow(expr))?;
+            total = sum.ok_or_else(|| overflow(expr.span))?;
             Ok(true)
         })?;
         Ok(total)
@@ -87,7 +88,10 @@ impl Machine<'_> {
             Ok(true)
         })?;
         self.charge_values(all.len())?;
-        Ok(self.heap.list(&all))
+        Ok(match expr.ty {
+            Type::Set(element) => self.heap.set(all, element),
+            _ => self.heap.list(&all),
+        })
     }
 
     fn bisect(&mut self, expr: &Expr, slot: usize) -> Result<Packed, Stop> {
@@ -130,6 +134,10 @@ impl Machine<'_> {
         self.item_limit = item_limit;
         self.has_failed_to_cache |= value.is_err();
         value
+    }
+
+    pub fn local(&self, slot: usize) -> Packed {
+        self.locals[slot]
     }
 
     /// Gives the variable of an aggregate or of a loop its value.

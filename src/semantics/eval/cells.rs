@@ -2,19 +2,19 @@
 
 use super::compute::overflow;
 use super::heap::{NEVER, Packed};
-use super::{Machine, Stop, UNMAPPED};
+use super::{CellContent, Machine, Stop, UNMAPPED};
 use crate::Cell;
 use crate::base::cell::Offset;
 use crate::base::error::Fault;
 use crate::lang::model::alphabet::{FIRST_WIDE, Kind, OUTSIDE};
-use crate::lang::model::expr::{Element, Expr, Op};
+use crate::lang::model::expr::{Expr, Op};
 use crate::lang::model::{TileId, Tiles};
 
 #[derive(Clone, Copy)]
 struct Look {
     kind: Kind,
-    /// Whether it is still the cell that was read, whose details the board holds.
-    as_read: bool,
+    /// `None` if it is still the cell that was read, whose details the board holds.
+    changed: Option<CellContent>,
 }
 
 impl Machine<'_> {
@@ -73,7 +73,7 @@ impl Machine<'_> {
         place.ok_or(Stop::UNKNOWN)
     }
 
-    /// A cell's kind before any tile was destroyed.
+    /// A cell's kind before any change.
     #[inline]
     pub fn kind_as_read(&self, cell: Cell) -> Kind {
         if self.board.size.contains(cell) {
@@ -89,50 +89,42 @@ impl Machine<'_> {
     fn look(&mut self, cell: Cell) -> Result<Look, Stop> {
         if self.assumed.is_none()
             && self.registers.broken.is_none()
-            && self.model.wreckage.is_none()
+            && self.model.changed_cells.is_none()
         {
             return Ok(Look {
                 kind: self.kind_as_read(cell),
-                as_read: true,
+                changed: None,
             });
         }
         self.look_closely(cell)
     }
 
     fn look_closely(&mut self, cell: Cell) -> Result<Look, Stop> {
-        let left_behind = |machine: &Self, tile| Look {
-            kind: machine.alphabet.plain_kind(tile),
-            as_read: false,
-        };
-        if let Some((broken, tile)) = self.registers.broken
-            && broken == cell
-        {
-            return Ok(left_behind(self, tile));
-        }
-        let kind = match &self.assumed {
-            None => self.kind_as_read(cell),
-            Some(assumed) => match assumed.cells.iter().find(|(offset, _)| *offset == cell) {
-                Some(&(_, kind)) => kind,
-                None => {
-                    return Err(Stop::Unknown {
-                        needs: Some(Box::new(cell)),
-                    });
-                }
-            },
-        };
-        if let (Some(wreckage), Some(tile)) = (self.model.wreckage, self.alphabet.tile(kind))
-            && self.model.is_remembered(tile)
-        {
-            let wreckage = self.unless_assumed(self.state[wreckage])?;
-            let point = self.heap.point(cell);
-            if self.heap.contains(wreckage, point, Element::Cell) {
-                return Ok(left_behind(self, self.model.rubble(tile)));
+        let changed = match (self.registers.broken, &self.assumed) {
+            (Some((broken, tile)), _) if broken == cell => {
+                Some(CellContent::plain(tile, self.alphabet))
             }
-        }
-        Ok(Look {
-            kind,
-            as_read: true,
-        })
+            (_, None) => self.changed_content(cell),
+            (_, Some(assumed)) => {
+                let known = assumed.cells.iter().find(|(offset, _)| *offset == cell);
+                let needs = || Stop::Unknown {
+                    needs: Some(Box::new(cell)),
+                };
+                let &(_, kind) = known.ok_or_else(needs)?;
+                return match self.model.changed_cells {
+                    Some(_) => Err(Stop::UNKNOWN),
+                    None => Ok(Look {
+                        kind,
+                        changed: None,
+                    }),
+                };
+            }
+        };
+        let kind = changed.map_or_else(
+            || self.kind_as_read(cell),
+            |content| content.kind(self.alphabet),
+        );
+        Ok(Look { kind, changed })
     }
 
     /// `None` outside.
@@ -171,11 +163,14 @@ impl Machine<'_> {
     }
 
     fn symbol(&mut self, cell: Cell) -> Result<Option<i64>, Stop> {
-        let Look { kind, as_read } = self.look(cell)?;
+        let Look { kind, changed } = self.look(cell)?;
+        if let Some(content) = changed {
+            return Ok(content.symbol);
+        }
         Ok(match self.alphabet.tile(kind) {
             None => None,
             Some(_) if kind < FIRST_WIDE => Some(kind.into()),
-            Some(_) if as_read && self.unless_assumed(self.board.size.contains(cell))? => {
+            Some(_) if self.unless_assumed(self.board.size.contains(cell))? => {
                 self.board.symbol(cell, self.alphabet)
             }
             Some(tile) => self.alphabet.first_symbol(tile),
@@ -183,12 +178,15 @@ impl Machine<'_> {
     }
 
     fn cell_value(&mut self, cell: Cell, with_clause: bool) -> Result<Packed, Stop> {
-        let Look { kind, as_read } = self.look(cell)?;
+        let Look { kind, changed } = self.look(cell)?;
         let Some(tile) = self.alphabet.tile(kind) else {
             return Ok(0);
         };
+        if let Some(value) = changed.and_then(|content| content.value) {
+            return Ok(value);
+        }
         if kind >= FIRST_WIDE
-            && as_read
+            && changed.is_none()
             && self.unless_assumed(self.board.size.contains(cell))?
             && let Some(value) = self.board.put_value(cell)
         {
@@ -260,7 +258,7 @@ impl Machine<'_> {
         let mut cell = from;
         for _ in 0..=self.frame.size.cells() {
             self.meter.tick(1)?;
-            let next = cell.plus(dir).ok_or_else(|| overflow(expr))?;
+            let next = cell.plus(dir).ok_or_else(|| overflow(expr.span))?;
             cell = self.wrap(next);
             if !self.frame.contains(cell) || self.is(cell, tiles)? {
                 return Ok(cell);

@@ -1,13 +1,10 @@
 //! The value of each operator.
 
-use smallvec::SmallVec;
-
 use super::heap::{Heap, NEVER, Packed, rank};
 use super::{Datum, Machine, Stop};
 use crate::Cell;
 use crate::base::cell::Turn;
-use crate::base::error::Fault;
-use crate::lang::model::Tiles;
+use crate::base::error::{Fault, Span};
 use crate::lang::model::expr::{Axis, Collection, Element, Expr, Op};
 
 impl Machine<'_> {
@@ -147,18 +144,19 @@ impl Machine<'_> {
                 }
             },
             Op::All(tiles) => self.all(tiles)?,
-            Op::List => {
-                let items = args
-                    .iter()
-                    .map(|arg| self.value(arg))
-                    .collect::<Result<SmallVec<[Packed; 8]>, _>>()?;
-                self.charge_values(items.len())?;
-                self.heap.list(&items)
+            Op::Now(tiles) => {
+                let members = self.members_of_now(tiles, &args[0])?;
+                self.pack_set(members.into_vec(), Element::Cell)?
             }
-            Op::Size(_) => {
-                let owner = self.value(&args[0])?;
-                self.heap.size(owner) as Packed
-            }
+            Op::Group => self.group(expr)?,
+            Op::List | Op::Append | Op::Take | Op::Replace => self.make_list(expr)?,
+            Op::Size(_) => match &args[0].op {
+                Op::Now(tiles) => self.size_of_now(tiles, &args[0].args[0])?,
+                _ => {
+                    let owner = self.value(&args[0])?;
+                    self.heap.size(owner) as Packed
+                }
+            },
             Op::Contains(collection) => {
                 let owner = self.value(&args[0])?;
                 let item = self.value(&args[1])?;
@@ -190,6 +188,7 @@ impl Machine<'_> {
             Op::Filter => unreachable!("its aggregate takes a filter apart"),
             Op::Search(search, finding) => self.ask(expr, *search, *finding)?,
             Op::Fact(fact) => self.fact(*fact)?,
+            Op::RoutesModulo => self.routes_modulo(&args[0])?,
             Op::AtEnd => self.at_end(expr)?,
             Op::Text(_)
             | Op::Concatenate
@@ -270,56 +269,7 @@ impl Machine<'_> {
                 Some(self.heap.cell(point))
             }
         };
-        point.ok_or_else(|| overflow(expr))
-    }
-
-    fn combine_sets(&mut self, expr: &Expr) -> Result<Packed, Stop> {
-        let left = self.value(&expr.args[0])?;
-        let right = self.value(&expr.args[1])?;
-        if left < 0 || right < 0 {
-            self.charge_values(self.heap.size(left) + self.heap.size(right))?;
-        }
-        Ok(match expr.op {
-            Op::Union => self.heap.union(left, right),
-            _ => self.heap.difference(left, right),
-        })
-    }
-
-    fn sorted(&mut self, list: &Expr, element: Element) -> Result<Packed, Stop> {
-        let mut items = self.members(list, Collection::List)?;
-        self.charge_values(items.len())?;
-        self.heap.sort(&mut items, element);
-        Ok(self.heap.list(&items))
-    }
-
-    /// `bits(n)`. A set of small numbers is stored as a bit mask, so this is `n` itself.
-    fn bits(&mut self, number: &Expr) -> Result<Packed, Stop> {
-        match self.integer(number)? {
-            bits @ 0.. => Ok(bits),
-            negative => Err(Fault::at(
-                number.span,
-                format!("`bits` needs 0 or more, but this is {negative}"),
-            )
-            .label("negative")
-            .into()),
-        }
-    }
-
-    /// The set of the cells of these tiles.
-    fn all(&mut self, tiles: &Tiles) -> Result<Packed, Stop> {
-        let mut count = 0;
-        self.board.find(tiles, self.alphabet, |_| {
-            count += 1;
-            true
-        });
-        self.meter.tick(self.board.size.cells())?;
-        self.charge_values(count)?;
-        let mut points = Vec::with_capacity(count);
-        self.board.find(tiles, self.alphabet, |cell| {
-            points.push(self.heap.point(cell));
-            true
-        });
-        Ok(self.heap.set(points, Element::Cell))
+        point.ok_or_else(|| overflow(expr.span))
     }
 
     fn read(&mut self, slot: usize) -> Result<Packed, Stop> {
@@ -341,29 +291,11 @@ impl Machine<'_> {
         }
         Ok(self.packed_reads[slot])
     }
-
-    fn index(&mut self, expr: &Expr, collection: Collection) -> Result<Packed, Stop> {
-        let owner = self.value(&expr.args[0])?;
-        let index = self.integer(&expr.args[1])?;
-        let place = usize::try_from(index).unwrap_or(usize::MAX);
-        let item = match collection {
-            Collection::List => self.heap.items(owner).get(place).copied(),
-            Collection::Set(_) => {
-                self.meter.tick(self.heap.size(owner))?;
-                self.heap.members(owner, collection).get(place).copied()
-            }
-        };
-        item.ok_or_else(|| {
-            Fault::at(expr.span, format!("the index {index} is out of range"))
-                .label(format!("the size is {}", self.heap.size(owner)))
-                .help("indices count from 0; a `when` that comes first can keep a move away from here").into()
-        })
-    }
 }
 
 #[cold]
-pub(super) fn overflow(expr: &Expr) -> Stop {
-    Fault::at(expr.span, "the result does not fit in 64 bits")
+pub(super) fn overflow(span: Span) -> Stop {
+    Fault::at(span, "the result does not fit in 64 bits")
         .label("overflows")
         .into()
 }
@@ -405,5 +337,5 @@ fn arithmetic(expr: &Expr, left: Packed, right: Packed) -> Result<Packed, Stop> 
     };
     result
         .filter(|&result| result != NEVER)
-        .ok_or_else(|| overflow(expr))
+        .ok_or_else(|| overflow(expr.span))
 }

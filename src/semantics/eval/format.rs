@@ -22,6 +22,9 @@ const CELLS_BETWEEN_CHECKS: usize = 1024;
 
 const ROWS_BETWEEN_CHECKS: usize = 64;
 
+/// Each modulus of a `routes(M)`, with the number of cheapest routes modulo that. `None` if there is no route.
+pub type Residues = Option<Arc<[(i64, i64)]>>;
+
 /// What the search found, as far as the output asks for it.
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
@@ -30,6 +33,7 @@ pub struct Facts {
     pub target: Option<Cell>,
     pub cost: i64,
     pub routes: i64,
+    pub residues: Residues,
     pub reached: i64,
     /// Each move's label, after those of the actions that destroy a tile for it.
     pub labels: Vec<Arc<str>>,
@@ -61,8 +65,8 @@ impl Machine<'_> {
             }
         }
         self.show_pieces()?;
-        if let Some(wreckage) = self.model.wreckage {
-            self.state[wreckage] = 0;
+        if let Some(changed_cells) = self.model.changed_cells {
+            self.state[changed_cells] = 0;
         }
         self.stand(
             facts
@@ -127,6 +131,15 @@ impl Machine<'_> {
         })
     }
 
+    pub(super) fn routes_modulo(&mut self, modulus: &Expr) -> Result<Packed, Stop> {
+        let value = self.value(modulus)?;
+        check_modulus(value).map_err(|fault| fault.or_at(modulus.span))?;
+        let mut residues = self.facts()?.residues.iter().flat_map(|all| all.iter());
+        Ok(residues
+            .find(|(known, _)| *known == value)
+            .map_or(0, |&(_, count)| count))
+    }
+
     pub(super) fn at_end(&mut self, expr: &Expr) -> Result<Packed, Stop> {
         if self.facts()?.stops.is_empty() {
             let fault = Fault::at(
@@ -180,7 +193,7 @@ impl Machine<'_> {
         Ok(self.heap.list(&codes))
     }
 
-    fn text(&mut self, expr: &Expr) -> Result<String, Stop> {
+    pub fn text(&mut self, expr: &Expr) -> Result<String, Stop> {
         let mut text = String::new();
         self.write(expr, &mut text)?;
         Ok(text)
@@ -320,15 +333,11 @@ impl Machine<'_> {
                     .iter()
                     .filter_map(|&code| as_char(code)),
             ),
-            Type::List(_) | Type::Set(_) | Type::EmptySet => {
+            Type::List(_) | Type::EmptyList | Type::Set(_) | Type::EmptySet => {
                 let Some((collection, item)) = ty.items() else {
                     return;
                 };
-                let (open, close) = if matches!(ty, Type::List(_)) {
-                    ('[', ']')
-                } else {
-                    ('{', '}')
-                };
+                let (open, close) = if ty.is_list() { ('[', ']') } else { ('{', '}') };
                 out.push(open);
                 for (index, member) in self.heap.members(word, collection).into_iter().enumerate() {
                     out.push_str(if index == 0 { "" } else { ", " });
@@ -408,6 +417,16 @@ impl Machine<'_> {
             write(cell, out);
         }
         Ok(())
+    }
+}
+
+pub(super) fn check_modulus(modulus: i64) -> Result<(), Fault> {
+    match modulus {
+        1.. => Ok(()),
+        _ => Err(
+            Fault::plain("the modulus of `routes` must be a number of 1 or more")
+                .label("not a modulus"),
+        ),
     }
 }
 

@@ -7,7 +7,7 @@ use super::heap::Packed;
 use super::runner::ReadyRunner;
 use super::{Machine, Stop};
 use crate::Cell;
-use crate::base::error::Fault;
+use crate::base::error::{Fault, Span};
 use crate::base::limits;
 use crate::lang::model::expr::{Collection, Expr, Fold, Op, Over};
 use crate::lang::model::{Aggregate, Finding};
@@ -55,8 +55,7 @@ impl<'a> Machine<'a> {
     /// Gives the variable its item of this index, and says whether that passes the filter.
     #[inline]
     fn enter_item(&mut self, progress: &Progress, index: u64) -> Result<bool, Stop> {
-        let item = self.item(&progress.items, index);
-        let item = item.ok_or_else(|| overflow(progress.expr))?;
+        let item = self.nth_item(&progress.items, index, progress.expr.span)?;
         self.set_local(progress.aggregate.slot, item);
         (progress.aggregate.filter).map_or(Ok(true), |filter| self.test(filter))
     }
@@ -151,7 +150,8 @@ impl<'a> Machine<'a> {
         } = progress.aggregate;
         let sought = progress.aggregate.sought();
         // The sets and lists that are made for one item are of no use to the next, unless they are the result.
-        let mark = (fold != Fold::List || body.ty.is_number()).then(|| self.heap.mark());
+        let mark = (!matches!(fold, Fold::List | Fold::Set) || body.ty.is_number())
+            .then(|| self.heap.mark());
         for index in indices {
             self.count_items(progress.expr, 1, 0)?;
             if self.enter_item(progress, index)? {
@@ -235,6 +235,12 @@ impl<'a> Machine<'a> {
         })
     }
 
+    /// `span` is that of what runs over them.
+    #[inline]
+    pub fn nth_item(&mut self, items: &Items, index: u64, span: Span) -> Result<Packed, Stop> {
+        self.item(items, index).ok_or_else(|| overflow(span))
+    }
+
     /// `None` if it overflows.
     #[inline]
     pub fn item(&mut self, items: &Items, index: u64) -> Option<Packed> {
@@ -257,6 +263,7 @@ impl<'a> Machine<'a> {
     ) -> Result<SmallVec<[Packed; 16]>, Stop> {
         match expr.op {
             Op::Pieces => return self.covered_cells(),
+            Op::Now(ref tiles) => return self.members_of_now(tiles, &expr.args[0]),
             Op::Search(search, Finding::Cells) => return self.cells_reached(expr, search),
             _ => {}
         }

@@ -6,6 +6,7 @@
 mod aggregate;
 mod cache;
 mod cells;
+mod collections;
 mod compute;
 mod datum;
 mod findings;
@@ -15,6 +16,7 @@ pub mod heap;
 mod items;
 mod maps;
 mod pieces;
+mod present;
 mod put;
 mod registers;
 mod runner;
@@ -37,11 +39,13 @@ use crate::semantics::board::Board;
 use crate::semantics::case_data::CaseData;
 pub use datum::{Datum, SavedReads};
 pub use findings::{Arguments, Regions};
-pub use format::Facts;
+pub use format::{Facts, Residues};
 pub use frame::Frame;
 use heap::{Heap, NEVER, Packed};
+pub use items::Items;
 pub use maps::UNMAPPED;
 use pieces::Placement;
+pub use present::CellContent;
 use registers::Registers;
 pub use runner::{AggregateRunner, Contributions, NewRunner};
 pub use searches::{
@@ -114,6 +118,7 @@ pub struct Machine<'a> {
 
     // What the expression is asked about.
     state: Vec<Packed>,
+    present: present::PresentBoard,
     placement: Placement,
     registers: Registers,
     assumed: Option<Assumption>,
@@ -152,6 +157,7 @@ impl<'a> Machine<'a> {
             searches: Searches::default(),
             has_input: true,
             state: vec![0; model.states.len()],
+            present: present::PresentBoard::default(),
             placement: Placement::default(),
             registers: Registers::default(),
             assumed: None,
@@ -297,6 +303,7 @@ impl<'a> Machine<'a> {
     /// Frees every interned value. Packed values from before mean nothing afterwards.
     pub fn clear_heap(&mut self) {
         self.heap.clear();
+        self.present = present::PresentBoard::default();
         self.meter.release(Account::Values);
         self.packed_reads.fill(NEVER);
         self.cache.values.fill(None);
@@ -318,6 +325,11 @@ impl<'a> Machine<'a> {
     pub fn pack_set(&mut self, members: Vec<Packed>, element: Element) -> Result<Packed, Fault> {
         self.charge_values(members.len())?;
         Ok(self.heap.set(members, element))
+    }
+
+    pub fn pack_list(&mut self, items: &[Packed]) -> Result<Packed, Fault> {
+        self.charge_values(items.len())?;
+        Ok(self.heap.list(items))
     }
 
     /// Makes room on the heap for a list or a set of so many items.

@@ -142,6 +142,11 @@ impl Machine<'_> {
         self.placement.cells[index]
     }
 
+    /// The index of the piece that moves.
+    pub fn mover(&self) -> usize {
+        self.placement.mover
+    }
+
     pub fn moving_symbol(&self) -> Result<Packed, Stop> {
         let piece = self.placement.pieces.get(self.placement.mover);
         self.unless_assumed(piece.map_or(0, |piece| piece.symbol))
@@ -191,15 +196,17 @@ impl Machine<'_> {
                 return false;
             };
             let cover = self.placement.covers[self.frame.rank(part)] as usize;
-            let tile = self.alphabet.tile(self.kind_as_read(part));
+            let changed = self.changed_content(part).map(|content| content.tile);
+            let tile = changed.or_else(|| self.alphabet.tile(self.kind_as_read(part)));
             (cover == 0 || cover == mover + 1)
                 && tile.is_some_and(|tile| !self.model.solid.has(tile))
         }))
     }
 
     /// Changes the state, so that the piece that moves has its cell on `there`. Clauses do not see that yet.
+    /// Gives the index that the piece has now.
     #[inline]
-    pub fn move_piece(&mut self, there: Cell) {
+    pub fn move_piece(&mut self, there: Cell) -> usize {
         let Placement { pieces, mover, .. } = &self.placement;
         let ranks = &mut self.state[self.model.states.len()..];
         let mut at = *mover;
@@ -213,5 +220,6 @@ impl Machine<'_> {
             ranks.swap(at, at + 1);
             at += 1;
         }
+        at
     }
 }

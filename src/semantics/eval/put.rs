@@ -26,31 +26,37 @@ impl<'a> Machine<'a> {
         origin: impl Fn(&Expr) -> Place,
     ) -> Result<Change, Fault> {
         let cell = self.point(&put.cell)?;
-        let size = self.board.size;
-        if !size.contains(cell) {
-            let message = format!("`put` at {cell} is off the board, which is {size}");
-            return Err(Fault::new(origin(&put.cell), message)
-                .label("off the board")
-                .help("cells are `(row, col)`, counted from 0"));
+        if !self.board.size.contains(cell) {
+            return Err(self.off_board("put", cell, origin(&put.cell)));
         }
         self.stand(cell);
         let mut change = Change {
             cell,
             tile: put.tile,
-            symbol: None,
+            symbol: self.symbol_of(put, &origin)?,
             value: None,
         };
-        if let Some(expr) = &put.symbol {
-            let symbol = self.integer(expr)?;
-            if self.alphabet.tile_of_symbol(symbol) != Some(put.tile) {
-                return Err(self.foreign_symbol(symbol, put.tile, origin(expr)));
-            }
-            change.symbol = Some(symbol);
-        }
+
         if let Some(expr) = &put.value {
             change.value = Some(self.value(expr)?);
         }
         Ok(change)
+    }
+
+    /// The symbol that it states, if any.
+    pub fn symbol_of(
+        &mut self,
+        put: &Put,
+        origin: impl Fn(&Expr) -> Place,
+    ) -> Result<Option<i64>, Fault> {
+        let Some(expr) = &put.symbol else {
+            return Ok(None);
+        };
+        let symbol = self.integer(expr)?;
+        if self.alphabet.tile_of_symbol(symbol) != Some(put.tile) {
+            return Err(self.foreign_symbol(symbol, put.tile, origin(expr)));
+        }
+        Ok(Some(symbol))
     }
 
     /// Changes the board or, if it is shared, one of `copies`.
@@ -62,6 +68,16 @@ impl<'a> Machine<'a> {
         }
         let symbol = change.symbol.or(alphabet.first_symbol(change.tile));
         Arc::make_mut(board).put_symbol(change.cell, alphabet, change.tile, symbol, change.value);
+    }
+
+    pub fn off_board(&self, step: &str, cell: Cell, place: Place) -> Fault {
+        let message = format!(
+            "`{step}` at {cell} is off the board, which is {}",
+            self.board.size
+        );
+        Fault::new(place, message)
+            .label("off the board")
+            .help("cells are `(row, col)`, counted from 0")
     }
 
     fn foreign_symbol(&self, symbol: i64, tile: TileId, place: Place) -> Fault {

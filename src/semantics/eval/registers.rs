@@ -4,9 +4,7 @@ use super::heap::Packed;
 use super::{Assumption, Machine, Stop};
 use crate::Cell;
 use crate::base::cell::{Offset, Turn};
-use crate::base::error::Fault;
 use crate::lang::model::TileId;
-use crate::lang::model::expr::Element;
 
 #[derive(Clone, Copy, Default)]
 pub struct Registers {
@@ -58,6 +56,13 @@ impl Machine<'_> {
         self.registers.there = there;
     }
 
+    /// Clauses see this as `there`, which no step has entered.
+    #[inline]
+    pub fn see_carried(&mut self, there: Cell) {
+        self.registers.there = there;
+        self.registers.step_from = None;
+    }
+
     #[inline]
     pub fn elapsed(&self) -> i64 {
         self.registers.elapsed
@@ -82,14 +87,6 @@ impl Machine<'_> {
     #[inline]
     pub fn state_mut(&mut self) -> &mut [Packed] {
         &mut self.state
-    }
-
-    /// Adds a cell to a state that is a set of cells.
-    pub fn add_to_state(&mut self, index: usize, cell: Cell) -> Result<(), Fault> {
-        let point = self.heap.point(cell);
-        self.charge_copy(self.state[index])?;
-        self.state[index] = self.heap.insert(self.state[index], point, Element::Cell);
-        Ok(())
     }
 
     /// With `None`, clauses see the real board again.

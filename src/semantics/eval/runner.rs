@@ -122,13 +122,9 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// A runner knows nothing of assumptions, of destroyed tiles, or of the step under way.
+    /// A runner knows nothing of assumptions, of changed cells, or of the step under way.
     fn sees_board_as_read(&self, expr: &Expr) -> bool {
-        let is_whole = self.registers.broken.is_none()
-            && self
-                .model
-                .wreckage
-                .is_none_or(|state| self.state[state] == 0);
+        let is_whole = self.registers.broken.is_none() && self.changes().is_empty();
         let sees_step = self.registers.step_from.is_some() && expr.uses.intersects(Uses::TILE_COST);
         is_whole && !sees_step && !self.is_assuming()
     }

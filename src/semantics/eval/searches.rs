@@ -41,6 +41,7 @@ pub trait SearchRunner: Send + Sync {
         &mut self,
         case: CaseData<'static>,
         finding: Finding,
+        modulus: Option<i64>,
         searches: &mut Searches,
         meter: &Meter,
     ) -> Result<Findings, Fault>;
@@ -203,7 +204,11 @@ impl Searches {
             unreachable!("a case has begun, with an engine");
         };
         let search = &engine.searches()[index];
-        let case = case_of_search(case, search, arguments);
+        let (given, modulus) =
+            arguments.split_at(arguments.len() - usize::from(finding == Finding::RoutesModulo));
+        let modulus = modulus.first().copied();
+        modulus.map_or(Ok(()), super::format::check_modulus)?;
+        let case = case_of_search(case, search, given);
         // Readying a search takes time that no loop counts.
         (meter.check_time()).map_err(|fault| self.hint_at_runs(fault))?;
         let idle = self.all[index].runner.take();
@@ -213,7 +218,7 @@ impl Searches {
         self.make_room(meter.allowed() / SHARE_OF_MEMORY);
         meter.release(Account::Searches);
 
-        let findings = runner.run(case, finding, self, meter);
+        let findings = runner.run(case, finding, modulus, self, meter);
         self.runs += 1;
         self.runner_bytes += runner.bytes();
         let named = &mut self.all[index];
@@ -318,7 +323,7 @@ impl Findings {
     fn has(&self, finding: Finding) -> bool {
         match finding {
             Finding::Cost => self.cost.is_some(),
-            Finding::Routes => self.routes.is_some(),
+            Finding::Routes | Finding::RoutesModulo => self.routes.is_some(),
             Finding::CostAt | Finding::Reached | Finding::Cells => self.distances.is_some(),
             Finding::Cheapest => self.cheapest.is_some(),
             Finding::Regions | Finding::RegionAt => self.regions.is_some(),
@@ -330,7 +335,7 @@ impl Findings {
         let number = |number: Option<usize>| Found::Number(number.map(|number| number as i64));
         Some(match finding {
             Finding::Cost => Found::Number(self.cost?),
-            Finding::Routes => Found::Number(Some(self.routes?)),
+            Finding::Routes | Finding::RoutesModulo => Found::Number(Some(self.routes?)),
             Finding::CostAt => Found::Number(self.distances.as_ref()?.at(cell)),
             Finding::Reached => number(Some(self.distances.as_ref()?.reached)),
             Finding::Cells => {

@@ -116,30 +116,6 @@ impl Moves<'_> {
         self.ends.limit
     }
 
-    /// Whether a route may end here. Under `goal each` and `goal farthest`, whether the cell is one of those asked about.
-    #[inline]
-    pub fn is_goal(&mut self, at: Position) -> Result<bool, Fault> {
-        if self.has_pieces() {
-            return self.any_piece_meets_goal(at);
-        }
-        // A move lands off the frame only if that is the goal.
-        let is_named =
-            self.ends.goal.contains(at.cell, &self.machine) || !self.frame().contains(at.cell);
-        Ok(is_named && self.meets_goal(at)?)
-    }
-
-    /// Whether the goal's `when` holds. Its place is the caller's to check.
-    #[inline]
-    pub fn meets_goal(&mut self, at: Position) -> Result<bool, Fault> {
-        let Some(when) = self.model().query.goal.when() else {
-            return Ok(true);
-        };
-        self.take_state(at.state);
-        self.machine.stand(at.cell);
-        self.machine.set_elapsed(at.cost);
-        Ok(self.machine.test(when)?)
-    }
-
     /// Visits every start, in reading order. Those that cost more than the limit are among them.
     pub fn starts(
         &mut self,
@@ -197,20 +173,20 @@ impl Moves<'_> {
 
     pub(super) fn locate_ends(&mut self, case: &CaseData) -> Result<(), Fault> {
         let query = &self.model().query;
-        self.ends.start = self.locate(Endpoint::Start, &query.start.location, case)?;
+        self.ends.start = match query.has_piece {
+            true => self.locate(Endpoint::Start, &query.start.location, case)?,
+            false if self.frame().contains(Cell::STAY) => Place::At(Cell::STAY),
+            false => Place::Nowhere,
+        };
         self.ends.goal = match &query.goal {
             // With no start, no route could end there.
             _ if !query.has_start => Place::Nowhere,
             Goal::First {
                 location: Some(location),
-                when: _,
+                ..
             } => self.locate(Endpoint::Goal, location, case)?,
             Goal::Each(tiles) | Goal::Farthest(Some(tiles)) => self.find(Endpoint::Goal, tiles),
-            Goal::First {
-                location: None,
-                when: _,
-            }
-            | Goal::Farthest(None) => Place::Anywhere,
+            Goal::First { location: None, .. } | Goal::Farthest(None) => Place::Anywhere,
         };
         let limit = match &query.limit {
             Some(limit) => self.constant(limit)?,
@@ -349,6 +325,10 @@ impl Moves<'_> {
             );
         }
         self.machine.stand(cell);
+        if let Some(state) = model.changed_cells {
+            // First values see the board as read.
+            self.machine.state_mut()[state] = 0;
+        }
         let mut choices = SmallVec::<[_; 4]>::new();
         let mut combinations = 1_usize;
         for (index, state) in model.states.iter().enumerate() {
@@ -413,6 +393,9 @@ impl Moves<'_> {
             });
         };
         let value = machine.value(first)?;
+        if state.ty.is_list() {
+            super::state::check_length(state, value, first.span, machine)?;
+        }
         if domain.admits(value, None, machine) {
             return Ok([value].into());
         }
@@ -432,10 +415,14 @@ pub fn bad_first_value(
     let fault = Fault::at(span, format!("`{}` cannot start as {shown}", state.name))
         .label("outside its range");
     match domain {
-        Domain::Range(range) | Domain::SetOfRange(range) => {
+        Domain::Range(range) | Domain::SetOfRange(range) | Domain::ListOfRange(range) => {
             fault.help(format!("its range is {}..{}", range.start(), range.end()))
         }
-        Domain::Listed(_) | Domain::Cell | Domain::SetOfCell => {
+        Domain::Listed(_)
+        | Domain::Cell
+        | Domain::SetOfCell
+        | Domain::ListOfCell
+        | Domain::ChangedCells => {
             fault.help("a state's first value must be one that its type holds")
         }
     }

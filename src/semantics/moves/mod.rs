@@ -16,8 +16,12 @@
 //! `each`, `after` and `is_goal` hide this. A wait is part of a landing's cost.
 
 mod assume;
+mod block;
 mod cache_key;
+mod choices;
 mod ends;
+mod goal;
+mod land;
 mod maps;
 mod pieces;
 mod repeat;
@@ -38,13 +42,12 @@ use crate::lang::model::{Model, Put};
 use crate::semantics::board::{Board, Copies};
 use crate::semantics::case_data::CaseData;
 use crate::semantics::eval::heap::Packed;
-use crate::semantics::eval::{Facts, Frame, Machine, Searches};
+use crate::semantics::eval::{CellContent, Facts, Frame, Machine, Searches};
 pub use assume::{Given, Trial};
 use cache_key::CacheKey;
 pub use ends::{Place, Starts, bad_first_value};
 pub use route::{Hop, Trail, lost};
 pub use state::{Domain, StateId, States};
-use step::Destroyed;
 pub use step::{add_costs, cost_overflow, payable};
 use to_any::Targets;
 pub use variant::{Variant, VariantId, too_many_offsets, too_many_offsets_in_all};
@@ -64,7 +67,7 @@ pub struct Position {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Landing {
     pub variant: VariantId,
-    /// Off the frame only under `goal on outside`.
+    /// Where the block, or else the last step, leaves the piece. Off the frame only under `goal on outside`.
     pub there: Cell,
     pub state: StateId,
     /// Of this move alone.
@@ -118,7 +121,7 @@ pub struct Moves<'a> {
     /// Whether the last landing ran a `set`.
     assigned: bool,
     /// Collected only for the hops of a route.
-    destroyed: Option<Vec<Destroyed>>,
+    notes: Option<route::Notes<'a>>,
     /// Collected only under an assumption.
     undecided: Vec<&'a Expr>,
 }
@@ -150,7 +153,7 @@ impl<'a> Moves<'a> {
             landings: Vec::new(),
             landings_charged: 0,
             assigned: false,
-            destroyed: None,
+            notes: None,
             undecided: Vec::new(),
         }
     }
@@ -300,12 +303,13 @@ impl<'a> Moves<'a> {
             if self.variant(variant).rule.forced != forced {
                 continue;
             }
-            // A forced move rules out the others wherever it lands.
-            is_any_legal |= if forced && pruning.only().is_some() {
-                self.make_variant(variant, here, &Exhaustive)?
-            } else {
-                self.make_variant(variant, here, pruning)?
-            };
+            // A forced move rules out the others wherever it lands, and a block may carry the piece anywhere.
+            is_any_legal |=
+                if pruning.only().is_some() && (forced || self.variant(variant).rule.carries()) {
+                    self.make_variant(variant, here, &Exhaustive)?
+                } else {
+                    self.make_variant(variant, here, pruning)?
+                };
         }
         Ok(is_any_legal)
     }
@@ -383,6 +387,25 @@ impl<'a> Moves<'a> {
     pub fn pack_cells(&mut self, cells: impl Iterator<Item = Cell>) -> Result<Packed, Fault> {
         let points = cells.map(|cell| self.machine.pack(cell)).collect();
         self.machine.pack_set(points, Element::Cell)
+    }
+
+    /// A list as a value.
+    pub fn pack_list(&mut self, items: &[Packed]) -> Result<Packed, Fault> {
+        self.machine.pack_list(items)
+    }
+
+    /// A board that differs from the one read in these cells of the frame, as a value.
+    pub fn pack_changes(
+        &mut self,
+        changes: impl Iterator<Item = (Cell, CellContent)>,
+    ) -> Result<Packed, Fault> {
+        let state = self.model().changed_cells.expect("the board changes");
+        self.machine.state_mut()[state] = 0;
+        let changed = changes
+            .into_iter()
+            .try_for_each(|(cell, content)| self.machine.change_cell(cell, content));
+        self.machine.commit_changes();
+        changed.map(|()| self.machine.state()[state])
     }
 
     /// Fills in a template of the output.

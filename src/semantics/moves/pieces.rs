@@ -1,13 +1,10 @@
-//! Moves and goals where there are several pieces.
+//! Moves where there are several pieces.
 //!
 //! The state says where they all stand. A position's cell is that of the first, so that it adds nothing to the state.
-
-use std::sync::Arc;
 
 use super::{Exhaustive, Landing, Moves, Position, StateId};
 use crate::Cell;
 use crate::base::error::Fault;
-use crate::lang::model::expr::Uses;
 
 /// The piece that made a move.
 #[derive(Clone, Copy, Debug)]
@@ -40,23 +37,16 @@ impl Moves<'_> {
     pub fn cell_after(&self, landing: &Landing) -> Cell {
         if self.has_pieces() {
             self.frame().cell(self.ranks(landing.state)[0] as usize)
-        } else {
+        } else if self.model().query.has_piece {
             landing.there
+        } else {
+            Cell::STAY
         }
     }
 
     /// The text of a piece's symbol.
     pub fn name_of(&self, mover: Mover) -> String {
         self.machine.alphabet().written(mover.symbol)
-    }
-
-    /// A move's text in `route`.
-    pub fn label(&self, before: StateId, landing: &Landing) -> Arc<str> {
-        let label = &self.variant(landing.variant).label;
-        match self.mover(before, landing) {
-            Some(mover) => (self.name_of(mover) + label).into(),
-            None => Arc::clone(label),
-        }
     }
 
     /// Whether the position counts as reaching this cell.
@@ -88,25 +78,5 @@ impl Moves<'_> {
             is_any_legal |= self.make_all(forced, here, &Exhaustive)?;
         }
         Ok(is_any_legal)
-    }
-
-    pub(super) fn any_piece_meets_goal(&mut self, at: Position) -> Result<bool, Fault> {
-        let when = self.model().query.goal.when();
-        let is_same_for_all = !Uses::of(when).intersects(Uses::HERE | Uses::TILE_COST);
-        self.take_state(at.state);
-        self.machine.show_pieces()?;
-        self.machine.set_elapsed(at.cost);
-        for piece in 0..self.machine.pieces().len() {
-            let here = self.machine.pick_piece(piece);
-            if !self.goal_place().contains(here, &self.machine) {
-                continue;
-            }
-            self.machine.stand(here);
-            let is_met = self.holds(when)?;
-            if is_met || is_same_for_all {
-                return Ok(is_met);
-            }
-        }
-        Ok(false)
     }
 }

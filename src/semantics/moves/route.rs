@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
-use super::{Exhaustive, Landing, Moves, Position, Pruning};
+use super::step::Walk;
+use super::{Exhaustive, Landing, Moves, Position, Pruning, StateId};
 use crate::Cell;
 use crate::base::error::Fault;
 use crate::base::meter::Account;
+use crate::semantics::eval::Stop;
+use crate::semantics::eval::heap::Packed;
 
 /// A route, in the ids of the case that it was found in.
 #[derive(Clone, Debug)]
@@ -20,6 +23,44 @@ pub struct Hop {
     pub landing: Landing,
     /// The actions that destroy the tile landed on, with their share of the landing's cost.
     pub destructions: Vec<(Arc<str>, i64)>,
+    /// Only for a move with a choice or a block.
+    pub details: Option<Box<Details>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Details {
+    /// Where the move began, and where its last step ended.
+    pub origin: Cell,
+    pub entered: Cell,
+    /// The item of each of the move's choices.
+    pub chosen: Vec<Packed>,
+    label: Arc<str>,
+}
+
+/// A move that a `fail` with a text has made illegal.
+pub struct Failure<'a> {
+    pub label: Arc<str>,
+    pub text: &'a str,
+}
+
+/// What is collected beside the landings, for a route or a player.
+#[derive(Default)]
+pub(super) struct Notes<'a> {
+    hops: Vec<Hop>,
+    failures: Vec<Failure<'a>>,
+    /// The text of the `fail` that the move under way has met.
+    pub failure: Option<&'a str>,
+}
+
+impl Hop {
+    /// For a move that destroys nothing, and has no choice and no block.
+    pub fn plain(landing: Landing) -> Self {
+        Self {
+            landing,
+            destructions: Vec::new(),
+            details: None,
+        }
+    }
 }
 
 /// Asks for the landings on one cell.
@@ -31,43 +72,113 @@ impl Pruning for Onto {
     }
 }
 
-impl Moves<'_> {
+impl<'a> Moves<'a> {
     /// Every legal move from a position.
     pub fn legal(&mut self, from: Position) -> Result<Vec<Hop>, Fault> {
-        self.hops(from, &Exhaustive)
+        Ok(self.notes_of(from, &Exhaustive)?.hops)
+    }
+
+    pub fn failures(&mut self, from: Position) -> Result<Vec<Failure<'a>>, Fault> {
+        Ok(self.notes_of(from, &Exhaustive)?.failures)
+    }
+
+    /// Among them is every legal move that gives a position with this cell.
+    pub fn legal_toward(&mut self, from: Position, cell: Cell) -> Result<Vec<Hop>, Fault> {
+        match self.model().query.has_one_piece() {
+            true => self.legal_onto(from, cell),
+            false => self.legal(from),
+        }
     }
 
     /// Every legal move from a position that lands on this cell.
     pub fn legal_onto(&mut self, from: Position, cell: Cell) -> Result<Vec<Hop>, Fault> {
-        let mut hops = self.hops(from, &Onto(cell))?;
+        let mut hops = self.notes_of(from, &Onto(cell))?.hops;
         hops.retain(|hop| hop.landing.there == cell);
         Ok(hops)
     }
 
-    fn hops(&mut self, from: Position, pruning: &impl Pruning) -> Result<Vec<Hop>, Fault> {
-        let mut landings = Vec::new();
-        self.destroyed = Some(Vec::new());
-        let made = self.each(from, pruning, &mut landings);
-        let destroyed = self.destroyed.take().unwrap_or_default();
-        made?;
-        self.meter().afford(landings.len() * size_of::<Hop>())?;
-        let mut hops: Vec<Hop> = landings
-            .into_iter()
-            .map(|landing| Hop {
+    fn notes_of(&mut self, from: Position, pruning: &impl Pruning) -> Result<Notes<'a>, Fault> {
+        self.notes = Some(Notes::default());
+        let made = self.each(from, pruning, &mut Vec::new());
+        let notes = self.notes.take().unwrap_or_default();
+        made.map(|()| notes)
+    }
+
+    /// Notes how a move has ended. The position from which it was made must be in force again.
+    pub(super) fn note(
+        &mut self,
+        walk: &Walk,
+        landing: Option<Landing>,
+        destructions: Vec<(Arc<str>, i64)>,
+    ) -> Result<(), Stop> {
+        let rule = self.variant(walk.variant).rule;
+        let failure = self.notes.as_mut().and_then(|notes| notes.failure.take());
+        let has_details = !(rule.choices.is_empty() && rule.block.is_empty())
+            && (landing.is_some() || failure.is_some());
+        let details = has_details.then(|| self.details(walk)).transpose()?;
+        let notes = self.notes.as_mut().expect("they are being collected");
+        if let Some(landing) = landing {
+            notes.hops.push(Hop {
                 landing,
-                destructions: Vec::new(),
-            })
-            .collect();
-        for destruction in destroyed {
-            hops[destruction.landing]
-                .destructions
-                .push((destruction.action, destruction.cost));
+                destructions,
+                details: details.map(Box::new),
+            });
+        } else if let (Some(text), Some(Details { label, .. })) = (failure, details) {
+            notes.failures.push(Failure { label, text });
         }
-        Ok(hops)
+        let bytes =
+            (notes.hops.len() + notes.failures.len()) * (size_of::<Hop>() + size_of::<Details>());
+        Ok(self.meter().afford(bytes)?)
+    }
+
+    fn details(&mut self, walk: &Walk) -> Result<Details, Stop> {
+        let rule = self.begin_move(walk.variant, walk.origin);
+        let variant = self.variant(walk.variant);
+        let mut label = match variant.template {
+            Some(template) => self.machine.text(template)?,
+            None => variant.label.to_string(),
+        };
+        if rule.chooses_origin() {
+            label.insert_str(0, &walk.origin.written(self.board().size.depth > 1));
+        }
+        let chosen = rule
+            .choices
+            .iter()
+            .map(|choice| self.machine.local(choice.items.local));
+        Ok(Details {
+            origin: walk.origin,
+            entered: walk.last.there,
+            chosen: chosen.collect(),
+            label: label.into(),
+        })
+    }
+
+    /// A move's text in `route`.
+    pub fn label(&self, before: StateId, hop: &Hop) -> Arc<str> {
+        let label = hop
+            .details
+            .as_ref()
+            .map_or(&self.variant(hop.landing.variant).label, |details| {
+                &details.label
+            });
+        match self.mover(before, &hop.landing) {
+            Some(mover) => (self.name_of(mover) + label).into(),
+            None => Arc::clone(label),
+        }
+    }
+
+    /// The start of a route, and the position after each move.
+    pub fn positions(&self, trail: &Trail) -> Vec<Position> {
+        let mut all = vec![trail.start];
+        for hop in &trail.hops {
+            all.push(self.after(all[all.len() - 1], &hop.landing));
+        }
+        all
     }
 
     /// Finds the move between each position of a route and the next: the first that fits, in the order of
-    /// the variants. A last cell off the frame stands for any such cell at which the goal is met.
+    /// the variants. A last cell off the frame stands for any such cell at which the goal is met, and
+    /// its cost includes the goal's.
     pub fn retrace(
         &mut self,
         start: Position,
@@ -80,8 +191,8 @@ impl Moves<'_> {
         let mut at = start;
         for next in rest {
             let hop = self.hop_between(at, next)?.ok_or_else(lost)?;
+            at = self.after(at, &hop.landing);
             self.add_hop(&mut trail, hop)?;
-            at = next;
         }
         Ok(trail)
     }
@@ -95,22 +206,25 @@ impl Moves<'_> {
     }
 
     fn hop_between(&mut self, from: Position, to: Position) -> Result<Option<Hop>, Fault> {
-        if self.has_pieces() {
-            let hops = self.legal(from)?;
-            return Ok(hops
-                .into_iter()
-                .find(|hop| self.after(from, &hop.landing) == to));
-        }
         if self.frame().contains(to.cell) {
-            let hops = self.legal_onto(from, to.cell)?;
+            // It is cheaper only after a search whose estimate was too high.
+            let fits = |next: Position| {
+                (next.cell, next.state) == (to.cell, to.state) && next.cost <= to.cost
+            };
+            let hops = self.legal_toward(from, to.cell)?;
             return Ok(hops
                 .into_iter()
-                .find(|hop| self.after(from, &hop.landing) == to));
+                .find(|hop| fits(self.after(from, &hop.landing))));
         }
         for hop in self.legal(from)? {
             let next = self.after(from, &hop.landing);
             let leaves = !self.frame().contains(next.cell);
-            if leaves && next.state == to.state && next.cost == to.cost && self.is_goal(next)? {
+            if leaves
+                && next.state == to.state
+                && self
+                    .cost_of_ending(next)?
+                    .is_some_and(|cost| cost <= to.cost)
+            {
                 return Ok(Some(hop));
             }
         }

@@ -6,7 +6,8 @@ use rustc_hash::FxHashSet;
 
 use super::variant::Variant;
 use crate::base::cell::Offset;
-use crate::base::error::Fault;
+use crate::base::error::{Fault, Span};
+use crate::base::limits;
 use crate::lang::model;
 use crate::lang::model::expr::Element;
 use crate::semantics::eval::Machine;
@@ -43,6 +44,9 @@ pub enum Domain {
     Cell,
     SetOfRange(RangeInclusive<Packed>),
     SetOfCell,
+    ListOfRange(RangeInclusive<Packed>),
+    ListOfCell,
+    ChangedCells,
 }
 
 impl Domain {
@@ -58,6 +62,11 @@ impl Domain {
             model::Domain::SetOfRange(low, high) => {
                 Self::SetOfRange(machine.integer(low)?..=machine.integer(high)?)
             }
+            model::Domain::ListOfRange(low, high) => {
+                Self::ListOfRange(machine.integer(low)?..=machine.integer(high)?)
+            }
+            model::Domain::ListOfCell => Self::ListOfCell,
+            model::Domain::ChangedCells => Self::ChangedCells,
             model::Domain::Bool => Self::Range(0..=1),
             model::Domain::OneOf(names) => Self::Listed(names.iter().copied().collect()),
             model::Domain::Cell => Self::Cell,
@@ -87,7 +96,9 @@ impl Domain {
             Self::Listed(values) => values.len() as u64,
             Self::Cell => cells as u64,
             Self::SetOfRange(range) => 2_u64.saturating_pow(length(range).min(64) as u32),
-            Self::SetOfCell => u64::MAX,
+            Self::SetOfCell | Self::ListOfRange(_) | Self::ListOfCell | Self::ChangedCells => {
+                u64::MAX
+            }
         }
     }
 
@@ -104,6 +115,13 @@ impl Domain {
             Self::Range(range) => range.contains(&value),
             Self::Listed(values) => values.contains(&value),
             Self::Cell => on_board(value),
+            Self::ListOfRange(range) => machine
+                .heap()
+                .items(value)
+                .iter()
+                .all(|item| range.contains(item)),
+            Self::ListOfCell => machine.heap().items(value).iter().copied().all(on_board),
+            Self::ChangedCells => true,
             _ if added == 0 => true,
             Self::SetOfRange(range) => machine
                 .heap()
@@ -117,6 +135,27 @@ impl Domain {
                 .all(on_board),
         }
     }
+}
+
+/// For the value of a state that is a list. `span` is that of the value.
+pub(super) fn check_length(
+    state: &model::State,
+    list: Packed,
+    span: Span,
+    machine: &Machine,
+) -> Result<(), Fault> {
+    if machine.heap().size(list) <= limits::LIST_ITEMS {
+        return Ok(());
+    }
+    let message = format!(
+        "`{}` has more than the limit of {} items",
+        state.name,
+        limits::LIST_ITEMS
+    );
+    Err(Fault::at(span, message)
+        .label("too long")
+        .help("keep it short with `take`")
+        .limit())
 }
 
 #[derive(Default)]

@@ -1,15 +1,10 @@
 //! Makes one move by running its clauses, in the order that the language reference gives.
 
-use std::sync::Arc;
-
-use smallvec::SmallVec;
-
-use super::{Landing, Moves, Pruning, StateId, Variant, VariantId};
+use super::{Moves, Pruning, StateId, Variant, VariantId};
 use crate::Cell;
 use crate::base::error::{Fault, Span};
-use crate::base::meter::Account;
 use crate::lang::model::expr::Expr;
-use crate::lang::model::{Assignment, Move, Repeat, Tile, TileId, To};
+use crate::lang::model::{Move, Repeat, Tile, TileId, To};
 use crate::semantics::eval::Stop;
 use crate::semantics::eval::heap::{NEVER, Packed};
 
@@ -84,14 +79,6 @@ impl Walk {
     }
 }
 
-/// An action that destroys a tile.
-pub struct Destroyed {
-    /// The index of the landing that it is for.
-    pub landing: usize,
-    pub action: Arc<str>,
-    pub cost: i64,
-}
-
 pub fn cost_overflow() -> Fault {
     Fault::plain("the cost of a route does not fit in 64 bits").help("scale the costs down")
 }
@@ -162,6 +149,24 @@ impl<'a> Moves<'a> {
         pruning: &impl Pruning,
     ) -> Result<bool, Stop> {
         self.meter_mut().tick(1)?;
+        let before = self.landings.len();
+        let choices = &self.variant(variant).rule.choices;
+        if choices.is_empty() {
+            self.make_chosen(variant, here, pruning)?;
+        } else {
+            self.make_choices(variant, choices, 1, here, pruning)?;
+        }
+        Ok(self.landings.len() > before)
+    }
+
+    /// The same, once its choices are made.
+    #[inline]
+    pub(super) fn make_chosen(
+        &mut self,
+        variant: VariantId,
+        here: Cell,
+        pruning: &impl Pruning,
+    ) -> Result<(), Stop> {
         let rule = self.begin_move(variant, here);
         // No `..`: a new clause must get its meaning here, in `step` or in `finish`.
         let Move {
@@ -179,11 +184,12 @@ impl<'a> Moves<'a> {
             leading,
             to,
             repeat,
+            choices: _,
+            block: _,
         } = rule;
         if !self.holds(leading)? {
-            return Ok(false);
+            return Ok(());
         }
-        let before = self.landings.len();
         match (to, repeat) {
             (To::Any(tiles), _) => self.land_on_any(variant, tiles, here, pruning)?,
             (_, Repeat::Once) => {
@@ -196,7 +202,7 @@ impl<'a> Moves<'a> {
                 self.ride(variant, here, range, pruning)?;
             }
         }
-        Ok(self.landings.len() > before)
+        Ok(())
     }
 
     /// Where a step from this cell would land.
@@ -272,7 +278,7 @@ impl<'a> Moves<'a> {
 
     /// Visits the tile that was entered and then whatever destroying it uncovers, until `visit` refuses.
     #[inline]
-    fn for_each_layer(
+    pub(super) fn for_each_layer(
         &mut self,
         step: &TakenStep,
         mut visit: impl FnMut(&mut Self, &'a Tile) -> Result<bool, Stop>,
@@ -346,166 +352,5 @@ impl<'a> Moves<'a> {
             return Ok(payable(self.machine.tile_cost(there)?, clause.span)?);
         }
         Ok(Some(1))
-    }
-
-    /// Pays for what the move destroys and runs its `set`s. If they allow it, adds the landing.
-    pub(super) fn land(&mut self, walk: &Walk, move_cost: i64) -> Result<(), Stop> {
-        let mut cost = add_costs(move_cost, walk.paid)?;
-        self.machine.see_step(walk.last.from, walk.last.there);
-        let can_pay = self.for_each_layer(&walk.last, |moves, tile| {
-            let Some(destruction) = &tile.destruction else {
-                return Ok(true);
-            };
-            let Some(more) = moves.amount(&destruction.cost)? else {
-                return Ok(false);
-            };
-            cost = add_costs(cost, more)?;
-            if let Some(destroyed) = &mut moves.destroyed {
-                destroyed.push(Destroyed {
-                    landing: moves.landings.len(),
-                    action: Arc::clone(&destruction.action),
-                    cost: more,
-                });
-            }
-            Ok(true)
-        })?;
-        self.assigned = false;
-        let state = if can_pay {
-            self.next_state(walk)
-        } else {
-            Ok(None)
-        };
-        // Further landings begin in the same state, even if this one failed half way.
-        if self.assigned {
-            self.take_state(self.current);
-        }
-        if let Some(state) = state? {
-            self.add_landing(Landing {
-                variant: walk.variant,
-                there: walk.last.there,
-                state,
-                cost,
-                steps: walk.steps,
-            })?;
-        } else if let Some(destroyed) = &mut self.destroyed {
-            destroyed.truncate(
-                destroyed.partition_point(|destruction| destruction.landing < self.landings.len()),
-            );
-        }
-        Ok(())
-    }
-
-    #[inline]
-    pub(super) fn add_landing(&mut self, landing: Landing) -> Result<(), Fault> {
-        if self.landings.len() >= self.landings_charged {
-            let room = 2 * self.landings.len() + 1;
-            self.meter_mut()
-                .charge(Account::Landings, room * size_of::<Landing>())?;
-            self.landings_charged = room;
-        }
-        self.landings.push(landing);
-        Ok(())
-    }
-
-    /// Runs the move's `set`s and then the tile's. `None` if a value leaves its range.
-    fn next_state(&mut self, walk: &Walk) -> Result<Option<StateId>, Stop> {
-        let model = self.model();
-        let step = &walk.last;
-        let sets = &self.variant(walk.variant).rule.sets;
-        if !sets.is_empty() {
-            self.machine.see_move(walk.origin, step.from, step.there);
-            if !self.assign(sets)? {
-                return Ok(None);
-            }
-            self.machine.see_step(step.from, step.there);
-        }
-        if !self.for_each_layer(step, |moves, tile| moves.assign(&tile.sets))? {
-            return Ok(None);
-        }
-        if let (Some(wreckage), Ground::Tile(tile)) = (model.wreckage, step.ground)
-            && model.is_remembered(tile)
-        {
-            self.assigned = true;
-            self.machine.add_to_state(wreckage, step.there)?;
-        }
-        if self.has_pieces() && step.there != walk.origin {
-            self.assigned = true;
-            self.machine.move_piece(step.there);
-        }
-        Ok(Some(self.resulting_state()?))
-    }
-
-    /// Runs the clauses of a tile that does not care from where it is entered, and is not destructible.
-    /// Gives the tile's cost, or 0 unless `pays`, and the next state.
-    #[inline]
-    pub fn enter(
-        &mut self,
-        cell: Cell,
-        tile: &'a Tile,
-        pays: bool,
-        state: StateId,
-    ) -> Result<Option<(i64, StateId)>, Fault> {
-        self.take_state(state);
-        self.machine.stand(cell);
-        if !self.holds(&tile.guards)? {
-            return Ok(None);
-        }
-        let cost = match &tile.cost {
-            _ if !pays => Some(0),
-            Some(cost) => self.amount(cost)?,
-            None => Some(1),
-        };
-        self.assigned = false;
-        match cost {
-            Some(cost) if self.assign(&tile.sets)? => Ok(Some((cost, self.resulting_state()?))),
-            _ => Ok(None),
-        }
-    }
-
-    #[inline]
-    fn resulting_state(&mut self) -> Result<StateId, Fault> {
-        let is_same = !self.assigned
-            || self
-                .machine
-                .state()
-                .iter()
-                .eq(self.states.values(self.current));
-        if is_same {
-            Ok(self.current)
-        } else {
-            self.intern_state()
-        }
-    }
-
-    /// The number of the values that the machine holds.
-    #[inline]
-    pub(super) fn intern_state(&mut self) -> Result<StateId, Fault> {
-        let bytes = self.states.bytes() + size_of_val(self.machine.state());
-        self.meter_mut().charge(Account::States, bytes)?;
-        Ok(self.states.id(self.machine.state()))
-    }
-
-    /// Applies `set`s all at once, unless a value is outside its range.
-    #[inline]
-    fn assign(&mut self, sets: &[Assignment]) -> Result<bool, Stop> {
-        if sets.is_empty() {
-            return Ok(true);
-        }
-        let mut values: SmallVec<[Packed; 4]> = SmallVec::new();
-        for set in sets {
-            // What a state that is not assumed admits may depend on the board.
-            self.machine.known_state(set.state)?;
-            values.push(self.machine.value(&set.value)?);
-        }
-        self.assigned = true;
-        for (set, value) in sets.iter().zip(values) {
-            let before = std::mem::replace(&mut self.machine.state_mut()[set.state], value);
-            if value != before
-                && !self.states.domains()[set.state].admits(value, Some(before), &self.machine)
-            {
-                return Ok(false);
-            }
-        }
-        Ok(true)
     }
 }

@@ -50,7 +50,7 @@ impl Moves<'_> {
         if let Some(cells) = self.targets.get(tiles) {
             return Ok(Arc::clone(cells));
         }
-        let wanted = self.model().with_destructible_sources(tiles);
+        let wanted = self.model().possible_sources(tiles);
         let mut count = 0;
         self.board().find(&wanted, self.machine.alphabet(), |_| {
             count += 1;

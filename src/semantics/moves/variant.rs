@@ -13,7 +13,7 @@ use crate::semantics::eval::Machine;
 
 const FAR_REACH: &str = "`repeat` and `to any` reach far without listing offsets";
 use crate::lang::model::expr::{Expr, Uses};
-use crate::lang::model::{Move, Offsets};
+use crate::lang::model::{Labels, Move, Offsets};
 
 /// An index into `Moves::variants`.
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
@@ -39,6 +39,8 @@ pub struct Variant<'a> {
     /// The first copy of the move that has this offset. Such copies count as one move.
     pub family: VariantId,
     pub label: Arc<str>,
+    /// What stands in place of the label, once the choices are filled in.
+    pub template: Option<&'a Expr>,
     /// A rider that may stop at a cell already reached as cheaply, since that cell rides on.
     pub may_stop_early: bool,
 }
@@ -113,6 +115,10 @@ pub fn variants<'a>(machine: &mut Machine<'a>) -> Result<Vec<Variant<'a>>, Fault
         let may_stop_early = analysis::rider_may_stop(rule, model);
         for (index, (&offset, turns)) in offsets.iter().enumerate() {
             let label = label(rule, index, offset);
+            let template = match &rule.labels {
+                Labels::Templates(all) => all.get(index).or(all.first()),
+                Labels::Texts(_) => None,
+            };
             let family = VariantId::new(all.len());
             let turns = if is_turned { &turns[..] } else { &turns[..1] };
             for &turn in turns {
@@ -122,6 +128,7 @@ pub fn variants<'a>(machine: &mut Machine<'a>) -> Result<Vec<Variant<'a>>, Fault
                     turn,
                     family,
                     label: Arc::clone(&label),
+                    template,
                     may_stop_early,
                 });
             }
@@ -135,7 +142,9 @@ pub fn variants<'a>(machine: &mut Machine<'a>) -> Result<Vec<Variant<'a>>, Fault
 
 /// What `{route}` shows for the move's offset of this index.
 fn label(rule: &Move, index: usize, offset: Offset) -> Arc<str> {
-    if let Some(stated) = rule.labels.get(index).or(rule.labels.first()) {
+    if let Labels::Texts(texts) = &rule.labels
+        && let Some(stated) = texts.get(index).or(texts.first())
+    {
         return stated.as_str().into();
     }
     match Offset::COMPASS.iter().position(|&unit| unit == offset) {

@@ -6,6 +6,7 @@ use crate::base::error::Fault;
 use crate::lang::model::Domain;
 use crate::semantics::eval::heap::Packed;
 use crate::semantics::moves::{self, Moves};
+use crate::solve::Change;
 use crate::{Cell, Step, Value};
 
 /// A moment of play: where the piece stands, its states, and what the way there has cost.
@@ -18,6 +19,8 @@ pub struct Position {
     state: Vec<(Arc<str>, Value)>,
     pieces: Vec<(String, Cell)>,
     destroyed: Vec<Cell>,
+    changes: Vec<Change>,
+    drawn: Vec<(Cell, char)>,
 }
 
 /// A legal move.
@@ -34,7 +37,7 @@ pub struct Move {
 
 impl Position {
     /// Where the piece stands. It is off the board after leaving it under `goal on outside`.
-    /// With `pieces`, it is the cell of the first.
+    /// With `pieces`, it is the cell of the first, and under `start with board` it means nothing.
     pub fn cell(&self) -> Cell {
         self.cell
     }
@@ -59,36 +62,57 @@ impl Position {
         &self.destroyed
     }
 
-    pub(super) fn unpacked(at: moves::Position, moves: &Moves) -> Self {
-        let model = moves.model();
-        let mut position = Self {
+    /// The cells that differ from the puzzle's board, in reading order.
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
+    /// The cells and symbols that the `draw` statements name.
+    pub fn drawn(&self) -> &[(Cell, char)] {
+        &self.drawn
+    }
+
+    pub(super) fn unpacked(at: moves::Position, moves: &mut Moves) -> Result<Self, Fault> {
+        let drawn = moves.drawn(at)?;
+        let (model, machine) = (moves.model(), moves.machine());
+        let word = model
+            .changed_cells
+            .map_or(0, |state| moves.states().values(at.state)[state]);
+        let changes = Vec::from_iter(
+            machine
+                .changed_cells(word)
+                .map(|change| Change::new(change, machine)),
+        );
+        let is_destroyed = |change: &&Change| {
+            let before = machine.content_as_read(change.cell);
+            before.is_some_and(|before| {
+                model.is_remembered(before.tile) && model.rubble(before.tile) == change.content.tile
+            })
+        };
+        Ok(Self {
             cell: at.cell,
             cost: at.cost,
-            state: Vec::new(),
+            state: crate::solve::state_values(at.state, moves),
             pieces: symbols_of_pieces(moves)
                 .zip(moves.piece_cells(at.state))
                 .collect(),
-            destroyed: Vec::new(),
-        };
-        let words = moves.states().values(at.state);
-        for (index, (state, &word)) in model.states.iter().zip(words).enumerate() {
-            match Value::new(word, &state.ty, moves.machine()) {
-                Value::Set(cells) if model.wreckage == Some(index) => {
-                    position.destroyed = cells.iter().filter_map(Value::as_cell).collect();
-                }
-                value => position.state.push((state.name.as_str().into(), value)),
-            }
-        }
-        position
+            destroyed: changes
+                .iter()
+                .filter(is_destroyed)
+                .map(|change| change.cell)
+                .collect(),
+            changes,
+            drawn,
+        })
     }
 
-    /// Converts it to the state ids of the loaded case. Destroyed cells are dropped if the rules remember none.
+    /// Converts it to the state ids of the loaded case. Changed cells are dropped if the rules remember none.
     pub(super) fn packed(&self, moves: &mut Moves) -> Result<moves::Position, Fault> {
         let model = moves.model();
-        let declared = &model.states[..model.wreckage.unwrap_or(model.states.len())];
+        let declared = model.declared_states();
         let names = self.state.iter().map(|(name, _)| &**name);
         let has_left = model.exits() && !moves.frame().contains(self.cell);
-        if !names.eq(declared.iter().map(|state| state.name.as_str()))
+        if !names.eq(declared.iter().map(|state| &*state.name))
             || !(has_left || moves.frame().contains(self.cell))
         {
             return Err(foreign());
@@ -97,8 +121,21 @@ impl Position {
         for (state, (_, value)) in declared.iter().zip(&self.state) {
             words.push(pack(value, &state.domain, moves)?);
         }
-        if model.wreckage.is_some() {
-            words.push(moves.pack_cells(self.destroyed.iter().copied())?);
+        if model.changed_cells.is_some() {
+            let fits = |change: &Change| {
+                moves.frame().contains(change.cell)
+                    && change.content.tile.index() < model.tiles.len()
+            };
+            if !self.changes.iter().all(fits) {
+                return Err(foreign());
+            }
+            words.push(
+                moves.pack_changes(
+                    self.changes
+                        .iter()
+                        .map(|change| (change.cell, change.content)),
+                )?,
+            );
         }
         for ((state, domain), &word) in model
             .states
@@ -160,6 +197,15 @@ fn pack(value: &Value, domain: &Domain, moves: &mut Moves) -> Result<Packed, Fau
             };
             let numbers: Option<Vec<i64>> = members.iter().map(number).collect();
             moves.pack_numbers(numbers.ok_or_else(foreign)?.into_iter())
+        }
+        (Value::List(items), Domain::ListOfCell | Domain::ListOfRange(..)) => {
+            let word = |item: &Value| match (item, domain) {
+                (&Value::Cell(cell), Domain::ListOfCell) => Some(moves.pack_point(cell)),
+                (&Value::Integer(number), Domain::ListOfRange(..)) => Some(number),
+                _ => None,
+            };
+            let words: Option<Vec<Packed>> = items.iter().map(word).collect();
+            moves.pack_list(&words.ok_or_else(foreign)?)
         }
         _ => Err(foreign()),
     }

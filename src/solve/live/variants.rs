@@ -31,9 +31,11 @@ pub fn between_cells(model: &mut Model) {
     model.query.start.location = Location::At(from);
     model.query.has_start = true;
     model.query.has_goal = true;
+    model.query.estimate = None;
     model.query.goal = Goal::First {
         location: Some(Location::At(to)),
         when,
+        cost: None,
     };
     model.promises = Promises::default();
     model.output.clear();
@@ -43,13 +45,13 @@ pub fn between_cells(model: &mut Model) {
 /// Routes go from a given cell to the rules' goal, of which the board may have any number.
 pub fn from_a_cell(model: &mut Model) {
     let [from, _] = add_ends(model);
-    if model.query.pieces.is_none() {
+    if model.query.has_one_piece() {
         model.query.start.location = Location::At(from);
         model.query.has_start = true;
     }
     if let Goal::First {
         location: Some(Location::On { tiles: _, any }),
-        when: _,
+        ..
     } = &mut model.query.goal
     {
         *any = true;
@@ -72,7 +74,7 @@ pub fn can_take_for_rubble(model: &Model) -> bool {
     let goal_tells_apart = match &model.query.goal {
         Goal::First {
             location: Some(Location::On { tiles, any: _ }),
-            when: _,
+            ..
         }
         | Goal::Each(tiles)
         | Goal::Farthest(Some(tiles)) => tells_apart(tiles),
@@ -88,7 +90,7 @@ pub fn can_take_for_rubble(model: &Model) -> bool {
         .any(|&(_, tile)| model.rubble(tile) != tile);
     let mut copy = model.clone();
     let exprs = copy.exprs_mut();
-    model.wreckage.is_none()
+    model.changed_cells.is_none()
         && !margin_has_rubble
         && !goal_tells_apart
         && !exprs.iter().flat_map(|expr| expr.nodes()).any(looks_back)

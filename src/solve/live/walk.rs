@@ -35,7 +35,7 @@ impl Puzzle {
             let mut all = Vec::new();
             for start in moves.list_starts()? {
                 charge_position(start, moves)?;
-                all.push(Position::unpacked(start, moves));
+                all.push(Position::unpacked(start, moves)?);
             }
             Ok(all)
         });
@@ -59,7 +59,7 @@ impl Puzzle {
                 all.push(Move {
                     destructions: steps,
                     step,
-                    after: Position::unpacked(after, moves),
+                    after: Position::unpacked(after, moves)?,
                 });
             }
             Ok(all)
@@ -70,8 +70,10 @@ impl Puzzle {
     pub fn is_goal(&mut self, position: &Position) -> Result<bool, Error> {
         self.play(|moves| {
             let at = position.packed(moves)?;
-            let has_goal = moves.model().query.has_goal;
-            Ok(has_goal && at.cost <= moves.cost_limit() && moves.is_goal(at)?)
+            let (has_goal, limit) = (moves.model().query.has_goal, moves.cost_limit());
+            Ok(has_goal
+                && at.cost <= limit
+                && moves.cost_of_ending(at)?.is_some_and(|cost| cost <= limit))
         })
     }
 
@@ -80,7 +82,7 @@ impl Puzzle {
         // Remembering tiles can make a search exponentially larger.
         let (query, board) = if self.solvers.can_take_for_rubble {
             (PuzzleQuery::Onward, self.board_with_rubble(position))
-        } else if position.destroyed().is_empty() {
+        } else if position.changes().is_empty() {
             (PuzzleQuery::Onward, Arc::clone(self.boards.current()))
         } else {
             (PuzzleQuery::Play, Arc::clone(self.boards.current()))

@@ -6,9 +6,9 @@ use super::replay::AnswerTarget;
 use super::template::{Segment, Shown, Template};
 use super::text::Text;
 use super::walk::{RouteScope, RouteWalk};
-use crate::base::error::{counted, quoted};
+use crate::base::error::{abridged, counted, quoted};
 use crate::lang::model::expr::Op;
-use crate::semantics::moves::Moves;
+use crate::semantics::moves::{Moves, Position};
 use crate::tools::view::place;
 
 /// The end of a listing is recognised by this many characters of the output that follows it.
@@ -36,7 +36,14 @@ pub fn reason(target: &AnswerTarget, moves: &mut Moves) -> Option<String> {
             return None;
         }
         let (start, cursor) = progress.listed?;
-        let is_goal = target.ends_at(at, walk.moves).ok()?;
+        let total = target.cost_of_ending(at, walk.moves).ok()?;
+        let (is_goal, at) = (
+            total.is_some(),
+            Position {
+                cost: total.unwrap_or(at.cost),
+                ..at
+            },
+        );
         let reach = (cursor.offset.saturating_sub(start), is_goal);
         if farthest.as_ref().is_none_or(|(best, ..)| reach > *best) {
             farthest = Some((reach, index, at, cursor));
@@ -49,7 +56,10 @@ pub fn reason(target: &AnswerTarget, moves: &mut Moves) -> Option<String> {
     let hops = walk.trail(index).hops;
     let count: usize = hops.iter().map(|hop| 1 + hop.destructions.len()).sum();
     let joiner = walk.joiner;
-    let cell = place(at.cell, moves.board().size.depth > 1);
+    let cell = match moves.model().query.has_piece {
+        true => place(at.cell, moves.board().size.depth > 1),
+        false => "that board".into(),
+    };
     let closing = closing(&template);
     let next = cursor
         .after(&joiner, text)
@@ -66,11 +76,17 @@ pub fn reason(target: &AnswerTarget, moves: &mut Moves) -> Option<String> {
         return match &*item {
             "" => None,
             _ if !lists_labels => Some(format!("move {} is not legal from {cell}", count + 1)),
-            item => Some(format!(
-                "move {}, {}, is not legal from {cell}",
-                count + 1,
-                quoted(item)
-            )),
+            item => {
+                let failures = moves.failures(at).unwrap_or_default();
+                let failure = failures.iter().find(|failure| *failure.label == *item);
+                let why = failure.map(|failure| format!(": {}", abridged(failure.text)));
+                Some(format!(
+                    "move {}, {}, is not legal from {cell}{}",
+                    count + 1,
+                    quoted(item),
+                    why.unwrap_or_default()
+                ))
+            }
         };
     }
     let least = target.facts.cost;

@@ -123,6 +123,7 @@ impl<'a> AnswerMatcher<'a> {
                 target: answer.goal(),
                 cost,
                 routes: answer.routes(),
+                residues: answer.residues(),
                 cheapest: answer.cheapest(),
                 ..of_case.clone()
             };

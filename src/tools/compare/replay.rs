@@ -49,10 +49,22 @@ impl AnswerTarget<'_> {
         let reading = TemplateMatch::new(template, self, moves)?;
         let mut walk = RouteWalk::new(template, &reading, self, scope, moves)?;
         while let Some((index, at, _)) = walk.next()? {
-            let has_cost = scope == RouteScope::Legal || at.cost == self.facts.cost;
-            if !has_cost || !self.ends_at(at, walk.moves)? {
+            let may_cost_more =
+                scope == RouteScope::Legal || walk.moves.model().query.goal.cost().is_some();
+            if !may_cost_more && at.cost != self.facts.cost {
                 continue;
             }
+            let most_cost = if scope == RouteScope::Legal {
+                walk.moves.cost_limit()
+            } else {
+                self.facts.cost
+            };
+            let Some(cost) = self
+                .cost_of_ending(at, walk.moves)?
+                .filter(|&cost| cost <= most_cost)
+            else {
+                continue;
+            };
             if counted_cells
                 .first()
                 .is_some_and(|&cell| !walk.moves.stands_on(at, cell))
@@ -63,9 +75,10 @@ impl AnswerTarget<'_> {
             walk.spend(trail.hops.len() * STEPS_PER_MOVE)?;
             let arrival = Arrival {
                 target: self.facts.target,
-                cost: Some(at.cost),
+                cost: Some(cost),
                 trail: Some(Box::new(trail)),
                 routes: self.facts.routes,
+                residues: self.facts.residues.clone(),
                 cheapest: self.facts.cheapest.clone(),
             };
             let written = Answer::new(walk.moves, self.facts.clone(), &arrival, false);
@@ -88,16 +101,17 @@ impl AnswerTarget<'_> {
         walk.fault.map_or(Ok(()), Err)
     }
 
-    /// Whether a route for this answer may end here, whatever it costs.
-    pub fn ends_at(&self, at: Position, moves: &mut Moves) -> Result<bool, Fault> {
-        Ok(match moves.model().query.goal {
-            Goal::First { .. } => moves.is_goal(at)?,
+    /// What a route for this answer costs if it ends here, if it may.
+    pub fn cost_of_ending(&self, at: Position, moves: &mut Moves) -> Result<Option<i64>, Fault> {
+        let may_end = match moves.model().query.goal {
+            Goal::First { .. } => return moves.cost_of_ending(at),
             Goal::Each(_) => (self.facts.target).is_some_and(|goal| moves.stands_on(at, goal)),
             Goal::Farthest(_) => {
                 let mut cells = moves.piece_cells(at.state).chain([at.cell]);
                 cells.any(|cell| self.is_farthest(cell, moves))
             }
-        })
+        };
+        Ok(may_end.then_some(at.cost))
     }
 
     fn is_farthest(&self, cell: Cell, moves: &Moves) -> bool {
@@ -110,7 +124,7 @@ impl AnswerTarget<'_> {
         let model = moves.model();
         let prints = |fact| model.prints(&Op::Fact(fact));
         if !matches!(model.query.goal, Goal::Farthest(_))
-            || !prints(Fact::Routes) && !prints(Fact::Cheapest)
+            || !prints(Fact::Routes) && !model.prints(&Op::RoutesModulo) && !prints(Fact::Cheapest)
         {
             return Vec::new();
         }

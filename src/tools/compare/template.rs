@@ -3,7 +3,7 @@
 use super::listing::Listing;
 use super::summary::Summary;
 use crate::lang::model::expr::{Expr, Fact, Fold, Op, Uses};
-use crate::lang::model::{Model, Type};
+use crate::lang::model::{Labels, Model, Move, Type};
 
 pub enum Segment {
     /// The same for every route.
@@ -56,7 +56,10 @@ impl Template {
     pub fn new(model: &Model, any_route: bool, tokens: bool) -> Self {
         let mut output = model.output.clone();
         output.iter_mut().for_each(simplify);
-        let mut labels = model.moves.iter().flat_map(|rule| &rule.labels);
+        let breaks_line = |rule: &Move| match &rule.labels {
+            Labels::Texts(texts) => texts.iter().any(|text| text.contains('\n')),
+            Labels::Templates(_) => true,
+        };
         let costs = model.tiles.iter().flat_map(|tile| &tile.cost);
         let mut template = Self {
             pieces: Vec::new(),
@@ -65,7 +68,7 @@ impl Template {
             takes_any_route: any_route && output.iter().any(shows_way),
             varies_in_length: false,
             costs_vary: Uses::of(costs).intersects(Uses::STATE),
-            labels_break_lines: labels.any(|label| label.contains('\n')),
+            labels_break_lines: model.moves.iter().any(breaks_line),
         };
         template.varies_in_length = output
             .iter()

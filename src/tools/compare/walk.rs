@@ -306,7 +306,7 @@ impl<'w, 'a> RouteWalk<'w, 'a> {
     fn add_move(&self, progress: &mut ShownSoFar, from: usize, hop: &Hop) -> bool {
         let listing = self.template.listing.as_ref();
         let cell_items = listing.and_then(|listing| listing.cells.as_ref());
-        let label = self.moves.label(self.nodes[from].at.state, &hop.landing);
+        let label = self.moves.label(self.nodes[from].at.state, hop);
         let actions = hop.destructions.iter().map(|(action, _)| action);
         for label in actions.chain([&label]) {
             if self.template.shown.labels || self.keeps_history {

@@ -1,5 +1,6 @@
 //! Says what rules mean, once compiled.
 
+mod block;
 mod diagram;
 mod input;
 mod moves;

@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::diagram::{self, DiagramMark};
-use super::{assignment, indented, outcome, quote};
+use super::{assignment, block, indented, outcome, quote};
 use crate::Rules;
 use crate::base::cell::Offset;
 use crate::base::error::{abridged, counted};
@@ -117,12 +117,20 @@ pub fn clauses(rules: &Rules, model: &Model, rule: &Move) -> Vec<String> {
         cost,
         cost_each,
         sets,
+        choices,
+        block,
     } = rule;
     let clause = |word: &str, expr| format!("{word} {}", quote(rules, expr));
     let mut lines: Vec<String> = forced.then(|| "forced".into()).into_iter().collect();
+    lines.extend(
+        choices
+            .iter()
+            .map(|choice| block::choice(rules, model, choice)),
+    );
     lines.extend(leading.iter().map(|guard| clause("when", guard)));
     lines.extend(match to {
         To::Offset => None,
+        To::Cell(_) if !model.query.has_piece && !rule.chooses_origin() => None,
         To::Cell(cell) => Some(clause("to", cell)),
         To::Any(tiles) => Some(abridged(&format!(
             "to any {}",
@@ -149,6 +157,10 @@ pub fn clauses(rules: &Rules, model: &Model, rule: &Move) -> Vec<String> {
     lines.extend(sets.iter().map(|set| assignment(rules, model, set)));
     // The parts of a guard that was split may all quote the whole of it.
     lines.dedup();
+    if !block.is_empty() {
+        lines.push("then".into());
+        lines.extend(indented(block::steps(rules, model, block)));
+    }
     lines
 }
 

@@ -56,7 +56,7 @@ fn statements(rules: &Rules, search: &NamedSearch) -> Vec<String> {
         lines.push(format!("put {tile} at {}", quote(rules, &put.cell)));
     }
     for state in model
-        .states
+        .declared_states()
         .iter()
         .filter(|state| search.span.contains(state.span))
     {
@@ -105,24 +105,39 @@ pub fn query(rules: &Rules, model: &Model) -> Vec<String> {
         None if !query.has_start => "no start".into(),
         None => format!(
             "start{}{}{}",
-            place(&start.location),
+            if query.has_piece {
+                place(&start.location)
+            } else {
+                " with board".into()
+            },
             clause("when", &start.when),
             clause("cost", &start.cost)
         ),
     }];
     lines.push(match &query.goal {
         _ if !query.has_goal => "no goal".into(),
-        Goal::First { location, when } => {
+        Goal::First {
+            location,
+            when,
+            cost,
+        } => {
             format!(
-                "goal{}{}",
+                "goal{}{}{}",
                 location.as_ref().map(place).unwrap_or_default(),
-                clause("when", when)
+                clause("when", when),
+                clause("cost", cost)
             )
         }
         Goal::Each(tiles) => format!("goal each {}", names(tiles)),
         Goal::Farthest(Some(tiles)) => format!("goal farthest {}", names(tiles)),
         Goal::Farthest(None) => "goal farthest".into(),
     });
+    lines.extend(
+        query
+            .estimate
+            .iter()
+            .map(|estimate| format!("estimate {}", quote(rules, estimate))),
+    );
     if let Some(limit) = &query.limit {
         lines.push(format!("limit {}", quote(rules, limit)));
     }
@@ -136,7 +151,7 @@ fn kept(finding: Finding) -> &'static str {
     match finding {
         Finding::Cost => "its cost",
         Finding::CostAt | Finding::Reached | Finding::Cells => "the cost of every cell",
-        Finding::Routes => "its number of routes",
+        Finding::Routes | Finding::RoutesModulo => "its number of routes",
         Finding::Cheapest => "the cells of its cheapest routes",
         Finding::Regions | Finding::RegionAt => "its regions",
     }

@@ -94,6 +94,8 @@ fn json_of(value: &Value, levels: bool) -> Json {
         Value::Bool(truth) => json!(truth),
         Value::Name(name) => json!(name),
         Value::Direction(point) | Value::Cell(point) => cell(*point, levels),
-        Value::Set(members) => members.iter().map(|item| json_of(item, levels)).collect(),
+        Value::Set(members) | Value::List(members) => {
+            members.iter().map(|item| json_of(item, levels)).collect()
+        }
     }
 }

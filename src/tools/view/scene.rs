@@ -400,7 +400,7 @@ impl<'a> Scene<'a> {
                 shorter(direct.row, size.height, self.model.wrap_rows),
                 shorter(direct.col, size.width, self.model.wrap_cols),
             ),
-            Way::Computed(_) | Way::Warp => direct,
+            Way::Computed(_) | Way::Warp | Way::Nowhere(_) => direct,
         }
     }
 
@@ -423,7 +423,7 @@ impl<'a> Scene<'a> {
                     count,
                 ))
             }
-            Way::Warp => None,
+            Way::Warp | Way::Nowhere(_) => None,
         }
     }
 

@@ -22,7 +22,9 @@ mod verify;
 pub use builder::{Builder, Range, Value, Variable};
 pub(crate) use memory::with_item_type;
 pub use memory::{Array, List, Memory, widened};
-pub use program::{Binary, Emit, Label, ListId, ParamId, Program, TableId, Term, Unary, Width};
+pub use program::{
+    Binary, Emit, Label, ListId, LocalArray, ParamId, Program, TableId, Term, Unary, Width,
+};
 pub use rounds::Rounds;
 
 use smallvec::SmallVec;

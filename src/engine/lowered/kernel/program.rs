@@ -21,6 +21,22 @@ pub struct TableId(pub u32);
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub struct ListId(pub u32);
 
+/// Words of a node's own that an index picks among. An index counts modulo the length, which is a power of two.
+/// They hold anything until they are set.
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+pub struct LocalArray {
+    /// Its place among the program's local words.
+    pub(super) first: usize,
+    pub(super) length: usize,
+}
+
+impl LocalArray {
+    #[inline(always)]
+    pub(super) fn place(self, index: i64) -> usize {
+        self.first + (index as usize & (self.length - 1))
+    }
+}
+
 /// The size of a table's items. All but the widest are unsigned.
 #[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
 pub enum Width {
@@ -133,6 +149,7 @@ pub enum Term<V> {
     /// A word of the node's record.
     Input(usize),
     Read(VariableId),
+    Item(LocalArray, V),
     Unary(Unary, V),
     Binary(Binary, V, V),
     Select(V, V, V),
@@ -149,6 +166,7 @@ impl<V: Copy> Term<V> {
             Self::Param(param) => Term::Param(param),
             Self::Input(word) => Term::Input(word),
             Self::Read(variable) => Term::Read(variable),
+            Self::Item(array, index) => Term::Item(array, change(index)),
             Self::Unary(op, operand) => Term::Unary(op, change(operand)),
             Self::Binary(op, left, right) => Term::Binary(op, change(left), change(right)),
             Self::Select(test, yes, no) => Term::Select(change(test), change(yes), change(no)),
@@ -255,6 +273,8 @@ impl<V: Copy> Emit<V> {
 pub enum Statement {
     Let(Register, Term<Register>),
     Assign(VariableId, Register),
+    /// An index and a value.
+    SetItem(LocalArray, Register, Register),
     If(Register, Vec<Statement>),
     /// Runs until a `While` in its own body fails.
     Loop(Vec<Statement>),
@@ -272,6 +292,7 @@ pub struct Program {
     pub inputs: usize,
     pub registers: usize,
     pub variables: usize,
+    pub local_words: usize,
     pub body: Vec<Statement>,
     /// Whether a node must see the labels and stores of the nodes before it in its batch. Otherwise
     /// the interpreter is free to work across the batch, and a load may miss them.
@@ -285,8 +306,9 @@ pub struct Program {
     pub labelled: Vec<ListId>,
     /// How many statements there are.
     pub size: usize,
-    /// The most statements that one node can run.
+    /// The most statements that one node can run or, if `may_run_long`, about as many as it is likely to.
     pub work: u64,
+    pub may_run_long: bool,
     /// By list, the most words that one node can append.
     pub fan_out: Vec<u64>,
 }

@@ -112,6 +112,10 @@ impl Scheduler<'_> {
             Instruction::Assign(variable, value) => {
                 Statement::Assign(*variable, self.register(*value, block))
             }
+            Instruction::SetItem(array, index, value) => {
+                let index = self.register(*index, block);
+                Statement::SetItem(*array, index, self.register(*value, block))
+            }
             Instruction::If(test, body) => {
                 Statement::If(self.register(*test, block), self.block(body))
             }

@@ -2,6 +2,7 @@
 
 use super::Program;
 use super::program::{Register, Statement, Term};
+use crate::engine::lowered::kernel::LocalArray;
 
 impl Program {
     /// Fails with the first rule that the program breaks.
@@ -50,6 +51,10 @@ impl Verifier<'_> {
                 self.variable(variable.0)?;
                 self.operands([*value])
             }
+            Statement::SetItem(array, index, value) => {
+                self.array(*array)?;
+                self.operands([*index, *value])
+            }
             Statement::If(test, body) => {
                 self.operands([*test])?;
                 self.block(body, false)
@@ -78,6 +83,7 @@ impl Verifier<'_> {
         self.operands(operands)?;
         match term {
             Term::Input(word) => require(*word < self.program.inputs, "an input is out of range"),
+            Term::Item(array, _) => self.array(*array),
             Term::Read(variable) => self.variable(variable.0),
             Term::LookUp(entries, _) => require(
                 entries.len().is_power_of_two(),
@@ -91,6 +97,12 @@ impl Verifier<'_> {
             | Term::Select(_, _, _)
             | Term::Load(_, _, _) => Ok(()),
         }
+    }
+
+    fn array(&self, LocalArray { first, length }: LocalArray) -> Result<(), &'static str> {
+        let fits =
+            length.is_power_of_two() && first.saturating_add(length) <= self.program.local_words;
+        require(fits, "a local array is out of range")
     }
 
     fn variable(&self, variable: u32) -> Result<(), &'static str> {

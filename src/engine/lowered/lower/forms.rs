@@ -1,24 +1,34 @@
 //! How each state is written in bits.
 
+use super::Lessons;
+use super::board_form::BoardForm;
 use super::constant::Constant;
 use super::geometry::Geometry;
 use super::{GREATEST_NUMBER, Lowering, Obstacle};
 use crate::Cell;
 use crate::base::cell::Offset;
+use crate::base::shortcut::Shortcuts;
+use crate::lang::analysis;
 use crate::lang::analysis::SetGrowth;
+use crate::lang::model::expr::{Op, Uses};
 use crate::lang::model::{self, Tiles};
 use crate::semantics::moves::{Domain, Moves};
 
 /// A set is a mask if that is this short, or if it has too many members for slots.
-const SHORT_MASK_BITS: u32 = 511;
-const MOST_MASK_BITS: u32 = 16_383;
+pub const SHORT_MASK_BITS: u32 = 511;
+pub const MOST_MASK_BITS: u32 = 16_383;
 /// A set that cannot grow has slots if it needs this few, unless its mask is one word.
 const FEW_SLOTS: usize = 12;
-const MOST_SLOTS: usize = 48;
+pub const MOST_SLOTS: usize = 48;
 /// How many members a set that grows gets room for at first, besides those that it starts with.
 const SPARE_SLOTS: usize = 3;
 /// A mask of more bits than this is rounded up, so that boards with about as many cells share it.
 const EXACT_MASK_BITS: u32 = 20;
+/// A list that grows gets room for at least this many items at first.
+const FIRST_LIST_SLOTS: usize = 8;
+const MOST_LIST_SLOTS: usize = 128;
+/// The members of a set that is near the piece are at most this many rows and columns from it.
+const NEAR: i64 = 3;
 const MOST_LISTED: usize = 256;
 const MOST_TINY_CHOICES: usize = 8;
 
@@ -46,6 +56,36 @@ pub enum Form {
     },
     /// The members' indices in rising order, and then all ones in each slot that is empty.
     Slots(usize),
+    /// A bit for each of these offsets from the piece, which are in reading order.
+    Near(Vec<Offset>),
+    /// Its length, and then a slot for each item, in that form. The slots past its end are 0.
+    List {
+        slots: usize,
+        item: Box<Form>,
+    },
+    Board(Box<BoardForm>),
+}
+
+/// The bits of a mask over so many cells.
+pub fn mask_bits(cells: usize) -> u32 {
+    let cells = cells.min(MOST_MASK_BITS as usize + 1) as u32;
+    if cells <= EXACT_MASK_BITS {
+        cells
+    } else {
+        cells | 63
+    }
+}
+
+/// The bits of each word of a mask. The bit past the last stands for everything that it cannot hold.
+pub fn mask_fields(bits: u32) -> Vec<u32> {
+    (0..=bits / 64)
+        .map(|word| (bits - 64 * word).min(64))
+        .collect()
+}
+
+/// The offsets that a set near the piece may hold, in reading order. `Lessons::near_offsets` has a bit for each.
+pub fn near_offsets() -> impl Iterator<Item = Offset> {
+    (-NEAR..=NEAR).flat_map(|row| (-NEAR..=NEAR).map(move |col| Offset::flat(row, col)))
 }
 
 pub fn bits_for(values: u64) -> u32 {
@@ -60,22 +100,31 @@ impl Form {
             Self::Names(names) => vec![bits_for(names.len() as u64)],
             Self::Directions(offsets) => vec![bits_for(offsets.len() as u64)],
             Self::Cell => vec![geometry.cell_bits],
-            // The bit past the last stands for everything that the set cannot hold.
-            Self::Numbers { low: _, bits } | Self::Mask { bits, tiles: _ } => (0..=bits / 64)
-                .map(|word| (bits - 64 * word).min(64))
-                .collect(),
+            Self::Numbers { low: _, bits } | Self::Mask { bits, tiles: _ } => mask_fields(*bits),
+            Self::Near(offsets) => vec![offsets.len() as u32],
+            Self::List { slots, item } => [
+                vec![bits_for(*slots as u64 + 1)],
+                item.fields(geometry).repeat(*slots),
+            ]
+            .concat(),
+            Self::Board(board) => board.fields(geometry),
             Self::Slots(slots) => vec![geometry.cell_bits; *slots],
         }
     }
 
-    pub fn is_set(&self) -> bool {
+    /// Whether few of its values are ever met.
+    pub fn is_sparse(&self) -> bool {
         match self {
-            Self::Numbers { low: _, bits: _ }
-            | Self::Mask { bits: _, tiles: _ }
-            | Self::Slots(_) => true,
-            Self::Range { low: _, size: _ } | Self::Names(_) | Self::Directions(_) | Self::Cell => {
-                false
-            }
+            Self::Numbers { .. }
+            | Self::Mask { .. }
+            | Self::Slots(_)
+            | Self::List { .. }
+            | Self::Board(_) => true,
+            Self::Range { .. }
+            | Self::Names(_)
+            | Self::Directions(_)
+            | Self::Cell
+            | Self::Near(_) => false,
         }
     }
 
@@ -94,7 +143,10 @@ impl Form {
             Self::Cell
             | Self::Numbers { low: _, bits: _ }
             | Self::Mask { bits: _, tiles: _ }
-            | Self::Slots(_) => return None,
+            | Self::Slots(_)
+            | Self::Near(_)
+            | Self::List { .. }
+            | Self::Board(_) => return None,
         };
         (choices <= MOST_LISTED).then_some(choices)
     }
@@ -111,8 +163,11 @@ pub struct Universes {
     pub classes: Vec<Vec<usize>>,
 }
 
-/// A set gets twice the slots for each of `doublings`.
-pub fn choose(moves: &mut Moves, doublings: u8, universes: &mut Universes) -> Lowering<Vec<Form>> {
+pub fn choose(
+    moves: &mut Moves,
+    lessons: Lessons,
+    universes: &mut Universes,
+) -> Lowering<Vec<Form>> {
     let model = moves.model();
     universes.cells.resize(model.states.len(), Vec::new());
     let mut forms = Vec::with_capacity(model.states.len());
@@ -122,6 +177,9 @@ pub fn choose(moves: &mut Moves, doublings: u8, universes: &mut Universes) -> Lo
                 "the state `{}` can hold too many different things",
                 state.name
             );
+            if model.changed_cells == Some(index) {
+                return Obstacle::new("this changes many cells of a large board", state.span);
+            }
             Obstacle::new(reason, state.span)
                 .advice("give it a smaller range, or keep fewer cells in it")
         };
@@ -145,19 +203,71 @@ pub fn choose(moves: &mut Moves, doublings: u8, universes: &mut Universes) -> Lo
                 }),
                 _ => None,
             },
-            (_, Domain::SetOfCell) => set_of_cells(index, doublings, moves).map(|(form, cells)| {
-                if universes.cells[index] != cells {
-                    universes.cells[index] = cells;
-                    universes.version += 1;
-                }
-                form
-            }),
+            (_, Domain::SetOfCell)
+                if !lessons.strays_from_piece
+                    && analysis::may_stay_near(index, model)
+                    && moves.shortcuts().take(Shortcuts::NEAR_SETS) =>
+            {
+                let offsets = near_offsets()
+                    .enumerate()
+                    .filter(|(bit, _)| lessons.near_offsets >> bit & 1 == 1);
+                Some(Form::Near(offsets.map(|(_, offset)| offset).collect()))
+            }
+            (_, Domain::SetOfCell) => {
+                set_of_cells(index, lessons.slot_doublings, moves).map(|(form, cells)| {
+                    universes.set(index, cells);
+                    form
+                })
+            }
+            (_, Domain::ListOfCell) => list(index, Form::Cell, lessons, moves),
+            (_, Domain::ListOfRange(range)) => {
+                let low = *range.start();
+                span_of(range)
+                    .and_then(|size| list(index, Form::Range { low, size }, lessons, moves))
+            }
+            (_, Domain::ChangedCells) => {
+                BoardForm::choose(lessons, moves.machine()).map(|(form, cells)| {
+                    universes.set(index, cells);
+                    Form::Board(Box::new(form))
+                })
+            }
         };
         forms.push(form.ok_or_else(too_large)?);
     }
     let pieces = moves.machine().pieces().len();
     forms.extend(std::iter::repeat_n(Form::Cell, pieces.saturating_sub(1)));
     Ok(forms)
+}
+
+impl Universes {
+    fn set(&mut self, state: usize, cells: Vec<Cell>) {
+        if self.cells[state] != cells {
+            self.cells[state] = cells;
+            self.version += 1;
+        }
+    }
+}
+
+fn list(index: usize, item: Form, lessons: Lessons, moves: &mut Moves) -> Option<Form> {
+    let model = moves.model();
+    let first = model.states[index].first.as_ref()?;
+    let length = match first.op {
+        Op::List => first.args.len(),
+        _ if first.uses.intersects(Uses::HERE) => 0,
+        _ => Constant::of(first, moves.machine_mut())?.items().len(),
+    };
+    let may_grow =
+        (model.assignments()).any(|set| set.state == index && set.value.op != Op::Replace);
+    let slots = if may_grow || length == 0 {
+        (length + 1).next_multiple_of(FIRST_LIST_SLOTS)
+    } else {
+        length
+    };
+    let slots = slots << lessons.slot_doublings;
+    (slots <= MOST_LIST_SLOTS).then(|| Form::List {
+        slots,
+        item: Box::new(item),
+    })
 }
 
 fn span_of(range: &std::ops::RangeInclusive<i64>) -> Option<i64> {
@@ -200,12 +310,7 @@ fn set_of_cells(index: usize, doublings: u8, moves: &mut Moves) -> Option<(Form,
     }
     universe.sort_unstable();
     universe.dedup();
-    let cells = u32::try_from(universe.len()).ok()?;
-    let bits = if cells <= EXACT_MASK_BITS {
-        cells
-    } else {
-        cells | 63
-    };
+    let bits = mask_bits(universe.len());
     let spare = if growth.may_grow { SPARE_SLOTS } else { 0 };
     let slots = (most_members + spare).max(1) << doublings;
     let has_slots = match bits {

@@ -108,6 +108,11 @@ impl Geometry {
         }
     }
 
+    /// No cell of the frame has it.
+    pub fn last_index(&self) -> i64 {
+        (1 << self.cell_bits) - 1
+    }
+
     pub fn is_addressable(&self) -> bool {
         self.cell_bits <= MOST_CELL_BITS
     }

@@ -1,5 +1,6 @@
 //! What every lowering depends on. Two cases can share kernels only if their keys are equal.
 
+use super::Lessons;
 use super::Lowering;
 use super::constant::rounded;
 use super::forms::{self, Form, Universes};
@@ -18,6 +19,10 @@ use crate::semantics::moves::Moves;
 pub struct SearchOptions {
     pub route: bool,
     pub count: bool,
+    /// Routes are counted modulo this.
+    pub modulus: Option<i64>,
+    /// A* is to follow the rules' `estimate`.
+    pub estimates: bool,
     /// The least cost of every cell.
     pub distances: bool,
     /// The board is searched again and again, so that a search should look at little of it.
@@ -31,21 +36,6 @@ pub struct SearchOptions {
     pub lessons: Lessons,
     /// Finds the cost to each waypoint and expands none of them. The caller supplies the starts.
     pub has_stops: bool,
-}
-
-/// What a search that had to start again has shown.
-#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
-pub struct Lessons {
-    /// Costs have outgrown this width.
-    pub outgrown: Option<Width>,
-    /// A map or a named search has outgrown this width.
-    pub outgrown_by_table: Option<Width>,
-    /// How many times a set has outgrown its slots.
-    pub slot_doublings: u8,
-    /// So many nodes were hashed that an array is quicker.
-    pub needs_array: bool,
-    /// More of a budget has turned out to hurt.
-    pub lacks_dominance: bool,
 }
 
 impl SearchOptions {
@@ -100,7 +90,7 @@ impl KernelKey {
 
     /// Also finds the cells that each set of cells can hold.
     pub fn of(moves: &mut Moves, options: SearchOptions, universes: &mut Universes) -> Self {
-        let forms = forms::choose(moves, options.lessons.slot_doublings, universes);
+        let forms = forms::choose(moves, options.lessons, universes);
         let has = |is_it: fn(&Form) -> bool| forms.iter().flatten().any(is_it);
         let has_slots = has(|form| matches!(form, Form::Slots(_)));
         let ranks = moves.frame().size.cells() + usize::from(has_slots);

@@ -8,22 +8,22 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::expr::{Computed, Item, Point};
+use super::expr::{Computed, Draft, Item, LookedUp, Point};
 use super::forms::Form;
 use super::geometry::{Geometry, Reach};
 use super::kernel_key::KernelKey;
 use super::outline::Questions;
-use super::packing::{Field, Packing};
+use super::packing::Packing;
 use super::tables::{Content, Request, Resources};
-use super::{FRESH, GREATEST_NUMBER, KEYS, Lowering, Obstacle, REQUEST};
+use super::{FRESH, GREATEST_NUMBER, Lowering, Obstacle, REQUEST};
 use crate::base::cell::Turn;
 use crate::base::error::Span;
 use crate::base::limits;
 use crate::engine::lowered::kernel::{
-    Binary, Builder, Compiling, Kernel, Range, Value, Variable, Width,
+    Binary, Builder, Compiling, Kernel, LocalArray, Range, Value, Variable, Width,
 };
 use crate::lang::model::alphabet::{Alphabet, OUTSIDE};
-use crate::lang::model::{Model, TileId};
+use crate::lang::model::{BlockStep, Model, TileId};
 use crate::semantics::eval::Machine;
 use crate::semantics::moves::Variant;
 
@@ -31,6 +31,10 @@ use crate::semantics::moves::Variant;
 const MOST_VALUES: usize = 60_000;
 /// The most values that one kernel looks up by one cell.
 const MOST_PARTS: usize = 32;
+/// The interpreter holds each local word once for each of its lanes.
+const MOST_LOCAL_WORDS: usize = 1 << 14;
+/// Each stage after this one recurses on the branches.
+const MOST_OPEN_BRANCHES: usize = 200;
 
 pub struct Setting<'s> {
     pub kernel_key: &'s KernelKey,
@@ -87,6 +91,12 @@ pub struct Registers {
     /// A cell that the move under way has destroyed, and what it is now.
     pub broken: Option<(Point, TileId)>,
     pub state: Vec<StateCodes>,
+    /// The cell from which the sets near the piece that have been assigned are measured.
+    pub anchors: SmallVec<[(usize, Point); 1]>,
+    /// The board, once the move under way may change it.
+    pub draft: Option<Draft>,
+    /// In a block, where the piece that moves now stands, if there are several.
+    pub moved_piece: Option<Point>,
     /// Whether all these are the evaluator's, and so constants.
     pub are_outside: bool,
 }
@@ -111,6 +121,8 @@ pub struct SourceNode {
     pub state: Vec<StateCodes>,
     /// The cell of each piece, if there are several.
     pub pieces: Vec<Point>,
+    /// The planes of its board, if each has several words.
+    pub planes: Vec<LocalArray>,
 }
 
 pub struct Lowerer<'l, 'a> {
@@ -146,6 +158,8 @@ pub struct Lowerer<'l, 'a> {
     pub outermost: Option<Outermost>,
     /// The aggregates whose values are at hand.
     pub computed: Vec<Computed>,
+    /// The cells of a draft whose codes are at hand.
+    pub looked_up: Vec<LookedUp>,
     /// Whether the kernel runs ahead of the search, where it can make no request and needs no memo.
     pub is_prelude: bool,
     pub is_in_memo: bool,
@@ -167,7 +181,9 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         kinds.insert(OUTSIDE);
         for tile in TileId::all(&model.tiles) {
             kinds.insert(alphabet.plain_kind(tile));
-            if setting.kernel_key.has_wide_kinds {
+            if setting.kernel_key.has_wide_kinds
+                || model.block_steps().any(BlockStep::changes_board)
+            {
                 kinds.insert(Alphabet::wide_kind(tile));
             }
         }
@@ -187,6 +203,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
                 cell: nowhere,
                 state: Vec::new(),
                 pieces: Vec::new(),
+                planes: Vec::new(),
             },
             mover: 0,
             elapsed: Value::ZERO,
@@ -198,6 +215,9 @@ impl<'l, 'a> Lowerer<'l, 'a> {
                 turn: Turn::default(),
                 broken: None,
                 state: Vec::new(),
+                anchors: SmallVec::new(),
+                draft: None,
+                moved_piece: None,
                 are_outside: false,
             },
             locals: vec![None; model.local_slots],
@@ -210,6 +230,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
             part: None,
             outermost: None,
             computed: Vec::new(),
+            looked_up: Vec::new(),
             is_prelude: false,
             is_in_memo: false,
             assumed_piece: None,
@@ -282,7 +303,10 @@ impl<'l, 'a> Lowerer<'l, 'a> {
     }
 
     pub fn is_within_budget(&self) -> Lowering<()> {
-        if self.code.value_count() > MOST_VALUES {
+        if self.code.value_count() > MOST_VALUES
+            || self.code.local_words() > MOST_LOCAL_WORDS
+            || self.branches.len() > MOST_OPEN_BRANCHES
+        {
             let obstacle = Obstacle::new("the moves have too many offsets and terms", None);
             return Err(obstacle.advice("`repeat` and `to any` reach far without listing offsets"));
         }
@@ -290,100 +314,6 @@ impl<'l, 'a> Lowerer<'l, 'a> {
     }
 
     pub const COSTS: Range = Range::new(0, GREATEST_NUMBER / 2);
-
-    /// Takes the first word of the record apart. Its cell is at most `reach` off the frame.
-    pub fn unpack_source(&mut self, reach: Reach) {
-        let packing = self.packing();
-        let node = self
-            .code
-            .input(0, Range::new(0, (1 << packing.node_bits()) - 1));
-        self.source.node = node;
-        let index = self.unpack_field(packing.cell);
-        self.source.cell = self.point_at(index, reach);
-        for (form, fields) in packing.forms.iter().zip(&packing.fields) {
-            let mut fields: SmallVec<[Value; 4]> = fields
-                .iter()
-                .map(|&field| self.unpack_field(field))
-                .collect();
-            if let Some(choices) = form.choices() {
-                fields[0] = self
-                    .code
-                    .enumerate(fields[0], &(0..choices as i64).collect());
-            }
-            self.source.state.push(StateCodes {
-                fields,
-                reach: Reach::NONE,
-            });
-        }
-        if !self.setting.kernel_key.pieces.is_empty() {
-            self.source.pieces.push(self.source.cell);
-            for state in self.model.states.len()..packing.forms.len() {
-                let cell = self.point_at(self.source.state[state].fields[0], Reach::NONE);
-                self.source.pieces.push(cell);
-            }
-        }
-        self.registers.state = self.source.state.clone();
-        self.registers.stand(self.source.cell);
-    }
-
-    /// Makes this the piece that moves, if there are several.
-    pub fn stand_on_piece(&mut self, piece: usize) {
-        self.mover = piece;
-        self.source.cell = self
-            .source
-            .pieces
-            .get(piece)
-            .copied()
-            .unwrap_or(self.source.cell);
-        self.registers.stand(self.source.cell);
-    }
-
-    /// Lowers something once for each piece, standing on its cell, or just once if there is only the one.
-    pub fn for_each_piece(
-        &mut self,
-        mut lower: impl FnMut(&mut Self) -> Lowering<()>,
-    ) -> Lowering<()> {
-        let first = self.source.cell;
-        for piece in 0..self.source.pieces.len().max(1) {
-            self.stand_on_piece(piece);
-            self.scoped(&mut lower)?;
-        }
-        self.source.cell = first;
-        Ok(())
-    }
-
-    /// The word of the source that holds these fields.
-    pub fn source_word(&mut self, key_word: Option<usize>) -> Value {
-        let packing = self.packing();
-        let Some(word) = key_word else {
-            return self.source.node;
-        };
-        let label = self.label_of(self.source.node);
-        let number = self
-            .code
-            .with(Binary::ShiftRight, label, packing.number_shift.into());
-        let first = self
-            .code
-            .with(Binary::Multiply, number, packing.key_words as i64);
-        let index = self.code.with(Binary::Add, first, word as i64);
-        self.code.load(KEYS, Width::I64, index, Range::ANY)
-    }
-
-    fn unpack_field(&mut self, field: Field) -> Value {
-        let word = self.source_word(field.key_word);
-        let shifted = self.code.with(Binary::ShiftRight, word, field.shift.into());
-        let code = self.code.with(Binary::And, shifted, field.mask() as i64);
-        if !field.is_rank {
-            return code;
-        }
-        let indices = Range::new(0, (1 << self.geometry().cell_bits) - 1);
-        self.load(Content::RankedCells(field.bits), code, indices)
-    }
-
-    pub fn label_of(&mut self, node: Value) -> Value {
-        self.code
-            .with(Binary::And, node, (1 << self.packing().label_bits) - 1)
-    }
 
     /// What follows runs only where `test` holds.
     pub fn require(&mut self, test: Value) {
@@ -417,6 +347,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
             self.code.close_if(test);
         }
         self.computed.retain(|computed| computed.branches <= open);
+        self.looked_up.retain(|cell| cell.branches <= open);
         self.path = path;
         self.tested = tested;
         result
@@ -470,11 +401,6 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         let word = self.code.constant(request.word());
         self.code
             .suspend(when, REQUEST, &[&[word], arguments].concat());
-    }
-
-    /// The state that holds the destroyed cells. The evaluator keeps an aggregate for itself while there are any.
-    pub fn wreckage(&self) -> Option<usize> {
-        self.model.wreckage.filter(|_| self.outermost.is_none())
     }
 
     /// Another lowerer, for a kernel of its own.

@@ -8,21 +8,26 @@
 //! the queue, the labels and the shortcuts. Then they are lowered again for that plan.
 //!
 //! A *node* is a cell and a state in one word (`packing`). Each state gets a field; a set of cells is a mask over
-//! the cells that it can hold, or a short sorted list (`forms`). A `to any` lists its sources, and a second kernel
+//! the cells that it can hold, or a short sorted list (`forms`), and so are the changed cells (`board_form`).
+//! A `to any` lists its sources, and a second kernel
 //! tries each with the targets that an index gives. A move with a term that cannot be lowered is *deferred*: the
 //! kernel tests the leading guards that it can, and `Moves` lists its landings. A `map` has a kernel of its own.
 
+mod board_form;
 mod constant;
 mod expr;
 mod forms;
 mod geometry;
 mod kernel_key;
+mod lessons;
 mod lowerer;
 mod moves;
 mod outline;
 mod packing;
 mod plan;
+mod positions;
 mod runner;
+mod source;
 mod tables;
 
 use crate::base::error::Obstacle;
@@ -37,7 +42,8 @@ use forms::Form;
 pub use forms::Universes;
 pub use geometry::Geometry;
 use geometry::Reach;
-pub use kernel_key::{KernelKey, Lessons, SearchOptions};
+pub use kernel_key::{KernelKey, SearchOptions};
+pub use lessons::{Lessons, Setback};
 use lowerer::{ByClauses, Lowerer, Part, Setting};
 pub use moves::{AnyMove, Link};
 use moves::{Products, Sink, Survey};
@@ -64,7 +70,9 @@ pub const SOURCES: ListId = ListId(4);
 pub const FORCED: ListId = ListId(5);
 /// With levels, landings that have to wait: a node, its cost, its parent, and its key if it has one.
 pub const LATE: ListId = ListId(6);
-pub const LISTS: usize = 7;
+/// The estimate of each node of a batch, or -1 for `never`.
+pub const ESTIMATES: ListId = ListId(7);
+pub const LISTS: usize = 8;
 
 pub const LABELS: TableId = TableId(0);
 /// By node, how many cheapest routes reach it.
@@ -122,6 +130,8 @@ pub struct Lowered {
     pub expanders: Vec<Kernel>,
     /// Picks the goals out of a batch, unless the plan needs no code for that.
     pub goal_test: Option<Kernel>,
+    /// Takes `FRESH` records, and lists their `ESTIMATES`.
+    pub estimator: Option<Kernel>,
     /// With tags as parents, how far each tag's move changes a cell's index.
     pub tagged_steps: Vec<i64>,
     pub any_moves: Vec<AnyMove>,
@@ -278,8 +288,15 @@ fn lower_assuming(
         };
         expanders.push(lowerer.sibling().expander(sink)?);
     }
+    let estimator = lowerer.sibling().estimator(&plan)?;
     let goal_test = lowerer.goal_test(&plan)?;
-    resources.keep_only_what_is_loaded(expanders.iter().chain(&products.landers).chain(&goal_test));
+    resources.keep_only_what_is_loaded(
+        expanders
+            .iter()
+            .chain(&products.landers)
+            .chain(&goal_test)
+            .chain(&estimator),
+    );
     plan.shortcuts |= resources.shortcuts;
     if resources.has_directory() {
         // A run of levels cannot be taken up again after a request.
@@ -291,6 +308,7 @@ fn lower_assuming(
         plan,
         expanders,
         goal_test,
+        estimator,
         tagged_steps: products.tagged_steps,
         any_moves: products.any_moves,
         landers: products.landers,

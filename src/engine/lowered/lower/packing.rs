@@ -9,14 +9,10 @@
 
 use smallvec::SmallVec;
 
-use super::constant::Constant;
-use super::forms::{Form, Universes, bits_for};
+use super::forms::{Form, bits_for};
 use super::geometry::Geometry;
 use crate::Cell;
 use crate::lang::analysis::Budget;
-use crate::semantics::eval::Frame;
-use crate::semantics::eval::heap::Packed;
-use crate::semantics::moves::{Moves, Position, StateId};
 
 /// A key's number has this many bits, if the node has room.
 const NUMBER_BITS: u32 = 30;
@@ -46,7 +42,7 @@ impl Field {
         self.key_word.map_or(node, |word| key[word]) >> self.shift & self.mask()
     }
 
-    fn put(self, code: u64, node: &mut u64, key: &mut [u64]) {
+    pub(super) fn put(self, code: u64, node: &mut u64, key: &mut [u64]) {
         *self.key_word.map_or(node, |word| &mut key[word]) |= code << self.shift;
     }
 }
@@ -108,25 +104,34 @@ impl Reserves {
 
 impl Packing {
     pub(super) fn for_survey(forms: &[Form], geometry: &Geometry) -> Self {
-        Self::lay_out(forms, geometry, Keyed::Everything, &[], None)
+        Self::lay_out(
+            forms,
+            geometry,
+            geometry.cell_bits,
+            Keyed::Everything,
+            &[],
+            None,
+        )
     }
 
-    /// Cells in the key are ranks of so many bits, if that makes it shorter.
+    /// Cells in the key are ranks of so many bits, if that makes it shorter. With no piece, `cell_bits` is 0.
     pub(super) fn new(
         forms: &[Form],
         geometry: &Geometry,
+        cell_bits: u32,
         keyed: Keyed,
         budgets: &[Budget],
         rank_bits: Option<u32>,
     ) -> Self {
-        let [by_index, by_rank] =
-            [None, rank_bits].map(|bits| Self::lay_out(forms, geometry, keyed, budgets, bits));
+        let [by_index, by_rank] = [None, rank_bits]
+            .map(|bits| Self::lay_out(forms, geometry, cell_bits, keyed, budgets, bits));
         std::cmp::min_by_key(by_index, by_rank, |packing| packing.key_words)
     }
 
     fn lay_out(
         forms: &[Form],
         geometry: &Geometry,
+        cell_bits: u32,
         keyed: Keyed,
         budgets: &[Budget],
         rank_bits: Option<u32>,
@@ -152,7 +157,7 @@ impl Packing {
                 is_rank: false,
             }
         };
-        let cell = place(geometry.cell_bits, keyed == Keyed::Everything);
+        let cell = place(cell_bits, keyed == Keyed::Everything);
         let mut fields = Vec::new();
         for (state, form) in forms.iter().enumerate() {
             let is_in_key = match keyed {
@@ -295,154 +300,19 @@ impl Packing {
         &keys[number * self.key_words..][..self.key_words]
     }
 
+    /// With no piece, it is the board's first cell.
+    pub fn cell_of(&self, node: u64, key: &[u64], geometry: &Geometry) -> Cell {
+        match self.cell.bits {
+            0 => Cell::STAY,
+            _ => geometry.cell(self.cell.get(node, key) as usize),
+        }
+    }
+
     #[inline]
     pub fn cell_index(&self, node: u64, keys: &[u64]) -> usize {
         match self.cell.key_word {
             None => (node & self.cell.mask()) as usize,
             Some(_) => self.cell.get(node, self.key(node, keys)) as usize,
         }
-    }
-
-    /// The codes of a state's fields, or `None` if the value does not fit the form.
-    pub(super) fn codes(
-        &self,
-        state: usize,
-        value: &Constant,
-        geometry: &Geometry,
-        universes: &Universes,
-        frame: &Frame,
-    ) -> Option<Key> {
-        let index = |cell: Cell| frame.contains(cell).then(|| geometry.index(cell) as u64);
-        let mut codes = Key::from_elem(0, self.fields[state].len());
-        match (&self.forms[state], value) {
-            (Form::Range { low, size: _ }, Constant::Number(number)) => {
-                codes[0] = (number - low) as u64
-            }
-            (Form::Names(names), Constant::Number(name)) => {
-                codes[0] = names.iter().position(|known| known == name)? as u64
-            }
-            (Form::Directions(all), Constant::Point(offset)) => {
-                codes[0] = all.iter().position(|known| known == offset)? as u64
-            }
-            (Form::Cell, Constant::Point(cell)) => codes[0] = index(*cell)?,
-            (Form::Numbers { low, bits }, set) => {
-                for item in set.items() {
-                    let Constant::Number(number) = item else {
-                        return None;
-                    };
-                    let bit = u32::try_from(number.checked_sub(*low)?).ok()?;
-                    *codes.get_mut(bit as usize / 64)? |= (bit < *bits).then(|| 1 << (bit % 64))?;
-                }
-            }
-            (Form::Mask { bits: _, tiles: _ }, set) => {
-                for cell in set.cells() {
-                    let bit = universes.cells[state].binary_search(&cell).ok()?;
-                    codes[bit / 64] |= 1 << (bit % 64);
-                }
-            }
-            (Form::Slots(_), set) => {
-                codes.fill((1 << geometry.cell_bits) - 1);
-                for (slot, cell) in set.cells().enumerate() {
-                    *codes.get_mut(slot)? = index(cell)?;
-                }
-            }
-            (
-                Form::Range { low: _, size: _ } | Form::Names(_) | Form::Directions(_) | Form::Cell,
-                _,
-            ) => return None,
-        }
-        if let Some(merged) = &self.merged[state] {
-            codes[0] = merged[codes[0] as usize] as u64;
-        }
-        Some(codes)
-    }
-
-    /// The node, with 0 as its key's number, and the key. `None` if a state does not fit its form.
-    #[inline]
-    pub fn encode(
-        &self,
-        at: Position,
-        geometry: &Geometry,
-        universes: &Universes,
-        moves: &Moves,
-    ) -> Option<(u64, Key)> {
-        let mut node = 0;
-        let mut key = Key::from_elem(0, self.key_words);
-        let (frame, declared) = (moves.frame(), &moves.model().states);
-        let values = moves.states().values(at.state);
-        let mut pieces: SmallVec<[Cell; 16]> = SmallVec::new();
-        for class in &universes.classes {
-            let first = pieces.len();
-            pieces.extend(
-                class
-                    .iter()
-                    .map(|piece| frame.cell(values[declared.len() + piece] as usize)),
-            );
-            pieces[first..].sort_unstable();
-        }
-        let cell = pieces.first().copied().unwrap_or(at.cell);
-        self.cell
-            .put(geometry.index(cell) as u64, &mut node, &mut key);
-        for (state, fields) in self.fields.iter().enumerate() {
-            let value = match declared.get(state) {
-                Some(declared) => {
-                    Constant::unpack(values[state], &declared.ty, moves.machine().heap())
-                }
-                // The first piece has no field of its own.
-                None => Constant::Point(pieces[state - declared.len() + 1]),
-            };
-            let codes = self.codes(state, &value, geometry, universes, frame)?;
-            for (field, code) in fields.iter().zip(codes) {
-                let code = match code {
-                    _ if !field.is_rank => code,
-                    _ if code == self.cell.mask() => field.mask(),
-                    index => frame.rank(geometry.cell(index as usize)) as u64,
-                };
-                field.put(code, &mut node, &mut key);
-            }
-        }
-        Some((node, key))
-    }
-
-    pub fn decode_state(
-        &self,
-        node: u64,
-        key: &[u64],
-        geometry: &Geometry,
-        universes: &Universes,
-        moves: &mut Moves,
-    ) -> Result<StateId, crate::base::error::Fault> {
-        let mut values: SmallVec<[Packed; 4]> = SmallVec::new();
-        for (state, fields) in self.fields.iter().enumerate() {
-            let frame = moves.frame();
-            let code = |field: &Field| match field.get(node, key) as usize {
-                code if !field.is_rank => code as u64,
-                rank if rank < frame.size.cells() => geometry.index(frame.cell(rank)) as u64,
-                _ => self.cell.mask(),
-            };
-            let codes: Key = fields.iter().map(code).collect();
-            let is_set = |bit: &usize| codes[bit / 64] >> (bit % 64) & 1 == 1;
-            values.push(match &self.forms[state] {
-                Form::Range { low, size: _ } => low + codes[0] as i64,
-                Form::Names(names) => names[codes[0] as usize],
-                Form::Directions(all) => moves.pack_point(all[codes[0] as usize]),
-                Form::Cell => moves.pack_point(geometry.cell(codes[0] as usize)),
-                Form::Numbers { low, bits } => {
-                    let members = (0..*bits as usize)
-                        .filter(is_set)
-                        .map(|bit| low + bit as i64);
-                    moves.pack_numbers(members)?
-                }
-                Form::Mask { bits: _, tiles: _ } => {
-                    let universe = &universes.cells[state];
-                    moves.pack_cells((0..universe.len()).filter(is_set).map(|bit| universe[bit]))?
-                }
-                Form::Slots(_) => {
-                    let members = codes.iter().filter(|&&code| code != self.cell.mask());
-                    moves.pack_cells(members.map(|&code| geometry.cell(code as usize)))?
-                }
-            });
-        }
-        moves.state_id(&values)
     }
 }

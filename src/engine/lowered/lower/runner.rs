@@ -14,6 +14,7 @@ use super::{
 };
 use crate::base::error::Fault;
 use crate::engine::lowered::kernel::{Binary, Emit, Kernel, ListId, Memory, Range, Value};
+use crate::engine::lowered::lower::Setback;
 use crate::lang::model::expr::{Expr, Fold, Op, Over};
 use crate::lang::model::{Finding, TextPiece, Type};
 use crate::semantics::eval::heap::{LEVEL_BIAS, Packed, SIDE_BIAS, SIDE_BITS};
@@ -99,7 +100,7 @@ impl LoweredAggregate {
 
     /// Gives the evaluator whatever is not a lack of time.
     fn give_up<T>(&mut self, unbound: Unbound, machine: &Machine) -> Result<Option<T>, Fault> {
-        if let Unbound::TableIsTooNarrow = unbound {
+        if let Unbound::Setback(Setback::NarrowTables) = unbound {
             self.options.lessons.outgrown_by_table = Some(self.options.table_width());
         }
         machine.meter().check_time().map(|()| None)
@@ -142,8 +143,8 @@ impl AggregateRunner for LoweredAggregate {
         });
         self.memory = memory;
         match bound {
-            Some(Err(Unbound::TableIsTooNarrow)) => {
-                self.give_up::<()>(Unbound::TableIsTooNarrow, machine)?;
+            Some(Err(Unbound::Setback(Setback::NarrowTables))) => {
+                self.give_up::<()>(Unbound::Setback(Setback::NarrowTables), machine)?;
                 self.prepare(expr, items, work, machine)
             }
             Some(Err(unbound)) => self.give_up(unbound, machine),
@@ -233,7 +234,7 @@ impl Lowerer<'_, '_> {
     /// Lists the contributions as `FRESH`, and the inner items of each item as `GOALS`.
     fn body_of(mut self, expr: &Expr) -> Lowering<Kernel> {
         let aggregate = expr.as_aggregate().expect("only an aggregate has a runner");
-        if aggregate.fold == Fold::List && !aggregate.body.ty.is_number() {
+        if matches!(aggregate.fold, Fold::List | Fold::Set) && !aggregate.body.ty.is_number() {
             return decline(expr, "this makes a list of other things than numbers");
         }
         if aggregate.fold == Fold::Join && !has_numbers(aggregate.body) {

@@ -1,4 +1,4 @@
-//! Dijkstra's search over Dial's buckets, and A* where the plan has a lower bound.
+//! Dijkstra's search over Dial's buckets, and A* where the plan has a lower bound or follows an estimate.
 //!
 //! A bucket is no wider than the cheapest move, so every node in it is final. Under A* a node may still
 //! be reached more cheaply, and is then expanded again.
@@ -10,7 +10,7 @@ use super::{Interruption, Reached};
 use crate::Cell;
 use crate::base::queue::Queue;
 use crate::engine::lowered::kernel::with_item_type;
-use crate::engine::lowered::lower::{FRESH, KEYS, LABELS, Labels, Lowered, Parents};
+use crate::engine::lowered::lower::{ESTIMATES, FRESH, KEYS, LABELS, Labels, Lowered, Parents};
 use crate::semantics::moves::Moves;
 
 /// Where a move can land in the bucket under way, later batches take only this many of its newest nodes.
@@ -117,14 +117,15 @@ impl LoweredSearch<'_> {
             .map(|_| self.lowered.geometry.cell(self.goal_cell));
         let is_exhaustive = plan.is_exhaustive;
         let is_counting = matches!(plan.labels, Labels::CountedCosts(_));
-        let stays_near =
-            goal.is_some() || !plan.measured.is_empty() || moves.model().query.minimize_max;
+        let is_a_star = goal.is_some() || self.lowered.estimator.is_some();
+        let stays_near = is_a_star || !plan.measured.is_empty() || moves.model().query.minimize_max;
         let batch_size = self.lowered.expanders[0].batch_size();
         let later_batch_size = if stays_near {
             batch_size.min(NEWEST)
         } else {
             batch_size
         };
+        self.queue_by_estimates(0, moves)?;
         self.queue_fresh(shift, goal);
         let packing = &self.lowered.packing;
         let group = u64::from(packing.number_shift > packing.cell.bits) << packing.cell.bits;
@@ -177,13 +178,18 @@ impl LoweredSearch<'_> {
             }
             self.seek_goals(batch.as_flattened(), 2, None, moves)?;
             // The rest of this bucket may hold a cheaper goal, but can lead to one only under A*, or by a free move.
-            if self.best.is_some() && !is_exhaustive && goal.is_none() && !self.options.cheapest {
+            if self.is_beaten(least + (1 << shift) - 1)
+                && !is_exhaustive
+                && !is_a_star
+                && !self.options.cheapest
+            {
                 continue;
             }
             self.expand(0, batch.as_flattened(), 2, moves)?;
             self.land_on_targets(0, None, moves)?;
             self.offer_unlabelled(None, moves)?;
             self.make_deferred(moves, |search, arrival: Offer| search.offer(arrival))?;
+            self.queue_by_estimates(key, moves)?;
             self.queue_fresh(shift, goal);
         }
         self.scratch.buckets.batch = room;
@@ -264,7 +270,54 @@ impl LoweredSearch<'_> {
         self.memory.clear(FRESH);
     }
 
-    /// The same where each record ends with its parent.
+    /// Empties `FRESH`, if the plan follows the rules' estimate. `least` is the key of the bucket under way.
+    #[inline]
+    fn queue_by_estimates(&mut self, least: u64, moves: &mut Moves) -> Result<(), Interruption> {
+        if self.lowered.estimator.is_none() {
+            return Ok(());
+        }
+        let fresh = self.take_fresh();
+        let Lowered {
+            estimator: Some(estimator),
+            resources,
+            plan,
+            ..
+        } = &mut *self.lowered
+        else {
+            unreachable!("it has an estimator")
+        };
+        let words = plan.record_words();
+        for batch in fresh.words().chunks(words * estimator.batch_size()) {
+            resources.run(estimator, batch, self.memory, moves.machine_mut())?;
+            moves.meter_mut().tick(
+                batch
+                    .len()
+                    .saturating_mul(estimator.program().work as usize),
+            )?;
+        }
+        for (record, &rest) in fresh
+            .words()
+            .chunks_exact(words)
+            .zip(self.memory.list(ESTIMATES))
+        {
+            let key = record[1].saturating_add(rest);
+            if key <= self.limit {
+                self.scratch
+                    .log
+                    .extend(record.get(2).map(|&parent| [record[0], parent]));
+                // An estimate may fall by more than a move costs, but the queue's keys must not.
+                self.scratch
+                    .buckets
+                    .queue
+                    .push(key.max(least), [record[0], record[1]]);
+            }
+        }
+        self.memory.clear(ESTIMATES);
+        self.recycle(fresh);
+        Ok(())
+    }
+
+    /// Like `queue_fresh`, where each record ends with its parent.
     fn queue_fresh_with_parents(&mut self, shift: u32, goal: Option<Cell>) {
         let plan = &self.lowered.plan;
         let words = plan.record_words();

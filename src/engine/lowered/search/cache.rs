@@ -56,8 +56,7 @@ fn slots_read(machine: &Machine) -> BTreeSet<usize> {
         .filter(|state| state.ty.items().is_some())
         .flat_map(|state| &state.first);
     let exprs = model
-        .movement_exprs()
-        .chain(model.query.goal.when())
+        .search_exprs()
         .chain(domains)
         .chain(sets)
         .chain(model.board_exprs());

@@ -33,9 +33,7 @@ impl LoweredSearch<'_> {
         }
         reached.remove(&NO_PARENT);
         (moves.meter_mut()).charge_more(Account::Answers, reached.len() * size_of::<Cell>())?;
-        let cells = reached
-            .into_iter()
-            .map(|node| self.lowered.geometry.cell(self.cell_index(node)));
+        let cells = reached.into_iter().map(|node| self.cell_of(node));
         let mut cells: Vec<Cell> = cells
             .filter(|&cell| moves.board().size.contains(cell))
             .collect();

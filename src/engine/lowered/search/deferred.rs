@@ -72,7 +72,7 @@ impl LoweredSearch<'_> {
         } = &*self.lowered;
         let key = packing.key(at.node, self.memory.table(KEYS).items());
         Ok(Position {
-            cell: geometry.cell(self.cell_index(at.node)),
+            cell: packing.cell_of(at.node, key, geometry),
             state: packing.decode_state(at.node, key, geometry, self.universes, moves)?,
             cost: at.cost as i64,
         })

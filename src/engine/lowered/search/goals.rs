@@ -72,12 +72,14 @@ impl LoweredSearch<'_> {
     }
 
     fn note_goals(&mut self, moves: &mut Moves) -> Result<(), Interruption> {
-        for &[node, cost] in self.memory.list(GOALS).as_chunks().0 {
+        for &[node, mut cost] in self.memory.list(GOALS).as_chunks().0 {
             if self.plan().has_goal_by_clauses {
                 let at = self.position(Reached { cost, node }, moves)?;
-                if !moves.meets_goal(at).map_err(unless_exhausted)? {
-                    continue;
-                }
+                let total = moves.cost_of_ending(at).map_err(unless_exhausted)?;
+                cost = total.map_or(u64::MAX, |total| total as u64);
+            }
+            if cost > self.limit {
+                continue;
             }
             if self.best.is_none_or(|best| cost < best.cost) {
                 self.best = Some(Reached { cost, node });
@@ -97,7 +99,31 @@ impl LoweredSearch<'_> {
     /// How many cheapest routes there are, or `None` if that does not fit in 63 bits.
     pub fn cheapest_routes(&self) -> Option<i64> {
         let counts = self.memory.table(COUNTS).items::<u64>();
-        let each = self.best_nodes.iter().map(|&node| counts[node as usize]);
-        each.fold(0, u64::saturating_add).try_into().ok()
+        let each = self
+            .best_nodes
+            .iter()
+            .map(|&node| u128::from(counts[node as usize]));
+        let all: u128 = each.sum();
+        self.options
+            .modulus
+            .map_or(all, |modulus| all % modulus as u128)
+            .try_into()
+            .ok()
+    }
+
+    /// Whether a goal's count has saturated, so that its residue is lost.
+    pub(super) fn has_lost_residue(&self) -> bool {
+        let counts = || self.memory.table(COUNTS).items::<u64>();
+        self.options.modulus.is_some()
+            && self
+                .best_nodes
+                .iter()
+                .any(|&node| counts()[node as usize] == u64::MAX)
+    }
+
+    /// Whether no route that costs this much so far is of use.
+    #[inline]
+    pub(super) fn is_beaten(&self, cost: u64) -> bool {
+        self.best.is_some_and(|best| best.cost <= cost)
     }
 }

@@ -175,7 +175,7 @@ impl LoweredSearch<'_> {
                     next = Some((kernel, level.end));
                 }
             }
-            if time > self.limit || self.best.is_some() && !is_exhaustive {
+            if time > self.limit || self.is_beaten(time) && !is_exhaustive {
                 return Ok(());
             }
             let is_free = next.is_some_and(|(kernel, _)| cursors[kernel].cost == 0);
@@ -253,7 +253,7 @@ impl LoweredSearch<'_> {
         let dropped = self.scratch.levels.nodes_dropped;
         let mut first = nodes.start - dropped;
         let end = nodes.end - dropped;
-        while first < end && !(may_stop && self.best.is_some()) {
+        while first < end && !(may_stop && self.is_beaten(time)) {
             let last = end.min(first + batch_size);
             let settled = std::mem::take(&mut self.scratch.levels.nodes);
             let expanded = self.expand(kernel, &settled[first..last], 1, moves);

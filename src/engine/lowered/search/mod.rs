@@ -26,7 +26,9 @@ use crate::base::error::Fault;
 use crate::base::error::Obstacle;
 use crate::base::shortcut::Shortcuts;
 use crate::engine::lowered::kernel::{Failed, Memory, Width};
-use crate::engine::lowered::lower::{KEYS, Lowered, QueueKind, STOPS, SearchOptions, Unbound};
+use crate::engine::lowered::lower::{
+    KEYS, Lowered, QueueKind, STOPS, SearchOptions, Setback, Unbound,
+};
 use crate::semantics::eval::Regions;
 use crate::semantics::moves::{Moves, Position};
 use cache::Cache;
@@ -49,43 +51,12 @@ pub enum Interruption {
     Retry(Setback),
 }
 
-/// Why the kernels or the labels that were chosen do not serve.
-#[derive(Clone, Copy)]
-pub enum Setback {
-    /// Costs have outgrown labels of this width.
-    NarrowLabels(Width),
-    NarrowTables,
-    FewSlots,
-    BudgetHurts,
-    /// So many nodes are hashed that an array is quicker.
-    ManyKeys,
-    /// Rows of labels stay nearly empty.
-    EmptyRows,
-}
-
-impl Setback {
-    pub fn amend(self, options: &mut SearchOptions) {
-        let table_width = options.table_width();
-        let lessons = &mut options.lessons;
-        match self {
-            Self::NarrowLabels(width) => lessons.outgrown = Some(width),
-            Self::NarrowTables => lessons.outgrown_by_table = Some(table_width),
-            Self::FewSlots => lessons.slot_doublings += 1,
-            Self::BudgetHurts => lessons.lacks_dominance = true,
-            Self::ManyKeys => lessons.needs_array = true,
-            Self::EmptyRows => options.is_sparse = true,
-        }
-    }
-}
-
 impl From<Unbound> for Interruption {
     fn from(unbound: Unbound) -> Self {
         match unbound {
             Unbound::Unfit => Self::Unfit,
             Unbound::Fault(fault) => Self::Fault(fault),
-            Unbound::TableIsTooNarrow => Self::Retry(Setback::NarrowTables),
-            Unbound::TooFewSlots => Self::Retry(Setback::FewSlots),
-            Unbound::BudgetHurts => Self::Retry(Setback::BudgetHurts),
+            Unbound::Setback(setback) => Self::Retry(setback),
         }
     }
 }
@@ -141,6 +112,9 @@ impl LoweredEngine {
         match search.lowered.plan.queue {
             QueueKind::Levels(_) => search.by_levels(moves)?,
             QueueKind::Buckets { shift } => search.by_buckets(shift, moves)?,
+        }
+        if search.has_lost_residue() {
+            return Err(Interruption::Unfit);
         }
         search.scratch.labels.finish();
         search.scratch.cells.finish();

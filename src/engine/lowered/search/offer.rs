@@ -41,9 +41,13 @@ impl LoweredSearch<'_> {
     /// How many routes an offer brings.
     fn routes_through(&self, parent: u64) -> Result<i64, Interruption> {
         if parent == NO_PARENT {
-            Ok(1)
-        } else {
-            Ok(self.memory.table(COUNTS).get(parent as usize)?)
+            return Ok(1);
+        }
+        let count = self.memory.table(COUNTS).get(parent as usize)?;
+        match self.options.modulus {
+            Some(_) if count as u64 == u64::MAX => Err(Interruption::Unfit),
+            Some(modulus) => Ok((count as u64 % modulus as u64) as i64),
+            None => Ok(count),
         }
     }
 

@@ -73,7 +73,7 @@ impl LoweredSearch<'_> {
     pub fn trail_to(&mut self, end: u64, moves: &mut Moves) -> Result<Trail, Fault> {
         let mut nodes = self.ancestors(end, moves)?.into_iter().rev();
         let first = nodes.next().ok_or_else(lost)?;
-        let cell = self.lowered.geometry.cell(self.cell_index(first));
+        let cell = self.cell_of(first);
         // With several pieces, a start's cell may be another piece's than the node's.
         let is_on_cell = |start: &&Position| start.cell == cell || moves.has_pieces();
         let before = |start: &Position| start.cell < cell && !moves.has_pieces();
@@ -108,14 +108,8 @@ impl LoweredSearch<'_> {
     }
 
     fn hop_to(&self, node: u64, at: Position, moves: &mut Moves) -> Result<Option<Hop>, Fault> {
-        let cell = self.lowered.geometry.cell(self.cell_index(node));
-        // With several pieces, the node's cell need not be the one that the move lands on.
-        let hops = if moves.has_pieces() {
-            moves.legal(at)?
-        } else {
-            moves.legal_onto(at, cell)?
-        };
-        let hops = hops.into_iter();
+        let cell = self.cell_of(node);
+        let hops = moves.legal_toward(at, cell)?.into_iter();
         let fitting =
             hops.filter(|hop| self.is_node_of(node, moves.after(at, &hop.landing), moves));
         Ok(fitting.min_by_key(|hop| hop.landing.cost))
@@ -129,7 +123,7 @@ impl LoweredSearch<'_> {
         moves: &mut Moves,
         landings: &mut Vec<Landing>,
     ) -> Result<Option<Hop>, Fault> {
-        let cell = self.lowered.geometry.cell(self.cell_index(node));
+        let cell = self.cell_of(node);
         let offset = cell.zip(at.cell, i64::checked_sub);
         let mut best: Option<Landing> = None;
         for variant in moves.variant_ids() {
@@ -144,15 +138,12 @@ impl LoweredSearch<'_> {
                 }
             }
         }
-        Ok(best.map(|landing| Hop {
-            landing,
-            destructions: Vec::new(),
-        }))
+        Ok(best.map(Hop::plain))
     }
 
     /// Where there is no state and all moves cost 1, a variant that alone has the offset is the one that the search made.
     fn only_leap_to(&self, node: u64, at: Position, moves: &Moves) -> Option<Hop> {
-        let there = self.lowered.geometry.cell(self.cell_index(node));
+        let there = self.cell_of(node);
         let offset = there.zip(at.cell, i64::checked_sub)?;
         let mut fitting = moves
             .variant_ids()
@@ -164,9 +155,6 @@ impl LoweredSearch<'_> {
             cost: 1,
             steps: 1,
         };
-        fitting.next().is_none().then_some(Hop {
-            landing,
-            destructions: Vec::new(),
-        })
+        fitting.next().is_none().then_some(Hop::plain(landing))
     }
 }

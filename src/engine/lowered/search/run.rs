@@ -6,6 +6,7 @@ use super::keys::KeyIndex;
 use super::labels::Touched;
 use super::to_any::Offered;
 use super::{Interruption, Reached, Setback, buckets, levels};
+use crate::Cell;
 use crate::base::meter::Account;
 use crate::engine::lowered::kernel::{List, ListId, Memory, Width};
 use crate::engine::lowered::lower::{
@@ -189,6 +190,17 @@ impl<'s> LoweredSearch<'s> {
         self.lowered
             .packing
             .cell_index(node, self.memory.table(KEYS).items())
+    }
+
+    pub(super) fn cell_of(&self, node: u64) -> Cell {
+        let Lowered {
+            geometry, packing, ..
+        } = &*self.lowered;
+        packing.cell_of(
+            node,
+            packing.key(node, self.memory.table(KEYS).items()),
+            geometry,
+        )
     }
 
     pub(super) fn bytes(&self) -> usize {

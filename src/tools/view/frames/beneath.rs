@@ -37,7 +37,7 @@ fn groups(model: &Model) -> Vec<Tiles> {
     match &model.query.goal {
         Goal::First {
             location: Some(Location::On { tiles, any: _ }),
-            when: _,
+            ..
         }
         | Goal::Each(tiles)
         | Goal::Farthest(Some(tiles)) => groups.push(*tiles),

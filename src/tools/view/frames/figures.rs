@@ -150,7 +150,7 @@ fn of_state(index: usize, mut cells: Vec<Cell>, start: Cell, scene: &Scene) -> F
         cells = after;
     }
     FigureGroup {
-        name: name.clone(),
+        name: name.to_string(),
         is_piece: false,
         carriers,
         figures,

@@ -139,6 +139,14 @@ impl Builder {
             Binary::Subtract | Binary::Equal | Binary::NotEqual if left_base == right_base => {
                 self.constant(op.apply(left_addend, right_addend))
             }
+            Binary::Less | Binary::AtMost
+                if left_base == right_base
+                    && [left, right, left_base]
+                        .iter()
+                        .all(|&value| self.range(value).magnitude() < 1 << 62) =>
+            {
+                self.constant(op.apply(left_addend, right_addend))
+            }
             Binary::Add => return self.invariants_first(left, right),
             Binary::Multiply if left == right => match self.node(left).term {
                 Some(Term::Binary(Binary::Subtract, Value::ZERO, inner)) => {
@@ -185,6 +193,16 @@ impl Builder {
 
     pub fn add(&mut self, left: Value, right: Value) -> Value {
         self.binary(Binary::Add, left, right)
+    }
+
+    /// Adds the constants of both sides last, so that sums which differ by a constant are seen to.
+    pub fn add_regrouped(&mut self, left: Value, right: Value) -> Value {
+        let range = Range::after(Binary::Add, self.range(left), self.range(right));
+        let ((left, more), (right, further)) =
+            (self.base_and_addend(left), self.base_and_addend(right));
+        let bases = self.add(left, right);
+        let sum = self.with(Binary::Add, bases, more.wrapping_add(further));
+        self.promise(sum, range)
     }
 
     pub fn subtract(&mut self, left: Value, right: Value) -> Value {

@@ -39,7 +39,7 @@ impl Builder {
                 .fold(Dependence::Nothing, join);
             dependences.push(match (&node.term, of_operands) {
                 _ if value == base => Dependence::Base(0),
-                (Some(Term::Input(_) | Term::Read(_)), _) => Dependence::More,
+                (Some(Term::Input(_) | Term::Read(_) | Term::Item(..)), _) => Dependence::More,
                 (Some(term), _) if !is_fixed(term) => Dependence::More,
                 (_, Dependence::Base(operations)) => Dependence::Base(operations.saturating_add(1)),
                 (_, other) => other,

@@ -17,6 +17,7 @@ use rustc_hash::FxHashMap;
 use super::program::{Term, VariableId};
 use super::schedule::schedule;
 use super::{Binary, Emit, ParamId, Program, TableId, Width};
+use crate::engine::lowered::kernel::LocalArray;
 pub use range::Range;
 use tabulate::Tabulated;
 
@@ -46,6 +47,7 @@ pub(super) enum Instruction {
     /// The value must be worked out at this point.
     Pin(Value),
     Assign(VariableId, Value),
+    SetItem(LocalArray, Value, Value),
     If(Value, Vec<Instruction>),
     Loop {
         depth: usize,
@@ -78,6 +80,10 @@ pub struct Builder {
     outer_steps: Vec<Vec<Instruction>>,
     loop_depth: usize,
     variables: usize,
+    /// The local words that are in use, and the most that ever were.
+    local_words: usize,
+    most_local_words: usize,
+    may_run_long: bool,
     is_sequential: bool,
     is_resumable: bool,
 }
@@ -93,6 +99,9 @@ impl Builder {
             outer_steps: Vec::new(),
             loop_depth: 0,
             variables: 0,
+            local_words: 0,
+            most_local_words: 0,
+            may_run_long: false,
             is_sequential: false,
             is_resumable: false,
         };
@@ -106,6 +115,8 @@ impl Builder {
         let program = Program {
             inputs,
             variables: self.variables,
+            local_words: self.most_local_words,
+            may_run_long: self.may_run_long,
             is_sequential: self.is_sequential,
             is_resumable: self.is_resumable,
             ..Program::default()
@@ -247,6 +258,41 @@ impl Builder {
         self.pinned(Term::Read(variable.id), variable.range)
     }
 
+    /// It has at least this length.
+    pub fn local_array(&mut self, length: usize) -> LocalArray {
+        let array = LocalArray {
+            first: self.local_words,
+            length: length.next_power_of_two(),
+        };
+        self.local_words += array.length;
+        self.most_local_words = self.most_local_words.max(self.local_words);
+        array
+    }
+
+    /// How many words the local arrays take that have not been released.
+    pub fn local_words(&self) -> usize {
+        self.local_words
+    }
+
+    /// The arrays that were made since `local_words` gave this will not be used again.
+    pub fn release_arrays(&mut self, words: usize) {
+        self.local_words = words;
+    }
+
+    pub fn set_item(&mut self, array: LocalArray, index: Value, value: Value) {
+        self.steps.push(Instruction::SetItem(array, index, value));
+    }
+
+    /// As it is at this point.
+    pub fn item(&mut self, array: LocalArray, index: Value, range: Range) -> Value {
+        self.pinned(Term::Item(array, index), range)
+    }
+
+    /// Of an array that is never set again or released.
+    pub fn final_item(&mut self, array: LocalArray, index: Value) -> Value {
+        self.share(Term::Item(array, index), Range::ANY)
+    }
+
     /// The batch fails if `when` holds and `test` does not. Says whether that may happen.
     pub fn check(&mut self, when: Value, test: Value) -> bool {
         let broken = self.not(test);
@@ -311,6 +357,12 @@ impl Builder {
         if test != Value::TRUE {
             self.steps.push(Instruction::While(test));
         }
+    }
+
+    /// For a loop that appends to no list, and may go on far longer than is likely.
+    pub fn close_open_ended_loop(&mut self, likely_rounds: u64) {
+        self.may_run_long = true;
+        self.close_loop(likely_rounds);
     }
 
     /// The caller promises that the body begins at most `most_rounds` times.

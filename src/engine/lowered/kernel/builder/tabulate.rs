@@ -172,7 +172,9 @@ impl Builder {
                     pending.extend(body);
                 }
                 Instruction::Loop { body, .. } => pending.extend(body),
-                Instruction::Store(_, _, index, value) => results.extend([*index, *value]),
+                Instruction::Store(_, _, index, value) | Instruction::SetItem(_, index, value) => {
+                    results.extend([*index, *value])
+                }
                 Instruction::Emit(emit) => {
                     emit.map(|value| results.push(value));
                 }

@@ -95,6 +95,7 @@ pub struct Code {
     context: Vec<usize>,
     /// The code holds their addresses.
     _look_ups: Vec<Arc<[i64]>>,
+    _local_words: Vec<i64>,
     _module: OwnedModule,
 }
 
@@ -122,7 +123,9 @@ impl Code {
         let mut owned = OwnedModule(Mutex::new(Some(JITModule::new(builder))));
         let module = owned.0.get_mut().ok()?.as_mut()?;
         let mut context = module.make_context();
-        let (needs, look_ups) = translate::translate(program, &mut context.func);
+        let mut local_words = vec![0; program.local_words];
+        let address = local_words.as_mut_ptr().expose_provenance();
+        let (needs, look_ups) = translate::translate(program, address, &mut context.func);
         let function = module
             .declare_anonymous_function(&context.func.signature)
             .ok()?;
@@ -136,6 +139,7 @@ impl Code {
             needs,
             inputs: program.inputs,
             _look_ups: look_ups,
+            _local_words: local_words,
             _module: owned,
         }))
     }
@@ -225,7 +229,8 @@ impl Code {
         let context = self.context.as_mut_ptr();
         // SAFETY: the code reads those records, and `needs.params` parameters. It checks each index against
         // its table's length, in the width that `prepare` compared. An append in a loop checks the list's
-        // last address, and the room beyond that holds all the other appends.
+        // last address, and the room beyond that holds all the other appends. It masks each index into a local
+        // array, and `Program::verify` has shown those to lie within `_local_words`.
         let status = unsafe { (self.entry)(context, params.as_ptr(), records.start, records.end) };
         if status == 0 { Ok(()) } else { Err(Failed) }
     }

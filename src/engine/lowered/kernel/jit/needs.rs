@@ -42,6 +42,7 @@ impl Needs {
                 Statement::Emit(emit) => self.add_emit(program, emit, is_in_loop),
                 Statement::Let(..)
                 | Statement::Assign(..)
+                | Statement::SetItem(..)
                 | Statement::While(_)
                 | Statement::Check(_) => {}
             }

@@ -1,10 +1,11 @@
 //! The result of each kind of aggregate.
 
-use super::super::forms::Form;
+use super::super::geometry::Reach;
 use super::super::lowerer::Lowerer;
 use super::super::tables::Parameter;
-use super::super::{GREATEST_NUMBER, Lowering};
-use super::{Item, Items, Number, Point, makes_list, not_a_list};
+use super::super::{GREATEST_NUMBER, Lowering, decline};
+use super::Index;
+use super::{Item, Items, Number, Point};
 use crate::engine::lowered::kernel::{Binary, Range, Unary, Value, Variable};
 use crate::lang::model::Aggregate;
 use crate::lang::model::expr::{Expr, Fold, Op};
@@ -42,17 +43,20 @@ impl<'l, 'a> Lowerer<'l, 'a> {
             this.truth(body)
         };
         match fold {
-            Fold::List | Fold::Join => return makes_list(expr),
+            Fold::List | Fold::Set | Fold::Join => return decline(expr, "this makes text"),
             Fold::Bisect => {
                 let (first, last) = (self.modest(&expr.args[0])?, self.modest(&expr.args[1])?);
                 let least =
                     self.least_passing(first, last, |this, number| passes(this, number.into()));
                 return least.map(Item::Number);
             }
-            Fold::First if expr.args[0].op == Op::Pieces => return not_a_list(&expr.args[0]),
+
             _ => {}
         }
-        let items = self.items_over(over, &expr.args)?;
+        // One that may stop early meets the faults of only those items that come first.
+        let may_stop = matches!(fold, Fold::Any | Fold::Every) && expr.args[0].op != Op::Pieces;
+        let is_in_order = fold == Fold::First || may_stop && !body.cannot_fail();
+        let items = self.items_over(over, &expr.args, is_in_order)?;
         if fold == Fold::First {
             return self.first_of(items, expr, &mut passes);
         } else if let Some(result) = self.by_mask(&items, expr, aggregate) {
@@ -75,8 +79,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         let (Items::Bits(set), Some(_)) = (items, aggregate.sought()) else {
             return None;
         };
-        let is_mask = !matches!(self.packing().forms[set.state], Form::Slots(_));
-        if !is_mask || !self.is_constant(aggregate.body) || !aggregate.body.cannot_fail() {
+        if !self.is_constant(aggregate.body) || !aggregate.body.cannot_fail() {
             return None;
         }
         let mut count = Value::ZERO;
@@ -119,6 +122,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         // A point's coordinates, or a number and whether it is `never`.
         let parts = [(); 3].map(|()| self.code.variable(Value::ZERO, Range::ANY));
         let mut ranges: [Option<Range>; 3] = [None; 3];
+        let mut is_on_frame = true;
         let goes_on = |this: &mut Self| {
             let is_found = this.code.read(is_found);
             this.code.not(is_found)
@@ -127,8 +131,18 @@ impl<'l, 'a> Lowerer<'l, 'a> {
             let values = match &item {
                 Item::Number(number) => [number.value, number.is_never, Value::ZERO],
                 Item::Point(point) => point.coordinates,
-                Item::List(_) => return makes_list(expr),
+                Item::List(_) => return decline(expr, "this picks a list in each move"),
             };
+            is_on_frame &= matches!(
+                &item,
+                Item::Point(Point {
+                    index: Some(Index {
+                        reach: Reach::NONE,
+                        ..
+                    }),
+                    ..
+                })
+            );
             let holds = passes(this, item)?;
             let runs = this.undecided(this.path);
             let updates = parts.into_iter().zip(values).chain([(is_found, holds)]);
@@ -151,7 +165,18 @@ impl<'l, 'a> Lowerer<'l, 'a> {
                 .clamp(value, ranges[place].unwrap_or(Range::only(0)))
         });
         Ok(match values {
-            _ if expr.ty.is_point() => Item::Point(Point::at(values)),
+            _ if expr.ty.is_point() => {
+                let value = self.index_on_frame(Point::at(values));
+                let index = Some(Index {
+                    value,
+                    reach: Reach::NONE,
+                })
+                .filter(|_| is_on_frame && ranges[0].is_some());
+                Item::Point(Point {
+                    coordinates: values,
+                    index,
+                })
+            }
             [value, is_never, _] => Item::Number(Number { value, is_never }),
         })
     }

@@ -4,14 +4,16 @@ use super::super::geometry::Reach;
 use super::super::lowerer::Lowerer;
 use super::super::outline::Outline;
 use super::super::tables::{Content, source_item};
-use super::super::{FRESH, GREATEST_NUMBER, Lowering, Obstacle, TIME, decline};
+use super::super::{FRESH, GREATEST_NUMBER, Lowering, TIME, decline};
 use super::point::Index;
 use super::{Number, Point};
-use crate::base::cell::Offset;
 use crate::engine::lowered::kernel::{Binary, Emit, Kernel, Label, Range, TableId, Value, Width};
 use crate::lang::model::alphabet::{Alphabet, FIRST_WIDE, Kind, OUTSIDE};
 use crate::lang::model::expr::{Expr, Op};
 use crate::lang::model::{TileId, Tiles};
+use crate::semantics::eval::CellContent;
+
+const TOO_GREAT: &str = "the board holds `never`, or a number near the limit";
 
 #[derive(Clone, Copy)]
 pub struct Look {
@@ -19,6 +21,8 @@ pub struct Look {
     index: Value,
     /// Whether it is still the cell that was read, whose details the board holds.
     is_as_read: Value,
+    /// Whether it holds the content of a code, and that code.
+    coded: Option<(Value, Value)>,
 }
 
 fn usual_symbol(kind: Kind, alphabet: &Alphabet) -> Option<i64> {
@@ -80,33 +84,32 @@ impl Lowerer<'_, '_> {
     }
 
     pub fn look(&mut self, cell: Point) -> Look {
-        let (model, alphabet) = (self.model, self.alphabet);
+        let alphabet = self.alphabet;
         let index = self.safe_index(cell).value;
         let as_read = self.kind_as_read(index);
         let mut look = Look {
             kind: as_read,
             index,
             is_as_read: Value::TRUE,
+            coded: None,
         };
-        let mut replace = |this: &mut Self, test: Value, kind: Value| {
+        let replace = |this: &mut Self, look: &mut Look, test: Value, kind: Value| {
             let kind = this.code.select(test, kind, look.kind);
             look.kind = this.code.enumerate(kind, &this.kinds);
             look.is_as_read = this.code.and_not(look.is_as_read, test);
         };
-        if let Some(wreckage) = self.wreckage() {
-            let is_destroyed = self.state_holds_cell(wreckage, cell);
-            let rubble = self.by_kind(as_read, |kind| match alphabet.tile(kind) {
-                Some(tile) if model.is_remembered(tile) => {
-                    alphabet.plain_kind(model.rubble(tile)).into()
-                }
-                Some(_) | None => kind.into(),
-            });
-            replace(self, is_destroyed, rubble);
+        if self.present_board().is_some() {
+            let code = self.code_at(cell);
+            let kind = self.by_code(code.value, |content| content.kind(alphabet).into());
+            replace(self, &mut look, code.is_coded, kind);
+            look.coded = Some((code.is_coded, code.value));
         }
         if let Some((broken, tile)) = self.registers.broken {
             let is_broken = self.points_are_equal(cell, broken);
             let kind = self.code.constant(alphabet.plain_kind(tile).into());
-            replace(self, is_broken, kind);
+            replace(self, &mut look, is_broken, kind);
+            look.coded =
+                (look.coded).map(|(is_coded, code)| (self.code.and_not(is_coded, is_broken), code));
         }
         look
     }
@@ -191,12 +194,32 @@ impl Lowerer<'_, '_> {
         expr: &Expr,
     ) -> Lowering<Value> {
         let alphabet = self.alphabet;
-        let usual = self.by_kind(look.kind, |kind| content.usual(kind, alphabet));
+        let mut usual = self.by_kind(look.kind, |kind| content.usual(kind, alphabet));
+        let of_content = |held: CellContent| match content {
+            Content::Symbols => held.symbol.unwrap_or(0),
+            _ => held.default_value(alphabet),
+        };
+        if let (Some((is_coded, code)), Some((_, board))) = (look.coded, self.present_board()) {
+            let unusual =
+                board.contents.iter().flatten().filter(|&&held| {
+                    of_content(held) != content.usual(held.kind(alphabet), alphabet)
+                });
+            match unusual.map(|&held| of_content(held).unsigned_abs()).max() {
+                Some(magnitude) if magnitude > GREATEST_NUMBER as u64 => {
+                    return decline(expr, TOO_GREAT);
+                }
+                Some(_) => {
+                    let exact = self.by_code(code, of_content);
+                    usual = self.code.select(is_coded, exact, usual);
+                }
+                None => {}
+            }
+        }
         let Some(range) = range else {
             return Ok(usual);
         };
         if range.magnitude() > GREATEST_NUMBER as u64 {
-            return decline(expr, "the board holds `never`, or a number near the limit");
+            return decline(expr, TOO_GREAT);
         }
         let all = self
             .kinds
@@ -238,6 +261,10 @@ impl Lowerer<'_, '_> {
         if shape.put_values.is_some() {
             is_put = self.load(Content::IsPut, look.index, Range::TRUTH);
             is_put = self.code.and(is_put, look.is_as_read);
+            if let Some((is_coded, code)) = look.coded {
+                let has_value = self.by_code(code, |content| content.value.is_some().into());
+                is_put = self.code.select(is_coded, has_value, is_put);
+            }
         }
         let is_plain = self.code.not(is_put);
         let this = self.under(is_plain, |this| {
@@ -334,74 +361,6 @@ impl Lowerer<'_, '_> {
             });
         }
         Ok(self.finish(1))
-    }
-
-    /// The point that is `steps` times `offset` from another, and known to be `reach` off the frame at most.
-    pub fn along(&mut self, from: Point, offset: Point, steps: Value, reach: Reach) -> Point {
-        let way = self.times(offset, steps);
-        let mut point = self.shift(from, way);
-        if let Some(index) = &mut point.index {
-            index.reach = reach;
-        }
-        point
-    }
-
-    pub(super) fn scan(&mut self, tiles: &Tiles, expr: &Expr) -> Lowering<Point> {
-        let from = self.point(&expr.args[0])?;
-        let dir = self.point(&expr.args[1])?;
-        let is_stay = self.points_are_equal(dir, Point::STAY);
-        let has_direction = self.code.not(is_stay);
-        self.fault_unless(has_direction, expr.span);
-        if self.model.wraps() {
-            let obstacle = Obstacle::new("this `scan` may go round the board", expr.span);
-            return Err(
-                obstacle.advice("find the number of steps with `first(n in 1..width: ...)`")
-            );
-        }
-        let next = self.shift(from, dir);
-        let board_decides =
-            self.wreckage().is_none() && self.registers.broken.is_none() && !tiles.edge;
-        let offset = self
-            .known_offset(dir)
-            .filter(|&offset| offset != Offset::STAY);
-        if let (true, Some(offset), Some(next)) = (board_decides, offset, self.padded(next)) {
-            let longest = self.geometry().longest_line(offset) as i64;
-            let content = Content::Scan(*tiles, self.geometry().delta(offset));
-            let passed = self.load(content, next.value, Range::new(0, longest));
-            let steps = self.code.add(passed, Value::ONE);
-            return Ok(self.along(from, dir, steps, next.reach));
-        }
-        self.scan_by_steps(from, dir, has_direction, tiles)
-    }
-
-    fn scan_by_steps(
-        &mut self,
-        from: Point,
-        dir: Point,
-        has_direction: Value,
-        tiles: &Tiles,
-    ) -> Lowering<Point> {
-        let longest = self.geometry().most.into_iter().max().unwrap_or(1) + 1;
-        let steps = self.code.variable(Value::ONE, Range::new(1, longest));
-        self.scoped(|this| {
-            let runs = this.code.and(this.path, has_direction);
-            this.branch(runs);
-            this.code.open_loop();
-            let taken = this.code.read(steps);
-            let way = this.times(dir, taken);
-            let cell = this.shift(from, way);
-            let is_inside = this.is_in_frame(cell);
-            let is_found = this.is(cell, tiles);
-            let goes_on = this.code.and_not(is_inside, is_found);
-            this.code.keep_on_while(goes_on);
-            let next = this.code.add(taken, Value::ONE);
-            this.code.assign(steps, next);
-            this.code.close_loop(longest as u64);
-            Ok(())
-        })?;
-        let steps = self.code.read(steps);
-        let way = self.times(dir, steps);
-        Ok(self.shift(from, way))
     }
 
     /// Whether a constant set or list of cells holds a cell, by one look-up. `None` for any other collection.

@@ -2,20 +2,23 @@
 
 use super::super::lowerer::Lowerer;
 use super::super::{GREATEST_NUMBER, Lowering};
+use super::buffer::Buffer;
 use super::list::Stored;
 use super::set::Set;
 use super::{Item, Number, Point};
-use crate::engine::lowered::kernel::{Binary, Range, Unary, Value};
+use crate::engine::lowered::kernel::{Binary, LocalArray, Range, Unary, Value};
 use crate::lang::model::expr::{Expr, Op, Over};
 
 /// An aggregate over more items than this is a loop.
 const MOST_WRITTEN_OUT: i64 = 16;
 
 /// What an aggregate runs over. Where there is a count, it comes first.
+#[derive(Clone)]
 pub enum Items {
     /// A few items, each with the test for whether it is present.
     Few(Vec<(Value, Item)>),
     Stored(Value, Stored),
+    Buffer(Buffer),
     /// A range, with its first number.
     Numbers(Value, Value),
     /// The rows and columns of a box, with its corner as a cell and an offset from that.
@@ -29,9 +32,10 @@ pub type GoesOn<'g, 'l, 'a> = &'g dyn Fn(&mut Lowerer<'l, 'a>) -> Value;
 
 impl<'l, 'a> Lowerer<'l, 'a> {
     /// `args` are those of an aggregate.
-    pub fn items_over(&mut self, over: Over, args: &[Expr]) -> Lowering<Items> {
+    pub fn items_over(&mut self, over: Over, args: &[Expr], is_in_order: bool) -> Lowering<Items> {
         let items = match over {
-            Over::Items(_) => self.items_of(&args[0])?,
+            Over::Items(_) if is_in_order => self.items_of(&args[0])?,
+            Over::Items(_) => self.members(&args[0])?.0,
             Over::Range => {
                 let first = self.modest(&args[0])?;
                 let last = self.modest(&args[1])?;
@@ -55,27 +59,20 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         Ok(self.bounded(value, GREATEST_NUMBER, expr.span))
     }
 
-    pub fn items_of(&mut self, owner: &Expr) -> Lowering<Items> {
-        if owner.op == Op::Pieces && self.outermost.is_none() {
-            let cells = self.covered_cells()?.into_iter();
-            let cells = cells.map(|(_, cell)| (Value::TRUE, Item::Point(cell)));
-            return Ok(Items::Few(cells.collect()));
-        }
-        if let Some(set) = self.set_of_state(owner)? {
-            return Ok(self.members(set));
-        }
-        let list = self.list(owner)?;
-        Ok(self.items_of_list(list))
-    }
-
     /// The most that there can be.
-    pub(super) fn most_items(&self, items: &Items) -> i64 {
+    pub fn most_items(&self, items: &Items) -> i64 {
         let most = |count: &Value| self.code.range(*count).high;
         match items {
             Items::Few(few) => few.len() as i64,
             Items::Stored(count, _) | Items::Numbers(count, _) => most(count),
+            Items::Buffer(buffer) => most(&buffer.length),
             Items::Box([rows, cols], _) => most(rows).saturating_mul(most(cols)),
-            Items::Bits(set) => 64 * set.fields.len() as i64,
+            Items::Bits(set) => {
+                let fields = self.packing().fields[set.state]
+                    .iter()
+                    .take(set.fields.len());
+                fields.map(|field| i64::from(field.bits)).sum()
+            }
         }
     }
 
@@ -101,7 +98,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         let sides = match &items {
             Items::Stored(count, _) | Items::Numbers(count, _) => [Value::ONE, *count],
             Items::Box(sides, _) => *sides,
-            Items::Few(_) | Items::Bits(_) => return items,
+            Items::Few(_) | Items::Bits(_) | Items::Buffer(_) => return items,
         };
         let [Some(rows), Some(cols)] = sides.map(|side| self.code.known(side)) else {
             return items;
@@ -115,7 +112,9 @@ impl<'l, 'a> Lowerer<'l, 'a> {
                 Items::Stored(_, list) => self.stored_item(list, col),
                 Items::Numbers(_, first) => self.code.add(*first, col).into(),
                 Items::Box(_, corner) => self.cell_of_box(*corner, row, col),
-                Items::Few(_) | Items::Bits(_) => unreachable!("they have no count"),
+                Items::Few(_) | Items::Bits(_) | Items::Buffer(_) => {
+                    unreachable!("they have no count")
+                }
             };
             (Value::TRUE, item)
         });
@@ -136,10 +135,16 @@ impl<'l, 'a> Lowerer<'l, 'a> {
                 let runs = self.code.and(is_there, is_wanted);
                 self.under(runs, |this| body(this, item))
             }),
-            Items::Bits(set) => self.for_each_bit(&set, goes_on, body),
+            Items::Bits(set) => self.for_each_bit(&set, expr, goes_on, body),
             Items::Stored(count, list) => {
                 self.count_up(count, expr, true, goes_on, &mut |this, index| {
                     let item = this.stored_item(&list, index);
+                    body(this, item)
+                })
+            }
+            Items::Buffer(buffer) => {
+                self.count_up(buffer.length, expr, true, goes_on, &mut |this, index| {
+                    let item = this.buffer_item(&buffer, index);
                     body(this, item)
                 })
             }
@@ -161,7 +166,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
     }
 
     /// A loop over the numbers below `count`. With `has_items`, each counts towards the limit on items.
-    fn count_up(
+    pub(super) fn count_up(
         &mut self,
         count: Value,
         expr: &Expr,
@@ -207,31 +212,49 @@ impl<'l, 'a> Lowerer<'l, 'a> {
     fn for_each_bit(
         &mut self,
         set: &Set,
+        expr: &Expr,
         goes_on: GoesOn<'_, 'l, 'a>,
         body: &mut dyn FnMut(&mut Self, Item) -> Lowering<()>,
     ) -> Lowering<()> {
-        for (place, &word) in set.fields.iter().enumerate() {
-            let left = self.code.variable(word, Range::ANY);
-            self.scoped(|this| {
-                this.branch(this.path);
-                this.code.open_loop();
-                let word = this.code.read(left);
-                let has_more = this.code.binary(Binary::NotEqual, word, Value::ZERO);
-                let is_wanted = goes_on(this);
-                let runs = this.code.and(has_more, is_wanted);
-                this.code.keep_on_while(runs);
-                let lower = this.code.with(Binary::Subtract, word, 1);
-                let rest = this.code.binary(Binary::And, word, lower);
-                this.code.assign(left, rest);
-                let bit = this.code.unary(Unary::TrailingZeros, word);
-                let bit = this.code.with(Binary::Add, bit, 64 * place as i64);
-                let item = this.member_at(set.state, bit);
-                let result = this.scoped(|this| body(this, item));
-                this.code.close_loop(65);
-                result
-            })?;
+        let most = u64::from(self.packing().fields[set.state][0].bits);
+        let mut of_word = |this: &mut Self, place: Value, word: Value| {
+            let left = this.code.variable(word, Range::ANY);
+            this.branch(this.path);
+            this.code.open_loop();
+            let word = this.code.read(left);
+            let has_more = this.code.binary(Binary::NotEqual, word, Value::ZERO);
+            let is_wanted = goes_on(this);
+            let runs = this.code.and(has_more, is_wanted);
+            this.code.keep_on_while(runs);
+            let lower = this.code.with(Binary::Subtract, word, 1);
+            let rest = this.code.binary(Binary::And, word, lower);
+            this.code.assign(left, rest);
+            let first = this.code.with(Binary::Multiply, place, 64);
+            let bit = this.code.unary(Unary::TrailingZeros, word);
+            let bit = this.code.add(bit, first);
+            let item = this.member_at(set.state, bit);
+            let result = this.scoped(|this| body(this, item));
+            this.code.close_loop(most + 1);
+            result
+        };
+        if let [word] = set.fields[..] {
+            return self.scoped(|this| of_word(this, Value::ZERO, word));
         }
-        Ok(())
+        let words = self.array_of(&set.fields);
+        let count = self.code.constant(set.fields.len() as i64);
+        self.count_up(count, expr, false, goes_on, &mut |this, place| {
+            let word = this.code.item(words, place, Range::ANY);
+            of_word(this, place, word)
+        })
+    }
+
+    pub(super) fn array_of(&mut self, words: &[Value]) -> LocalArray {
+        let array = self.code.local_array(words.len());
+        for (&word, place) in words.iter().zip(0..) {
+            let place = self.code.constant(place);
+            self.code.set_item(array, place, word);
+        }
+        array
     }
 
     /// The least number from `first` to `last` that passes, or `never`. It tries those that the evaluator's

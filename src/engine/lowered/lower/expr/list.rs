@@ -1,4 +1,4 @@
-//! Lists, texts and sets that no move changes.
+//! Lists, texts and sets as values. A set is the list of its members, in sorted order.
 
 use std::rc::Rc;
 
@@ -6,15 +6,17 @@ use super::super::constant::{Flat, Written};
 use super::super::lowerer::Lowerer;
 use super::super::tables::{Content, Parameter};
 use super::super::{Lowering, decline};
+use super::buffer::{Buffer, Word};
 use super::{Item, Items, Number, Point};
 use crate::engine::lowered::kernel::{Binary, Range, Value};
 use crate::lang::model::Type;
-use crate::lang::model::expr::Expr;
+use crate::lang::model::expr::{Expr, Op};
 
 #[derive(Clone)]
 pub enum List {
     Literal(Rc<[Item]>),
     Stored(Stored),
+    Buffer(Buffer),
 }
 
 /// A run of items in the table of a constant.
@@ -56,6 +58,7 @@ impl Lowerer<'_, '_> {
         match list {
             List::Literal(items) => self.code.constant(items.len() as i64),
             List::Stored(stored) => stored.length,
+            List::Buffer(buffer) => buffer.length,
         }
     }
 
@@ -76,6 +79,19 @@ impl Lowerer<'_, '_> {
                     chosen = self.select_item(is_chosen, item.clone(), chosen, expr)?;
                 }
                 Ok(chosen)
+            }
+            List::Buffer(buffer) => {
+                let word = self.code.item(buffer.array, index, Range::ANY);
+                let harmless = match buffer.word {
+                    Word::Number(range) => self.code.constant(range.low),
+                    Word::Cell(_) => self.index_on_frame(Point::STAY),
+                };
+                let is_real = self.code.and(self.path, is_in_range);
+                let word = self.code.select(is_real, word, harmless);
+                match self.item_of_word(word, buffer.word) {
+                    Item::Number(_) if expr.ty.is_point() => decline(expr, "this list is empty"),
+                    item => Ok(item),
+                }
             }
             List::Stored(stored) => {
                 let index = self.code.select(is_in_range, index, Value::ZERO);
@@ -125,9 +141,7 @@ impl Lowerer<'_, '_> {
             return Ok(self.code.and_not(is_same, place.is_never));
         }
         let items = self.items_of_list(list);
-        self.any_of(items, owner, |this, item| {
-            this.are_equal(&item, member, owner)
-        })
+        self.is_among(member, items, owner)
     }
 
     /// In the order of a set's members.
@@ -146,7 +160,73 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    pub(super) fn items_of_list(&mut self, list: List) -> Items {
+    /// A list or a set that is made from its items.
+    pub(super) fn made_list(&mut self, expr: &Expr) -> Lowering<Item> {
+        let items = self.items_of(expr)?;
+        self.list_of_items(items, expr).map(Item::List)
+    }
+
+    fn list_of_items(&mut self, items: Items, expr: &Expr) -> Lowering<List> {
+        Ok(match items {
+            Items::Few(few) if few.iter().all(|&(is_there, _)| is_there == Value::TRUE) => {
+                List::Literal(few.into_iter().map(|(_, item)| item).collect())
+            }
+            Items::Stored(_, stored) => List::Stored(stored),
+            Items::Buffer(buffer) => List::Buffer(buffer),
+            items => List::Buffer(self.copied(items, expr)?),
+        })
+    }
+
+    /// `take`, `sorted`, or a list with one item replaced.
+    pub(super) fn changed_list(&mut self, expr: &Expr) -> Lowering<Item> {
+        let items = self.items_of(&expr.args[0])?;
+        let items = match expr.op {
+            Op::Take => {
+                let mut buffer = match items {
+                    Items::Buffer(buffer) => buffer,
+                    items => self.copied(items, expr)?,
+                };
+                let Number { value, is_never } = self.number(&expr.args[1])?;
+                let count = self.code.select(is_never, buffer.length, value);
+                let count = self.code.with(Binary::Max, count, 0);
+                buffer.length = self.code.binary(Binary::Min, buffer.length, count);
+                Items::Buffer(buffer)
+            }
+            Op::Replace => self.replaced(items, expr)?,
+            _ => self.sorted(items, expr)?,
+        };
+        self.list_of_items(items, expr).map(Item::List)
+    }
+
+    fn replaced(&mut self, items: Items, expr: &Expr) -> Lowering<Items> {
+        let (index, length) = (self.integer(&expr.args[1])?, self.count(&items));
+        let is_in_range = self.code.binary(Binary::Below, index, length);
+        self.fault_unless(is_in_range, expr.span);
+        let new = self.item(&expr.args[2])?;
+        let buffer = match items {
+            Items::Buffer(buffer) => buffer,
+            items => self.copied(items, expr)?,
+        };
+        self.mapped(
+            Items::Numbers(length, Value::ZERO),
+            expr,
+            &mut |this, place| {
+                let Item::Number(place) = place else {
+                    unreachable!("it runs over numbers")
+                };
+                let (old, is_new) = (
+                    this.buffer_item(&buffer, place.value),
+                    this.code.equal(place.value, index),
+                );
+                Ok((
+                    Value::TRUE,
+                    this.select_item(is_new, new.clone(), old, expr)?,
+                ))
+            },
+        )
+    }
+
+    pub fn items_of_list(&mut self, list: List) -> Items {
         match list {
             List::Literal(items) => Items::Few(
                 items
@@ -155,6 +235,7 @@ impl Lowerer<'_, '_> {
                     .collect(),
             ),
             List::Stored(stored) => Items::Stored(stored.length, stored),
+            List::Buffer(buffer) => Items::Buffer(buffer),
         }
     }
 }

@@ -55,6 +55,7 @@ impl Registers {
             && (!uses.intersects(Uses::TILE_COST) || self.step_from == other.step_from)
             && (self.broken, self.are_outside) == (other.broken, other.are_outside)
             && self.state == other.state
+            && self.moved_piece == other.moved_piece
     }
 }
 

@@ -2,13 +2,18 @@
 
 mod aggregate;
 mod board;
+mod buffer;
 mod finding;
 mod items;
 mod list;
+mod members;
 mod memo;
+mod near;
 mod number;
 mod pieces;
 mod point;
+mod present;
+mod scan;
 mod set;
 mod set_fields;
 mod state;
@@ -23,13 +28,15 @@ use crate::base::cell::Turn;
 use crate::engine::lowered::kernel::{Binary, Range, Unary, Value};
 use crate::lang::analysis;
 use crate::lang::model::Type;
-use crate::lang::model::expr::{Expr, Op, Uses};
+use crate::lang::model::expr::{Expr, Fold, Op, Uses};
 use crate::semantics::eval::heap::NEVER;
+pub use buffer::Filler;
 pub use items::Items;
-use list::List;
+pub use list::List;
 pub use memo::Computed;
 pub use number::Number;
 pub use point::{Index, Point};
+pub use present::{Draft, LookedUp};
 
 /// The value of an expression. A truth is a number.
 #[derive(Clone)]
@@ -39,27 +46,20 @@ pub enum Item {
     List(List),
 }
 
+impl Item {
+    /// For an item whose type is a cell. One of a buffer that is always empty has no type, and is never reached.
+    pub fn cell(&self) -> Point {
+        match self {
+            Self::Point(cell) => *cell,
+            Self::Number(_) | Self::List(_) => Point::STAY,
+        }
+    }
+}
+
 impl From<Value> for Item {
     fn from(value: Value) -> Self {
         Self::Number(Number::finite(value))
     }
-}
-
-fn not_a_list<T>(expr: &Expr) -> Lowering<T> {
-    let obstacle = Obstacle::new(
-        "this set is made afresh in each move, and read in order",
-        expr.span,
-    );
-    Err(obstacle.advice("test it with `in`, or run over it with an aggregate"))
-}
-
-fn makes_list<T>(expr: &Expr) -> Lowering<T> {
-    let obstacle = Obstacle::new("this makes a list in each move", expr.span);
-    Err(obstacle.advice("`min`, `max`, `sum`, `count` and `first` need none"))
-}
-
-fn is_set(expr: &Expr) -> bool {
-    matches!(expr.ty, Type::Set(_) | Type::EmptySet)
 }
 
 impl Lowerer<'_, '_> {
@@ -117,7 +117,12 @@ impl Lowerer<'_, '_> {
     fn is_left_to_evaluator(&self, expr: &Expr) -> bool {
         let is_worth_it = match expr.op {
             Op::Search(_, finding) => !finding.takes_cell(),
-            Op::Aggregate(..) | Op::Local(_) | Op::State(_) | Op::Fact(_) | Op::AtEnd => true,
+            Op::Aggregate(..)
+            | Op::Local(_)
+            | Op::State(_)
+            | Op::Fact(_)
+            | Op::RoutesModulo
+            | Op::AtEnd => true,
             Op::Here | Op::There | Op::Dir | Op::Elapsed | Op::Turned | Op::Piece => true,
             Op::Index(_) | Op::List | Op::If => false,
             _ => expr.ty.items().is_some(),
@@ -193,6 +198,15 @@ impl Lowerer<'_, '_> {
                 let right = self.truth_under(otherwise, &args[1])?;
                 self.code.or(left, right).into()
             }
+            Op::If
+                if !self.is_constant(expr)
+                    && expr
+                        .ty
+                        .items()
+                        .is_some_and(|(_, item)| item.is_number() || item == Type::Cell) =>
+            {
+                self.made_list(expr)?
+            }
             Op::If => self.choice(expr)?,
 
             Op::Point => Item::Point(self.point_of(expr)?),
@@ -247,23 +261,37 @@ impl Lowerer<'_, '_> {
                 self.contains(&args[0], &member)?.into()
             }
             Op::Index(_) => self.index(expr)?,
+            Op::Aggregate(Fold::List | Fold::Set, ..) => self.made_list(expr)?,
             Op::Aggregate(..) => self.aggregate_once(expr)?,
 
             Op::Piece => self.symbol_of_piece(self.mover).into(),
-            Op::PieceAt if self.outermost.is_some() => return not_a_list(expr),
+            Op::PieceAt | Op::Pieces if self.outermost.is_some() => {
+                return decline(expr, "this looks at the pieces");
+            }
             Op::PieceAt => {
                 let cell = self.point(&args[0])?;
                 self.piece_on(cell)?.1.into()
             }
-            Op::Pieces => return not_a_list(expr),
+
             Op::Search(search, finding) => Item::Number(self.finding(expr, *search, *finding)?),
-            Op::Insert(_) | Op::Remove(_) | Op::Union | Op::Difference | Op::Bits => {
-                return not_a_list(expr);
+            Op::Insert(_)
+            | Op::Remove(_)
+            | Op::Union
+            | Op::Difference
+            | Op::Append
+            | Op::Pieces
+            | Op::Now(_)
+            | Op::Group => self.made_list(expr)?,
+            Op::Take | Op::Replace | Op::Sorted(_) => self.changed_list(expr)?,
+            Op::Bits => {
+                let obstacle =
+                    Obstacle::new("this makes a set from a number in each move", expr.span);
+                return Err(obstacle.advice("test it with `in`"));
             }
-            Op::Sorted(_) => return makes_list(expr),
             Op::Filter => unreachable!("its aggregate takes a filter apart"),
 
             Op::Fact(_)
+            | Op::RoutesModulo
             | Op::AtEnd
             | Op::Concatenate
             | Op::Show(_)
@@ -312,7 +340,7 @@ impl Lowerer<'_, '_> {
             Outline::Exact(constant) => self.literal(&constant, expr)?,
             Outline::Number(range) => self.parameter(Parameter::Number(written), range).into(),
             Outline::Cell => {
-                let indices = Range::new(0, self.packing().cell.mask() as i64);
+                let indices = Range::new(0, self.geometry().last_index());
                 let index = self.parameter(Parameter::Cell(written), indices);
                 Item::Point(self.point_at(index, Reach::NONE))
             }
@@ -361,12 +389,14 @@ impl Lowerer<'_, '_> {
                 let items = pairs.map(|(yes, no)| self.select_item(test, yes, no, expr));
                 Ok(Item::List(List::Literal(items.collect::<Lowering<_>>()?)))
             }
-            (Item::Number(_) | Item::Point(_) | Item::List(_), _) => makes_list(expr),
+            (Item::Number(_) | Item::Point(_) | Item::List(_), _) => {
+                decline(expr, "this picks a list in each move")
+            }
         }
     }
 
     fn equality(&mut self, expr: &Expr) -> Lowering<Value> {
-        if is_set(&expr.args[0]) {
+        if expr.args[0].ty.is_set() {
             return self.sets_are_equal(expr);
         }
         let left = self.item(&expr.args[0])?;

@@ -101,12 +101,10 @@ impl Lowerer<'_, '_> {
             let left = this.bounded(left.value, 2 * GREATEST_NUMBER, span);
             let right = this.bounded(right.value, 2 * GREATEST_NUMBER, span);
             if !divides {
-                let op = if expr.op == Op::Add {
-                    Binary::Add
-                } else {
-                    Binary::Subtract
-                };
-                return Ok(this.code.binary(op, left, right));
+                return Ok(match expr.op {
+                    Op::Add => this.code.add_regrouped(left, right),
+                    _ => this.code.subtract(left, right),
+                });
             }
             let can_divide = this.code.binary(Binary::NotEqual, right, Value::ZERO);
             this.fault_unless(can_divide, span);

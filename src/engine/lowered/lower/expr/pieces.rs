@@ -23,10 +23,15 @@ impl Lowerer<'_, '_> {
         Ok(parts)
     }
 
-    /// Each covered cell with its piece, as they stand before the move.
+    /// Each covered cell with its piece, as they stand before the move, or now in a block.
     pub fn covered_cells(&mut self) -> Lowering<Vec<(usize, Point)>> {
         let mut covered = Vec::new();
         for (piece, cell) in self.source.pieces.clone().into_iter().enumerate() {
+            let cell = self
+                .registers
+                .moved_piece
+                .filter(|_| piece == self.mover)
+                .unwrap_or(cell);
             for mut part in self.parts(piece, cell)? {
                 // A piece that stands lies wholly on the frame.
                 if let Some(index) = &mut part.index {
@@ -77,7 +82,8 @@ impl Lowerer<'_, '_> {
     /// Whether the piece that moves, with its cell on `there`, would cover nothing solid and no other piece.
     pub fn piece_fits(&mut self, there: Point) -> Lowering<Value> {
         // If it goes no further than the padding, no part of it comes round into another row.
-        if self.known_way(self.source.cell, there).is_some()
+        if self.present_board().is_none()
+            && self.known_way(self.source.cell, there).is_some()
             && self.padded(there).is_some()
             && let Some(moved) = self.mask_of(self.mover, there)
         {
@@ -112,8 +118,7 @@ impl Lowerer<'_, '_> {
         let solid = self.model.solid;
         let mut is_open = Value::TRUE;
         for part in self.parts(self.mover, there)? {
-            let index = self.safe_index(part).value;
-            let kind = self.kind_as_read(index);
+            let kind = self.look(part).kind;
             let is_free = self.by_tile(kind, |tile| tile.is_some_and(|tile| !solid.has(tile)));
             is_open = self.code.and(is_open, is_free);
         }

@@ -28,6 +28,7 @@ pub struct Index {
 }
 
 impl Point {
+    pub const COORDINATES: Range = Range::new(-FARTHEST, FARTHEST);
     pub const STAY: Self = Self {
         coordinates: [Value::ZERO; 3],
         index: None,
@@ -66,7 +67,7 @@ impl Lowerer<'_, '_> {
         let geometry = self.geometry();
         let index = self
             .code
-            .promise(index, Range::new(0, (1 << geometry.cell_bits) - 1));
+            .promise(index, Range::new(0, geometry.last_index()));
         let mut rest = index;
         let coordinates = std::array::from_fn(|axis| {
             if geometry.most[axis] == 1 {
@@ -104,10 +105,8 @@ impl Lowerer<'_, '_> {
         if !self.geometry().padding.covers(index.reach) {
             return None;
         }
-        self.code.promise(
-            index.value,
-            Range::new(0, (1 << self.geometry().cell_bits) - 1),
-        );
+        self.code
+            .promise(index.value, Range::new(0, self.geometry().last_index()));
         Some(index)
     }
 
@@ -137,7 +136,7 @@ impl Lowerer<'_, '_> {
         let index = self.code.select(is_inside, index, Value::ZERO);
         let value = self
             .code
-            .promise(index, Range::new(0, (1 << geometry.cell_bits) - 1));
+            .promise(index, Range::new(0, geometry.last_index()));
         Index {
             value,
             reach: geometry.padding,
@@ -166,7 +165,7 @@ impl Lowerer<'_, '_> {
         is_inside
     }
 
-    pub(super) fn modest_point(&mut self, point: Point, expr: &Expr) -> Point {
+    pub fn modest_point(&mut self, point: Point, expr: &Expr) -> Point {
         let coordinates = point
             .coordinates
             .map(|value| self.bounded(value, FARTHEST, expr.span));

@@ -6,7 +6,7 @@ use super::super::forms::Form;
 use super::super::lowerer::Lowerer;
 use super::super::tables::Parameter;
 use super::super::{Lowering, Obstacle};
-use super::{Item, is_set, not_a_list};
+use super::Item;
 use crate::engine::lowered::kernel::{Binary, Range, Value};
 use crate::lang::model::expr::{Expr, Op};
 
@@ -19,23 +19,32 @@ pub struct Set {
     pub has_stray: Value,
 }
 
-/// The state from which a set expression is built, by adding and removing members.
-fn state_behind(expr: &Expr) -> Option<usize> {
-    match expr.op {
-        Op::State(state) if is_set(expr) => Some(state),
-        _ => expr
-            .args
-            .iter()
-            .filter(|arg| is_set(expr) && is_set(arg))
-            .find_map(state_behind),
-    }
-}
-
 impl Lowerer<'_, '_> {
+    /// The state from which a set is built, by adding and removing members, constants and other states.
+    fn state_behind(&self, expr: &Expr) -> Option<usize> {
+        let mut states = Vec::new();
+        let fits = self.outermost.is_none() && self.is_made_of_fields(expr, &mut states);
+        states.first().copied().filter(|_| fits)
+    }
+
+    fn is_made_of_fields(&self, expr: &Expr, states: &mut Vec<usize>) -> bool {
+        match expr.op {
+            _ if !expr.ty.is_set() => false,
+            Op::State(state) => {
+                states.push(state);
+                !matches!(self.packing().forms[state], Form::Near(_))
+            }
+            Op::Insert(_) | Op::Remove(_) | Op::Union | Op::Difference | Op::If => {
+                let mut sets = expr.args.iter().filter(|arg| arg.ty.is_set());
+                sets.all(|set| self.is_made_of_fields(set, states))
+            }
+            _ => self.is_constant(expr),
+        }
+    }
+
     /// `None` if the expression is not a set that is made from a state.
     pub(super) fn set_of_state(&mut self, expr: &Expr) -> Lowering<Option<Set>> {
-        state_behind(expr)
-            .filter(|_| self.outermost.is_none())
+        self.state_behind(expr)
             .map(|state| self.whole_set(expr, state))
             .transpose()
     }
@@ -64,7 +73,9 @@ impl Lowerer<'_, '_> {
         self.is_within_budget()?;
         let args = &expr.args[..];
         let forms = &self.packing().forms;
-        if let Op::State(source) = expr.op {
+        if let Op::State(source) = expr.op
+            && !matches!(forms[source], Form::Near(_))
+        {
             if forms[source] != forms[state] {
                 let obstacle =
                     Obstacle::new("this mixes sets of numbers whose ranges differ", expr.span);
@@ -75,17 +86,7 @@ impl Lowerer<'_, '_> {
                 ..self.held_set(source)
             })
         } else if expr.op == Op::EmptySet {
-            let empty = if matches!(forms[state], Form::Slots(_)) {
-                self.no_cell()
-            } else {
-                Value::ZERO
-            };
-            let fields = SmallVec::from_elem(empty, self.packing().fields[state].len());
-            Ok(Set {
-                state,
-                fields,
-                has_stray: Value::FALSE,
-            })
+            Ok(self.empty_set(state))
         } else if self.is_constant(expr) {
             Ok(self.constant_set(expr, state))
         } else if matches!(expr.op, Op::Insert(_)) {
@@ -130,8 +131,45 @@ impl Lowerer<'_, '_> {
                 has_stray: self.code.select(test, yes.has_stray, no.has_stray),
             })
         } else {
-            not_a_list(expr)
+            self.set_of_members(expr, state)
         }
+    }
+
+    fn empty_set(&mut self, state: usize) -> Set {
+        let empty = match self.packing().forms[state] {
+            Form::Slots(_) => self.no_cell(),
+            _ => Value::ZERO,
+        };
+        let fields = SmallVec::from_elem(empty, self.packing().fields[state].len());
+        Set {
+            state,
+            fields,
+            has_stray: Value::FALSE,
+        }
+    }
+
+    /// Inserts the members one by one.
+    fn set_of_members(&mut self, expr: &Expr, state: usize) -> Lowering<Set> {
+        let (members, _) = self.members(expr)?;
+        let empty = self.empty_set(state);
+        let fields = self.field_variables(state, &empty.fields);
+        let has_stray = self.code.variable(Value::FALSE, Range::TRUTH);
+        let read = |this: &mut Self| Set {
+            state,
+            fields: fields.iter().map(|&field| this.code.read(field)).collect(),
+            has_stray: this.code.read(has_stray),
+        };
+        self.for_each(members, expr, &|_| Value::TRUE, &mut |this, member| {
+            this.branch(this.path);
+            let before = read(this);
+            let after = this.insert(before, &member, expr)?;
+            this.code.assign(has_stray, after.has_stray);
+            for (&field, value) in fields.iter().zip(this.within_slots(state, after.fields)) {
+                this.code.assign(field, value);
+            }
+            Ok(())
+        })?;
+        Ok(read(self))
     }
 
     fn constant_set(&mut self, expr: &Expr, state: usize) -> Set {
@@ -140,7 +178,7 @@ impl Lowerer<'_, '_> {
             .enumerate()
             .map(|(field, layout)| {
                 let range = match layout.bits {
-                    _ if layout.is_rank => Range::new(0, (1 << self.geometry().cell_bits) - 1),
+                    _ if layout.is_rank => Range::new(0, self.geometry().last_index()),
                     64 => Range::ANY,
                     _ => Range::new(0, layout.mask() as i64),
                 };
@@ -157,12 +195,11 @@ impl Lowerer<'_, '_> {
     pub fn size(&mut self, owner: &Expr) -> Lowering<Value> {
         if let Some(set) = self.set_of_state(owner)? {
             return Ok(self.set_size(&set));
-        } else if owner.op == Op::Pieces && self.outermost.is_none() {
-            let count = self.covered_cells()?.len();
-            return Ok(self.code.constant(count as i64));
+        } else if let (Op::Now(tiles), false) = (&owner.op, self.is_constant(owner)) {
+            return self.size_of_now(tiles, owner);
         }
-        let list = self.list(owner)?;
-        Ok(self.length(&list))
+        let (members, _) = self.members(owner)?;
+        Ok(self.count(&members))
     }
 
     /// A set that is made of others is not made: its parts are asked, whatever their forms.
@@ -175,6 +212,10 @@ impl Lowerer<'_, '_> {
         }
         Ok(match (&owner.op, member) {
             _ if self.is_constant(owner) => self.list_contains(owner, member)?,
+            (Op::Now(tiles), &Item::Point(cell)) => {
+                let (is_one, is_on_board) = (self.is(cell, tiles), self.lies_within(cell, [0; 3]));
+                self.code.and(is_one, is_on_board)
+            }
             (Op::Pieces, Item::Point(cell)) => self.piece_on(*cell)?.0,
             (Op::Bits, Item::Number(place)) => {
                 let number = self.bits(owner)?;
@@ -204,21 +245,21 @@ impl Lowerer<'_, '_> {
                 let no = self.under(otherwise, |this| this.contains(&args[2], member))?;
                 self.code.select(test, yes, no)
             }
-            (&Op::State(state), _) => self.set_contains(&self.held_set(state), member, owner)?,
-            _ => self.list_contains(owner, member)?,
+            (&Op::State(state), _) if self.state_behind(owner).is_some() => {
+                self.set_contains(&self.held_set(state), member, owner)?
+            }
+            _ => {
+                let (members, _) = self.members(owner)?;
+                self.is_among(member, members, owner)?
+            }
         })
     }
 
     pub(super) fn sets_are_equal(&mut self, expr: &Expr) -> Lowering<Value> {
-        let state = expr.args.iter().find_map(state_behind);
-        let Some(state) = state.filter(|_| self.outermost.is_none()) else {
-            return match expr.args[1].op {
-                Op::EmptySet => {
-                    let size = self.size(&expr.args[0])?;
-                    Ok(self.code.equal(size, Value::ZERO))
-                }
-                _ => not_a_list(expr),
-            };
+        let state = expr.args.iter().find_map(|side| self.state_behind(side));
+        let is_made_of_fields = |side| self.is_made_of_fields(side, &mut Vec::new());
+        let Some(state) = state.filter(|_| expr.args.iter().all(is_made_of_fields)) else {
+            return self.have_same_members(expr);
         };
         let left = self.whole_set(&expr.args[0], state)?;
         let right = self.whole_set(&expr.args[1], state)?;

@@ -14,7 +14,7 @@ use crate::lang::model::expr::Expr;
 impl Lowerer<'_, '_> {
     /// What an empty slot holds. It is greater than any cell's index.
     pub(super) fn no_cell(&mut self) -> Value {
-        self.code.constant((1 << self.geometry().cell_bits) - 1)
+        self.code.constant(self.geometry().last_index())
     }
 
     pub(super) fn form(&self, set: &Set) -> &Form {
@@ -80,7 +80,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// An index that no empty slot equals.
-    fn slot_index(&mut self, cell: Point) -> Value {
+    pub(super) fn slot_index(&mut self, cell: Point) -> Value {
         let index = self.safe_index(cell);
         let last = self.no_cell();
         let padding = self.geometry().padding;
@@ -98,11 +98,6 @@ impl Lowerer<'_, '_> {
             is_found = self.code.or(is_found, is_same);
         }
         is_found
-    }
-
-    pub fn state_holds_cell(&mut self, state: usize, cell: Point) -> Value {
-        let set = self.held_set(state);
-        self.holds_cell(&set, cell)
     }
 
     fn holds_cell(&mut self, set: &Set, cell: Point) -> Value {
@@ -153,7 +148,7 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    pub(super) fn insert_cell(&mut self, mut set: Set, cell: Point) -> Set {
+    fn insert_cell(&mut self, mut set: Set, cell: Point) -> Set {
         let is_inside = self.is_in_frame(cell);
         let is_stray = self.code.not(is_inside);
         set.has_stray = self.code.or(set.has_stray, is_stray);
@@ -224,7 +219,7 @@ impl Lowerer<'_, '_> {
         size
     }
 
-    pub(super) fn members(&mut self, set: Set) -> Items {
+    pub(super) fn members_of_fields(&mut self, set: Set) -> Items {
         if !matches!(self.form(&set), Form::Slots(_)) {
             return Items::Bits(set);
         }
@@ -251,7 +246,7 @@ impl Lowerer<'_, '_> {
         if let Form::Numbers { low, bits: _ } = self.packing().forms[state] {
             return self.code.with(Binary::Add, bit, low).into();
         }
-        let indices = Range::new(0, (1 << self.geometry().cell_bits) - 1);
+        let indices = Range::new(0, self.geometry().last_index());
         let index = self.load(Content::Members(state), bit, indices);
         Item::Point(self.point_at(index, Reach::NONE))
     }

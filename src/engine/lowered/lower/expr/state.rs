@@ -5,12 +5,14 @@ use smallvec::{SmallVec, smallvec};
 use super::super::forms::Form;
 use super::super::geometry::{Reach, coordinates};
 use super::super::lowerer::{Lowerer, StateCodes};
+use super::super::packing::Field;
 use super::super::tables::Request;
 use super::super::{Lowering, decline};
+use super::buffer::{Buffer, Word};
 use super::point::Index;
 use super::set::Set;
-use super::{Item, Number, Point, not_a_list};
-use crate::engine::lowered::kernel::{Binary, Range, Value};
+use super::{Item, Items, Number, Point};
+use crate::engine::lowered::kernel::{Binary, Range, Value, Variable};
 use crate::lang::model::expr::Expr;
 use crate::lang::model::{Assignment, Domain};
 
@@ -29,12 +31,51 @@ impl Lowerer<'_, '_> {
                 })
             }
             Form::Cell => Item::Point(self.point_at(fields[0], reach)),
-            Form::Numbers { low: _, bits: _ }
-            | Form::Mask { bits: _, tiles: _ }
-            | Form::Slots(_) => {
-                return not_a_list(expr);
-            }
+            Form::Numbers { .. }
+            | Form::Mask { .. }
+            | Form::Slots(_)
+            | Form::Near(_)
+            | Form::List { .. } => self.made_list(expr)?,
+            Form::Board(_) => unreachable!("no expression names it"),
         })
+    }
+
+    pub(super) fn list_of_state(&mut self, state: usize) -> Items {
+        let Form::List { slots, item } = &self.packing().forms[state] else {
+            unreachable!("it is a list")
+        };
+        let mut fields = self.registers.state[state].fields.clone();
+        let word = match **item {
+            Form::Range { low, size } => {
+                fields[1..]
+                    .iter_mut()
+                    .for_each(|code| *code = self.code.with(Binary::Add, *code, low));
+                Word::Number(Range::new(low, low + size - 1))
+            }
+            _ => Word::Cell(Reach::NONE),
+        };
+        let length = self.code.promise(fields[0], Range::new(0, *slots as i64));
+        Items::Buffer(Buffer {
+            array: self.array_of(&fields[1..]),
+            length,
+            word,
+            is_variable: false,
+        })
+    }
+
+    /// A variable for each field of a state, with these values at first.
+    pub fn field_variables(&mut self, state: usize, values: &[Value]) -> Vec<Variable> {
+        let fields = self.packing().fields[state].iter().zip(values);
+        let variable = |(field, &value): (&Field, _)| {
+            let range = match (self.packing().forms[state].choices(), field.bits) {
+                (Some(choices), _) => Range::new(0, choices as i64 - 1),
+                _ if field.is_rank => Range::new(0, self.geometry().last_index()),
+                (_, 64) => Range::ANY,
+                _ => Range::new(0, field.mask() as i64),
+            };
+            self.code.variable(value, range)
+        };
+        fields.map(variable).collect()
     }
 
     /// The entry that a code stands for.
@@ -60,6 +101,11 @@ impl Lowerer<'_, '_> {
             let is_legal = self.code.or(is_skipped, is_admitted);
             self.require(is_legal);
             self.replace_codes(set.state, codes, test);
+            if let Form::Near(_) = self.packing().forms[set.state] {
+                self.registers
+                    .anchors
+                    .push((set.state, self.registers.there));
+            }
         }
         Ok(())
     }
@@ -72,26 +118,8 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    /// Notes that the cell entered is destroyed, where `test` holds.
-    pub fn add_to_wreckage(&mut self, state: usize, test: Value) -> Lowering<()> {
-        let set = self.held_set(state);
-        let fields = self.under(test, |this| {
-            let set = this.insert_cell(set, this.registers.there);
-            Ok(this.within_slots(state, set.fields))
-        })?;
-        self.replace_codes(
-            state,
-            StateCodes {
-                fields,
-                reach: Reach::NONE,
-            },
-            test,
-        );
-        Ok(())
-    }
-
     /// Whether the state's type holds the value, and its codes.
-    fn encode(&mut self, set: &Assignment) -> Lowering<(Value, StateCodes)> {
+    pub fn encode(&mut self, set: &Assignment) -> Lowering<(Value, StateCodes)> {
         let one = |code: Value| StateCodes {
             fields: smallvec![code],
             reach: Reach::NONE,
@@ -147,6 +175,13 @@ impl Lowerer<'_, '_> {
                 let (is_listed, code) = self.place_of(tests);
                 (is_listed, one(code))
             }
+            Form::Near(offsets) => {
+                let (members, _) = self.members(&set.value)?;
+                let (is_admitted, mask) = self.near_mask(members, offsets, self.registers.there);
+                (is_admitted, one(mask))
+            }
+            Form::List { slots, item } => self.encode_list(&set.value, *slots, item)?,
+            Form::Board(_) => unreachable!("no `set` names it"),
             Form::Cell => {
                 let cell = self.point(&set.value)?;
                 let Index { value, reach } = self.safe_index(cell);
@@ -180,8 +215,63 @@ impl Lowerer<'_, '_> {
         })
     }
 
+    fn encode_list(
+        &mut self,
+        list: &Expr,
+        slots: usize,
+        form: &Form,
+    ) -> Lowering<(Value, StateCodes)> {
+        let items = self.items_of(list)?;
+        let buffer = match items {
+            Items::Buffer(buffer) => buffer,
+            items => self.copied(items, list)?,
+        };
+        let (low, range) = match *form {
+            Form::Range { low, size } => (low, Range::new(low, low + size - 1)),
+            _ => (0, Range::new(0, self.geometry().last_index())),
+        };
+        let is_safe = match buffer.word {
+            Word::Cell(reach) => reach == Reach::NONE,
+            Word::Number(known) => range.covers(known),
+        };
+        let has_stray = match is_safe {
+            true => Value::FALSE,
+            false => self.any_of(Items::Buffer(buffer), list, |this, item| {
+                let fits = match item {
+                    Item::Number(number) => this.code.is_within(number.value, range),
+                    cell => this.is_in_frame(cell.cell()),
+                };
+                Ok(this.code.not(fits))
+            })?,
+        };
+        let fits = self.code.with(Binary::AtMost, buffer.length, slots as i64);
+        self.request_unless(fits, Request::MoreSlots, &[]);
+        // Off the path it is empty, so that every code fits its field.
+        let is_real = self.code.and_not(self.path, has_stray);
+        let length = self.code.select(is_real, buffer.length, Value::ZERO);
+        let mut fields: SmallVec<[Value; 4]> =
+            smallvec![self.code.with(Binary::Min, length, slots as i64)];
+        for slot in 0..slots as i64 {
+            let slot = self.code.constant(slot);
+            let word = self.code.item(buffer.array, slot, Range::ANY);
+            let (code, is_filled) = (
+                self.code.with(Binary::Subtract, word, low),
+                self.code.less(slot, length),
+            );
+            let code = self.code.select(is_filled, code, Value::ZERO);
+            fields.push(self.code.promise(code, Range::new(0, range.high - low)));
+        }
+        Ok((
+            self.code.not(has_stray),
+            StateCodes {
+                fields,
+                reach: Reach::NONE,
+            },
+        ))
+    }
+
     /// Cuts a list of slots to those of the state, or asks for more of them.
-    fn within_slots(
+    pub(super) fn within_slots(
         &mut self,
         state: usize,
         mut fields: SmallVec<[Value; 4]>,

@@ -165,7 +165,7 @@ impl<'a> Lowerer<'_, 'a> {
                 self.may_hold(&test.args[1], covered)
             }
             (Demand::OfEachItem, &Op::Aggregate(_, over, slot)) => {
-                let items = self.items_over(over, &test.args)?;
+                let items = self.items_over(over, &test.args, false)?;
                 let fails = self.any_of(items, test, |this, item| {
                     this.locals[slot] = Some(item);
                     let may_hold = this.may_hold(&test.args[test.args.len() - 1], covered)?;

@@ -1,10 +1,13 @@
-//! The test that picks the goals out of a batch.
+//! The test that picks the goals out of a batch, and the estimate.
 
+use super::super::ESTIMATES;
+use super::super::expr::Number;
 use super::super::geometry::Reach;
 use super::super::lowerer::Lowerer;
 use super::super::plan::{Goals, LoweredPlan, QueueKind};
 use super::super::{GOAL, GOALS, Lowering, TIME};
-use crate::engine::lowered::kernel::{Emit, Kernel, Range, Value};
+use crate::base::shortcut::Shortcuts;
+use crate::engine::lowered::kernel::{Binary, Emit, Kernel, Range, Value};
 use crate::lang::analysis::goal_reads_cell;
 use crate::lang::model::alphabet::OUTSIDE;
 use crate::lang::model::{Goal, Location};
@@ -34,6 +37,32 @@ impl Lowerer<'_, '_> {
         Ok(Some(self.finish(inputs)))
     }
 
+    pub fn estimator(mut self, plan: &LoweredPlan) -> Lowering<Option<Kernel>> {
+        if !plan.takes(Shortcuts::ESTIMATE) {
+            return Ok(None);
+        }
+        self.unpack_source(self.reach_of_nodes());
+        self.emit_estimate()?;
+        Ok(Some(self.finish(plan.record_words())))
+    }
+
+    pub(super) fn emit_estimate(&mut self) -> Lowering<()> {
+        let estimates = self.setting.kernel_key.options.estimates;
+        let Some(estimate) = self.model.query.estimate.as_ref().filter(|_| estimates) else {
+            return Ok(());
+        };
+        let Number { value, is_never } = self.exactly(|this| this.number(estimate))?;
+        let (value, none) = (self.code.clamp(value, Self::COSTS), self.code.constant(-1));
+        let record = vec![self.code.select(is_never, none, value)];
+        self.code.emit(Emit {
+            when: Value::TRUE,
+            label: None,
+            list: ESTIMATES,
+            record,
+        });
+        Ok(())
+    }
+
     /// A goal is met if it is met with some piece's cell as `here`. A node may be listed more than once.
     pub(super) fn emit_if_any_is_goal(&mut self) -> Lowering<()> {
         let is_same_for_all = !goal_reads_cell(self.model);
@@ -47,9 +76,13 @@ impl Lowerer<'_, '_> {
     }
 
     fn emit_if_goal(&mut self) -> Lowering<()> {
-        let (location, when) = match &self.model.query.goal {
+        let (location, when, cost) = match &self.model.query.goal {
             _ if self.setting.kernel_key.options.floods => return Ok(()),
-            Goal::First { location, when } => (location, when),
+            Goal::First {
+                location,
+                when,
+                cost,
+            } => (location, when, cost),
             Goal::Each(_) | Goal::Farthest(_) => return Ok(()),
         };
         if let Some(location) = location {
@@ -60,7 +93,18 @@ impl Lowerer<'_, '_> {
             let holds = self.truth(when)?;
             self.branch(holds);
         }
-        let record = vec![self.source.node, self.elapsed];
+        let mut total = self.elapsed;
+        if let (Some(cost), false) = (cost, self.setting.by_clauses.goal) {
+            let paid = self.amount(cost, Value::TRUE)?;
+            self.branch(self.path);
+            let op = if self.model.query.minimize_max {
+                Binary::Max
+            } else {
+                Binary::Add
+            };
+            total = self.code.binary(op, total, paid);
+        }
+        let record = vec![self.source.node, total];
         self.code.emit(Emit {
             when: Value::TRUE,
             label: None,

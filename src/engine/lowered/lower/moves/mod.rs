@@ -1,5 +1,6 @@
 //! Lowers the moves, in the order that `moves` runs their clauses.
 
+mod block;
 mod distances;
 mod goal;
 mod offer;
@@ -11,13 +12,14 @@ mod to_any;
 use super::geometry::Reach;
 use super::lowerer::{Lowerer, Part};
 use super::plan::{LoweredPlan, QueueKind};
-use super::{DEFERRED, Lowering, Obstacle, STOPS, TIME};
+use super::{DEFERRED, Lowering, Obstacle, STOPS, TIME, decline};
 use crate::base::cell::Offset;
 use crate::base::error::Span;
+use crate::base::limits;
 use crate::base::shortcut::Shortcuts;
 use crate::engine::lowered::kernel::{Binary, Emit, Kernel, Range, Value, Variable, Width};
 use crate::lang::model::expr::{Collection, Element, Expr, Op, Uses};
-use crate::lang::model::{Move, Repeat, To};
+use crate::lang::model::{Choice, Move, Repeat, To};
 use crate::semantics::moves::VariantId;
 pub use to_any::{AnyMove, Link};
 
@@ -104,6 +106,8 @@ impl<'a> Lowerer<'_, 'a> {
         self.scoped(|this| this.all_moves(&mut Sink::Survey(&mut survey)))?;
         self.part = Some(Part::Goal);
         self.emit_if_any_is_goal()?;
+        self.part = None;
+        self.emit_estimate()?;
         survey.possible_fault = self.possible_fault;
         let states = self.packing().forms.iter().zip(&self.source.state);
         let merged = states.map(|(form, codes)| {
@@ -185,6 +189,7 @@ impl<'a> Lowerer<'_, 'a> {
             }
             self.part = None;
             self.is_within_budget()?;
+            let words = self.code.local_words();
             let mut context = MoveContext {
                 sink,
                 id,
@@ -195,8 +200,9 @@ impl<'a> Lowerer<'_, 'a> {
             };
             self.with_registers(|this| {
                 this.begin_move(rule, variant.offset, variant.turn)?;
-                this.scoped(|this| this.make(&mut context))
+                this.scoped(|this| this.choose_and_make(&mut context))
             })?;
+            self.code.release_arrays(words);
         }
         Ok(())
     }
@@ -212,6 +218,66 @@ impl<'a> Lowerer<'_, 'a> {
         };
         self.registers.dir = dir;
         self.registers.turn = turn;
+        Ok(())
+    }
+
+    /// If the move is left to `Moves`, how many of its leading guards the kernel tests.
+    fn guards_before_deferring(&self, rule: &Move) -> Option<usize> {
+        let mut deferred = self.setting.by_clauses.moves.iter();
+        deferred
+            .rfind(|(span, _)| *span == rule.span)
+            .map(|&(_, guards)| guards)
+    }
+
+    fn choose_and_make(&mut self, context: &mut MoveContext<'_, '_, 'a>) -> Lowering<()> {
+        let rule = context.rule;
+        let is_deferred = self.guards_before_deferring(rule).is_some();
+        self.part = Some(Part::Move(rule.span, 0));
+        self.choose(
+            context,
+            if is_deferred { &[] } else { &rule.choices },
+            limits::CHOICES as i64,
+        )
+    }
+
+    /// Makes the move once for each way to make these choices, of which there may be so many.
+    fn choose(
+        &mut self,
+        context: &mut MoveContext<'_, '_, 'a>,
+        choices: &[Choice],
+        most: i64,
+    ) -> Lowering<()> {
+        let Some((
+            Choice {
+                items: each,
+                is_origin,
+            },
+            later,
+        )) = choices.split_first()
+        else {
+            context.trailing = &context.rule.trailing;
+            return self.with_registers(|this| this.make(context));
+        };
+        let items = self.exactly(|this| this.items_over(each.over, &each.args, false))?;
+        let count = if *is_origin {
+            1
+        } else {
+            self.most_items(&items)
+        };
+        if count > most {
+            return decline(&each.args[0], "this may give very many choices");
+        }
+        let piece = self.source.cell;
+        self.for_each(items, &each.args[0], &|_| Value::TRUE, &mut |this, item| {
+            this.is_within_budget()?;
+            if *is_origin {
+                this.source.cell = item.cell();
+                (this.registers.here, this.registers.there) = (item.cell(), item.cell());
+            }
+            this.locals[each.local] = Some(item);
+            this.choose(context, later, most / count.max(1))
+        })?;
+        self.source.cell = piece;
         Ok(())
     }
 
@@ -232,17 +298,20 @@ impl<'a> Lowerer<'_, 'a> {
             to,
             repeat,
             wait: _,
+            choices,
+            block: _,
         } = context.rule;
         let rule = context.rule;
-        let mut left_to_clauses = self.setting.by_clauses.moves.iter();
-        let deferred = left_to_clauses.rfind(|(span, _)| *span == rule.span);
-        for place in 0..deferred.map_or(leading.len(), |&(_, guards)| guards) {
-            self.part = Some(Part::Move(rule.span, place));
+        // A guard that sees a choice cannot be tested ahead of `Moves`.
+        let tested = |guards| if choices.is_empty() { guards } else { 0 };
+        let deferred = self.guards_before_deferring(rule);
+        for place in 0..deferred.unwrap_or(leading.len()) {
+            self.part = Some(Part::Move(rule.span, tested(place)));
             if !self.guards(&leading[place..=place])? {
                 return Ok(());
             }
         }
-        self.part = Some(Part::Move(rule.span, leading.len()));
+        self.part = Some(Part::Move(rule.span, tested(leading.len())));
         if deferred.is_some() {
             return self.defer(context);
         }

@@ -37,8 +37,12 @@ impl<'a> Lowerer<'_, 'a> {
             self.code.assign(flag, is_forced);
         }
         self.reach_of_landing(context, there)?;
+        self.move_anchors(there);
         let mut index = self.safe_index(there).value;
         let mut step = self.known_way(self.source.cell, there);
+        if !self.model.query.has_piece {
+            (index, step) = (Value::ZERO, None);
+        }
         if !self.source.pieces.is_empty() {
             index = self.move_piece(index);
             step = None;
@@ -241,7 +245,8 @@ impl<'a> Lowerer<'_, 'a> {
             // A move that has a `set` seldom keeps its key, and needs no test for that.
             let seldom_keeps = self.code.known(packed.keeps_key).is_none()
                 && !self.model.tiles.iter().any(|tile| !tile.sets.is_empty())
-                && self.model.wreckage.is_none();
+                && self.model.changed_cells.is_none()
+                && self.model.block_steps().next().is_none();
             let numbers =
                 ((1_u64 << packing.label_bits) - 1) >> packing.number_shift << packing.number_shift;
             let mut number = self
@@ -339,9 +344,7 @@ impl<'a> Lowerer<'_, 'a> {
                     Range::new(LoweredPlan::FIRST_TAG.into(), u8::MAX.into()),
                 ),
                 counts: COUNTS,
-                amount: self
-                    .code
-                    .load(COUNTS, Width::I64, self.source.node, Range::ANY),
+                amount: self.routes_to_source(),
             },
             Labels::Costs(width) => Label::Raise {
                 table,
@@ -362,6 +365,21 @@ impl<'a> Lowerer<'_, 'a> {
                 value: self.reserve(node),
             },
         })
+    }
+
+    fn routes_to_source(&mut self) -> Value {
+        let count = self
+            .code
+            .load(COUNTS, Width::I64, self.source.node, Range::ANY);
+        let Some(modulus) = self.setting.kernel_key.options.modulus else {
+            return count;
+        };
+        // A count that has saturated has no residue.
+        let is_exact = self.code.with(Binary::NotEqual, count, -1);
+        self.give_up_unless(is_exact);
+        let whole = self.code.with(Binary::Divide, count, modulus);
+        let taken = self.code.with(Binary::Multiply, whole, modulus);
+        self.code.subtract(count, taken)
     }
 
     /// A lowerer for a kernel that runs once for each cell of the frame, before the search.

@@ -309,7 +309,7 @@ impl<'a> Lowerer<'_, 'a> {
         let origin = self.safe_index(self.source.cell).value;
         let cell = self
             .code
-            .variable(origin, Range::new(0, (1 << geometry.cell_bits) - 1));
+            .variable(origin, Range::new(0, geometry.last_index()));
         let taken = self.code.variable(Value::ZERO, lengths);
         self.branch(self.path);
         self.code.open_loop();

@@ -132,7 +132,7 @@ impl<'a> Lowerer<'_, 'a> {
     ) -> Lowering<LoweredStep> {
         let rule = context.rule;
         let is_straight = self.is_straight(context);
-        let indices = Range::new(0, (1 << self.geometry().cell_bits) - 1);
+        let indices = Range::new(0, self.geometry().last_index());
         let origin = self.safe_index(self.source.cell).value;
         let cell = self.code.variable(origin, indices);
         let previous = self.code.variable(origin, indices);

@@ -7,7 +7,8 @@ use super::MoveContext;
 use crate::base::error::Span;
 use crate::engine::lowered::kernel::{Binary, Range, Value};
 use crate::lang::model::expr::Expr;
-use crate::lang::model::{Move, TileId, To};
+use crate::lang::model::{BlockStep, Move, TileId, To, all_steps};
+use crate::semantics::eval::CellContent;
 
 /// Half of what a route may cost, so that even a move of unknown cost leaves room for others.
 const MOVE_COSTS: Range = Range::new(0, Lowerer::COSTS.high / 2);
@@ -70,6 +71,7 @@ impl<'a> Lowerer<'_, 'a> {
         // A start may be solid, and a step may stay on it. With no state, such a move leads nowhere.
         let may_ignore_stay = self.setting.kernel_key.is_stateless()
             && !rule.repeats()
+            && rule.block.is_empty()
             && !rule.forced
             && !self.setting.kernel_key.options.count;
         let is_legal = if may_ignore_stay && stays != Value::TRUE {
@@ -188,7 +190,10 @@ impl<'a> Lowerer<'_, 'a> {
         context: &mut MoveContext<'_, '_, 'a>,
         step: LoweredStep,
     ) -> Lowering<()> {
-        self.with_registers(|this| this.scoped(|this| this.settle(context, step)))
+        let words = self.code.local_words();
+        self.with_registers(|this| this.scoped(|this| this.settle(context, step)))?;
+        self.code.release_arrays(words);
+        Ok(())
     }
 
     fn settle(&mut self, context: &mut MoveContext<'_, '_, 'a>, step: LoweredStep) -> Lowering<()> {
@@ -225,15 +230,52 @@ impl<'a> Lowerer<'_, 'a> {
         self.for_each_layer(step.enters, |this, tile, is_entered| {
             this.assign(&model.tiles[tile].sets, is_entered)
         })?;
-        if let Some(wreckage) = model.wreckage {
+        self.registers.here = origin;
+        self.change_board(rule, step)?;
+        self.land(context, self.registers.there, cost)
+    }
+
+    /// Destroys what the step has entered, and runs the block.
+    fn change_board(&mut self, rule: &'a Move, step: LoweredStep) -> Lowering<()> {
+        let (model, alphabet) = (self.model, self.alphabet);
+        let mut destroyed = Vec::new();
+        if self.present_board().is_some() {
             let kind = self.look(step.there).kind;
-            let is_remembered = self.by_tile(kind, |tile| {
-                tile.is_some_and(|tile| model.is_remembered(tile))
-            });
-            let is_destroyed = self.code.and(is_remembered, step.enters);
-            self.add_to_wreckage(wreckage, is_destroyed)?;
+            for (tile, is_tile) in self.possible_tiles(kind) {
+                let tile = tile.filter(|&tile| model.is_remembered(tile));
+                destroyed.extend(
+                    tile.map(|tile| (model.rubble(tile), self.code.and(is_tile, step.enters))),
+                );
+            }
         }
-        self.land(context, step.there, cost)
+        let has_draft =
+            !destroyed.is_empty() || all_steps(&rule.block).any(BlockStep::changes_board);
+        if !rule.block.is_empty() {
+            self.branch(self.path);
+        }
+        if has_draft {
+            self.begin_draft();
+        }
+        let (mut code, mut destroys) = (Value::ZERO, Value::FALSE);
+        for (rubble, is_tile) in destroyed {
+            let its_code = self.code_of(CellContent::plain(rubble, alphabet));
+            code = if destroys == Value::FALSE {
+                its_code
+            } else {
+                self.code.select(is_tile, its_code, code)
+            };
+            destroys = self.code.or(destroys, is_tile);
+        }
+        if destroys != Value::FALSE {
+            self.change_cell(step.there, code, destroys);
+        }
+        if !rule.block.is_empty() {
+            self.run_block(&rule.block)?;
+        }
+        if has_draft {
+            self.end_draft();
+        }
+        Ok(())
     }
 
     /// How long the move waits before it begins.

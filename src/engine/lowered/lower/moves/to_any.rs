@@ -44,6 +44,13 @@ impl<'a> Lowerer<'_, 'a> {
         {
             return self.land_on_members(context, tiles, set);
         }
+        if let Some(choice) = rule.choices.first() {
+            // A lander would not know what was chosen.
+            return Err(Obstacle::new(
+                "this choice stands beside a `to any`",
+                choice.items.span,
+            ));
+        }
         let options = self.setting.kernel_key.options;
         if rule.forced && options.count {
             return Err(Obstacle::new(
@@ -212,7 +219,7 @@ impl<'a> Lowerer<'_, 'a> {
             record: vec![prelude.source.node, link],
         });
         let kernel = prelude.finish(1);
-        let tiles = self.model.with_destructible_sources(tiles);
+        let tiles = self.model.possible_sources(tiles);
         self.resources
             .targets
             .push(TargetIndex::new(name, tiles, kernel));

@@ -6,8 +6,9 @@ use crate::base::error::listed;
 use crate::base::shortcut::Shortcuts;
 
 /// What each shortcut of a plan does, in the order in which they are listed.
-const SHORTCUTS: [(Shortcuts, &str); 18] = [
+const SHORTCUTS: [(Shortcuts, &str); 19] = [
     (Shortcuts::A_STAR, "A* heads for the goal"),
+    (Shortcuts::ESTIMATE, "A* follows the `estimate`"),
     (Shortcuts::DOMINANCE, "more of a budget dominates less"),
     (Shortcuts::DEAD_CELLS, "nothing is moved to a dead cell"),
     (
@@ -77,15 +78,16 @@ impl LoweredPlan {
             Labels::Budgets(_) if packing.budgets.len() > 1 => "the best budgets",
             Labels::Budgets(_) => "the best budget",
         };
-        let place = if packing.cell.key_word.is_some() {
-            "for each position met, by hashing"
-        } else if packing.key_words > 0 {
-            "for each cell, in each state met, by hashing the state"
-        } else if packing.label_bits > packing.cell.bits {
-            "for each cell in each state, in an array"
-        } else {
-            "for each cell, in an array"
-        };
+        let place =
+            if packing.cell.key_word.is_some() || packing.cell.bits == 0 && packing.key_words > 0 {
+                "for each position met, by hashing"
+            } else if packing.key_words > 0 {
+                "for each cell, in each state met, by hashing the state"
+            } else if packing.label_bits > packing.cell.bits {
+                "for each cell in each state, in an array"
+            } else {
+                "for each cell, in an array"
+            };
         format!("{label} {place}")
     }
 

@@ -66,13 +66,7 @@ pub fn choose(
         is_exhaustive: kernel_key.options.distances
             || kernel_key.options.has_stops
             || kernel_key.options.floods
-            || !matches!(
-                model.query.goal,
-                Goal::First {
-                    location: _,
-                    when: _
-                }
-            ),
+            || !matches!(model.query.goal, Goal::First { location: _, .. }),
         shortcuts: survey.shortcuts,
         hindrance: None,
         late: Vec::new(),
@@ -95,6 +89,15 @@ impl<'a> Planner<'_, 'a> {
         self.hindrance.get_or_insert(obstacle);
     }
 
+    /// The bits of a node's cell.
+    pub(super) fn cell_bits(&self) -> u32 {
+        if self.model.query.has_piece {
+            self.geometry.cell_bits
+        } else {
+            0
+        }
+    }
+
     pub(super) fn rule(&self, landing: &LandingSummary) -> &'a Move {
         self.moves.variant(landing.variant).rule
     }
@@ -109,6 +112,7 @@ impl<'a> Planner<'_, 'a> {
     /// Each step uses the choices before it: the pruning decides which queue is possible, the queue decides the
     /// labels, and the labels' size decides between an array and hashing.
     fn plan(mut self) -> Lowering<(LoweredPlan, Packing)> {
+        let follows_estimate = self.options.estimates && self.take(Shortcuts::ESTIMATE);
         let (measured, cost_of_step) = self.goal_distances();
         // In a flood, a deferred move costs 1 like the others.
         let deferred_costs = self
@@ -120,14 +124,18 @@ impl<'a> Planner<'_, 'a> {
             self.can_count(least_cost)?;
         }
         let bound = self.lower_bound();
+        let is_a_star = bound.is_some() || follows_estimate;
         let budgets = self.budgets();
-        let (levels, labels, mut packing) =
-            self.levels_and_labels(least_cost, &budgets, bound.is_some());
-        self.take_rider_shortcuts(labels, &packing, bound.is_some());
+        let (levels, labels, mut packing) = self.levels_and_labels(least_cost, &budgets, is_a_star);
+        self.take_rider_shortcuts(labels, &packing, is_a_star);
         let queue = match levels {
             Some(costs) => QueueKind::Levels(costs),
             None => QueueKind::Buckets {
-                shift: self.bucket_shift(least_cost, labels, bound.is_some()),
+                shift: if follows_estimate {
+                    0
+                } else {
+                    self.bucket_shift(least_cost, labels, is_a_star)
+                },
             },
         };
         self.merge_states(&mut packing);
@@ -225,7 +233,9 @@ impl<'a> Planner<'_, 'a> {
         parents: Parents,
         packing: &Packing,
     ) {
+        let only_walks = self.model.query.has_piece && !self.model.moves.iter().any(Move::carries);
         if !matches!(labels, Labels::CountedCosts(_))
+            && only_walks
             && self.is_stateless
             && packing.cell.key_word.is_none()
         {
@@ -236,7 +246,8 @@ impl<'a> Planner<'_, 'a> {
             .iter()
             .flat_map(|form| form.fields(self.geometry))
             .sum();
-        if state_bits >= FEWEST_STATE_BITS_FOR_TABLES
+        if self.model.query.has_piece
+            && state_bits >= FEWEST_STATE_BITS_FOR_TABLES
             && self.geometry.cell_bits <= MOST_CELL_BITS_FOR_TABLES
         {
             self.take(Shortcuts::CELL_TABLE);
@@ -249,7 +260,12 @@ impl<'a> Planner<'_, 'a> {
             && packing.budgets.len() <= 1
             && !self.options.count;
         let goal_reads_time = Uses::of(self.model.query.goal.when()).intersects(Uses::ELAPSED);
-        if has_one_kernel && kernel_does_all && parents != Parents::Log && !goal_reads_time {
+        if has_one_kernel
+            && kernel_does_all
+            && parents != Parents::Log
+            && !goal_reads_time
+            && self.model.query.goal.cost().is_none()
+        {
             self.take(Shortcuts::NARROW_LEVELS);
         }
     }
@@ -341,20 +357,19 @@ impl<'a> Planner<'_, 'a> {
                         tiles: _,
                         any: true,
                     }),
-                when: _,
+                ..
             } => Goals::Tested,
             Goal::First {
-                location: Some(_),
-                when: _,
+                location: Some(_), ..
             } if self.model.exits() || self.model.query.pieces.is_some() => Goals::Tested,
             Goal::First {
                 location: Some(_),
-                when: Some(_),
-            } => Goals::OneCellIf,
-            Goal::First {
-                location: Some(_),
                 when: None,
+                cost: None,
             } => Goals::OneCell,
+            Goal::First {
+                location: Some(_), ..
+            } => Goals::OneCellIf,
         }
     }
 

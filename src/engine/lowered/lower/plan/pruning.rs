@@ -55,6 +55,7 @@ impl Planner<'_, '_> {
         let says_enough =
             self.costs.low > 0 && self.costs.high / self.costs.low < WIDEST_BOUNDED_SPREAD;
         if !self.options.is_repeated
+            || self.options.estimates
             || !has_one_goal
             || self.shortcuts.contains(Shortcuts::GOAL_DISTANCES)
             || !says_enough
@@ -106,10 +107,9 @@ impl Planner<'_, '_> {
             .iter()
             .filter(|landing| is_measured(landing.variant));
         let step = changes.map(|landing| landing.range.low).min().unwrap_or(0);
-        let reads_time = model.waits()
-            || Uses::of(model.movement_exprs().chain(model.query.goal.when()))
-                .intersects(Uses::ELAPSED);
+        let reads_time = model.waits() || Uses::of(model.search_exprs()).intersects(Uses::ELAPSED);
         if measured.is_empty()
+            || self.options.estimates
             || !(1..=i64::from(u32::MAX)).contains(&step)
             || reads_time
             || model.query.minimize_max
@@ -157,7 +157,11 @@ impl Planner<'_, '_> {
             bits += if is_taken { more } else { 0 };
             is_taken
         });
-        if all.is_empty() || self.options.needs_all_routes() || !self.take(Shortcuts::DOMINANCE) {
+        if all.is_empty()
+            || self.options.estimates
+            || self.options.needs_all_routes()
+            || !self.take(Shortcuts::DOMINANCE)
+        {
             return Vec::new();
         }
         all

@@ -9,7 +9,7 @@ use crate::base::cell::Offset;
 use crate::base::shortcut::Shortcuts;
 use crate::engine::lowered::kernel::Width;
 use crate::lang::analysis::{self, Budget};
-use crate::lang::model::To;
+use crate::lang::model::{BlockStep, To, all_steps};
 
 /// An array has a label for every node if it takes at most this many bytes. Past that, a search begins by hashing.
 const MOST_LABEL_BYTES: u64 = 128 << 20;
@@ -59,7 +59,14 @@ impl Planner<'_, '_> {
     ) -> Labels {
         let width = self.cost_width();
         if !budgets.is_empty() {
-            let packing = Packing::new(self.forms, self.geometry, Keyed::Everything, budgets, None);
+            let packing = Packing::new(
+                self.forms,
+                self.geometry,
+                self.cell_bits(),
+                Keyed::Everything,
+                budgets,
+                None,
+            );
             Labels::Budgets(Width::holding(0, packing.reserves.greatest as i64))
         } else if self.options.needs_all_routes() {
             if levels.is_some() {
@@ -81,7 +88,8 @@ impl Planner<'_, '_> {
     pub(super) fn packing(&mut self, labels: Labels, budgets: &[Budget]) -> Packing {
         let is_budget = |state: usize| budgets.iter().any(|budget| budget.state == state);
         let (forms, geometry, rank_bits) = (self.forms, self.geometry, self.kernel_key.rank_bits);
-        let packed = |keyed| Packing::new(forms, geometry, keyed, budgets, rank_bits);
+        let cell_bits = self.cell_bits();
+        let packed = |keyed| Packing::new(forms, geometry, cell_bits, keyed, budgets, rank_bits);
         let others = || {
             forms
                 .iter()
@@ -91,14 +99,14 @@ impl Planner<'_, '_> {
         let state_bits: u32 = others()
             .flat_map(|(_, form)| form.fields(self.geometry))
             .sum();
-        let has_sets = others().any(|(_, form)| form.is_set());
+        let has_sets = others().any(|(_, form)| form.is_sparse());
         let most_bytes = match has_sets {
             _ if self.options.lessons.needs_array => u64::MAX,
             true => MOST_LABEL_BYTES_WITH_SETS,
             false => MOST_LABEL_BYTES,
         };
         let label_bits = 1_u64
-            .checked_shl(state_bits + self.geometry.cell_bits)
+            .checked_shl(state_bits + cell_bits)
             .and_then(|nodes| nodes.checked_mul(labels.bits()));
         let array_bytes = label_bits
             .map(|bits| bits / 8)
@@ -110,18 +118,18 @@ impl Planner<'_, '_> {
         } else if is_roomy {
             return packed(Keyed::Nothing);
         }
-        let has_short_rows = (labels.bits() << self.geometry.cell_bits) <= SHORT_ROW_BITS;
+        let has_short_rows = (labels.bits() << cell_bits) <= SHORT_ROW_BITS;
         let fills_rows = |landing: &LandingSummary| {
             let rule = self.rule(landing);
-            let keeps_key = rule
-                .sets
-                .iter()
-                .all(|set| is_budget(set.state) || self.forms[set.state].is_tiny());
+            let keeps_key = !all_steps(&rule.block).any(BlockStep::changes_board)
+                && rule
+                    .assignments()
+                    .all(|set| is_budget(set.state) || self.forms[set.state].is_tiny());
             let walks = !matches!(rule.to, To::Any(_)) && landing.step != Some(Offset::STAY);
-            keeps_key && (walks || has_short_rows) && self.model.query.pieces.is_none()
+            keeps_key && (walks || has_short_rows) && self.model.query.has_one_piece()
         };
         // Often few combinations of small states are met, and each on most cells.
-        let has_few_keys = state_bits <= self.geometry.cell_bits;
+        let has_few_keys = state_bits <= cell_bits;
         let rows = packed(if has_few_keys {
             Keyed::States
         } else {
@@ -142,7 +150,15 @@ impl Planner<'_, '_> {
             .max()
             .and_then(|(_, state)| self.model.states.get(state))
         {
-            let reason = "this state has too many values for an array, so they are hashed";
+            let reason = match self
+                .model
+                .declared_states()
+                .iter()
+                .any(|state| std::ptr::eq(state, largest))
+            {
+                true => "this state has too many values for an array, so they are hashed",
+                false => "this changes the board, whose positions are hashed",
+            };
             let obstacle = Obstacle::new(reason, largest.span);
             self.hindrance =
                 Some(obstacle.advice(

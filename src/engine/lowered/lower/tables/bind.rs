@@ -2,19 +2,17 @@
 
 use smallvec::SmallVec;
 
-use super::super::constant::Flat;
 use super::super::forms::Universes;
 use super::super::outline::identity;
 use super::super::{FIXED_PARAMS, FIXED_TABLES, FRESH, GOALS, Geometry, LISTS, Packing, REQUEST};
-use super::{
-    Content, Resources, Source, by_cell, distances, findings, maps, param_id, rays, table_id,
-};
+use super::{Content, Resources, Source, by_cell, maps, param_id, table_id};
 use crate::Cell;
 use crate::base::error::Fault;
 use crate::base::limits;
 use crate::base::meter::is_exhaustion;
 use crate::base::shortcut::Shortcuts;
-use crate::engine::lowered::kernel::{Array, Failed, Kernel, Memory, ParamId, TableId, Width};
+use crate::engine::lowered::kernel::{Failed, Kernel, Memory, ParamId, TableId, Width};
+use crate::engine::lowered::lower::Setback;
 use crate::lang::model::expr::{Expr, Op};
 use crate::semantics::board::Version;
 use crate::semantics::eval::{Arguments, Machine};
@@ -23,10 +21,7 @@ use crate::semantics::eval::{Arguments, Machine};
 pub enum Unbound {
     /// A value does not fit what the kernels take for granted, or a kernel failed.
     Unfit,
-    /// A map or a named search has found more than an item of its table holds.
-    TableIsTooNarrow,
-    TooFewSlots,
-    BudgetHurts,
+    Setback(Setback),
     Fault(Fault),
 }
 
@@ -248,7 +243,9 @@ impl Resources {
             | Content::Finding(_)
             | Content::Directory(_)
             | Content::Pool(_) => true,
-            Content::Map(_) | Content::Scan(_, _) => !changes.affect_board(),
+            Content::Map(_) | Content::Scan(_, _) | Content::FirstCodes(_) => {
+                !changes.affect_board()
+            }
             Content::Slide(_, _) | Content::Distances(_) | Content::Parts { .. } => {
                 let mut preludes = self.preludes.iter();
                 !preludes.any(|(known, prelude)| known == content && changes.affect(prelude))
@@ -311,115 +308,6 @@ impl Resources {
         *memory.table_mut(table_id(place)) = table;
         machine.meter_mut().tick(work)?;
         filled
-    }
-
-    fn fill(
-        &mut self,
-        place: usize,
-        table: &mut Array,
-        machine: &mut Machine,
-        states: StateLayout,
-        memory: &Memory,
-    ) -> Result<(), Unbound> {
-        let (geometry, frame) = (self.geometry, *machine.frame());
-        let entry = &mut self.tables[place];
-        let width = entry.width;
-        let length = geometry.length(&frame);
-        let mut clear = |table: &mut Array| match entry.written.take() {
-            Some(written) => written
-                .iter()
-                .for_each(|&index| table.set(index as usize, 0)),
-            None => table.zeros(width, length),
-        };
-        match &entry.content {
-            Content::Kinds => by_cell::kinds(table, &geometry, machine),
-            Content::Symbols | Content::Values | Content::IsPut => {
-                by_cell::details(table, width, &entry.content, &geometry, machine)
-            }
-            Content::Map(_) | Content::Memo { .. } => unreachable!("it is filled in place"),
-            Content::Membership(set) => {
-                clear(table);
-                let (collection, _) = set.ty.items().ok_or(Unbound::Unfit)?;
-                let members = machine.members(set, collection).map_err(unless_exhausted)?;
-                let cells = members.iter().map(|&member| machine.heap().cell(member));
-                let inside = cells.filter(|&cell| frame.contains(cell));
-                let written = inside.map(|cell| geometry.index(cell) as u32);
-                for &index in entry.written.insert(written.collect()).iter() {
-                    table.set(index as usize, 1);
-                }
-            }
-            Content::Bits { state, none } => {
-                table.reshape(width, length);
-                table.write(0, std::iter::repeat(i64::from(*none)));
-                for (&cell, bit) in states.universes.cells[*state].iter().zip(0..) {
-                    table.set(geometry.index(cell), bit);
-                }
-            }
-            Content::Members(state) => {
-                let cells = states.universes.cells[*state]
-                    .iter()
-                    .copied()
-                    .chain(std::iter::repeat(Cell::STAY));
-                table.reshape(width, 64 * states.packing.fields[*state].len() + 1);
-                table.write(0, cells.map(|cell| geometry.index(cell) as i64));
-            }
-            Content::Ranks(bits) => {
-                table.zeros(width, 1 << geometry.cell_bits);
-                table.set((1 << geometry.cell_bits) - 1, (1 << bits) - 1);
-                for (index, rank) in geometry.frame_rows(&frame).flatten().zip(0..) {
-                    table.set(index, rank);
-                }
-            }
-            Content::RankedCells(bits) => {
-                let cells = geometry.frame_rows(&frame).flatten();
-                let no_cell = std::iter::repeat((1 << geometry.cell_bits) - 1);
-                table.reshape(width, 1 << bits);
-                table.write(0, cells.map(|index| index as i64).chain(no_cell));
-            }
-            Content::Items(list) => {
-                let value = machine.constant(list).map_err(unless_exhausted)?;
-                let words = Flat::new(value, &list.ty, machine).words;
-                table.reshape(width, words.len());
-                table.write(0, words.into_iter());
-            }
-            Content::Scan(tiles, delta) => {
-                rays::scan(table, width, tiles, *delta, &geometry, machine)
-            }
-            Content::Slide(_, delta) => {
-                rays::slide(table, width, length, *delta, memory.list(FRESH))
-            }
-            &Content::Parts { group: _, count } => {
-                table.zeros(width, length * count);
-                for record in memory.list(FRESH).chunks_exact(1 + count) {
-                    table.write(
-                        record[0] as usize * count,
-                        record[1..].iter().map(|&part| part as i64),
-                    );
-                }
-            }
-            Content::Distances(_) => {
-                distances::fill(table, length, memory.list(GOALS), memory.list(FRESH))
-            }
-            Content::Finding(look_up) => {
-                let (&Op::Search(search, finding), Source::Search(_, arguments)) =
-                    (&look_up.op, &entry.source)
-                else {
-                    return Err(Unbound::Unfit);
-                };
-                clear(table);
-                let found = machine
-                    .findings(search, arguments, finding)
-                    .map_err(unless_exhausted)?;
-                entry.written = findings::write(table, 0, (found, finding), &geometry, &frame)?;
-            }
-            Content::Directory(asked) => {
-                asked.clear(table);
-                entry.entries = 0;
-            }
-            // A kernel that has no use for the result still loads it.
-            Content::Pool(_) => table.zeros(width, length),
-        }
-        Ok(())
     }
 }
 

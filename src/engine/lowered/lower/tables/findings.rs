@@ -8,6 +8,7 @@
 use super::super::{GREATEST_NUMBER, Geometry};
 use super::{Asked, Unbound};
 use crate::engine::lowered::kernel::{Array, Width, with_item_type};
+use crate::engine::lowered::lower::Setback;
 use crate::lang::model::Finding;
 use crate::semantics::board::CellCosts;
 use crate::semantics::eval::{Findings, Frame};
@@ -28,7 +29,7 @@ pub fn write(
     let fits = |item: i64| match item {
         _ if (0..=greatest).contains(&item) => Ok(()),
         _ if greatest == GREATEST_NUMBER => Err(Unbound::Unfit),
-        _ => Err(Unbound::TableIsTooNarrow),
+        _ => Err(Unbound::Setback(Setback::NarrowTables)),
     };
     if finding == Finding::RegionAt {
         let regions = findings.regions.as_ref().ok_or(Unbound::Unfit)?;

@@ -10,6 +10,7 @@ use super::{Unbound, by_cell};
 use crate::engine::lowered::kernel::{
     Kernel, List, Memory, TableId, Width, widened, with_item_type,
 };
+use crate::engine::lowered::lower::Setback;
 use crate::lang::model::alphabet::Kind;
 use crate::semantics::eval::{Machine, UNMAPPED};
 
@@ -69,7 +70,7 @@ pub fn draw(
                 .afford(size_of_val(level.words()) + size_of_val(memory.list(FRESH)))?;
         }
     }
-    Err(Unbound::TableIsTooNarrow)
+    Err(Unbound::Setback(Setback::NarrowTables))
 }
 
 /// Gives the evaluator the map too, so that it need not draw its own.

@@ -3,6 +3,7 @@
 mod bind;
 mod by_cell;
 mod distances;
+mod fill;
 mod findings;
 mod maps;
 mod parameters;
@@ -45,6 +46,12 @@ pub enum Parameter {
         state: usize,
         field: usize,
     },
+    /// One word of the mask of the board's cells that may change, and were read as one of these tiles.
+    CellsAsRead {
+        tiles: u128,
+        state: usize,
+        word: usize,
+    },
     /// One field of a set, in the form of a state.
     SetField {
         set: Written,
@@ -72,6 +79,8 @@ pub enum Content {
     },
     /// By the place of a bit, its cell.
     Members(usize),
+    /// The code that the cell has, in the form of this state, while it is as it was read.
+    FirstCodes(usize),
     /// The words of a constant list.
     Items(Written),
     /// How many cells a `scan` by steps of this much passes, from this one on.
@@ -252,7 +261,7 @@ impl Resources {
                         )
                     })
             }
-            Term::Input(_) | Term::Read(_) => false,
+            Term::Input(_) | Term::Read(_) | Term::Item(..) => false,
             Term::Constant(_)
             | Term::Unary(_, _)
             | Term::Binary(_, _, _)

@@ -36,6 +36,21 @@ impl Parameter {
                 let list = machine.constant(expr).ok()?;
                 machine.heap().size(list) as i64
             }
+            Self::CellsAsRead { tiles, state, word } => {
+                let is_wanted = |&cell: &Cell| {
+                    machine.board().size.contains(cell)
+                        && machine
+                            .content_as_read(cell)
+                            .is_some_and(|content| content.tile.is_in(*tiles))
+                };
+                let cells = states.universes.cells[*state]
+                    .iter()
+                    .skip(64 * word)
+                    .take(64);
+                cells
+                    .rev()
+                    .fold(0, |mask, cell| mask << 1 | i64::from(is_wanted(cell)))
+            }
             Self::SetField { set, state, field } => {
                 let set = Constant::of(set, machine)?;
                 let StateLayout { packing, universes } = states;

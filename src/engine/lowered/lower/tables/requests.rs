@@ -5,6 +5,7 @@ use super::bind::unless_exhausted;
 use super::{Asked, Content, Resources, Unbound, findings, table_id};
 use crate::Cell;
 use crate::engine::lowered::kernel::{Kernel, Memory, TableId};
+use crate::engine::lowered::lower::Setback;
 use crate::semantics::eval::{Arguments, Found, Machine};
 
 /// After a request, the rest of a batch runs so many records at a time, since each further request repeats them.
@@ -12,23 +13,28 @@ const RECORDS_AT_A_TIME: usize = 8;
 /// A pool may take one part in this many of the memory limit. Past that, it is emptied.
 const SHARE_OF_MEMORY: u64 = 4;
 
-/// The first word of a request.
 #[derive(Clone, Copy)]
 pub enum Request {
-    /// A set has more members than slots.
+    /// A set, a list or the changed cells are more than their slots.
     MoreSlots,
     /// A budget has passed the end of its range at which more is better, so that more of it may hurt.
     NoDominance,
+    /// A cell changes that was not expected to.
+    AnyChange,
+    /// A set is to hold a cell at the offset whose bit follows. That is -1 if the cell is not near the piece.
+    NearOffset,
     /// This directory lacks the arguments that follow.
     Search(TableId),
 }
 
 impl Request {
-    /// 0 is no request. The others are the ids of tables that are no directories.
+    /// The first word of the request. 0 is none, and those up to 4 are the ids of tables that are no directories.
     pub fn word(self) -> i64 {
         match self {
             Self::MoreSlots => 1,
             Self::NoDominance => 2,
+            Self::AnyChange => 3,
+            Self::NearOffset => 4,
             Self::Search(directory) => directory.0.into(),
         }
     }
@@ -75,10 +81,17 @@ impl Resources {
     pub fn serve(&mut self, memory: &mut Memory, machine: &mut Machine) -> Result<bool, Unbound> {
         let request = memory.table_mut(REQUEST).items_mut::<i64>();
         let word = std::mem::take(&mut request[0]);
-        if word == Request::MoreSlots.word() {
-            return Err(Unbound::TooFewSlots);
-        } else if word == Request::NoDominance.word() {
-            return Err(Unbound::BudgetHurts);
+        let setbacks = [
+            (Request::MoreSlots, Setback::FewSlots),
+            (Request::NoDominance, Setback::BudgetHurts),
+            (Request::AnyChange, Setback::UnexpectedChange),
+            (
+                Request::NearOffset,
+                Setback::NewOffset(request[1].try_into().ok()),
+            ),
+        ];
+        if let Some(&(_, setback)) = setbacks.iter().find(|(request, _)| request.word() == word) {
+            return Err(Unbound::Setback(setback));
         }
         let place = (word as usize)
             .checked_sub(FIXED_TABLES)

@@ -16,14 +16,18 @@ use indexmap::IndexMap;
 use super::needs::Needs;
 use super::spans::{Access, IndexRanges};
 use crate::engine::lowered::kernel::program::{Register, Statement};
-use crate::engine::lowered::kernel::{Program, Width};
+use crate::engine::lowered::kernel::{LocalArray, Program, Width};
 
 const WORD: i64 = 8;
 /// Compiled code cannot see the clock, so a call fails after about this many statements in loops.
 const FUEL: u64 = 1 << 29;
 
-/// Also gives the constant tables whose addresses the function holds.
-pub fn translate(program: &Program, function: &mut Function) -> (Needs, Vec<Arc<[i64]>>) {
+/// `local_words` is the address of those. Also gives the constant tables whose addresses the function holds.
+pub fn translate(
+    program: &Program,
+    local_words: usize,
+    function: &mut Function,
+) -> (Needs, Vec<Arc<[i64]>>) {
     let mut needs = Needs::default();
     needs.survey(program, &program.body, false);
     function.signature.params = vec![AbiParam::new(types::I64); 4];
@@ -53,7 +57,7 @@ pub fn translate(program: &Program, function: &mut Function) -> (Needs, Vec<Arc<
         code.def_var(cursor, free);
         lists.push(cursor);
     }
-    let fuel = (program.work > FUEL).then(|| {
+    let fuel = (program.work > FUEL || program.may_run_long).then(|| {
         let fuel = code.declare_var(types::I64);
         let full = code.ins().iconst(types::I64, FUEL as i64);
         code.def_var(fuel, full);
@@ -74,6 +78,7 @@ pub fn translate(program: &Program, function: &mut Function) -> (Needs, Vec<Arc<
         context,
         params,
         record: first,
+        local_words,
         tables,
         lists,
         loop_exit: None,
@@ -126,6 +131,7 @@ struct Translator<'a> {
     params: Value,
     /// The address of the node's record.
     record: Value,
+    local_words: usize,
     /// The address of each table, and the cursor of each list, in the order of `needs`.
     tables: Vec<Value>,
     lists: Vec<Variable>,
@@ -243,6 +249,10 @@ impl<'a> Translator<'a> {
                     self.code
                         .def_var(self.variables[variable.0 as usize], value);
                 }
+                Statement::SetItem(array, index, value) => {
+                    let (address, value) = (self.local_address(*array, *index), self.word(*value));
+                    self.store(Width::I64, address, value);
+                }
                 Statement::If(test, body) => {
                     let after = self.code.create_block();
                     let test = self.condition(*test);
@@ -314,6 +324,17 @@ impl<'a> Translator<'a> {
             shift => self.code.ins().ushr_imm(index, i64::from(shift)),
         };
         self.offset(self.tables[at], item, access.width)
+    }
+
+    fn local_address(&mut self, array: LocalArray, index: Register) -> Value {
+        let address = |place: usize| (self.local_words + place * WORD as usize) as i64;
+        if let Held::Constant(index) = self.registers[index.0 as usize] {
+            return self.number(address(array.place(index)));
+        }
+        let base = self.number(address(array.first));
+        let index = self.word(index);
+        let index = self.code.ins().band_imm(index, array.length as i64 - 1);
+        self.offset(base, index, Width::I64)
     }
 
     /// It lies on the stack, and so takes no register.

@@ -26,6 +26,10 @@ impl Translator<'_> {
                     .load(types::I64, MemFlags::trusted(), self.record, offset)
             }
             Term::Read(variable) => self.code.use_var(self.variables[variable.0 as usize]),
+            Term::Item(array, index) => {
+                let address = self.local_address(*array, *index);
+                self.load(Width::I64, address)
+            }
             Term::Unary(op, operand) => {
                 let operand = self.word(*operand);
                 match op {
