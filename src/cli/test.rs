@@ -133,7 +133,7 @@ impl Tester<'_> {
                         let text = format!("{}\n", example.input.trim_end_matches('\n'));
                         self.grade(program, text.as_bytes(), &input, Some(example.output))
                     }
-                    None => self.test_rules(&input, example.output),
+                    None => self.test_example(&input, example.output),
                 };
                 tally.add(&name, complaints)?;
             }
@@ -208,6 +208,22 @@ impl Tester<'_> {
                 Err(Failure::new(FAULT, message, None))
             }
         }
+    }
+
+    /// An estimate that is too high may hide the very route that would disprove it.
+    fn test_example(&self, input: &Input, expected: &str) -> Result<Complaints, Failure> {
+        let complaints = self.test_rules(input, expected)?;
+        if !complaints.is_empty() || !self.rules.has_estimate() {
+            return Ok(complaints);
+        }
+        let options = self.limits.options().estimate(false);
+        let differences =
+            self.rules
+                .judge(input, expected, &self.leniency.comparison(), &options)?;
+        let listed = comparison::listed(&differences, Authority::Text).into_iter();
+        Ok(listed
+            .map(|complaint| format!("without the estimate, {complaint}"))
+            .collect())
     }
 
     fn test_rules(&self, input: &Input, expected: &str) -> Result<Complaints, Failure> {

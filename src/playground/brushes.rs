@@ -89,12 +89,8 @@ fn unscaled(number: i64, places: usize) -> String {
 /// The tiles of the start and those of the goal, where a board must have exactly one cell of them.
 pub fn single_tiles(model: &Model) -> impl Iterator<Item = Tiles> {
     let query = &model.query;
-    let start = (query.has_start && query.pieces.is_none()).then_some(&query.start.location);
-    let goal = match &query.goal {
-        Goal::First { location, when: _ } => location.as_ref(),
-        Goal::Each(_) | Goal::Farthest(_) => None,
-    };
-    [start, goal]
+    let start = (query.has_start && query.has_one_piece()).then_some(&query.start.location);
+    [start, query.goal.location()]
         .into_iter()
         .filter_map(|location| match location? {
             Location::On { tiles, any: false } => Some(*tiles),
@@ -115,7 +111,7 @@ pub fn goal_tiles(model: &Model) -> Tiles {
     match model.query.goal {
         Goal::First {
             location: Some(Location::On { tiles, any: _ }),
-            when: _,
+            ..
         }
         | Goal::Each(tiles) => tiles,
         Goal::First { .. } | Goal::Farthest(_) => Tiles::default(),

@@ -1,5 +1,7 @@
 //! A board and a route on it, as data for the page to draw.
 
+use crate::solve::Way;
+use crate::tools::view::deed;
 use indexmap::IndexSet;
 use serde::Serialize;
 
@@ -31,6 +33,8 @@ pub struct Picture {
     figures: Vec<DrawnFigure>,
     /// Each destroyed cell, after the turn on which its tile is gone.
     wrecks: Vec<(usize, Coordinates)>,
+    /// Each other change to a cell: its turn, the cell, and its index in `looks` from then on.
+    changes: Vec<(usize, Coordinates, usize)>,
     hazards: Vec<Hazard>,
     steps: Vec<Arrow>,
     /// One for the start, and one for each step.
@@ -53,6 +57,7 @@ struct DrawnFigure {
     shape: Vec<Coordinates>,
     track: Vec<(usize, Coordinates)>,
     end: Option<usize>,
+    headings: Vec<(usize, Coordinates)>,
 }
 
 /// A map that the moves race against, such as a fire.
@@ -74,6 +79,12 @@ pub struct Arrow {
     to: Coordinates,
     /// The offset from `from` to `to`, counted through a wrapping edge.
     travel: Coordinates,
+    /// The arrow key that stands for it points this way.
+    aim: Coordinates,
+    /// Whether it has cells. If not, `from` and `to` mean nothing.
+    has_cells: bool,
+    /// Whether a player picks its first cell, or the piece there.
+    is_picked: bool,
     is_warp: bool,
     destroys: bool,
 }
@@ -86,13 +97,21 @@ struct FrameCaption {
 
 impl Arrow {
     pub fn new(step: &Step, scene: &Scene) -> Self {
+        let (has_cells, is_warp) = (step.way != Way::Nowhere, scene.stride(step).is_none());
         Self {
-            action: step.action.to_string(),
+            action: deed(scene.view, step),
             piece: step.piece.clone(),
             from: point(step.from),
             to: point(step.to),
             travel: point(scene.travel(step)),
-            is_warp: scene.stride(step).is_none(),
+            aim: point(if is_warp {
+                step.dir
+            } else {
+                scene.travel(step)
+            }),
+            has_cells,
+            is_picked: has_cells && !scene.model.query.has_one_piece(),
+            is_warp,
             destroys: step.destroys,
         }
     }
@@ -135,6 +154,15 @@ impl Picture {
                 .0
         };
         let cells = scene.cells().map(look).collect();
+        let change = |&(turn, cell, content)| {
+            let (tile, symbol) = scene.face(content);
+            (
+                turn,
+                point(cell),
+                looks.insert_full((tile.index(), symbol)).0,
+            )
+        };
+        let changes = timeline.changes.iter().map(change).collect();
         let captions: Vec<Caption> = (0..=scene.steps.len())
             .map(|turn| Caption::new(turn, scene))
             .collect();
@@ -157,6 +185,7 @@ impl Picture {
                 .iter()
                 .map(|&(turn, cell)| (turn, point(cell)))
                 .collect(),
+            changes,
             hazards: hazards(scene, &captions),
             steps: scene
                 .steps
@@ -222,6 +251,11 @@ fn figures(scene: &Scene, timeline: &Timeline) -> Vec<DrawnFigure> {
                     .map(|&(turn, cell)| (turn, point(cell)))
                     .collect(),
                 end: figure.end,
+                headings: figure
+                    .headings
+                    .iter()
+                    .map(|&(turn, heading)| (turn, point(heading)))
+                    .collect(),
             }
         }));
     }

@@ -1,5 +1,6 @@
 //! A game, which is the list of a player's choices. The first is that of a start, if there are several.
 
+use crate::solve::Way;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
@@ -36,7 +37,7 @@ struct MoveChoice {
     arrow: Arrow,
     /// The cost so far, once it is made.
     total: String,
-    /// The states that it changes, other than sets.
+    /// The states that it changes, other than sets and lists.
     states: Vec<String>,
 }
 
@@ -59,7 +60,8 @@ fn distinct_moves(puzzle: &mut Puzzle, position: &Position) -> Result<Vec<Move>,
     let mut moves = puzzle.moves(position)?;
     let mut seen = FxHashSet::default();
     moves.retain(|Move { step, after, .. }| {
-        seen.insert((step.action.clone(), step.from, step.to, after.clone()))
+        let dir = (step.way == Way::Nowhere).then_some(step.dir);
+        seen.insert((step.action.clone(), step.from, step.to, dir, after.clone()))
     });
     Ok(moves)
 }
@@ -86,6 +88,8 @@ fn replay(puzzle: &mut Puzzle, choices: &[usize]) -> Result<Stage, Error> {
         start_cost: position.cost(),
         start_state: position.state().to_vec(),
         steps: Vec::new(),
+        goal_cost: 0,
+        start_drawn: position.drawn().to_vec(),
     };
     for choice in choices {
         let chosen = take(distinct_moves(puzzle, &position)?, choice)?;
@@ -115,13 +119,13 @@ fn target(subject: &RequestSubject, case: &Case) -> Option<Cell> {
 
 pub fn play(subject: &RequestSubject, case: &Case, choices: &[usize]) -> Result<Game, Error> {
     let mut puzzle = Puzzle::from_case(case).within(&subject.options());
-    let stage = replay(&mut puzzle, choices)?;
+    let mut stage = replay(&mut puzzle, choices)?;
     let blank = Answer::blank();
     let view = View::new(case, &blank);
     let target = target(subject, case);
     let (mut starts, mut moves, mut is_won) = (Vec::new(), Vec::new(), false);
     let mut scene;
-    match &stage {
+    match &mut stage {
         Stage::Starting(all) => {
             scene = Scene::new(&view);
             let start = |start: &Position| StartChoice {
@@ -131,11 +135,17 @@ pub fn play(subject: &RequestSubject, case: &Case, choices: &[usize]) -> Result<
             starts = all.iter().map(start).collect();
         }
         Stage::Playing(position, route) => {
+            let goal = &case.rules.model().query.goal;
+            let may_end = case.rules.seeks_route()
+                && !matches!(goal, Goal::Farthest(_))
+                && target.is_none_or(|target| is_on(position, target));
+            if may_end && let Some(total) = puzzle.cost_of_ending(position)? {
+                // Where ending has a cost, the game goes on for as long as that can be lowered.
+                is_won = goal.cost().is_none()
+                    || puzzle.solve_from(position)?.answers()[0].cost() == Some(total);
+                route.goal_cost = if is_won { total - position.cost() } else { 0 };
+            }
             scene = Scene::with_route(&view, Some(route));
-            is_won = case.rules.seeks_route()
-                && !matches!(scene.model.query.goal, Goal::Farthest(_))
-                && target.is_none_or(|target| is_on(position, target))
-                && puzzle.is_goal(position)?;
             if !is_won {
                 let offer = |choice: &Move| MoveChoice {
                     arrow: Arrow::new(&choice.step, &scene),
@@ -174,7 +184,9 @@ fn is_on(position: &Position, cell: Cell) -> bool {
 fn changes(before: &Position, after: &Position, with_unchanged: bool) -> Vec<String> {
     let pairs = before.state().iter().zip(after.state());
     pairs
-        .filter(|(old, new)| (with_unchanged || old != new) && !matches!(new.1, Value::Set(_)))
+        .filter(|(old, new)| {
+            (with_unchanged || old != new) && !matches!(new.1, Value::Set(_) | Value::List(_))
+        })
         .map(|(_, (name, value))| format!("{name} = {value}"))
         .collect()
 }
@@ -191,6 +203,7 @@ pub fn outlook(subject: &RequestSubject, case: &Case, choices: &[usize]) -> Resu
         .iter()
         .find(|answer| answer.goal() == target);
     let route = answer.and_then(Answer::route);
+    let blocks_change_board = case.rules.model().blocks_change_board();
     let hint = match route.and_then(|route| route.steps.iter().find(|step| !step.destroys)) {
         Some(best) => {
             distinct_moves(&mut puzzle, &position)?
@@ -198,6 +211,7 @@ pub fn outlook(subject: &RequestSubject, case: &Case, choices: &[usize]) -> Resu
                 .position(|Move { step, .. }| {
                     (&step.action, step.from, step.to, step.total, &step.state)
                         == (&best.action, best.from, best.to, best.total, &best.state)
+                        && (step.changes == best.changes || !blocks_change_board)
                 })
         }
         None => None,

@@ -21,6 +21,9 @@ pub fn spread(
     case: &Case,
     from: Option<Cell>,
 ) -> Result<CostOrder, Error> {
+    if !case.rules.model().query.has_piece {
+        return Err(refusal("these rules have no piece, so no cell is reached"));
+    }
     let cells = case.data.board.size.iter();
     let (distances, from): (Vec<Option<i64>>, _) = if case.rules.model().query.has_start {
         let solution = Solver::new(case.rules, &subject.options().distances(true)).solve(case)?;

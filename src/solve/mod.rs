@@ -76,7 +76,7 @@ impl<'a> Solver<'a> {
             route: query.is_complete() && (options.route || shows_route),
             count: query.is_complete()
                 && (options.count_routes || prints_any(&[Op::Fact(Fact::Routes)])),
-            distances: options.distances || shows_cells,
+            distances: options.distances && query.has_piece || shows_cells,
             modulus: None,
             margin: false,
             cheapest: prints_any(&[Op::Fact(Fact::Cheapest)]),

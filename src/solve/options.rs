@@ -63,12 +63,19 @@ impl Options {
         }
     }
 
+    /// Whether the search follows the rules' `estimate`, as it does by default. A route that is found is held
+    /// against the estimate either way.
+    pub fn estimate(mut self, follows: bool) -> Self {
+        self.shortcuts_off.set(Shortcuts::ESTIMATE, !follows);
+        self
+    }
+
     /// Also finds a route for each answer.
     pub fn route(self, route: bool) -> Self {
         Self { route, ..self }
     }
 
-    /// Also finds every cell's least cost, which means searching past the goal.
+    /// Also finds every cell's least cost, which means searching past the goal. Rules with no piece have none.
     pub fn distances(self, distances: bool) -> Self {
         Self { distances, ..self }
     }

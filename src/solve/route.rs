@@ -88,6 +88,8 @@ pub struct Step {
     pub from: Cell,
     /// Where the move ends, or the tile destroyed. It is off the board under `goal on outside`.
     pub to: Cell,
+    /// The move's `dir`.
+    pub dir: Cell,
     /// Its own cost.
     pub cost: i64,
     /// The cost of the route so far.
@@ -115,7 +117,7 @@ pub(crate) enum Way {
     /// By `to any`, or by a block that carries the piece.
     Warp,
     /// Under `start with board`, a move without `from any` has only a direction.
-    Nowhere(Offset),
+    Nowhere,
 }
 
 impl Route {
@@ -170,7 +172,7 @@ impl Route {
         });
         let entered = details.map_or(landing.there, |details| details.entered);
         let way = match rule.to {
-            _ if !moves.model().query.has_piece && !rule.chooses_origin() => Way::Nowhere(offset),
+            _ if !moves.model().query.has_piece && !rule.chooses_origin() => Way::Nowhere,
             _ if entered != landing.there => Way::Warp,
             To::Offset => Way::Straight(offset, landing.steps),
             To::Cell(_) => Way::Computed(landing.steps),
@@ -184,6 +186,7 @@ impl Route {
                 piece: None,
                 from,
                 to: entered,
+                dir: offset,
                 cost: *cost,
                 total: moves.total(at.cost, paid),
                 destroys: true,
@@ -212,6 +215,7 @@ impl Route {
             piece: mover.map(|mover| moves.name_of(mover)),
             from,
             to: landing.there,
+            dir: offset,
             cost: landing.cost - paid,
             total: after.cost,
             destroys: false,

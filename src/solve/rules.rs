@@ -146,6 +146,14 @@ impl Rules {
         self.model().query.is_complete()
     }
 
+    /// Whether the file, or a named search of it, has an `estimate`.
+    pub fn has_estimate(&self) -> bool {
+        let named = self.model().searches.iter().map(|search| &search.model);
+        named
+            .chain([self.model()])
+            .any(|model| model.query.estimate.is_some())
+    }
+
     /// The line on which `span` begins, from 1.
     pub(crate) fn line(&self, span: Span) -> usize {
         let before = Span {

@@ -44,6 +44,7 @@ fn contenders(rules: &Rules, turn: usize) -> Vec<Contender<'_>> {
             Some(Engine::Jump) => REQUESTS[turn % 2],
             _ => REQUESTS[(turn + place) % REQUESTS.len()],
         };
+        let with_distances = with_distances && rules.model().query.has_piece;
         let options = Options::new()
             .engine(engine)
             .route(with_route)
@@ -206,7 +207,10 @@ fn compare_faults<'a>(
             }
             (Err(error), Ok(_)) => format!("only it meets this fault: {error}"),
             (Ok(found), Err(error)) => {
-                let pruning = Shortcuts::DOMINANCE | Shortcuts::LOWER_BOUND | Shortcuts::RIDER_STOP;
+                let pruning = Shortcuts::ESTIMATE
+                    | Shortcuts::DOMINANCE
+                    | Shortcuts::LOWER_BOUND
+                    | Shortcuts::RIDER_STOP;
                 let is_exhaustive = (contender.with_distances || costs(&found).contains(&None))
                     && case.rules.model().query.limit.is_none()
                     && !found.stats().shortcuts.intersects(pruning);

@@ -1,11 +1,12 @@
 //! The reference's expressions: a direct walk over plain values.
 
+use super::world::Square;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::world::World;
 use crate::Cell;
+use crate::lang::model::Type;
 use crate::lang::model::expr::{Axis, Expr, Fold, Op, Over};
-use crate::lang::model::{TileId, Type};
 
 /// More than any sum of real numbers in these tests.
 pub const NEVER: i64 = i64::MAX;
@@ -31,8 +32,8 @@ impl Value {
 #[derive(Clone, Default)]
 pub struct Scope {
     pub state: Vec<Value>,
-    /// What each destroyed cell is now.
-    pub wrecks: BTreeMap<Cell, TileId>,
+    /// The cells that are not as they were read.
+    pub changed: BTreeMap<Cell, Square>,
     pub here: Cell,
     pub there: Cell,
     /// Where the step to `there` began, if one is under way.
@@ -164,6 +165,43 @@ impl World<'_> {
                     .unwrap_or_else(|| self.fail(Cell::STAY)),
             ),
             Op::All(tiles) => Set(self.all(tiles).into_iter().map(Point).collect()),
+            Op::Now(tiles) => Set(size
+                .iter()
+                .filter(|&cell| self.is(cell, tiles, scope))
+                .map(Point)
+                .collect()),
+            Op::Group => {
+                let members = value(1).items();
+                let mut joined = BTreeSet::from_iter(
+                    Some(point(0)).filter(|&cell| members.contains(&Point(cell))),
+                );
+                for _ in &members {
+                    let steps = || Cell::COMPASS.into_iter().chain([Cell::ABOVE, Cell::BELOW]);
+                    let next = joined
+                        .iter()
+                        .flat_map(|&cell| steps().map(move |step| self.wrap(add(cell, step, 1))));
+                    joined.extend(Vec::from_iter(
+                        next.filter(|&cell| members.contains(&Point(cell))),
+                    ));
+                }
+                Set(joined.into_iter().map(Point).collect())
+            }
+            Op::Append => List([value(0).items(), value(1).items()].concat()),
+            Op::Take => List(
+                value(0)
+                    .items()
+                    .into_iter()
+                    .take(number(1).max(0) as usize)
+                    .collect(),
+            ),
+            Op::Replace => {
+                let mut items = value(0).items();
+                match items.get_mut(number(1) as usize) {
+                    Some(item) => *item = value(2),
+                    None => self.fail(()),
+                }
+                List(items)
+            }
             Op::Scan(tiles) => {
                 let line = || (1..100).map(|steps| add(point(0), point(1), steps));
                 let ends =
@@ -241,21 +279,25 @@ impl World<'_> {
         }
     }
 
-    fn aggregate(&self, expr: &Expr, fold: Fold, over: Over, slot: usize, scope: &Scope) -> Value {
-        use Value::Number;
-        let number = |index: usize| self.number(&expr.args[index], scope);
-        let items = match over {
-            Over::Items(_) => self.value(&expr.args[0], scope).items(),
-            Over::Range => (number(0)..=number(1)).map(Number).collect(),
+    pub fn items(&self, over: Over, args: &[Expr], scope: &Scope) -> Vec<Value> {
+        let number = |index: usize| self.number(&args[index], scope);
+        match over {
+            Over::Items(_) => self.value(&args[0], scope).items(),
+            Over::Range => (number(0)..=number(1)).map(Value::Number).collect(),
             Over::Box => {
-                let corner = self.point(&expr.args[0], scope);
+                let corner = self.point(&args[0], scope);
                 let offsets = (0..number(1))
                     .flat_map(|row| (0..number(2)).map(move |col| Cell::flat(row, col)));
                 offsets
                     .map(|offset| Value::Point(self.wrap(add(corner, offset, 1))))
                     .collect()
             }
-        };
+        }
+    }
+
+    fn aggregate(&self, expr: &Expr, fold: Fold, over: Over, slot: usize, scope: &Scope) -> Value {
+        use Value::Number;
+        let items = self.items(over, &expr.args, scope);
         let body = expr.args.last().unwrap();
         let mut results = items.into_iter().filter_map(|item| {
             let mut inner = scope.clone();
@@ -283,6 +325,7 @@ impl World<'_> {
             Fold::Min => results.map(|(_, result)| result).min(),
             Fold::Max => results.map(|(_, result)| result).max(),
             Fold::List => Some(Value::List(results.map(|(_, result)| result).collect())),
+            Fold::Set => Some(Value::Set(results.map(|(_, result)| result).collect())),
             Fold::First => results.find(passes).map(|(item, _)| item),
             Fold::Bisect => Some(results.find(passes).map_or(Number(NEVER), |(item, _)| item)),
             Fold::Join => panic!("the reference does not join"),
@@ -298,7 +341,7 @@ fn remainder(a: i64, b: i64) -> i64 {
 fn any_value(ty: &Type) -> Value {
     match ty {
         Type::Cell | Type::Offset | Type::Pair => Value::Point(Cell::STAY),
-        Type::Text | Type::List(_) => Value::List(Vec::new()),
+        Type::Text | Type::List(_) | Type::EmptyList => Value::List(Vec::new()),
         Type::Set(_) | Type::EmptySet => Value::Set(BTreeSet::new()),
         _ => Value::Number(0),
     }

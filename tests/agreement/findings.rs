@@ -24,6 +24,10 @@ impl<'a> World<'a> {
             Some(Value::Point(cell)) => cell,
             _ => Cell::STAY,
         };
+        let modulus = match arguments.pop_if(|_| finding == Finding::RoutesModulo) {
+            Some(Value::Number(modulus)) => modulus,
+            _ => NEVER,
+        };
         let searched = self.searched(search, arguments)?;
         let Searched { reference, costs } = &*searched;
         let set = |cells: BTreeSet<Cell>| Value::Set(cells.into_iter().map(Value::Point).collect());
@@ -34,10 +38,10 @@ impl<'a> World<'a> {
             Finding::CostAt => number(Reference::cost_at(costs, cell)),
             Finding::Reached => Value::Number(reference.on_board(costs.keys()).len() as i64),
             Finding::Cells => set(reference.on_board(costs.keys())),
-            Finding::Routes => Value::Number(
+            Finding::Routes | Finding::RoutesModulo => Value::Number(
                 reference.answers(costs)[0]
                     .map_or(Some(0), |cost| reference.routes(cost))
-                    .unwrap_or_else(|| self.fail(0)),
+                    .map_or_else(|| self.fail(0), |routes| routes % modulus),
             ),
             Finding::Cheapest => set(reference.cheapest(reference.answers(costs)[0])?),
             Finding::Regions => Value::List(reference.regions()?.into_iter().map(set).collect()),

@@ -1,5 +1,6 @@
 //! A live puzzle under random edits, against the same board solved from text and against the reference.
 
+use super::replay::{Changes, changes, outline_of};
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -92,9 +93,15 @@ impl Mirror {
 
 /// The rule text with two cells for its start and goal. `None` where that would change the moves.
 fn with_ends(text: &str, from: Cell, to: Cell) -> Option<Rules> {
-    if ["goal on outside", "pieces on", "search "]
-        .iter()
-        .any(|part| text.contains(part))
+    if [
+        "goal on outside",
+        "pieces on",
+        "search ",
+        "with board",
+        "estimate ",
+    ]
+    .iter()
+    .any(|part| text.contains(part))
     {
         return None;
     }
@@ -154,8 +161,8 @@ fn check_route(
     }
 }
 
-/// What can be compared of a move: its actions with their costs, and the cells and state that it ends in.
-type Outline = (Vec<(String, i64)>, Vec<Cell>, Vec<Plain>);
+/// What can be compared of a move: its actions with their costs, and the cells, state and changes that it ends in.
+type Outline = (Vec<(String, i64)>, Vec<Cell>, (Vec<Plain>, Changes));
 
 fn plain_state(position: &Position, case: &Case) -> Vec<Plain> {
     let names = &case.rules.model().names;
@@ -174,28 +181,41 @@ fn outline(made: &Move, case: &Case) -> Outline {
     (
         actions.collect(),
         cells(&made.after),
-        plain_state(&made.after, case),
+        (
+            plain_state(&made.after, case),
+            outline_of(&made.step.changes, case.rules.model()),
+        ),
     )
 }
 
-fn expected_outline(made: &Made) -> Outline {
-    (made.actions.clone(), made.to.cells(), made.to.state.clone())
+fn expected_outline(from: &reference::Position, made: &Made, world: &World) -> Outline {
+    (
+        made.actions.clone(),
+        made.to.cells(),
+        (made.to.state.clone(), changes(from, &made.to, world)),
+    )
 }
 
 /// The least cost at which a goal is met after this position, by Dijkstra's search over the reference.
 fn cost_onward(reference: &Reference, cost: i64, at: &reference::Position) -> Option<i64> {
     let mut pending = BTreeSet::from([(cost, at.clone())]);
     let mut settled = BTreeSet::new();
-    while let Some((cost, at)) = pending.pop_first() {
-        if reference.is_goal(&at, cost) {
-            return Some(cost);
-        }
+    let mut least = None;
+    while let Some((cost, at)) = pending
+        .pop_first()
+        .filter(|&(cost, _)| least.is_none_or(|least| cost < least))
+    {
+        least = reference
+            .cost_of_ending(&at, cost)
+            .into_iter()
+            .chain(least)
+            .min();
         if settled.insert(at.clone()) {
             let moves = reference.moves(&at, cost).into_iter();
             pending.extend(moves.map(|made| (reference.total(cost, &made), made.to)));
         }
     }
-    None
+    least
 }
 
 fn check_walk(
@@ -223,8 +243,8 @@ fn check_walk(
     for _ in 0..MOVES_WALKED {
         assert_eq!(position.cost(), cost);
         assert_eq!(
-            puzzle.is_goal(&position).unwrap(),
-            reference.is_goal(&at, cost)
+            puzzle.cost_of_ending(&position).unwrap(),
+            reference.cost_of_ending(&at, cost)
         );
         if !reference.world.squares.contains_key(&at.cell) {
             return;
@@ -238,7 +258,10 @@ fn check_walk(
 
         let (moves, expected) = (puzzle.moves(&position).unwrap(), reference.moves(&at, cost));
         let found: BTreeSet<Outline> = moves.iter().map(|legal| outline(legal, case)).collect();
-        let all: BTreeSet<Outline> = expected.iter().map(expected_outline).collect();
+        let all: BTreeSet<Outline> = expected
+            .iter()
+            .map(|made| expected_outline(&at, made, &reference.world))
+            .collect();
         // A rider that stays put, or goes all round the board, lands again where it has and only pays more.
         let is_dearer_copy = |(actions, cells, state): &Outline| {
             found.iter().any(|(destroyed, cells_found, state_found)| {
@@ -254,7 +277,8 @@ fn check_walk(
             return;
         }
         let chosen = &moves[dice.below(moves.len())];
-        let is_same = |made: &Made| expected_outline(made) == outline(chosen, case);
+        let is_same =
+            |made: &Made| expected_outline(&at, made, &reference.world) == outline(chosen, case);
         let made = expected.into_iter().find(is_same).unwrap();
         tally.count(if chosen.destructions.is_empty() {
             "a move"
@@ -287,6 +311,7 @@ pub fn compare_edited(seeds: Range<u64>) -> Tally {
             invent::mixture,
             invent::mixture,
             invent::crowds,
+            invent::turns,
             invent::searches,
         ]);
         let (text, input) = invent(dice);

@@ -4,6 +4,7 @@
 //! own tests. `GRIDRULE_SEEDS=0..200000 cargo test --release --lib` tries other seeds. A seed's rules change
 //! with the generator, so a failure that it finds is kept as a case in `tests/conformance`.
 
+mod block;
 mod compare;
 mod evaluate;
 mod findings;
@@ -91,6 +92,8 @@ static PLANNED: LazyLock<Tally> =
     LazyLock::new(|| compare_invented(invent::planned, fewer_seeds(8), true));
 static MECHANISMS: LazyLock<Tally> =
     LazyLock::new(|| compare_invented(invent::mechanisms, fewer_seeds(4), true));
+static TURNS: LazyLock<Tally> =
+    LazyLock::new(|| compare_invented(invent::turns, fewer_seeds(8), true));
 static GRIDS: LazyLock<Tally> =
     LazyLock::new(|| compare_invented(invent::grids, fewer_seeds(32), false));
 static LEAPERS: LazyLock<Tally> =
@@ -149,6 +152,11 @@ fn engines_agree_on_budgets_targets_sets_and_costly_terms() {
 }
 
 #[test]
+fn engines_agree_on_turns_that_change_the_board() {
+    TURNS.demand(&["a route", "no route", "a kernel finished"], 100);
+}
+
+#[test]
 fn engines_agree_on_uniform_grids() {
     GRIDS.demand(&["jump", "a route", "no route"], 100);
 }
@@ -170,6 +178,7 @@ fn every_shortcut_and_loop_runs() {
         &TINY_BOARDS,
         &PLANNED,
         &MECHANISMS,
+        &TURNS,
         &GRIDS,
         &ERRANDS,
         &CROWDS,

@@ -1,5 +1,6 @@
 //! The reference's moves, made by the book.
 
+use crate::lang::model::Choice;
 use std::collections::BTreeSet;
 
 use super::evaluate::{NEVER, Scope, Value, add};
@@ -25,13 +26,35 @@ impl Reference<'_> {
             let mut made = BTreeSet::new();
             for (rule, (dir, turn)) in copies {
                 for piece in Self::with_each_piece(at, elapsed) {
-                    made.extend(self.make(rule, &Scope { dir, turn, ..piece }));
+                    for origin in self.choose(&rule.choices, Scope { dir, turn, ..piece }) {
+                        made.extend(self.make(rule, &origin));
+                    }
                 }
             }
             made
         };
         let forced = of(true);
         if forced.is_empty() { of(false) } else { forced }
+    }
+
+    /// A scope for each way to make the choices.
+    fn choose(&self, choices: &[Choice], scope: Scope) -> Vec<Scope> {
+        let Some((Choice { items, is_origin }, later)) = choices.split_first() else {
+            return vec![scope];
+        };
+        let with = |item: Value| {
+            let mut scope = scope.clone();
+            if let (true, Value::Point(cell)) = (is_origin, &item) {
+                (scope.here, scope.there) = (*cell, *cell);
+            }
+            scope.locals.insert(items.local, item);
+            self.choose(later, scope)
+        };
+        self.world
+            .items(items.over, &items.args, &scope)
+            .into_iter()
+            .flat_map(with)
+            .collect()
     }
 
     /// The scopes of the tile that a step enters, and of whatever destroying it uncovers.
@@ -43,7 +66,7 @@ impl Reference<'_> {
         let uncover = |(tile, scope): &(TileId, Scope)| {
             let into = self.world.model.tiles[*tile].destruction.as_ref()?.into;
             let mut scope = scope.clone();
-            scope.wrecks.insert(step.there, into);
+            scope.changed.insert(step.there, self.world.plain(into));
             Some((into, scope))
         };
         std::iter::successors(entered.map(|square| (square.tile, step.clone())), uncover).collect()
@@ -174,17 +197,14 @@ impl Reference<'_> {
             .iter()
             .flat_map(|cost| steps.iter().map(|step| world.number(cost, step)))
             .sum();
-        let mut pieces = whole.pieces.clone();
-        if let Some((_, cell)) = pieces.get_mut(whole.mover) {
-            *cell = whole.there;
-        }
-        pieces.sort();
-        let mut to = Position {
-            cell: pieces.first().map_or(whole.there, |(_, cell)| *cell),
+        let mut end = Scope {
             state: self.assign(&rule.sets, &whole)?,
-            wrecks: whole.wrecks,
-            pieces,
+            step_from: None,
+            ..whole
         };
+        if let Some((_, cell)) = end.pieces.get_mut(end.mover) {
+            *cell = end.there;
+        }
         let mut actions = Vec::new();
         let layers = self.layers(last);
         for (tile, scope) in &layers {
@@ -195,28 +215,51 @@ impl Reference<'_> {
                     world.number(&destruction.cost, scope),
                 )
             }));
-            to.state = self.assign(
+            end.state = self.assign(
                 &tile.sets,
                 &Scope {
-                    state: to.state,
+                    state: end.state,
                     ..scope.clone()
                 },
             )?;
             if self.remembers_all || world.model.is_remembered(layers[0].0) {
-                to.wrecks = scope.wrecks.clone();
+                end.changed = scope.changed.clone();
             }
         }
         actions.push((rule.name.to_string(), waited + stated + each));
+        let Scope {
+            there,
+            state,
+            mut changed,
+            mut pieces,
+            ..
+        } = self.run_block(&rule.block, end)?;
+        changed.retain(|cell, square| world.squares[cell] != *square);
+        pieces.sort();
+        let cell = match pieces.first() {
+            Some(&(_, first)) => first,
+            None if world.model.query.has_piece => there,
+            None => Cell::STAY,
+        };
+        let chosen = rule.choices.iter().filter(|choice| !choice.is_origin);
         Some(Made {
             actions,
-            to,
-            ends: [origin.here, whole.there],
+            to: Position {
+                cell,
+                state,
+                changed,
+                pieces,
+            },
+            ends: [origin.here, there],
             dir: origin.dir,
             steps: steps.len() as i64,
+            chosen: chosen
+                .map(|choice| origin.locals[&choice.items.local].clone())
+                .collect(),
         })
     }
 
-    fn assign(&self, sets: &[Assignment], scope: &Scope) -> Option<Vec<Value>> {
+    pub fn assign(&self, sets: &[Assignment], scope: &Scope) -> Option<Vec<Value>> {
         let world = &self.world;
         let mut state = scope.state.clone();
         for set in sets {
@@ -224,7 +267,9 @@ impl Reference<'_> {
             let domain = &world.model.states[set.state].domain;
             let fits = |value: &Value| match (domain, value) {
                 (
-                    Domain::Range(low, high) | Domain::SetOfRange(low, high),
+                    Domain::Range(low, high)
+                    | Domain::SetOfRange(low, high)
+                    | Domain::ListOfRange(low, high),
                     Value::Number(number),
                 ) => (world.number(low, scope)..=world.number(high, scope)).contains(number),
                 (Domain::OneOf(names), Value::Number(name)) => names.contains(name),
@@ -234,6 +279,7 @@ impl Reference<'_> {
             };
             let is_in_range = match &state[set.state] {
                 Value::Set(members) => members.iter().all(fits),
+                Value::List(items) => items.iter().all(fits),
                 value => fits(value),
             };
             if !is_in_range {
@@ -244,7 +290,7 @@ impl Reference<'_> {
     }
 
     /// Whether the piece that moves has room on `there`.
-    fn fits(&self, step: &Scope) -> bool {
+    pub fn fits(&self, step: &Scope) -> bool {
         let Some(&(symbol, _)) = step.pieces.get(step.mover) else {
             return true;
         };

@@ -1,5 +1,6 @@
 //! The reference's search: a binary heap, and no table or shortcut.
 
+use super::world::Square;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, VecDeque};
 
@@ -8,13 +9,13 @@ use super::world::World;
 use crate::Cell;
 use crate::base::cell::Turn;
 use crate::lang::model::expr::Expr;
-use crate::lang::model::{Domain, Goal, Location, Offsets, TileId};
+use crate::lang::model::{Domain, Goal, Location, Offsets};
 
 #[derive(Clone, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub struct Position {
     pub cell: Cell,
     pub state: Vec<Value>,
-    pub wrecks: BTreeMap<Cell, TileId>,
+    pub changed: BTreeMap<Cell, Square>,
     /// The symbol and the cell of each, sorted. `cell` is then the first one's.
     pub pieces: Vec<(i64, Cell)>,
 }
@@ -36,6 +37,8 @@ pub struct Made {
     pub ends: [Cell; 2],
     pub dir: Cell,
     pub steps: i64,
+    /// The item of each `choose`.
+    pub chosen: Vec<Value>,
 }
 
 pub struct Reference<'a> {
@@ -76,6 +79,7 @@ impl<'a> Reference<'a> {
             .collect();
         for location in [&model.query.start.location]
             .into_iter()
+            .filter(|_| model.query.has_piece)
             .chain(model.query.goal.location())
         {
             if matches!(location, Location::On { tiles, any: false } if !tiles.outside)
@@ -137,7 +141,7 @@ impl<'a> Reference<'a> {
             here: at.cell,
             there: at.cell,
             state: at.state.clone(),
-            wrecks: at.wrecks.clone(),
+            changed: at.changed.clone(),
             pieces: at.pieces.clone(),
             elapsed,
             ..Scope::default()
@@ -186,25 +190,23 @@ impl<'a> Reference<'a> {
         let pieces = self.first_pieces();
         let cells = match pieces.first() {
             Some(&(_, cell)) => vec![cell],
+            None if !world.model.query.has_piece => vec![Cell::STAY],
             None => self.locate(&start.location),
         };
         let is_in_wall = |&cell: &Cell| {
             let square = world.square(cell, &Scope::default());
-            matches!(start.location, Location::At(_))
+            world.model.query.has_piece
+                && matches!(start.location, Location::At(_))
                 && square.is_some_and(|square| world.model.tiles[square.tile].solid)
         };
         for cell in cells.into_iter().filter(|cell| !is_in_wall(cell)) {
             let mut all = vec![Position {
                 cell,
                 state: Vec::new(),
-                wrecks: BTreeMap::new(),
+                changed: BTreeMap::new(),
                 pieces: pieces.clone(),
             }];
-            for state in &world.model.states[..world
-                .model
-                .changed_cells
-                .unwrap_or(world.model.states.len())]
-            {
+            for state in world.model.declared_states() {
                 let scope = Self::standing(&all[0], 0);
                 let values: Vec<Value> = match (&state.first, &state.domain) {
                     (Some(first), _) => vec![world.value(first, &scope)],
@@ -244,11 +246,39 @@ impl<'a> Reference<'a> {
     }
 
     pub fn is_goal(&self, at: &Position, cost: i64) -> bool {
-        Self::with_each_piece(at, cost).any(|scope| self.meets_goal(&scope))
+        self.cost_of_ending(at, cost).is_some()
+    }
+
+    /// With the goal's cost, and within the limit.
+    pub fn cost_of_ending(&self, at: &Position, cost: i64) -> Option<i64> {
+        let query = &self.world.model.query;
+        let ends = Self::with_each_piece(at, cost).filter(|scope| self.meets_goal(scope));
+        let paid = ends
+            .map(|scope| {
+                query
+                    .goal
+                    .cost()
+                    .map_or(0, |cost| self.world.number(cost, &scope))
+            })
+            .min()?;
+        let total = match paid {
+            NEVER => return None,
+            ..0 => return self.world.fail(None),
+            _ if query.minimize_max => cost.max(paid),
+            _ => cost + paid,
+        };
+        (total <= self.limit()).then_some(total)
+    }
+
+    fn limit(&self) -> i64 {
+        let limit = self.world.model.query.limit.as_ref();
+        limit.map_or(NEVER - 1, |limit| {
+            self.world.number(limit, &Scope::default())
+        })
     }
 
     fn meets_goal(&self, scope: &Scope) -> bool {
-        let Goal::First { location, when } = &self.world.model.query.goal else {
+        let Goal::First { location, when, .. } = &self.world.model.query.goal else {
             return false;
         };
         let is_there = match location {
@@ -289,15 +319,7 @@ impl<'a> Reference<'a> {
         starts: Vec<(i64, Position)>,
         most: usize,
     ) -> Option<BTreeMap<Position, i64>> {
-        let limit = self
-            .world
-            .model
-            .query
-            .limit
-            .as_ref()
-            .map_or(NEVER - 1, |limit| {
-                self.world.number(limit, &Scope::default())
-            });
+        let limit = self.limit();
         let mut heap: BinaryHeap<_> = starts.into_iter().map(Reverse).collect();
         let mut costs = BTreeMap::new();
         while let Some(Reverse((cost, at))) = heap.pop() {
@@ -323,8 +345,7 @@ impl<'a> Reference<'a> {
                 vec![
                     costs
                         .iter()
-                        .filter(|(at, cost)| self.is_goal(at, **cost))
-                        .map(|(_, &cost)| cost)
+                        .filter_map(|(at, &cost)| self.cost_of_ending(at, cost))
                         .min(),
                 ]
             }

@@ -12,7 +12,7 @@ use crate::lang::model::{Model, NamedSearch, TileId, Tiles};
 use crate::semantics::eval::Datum;
 use crate::{Case, Cell};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub struct Square {
     pub tile: TileId,
     pub symbol: i64,
@@ -123,7 +123,7 @@ impl<'a> World<'a> {
         world
     }
 
-    fn plain(&self, tile: TileId) -> Square {
+    pub fn plain(&self, tile: TileId) -> Square {
         let alphabet = self.model.alphabet(self.case.data.board.numeric);
         let symbol = alphabet.first_symbol(tile);
         Square {
@@ -136,10 +136,10 @@ impl<'a> World<'a> {
 
     pub fn square(&self, cell: Cell, scope: &Scope) -> Option<Square> {
         scope
-            .wrecks
+            .changed
             .get(&cell)
-            .map(|&tile| self.plain(tile))
-            .or_else(|| self.squares.get(&cell).copied())
+            .or_else(|| self.squares.get(&cell))
+            .copied()
     }
 
     pub fn is(&self, cell: Cell, tiles: &Tiles, scope: &Scope) -> bool {
@@ -193,7 +193,7 @@ impl<'a> World<'a> {
         };
         let rubble = self.model.rubble(square.tile);
         if rubble != square.tile {
-            inner.wrecks.insert(cell, rubble);
+            inner.changed.insert(cell, self.plain(rubble));
         }
         self.model.tiles[rubble]
             .cost

@@ -65,6 +65,7 @@ def respellings(title: str, originals: str) -> Suite:
 SUITES = {
     "kinds": problems("kinds"),
     "direct": problems("direct"),
+    "games": problems("games"),
     "maps": problems("maps", ROOT / "rules" / "movingai.rules"),
     "spellings": respellings("spellings", "kinds"),
     "untuned": problems("untuned"),

@@ -42,6 +42,7 @@ export interface Figure {
   shape: Point[];
   track: [turn: number, cell: Point][];
   end: number | null;
+  headings: [turn: number, heading: Point][];
 }
 
 export interface Arrow {
@@ -50,6 +51,9 @@ export interface Arrow {
   from: Point;
   to: Point;
   travel: Point;
+  aim: Point;
+  hasCells: boolean;
+  isPicked: boolean;
   isWarp: boolean;
   destroys: boolean;
 }
@@ -64,6 +68,7 @@ export interface Picture {
   goals: Point[];
   figures: Figure[];
   wrecks: [turn: number, cell: Point][];
+  changes: [turn: number, cell: Point, look: number][];
   hazards: { symbol: string; name: string; frames: number[] }[];
   steps: Arrow[];
   frames: { cost: Cost; states: string[] }[];

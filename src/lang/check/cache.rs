@@ -77,7 +77,7 @@ fn is_of_case(expr: &Expr) -> bool {
     let is_of_answer = |node: &Expr| {
         matches!(
             node.op,
-            Op::Fact(Fact::Routes | Fact::Cheapest) | Op::RoutesModulo
+            Op::Fact(Fact::Routes | Fact::Cheapest) | Op::RoutesModulo | Op::Now(_)
         )
     };
     expr.uses.is_subset(Uses::OF_CASE | Uses::OUTPUT) && !expr.nodes().any(is_of_answer)

@@ -122,9 +122,19 @@ impl<'t> Declarations<'t> {
                         .label("a second one")
                         .help("`pieces` stands in place of `start`; remove one of them")
                 }
-                None => Fault::at(*span, format!("there is already a `{what}` statement"))
-                    .label("a second one")
-                    .help("a file has at most one; remove the other"),
+                None => Fault::at(
+                    *span,
+                    format!(
+                        "there is already {} `{what}` statement",
+                        if what.starts_with(['a', 'e', 'i', 'o']) {
+                            "an"
+                        } else {
+                            "a"
+                        }
+                    ),
+                )
+                .label("a second one")
+                .help("a file has at most one; remove the other"),
             });
         }
     }

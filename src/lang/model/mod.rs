@@ -377,6 +377,10 @@ impl Model {
         self.moves.iter().flat_map(|rule| all_steps(&rule.block))
     }
 
+    pub fn blocks_change_board(&self) -> bool {
+        self.block_steps().any(BlockStep::changes_board)
+    }
+
     /// The states that the rules declare.
     pub fn declared_states(&self) -> &[State] {
         &self.states[..self.changed_cells.unwrap_or(self.states.len())]
@@ -399,7 +403,7 @@ impl Model {
 
     /// The tiles, as read, of the cells that may come to be of these tiles.
     pub fn possible_sources(&self, tiles: &Tiles) -> Tiles {
-        let is_open = self.block_steps().any(BlockStep::changes_board);
+        let is_open = self.blocks_change_board();
         let sources =
             TileId::all(&self.tiles).filter(|&tile| is_open || tiles.has(self.rubble(tile)));
         Tiles {

@@ -192,8 +192,16 @@ impl Puzzle {
 
     /// Checks a cell that is given in place of the start or the goal.
     fn check_end(&self, cell: Cell) -> Result<(), Error> {
-        if self.rules().model().query.pieces.is_some() {
-            let fault = Fault::plain("rules with `pieces` have no one cell to start from");
+        let query = &self.rules().model().query;
+        if !query.has_one_piece() {
+            let statement = if query.has_piece {
+                "pieces"
+            } else {
+                "start with board"
+            };
+            let fault = Fault::plain(format!(
+                "rules with `{statement}` have no one cell to start from"
+            ));
             return Err(self.error(fault.help("use `solve`, `starts` or `solve_from`")));
         }
         self.check_on_board(cell)

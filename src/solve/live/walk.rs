@@ -68,12 +68,18 @@ impl Puzzle {
 
     /// Whether a route may end here: the goal is met, within the rules' `limit`.
     pub fn is_goal(&mut self, position: &Position) -> Result<bool, Error> {
+        Ok(self.cost_of_ending(position)?.is_some())
+    }
+
+    /// What a route that ends here costs in all, with the goal's `cost`. `None` unless it [`is_goal`](Self::is_goal).
+    pub fn cost_of_ending(&mut self, position: &Position) -> Result<Option<i64>, Error> {
         self.play(|moves| {
             let at = position.packed(moves)?;
-            let (has_goal, limit) = (moves.model().query.has_goal, moves.cost_limit());
-            Ok(has_goal
-                && at.cost <= limit
-                && moves.cost_of_ending(at)?.is_some_and(|cost| cost <= limit))
+            let limit = moves.cost_limit();
+            if !moves.model().query.has_goal || at.cost > limit {
+                return Ok(None);
+            }
+            Ok(moves.cost_of_ending(at)?.filter(|&cost| cost <= limit))
         })
     }
 

@@ -13,7 +13,7 @@ use crate::base::error::{Fault, abridged, counted};
 use crate::base::meter::{Clock, Meter};
 use crate::engine::{Description, Job, Runner};
 use crate::lang::model::expr::Expr;
-use crate::lang::model::{Assignment, Model, Tile, TileId};
+use crate::lang::model::{Assignment, Drawing, Model, Tile, TileId};
 use crate::{Case, Error, Input, Options, Rules, Solver};
 
 impl Rules {
@@ -78,7 +78,12 @@ impl Rules {
             compiled,
         ];
         let model = self.model();
-        if model.query.pieces.is_some() || !self.seeks_route() {
+        let query = &model.query;
+        let is_usual = query.has_one_piece()
+            && query.estimate.is_none()
+            && query.goal.cost().is_none()
+            && model.drawings.is_empty();
+        if !is_usual || !self.seeks_route() {
             sections.insert(2, section("Start and goal", ends(self)));
         }
         if !model.searches.is_empty() {
@@ -111,11 +116,20 @@ fn assignment(rules: &Rules, model: &Model, set: &Assignment) -> String {
     )
 }
 
-/// The section "Start and goal", for rules that have pieces or lack a start or a goal.
+/// The section "Start and goal", for rules that ask for more, or less, than one piece's way to its goal.
 fn ends(rules: &Rules) -> Vec<String> {
     let mut lines = searches::query(rules, rules.written());
     if rules.model().query.pieces.is_some() {
         lines.push("Any one piece makes each move, and a position is where they all stand.".into());
+    }
+    if !rules.model().query.has_piece {
+        lines.push("There is no piece, and a position is the board with the states.".into());
+    }
+    for Drawing { cells, symbol } in &rules.written().drawings {
+        lines.push(abridged(&format!(
+            "draw {} as {symbol:?}",
+            quote(rules, cells)
+        )));
     }
     if !rules.seeks_route() {
         lines.push("No route is sought, so `output` is always printed.".into());

@@ -47,7 +47,21 @@ pub fn describe(
     for rule in moves.iter().take(MOST_MOVES) {
         lines.extend([String::new(), format!("move {}", abridged(&rule.name))]);
         lines.extend(indented(clauses(rules, rules.model(), rule)));
-        lines.extend(indented(tabulated(table, rule, &rows)));
+        if rules.model().query.has_piece || rule.chooses_origin() {
+            lines.extend(indented(tabulated(table, rule, &rows)));
+        } else {
+            let variants = table
+                .moves
+                .variants()
+                .iter()
+                .filter(|variant| std::ptr::eq(variant.rule, rule));
+            let offsets: IndexSet<String> =
+                variants.map(|variant| variant.offset.to_string()).collect();
+            lines.push(format!(
+                "  with `dir` as {}",
+                outcome::some_of(offsets.into_iter().collect(), ", ")
+            ));
+        }
     }
     if moves.len() > MOST_MOVES {
         lines.push(format!(

@@ -8,6 +8,7 @@ use super::guide::ItemChange;
 use super::trial::{InputArena, Trials};
 use super::{Generator, Rejection, Sample, Work, text};
 use crate::base::meter::Clock;
+use crate::lang::model::TileId;
 use crate::semantics::board::Size;
 use crate::{Answer, Cell, Engine, Solution};
 
@@ -19,6 +20,8 @@ const TRIAL_OVERHEAD: u64 = 100;
 const UNCOUNTABLE: i64 = i64::MAX;
 /// How often a change is made on or beside the route, where it is likeliest to matter, in percent.
 const NEAR_ROUTE: i64 = 60;
+/// Where moves change the board, how often a change redraws a short line, in percent.
+const LINES: i64 = 40;
 
 /// What [`Generator::maximize`](crate::Generator::maximize) makes great, summed over an input's answers.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -354,6 +357,9 @@ impl<'a> Work<'_, 'a> {
         if is_rigid(cells[rank]) {
             return self.move_piece(cells, size, cells[rank]);
         }
+        if palette.model.blocks_change_board() && self.random.percent(LINES) {
+            return self.redraw_line(cells, size, rank);
+        }
         let mut differs = false;
         for _ in 0..self.random.one_of([1, 1, 1, 2, 2, 3]) {
             let old = cells[rank];
@@ -377,5 +383,34 @@ impl<'a> Work<'_, 'a> {
             rank = next;
         }
         differs
+    }
+
+    /// A move changes several cells at once, so a board that is one move further from the goal differs in as many.
+    fn redraw_line(&mut self, cells: &mut [i64], size: Size, rank: usize) -> bool {
+        let palette = &self.generator.palette;
+        let open: Vec<TileId> = palette
+            .drawable()
+            .filter(|&tile| !palette.is_solid(tile) && !palette.is_single(tile))
+            .collect();
+        let (step, length) = (
+            self.random.one_of(Cell::COMPASS),
+            self.random.one_of([2, 3, 3, 4]),
+        );
+        let line =
+            std::iter::successors(Some(cell_of(size, rank)), |cell| cell.plus(step)).take(length);
+        let before = cells.to_vec();
+        for rank in line
+            .filter(|&cell| size.contains(cell))
+            .map(|cell| size.rank(cell))
+        {
+            if let (false, Some(&tile)) = (
+                palette.is_single(palette.tile(cells[rank])),
+                self.random.pick(&open),
+            ) {
+                cells[rank] = self.symbol_of(tile).unwrap_or(cells[rank]);
+            }
+        }
+        self.restore_counts(cells, &FxHashSet::default());
+        cells != before
     }
 }

@@ -101,6 +101,13 @@ impl<'a> TilePalette<'a> {
         })
     }
 
+    /// Whether the board has just one such cell, as it has one start.
+    pub fn is_single(&self, tile: TileId) -> bool {
+        self.quotas
+            .iter()
+            .any(|quota| quota.has(tile) && quota.usual == (1..=1))
+    }
+
     pub fn is_counted(&self, tile: TileId) -> bool {
         self.quotas.iter().any(|quota| quota.has(tile))
     }

@@ -241,7 +241,7 @@ pub fn bare(expr: &Expr) -> &Expr {
 /// The locations of the start and of the goal.
 pub fn locations(model: &Model) -> impl Iterator<Item = &Location> {
     let query = &model.query;
-    let has_one_piece = query.has_start && query.pieces.is_none();
+    let has_one_piece = query.has_start && query.has_one_piece();
     has_one_piece
         .then_some(&query.start.location)
         .into_iter()

@@ -21,7 +21,7 @@ impl<'a> InputPlan<'a> {
                 .when
                 .iter()
                 .chain(&query.start.cost)
-                .chain(query.goal.when()),
+                .chain(query.position_exprs()),
         );
         self.exprs
             .extend(model.movement_exprs().chain(&query.limit));

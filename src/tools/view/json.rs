@@ -1,5 +1,7 @@
 //! An answer as one line of JSON. Keys are written in the order of the structs' fields.
 
+use crate::Change;
+use crate::solve::Way;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -21,19 +23,36 @@ struct JsonAnswer<'a> {
     start_state: IndexMap<&'a str, Json>,
     #[serde(skip_serializing_if = "Option::is_none")]
     output: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    goal_cost: Option<i64>,
     route: Option<Vec<JsonStep<'a>>>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct JsonStep<'a> {
     action: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     piece: Option<&'a str>,
-    from: Json,
-    to: Json,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    from: Option<Json>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    to: Option<Json>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dir: Option<Json>,
     cost: i64,
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     state: IndexMap<&'a str, Json>,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    choices: IndexMap<&'a str, Json>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    changes: Vec<JsonChange<'a>>,
+}
+
+#[derive(Serialize)]
+struct JsonChange<'a> {
+    cell: Json,
+    tile: &'a str,
+    symbol: Option<&'a str>,
 }
 
 pub fn line(view: &View) -> String {
@@ -48,27 +67,47 @@ pub fn line(view: &View) -> String {
         cost: answer.cost(),
         start_state: state(route.map_or(&[], |route| &route.start_state), levels),
         output: (!rules.seeks_route()).then(|| answer.text()),
-        route: (route.map(|route| steps(route, levels))).or(has_nowhere_to_go.then(Vec::new)),
+        goal_cost: rules
+            .model()
+            .query
+            .goal
+            .cost()
+            .and(route)
+            .map(|route| route.goal_cost),
+        route: (route.map(|route| steps(route, view))).or(has_nowhere_to_go.then(Vec::new)),
     };
     serde_json::to_string(&line).expect("every key is a string")
 }
 
-fn steps(route: &Route, levels: bool) -> Vec<JsonStep<'_>> {
+fn steps<'r>(route: &'r Route, view: &View) -> Vec<JsonStep<'r>> {
+    let (model, levels) = (view.case.rules.model(), view.has_levels());
+    let first_cell = model.query.has_piece.then(|| cell(route.start, levels));
     let start = (route.start_cost != 0).then(|| JsonStep {
         action: "start",
-        piece: None,
-        from: cell(route.start, levels),
-        to: cell(route.start, levels),
+        from: first_cell.clone(),
+        to: first_cell,
         cost: route.start_cost,
         state: state(&route.start_state, levels),
+        ..JsonStep::default()
     });
-    let steps = route.steps.iter().map(|step| JsonStep {
-        action: &step.action,
-        piece: step.piece.as_deref(),
-        from: cell(step.from, levels),
-        to: cell(step.to, levels),
-        cost: step.cost,
-        state: state(&step.state, levels),
+    let change = |change: &'r Change| JsonChange {
+        cell: cell(change.cell, levels),
+        tile: &change.tile,
+        symbol: change.symbol.as_deref(),
+    };
+    let steps = route.steps.iter().map(|step| {
+        let has_cells = step.way != Way::Nowhere;
+        JsonStep {
+            action: &step.action,
+            piece: step.piece.as_deref(),
+            from: has_cells.then(|| cell(step.from, levels)),
+            to: has_cells.then(|| cell(step.to, levels)),
+            dir: (!has_cells).then(|| cell(step.dir, levels)),
+            cost: step.cost,
+            state: state(&step.state, levels),
+            choices: state(&step.choices, levels),
+            changes: step.changes.iter().map(change).collect(),
+        }
     });
     start.into_iter().chain(steps).collect()
 }

@@ -7,6 +7,7 @@ mod json;
 mod picture;
 mod scene;
 mod terminal;
+mod travel;
 mod turns;
 
 pub use answer::View;
@@ -15,3 +16,5 @@ pub(crate) use answer::place;
 pub(crate) use frames::{Caption, Timeline, tiles_beneath};
 #[cfg(feature = "playground")]
 pub(crate) use scene::Scene;
+#[cfg(feature = "playground")]
+pub(crate) use turns::deed;

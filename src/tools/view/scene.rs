@@ -15,9 +15,8 @@ use crate::base::meter::Clock;
 use crate::base::shortcut::Shortcuts;
 use crate::lang::model::alphabet::Alphabet;
 use crate::lang::model::{Model, TileId, Tiles};
-use crate::semantics::eval::Frame;
+use crate::semantics::eval::{CellContent, Frame};
 use crate::semantics::moves::{Moves, Trail};
-use crate::solve::Way;
 use crate::solve::{Route, Step};
 
 /// The legend names this many of a tile's symbols.
@@ -33,7 +32,7 @@ pub struct Scene<'a> {
     /// The route's ends or, without a route, every start and goal that the rules name.
     pub starts: Vec<Cell>,
     pub goals: Vec<Cell>,
-    /// The tiles that occur, in the order declared.
+    /// The tiles that occur, at first or on the route, in the order declared.
     pub legend: Vec<LegendEntry>,
     pub steps: &'a [Step],
     route: Option<&'a Route>,
@@ -48,6 +47,8 @@ pub struct Scene<'a> {
     landmarks: Tiles,
     /// Cells that are drawn as another tile than was read.
     replaced: FxHashMap<Cell, TileId>,
+    /// By tile, the floor that is drawn in its place once the figures are lifted off.
+    beneath: Vec<Option<TileId>>,
     ground: Option<TileId>,
     frame: Frame,
     alphabet: &'a Alphabet,
@@ -66,6 +67,17 @@ pub struct LegendEntry {
 impl LegendEntry {
     pub fn has_one_symbol(&self) -> bool {
         self.symbols.len() == 1
+    }
+}
+
+/// A symbol, safe to print.
+pub fn visible(symbol: &str) -> String {
+    let text = abridged(symbol);
+    // A combining mark needs something to sit on.
+    if text.width() == 0 {
+        format!("◌{text}")
+    } else {
+        text
     }
 }
 
@@ -129,6 +141,10 @@ impl<'a> Scene<'a> {
                 goals.clear();
             }
         }
+        if !model.query.has_piece {
+            starts.clear();
+            goals.clear();
+        }
         starts.sort_unstable();
         starts.dedup();
         let visited = || {
@@ -160,6 +176,7 @@ impl<'a> Scene<'a> {
             spreads: OnceCell::new(),
             landmarks,
             replaced: FxHashMap::default(),
+            beneath: vec![None; model.tiles.len()],
             ground: None,
             frame,
             alphabet: model.alphabet(board.numeric),
@@ -169,8 +186,9 @@ impl<'a> Scene<'a> {
         scene
     }
 
-    /// Draws these cells as other tiles from now on.
-    pub fn replace_tiles(&mut self, cells: Vec<(Cell, TileId)>) {
+    /// Draws these cells as other tiles from now on, and a tile that is put anywhere as the one `beneath` it.
+    pub fn replace_tiles(&mut self, cells: Vec<(Cell, TileId)>, beneath: &[Option<TileId>]) {
+        self.beneath = beneath.to_vec();
         self.replaced.extend(cells);
         self.update_legend();
     }
@@ -201,6 +219,10 @@ impl<'a> Scene<'a> {
     /// The route or, without one, the first start as a route of no steps.
     pub fn opening(&self) -> Option<&Route> {
         self.route.or(self.first_start.as_ref())
+    }
+
+    pub fn frame(&self) -> &Frame {
+        &self.frame
     }
 
     pub fn has_pieces(&self) -> bool {
@@ -256,17 +278,23 @@ impl<'a> Scene<'a> {
             has_more: false,
         };
         let mut entries: Vec<LegendEntry> = TileId::all(&self.model.tiles).map(empty).collect();
-        for cell in self.cells() {
-            let entry = &mut entries[self.tile(cell)];
-            let symbol = self.symbol(cell);
-            entry.cells += 1;
+        let as_read = self
+            .cells()
+            .map(|cell| (self.tile(cell), self.symbol(cell), 1));
+        let changes = self.steps.iter().flat_map(|step| &step.changes);
+        let put = changes.map(|change| (change.content.tile, change.content.symbol, 0));
+        for (tile, symbol, cells) in as_read.chain(put) {
+            let entry = &mut entries[tile];
+            entry.cells += cells;
             if let Err(at) = entry.symbols.binary_search(&symbol) {
                 entry.symbols.insert(at, symbol);
                 entry.has_more |= entry.symbols.len() > MOST_SYMBOLS_LISTED;
                 entry.symbols.truncate(MOST_SYMBOLS_LISTED);
             }
         }
-        entries.retain(|entry| entry.cells > 0);
+        entries.retain(|entry| {
+            !entry.symbols.is_empty() && (entry.cells > 0 || self.beneath[entry.tile].is_none())
+        });
         entries
     }
 
@@ -341,18 +369,20 @@ impl<'a> Scene<'a> {
             || self.stand_ins[tile].into(),
             |symbol| self.model.written(self.alphabet.numeric, tile, symbol),
         );
-        let text = abridged(&text);
-        // A combining mark needs something to sit on.
-        if text.width() == 0 {
-            format!("◌{text}")
-        } else {
-            text
-        }
+        visible(&text)
     }
 
     /// The cell's symbol, safe to print.
     pub fn text(&self, cell: Cell) -> String {
         self.written(self.tile(cell), self.symbol(cell))
+    }
+
+    /// The tile and the symbol that are drawn for what a move has put on a cell.
+    pub fn face(&self, content: CellContent) -> (TileId, String) {
+        match self.beneath[content.tile] {
+            Some(floor) => (floor, self.first_symbol(floor)),
+            None => (content.tile, self.written(content.tile, content.symbol)),
+        }
     }
 
     /// Such as "a b c d …".
@@ -380,75 +410,5 @@ impl<'a> Scene<'a> {
 
     pub fn distance(&self, cell: Cell) -> Option<i64> {
         self.view.distances?.distance(cell)
-    }
-
-    /// How far a move goes, counted through any edge that joins the opposite one.
-    pub fn travel(&self, step: &Step) -> Offset {
-        let apart = |to: i64, from: i64| Some(to.saturating_sub(from));
-        let direct = step.to.zip(step.from, apart).unwrap_or(Offset::STAY);
-        let size = self.view.case.data.board.size;
-        let shorter = |apart: i64, length: usize, wraps: bool| match length as i64 {
-            length if wraps && apart.abs() > length / 2 => apart - apart.signum() * length,
-            _ => apart,
-        };
-        match step.way {
-            Way::Straight(offset, count) => offset
-                .zip(offset, |length, _| length.checked_mul(count))
-                .unwrap_or(direct),
-            Way::Computed(1) => Offset::new(
-                direct.level,
-                shorter(direct.row, size.height, self.model.wrap_rows),
-                shorter(direct.col, size.width, self.model.wrap_cols),
-            ),
-            Way::Computed(_) | Way::Warp | Way::Nowhere(_) => direct,
-        }
-    }
-
-    /// The offset of each of a move's steps, and their number, if they are all alike.
-    pub fn stride(&self, step: &Step) -> Option<(Offset, i64)> {
-        match step.way {
-            Way::Straight(offset, count) => Some((offset, count)),
-            Way::Computed(count) => {
-                let travel = self.travel(step);
-                let share = |length: i64, _| {
-                    length
-                        .checked_rem(count)
-                        .filter(|&rest| rest == 0)
-                        .map(|_| length / count)
-                };
-                Some((
-                    travel
-                        .zip(travel, share)
-                        .filter(|each| count == 1 || each.reach() == 1)?,
-                    count,
-                ))
-            }
-            Way::Warp | Way::Nowhere(_) => None,
-        }
-    }
-
-    /// The cells that a repeating move passes without stopping.
-    pub fn passed(&self, step: &Step) -> impl Iterator<Item = Cell> {
-        let (offset, count) = self.stride(step).unwrap_or_default();
-        let size = self.view.case.data.board.size;
-        let wrapped = |at: i64, length: usize, wraps: bool| {
-            if wraps {
-                at.rem_euclid(length as i64)
-            } else {
-                at
-            }
-        };
-        let next = move |cell: &Cell| {
-            let Cell { level, row, col } = cell.plus(offset)?;
-            let row = wrapped(row, size.height, self.model.wrap_rows);
-            Some(Cell::new(
-                level,
-                row,
-                wrapped(col, size.width, self.model.wrap_cols),
-            ))
-        };
-        std::iter::successors(Some(step.from), next)
-            .take((count as usize).min(self.frame.size.cells() + 1))
-            .skip(1)
     }
 }

@@ -10,6 +10,7 @@ use super::scene::Scene;
 use crate::Cell;
 use crate::base::cell::Offset;
 use crate::base::error::counted;
+use crate::lang::model::TileId;
 
 /// Parameters of the ANSI sequence that selects a colour.
 pub type Color = &'static str;
@@ -119,8 +120,8 @@ pub fn exit(scene: &Scene) -> Option<String> {
     ))
 }
 
-pub fn tile_color(scene: &Scene, cell: Cell) -> Color {
-    let tile = &scene.model.tiles[scene.tile(cell)];
+pub fn tile_color(scene: &Scene, tile: TileId) -> Color {
+    let tile = &scene.model.tiles[tile];
     match () {
         () if tile.destruction.is_some() => DESTRUCTIBLE,
         () if tile.solid => PLAIN,
@@ -144,7 +145,7 @@ fn label_width(range: &std::ops::Range<i64>) -> usize {
         .max((range.end - 1).to_string().len())
 }
 
-fn arrow(offset: Offset) -> char {
+pub fn arrow(offset: Offset) -> char {
     const ARROWS: [[char; 3]; 3] = [['↖', '↑', '↗'], ['←', '•', '→'], ['↙', '↓', '↘']];
     ARROWS[(offset.row.signum() + 1) as usize][(offset.col.signum() + 1) as usize]
 }
@@ -256,7 +257,7 @@ impl TextBoard<'_> {
             Some(CellMark::Reached(cost)) => (either('○', format!("({cost})")), ROUTE),
             None => (
                 unbracketed(self.scene.text(cell)),
-                tile_color(self.scene, cell),
+                tile_color(self.scene, self.scene.tile(cell)),
             ),
         }
     }

@@ -141,12 +141,15 @@ const TERMS: &[&str] = &[
     "let fee(m) = if m > 0 then m + 2 else 1\nmove step orthogonal { cost fee(count(i in 0..n: i < here.col)); set n = there.row % 3 }",
     "move step orthogonal { cost sum(d in [dir, left(dir)]: scan(here, d, rock | digit).col + 1 + n * there.value); set n = (n + 1) % 3 }",
     "move step orthogonal { when any(d in orthogonal: 7 / (scan(there, d, rock).value + there.col - 3) < n); set n = here.row % 3 }",
+    "move jump orthogonal, diagonal { to scan(here, dir, outside) - dir * (1 + n); set n = (n + 1) % 3 }",
+    "move step orthogonal { when [here.value, n] != list(i in 0..there.value: i) }",
     "move jump orthogonal { repeat here.value + 1..here.value + 1 }",
     "move slide orthogonal { to here + dir * (first(i in 1..9: (here + dir * i) is solid) - 1) }",
     "move step orthogonal { when bisect(i in 0..9: i * i > there.value + n) < 3; cost product(i in 0..there.value: i % 2 + 1) }",
 ];
 const TERM_GOALS: &[&str] = &[
     "goal on exit when n == 2",
+    "goal on any digit when list(i in 0..n: i) == [0, here.value]",
     "goal on any digit when sorted([n, here.value])[0] == 1",
 ];
 

@@ -10,6 +10,8 @@ mod leapers;
 mod mechanisms;
 mod planned;
 mod searches;
+mod steps;
+mod turns;
 
 pub use crowds::crowds;
 pub use dice::Dice;
@@ -21,6 +23,7 @@ pub use leapers::{leapers, tiny_boards};
 pub use mechanisms::mechanisms;
 pub use planned::planned;
 pub use searches::searches;
+pub use turns::turns;
 
 const INPUT: &str = "input { cases until eof {
   read levels, rows, cols; grid levels, rows, cols

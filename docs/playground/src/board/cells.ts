@@ -23,9 +23,13 @@ export function forEachCell({ origin, extent }: Picture, visit: (cell: Point, in
       for (let col = 0; col < extent[2]; col++) visit(plus(origin, [level, row, col]), index++);
 }
 
-export function lookAt({ origin, extent, cells, looks }: Picture, cell: Point): Picture["looks"][number] | undefined {
-  const index = rank([cell[0] - origin[0], cell[1] - origin[1], cell[2] - origin[2]], extent);
-  return looks[cells[index ?? -1] ?? -1];
+/** A cell's place among those that are shown, or -1. */
+export function indexOf({ origin, extent }: Picture, cell: Point): number {
+  return rank([cell[0] - origin[0], cell[1] - origin[1], cell[2] - origin[2]], extent) ?? -1;
+}
+
+export function lookAt(picture: Picture, cell: Point): Picture["looks"][number] | undefined {
+  return picture.looks[picture.cells[indexOf(picture, cell)] ?? -1];
 }
 
 /** Where a figure is after a turn, if it is on the board then. */

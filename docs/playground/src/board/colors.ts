@@ -74,6 +74,9 @@ const HUES = {
   open: [70, 200, 295, 125, 20, 245, 100],
 };
 
+/** A tile that is called by a colour gets that colour. */
+const NAMED_HUES = new Map(Object.entries({ green: 145, blue: 250, red: 25, yellow: 100, orange: 60, purple: 305, pink: 350 }));
+
 /** Letters that follow one another get hues that are far apart. */
 function hueOf(symbol: string): number {
   return ((symbol.codePointAt(symbol.length - 1) ?? 0) * 137.5 + 165) % 360;
@@ -87,7 +90,8 @@ function inTurn<T>(colors: T[], tiles: Tile[], tile: number): T {
 
 function hueOfTile(tiles: Tile[], tile: number): number | undefined {
   const role = tiles[tile]?.role ?? "ground";
-  return role === "ground" || role === "solid" ? undefined : inTurn(HUES[role], tiles, tile);
+  if (role === "ground" || role === "solid") return undefined;
+  return NAMED_HUES.get(tiles[tile]?.name ?? "") ?? inTurn(HUES[role], tiles, tile);
 }
 
 /** By tile. */

@@ -1,4 +1,4 @@
-import { forEachCell, rank } from "./cells";
+import { forEachCell, indexOf, rank } from "./cells";
 import { groundFills, HAZARD_HUE, heatFill, type Paint, type Theme, tilePaints } from "./colors";
 import type { Scene } from "./scene";
 
@@ -23,6 +23,8 @@ export function cellFaces({ picture, turn, heat }: Scene, theme: Theme): Face[] 
     return { ...paint, fill: fill ?? paint.fill, symbol: fills || /\d/.test(symbol) ? symbol : "" };
   });
   const faces = picture.cells.map((look) => byLook[look] as Face);
+  for (const [since, cell, look] of picture.changes)
+    if (since <= Math.ceil(turn)) faces[indexOf(picture, cell)] = byLook[look] as Face;
   for (const { symbol, frames } of hazards) {
     const covered = { fill: theme.tint(HAZARD_HUE, 1), ink: theme.ink, symbol };
     frames.forEach((first, index) => first <= turn && (faces[index] = covered));

@@ -1,6 +1,7 @@
 import type { Figure, Point } from "../protocol";
 import { cellOf, isSame, plus } from "./cells";
 import { figurePaint } from "./colors";
+import type { Pixel } from "./layout";
 import { LEAST_MARK_UNIT, LEAST_UNIT_FOR_TEXT, type Pen } from "./pen";
 import type { Scene } from "./scene";
 
@@ -22,6 +23,15 @@ export function drawFigure(pen: Pen, figure: Figure, { picture, turn }: Scene): 
     // A player without a symbol only picks up other figures.
     if (figure.symbol) pen.disc(center([0, 0, 0]), unit * 0.34, fill);
     else pen.ring(center([0, 0, 0]), unit * 0.46, fill, Math.max(2, unit * 0.07));
+    const [, row = 0, col = 0] = figure.headings.findLast(([since]) => since <= Math.ceil(turn))?.[1] ?? [];
+    if (row !== 0 || col !== 0) {
+      const [x, y] = center([0, 0, 0]);
+      const at = (angle: number, length: number): Pixel => [
+        x + Math.cos(Math.atan2(row, col) + angle) * unit * length,
+        y + Math.sin(Math.atan2(row, col) + angle) * unit * length,
+      ];
+      pen.line([at(-0.5, 0.33), at(0, 0.5), at(0.5, 0.33)], fill, Math.max(2, unit * 0.09));
+    }
   } else {
     const parts = new Set(figure.shape.map(String));
     for (const part of figure.shape) {

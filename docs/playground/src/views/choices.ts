@@ -8,16 +8,16 @@ import { action, place } from "../wording";
 export interface Choice {
   /** Its place in the library's list. */
   index: number;
-  /** Where it is marked on the board. */
-  spot: Point;
+  /** Where it is marked on the board, unless it has no cell. */
+  spot: Point | undefined;
   title: string;
   detail: string;
   move?: Offer;
 }
 
-/** The cell of each piece that can move. Rules without `pieces` have none. */
+/** The cell of each piece that can move, or each cell of a `from any`. Other rules have none. */
 export function movers({ moves }: Game): Point[] {
-  const cells = moves.filter((move) => move.piece !== null).map((move) => move.from);
+  const cells = moves.filter((move) => move.isPicked).map((move) => move.from);
   return [...new Map(cells.map((cell) => [String(cell), cell])).values()];
 }
 
@@ -35,7 +35,7 @@ function front({ picture }: Game, { from, to, travel }: Offer): Point {
 }
 
 /** Such as "→", "↘3" or "↑2 ←1". */
-function heading([level, row, col]: Point): string {
+export function heading([level, row, col]: Point): string {
   const arrow = (row: number, col: number) => ["↖↑↗", "← →", "↙↓↘"][Math.sign(row) + 1]?.[Math.sign(col) + 1] ?? "";
   const [rows, cols] = [Math.abs(row), Math.abs(col)];
   const length = Math.max(rows, cols);
@@ -54,11 +54,12 @@ export function choices(game: Game, piece: Point | undefined): Choice[] {
   });
   const cost = BigInt(game.picture.frames.at(-1)?.cost ?? 0);
   const moves = game.moves.flatMap((move, index): Choice[] => {
-    if (piece && !isSame(move.from, piece)) return [];
-    const spot = move.piece === null ? move.to : piece ? front(game, move) : move.from;
-    const target = `to ${place(move.to, hasLevels)}`;
-    const title = `${action(move)} ${move.isWarp ? target : heading(move.travel)}`.trim();
-    const detail = [target, ...move.states].join(", ");
+    if (piece && move.hasCells && !isSame(move.from, piece)) return [];
+    const spot = !move.hasCells ? undefined : !move.isPicked ? move.to : piece ? front(game, move) : move.from;
+    const target = move.hasCells ? `to ${place(move.to, hasLevels)}` : "";
+    const way = heading(move.aim) || (move.isWarp || move.isPicked ? target : "");
+    const title = `${action(move)} ${way}`.trim();
+    const detail = [target, ...move.states].filter(Boolean).join(", ");
     return [{ index, spot, title: `${title} (+${String(BigInt(move.total) - cost)})`, detail, move }];
   });
   return [...starts, ...moves];
@@ -66,8 +67,7 @@ export function choices(game: Game, piece: Point | undefined): Choice[] {
 
 /** The shortest move that goes straight in a direction. */
 export function toward(offered: Choice[], direction: Point): Choice | undefined {
-  const length = ({ move }: Choice) => Math.hypot(...(move?.travel ?? []));
-  const fits = ({ move }: Choice) =>
-    move && !move.isWarp && move.travel.every((part, axis) => Math.sign(part) === direction[axis]);
+  const length = ({ move }: Choice) => Math.hypot(...(move?.aim ?? []));
+  const fits = ({ move }: Choice) => move?.aim.every((part, axis) => Math.sign(part) === direction[axis]);
   return offered.filter(fits).sort((own, other) => length(own) - length(other))[0];
 }

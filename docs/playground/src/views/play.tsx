@@ -8,6 +8,7 @@ import { Failure } from "../problems";
 import type { Point } from "../protocol";
 import type { Drawn } from "../use-analysis";
 import { useReply } from "../use-reply";
+import { place } from "../wording";
 import { type Choice, choices, movers, needsPiece, toward } from "./choices";
 import { type Marker, Markers } from "./markers";
 import { Standing } from "./standing";
@@ -93,16 +94,16 @@ export function PlayView({ drawn, isOpen }: { drawn: Drawn; isOpen: boolean }): 
       const figure = figureAt(picture, cell, turn);
       const kind = cell === piece ? "chosen" : "piece";
       const onChoose = clicked(() => setProgress({ made, piece: cell }));
-      const parts = (figure?.shape ?? []).slice(0, MOST_PARTS_MARKED).map((part) => plus(cell, part));
-      return parts.map((spot): Marker => ({ spot, label: `Choose ${figure?.symbol ?? ""}`, text: "", kind, onChoose }));
+      const parts = (figure?.shape ?? [[0, 0, 0] as const]).slice(0, MOST_PARTS_MARKED).map((part) => plus(cell, part));
+      const label = `Choose ${figure?.symbol ?? place(cell, picture.extent[0] > 1)}`;
+      return parts.map((spot): Marker => ({ spot, label, text: "", kind, onChoose }));
     }),
-    ...offered.map((choice, place): Marker => ({
-      spot: choice.spot,
-      label: `${choice.title} ${choice.detail}`,
-      text: choice.index === hint ? "★" : keyOf(place),
-      kind: choice.index === hint ? "hint" : "move",
-      onChoose: clicked(() => choose(choice)),
-    })),
+    ...offered.flatMap((choice, place): Marker[] => {
+      if (!choice.spot) return [];
+      const isHint = choice.index === hint;
+      const [label, text] = [`${choice.title} ${choice.detail}`, isHint ? "★" : keyOf(place)];
+      return [{ spot: choice.spot, label, text, kind: isHint ? "hint" : "move", onChoose: clicked(() => choose(choice)) }];
+    }),
   ];
   const button = (key: string, name: string, isEnabled: boolean) => (
     <button aria-disabled={!isEnabled} aria-keyshortcuts={key} onClick={clicked(() => enqueue(key))}>

@@ -4,6 +4,7 @@ import { Board } from "../board/board";
 import { Legend } from "../board/legend";
 import type { Drawn } from "../use-analysis";
 import { action, place } from "../wording";
+import { heading } from "./choices";
 import { Slider } from "./slider";
 import { useKeyed } from "./use-keyed";
 
@@ -21,9 +22,10 @@ export function RouteView({ drawn, isOpen }: { drawn: Drawn; isOpen: boolean }):
   const route = drawn.finding?.picture;
   const picture = route ?? drawn.reading.picture;
   const [step, frame] = [picture.steps[turn - 1], picture.frames[turn]];
-  const deed = step
-    ? `${action(step)} ${step.destroys ? "at" : "to"} ${place(step.to, picture.extent[0] > 1)}`
-    : "start";
+  const way = step?.hasCells
+    ? `${step.destroys ? "at" : "to"} ${place(step.to, picture.extent[0] > 1)}`
+    : heading(step?.aim ?? [0, 0, 0]);
+  const deed = step ? `${action(step)} ${way}`.trim() : "start";
   const text = `Turn ${turn} of ${picture.steps.length}: ${deed}`;
   return (
     <>

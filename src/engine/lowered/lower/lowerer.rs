@@ -23,7 +23,7 @@ use crate::engine::lowered::kernel::{
     Binary, Builder, Compiling, Kernel, LocalArray, Range, Value, Variable, Width,
 };
 use crate::lang::model::alphabet::{Alphabet, OUTSIDE};
-use crate::lang::model::{BlockStep, Model, TileId};
+use crate::lang::model::{Model, TileId};
 use crate::semantics::eval::Machine;
 use crate::semantics::moves::Variant;
 
@@ -181,9 +181,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         kinds.insert(OUTSIDE);
         for tile in TileId::all(&model.tiles) {
             kinds.insert(alphabet.plain_kind(tile));
-            if setting.kernel_key.has_wide_kinds
-                || model.block_steps().any(BlockStep::changes_board)
-            {
+            if setting.kernel_key.has_wide_kinds || model.blocks_change_board() {
                 kinds.insert(Alphabet::wide_kind(tile));
             }
         }

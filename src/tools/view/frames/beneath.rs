@@ -22,7 +22,7 @@ pub fn tiles_in<'e>(exprs: impl IntoIterator<Item = &'e Expr>) -> Tiles {
 
 /// Every group of tiles that a move or the goal treats apart from the rest.
 fn groups(model: &Model) -> Vec<Tiles> {
-    let exprs = model.movement_exprs().chain(model.query.goal.when());
+    let exprs = model.search_exprs();
     let mut groups: Vec<Tiles> = exprs.flat_map(groups_in).collect();
     groups.push(model.solid);
     for rule in &model.moves {

@@ -1,6 +1,11 @@
 //! The things that move, and where each is on every turn.
 
+use super::super::scene::visible;
+use crate::Route;
+use crate::lang::model::State;
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 
 use super::beneath::tiles_in;
 use crate::base::cell::Offset;
@@ -11,7 +16,7 @@ use crate::{Cell, Value};
 /// What is drawn for a piece that began on no tile of its own.
 const UNNAMED_PIECE: &str = "@";
 
-/// The piece, the `pieces`, or the cells that one state holds.
+/// The piece, the `pieces`, the cells that one state holds, or those that are drawn as one symbol.
 pub struct FigureGroup {
     pub name: String,
     pub is_piece: bool,
@@ -32,6 +37,8 @@ pub struct Figure {
     pub track: Vec<(usize, Cell)>,
     /// The turn on which it disappears.
     pub end: Option<usize>,
+    /// Each turn on which it turns, with the way that it faces from then on.
+    pub headings: Vec<(usize, Offset)>,
 }
 
 impl Figure {
@@ -42,12 +49,22 @@ impl Figure {
             shape: vec![Offset::STAY],
             track: vec![(turn, cell)],
             end: None,
+            headings: Vec::new(),
         }
     }
 
     /// The figure that the input draws on `cell`.
     fn drawn(cell: Cell, scene: &Scene) -> Self {
         Self::new(scene.text(cell), Some(scene.tile(cell)), 0, cell)
+    }
+
+    /// `None` unless it faces some way along its level.
+    pub fn heading(&self, turn: usize) -> Option<Offset> {
+        let later = self.headings.partition_point(|&(since, _)| since <= turn);
+        self.headings[..later]
+            .last()
+            .map(|&(_, heading)| heading)
+            .filter(|heading| heading.reach() > 0)
     }
 
     pub fn cell(&self, turn: usize) -> Option<Cell> {
@@ -59,33 +76,52 @@ impl Figure {
     }
 }
 
+/// In reading order.
 fn cells_of(value: &Value) -> Vec<Cell> {
-    match value {
-        Value::Set(members) => members.iter().filter_map(Value::as_cell).collect(),
+    let cells: BTreeSet<Cell> = match value {
+        Value::Set(items) | Value::List(items) => items.iter().filter_map(Value::as_cell).collect(),
         value => value.as_cell().into_iter().collect(),
-    }
+    };
+    cells.into_iter().collect()
 }
 
-/// In the order in which they are drawn: the states that hold cells, and then the piece.
+pub fn holds_cells(state: &State) -> bool {
+    matches!(
+        state.domain,
+        Domain::Cell | Domain::SetOfCell | Domain::ListOfCell
+    )
+}
+
+/// In the order in which they are drawn: what `draw` names or else the states that hold cells, and then the piece.
 pub fn groups(scene: &Scene) -> Vec<FigureGroup> {
     let Some(opening) = scene.opening() else {
         return Vec::new();
     };
-    let mut groups = Vec::new();
-    for (index, (_, first)) in opening.start_state.iter().enumerate() {
-        if matches!(
-            scene.model.states[index].domain,
-            Domain::Cell | Domain::SetOfCell
-        ) {
-            groups.push(of_state(index, cells_of(first), opening.start, scene));
-        }
+    let model = scene.model;
+    let symbols: IndexSet<char> = model
+        .drawings
+        .iter()
+        .map(|drawing| drawing.symbol)
+        .collect();
+    let mut groups: Vec<_> = symbols
+        .iter()
+        .map(|&symbol| of_drawing(symbol, opening, scene))
+        .collect();
+    if symbols.is_empty() {
+        let states = model.declared_states().iter().enumerate();
+        groups.extend(
+            states
+                .filter(|(_, state)| holds_cells(state))
+                .map(|(index, _)| of_state(index, opening, scene)),
+        );
+        // Figures that the input draws go on top of markers, such as the last cell visited.
+        groups.sort_by_key(|group| group.carriers.bits != 0);
     }
-    // Figures that the input draws go on top of markers, such as the last cell visited.
-    groups.sort_by_key(|group| group.carriers.bits != 0);
-    groups.push(match scene.model.query.pieces {
-        Some(pieces) => of_pieces(pieces.tiles, scene),
-        None => of_piece(opening.start, &groups, scene),
-    });
+    match model.query.pieces {
+        Some(pieces) => groups.push(of_pieces(pieces.tiles, scene)),
+        None if model.query.has_piece => groups.push(of_piece(opening, &groups, scene)),
+        None => {}
+    }
     groups
 }
 
@@ -95,16 +131,18 @@ fn carriers_of_state(index: usize, cells: &[Cell], start: Cell, scene: &Scene) -
     let mut carriers = Tiles::default();
     for entry in &scene.legend {
         let is_held = |&&cell: &&Cell| cell != start && scene.tile(cell) == entry.tile;
-        if named.bits == 0 && cells.iter().filter(is_held).count() == entry.cells {
+        if named.bits == 0 && entry.cells > 0 && cells.iter().filter(is_held).count() == entry.cells
+        {
             carriers.bits |= entry.tile.bit();
         }
     }
     carriers.union(&named)
 }
 
-fn of_state(index: usize, mut cells: Vec<Cell>, start: Cell, scene: &Scene) -> FigureGroup {
+fn of_state(index: usize, opening: &Route, scene: &Scene) -> FigureGroup {
     let name = &scene.model.states[index].name;
-    let carriers = carriers_of_state(index, &cells, start, scene);
+    let cells = cells_of(&opening.start_state[index].1);
+    let carriers = carriers_of_state(index, &cells, opening.start, scene);
     let initial: String = name.chars().take(1).collect();
     let first = |&cell: &Cell| {
         if carriers.has(scene.tile(cell)) {
@@ -113,14 +151,78 @@ fn of_state(index: usize, mut cells: Vec<Cell>, start: Cell, scene: &Scene) -> F
             Figure::new(initial.clone(), None, 0, cell)
         }
     };
-    let mut figures: Vec<Figure> = cells.iter().map(first).collect();
+    let figures = cells.iter().map(first).collect();
+    let later = scene
+        .steps
+        .iter()
+        .map(|step| cells_of(&step.state[index].1));
+    FigureGroup {
+        name: name.to_string(),
+        is_piece: false,
+        carriers,
+        figures: followed(figures, initial, later),
+    }
+}
+
+/// The input draws such a figure with a tile that a state's first value names.
+fn of_drawing(symbol: char, opening: &Route, scene: &Scene) -> FigureGroup {
+    let cells = |drawn: &[(Cell, char)]| {
+        let cells = drawn
+            .iter()
+            .filter(|&&(cell, its)| its == symbol && scene.shows(cell));
+        Vec::from_iter(BTreeSet::from_iter(cells.map(|&(cell, _)| cell)))
+    };
+    let named = tiles_in(scene.model.states.iter().flat_map(|state| &state.first));
+    let text = visible(&symbol.to_string());
+    let first = |cell: Cell| {
+        Figure::new(
+            text.clone(),
+            Some(scene.tile(cell)).filter(|&tile| named.has(tile)),
+            0,
+            cell,
+        )
+    };
+    let figures: Vec<Figure> = cells(&opening.start_drawn).into_iter().map(first).collect();
+    let bits = figures
+        .iter()
+        .filter_map(|figure| figure.carrier)
+        .fold(0, |bits, tile| bits | tile.bit());
+    let drawing = scene
+        .model
+        .drawings
+        .iter()
+        .find(|drawing| drawing.symbol == symbol);
+    FigureGroup {
+        name: drawing.map_or_else(String::new, |drawing| {
+            scene.view.case.rules.quote(drawing.cells.span)
+        }),
+        is_piece: false,
+        carriers: Tiles {
+            bits,
+            ..Tiles::default()
+        },
+        figures: followed(
+            figures,
+            text,
+            scene.steps.iter().map(|step| cells(&step.drawn)),
+        ),
+    }
+}
+
+/// Follows the first figures through the cells that they have on each later turn, which are in reading order.
+/// A new figure looks like the first one, or else has `symbol`.
+fn followed(
+    mut figures: Vec<Figure>,
+    symbol: String,
+    later: impl Iterator<Item = Vec<Cell>>,
+) -> Vec<Figure> {
     let newcomer = figures
         .first()
-        .map_or(initial, |figure| figure.symbol.clone());
+        .map_or(symbol, |figure| figure.symbol.clone());
     let carrier = figures.first().and_then(|figure| figure.carrier);
+    let mut cells: Vec<Cell> = figures.iter().map(|figure| figure.track[0].1).collect();
     let mut by_cell: FxHashMap<Cell, usize> = cells.iter().copied().zip(0..).collect();
-    for (step, turn) in scene.steps.iter().zip(1..) {
-        let after = cells_of(&step.state[index].1);
+    for (after, turn) in later.zip(1..) {
         let only_in = |these: &[Cell], other: &[Cell]| -> Vec<Cell> {
             let cells = these.iter().copied();
             cells
@@ -149,12 +251,7 @@ fn of_state(index: usize, mut cells: Vec<Cell>, start: Cell, scene: &Scene) -> F
         }
         cells = after;
     }
-    FigureGroup {
-        name: name.to_string(),
-        is_piece: false,
-        carriers,
-        figures,
-    }
+    figures
 }
 
 fn of_pieces(carriers: Tiles, scene: &Scene) -> FigureGroup {
@@ -179,7 +276,24 @@ fn of_pieces(carriers: Tiles, scene: &Scene) -> FigureGroup {
     }
 }
 
-fn of_piece(start: Cell, others: &[FigureGroup], scene: &Scene) -> FigureGroup {
+/// The first `direction` state, unless the rules say themselves what to draw.
+fn headings(opening: &Route, scene: &Scene) -> Vec<(usize, Offset)> {
+    let states = [&opening.start_state]
+        .into_iter()
+        .chain(scene.steps.iter().map(|step| &step.state));
+    let heading = |state: &Vec<(_, Value)>| {
+        state.iter().find_map(|(_, value)| match *value {
+            Value::Direction(offset) if scene.model.drawings.is_empty() => Some(offset),
+            _ => None,
+        })
+    };
+    let mut headings: Vec<_> = states.map_while(heading).enumerate().collect();
+    headings.dedup_by_key(|&mut (_, heading)| heading);
+    headings
+}
+
+fn of_piece(opening: &Route, others: &[FigureGroup], scene: &Scene) -> FigureGroup {
+    let start = opening.start;
     let tile = scene.tile(start);
     let mut carriers = match scene.model.query.start.location {
         Location::On { tiles, any: false } => tiles,
@@ -199,6 +313,7 @@ fn of_piece(start: Cell, others: &[FigureGroup], scene: &Scene) -> FigureGroup {
     } else {
         Figure::new(UNNAMED_PIECE.into(), None, 0, start)
     };
+    figure.headings = headings(opening, scene);
     for (step, turn) in scene.steps.iter().zip(1..) {
         if !step.destroys && step.to != step.from {
             figure.track.push((turn, step.to));

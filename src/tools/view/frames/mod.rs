@@ -1,16 +1,18 @@
-//! The board turn by turn: what moves on it, what is destroyed, and what spreads.
+//! The board turn by turn: what moves on it, what changes, and what spreads.
 
 mod beneath;
 mod figures;
 mod spread;
 mod text;
 
+use crate::Change;
+use crate::semantics::eval::CellContent;
 use rustc_hash::FxHashSet;
 
 use super::scene::Scene;
 use super::turns;
 use crate::base::error::abridged;
-use crate::lang::model::{Domain, TileId, Tiles};
+use crate::lang::model::{TileId, Tiles};
 use crate::{Cell, Step};
 pub use beneath::{tiles_beneath, tiles_in};
 pub use figures::{Figure, FigureGroup};
@@ -24,6 +26,8 @@ pub struct Timeline {
     pub groups: Vec<FigureGroup>,
     /// Each destroyed cell, with the turn on which its tile is gone.
     pub destroyed: Vec<(usize, Cell)>,
+    /// The other changes to cells, each with its turn.
+    pub changes: Vec<(usize, Cell, CellContent)>,
     /// The turns that have a frame, from 0 for the start.
     pub turns: Vec<usize>,
     /// One turn in this many has a frame.
@@ -39,17 +43,28 @@ impl Timeline {
         let groups = figures::groups(scene);
         let carriers = groups.iter().map(|group| &group.carriers);
         let carriers = carriers.fold(Tiles::default(), |all, tiles| all.union(tiles));
-        let mut destroyed = Vec::new();
-        for (pair, turn) in scene.steps.windows(2).zip(1..) {
-            if pair[0].destroys && !pair[1].destroys {
-                destroyed.push((turn, pair[0].to));
-            }
+        let (mut destroyed, mut changes) = (Vec::new(), Vec::new());
+        for (step, turn) in scene.steps.iter().zip(1..) {
+            let wreck = step_of(turn - 1, scene).filter(|before| before.destroys && !step.destroys);
+            destroyed.extend(wreck.map(|wreck| (turn - 1, wreck.to)));
+            let is_rubble = |change: &Change| {
+                wreck.is_some_and(|wreck| {
+                    wreck.to == change.cell
+                        && scene.model.rubble(scene.tile(wreck.to)) == change.content.tile
+                })
+            };
+            let others = step
+                .changes
+                .iter()
+                .filter(|change| scene.shows(change.cell) && !is_rubble(change));
+            changes.extend(others.map(|change| (turn, change.cell, change.content)));
         }
         let last = scene.steps.len();
         let stride = last.div_ceil(MOST_FRAMES).max(1);
         Self {
             groups,
             destroyed,
+            changes,
             turns: (0..last).step_by(stride).chain([last]).collect(),
             stride,
             bare: FxHashSet::default(),
@@ -79,7 +94,7 @@ impl Timeline {
                 }
             }
         }
-        scene.replace_tiles(uncovered);
+        scene.replace_tiles(uncovered, &self.beneath);
     }
 
     /// A figure's symbol on this tile. The input may have another for that, as for a box on a target.
@@ -123,22 +138,26 @@ pub struct Caption {
 impl Caption {
     pub fn new(turn: usize, scene: &Scene) -> Self {
         let (action, cost, state) = match (step_of(turn, scene), scene.opening()) {
-            (Some(step), _) => (abridged(&step.action), step.total, &step.state[..]),
+            (Some(step), _) => (turns::action(scene.view, step), step.total, &step.state[..]),
             (None, Some(route)) => ("start".into(), route.start_cost, &route.start_state[..]),
             (None, None) => ("no start".into(), 0, &[][..]),
         };
         let mut states = Vec::new();
         for ((name, value), declared) in state.iter().zip(&scene.model.states) {
-            if !matches!(declared.domain, Domain::Cell | Domain::SetOfCell) {
+            if !figures::holds_cells(declared) {
                 states.push(abridged(&format!(
                     "{name} = {}",
                     turns::written(scene.view, value)
                 )));
             }
         }
+        let paid_at_end = scene
+            .opening()
+            .filter(|_| turn == scene.steps.len())
+            .map_or(0, |route| route.goal_cost);
         Self {
             action,
-            cost,
+            cost: cost + paid_at_end,
             states,
         }
     }

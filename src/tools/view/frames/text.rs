@@ -1,5 +1,7 @@
 //! Frames for a terminal, side by side.
 
+use crate::semantics::eval::CellContent;
+use crate::solve::Way;
 use std::ops::Range;
 
 use indexmap::IndexSet;
@@ -34,6 +36,10 @@ struct Frames<'a> {
     color: bool,
     /// Explains the marks that have been drawn.
     key: IndexSet<String>,
+    /// The cells that have changed up to the last frame drawn. `None` is one that has been destroyed.
+    changed: FxHashMap<Cell, Option<CellContent>>,
+    /// The first turn whose changes are not among them.
+    next_turn: usize,
 }
 
 /// What one frame draws over the tiles.
@@ -54,7 +60,16 @@ pub fn draw(mut scene: Scene, width: usize, color: bool) -> String {
         .legend
         .iter()
         .map(|entry| scene.first_symbol(entry.tile).width());
-    let cell_width = widths.chain(tiles).chain(as_read).max().unwrap_or(1);
+    let put = timeline
+        .changes
+        .iter()
+        .map(|&(_, _, content)| scene.face(content).1.width());
+    let cell_width = widths
+        .chain(tiles)
+        .chain(put)
+        .chain(as_read)
+        .max()
+        .unwrap_or(1);
     let mut frames = Frames {
         scene: &scene,
         timeline: &timeline,
@@ -62,6 +77,8 @@ pub fn draw(mut scene: Scene, width: usize, color: bool) -> String {
         most_cols: (width.saturating_sub(1) / (cell_width + 1)).max(1),
         color,
         key: IndexSet::new(),
+        changed: FxHashMap::default(),
+        next_turn: 0,
     };
     let drawn: Vec<Vec<StyledLine>> = timeline
         .turns
@@ -148,17 +165,30 @@ impl Frames<'_> {
     fn marks(&mut self, turn: usize) -> Marks {
         let (scene, timeline) = (self.scene, self.timeline);
         let mut marks = Marks::default();
-        for &(_, cell) in timeline
-            .destroyed
+        let since = std::mem::replace(&mut self.next_turn, turn + 1);
+        let (destroyed, changes) = (&timeline.destroyed, &timeline.changes);
+        let destroyed = destroyed[destroyed.partition_point(|change| change.0 < since)..]
             .iter()
-            .take_while(|&&(since, _)| since <= turn)
-        {
-            marks
-                .symbols
-                .insert(cell, (DESTROYED_SYMBOL.into(), DESTROYED));
-            self.key.insert(format!("{DESTROYED_SYMBOL} destroyed"));
-        }
+            .map(|&(turn, cell)| (turn, cell, None));
+        let changes = changes[changes.partition_point(|change| change.0 < since)..]
+            .iter()
+            .map(|&(turn, cell, content)| (turn, cell, Some(content)));
+        let is_due = |change: &(usize, _, _)| change.0 <= turn;
+        let mut due = Vec::from_iter(
+            destroyed
+                .take_while(is_due)
+                .chain(changes.take_while(is_due)),
+        );
+        due.sort_by_key(|change| change.0);
+        self.changed
+            .extend(due.into_iter().map(|(_, cell, content)| (cell, content)));
         let arrival = step_of(turn, scene).map(|step| step.to);
+        if step_of(turn, scene)
+            .is_some_and(|step| !scene.model.query.has_piece && step.way != Way::Nowhere)
+        {
+            marks.bracketed.extend(arrival);
+            self.key.insert("[ ] where the move ended".into());
+        }
         for group in &timeline.groups {
             let is_alone = group.is_piece && !scene.has_pieces();
             for figure in &group.figures {
@@ -173,8 +203,11 @@ impl Frames<'_> {
                     if is_mover {
                         marks.bracketed.push(part);
                     }
-                    let symbol = timeline.symbol_on(scene.tile(part), group, figure, scene);
-                    if is_alone {
+                    let mut symbol = timeline.symbol_on(scene.tile(part), group, figure, scene);
+                    if let Some(heading) = figure.heading(turn) {
+                        symbol = terminal::arrow(heading).into();
+                        self.key.insert("[→] piece, with its heading".into());
+                    } else if is_alone {
                         self.key.insert(format!("[{:1}] piece", figure.symbol));
                     } else if is_mover {
                         self.key.insert("[ ] the piece that moved".into());
@@ -219,6 +252,17 @@ impl Frames<'_> {
 
     fn background(&mut self, cell: Cell, cost: i64) -> (String, Color) {
         let scene = self.scene;
+        match self.changed.get(&cell) {
+            Some(&Some(content)) => {
+                let (tile, symbol) = scene.face(content);
+                return (symbol, terminal::tile_color(scene, tile));
+            }
+            Some(None) => {
+                self.key.insert(format!("{DESTROYED_SYMBOL} destroyed"));
+                return (DESTROYED_SYMBOL.into(), DESTROYED);
+            }
+            None => {}
+        }
         let mut spreads = scene.spreads().iter();
         if let Some(spread) = spreads.find(|spread| scene.time_of(spread, cell) <= cost) {
             let (symbol, name) = scene.source_of(spread);
@@ -230,7 +274,10 @@ impl Frames<'_> {
             self.key.insert(format!("{BARE} left empty"));
             return (BARE.into(), FAINT);
         }
-        (scene.text(cell), terminal::tile_color(scene, cell))
+        (
+            scene.text(cell),
+            terminal::tile_color(scene, scene.tile(cell)),
+        )
     }
 
     /// A line of text, indented to line up with the cells.

@@ -2,7 +2,12 @@
 //!
 //! A viewer that knows none of them shows the first frame.
 
+use super::arrows::arrowhead;
+use super::palette::START;
+use super::tiles;
+use crate::semantics::eval::CellContent;
 use std::collections::BTreeMap;
+use svg::node::element::Path;
 
 use svg::Node;
 use svg::node::element::{Animate, AnimateTransform, Group};
@@ -90,12 +95,29 @@ impl<'a> Animation<'a> {
             .add(self.looping(switch, &keys))
     }
 
-    /// The animated layer: destroyed tiles, spreading maps and tokens.
+    /// The animated layer: changed cells, spreading maps and tokens.
     pub fn board(&self, palette: &ColorPalette, tokens: &[FigureToken]) -> Group {
         let mut group = Group::new();
-        for &(turn, cell) in &self.timeline.destroyed {
-            let from = self.time(self.frame_of(turn), GLIDE / 2.0);
-            group.append(self.shown(self.destroyed_cell(cell, palette), from, None));
+        let destroyed = self
+            .timeline
+            .destroyed
+            .iter()
+            .map(|&(turn, cell)| (turn, cell, None));
+        let changes = self
+            .timeline
+            .changes
+            .iter()
+            .map(|&(turn, cell, content)| (turn, cell, Some(content)));
+        let mut all = Vec::from_iter(destroyed.chain(changes));
+        all.sort_by_key(|change| change.0);
+        // Of the changes to a cell that one frame shows, only the last is drawn.
+        let last = BTreeMap::from_iter(
+            all.into_iter()
+                .map(|(turn, cell, content)| ((self.frame_of(turn), cell), content)),
+        );
+        for ((frame, cell), content) in last {
+            let drawn = self.changed_cell(cell, content, palette);
+            group.append(self.shown(drawn, self.time(frame, GLIDE / 2.0), None));
         }
         for spread in self.scene.spreads() {
             self.spread(spread, &mut group);
@@ -106,21 +128,49 @@ impl<'a> Animation<'a> {
         group
     }
 
-    fn destroyed_cell(&self, cell: Cell, palette: &ColorPalette) -> Group {
-        let (layout, unit) = (self.layout, self.layout.unit);
-        let rubble = self.scene.model.rubble(self.scene.tile(cell));
-        let inset = if layout.is_detailed() { 0.8 } else { 0.0 };
-        let side = unit - 2.0 * inset;
-        let ground = rectangle(layout.corner(cell) + Vec2::new(inset, inset), side, side);
-        let mark = stroke(
-            cross(layout.center(cell), unit * 0.2),
-            DESTROYED,
-            unit * 0.05,
-        );
-        let ground = ground.set("fill", palette.tile(rubble));
-        Group::new()
-            .add(ground)
-            .add(mark.set("stroke-linecap", "round"))
+    /// With no content, it has been destroyed.
+    fn changed_cell(
+        &self,
+        cell: Cell,
+        content: Option<CellContent>,
+        palette: &ColorPalette,
+    ) -> Group {
+        let (scene, layout, unit) = (self.scene, self.layout, self.layout.unit);
+        let face = content.map(|content| scene.face(content));
+        let tile = face
+            .as_ref()
+            .map_or(scene.model.rubble(scene.tile(cell)), |face| face.0);
+        let ground = rectangle(layout.corner(cell), unit, unit).set("fill", palette.tile(tile));
+        let mut group = Group::new().add(ground.set("shape-rendering", "crispEdges"));
+        if layout.is_detailed() {
+            let lines = rectangle(
+                layout.corner(cell) + Vec2::new(0.25, 0.25),
+                unit - 0.5,
+                unit - 0.5,
+            );
+            group.append(
+                lines
+                    .set("fill", "none")
+                    .set("stroke", INK)
+                    .set("stroke-width", 0.5)
+                    .set("opacity", 0.14),
+            );
+        }
+        match face {
+            Some(face) if layout.is_detailed() => {
+                tiles::details(scene, layout, palette, cell, face, &mut group)
+            }
+            Some(_) => {}
+            None => {
+                let mark = stroke(
+                    cross(layout.center(cell), unit * 0.2),
+                    DESTROYED,
+                    unit * 0.05,
+                );
+                group.append(mark.set("stroke-linecap", "round"));
+            }
+        }
+        group
     }
 
     fn spread(&self, spread: &Spread, into: &mut Group) {
@@ -195,7 +245,27 @@ impl<'a> Animation<'a> {
             at = self.point(cell, figure.track[index - 1].1);
             keys.push((self.time(frame, GLIDE), at.to_string()));
         }
+        let arrival = |turn: usize| self.time(self.frame_of(turn), GLIDE);
         let mut group = placed(token.draw(self.layout, false), first);
+        for (index, &(turn, _)) in figure.headings.iter().enumerate() {
+            let until = figure
+                .headings
+                .get(index + 1)
+                .map(|&(next, _)| arrival(next));
+            if let Some(heading) = figure
+                .heading(turn)
+                .filter(|_| until != Some(arrival(turn)))
+            {
+                let way = Vec2::new(heading.col as f64, heading.row as f64).unit();
+                let head = arrowhead(
+                    way * (self.layout.unit * 0.56),
+                    way,
+                    self.layout.unit * 0.26,
+                );
+                let head = Group::new().add(Path::new().set("d", head).set("fill", START));
+                group.append(self.shown(head, arrival(turn), until));
+            }
+        }
         if keys.len() > 1 {
             keys.push((1.0, at.to_string()));
             let glide = AnimateTransform::new()
@@ -203,7 +273,6 @@ impl<'a> Animation<'a> {
                 .set("type", "translate");
             group.append(self.looping(glide, &keys));
         }
-        let arrival = |turn: usize| self.time(self.frame_of(turn), GLIDE);
         self.shown(group, arrival(first_turn), figure.end.map(arrival))
     }
 

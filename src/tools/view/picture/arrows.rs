@@ -65,7 +65,12 @@ fn trace(scene: &Scene, layout: &PictureLayout) -> RoutePaths {
     let mut paths = RoutePaths::default();
     let mut pen = None;
     let mut next_numbered = every;
-    for (step, turn) in scene.steps.iter().zip(1_usize..) {
+    for (step, turn) in scene
+        .steps
+        .iter()
+        .zip(1_usize..)
+        .filter(|(step, _)| step.way != Way::Nowhere)
+    {
         let is_numbered = is_detailed || turn >= next_numbered && !step.destroys;
         next_numbered += if is_numbered { every } else { 0 };
         let mut number = |at: Vec2, color| {

@@ -29,6 +29,7 @@ pub struct PictureLayout {
     pub unit: f64,
     /// One cell in this many is drawn, along each axis.
     pub sample: usize,
+    pub centres_symbols: bool,
     /// The size of one level.
     pub panel: Vec2,
     /// Room around each level for arrows that leave it.
@@ -74,6 +75,7 @@ impl PictureLayout {
         Self {
             unit,
             sample: sample as usize,
+            centres_symbols: scene.model.blocks_change_board(),
             panel,
             rim,
             end: corner + Vec2::new(pitch.x * across - 16.0, pitch.y * down - 16.0),

@@ -1,5 +1,6 @@
 //! The key beside the board.
 
+use crate::solve::Way;
 use indexmap::IndexSet;
 use svg::Node;
 use svg::node::element::{Group, Path, Rectangle};
@@ -43,7 +44,7 @@ pub fn of_still(
             legend.entry(ring(legend.icon(), 8.0, color), name);
         }
     }
-    if !scene.steps.is_empty() {
+    if scene.steps.iter().any(|step| step.way != Way::Nowhere) {
         let (tail, tip) = (legend.at, legend.at + Vec2::new(36.0, 0.0));
         let head = Path::new()
             .set("d", arrowhead(tip, Vec2::new(1.0, 0.0), 10.0))

@@ -1,7 +1,7 @@
 //! The colours of tiles and distances.
 
 use crate::Cell;
-use crate::lang::model::TileId;
+use crate::lang::model::{Tile, TileId};
 use crate::tools::view::scene::Scene;
 
 pub const INK: &str = "#1f2933";
@@ -24,6 +24,16 @@ const LANDMARK: [&str; 3] = ["#ee8fd5", "#ad94f2", "#ff9573"];
 const OPEN: [&str; 8] = [
     "#8fd694", "#f3a6dc", "#ffc857", "#b9a7f5", "#ff9f80", "#6fd3e0", "#c5d86d", "#c9b79c",
 ];
+/// A tile that is called by a colour gets that colour.
+const NAMED: [(&str, &str); 7] = [
+    ("green", "#8fd694"),
+    ("blue", "#7fb8f0"),
+    ("red", "#f58a8a"),
+    ("yellow", "#ffc857"),
+    ("orange", "#ff9f80"),
+    ("purple", "#b9a7f5"),
+    ("pink", "#f3a6dc"),
+];
 /// From near to far. All are light, so that the route and the text stand out.
 const HEAT: [[f64; 3]; 4] = [
     [255.0, 250.0, 205.0],
@@ -45,8 +55,21 @@ impl ColorPalette {
     pub fn new(scene: &Scene) -> Self {
         let ground = scene.ground();
         let mut by_tile = vec![GROUND; scene.model.tiles.len()];
-        let mut families =
-            [&DESTRUCTIBLE[..], &SOLID, &LANDMARK, &OPEN].map(|colors| colors.iter().cycle());
+        let named = |tile: &Tile| {
+            NAMED
+                .iter()
+                .find(|(name, _)| *name == tile.name && !tile.solid)
+                .map(|&(_, color)| color)
+        };
+        let is_free = |color: &&&str| {
+            scene
+                .model
+                .tiles
+                .iter()
+                .all(|tile| named(tile) != Some(color))
+        };
+        let mut families = [&DESTRUCTIBLE[..], &SOLID, &LANDMARK, &OPEN]
+            .map(|colors| colors.iter().filter(is_free).cycle());
         for entry in scene
             .legend
             .iter()
@@ -69,7 +92,9 @@ impl ColorPalette {
             by_tile[entry.tile] = if maps.any(|map| map.sources.has(entry.tile)) {
                 SPREAD
             } else {
-                families[family].next().unwrap_or(&GROUND)
+                named(tile)
+                    .or_else(|| families[family].next().copied())
+                    .unwrap_or(GROUND)
             };
         }
         let distances = scene

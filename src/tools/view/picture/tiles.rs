@@ -8,6 +8,7 @@ use super::layout::{PictureLayout, Vec2};
 use super::palette::{ColorPalette, INK, MUTED};
 use super::shapes::{fitted, rectangle, stroke, text, text_width};
 use crate::Cell;
+use crate::lang::model::TileId;
 use crate::tools::view::scene::{LegendEntry, Scene};
 
 /// Where cells are too small for symbols, a tile with at most one cell in this many keeps its own colour.
@@ -34,9 +35,16 @@ pub fn draw(scene: &Scene, layout: &PictureLayout, palette: &ColorPalette) -> Gr
         frame(scene, layout, level, &mut group);
     }
     if layout.is_detailed() {
-        scene
-            .cells()
-            .for_each(|cell| details(scene, layout, palette, cell, &mut group));
+        scene.cells().for_each(|cell| {
+            details(
+                scene,
+                layout,
+                palette,
+                cell,
+                (scene.tile(cell), scene.text(cell)),
+                &mut group,
+            )
+        });
     }
     group
 }
@@ -143,16 +151,16 @@ fn frame(scene: &Scene, layout: &PictureLayout, level: i64, group: &mut Group) {
     }
 }
 
-/// The symbol goes top left and the distance bottom right, which leaves the middle to the route.
-fn details(
+/// The symbol goes top left and the distance bottom right, which leaves the middle to the route. Where the tiles
+/// themselves are what moves, the symbol takes the middle.
+pub fn details(
     scene: &Scene,
     layout: &PictureLayout,
     palette: &ColorPalette,
     cell: Cell,
+    (tile, symbol): (TileId, String),
     group: &mut Group,
 ) {
-    let tile = scene.tile(cell);
-    let symbol = scene.text(cell);
     let unit = layout.unit;
     let is_wall = scene.model.tiles[tile].solid && scene.model.tiles[tile].destruction.is_none();
     let ink = if is_wall { "#fff" } else { INK };
@@ -164,15 +172,19 @@ fn details(
         let size = fitted(&symbol, unit * 0.34, unit * 0.8);
         return group.append(text(&symbol, layout.center(cell), size, ink).set("opacity", 0.6));
     }
-    if Some(tile) != palette.ground && !scene.model.solid.has(tile) {
-        group.append(
-            rectangle(corner, width, height)
-                .set("rx", 3)
-                .set("fill", palette.tile(tile)),
-        );
-    }
     let is_uniform = |entry: &LegendEntry| entry.tile == tile && entry.has_one_symbol();
-    if Some(tile) != palette.ground || !scene.legend.iter().any(is_uniform) {
+    let is_blank = Some(tile) == palette.ground && scene.legend.iter().any(is_uniform);
+    if !is_blank && layout.centres_symbols {
+        let size = fitted(&symbol, unit * 0.5, unit * 0.8);
+        group.append(text(&symbol, layout.center(cell), size, ink).set("font-weight", "bold"));
+    } else if !is_blank {
+        if Some(tile) != palette.ground && !scene.model.solid.has(tile) {
+            group.append(
+                rectangle(corner, width, height)
+                    .set("rx", 3)
+                    .set("fill", palette.tile(tile)),
+            );
+        }
         group.append(
             text(&symbol, corner + Vec2::new(width, height) * 0.5, size, ink)
                 .set("font-weight", "bold"),

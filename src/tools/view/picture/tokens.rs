@@ -31,9 +31,18 @@ pub struct FigureToken<'a> {
     color: &'static str,
 }
 
-/// The tokens in drawing order. Equal symbols get equal colours.
+/// The tokens in drawing order. Equal symbols get equal colours, so that a part of the piece looks like it.
 pub fn tokens<'a>(scene: &Scene, timeline: &'a Timeline) -> Vec<FigureToken<'a>> {
     let mut colors: IndexMap<String, &str> = IndexMap::new();
+    let lone_piece = timeline
+        .groups
+        .iter()
+        .filter(|group| group.is_piece && !scene.has_pieces());
+    colors.extend(
+        lone_piece
+            .filter(|_| !scene.model.drawings.is_empty())
+            .map(|group| (group.figures[0].symbol.clone(), START)),
+    );
     let mut tokens = Vec::new();
     let is_small = |group: &&frames::FigureGroup| group.figures.len() <= MOST_TOKENS;
     for group in timeline.groups.iter().filter(is_small) {
@@ -76,7 +85,7 @@ impl FigureToken<'_> {
             (Vec2::new(0.0, 0.0), unit * 0.42)
         };
         let size = fitted(&self.symbol, size, size * 1.3);
-        let ink = if self.is_lone_piece { "#fff" } else { INK };
+        let ink = if self.color == START { "#fff" } else { INK };
         for &part in &self.figure.shape {
             let symbol = text(&self.symbol, at + way(part) * unit, size, ink);
             group.append(symbol.set("font-weight", "bold"));

@@ -1,13 +1,13 @@
 //! `scan`: one look-up where the board alone decides it, and else a loop.
 
 use super::super::Lowering;
-use super::super::geometry::Reach;
+use super::super::geometry::{Reach, coordinates};
 use super::super::lowerer::Lowerer;
 use super::super::tables::Content;
 use super::Point;
 use crate::base::cell::Offset;
 use crate::base::error::Obstacle;
-use crate::engine::lowered::kernel::{Range, Value};
+use crate::engine::lowered::kernel::{Binary, Range, Value};
 use crate::lang::model::Tiles;
 use crate::lang::model::expr::Expr;
 
@@ -40,6 +40,15 @@ impl Lowerer<'_, '_> {
         let offset = self
             .known_offset(dir)
             .filter(|&offset| offset != Offset::STAY);
+        if let (Some(offset), Some(next)) = (offset, self.padded(next))
+            && tiles.bits == 0
+            && !tiles.edge
+            && Reach::of(offset).0.iter().all(|&length| length <= 1)
+            && from.index.is_some_and(|index| index.reach == Reach::NONE)
+        {
+            let steps = self.steps_off_frame(from, offset);
+            return Ok(self.along(from, dir, steps, next.reach));
+        }
         if let (true, Some(offset), Some(next)) = (board_decides, offset, self.padded(next)) {
             let longest = self.geometry().longest_line(offset) as i64;
             let content = Content::Scan(*tiles, self.geometry().delta(offset));
@@ -48,6 +57,27 @@ impl Lowerer<'_, '_> {
             return Ok(self.along(from, dir, steps, next.reach));
         }
         self.scan_by_steps(from, dir, has_direction, tiles)
+    }
+
+    /// For a cell of the frame, and an offset of at most one along each axis.
+    fn steps_off_frame(&mut self, from: Point, offset: Offset) -> Value {
+        let longest = self.geometry().longest_line(offset) as i64;
+        let mut steps = self.code.constant(longest);
+        for (axis, along) in coordinates(offset)
+            .into_iter()
+            .enumerate()
+            .filter(|&(_, along)| along != 0)
+        {
+            let (at, margin) = (from.coordinates[axis], self.geometry().margin[axis]);
+            let length = self.board_length(axis);
+            let on_board = match along {
+                1 => self.code.subtract(length, at),
+                _ => self.code.add(at, Value::ONE),
+            };
+            let on_frame = self.code.with(Binary::Add, on_board, margin);
+            steps = self.code.binary(Binary::Min, steps, on_frame);
+        }
+        self.code.clamp(steps, Range::new(1, longest))
     }
 
     fn scan_by_steps(

@@ -2,10 +2,9 @@
 //!
 //! A step is reached only by real branches, so it runs only if the rules run it. Whatever a block sets lives in
 //! the kernel's variables, and is read back after each branch or loop that may have set it.
-
 use super::super::Lowering;
 use super::super::board_form::contents_of_put;
-use super::super::expr::{Filler, Index, Item, Items, List, Number, Point};
+use super::super::expr::{Filler, Item, Items, List, Number, Point};
 use super::super::geometry::Reach;
 use super::super::lowerer::{Lowerer, StateCodes};
 use super::super::{GREATEST_NUMBER, decline};
@@ -55,9 +54,7 @@ impl<'a> Lowerer<'_, 'a> {
     pub(super) fn run_block(&mut self, block: &'a [BlockStep]) -> Lowering<()> {
         self.registers.step_from = None;
         let there = self.safe_index(self.registers.there).value;
-        if !self.model.exits() {
-            self.stand_in_block(there);
-        }
+
         let mut run = Run {
             block,
             is_legal: self.code.variable(Value::TRUE, Range::TRUTH),
@@ -79,17 +76,18 @@ impl<'a> Lowerer<'_, 'a> {
                     .push((state, self.field_variables(state, &values)));
             }
         }
+        if !self.source.pieces.is_empty() {
+            self.read_there(&run);
+        }
         self.run_steps(block, &mut run)?;
         self.forget_what_was_seen();
         Ok(())
     }
 
-    /// The cell of this index must be on the frame, by the branches that are open.
-    fn stand_in_block(&mut self, index: Value) {
-        self.registers.there.index = Some(Index {
-            value: index,
-            reach: Reach::NONE,
-        });
+    /// Only the open branches keep that cell on the frame. Unlike a term, a variable is never read outside them.
+    fn read_there(&mut self, run: &Run) {
+        let index = self.code.read(run.there);
+        self.registers.there = self.point_at(index, Reach::NONE);
         self.registers.moved_piece = Some(self.registers.there);
     }
 
@@ -120,6 +118,7 @@ impl<'a> Lowerer<'_, 'a> {
             BlockStep::Swap([one, other]) => {
                 let (one, other) = (self.cell_to_change(one)?, self.cell_to_change(other)?);
                 let codes = [other, one].map(|cell| self.lift(cell));
+
                 self.change_cell(one, codes[0], Value::TRUE);
                 self.change_cell(other, codes[1], Value::TRUE);
             }
@@ -224,9 +223,7 @@ impl<'a> Lowerer<'_, 'a> {
         }
         self.computed.clear();
         if sets(&|step| matches!(step, BlockStep::Carry(_))) {
-            let index = self.code.read(run.there);
-            self.registers.there = self.point_at(index, Reach::NONE);
-            self.stand_in_block(index);
+            self.read_there(run);
         }
         for (state, fields) in &run.states {
             if sets(&|step| matches!(step, BlockStep::SetState(set) if set.state == *state)) {
@@ -257,10 +254,7 @@ impl<'a> Lowerer<'_, 'a> {
         for (&field, &code) in fields.iter().zip(&codes.fields) {
             self.code.assign(field, code);
         }
-        self.registers.state[set.state] = StateCodes {
-            reach: Reach::NONE,
-            ..codes
-        };
+        self.registers.state[set.state] = codes;
         Ok(())
     }
 
@@ -359,8 +353,7 @@ impl<'a> Lowerer<'_, 'a> {
         self.fail_unless(has_room, run);
         let index = self.safe_index(cell).value;
         self.code.assign(run.there, index);
-        self.registers.there = cell;
-        self.stand_in_block(index);
+        self.read_there(run);
         Ok(())
     }
 
@@ -394,6 +387,7 @@ impl<'a> Lowerer<'_, 'a> {
             }
             self.fault_unless(is_known, expr.span);
         }
+
         self.change_cell(cell, code, Value::TRUE);
         Ok(())
     }
