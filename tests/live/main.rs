@@ -211,3 +211,21 @@ fn a_case_from_text_can_be_edited_and_shown() {
     let board = View::new(&puzzle.case().unwrap(), &solution.answers()[0]).board(80, false);
     assert!(board.contains("[1]{3}[4]"), "{board}");
 }
+
+#[test]
+fn a_position_holds_the_cells_that_play_has_changed() {
+    let mut lights = drawn("lights-out", &["oo."]);
+    let start = lights.starts().unwrap().remove(0);
+    let presses = lights.moves(&start).unwrap();
+    let changed = |press: usize| {
+        let changes = presses[press].after.changes().iter();
+        Vec::from_iter(changes.map(|change| (change.cell.col, &change.tile[..])))
+    };
+    assert_eq!(changed(0), [(0, "off"), (1, "off")]);
+    assert_eq!(changed(2), [(1, "off"), (2, "on")]);
+    assert_eq!(lights.cost_of_ending(&presses[0].after).unwrap(), Some(1));
+    assert_eq!(lights.cost_of_ending(&presses[2].after).unwrap(), None);
+    let back = lights.moves(&presses[2].after).unwrap().remove(2).after;
+    assert!(back.changes().is_empty());
+    assert!(message(lights.route((0, 0), (0, 1))).contains("`start with board`"));
+}

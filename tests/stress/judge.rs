@@ -196,3 +196,16 @@ fn a_faulty_input_gets_no_verdict() {
     );
     gridrule(".".as_ref(), "judge maze - -", &[]).assert(2, &["both"]);
 }
+
+#[test]
+fn a_route_is_replayed_on_the_board_as_it_changes() {
+    let rules =
+        "extends \"peg-solitaire\"\ngoal when size(now(peg)) == 1\noutput \"{route(\" \")}\"";
+    let judged = |output| {
+        let folder = folder_with(&[("a.rules", rules), ("a.in", "oo.o.\n"), ("a.out", output)]);
+        gridrule(folder.path(), "judge a.rules a.in a.out", &[])
+    };
+    judged("(0, 0)jump (0, 2)jump").assert(0, &["Right answer"]);
+    judged("(0, 0)jump (0, 3)jump").assert(0, &["Right answer"]);
+    judged("(0, 0)jump (0, 1)jump").assert(1, &[]);
+}

@@ -49,7 +49,7 @@ fn bundled_examples_replay_to_their_answers() {
                     );
                     let replayed = line["route"]
                         .as_array()
-                        .map(|route| replay(route, takes_max));
+                        .map(|route| replay(route, takes_max, text.contains("from any")));
                     assert_eq!(replayed, plain.cost(), "{name}: {line}");
                     routes += usize::from(replayed.is_some());
                 }
@@ -62,8 +62,8 @@ fn bundled_examples_replay_to_their_answers() {
     }
 }
 
-/// The cost of a route, each of whose entries must begin where the last ended, unless there are several pieces.
-fn replay(route: &[Value], takes_max: bool) -> i64 {
+/// The cost of a route, each of whose entries must begin where the last ended, unless there are several pieces or none.
+fn replay(route: &[Value], takes_max: bool, chooses_origin: bool) -> i64 {
     let (mut total, mut paid) = (0, 0);
     for (index, entry) in route.iter().enumerate() {
         paid += entry["cost"].as_i64().filter(|&cost| cost >= 0).unwrap();
@@ -75,7 +75,10 @@ fn replay(route: &[Value], takes_max: bool) -> i64 {
         };
         if !next.is_some_and(destroys) {
             assert!(
-                next.is_none_or(|next| next["from"] == entry["to"] || next.get("piece").is_some()),
+                chooses_origin
+                    || next.is_none_or(
+                        |next| next["from"] == entry["to"] || next.get("piece").is_some()
+                    ),
                 "{entry} is followed by {next:?}"
             );
             total = if takes_max {

@@ -1,5 +1,6 @@
 //! The views of an answer, `explain`, and the small commands around them.
 
+mod changes;
 mod commands;
 mod explain;
 mod faults;

@@ -76,3 +76,17 @@ test("a game outlasts a look at another view, but not an edit", async ({ app }) 
   await app.write("Input", "S.E\n");
   await expect(app.caption).toHaveText(/at cost 2, which is the best\.\s*your cost 0/);
 });
+
+test("a puzzle with no piece is played by the arrows, or by a click on a cell", async ({ app }) => {
+  await app.open({ rules: 'extends "tilt"', input: "G.\n.O\n" });
+  await app.show("Play");
+  await app.board.press("ArrowRight");
+  await expect(app.caption).toContainText("your cost 1");
+  await app.board.press("ArrowDown");
+  await expect(app.caption).toContainText("You reached the goal at cost 2, which is the best.");
+
+  await app.open({ rules: 'extends "lights-out"', input: "oo.\n" });
+  await app.show("Play");
+  await app.clickCell([1, 3], [0, 0]);
+  await expect(app.caption).toContainText("You reached the goal at cost 1, which is the best.");
+});

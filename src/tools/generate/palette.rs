@@ -87,11 +87,10 @@ impl<'a> TilePalette<'a> {
         tiles.min_by_key(|&id| {
             let quotas = || self.quotas.iter().filter(|quota| quota.has(id));
             let is_needed = quotas().any(|quota| quota.least > 0);
-            let is_exact = quotas().any(|quota| quota.usual == (1..=1));
             let looks_empty = !self.alphabet.numeric
                 && [b'.', b' '].map(i64::from).contains(&self.symbols[id][0]);
             (
-                is_exact,
+                self.is_single(id),
                 self.is_solid(id),
                 self.is_counted(id) && !is_needed,
                 !looks_empty,

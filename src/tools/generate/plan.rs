@@ -94,6 +94,8 @@ pub struct InputPlan<'a> {
     pub locals: FxHashMap<usize, usize>,
     /// How many of `exprs` are the ends and those of the input's own steps.
     pub input_exprs: usize,
+    /// The longest side of a board whose size is not set, at full growth.
+    pub longest_side: i64,
 }
 
 impl<'a> InputPlan<'a> {
@@ -119,6 +121,12 @@ impl<'a> InputPlan<'a> {
             put_symbols: Vec::new(),
             locals: FxHashMap::default(),
             input_exprs: 0,
+            // Each cell that can change may double the positions, and with no piece every cell is in reach at once.
+            longest_side: match (model.blocks_change_board(), model.query.has_piece) {
+                (false, _) => 10,
+                (true, true) => 5,
+                (true, false) => 4,
+            },
         };
         plan.parts = plan.pattern(&model.input);
         plan.input_exprs = plan.exprs.len();

@@ -144,7 +144,8 @@ impl Drafter<'_, '_, '_> {
         }
         // Each mobile piece multiplies the positions by the board's cells.
         let quotas = &self.generator.palette.quotas;
-        let has_mobile = quotas.iter().any(|quota| quota.is_mobile);
+        let has_mobile = quotas.iter().any(|quota| quota.is_mobile)
+            || self.generator.plan.model.blocks_change_board();
         // No quota limits the tiles that a named search keeps a set of, and each may double its positions.
         let searches = &self.generator.plan.model.searches;
         let keeps_sets = searches

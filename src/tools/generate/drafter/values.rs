@@ -17,7 +17,8 @@ const WIDEST_FILL: usize = 32;
 impl Drafter<'_, '_, '_> {
     /// The longest side of a board whose size is not set.
     pub fn side(&self) -> i64 {
-        (3 + 7 * self.scale.growth / 100) * self.scale.stretch
+        let longest = self.generator.plan.longest_side;
+        (3 + (longest - 3) * self.scale.growth / 100) * self.scale.stretch
     }
 
     /// Keeps near the low end of a wide range until the growth is nearly full.
