@@ -216,14 +216,12 @@ impl Tester<'_> {
         if !complaints.is_empty() || !self.rules.has_estimate() {
             return Ok(complaints);
         }
-        let options = self.limits.options().estimate(false);
-        let differences =
-            self.rules
-                .judge(input, expected, &self.leniency.comparison(), &options)?;
-        let listed = comparison::listed(&differences, Authority::Text).into_iter();
-        Ok(listed
-            .map(|complaint| format!("without the estimate, {complaint}"))
-            .collect())
+        let (comparison, options) = (
+            self.leniency.comparison(),
+            self.limits.options().estimate(false),
+        );
+        let differences = self.rules.judge(input, expected, &comparison, &options)?;
+        Ok(comparison::listed(&differences, Authority::Text))
     }
 
     fn test_rules(&self, input: &Input, expected: &str) -> Result<Complaints, Failure> {

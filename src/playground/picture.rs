@@ -1,13 +1,13 @@
 //! A board and a route on it, as data for the page to draw.
 
-use crate::solve::Way;
-use crate::tools::view::deed;
 use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::brushes;
 use super::{Coordinates, point};
 use crate::lang::model::{Goal, TileId};
+use crate::solve::Way;
+use crate::tools::view::deed;
 use crate::tools::view::{Caption, Scene, Timeline};
 use crate::{Answer, Case, Route, Step, View};
 

@@ -1,6 +1,5 @@
 //! A game, which is the list of a player's choices. The first is that of a start, if there are several.
 
-use crate::solve::Way;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
@@ -8,6 +7,7 @@ use super::picture::{Arrow, Picture};
 use super::subject::RequestSubject;
 use super::{Coordinates, point, refusal};
 use crate::lang::model::Goal;
+use crate::solve::Way;
 use crate::tools::view::Scene;
 use crate::{Answer, Case, Cell, Error, Move, Position, Puzzle, Route, Value, View};
 

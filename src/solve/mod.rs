@@ -14,16 +14,16 @@ mod value;
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
 use crate::base::error::{Error, Fault};
 use crate::base::meter::{self, Account, Clock, Meter};
+use crate::base::shortcut::Shortcuts;
 use crate::engine::{Arrival, Effort, Job, Method, Outcome, Reason, Request, Runner};
 use crate::lang::analysis;
 use crate::lang::model::Goal;
 use crate::lang::model::expr::{Expr, Fact, Op};
 use crate::semantics::moves::{Position, Starts};
-use indexmap::IndexSet;
-
-use crate::base::shortcut::Shortcuts;
 use crate::{Engine, Rules};
 pub use case::{Case, Cases};
 pub use options::Options;

@@ -1,8 +1,8 @@
 //! The reference's expressions: a direct walk over plain values.
 
-use super::world::Square;
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::world::Square;
 use super::world::World;
 use crate::Cell;
 use crate::lang::model::Type;

@@ -1,12 +1,12 @@
 //! A live puzzle under random edits, against the same board solved from text and against the reference.
 
-use super::replay::{Changes, changes, outline_of};
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::evaluate::Value as Plain;
 use super::invent::{self, Dice};
 use super::reference::{self, Made, Reference};
+use super::replay::{Changes, changes, outline_of};
 use super::replay::{plain, replay};
 use super::tally::Tally;
 use super::world::World;

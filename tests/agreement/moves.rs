@@ -1,11 +1,11 @@
 //! The reference's moves, made by the book.
 
-use crate::lang::model::Choice;
 use std::collections::BTreeSet;
 
 use super::evaluate::{NEVER, Scope, Value, add};
 use super::reference::{Made, Position, Reference};
 use crate::Cell;
+use crate::lang::model::Choice;
 use crate::lang::model::{Assignment, Domain, Move, Repeat, TileId, To};
 
 /// No repeat on the tests' boards finds anything new after this many steps.

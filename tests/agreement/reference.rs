@@ -1,10 +1,10 @@
 //! The reference's search: a binary heap, and no table or shortcut.
 
-use super::world::Square;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, VecDeque};
 
 use super::evaluate::{NEVER, Scope, Value, add};
+use super::world::Square;
 use super::world::World;
 use crate::Cell;
 use crate::base::cell::Turn;

@@ -1,5 +1,7 @@
 //! Checks a route, move by move, against the reference.
 
+use std::collections::BTreeSet;
+
 use super::evaluate::Value as Plain;
 use super::reference::{Made, Position, Reference};
 use super::world::World;
@@ -7,7 +9,6 @@ use crate::lang::model::Goal;
 use crate::lang::model::{Model, TileId};
 use crate::{Answer, Value};
 use crate::{Cell, Change};
-use std::collections::BTreeSet;
 
 pub fn plain(value: &Value, names: &[String]) -> Plain {
     match value {

@@ -31,6 +31,24 @@ fn assert_limit(error: &Error, words: &str) {
 }
 
 #[test]
+fn loops_choices_and_lists_of_a_move() {
+    for (statements, words) in [
+        ("after { while true { } }", "limit of 1000000 rounds"),
+        (
+            "move pick { choose a in 1..1001; choose b in 1..1000; cost a + b }",
+            "limit of 1000000 choices",
+        ),
+        (
+            "state pile: list of 0..1 = [0]; after { for n in 1..14 { set pile = pile + pile } }",
+            "limit of 10000 items",
+        ),
+    ] {
+        let rules = load(&format!("{statements}{MAZE}"));
+        assert_limit(&solve(&rules, "S.E").1.unwrap(), words);
+    }
+}
+
+#[test]
 fn sizes_of_rule_files() {
     assert_limit(&refused(&"#".repeat(1 << 20)), "limit of 1 MiB");
     assert_limit(&refused(&"\n".repeat(100_000)), "limit of 100000 words");
@@ -321,6 +339,7 @@ fn the_manual_states_every_limit() {
         ERRORS_SHOWN,
         CELLS,
         FIRST_STATES,
+        LIST_ITEMS,
     ];
     let others = [
         AGGREGATE_ITEMS,
@@ -328,6 +347,8 @@ fn the_manual_states_every_limit() {
         COMPUTING_ROUNDS,
         LOOPING_STEPS.unsigned_abs(),
         FORMAT_WIDTH,
+        BLOCK_ROUNDS,
+        CHOICES,
     ];
     let mut expected = vec![
         format!("{} MiB", RULE_FILE_BYTES >> 20),

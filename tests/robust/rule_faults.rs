@@ -149,7 +149,7 @@ fn what_the_language_lacks_leads_to_what_it_has() {
     for (statement, advice) in [
         ("start on each home", "search from(a)"),
         ("maximize cost", "goal farthest"),
-        ("state snake: list of cell = {}", "pieces on TILES"),
+        ("move hop { from any floor }", "choose c in now(TILES)"),
         ("move rest { when elapsed >= 5 }", "wait until"),
         ("search s { }; limit s.cost", "give it a `limit` of its own"),
         (

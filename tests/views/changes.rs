@@ -55,5 +55,5 @@ fn an_example_that_holds_only_through_a_broken_estimate_fails() {
     "#;
     let ran = Scratch::with((rules, "")).run("test a.rules");
     assert_eq!(ran.code, Some(1));
-    assert!(ran.out.contains("without the estimate"), "{}", ran.out);
+    assert!(ran.err.contains("the estimate is 100"), "{}", ran.err);
 }

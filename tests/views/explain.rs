@@ -126,7 +126,7 @@ fn a_slow_clause_of_a_named_search_is_quoted_with_what_to_write() {
         r#"
         tile floor "."
         search walk(a) {
-          move step orthogonal { when size(list(d in orthogonal when (there + d) is floor: 1)) > 1 }
+          move step orthogonal { when sum(n in bits(here.col + there.col): n) < 9 }
           start at a
         }
         output "{walk((0, 0)).reached}"
@@ -134,6 +134,6 @@ fn a_slow_clause_of_a_named_search_is_quoted_with_what_to_write() {
         "#,
     );
     let engine = text.split_once("search walk(a)").unwrap().1;
-    let wanted = "on line 4, because this makes a list in each move (`min`, `max`, `sum`, `count` and `first` need none)";
+    let wanted = "on line 4, because this makes a set from a number in each move (test it with `in`)";
     assert!(engine.contains(wanted), "{text}");
 }

@@ -31,7 +31,8 @@ for (const name of NAMES) {
     await app.open();
     await app.choosePuzzle(name);
     const examples = app.button(/^Example \d+$/);
-    const count = readFileSync(join(FOLDER, `${name}.rules`), "utf8").match(/^example /gm)?.length ?? 0;
+    const rules = readFileSync(join(FOLDER, `${name}.rules`), "utf8");
+    const count = rules.match(/^example /gm)?.length ?? 0;
     await expect(examples).toHaveCount(count);
     for (const example of (await examples.all()).reverse()) {
       await example.click();
@@ -43,6 +44,8 @@ for (const name of NAMES) {
     }
 
     for (const view of ["Route", "Search", "Play"] as const) {
+      // That view needs a piece, and visits all the positions that an estimate would spare.
+      if (view === "Search" && /^(start with board|estimate)/m.test(rules)) continue;
       await app.show(view);
       await expect(app.board).toBeVisible();
       await expect(app.controls.getByRole("alert")).toHaveCount(0);

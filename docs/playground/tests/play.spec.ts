@@ -89,4 +89,6 @@ test("a puzzle with no piece is played by the arrows, or by a click on a cell", 
   await app.show("Play");
   await app.clickCell([1, 3], [0, 0]);
   await expect(app.caption).toContainText("You reached the goal at cost 1, which is the best.");
+  await app.show("Search");
+  await expect(app.controls.getByRole("alert")).toContainText("These rules have no piece");
 });

@@ -1,9 +1,9 @@
 //! The operators on lists and sets.
 
-use super::heap::NEVER;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::heap::NEVER;
 use super::heap::Packed;
 use super::{Machine, Stop};
 use crate::base::cell::Offset;

@@ -43,7 +43,9 @@ impl<'a> Moves<'a> {
         if self.assigned {
             self.take_state(self.current);
             self.machine.discard_changes();
-            if self.has_pieces() {
+            // Only a block shows the piece where it has moved to, and none runs under an assumption.
+            let has_block = !self.variant(walk.variant).rule.block.is_empty();
+            if has_block && self.has_pieces() && !self.machine.is_assuming() {
                 self.machine.show_pieces()?;
                 self.machine.pick_piece(mover);
             }

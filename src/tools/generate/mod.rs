@@ -238,7 +238,16 @@ impl<'a> Generator<'a> {
             }
             None => {
                 let preference = Preference::random(&mut work.random, self.wants_routes);
-                work.choose(preference, growth, Sizes::Usual)
+                let sample = work.choose(preference, growth, Sizes::Usual)?;
+                // By chance, a board that changes seldom has a route of more than a move or two.
+                if matches!(preference, Preference::Long)
+                    && self.plan.model.blocks_change_board()
+                    && self.rules.seeks_route()
+                {
+                    let effort = ClimbBudget::brief(&sample);
+                    return work.climb(sample, Aim::Most(Objective::Cost), effort);
+                }
+                Ok(sample)
             }
         })
     }

@@ -1,7 +1,5 @@
 //! An answer as one line of JSON. Keys are written in the order of the structs' fields.
 
-use crate::Change;
-use crate::solve::Way;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -10,7 +8,9 @@ use serde_json::{Value as Json, json};
 
 use super::View;
 use crate::Cell;
+use crate::Change;
 use crate::lang::model::Goal;
+use crate::solve::Way;
 use crate::solve::{Route, Value};
 
 #[derive(Serialize)]

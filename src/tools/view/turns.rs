@@ -1,14 +1,15 @@
 //! The route, turn by turn.
 
-use super::terminal;
-use crate::solve::Way;
-use crate::{Cell, Change, Step};
-use indexmap::IndexMap;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+
+use super::terminal;
 use super::{View, columns};
 use crate::base::error::abridged;
 use crate::solve::Value;
+use crate::solve::Way;
+use crate::{Cell, Change, Step};
 
 /// A change to a larger set is shown as the members added and removed, and more changed cells are only counted.
 const MOST_MEMBERS_SHOWN: usize = 6;

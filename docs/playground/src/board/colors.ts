@@ -75,7 +75,9 @@ const HUES = {
 };
 
 /** A tile that is called by a colour gets that colour. */
-const NAMED_HUES = new Map(Object.entries({ green: 145, blue: 250, red: 25, yellow: 100, orange: 60, purple: 305, pink: 350 }));
+const NAMED_HUES = new Map(
+  Object.entries({ green: 145, blue: 250, red: 25, yellow: 100, orange: 60, purple: 305, pink: 350 }),
+);
 
 /** Letters that follow one another get hues that are far apart. */
 function hueOf(symbol: string): number {

@@ -21,7 +21,9 @@ export function draw(context: CanvasRenderingContext2D, layout: Layout, theme: T
   drawRoute(pen, picture.steps, scene.stepsMade);
   if (layout.unit >= LEAST_UNIT_FOR_TEXT) forEachCell(picture, (cell, index) => drawLabel(pen, cell, faces[index]));
   // The whole route shows all that it destroys.
-  const changed = new Map(picture.changes.flatMap(([turn, cell]) => (turn <= scene.turn ? [[String(cell), turn]] : [])));
+  const changed = new Map(
+    picture.changes.flatMap(([turn, cell]) => (turn <= scene.turn ? [[String(cell), turn]] : [])),
+  );
   for (const [turn, cell] of picture.wrecks)
     if (turn <= scene.stepsMade && turn >= (changed.get(String(cell)) ?? 0)) drawWreck(pen, cell, turn <= scene.turn);
   for (const figure of picture.figures) if (!heat) drawFigure(pen, figure, scene);

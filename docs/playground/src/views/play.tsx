@@ -98,11 +98,13 @@ export function PlayView({ drawn, isOpen }: { drawn: Drawn; isOpen: boolean }): 
       const label = `Choose ${figure?.symbol ?? place(cell, picture.extent[0] > 1)}`;
       return parts.map((spot): Marker => ({ spot, label, text: "", kind, onChoose }));
     }),
-    ...offered.flatMap((choice, place): Marker[] => {
+    ...offered.flatMap((choice, rank): Marker[] => {
       if (!choice.spot) return [];
       const isHint = choice.index === hint;
-      const [label, text] = [`${choice.title} ${choice.detail}`, isHint ? "★" : keyOf(place)];
-      return [{ spot: choice.spot, label, text, kind: isHint ? "hint" : "move", onChoose: clicked(() => choose(choice)) }];
+      const [label, text] = [`${choice.title} ${choice.detail}`, isHint ? "★" : keyOf(rank)];
+      return [
+        { spot: choice.spot, label, text, kind: isHint ? "hint" : "move", onChoose: clicked(() => choose(choice)) },
+      ];
     }),
   ];
   const button = (key: string, name: string, isEnabled: boolean) => (

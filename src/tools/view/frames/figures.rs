@@ -1,14 +1,15 @@
 //! The things that move, and where each is on every turn.
 
-use super::super::scene::visible;
-use crate::Route;
-use crate::lang::model::State;
-use indexmap::IndexSet;
-use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
+
+use super::super::scene::visible;
 use super::beneath::tiles_in;
+use crate::Route;
 use crate::base::cell::Offset;
+use crate::lang::model::State;
 use crate::lang::model::{Domain, Location, TileId, Tiles};
 use crate::tools::view::scene::Scene;
 use crate::{Cell, Value};

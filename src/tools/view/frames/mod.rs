@@ -5,14 +5,14 @@ mod figures;
 mod spread;
 mod text;
 
-use crate::Change;
-use crate::semantics::eval::CellContent;
 use rustc_hash::FxHashSet;
 
 use super::scene::Scene;
 use super::turns;
+use crate::Change;
 use crate::base::error::abridged;
 use crate::lang::model::{TileId, Tiles};
+use crate::semantics::eval::CellContent;
 use crate::{Cell, Step};
 pub use beneath::{tiles_beneath, tiles_in};
 pub use figures::{Figure, FigureGroup};

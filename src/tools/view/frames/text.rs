@@ -1,7 +1,5 @@
 //! Frames for a terminal, side by side.
 
-use crate::semantics::eval::CellContent;
-use crate::solve::Way;
 use std::ops::Range;
 
 use indexmap::IndexSet;
@@ -10,6 +8,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{Caption, Timeline, step_of};
 use crate::Cell;
+use crate::semantics::eval::CellContent;
+use crate::solve::Way;
 use crate::tools::view::columns;
 use crate::tools::view::scene::Scene;
 use crate::tools::view::terminal::{self, Color, DESTROYED, FAINT, PLAIN, ROUTE, START};

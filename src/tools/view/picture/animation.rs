@@ -2,22 +2,22 @@
 //!
 //! A viewer that knows none of them shows the first frame.
 
-use super::arrows::arrowhead;
-use super::palette::START;
-use super::tiles;
-use crate::semantics::eval::CellContent;
 use std::collections::BTreeMap;
-use svg::node::element::Path;
 
 use svg::Node;
+use svg::node::element::Path;
 use svg::node::element::{Animate, AnimateTransform, Group};
 
+use super::arrows::arrowhead;
 use super::arrows::cross;
 use super::layout::{PictureLayout, Vec2};
+use super::palette::START;
 use super::palette::{ColorPalette, DESTROYED, INK, MUTED, SPREAD};
 use super::shapes::{rectangle, stroke, text, text_width};
+use super::tiles;
 use super::tokens::{FigureToken, placed};
 use crate::Cell;
+use crate::semantics::eval::CellContent;
 use crate::solve::Way;
 use crate::tools::view::frames::{Caption, Spread, Timeline, step_of};
 use crate::tools::view::scene::Scene;

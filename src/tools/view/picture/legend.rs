@@ -1,6 +1,5 @@
 //! The key beside the board.
 
-use crate::solve::Way;
 use indexmap::IndexSet;
 use svg::Node;
 use svg::node::element::{Group, Path, Rectangle};
@@ -10,6 +9,7 @@ use super::layout::{PictureLayout, Vec2};
 use super::palette::{ColorPalette, DESTROYED, GOAL, INK, MUTED, ROUTE, SHADES, SPREAD, START};
 use super::shapes::{rectangle, stroke, text, text_width};
 use super::tokens::{FigureToken, outline, placed};
+use crate::solve::Way;
 use crate::tools::view::frames::Timeline;
 use crate::tools::view::scene::{MOST_SYMBOLS_LISTED, Scene};
 

@@ -195,7 +195,7 @@ impl Builder {
         self.binary(Binary::Add, left, right)
     }
 
-    /// Adds the constants of both sides last, so that sums which differ by a constant are seen to.
+    /// Adds the constants of both sides last, so that sums which differ by a constant share their base.
     pub fn add_regrouped(&mut self, left: Value, right: Value) -> Value {
         let range = Range::after(Binary::Add, self.range(left), self.range(right));
         let ((left, more), (right, further)) =
