@@ -119,7 +119,15 @@ fn with_ends(text: &str, from: Cell, to: Cell) -> Option<Rules> {
             &line[clauses.unwrap_or(line.len())..]
         )
     };
-    Rules::parse("invented", &text.lines().map(replaced).collect::<String>()).ok()
+    Rules::parse(
+        "invented",
+        &text
+            .lines()
+            .map(str::trim_start)
+            .map(replaced)
+            .collect::<String>(),
+    )
+    .ok()
 }
 
 /// `None` if the reference cannot tell, or finds a fault in reach.

@@ -40,7 +40,7 @@ pub fn changes(before: &Position, after: &Position, world: &World) -> Changes {
     let square = |at: &Position, cell: &Cell| *at.changed.get(cell).unwrap_or(&world.squares[cell]);
     let cells = BTreeSet::from_iter(before.changed.keys().chain(after.changed.keys()));
     let differs = |cell: &&Cell| {
-        world.model.blocks_change_board() && square(before, *cell) != square(after, *cell)
+        world.model.blocks_change_board() && square(before, cell) != square(after, cell)
     };
     cells
         .iter()

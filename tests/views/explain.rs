@@ -134,6 +134,7 @@ fn a_slow_clause_of_a_named_search_is_quoted_with_what_to_write() {
         "#,
     );
     let engine = text.split_once("search walk(a)").unwrap().1;
-    let wanted = "on line 4, because this makes a set from a number in each move (test it with `in`)";
+    let wanted =
+        "on line 4, because this makes a set from a number in each move (test it with `in`)";
     assert!(engine.contains(wanted), "{text}");
 }

@@ -24,4 +24,4 @@ function hopeless(clauses: string): Texts {
 export const ENDLESS = hopeless("set n = (n * 3 + there.col + 1) % 4000000000000");
 
 /** Each move takes long, so time runs out before memory. */
-export const SLOW = hopeless("when sum(i in 0..999999: (i + n) % 7) > 0; set n = n + 1");
+export const SLOW = hopeless("when sum(i in 0..99999: (i + n) % 7) > 0; set n = n + 1");

@@ -222,6 +222,7 @@ pub struct Start {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "a search has just one")]
 pub enum Goal {
     First {
         location: Option<Location>,

@@ -65,9 +65,7 @@ impl Machine<'_> {
             }
         }
         self.show_pieces()?;
-        if let Some(changed_cells) = self.model.changed_cells {
-            self.state[changed_cells] = 0;
-        }
+        self.see_board_as_read();
         self.stand(
             facts
                 .target

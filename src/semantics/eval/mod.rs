@@ -274,6 +274,7 @@ impl<'a> Machine<'a> {
             }
         }
         self.note_changes(cache::CASE);
+        self.see_board_as_read();
         self.has_failed_to_cache = false;
         self.set_board(Arc::clone(board));
         if self.cache.values.iter().any(Option::is_some)

@@ -186,6 +186,14 @@ impl Machine<'_> {
         }
     }
 
+    /// Clauses see no changed cell, until the machine takes another state.
+    #[inline]
+    pub fn see_board_as_read(&mut self) {
+        if let Some(state) = self.model.changed_cells {
+            self.state[state] = 0;
+        }
+    }
+
     pub fn discard_changes(&mut self) {
         self.present.has_draft = false;
         self.present.frozen = None;

@@ -122,6 +122,7 @@ impl Moves<'_> {
         mut visit: impl FnMut(&mut Self, Position) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
         let mut count = 0;
+        self.machine.see_board_as_read();
         if self.has_pieces() {
             if self.machine.pieces().is_empty() {
                 return Ok(());
@@ -325,10 +326,7 @@ impl Moves<'_> {
             );
         }
         self.machine.stand(cell);
-        if let Some(state) = model.changed_cells {
-            // First values see the board as read.
-            self.machine.state_mut()[state] = 0;
-        }
+        self.machine.see_board_as_read();
         let mut choices = SmallVec::<[_; 4]>::new();
         let mut combinations = 1_usize;
         for (index, state) in model.states.iter().enumerate() {

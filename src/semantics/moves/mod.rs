@@ -400,7 +400,7 @@ impl<'a> Moves<'a> {
         changes: impl Iterator<Item = (Cell, CellContent)>,
     ) -> Result<Packed, Fault> {
         let state = self.model().changed_cells.expect("the board changes");
-        self.machine.state_mut()[state] = 0;
+        self.machine.see_board_as_read();
         let changed = changes
             .into_iter()
             .try_for_each(|(cell, content)| self.machine.change_cell(cell, content));
