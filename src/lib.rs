@@ -45,10 +45,13 @@ pub use base::error::{Diagnostic, Error, ErrorKind, printable};
 pub use engine::Engine;
 pub use input::Input;
 pub use solve::live::{Distances, InputValue, Move, Position, Puzzle, Symbol};
+pub use solve::reason::{Clause, Payment, Refusal};
 pub use solve::rules::{Example, Rules};
 pub use solve::{
     Answer, Case, Cases, Change, Options, Route, Solution, Solver, Stats, Step, Value,
 };
 pub use tools::compare::{Comparison, Difference};
+pub use tools::editor;
 pub use tools::generate::{Generator, Objective, Sample};
 pub use tools::view::View;
+pub use tools::why::Terminal;

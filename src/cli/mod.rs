@@ -7,10 +7,12 @@ mod data;
 mod explain;
 mod failure;
 mod files;
+mod fmt;
 mod generate;
 mod judge;
 mod limits;
 mod list;
+mod lsp;
 mod man;
 mod new;
 mod output;
@@ -21,6 +23,7 @@ mod stats;
 mod stress;
 mod test;
 mod validate;
+mod why;
 
 use std::env;
 use std::io::{self, Write};
@@ -37,6 +40,7 @@ Examples:
   gridrule solve tank input.txt --show  Solve one, and draw the route
   gridrule new maze.rules               Start a puzzle of your own
   gridrule test maze.rules              Run its examples
+  gridrule why maze.rules input.txt     See which clauses stop a route
 
 Exit codes: 0 done, 1 a fault or a failed test, 2 wrong usage, 3 a limit was reached.";
 
@@ -51,7 +55,9 @@ struct CommandLine {
 #[derive(Subcommand)]
 enum Command {
     Solve(solve::SolveCommand),
+    Why(why::WhyCommand),
     Check(check::CheckCommand),
+    Fmt(fmt::FmtCommand),
     Test(test::TestCommand),
     Generate(generate::GenerateCommand),
     Stress(stress::StressCommand),
@@ -60,6 +66,7 @@ enum Command {
     Explain(explain::ExplainCommand),
     List(list::ListCommand),
     New(new::NewCommand),
+    Lsp(lsp::LspCommand),
     Completions(completions::CompletionsCommand),
     Man(man::ManCommand),
 }
@@ -78,7 +85,10 @@ impl Command {
     fn run(self) -> Result<(), Failure> {
         match self {
             Self::Solve(command) => command.run(),
+            Self::Why(command) => command.run(),
             Self::Check(command) => command.run(),
+            Self::Fmt(command) => command.run(),
+            Self::Lsp(command) => command.run(),
             Self::Test(command) => command.run(),
             Self::Generate(command) => command.run(),
             Self::Stress(command) => command.run(),

@@ -36,6 +36,21 @@ fn try_replace(path: &Path, text: &str) -> io::Result<()> {
     if in_place {
         return write_stream(File::create(path)?, text);
     }
+    rename_over(path, &old, text)
+}
+
+/// Replaces a plain file atomically, even if that parts it from other hard links.
+pub fn replace_whole(path: &Path, text: &str) -> Result<(), Failure> {
+    let replace = |old: fs::Metadata| match old.is_file() {
+        true => rename_over(path, &old, text),
+        false => Err(io::Error::other("it is not a plain file")),
+    };
+    fs::metadata(path)
+        .and_then(replace)
+        .map_err(|error| unwritable(path, &error))
+}
+
+fn rename_over(path: &Path, old: &fs::Metadata, text: &str) -> io::Result<()> {
     if old.permissions().readonly() {
         return Err(io::ErrorKind::PermissionDenied.into());
     }

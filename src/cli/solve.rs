@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use gridrule::{Case, Engine, Input, Options, Rules, Solution, Solver, View, printable};
+use gridrule::{Case, Engine, Input, Options, Rules, Solution, Solver, Terminal, View, printable};
 
 use super::failure::{self, FAULT, Failure, USAGE};
 use super::limits::Limits;
@@ -95,8 +95,8 @@ struct SolveRun<'a> {
     rules: &'a Rules,
     output: &'a AnswerWriter,
     began: Instant,
-    /// The width and colour for `--show` and `--frames`.
-    window: Option<(usize, bool)>,
+    /// For `--show` and `--frames`.
+    window: Option<Terminal>,
     /// The case for `--svg`.
     pictured: Option<(Case<'a>, Solution)>,
 }
@@ -111,7 +111,7 @@ impl SolveCommand {
         let mut totals = Totals::default();
         let input = timed(&mut totals.reading, || files::inputs(&self.inputs))?;
         let result = AnswerWriter::during(|output| {
-            let window = (self.show || self.frames).then(window);
+            let window = (self.show || self.frames).then(terminal);
             let mut run = SolveRun {
                 arguments: &self,
                 rules: &rules,
@@ -179,8 +179,17 @@ impl SolveCommand {
     }
 }
 
-/// How wide standard output is, and whether it takes colour.
-fn window() -> (usize, bool) {
+pub fn no_such_case(wanted: usize, cases: usize) -> Failure {
+    let plural = if cases == 1 { "" } else { "s" };
+    Failure::new(
+        FAULT,
+        format!("there is no case {wanted}: the input holds {cases} case{plural}"),
+        None,
+    )
+}
+
+/// What standard output can show.
+pub fn terminal() -> Terminal {
     let stated = std::env::var("COLUMNS")
         .ok()
         .and_then(|columns| columns.parse().ok())
@@ -189,7 +198,10 @@ fn window() -> (usize, bool) {
         || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
     let color = anstream::AutoStream::auto(io::stdout()).current_choice()
         == anstream::ColorChoice::AlwaysAnsi;
-    (stated.or_else(measured).unwrap_or(DEFAULT_WIDTH), color)
+    Terminal {
+        width: stated.or_else(measured).unwrap_or(DEFAULT_WIDTH),
+        color,
+    }
 }
 
 impl<'a> SolveRun<'a> {
@@ -234,13 +246,7 @@ impl<'a> SolveRun<'a> {
                 return Ok(());
             }
         }
-        let Some(wanted) = wanted else { return Ok(()) };
-        let plural = if last == 1 { "" } else { "s" };
-        Err(Failure::new(
-            FAULT,
-            format!("there is no case {wanted}: the input holds {last} case{plural}"),
-            None,
-        ))
+        wanted.map_or(Ok(()), |wanted| Err(no_such_case(wanted, last)))
     }
 
     fn print(&mut self, case: &Case<'a>, solution: &Solution) -> Result<(), Failure> {
@@ -292,7 +298,7 @@ impl<'a> SolveRun<'a> {
             if self.arguments.path {
                 write(view.path());
             }
-            let Some((width, color)) = self.window else {
+            let Some(Terminal { width, color }) = self.window else {
                 continue;
             };
             if self.arguments.show {

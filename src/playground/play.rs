@@ -83,14 +83,7 @@ fn replay(puzzle: &mut Puzzle, choices: &[usize]) -> Result<Stage, Error> {
         return Ok(Stage::Starting(starts));
     };
     let mut position = take(starts, first)?;
-    let mut route = Route {
-        start: position.cell(),
-        start_cost: position.cost(),
-        start_state: position.state().to_vec(),
-        steps: Vec::new(),
-        goal_cost: 0,
-        start_drawn: position.drawn().to_vec(),
-    };
+    let mut route = position.as_route();
     for choice in choices {
         let chosen = take(distinct_moves(puzzle, &position)?, choice)?;
         route.steps.extend(chosen.destructions);

@@ -6,6 +6,7 @@ pub mod live;
 mod options;
 mod parallel;
 mod promise;
+pub mod reason;
 mod route;
 pub mod rules;
 mod solution;
@@ -185,6 +186,17 @@ impl<'a> Solver<'a> {
             Outcome::costing(None, 0, Method::None)
         };
         self.answer(case, outcome)
+    }
+
+    /// The ends of a case's routes, with no answer written.
+    pub(crate) fn arrivals(&mut self, case: &Case<'a>) -> Result<Outcome, Fault> {
+        self.load(case, true)?;
+        let request = Request {
+            route: true,
+            ..Request::default()
+        };
+        let found = self.runner.search(&case.data, request, self.engine);
+        found.map_err(|fault| self.with_hint(fault, case))
     }
 
     /// Solves the case that is loaded, from a position in place of its starts.

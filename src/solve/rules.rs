@@ -6,11 +6,11 @@ use miette::Severity;
 use crate::base::error::{Diagnostic, Error, Excerpt, Fault, Obstacle, Place, Span, abridged};
 use crate::base::limits;
 use crate::engine::AnalysedModel;
-use crate::lang::check;
+use crate::lang::check::{self, TypesOfNames};
 use crate::lang::model::{self, Model};
-use crate::lang::syntax::{self, BUNDLED, Source};
+use crate::lang::syntax::{self, BUNDLED, Source, Tree};
 use crate::solve::lint::lint;
-use crate::{Cases, Input};
+use crate::{Cases, Clause, Input};
 
 /// Rule text is cut after this many characters.
 const LONGEST_QUOTE: usize = 100;
@@ -58,8 +58,16 @@ impl Rules {
     }
 
     fn compile(source: Source) -> Result<Self, Error> {
-        let (tree, sources) = syntax::parse_with_ancestors(source);
-        let reviewed = check::check(&tree).and_then(|(model, mut warnings)| {
+        let (tree, sources) = syntax::parse_with_ancestors(source, &|_| None);
+        Self::of_tree(&tree, sources, &mut TypesOfNames::default())
+    }
+
+    pub(crate) fn of_tree(
+        tree: &Tree,
+        sources: Vec<Source>,
+        types: &mut TypesOfNames,
+    ) -> Result<Self, Error> {
+        let reviewed = check::check(tree, types).and_then(|(model, mut warnings)| {
             warnings.extend(lint(&model).map_err(|fault| vec![fault])?);
             Ok((model, warnings))
         });
@@ -72,13 +80,7 @@ impl Rules {
                 let warnings = warnings.collect();
                 Ok(Self::of_model(written, sources, warnings))
             }
-            Err(faults) => {
-                let all = in_order(faults)
-                    .map(|fault| located(&sources, fault))
-                    .reduce(Error::and);
-                Err(all
-                    .unwrap_or_else(|| Error::new(Fault::plain("these rules are not valid"), None)))
-            }
+            Err(faults) => Err(error_of(faults, &sources)),
         }
     }
 
@@ -164,6 +166,19 @@ impl Rules {
         1 + memchr::memchr_iter(b'\n', self.text(before).as_bytes()).count()
     }
 
+    pub(crate) fn clause(&self, span: Span) -> Clause {
+        let Source { name, text, .. } = &self.sources[span.file as usize];
+        let (before, after) = text.split_at(span.range().start);
+        let start = before.rfind(['\n', '\r']).map_or(0, |at| at + 1);
+        let end = before.len() + after.find(['\n', '\r']).unwrap_or(after.len());
+        Clause {
+            file: name.clone(),
+            line: self.line(span),
+            range: span.range(),
+            source: abridged(text[start..end].replace('\t', " ").trim()),
+        }
+    }
+
     pub(crate) fn text(&self, span: Span) -> &str {
         self.sources
             .get(span.file as usize)
@@ -214,6 +229,13 @@ impl Rules {
         }
         located(&self.sources, fault)
     }
+}
+
+pub(crate) fn error_of(faults: Vec<Fault>, sources: &[Source]) -> Error {
+    let all = in_order(faults)
+        .map(|fault| located(sources, fault))
+        .reduce(Error::and);
+    all.unwrap_or_else(|| Error::new(Fault::plain("these rules are not valid"), None))
 }
 
 fn in_order(mut faults: Vec<Fault>) -> impl Iterator<Item = Fault> {

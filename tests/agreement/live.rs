@@ -11,12 +11,18 @@ use super::replay::{plain, replay};
 use super::tally::Tally;
 use super::world::World;
 use crate::base::shortcut::Shortcuts;
-use crate::lang::model::Goal;
-use crate::{Answer, Case, Cell, Input, Move, Options, Position, Puzzle, Rules, Solution, Solver};
+use crate::lang::model::{Goal, Repeat, To};
+use crate::{
+    Answer, Case, Cell, Input, Move, Options, Position, Puzzle, Rules, Solution, Solver, Terminal,
+};
 
 const ROUNDS: usize = 4;
 const MOVES_WALKED: usize = 5;
 const MOST_POSITIONS: usize = 1500;
+const TERMINAL: Terminal = Terminal {
+    width: 80,
+    color: false,
+};
 
 /// The first case of an invented input, kept in step with the puzzle.
 struct Mirror {
@@ -226,6 +232,54 @@ fn cost_onward(reference: &Reference, cost: i64, at: &reference::Position) -> Op
     least
 }
 
+/// `legal` has been held against the reference. Each other move must have a reason, and no legal one.
+fn check_reasons(
+    puzzle: &mut Puzzle,
+    case: &Case,
+    position: &Position,
+    legal: &[Move],
+    tally: &mut Tally,
+) {
+    let refusals = puzzle.refusals(position).unwrap();
+    for made in legal {
+        let costs = made
+            .destructions
+            .iter()
+            .chain([&made.step])
+            .map(|step| step.cost);
+        assert_eq!(
+            made.payments.iter().map(|paid| paid.amount).sum::<i64>(),
+            costs.sum::<i64>()
+        );
+    }
+    let model = case.rules.model();
+    let reference = Reference::new(World::new(case), true);
+    for rule in &model.moves {
+        let has_one_outcome = model.query.has_one_piece()
+            && rule.choices.is_empty()
+            && !matches!(rule.to, To::Any(_))
+            && !matches!(rule.repeat, Repeat::Counted(..));
+        for (dir, _) in reference.offsets(&rule.offsets) {
+            let is_legal = legal
+                .iter()
+                .any(|made| made.step.action == rule.name && made.step.dir == dir);
+            let is_refused = refusals
+                .iter()
+                .any(|refusal| refusal.action == rule.name && refusal.dir == dir);
+            assert!(
+                is_legal != is_refused || is_legal && !has_one_outcome,
+                "{} by {dir}, from {position:?}: {refusals:?}",
+                rule.name
+            );
+            tally.count(if is_legal {
+                "a legal offset"
+            } else {
+                "a refused offset"
+            });
+        }
+    }
+}
+
 fn check_walk(
     puzzle: &mut Puzzle,
     case: &Case,
@@ -248,6 +302,7 @@ fn check_walk(
         at.cell == position.cell() && at.state == plain_state(&position, case)
     };
     let (mut cost, mut at) = expected.into_iter().find(is_same).unwrap();
+    let mut labels = String::new();
     for _ in 0..MOVES_WALKED {
         assert_eq!(position.cost(), cost);
         assert_eq!(
@@ -281,6 +336,7 @@ fn check_walk(
             found.is_subset(&all) && all.difference(&found).all(is_dearer_copy),
             "{found:?} are not {all:?}, from {position:?}"
         );
+        check_reasons(puzzle, case, &position, &moves, tally);
         if moves.is_empty() {
             return;
         }
@@ -296,6 +352,13 @@ fn check_walk(
         cost = reference.total(cost, &made);
         at = made.to;
         position = chosen.after.clone();
+        let Cell { level, row, col } = chosen.step.to;
+        labels += &format!(" {}@{level},{row},{col}", chosen.label);
+        let played = case
+            .rules
+            .why_after(case, &labels, &Options::new(), TERMINAL)
+            .unwrap();
+        assert!(!played.contains("is illegal:"), "{labels}\n{played}");
     }
 }
 
@@ -361,6 +424,13 @@ pub fn compare_edited(seeds: Range<u64>) -> Tally {
                     tally.count(&format!("with {:?}", Shortcuts::PATCHED_TABLES));
                 }
                 check_walk(&mut puzzle, &case, &reference, dice, &mut tally);
+                let explained = rules.why(&case, &Options::new(), TERMINAL).unwrap();
+                let heading = explained.lines().next().unwrap();
+                assert_eq!(
+                    heading.ends_with("no route"),
+                    costs(&solution).contains(&None),
+                    "{explained}"
+                );
             }
             if let Some(rules) = with_ends(&text, ends[0], ends[1]) {
                 check_route(&mut puzzle, &rules, &input, ends, &mut tally);

@@ -8,6 +8,7 @@ mod block;
 mod compare;
 mod evaluate;
 mod findings;
+mod format;
 mod invent;
 mod live;
 mod moves;
@@ -105,7 +106,15 @@ static EDITS: LazyLock<Tally> = LazyLock::new(|| live::compare_edited(fewer_seed
 #[test]
 fn a_live_puzzle_agrees_with_text_and_the_reference() {
     let patched = format!("with {:?}", Shortcuts::PATCHED_TABLES);
-    EDITS.demand(&["a route between cells", "a move", &patched], 50);
+    EDITS.demand(
+        &[
+            "a route between cells",
+            "a move",
+            "a refused offset",
+            &patched,
+        ],
+        50,
+    );
     EDITS.demand(&["a destruction"], 3);
 }
 

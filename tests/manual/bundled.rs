@@ -19,6 +19,19 @@ fn each_loads_without_warnings_and_passes_its_examples() {
 }
 
 #[test]
+fn each_is_formatted() {
+    for (name, text) in
+        Rules::bundled().chain([("the starter", include_str!("../../src/cli/starter.rules"))])
+    {
+        assert_eq!(
+            gridrule::editor::format(name, text).unwrap(),
+            text,
+            "{name}"
+        );
+    }
+}
+
+#[test]
 fn each_begins_with_a_summary_that_fits_a_line() {
     for (name, text) in Rules::bundled() {
         let summary = text

@@ -1,6 +1,6 @@
 //! Runs the fenced blocks of each page, in a scratch folder that holds a copy of `rules/`.
 //!
-//! - A `rules` block is a whole rule file, whose examples must pass.
+//! - A `rules` block is a whole rule file in the style of `gridrule fmt`, whose examples must pass.
 //! - A block with `title=NAME` is saved under that name. A file with a deliberate mistake is a `text` block.
 //! - A `console` block holds commands after `$ `, each followed by its standard output and then its
 //!   standard error. A line `...` stands for any lines.
@@ -18,6 +18,10 @@ fn rule_blocks_load_and_their_examples_pass() {
     check_blocks("rules", |block, folder| {
         let path = folder.join(block.title.as_deref().unwrap_or("untitled.rules"));
         fs::write(&path, &block.text).unwrap();
+        let formatted = gridrule::editor::format("the block", &block.text).unwrap_or_default();
+        if formatted != block.text {
+            return vec![format!("`gridrule fmt` would write\n{formatted}")];
+        }
         Rules::load(path).map_or_else(
             |error| vec![error.to_string()],
             |rules| crate::failed_examples(&rules),

@@ -38,6 +38,20 @@ fn a_misspelt_direction_is_named() {
 }
 
 #[test]
+fn words_in_the_wrong_place_say_where_they_belong() {
+    insta::assert_snapshot!(messages(&[
+        "move jump north { let price = 2 }",
+        "after { let price = 2 }",
+        "after { for i in 1..3 { break } }",
+        "after { for i in 1..3 { continue } }",
+        "put floor at (0, 0)",
+        "move jump north { put floor at here }",
+        "tile mud \"~\" { put floor at there }",
+        "move jump knight",
+    ]));
+}
+
+#[test]
 fn punctuation() {
     insta::assert_snapshot!(messages(&[
         "tile mud “~”",

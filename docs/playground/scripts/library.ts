@@ -26,7 +26,7 @@ run(
 
 run(
   "cargo",
-  ...["run", "--locked", "--example", "playground-bindings", "--target-dir", folder],
+  ...["run", "--locked", "--bin", "playground-bindings", "--target-dir", folder],
   ...["--no-default-features", "--features", "playground-bindings", "--config", "profile.dev.opt-level=0"],
   ...["--", join(folder, TARGET, "playground", "gridrule.wasm"), generated],
 );

@@ -84,6 +84,8 @@ pub struct Details {
     pub message: String,
     pub label: Option<String>,
     pub help: Option<String>,
+    /// A text to write in place of some of the rules, which probably mends the fault.
+    pub fix: Option<(Span, String)>,
     pub kind: ErrorKind,
     /// Where the rules make the promise that the input breaks.
     pub promise: Option<Span>,
@@ -102,6 +104,7 @@ impl Fault {
             message,
             label: None,
             help: None,
+            fix: None,
             kind: ErrorKind::Invalid,
             promise: None,
             hindrance: None,
@@ -133,10 +136,19 @@ impl Fault {
 
     /// Replaces the hint with the candidate that `name` was probably meant to be, if there is one.
     pub fn suggest<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
-        match super::nearest(name, candidates) {
-            Some(meant) => self.help(format!("did you mean `{meant}`?")),
-            None => self,
+        let Some(meant) = super::nearest(name, candidates) else {
+            return self;
+        };
+        match self.place {
+            Place::Rules(span) if span.range().len() == name.len() => self.fix(span, meant),
+            _ => self,
         }
+        .help(format!("did you mean `{meant}`?"))
+    }
+
+    pub fn fix(mut self, span: Span, text: impl Into<String>) -> Self {
+        self.0.fix = Some((span, text.into()));
+        self
     }
 
     pub fn broken_promise(mut self, promise: Span) -> Self {

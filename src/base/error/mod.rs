@@ -76,6 +76,7 @@ pub struct Diagnostic {
     message: String,
     label: Option<String>,
     help: Option<String>,
+    fix: Option<(Range<usize>, String)>,
     severity: Severity,
     excerpt: Option<Excerpt>,
     #[cfg(feature = "playground")]
@@ -88,6 +89,7 @@ impl Diagnostic {
             message: abridged(&fault.message),
             label: fault.label.as_deref().map(abridged),
             help: fault.help.as_deref().map(abridged),
+            fix: fault.fix.clone().map(|(span, text)| (span.range(), text)),
             severity,
             excerpt,
             #[cfg(feature = "playground")]
@@ -112,6 +114,13 @@ impl Diagnostic {
     /// ```
     pub fn range(&self) -> Option<Range<usize>> {
         self.excerpt.as_ref().map(Excerpt::range)
+    }
+
+    /// Some bytes of that [`file`](Self::file), and a text to write in their place, if one probably mends the fault.
+    pub fn fix(&self) -> Option<(Range<usize>, &str)> {
+        self.fix
+            .as_ref()
+            .map(|(range, text)| (range.clone(), text.as_str()))
     }
 
     /// The message for a reader who has no command line.

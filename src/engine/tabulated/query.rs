@@ -36,6 +36,8 @@ impl<'q> CostQuery<'q> {
             limit: _,
             has_start: _,
             has_goal: _,
+            start_span: _,
+            goal_span: _,
             estimate: _,
             has_piece,
             pieces,

@@ -32,6 +32,8 @@ impl Budget {
             minimize_max: _,
             has_start: _,
             has_goal: _,
+            start_span: _,
+            goal_span: _,
             has_piece: _,
             estimate: _,
             pieces,

@@ -158,6 +158,8 @@ pub fn why_not_plain_walk(model: &Model) -> Option<&'static str> {
         limit: _,
         has_start: _,
         has_goal: _,
+        start_span: _,
+        goal_span: _,
         estimate: _,
         has_piece,
         pieces,

@@ -67,6 +67,8 @@ fn obstacle(model: &Model) -> Option<&'static str> {
         limit: _,
         has_start: _,
         has_goal: _,
+        start_span: _,
+        goal_span: _,
         estimate: _,
         has_piece,
         pieces,
@@ -158,6 +160,8 @@ fn walking_rules(model: &Model) -> Model {
         limit: None,
         pieces: None,
         has_start: true,
+        start_span: None,
+        goal_span: None,
         has_goal: true,
         minimize_max: false,
     };

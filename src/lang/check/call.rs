@@ -8,7 +8,7 @@ use crate::lang::model::expr::{Element, Expr, Op, Over, Uses};
 use crate::lang::syntax::ast::{self, ExprForm, Name};
 
 /// Each built-in function, with a call that shows its arguments.
-const FUNCTIONS: [(&str, &str); 22] = [
+pub const FUNCTIONS: [(&str, &str); 22] = [
     ("abs", "abs(n)"),
     ("min", "min(a, b)"),
     ("max", "max(a, b)"),

@@ -44,6 +44,9 @@ pub use normalize::normalize;
 use scope::{PieceView, Scope};
 use search::SearchTable;
 
+/// The type of each name, call and field that has been checked, by the span of its word.
+pub type TypesOfNames = FxHashMap<Span, Type>;
+
 /// The fault has been recorded, or follows from one that has.
 struct Reported;
 type Checked<T> = Result<T, Reported>;
@@ -70,6 +73,7 @@ struct Checker<'t> {
     names: IndexSet<&'t str>,
     /// The spans of the names of the declarations that something has used.
     used: FxHashSet<Span>,
+    types: TypesOfNames,
     searches: SearchTable<'t>,
     solid: Tiles,
     has_board: bool,
@@ -83,7 +87,7 @@ struct Checker<'t> {
 }
 
 /// The rules and their warnings, or every fault.
-pub fn check(tree: &Tree) -> Result<(Model, Vec<Fault>), Vec<Fault>> {
+pub fn check(tree: &Tree, types: &mut TypesOfNames) -> Result<(Model, Vec<Fault>), Vec<Fault>> {
     let mut faults = tree.faults.clone();
     let declared = Declarations::gather(tree, &mut faults);
     let mut of_searches = FxHashMap::default();
@@ -110,6 +114,7 @@ pub fn check(tree: &Tree) -> Result<(Model, Vec<Fault>), Vec<Fault>> {
         reads: Vec::new(),
         names: IndexSet::new(),
         used: FxHashSet::default(),
+        types: TypesOfNames::default(),
         searches: SearchTable::new(&of_searches),
         solid: declared.solid(),
         has_board: false,
@@ -120,7 +125,9 @@ pub fn check(tree: &Tree) -> Result<(Model, Vec<Fault>), Vec<Fault>> {
         local_slots: 0,
         cache_slots: 0,
     };
-    match checker.model() {
+    let model = checker.model();
+    *types = checker.types;
+    match model {
         Ok(model) if checker.faults.is_empty() => Ok((model, checker.warnings)),
         _ => Err(checker.faults),
     }
@@ -290,4 +297,18 @@ impl<'t> Checker<'t> {
             self.warnings.push(warning);
         }
     }
+}
+
+/// The names of the built-in values, functions and groups of tiles.
+#[cfg(test)]
+pub fn built_in_words() -> [Vec<&'static str>; 3] {
+    let functions = call::FUNCTIONS
+        .map(|(name, _)| name)
+        .into_iter()
+        .chain(aggregate::FOLDS.map(|(name, _)| name));
+    [
+        built_in::names().collect(),
+        functions.collect(),
+        names::GROUPS.into(),
+    ]
 }

@@ -79,6 +79,8 @@ impl<'t> Checker<'t> {
             estimate,
             has_start: declared.has_start(),
             has_goal: declared.goal.is_some(),
+            start_span: declared.spans.get("start").copied(),
+            goal_span: declared.spans.get("goal").copied(),
             limit,
             minimize_max: declared.minimize_max,
         }

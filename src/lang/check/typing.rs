@@ -19,6 +19,9 @@ impl<'t> Checker<'t> {
         self.depth += 1;
         let typed = self.infer_form(written);
         self.depth -= 1;
+        if let (Ok(typed), Some(word)) = (&typed, written.word()) {
+            self.types.insert(word, typed.ty.clone());
+        }
         typed
     }
 

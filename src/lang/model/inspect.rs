@@ -1,7 +1,7 @@
 //! What can be told of an expression from its tree alone.
 
-use super::Type;
 use super::expr::{Expr, Fold, Op, Over, Uses};
+use super::{Model, Type};
 
 /// A guess at how many items an aggregate has, where the rules do not say.
 const LIKELY_ITEMS: u64 = 16;
@@ -14,6 +14,30 @@ impl Expr {
     /// Whether two expressions differ only in their slots and their places in the file.
     pub fn is_same(&self, other: &Self) -> bool {
         is_same(self, other, &mut Vec::new())
+    }
+
+    /// If this guard is `not at(OFFSET) is solid`, that offset, which is turned along with the move.
+    pub fn blocker(&self, model: &Model) -> Option<&Self> {
+        let test = self
+            .args
+            .first()
+            .filter(|test| self.op == Op::Not && test.op == Op::Is(model.solid))?;
+        let cell = &test.args[0];
+        let cell = if cell.op == Op::Wrap {
+            &cell.args[0]
+        } else {
+            cell
+        };
+        cell.args.get(1).filter(|offset| {
+            cell.op == Op::Shift && cell.args[0].op == Op::Here && offset.op == Op::Turned
+        })
+    }
+
+    /// If this guard was written as a `blocker`, the cell that it tests.
+    pub fn blocked_cell(&self, model: &Model) -> Option<&Self> {
+        self.blocker(model)
+            .filter(|offset| offset.span == self.span)?;
+        Some(&self.args[0].args[0])
     }
 
     /// About how many operators are evaluated for it.

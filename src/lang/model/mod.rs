@@ -80,6 +80,9 @@ pub struct Query {
     pub estimate: Option<Expr>,
     pub has_start: bool,
     pub has_goal: bool,
+    /// Where those statements stand.
+    pub start_span: Option<Span>,
+    pub goal_span: Option<Span>,
     pub limit: Option<Expr>,
     pub minimize_max: bool,
 }

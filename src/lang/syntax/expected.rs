@@ -1,5 +1,7 @@
 //! Puts a parse failure into the user's words.
 
+use std::ops::Range;
+
 use indexmap::IndexSet;
 use pest::Parser;
 use pest::error::{Error, ErrorVariant, InputLocation};
@@ -12,7 +14,7 @@ pub const STATEMENTS: [(&str, &str); 21] = [
     ("extends", r#"extends "tank.rules""#),
     ("input", "input { read rows, cols; grid rows, cols }"),
     ("tile", r#"tile mud "~" { cost 3 }"#),
-    ("move", "move jump (2, 1) symmetric { cost 2 }"),
+    ("move", "move jump (2, 1) symmetric"),
     ("state", "state bombs: 0..3 = 3"),
     ("let", "let near(a, b) = abs(a - b) <= 1"),
     ("map", "map fire = distance from flame by orthogonal"),
@@ -36,7 +38,7 @@ pub const STATEMENTS: [(&str, &str); 21] = [
 pub const CONNECTIVES: [&str; 4] = ["and", "or", "then", "else"];
 
 /// The words with which an offset can begin. The parser reports only that it wanted an offset.
-const OFFSET_WORDS: [&str; 10] = [
+pub const OFFSET_WORDS: [&str; 10] = [
     "orthogonal",
     "diagonal",
     "within",
@@ -98,8 +100,21 @@ pub fn fault(builder: &TreeBuilder, piece: &str, error: &Error<Rule>) -> Fault {
             fault.help(all)
         };
     }
-    if let Some(hint) = unsupported(&piece[..at], rest) {
-        return fault.help(hint);
+    if let Some(hint) = unsupported(&piece[..at], rest).or_else(|| out_of_its_block(word, rules)) {
+        let is_variable = word == "let" && rules.contains(&Rule::kw_keep);
+        return if is_variable {
+            fault.fix(span, "keep")
+        } else {
+            fault
+        }
+        .help(hint);
+    }
+    if rules.contains(&Rule::offset)
+        && let Some(offsets) = offsets_meant(word)
+    {
+        return fault
+            .fix(span, offsets)
+            .help(format!("{found} is no offset; write `{offsets}`"));
     }
     let is_reserved =
         word.starts_with(char::is_alphabetic) && Grammar::parse(Rule::name, word).is_err();
@@ -110,9 +125,22 @@ pub fn fault(builder: &TreeBuilder, piece: &str, error: &Error<Rule>) -> Fault {
     {
         return fault.help(format!("{found} is a reserved word, and cannot be a name"));
     }
-    let hint = misplaced(&piece[..at], word, rest, wants_value)
-        .or_else(|| foreign_spelling(&piece[..at], rest, follows_value(rules)));
-    if let Some(hint) = hint {
+    if let Some(hint) = misplaced(&piece[..at], word, rest, wants_value) {
+        return fault.help(hint);
+    }
+    if let Some((written, meant)) = foreign_operator(&piece[..at], rest, follows_value(rules)) {
+        let span = Span::new(
+            builder.file,
+            builder.base + written.start..builder.base + written.end,
+        );
+        let hint = match meant {
+            "#" => "a comment starts with `#`".into(),
+            "==" => "to compare, write `==`".into(),
+            _ => format!("write `{}`", meant.trim_end()),
+        };
+        return fault.fix(span, meant).help(hint);
+    }
+    if let Some(hint) = foreign_spelling(&piece[..at], rest) {
         return fault.help(hint);
     }
     let keywords = expected
@@ -124,7 +152,7 @@ pub fn fault(builder: &TreeBuilder, piece: &str, error: &Error<Rule>) -> Fault {
     fault.suggest(word, keywords.chain(offsets))
 }
 
-fn wants_value(rules: &[Rule]) -> bool {
+pub fn wants_value(rules: &[Rule]) -> bool {
     rules.contains(&Rule::expression) || rules.contains(&Rule::negate)
 }
 
@@ -167,7 +195,10 @@ fn misplaced(before: &str, word: &str, rest: &str, wants_value: bool) -> Option<
         "read" | "grid" | "fill" | "cases" | "skip" | "layer" => {
             Some("this step stands between the braces of `input`")
         }
-        "put" | "keep" | "for" | "if" => {
+        "put" => Some(
+            "to change the board as it is read, write `input { grid; put ... }`; to change it during play, write `then { put ... }` in a move, or `after { put ... }`",
+        ),
+        "keep" | "for" | "if" => {
             Some("this step stands between the braces of `input`, `then` or `after`")
         }
         "swap" | "shift" | "while" | "fail" => {
@@ -207,8 +238,75 @@ fn unsupported(before: &str, rest: &str) -> Option<&'static str> {
     })
 }
 
-/// Hints for spellings that come from other languages.
-fn foreign_spelling(before: &str, rest: &str, follows_value: bool) -> Option<&'static str> {
+/// Hints for a word that cannot begin a clause or a step there. `rules` are those that could.
+fn out_of_its_block(word: &str, rules: &[Rule]) -> Option<&'static str> {
+    let [in_move, in_tile, in_steps] = [Rule::kw_blocker, Rule::kw_destructible, Rule::kw_keep]
+        .map(|first| rules.contains(&first));
+    Some(match word {
+        "let" if in_move || in_tile => {
+            "a `let` stands on a line of its own, outside the braces; it can still use `here`, `there` and `dir`"
+        }
+        "let" if in_steps => "among steps, write `keep` for a variable",
+        "break" | "return" if in_steps => {
+            "a loop cannot be left early; write `keep done = false` before it, and test `not done` in its `while` or in an `if`"
+        }
+        "continue" if in_steps => "a round cannot be left early; put the rest of it in an `if`",
+        "if" if in_move => {
+            "to allow the move only sometimes, write `when TEST`; steps such as `if` stand in `then { ... }`"
+        }
+        "put" | "swap" | "shift" | "keep" | "for" | "while" | "fail" if in_move => {
+            "this is a step, which stands in a block: write `then { ... }` around it"
+        }
+        "put" | "swap" | "shift" | "then" if in_tile => {
+            "a tile has no steps; to change the board on entering it, write `after { if here is TILE { put ... } }`"
+        }
+        _ => return None,
+    })
+}
+
+/// The offsets that people name in other words.
+fn offsets_meant(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "knight" => "(2, 1) symmetric",
+        "king" => "orthogonal, diagonal",
+        "rook" => "orthogonal { repeat 1.. }",
+        "bishop" => "diagonal { repeat 1.. }",
+        "queen" => "orthogonal, diagonal { repeat 1.. }",
+        "up" => "north",
+        "right" => "east",
+        "down" => "south",
+        "left" => "west",
+        _ => return None,
+    })
+}
+
+/// An operator of other languages at the end of `before`, with its bytes and what to write for it.
+fn foreign_operator(
+    before: &str,
+    rest: &str,
+    follows_value: bool,
+) -> Option<(Range<usize>, &'static str)> {
+    let at = before.len();
+    // After a value, the first `/` of `//` has been taken for a division.
+    if before.ends_with('/') && rest.starts_with(['/', '*']) {
+        return Some((at - 1..at + 1, "#"));
+    }
+    let operators = [
+        ("&&", "and"),
+        ("||", "or"),
+        ("!", "not "),
+        ("//", "#"),
+        ("/*", "#"),
+        ("=", "=="),
+    ];
+    let (written, meant) = operators
+        .into_iter()
+        .find(|(written, _)| rest.starts_with(written))?;
+    (written != "=" || follows_value).then_some((at..at + written.len(), meant))
+}
+
+/// Hints for other spellings that come from other languages.
+fn foreign_spelling(before: &str, rest: &str) -> Option<&'static str> {
     let digit = |symbol: char| symbol.is_ascii_digit();
     if rest.starts_with(digit)
         && before
@@ -220,12 +318,7 @@ fn foreign_spelling(before: &str, rest: &str, follows_value: bool) -> Option<&'s
         );
     }
     let hints = [
-        ("&&", "write `and`"),
-        ("||", "write `or`"),
-        ("!", "write `not`"),
         ("?", "write `if A then B else C`"),
-        ("//", "a comment starts with `#`"),
-        ("/*", "a comment starts with `#`"),
         ("+=", "write it out, as in `set n = n + 1`"),
         ("-=", "write it out, as in `set n = n - 1`"),
         (
@@ -233,17 +326,10 @@ fn foreign_spelling(before: &str, rest: &str, follows_value: bool) -> Option<&'s
             "texts and symbols stand in double quotes; `'a'` is one character in an expression",
         ),
     ];
-    // After a value, the first `/` of `//` has been taken for a division.
-    let rest = if before.ends_with('/') && rest.starts_with(['/', '*']) {
-        "//"
-    } else {
-        rest
-    };
-    let hint = hints
+    hints
         .iter()
         .find(|(start, _)| rest.starts_with(start))
-        .map(|(_, hint)| *hint);
-    hint.or((follows_value && rest.starts_with('=')).then_some("to compare, write `==`"))
+        .map(|(_, hint)| *hint)
 }
 
 fn begins_value(rule: Rule) -> bool {

@@ -49,6 +49,16 @@ impl Expr {
         })
     }
 
+    /// The span of its name, if it is a name, a call or a field.
+    pub fn word(&self) -> Option<Span> {
+        match &self.form {
+            ExprForm::Name(_) => Some(self.span),
+            ExprForm::Call(name) | ExprForm::Field(name) => Some(name.span),
+            ExprForm::Aggregate(head) => Some(head.function.span),
+            _ => None,
+        }
+    }
+
     fn negated_if(self, is_negated: bool) -> Result<Self, Fault> {
         let span = self.span;
         match is_negated {

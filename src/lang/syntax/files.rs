@@ -18,7 +18,7 @@ pub struct Source {
     pub name: String,
     pub text: String,
     /// `None` for text that is no file, which can extend only bundled rules.
-    path: Option<PathBuf>,
+    pub path: Option<PathBuf>,
 }
 
 impl Source {
@@ -27,6 +27,14 @@ impl Source {
             name: name.into(),
             text: text.into(),
             path: None,
+        }
+    }
+
+    pub fn of_file(path: &Path, text: String) -> Self {
+        Self {
+            name: path.display().to_string(),
+            text,
+            path: Some(path.into()),
         }
     }
 
@@ -49,7 +57,7 @@ impl Source {
         Ok(file.filter(Self::has_statements).unwrap_or(bundled))
     }
 
-    fn read(path: &Path, asked_at: Place) -> Result<Self, Fault> {
+    pub fn read(path: &Path, asked_at: Place) -> Result<Self, Fault> {
         let mut bytes = Vec::new();
         // UTF-16 takes two bytes a character; anything longer is over the limit however it decodes.
         let most = 2 * limits::RULE_FILE_BYTES as u64 + 4;
@@ -62,12 +70,10 @@ impl Source {
                 )
                 .label("unreadable")
             })?;
-        let text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
-        Ok(Self {
-            name: path.display().to_string(),
-            text,
-            path: Some(path.into()),
-        })
+        Ok(Self::of_file(
+            path,
+            encoding_rs::UTF_8.decode(&bytes).0.into_owned(),
+        ))
     }
 
     /// Whether it is meant as rules, even if faulty ones.
@@ -83,10 +89,25 @@ impl Source {
 
     fn same_file(&self, other: &Self) -> bool {
         match (&self.path, &other.path) {
-            (Some(one), Some(other)) => fs::canonicalize(one).ok() == fs::canonicalize(other).ok(),
+            (Some(one), Some(other)) => canonical(one) == canonical(other),
             _ => false,
         }
     }
+}
+
+/// The one spelling of a file's path. The file need not exist yet.
+pub fn canonical(path: &Path) -> PathBuf {
+    let in_folder = || {
+        Some(
+            fs::canonicalize(path.parent()?)
+                .ok()?
+                .join(path.file_name()?),
+        )
+    };
+    fs::canonicalize(path)
+        .ok()
+        .or_else(in_folder)
+        .unwrap_or_else(|| path.into())
 }
 
 /// `name` without `.rules`, if that leaves the name of a bundled file.
@@ -113,7 +134,11 @@ fn not_found(name: &str, asked_at: Place) -> Fault {
 }
 
 /// Parses a file and its ancestors. A span's `file` is an index into the sources returned.
-pub fn parse_with_ancestors(first: Source) -> (Tree, Vec<Source>) {
+/// `unsaved` gives the text of a file that an editor holds.
+pub fn parse_with_ancestors(
+    first: Source,
+    unsaved: &dyn Fn(&Path) -> Option<Source>,
+) -> (Tree, Vec<Source>) {
     let mut tree = Tree::default();
     let mut sources = vec![first];
     loop {
@@ -146,7 +171,12 @@ pub fn parse_with_ancestors(first: Source) -> (Tree, Vec<Source>) {
                 _ => None,
             });
         let Some(parent) = parents.next() else { break };
-        match ancestor(parent, parents.next().map(|second| second.span), &sources) {
+        match ancestor(
+            parent,
+            parents.next().map(|second| second.span),
+            &sources,
+            unsaved,
+        ) {
             Ok(source) => sources.push(source),
             Err(fault) => {
                 tree.abandon(fault);
@@ -157,7 +187,12 @@ pub fn parse_with_ancestors(first: Source) -> (Tree, Vec<Source>) {
     (tree, sources)
 }
 
-fn ancestor(parent: &Name, second: Option<Span>, chain: &[Source]) -> Result<Source, Fault> {
+fn ancestor(
+    parent: &Name,
+    second: Option<Span>,
+    chain: &[Source],
+    unsaved: &dyn Fn(&Path) -> Option<Source>,
+) -> Result<Source, Fault> {
     if let Some(second) = second {
         return Err(Fault::at(second, "a file can extend only one other")
             .label("a second `extends`")
@@ -173,7 +208,10 @@ fn ancestor(parent: &Name, second: Option<Span>, chain: &[Source]) -> Result<Sou
     let name = bundled_stem(&parent.node)
         .filter(|_| !path.as_deref().is_some_and(Path::is_file))
         .unwrap_or(&parent.node);
-    let source = Source::find(path.as_deref(), name, Place::Rules(parent.span))?;
+    let source = match path.as_deref().and_then(unsaved) {
+        Some(source) => source,
+        None => Source::find(path.as_deref(), name, Place::Rules(parent.span))?,
+    };
     if chain.iter().any(|earlier| earlier.same_file(&source)) {
         return Err(Fault::at(
             parent.span,

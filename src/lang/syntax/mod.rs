@@ -1,9 +1,11 @@
 //! Turns rule text into a tree with spans.
 
 pub mod ast;
+pub mod cursor;
 mod expected;
 mod expression;
 mod files;
+mod format;
 mod input;
 mod literal;
 mod outline;
@@ -20,7 +22,8 @@ use rustc_hash::FxHashSet;
 use crate::base::error::{Fault, Span};
 use crate::base::limits;
 use ast::{Name, Spanned, Statement};
-pub use files::{BUNDLED, Source, parse_with_ancestors};
+pub use files::{BUNDLED, Source, canonical, parse_with_ancestors};
+pub use format::format;
 use grammar::{Grammar, Rule};
 pub use literal::is_selector;
 pub use wrapping::{inside_fence, without_end_mark};

@@ -99,7 +99,10 @@ impl FileOutline {
             last_text = token.text;
             pending.range =
                 Some(pending.range.map_or(token.start, |range| range.start)..token.range().end);
-            pending.fault = pending.fault.or_else(|| token.fault(file));
+            pending.fault = match (pending.fault, token.fault(file)) {
+                (Some(first), Some(next)) => Some(with_both_fixes(first, &next, text)),
+                (first, next) => first.or(next),
+            };
             if token.rule == Rule::open_long {
                 tree.is_incomplete = true;
             } else if unmatched[index] {
@@ -237,6 +240,18 @@ fn is_broken_line(before: &str, after: &str) -> bool {
     let is_open = CONNECTIVES.contains(&before) || matches!(before, "+" | "-" | "*" | "," | "=");
     let begins_anew = after == "}" || STATEMENTS.iter().any(|(word, _)| *word == after);
     is_open && !begins_anew || CONNECTIVES.contains(&after)
+}
+
+/// Only a statement's first fault is reported, but smart quotes come in pairs, so its fix mends the next one too.
+fn with_both_fixes(first: Fault, next: &Fault, text: &str) -> Fault {
+    const LONGEST_FIX: u32 = 1000;
+    match (first.fix.clone(), &next.fix) {
+        (Some((span, mended)), Some((later, more))) if later.end - span.start <= LONGEST_FIX => {
+            let between = &text[span.range().end..later.range().start];
+            first.fix(span.to(*later), mended + between + more)
+        }
+        _ => first,
+    }
 }
 
 fn lone_bracket(token: &Lexeme, span: Span) -> Fault {

@@ -88,14 +88,14 @@ impl Lexeme<'_> {
                 let message = format!("this word is longer than the limit of {} characters", limits::WORD_LENGTH);
                 Some(Fault::at(span, message).label("too long").help("choose a shorter name").limit())
             }
-            Rule::mark | Rule::word => self.text.chars().find_map(|symbol| foreign_punctuation(symbol, span)),
+            Rule::mark | Rule::word => self.text.chars().find_map(|symbol| foreign_punctuation(symbol, self.text, span)),
             _ => None,
         }
     }
 }
 
 /// What word processors and Chinese keyboards type in place of ASCII.
-fn foreign_punctuation(symbol: char, span: Span) -> Option<Fault> {
+fn foreign_punctuation(symbol: char, token: &str, span: Span) -> Option<Fault> {
     let (what, plain) = match symbol {
         '“' | '”' | '„' | '«' | '»' => ("a smart quote", '"'.into()),
         '‘' | '’' => ("a smart quote", '\''.into()),
@@ -117,7 +117,7 @@ fn foreign_punctuation(symbol: char, span: Span) -> Option<Fault> {
     };
     let fault = Fault::at(span, format!("`{symbol}` is {what}")).label(format!("write `{plain}`"));
     Some(
-        fault.help(
+        fault.fix(span, token.replace(symbol, &plain)).help(
             "rules use plain ASCII punctuation; word processors and input methods replace it",
         ),
     )

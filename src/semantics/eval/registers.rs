@@ -63,6 +63,10 @@ impl Machine<'_> {
         self.registers.step_from = None;
     }
 
+    pub fn there(&self) -> Cell {
+        self.registers.there
+    }
+
     #[inline]
     pub fn elapsed(&self) -> i64 {
         self.registers.elapsed

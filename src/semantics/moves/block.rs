@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::Moves;
+use super::{Cause, Moves};
 use crate::Cell;
 use crate::base::cell::Offset;
 use crate::base::error::{Fault, Place, Span};
@@ -77,7 +77,12 @@ impl<'a> Moves<'a> {
                 otherwise,
             } => {
                 let holds = self.machine.test(test)?;
-                return self.run_steps(if holds { then } else { otherwise }, run);
+                let seen = self.seen_by(test)?;
+                let is_legal = self.run_steps(if holds { then } else { otherwise }, run)?;
+                if !is_legal {
+                    self.add_seen(seen);
+                }
+                return Ok(is_legal);
             }
             BlockStep::For {
                 items,
@@ -99,10 +104,8 @@ impl<'a> Moves<'a> {
                     }
                 }
             }
-            BlockStep::Fail(text, _) => {
-                if let (Some(notes), Some(text)) = (&mut self.notes, text) {
-                    notes.failure = Some(text);
-                }
+            BlockStep::Fail(text, span) => {
+                self.refuse(*span, |_| Cause::Fail(text.clone()));
                 return Ok(false);
             }
         }
@@ -163,8 +166,8 @@ impl<'a> Moves<'a> {
         Ok(true)
     }
 
-    fn carry(&mut self, cell: &Expr, run: &mut Run) -> Result<bool, Stop> {
-        let cell = self.machine.point(cell)?;
+    fn carry(&mut self, to: &Expr, run: &mut Run) -> Result<bool, Stop> {
+        let cell = self.machine.point(to)?;
         run.there = self.machine.wrap(cell);
         let has_room = match self.has_pieces() {
             true => self.machine.piece_fits(run.there)?,
@@ -172,6 +175,14 @@ impl<'a> Moves<'a> {
         };
         if has_room {
             self.show_piece_on(run.there)?;
+        } else {
+            self.refuse(to.span, |moves| {
+                if moves.has_pieces() {
+                    Cause::NoRoom
+                } else {
+                    Cause::OffBoard
+                }
+            });
         }
         Ok(has_room)
     }
@@ -216,7 +227,10 @@ impl<'a> Moves<'a> {
                 Some(cell) if self.frame().contains(cell) => {
                     self.machine.change_cell(cell, content)?
                 }
-                _ => return Ok(false),
+                _ => {
+                    self.refuse(cells.span, |_| Cause::OffBoard);
+                    return Ok(false);
+                }
             }
         }
         Ok(true)

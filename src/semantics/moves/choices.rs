@@ -1,6 +1,6 @@
 //! `from any` and `choose`, which try a move with each of their items.
 
-use super::{Moves, Pruning, VariantId};
+use super::{Cause, Moves, Pruning, VariantId};
 use crate::Cell;
 use crate::base::error::Fault;
 use crate::base::limits;
@@ -37,6 +37,10 @@ impl Moves<'_> {
                 .label("too many")
                 .limit()
                 .into());
+        }
+        if count == 0 && self.is_tracing() {
+            self.refuse(each.span, |_| Cause::NoChoice);
+            self.end_attempt(variant, here, false)?;
         }
         for index in 0..count {
             self.meter_mut().tick(1)?;

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::state::check_length;
 use super::step::{Ground, Walk};
-use super::{Landing, Moves, StateId, add_costs};
+use super::{Cause, Charge, Landing, Moves, Paid, StateId, add_costs, seen};
 use crate::Cell;
 use crate::base::error::Fault;
 use crate::base::meter::Account;
@@ -30,6 +30,11 @@ impl<'a> Moves<'a> {
             cost = add_costs(cost, more)?;
             if moves.notes.is_some() {
                 destructions.push((Arc::clone(&destruction.action), more));
+                moves.note_payment(|| Paid {
+                    amount: more,
+                    charge: Charge::Destruction(Arc::clone(&destruction.action)),
+                    span: Some(destruction.cost.span),
+                });
             }
             Ok(true)
         })?;
@@ -50,18 +55,20 @@ impl<'a> Moves<'a> {
                 self.machine.pick_piece(mover);
             }
         }
-        let end = end?;
-        let landing = end.map(|(there, state)| Landing {
+        let Some((there, state)) = end? else {
+            return Ok(());
+        };
+        let landing = Landing {
             variant: walk.variant,
             there,
             state,
             cost,
             steps: walk.steps,
-        });
+        };
         if self.notes.is_some() {
             self.note(walk, landing, destructions)?;
         }
-        Ok(landing.map_or(Ok(()), |landing| self.add_landing(landing))?)
+        Ok(self.add_landing(landing)?)
     }
 
     #[inline]
@@ -187,6 +194,10 @@ impl<'a> Moves<'a> {
             if value != before
                 && !self.states.domains()[set.state].admits(value, Some(before), &self.machine)
             {
+                self.refuse(set.value.span, |moves| Cause::OutOfRange {
+                    state: set.state,
+                    value: seen::written(value, &state.ty, &moves.machine),
+                });
                 return Ok(false);
             }
         }

@@ -26,9 +26,11 @@ mod maps;
 mod pieces;
 mod repeat;
 mod route;
+mod seen;
 mod state;
 mod step;
 mod to_any;
+mod trace;
 mod variant;
 
 use std::sync::Arc;
@@ -50,7 +52,8 @@ pub use route::{Hop, Trail, lost};
 pub use state::{Domain, StateId, States};
 pub use step::{add_costs, cost_overflow, payable};
 use to_any::Targets;
-pub use variant::{Variant, VariantId, too_many_offsets, too_many_offsets_in_all};
+pub use trace::{Cause, Charge, Paid, Reason, Refused};
+pub use variant::{Variant, VariantId, offsets, too_many_offsets, too_many_offsets_in_all};
 
 /// States are kept from case to case only if there can be no more combinations than this.
 const MOST_STATES_KEPT: u64 = 1 << 14;
@@ -121,7 +124,9 @@ pub struct Moves<'a> {
     /// Whether the last landing ran a `set`.
     assigned: bool,
     /// Collected only for the hops of a route.
-    notes: Option<route::Notes<'a>>,
+    notes: Option<Vec<Hop>>,
+    /// Collected only for someone who asks why.
+    trace: Option<Box<trace::Trace>>,
     /// Collected only under an assumption.
     undecided: Vec<&'a Expr>,
 }
@@ -154,6 +159,7 @@ impl<'a> Moves<'a> {
             landings_charged: 0,
             assigned: false,
             notes: None,
+            trace: None,
             undecided: Vec::new(),
         }
     }

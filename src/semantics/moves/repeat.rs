@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use rustc_hash::FxHashSet;
 
 use super::step::{Ground, TakenStep, Walk};
-use super::{Moves, Pruning, Variant, VariantId};
+use super::{Cause, Moves, Pruning, Variant, VariantId};
 use crate::Cell;
 use crate::base::cell::Offset;
 use crate::base::error::Fault;
@@ -69,6 +69,7 @@ impl Moves<'_> {
                 break;
             }
             if step.there == checkpoint {
+                self.refuse(self.variant(variant).rule.span, |_| Cause::EndlessSlide);
                 return Ok(());
             }
             if walk.steps.count_ones() == 1 {
@@ -76,6 +77,7 @@ impl Moves<'_> {
             }
         }
         if walk.steps > 0 {
+            self.forget_reasons();
             self.finish(&walk)?;
         }
         Ok(())

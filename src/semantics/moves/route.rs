@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::step::Walk;
-use super::{Exhaustive, Landing, Moves, Position, Pruning, StateId};
+use super::{Exhaustive, Landing, Moves, Position, Pruning, StateId, VariantId};
 use crate::Cell;
 use crate::base::error::Fault;
 use crate::base::meter::Account;
+use crate::lang::model::{Choice, Move};
 use crate::semantics::eval::Stop;
 use crate::semantics::eval::heap::Packed;
 
@@ -37,21 +38,6 @@ pub struct Details {
     label: Arc<str>,
 }
 
-/// A move that a `fail` with a text has made illegal.
-pub struct Failure<'a> {
-    pub label: Arc<str>,
-    pub text: &'a str,
-}
-
-/// What is collected beside the landings, for a route or a player.
-#[derive(Default)]
-pub(super) struct Notes<'a> {
-    hops: Vec<Hop>,
-    failures: Vec<Failure<'a>>,
-    /// The text of the `fail` that the move under way has met.
-    pub failure: Option<&'a str>,
-}
-
 impl Hop {
     /// For a move that destroys nothing, and has no choice and no block.
     pub fn plain(landing: Landing) -> Self {
@@ -64,7 +50,7 @@ impl Hop {
 }
 
 /// Asks for the landings on one cell.
-struct Onto(Cell);
+pub(super) struct Onto(pub Cell);
 
 impl Pruning for Onto {
     fn only(&self) -> Option<Cell> {
@@ -72,14 +58,10 @@ impl Pruning for Onto {
     }
 }
 
-impl<'a> Moves<'a> {
+impl Moves<'_> {
     /// Every legal move from a position.
     pub fn legal(&mut self, from: Position) -> Result<Vec<Hop>, Fault> {
-        Ok(self.notes_of(from, &Exhaustive)?.hops)
-    }
-
-    pub fn failures(&mut self, from: Position) -> Result<Vec<Failure<'a>>, Fault> {
-        Ok(self.notes_of(from, &Exhaustive)?.failures)
+        self.hops(from, &Exhaustive)
     }
 
     /// Among them is every legal move that gives a position with this cell.
@@ -92,65 +74,72 @@ impl<'a> Moves<'a> {
 
     /// Every legal move from a position that lands on this cell.
     pub fn legal_onto(&mut self, from: Position, cell: Cell) -> Result<Vec<Hop>, Fault> {
-        let mut hops = self.notes_of(from, &Onto(cell))?.hops;
+        let mut hops = self.hops(from, &Onto(cell))?;
         hops.retain(|hop| hop.landing.there == cell);
         Ok(hops)
     }
 
-    fn notes_of(&mut self, from: Position, pruning: &impl Pruning) -> Result<Notes<'a>, Fault> {
-        self.notes = Some(Notes::default());
+    pub(super) fn hops(
+        &mut self,
+        from: Position,
+        pruning: &impl Pruning,
+    ) -> Result<Vec<Hop>, Fault> {
+        self.notes = Some(Vec::new());
         let made = self.each(from, pruning, &mut Vec::new());
-        let notes = self.notes.take().unwrap_or_default();
-        made.map(|()| notes)
+        let hops = self.notes.take().unwrap_or_default();
+        made.map(|()| hops)
     }
 
     /// Notes how a move has ended. The position from which it was made must be in force again.
     pub(super) fn note(
         &mut self,
         walk: &Walk,
-        landing: Option<Landing>,
+        landing: Landing,
         destructions: Vec<(Arc<str>, i64)>,
     ) -> Result<(), Stop> {
         let rule = self.variant(walk.variant).rule;
-        let failure = self.notes.as_mut().and_then(|notes| notes.failure.take());
-        let has_details = !(rule.choices.is_empty() && rule.block.is_empty())
-            && (landing.is_some() || failure.is_some());
-        let details = has_details.then(|| self.details(walk)).transpose()?;
-        let notes = self.notes.as_mut().expect("they are being collected");
-        if let Some(landing) = landing {
-            notes.hops.push(Hop {
-                landing,
-                destructions,
-                details: details.map(Box::new),
-            });
-        } else if let (Some(text), Some(Details { label, .. })) = (failure, details) {
-            notes.failures.push(Failure { label, text });
+        let mut details = None;
+        if !(rule.choices.is_empty() && rule.block.is_empty()) {
+            details = Some(Box::new(Details {
+                origin: walk.origin,
+                entered: walk.last.there,
+                chosen: self.chosen(rule),
+                label: self.filled_label(walk.variant, walk.origin)?,
+            }));
         }
-        let bytes =
-            (notes.hops.len() + notes.failures.len()) * (size_of::<Hop>() + size_of::<Details>());
+        self.note_landing();
+        let hops = self.notes.as_mut().expect("they are being collected");
+        hops.push(Hop {
+            landing,
+            destructions,
+            details,
+        });
+        let bytes = hops.len() * (size_of::<Hop>() + size_of::<Details>());
         Ok(self.meter().afford(bytes)?)
     }
 
-    fn details(&mut self, walk: &Walk) -> Result<Details, Stop> {
-        let rule = self.begin_move(walk.variant, walk.origin);
-        let variant = self.variant(walk.variant);
+    /// The items of the choices under way.
+    pub(super) fn chosen(&self, rule: &Move) -> Vec<Packed> {
+        let item = |choice: &Choice| self.machine.local(choice.items.local);
+        rule.choices.iter().map(item).collect()
+    }
+
+    /// The label of the move under way, with its choices.
+    pub(super) fn filled_label(
+        &mut self,
+        variant: VariantId,
+        origin: Cell,
+    ) -> Result<Arc<str>, Stop> {
+        let rule = self.begin_move(variant, origin);
+        let variant = self.variant(variant);
         let mut label = match variant.template {
             Some(template) => self.machine.text(template)?,
             None => variant.label.to_string(),
         };
         if rule.chooses_origin() {
-            label.insert_str(0, &walk.origin.written(self.board().size.depth > 1));
+            label.insert_str(0, &origin.written(self.board().size.depth > 1));
         }
-        let chosen = rule
-            .choices
-            .iter()
-            .map(|choice| self.machine.local(choice.items.local));
-        Ok(Details {
-            origin: walk.origin,
-            entered: walk.last.there,
-            chosen: chosen.collect(),
-            label: label.into(),
-        })
+        Ok(label.into())
     }
 
     /// A move's text in `route`.

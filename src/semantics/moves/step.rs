@@ -1,6 +1,6 @@
 //! Makes one move by running its clauses, in the order that the language reference gives.
 
-use super::{Moves, Pruning, StateId, Variant, VariantId};
+use super::{Cause, Moves, Pruning, StateId, Variant, VariantId};
 use crate::Cell;
 use crate::base::error::{Fault, Span};
 use crate::lang::model::expr::Expr;
@@ -133,6 +133,9 @@ impl<'a> Moves<'a> {
         for guard in guards {
             match self.machine.test(guard) {
                 Ok(true) => {}
+                Ok(false) if self.is_tracing() => {
+                    return self.refuse_by(guard, Cause::Guard).map(|()| false);
+                }
                 Ok(false) => return Ok(false),
                 Err(_) if self.machine.is_assuming() => self.undecided.push(guard),
                 Err(stop) => return Err(stop),
@@ -162,6 +165,21 @@ impl<'a> Moves<'a> {
     /// The same, once its choices are made.
     #[inline]
     pub(super) fn make_chosen(
+        &mut self,
+        variant: VariantId,
+        here: Cell,
+        pruning: &impl Pruning,
+    ) -> Result<(), Stop> {
+        let before = self.landings.len();
+        self.run_clauses(variant, here, pruning)?;
+        if self.is_tracing() {
+            self.end_attempt(variant, here, self.landings.len() > before)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn run_clauses(
         &mut self,
         variant: VariantId,
         here: Cell,
@@ -250,10 +268,15 @@ impl<'a> Moves<'a> {
             match self.machine.tile(there)? {
                 None if model.exits() => Ground::Outside,
                 Some(tile) if !model.solid.has(tile) || can_destroy(tile) => Ground::Tile(tile),
-                None | Some(_) => return Ok(None),
+                tile => {
+                    let span = tile.map(|tile| model.tiles[tile].span);
+                    self.refuse(span, |_| tile.map_or(Cause::OffBoard, Cause::Solid));
+                    return Ok(None);
+                }
             }
         };
         if ground != Ground::Same && self.has_pieces() && !self.machine.piece_fits(there)? {
+            self.refuse(None, |_| Cause::NoRoom);
             return Ok(None);
         }
         let mut step = TakenStep {
@@ -301,7 +324,11 @@ impl<'a> Moves<'a> {
 
     /// `None` for `never`.
     pub(super) fn amount(&mut self, cost: &Expr) -> Result<Option<i64>, Stop> {
-        Ok(payable(self.machine.value(cost)?, cost.span)?)
+        let amount = payable(self.machine.value(cost)?, cost.span)?;
+        if amount.is_none() && self.is_tracing() {
+            self.refuse_by(cost, Cause::Never)?;
+        }
+        Ok(amount)
     }
 
     /// Ends a move: its other guards, its cost and its `set`s.
@@ -313,6 +340,9 @@ impl<'a> Moves<'a> {
             && let Some(waited) = self.wait(rule)?
             && let Some(cost) = self.move_cost(rule, walk)?
         {
+            if self.is_tracing() {
+                self.note_costs(rule, walk, waited, cost)?;
+            }
             self.land(walk, add_costs(waited, cost)?)?;
         }
         Ok(())
@@ -329,7 +359,10 @@ impl<'a> Moves<'a> {
         }
         let now = self.machine.elapsed();
         Ok(match self.machine.value(time)? {
-            NEVER => None,
+            NEVER => {
+                self.refuse(time.span, |_| Cause::Never);
+                None
+            }
             time => Some(time.max(now) - now),
         })
     }
@@ -349,7 +382,11 @@ impl<'a> Moves<'a> {
             && let Some(tile) = self.machine.tile(there)?
             && let Some(clause) = &model.tiles[model.rubble(tile)].cost
         {
-            return Ok(payable(self.machine.tile_cost(there)?, clause.span)?);
+            let amount = payable(self.machine.tile_cost(there)?, clause.span)?;
+            if amount.is_none() {
+                self.refuse(clause.span, |_| Cause::Never);
+            }
+            return Ok(amount);
         }
         Ok(Some(1))
     }

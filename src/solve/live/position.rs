@@ -7,7 +7,7 @@ use crate::lang::model::Domain;
 use crate::semantics::eval::heap::Packed;
 use crate::semantics::moves::{self, Moves};
 use crate::solve::Change;
-use crate::{Cell, Step, Value};
+use crate::{Cell, Payment, Route, Step, Value};
 
 /// A moment of play: where the piece stands, its states, and what the way there has cost.
 ///
@@ -31,6 +31,10 @@ pub struct Move {
     pub destructions: Vec<Step>,
     /// The move itself.
     pub step: Step,
+    /// What `{route}` prints for the move itself.
+    pub label: Arc<str>,
+    /// The parts of its cost, those of its destructions too.
+    pub payments: Vec<Payment>,
     /// The position once it is made.
     pub after: Position,
 }
@@ -70,6 +74,25 @@ impl Position {
     /// The cells and symbols that the `draw` statements name.
     pub fn drawn(&self) -> &[(Cell, char)] {
         &self.drawn
+    }
+
+    /// A route that begins here, and has no steps yet.
+    pub(crate) fn as_route(&self) -> Route {
+        Route {
+            start: self.cell,
+            start_cost: self.cost,
+            start_state: self.state.clone(),
+            steps: Vec::new(),
+            goal_cost: 0,
+            start_drawn: self.drawn.clone(),
+        }
+    }
+
+    pub(crate) fn without_cost(&self) -> Self {
+        Self {
+            cost: 0,
+            ..self.clone()
+        }
     }
 
     pub(super) fn unpacked(at: moves::Position, moves: &mut Moves) -> Result<Self, Fault> {

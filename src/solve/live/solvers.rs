@@ -166,14 +166,14 @@ impl Solvers {
     pub fn with_moves<T>(
         &mut self,
         data: &QueryData,
-        work: impl FnOnce(&mut Moves) -> Result<T, Fault>,
+        work: impl FnOnce(&Rules, &mut Moves) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
         let is_ready = self.is_ready_to_play;
         let result = self.with(PuzzleQuery::Play, data, |solver, case| {
             if !is_ready || solver.runner.moves.states().count() > MOST_STATES_KEPT {
                 solver.runner.moves.load(&case.data)?;
             }
-            work(&mut solver.runner.moves)
+            work(case.rules, &mut solver.runner.moves)
         });
         self.is_ready_to_play = result.is_ok();
         result

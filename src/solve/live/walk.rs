@@ -8,7 +8,8 @@ use crate::base::error::{Error, Fault};
 use crate::base::meter::Account;
 use crate::semantics::board::Board;
 use crate::semantics::moves::{Moves, Trail};
-use crate::{Cell, Route, Solution};
+use crate::solve::reason;
+use crate::{Cell, Clause, Payment, Refusal, Route, Rules, Solution};
 
 impl Puzzle {
     /// Every position in which the rules let a route begin.
@@ -44,13 +45,14 @@ impl Puzzle {
 
     /// Every legal move. To make one, go on from its [`after`](Move::after).
     pub fn moves(&mut self, position: &Position) -> Result<Vec<Move>, Error> {
-        self.play(|moves| {
+        self.play(|rules, moves| {
             let start = position.packed(moves)?;
             if !moves.frame().contains(start.cell) {
                 return Ok(Vec::new());
             }
             let mut all = Vec::new();
-            for hop in moves.legal(start)? {
+            for (hop, paid) in moves.legal_with_payments(start)? {
+                let label = moves.label(start.state, &hop);
                 let after = moves.after(start, &hop.landing);
                 charge_position(after, moves)?;
                 let hops = vec![hop];
@@ -58,12 +60,54 @@ impl Puzzle {
                 let step = steps.pop().expect("a hop ends in a move");
                 all.push(Move {
                     destructions: steps,
+                    label,
+                    payments: paid
+                        .iter()
+                        .map(|paid| Payment::new(paid, &step.action, rules))
+                        .collect(),
                     step,
                     after: Position::unpacked(after, moves)?,
                 });
             }
             Ok(all)
         })
+    }
+
+    /// Every illegal move, with the reason. A move that repeats is listed at the step that is refused.
+    pub fn refusals(&mut self, position: &Position) -> Result<Vec<Refusal>, Error> {
+        self.play(|rules, moves| {
+            let at = position.packed(moves)?;
+            if !moves.frame().contains(at.cell) {
+                return Ok(Vec::new());
+            }
+            let refused = moves.refused(at)?;
+            Ok(refused
+                .iter()
+                .map(|refused| Refusal::new(refused, rules, moves))
+                .collect())
+        })
+    }
+
+    /// Why the goal's `when` or `cost` forbids ending here, if one does.
+    pub(crate) fn why_not_goal(
+        &mut self,
+        position: &Position,
+    ) -> Result<Option<(String, Option<Clause>)>, Error> {
+        self.play(|rules, moves| {
+            let at = position.packed(moves)?;
+            let found = moves.why_not_goal(at, true)?;
+            Ok(found.map(|found| {
+                (
+                    reason::describe(&found, rules, moves),
+                    found.span.map(|span| rules.clause(span)),
+                )
+            }))
+        })
+    }
+
+    /// The most that a route may cost.
+    pub(crate) fn cost_limit(&mut self) -> Result<i64, Error> {
+        self.play(|_, moves| Ok(moves.cost_limit()))
     }
 
     /// Whether a route may end here: the goal is met, within the rules' `limit`.
@@ -73,7 +117,7 @@ impl Puzzle {
 
     /// What a route that ends here costs in all, with the goal's `cost`. `None` unless it [`is_goal`](Self::is_goal).
     pub fn cost_of_ending(&mut self, position: &Position) -> Result<Option<i64>, Error> {
-        self.play(|moves| {
+        self.play(|_, moves| {
             let at = position.packed(moves)?;
             let limit = moves.cost_limit();
             if !moves.model().query.has_goal || at.cost > limit {
@@ -125,15 +169,18 @@ impl Puzzle {
         board
     }
 
-    fn play<T>(&mut self, work: impl FnOnce(&mut Moves) -> Result<T, Fault>) -> Result<T, Error> {
+    fn play<T>(
+        &mut self,
+        work: impl FnOnce(&Rules, &mut Moves) -> Result<T, Fault>,
+    ) -> Result<T, Error> {
         let data = QueryData {
             board: self.boards.current(),
             values: &self.values,
             ends: [Cell::STAY; 2],
         };
-        let result = self.solvers.with_moves(&data, |moves| {
+        let result = self.solvers.with_moves(&data, |rules, moves| {
             moves.meter_mut().release(Account::Answers);
-            work(moves)
+            work(rules, moves)
         });
         result.map_err(|fault| self.error(fault))
     }

@@ -194,7 +194,7 @@ impl<'a> AnswerMatcher<'a> {
         if is_wrong && self.reasons_left > 0 {
             self.reasons_left -= 1;
             let moves = self.moves(case).ok();
-            let reason = moves.and_then(|moves| diagnosis::reason(&target, moves));
+            let reason = moves.and_then(|moves| diagnosis::reason(case.rules, &target, moves));
             if let Some(last) = self.differences.last_mut() {
                 last.reason = reason;
             }

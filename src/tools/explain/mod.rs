@@ -15,6 +15,7 @@ use crate::engine::{Description, Job, Runner};
 use crate::lang::model::expr::Expr;
 use crate::lang::model::{Assignment, Drawing, Model, Tile, TileId};
 use crate::{Case, Error, Input, Options, Rules, Solver};
+pub use moves::diagram_of_move;
 
 impl Rules {
     /// Describes, for people, the input that these rules expect, their tiles, their compiled move table, and

@@ -5,7 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::diagram::{self, DiagramMark};
 use super::{assignment, block, indented, outcome, quote};
 use crate::Rules;
-use crate::base::cell::Offset;
+use crate::base::cell::{Offset, Turn};
 use crate::base::error::{abridged, counted};
 
 use super::outcome::TableContext;
@@ -14,7 +14,8 @@ use crate::engine::tabulated::table::Table;
 use crate::engine::tabulated::table::row::{Action, Row};
 use crate::lang::model::expr::{Expr, Op};
 use crate::lang::model::{Model, Move, Repeat, To};
-use crate::semantics::moves::{Moves, Position, StateId};
+use crate::semantics::eval::Machine;
+use crate::semantics::moves::{Moves, Position, StateId, offsets};
 use crate::tools::view::columns;
 
 pub const MOST_MOVES: usize = 40;
@@ -96,23 +97,6 @@ fn first_rows(
     Ok(rows)
 }
 
-/// If `guard` is what a `blocker` clause expands to, the blocker's offset.
-fn blocker<'e>(model: &Model, guard: &'e Expr) -> Option<&'e Expr> {
-    let test = guard
-        .args
-        .first()
-        .filter(|test| guard.op == Op::Not && test.op == Op::Is(model.solid))?;
-    let cell = &test.args[0];
-    let cell = if cell.op == Op::Wrap {
-        &cell.args[0]
-    } else {
-        cell
-    };
-    cell.args.get(1).filter(|offset| {
-        cell.op == Op::Shift && cell.args[0].op == Op::Here && offset.op == Op::Turned
-    })
-}
-
 /// A move's clauses as written, in the order in which they apply.
 pub fn clauses(rules: &Rules, model: &Model, rule: &Move) -> Vec<String> {
     // No `..`, so that a new clause does not compile until it is listed.
@@ -160,9 +144,9 @@ pub fn clauses(rules: &Rules, model: &Model, rule: &Move) -> Vec<String> {
         Repeat::Slide(None) => Some("repeat until blocked".into()),
         Repeat::Slide(Some(test)) => Some(clause("repeat while", test)),
     });
-    lines.extend(each.iter().map(|guard| match blocker(model, guard) {
-        Some(offset) if offset.span == guard.span => clause("blocker", offset),
-        _ => clause("when each", guard),
+    lines.extend(each.iter().map(|guard| match guard.blocked_cell(model) {
+        Some(_) => clause("blocker", guard),
+        None => clause("when each", guard),
     }));
     lines.extend(trailing.iter().map(|guard| clause("when", guard)));
     lines.extend(wait.iter().map(|time| clause("wait until", time)));
@@ -263,21 +247,53 @@ fn blockers(table: TableContext, action: &Action) -> IndexMap<Offset, String> {
         }
     }
     let variant = table.moves.variant(action.variant());
-    for written in variant
-        .rule
-        .each
-        .iter()
-        .filter_map(|guard| blocker(table.moves.model(), guard))
-    {
-        if let Op::Offset(offset) = written.args[0].op {
-            let offset = variant.turn.apply(offset);
-            all.entry(offset).or_insert_with(|| offset.to_string());
-        }
+    for offset in written_blockers(table.moves.model(), variant.rule, variant.turn) {
+        all.entry(offset).or_insert_with(|| offset.to_string());
     }
     all
 }
 
 fn draw(table: TableContext, rule: &Move, actions: &[&Action]) -> Vec<String> {
+    let copy = |action: &&Action| {
+        (
+            offset_of(table, action),
+            blockers(table, action).into_keys().collect(),
+        )
+    };
+    draw_copies(rule, actions.iter().map(copy))
+}
+
+/// A diagram that needs no case. `None` if the move's offsets do, or do not say where it lands.
+pub fn diagram_of_move(model: &Model, rule: &Move) -> Option<Vec<String>> {
+    let offsets = offsets(&rule.offsets, &mut Machine::without_input(model))
+        .ok()
+        .filter(|_| matches!(rule.to, To::Offset))?;
+    let copy = |(offset, turns): (Offset, Vec<Turn>)| {
+        (
+            Some(offset),
+            turns
+                .into_iter()
+                .flat_map(|turn| written_blockers(model, rule, turn))
+                .collect(),
+        )
+    };
+    Some(draw_copies(rule, offsets.into_iter().map(copy)))
+}
+
+fn written_blockers(model: &Model, rule: &Move, turn: Turn) -> impl Iterator<Item = Offset> {
+    rule.each
+        .iter()
+        .filter_map(move |guard| match guard.blocker(model)?.args[0].op {
+            Op::Offset(offset) => Some(turn.apply(offset)),
+            _ => None,
+        })
+}
+
+/// Each copy of the move has its offset, if that is fixed, and its blockers.
+fn draw_copies(
+    rule: &Move,
+    copies: impl Iterator<Item = (Option<Offset>, Vec<Offset>)>,
+) -> Vec<String> {
     let literal = |bound: &Expr| match bound.op {
         Op::Number(steps) => Some(steps.max(1)),
         _ => None,
@@ -290,10 +306,13 @@ fn draw(table: TableContext, rule: &Move, actions: &[&Action]) -> Vec<String> {
     let (least, most) = (least.unwrap_or(1), most.unwrap_or(i64::MAX));
     let mut marks = Vec::new();
     let mut is_cut = false;
-    for action in actions {
-        let blockers = blockers(table, action).into_keys();
-        marks.extend(blockers.map(|offset| (offset, DiagramMark::Blocker)));
-        match offset_of(table, action) {
+    for (offset, blockers) in copies {
+        marks.extend(
+            blockers
+                .into_iter()
+                .map(|offset| (offset, DiagramMark::Blocker)),
+        );
+        match offset {
             Some(offset) if rule.repeats() => {
                 let before = marks.len();
                 marks.extend(diagram::ray(offset, least, most));

@@ -12,9 +12,11 @@ mod turns;
 
 pub use answer::View;
 pub(crate) use answer::place;
+pub(crate) use frames::last_frame;
 #[cfg(feature = "playground")]
 pub(crate) use frames::{Caption, Timeline, tiles_beneath};
 #[cfg(feature = "playground")]
 pub(crate) use scene::Scene;
+pub(crate) use terminal::board_with_marks;
 #[cfg(feature = "playground")]
 pub(crate) use turns::deed;

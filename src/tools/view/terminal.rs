@@ -7,10 +7,10 @@ use unicode_width::UnicodeWidthStr;
 
 use super::columns;
 use super::scene::Scene;
-use crate::Cell;
 use crate::base::cell::Offset;
 use crate::base::error::counted;
 use crate::lang::model::TileId;
+use crate::{Answer, Case, Cell, View};
 
 /// Parameters of the ANSI sequence that selects a colour.
 pub type Color = &'static str;
@@ -37,6 +37,8 @@ enum CellMark {
     },
     Passed(char),
     Reached(i64),
+    /// The clause of this number refuses a step onto it.
+    Refused(usize),
 }
 
 struct TextBoard<'a> {
@@ -48,9 +50,43 @@ struct TextBoard<'a> {
 }
 
 pub fn draw(scene: &Scene, width: usize, color: bool) -> String {
+    draw_marks(scene, marks(scene), width, color)
+}
+
+/// A board with no route, on which cells have the cost at which they are reached, or the number of what refuses them.
+pub fn board_with_marks(
+    case: &Case,
+    reached: &FxHashMap<Cell, i64>,
+    refused: &FxHashMap<Cell, usize>,
+    width: usize,
+    color: bool,
+) -> String {
+    let blank = Answer::blank();
+    let view = View::new(case, &blank);
+    let scene = Scene::new(&view);
+    let reached = reached
+        .iter()
+        .map(|(&cell, &cost)| (cell, CellMark::Reached(cost)));
+    let refused = refused
+        .iter()
+        .map(|(&cell, &number)| (cell, CellMark::Refused(number)));
+    draw_marks(
+        &scene,
+        reached.chain(refused).chain(marks(&scene)).collect(),
+        width,
+        color,
+    )
+}
+
+fn draw_marks(
+    scene: &Scene,
+    marks: FxHashMap<Cell, CellMark>,
+    width: usize,
+    color: bool,
+) -> String {
     let mut board = TextBoard {
         scene,
-        marks: marks(scene),
+        marks,
         compact: false,
         color,
     };
@@ -255,6 +291,8 @@ impl TextBoard<'_> {
             },
             Some(CellMark::Passed(arrow)) => (unbracketed(arrow.into()), ROUTE),
             Some(CellMark::Reached(cost)) => (either('○', format!("({cost})")), ROUTE),
+            Some(CellMark::Refused(number)) if self.compact => (number.to_string(), DESTROYED),
+            Some(CellMark::Refused(number)) => (format!("<{number}>"), DESTROYED),
             None => (
                 unbracketed(self.scene.text(cell)),
                 tile_color(self.scene, self.scene.tile(cell)),
@@ -346,6 +384,16 @@ impl TextBoard<'_> {
                 has(|mark| matches!(mark, CellMark::Passed(_))),
                 "→ route",
                 "→ passed",
+            ),
+            (
+                has(|mark| matches!(mark, CellMark::Reached(_))),
+                "○ reached",
+                "(n) reached at cost n",
+            ),
+            (
+                has(|mark| matches!(mark, CellMark::Refused(_))),
+                "1 refused by clause <1>",
+                "<n> refused by clause <n>",
             ),
             (
                 scene.cells().any(|cell| self.covers_landmark(cell)),

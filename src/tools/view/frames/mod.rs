@@ -17,7 +17,7 @@ use crate::{Cell, Step};
 pub use beneath::{tiles_beneath, tiles_in};
 pub use figures::{Figure, FigureGroup};
 pub use spread::{Spread, spreads};
-pub use text::draw;
+pub use text::{draw, last_frame};
 
 /// Of a longer route, only evenly spaced turns are shown.
 const MOST_FRAMES: usize = 1000;

@@ -7,12 +7,12 @@ use rustc_hash::FxHashMap;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Caption, Timeline, step_of};
-use crate::Cell;
 use crate::semantics::eval::CellContent;
 use crate::solve::Way;
 use crate::tools::view::columns;
 use crate::tools::view::scene::Scene;
 use crate::tools::view::terminal::{self, Color, DESTROYED, FAINT, PLAIN, ROUTE, START};
+use crate::{Answer, Case, Cell, Route, View};
 
 /// Of a taller board, a frame shows the rows near the piece.
 const MOST_ROWS: usize = 60;
@@ -50,8 +50,25 @@ struct Marks {
     bracketed: Vec<Cell>,
 }
 
-pub fn draw(mut scene: Scene, width: usize, color: bool) -> String {
-    let mut timeline = Timeline::new(&scene);
+pub fn draw(scene: Scene, width: usize, color: bool) -> String {
+    let timeline = Timeline::new(&scene);
+    draw_turns(scene, timeline, width, color)
+}
+
+/// Only the board at the end of a route, which need not be a goal.
+pub fn last_frame(case: &Case, route: &Route, width: usize, color: bool) -> String {
+    let blank = Answer::blank();
+    let view = View::new(case, &blank);
+    let scene = Scene::with_route(&view, Some(route));
+    let timeline = Timeline {
+        turns: vec![route.steps.len()],
+        stride: 1,
+        ..Timeline::new(&scene)
+    };
+    draw_turns(scene, timeline, width, color)
+}
+
+fn draw_turns(mut scene: Scene, mut timeline: Timeline, width: usize, color: bool) -> String {
     let as_read = scene.cells().map(|cell| scene.text(cell).width()).max();
     timeline.lift_figures(&mut scene);
     let figures = timeline.groups.iter().flat_map(|group| &group.figures);
