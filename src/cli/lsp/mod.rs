@@ -20,7 +20,7 @@ use examples::{ExampleRunner, Report};
 /// Serve an editor over the Language Server Protocol, on standard input and output
 #[derive(clap::Args)]
 #[command(
-    after_help = "An editor starts it. Give it the command `gridrule lsp` for files that end in `.rules`."
+    after_help = "Example, as the command that an editor starts for files that end in `.rules`:\n  gridrule lsp"
 )]
 pub struct LspCommand {
     /// Some editors pass this
