@@ -2,7 +2,7 @@ import { join } from "node:path";
 
 import { defineConfig } from "@playwright/test";
 
-import { launchOptions } from "./scripts/chromium";
+import { chromiumOptions, firefoxOptions } from "./scripts/browsers";
 import { repository } from "./scripts/paths";
 
 export default defineConfig({
@@ -14,5 +14,9 @@ export default defineConfig({
   // These only end a test that hangs.
   timeout: 180_000,
   expect: { timeout: 30_000 },
-  use: { launchOptions: launchOptions(), viewport: { width: 1366, height: 768 }, actionTimeout: 30_000 },
+  use: { viewport: { width: 1366, height: 768 }, actionTimeout: 30_000 },
+  projects: [
+    { name: "chromium", use: { launchOptions: chromiumOptions() } },
+    { name: "firefox", grep: /@main/, use: { browserName: "firefox", launchOptions: firefoxOptions() } },
+  ],
 });

@@ -10,6 +10,8 @@ mod letter_case;
 mod number;
 #[cfg(feature = "playground")]
 mod redraw;
+#[cfg(feature = "playground")]
+mod resize;
 mod rounds;
 mod row;
 mod step;

@@ -12,7 +12,7 @@ use crate::lang::model::Model;
 use crate::semantics::board::{Board, Cells};
 
 /// Bytes of a text, and what takes their place.
-type Edit = (Range<usize>, String);
+pub(super) type Edit = (Range<usize>, String);
 
 impl CaseText<'_> {
     /// Whether the input spells out each cell of the board.
@@ -85,11 +85,11 @@ impl CaseText<'_> {
     }
 }
 
-fn edited(text: &str, (range, new): Edit) -> String {
+pub(super) fn edited(text: &str, (range, new): Edit) -> String {
     [&text[..range.start], &new, &text[range.end..]].concat()
 }
 
-fn edit_row(rows: &RowReader, row: Cursor, col: usize, symbol: &str) -> Option<Edit> {
+pub(super) fn edit_row(rows: &RowReader, row: Cursor, col: usize, symbol: &str) -> Option<Edit> {
     let after = |cells: usize| {
         let mut cursor = row;
         let count = rows.read(&mut cursor, cells, &mut Cells::default()).ok()?;

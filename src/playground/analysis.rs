@@ -32,7 +32,7 @@ pub struct InputSummary {
     /// Whether a player has a goal to reach, as there is none under `goal farthest`.
     has_goal: bool,
     cases: usize,
-    /// The case that is shown, from 0: the one asked for, or else the last.
+    /// The case that is shown, from 0: the one asked for, or else the last. It has no board if it cannot be read.
     case: usize,
     /// Its levels, rows and columns.
     size: Option<[usize; 3]>,
@@ -73,18 +73,18 @@ pub fn analyze(
     let input = Input::new(INPUT, subject.input.as_str());
     let (reading, shown) = read(subject, rules, &input);
     report(PartialReply::Reading(reading));
-    let Some(shown) = shown else {
-        return PrintedOutput::default();
-    };
-    let solved = Solver::new(rules, &subject.options().route(true)).solve(&shown);
-    if let Some(finding) = solved
-        .as_ref()
-        .ok()
-        .and_then(|solution| find(subject, &shown, solution))
-    {
-        report(PartialReply::Finding(finding));
-    }
-    print(subject, &input, &shown, &solved)
+    let solved = shown.map(|case| {
+        let solved = Solver::new(rules, &subject.options().route(true)).solve(&case);
+        if let Some(finding) = solved
+            .as_ref()
+            .ok()
+            .and_then(|solution| find(subject, &case, solution))
+        {
+            report(PartialReply::Finding(finding));
+        }
+        (case.number(), solved)
+    });
+    print(subject, rules, &input, solved)
 }
 
 fn read<'a>(
@@ -102,7 +102,13 @@ fn read<'a>(
                 }
                 cases += 1;
             }
-            Err(error) => problems.extend(problem::list(subject, error.diagnostics())),
+            Err(error) => {
+                problems.extend(problem::of_error(subject, &error));
+                // An earlier case must not stand in for the one that is being edited.
+                if cases <= subject.case && shown.take().is_some() {
+                    cases += 1;
+                }
+            }
         }
     }
     let query = &rules.model().query;
@@ -117,7 +123,7 @@ fn read<'a>(
         has_start: query.has_start,
         has_goal: rules.seeks_route() && !matches!(query.goal, Goal::Farthest(_)),
         cases,
-        case: shown.as_ref().map_or(0, |case| case.number() - 1),
+        case: subject.case.min(cases.saturating_sub(1)),
         size: size.map(|size| [size.depth, size.height, size.width]),
         picture: shown
             .as_ref()
@@ -147,18 +153,19 @@ fn find(subject: &RequestSubject, case: &Case, solution: &Solution) -> Option<Sh
 /// Solves every case for its output. Like the command, it stops at the first error.
 fn print(
     subject: &RequestSubject,
+    rules: &Rules,
     input: &Input,
-    shown: &Case,
-    solved: &Result<Solution, Error>,
+    shown: Option<(usize, Result<Solution, Error>)>,
 ) -> PrintedOutput {
-    let (rules, options) = (shown.rules, subject.options());
+    let options = subject.options();
     let mut output = PrintedOutput::default();
     let mut solver = Solver::new(rules, &options);
-    let mut failure = solved.as_ref().err().cloned();
+    let mut failure = shown
+        .as_ref()
+        .and_then(|(_, solved)| solved.as_ref().err().cloned());
     for case in rules.cases(input).within(&options).flatten() {
-        let solution = match solved {
-            Err(_) if case.number() == shown.number() => break,
-            Ok(solution) if case.number() == shown.number() => Ok(solution.clone()),
+        let solution = match &shown {
+            Some((number, solved)) if *number == case.number() => solved.clone(),
             _ => solver.solve(&case),
         };
         match solution {
@@ -173,7 +180,7 @@ fn print(
         }
     }
     if let Some(error) = failure {
-        output.problems = problem::list(subject, error.diagnostics());
+        output.problems = problem::of_error(subject, &error);
     }
     output
 }

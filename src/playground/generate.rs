@@ -6,6 +6,8 @@ use super::subject::RequestSubject;
 use crate::base::error::Fault;
 use crate::{Error, Generator, Rules};
 
+const MOST_SEEDS: u64 = 8;
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct BoardOptions {
@@ -33,10 +35,17 @@ pub fn generate(
             generator = generator.set(name, &count.to_string())?;
         }
     }
-    if options.is_hard {
-        generator = generator.costly();
+    generator = generator.costly(options.is_hard);
+    // A board that is solved as it stands is taken only if no seed gives another.
+    let mut made = generator.generate(options.seed.into());
+    for more in 1..MOST_SEEDS {
+        if made.as_ref().is_ok_and(|sample| {
+            rules.seeks_route() && sample.costs().iter().all(|&cost| cost == Some(0))
+        }) {
+            made = generator.generate(u64::from(options.seed) + more).or(made);
+        }
     }
-    match generator.generate(options.seed.into()) {
+    match made {
         Ok(sample) => Ok(sample.input().into()),
         // Replace the generator's hint, which names command-line options.
         Err(error) => {

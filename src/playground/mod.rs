@@ -3,13 +3,18 @@
 
 mod analysis;
 mod brushes;
+mod editing;
 mod generate;
+mod goal;
 mod paint;
+mod pickups;
 mod picture;
 mod play;
 mod problem;
+mod resize;
 mod spread;
 mod subject;
+mod why;
 
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::{JsError, JsValue, wasm_bindgen};
@@ -41,6 +46,9 @@ enum PageRequest {
     Open {
         name: String,
     },
+    Example {
+        rules: String,
+    },
     Analyze {
         subject: RequestSubject,
     },
@@ -64,6 +72,24 @@ enum PageRequest {
     Generate {
         subject: RequestSubject,
         wish: generate::BoardOptions,
+    },
+    Resize {
+        subject: RequestSubject,
+        sides: [usize; 2],
+    },
+    Why {
+        subject: RequestSubject,
+    },
+    Complete {
+        rules: String,
+        offset: usize,
+    },
+    Hover {
+        rules: String,
+        offset: usize,
+    },
+    Format {
+        rules: String,
     },
 }
 
@@ -93,6 +119,9 @@ pub fn run(request: &str, progress: &js_sys::Function) -> Result<String, JsError
     Ok(match serde_json::from_str(request)? {
         PageRequest::List {} => json(&PageReply::Value(list())),
         PageRequest::Open { name } => RequestSubject::default().reply_with(open(&name)),
+        PageRequest::Example { rules } => {
+            RequestSubject::default().reply_with(first_example(&rules))
+        }
         PageRequest::Analyze { subject } => {
             let report = |part: analysis::PartialReply| {
                 // An exception in the page's callback must not stop the analysis.
@@ -117,6 +146,19 @@ pub fn run(request: &str, progress: &js_sys::Function) -> Result<String, JsError
         PageRequest::Generate { subject, wish } => {
             subject.reply(|rules| generate::generate(&subject, rules, &wish))
         }
+        PageRequest::Resize { subject, sides } => {
+            subject.reply(|rules| resize::resize(&subject, rules, sides))
+        }
+        PageRequest::Why { subject } => subject.reply_about_case(|case| why::why(&subject, case)),
+        PageRequest::Complete { rules, offset } => {
+            json(&PageReply::Value(editing::complete(&rules, offset)))
+        }
+        PageRequest::Hover { rules, offset } => {
+            json(&PageReply::Value(editing::hover(&rules, offset)))
+        }
+        PageRequest::Format { rules } => {
+            RequestSubject::default().reply_with(crate::editor::format(subject::RULES, &rules))
+        }
     })
 }
 
@@ -138,10 +180,15 @@ fn open(name: &str) -> Result<Texts, Error> {
     let (_, text) = Rules::bundled()
         .find(|&(bundled, _)| bundled == name)
         .ok_or_else(|| refusal("there is no such bundled puzzle"))?;
-    let rules = Rules::parse(name, text)?;
-    let input = rules.examples().next().map(|example| example.input.into());
     Ok(Texts {
         rules: text,
-        input: input.unwrap_or_default(),
+        input: first_example(text)?,
     })
+}
+
+/// Its input, which is empty if there is none.
+fn first_example(text: &str) -> Result<String, Error> {
+    let rules = Rules::parse(subject::RULES, text)?;
+    let input = rules.examples().next().map(|example| example.input.into());
+    Ok(input.unwrap_or_default())
 }

@@ -3,7 +3,8 @@
 use super::subject::{INPUT, RequestSubject};
 use super::{Coordinates, brushes, cell, refusal};
 use crate::base::error::Fault;
-use crate::tools::view::{Scene, tiles_beneath};
+use crate::lang::model::{TileId, Tiles};
+use crate::tools::view::{Scene, tiles_beneath, tiles_in};
 use crate::{Answer, Case, Cell, Error, Input, Rules, View};
 
 /// The input, with `symbol` on each of the cells. It is parsed after each cell, and a change that breaks it is refused.
@@ -15,7 +16,9 @@ pub fn paint(
 ) -> Result<String, Error> {
     let mut text = subject.input.clone();
     for &point in cells {
-        text = redraw(subject, rules, &text, cell(point), symbol)?;
+        let input = Input::new(INPUT, text.as_str());
+        let symbol = keeping_floor(&subject.shown_case(rules, &input)?, cell(point), symbol);
+        text = redraw(subject, rules, &text, cell(point), &symbol)?;
     }
     let Some(&last) = cells.last() else {
         return Ok(text);
@@ -27,7 +30,7 @@ pub fn paint(
     Ok(text)
 }
 
-fn redraw(
+pub fn redraw(
     subject: &RequestSubject,
     rules: &Rules,
     text: &str,
@@ -87,8 +90,7 @@ fn displaced(case: &Case, painted: Cell) -> Vec<(Cell, String)> {
             .collect();
         // Where there were several already, it is not clear which one is meant to move.
         let [other] = others[..] else { continue };
-        let blank = Answer::blank();
-        let beneath = tiles_beneath(&Scene::new(&View::new(case, &blank)), tiles);
+        let beneath = Figures::of(case).beneath;
         let left = tile_at(other)
             .and_then(|tile| beneath[tile])
             .or(brushes::ground(model));
@@ -96,4 +98,51 @@ fn displaced(case: &Case, painted: Cell) -> Vec<(Cell, String)> {
         displaced.extend(symbol.map(|symbol| (other, symbol)));
     }
     displaced
+}
+
+/// The tiles with which the input draws things that move.
+struct Figures {
+    /// One for each kind of thing, such as `box | box_on_target`.
+    groups: Vec<Tiles>,
+    /// By tile, the floor that it stands for too.
+    beneath: Vec<Option<TileId>>,
+}
+
+impl Figures {
+    fn of(case: &Case) -> Self {
+        let model = case.rules.model();
+        let held = model.states.iter().map(|state| tiles_in(&state.first));
+        let groups = Vec::from_iter(held.chain(brushes::single_tiles(model)));
+        let all = groups
+            .iter()
+            .fold(Tiles::default(), |all, group| all.union(group));
+        let beneath = tiles_beneath(&Scene::new(&View::new(case, &Answer::blank())), all);
+        Self { groups, beneath }
+    }
+}
+
+/// `symbol`, unless it draws a figure that has another symbol for the floor of this cell, as a box on a target has.
+fn keeping_floor(case: &Case, cell: Cell, symbol: &str) -> String {
+    let (model, board) = (case.rules.model(), &case.data.board);
+    let other = || {
+        let tiles = TileId::all(&model.tiles);
+        let painted = tiles
+            .clone()
+            .find(|&tile| brushes::symbols(case, tile).iter().any(|own| own == symbol))?;
+        let old = model
+            .alphabet(board.numeric)
+            .tile(board.size.contains(cell).then(|| board.kind(cell))?)?;
+        let Figures { groups, beneath } = Figures::of(case);
+        let floor = beneath[old]
+            .or(Some(old))
+            .filter(|&floor| Some(floor) != brushes::ground(model))?;
+        let group = groups
+            .iter()
+            .find(|group| group.has(painted) && beneath[painted] != Some(floor))?;
+        let fitting = tiles
+            .filter(|&tile| group.has(tile))
+            .find(|&tile| beneath[tile] == Some(floor))?;
+        brushes::symbols(case, fitting).into_iter().next()
+    };
+    other().unwrap_or_else(|| symbol.into())
 }

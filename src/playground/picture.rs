@@ -3,13 +3,14 @@
 use indexmap::IndexSet;
 use serde::Serialize;
 
-use super::brushes;
 use super::{Coordinates, point};
-use crate::lang::model::{Goal, TileId};
+use super::{brushes, goal, pickups};
+use crate::lang::model::expr::{Fact, Op};
+use crate::lang::model::{Goal, InputStep, Model, TileId};
 use crate::solve::Way;
 use crate::tools::view::deed;
 use crate::tools::view::{Caption, Scene, Timeline};
-use crate::{Answer, Case, Route, Step, View};
+use crate::{Answer, Case, Cell, Route, Step, View};
 
 /// A larger board, or a longer route, is solved but not drawn.
 const MOST_CELLS: usize = 100_000;
@@ -30,6 +31,12 @@ pub struct Picture {
     cells: Vec<usize>,
     starts: Vec<Coordinates>,
     goals: Vec<Coordinates>,
+    /// The cells on which the goal wants a piece, each with its symbol.
+    wanted: Vec<(Coordinates, String)>,
+    /// Whether the odd rows lie half a cell to the right, as hexagons do.
+    is_staggered: bool,
+    /// How many of a cost's digits the output prints after the decimal point.
+    places: i64,
     figures: Vec<DrawnFigure>,
     /// Each destroyed cell, after the turn on which its tile is gone.
     wrecks: Vec<(usize, Coordinates)>,
@@ -162,10 +169,37 @@ impl Picture {
                 looks.insert_full((tile.index(), symbol)).0,
             )
         };
-        let changes = timeline.changes.iter().map(change).collect();
-        let captions: Vec<Caption> = (0..=scene.steps.len())
-            .map(|turn| Caption::new(turn, scene))
-            .collect();
+        let mut changes = Vec::from_iter(timeline.changes.iter().map(change));
+        let floors = pickups::floors(scene);
+        for (step, turn) in scene
+            .steps
+            .iter()
+            .zip(1..)
+            .filter(|(step, _)| step.to != step.from && scene.shows(step.to))
+        {
+            if let Some(floor) =
+                floors[scene.tile(step.to)].filter(|_| !scene.model.blocks_change_board())
+            {
+                changes.push((
+                    turn,
+                    point(step.to),
+                    looks
+                        .insert_full((floor.index(), scene.first_symbol(floor)))
+                        .0,
+                ));
+            }
+        }
+        let captions = Vec::from_iter((0..=scene.steps.len()).map(|turn| caption(turn, scene)));
+        let marks = goal::marks(scene.view.case);
+        let is_staggered = |step: &&InputStep| {
+            matches!(
+                step,
+                InputStep::Grid {
+                    is_staggered: true,
+                    ..
+                }
+            )
+        };
         let ground = brushes::ground(scene.model);
         let tile = |tile| DrawnTile {
             name: scene.tile_name(tile),
@@ -178,7 +212,16 @@ impl Picture {
             looks: looks.into_iter().collect(),
             cells,
             starts: scene.starts.iter().copied().map(point).collect(),
-            goals: scene.goals.iter().copied().map(point).collect(),
+            goals: scene
+                .goals
+                .iter()
+                .chain(&marks.cells)
+                .copied()
+                .map(point)
+                .collect(),
+            wanted: wanted(marks.pieces, scene, &timeline),
+            is_staggered: scene.model.input.steps().iter().any(is_staggered),
+            places: decimal_places(scene.model).unwrap_or(0),
             figures: figures(scene, &timeline),
             wrecks: timeline
                 .destroyed
@@ -201,6 +244,65 @@ impl Picture {
                 .collect(),
         })
     }
+}
+
+fn caption(turn: usize, scene: &Scene) -> Caption {
+    let mut caption = Caption::new(turn, scene);
+    let state = match turn.checked_sub(1) {
+        Some(step) => &scene.steps[step].state[..],
+        None => scene.opening().map_or(&[][..], |route| &route.start_state),
+    };
+    for (index, (name, value)) in state.iter().enumerate() {
+        if let Some(symbols) = pickups::by_symbols(index, value, scene.model)
+            && let Some(text) = caption
+                .states
+                .iter_mut()
+                .find(|text| text.starts_with(&format!("{name} = ")))
+        {
+            *text = format!("{name} = {symbols}");
+        }
+    }
+    caption
+}
+
+/// The `n` of a `decimal(cost, n)` in the output.
+fn decimal_places(model: &Model) -> Option<i64> {
+    model
+        .output
+        .iter()
+        .flat_map(|piece| piece.nodes())
+        .find_map(|node| match (&node.op, &node.args[..]) {
+            (Op::Decimal, [cost, places]) if cost.op == Op::Fact(Fact::Cost) => match places.op {
+                Op::Number(places @ 0..=18) => Some(places),
+                _ => None,
+            },
+            _ => None,
+        })
+}
+
+/// Where the answer has a route, only the cells on which that leaves the piece.
+fn wanted(
+    pieces: Vec<(String, Vec<Cell>)>,
+    scene: &Scene,
+    timeline: &Timeline,
+) -> Vec<(Coordinates, String)> {
+    let mut wanted = Vec::new();
+    for (symbol, mut cells) in pieces {
+        if scene.view.answer.route().is_some() {
+            let figures = timeline
+                .groups
+                .iter()
+                .flat_map(|group| &group.figures)
+                .filter(|figure| figure.symbol == symbol);
+            let ends = figures.filter_map(|figure| {
+                Some(scene.covered(figure.cell(scene.steps.len())?, &figure.shape))
+            });
+            let covered = Vec::from_iter(ends.flatten());
+            cells.retain(|cell| covered.contains(cell));
+        }
+        wanted.extend(cells.into_iter().map(|cell| (point(cell), symbol.clone())));
+    }
+    wanted
 }
 
 /// The role that picks a tile's colour. It ignores the cells, so that painting changes no colour.

@@ -9,7 +9,7 @@ use super::{Coordinates, point, refusal};
 use crate::lang::model::Goal;
 use crate::solve::Way;
 use crate::tools::view::Scene;
-use crate::{Answer, Case, Cell, Error, Move, Position, Puzzle, Route, Value, View};
+use crate::{Answer, Case, Cell, Error, Move, Position, Puzzle, Refusal, Route, Value, View};
 
 /// At most this many starts or moves are offered.
 const MOST_CHOICES: usize = 2_500;
@@ -23,6 +23,23 @@ pub struct Game {
     moves: Vec<MoveChoice>,
     omitted: usize,
     is_won: bool,
+    refusals: Vec<Refused>,
+    /// The `goal` statement.
+    goal: Option<String>,
+    /// Why the game does not end here, if the piece stands on the goal's cell.
+    denial: Option<String>,
+    /// The rules' `limit`.
+    limit: Option<String>,
+}
+
+/// An illegal move.
+#[derive(Serialize)]
+struct Refused {
+    action: String,
+    from: Coordinates,
+    to: Option<Coordinates>,
+    aim: Coordinates,
+    reason: String,
 }
 
 #[derive(Serialize)]
@@ -35,6 +52,8 @@ struct StartChoice {
 struct MoveChoice {
     #[serde(flatten)]
     arrow: Arrow,
+    /// The actions that destroy the tile in its way.
+    destructions: Vec<String>,
     /// The cost so far, once it is made.
     total: String,
     /// The states that it changes, other than sets and lists.
@@ -50,6 +69,7 @@ pub struct Outlook {
     hint: Option<usize>,
 }
 
+#[expect(clippy::large_enum_variant, reason = "a request has just one")]
 enum Stage {
     Starting(Vec<Position>),
     Playing(Position, Route),
@@ -94,7 +114,7 @@ fn replay(puzzle: &mut Puzzle, choices: &[usize]) -> Result<Stage, Error> {
 }
 
 /// Under `goal each`, the cell of the answer that is shown.
-fn target(subject: &RequestSubject, case: &Case) -> Option<Cell> {
+pub fn target(subject: &RequestSubject, case: &Case) -> Option<Cell> {
     let model = case.rules.model();
     let Goal::Each(tiles) = &model.query.goal else {
         return None;
@@ -117,6 +137,7 @@ pub fn play(subject: &RequestSubject, case: &Case, choices: &[usize]) -> Result<
     let view = View::new(case, &blank);
     let target = target(subject, case);
     let (mut starts, mut moves, mut is_won) = (Vec::new(), Vec::new(), false);
+    let (mut refusals, mut denial) = (Vec::new(), None);
     let mut scene;
     match &mut stage {
         Stage::Starting(all) => {
@@ -142,6 +163,11 @@ pub fn play(subject: &RequestSubject, case: &Case, choices: &[usize]) -> Result<
             if !is_won {
                 let offer = |choice: &Move| MoveChoice {
                     arrow: Arrow::new(&choice.step, &scene),
+                    destructions: choice
+                        .destructions
+                        .iter()
+                        .map(|step| step.action.to_string())
+                        .collect(),
                     total: choice.after.cost().to_string(),
                     states: changes(position, &choice.after, false),
                 };
@@ -149,6 +175,22 @@ pub fn play(subject: &RequestSubject, case: &Case, choices: &[usize]) -> Result<
                     .iter()
                     .map(offer)
                     .collect();
+                let refused = |refusal: &Refusal| Refused {
+                    action: refusal.action.to_string(),
+                    from: point(refusal.from),
+                    to: refusal.to.map(point),
+                    aim: point(refusal.dir),
+                    reason: refusal.located(case.rules),
+                };
+                refusals = puzzle
+                    .refusals(position)?
+                    .iter()
+                    .take(MOST_CHOICES)
+                    .map(refused)
+                    .collect();
+                if goal.location().is_some() {
+                    denial = puzzle.why_not_goal(position)?.map(|(reason, _)| reason);
+                }
             }
         }
     }
@@ -166,6 +208,17 @@ pub fn play(subject: &RequestSubject, case: &Case, choices: &[usize]) -> Result<
         moves,
         omitted,
         is_won,
+        refusals,
+        goal: case
+            .rules
+            .model()
+            .query
+            .goal_span
+            .map(|span| case.rules.quote(span)),
+        denial,
+        limit: Some(puzzle.cost_limit()?)
+            .filter(|&limit| limit < i64::MAX)
+            .map(|limit| limit.to_string()),
     })
 }
 

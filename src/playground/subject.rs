@@ -55,7 +55,7 @@ impl RequestSubject {
     pub fn reply_with<T: Serialize>(&self, result: Result<T, Error>) -> String {
         json(&match result {
             Ok(value) => PageReply::Value(value),
-            Err(error) => PageReply::Problems(problem::list(self, error.diagnostics())),
+            Err(error) => PageReply::Problems(problem::of_error(self, &error)),
         })
     }
 }

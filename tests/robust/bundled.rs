@@ -70,12 +70,12 @@ fn forms_that_would_be_misread_are_refused() {
         (
             "hex",
             " . . S\n. . #\n # E .",
-            "row 1 is indented more than row 2",
+            "row 0 is indented more than row 1",
         ),
         (
             "hex",
             "S . .\n . . .\n  . . E",
-            "row 3 is indented more than row 2",
+            "row 2 is indented more than row 1",
         ),
         ("movingai", &two_maps, "`map_name` is promised to stay `a`"),
         ("ricochet", "R..\n..o", "target E"),

@@ -173,6 +173,6 @@ fn earlier_answers_outlive_a_fault() {
     assert_eq!(answers, ["3"]);
     assert_eq!(
         error.unwrap().to_string(),
-        "the input ends where row 2 of 2 should be"
+        "the input ends where row 1 (of 0..1) should be"
     );
 }

@@ -6,7 +6,7 @@ import { chromium, type JSHandle, type Page } from "@playwright/test";
 
 import { Playground, type Size } from "../tests/playground";
 import { MAZE } from "../tests/samples";
-import { launchOptions } from "./chromium";
+import { chromiumOptions } from "./browsers";
 import { dist } from "./paths";
 import { serve } from "./server";
 
@@ -42,7 +42,7 @@ function timeNextPress(page: Page): Promise<JSHandle<{ milliseconds: Promise<num
 }
 
 const server = await serve(dist);
-const browser = await chromium.launch(launchOptions());
+const browser = await chromium.launch(chromiumOptions());
 const app = new Playground(await browser.newPage({ viewport: { width: 1366, height: 768 } }), server.url);
 await app.open({ rules: MAZE, input: serpentine() });
 const load = loadavg()[0] ?? 0;

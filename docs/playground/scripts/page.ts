@@ -1,14 +1,15 @@
 // Bundles the page, and holds it to its size.
 
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 
 import { build } from "esbuild";
 
+import { manual } from "./manual";
 import { dist, playground } from "./paths";
 
-const MOST_BYTES = 1_500_000;
+const MOST_BYTES = 2_000_000;
 
 rmSync(dist, { recursive: true, force: true });
 await build({
@@ -22,6 +23,8 @@ await build({
   format: "esm",
   target: "es2022",
 });
+
+writeFileSync(join(dist, "manual.json"), JSON.stringify(manual()));
 
 const sizes = readdirSync(dist).map((name) => gzipSync(readFileSync(join(dist, name))).length);
 const bytes = sizes.reduce((sum, size) => sum + size);

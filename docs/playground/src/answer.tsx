@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 
 import { Code } from "./problems";
 import type { Analysis } from "./use-analysis";
-import { counted, place, sentence } from "./wording";
+import { amount, counted, place, summary } from "./wording";
 
 interface Props {
   analysis: Analysis | undefined;
@@ -17,11 +17,14 @@ function verdict(analysis: Analysis | undefined): [headline: string, detail: str
     if (!reading.seeksRoute) return ["Solved", "These rules ask for no route."];
     const goal = finding.goal ? ` to ${place(finding.goal, reading.size?.[0] !== 1)}` : "";
     if (finding.cost === null) return ["No route", `Nothing leads from the start${goal || " to the goal"}.`];
-    return [`Cost ${finding.cost}`, `The cheapest route${goal} takes ${counted(finding.turns ?? 0, "turn")}.`];
+    return [
+      `Cost ${amount(finding.cost, reading.picture?.places ?? 0)}`,
+      `The cheapest route${goal} takes ${counted(finding.turns ?? 0, "turn")}.`,
+    ];
   }
   if (!isFinished) return ["Searching…", ""];
   const error = problems.find((problem) => problem.severity === "error");
-  if (error) return ["No answer", sentence(error.message)];
+  if (error) return ["No answer", summary(error)];
   return ["No answer", reading?.cases ? "The board has no goal." : "The input holds no case."];
 }
 
@@ -34,7 +37,11 @@ interface PickerProps {
 
 function Picker({ name, index, count, onPick }: PickerProps): JSX.Element | null {
   if (count < 2) return null;
-  const pick = (next: number) => Number.isInteger(next) && next >= 0 && next < count && onPick(next);
+  const pick = (next: number) => {
+    const nearest = Number.isNaN(next) ? index : Math.min(Math.max(Math.round(next), 0), count - 1);
+    if (nearest !== index) onPick(nearest);
+    return nearest;
+  };
   return (
     <div class="picker">
       <button
@@ -52,7 +59,7 @@ function Picker({ name, index, count, onPick }: PickerProps): JSX.Element | null
           min={1}
           max={count}
           value={index + 1}
-          onChange={(event) => pick(event.currentTarget.valueAsNumber - 1)}
+          onChange={({ currentTarget: box }) => (box.valueAsNumber = pick(box.valueAsNumber - 1) + 1)}
         />{" "}
         of {count}
       </label>

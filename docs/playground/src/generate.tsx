@@ -1,76 +1,99 @@
-import type { JSX } from "preact";
+import type { JSX, RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import { lanes } from "./lane";
 import { Failure } from "./problems";
-import type { Point, Problem, Subject } from "./protocol";
+import type { Point, Problem, Reply, Subject } from "./protocol";
 
 const LONGEST_SIDE = 200;
 
 interface Props {
   subject: Subject;
-  /** That of the board which is shown. A new one gets it, unless the user has typed another. */
+  shownCase: number;
+  /** That of the board which is shown. */
   size: Point | undefined;
+  onResized: (input: string) => void;
   onMade: (input: string) => void;
 }
 
-export function Generate({ subject, size, onMade }: Props): JSX.Element {
+/** The board's size, and the buttons that make a new board of that size. */
+export function Generate({ subject, shownCase, size, onResized, onMade }: Props): JSX.Element {
   const [, rows = 8, cols = 8] = size ?? [];
-  const [state, setState] = useState<"idle" | "busy" | Problem[]>("idle");
-  const [sides, setSides] = useState({ rows: "", cols: "" });
+  const [state, setState] = useState<"idle" | "resizing" | "making" | Problem[]>("idle");
+  const form = useRef<HTMLFormElement>(null);
+  const rowBox = useRef<HTMLInputElement>(null);
+  const colBox = useRef<HTMLInputElement>(null);
   const cancel = useRef<() => void>();
   const stop = () => {
     cancel.current?.();
     setState("idle");
   };
+
   // A board for the old text must not replace the new one.
   useLayoutEffect(() => stop, [subject]);
-  useLayoutEffect(() => {
-    const side = (length: number) => String(Math.min(length, LONGEST_SIDE));
-    setSides({ rows: side(rows), cols: side(cols) });
-  }, [rows, cols]);
+  // Each box follows its own side only, since the other may be half typed.
+  useLayoutEffect(() => show(rowBox, rows), [rowBox, rows]);
+  useLayoutEffect(() => show(colBox, cols), [colBox, cols]);
 
-  const submit = (event: SubmitEvent) => {
-    event.preventDefault();
+  /** Ends the work under way, and gives the size in the boxes if that is valid. */
+  const begin = (work: "resizing" | "making"): [number, number] | undefined => {
     stop();
-    setState("busy");
-    const isHard = (event.submitter as HTMLButtonElement).name === "hard";
-    const wish = {
-      rows: Number(sides.rows),
-      cols: Number(sides.cols),
-      isHard,
-      seed: Math.floor(Math.random() * 2 ** 32),
-    };
-    cancel.current = lanes.generator.ask("generate", { subject, wish }, ({ value, problems }) => {
-      setState(problems ?? "idle");
-      if (value !== undefined) onMade(value);
-    });
+    if (!form.current?.reportValidity()) return undefined;
+    setState(work);
+    return [Number(rowBox.current?.value), Number(colBox.current?.value)];
   };
-  const side = (name: keyof typeof sides, label: string) => (
+  const finish =
+    (onInput: (input: string) => void) =>
+    ({ value, problems }: Reply<"generate" | "resize">) => {
+      setState(problems ?? "idle");
+      if (value !== undefined) onInput(value);
+    };
+  const resize = () => {
+    const sides = size && begin("resizing");
+    if (sides)
+      cancel.current = lanes.action.ask(
+        "resize",
+        { subject: { ...subject, case: shownCase }, sides },
+        finish(onResized),
+      );
+  };
+  const make = (isHard: boolean) => {
+    const sides = begin("making");
+    if (!sides) return;
+    const wish = { rows: sides[0], cols: sides[1], isHard, seed: Math.floor(Math.random() * 2 ** 32) };
+    cancel.current = lanes.generator.ask("generate", { subject, wish }, finish(onMade));
+  };
+
+  const side = (box: RefObject<HTMLInputElement>, label: string) => (
     <input
+      ref={box}
       type="number"
       required
       min={1}
       max={LONGEST_SIDE}
       aria-label={label}
       title={label}
-      value={sides[name]}
-      onInput={(event) => setSides({ ...sides, [name]: event.currentTarget.value })}
+      onChange={resize}
     />
   );
-
   return (
-    <form class="generate" aria-label="New board" aria-busy={state === "busy"} onSubmit={submit}>
+    <form
+      ref={form}
+      class="generate"
+      aria-label="New board"
+      aria-busy={state === "resizing" || state === "making"}
+      onSubmit={(event) => event.preventDefault()}
+    >
       <span>
-        {side("rows", "Rows")} × {side("cols", "Columns")}
+        {side(rowBox, "Rows")} × {side(colBox, "Columns")}
       </span>
-      <button class="small" name="random">
+      <button class="small" type="button" onClick={() => make(false)}>
         Random board
       </button>
-      <button class="small" name="hard">
+      <button class="small" type="button" onClick={() => make(true)}>
         Hard board
       </button>
-      {state === "busy" && (
+      {state === "making" && (
         <button class="small" type="button" onClick={stop}>
           Working… Stop
         </button>
@@ -78,4 +101,8 @@ export function Generate({ subject, size, onMade }: Props): JSX.Element {
       {Array.isArray(state) && <Failure problems={state} />}
     </form>
   );
+}
+
+function show(box: RefObject<HTMLInputElement>, length: number): void {
+  if (box.current) box.current.valueAsNumber = Math.min(length, LONGEST_SIDE);
 }

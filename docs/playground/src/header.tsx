@@ -1,7 +1,9 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 
+import { LimitsMenu } from "./limits";
 import { fromFragment, toFragment } from "./link";
+import { Manual } from "./manual/manual";
 import { Menu } from "./menu";
 import type { Limits, Texts } from "./protocol";
 import { DraftList } from "./work/draft-list";
@@ -65,22 +67,6 @@ export function Header({ workspace, limits, onLimits, onReplace }: Props): JSX.E
       {verb}
     </button>
   );
-  const limit = (name: keyof Limits, label: string, unit: string, values: number[]) => (
-    <label>
-      {label}
-      <select
-        value={limits[name]}
-        onChange={(event) => onLimits({ ...limits, [name]: Number(event.currentTarget.value) })}
-      >
-        {values.map((value) => (
-          <option key={value} value={value}>
-            {value} {unit}
-          </option>
-        ))}
-      </select>
-    </label>
-  );
-
   return (
     <header>
       <div class="bar">
@@ -88,16 +74,12 @@ export function Header({ workspace, limits, onLimits, onReplace }: Props): JSX.E
           gridrule <span>playground</span>
         </h1>
         <Menu onOpen={(name, texts) => onReplace(`opening ${name}`, texts)} />
+        <Manual onOpen={(name, texts) => onReplace(`opening ${name}`, texts)} />
         <DraftList workspace={workspace} onOpen={(texts) => onReplace("opening a draft", texts)} />
         {travel("Undo", workspace.history.past.at(-1), () => workspace.undo())}
         {travel("Redo", workspace.history.future.at(-1), () => workspace.redo())}
         <button onClick={() => void share()}>Share</button>
-        <button popovertarget="limits">Limits</button>
-        <div id="limits" class="card" popover="auto">
-          <p>A search stops when it needs more than this.</p>
-          {limit("seconds", "Time", "s", [1, 10, 60])}
-          {limit("mebibytes", "Memory", "MiB", [16, 256, 1024])}
-        </div>
+        <LimitsMenu limits={limits} onChoose={onLimits} />
       </div>
       <div role="status">
         {notice?.texts === workspace.texts && (

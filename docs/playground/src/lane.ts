@@ -17,8 +17,18 @@ interface Job {
   onReply: (reply: never) => void;
 }
 
-function failure(message: string, help: string): Reply<Task> {
-  const problem: Problem = { severity: "error", message, help, label: null, file: null, range: null };
+/** Without a hint, it is a limit that ran out. */
+function failure(message: string, help: string | null): Reply<Task> {
+  const problem: Problem = {
+    severity: "error",
+    message,
+    help,
+    label: null,
+    file: null,
+    range: null,
+    fix: null,
+    isLimit: !help,
+  };
   return { problems: [problem] };
 }
 
@@ -48,6 +58,11 @@ export class Lane {
       this.waiting = this.waiting.filter((other) => other !== job);
       if (this.running === job) this.stopAfter(GRACE_MS);
     };
+  }
+
+  /** The value of a request that is never cancelled, unless it fails. */
+  value<T extends Task>(task: T, request: Request<T>): Promise<Reply<T>["value"]> {
+    return new Promise((resolve) => this.ask(task, request, ({ value }) => resolve(value)));
   }
 
   /** Starts the worker before it is needed. */
@@ -117,7 +132,7 @@ export class Lane {
     clearTimeout(this.timer);
     this.timer = window.setTimeout(() => {
       this.discardWorker();
-      this.finish(failure("the time limit ran out", "the answer is unknown; raise the limit"));
+      this.finish(failure("the time limit ran out", null));
     }, milliseconds);
   }
 
@@ -145,4 +160,8 @@ export const lanes = {
   /** The search that the open view needs. */
   view: new Lane(),
   generator: new Lane(),
+  /** Why there is no route. */
+  reasons: new Lane(),
+  /** Completion, hover and formatting. */
+  editor: new Lane(),
 };

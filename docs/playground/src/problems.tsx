@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 
-import type { Problem, Texts } from "./protocol";
-import { sentence } from "./wording";
+import type { Explanation, Problem, Range, Texts } from "./protocol";
+import { sentence, summary } from "./wording";
 
 const HEADINGS = { error: "Error", warning: "Warning", info: "Note" };
 
@@ -12,7 +12,7 @@ export function Code({ text }: { text: string }): JSX.Element {
 
 /** Why an action failed, in a line. */
 export function Failure({ problems: [first] }: { problems: Problem[] }): JSX.Element {
-  const parts = [first?.message, first?.help].flatMap((part) => (part ? sentence(part) : []));
+  const parts = first ? [summary(first), ...(first.help ? [sentence(first.help)] : [])] : [];
   return (
     <span class="failure" role="alert">
       <Code text={parts.join(" ")} />
@@ -46,11 +46,53 @@ export function Problems({ problems, texts, onReveal }: Props): JSX.Element | nu
             where(problem, texts)
           )}{" "}
           <Code text={problem.message} />
+          {problem.isLimit && (
+            <>
+              . Raise it under{" "}
+              <button class="link" popovertarget="limits">
+                Limits
+              </button>
+              .
+            </>
+          )}
           {problem.help && (
             <div class="muted">
               Hint: <Code text={problem.help} />
             </div>
           )}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** What stops every route. */
+export function Reasons({
+  explanation: { reasons, reached },
+  onReveal,
+}: {
+  explanation: Explanation;
+  onReveal: (range: Range) => void;
+}): JSX.Element {
+  return (
+    <ul class="problems card" aria-label="Why there is no route" tabIndex={0}>
+      {reasons.map(({ text, number, clauses }, index) => (
+        <li key={index} class="info">
+          {index === 0 && <b>No route </b>}
+          {number !== null && <span class="badge">{number}</span>} <Code text={text} />
+          {index === 0 && reached.length > 0 && " Dots on the board mark the cells that are reached."}
+          {clauses.map(({ place, range }, index) => (
+            <span key={index}>
+              {" "}
+              {range ? (
+                <button class="link" onClick={() => onReveal(range)}>
+                  {place}
+                </button>
+              ) : (
+                `(${place})`
+              )}
+            </span>
+          ))}
         </li>
       ))}
     </ul>

@@ -5,6 +5,9 @@ export type Point = readonly [level: number, row: number, col: number];
 /** A whole number, which may have too many digits for a `number`. */
 export type Cost = string;
 
+/** Of a text, in UTF-16 code units. */
+export type Range = [from: number, to: number];
+
 export interface Texts {
   rules: string;
   input: string;
@@ -26,7 +29,9 @@ export interface Problem {
   label: string | null;
   help: string | null;
   file: string | null;
-  range: [from: number, to: number] | null;
+  range: Range | null;
+  fix: [Range, text: string] | null;
+  isLimit: boolean;
 }
 
 export interface Tile {
@@ -66,6 +71,9 @@ export interface Picture {
   cells: number[];
   starts: Point[];
   goals: Point[];
+  wanted: [cell: Point, symbol: string][];
+  isStaggered: boolean;
+  places: number;
   figures: Figure[];
   wrecks: [turn: number, cell: Point][];
   changes: [turn: number, cell: Point, look: number][];
@@ -117,6 +125,7 @@ export interface Spread {
 }
 
 export interface Offer extends Arrow {
+  destructions: string[];
   total: Cost;
   states: string[];
 }
@@ -127,6 +136,28 @@ export interface Game {
   moves: Offer[];
   omitted: number;
   isWon: boolean;
+  refusals: { action: string; from: Point; to: Point | null; aim: Point; reason: string }[];
+  goal: string | null;
+  denial: string | null;
+  limit: Cost | null;
+}
+
+export interface Explanation {
+  reasons: { text: string; number: number | null; cells: Point[]; clauses: { place: string; range: Range | null }[] }[];
+  reached: Point[];
+}
+
+export interface Completions {
+  range: Range;
+  items: { word: string; kind: string; form: string; manual: string | null }[];
+}
+
+export interface Description {
+  range: Range;
+  form: string;
+  value: string | null;
+  manual: string | null;
+  diagram: string[];
 }
 
 export interface Outlook {
@@ -150,12 +181,18 @@ export interface Wish {
 export interface Tasks {
   list: [object, Bundled[]];
   open: [{ name: string }, Texts];
+  example: [{ rules: string }, string];
   analyze: [{ subject: Subject }, Output];
   spread: [{ subject: Subject; from: Point | null }, Spread];
   paint: [{ subject: Subject; cells: Point[]; symbol: string }, string];
   play: [{ subject: Subject; choices: number[] }, Game];
   outlook: [{ subject: Subject; choices: number[] }, Outlook];
   generate: [{ subject: Subject; wish: Wish }, string];
+  resize: [{ subject: Subject; sides: [rows: number, cols: number] }, string];
+  why: [{ subject: Subject }, Explanation];
+  complete: [{ rules: string; offset: number }, Completions];
+  hover: [{ rules: string; offset: number }, Description | null];
+  format: [{ rules: string }, string];
 }
 
 export type Task = keyof Tasks;

@@ -2,8 +2,9 @@ import type { Texts } from "./protocol";
 
 /** What a first visit shows. */
 export const welcome: Texts = {
-  rules: `# Change anything: the cheapest route follows at once.
-# Try \`step orthogonal, diagonal\`, or let mud cost 9.
+  rules: `# A maze with mud and a door. Change anything: the route follows.
+# Let mud cost 9, or try a knight: \`move step (2, 1) symmetric\`.
+# Point at a word to see what it means. The Manual has the rest.
 
 tile floor "."
 tile wall  "#" solid
@@ -21,12 +22,12 @@ move step orthogonal
 start on home
 goal on exit
 `,
-  input: `S...#.....#...
-.##.#.###.#.#E
-.#..~~..#.D.#.
-.#.####.#.###.
-...~~.#.#.#...
-##.#~.#...####
-k..#....#.....
+  input: `S.###...E
+#..#.#...
+.#~~.#D##
+.#..#..#.
+..~#...##
+#.~~.#...
+k....#.##
 `,
 };

@@ -22,6 +22,10 @@ for (const [device, viewport] of Object.entries({ laptop: { width: 1366, height:
         await expect(app.board).toBeInViewport({ ratio: 1 });
         await check();
       }
+      await app.button("Manual").click();
+      await expect(page.getByRole("heading", { name: "Tutorial" })).toBeVisible();
+      await check();
+      await page.keyboard.press("Escape");
       await app.append("Rules", "4");
       await expect(await app.listDrafts()).toHaveCount(1);
       await check();
@@ -54,8 +58,7 @@ test("the keyboard alone opens a puzzle, paints it, plays it and gets through th
   await press("Space");
   await expect(app.headline).toHaveText("Cost 4");
   await tabTo(page.getByRole("tab", { name: "Paint" }));
-  await press("ArrowLeft");
-  await tabTo(app.board);
+  await press("ArrowLeft", "Enter");
   await press("ArrowDown", "ArrowRight", "ArrowRight", "ArrowUp");
   await expect(app.caption).toContainText("You reached the goal at cost 4");
 });

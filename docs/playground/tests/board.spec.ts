@@ -1,7 +1,7 @@
 import { expect, test } from "./fixture";
 import { HALL, MAZE } from "./samples";
 
-test("the board and the answer follow each keystroke", async ({ app, page }) => {
+test("the board and the answer follow each keystroke @main", async ({ app, page }) => {
   await app.open(HALL);
   const before = await app.pixels();
   await app.editor("Input").press("ControlOrMeta+Home");
@@ -10,7 +10,7 @@ test("the board and the answer follow each keystroke", async ({ app, page }) => 
   expect(await app.pixels()).not.toBe(before);
 });
 
-test("a click paints a cell, and a drag is undone as one", async ({ app, page }) => {
+test("a click paints a cell, and a drag is undone as one @main", async ({ app, page }) => {
   await app.open(HALL);
   await app.clickCell([2, 5], [0, 2]);
   await app.expectText("Input", "S.#.E\n.....\n");
@@ -91,10 +91,10 @@ test("a board that is too large to draw is still solved", async ({ app, page }) 
   await expect(page.getByText("This board is too large to draw.")).toBeVisible();
 });
 
-test("random and hard boards have the size asked for and a route, and can be undone", async ({ app, page }) => {
+test("random and hard boards have the size asked for and a route, and can be undone @main", async ({ app }) => {
   await app.open(HALL);
-  await page.getByLabel("Rows").fill("9");
-  await page.getByLabel("Columns").fill("12");
+  await app.typeSize("Rows", 9);
+  await app.typeSize("Columns", 12);
   const costs = [];
   for (const name of ["Random board", "Hard board"]) {
     const before = await app.text("Input");
@@ -107,16 +107,72 @@ test("random and hard boards have the size asked for and a route, and can be und
   expect(costs[0]).toBeGreaterThan(0);
   // Opposite corners are 19 steps apart, so this takes detours.
   expect(costs[1]).toBeGreaterThan(25);
-  await app.button("Undo").click();
-  await app.button("Undo").click();
+  while ((await app.button("Undo").getAttribute("title")) !== "Undo opening a link") await app.button("Undo").click();
   await app.expectText("Input", HALL.input);
 });
 
 test("a board that cannot be made gets a message", async ({ app, page }) => {
   await app.open(HALL);
-  await page.getByLabel("Rows").fill("1");
-  await page.getByLabel("Columns").fill("1");
+  await app.typeSize("Rows", 1);
+  await app.typeSize("Columns", 1);
   await app.button("Random board").click();
   await expect(page.getByRole("form", { name: "New board" }).getByRole("alert")).toContainText("another size");
-  expect(await app.text("Input")).toBe(HALL.input);
+  expect(await app.text("Input")).toMatch(/^S.*E\n/);
+});
+
+const SIZED = `input { read h, w; grid h, w }\n${MAZE}`;
+for (const [name, rules, input, wider, shorter] of [
+  ["a header", SIZED, "2 3\nS#.\n..E\n", "2 4\nS#..\n..E.\n", "1 4\nS#E.\n"],
+  [
+    "numbers",
+    `input { grid of numbers }\n${NUMBERS}`,
+    "0, 10, 0\n0, 0, 0\n",
+    "0, 10, 0, 0\n0, 0, 0, 0\n",
+    "0, 10, 0, 0\n",
+  ],
+  ["staggered rows", 'extends "hex"', "S . E\n # . .\n", "S . E .\n # . . .\n", "S . E .\n"],
+] as const) {
+  test(`the size boxes resize a board with ${name} @main`, async ({ app, page }) => {
+    await app.open({ rules, input });
+    await app.typeSize("Columns", 4);
+    await page.keyboard.press("Enter");
+    await app.expectText("Input", wider);
+    await app.settled();
+    await page.getByLabel("Rows").press("ArrowDown");
+    await app.expectText("Input", shorter);
+  });
+}
+
+test("a keeper that is painted onto a target and off again leaves the target", async ({ app }) => {
+  const input = "######\n#@$ .#\n######\n";
+  await app.open({ rules: 'extends "sokoban"', input });
+  await app.button("@ keeper").click();
+  await app.clickCell([3, 6], [1, 4]);
+  await app.expectText("Input", "######\n# $ +#\n######\n");
+  await app.settled();
+  await app.clickCell([3, 6], [1, 1]);
+  await app.expectText("Input", input);
+});
+
+test("hexagons are painted where they are drawn", async ({ app, page }) => {
+  await app.open({ rules: 'extends "hex"', input: "S . E\n . . .\n" });
+  const [x, y] = await app.locate([2, 3], [1, 0], true);
+  await page.mouse.click(x + 30, y);
+  await app.expectText("Input", "S . E\n # . .\n");
+});
+
+test("boards for rush-hour have something to solve", async ({ app, page }) => {
+  await app.open({ rules: 'extends "rush-hour"', input: `......\n......\nXX....\n${"......\n".repeat(3)}` });
+  // Its promises refuse a car that is no bar, so that there would be no cost.
+  for (const [name, least] of [
+    ["Random board", 1],
+    ["Hard board", 5],
+  ] as const) {
+    const before = await app.text("Input");
+    await app.button(name).click();
+    await expect.poll(() => app.text("Input")).not.toBe(before);
+    await app.settled();
+    await expect(page.getByLabel("Rows")).toHaveValue("6");
+    expect(Number(await app.output.textContent())).toBeGreaterThanOrEqual(least);
+  }
 });

@@ -50,7 +50,7 @@ for (const name of NAMES) {
       await expect(app.board).toBeVisible();
       await expect(app.controls.getByRole("alert")).toHaveCount(0);
     }
-    const cost = (await app.headline.textContent())?.match(/^Cost (\d+)$/)?.[1];
+    const cost = (await app.headline.textContent())?.match(/^Cost ([\d.]+)$/)?.[1];
     if (cost === undefined) return;
     await playBest(app);
     await expect(app.caption).toContainText(`You reached the goal at cost ${cost}, which is the best.`);

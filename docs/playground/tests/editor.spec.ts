@@ -9,7 +9,7 @@ test("statements, names, texts, numbers and comments are highlighted", async ({ 
   await expect(app.editor("Rules").locator(".syntax-text").nth(1)).toHaveText('"#"');
 });
 
-test("an error in the rules is underlined with its hint, until it is mended", async ({ app, page }) => {
+test("an error in the rules is underlined with its hint, until it is mended @main", async ({ app, page }) => {
   await app.open(HALL);
   // Before the error stand characters whose lengths differ in UTF-8 and UTF-16.
   await app.write("Rules", `# é 🐴\n${MAZE.replace("on exit", "on exot")}`);
@@ -63,4 +63,37 @@ test("empty texts and deep nesting get a message", async ({ app }) => {
   await expect(app.headline).toHaveText("Cost 4");
   await app.open({ ...HALL, rules: nested(5000) });
   await expect(app.problems).toContainText("100");
+});
+
+test("a tooltip sets code apart, and offers the fix", async ({ app, page }) => {
+  await app.open({ ...HALL, rules: MAZE.replace("on exit", "on exot") });
+  await app.editor("Rules").locator(".cm-lintRange-error").hover();
+  const tooltip = page.locator(".cm-tooltip-lint");
+  await expect(tooltip.locator("code")).toHaveText(["exot", "exit"]);
+  await expect(tooltip).not.toContainText("`");
+  await tooltip.getByRole("button").click();
+  await app.expectText("Rules", MAZE);
+});
+
+test("words are completed and explained, and the rules are formatted @main", async ({ app, page }) => {
+  await app.open({ ...HALL, rules: `# é 🐴\n${MAZE}` });
+  await app.append("Rules", "move  hop(0,2){when there is flo");
+  await page.getByRole("option", { name: "floor" }).click();
+  await page.keyboard.type("}");
+  await app.button("Format").click();
+  await expect.poll(() => app.text("Rules")).toContain("move hop (0, 2) { when there is floor }\n");
+
+  await app.editor("Rules").getByText("step").hover();
+  await expect(page.locator(".tip")).toContainText("A way in which the piece moves.");
+  await expect(page.locator(".tip pre")).toBeVisible();
+});
+
+test("Ctrl-Z in an editor takes back the opening of a puzzle, in both texts @main", async ({ app }) => {
+  await app.open(HALL);
+  await app.choosePuzzle("knight");
+  await app.editor("Rules").press("ControlOrMeta+z");
+  await app.expectText("Rules", HALL.rules);
+  await app.expectText("Input", HALL.input);
+  await app.editor("Rules").press("ControlOrMeta+Shift+z");
+  await expect.poll(() => app.text("Rules")).toContain("symmetric");
 });

@@ -13,12 +13,14 @@ async function begin(app: Playground, { rules, input }: typeof HALL): Promise<vo
   await app.write("Rules", rules);
 }
 
-test("a search stops at the time limit", async ({ app }) => {
+test("a search stops at the time limit @main", async ({ app }) => {
   await app.open(HALL);
   await limit(app, "Time", "1 s");
   await begin(app, SLOW);
-  await expect(app.verdict).toContainText("The time limit of 1 s ran out");
-  await expect(app.problems).not.toContainText("--timeout");
+  await expect(app.verdict).toContainText("The time limit of 1 s ran out. Raise it under Limits.");
+  await expect(app.problems).toHaveText(/^Error\s+the time limit of 1 s ran out\. Raise it under Limits\.$/);
+  await app.problems.getByRole("button", { name: "Limits" }).click();
+  await expect(app.page.getByLabel("Time")).toBeVisible();
 });
 
 test("a search stops at the memory limit, and the next one works", async ({ app }) => {
@@ -53,5 +55,14 @@ test("a game goes on when the search for its outlook does not end", async ({ app
   await begin(app, SLOW);
   await app.show("Play");
   await app.board.press("ArrowRight");
-  await expect(app.caption).toHaveText(/Whether the goal can be reached is not known.*your cost 1/);
+  await expect(app.caption).toHaveText(/Whether the goal can be reached is not known.*under Limits\.\s*your cost 1/);
+  await expect(app.button("Take back")).toBeInViewport({ ratio: 1 });
+});
+
+test("the limits outlast a reload", async ({ app, page }) => {
+  await app.open(HALL);
+  await limit(app, "Time", "60 s");
+  await page.reload();
+  await app.button("Limits").click();
+  await expect(page.getByLabel("Time")).toHaveValue("60");
 });

@@ -16,6 +16,7 @@ export function fragment(content: unknown): string {
 }
 
 export class Playground {
+  readonly reasons: Locator;
   readonly headline: Locator;
   readonly verdict: Locator;
   readonly output: Locator;
@@ -33,6 +34,7 @@ export class Playground {
     this.headline = this.verdict.locator("strong");
     this.output = page.getByRole("region", { name: "Output" });
     this.problems = page.getByRole("list", { name: "Problems" });
+    this.reasons = page.getByRole("list", { name: "Why there is no route" });
     this.board = page.locator(".board");
     this.caption = page.locator(".caption");
     this.controls = page.locator(".controls");
@@ -97,7 +99,14 @@ export class Playground {
   /** Replaces an editor's text. */
   async write(name: "Rules" | "Input", text: string): Promise<void> {
     await this.editor(name).press("ControlOrMeta+a");
-    await this.page.keyboard.insertText(text);
+    // In an ordinary Firefox, Playwright only imitates inserting a text, and not faithfully.
+    const isFirefox = this.page.context().browser()?.browserType().name() === "firefox";
+    await this.page.keyboard[isFirefox ? "type" : "insertText"](text);
+  }
+
+  async typeSize(name: "Rows" | "Columns", size: number): Promise<void> {
+    await this.page.getByLabel(name).press("ControlOrMeta+a");
+    await this.page.keyboard.type(String(size));
   }
 
   /** Types at the end of an editor's text. */
@@ -116,15 +125,27 @@ export class Playground {
   }
 
   /** The middle of a cell, in the window. */
-  async locate([rows, cols]: Size, [row, col]: Spot): Promise<[x: number, y: number]> {
-    const box = await this.board.boundingBox();
+  async locate([rows, cols]: Size, [row, col]: Spot, isStaggered = false): Promise<[x: number, y: number]> {
+    const box = await this.board.locator("canvas").boundingBox();
     if (!box) throw new Error("no board is shown");
-    const [x, y] = new Layout([0, 0, 0], [1, rows, cols], box.width, box.height).center([0, row, col]);
+    const [x, y] = new Layout([0, 0, 0], [1, rows, cols], box.width, box.height, isStaggered).center([0, row, col]);
     return [box.x + x, box.y + y];
   }
 
   async clickCell(size: Size, spot: Spot): Promise<void> {
     await this.page.mouse.click(...(await this.locate(size, spot)));
+  }
+
+  /** The colour just inside a cell's top left corner. */
+  async colorOf(size: Size, spot: Spot): Promise<string> {
+    const [[x, y], [right]] = [await this.locate(size, spot), await this.locate(size, [spot[0], spot[1] + 0.4])];
+    return this.board.locator("canvas").evaluate(
+      (canvas: HTMLCanvasElement, [x, y]) => {
+        const { left, top } = canvas.getBoundingClientRect();
+        return String(canvas.getContext("2d")?.getImageData(x - left, y - top, 1, 1).data);
+      },
+      [2 * x - right, y + x - right] as const,
+    );
   }
 
   /** What the canvas shows, for telling whether that has changed. */

@@ -12,7 +12,7 @@ test("the texts survive a reload, even after a link was opened", async ({ app, p
   await expect(app.headline).toHaveText("Cost 2");
 });
 
-test("choosing a puzzle can be undone and redone, after a reload too", async ({ app, page }) => {
+test("choosing a puzzle can be undone and redone, after a reload too @main", async ({ app, page }) => {
   await app.open(HALL);
   await app.choosePuzzle("knight");
   const knight = await app.text("Input");
@@ -35,7 +35,11 @@ test("a new tab gets the latest text, and then each keeps its own", async ({ app
   await app.expectText("Input", HALL.input);
 });
 
-test("a shared link carries both texts to another browser, where it can be undone", async ({ app, page, browser }) => {
+test("a shared link carries both texts to another browser, where it can be undone @main", async ({
+  app,
+  page,
+  browser,
+}) => {
   const texts = { rules: `# 迷路 🐴 %20 &\n${MAZE}`, input: HALL.input };
   await app.open(texts);
   await app.button("Share").click();

@@ -195,7 +195,7 @@ impl<'a> ArrayBuilder<'a> {
         let (Some(symbol), None) = (symbols.next(), symbols.next()) else {
             let message = format!(
                 "row {} holds {}, which is not one symbol",
-                self.height + 1,
+                self.height,
                 quoted(text)
             );
             return Err(Fault::in_input(range, message)
@@ -277,8 +277,8 @@ impl<'a> ArrayBuilder<'a> {
             self.rows.pad(count, width, &mut self.cells);
         } else if count != width {
             let message = format!(
-                "row {} has {}, but the first row has {width}",
-                self.height,
+                "row {} has {}, but row 0 has {width}",
+                self.height - 1,
                 counted(count, "cell")
             );
             let rows = self.quoted_rows.iter().map(Cursor::rest);

@@ -16,9 +16,14 @@ fn wrong_count(row: Cursor, message: String, count: usize, width: usize) -> Faul
     })
 }
 
+/// Rows count from 0, as they do in the rules and on a drawn board.
+pub(super) fn row_among(row: usize, rows: usize) -> String {
+    format!("row {row} (of 0..{})", rows - 1)
+}
+
 impl GridReader<'_, '_> {
     pub(super) fn cut_off(&self, first: Cursor, line: usize, size: Size) -> Fault {
-        let wanted = format!("row {} of {}", line + 1, size.depth * size.height);
+        let wanted = row_among(line, size.depth * size.height);
         self.with_swap_hint(self.cursor.unexpected(&wanted), first, size)
     }
 
@@ -43,7 +48,7 @@ impl GridReader<'_, '_> {
         if !looks_like_header || self.rows.alphabet.numeric || self.rows.cell_follows(row) {
             return fault;
         }
-        let wanted = format!("row {} of {}", line + 1, size.depth * size.height);
+        let wanted = row_among(line, size.depth * size.height);
         Fault::in_input(row.line(), format!("expected {wanted}, but found numbers"))
             .label("not a row of this grid")
             .help(format!(
@@ -60,7 +65,7 @@ impl GridReader<'_, '_> {
         size: Size,
     ) -> Fault {
         let count = self.rows.count(row);
-        let number = if row.at == first.at { 1 } else { line + 1 };
+        let number = if row.at == first.at { 0 } else { line };
         let message = format!(
             "row {number} has {}, but the grid is {} wide",
             counted(count, "cell"),
@@ -117,8 +122,7 @@ impl GridReader<'_, '_> {
     ) -> Fault {
         let (first, row) = (lines[0], lines[index]);
         let message = format!(
-            "row {} has {}, but the first row has {width}",
-            index + 1,
+            "row {index} has {}, but row 0 has {width}",
             counted(count, "cell")
         );
         if let Some(help) =

@@ -23,10 +23,10 @@ pub fn check_stagger(drawing: &Drawing, text: &str) -> Result<(), Fault> {
         };
         if indent(left) > indent(right) {
             let at = starts[left];
-            let message = format!("row {} is indented more than row {}", left + 1, right + 1);
+            let message = format!("row {left} is indented more than row {right}");
             return Err(Fault::in_input(Cursor { text, at }.line(), message)
                 .label("too far to the right")
-                .help("in these rules the second, fourth and so on are the indented rows; redraw the map so, with a row of walls on top if need be"));
+                .help("in these rules rows 1, 3 and so on are the indented ones; redraw the map so, with a row of walls on top if need be"));
         }
     }
     Ok(())

@@ -41,7 +41,7 @@ impl<'a> GridReader<'_, 'a> {
         match height {
             None if lines.is_empty() => Err(ahead.unexpected("a grid")),
             Some(height) if lines.len() < height => {
-                Err(ahead.unexpected(&format!("row {} of {height}", lines.len() + 1)))
+                Err(ahead.unexpected(&super::misfit::row_among(lines.len(), height)))
             }
             _ => Ok(lines),
         }

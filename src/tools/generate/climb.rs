@@ -1,6 +1,9 @@
 //! Makes an input harder by local search: change it a little, and keep the change unless it does harm.
 
+use std::time::Duration;
+
 use rustc_hash::{FxHashMap, FxHashSet};
+use web_time::Instant;
 
 use super::draft::{Draft, DraftItem, cell_of};
 use super::drafter::{Coverage, Drafter};
@@ -16,6 +19,9 @@ use crate::{Answer, Cell, Engine, Solution};
 const MOST_IN_ARENA: u64 = 60_000;
 /// The fixed cost of trying an input, counted in expanded positions.
 const TRIAL_OVERHEAD: u64 = 100;
+/// Joined pieces change their shapes from one input to the next, so the moves are lowered anew, which takes as long
+/// as expanding so many positions.
+const LOWERING_OVERHEAD: u64 = 1_200;
 /// Stands for a number of routes that is infinite, or too great to count.
 const UNCOUNTABLE: i64 = i64::MAX;
 /// How often a change is made on or beside the route, where it is likeliest to matter, in percent.
@@ -44,12 +50,14 @@ pub enum Aim {
     OneRoute,
 }
 
-/// A climb ends when any of these is used up. None of them is time, so that one seed gives one input.
+/// A climb ends when any of these is used up. Only the playground limits its time, since elsewhere one seed must give
+/// one input.
 #[derive(Clone, Copy)]
 pub struct ClimbBudget {
     rounds: u64,
     expanded: u64,
     bytes: u64,
+    time: Duration,
 }
 
 impl ClimbBudget {
@@ -58,6 +66,7 @@ impl ClimbBudget {
         rounds: 25_000,
         expanded: 7_000_000,
         bytes: 100_000_000,
+        time: Duration::MAX,
     };
 
     /// Short enough for a button in the playground.
@@ -66,6 +75,16 @@ impl ClimbBudget {
         rounds: 6_000,
         expanded: 600_000,
         bytes: 5_000_000,
+        time: Duration::from_secs(4),
+    };
+
+    /// For the playground's boards that need not be hard.
+    #[cfg(feature = "playground")]
+    pub const SHORTEST: Self = Self {
+        rounds: 200,
+        expanded: 60_000,
+        bytes: 500_000,
+        time: Duration::from_millis(500),
     };
 
     /// The most that is spent on making the cheapest route unique.
@@ -73,6 +92,7 @@ impl ClimbBudget {
         rounds: 2_000,
         expanded: 4_000_000,
         bytes: 20_000_000,
+        time: Duration::MAX,
     };
 
     pub fn rounds(rounds: u64) -> Self {
@@ -80,6 +100,7 @@ impl ClimbBudget {
             rounds,
             expanded: u64::MAX,
             bytes: u64::MAX,
+            time: Duration::MAX,
         }
     }
 
@@ -91,6 +112,7 @@ impl ClimbBudget {
             rounds: 300,
             expanded: expanded.min(Self::USUAL.expanded),
             bytes: 5_000_000,
+            time: Duration::MAX,
         }
     }
 
@@ -273,7 +295,11 @@ impl<'a> Work<'_, 'a> {
         let mut best = rater.rate(sample.draft, sample.input)?;
         let mut traces = rater.trace(&best.sample)?;
         let mut expanded = best.metrics.expanded;
-        while effort.is_left() && (aim != Aim::OneRoute || best.metrics.other_routes > 0) {
+        let began = Instant::now();
+        while effort.is_left()
+            && began.elapsed() < effort.time
+            && (aim != Aim::OneRoute || best.metrics.other_routes > 0)
+        {
             self.clock.check()?;
             let Some(draft) = self.mutate(&best.sample.draft, &traces) else {
                 effort.spend(best.sample.input.len(), 0);
@@ -295,7 +321,17 @@ impl<'a> Work<'_, 'a> {
                     continue;
                 }
             };
-            effort.spend(bytes, rated.metrics.expanded);
+            let is_joined = self
+                .generator
+                .plan
+                .model
+                .query
+                .pieces
+                .is_some_and(|pieces| pieces.joined);
+            effort.spend(
+                bytes,
+                rated.metrics.expanded + u64::from(is_joined) * LOWERING_OVERHEAD,
+            );
             if rated.metrics.is_as_good_as(&best.metrics, aim) {
                 if !best.metrics.is_as_good_as(&rated.metrics, aim) {
                     traces = rater.trace(&rated.sample)?;
@@ -354,8 +390,10 @@ impl<'a> Work<'_, 'a> {
         let rigid = palette.model.query.pieces.filter(|pieces| pieces.joined);
         let is_rigid =
             |symbol: i64| rigid.is_some_and(|pieces| pieces.tiles.has(palette.tile(symbol)));
-        if is_rigid(cells[rank]) {
-            return self.move_piece(cells, size, cells[rank]);
+        let has_terrain =
+            palette.scattered.len() > 1 || !palette.quotas.iter().all(|quota| quota.is_mobile);
+        if rigid.is_some() && (is_rigid(cells[rank]) || !has_terrain || self.random.percent(50)) {
+            return self.change_pieces(cells, size, rank);
         }
         if palette.model.blocks_change_board() && self.random.percent(LINES) {
             return self.redraw_line(cells, size, rank);

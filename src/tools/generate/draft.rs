@@ -222,8 +222,8 @@ impl<'a> Draft<'a> {
                 DraftItem::Value(slot, datum) if !settings.admits(*slot, datum) => {
                     return Err(Rejection::Unmet(plan.model.reads[*slot].name.clone()));
                 }
-                DraftItem::Board(_, _, cells) if !cells.is_empty() => {
-                    check_cells(cells, generator)?
+                DraftItem::Board(_, size, cells) if !cells.is_empty() => {
+                    check_cells(cells, *size, generator)?
                 }
                 _ => {}
             }
@@ -233,8 +233,8 @@ impl<'a> Draft<'a> {
     }
 }
 
-/// Whether a board has as many of each tile as the settings and the quotas demand.
-pub fn check_cells(cells: &[i64], generator: &Generator) -> Result<(), Rejection> {
+/// Whether a board has as many of each tile as the settings and the quotas demand, and no joined piece in parts.
+pub fn check_cells(cells: &[i64], size: Size, generator: &Generator) -> Result<(), Rejection> {
     let (palette, settings) = (&generator.palette, &generator.settings);
     let census = palette.census(cells);
     let is_miscounted = |&tile: &usize| {
@@ -252,6 +252,7 @@ pub fn check_cells(cells: &[i64], generator: &Generator) -> Result<(), Rejection
     match (0..census.len())
         .find(is_miscounted)
         .or(missing.map(|tile| tile as usize))
+        .or_else(|| Some(super::joined::scattered_piece(cells, size, palette)?.index()))
     {
         Some(tile) => Err(Rejection::Unmet(palette.model.tiles[tile].name.clone())),
         None => Ok(()),

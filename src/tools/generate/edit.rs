@@ -2,14 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::draft::{Draft, cell_of};
+use super::draft::Draft;
 use super::drafter::{Coverage, Drafter};
-use super::{Generator, Rejection, Work};
+use super::{Rejection, Work};
 use crate::Cell;
 use crate::lang::model::TileId;
 use crate::semantics::board::Size;
-
-const TRIES_FOR_A_BAR: usize = 30;
 
 impl<'a> Work<'_, 'a> {
     /// Redrafts a computed draft after an edit, so that its computed parts match again.
@@ -77,84 +75,6 @@ impl<'a> Work<'_, 'a> {
         self.restore_counts(cells, &spared);
     }
 
-    /// Under `pieces ... joined`, turns scattered cells into bars, each with a symbol of its own.
-    pub fn join_pieces(&mut self, cells: &mut [i64], size: Size) {
-        let Generator {
-            plan,
-            palette,
-            settings,
-            ..
-        } = self.generator;
-        let Some(pieces) = plan.model.query.pieces.filter(|pieces| pieces.joined) else {
-            return;
-        };
-        let Some(ground) = self
-            .symbol_of(palette.plain)
-            .filter(|_| !pieces.tiles.has(palette.plain))
-        else {
-            return;
-        };
-        let mut joined = cells.to_vec();
-        for tile in palette.drawable().filter(|&tile| pieces.tiles.has(tile)) {
-            let scattered = paint_over(&mut joined, |symbol| palette.tile(symbol) == tile, ground);
-            // `left` counts cells if the tile's quantity is set, and otherwise pieces.
-            let is_set = settings.tiles[tile].is_some();
-            let mut left = scattered;
-            let mut symbols = palette.symbols[tile].clone();
-            // Symbols that the rules name come first, since the goal needs those pieces.
-            symbols.sort_by_key(|symbol| !plan.named_symbols.contains(symbol));
-            for (nth, &symbol) in symbols.iter().enumerate() {
-                if left == 0 {
-                    break;
-                }
-                let mut length = self.random.one_of([2, 2, 3]);
-                if is_set && (left <= 3 || nth + 1 == symbols.len()) {
-                    length = left;
-                } else if is_set && left == length + 1 {
-                    length -= 1;
-                }
-                if self.draw_bar(&mut joined, size, symbol, length) {
-                    left -= if is_set { length } else { 1 };
-                }
-            }
-            if is_set && left > 0 || left == scattered && scattered > 0 {
-                // There is no room for bars.
-                return;
-            }
-        }
-        cells.copy_from_slice(&joined);
-    }
-
-    /// Draws the rigid piece of this symbol somewhere else, as a bar. Says whether it found room.
-    pub fn move_piece(&mut self, cells: &mut [i64], size: Size, symbol: i64) -> bool {
-        let Some(ground) = self.symbol_of(self.generator.palette.plain) else {
-            return false;
-        };
-        let length = paint_over(cells, |cell| cell == symbol, ground);
-        self.draw_bar(cells, size, symbol, length)
-    }
-
-    /// Says whether it found room, on plain cells along a row or a column.
-    fn draw_bar(&mut self, cells: &mut [i64], size: Size, symbol: i64, length: usize) -> bool {
-        let palette = &self.generator.palette;
-        for _ in 0..TRIES_FOR_A_BAR {
-            let first = cell_of(size, self.random.below(cells.len()));
-            let step = self.random.one_of([Cell::flat(0, 1), Cell::flat(1, 0)]);
-            let bar = std::iter::successors(Some(first), |cell| cell.plus(step)).take(length);
-            let is_free = |&cell: &Cell| {
-                size.contains(cell) && palette.tile(cells[size.rank(cell)]) == palette.plain
-            };
-            let free: Vec<Cell> = bar.take_while(is_free).collect();
-            if free.len() == length {
-                for cell in free {
-                    cells[size.rank(cell)] = symbol;
-                }
-                return true;
-            }
-        }
-        false
-    }
-
     /// After some cells were painted over, changes others, outside `spared`, until the board again
     /// has as many of each tile as the settings and the rules want.
     pub fn restore_counts(&mut self, cells: &mut [i64], spared: &FxHashSet<usize>) {
@@ -216,14 +136,4 @@ impl<'a> Work<'_, 'a> {
             cells[rank] = self.symbol_of(into).unwrap_or(cells[rank]);
         }
     }
-}
-
-/// Says how many cells it painted.
-fn paint_over(cells: &mut [i64], is_taken: impl Fn(i64) -> bool, symbol: i64) -> usize {
-    let mut count = 0;
-    for cell in cells.iter_mut().filter(|cell| is_taken(**cell)) {
-        *cell = symbol;
-        count += 1;
-    }
-    count
 }

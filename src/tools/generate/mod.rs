@@ -12,6 +12,7 @@ mod draft;
 mod drafter;
 mod edit;
 mod guide;
+mod joined;
 mod layout;
 mod paint;
 mod palette;
@@ -177,12 +178,27 @@ impl<'a> Generator<'a> {
         Ok(self)
     }
 
-    /// Makes the cheapest route costly, with less work than [`maximize`](Self::maximize) spends.
+    /// Prefers a costly route. If `is_hard`, works on that, but for less long than [`maximize`](Self::maximize) does.
     #[cfg(feature = "playground")]
-    pub(crate) fn costly(mut self) -> Self {
-        self.maximized =
-            (self.rules.seeks_route()).then_some((Objective::Cost, ClimbBudget::SHORT));
+    pub(crate) fn costly(mut self, is_hard: bool) -> Self {
+        let effort = match is_hard {
+            true => ClimbBudget::SHORT,
+            false if self.needs_climb() => ClimbBudget::SHORTEST,
+            false => ClimbBudget::rounds(0),
+        };
+        self.maximized = self
+            .rules
+            .seeks_route()
+            .then_some((Objective::Cost, effort));
         self
+    }
+
+    /// Whether chance seldom gives a route of more than a move or two.
+    fn needs_climb(&self) -> bool {
+        let model = self.plan.model;
+        self.rules.seeks_route()
+            && (model.blocks_change_board()
+                || model.query.pieces.is_some_and(|pieces| pieces.joined))
     }
 
     /// The memory limit for reading or solving one draft.
@@ -239,11 +255,7 @@ impl<'a> Generator<'a> {
             None => {
                 let preference = Preference::random(&mut work.random, self.wants_routes);
                 let sample = work.choose(preference, growth, Sizes::Usual)?;
-                // By chance, a board that changes seldom has a route of more than a move or two.
-                if matches!(preference, Preference::Long)
-                    && self.plan.model.blocks_change_board()
-                    && self.rules.seeks_route()
-                {
+                if matches!(preference, Preference::Long) && self.needs_climb() {
                     let effort = ClimbBudget::brief(&sample);
                     return work.climb(sample, Aim::Most(Objective::Cost), effort);
                 }

@@ -26,8 +26,8 @@ use crate::{Case, Cell};
 /// ```
 #[derive(Clone, Copy)]
 pub struct View<'a> {
-    pub(super) case: &'a Case<'a>,
-    pub(super) answer: &'a Answer,
+    pub(crate) case: &'a Case<'a>,
+    pub(crate) answer: &'a Answer,
     pub(super) distances: Option<&'a Solution>,
     /// Whether `answer` is a blank, for a picture that must not show the solution.
     is_unsolved: bool,

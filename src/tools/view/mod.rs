@@ -14,7 +14,7 @@ pub use answer::View;
 pub(crate) use answer::place;
 pub(crate) use frames::last_frame;
 #[cfg(feature = "playground")]
-pub(crate) use frames::{Caption, Timeline, tiles_beneath};
+pub(crate) use frames::{Caption, Timeline, tiles_beneath, tiles_in};
 #[cfg(feature = "playground")]
 pub(crate) use scene::Scene;
 pub(crate) use terminal::board_with_marks;

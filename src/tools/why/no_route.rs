@@ -222,7 +222,10 @@ impl<'s> Analyst<'s, '_> {
             let why = self.reason(group.blame, group.steps[0])?;
             let steps = counted(group.steps.len(), "step");
             self.say(
-                format!("The board refuses {steps}, since {why}."),
+                format!(
+                    "{steps} cannot be taken, since {}.",
+                    why.replace("it would", "the move would")
+                ),
                 group.blame.span,
             );
         }

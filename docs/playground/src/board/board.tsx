@@ -4,7 +4,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Point } from "../protocol";
 import { useTheme } from "./colors";
 import { draw } from "./draw";
-import { Layout, type Pixel } from "./layout";
+import { Layout, type Pixel, roomFor, TAP_PIXELS } from "./layout";
 import type { Scene } from "./scene";
 import { useStrokes } from "./use-strokes";
 
@@ -23,6 +23,8 @@ interface Props extends Scene {
   /** Controls that lie on the cells. */
   overlay?: (layout: Layout) => ComponentChildren;
   handle?: RefObject<HTMLDivElement>;
+  /** On a narrow screen, the cells stay large enough to tap, and the board scrolls to keep this one in view. */
+  follows?: Point | undefined;
 }
 
 export function Board({
@@ -32,12 +34,16 @@ export function Board({
   onKeyDown,
   overlay,
   handle,
+  follows,
   ...scene
 }: Props): JSX.Element {
-  const { picture, turn, stepsMade, heat, cursor } = scene;
+  const { picture, turn, stepsMade, heat, cursor, explanation } = scene;
   const canvas = useRef<HTMLCanvasElement>(null);
   const [[width, height], setSize] = useState<Pixel>([0, 0]);
-  const layout = useMemo(() => new Layout(picture.origin, picture.extent, width, height), [picture, width, height]);
+  const layout = useMemo(
+    () => new Layout(picture.origin, picture.extent, width, height, picture.isStaggered),
+    [picture, width, height],
+  );
   const theme = useTheme();
 
   useLayoutEffect(() => {
@@ -60,7 +66,7 @@ export function Board({
     const paint = (turn: number) => {
       context.reset();
       context.scale(devicePixelRatio, devicePixelRatio);
-      draw(context, layout, theme, { picture, turn, stepsMade, heat, cursor });
+      draw(context, layout, theme, { picture, turn, stepsMade, heat, cursor, explanation });
     };
     const glides =
       turn === lastTurn.current + 1 && picture.cells.length <= MOST_CELLS_ANIMATED && !prefersStill.matches;
@@ -74,7 +80,14 @@ export function Board({
     };
     animate();
     return () => cancelAnimationFrame(frame);
-  }, [layout, theme, picture, turn, stepsMade, heat, cursor]);
+  }, [layout, theme, picture, turn, stepsMade, heat, cursor, explanation]);
+
+  const [followedX, followedY] = follows ? layout.center(follows) : [];
+  useLayoutEffect(() => {
+    const frame = canvas.current?.closest(".board");
+    if (followedX !== undefined && followedY !== undefined)
+      frame?.scrollTo(followedX - frame.clientWidth / 2, followedY - frame.clientHeight / 2);
+  }, [followedX, followedY]);
 
   const press = (at: Pixel) => onPoint?.(layout.cellAt(at), true);
   const drag = ([x, y]: Pixel, [toX, toY]: Pixel) => {
@@ -88,27 +101,31 @@ export function Board({
   const { handlers, trail } = useStrokes(press, drag, fingerDrags);
 
   const [levels, rows, cols] = picture.extent;
+  const [across, down] =
+    follows && picture.cells.length <= MOST_CELLS_ANIMATED ? roomFor(picture.extent, TAP_PIXELS) : [0, 0];
   return (
     <div
       ref={handle}
       class="board"
       style={{ "--shape": (cols + 1.5) / (Math.min(levels, 3) * (rows + 1.5)) }}
-      role={onKeyDown ? "application" : "img"}
+      role={onKeyDown || overlay ? "application" : "img"}
       aria-label={label}
-      tabIndex={onKeyDown && 0}
+      tabIndex={(onKeyDown ?? overlay) && 0}
       onKeyDown={onKeyDown}
     >
-      <canvas
-        ref={canvas}
-        class={onPoint && (fingerDrags ? "pointable finger-drags" : "pointable")}
-        {...(onPoint && handlers)}
-      />
-      {trail.length > 0 && (
-        <svg class="trail">
-          <polyline points={trail.join(" ")} />
-        </svg>
-      )}
-      {width > 0 && overlay?.(layout)}
+      <div class="sheet" style={{ "--across": `${across}px`, "--down": `${down}px` }}>
+        <canvas
+          ref={canvas}
+          class={onPoint && (fingerDrags ? "pointable finger-drags" : "pointable")}
+          {...(onPoint && handlers)}
+        />
+        {trail.length > 0 && (
+          <svg class="trail">
+            <polyline points={trail.join(" ")} />
+          </svg>
+        )}
+        {width > 0 && overlay?.(layout)}
+      </div>
     </div>
   );
 }

@@ -1,6 +1,6 @@
 // Draws a picture on a canvas, layer by layer.
 
-import type { Point } from "../protocol";
+import type { Explanation, Point } from "../protocol";
 import { forEachCell } from "./cells";
 import type { Theme } from "./colors";
 import { cellFaces, type Face } from "./faces";
@@ -27,6 +27,8 @@ export function draw(context: CanvasRenderingContext2D, layout: Layout, theme: T
   for (const [turn, cell] of picture.wrecks)
     if (turn <= scene.stepsMade && turn >= (changed.get(String(cell)) ?? 0)) drawWreck(pen, cell, turn <= scene.turn);
   for (const figure of picture.figures) if (!heat) drawFigure(pen, figure, scene);
+  if (!heat) drawWanted(pen, scene);
+  if (scene.explanation) drawExplanation(pen, scene.explanation);
   if (cursor) pen.outlineCell(cursor, theme.route, 3);
 }
 
@@ -39,16 +41,16 @@ function drawFrames(pen: Pen): void {
   for (let level = 0; level < levels; level++) {
     const [left, top] = layout.corner(level);
     const [right, bottom] = [left + cols * unit, top + rows * unit];
-    const hasLines = unit >= 6;
+    const hasLine = (index: number, count: number) => !layout.isStaggered && (unit >= 6 || index % count === 0);
     for (let row = 0; row <= rows; row++) {
-      const y = top + row * unit;
-      if (hasLines || row % rows === 0) pen.segment([left, y], [right, y], theme.line, 1);
+      if (hasLine(row, rows)) pen.segment([left, top + row * unit], [right, top + row * unit], theme.line, 1);
       const name = row + origin[1];
-      if (row < rows && name % every === 0) pen.text(String(name), [left - 10, y + unit / 2], 10, theme.faint);
+      if (row < rows && name % every === 0)
+        pen.text(String(name), [left - 10, layout.center([level, name, 0])[1]], 10, theme.faint);
     }
     for (let col = 0; col <= cols; col++) {
       const x = left + col * unit;
-      if (hasLines || col % cols === 0) pen.segment([x, top], [x, bottom], theme.line, 1);
+      if (hasLine(col, cols)) pen.segment([x, top], [x, bottom], theme.line, 1);
       const name = col + origin[2];
       if (col < cols && name % every === 0) pen.text(String(name), [x + unit / 2, top - 8], 10, theme.faint);
     }
@@ -77,6 +79,25 @@ function drawEnds(pen: Pen, starts: Point[], goals: Point[]): void {
       width,
     );
   }
+}
+
+/** In a corner, where a figure on the cell does not hide it. */
+function drawWanted(pen: Pen, { picture }: Scene): void {
+  const { unit } = pen.layout;
+  for (const [cell, symbol] of picture.wanted) {
+    const [x, y] = pen.layout.center(cell);
+    pen.badge([x + unit * 0.32, y + unit * 0.32], unit * 0.17, symbol, pen.theme.goal);
+  }
+}
+
+function drawExplanation(pen: Pen, { reached, reasons }: Explanation): void {
+  const { layout, theme } = pen;
+  const beside = (cell: Point, by: number) =>
+    layout.center(cell).map((at) => at + by * layout.unit) as [number, number];
+  for (const cell of reached)
+    pen.ring(beside(cell, 0.33), layout.unit * 0.03, theme.route, Math.max(1.5, layout.unit * 0.08));
+  for (const { number, cells } of reasons.toReversed())
+    for (const cell of cells) pen.badge(beside(cell, -0.26), layout.unit * 0.22, String(number), theme.wreck);
 }
 
 function drawLabel(pen: Pen, cell: Point, face: Face | undefined): void {

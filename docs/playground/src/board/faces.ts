@@ -1,3 +1,4 @@
+import { amount } from "../wording";
 import { forEachCell, indexOf, rank } from "./cells";
 import { groundFills, HAZARD_HUE, heatFill, type Paint, type Theme, tilePaints } from "./colors";
 import type { Scene } from "./scene";
@@ -19,8 +20,7 @@ export function cellFaces({ picture, turn, heat }: Scene, theme: Theme): Face[] 
   const byLook = looks.map(([tile, symbol]): Face => {
     const paint = paints[tile] as Paint;
     if (tiles[tile]?.role !== "ground") return { ...paint, symbol };
-    const fill = heat ? undefined : fills?.get(symbol);
-    return { ...paint, fill: fill ?? paint.fill, symbol: fills || /\d/.test(symbol) ? symbol : "" };
+    return { ...paint, fill: fills?.get(symbol) ?? paint.fill, symbol: fills || /\d/.test(symbol) ? symbol : "" };
   });
   const faces = picture.cells.map((look) => byLook[look] as Face);
   for (const [since, cell, look] of picture.changes)
@@ -36,7 +36,10 @@ export function cellFaces({ picture, turn, heat }: Scene, theme: Theme): Face[] 
       const face = faces[index] as Face;
       if (place > heat.reach) {
         // In the middle of its cell, a digit would be taken for a cost.
-        if (/\d/.test(face.symbol)) faces[index] = { ...face, cost: "" };
+        const cost = /\d/.test(face.symbol) ? "" : undefined;
+        // Only what is reached has a colour, apart from the walls.
+        const isSolid = tiles[looks[picture.cells[index] ?? -1]?.[0] ?? -1]?.role === "solid";
+        faces[index] = isSolid ? face : { fill: theme.ground, ink: theme.faint, symbol: face.symbol, cost };
         return;
       }
       const fill = heatFill(place / Math.max(1, costs.length - 1), theme);
@@ -44,7 +47,7 @@ export function cellFaces({ picture, turn, heat }: Scene, theme: Theme): Face[] 
         fill,
         ink: theme.ink,
         symbol: face.symbol,
-        cost: costs[place],
+        cost: amount(costs[place] ?? "0", picture.places, 1),
         isFrontier: place === heat.reach,
       };
     });

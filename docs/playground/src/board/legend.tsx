@@ -57,6 +57,14 @@ export function Legend({ picture, hasFigures = true }: { picture: Picture; hasFi
           <span class="mark diamond" style={{ color: theme.goal }} /> goal
         </li>
       )}
+      {picture.wanted[0] && (
+        <li>
+          <span class="badge" style={{ background: theme.goal }}>
+            {picture.wanted[0][1]}
+          </span>{" "}
+          where that piece must end
+        </li>
+      )}
       {picture.wrecks.length > 0 && (
         <li>
           <b style={{ color: theme.wreck }}>✕</b> destroyed

@@ -35,6 +35,13 @@ export class Pen {
   fillCell(cell: Point, color: string): void {
     const { unit } = this.layout;
     const [x, y] = this.layout.center(cell);
+    if (this.layout.isStaggered) {
+      this.outlineCell(cell, this.theme.line, 0);
+      this.context.fillStyle = color;
+      this.context.fill();
+      this.stroke(this.theme.line, 1);
+      return;
+    }
     // Whole pixels leave no seams between cells.
     const [left, top] = [Math.round(x - unit / 2), Math.round(y - unit / 2)];
     this.context.fillStyle = color;
@@ -45,8 +52,21 @@ export class Pen {
     const side = this.layout.unit - width;
     const [x, y] = this.layout.center(cell);
     this.context.beginPath();
-    this.context.rect(x - side / 2, y - side / 2, side, side);
-    this.stroke(color, width);
+    if (this.layout.isStaggered) {
+      for (let corner = 0; corner <= 6; corner++) {
+        const [angle, radius] = [(corner * Math.PI) / 3, side / Math.sqrt(3)];
+        this.context.lineTo(x + radius * Math.sin(angle), y + radius * Math.cos(angle));
+      }
+    } else {
+      this.context.rect(x - side / 2, y - side / 2, side, side);
+    }
+    if (width > 0) this.stroke(color, width);
+  }
+
+  /** A short text on a disc. */
+  badge(center: Pixel, radius: number, text: string, color: string): void {
+    this.disc(center, radius, color);
+    this.text(text, center, radius * 1.4, this.theme.paper, { room: radius * 1.7 });
   }
 
   line(points: Pixel[], color: string, width: number): void {

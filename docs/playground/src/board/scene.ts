@@ -1,4 +1,4 @@
-import type { Picture, Point, Spread } from "../protocol";
+import type { Explanation, Picture, Point, Spread } from "../protocol";
 
 export interface Heat {
   spread: Spread;
@@ -16,4 +16,6 @@ export interface Scene {
   stepsMade: number;
   heat?: Heat | undefined;
   cursor?: Point | undefined;
+  /** Why there is no route. */
+  explanation?: Explanation | undefined;
 }

@@ -1,14 +1,15 @@
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
-import { Annotation, Transaction } from "@codemirror/state";
+import { Annotation } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 import type { JSX, Ref } from "preact";
 import { useImperativeHandle, useLayoutEffect, useRef } from "preact/hooks";
 
-import type { Problem, Texts } from "../protocol";
+import type { Problem, Range, Texts } from "../protocol";
 import { difference } from "../texts";
 import { language } from "./language";
+import { services, tooltip } from "./services";
 
 export interface EditorHandle {
   select: (from: number, to: number) => void;
@@ -28,9 +29,22 @@ interface Props {
 /** Marks a change that the user did not type. */
 const external = Annotation.define<true>();
 
-function diagnostic({ severity, message, label, help }: Problem, [from, to]: [number, number]): Diagnostic {
+function diagnostic({ severity, message, label, help, fix }: Problem, [from, to]: Range): Diagnostic {
   const lines = [label ? `${message} (${label})` : message, ...(help ? [`Hint: ${help}`] : [])];
-  return { from, to, severity, message: lines.join("\n") };
+  const action = ([[start, end], insert]: [Range, string]) => ({
+    name: `Write ${insert.trim()}`,
+    // The text may have been edited since, and the underline has moved along with it.
+    apply: (view: EditorView, now: number) =>
+      view.dispatch({ changes: { from: start + now - from, to: end + now - from, insert } }),
+  });
+  return {
+    from,
+    to,
+    severity,
+    message: lines.join("\n"),
+    renderMessage: () => tooltip(lines),
+    actions: fix ? [action(fix)] : [],
+  };
 }
 
 export function Editor({ file, label, text, problems, onType, handle }: Props): JSX.Element {
@@ -45,10 +59,10 @@ export function Editor({ file, label, text, problems, onType, handle }: Props): 
       extensions: [
         lineNumbers(),
         highlightSpecialChars(),
-        history(),
+
         // Tab is not among these, so it moves on to the next control.
-        keymap.of([...defaultKeymap, ...historyKeymap, ...lintKeymap]),
-        file === "rules" ? [language, bracketMatching(), EditorView.lineWrapping] : [],
+        keymap.of([...defaultKeymap, ...lintKeymap]),
+        file === "rules" ? [language, services, bracketMatching(), EditorView.lineWrapping] : [],
         EditorView.contentAttributes.of({ "aria-label": label }),
         EditorView.updateListener.of(({ transactions, changes, state }) => {
           if (!transactions.some((transaction) => transaction.docChanged && !transaction.annotation(external))) return;
@@ -62,14 +76,16 @@ export function Editor({ file, label, text, problems, onType, handle }: Props): 
     return () => editor.destroy();
   }, [file, label]);
 
-  const isFilled = useRef(false);
   useLayoutEffect(() => {
     const old = view.current?.state.doc.toString() ?? "";
-    // Ctrl-Z must not empty the editor.
-    const annotations = [external.of(true), Transaction.addToHistory.of(isFilled.current)];
-    // Replacing only the difference leaves the cursor and the scrolling alone.
-    if (old !== text) view.current?.dispatch({ changes: difference(old, text), annotations });
-    isFilled.current = true;
+    if (old === text) return;
+    // Replacing only the difference leaves the scrolling alone. After Ctrl-Z, the cursor shows what changed.
+    const changes = difference(old, text);
+    const cursor = view.current?.hasFocus && {
+      selection: { anchor: changes.from + changes.insert.length },
+      scrollIntoView: true,
+    };
+    view.current?.dispatch({ changes, annotations: external.of(true), ...cursor });
   }, [text]);
 
   useLayoutEffect(() => {

@@ -6,7 +6,7 @@ import { ARROW_KEYS, figureAt, isSame, lookAt, plus, rank } from "../board/cells
 import { tilePaints, useTheme } from "../board/colors";
 import { Legend, Swatch } from "../board/legend";
 import { Failure } from "../problems";
-import type { Picture, Point, Problem } from "../protocol";
+import type { Explanation, Picture, Point, Problem } from "../protocol";
 import type { Drawn } from "../use-analysis";
 import { place, visible } from "../wording";
 import type { Workspace } from "../work/workspace";
@@ -17,6 +17,7 @@ interface Props {
   drawn: Drawn;
   isOpen: boolean;
   workspace: Workspace;
+  explanation: Explanation | undefined;
 }
 
 /** Leaves out a player that the input does not draw, since it would hide its cell's symbol. */
@@ -24,7 +25,7 @@ function asWritten(picture: Picture): Picture {
   return { ...picture, figures: picture.figures.filter(({ role, tile }) => role !== "player" || tile !== null) };
 }
 
-export function PaintView({ drawn, isOpen, workspace }: Props): JSX.Element | null {
+export function PaintView({ drawn, isOpen, workspace, explanation }: Props): JSX.Element | null {
   const { brushes, size } = drawn.reading;
   const solved = drawn.finding?.picture ?? drawn.reading.picture;
   const picture = useMemo(() => asWritten(solved), [solved]);
@@ -61,11 +62,7 @@ export function PaintView({ drawn, isOpen, workspace }: Props): JSX.Element | nu
     }
   };
   const onKeyDown = (event: KeyboardEvent) => {
-    if (event.ctrlKey || event.metaKey) {
-      if (event.key.toLowerCase() !== "z") return;
-      if (event.shiftKey) workspace.redo();
-      else workspace.undo();
-    } else if (event.altKey && /^\w+$/.test(event.key)) {
+    if (event.ctrlKey || event.metaKey || (event.altKey && /^\w+$/.test(event.key))) {
       // These are the browser's shortcuts. Some keyboards need Alt for a symbol such as `#`.
       return;
     } else if (event.key in ARROW_KEYS) {
@@ -95,6 +92,7 @@ export function PaintView({ drawn, isOpen, workspace }: Props): JSX.Element | nu
         turn={0}
         stepsMade={picture.steps.length}
         cursor={cursor}
+        explanation={explanation}
         onPoint={brush && onPoint}
         fingerDrags={fingerDrags}
         onKeyDown={brush && onKeyDown}

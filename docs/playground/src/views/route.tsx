@@ -2,8 +2,9 @@ import type { JSX } from "preact";
 
 import { Board } from "../board/board";
 import { Legend } from "../board/legend";
+import type { Explanation } from "../protocol";
 import type { Drawn } from "../use-analysis";
-import { action, place } from "../wording";
+import { action, amount, place } from "../wording";
 import { heading } from "./choices";
 import { Slider } from "./slider";
 import { useKeyed } from "./use-keyed";
@@ -16,7 +17,15 @@ function absence({ reading, finding, isFinished }: Drawn): string {
     : "There is no route. The Search view shows how far one gets.";
 }
 
-export function RouteView({ drawn, isOpen }: { drawn: Drawn; isOpen: boolean }): JSX.Element | null {
+export function RouteView({
+  drawn,
+  isOpen,
+  explanation,
+}: {
+  drawn: Drawn;
+  isOpen: boolean;
+  explanation: Explanation | undefined;
+}): JSX.Element | null {
   const [turn, setTurn] = useKeyed(drawn.subject, 0);
   if (!isOpen) return null;
   const route = drawn.finding?.picture;
@@ -29,13 +38,19 @@ export function RouteView({ drawn, isOpen }: { drawn: Drawn; isOpen: boolean }):
   const text = `Turn ${turn} of ${picture.steps.length}: ${deed}`;
   return (
     <>
-      <Board label="The board after this turn" picture={picture} turn={turn} stepsMade={turn} />
+      <Board
+        label="The board after this turn"
+        picture={picture}
+        turn={turn}
+        stepsMade={turn}
+        explanation={explanation}
+      />
       <div class="controls">
         {route && <Slider label="Turn" value={turn} text={text} last={route.steps.length} onChange={setTurn} />}
         <p class="caption">
           {route ? <b>{text}</b> : absence(drawn)}
           {route &&
-            [`cost ${frame?.cost ?? 0}`, ...(frame?.states ?? [])].map((fact) => (
+            [`cost ${amount(frame?.cost ?? "0", picture.places)}`, ...(frame?.states ?? [])].map((fact) => (
               <span key={fact} class="fact">
                 {fact}
               </span>

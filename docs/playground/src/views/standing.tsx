@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 
 import { Failure } from "../problems";
 import type { Cost, Game, Reply } from "../protocol";
+import { amount } from "../wording";
 
 interface Props {
   game: Game;
@@ -19,20 +20,25 @@ function verdict({ game, hasGoal, best, outlook }: Props): Verdict {
   if (!hasGoal) return ["plain", "These rules have no goal to reach, so just try the moves."];
   const end = game.isWon ? game.picture.frames.at(-1)?.cost : outlook?.value?.cost;
   if (end === undefined) return ["plain", "Looking ahead…"];
+  const shown = (cost: Cost | bigint) => amount(cost, game.picture.places);
+  const within = game.limit === null ? "" : ` within the limit of ${shown(game.limit)}`;
+  if (game.limit !== null && BigInt(game.picture.frames.at(-1)?.cost ?? 0) > BigInt(game.limit))
+    return ["bad", `You are past the rules' limit of ${shown(game.limit)}. Take a move back.`];
   if (end === null) {
     return [
       "bad",
       best === null
-        ? "The goal cannot be reached on this board."
-        : "The goal can no longer be reached. Take a move back.",
+        ? `The goal cannot be reached on this board${within}.`
+        : `The goal can no longer be reached${within}. Take a move back.`,
     ];
   }
-  const opening = game.isWon ? `You reached the goal at cost ${end}` : `You can still reach the goal at cost ${end}`;
-  if (!best) return ["plain", `${opening}.`];
-  const excess = BigInt(end) - BigInt(best);
-  return excess > 0
-    ? ["fair", `${opening}, ${String(excess)} more than the best of ${best}.`]
-    : ["good", `${opening}, which is the best.`];
+  const opening = game.isWon
+    ? `You reached the goal at cost ${shown(end)}`
+    : `You can still reach the goal at cost ${shown(end)}`;
+  const excess = BigInt(end) - BigInt(best ?? end);
+  if (excess > 0)
+    return [game.isWon ? "good" : "fair", `${opening}, ${shown(excess)} more than the best of ${shown(best ?? end)}.`];
+  return [game.isWon ? "good" : "plain", `${opening}${best ? ", which is the best" : ""}.`];
 }
 
 /** How the player is doing. */
@@ -40,7 +46,8 @@ export function Standing(props: Props): JSX.Element {
   const { game, outlook } = props;
   const [mood, text] = verdict(props);
   const frame = game.picture.frames.at(-1);
-  const facts = frame && game.starts.length === 0 ? [`your cost ${frame.cost}`, ...frame.states] : [];
+  const facts =
+    frame && game.starts.length === 0 ? [`your cost ${amount(frame.cost, game.picture.places)}`, ...frame.states] : [];
   return (
     <p class="caption standing" role="status">
       {outlook?.problems ? (

@@ -1,6 +1,7 @@
 import type { JSX, TargetedKeyboardEvent } from "preact";
 import { useState } from "preact/hooks";
 
+import type { Explanation } from "../protocol";
 import type { Analysis, Drawn } from "../use-analysis";
 import type { Workspace } from "../work/workspace";
 import { PaintView } from "./paint";
@@ -14,20 +15,19 @@ interface Props {
   workspace: Workspace;
   analysis: Analysis | undefined;
   drawn: Drawn | undefined;
+  explanation: Explanation | undefined;
 }
 
-export function Views({ workspace, analysis, drawn }: Props): JSX.Element {
+export function Views({ workspace, analysis, drawn, explanation }: Props): JSX.Element {
   const [open, setOpen] = useState<(typeof NAMES)[number]>("Paint");
   const isOutOfDate = drawn !== analysis;
 
-  const onKeyDown = (event: TargetedKeyboardEvent<HTMLElement>) => {
-    const step = { ArrowLeft: NAMES.length - 1, ArrowRight: 1 }[event.key];
-    if (step === undefined) return;
-    const next = (NAMES.indexOf(open) + step) % NAMES.length;
-    setOpen(NAMES[next] ?? open);
-    (event.currentTarget.children[next] as HTMLElement).focus();
+  // The arrows only move among the tabs, since in Play they must make a move at once.
+  const onKeyDown = ({ key, target, currentTarget }: TargetedKeyboardEvent<HTMLElement>) => {
+    const step = { ArrowLeft: NAMES.length - 1, ArrowRight: 1 }[key];
+    const tabs = [...currentTarget.querySelectorAll("button")];
+    if (step) tabs[(tabs.indexOf(target as HTMLButtonElement) + step) % NAMES.length]?.focus();
   };
-
   return (
     <>
       <div role="tablist" aria-label="Views" onKeyDown={onKeyDown}>
@@ -37,7 +37,10 @@ export function Views({ workspace, analysis, drawn }: Props): JSX.Element {
             role="tab"
             aria-selected={name === open}
             tabIndex={name === open ? 0 : -1}
-            onClick={() => setOpen(name)}
+            onClick={({ currentTarget }) => {
+              setOpen(name);
+              if (name === "Play") currentTarget.blur();
+            }}
           >
             {name}
           </button>
@@ -48,10 +51,10 @@ export function Views({ workspace, analysis, drawn }: Props): JSX.Element {
         {drawn ? (
           // A view that is not open draws nothing, but keeps its state.
           <div class="view" inert={isOutOfDate}>
-            <PaintView drawn={drawn} isOpen={open === "Paint"} workspace={workspace} />
-            <RouteView drawn={drawn} isOpen={open === "Route"} />
+            <PaintView drawn={drawn} isOpen={open === "Paint"} workspace={workspace} explanation={explanation} />
+            <RouteView drawn={drawn} isOpen={open === "Route"} explanation={explanation} />
             <SpreadView drawn={drawn} isOpen={open === "Search"} />
-            <PlayView drawn={drawn} isOpen={open === "Play"} />
+            <PlayView drawn={drawn} isOpen={open === "Play"} isFrozen={isOutOfDate} />
           </div>
         ) : (
           <p class="empty">

@@ -24,7 +24,7 @@ export function isHistory(value: unknown): value is History {
 
 /** A change that revises the texts. Any other replaces one. */
 export function isRevision(change: string): boolean {
-  return change === "typing" || change === "painting";
+  return ["typing", "painting", "resizing", "formatting"].includes(change);
 }
 
 /** A change whose result is the user's work. Any other brings in a text from elsewhere. */

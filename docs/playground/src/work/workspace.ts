@@ -9,7 +9,7 @@ import { load, save, type Store } from "./storage";
 const TEXTS_KEY = "gridrule.v1.texts";
 const HISTORY_KEY = "gridrule.v1.history";
 
-/** Typing after a pause this long is undone separately, as it is by Ctrl-Z in an editor. */
+/** Typing after a pause this long is undone separately. */
 const PAUSE_MS = 500;
 
 interface StoredTexts extends Texts {

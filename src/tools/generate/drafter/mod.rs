@@ -382,7 +382,7 @@ impl<'w, 'g, 'a> Drafter<'w, 'g, 'a> {
                     self.work.wall_in(&mut cells, size);
                 }
                 self.work.join_pieces(&mut cells, size);
-                check_cells(&cells, self.generator)?;
+                check_cells(&cells, size, self.generator)?;
                 cells
             }
         };

@@ -28,7 +28,7 @@ impl<'a> Work<'_, 'a> {
             match item {
                 DraftItem::Board(_, size, cells) if !cells.is_empty() => {
                     self.clear_ways(cells, *size, &ends, clearing);
-                    check_cells(cells, generator)?;
+                    check_cells(cells, *size, generator)?;
                 }
                 DraftItem::Value(slot, _) => {
                     let is_size = generator.plan.values[*slot].role.is_size();

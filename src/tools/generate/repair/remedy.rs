@@ -135,7 +135,7 @@ impl<'a> Work<'_, 'a> {
             }
             self.restore_counts(cells, &spared);
         }
-        check_cells(cells, self.generator).ok()?;
+        check_cells(cells, *size, self.generator).ok()?;
         Some(Remedy {
             draft: self.refit(draft, Coverage::FirstCase).ok()?,
             is_bulk: count > 1,
