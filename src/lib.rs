@@ -27,6 +27,7 @@
 #![deny(unsafe_code)]
 
 mod base;
+mod emit;
 mod engine;
 mod input;
 mod lang;

@@ -108,6 +108,11 @@ impl Turn {
         (0..count).map(Self)
     }
 
+    /// Its place among the symmetries.
+    pub fn number(self) -> u8 {
+        self.0
+    }
+
     pub fn apply(self, Cell { level, row, col }: Offset) -> Offset {
         let col = if self.0 >= 4 { -col } else { col };
         let (row, col) = match self.0 % 4 {

@@ -4,6 +4,7 @@ mod check;
 mod comparison;
 mod completions;
 mod data;
+mod emit;
 mod explain;
 mod failure;
 mod files;
@@ -63,6 +64,7 @@ enum Command {
     Stress(stress::StressCommand),
     Judge(judge::JudgeCommand),
     Validate(validate::ValidateCommand),
+    Emit(emit::EmitCommand),
     Explain(explain::ExplainCommand),
     List(list::ListCommand),
     New(new::NewCommand),
@@ -94,6 +96,7 @@ impl Command {
             Self::Stress(command) => command.run(),
             Self::Judge(command) => command.run(),
             Self::Validate(command) => command.run(),
+            Self::Emit(command) => command.run(),
             Self::Explain(command) => command.run(),
             Self::List(command) => command.run(),
             Self::New(command) => command.run(),

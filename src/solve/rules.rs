@@ -186,6 +186,11 @@ impl Rules {
             .unwrap_or_default()
     }
 
+    /// The file, and then those that it extends.
+    pub(crate) fn sources(&self) -> &[Source] {
+        &self.sources
+    }
+
     pub(crate) fn analysed(&self) -> &Arc<AnalysedModel> {
         &self.analysed
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-const LAYERS: [&str; 9] = [
+const LAYERS: [&str; 10] = [
     "base",
     "lang",
     "semantics",
@@ -14,6 +14,7 @@ const LAYERS: [&str; 9] = [
     "engine",
     "solve",
     "tools",
+    "emit",
     "playground",
     "cli",
 ];

@@ -24,5 +24,5 @@ pub use moves::*;
 pub use pieces::{Demand, demand, named_pieces, pieces_have_places};
 pub use search::*;
 pub use sets::{SetGrowth, may_stay_near};
-pub use to_any::{Branch, branches, conjunct_branch, listed_targets};
+pub use to_any::{Branch, Link, branches, conjunct_branch, listed_targets};
 pub use waypoints::WaypointRules;

@@ -37,7 +37,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::base::error::{Fault, Span};
 use crate::base::limits;
 use crate::lang::model::expr::{Expr, Op, Uses};
-use crate::lang::model::{Finding, Model, Pattern, Promises, Slot, Tiles, Type};
+use crate::lang::model::{Finding, LetUses, Model, Pattern, Promises, Slot, Tiles, Type};
 use crate::lang::syntax::{Tree, ast};
 use declarations::Declarations;
 pub use normalize::normalize;
@@ -74,6 +74,7 @@ struct Checker<'t> {
     /// The spans of the names of the declarations that something has used.
     used: FxHashSet<Span>,
     types: TypesOfNames,
+    lets: FxHashMap<Span, LetUses>,
     searches: SearchTable<'t>,
     solid: Tiles,
     has_board: bool,
@@ -115,6 +116,7 @@ pub fn check(tree: &Tree, types: &mut TypesOfNames) -> Result<(Model, Vec<Fault>
         names: IndexSet::new(),
         used: FxHashSet::default(),
         types: TypesOfNames::default(),
+        lets: FxHashMap::default(),
         searches: SearchTable::new(&of_searches),
         solid: declared.solid(),
         has_board: false,
@@ -145,6 +147,7 @@ impl<'t> Checker<'t> {
         self.templates(&mut model);
         model.drawings = self.drawings();
         model.examples = self.declared.examples.clone();
+        model.lets = std::mem::take(&mut self.lets);
         self.finish(&mut model)?;
         model.searches = std::mem::take(&mut self.searches.checked);
         self.decide_what_is_remembered(&mut model);
@@ -212,6 +215,7 @@ impl<'t> Checker<'t> {
             otherwise: Vec::new(),
             drawings: Vec::new(),
             examples: Vec::new(),
+            lets: FxHashMap::default(),
             local_slots: 0,
             cache_slots: 0,
             first_answer_slot: 0,

@@ -5,7 +5,7 @@ use super::{Checked, Checker, Reported, Type, built_in};
 
 use crate::base::error::{Fault, Place, Span, listed};
 use crate::lang::model::expr::{Element, Expr, Op};
-use crate::lang::model::{Model, TileId, Tiles};
+use crate::lang::model::{LetUses, Model, TileId, Tiles};
 use crate::lang::syntax::ast::{self, Domain, ExprForm, Name};
 
 pub const GROUPS: [&str; 3] = ["solid", "edge", "outside"];
@@ -196,6 +196,7 @@ impl<'t> Checker<'t> {
                     .help("a `let` cannot recurse; an aggregate can loop"),
             );
         }
+        let given = Vec::from_iter(arguments.iter().map(|argument| argument.span));
         let parameters = binding.parameters.iter().map(|name| name.node.as_str());
         let outer = std::mem::replace(
             &mut self.locals,
@@ -205,7 +206,28 @@ impl<'t> Checker<'t> {
         let body = self.infer(&binding.body);
         self.expanding.pop();
         self.locals = outer;
+        if let Ok(body) = &body {
+            self.note_use(binding, body, given);
+        }
         body
+    }
+
+    /// A `let` that only passes on a name leaves no text of its own to be told by.
+    fn note_use(&mut self, binding: &ast::Let, body: &Expr, arguments: Vec<Span>) {
+        if !binding.body.span.contains(body.span) {
+            return;
+        }
+        let uses = self.lets.entry(body.span).or_insert_with(|| LetUses {
+            name: binding.name.node.clone(),
+            parameters: binding
+                .parameters
+                .iter()
+                .map(|name| (name.node.clone(), Default::default()))
+                .collect(),
+        });
+        for ((_, spans), span) in uses.parameters.iter_mut().zip(arguments) {
+            spans.insert(span);
+        }
     }
 
     fn tile(&mut self, name: &Name, groups: &[&str]) -> Checked<TileId> {

@@ -63,6 +63,7 @@ impl<'t> Checker<'t> {
 
     pub(super) fn map(&mut self, written: &'t ast::Map) -> Map {
         Map {
+            name: written.name.node.clone(),
             sources: self.union(&written.sources),
             offsets: self.offsets(&written.offsets, Uses::empty()),
             through: written.through.as_ref().map(|names| self.union(names)),

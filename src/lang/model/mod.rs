@@ -14,6 +14,8 @@ mod walk;
 
 use std::sync::Arc;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use crate::base::error::Span;
 pub use crate::lang::syntax::ast::Offsets;
 use alphabet::Alphabet;
@@ -54,10 +56,20 @@ pub struct Model {
     pub otherwise: Vec<Expr>,
     pub drawings: Vec<Drawing>,
     pub examples: Vec<Example>,
+    /// By the span of its text, each `let` that was written out, in the file or in a named search.
+    pub lets: FxHashMap<Span, LetUses>,
     pub local_slots: usize,
     pub cache_slots: usize,
     /// The first of the cache's slots whose values last for one answer only.
     pub first_answer_slot: usize,
+}
+
+/// What is needed to tell a `let` again in the expressions that use it.
+#[derive(Clone, Debug)]
+pub struct LetUses {
+    pub name: String,
+    /// Each with the spans of all that it has been given.
+    pub parameters: Vec<(String, FxHashSet<Span>)>,
 }
 
 /// A place for a value that is the same throughout a case.
@@ -204,6 +216,7 @@ pub enum Domain {
 
 #[derive(Clone, Debug)]
 pub struct Map {
+    pub name: String,
     pub sources: Tiles,
     pub offsets: Vec<Offsets<Expr>>,
     pub through: Option<Tiles>,

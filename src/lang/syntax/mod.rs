@@ -102,6 +102,21 @@ impl Tree {
     }
 }
 
+/// The text of a file, less its examples and the white space before each.
+pub fn without_examples(text: &str) -> String {
+    let mut tree = Tree::default();
+    tree.parse_file(0, text);
+    let (mut kept, mut from) = (String::new(), 0);
+    for statement in &tree.statements {
+        if let Statement::Example { .. } = statement.node {
+            let range = statement.span.range();
+            kept += text[from..range.start].trim_end();
+            from = range.end;
+        }
+    }
+    kept + &text[from..]
+}
+
 /// Builds the tree of one statement, which begins at `base` in its file.
 struct TreeBuilder {
     file: u32,

@@ -53,7 +53,7 @@ pub use state::{Domain, StateId, States};
 pub use step::{add_costs, cost_overflow, payable};
 use to_any::Targets;
 pub use trace::{Cause, Charge, Paid, Reason, Refused};
-pub use variant::{Variant, VariantId, offsets, too_many_offsets, too_many_offsets_in_all};
+pub use variant::{Variant, VariantId, label, offsets, too_many_offsets, too_many_offsets_in_all};
 
 /// States are kept from case to case only if there can be no more combinations than this.
 const MOST_STATES_KEPT: u64 = 1 << 14;

@@ -141,7 +141,7 @@ pub fn variants<'a>(machine: &mut Machine<'a>) -> Result<Vec<Variant<'a>>, Fault
 }
 
 /// What `{route}` shows for the move's offset of this index.
-fn label(rule: &Move, index: usize, offset: Offset) -> Arc<str> {
+pub fn label(rule: &Move, index: usize, offset: Offset) -> Arc<str> {
     if let Labels::Texts(texts) = &rule.labels
         && let Some(stated) = texts.get(index).or(texts.first())
     {

@@ -1,0 +1,535 @@
+// One search: the file's own, or a named one. `library.rs` explains the marks.
+//if own_board
+//: board
+Board board;
+//: original
+// The board as it was read.
+Board original;
+//: tile
+Tile tile(Cell p, const Board& cells = board) { return inside(p) ? tile_of(cells[id(p)]) : Outside; } //if original
+Tile tile(Cell p) { return inside(p) ? tile_of(board[id(p)]) : Outside; } //if !original
+//: symbol
+ll symbol(Cell p) { return inside(p) ? symbol_of(board[id(p)]) : 0; }
+//: value
+ll value(Cell p) { return inside(p) ? value_of(board[id(p)]) : 0; }
+//: put
+void put(Cell p, Square square) {
+    if (!$ON_BOARD(p)) die("a cell is off the board");
+    board[id(p)] = square;
+}
+//: uncovered
+// What `work` gives while the cell is of the tile that destroying it uncovers.
+template <class F> auto uncovered(Cell p, Tile beneath, F work) {
+    Square square = plain(beneath);
+    swap(board[id(p)], square);
+    auto result = work();
+    swap(board[id(p)], square);
+    return result;
+}
+//end
+//: run_number
+ll run_number;
+//: elapsed
+ll elapsed;
+//: cost_limit
+ll cost_limit;
+//: goal_cell
+Cell goal_cell;
+//: legal_moves
+ll legal_moves;
+//: cell_lists
+Pool<vector<Cell>> cell_lists;
+//: number_lists
+Pool<vector<ll>> number_lists;
+//: State
+struct State {
+    $FIELDS
+};
+
+// A board that changes
+
+//: boards shown_board
+// `board` is that of the position under way, which has this number among all the boards.
+Pool<Board> boards;
+int shown_board;
+//: is_changed
+bool is_changed;
+//: deferred open_loops
+// Inside a `together`, changes wait for the end of the loop.
+vector<pair<Cell, Square>> deferred;
+int open_loops;
+//: square_at
+Square square_at(Cell p) { return board[id(checked(p))]; }
+//: change
+void change(Cell p, Square square) {
+    if (open_loops > 0) return deferred.push_back({checked(p), square}); //if together
+    board[id(checked(p))] = square;
+    is_changed = true;
+}
+//: swap_cells
+void swap_cells(Cell a, Cell b) {
+    Square first = square_at(a), second = square_at(b);
+    change(a, second);
+    change(b, first);
+}
+//: shift_cells
+bool shift_cells(const vector<Cell>& cells, Cell by, Tile leaving) {
+    Board lifted;
+    for (Cell p : cells) lifted.push_back(square_at(p));
+    for (Cell p : cells) change(p, plain(leaving));
+    for (ll index = 0; index < len(cells); index++) {
+        if (!inside($WRAP(cells[index] + by))) return false;
+        change($WRAP(cells[index] + by), lifted[index]);
+    }
+    return true;
+}
+//: end_together
+void end_together() {
+    if (--open_loops > 0) return;
+    for (auto [p, square] : deferred) change(p, square);
+    deferred.clear();
+}
+//: keeps_board
+// Gives the state the board that a legal move has left, and goes back to the board before the move.
+bool keeps_board(bool is_legal, State& s) {
+    deferred.clear(), open_loops = 0; //if together
+    if (is_changed && is_legal) s.board_id = boards.number(board);
+    if (is_changed) board = boards[shown_board];
+    is_changed = false;
+    return is_legal;
+}
+
+// Pieces
+
+//: Piece pieces
+// `shape` leads from its cell to each cell that it covers.
+struct Piece {
+    ll symbol;
+    Cell at;
+    vector<Cell> shape;
+    map<Cell, vector<Cell>> rims; //if rims
+};
+vector<Piece> pieces;
+//: mover
+ll mover;
+//: cover
+// By cell, 1 more than the index of the piece on it.
+vector<int> cover;
+//: placements shown_placement
+// The ids of the pieces' cells, sorted where their symbols agree.
+Pool<vector<int>> placements;
+int shown_placement;
+//: mark_piece
+void mark_piece(ll index, int with) {
+    if (cover.empty()) return;
+    for (Cell part : pieces[index].shape) cover[id($WRAP(pieces[index].at + part))] = with;
+}
+//: find_pieces
+void find_pieces() {
+    pieces.clear();
+    vector<Cell> cells = $PIECE_CELLS;
+    stable_sort(cells.begin(), cells.end(), [](Cell a, Cell b) { return symbol(a) < symbol(b); });
+    vector<int> ids;
+    for (Cell p : cells) {
+        if (pieces.empty() || pieces.back().symbol != symbol(p)) { //if joined
+        pieces.emplace_back();
+        pieces.back().symbol = symbol(p), pieces.back().at = p, ids.push_back(id(p));
+        } //if joined
+        pieces.back().shape.push_back(p - pieces.back().at);
+    }
+    cover.assign(area(), 0); //if !lone_piece
+    cover.assign(len(pieces) > 1 ? area() : 0, 0); //if lone_piece
+    for (ll index = 0; index < len(pieces); index++) mark_piece(index, index + 1);
+    placements.reset(ids), shown_placement = mover = 0;
+}
+//: show_pieces
+void show_pieces(int placement) {
+    const vector<int>&before = placements[shown_placement], &after = placements[placement];
+    for (ll index = 0; index < len(pieces); index++) {
+        if (before[index] != after[index]) mark_piece(index, 0);
+    }
+    for (ll index = 0; index < len(pieces); index++) {
+        if (before[index] != after[index]) pieces[index].at = cell_of(after[index]), mark_piece(index, index + 1);
+    }
+    shown_placement = placement;
+}
+//: place_mover
+void place_mover(Cell p) {
+    mark_piece(mover, 0);
+    pieces[mover].at = p;
+    mark_piece(mover, mover + 1);
+}
+//: placement_with
+int placement_with(Cell there) {
+    static vector<int> ids;
+    ids = placements[shown_placement];
+    ll index = mover;
+    ids[index] = id(there);
+    //if !joined
+    auto is_misplaced = [&](ll first) { return first >= 0 && first + 1 < len(ids) && pieces[first].symbol == pieces[first + 1].symbol && ids[first] > ids[first + 1]; };
+    for (; is_misplaced(index - 1); index--) swap(ids[index - 1], ids[index]);
+    for (; is_misplaced(index); index++) swap(ids[index], ids[index + 1]);
+    //end
+    return placements.number(ids);
+}
+//: rim
+// The parts that a large piece moves onto new cells, in a step to a neighbour.
+const vector<Cell>& rim(Piece& piece, Cell dir) {
+    if (len(piece.shape) <= 16 || max(abs(dir.r), abs(dir.c)) != 1) return piece.shape;
+    vector<Cell>& parts = piece.rims[dir];
+    if (!parts.empty()) return parts;
+    for (Cell part : piece.shape) {
+        if (!has(piece.shape, part + dir)) parts.push_back(part);
+    }
+    return parts;
+}
+//: fits
+bool fits(Cell there) {
+    for (Cell part : rim(pieces[mover], there - pieces[mover].at)) { //if rims
+    for (Cell part : pieces[mover].shape) { //if !rims
+        Cell p = $WRAP(there + part);
+        if ($IS_SOLID || (!cover.empty() && cover[id(p)] && cover[id(p)] != mover + 1)) return false;
+    }
+    return true;
+}
+//: piece_at
+ll piece_at(Cell p) { return inside(p) && cover[id(p)] ? pieces[cover[id(p)] - 1].symbol : 0; }
+//: is_covered
+bool is_covered(Cell p) { return inside(p) && cover[id(p)]; }
+//: Covered
+// The cells that the pieces cover, piece by piece.
+struct Covered {
+    size_t piece = 0, part = 0;
+    Covered begin() const { return *this; }
+    size_t end() const { return pieces.size(); }
+    bool operator!=(size_t end) const { return piece < end; }
+    Cell operator*() const { return $WRAP(pieces[piece].at + pieces[piece].shape[part]); }
+    void operator++() { if (++part == pieces[piece].shape.size()) part = 0, piece++; }
+};
+//: covered
+vector<Cell> covered() {
+    vector<Cell> cells;
+    for (Cell p : Covered{}) cells.push_back(p);
+    return sorted(cells);
+}
+//: show
+void show(const State& s) {
+    if (s.board_id != shown_board) board = boards[shown_board = s.board_id]; //if changes
+    show_pieces(s.placement); //if pieces
+}
+
+// Positions and their labels
+
+//: Position
+struct Position {
+    Cell here; //if here
+    State s; //if state
+    int visit; //if visits
+    ll cost; //if estimate
+};
+//: Label
+using Label = const char*; //if !made_labels
+using Label = string; //if made_labels
+//: Visit visits current
+// Each position that is put in the queue. The first stands for no position, and leads to the starts.
+struct Visit {
+    int parent; //if trail
+    Label label; //if labels
+    Cell here; //if stops
+    int last_edge; //if graph
+};
+vector<Visit> visits;
+int current;
+//: edges link_to
+// The moves that keep to the least costs: the visit that each leaves, and the previous edge into the same visit.
+vector<pair<int, int>> edges;
+void link_to(int visit) {
+    edges.push_back({current, visits[visit].last_edge});
+    visits[visit].last_edge = len(edges) - 1;
+}
+//: seen
+vector<char> seen; //if !state
+Table<ull> seen; //if state
+//: best
+// 1 more than the least known cost of a position, or 0.
+vector<ll> best; //if !state
+Table<ll> best; //if state
+//: visit_of
+vector<int> visit_of; //if !state
+Table<int> visit_of; //if state
+//: most_left
+// An arrival is of no use if an earlier one in the same place had as much of the budget left.
+Table<ll> most_left;
+//: layer later
+vector<$NODE> layer, later;
+//: heap
+RadixHeap<$NODE> heap;
+//: has_overflowed
+bool has_overflowed;
+//: is_as_cheap
+bool is_as_cheap($PARAMETERS, ll paid) { return best[$KEY] && best[$KEY] - 1 - elapsed <= paid; }
+//: first_copies
+// Copies of a move that share an offset count once, if they lead to the same position.
+map<tuple<Cell, Cell, ull, ll>, int> first_copies;
+//: offer
+inline void offer($OFFERED) {
+    legal_moves++; //if forced
+    if (cost >= NEVER - 1 - elapsed) return void(has_overflowed = true); //if large_costs !bfs !max
+    ll total = elapsed + 1; //if bfs limit|best
+    ll total = elapsed + cost; //if !bfs !max
+    ll total = max(elapsed, cost); //if max
+    if (total > cost_limit) return; //if limit
+    if (inside(here)) { //if exits
+    //if seen !state
+    if (seen[id(here)]) return;
+    seen[id(here)] = true;
+    //end
+    //if seen state
+    ull place = $KEY, &word = seen[place / 64];
+    if (word >> place % 64 & 1) return;
+    word |= 1ULL << place % 64;
+    //end
+    //if budget
+    ll& most = most_left[$KEY];
+    if (most >= budget_left(s)) return;
+    most = budget_left(s); //if bfs
+    //end
+    //if best
+    ll& known = best[$KEY];
+    if (known == total + 1) return link_to(visit_of[$KEY]); //if graph
+    if (known && known <= total + 1) return;
+    known = total + 1;
+    visit_of[$KEY] = len(visits); //if graph
+    //end
+    } //if exits
+    visits.push_back({$VISIT}); //if visits
+    link_to(len(visits) - 1); //if graph
+    later.push_back($OFFERED_NODE); //if bfs
+    heap.push(total, $OFFERED_NODE); //if !bfs !estimate
+    heap.push(max(total, heap.least), $OFFERED_NODE); //if estimate
+}
+
+// What a search finds
+
+//: answer
+ll answer;
+//: last
+// The position in which the route ends.
+Position last;
+//: ends
+vector<int> ends;
+//: costs
+vector<ll> costs;
+//: last_at
+vector<Position> last_at;
+//: ends_at
+vector<vector<int>> ends_at;
+//: region regions
+vector<ll> region;
+vector<vector<Cell>> regions;
+//: reach
+// Notes that a piece stands on this cell.
+void reach(Cell p$REACHED) {
+    if (elapsed < costs[id(p)]) last_at[id(p)] = at; //if by_cell last
+    costs[id(p)] = min(costs[id(p)], elapsed);
+    if (elapsed == costs[id(p)]) ends_at[id(p)].push_back(at.visit); //if by_cell graph
+    if (!region.empty() && $ON_BOARD(p) && region[id(p)] == NEVER) region[id(p)] = len(regions) - 1, regions.back().push_back(p); //if regions
+}
+//: explore
+ll explore() {
+    //if bfs
+    for (elapsed = 0; !later.empty(); elapsed++) {
+    layer.swap(later), later.clear();
+    for ($BINDING : layer) {
+    if (elapsed > answer) return answer; //if !simple first !all
+    //else
+    while (auto next = heap.pop($NEWEST)) {
+    $BINDING = *next;
+    elapsed = heap.least; //if !estimate
+    elapsed = cost; //if estimate
+    if (heap.least > answer) break; //if !simple first !all graph
+    if (heap.least >= answer) break; //if !simple first !all !graph
+    if ($IS_INSIDEbest[$KEY] != elapsed + 1) continue; //if best
+    //if budget
+    if ($IS_INSIDEmost_left[$KEY] >= budget_left(s)) continue;
+    if (inside(here)) most_left[$KEY] = budget_left(s); //if exits
+    most_left[$KEY] = budget_left(s); //if !exits
+    //end
+    //end
+    current = visit; //if visits
+    show(s); //if changes|pieces
+    //if estimate
+    if (ll bound = $ESTIMATE; $IS_INSIDEbound > heap.least) {
+        if (bound != NEVER) heap.push(bound, *next);
+        continue;
+    }
+    //end
+    //if simple
+    if ($IS_GOAL) return elapsed; //if !last
+    if ($IS_GOAL) return last = $NODE_HERE, elapsed; //if last
+    //end
+    //if first !simple
+    if (ll total = $ENDING; total != NEVER && total <= $BOUND) {
+        if (total < answer) last = $NODE_HERE; //if last
+        ends.push_back(visit); //if graph
+        answer = total;
+    }
+    //end
+    if (!inside(here)) continue; //if exits
+    reach(here$REACHING); //if all !pieces
+    for (Piece& piece : pieces) reach(piece.at$REACHING); //if all pieces
+    $EXPAND
+    } //if bfs
+    }
+    if (has_overflowed) die("a cost does not fit in 64 bits"); //if large_costs !bfs !max simple|all
+    if (has_overflowed && answer == NEVER) die("a cost does not fit in 64 bits"); //if large_costs !bfs !max !simple !all
+    return NEVER; //if simple
+    return answer; //if !simple
+}
+//: reset
+void reset() {
+    $PREPARATIONS
+    cell_lists.reset(); //if cell_lists
+    number_lists.reset(); //if number_lists
+    boards.reset(board), shown_board = 0; //if changes
+    find_pieces(); //if pieces
+    seen.assign(area(), false); //if seen !state
+    seen.reset($KEYS / 64); //if seen state
+    best.assign(area(), 0); //if best !state
+    best.reset($KEYS); //if best state
+    visit_of.resize(area()); //if graph !state
+    visit_of.reset($KEYS); //if graph state
+    most_left.reset($KEYS); //if budget
+    visits.assign(1, {}), current = 0; //if visits
+    edges.assign(1, {}), ends.clear(); //if graph
+    costs.assign(area(), NEVER); //if all
+    last = {}; //if last
+    last_at.resize(area()); //if by_cell last
+    ends_at.assign(area(), {}); //if by_cell graph
+    has_overflowed = false; //if large_costs !bfs !max
+    answer = NEVER; //if !simple
+    later.clear(), elapsed = -1; //if bfs
+    heap.clear(), elapsed = 0; //if !bfs
+}
+//: search
+ll search() {
+    reset();
+    $STARTS
+    //if changes
+    ll cost = explore();
+    board = original, shown_board = 0;
+    return cost;
+    //else
+    return explore();
+    //end
+}
+//: find_regions
+// The searches share their labels, since what lies beyond an earlier arrival is in a region already.
+void find_regions() {
+    reset();
+    regions.clear(), region.assign(area(), NEVER);
+    for (Cell here : $START_CELLS) {
+        if (region[id(here)] != NEVER) continue;
+        regions.emplace_back();
+        elapsed = -1; //if bfs
+        heap.clear(), elapsed = 0; //if !bfs
+        $START_ON;
+        explore();
+        board = original, shown_board = 0; //if changes
+        regions.back() = sorted(regions.back());
+        if (regions.back().empty()) regions.pop_back();
+    }
+}
+//: end_on
+// Makes the answer that of the routes to one cell.
+void end_on(Cell p) {
+    answer = costs[id(p)];
+    last = answer == NEVER ? Position{} : last_at[id(p)]; //if last
+    ends = ends_at[id(p)]; //if graph
+}
+//: reached_cells
+vector<Cell> reached_cells() {
+    vector<Cell> cells;
+    for (ll index = 0; index < area(); index++) {
+        if (costs[index] != NEVER && $ON_BOARD(cell_of(index))) cells.push_back(cell_of(index));
+    }
+    return cells;
+}
+//: end_on_farthest
+// A cell that cannot be reached is the farthest of all.
+void end_on_farthest(const vector<Cell>& cells) {
+    if (cells.empty()) return;
+    end_on(*max_element(cells.begin(), cells.end(), [](Cell a, Cell b) { return costs[id(a)] < costs[id(b)]; }));
+}
+//: trail
+// The visits of the route, from its start.
+vector<int> trail() {
+    vector<int> all;
+    for (int visit = last.visit; visit != 0; visit = visits[visit].parent) all.push_back(visit);
+    reverse(all.begin(), all.end());
+    return all;
+}
+//: route_cells
+vector<Cell> route_cells() {
+    vector<Cell> cells;
+    for (int visit : trail()) cells.push_back(visits[visit].here);
+    return cells;
+}
+//: route_text
+string route_text(const string& joiner = "") {
+    string text;
+    vector<int> all = trail();
+    for (ll index = 1; index < len(all); index++) {
+        if (index > 1) text += joiner;
+        text += visits[all[index]].label; //if !destroys
+        // The actions that destroy a tile each end in a zero byte. //if destroys
+        for (char byte : visits[all[index]].label) byte ? text += byte : text += joiner; //if destroys
+    }
+    return text;
+}
+//: moves_to_ends
+// By visit, how many edges lead from it toward the ends. A route ends at its first goal, so an end has -1.
+vector<int> moves_to_ends() {
+    vector<int> count(visits.size()), pending = ends;
+    for (int end : ends) count[end] = -1;
+    while (!pending.empty()) {
+        int visit = pending.back();
+        pending.pop_back();
+        for (int edge = visits[visit].last_edge; edge != 0; edge = edges[edge].second) {
+            int from = edges[edge].first;
+            if (count[from] >= 0 && count[from]++ == 0) pending.push_back(from);
+        }
+    }
+    return count;
+}
+//: count_routes
+// With a modulus of 0, the count is exact.
+ll count_routes(ll modulus = 0) {
+    if (ends.empty()) return answer != NEVER && modulus != 1;
+    vector<int> waiting = moves_to_ends(), ready = ends;
+    vector<ull> routes(visits.size());
+    for (int end : ends) routes[end] = 1;
+    while (!ready.empty()) {
+        int visit = ready.back();
+        ready.pop_back();
+        for (int edge = visits[visit].last_edge; edge != 0; edge = edges[edge].second) {
+            int from = edges[edge].first;
+            if (waiting[from] < 0) continue;
+            routes[from] += routes[visit];
+            if (modulus > 0 && routes[from] >= ull(modulus)) routes[from] -= modulus;
+            if (routes[from] >= NEVER) die("the number of routes does not fit in 64 bits");
+            if (--waiting[from] == 0) ready.push_back(from);
+        }
+    }
+    if (waiting[0] > 0) die("there is no end of cheapest routes");
+    return routes[0];
+}
+//: cheapest_cells
+vector<Cell> cheapest_cells() {
+    vector<int> count = moves_to_ends();
+    vector<Cell> cells;
+    for (ll visit = 1; visit < len(visits); visit++) {
+        if (count[visit] != 0 && $ON_BOARD(visits[visit].here)) cells.push_back(visits[visit].here);
+    }
+    return set_of(cells);
+}
