@@ -19,16 +19,16 @@ pub struct Leniency {
     pub tokens: bool,
     /// Take any letter case
     #[arg(long)]
-    ignore_case: bool,
+    pub ignore_case: bool,
     /// Take a number whose absolute or relative error is at most this, such as 1e-6
     #[arg(long, value_name = "X", value_parser = tolerance)]
-    tolerance: Option<f64>,
+    pub tolerance: Option<f64>,
     /// Take any legal route to a goal, not only a cheapest one
     #[arg(long)]
     pub any_route: bool,
 }
 
-fn tolerance(text: &str) -> Result<f64, &'static str> {
+pub fn tolerance(text: &str) -> Result<f64, &'static str> {
     match text.parse::<f64>() {
         Ok(tolerance) if tolerance.is_finite() && tolerance >= 0.0 => Ok(tolerance),
         _ => Err("expected a number that is not negative, such as 1e-6"),

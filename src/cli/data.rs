@@ -19,6 +19,15 @@ const VALIDATOR_FOLDERS: [(&str, Purpose); 6] = [
     ("valid_outputs", Purpose::ValidOutput),
 ];
 
+/// Where it keeps the tests of solutions.
+const TEST_FOLDERS: [&str; 2] = ["sample", "secret"];
+
+/// Where other contests keep inputs and answers apart.
+const INPUT_FOLDERS: [&str; 3] = ["in", "input", "inputs"];
+const ANSWER_FOLDERS: [&str; 7] = [
+    "out", "output", "outputs", "ans", "answer", "answers", "expected",
+];
+
 #[derive(Clone, Copy, Eq, Hash, PartialEq)]
 pub enum Purpose {
     /// The input is to be solved.
@@ -35,6 +44,8 @@ pub struct DataFile {
     pub input: PathBuf,
     pub answers: Option<PathBuf>,
     pub purpose: Purpose,
+    /// Whether it is in a folder of a Kattis package, whose inputs must have the exact layout.
+    pub is_packaged: bool,
 }
 
 impl DataFile {
@@ -60,6 +71,9 @@ pub fn find(folder: &Path) -> Result<Vec<DataFile>, Failure> {
                 input: input.clone(),
                 answers,
                 purpose,
+                is_packaged: purpose != Purpose::Solving
+                    || names_between(input, folder)
+                        .any(|name| TEST_FOLDERS.iter().any(|known| name == *known)),
             });
         } else if input.extension().is_none() && !input.exists() {
             let name = input.display();
@@ -67,6 +81,11 @@ pub fn find(folder: &Path) -> Result<Vec<DataFile>, Failure> {
             Failure::new(FAULT, message, None).report();
         }
     }
+    let answers: HashSet<_> = tests
+        .iter()
+        .filter_map(|test| test.answers.clone())
+        .collect();
+    tests.retain(|test| !answers.contains(&test.input));
     if tests.is_empty() {
         let message = format!("there is no `*.in` file in `{}`", folder.display());
         let help =
@@ -102,11 +121,16 @@ fn files_in(root: &Path) -> Result<Vec<PathBuf>, Failure> {
     Ok(files)
 }
 
+/// Those of `path` and of its folders, as far out as `root`.
+fn names_between<'p>(path: &'p Path, root: &'p Path) -> impl Iterator<Item = &'p OsStr> {
+    path.ancestors()
+        .take_while(move |path| path.starts_with(root))
+        .filter_map(Path::file_name)
+}
+
 /// The innermost validator folder between `root` and `folder` decides it.
 fn purpose_of(folder: &Path, root: &Path) -> Purpose {
-    let folders = folder.ancestors().take_while(|path| path.starts_with(root));
-    folders
-        .filter_map(Path::file_name)
+    names_between(folder, root)
         .find_map(|name| VALIDATOR_FOLDERS.iter().find(|(known, _)| name == *known))
         .map_or(Purpose::Solving, |&(_, purpose)| purpose)
 }
@@ -136,5 +160,41 @@ fn answers_to(input: &Path, purpose: Purpose) -> Option<PathBuf> {
     // Polygon adds to the whole name: `01` and `01.a`.
     let mut polygon = input.as_os_str().to_owned();
     polygon.push(".a");
-    beside(input, extensions).or(Some(PathBuf::from(polygon)).filter(|path| path.is_file()))
+    beside(input, extensions)
+        .or(Some(PathBuf::from(polygon)).filter(|path| path.is_file()))
+        .or_else(|| in_answer_folder(input))
+}
+
+/// Such as `out/1.out` for `in/1.in` or `1.in`, and `output/output01.txt` for `input/input01.txt`.
+fn in_answer_folder(input: &Path) -> Option<PathBuf> {
+    let (folder, name) = (input.parent()?, input.file_name()?.to_str()?);
+    let is_apart = folder.file_name().is_some_and(|name| {
+        INPUT_FOLDERS
+            .iter()
+            .any(|known| name.eq_ignore_ascii_case(known))
+    });
+    if name.starts_with('.') || !is_apart && !has_input_extension(input) {
+        return None;
+    }
+    let names = [
+        name.to_owned(),
+        name.replacen("input", "output", 1),
+        name.replacen("in", "out", 1),
+    ];
+    let folders = [Some(folder), folder.parent()]
+        .into_iter()
+        .flatten()
+        .flat_map(|outer| ANSWER_FOLDERS.map(|name| outer.join(name)));
+    folders
+        .filter(|answers| answers.is_dir() && answers != folder)
+        .flat_map(|answers| names.each_ref().map(|name| answers.join(name)))
+        .flat_map(|path| {
+            [
+                path.with_extension("ans"),
+                path.with_extension("out"),
+                path.with_extension("txt"),
+                path,
+            ]
+        })
+        .find(|path| path.is_file())
 }

@@ -52,6 +52,16 @@ impl Failure {
         }
     }
 
+    /// Its message alone, for a judging system to show.
+    pub fn plain(&self) -> String {
+        printable_lines(&match self {
+            Self::Library(error) => error.to_string(),
+            Self::Output(error) => error.to_string(),
+            Self::Message { message, .. } => message.text.clone(),
+            Self::Exit(code) => format!("exit code {code}"),
+        })
+    }
+
     /// Prints the failure on standard error, and returns the exit code.
     pub fn report(self) -> u8 {
         match self {

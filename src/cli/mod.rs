@@ -1,6 +1,7 @@
 //! Turns arguments into calls of the library, with a module for each command.
 
 mod check;
+mod checker;
 mod comparison;
 mod completions;
 mod data;
@@ -18,6 +19,7 @@ mod man;
 mod new;
 mod output;
 mod program;
+mod protocol;
 mod save;
 mod solve;
 mod stats;
@@ -115,5 +117,6 @@ fn usage(error: &clap::Error) -> Result<(), Failure> {
     let safe = env::args_os().map(|argument| printable(&argument.to_string_lossy()));
     let safe_error = CommandLine::try_parse_from(safe).err();
     let _ = safe_error.as_ref().unwrap_or(error).print();
-    Err(Failure::Exit(USAGE))
+    let code = protocol::Protocol::usage_code(&Vec::from_iter(env::args_os()));
+    Err(Failure::Exit(code.unwrap_or(USAGE)))
 }

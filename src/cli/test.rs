@@ -145,6 +145,10 @@ impl Tester<'_> {
     }
 
     fn test_file(&self, file: &DataFile) -> Result<Complaints, Failure> {
+        if file.is_packaged && file.purpose != Purpose::InvalidInput && self.program.is_none() {
+            self.rules
+                .validate_strictly(&Input::open(&file.input)?, &self.limits.options())?;
+        }
         match file.purpose {
             Purpose::Solving => self.test_solving(file),
             Purpose::InvalidInput => self.test_validator(&Input::open(&file.input)?),

@@ -6,11 +6,13 @@ use gridrule::{Rules, printable};
 use super::failure::Failure;
 use super::files;
 use super::limits::Limits;
+use super::protocol::{Protocol, TestlibTest};
 
 const EXAMPLES: &str = "\
 Examples:
   gridrule validate maze.rules data/*.in
-  gridrule validate maze.rules --strict < 01.in";
+  gridrule validate maze.rules --strict < 01.in
+  gridrule validate maze.rules --protocol kattis < 01.in";
 
 /// Check that inputs have the rules' format and keep their promises
 #[derive(clap::Args)]
@@ -24,12 +26,32 @@ pub struct ValidateCommand {
     /// Also demand the exact layout: single spaces, LF, a final line break, the symbols' own letter case
     #[arg(long)]
     strict: bool,
+    /// Be a judging system's validator: read standard input strictly, and exit with its codes
+    #[arg(long, conflicts_with = "inputs")]
+    protocol: Option<Protocol>,
+    #[command(flatten)]
+    _test: TestlibTest,
+    // Polygon reads this file, in which a validator may list the bounds that a test meets.
+    #[arg(long = "testOverviewLogFileName", hide = true, requires = "protocol")]
+    overview: Option<PathBuf>,
     #[command(flatten)]
     limits: Limits,
 }
 
 impl ValidateCommand {
     pub fn run(self) -> Result<(), Failure> {
+        if let Some(protocol) = self.protocol {
+            let rules = Rules::load(&self.rules).map_err(Failure::from);
+            let has_rules = rules.is_ok();
+            let validity = rules.and_then(|rules| self.validate(&rules, Path::new("-")));
+            let listed = self
+                .overview
+                .iter()
+                .try_for_each(|path| std::fs::write(path, ""));
+            return Err(
+                protocol.report_validity(validity.and(listed.map_err(Failure::from)), has_rules)
+            );
+        }
         let rules = files::rules_before_input(&self.rules, self.inputs.first().map(AsRef::as_ref))?;
         let mut code = 0;
         // A closed pipe exits with 0, so check the remaining inputs before reporting it.
@@ -53,7 +75,7 @@ impl ValidateCommand {
     fn validate(&self, rules: &Rules, path: &Path) -> Result<(), Failure> {
         let input = files::input(Some(path))?;
         let options = self.limits.options();
-        if self.strict {
+        if self.strict || self.protocol.is_some() {
             rules.validate_strictly(&input, &options)?;
         } else {
             rules.validate(&input, &options)?;

@@ -1,5 +1,5 @@
 // What any emitted program may use. `library.rs` explains the marks, and keeps only the sections that are named.
-//: algorithm
+//: remove
 #include <algorithm>
 //: array
 #include <array>
@@ -11,7 +11,7 @@
 #include <charconv>
 //: fread
 #include <cstdio>
-//: exit abs calloc
+//: exit abs calloc strtoll
 #include <cstdlib>
 //: strstr
 #include <cstring>
@@ -352,17 +352,15 @@ void add_margin(Board& board, ll size, Square square) {
 //: look_up
 ll look_up(const vector<ll>& by_id, Cell p) { return inside(p) ? by_id[id(p)] : NEVER; }
 //: steps_from
-// A breadth-first search from all the sources at once.
-template <class Ways, class F> vector<ll> steps_from(const vector<Cell>& sources, const Ways& dirs, F is_open) {
+// A breadth-first search from all the cells of `queue` at once.
+template <class Ways, class F> vector<ll> steps_from(vector<Cell> queue, const Ways& dirs, F is_open) {
     vector<ll> steps(area(), NEVER);
-    vector<Cell> layer = sources, later;
-    for (Cell p : layer) steps[id(p)] = 0;
-    for (ll count = 1; !layer.empty(); count++, layer.swap(later), later.clear()) {
-        for (Cell p : layer) {
-            for (Cell dir : dirs) {
-                Cell next = $WRAP(p + dir);
-                if (inside(next) && is_open(next) && steps[id(next)] == NEVER) steps[id(next)] = count, later.push_back(next);
-            }
+    for (Cell p : queue) steps[id(p)] = 0;
+    for (ll done = 0; done < len(queue); done++) {
+        Cell p = queue[done];
+        for (Cell dir : dirs) {
+            Cell next = $WRAP(p + dir);
+            if (inside(next) && is_open(next) && steps[id(next)] == NEVER) steps[id(next)] = steps[id(p)] + 1, queue.push_back(next);
         }
     }
     return steps;
@@ -827,7 +825,9 @@ ll read_decimal(ll places) {
     ll point = len(digits) + places, number = 0;
     for (cursor += *cursor == '.'; isdigit((unsigned char)*cursor);) digits += *cursor++;
     if (digits.empty()) die("a number is missing");
-    if ((*cursor == 'e' || *cursor == 'E') && !isalpha((unsigned char)cursor[1]) && cursor[1] > ' ') cursor++, point += clamp<ll>(read_int(), -999, 999);
+    if (char* end; (*cursor == 'e' || *cursor == 'E') && !isalpha((unsigned char)cursor[1]) && cursor[1] > ' ') {
+        point += clamp(strtoll(cursor + 1, &end, 10), -999LL, 999LL), cursor = end;
+    }
     for (ll place = 0; place < point; place++) {
         if (number >= NEVER / 10) die("a number is too large");
         number = 10 * number + (place < len(digits) ? digits[place] - '0' : 0);

@@ -18,6 +18,8 @@ pub const SEARCH: &str = include_str!("search.cpp");
 pub struct Section {
     pub names: Vec<String>,
     pub text: String,
+    /// The names that a namespace or a struct defines for itself, and so does not take from other sections.
+    pub inner_names: Vec<String>,
 }
 
 impl Section {
@@ -25,6 +27,7 @@ impl Section {
         Self {
             names: vec![name.into()],
             text,
+            inner_names: Vec::new(),
         }
     }
 }
@@ -105,7 +108,7 @@ impl Filling {
                 _ => match (code.strip_prefix("//: "), sections.last_mut()) {
                     (Some(names), _) => sections.push(Section {
                         names: self.filled(names).split(' ').map(String::from).collect(),
-                        text: String::new(),
+                        ..Section::new("", String::new())
                     }),
                     (None, Some(section)) => {
                         let filled = self.filled(code.trim_end());
@@ -134,11 +137,16 @@ pub fn needed(sections: &[Section], user: &str, reorders: bool) -> String {
     let by_name: FxHashMap<&str, usize> = (sections.iter().zip(0..))
         .flat_map(|(section, index)| section.names.iter().map(move |name| (name.as_str(), index)))
         .collect();
-    let named = |text: &str| {
-        Vec::from_iter(identifiers(text).filter_map(|name| by_name.get(name).copied()))
+    let named = |text: &str, hidden: &[String]| {
+        let outer = identifiers(text).filter(|name| hidden.iter().all(|own| own != name));
+        Vec::from_iter(outer.filter_map(|name| by_name.get(name).copied()))
     };
-    let uses = Vec::from_iter(sections.iter().map(|section| named(&section.text)));
-    let mut order = after_their_uses(named(user), &uses);
+    let uses = Vec::from_iter(
+        sections
+            .iter()
+            .map(|section| named(&section.text, &section.inner_names)),
+    );
+    let mut order = after_their_uses(named(user, &[]), &uses);
     order.sort_unstable();
     if reorders {
         order = after_their_uses(order, &uses);

@@ -88,7 +88,7 @@ impl<'a> Printer<'a> {
             &run
         };
 
-        let is_each = wanted.answer && matches!(model.query.goal, Goal::Each(_));
+        let is_each = matches!(model.query.goal, Goal::Each(_));
         let context = Context {
             state: if wanted.end { "last.s" } else { "State{}" }.into(),
             ..Context::new(Phase::Output).standing(if is_each { "goal_cell" } else { "last.here" })
@@ -102,9 +102,10 @@ impl<'a> Printer<'a> {
             print.insert_str(0, "show_pieces(last.s.placement);\n");
         }
         code += &match &model.query.goal {
-            Goal::Each(tiles) if is_each => format!(
-                "for (Cell p : {}) {{\nanswer_number++, goal_cell = p;\nend_on(p);\n{print}}}\n",
-                self.all_cells(tiles)
+            Goal::Each(tiles) => format!(
+                "for (Cell p : {}) {{\nanswer_number++, goal_cell = p;\n{}{print}}}\n",
+                self.all_cells(tiles),
+                if wanted.answer { "end_on(p);\n" } else { "" }
             ),
             _ => print,
         };

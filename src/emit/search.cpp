@@ -526,10 +526,16 @@ ll count_routes(ll modulus = 0) {
 }
 //: cheapest_cells
 vector<Cell> cheapest_cells() {
-    vector<int> count = moves_to_ends();
+    vector<int> count = moves_to_ends(), reached{0};
+    vector<vector<int>> leads_to(visits.size());
+    for (int visit = 1; visit < len(visits); visit++) {
+        for (int edge = count[visit] ? visits[visit].last_edge : 0; edge != 0; edge = edges[edge].second) leads_to[edges[edge].first].push_back(visit);
+    }
     vector<Cell> cells;
-    for (ll visit = 1; visit < len(visits); visit++) {
-        if (count[visit] != 0 && $ON_BOARD(visits[visit].here)) cells.push_back(visits[visit].here);
+    for (ll done = 0; done < len(reached); done++) {
+        int visit = reached[done];
+        if (visit != 0 && $ON_BOARD(visits[visit].here)) cells.push_back(visits[visit].here);
+        if (count[visit] > 0) reached.insert(reached.end(), leads_to[visit].begin(), leads_to[visit].end()), count[visit] = 0;
     }
     return set_of(cells);
 }

@@ -290,6 +290,12 @@ impl<'a> Printer<'a> {
         self.filling
             .text("PREPARATIONS", std::mem::take(&mut self.preparations));
         let mut sections = self.filling.sections(SEARCH);
+        for section in sections
+            .iter_mut()
+            .filter(|section| section.names == ["State"])
+        {
+            section.inner_names = self.fields.iter().map(|field| field.name.clone()).collect();
+        }
         sections.append(&mut self.sections);
         sections
     }
@@ -644,7 +650,8 @@ impl<'a> Printer<'a> {
             &(body + "return found;"),
         );
         let roots = format!("{find} {}", passing.replace("::", " "));
-        let code = needed(&self.all_sections(), &roots, true);
+        let sections = self.all_sections();
+        let code = needed(&sections, &roots, true);
 
         let inputs =
             search.inputs.iter().copied().chain(
@@ -665,10 +672,16 @@ impl<'a> Printer<'a> {
             key.join(", "),
         );
         [
-            Section::new(
-                space,
-                format!("namespace {space} {{\n\n{code}\n{find}\n}}  // namespace {space}"),
-            ),
+            Section {
+                inner_names: sections
+                    .into_iter()
+                    .flat_map(|section| section.names)
+                    .collect(),
+                ..Section::new(
+                    space,
+                    format!("namespace {space} {{\n\n{code}\n{find}\n}}  // namespace {space}"),
+                )
+            },
             Section::new(
                 name,
                 braced(

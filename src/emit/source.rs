@@ -101,7 +101,9 @@ pub fn controlled(head: &str, body: &str) -> String {
         && !["if", "for", "while"]
             .iter()
             .any(|word| mentions(body, word));
-    let declares = body.split_once(" = ").is_some_and(|(target, _)| target.contains(' '));
+    let declares = body
+        .split_once(" = ")
+        .is_some_and(|(target, _)| target.contains(' '));
     match is_simple && !declares {
         true => format!("{head} {body}\n"),
         false => format!("{head} {{\n{body}\n}}\n"),

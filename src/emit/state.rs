@@ -18,7 +18,7 @@ const POOLED: f64 = (1 << 27) as f64;
 /// A member of `State`.
 #[derive(Clone)]
 pub struct Field {
-    name: String,
+    pub name: String,
     form: Form,
     /// Of a number, or of each item.
     bounds: Option<[Value; 2]>,

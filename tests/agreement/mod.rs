@@ -6,6 +6,7 @@
 
 mod block;
 mod compare;
+mod emitted;
 mod evaluate;
 mod findings;
 mod format;

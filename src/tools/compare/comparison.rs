@@ -19,8 +19,15 @@ const ROUNDING: f64 = 1e-9;
 pub struct Comparison {
     pub(super) tokens: bool,
     pub(super) ignore_case: bool,
-    pub(super) tolerance: Option<f64>,
+    pub(super) tolerance: Option<Tolerance>,
     pub(super) any_route: bool,
+}
+
+/// A number is accepted if either error is small enough.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tolerance {
+    absolute: f64,
+    relative: f64,
 }
 
 impl Comparison {
@@ -44,10 +51,17 @@ impl Comparison {
 
     /// Takes a word that is a number if its absolute or its relative error is at most this.
     pub fn tolerance(self, tolerance: impl Into<Option<f64>>) -> Self {
-        Self {
-            tolerance: tolerance.into(),
-            ..self
-        }
+        let tolerance = tolerance.into();
+        self.tolerances(tolerance, tolerance)
+    }
+
+    /// Like [`tolerance`](Self::tolerance), with a bound of its own for each kind of error.
+    pub fn tolerances(self, absolute: Option<f64>, relative: Option<f64>) -> Self {
+        let tolerance = absolute.or(relative).map(|_| Tolerance {
+            absolute: absolute.unwrap_or(0.0),
+            relative: relative.unwrap_or(0.0),
+        });
+        Self { tolerance, ..self }
     }
 
     /// Where an answer shows its route, takes that of any legal route to a goal, not only of a cheapest one.
@@ -117,14 +131,17 @@ impl Comparison {
             (Ok(right), Ok(given)) => right.abs_diff(given) as f64,
             _ => (right - given).abs(),
         };
-        error <= tolerance * right.abs().max(1.0) * (1.0 + ROUNDING)
+        error <= (tolerance.relative * right.abs()).max(tolerance.absolute) * (1.0 + ROUNDING)
     }
 
     /// A bound on the numbers for which `found` is accepted, if there is one.
     pub(super) fn most_accepted(&self, found: f64) -> Option<i64> {
-        let tolerance = self.tolerance.unwrap_or(0.0) * (1.0 + ROUNDING);
-        let most = (found.abs() + tolerance) / (1.0 - tolerance) * (1.0 + ROUNDING);
-        (tolerance < 1.0).then_some(most as i64)
+        let [absolute, relative] = self
+            .tolerance
+            .map_or([0.0; 2], |bounds| [bounds.absolute, bounds.relative])
+            .map(|bound| bound * (1.0 + ROUNDING));
+        let most = (found.abs() + absolute) / (1.0 - relative) * (1.0 + ROUNDING);
+        (relative < 1.0).then_some(most as i64)
     }
 }
 
