@@ -2,7 +2,7 @@
 
 use super::expr::bare;
 use super::printer::{Context, Printer};
-use super::source::{controlled, mentions};
+use super::source::{controlled, maybe_unused, mentions};
 use super::value::{Precedence, Range, Value, joined, type_name};
 use crate::lang::model::expr::{Expr, Fold, Op, Over};
 use crate::lang::model::{Aggregate, Items, Type};
@@ -17,11 +17,7 @@ pub struct Loop<'a> {
 
 impl Loop<'_> {
     pub fn around(&self, body: &str) -> String {
-        let unused = if mentions(body, &self.item.text) {
-            ""
-        } else {
-            "[[maybe_unused]] "
-        };
+        let unused = maybe_unused(mentions(body, &self.item.text));
         controlled(
             &format!(
                 "for ({unused}{} {} : {})",

@@ -2,7 +2,7 @@
 
 use super::moves::{Attempt, Leaves};
 use super::printer::{Context, Printer};
-use super::source::{controlled, mentions};
+use super::source::{controlled, maybe_unused, mentions};
 use super::value::{Range, Value};
 use crate::lang::model::expr::Expr;
 use crate::lang::model::{BlockStep, Items, TileId, Tiles, all_steps};
@@ -114,7 +114,7 @@ impl<'a> Printer<'a> {
         });
         format!(
             "{}{} {name} = {};\n{rest}",
-            if is_read { "" } else { "[[maybe_unused]] " },
+            maybe_unused(is_read),
             value.declared_type(),
             value.text
         )

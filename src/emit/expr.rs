@@ -315,7 +315,7 @@ impl<'a> Printer<'a> {
             Op::Now(tiles) => plain(&self.cells_of(
                 tiles,
                 if context.phase == Phase::Output {
-                    "boards[last.s.board_id]"
+                    "board_of(last.s.board_id)"
                 } else {
                     "board"
                 },

@@ -352,6 +352,8 @@ impl<'a> File<'a> {
             ("COLS", has_margin, "frame_width()", "width"),
             ("ROW", has_margin, "(p.r + margin_rows)", "p.r"),
             ("COL", has_margin, "p.c + margin_cols", "p.c"),
+            ("LESS_ROWS", has_margin, " - margin_rows", ""),
+            ("LESS_COLS", has_margin, " - margin_cols", ""),
             ("ON_BOARD", has_margin, "on_board", "inside"),
             ("WRAP", model.wraps(), "wrap", ""),
             ("IS_SPACED", self.is_numeric, "true", "false"),

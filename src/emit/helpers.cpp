@@ -15,8 +15,6 @@
 #include <cstdlib>
 //: strstr
 #include <cstring>
-//: deque
-#include <deque>
 //: cout cerr
 #include <iostream>
 //: numeric_limits
@@ -35,6 +33,8 @@
 #include <string_view>
 //: tuple
 #include <tuple>
+//: exchange
+#include <utility>
 //: vector
 #include <vector>
 //: ll
@@ -60,12 +60,12 @@ template <class T, class... Rest> bool is_any(T value, Rest... options) { return
 // Numbers
 
 //: floor_div
-ll floor_div(ll a, ll b) {
+inline ll floor_div(ll a, ll b) {
     if (b == 0) die("division by zero");
     return a / b - (a % b != 0 && (a < 0) != (b < 0));
 }
 //: floor_mod
-ll floor_mod(ll a, ll b) {
+inline ll floor_mod(ll a, ll b) {
     if (b == 0) die("division by zero");
     return a % b + (a % b != 0 && (a < 0) != (b < 0) ? b : 0);
 }
@@ -185,7 +185,7 @@ vector<Way> ways_of(const vector<vector<pair<Cell, int>>>& offsets, bool are_dis
 }
 //: compass
 // 0 to 3 clockwise from north, 4 for no step, and 5 for any other offset.
-int compass(Cell d) {
+inline int compass(Cell d) {
     bool is_near = abs(d.r) <= 1 && abs(d.c) <= 1 && d.l == 0; //if levels
     bool is_near = abs(d.r) <= 1 && abs(d.c) <= 1; //if !levels
     return is_near ? "505341525"[3 * d.r + d.c + 4] - '0' : 5;
@@ -221,15 +221,13 @@ ll id(Cell p) { return (p.l * $ROWS + $ROW) * $COLS + $COL; } //if levels
 //: cell_of
 Cell cell_of(int id) {
     int line = id / int($COLS), col = id % int($COLS);
-    Cell p{line % $ROWS, col, line / $ROWS}; //if levels
-    Cell p{line, col}; //if !levels
-    return p + Cell{-margin_rows, -margin_cols}; //if margin
-    return p; //if !margin
+    return {line % $ROWS$LESS_ROWS, col$LESS_COLS, line / $ROWS}; //if levels
+    return {line$LESS_ROWS, col$LESS_COLS}; //if !levels
 }
 //: is_edge
 bool is_edge(Cell p) { return $ON_BOARD(p) && (p.r == 0 || p.c == 0 || p.r == height - 1 || p.c == width - 1); }
 //: wrap
-Cell wrap(Cell p) {
+inline Cell wrap(Cell p) {
     if (ull(p.r) >= ull(height) && height > 0) p.r = floor_mod(p.r, height); //if wrap_rows
     if (ull(p.c) >= ull(width) && width > 0) p.c = floor_mod(p.c, width); //if wrap_cols
     return p;
@@ -263,12 +261,12 @@ struct Symbols {
 const Symbols SYMBOLS($SYMBOLS, $OTHER);
 //: tile_of_symbol
 //if numbers
-Tile tile_of_symbol(ll number) { //if claims
-Tile tile_of_symbol(ll) { //if !claims
+inline Tile tile_of_symbol(ll number) { //if claims
+inline Tile tile_of_symbol(ll) { //if !claims
     $NUMBER_TILES
 }
 //else
-Tile tile_of_symbol(ll symbol) { return ull(symbol) < 128 ? SYMBOLS.tile[symbol] : Unknown; }
+inline Tile tile_of_symbol(ll symbol) { return ull(symbol) < 128 ? SYMBOLS.tile[symbol] : Unknown; }
 //end
 //: Square Board
 //if records
@@ -301,7 +299,7 @@ Square plain(Tile tile) { return FIRST_SYMBOLS[tile]; } //if !records
 Square plain(Tile tile) { return SYMBOLS.first[tile] ? SYMBOLS.first[tile] : 128 + tile; }
 //end
 //: square_of
-Square square_of(ll symbol) {
+inline Square square_of(ll symbol) {
     if (tile_of_symbol(symbol) == Unknown) die("no tile has this symbol");
     return {tile_of_symbol(symbol), symbol, NOTHING}; //if records
     return symbol; //if !records
@@ -350,17 +348,18 @@ void add_margin(Board& board, ll size, Square square) {
     }
 }
 //: look_up
-ll look_up(const vector<ll>& by_id, Cell p) { return inside(p) ? by_id[id(p)] : NEVER; }
+template <class T> ll look_up(const vector<T>& by_id, Cell p) { return inside(p) && by_id[id(p)] >= 0 ? by_id[id(p)] : NEVER; }
 //: steps_from
-// A breadth-first search from all the cells of `queue` at once.
-template <class Ways, class F> vector<ll> steps_from(vector<Cell> queue, const Ways& dirs, F is_open) {
-    vector<ll> steps(area(), NEVER);
-    for (Cell p : queue) steps[id(p)] = 0;
-    for (ll done = 0; done < len(queue); done++) {
-        Cell p = queue[done];
-        for (Cell dir : dirs) {
-            Cell next = $WRAP(p + dir);
-            if (inside(next) && is_open(next) && steps[id(next)] == NEVER) steps[id(next)] = steps[id(p)] + 1, queue.push_back(next);
+// A breadth-first search from all the cells of `later` at once. A cell that it does not reach has -1.
+template <class Ways, class F> vector<int> steps_from(vector<Cell> later, const Ways& dirs, F is_open) {
+    vector<int> steps(area(), -1);
+    for (Cell p : later) steps[id(p)] = 0;
+    for (int count = 1; !later.empty(); count++) {
+        for (Cell p : exchange(later, {})) {
+            for (Cell dir : dirs) {
+                Cell next = $WRAP(p + dir);
+                if (inside(next) && steps[id(next)] < 0 && is_open(next)) steps[id(next)] = count, later.push_back(next);
+            }
         }
     }
     return steps;
@@ -460,7 +459,9 @@ template <class List, class T> ll index_of(const List& list, const T& item) { re
 //: contains
 template <class List, class T> bool contains(const List& list, const T& item) { return index_of(list, item) < len(list); }
 //: has
-template <class T, class Item> bool has(const vector<T>& items, Item item) { return binary_search(items.begin(), items.end(), item); }
+template <class T, class Item> bool has(const vector<T>& items, Item item) {
+    return len(items) <= 16 ? count(items.begin(), items.end(), item) > 0 : binary_search(items.begin(), items.end(), item);
+}
 //: with
 template <class T, class Item> vector<T> with(vector<T> items, Item item) {
     auto place = lower_bound(items.begin(), items.end(), item);
@@ -575,31 +576,27 @@ template <size_t N> struct Findings {
 // Tables and queues
 
 //: Table
-// Values by key, which begin as 0. It is an array if the keys are few enough, and a hash table otherwise.
+// Values by key, which begin as 0. The low keys index an array, which is cleared by blocks. The others are hashed.
 template <class T> struct Table {
     static constexpr size_t BLOCK = 512;
     unique_ptr<T[], void (*)(void*)> dense{nullptr, free};
     vector<char> is_touched;
+    vector<size_t> touched;
     vector<pair<ull, T>> slots;
-    size_t used = 0;
-    bool is_dense = false;
-
+    size_t dense_keys = 0, used = 0;
     void reset(double keys) {
-        is_dense = keys * sizeof(T) <= 1 << 28;
-        size_t blocks = is_dense ? keys / BLOCK + 1 : 0;
-        if (blocks > is_touched.size()) dense.reset(static_cast<T*>(calloc(blocks * BLOCK, sizeof(T)))), is_touched.assign(blocks, false);
-        for (size_t block = 0; block < blocks; block++) {
-            if (is_touched[block]) fill_n(&dense[block * BLOCK], BLOCK, 0), is_touched[block] = false;
+        for (size_t block : touched) fill_n(&dense[block * BLOCK], BLOCK, 0), is_touched[block] = false;
+        dense_keys = keys * sizeof(T) <= 1 << 28 ? size_t(max(keys, 0.0)) : (1 << 24) / sizeof(T);
+        if (size_t blocks = dense_keys / BLOCK + 1; blocks > is_touched.size()) {
+            dense.reset(static_cast<T*>(calloc(blocks * BLOCK, sizeof(T)))), is_touched.resize(blocks);
         }
-        slots.assign(16, {}), used = 0;
+        touched.clear(), slots.assign(16, {}), used = 0;
     }
-
     T& operator[](ull key) {
-        if (!is_dense) return hashed(key + 1);
-        is_touched[key / BLOCK] = true;
+        if (key > dense_keys) return hashed(key);
+        if (!is_touched[key / BLOCK]) is_touched[key / BLOCK] = true, touched.push_back(key / BLOCK);
         return dense[key];
     }
-
     T& hashed(ull key) {
         if (2 * used >= slots.size()) {
             vector<pair<ull, T>> old(2 * slots.size());
@@ -617,17 +614,17 @@ template <class T> struct Table {
 // Gives each distinct list a number below POOLED, in the order in which they are met.
 constexpr ll POOLED = 1 << 27;
 template <class List> struct Pool {
-    deque<List> lists;
+    vector<unique_ptr<List>> lists;
     Table<int> by_hash;
-    const List& operator[](int number) const { return lists[number]; }
-    void reset(const List& first = {}) { lists.clear(), by_hash.reset(1e30), number(first); }
+    const List& operator[](int number) const { return *lists[number]; }
+    void reset(const List& first = {}) { lists.clear(), by_hash.reset(0), number(first); }
     int number(const List& list) {
         string_view bytes(reinterpret_cast<const char*>(list.data()), list.size() * sizeof(list[0]));
         for (ull key = hash<string_view>()(bytes) / 2;; key++) {
             int& known = by_hash[key];
-            if (!known) lists.push_back(list), known = len(lists);
+            if (!known) lists.push_back(make_unique<List>(list)), known = len(lists);
             if (known >= POOLED) die("there are too many positions");
-            if (lists[known - 1] == list) return known - 1;
+            if (*lists[known - 1] == list) return known - 1;
         }
     }
 };
@@ -649,42 +646,45 @@ template <size_t N> struct Keys {
     }
 };
 //: RadixHeap
-// A queue by least key, which must never fall. Each bucket holds the keys that first differ from the least in one bit.
+// A queue by least key, which must never fall. A key that differs from the least only in its low byte has a bucket of
+// its own. The others go by the highest bit in which they differ.
 template <class T> struct RadixHeap {
-    vector<pair<ll, T>> buckets[64];
-    ll least = 0;
-    size_t taken = 0;
-
+    vector<T> close[256], layer;
+    vector<pair<ll, T>> distant[64];
+    ll least = 0, close_count = 0, taken = 0;
     void clear() {
-        for (auto& bucket : buckets) bucket.clear();
-        least = taken = 0;
+        for (; close_count > 0; least++) close_count -= len(close[least & 255]), close[least & 255].clear();
+        for (auto& bucket : distant) bucket.clear();
+        layer.clear(), least = taken = 0;
     }
-
     void push(ll key, const T& item) {
+        if ((key ^ least) < 256) return close[key & 255].push_back(item), void(close_count++);
 #ifdef __GNUC__
-        int bits = key == least ? 0 : 64 - __builtin_clzll(key ^ least);
+        int bit = 63 - __builtin_clzll(key ^ least);
 #else
-        int bits = 0;
-        while ((key ^ least) >> bits) bits++;
+        int bit = 8;
+        while ((key ^ least) >> bit > 1) bit++;
 #endif
-        buckets[bits].push_back({key, item});
+        distant[bit].push_back({key, item});
     }
-
     // Of equal keys, the oldest comes first, unless the `newest` is wanted.
     optional<T> pop(bool newest = false) {
-        if (taken == buckets[0].size()) {
-            buckets[0].clear(), taken = 0;
-            auto full = find_if(buckets, buckets + 64, [](auto& bucket) { return !bucket.empty(); });
-            if (full == buckets + 64) return nullopt;
+        if (taken < len(layer)) return layer[taken++];
+        if (close_count == 0) {
+            auto full = find_if(distant + 8, distant + 64, [](auto& bucket) { return !bucket.empty(); });
+            if (full == distant + 64) return nullopt;
             least = NEVER;
             for (auto& entry : *full) least = min(least, entry.first);
             for (auto& entry : *full) push(entry.first, entry.second);
             full->clear();
         }
-        if (!newest) return buckets[0][taken++].second;
-        T item = buckets[0].back().second;
-        buckets[0].pop_back();
-        return item;
+        while (close[least & 255].empty()) least++;
+        vector<T>& cheapest = close[least & 255];
+        layer.assign(newest ? cheapest.end() - 1 : cheapest.begin(), cheapest.end());
+        cheapest.resize(cheapest.size() - layer.size());
+        if (cheapest.empty() && cheapest.capacity() > 4096) cheapest.shrink_to_fit();
+        close_count -= len(layer), taken = 1;
+        return layer[0];
     }
 };
 
@@ -792,7 +792,7 @@ bool at_end() {
 }
 //: more_on_line
 // Moves to the next thing on this line, if there is one.
-bool more_on_line(bool skips_commas) {
+inline bool more_on_line(bool skips_commas) {
     while (*cursor == ' ' || *cursor == '\t' || (skips_commas && (*cursor == ',' || *cursor == ';'))) cursor++;
     return *cursor && *cursor != '\n';
 }
@@ -935,7 +935,7 @@ bool is_blank_line(const char* text) {
 // A letter that no tile has is read as its other case.
 unsigned char in_known_case(unsigned char symbol) { return SYMBOLS.tile[symbol] == Unknown && isalpha(symbol) ? symbol ^ 32 : symbol; }
 //: read_square
-Square read_square() {
+inline Square read_square() {
     //if letters
     if (!isdigit((unsigned char)cursor[*cursor == '-' || *cursor == '+'])) {
         unsigned char symbol = in_known_case(*cursor++);

@@ -28,7 +28,13 @@ impl<'a> Printer<'a> {
                 .counts()
                 .iter()
                 .any(|count| matches!(count, Count::Until(_)));
-        let check = if has_tail { "" } else { "expect_end();\n" };
+        let reads_all =
+            input.after.is_empty() && matches!(input.cases.as_deref(), Some((Count::UntilEnd, _)));
+        let check = if has_tail || reads_all {
+            ""
+        } else {
+            "expect_end();\n"
+        };
         match input.cases {
             Some(_) => self.pattern(input) + check,
             None => {

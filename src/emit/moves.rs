@@ -1,5 +1,6 @@
 //! A function for each move, with its clauses in the order that the language reference gives.
 
+use super::expr::arithmetic;
 use super::printer::{Context, Parameter, Printer};
 use super::source::mentions;
 use super::value::{Precedence, Range, Value, joined};
@@ -328,12 +329,10 @@ impl<'a> Printer<'a> {
         let (rule, model, context) = (attempt.rule, self.model, &attempt.context);
         let mut code = String::new();
         if attempt.leaves != Leaves::Never {
-            let destructible = Tiles::matching(&model.tiles, |tile| {
-                tile.destruction.is_some() && !rule.slides()
-            });
-            let blocking = Tiles {
-                bits: model.solid.bits & !destructible.bits,
-                ..model.solid
+            let blocking = if rule.slides() {
+                model.solid
+            } else {
+                self.indestructible()
             };
             let is_blocked = match model.query.pieces {
                 Some(_) => Value::test(format!("!fits({})", context.there), Precedence::Not),
@@ -371,14 +370,18 @@ impl<'a> Printer<'a> {
                 .iter()
                 .map(|set| self.assignment(set, "next", attempt.fail, context)),
         );
-        if let Some(is_valid) = self
+        if let Some((call, may_fail)) = self
             .enter(&Context {
                 state: "next".into(),
                 ..step.clone()
             })
             .filter(|_| enters)
         {
-            changes += &attempt.fail_if(&attempt.on_entering(is_valid.negated()));
+            changes += &match may_fail {
+                true => attempt.fail_if(&attempt.on_entering(call.negated())),
+                false if attempt.leaves == Leaves::Always => format!("{};\n", call.text),
+                false => format!("if ({there} != {from}) {};\n", call.text),
+            };
         }
         let label = self
             .filling
@@ -401,6 +404,18 @@ impl<'a> Printer<'a> {
         } else {
             "s"
         };
+        // Storing a set or a board takes long, and is in vain past the limit.
+        let stores = !rule.block.is_empty()
+            || changes.contains(".number(")
+            || self.model.query.pieces.is_some();
+        if stores && self.filling.has("limit") && !rule.forced && !self.model.query.minimize_max {
+            let test = if cost.is_empty() {
+                "elapsed >= cost_limit".into()
+            } else {
+                format!("cost_limit - elapsed < ({cost})")
+            };
+            code += &attempt.fail_if(&Value::test(test, Precedence::Comparison));
+        }
         code += if state == "next" {
             "State next = s;\n"
         } else {
@@ -440,10 +455,13 @@ impl<'a> Printer<'a> {
             } else {
                 String::new()
             };
-            parts.push(number(
-                "max(waited, elapsed) - elapsed",
-                Range::new(0, time.range.high),
-            ));
+            parts.push(
+                number(
+                    "max(waited, elapsed) - elapsed",
+                    Range::new(0, time.range.high),
+                )
+                .binding(Precedence::Sum),
+            );
         }
         let own = match (&rule.cost, &rule.cost_each) {
             (Some(cost), _) => self.value(cost, context),
@@ -456,10 +474,13 @@ impl<'a> Printer<'a> {
                 {
                     cost
                 }
-                cost => cost.named(format!(
-                    "{} == {} ? 1 : {}",
-                    context.there, context.here, cost.text
-                )),
+                cost => cost
+                    .named(format!(
+                        "{} == {} ? 1 : {}",
+                        context.there, context.here, cost.text
+                    ))
+                    .binding(Precedence::Choice)
+                    .within(cost.range.or(Range::exactly(1))),
             },
         };
         parts.extend(
@@ -479,6 +500,7 @@ impl<'a> Printer<'a> {
                 cost
             } else {
                 cost.named(format!("{has_entered} ? {} : 0", cost.text))
+                    .binding(Precedence::Choice)
             });
         }
         self.note_costs(parts.iter().chain([&own]));
@@ -488,6 +510,12 @@ impl<'a> Printer<'a> {
                 || !analysis::changes_state(rule) && self.model.changed_cells.is_none())
         {
             return (code, own.text);
+        }
+        if is_payable(&own) && parts.iter().all(is_payable) && own.range.low == own.range.high {
+            let sum = parts
+                .into_iter()
+                .fold(own, |sum, part| arithmetic(&Op::Add, sum, part));
+            return (code + &format!("ll cost = {};\n", sum.text), "cost".into());
         }
         code += &format!("ll cost = {};\n", own.text);
         if !is_payable(&own) {

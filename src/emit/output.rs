@@ -3,7 +3,7 @@
 use super::library::{Section, needed};
 use super::printer::{Context, Phase, Printer};
 use super::search::Wanted;
-use super::source::braced;
+use super::source::{braced, mentions};
 use super::value::{Range, Value};
 use crate::lang::analysis;
 use crate::lang::model::Goal;
@@ -104,7 +104,7 @@ impl<'a> Printer<'a> {
         code += &match &model.query.goal {
             Goal::Each(tiles) => format!(
                 "for (Cell p : {}) {{\nanswer_number++, goal_cell = p;\n{}{print}}}\n",
-                self.all_cells(tiles),
+                self.cells_for_search(tiles),
                 if wanted.answer { "end_on(p);\n" } else { "" }
             ),
             _ => print,
@@ -114,7 +114,17 @@ impl<'a> Printer<'a> {
         } else {
             ""
         };
-        format!("case_number++;\n{code}")
+        let counts = |text: &str| mentions(text, "case_number");
+        let is_counted = !self.file.searches.is_empty()
+            || counts(&code)
+            || counts(&self.preparations)
+            || self.filling.mentions("case_number")
+            || self.sections.iter().any(|section| counts(&section.text));
+        if is_counted {
+            format!("case_number++;\n{code}")
+        } else {
+            code
+        }
     }
 
     fn print(&mut self, template: &'a [Expr], context: &Context<'a>) -> String {

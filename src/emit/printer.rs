@@ -175,6 +175,16 @@ impl Context<'_> {
         ]);
         (inner, parameters)
     }
+
+    /// The same for a tile's clauses, which see no variable.
+    pub fn of_tile(&self) -> (Self, Vec<Parameter>) {
+        Self {
+            locals: Vec::new(),
+            arguments: Vec::new(),
+            ..self.clone()
+        }
+        .inside_function()
+    }
 }
 
 impl<'a> Printer<'a> {
@@ -228,7 +238,7 @@ impl<'a> Printer<'a> {
         )
         .join(", ");
         let name = self.declare(super::names::identifier(name), |name| {
-            braced(&format!("{result} {name}({declared})"), body)
+            braced(&format!("inline {result} {name}({declared})"), body)
         });
         format!(
             "{name}({})",

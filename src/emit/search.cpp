@@ -6,12 +6,12 @@ Board board;
 // The board as it was read.
 Board original;
 //: tile
-Tile tile(Cell p, const Board& cells = board) { return inside(p) ? tile_of(cells[id(p)]) : Outside; } //if original
-Tile tile(Cell p) { return inside(p) ? tile_of(board[id(p)]) : Outside; } //if !original
+inline Tile tile(Cell p, const Board& cells = board) { return inside(p) ? tile_of(cells[id(p)]) : Outside; } //if original
+inline Tile tile(Cell p) { return inside(p) ? tile_of(board[id(p)]) : Outside; } //if !original
 //: symbol
-ll symbol(Cell p) { return inside(p) ? symbol_of(board[id(p)]) : 0; }
+inline ll symbol(Cell p) { return inside(p) ? symbol_of(board[id(p)]) : 0; }
 //: value
-ll value(Cell p) { return inside(p) ? value_of(board[id(p)]) : 0; }
+inline ll value(Cell p) { return inside(p) ? value_of(board[id(p)]) : 0; }
 //: put
 void put(Cell p, Square square) {
     if (!$ON_BOARD(p)) die("a cell is off the board");
@@ -48,12 +48,48 @@ struct State {
 
 // A board that changes
 
-//: boards shown_board
-// `board` is that of the position under way, which has this number among all the boards.
+//: Change
+// It has no padding, since a `Pool` hashes its bytes.
+struct Change { ll id; Square square; }; //if records|numbers
+struct Change { int id, square; }; //if !records !numbers
+bool operator==(const Change& a, const Change& b) { return a.id == b.id && a.square == b.square; }
+
+//: boards differences touched shown_board is_changed is_small show_board
+// The boards that have been met have numbers. A small one is kept whole, and a large one as it differs from `original`.
 Pool<Board> boards;
+Pool<vector<Change>> differences;
+bool is_small() { return area() <= 256; }
+// `board` is that of this number, unless it `is_changed`. Only the cells `touched` may differ from `original`.
 int shown_board;
-//: is_changed
 bool is_changed;
+vector<int> touched;
+
+void show_board(int number) {
+    shown_board = number, is_changed = false;
+    if (is_small()) return void(board = boards[number]);
+    for (int id : touched) board[id] = original[id];
+    touched.clear();
+    for (auto [id, square] : differences[number]) board[id] = square, touched.push_back(id);
+}
+
+//: number_of_board
+int number_of_board() {
+    if (is_small()) return boards.number(board);
+    vector<Change> changes;
+    for (int id : set_of(touched)) {
+        if (!(board[id] == original[id])) changes.push_back({id, board[id]});
+    }
+    return differences.number(changes);
+}
+
+//: board_of
+Board board_of(int number) {
+    show_board(number);
+    Board shown = board;
+    show_board(0);
+    return shown;
+}
+
 //: deferred open_loops
 // Inside a `together`, changes wait for the end of the loop.
 vector<pair<Cell, Square>> deferred;
@@ -65,6 +101,7 @@ void change(Cell p, Square square) {
     if (open_loops > 0) return deferred.push_back({checked(p), square}); //if together
     board[id(checked(p))] = square;
     is_changed = true;
+    if (!is_small()) touched.push_back(id(p));
 }
 //: swap_cells
 void swap_cells(Cell a, Cell b) {
@@ -93,9 +130,8 @@ void end_together() {
 // Gives the state the board that a legal move has left, and goes back to the board before the move.
 bool keeps_board(bool is_legal, State& s) {
     deferred.clear(), open_loops = 0; //if together
-    if (is_changed && is_legal) s.board_id = boards.number(board);
-    if (is_changed) board = boards[shown_board];
-    is_changed = false;
+    if (is_changed && is_legal) s.board_id = number_of_board();
+    if (is_changed) show_board(shown_board);
     return is_legal;
 }
 
@@ -120,7 +156,7 @@ vector<int> cover;
 Pool<vector<int>> placements;
 int shown_placement;
 //: mark_piece
-void mark_piece(ll index, int with) {
+inline void mark_piece(ll index, int with) {
     if (cover.empty()) return;
     for (Cell part : pieces[index].shape) cover[id($WRAP(pieces[index].at + part))] = with;
 }
@@ -143,7 +179,7 @@ void find_pieces() {
     placements.reset(ids), shown_placement = mover = 0;
 }
 //: show_pieces
-void show_pieces(int placement) {
+inline void show_pieces(int placement) {
     const vector<int>&before = placements[shown_placement], &after = placements[placement];
     for (ll index = 0; index < len(pieces); index++) {
         if (before[index] != after[index]) mark_piece(index, 0);
@@ -184,7 +220,7 @@ const vector<Cell>& rim(Piece& piece, Cell dir) {
     return parts;
 }
 //: fits
-bool fits(Cell there) {
+inline bool fits(Cell there) {
     for (Cell part : rim(pieces[mover], there - pieces[mover].at)) { //if rims
     for (Cell part : pieces[mover].shape) { //if !rims
         Cell p = $WRAP(there + part);
@@ -214,7 +250,7 @@ vector<Cell> covered() {
 }
 //: show
 void show(const State& s) {
-    if (s.board_id != shown_board) board = boards[shown_board = s.board_id]; //if changes
+    if (s.board_id != shown_board) show_board(s.board_id); //if changes
     show_pieces(s.placement); //if pieces
 }
 
@@ -248,7 +284,7 @@ void link_to(int visit) {
     visits[visit].last_edge = len(edges) - 1;
 }
 //: seen
-vector<char> seen; //if !state
+vector<bool> seen; //if !state
 Table<ull> seen; //if state
 //: best
 // 1 more than the least known cost of a position, or 0.
@@ -329,7 +365,7 @@ vector<ll> region;
 vector<vector<Cell>> regions;
 //: reach
 // Notes that a piece stands on this cell.
-void reach(Cell p$REACHED) {
+inline void reach(Cell p$REACHED) {
     if (elapsed < costs[id(p)]) last_at[id(p)] = at; //if by_cell last
     costs[id(p)] = min(costs[id(p)], elapsed);
     if (elapsed == costs[id(p)]) ends_at[id(p)].push_back(at.visit); //if by_cell graph
@@ -391,7 +427,7 @@ void reset() {
     $PREPARATIONS
     cell_lists.reset(); //if cell_lists
     number_lists.reset(); //if number_lists
-    boards.reset(board), shown_board = 0; //if changes
+    boards.reset(board), differences.reset(), shown_board = 0; //if changes
     find_pieces(); //if pieces
     seen.assign(area(), false); //if seen !state
     seen.reset($KEYS / 64); //if seen state
@@ -417,7 +453,7 @@ ll search() {
     $STARTS
     //if changes
     ll cost = explore();
-    board = original, shown_board = 0;
+    show_board(0);
     return cost;
     //else
     return explore();
@@ -435,7 +471,7 @@ void find_regions() {
         heap.clear(), elapsed = 0; //if !bfs
         $START_ON;
         explore();
-        board = original, shown_board = 0; //if changes
+        show_board(0); //if changes
         regions.back() = sorted(regions.back());
         if (regions.back().empty()) regions.pop_back();
     }

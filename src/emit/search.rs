@@ -3,7 +3,7 @@
 use super::library::{SEARCH, Section, needed};
 use super::moves::is_payable;
 use super::printer::{Context, Parameter, Phase, Printer};
-use super::source::{braced, mentions};
+use super::source::{braced, maybe_unused, mentions};
 use super::value::{Precedence, Range, Value, joined};
 use crate::lang::analysis::{self, Budget};
 use crate::lang::model::expr::{Op, Uses};
@@ -218,11 +218,12 @@ impl<'a> Printer<'a> {
             ("NODE", if is_cell { "Cell" } else { "Position" }.into()),
             (
                 "BINDING",
-                if is_cell {
-                    "Cell here".into()
-                } else {
-                    format!("auto& [{members}]")
-                },
+                maybe_unused(!self.model.moves.is_empty()).to_owned()
+                    + &if is_cell {
+                        "Cell here".into()
+                    } else {
+                        format!("auto& [{members}]")
+                    },
             ),
             (
                 "OFFERED_NODE",
@@ -360,11 +361,11 @@ impl<'a> Printer<'a> {
             ),
             _ if !query.has_piece => (with_here("STAY"), String::new()),
             Location::On { tiles, any: true } => {
-                let cells = self.all_cells(tiles);
+                let cells = self.cells_for_search(tiles);
                 (format!("for (Cell here : {cells}) {start_on};"), cells)
             }
             Location::On { tiles, any: false } => {
-                let cell = format!("only({})", self.all_cells(tiles));
+                let cell = format!("only({})", self.cells_for_search(tiles));
                 (with_here(&cell), format!("{{{cell}}}"))
             }
             Location::At(cell) => {
@@ -423,7 +424,7 @@ impl<'a> Printer<'a> {
             }
             Some(location) => {
                 let cell = match location {
-                    Location::On { tiles, .. } => format!("only({})", self.all_cells(tiles)),
+                    Location::On { tiles, .. } => format!("only({})", self.cells_for_search(tiles)),
                     Location::At(cell) => {
                         format!("checked({})", self.code(cell, &Context::new(Phase::Search)))
                     }
@@ -522,7 +523,7 @@ impl<'a> Printer<'a> {
                 };
                 format!(
                     "search();\nanswer = {with_no_cell};\nend_on_farthest({});\n",
-                    self.all_cells(tiles)
+                    self.cells_for_search(tiles)
                 )
             }
             _ => "search();\n".into(),

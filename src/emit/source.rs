@@ -42,6 +42,11 @@ pub fn mentions(code: &str, name: &str) -> bool {
     identifiers(code).any(|word| word == name)
 }
 
+/// What a declaration begins with, so that it draws no warning.
+pub fn maybe_unused(is_used: bool) -> &'static str {
+    if is_used { "" } else { "[[maybe_unused]] " }
+}
+
 /// It holds only ASCII, and no trigraph.
 pub fn string_literal(text: &str) -> String {
     let mut literal = String::from('"');

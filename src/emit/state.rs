@@ -356,12 +356,19 @@ impl<'a> Printer<'a> {
             radix: "POOLED".into(),
             most: POOLED,
         }));
+        // A pool numbers from 0 upward, so the keys are dense if its digit is the highest.
+        digits.sort_by_key(|digit| digit.radix == "POOLED");
         let listed = |part: fn(&Digit) -> &str| Vec::from_iter(digits.iter().map(part));
         let mut preparation = String::new();
         let (key, count) = if digits.iter().map(|digit| digit.most).product::<f64>() < 9e18 {
             let nested = |rest: Option<String>, digit: &Digit| {
                 Some(rest.map_or(digit.text.clone(), |rest| {
-                    format!("{} + ll({}) * ({rest})", digit.text, digit.radix)
+                    let rest = if rest.contains(' ') {
+                        format!("({rest})")
+                    } else {
+                        rest
+                    };
+                    format!("{} + ll({}) * {rest}", digit.text, digit.radix)
                 }))
             };
             let key = digits
@@ -401,7 +408,10 @@ impl<'a> Printer<'a> {
         };
         self.sections.push(Section::new(
             "key",
-            braced(&format!("ull key({parameters})"), &format!("return {key};")),
+            braced(
+                &format!("inline ull key({parameters})"),
+                &format!("return {key};"),
+            ),
         ));
         self.filling.text(
             "KEY",

@@ -66,6 +66,8 @@ impl<'a> Printer<'a> {
         }
         let name = if is_solid {
             "solid".into()
+        } else if *tiles == self.indestructible() {
+            "blocks".into()
         } else {
             format!("is_{}", self.tiles_name(tiles))
         };
@@ -80,6 +82,15 @@ impl<'a> Printer<'a> {
         };
         let test = Value::test(call, Precedence::Atom);
         if holds { test } else { test.negated() }
+    }
+
+    /// The solid tiles that no move can end on.
+    pub fn indestructible(&self) -> Tiles {
+        let destructible = Tiles::matching(&self.model.tiles, |tile| tile.destruction.is_some());
+        Tiles {
+            bits: self.model.solid.bits & !destructible.bits,
+            ..self.model.solid
+        }
     }
 
     /// A lambda that tests a cell.
@@ -102,7 +113,15 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// The same for the board as read, worked out once for each board.
+    /// The same for the board as read, where it is needed once for each search.
+    pub fn cells_for_search(&mut self, tiles: &Tiles) -> String {
+        match self.search.is_none() && self.file.own_slots.is_none() {
+            true => self.cells_of(tiles, self.board_as_read(&Context::position())),
+            false => self.all_cells(tiles),
+        }
+    }
+
+    /// The same, worked out once for each board.
     pub fn all_cells(&mut self, tiles: &Tiles) -> String {
         let cells = self.cells_of(tiles, self.board_as_read(&Context::position()));
         let result = Value::new("", &Type::List(Box::new(Type::Cell)));
@@ -153,9 +172,16 @@ impl<'a> Printer<'a> {
             self.dirs(&map.name, &map.offsets),
         );
         let stamp = self.stamp_of_case(map.offsets.iter().map(Offsets::expr));
-        let body = format!(
-            "return look_up(once({stamp}, [] {{\nreturn steps_from({sources}, {dirs}, {is_open});\n}}), p);"
+        let finding = self.declare(
+            super::names::identifier(&format!("{}_by_cell", map.name)),
+            |name| {
+                format!(
+                    "vector<int> {name}() {{\nreturn steps_from({sources}, {dirs}, {is_open});\n}}"
+                )
+            },
         );
+        let steps = format!("once({stamp}, [] {{ return {finding}(); }})");
+        let body = format!("return look_up({steps}, p);");
         let parameter = Parameter::new("Cell", "p", &self.code(cell, context));
         Value::new(
             self.define("ll", &map.name, &[parameter], &body),
@@ -216,12 +242,7 @@ impl<'a> Printer<'a> {
         context: &Context<'a>,
         mut branch: impl FnMut(&mut Self, TileId, &Context<'a>) -> String,
     ) -> Option<String> {
-        let (inner, mut parameters) = Context {
-            locals: Vec::new(),
-            arguments: Vec::new(),
-            ..context.clone()
-        }
-        .inside_function();
+        let (inner, mut parameters) = context.of_tile();
         let branches = Vec::from_iter(
             TileId::all(&self.model.tiles)
                 .map(|tile| (tile, branch(self, tile, &inner)))
@@ -384,28 +405,53 @@ impl<'a> Printer<'a> {
         )
     }
 
-    /// The call that runs the `set`s of the tile that a step enters, and says whether they keep to their ranges.
-    pub fn enter(&mut self, step: &Context<'a>) -> Option<Value> {
-        let call = self.by_tile(["bool", "enter", "return true;"], step, |printer, top, inner| {
-            let mut code = String::new();
-            for (layer, tile) in printer.layers(top).into_iter().filter(|(_, tile)| !tile.sets.is_empty()) {
-                let mut context = Context { entered: Some(layer), ..inner.clone() };
-                // All the `set`s of one tile see the state from before them.
-                let sees_own = tile.sets.iter().skip(1).any(|set| set.value.uses.intersects(Uses::STATE | Uses::CELLS));
-                if sees_own {
-                    context.state = "before".into();
-                }
-                let mut own = String::from_iter(tile.sets.iter().map(|set| printer.assignment(set, "s", "return false", &context)));
-                if mentions(&own, "before") {
-                    own = format!("{{\nconst State before = s;\n{own}}}\n");
-                }
-                if top != layer && Uses::of(tile.sets.iter().map(|set| &set.value)).intersects(Uses::CELLS) {
-                    own = format!("if (!uncovered(there, {}, [&] {{\n{own}return true;\n}})) return false;\n", printer.file.tiles[layer]);
-                }
-                code += &own;
+    /// The `set`s of a tile and of those beneath it, which return `false` if one leaves its range.
+    fn sets_of_tile(&mut self, top: TileId, step: &Context<'a>) -> String {
+        let mut code = String::new();
+        for (layer, tile) in self
+            .layers(top)
+            .into_iter()
+            .filter(|(_, tile)| !tile.sets.is_empty())
+        {
+            let mut context = Context {
+                entered: Some(layer),
+                ..step.clone()
+            };
+            // All the `set`s of one tile see the state from before them.
+            let uses = |first: usize| Uses::of(tile.sets[first..].iter().map(|set| &set.value));
+            if uses(1).intersects(Uses::STATE | Uses::CELLS) {
+                context.state = "before".into();
             }
-            code
-        });
-        call.map(|call| Value::test(call, Precedence::Atom))
+            let mut own = String::from_iter(
+                tile.sets
+                    .iter()
+                    .map(|set| self.assignment(set, "s", "return false", &context)),
+            );
+            if mentions(&own, "before") {
+                own = format!("{{\nconst State before = s;\n{own}}}\n");
+            }
+            if top != layer && uses(0).intersects(Uses::CELLS) {
+                let beneath = &self.file.tiles[layer];
+                own = format!(
+                    "if (!uncovered(there, {beneath}, [&] {{\n{own}return true;\n}})) return false;\n"
+                );
+            }
+            code += &own;
+        }
+        code
+    }
+
+    /// The call that runs the `set`s of the tile that a step enters, and whether it says if they keep to their ranges.
+    pub fn enter(&mut self, step: &Context<'a>) -> Option<(Value, bool)> {
+        let (inner, _) = step.of_tile();
+        let may_fail = TileId::all(&self.model.tiles)
+            .any(|tile| mentions(&self.sets_of_tile(tile, &inner), "return"));
+        let signature = if may_fail {
+            ["bool", "enter", "return true;"]
+        } else {
+            ["void", "enter", ""]
+        };
+        let call = self.by_tile(signature, step, Self::sets_of_tile)?;
+        Some((Value::test(call, Precedence::Atom), may_fail))
     }
 }

@@ -6,10 +6,10 @@ use rustc_hash::FxBuildHasher;
 use super::expr::{braces, offset_literal};
 use super::names::identifier;
 use super::printer::{Context, Phase, Printer};
-use super::source::{mentions, string_literal};
+use super::source::{maybe_unused, mentions, string_literal};
 use super::value::Value;
 use crate::base::cell::{Offset, Turn};
-use crate::lang::model::expr::{Expr, Uses};
+use crate::lang::model::expr::{Expr, Op, Uses};
 use crate::lang::model::{Labels, Move, Offsets, Type};
 use crate::semantics::eval::Machine;
 use crate::semantics::moves::{label, offsets};
@@ -24,6 +24,13 @@ pub struct Way {
     turn: Turn,
     /// Its place among the distinct offsets.
     index: usize,
+}
+
+/// Of the table of a move's ways.
+struct Column {
+    ty: &'static str,
+    name: String,
+    items: Vec<String>,
 }
 
 impl<'a> Printer<'a> {
@@ -143,57 +150,63 @@ impl<'a> Printer<'a> {
 
     /// Runs `body` for each way.
     pub fn for_each_way(&mut self, rule: &'a Move, body: &str) -> String {
-        let is_used = ["dir", "turn", "way", "label"].map(|name| mentions(body, name));
-        let unused = if is_used.contains(&true) {
-            ""
-        } else {
-            "[[maybe_unused]] "
-        };
         let Some(ways) = self.fixed_ways(rule).filter(|ways| !ways.is_empty()) else {
+            let is_used = ["dir", "turn", "way"]
+                .iter()
+                .any(|name| mentions(body, name));
             let ways = self.computed_ways(&rule.name, &rule.offsets, is_turned(rule));
-            return format!("for ({unused}auto [dir, turn, way] : {ways}) {{\n{body}}}\n");
+            return format!(
+                "for ({}auto [dir, turn, way] : {ways}) {{\n{body}}}\n",
+                maybe_unused(is_used)
+            );
         };
-        let head = if ways.len() == 1 {
+        if ways.len() == 1 {
             return body.into();
-        } else if !is_turned(rule) && !is_used[1..].contains(&true) {
+        }
+        let column = |ty, name: &str, of_way: &dyn Fn(&Way) -> String| Column {
+            ty,
+            name: name.into(),
+            items: ways.iter().map(of_way).collect(),
+        };
+        let mut columns = vec![
+            column("Cell", "dir", &|way| braces(way.dir)),
+            column("int", "turn", &|way| way.turn.number().to_string()),
+            column("int", "way", &|way| way.index.to_string()),
+            column("const char*", "label", &|way| {
+                string_literal(&label(rule, way.index, way.dir))
+            }),
+        ];
+        // An offset that turns with the move gets a column too. A text in the body must stay as it is.
+        let mut body = body.to_owned();
+        for node in rule
+            .exprs()
+            .flat_map(Expr::nodes)
+            .filter(|node| node.op == Op::Turned)
+        {
+            let Op::Offset(offset) = node.args[0].op else {
+                continue;
+            };
+            let call = format!("turned({}, turn)", offset_literal(offset));
+            if body.contains(&call) && !body.contains('"') {
+                let name = self.names.local("leg", |name| mentions(&body, name));
+                body = body.replace(&call, &name);
+                columns.push(column("Cell", &name, &|way| braces(way.turn.apply(offset))));
+            }
+        }
+        let body = &body;
+        let unused = maybe_unused(columns.iter().any(|column| mentions(body, &column.name)));
+        columns.retain(|column| column.name == "dir" || mentions(body, &column.name));
+        let head = if columns.len() == 1 && !is_turned(rule) {
             format!(
                 "{unused}Cell dir : {}",
                 self.dirs(&rule.name, &rule.offsets)
             )
         } else {
-            let kept = |all: [String; 4]| {
-                Vec::from_iter(
-                    all.into_iter()
-                        .zip(is_used)
-                        .zip(0..)
-                        .filter(|&((_, is_used), place)| is_used || place == 0)
-                        .map(|((part, _), _)| part),
-                )
-            };
-            let row = |way: &Way| {
-                let parts = [
-                    braces(way.dir),
-                    way.turn.number().to_string(),
-                    way.index.to_string(),
-                    string_literal(&label(rule, way.index, way.dir)),
-                ];
-                format!("{{{}}}", kept(parts).join(", "))
-            };
-            let rows = Vec::from_iter(
-                ways.chunks(4)
-                    .map(|ways| Vec::from_iter(ways.iter().map(row)).join(", ")),
-            )
-            .join(",\n");
-            let members = kept(
-                ["Cell dir;", "int turn;", "int way;", "const char* label;"].map(String::from),
-            )
-            .join(" ");
-            let table = self.declare(table_name(&rule.name, "WAYS"), |name| {
-                format!("constexpr struct {{ {members} }} {name}[] = {{\n{rows},\n}};")
-            });
+            let names =
+                Vec::from_iter(columns.iter().map(|column| column.name.as_str())).join(", ");
             format!(
-                "{unused}auto [{}] : {table}",
-                kept(["dir", "turn", "way", "label"].map(String::from)).join(", ")
+                "{unused}auto [{names}] : {}",
+                self.declare_table(&rule.name, &columns)
             )
         };
         let unroll =
@@ -203,6 +216,26 @@ impl<'a> Printer<'a> {
                 String::new()
             };
         format!("{unroll}for ({head}) {{\n{body}}}\n")
+    }
+
+    fn declare_table(&mut self, name: &str, columns: &[Column]) -> String {
+        let row = |index: usize| {
+            format!(
+                "{{{}}}",
+                Vec::from_iter(columns.iter().map(|column| column.items[index].as_str()))
+                    .join(", ")
+            )
+        };
+        let rows = Vec::from_iter((0..columns[0].items.len()).map(row));
+        let rows = Vec::from_iter(rows.chunks(4).map(|line| line.join(", "))).join(",\n");
+        let members = String::from_iter(
+            columns
+                .iter()
+                .map(|Column { ty, name, .. }| format!("{ty} {name}; ")),
+        );
+        self.declare(table_name(name, "WAYS"), |name| {
+            format!("constexpr struct {{ {members}}} {name}[] = {{\n{rows},\n}};")
+        })
     }
 }
 
