@@ -18,6 +18,6 @@ pub struct EmitCommand {
 
 impl EmitCommand {
     pub fn run(self) -> Result<(), Failure> {
-        Ok(io::stdout().write_all(files::rules(&self.rules)?.emit()?.as_bytes())?)
+        Ok(io::stdout().write_all(files::rules(&self.rules)?.to_cpp()?.as_bytes())?)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::moves::{Attempt, Leaves};
 use super::printer::{Context, Printer};
-use super::source::{controlled, maybe_unused, mentions};
+use super::source::{assigned, controlled, maybe_unused, mentions};
 use super::value::{Range, Value};
 use crate::lang::model::expr::Expr;
 use crate::lang::model::{BlockStep, Items, TileId, Tiles, all_steps};
@@ -130,10 +130,9 @@ impl<'a> Printer<'a> {
                     .iter()
                     .rfind(|(own, _)| own == slot)
                     .expect("a variable is declared");
-                format!(
-                    "{} = {};\n",
-                    variable.text,
-                    self.value_as(value, &variable.ty, context).unmasked().text
+                assigned(
+                    &variable.text,
+                    &self.value_as(value, &variable.ty, context).unmasked().text,
                 )
             }
             BlockStep::Carry(cell) => {
@@ -143,7 +142,7 @@ impl<'a> Printer<'a> {
                     None => "if (!inside(there)) return false;\n",
                 };
                 let cell = self.code(cell, context);
-                format!("there = {};\n{check}", self.wrapped(cell))
+                assigned("there", &self.wrapped(cell)) + check
             }
             BlockStep::Put(put) => format!(
                 "change({}, {});\n",

@@ -33,6 +33,8 @@ pub struct File<'a> {
     pub is_numeric: bool,
     /// Whether characters may stand in a grid of numbers.
     has_letters: bool,
+    /// Whether a compiler might find that a test of the rules is always true, or always false.
+    has_tautology: bool,
     /// Whether a cell holds more than its symbol can tell.
     pub has_records: bool,
     /// If many cases share one board, the slots in which they may differ.
@@ -98,6 +100,29 @@ fn all_exprs(model: &Model) -> Vec<Expr> {
     };
     all.extend(model.input.counts().into_iter().filter_map(times));
     all
+}
+
+/// Whether it compares a value with itself, or joins tests that compare one variable with several numbers.
+fn may_be_tautology(expr: &Expr) -> bool {
+    let is_comparison =
+        |node: &&Expr| matches!(node.op, Op::Equal | Op::NotEqual | Op::Less | Op::AtMost);
+    if is_comparison(&expr) {
+        return expr.args[0].is_same(&expr.args[1]);
+    } else if !matches!(expr.op, Op::And | Op::Or | Op::Filter) {
+        return false;
+    }
+    let has_number = |node: &&Expr| node.args.iter().any(|arg| matches!(arg.op, Op::Number(_)));
+    let sides = expr
+        .nodes()
+        .filter(is_comparison)
+        .filter(has_number)
+        .flat_map(|node| &node.args);
+    let variables = Vec::from_iter(
+        sides
+            .map(|side| &side.op)
+            .filter(|op| matches!(op, Op::Local(_) | Op::Read(_) | Op::State(_))),
+    );
+    (1..variables.len()).any(|index| variables[..index].contains(&variables[index]))
 }
 
 /// The slots that a step gives a value.
@@ -173,6 +198,7 @@ impl<'a> File<'a> {
             has_never: nodes().any(gives_never),
             is_numeric,
             has_letters: is_numeric && has_characters,
+            has_tautology: nodes().any(may_be_tautology),
             has_records: false,
             own_slots: own_slots(model),
             refusal: RefCell::new(None),
@@ -326,6 +352,7 @@ impl<'a> File<'a> {
         let has_spaces = !self.is_numeric && model.characters.narrow.has(b' ');
         filling.flag("levels", self.has_levels);
         filling.flag("margin", has_margin);
+        filling.flag("tautologies", self.has_tautology);
         filling.flag("wrap_rows", model.wrap_rows);
         filling.flag("wrap_cols", model.wrap_cols);
         filling.flag("numbers", self.is_numeric);

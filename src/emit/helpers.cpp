@@ -39,6 +39,7 @@
 #include <vector>
 //: ll
 
+#pragma GCC diagnostic ignored "-Wtautological-compare" //if tautologies
 using namespace std;
 using ll = long long;
 //: ull

@@ -2,7 +2,7 @@
 
 use super::block::branches;
 use super::printer::{Context, Phase, Printer};
-use super::source::{controlled, mentions, string_literal};
+use super::source::{assigned, controlled, mentions, string_literal};
 use crate::lang::model::expr::Expr;
 use crate::lang::model::{Count, Format, InputStep, Pattern, Put, TileId, Token};
 
@@ -158,11 +158,9 @@ impl<'a> Printer<'a> {
             }
             InputStep::Fill { sizes, tile } => self.fill(sizes, *tile, context),
             InputStep::Put(put) => self.put(put, context),
-            InputStep::Set(variable, value) => format!(
-                "{} = {};\n",
-                name(variable.slots()[0]),
-                self.code(value, context)
-            ),
+            InputStep::Set(variable, value) => {
+                assigned(name(variable.slots()[0]), &self.code(value, context))
+            }
             InputStep::Repeat { count, body, lists } => {
                 let head = self.loop_head(count, false, context);
                 let body = self.input_steps(body, context);

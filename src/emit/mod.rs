@@ -37,11 +37,11 @@ impl Rules {
     /// It fails, with the place, if the rules use what a judge's input never needs, such as a symbol beyond ASCII.
     ///
     /// ```
-    /// let program = gridrule::Rules::load("horse")?.emit()?;
+    /// let program = gridrule::Rules::load("horse")?.to_cpp()?;
     /// assert!(program.contains("void jump(Cell here)"));
     /// # Ok::<(), gridrule::Error>(())
     /// ```
-    pub fn emit(&self) -> Result<String, Error> {
+    pub fn to_cpp(&self) -> Result<String, Error> {
         let file = File::new(self);
         let puzzle = Printer::new(&file, None).puzzle();
         if let Some(fault) = file.refusal.take() {

@@ -47,6 +47,15 @@ pub fn maybe_unused(is_used: bool) -> &'static str {
     if is_used { "" } else { "[[maybe_unused]] " }
 }
 
+/// An assignment, unless it would change nothing and so draw a warning.
+pub fn assigned(target: &str, value: &str) -> String {
+    if target == value {
+        format!("(void){target};\n")
+    } else {
+        format!("{target} = {value};\n")
+    }
+}
+
 /// It holds only ASCII, and no trigraph.
 pub fn string_literal(text: &str) -> String {
     let mut literal = String::from('"');

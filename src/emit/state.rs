@@ -4,7 +4,7 @@ use super::expr::{arithmetic, bare};
 use super::library::Section;
 use super::names::identifier;
 use super::printer::{Context, Phase, Printer};
-use super::source::braced;
+use super::source::{assigned, braced};
 use super::value::{Precedence, Range, Value, joined};
 use crate::base::cell::Offset;
 use crate::base::limits;
@@ -252,7 +252,7 @@ impl<'a> Printer<'a> {
         }
         let check =
             (!faults.is_empty()).then(|| format!("if ({}) {fail};\n", joined(faults, false).text));
-        format!("{member} = {};\n{}", value.text, check.unwrap_or_default())
+        assigned(&member, &value.text) + &check.unwrap_or_default()
     }
 
     /// Gives the states of `s` their first values, and runs `body` for each combination.

@@ -91,6 +91,9 @@ enum PageRequest {
     Format {
         rules: String,
     },
+    Emit {
+        rules: String,
+    },
 }
 
 #[derive(Serialize)]
@@ -159,6 +162,8 @@ pub fn run(request: &str, progress: &js_sys::Function) -> Result<String, JsError
         PageRequest::Format { rules } => {
             RequestSubject::default().reply_with(crate::editor::format(subject::RULES, &rules))
         }
+        PageRequest::Emit { rules } => RequestSubject::default()
+            .reply_with(Rules::parse(subject::RULES, &rules).and_then(|rules| rules.to_cpp())),
     })
 }
 

@@ -102,7 +102,7 @@ fn succeed(command: &mut Command) -> Result<String, String> {
         true => Ok(String::from_utf8(stdout).unwrap()),
         false => Err(format!(
             "{status}\n{:.600}",
-            String::from_utf8_lossy(&stderr)
+            String::from_utf8_lossy(&[stdout, stderr].concat())
         )),
     }
 }
@@ -149,7 +149,7 @@ fn attempt(trial: &Trial, with_headers: bool) -> Result<&'static str, String> {
     if inputs.is_empty() {
         return Ok("no answer");
     }
-    let program = match rules.emit() {
+    let program = match rules.to_cpp() {
         Ok(program) => program,
         Err(error) => {
             println!("{}: {error}", trial.name);
@@ -211,7 +211,7 @@ fn one_in() -> usize {
 #[test]
 fn every_bundled_file_can_be_emitted() {
     for (name, text) in Rules::bundled() {
-        let program = Rules::parse(name, text).unwrap().emit();
+        let program = Rules::parse(name, text).unwrap().to_cpp();
         assert!(
             program.is_ok_and(|program| program.len() <= 32 << 10),
             "{name}"
@@ -277,4 +277,66 @@ fn random_rules_agree() {
     let tally = attempt_all(super::seeds().map(trial), true);
     tally.demand_mostly("agreed", "no answer");
     tally.demand_rare("refused", "agreed");
+}
+
+#[test]
+fn what_cannot_be_emitted_is_pointed_at() {
+    let rules = Rules::parse("a.rules", "tile floor \"·\"\noutput \"{width}\"").unwrap();
+    assert!(
+        rules
+            .to_cpp()
+            .unwrap_err()
+            .to_string()
+            .contains("a symbol beyond ASCII")
+    );
+}
+
+#[test]
+#[ignore = "needs a C++ compiler"]
+fn no_name_or_text_of_the_rules_becomes_code() {
+    let rules = r#"
+        # */ #error \
+        # ??/
+        input { read time, y1, class, EOF, bound, main, int; grid }
+        state key: 0..1 = 0
+        state State: bool = false
+        tile NULL "\"\\?"
+        tile std "%$"
+        let errno(offer) = offer + time + y1 + class + EOF + main + int
+        move explore east { set key = 1; set State = true; label "\"); $KEY ??/ \\" }
+        start at (0, 0)
+        goal at (0, 2) when State
+        estimate bound
+        output "{errno(cost)} {key} {route} \\\" %d é"
+    "#;
+    let trial = Trial {
+        name: "names".into(),
+        rules: rules.into(),
+        inputs: vec!["1 2 3 4 0 6 7\n\"$\\\n".into()],
+    };
+    assert_eq!(attempt(&trial, true), Ok("agreed"));
+}
+
+#[test]
+#[ignore = "needs a C++ compiler"]
+fn a_broken_input_stops_the_program_after_the_answers_so_far() {
+    let binary = build(
+        "broken",
+        &Rules::load("horse").unwrap().to_cpp().unwrap(),
+        true,
+    )
+    .unwrap();
+    for (case, reason) in [
+        ("2 3\ns.\n...e\n", "a row is too short"),
+        ("2 3\ns..\n..e.\n", "a row is too long"),
+        ("1 3\ns?e\n", "no tile has this symbol"),
+        ("1 3\ns..\n", "exactly one"),
+        ("2", "the input ends too early"),
+    ] {
+        let problem = run(&binary, &format!("1 2\nse\n{case}")).unwrap_err();
+        assert!(
+            problem.starts_with("exit status: 1\n-1\nerror: ") && problem.contains(reason),
+            "{problem}"
+        );
+    }
 }

@@ -4,6 +4,7 @@
 //! - A block with `title=NAME` is saved under that name. A file with a deliberate mistake is a `text` block.
 //! - A `console` block holds commands after `$ `, each followed by its standard output and then its
 //!   standard error. A line `...` stands for any lines.
+//!   One with `needs=PROGRAM` is run only by `cargo test --test manual -- --ignored`.
 //! - No other block is run.
 
 use std::fs;
@@ -15,7 +16,7 @@ use crate::page::{Block, Page};
 
 #[test]
 fn rule_blocks_load_and_their_examples_pass() {
-    check_blocks("rules", |block, folder| {
+    check_blocks(Page::all(), "rules", |block, folder| {
         let path = folder.join(block.title.as_deref().unwrap_or("untitled.rules"));
         fs::write(&path, &block.text).unwrap();
         let formatted = gridrule::editor::format("the block", &block.text).unwrap_or_default();
@@ -32,12 +33,27 @@ fn rule_blocks_load_and_their_examples_pass() {
 #[cfg(unix)]
 #[test]
 fn commands_print_what_the_pages_show() {
-    check_blocks("console", console::check);
+    check_blocks(Page::all(), "console", |block, folder| {
+        if block.needs_tool {
+            Vec::new()
+        } else {
+            console::check(block, folder)
+        }
+    });
 }
 
-fn check_blocks(language: &str, check: impl Fn(&Block, &Path) -> Vec<String>) {
+#[cfg(unix)]
+#[test]
+#[ignore = "needs verifyproblem, with g++, pandoc and LaTeX"]
+fn commands_that_need_other_programs_do_so_too() {
+    let mut pages = Page::all();
+    pages.retain(|page| page.blocks.iter().any(|block| block.needs_tool));
+    check_blocks(pages, "console", console::check);
+}
+
+fn check_blocks(pages: Vec<Page>, language: &str, check: impl Fn(&Block, &Path) -> Vec<String>) {
     let (mut checked, mut failures) = (0, Vec::new());
-    for page in Page::all() {
+    for page in pages {
         let scratch = tempfile::tempdir().unwrap();
         copy_rules(&scratch.path().join("rules"));
         for block in &page.blocks {

@@ -15,6 +15,8 @@ pub struct Block {
     pub language: String,
     /// The name under which it is saved for the page's later blocks.
     pub title: Option<String>,
+    /// Whether it runs a program that does not come with Rust.
+    pub needs_tool: bool,
     pub text: String,
 }
 
@@ -60,6 +62,7 @@ impl Page {
                     .split_whitespace()
                     .find_map(|word| word.strip_prefix("title="))
                     .map(String::from),
+                needs_tool: info.contains(" needs="),
                 text: inside
                     .flat_map(|line| [line.strip_prefix(indent).unwrap_or(line), "\n"])
                     .collect(),

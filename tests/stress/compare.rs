@@ -177,7 +177,7 @@ fn test_takes_another_route_in_examples_and_contest_data() {
         ("data/secret/1.out", "DR"),
         ("data/secret/2.ans", "RR"),
     ] {
-        write(&format!("{}.in", &name[..name.len() - 4]), "S.\n.E");
+        write(&format!("{}.in", &name[..name.len() - 4]), "S.\n.E\n");
         write(name, answer);
     }
     let outcome = gridrule(folder.path(), "test maze.rules --data data", &[]);

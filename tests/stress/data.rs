@@ -124,3 +124,35 @@ fn running_nothing_is_a_failure() {
     test("test a.rules --data data", &[]).assert(0, &["1 passed"]);
     test("test a.rules tank", &[]).assert(0, &["it has no examples"]);
 }
+
+#[test]
+fn only_the_inputs_of_a_package_must_have_the_exact_layout() {
+    let folder = folder_with(&[
+        ("a.rules", MAZE),
+        ("data/secret/group/1.in", "SE\r\n"),
+        ("data/secret/group/1.ans", "1\n"),
+        ("data/saved/1.in", "SE\r\n"),
+        ("data/saved/1.ans", "1\n"),
+    ]);
+    let outcome = gridrule(folder.path(), "test a.rules --data data", &[]);
+    outcome.assert(1, &["FAIL data/secret/group/1.in", "1 passed, 1 failed"]);
+}
+
+#[test]
+fn answers_may_lie_in_a_folder_of_their_own() {
+    for (input, answers) in [
+        ("in/1.in", "out/1.out"),
+        ("1.in", "answers/1.ans"),
+        ("input/input01.txt", "output/output01.txt"),
+        ("inputs/07", "outputs/07"),
+    ] {
+        for (answer, code, said) in [
+            ("1\n", 0, "1 passed, 0 failed"),
+            ("2\n", 1, "0 passed, 1 failed"),
+        ] {
+            let [input, answers] = [input, answers].map(|name| format!("data/{name}"));
+            let folder = folder_with(&[("a.rules", MAZE), (&input, "SE\n"), (&answers, answer)]);
+            gridrule(folder.path(), "test a.rules --data data", &[]).assert(code, &[said]);
+        }
+    }
+}

@@ -10,6 +10,7 @@ mod limits;
 #[cfg(unix)]
 mod program;
 mod promises;
+mod protocol;
 mod shrink;
 mod steps;
 mod validate;

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useCallback, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
 import { Answer } from "./answer";
+import { Download } from "./editor/download";
 import { Editor, type EditorHandle } from "./editor/editor";
 import { Format } from "./editor/format";
 import { Generate } from "./generate";
@@ -92,6 +93,7 @@ export function App({ workspace }: { workspace: Workspace }): JSX.Element {
             <div class="heading">
               <h2>Rules</h2>
               <Format workspace={workspace} />
+              <Download rules={workspace.texts.rules} />
             </div>
             {editor("rules", "Rules")}
           </section>

@@ -162,6 +162,6 @@ export const lanes = {
   generator: new Lane(),
   /** Why there is no route. */
   reasons: new Lane(),
-  /** Completion, hover and formatting. */
+  /** Completion, hover, formatting and the C++ program. */
   editor: new Lane(),
 };

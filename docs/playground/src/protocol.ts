@@ -193,6 +193,7 @@ export interface Tasks {
   complete: [{ rules: string; offset: number }, Completions];
   hover: [{ rules: string; offset: number }, Description | null];
   format: [{ rules: string }, string];
+  emit: [{ rules: string }, string];
 }
 
 export type Task = keyof Tasks;

@@ -1,3 +1,5 @@
+import { readFile } from "node:fs/promises";
+
 import { expect, test } from "./fixture";
 import { HALL, MAZE } from "./samples";
 
@@ -96,4 +98,15 @@ test("Ctrl-Z in an editor takes back the opening of a puzzle, in both texts @mai
   await app.expectText("Input", HALL.input);
   await app.editor("Rules").press("ControlOrMeta+Shift+z");
   await expect.poll(() => app.text("Rules")).toContain("symmetric");
+});
+
+test("the rules are downloaded as a C++ program, or refused with a reason", async ({ app, page }) => {
+  await app.open(HALL);
+  const [download] = await Promise.all([page.waitForEvent("download"), app.button("Download C++").click()]);
+  expect(download.suggestedFilename()).toBe("solution.cpp");
+  expect(await readFile(await download.path(), "utf8")).toContain("void step(Cell here)");
+
+  await app.append("Rules", '\ntile gem "é"');
+  await app.button("Download C++").click();
+  await expect(page.getByRole("alert").filter({ hasText: "a symbol beyond ASCII" })).toBeVisible();
 });

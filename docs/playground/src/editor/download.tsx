@@ -1,0 +1,32 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+
+import { lanes } from "../lane";
+import { Code } from "../problems";
+
+/** Time for the browser to begin the download, before its text is freed. */
+const KEPT_MS = 60_000;
+
+/** Saves the rules as the C++ program of `gridrule emit`. */
+export function Download({ rules }: { rules: string }): JSX.Element {
+  const [refusal, setRefusal] = useState<{ rules: string; reason: string }>();
+  const download = () =>
+    lanes.editor.ask("emit", { rules }, ({ value, problems }) => {
+      if (problems) return setRefusal({ rules, reason: problems[0]?.message ?? "" });
+      const href = URL.createObjectURL(new Blob([value], { type: "text/x-c++src" }));
+      Object.assign(document.createElement("a"), { href, download: "solution.cpp" }).click();
+      setTimeout(() => URL.revokeObjectURL(href), KEPT_MS);
+    });
+  return (
+    <>
+      {refusal?.rules === rules && (
+        <span class="failure" role="alert">
+          No program: <Code text={refusal.reason} />.
+        </span>
+      )}
+      <button class="small" title="A program that solves any input of these rules" onClick={download}>
+        Download C++
+      </button>
+    </>
+  );
+}
