@@ -106,3 +106,11 @@ fn what_cannot_be_done_says_why() {
     generate("tank --set rows=5000 --set cols=5000 --set cases=1 --timeout 0.01")
         .assert(3, &["time limit"]);
 }
+
+#[test]
+fn a_hard_traffic_jam_takes_many_moves() {
+    let rules = Rules::load("rush-hour").unwrap();
+    let climber = generator(&rules, "height=6 width=6").maximize(Objective::Cost, Some(300));
+    let sample = climber.unwrap().generate(1).unwrap();
+    assert!(sample.costs()[0] >= Some(15), "{sample:?}");
+}
