@@ -1,6 +1,7 @@
 //! Expressions of sets and lists.
 
 use super::expr::bare;
+use super::names::identifier;
 use super::printer::{Context, Printer};
 use super::value::{Precedence, Range, Value, type_name};
 use crate::base::cell::Offset;
@@ -51,7 +52,7 @@ impl<'a> Printer<'a> {
         let name = match self.file.model.lets.get(&list.span) {
             _ if is(Offset::COMPASS) => "ORTHOGONAL".into(),
             _ if is(Offset::DIAGONALS) => "DIAGONAL".into(),
-            Some(binding) => super::names::identifier(&binding.name),
+            Some(binding) => identifier(&binding.name),
             None => "ITEMS".into(),
         };
         Value::new(

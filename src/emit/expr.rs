@@ -1,15 +1,17 @@
 //! Expressions of numbers, truth values and cells.
 
 use super::file::is_point_variable;
+use super::names::{capitalized, identifier};
 use super::printer::{Context, Phase, Printer};
 use super::source::character_literal;
 use super::value::{Precedence, Range, Value, joined, type_name};
 use crate::base::cell::Offset;
+use crate::base::limits;
 use crate::lang::model::expr::{Axis, Collection, Expr, Op};
 use crate::lang::model::{Finding, Type};
 
 /// No board has more cells.
-const SIDE: Range = Range::new(0, crate::base::limits::CELLS as i128);
+const SIDE: Range = Range::new(0, limits::CELLS as i128);
 
 pub fn offset_literal(offset: Offset) -> String {
     let units = Offset::COMPASS
@@ -401,9 +403,7 @@ impl<'a> Printer<'a> {
 
     /// The constant for a name of a `one of`.
     pub fn name_constant(&mut self, number: i64) -> String {
-        let name = super::names::identifier(&super::names::capitalized(
-            &self.model.names[number as usize],
-        ));
+        let name = identifier(&capitalized(&self.model.names[number as usize]));
         self.declare(name, |name| format!("constexpr ll {name} = {number};"))
     }
 

@@ -31,7 +31,7 @@
 #include <string>
 //: string_view
 #include <string_view>
-//: tuple
+//: tuple tie
 #include <tuple>
 //: exchange
 #include <utility>

@@ -3,7 +3,7 @@
 use super::block::branches;
 use super::printer::{Context, Phase, Printer};
 use super::source::{assigned, controlled, mentions, string_literal};
-use crate::lang::model::expr::Expr;
+use crate::lang::model::expr::{Expr, Op};
 use crate::lang::model::{Count, Format, InputStep, Pattern, Put, TileId, Token};
 
 /// The call that reads one number of a grid.
@@ -123,7 +123,7 @@ impl<'a> Printer<'a> {
             }
             InputStep::ReadWithin(slot, bounds) => {
                 let bound = |printer: &mut Self, bound: &'a Expr| {
-                    if bound.op == crate::lang::model::expr::Op::Number(i64::MAX) {
+                    if bound.op == Op::Number(i64::MAX) {
                         "NEVER".into()
                     } else {
                         printer.code(bound, context)

@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::source::identifiers;
+use super::source::{identifiers, mentions};
 
 pub const HELPERS: &str = include_str!("helpers.cpp");
 pub const SEARCH: &str = include_str!("search.cpp");
@@ -54,9 +54,7 @@ impl Filling {
 
     /// Whether any of its texts has this name.
     pub fn mentions(&self, name: &str) -> bool {
-        self.texts
-            .iter()
-            .any(|(_, text)| super::source::mentions(text, name))
+        self.texts.iter().any(|(_, text)| mentions(text, name))
     }
 
     fn holds(&self, condition: &str) -> bool {

@@ -19,7 +19,7 @@ const KEYWORDS: &str = "alignas alignof and and_eq asm auto bitand bitor bool br
 const VOCABULARY: &str = "abs addressof apply array begin bind cout data end exchange forward invoke main map max min move pair puzzle \
     ref reverse set size_t sort stable_sort std string swap tie tuple vector visit nullopt max_element \
     ahead before bound checkpoint cost dir fewest find found from here ground items key known label longest next p paid result s \
-    solve steps there turn waited way is_legal passed modulus unpadded read_cases digits budget_left nothing";
+    solve steps there turn waited way is_legal passed modulus unpadded read_cases digits nothing";
 
 #[derive(Clone)]
 pub struct Names {

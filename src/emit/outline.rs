@@ -217,7 +217,11 @@ impl<'a> Printer<'a> {
             | Op::Shift
             | Op::Unshift
             | Op::Left
-            | Op::Right => true,
+            | Op::Right
+            | Op::Insert(_)
+            | Op::Remove(_)
+            | Op::Union
+            | Op::Difference => true,
             Op::Fact(Fact::Regions | Fact::Cells | Fact::Case) => true,
             _ => Expr::leaf(node.op.clone(), node.ty.clone(), node.span).cannot_fail(),
         })

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::file::File;
 use super::library::{Filling, Section};
-use super::names::Names;
+use super::names::{Names, identifier};
 use super::source::{braced, mentions};
 use super::state::Field;
 use super::value::Value;
@@ -207,6 +207,22 @@ impl<'a> Printer<'a> {
         }
     }
 
+    /// A copy to ask for ranges, whose definitions are thrown away.
+    pub fn scratch(&self) -> Self {
+        let mut scratch = Self {
+            names: self.names.clone(),
+            reads: self.reads.clone(),
+            fields: Vec::new(),
+            filling: self.file.filling(),
+            sections: Vec::new(),
+            preparations: String::new(),
+            defined: FxHashMap::default(),
+            ..*self
+        };
+        scratch.lay_out_state();
+        scratch
+    }
+
     /// Adds what `print` makes of a name, unless the same stands there already. Gives the name.
     pub fn declare(&mut self, wanted: String, print: impl Fn(&str) -> String) -> String {
         let key = (wanted.clone(), print(""));
@@ -237,7 +253,7 @@ impl<'a> Printer<'a> {
                 .map(|Parameter { ty, name, .. }| format!("{ty} {name}")),
         )
         .join(", ");
-        let name = self.declare(super::names::identifier(name), |name| {
+        let name = self.declare(identifier(name), |name| {
             braced(&format!("inline {result} {name}({declared})"), body)
         });
         format!(

@@ -1,9 +1,11 @@
 //! Moves that take more than one step: slides and riders.
 
 use super::moves::{Attempt, Leaves};
+use super::names::identifier;
 use super::printer::{Parameter, Printer};
 use super::source::mentions;
 use super::value::{Precedence, Range, Value, joined};
+use super::ways::is_turned;
 use crate::base::cell::Offset;
 use crate::lang::analysis;
 use crate::lang::model::expr::Expr;
@@ -208,12 +210,11 @@ impl<'a> Printer<'a> {
         });
         let is_fixed = analysis::slide_is_fixed(rule, self.model)
             && self.model.query.pieces.is_none()
-            && !super::ways::is_turned(rule);
+            && !is_turned(rule);
         if is_fixed && is_short && !can_loop && self.has_state() {
-            let lengths = self.declare(
-                super::names::identifier(&format!("{}_lengths", rule.name)),
-                |name| format!("Lines {name};"),
-            );
+            let lengths = self.declare(identifier(&format!("{}_lengths", rule.name)), |name| {
+                format!("Lines {name};")
+            });
             let (dir, stamp) = (
                 &context.dir,
                 if self.search.is_some() {

@@ -138,9 +138,9 @@ bool keeps_board(bool is_legal, State& s) {
 // Pieces
 
 //: Piece pieces
-// `shape` leads from its cell to each cell that it covers.
+// `shape` leads from its cell to each cell that it covers. Pieces of one `kind` and shape are interchangeable.
 struct Piece {
-    ll symbol;
+    ll symbol, kind;
     Cell at;
     vector<Cell> shape;
     map<Cell, vector<Cell>> rims; //if rims
@@ -152,7 +152,7 @@ ll mover;
 // By cell, 1 more than the index of the piece on it.
 vector<int> cover;
 //: placements shown_placement
-// The ids of the pieces' cells, sorted where their symbols agree.
+// The ids of the pieces' cells, sorted among those that are interchangeable.
 Pool<vector<int>> placements;
 int shown_placement;
 //: mark_piece
@@ -165,14 +165,17 @@ void find_pieces() {
     pieces.clear();
     vector<Cell> cells = $PIECE_CELLS;
     stable_sort(cells.begin(), cells.end(), [](Cell a, Cell b) { return symbol(a) < symbol(b); });
-    vector<int> ids;
     for (Cell p : cells) {
         if (pieces.empty() || pieces.back().symbol != symbol(p)) { //if joined
         pieces.emplace_back();
-        pieces.back().symbol = symbol(p), pieces.back().at = p, ids.push_back(id(p));
+        pieces.back().kind = pieces.back().symbol = symbol(p), pieces.back().at = p;
+        if (!is_any(symbol(p), 0$NAMED_SYMBOLS)) pieces.back().kind = NOTHING; //if classes
         } //if joined
         pieces.back().shape.push_back(p - pieces.back().at);
     }
+    sort(pieces.begin(), pieces.end(), [](auto& a, auto& b) { return tie(a.kind, a.shape, a.at) < tie(b.kind, b.shape, b.at); });
+    vector<int> ids;
+    for (Piece& piece : pieces) ids.push_back(id(piece.at));
     cover.assign(area(), 0); //if !lone_piece
     cover.assign(len(pieces) > 1 ? area() : 0, 0); //if lone_piece
     for (ll index = 0; index < len(pieces); index++) mark_piece(index, index + 1);
@@ -201,8 +204,11 @@ int placement_with(Cell there) {
     ids = placements[shown_placement];
     ll index = mover;
     ids[index] = id(there);
-    //if !joined
-    auto is_misplaced = [&](ll first) { return first >= 0 && first + 1 < len(ids) && pieces[first].symbol == pieces[first + 1].symbol && ids[first] > ids[first + 1]; };
+//if !joined|classes
+    auto is_misplaced = [&](ll first) {
+        if (first < 0 || first + 1 == len(ids) || ids[first] < ids[first + 1]) return false;
+        return pieces[first].kind == pieces[first + 1].kind && pieces[first].shape == pieces[first + 1].shape;
+    };
     for (; is_misplaced(index - 1); index--) swap(ids[index - 1], ids[index]);
     for (; is_misplaced(index); index++) swap(ids[index], ids[index + 1]);
     //end
@@ -284,18 +290,50 @@ void link_to(int visit) {
     visits[visit].last_edge = len(edges) - 1;
 }
 //: seen
-vector<bool> seen; //if !state
-Table<ull> seen; //if state
+vector<bool> seen; //if !tables
+Table<ull> seen; //if tables
 //: best
 // 1 more than the least known cost of a position, or 0.
-vector<ll> best; //if !state
-Table<ll> best; //if state
+vector<ll> best; //if !tables
+Table<ll> best; //if tables
 //: visit_of
-vector<int> visit_of; //if !state
-Table<int> visit_of; //if state
-//: most_left
+vector<int> visit_of; //if !tables
+Table<int> visit_of; //if tables
+//if budget !budgets
+//: most_left budget_left is_dominated note_arrival
 // An arrival is of no use if an earlier one in the same place had as much of the budget left.
 Table<ll> most_left;
+inline ll budget_left(const State& s) { return $LEFT; }
+inline bool is_dominated($PARAMETERS) { return most_left[$KEY] >= budget_left(s); }
+inline void note_arrival($PARAMETERS) { most_left[$KEY] = budget_left(s); }
+//end
+//if budgets
+//: Budgets Arrival arrivals latest_arrival budgets_left has_as_much is_dominated note_arrival
+// An arrival is of no use if an earlier one in the same place had as much of every budget left.
+using Budgets = array<ll, $BUDGET_COUNT>;
+struct Arrival { Budgets left; int earlier; };
+vector<Arrival> arrivals;
+Table<int> latest_arrival;
+inline Budgets budgets_left(const State& s) { return {$LEFT}; }
+inline bool has_as_much(const Budgets& a, const Budgets& b) { return equal(a.begin(), a.end(), b.begin(), [](ll x, ll y) { return x >= y; }); }
+
+inline bool is_dominated($PARAMETERS) {
+    for (int at = latest_arrival[$KEY]; at != 0; at = arrivals[at].earlier) {
+        if (has_as_much(arrivals[at].left, budgets_left(s))) return true;
+    }
+    return false;
+}
+
+inline void note_arrival($PARAMETERS) {
+    int& latest = latest_arrival[$KEY];
+    for (int* link = &latest; *link != 0;) {
+        if (has_as_much(budgets_left(s), arrivals[*link].left)) *link = arrivals[*link].earlier;
+        else link = &arrivals[*link].earlier;
+    }
+    arrivals.push_back({budgets_left(s), latest});
+    latest = len(arrivals) - 1;
+}
+//end
 //: layer later
 vector<$NODE> layer, later;
 //: heap
@@ -316,19 +354,18 @@ inline void offer($OFFERED) {
     ll total = max(elapsed, cost); //if max
     if (total > cost_limit) return; //if limit
     if (inside(here)) { //if exits
-    //if seen !state
+    //if seen !tables
     if (seen[id(here)]) return;
     seen[id(here)] = true;
     //end
-    //if seen state
+    //if seen tables
     ull place = $KEY, &word = seen[place / 64];
     if (word >> place % 64 & 1) return;
     word |= 1ULL << place % 64;
     //end
     //if budget
-    ll& most = most_left[$KEY];
-    if (most >= budget_left(s)) return;
-    most = budget_left(s); //if bfs
+    if (is_dominated($ARGUMENTS)) return;
+    note_arrival($ARGUMENTS); //if bfs
     //end
     //if best
     ll& known = best[$KEY];
@@ -356,6 +393,8 @@ Position last;
 vector<int> ends;
 //: costs
 vector<ll> costs;
+//: reached_ids
+vector<int> reached_ids;
 //: last_at
 vector<Position> last_at;
 //: ends_at
@@ -367,6 +406,7 @@ vector<vector<Cell>> regions;
 // Notes that a piece stands on this cell.
 inline void reach(Cell p$REACHED) {
     if (elapsed < costs[id(p)]) last_at[id(p)] = at; //if by_cell last
+    if (costs[id(p)] == NEVER) reached_ids.push_back(id(p)); //if often
     costs[id(p)] = min(costs[id(p)], elapsed);
     if (elapsed == costs[id(p)]) ends_at[id(p)].push_back(at.visit); //if by_cell graph
     if (!region.empty() && $ON_BOARD(p) && region[id(p)] == NEVER) region[id(p)] = len(regions) - 1, regions.back().push_back(p); //if regions
@@ -376,6 +416,10 @@ ll explore() {
     //if bfs
     for (elapsed = 0; !later.empty(); elapsed++) {
     layer.swap(later), later.clear();
+    //if budget !budgets
+    auto is_beaten = [](auto& at) { $BINDING = at; return $IS_INSIDEmost_left[$KEY] > budget_left(s); };
+    layer.erase(remove_if(layer.begin(), layer.end(), is_beaten), layer.end());
+    //end
     for ($BINDING : layer) {
     if (elapsed > answer) return answer; //if !simple first !all
     //else
@@ -387,9 +431,9 @@ ll explore() {
     if (heap.least >= answer) break; //if !simple first !all !graph
     if ($IS_INSIDEbest[$KEY] != elapsed + 1) continue; //if best
     //if budget
-    if ($IS_INSIDEmost_left[$KEY] >= budget_left(s)) continue;
-    if (inside(here)) most_left[$KEY] = budget_left(s); //if exits
-    most_left[$KEY] = budget_left(s); //if !exits
+    if ($IS_INSIDEis_dominated($ARGUMENTS)) continue;
+    if (inside(here)) note_arrival($ARGUMENTS); //if exits
+    note_arrival($ARGUMENTS); //if !exits
     //end
     //end
     current = visit; //if visits
@@ -429,16 +473,21 @@ void reset() {
     number_lists.reset(); //if number_lists
     boards.reset(board), differences.reset(), shown_board = 0; //if changes
     find_pieces(); //if pieces
-    seen.assign(area(), false); //if seen !state
-    seen.reset($KEYS / 64); //if seen state
-    best.assign(area(), 0); //if best !state
-    best.reset($KEYS); //if best state
-    visit_of.resize(area()); //if graph !state
-    visit_of.reset($KEYS); //if graph state
-    most_left.reset($KEYS); //if budget
+    seen.assign(area(), false); //if seen !tables
+    seen.reset($KEYS / 64); //if seen tables
+    best.assign(area(), 0); //if best !tables
+    best.reset($KEYS); //if best tables
+    visit_of.resize(area()); //if graph !tables
+    visit_of.reset($KEYS); //if graph tables
+    most_left.reset($KEYS); //if budget !budgets
+    latest_arrival.reset($KEYS), arrivals.assign(1, {}); //if budgets
     visits.assign(1, {}), current = 0; //if visits
     edges.assign(1, {}), ends.clear(); //if graph
-    costs.assign(area(), NEVER); //if all
+    costs.assign(area(), NEVER); //if all !often
+    //if all often
+    if (len(costs) != area()) costs.assign(area(), NEVER), reached_ids.clear();
+    for (int id : exchange(reached_ids, {})) costs[id] = NEVER;
+    //end
     last = {}; //if last
     last_at.resize(area()); //if by_cell last
     ends_at.assign(area(), {}); //if by_cell graph
@@ -486,11 +535,15 @@ void end_on(Cell p) {
 //: reached_cells
 vector<Cell> reached_cells() {
     vector<Cell> cells;
-    for (ll index = 0; index < area(); index++) {
-        if (costs[index] != NEVER && $ON_BOARD(cell_of(index))) cells.push_back(cell_of(index));
-    }
+    auto take = [&](int id) { if (costs[id] != NEVER && $ON_BOARD(cell_of(id))) cells.push_back(cell_of(id)); };
+    if (16 * len(reached_ids) < area()) { //if often
+    for (int id : sorted(reached_ids)) take(id); //if often
+    return cells; //if often
+    } //if often
+    for (int id = 0; id < area(); id++) take(id);
     return cells;
 }
+
 //: end_on_farthest
 // A cell that cannot be reached is the farthest of all.
 void end_on_farthest(const vector<Cell>& cells) {

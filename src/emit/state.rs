@@ -4,13 +4,13 @@ use super::expr::{arithmetic, bare};
 use super::library::Section;
 use super::names::identifier;
 use super::printer::{Context, Phase, Printer};
-use super::source::{assigned, braced};
-use super::value::{Precedence, Range, Value, joined};
+use super::source::{assigned, braced, mentions};
+use super::value::{Precedence, Range, Value, joined, type_name};
 use crate::base::cell::Offset;
 use crate::base::limits;
 use crate::lang::analysis::Budget;
 use crate::lang::model::expr::{Expr, Op};
-use crate::lang::model::{Assignment, Domain, Type};
+use crate::lang::model::{Assignment, Domain, Tiles, Type};
 
 /// The helpers' `POOLED`.
 const POOLED: f64 = (1 << 27) as f64;
@@ -83,7 +83,7 @@ impl<'a> Printer<'a> {
                 Domain::SetOfCell | Domain::ListOfCell => (Form::Pooled("cell_lists"), "ll".into()),
                 Domain::ChangedCells => (Form::Pooled("boards"), "ll".into()),
                 Domain::Direction => (self.form_of_direction(), "Cell".into()),
-                _ => (Form::Plain, super::value::type_name(&state.ty)),
+                _ => (Form::Plain, type_name(&state.ty)),
             };
             let mut name = if form == Form::Pooled("boards") {
                 "board_id".into()
@@ -278,10 +278,9 @@ impl<'a> Printer<'a> {
                     Vec::from_iter(names.iter().map(|&name| self.name_constant(name))).join(", ")
                 ),
                 (_, Domain::Bool, _) => "{false, true}".into(),
-                (_, Domain::Cell, _) => self.cells_of(
-                    &crate::lang::model::Tiles::matching(&self.model.tiles, |_| true),
-                    "board",
-                ),
+                (_, Domain::Cell, _) => {
+                    self.cells_of(&Tiles::matching(&self.model.tiles, |_| true), "board")
+                }
                 _ => "{NORTH, EAST, SOUTH, WEST}".into(),
             };
             body = format!("for (auto p : {items}) {{\ns.{name} = p;\n{body}}}\n");
@@ -338,8 +337,8 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// Defines `key`, which numbers the positions and leaves a budget out. Gives the statement that prepares it.
-    pub fn define_key(&mut self, budget: Option<Budget>) -> String {
+    /// Defines `key`, which numbers the positions and leaves the budgets out. Gives the statement that prepares it.
+    pub fn define_key(&mut self, budgets: &[Budget]) -> String {
         let has_here = self.filling.has("here");
         let mut digits = Vec::from_iter(has_here.then(|| Digit {
             text: "id(here)".into(),
@@ -348,7 +347,7 @@ impl<'a> Printer<'a> {
         }));
         digits.extend(
             (0..self.fields.len())
-                .filter(|&index| budget.is_none_or(|budget| budget.state != index))
+                .filter(|&index| budgets.iter().all(|budget| budget.state != index))
                 .map(|index| self.digit(index)),
         );
         digits.extend(self.model.query.pieces.map(|_| Digit {
@@ -396,7 +395,7 @@ impl<'a> Printer<'a> {
                 "digits.count".into(),
             )
         };
-        let state = if super::source::mentions(&key, "s") {
+        let state = if mentions(&key, "s") {
             "const State& s"
         } else {
             "const State&"
@@ -425,31 +424,30 @@ impl<'a> Printer<'a> {
         );
         self.filling.text("KEYS", count);
 
-        if let Some(Budget {
-            state,
-            more_is_better,
-            ..
-        }) = budget
-            && let Some([low, high]) = self.fields[state].bounds.clone()
-        {
-            let value = self.state_value(state, "s");
-            let left = arithmetic(
+        preparation
+    }
+
+    /// What is left of each, as a number from 1.
+    pub fn fill_in_budgets(&mut self, budgets: &[Budget]) {
+        let left = |budget: &Budget| {
+            let [low, high] = self.fields[budget.state]
+                .bounds
+                .clone()
+                .expect("a budget has a range");
+            let value = self.state_value(budget.state, "s");
+            arithmetic(
                 &Op::Add,
-                if more_is_better {
+                if budget.more_is_better {
                     above(value, &low)
                 } else {
                     above(high, &value)
                 },
                 one(),
-            );
-            self.sections.push(Section::new(
-                "budget_left",
-                braced(
-                    "ll budget_left(const State& s)",
-                    &format!("return {};", left.text),
-                ),
-            ));
-        }
-        preparation
+            )
+            .text
+        };
+        let all = Vec::from_iter(budgets.iter().map(left)).join(", ");
+        self.filling.text("LEFT", all);
+        self.filling.text("BUDGET_COUNT", budgets.len().to_string());
     }
 }

@@ -1,5 +1,6 @@
 //! Expressions of text.
 
+use super::expr::bare;
 use super::printer::{Context, Printer};
 use super::source::string_literal;
 use super::value::{Precedence, Range, Value};
@@ -86,7 +87,7 @@ impl<'a> Printer<'a> {
 
     /// The operands of `<<` that print a piece of a template.
     pub fn streamed(&mut self, piece: &'a Expr, context: &Context<'a>) -> Vec<String> {
-        let piece = super::expr::bare(piece);
+        let piece = bare(piece);
         match &piece.op {
             Op::Text(text) if !text.contains('\0') => vec![string_literal(text)],
             Op::Concatenate => piece

@@ -1,5 +1,7 @@
 //! What stands on a cell, and the clauses of tiles.
 
+use super::expr::arithmetic;
+use super::names::identifier;
 use super::printer::{Context, Parameter, Phase, Printer};
 use super::source::{controlled, mentions, string_literal};
 use super::value::{Precedence, Range, Value, joined};
@@ -172,14 +174,9 @@ impl<'a> Printer<'a> {
             self.dirs(&map.name, &map.offsets),
         );
         let stamp = self.stamp_of_case(map.offsets.iter().map(Offsets::expr));
-        let finding = self.declare(
-            super::names::identifier(&format!("{}_by_cell", map.name)),
-            |name| {
-                format!(
-                    "vector<int> {name}() {{\nreturn steps_from({sources}, {dirs}, {is_open});\n}}"
-                )
-            },
-        );
+        let finding = self.declare(identifier(&format!("{}_by_cell", map.name)), |name| {
+            format!("vector<int> {name}() {{\nreturn steps_from({sources}, {dirs}, {is_open});\n}}")
+        });
         let steps = format!("once({stamp}, [] {{ return {finding}(); }})");
         let body = format!("return look_up({steps}, p);");
         let parameter = Parameter::new("Cell", "p", &self.code(cell, context));
@@ -376,7 +373,7 @@ impl<'a> Printer<'a> {
                 );
                 let Some(sum) = costs
                     .into_iter()
-                    .reduce(|sum, cost| super::expr::arithmetic(&Op::Add, sum, cost))
+                    .reduce(|sum, cost| arithmetic(&Op::Add, sum, cost))
                 else {
                     return String::new();
                 };

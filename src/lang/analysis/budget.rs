@@ -59,8 +59,7 @@ impl Budget {
                 if budget.counts_progress(model, goal.when()) {
                     return Some(budget);
                 }
-                let mut sets = model.assignments().filter(|set| set.state == state);
-                budget.stays_in_range = sets.all(|set| budget.only_spends(&set.value));
+                budget.stays_in_range = budget.is_only_spent(model, &mut is_never_negative);
                 budget.is_monotonic(model, goal.when()).then_some(budget)
             })
         };
@@ -183,8 +182,21 @@ impl Budget {
             && (value.op == earn || args.iter().any(|arg| self.earns(arg)))
     }
 
-    /// Whether the value cannot pass the better end of the range.
-    fn only_spends(self, value: &Expr) -> bool {
+    /// Whether no `set` can pass the better end of the range, given what is known of the amounts that they spend.
+    pub fn is_only_spent<'m>(
+        self,
+        model: &'m Model,
+        is_never_negative: &mut dyn FnMut(&'m Expr) -> bool,
+    ) -> bool {
+        let mut sets = model.assignments().filter(|set| set.state == self.state);
+        sets.all(|set| self.only_spends(&set.value, is_never_negative))
+    }
+
+    fn only_spends<'m>(
+        self,
+        value: &'m Expr,
+        is_never_negative: &mut dyn FnMut(&'m Expr) -> bool,
+    ) -> bool {
         let budget = self.op();
         let spend = if self.more_is_better {
             Op::Subtract
@@ -195,9 +207,13 @@ impl Budget {
         if value.op == budget || !value.mentions(&budget) {
             true
         } else if value.op == spend {
-            is_never_negative(&args[1]) && !args[1].mentions(&budget) && self.only_spends(&args[0])
+            is_never_negative(&args[1])
+                && !args[1].mentions(&budget)
+                && self.only_spends(&args[0], is_never_negative)
         } else if value.op == Op::If {
-            !args[0].mentions(&budget) && self.only_spends(&args[1]) && self.only_spends(&args[2])
+            !args[0].mentions(&budget)
+                && self.only_spends(&args[1], is_never_negative)
+                && self.only_spends(&args[2], is_never_negative)
         } else {
             false
         }

@@ -7,15 +7,19 @@ import { Code } from "../problems";
 /** Time for the browser to begin the download, before its text is freed. */
 const KEPT_MS = 60_000;
 
+function save(program: string): void {
+  const href = URL.createObjectURL(new Blob([program], { type: "text/x-c++src" }));
+  Object.assign(document.createElement("a"), { href, download: "solution.cpp" }).click();
+  setTimeout(() => URL.revokeObjectURL(href), KEPT_MS);
+}
+
 /** Saves the rules as the C++ program of `gridrule emit`. */
 export function Download({ rules }: { rules: string }): JSX.Element {
   const [refusal, setRefusal] = useState<{ rules: string; reason: string }>();
   const download = () =>
     lanes.editor.ask("emit", { rules }, ({ value, problems }) => {
-      if (problems) return setRefusal({ rules, reason: problems[0]?.message ?? "" });
-      const href = URL.createObjectURL(new Blob([value], { type: "text/x-c++src" }));
-      Object.assign(document.createElement("a"), { href, download: "solution.cpp" }).click();
-      setTimeout(() => URL.revokeObjectURL(href), KEPT_MS);
+      if (problems) setRefusal({ rules, reason: problems[0]?.message ?? "" });
+      else save(value);
     });
   return (
     <>
