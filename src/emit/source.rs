@@ -94,7 +94,10 @@ pub fn comment(text: &str) -> String {
             }
         )
     };
-    text.lines().map(line).collect()
+    text.lines()
+        .flat_map(|text| text.split('\r'))
+        .map(line)
+        .collect()
 }
 
 /// `head { body }`, on one line if the body is one short statement.
