@@ -8,7 +8,10 @@ use crate::editor::format;
 
 /// The checked model, without the places of its parts.
 fn meaning(text: &str) -> Option<String> {
-    let shown = format!("{:?}", Rules::parse("test", text).ok()?.written());
+    let mut model = Rules::parse("test", text).ok()?.written().clone();
+    // They are kept by their places.
+    model.lets.clear();
+    let shown = format!("{model:?}");
     let mut parts = shown.split("Span {");
     let first = parts.next();
     Some(
@@ -105,11 +108,8 @@ fn random_rules_keep_their_meaning() {
 }
 
 fn check_folder(folder: &Path, dice: &mut Dice) -> usize {
-    let paths = folder
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .map(|entry| entry.unwrap().path());
+    let entries = folder.read_dir().into_iter().flatten();
+    let paths = std::collections::BTreeSet::from_iter(entries.map(|entry| entry.unwrap().path()));
     let count = |path: std::path::PathBuf| match path.extension() {
         Some(extension) if extension == "rules" => {
             check(&std::fs::read_to_string(path).unwrap(), dice).into()
@@ -117,7 +117,7 @@ fn check_folder(folder: &Path, dice: &mut Dice) -> usize {
         _ if path.ends_with("target") => 0,
         _ => check_folder(&path, dice),
     };
-    paths.map(count).sum()
+    paths.into_iter().map(count).sum()
 }
 
 #[test]

@@ -20,10 +20,10 @@ impl Tally {
         self.0.get(what).copied().unwrap_or(0)
     }
 
-    /// `least` is for the seeds of `.ci/run`. Fewer seeds need less.
+    /// `least` is for a long run. Fewer seeds need less.
     pub fn demand(&self, all: &[&str], least: usize) {
-        const SEEDS_IN_CI: usize = 4000;
-        let least = least * super::seeds().count().min(SEEDS_IN_CI) / SEEDS_IN_CI;
+        const LONG_RUN: usize = 4000;
+        let least = least * super::seeds().count().min(LONG_RUN) / LONG_RUN;
         for what in all {
             assert!(self.of(what) >= least, "too little of `{what}`: {self:#?}");
         }
