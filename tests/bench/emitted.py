@@ -86,7 +86,7 @@ def compare(name: str, commands: list[Command], text: Path, pairs: int) -> float
     runs = ordinary.measure(commands, name, text, pairs)
     if runs is None:
         sys.exit(f"the answers differ: {name}")
-    ratio = statistics.median(b.seconds / a.seconds for a, b in zip(*runs, strict=True))
+    ratio: float = statistics.median(b.seconds / a.seconds for a, b in zip(*runs, strict=True))
     print_row(name, *map(ordinary.median_ms, runs), f"{ratio:.2f}")
     return ratio
 

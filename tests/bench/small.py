@@ -63,14 +63,14 @@ def sources() -> dict[str, tuple[str, str]]:
         ),
         "near-goal": (
             'state heading: direction = east\ntile floor "."\ntile wall "#" solid\n'
-            "move step orthogonal { cost if dir == heading then 1 else 2; set heading = dir }\n"
-            "start at (500, 500)\ngoal at (0, 500)\nestimate here.row + abs(here.col - 500)",
+            + "move step orthogonal { cost if dir == heading then 1 else 2; set heading = dir }\n"
+            + "start at (500, 500)\ngoal at (0, 500)\nestimate here.row + abs(here.col - 500)",
             board(1000, "........#"),
         ),
         "crates": (
             'tile floor "."\ntile crate "a".."z"\nstart with board\n'
-            "move push orthogonal { from any crate; when there is floor; then { swap here, there } }\n"
-            "goal when every(c in now(crate): c.row == 3)",
+            + "move push orthogonal { from any crate; when there is floor; then { swap here, there } }\n"
+            + "goal when every(c in now(crate): c.row == 3)",
             "abcde\n.....\n.....\n.....\n",
         ),
     }
