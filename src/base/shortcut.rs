@@ -105,6 +105,8 @@ bitflags::bitflags! {
         const MERGED_CONTENTS = 1 << 47;
         /// A set whose members stay near the piece is a bit for each offset from it.
         const NEAR_SETS = 1 << 48;
+        /// A joined piece that moves tests only the cells that it does not cover already.
+        const PIECE_RIM = 1 << 49;
     }
 }
 

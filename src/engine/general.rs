@@ -55,11 +55,22 @@ fn method(lowered: &Lowered, is_compiled: bool) -> Method {
     }
 }
 
+/// Moves keep joined pieces clear of solid cells, but a route may begin with one on such a cell.
+fn pieces_always_fit(Problem { moves, starts, .. }: &mut Problem) -> bool {
+    let model = moves.model();
+    model.query.pieces.is_some_and(|pieces| pieces.joined)
+        && model.changed_cells.is_none()
+        // The starts differ only in their declared states.
+        && starts.first().is_some_and(|start| moves.pieces_fit(start.state).unwrap_or(false))
+        && moves.shortcuts().take(Shortcuts::PIECE_RIM)
+}
+
 impl General {
     /// It takes every case. `is_sparse` rules out an array of all states.
     pub fn accept(&mut self, problem: &mut Problem, is_sparse: bool) -> GeneralJob {
         let options = SearchOptions {
             is_sparse,
+            pieces_fit: pieces_always_fit(problem),
             ..self.options(problem)
         };
         let plain = GeneralJob {

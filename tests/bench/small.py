@@ -67,6 +67,10 @@ def sources() -> dict[str, tuple[str, str]]:
             + "start at (500, 500)\ngoal at (0, 500)\nestimate here.row + abs(here.col - 500)",
             board(1000, "........#"),
         ),
+        "boat": (
+            WALK + 'tile hull "r"\npieces on hull joined\ngoal at (160, 160)',
+            "".join(("r" * 40 if row < 40 else "").ljust(200, ".") + "\n" for row in range(200)),
+        ),
         "crates": (
             'tile floor "."\ntile crate "a".."z"\nstart with board\n'
             + "move push orthogonal { from any crate; when there is floor; then { swap here, there } }\n"

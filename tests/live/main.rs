@@ -229,3 +229,27 @@ fn a_position_holds_the_cells_that_play_has_changed() {
     assert!(back.changes().is_empty());
     assert!(message(lights.route((0, 0), (0, 1))).contains("`start with board`"));
 }
+
+#[test]
+fn a_piece_on_which_a_wall_is_put_cannot_keep_covering_it() {
+    let rules = parsed(
+        "tile floor \".\"; tile wall \"#\" solid; tile hull \"r\"
+        pieces on hull joined; move sail east; goal at (0, 9)",
+    );
+    let symbol = |cell: Cell| {
+        if cell.row < 2 && cell.col < 3 {
+            'r'
+        } else {
+            '.'
+        }
+    };
+    let mut sea = Puzzle::new(&rules, &[12, 12], symbol).unwrap();
+    let mut position = sea.starts().unwrap().remove(0);
+    for _ in 0..3 {
+        position = sea.moves(&position).unwrap().remove(0).after;
+    }
+    for (wall, cost) in [((1, 3), Some(9)), ((1, 5), None)] {
+        sea.set(wall, '#').unwrap();
+        assert_eq!(sea.solve_from(&position).unwrap().answers()[0].cost(), cost);
+    }
+}

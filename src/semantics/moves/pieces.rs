@@ -54,6 +54,19 @@ impl Moves<'_> {
         at.cell == cell || self.piece_cells(at.state).any(|covered| covered == cell)
     }
 
+    /// Whether no piece covers a solid cell or another piece.
+    pub fn pieces_fit(&mut self, state: StateId) -> Result<bool, Fault> {
+        self.take_state(state);
+        self.machine.show_pieces()?;
+        for piece in 0..self.machine.pieces().len() {
+            let cell = self.machine.pick_piece(piece);
+            if !self.machine.piece_fits(cell)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     /// Which piece made a move from this state, if there are several.
     pub fn mover(&self, before: StateId, landing: &Landing) -> Option<Mover> {
         if !self.has_pieces() {

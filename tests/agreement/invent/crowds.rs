@@ -40,7 +40,7 @@ pub fn crowds(dice: &mut Dice) -> (String, String) {
     if dice.one_in(2) {
         draft.add_feature(dice, |declarations| !declarations.contains("destructible"));
     }
-    draft.add("tile man \"AMZ\"");
+    draft.add(dice.usually("tile man \"AMZ\"", 8, &["tile man \"AMZ\" solid"]));
     draft.clauses.extend(CLAUSES);
     if dice.one_in(3) {
         draft.add(dice.pick(&[
@@ -54,8 +54,13 @@ pub fn crowds(dice: &mut Dice) -> (String, String) {
     draft.add(dice.pick(&["pieces on man", "pieces on man joined"]));
     draft.add(dice.pick(GOALS));
     draft.add(dice.maybe(5, &["board wrap rows, cols", "board wrap cols"]));
-    draft.add(dice.maybe(10, &["board margin 1 floor"]));
-    draft.add(dice.maybe(6, &["limit 3", "minimize max"]));
+    // A board with a wide margin is too large for one word of bits. The limit keeps its positions few.
+    if dice.one_in(5) {
+        draft.add("board margin 3 floor\nlimit 3");
+    } else {
+        draft.add(dice.maybe(10, &["board margin 1 floor"]));
+        draft.add(dice.maybe(6, &["limit 3", "minimize max"]));
+    }
     let once = dice.pick(&["SEAZ", "SEAA", "SEAAZ", "SEZAZ", "SEAMZ"]);
     let input = draft.input(dice, once);
     (draft.text, input)

@@ -33,6 +33,8 @@ pub struct SearchOptions {
     pub floods: bool,
     /// No array may have a label for every state.
     pub is_sparse: bool,
+    /// In every position, no piece covers a solid cell or another piece.
+    pub pieces_fit: bool,
     pub lessons: Lessons,
     /// Finds the cost to each waypoint and expands none of them. The caller supplies the starts.
     pub has_stops: bool,

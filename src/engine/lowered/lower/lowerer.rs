@@ -35,6 +35,8 @@ const MOST_PARTS: usize = 32;
 const MOST_LOCAL_WORDS: usize = 1 << 14;
 /// Each stage after this one recurses on the branches.
 const MOST_OPEN_BRANCHES: usize = 200;
+/// Pieces that cover more are the likeliest reason for a kernel's being too large.
+const MANY_COVERED_CELLS: usize = 100;
 
 pub struct Setting<'s> {
     pub kernel_key: &'s KernelKey,
@@ -305,6 +307,10 @@ impl<'l, 'a> Lowerer<'l, 'a> {
             || self.code.local_words() > MOST_LOCAL_WORDS
             || self.branches.len() > MOST_OPEN_BRANCHES
         {
+            let pieces = self.setting.kernel_key.pieces.iter();
+            if pieces.map(|piece| piece.shape.len()).sum::<usize>() > MANY_COVERED_CELLS {
+                return Err(Obstacle::new("the pieces cover too many cells", None));
+            }
             let obstacle = Obstacle::new("the moves have too many offsets and terms", None);
             return Err(obstacle.advice("`repeat` and `to any` reach far without listing offsets"));
         }

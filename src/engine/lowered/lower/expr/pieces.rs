@@ -11,8 +11,12 @@ use crate::engine::lowered::kernel::{Binary, Range, Value};
 impl Lowerer<'_, '_> {
     /// The cells that a piece would cover with its own cell here.
     pub fn parts(&mut self, piece: usize, cell: Point) -> Lowering<Vec<Point>> {
+        self.placed(&self.setting.kernel_key.pieces[piece].shape, cell)
+    }
+
+    fn placed(&mut self, shape: &[Offset], cell: Point) -> Lowering<Vec<Point>> {
         let mut parts = Vec::new();
-        for &offset in &self.setting.kernel_key.pieces[piece].shape {
+        for &offset in shape {
             self.is_within_budget()?;
             let offset = self
                 .offset(offset)
@@ -23,15 +27,36 @@ impl Lowerer<'_, '_> {
         Ok(parts)
     }
 
+    /// The parts of the piece that moves, with its cell on `there`, less those on cells that are known to be free.
+    fn parts_to_test(&mut self, there: Point) -> Lowering<Vec<Point>> {
+        let key = self.setting.kernel_key;
+        let shape = &key.pieces[self.mover].shape;
+        let way = self
+            .known_way(self.source.cell, there)
+            .filter(|_| key.options.pieces_fit);
+        let is_new = |part: &Offset| {
+            way.and_then(|way| part.plus(way))
+                .is_none_or(|moved| shape.binary_search(&moved).is_err())
+        };
+        self.placed(&Vec::from_iter(shape.iter().copied().filter(is_new)), there)
+    }
+
     /// Each covered cell with its piece, as they stand before the move, or now in a block.
     pub fn covered_cells(&mut self) -> Lowering<Vec<(usize, Point)>> {
+        self.cells_covered_by(0..self.source.pieces.len())
+    }
+
+    fn cells_covered_by(
+        &mut self,
+        pieces: impl Iterator<Item = usize>,
+    ) -> Lowering<Vec<(usize, Point)>> {
         let mut covered = Vec::new();
-        for (piece, cell) in self.source.pieces.clone().into_iter().enumerate() {
+        for piece in pieces {
             let cell = self
                 .registers
                 .moved_piece
                 .filter(|_| piece == self.mover)
-                .unwrap_or(cell);
+                .unwrap_or(self.source.pieces[piece]);
             for mut part in self.parts(piece, cell)? {
                 // A piece that stands lies wholly on the frame.
                 if let Some(index) = &mut part.index {
@@ -100,29 +125,21 @@ impl Lowerer<'_, '_> {
             let shared = self.code.binary(Binary::And, taken, moved);
             return Ok(self.code.equal(shared, Value::ZERO));
         }
-        let is_open = self.covers_nothing_solid(there)?;
-        let covered = self.covered_cells()?;
-        let mut collides = Value::FALSE;
-        for part in self.parts(self.mover, there)? {
-            for &(piece, other) in &covered {
-                if piece != self.mover {
-                    let is_same = self.points_are_equal(part, other);
-                    collides = self.code.or(collides, is_same);
-                }
-            }
-        }
-        Ok(self.code.and_not(is_open, collides))
-    }
-
-    fn covers_nothing_solid(&mut self, there: Point) -> Lowering<Value> {
-        let solid = self.model.solid;
-        let mut is_open = Value::TRUE;
-        for part in self.parts(self.mover, there)? {
+        let (mover, solid) = (self.mover, self.model.solid);
+        let others =
+            self.cells_covered_by((0..self.source.pieces.len()).filter(|&piece| piece != mover))?;
+        let (mut is_open, mut collides) = (Value::TRUE, Value::FALSE);
+        for part in self.parts_to_test(there)? {
+            self.is_within_budget()?;
             let kind = self.look(part).kind;
             let is_free = self.by_tile(kind, |tile| tile.is_some_and(|tile| !solid.has(tile)));
             is_open = self.code.and(is_open, is_free);
+            for &(_, other) in &others {
+                let is_same = self.points_are_equal(part, other);
+                collides = self.code.or(collides, is_same);
+            }
         }
-        Ok(is_open)
+        Ok(self.code.and_not(is_open, collides))
     }
 
     /// Whether a slide can meet other pieces only on its own row or column, one cell at a time.
