@@ -116,6 +116,19 @@ fn a_label_that_fits_several_moves_is_read_in_the_best_way() {
 }
 
 #[test]
+fn of_two_moves_with_one_label_and_one_end_the_cheaper_is_played() {
+    let rules = MAZE.replace(
+        "move step orthogonal",
+        "move wade east { cost 5 }\nmove step east { when elapsed < 2 }\ngoal on exit",
+    );
+    let played = why(&rules, "S.E", Some("RR"));
+    assert!(
+        played.starts_with("Case 1: cost 2 after 2 moves"),
+        "{played}"
+    );
+}
+
+#[test]
 fn the_rules_text_stays_text_and_a_missing_case_is_an_error() {
     let rules = format!("{MAZE}goal on exit\nafter {{ fail \"\x1b[2J\" }}");
     for after in [None, Some("R\x1b")] {

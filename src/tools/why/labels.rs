@@ -1,6 +1,6 @@
 //! Plays the moves that a text of labels names. A label may fit several moves, so every reading is followed.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::Deadline;
 use crate::base::error::Fault;
@@ -40,7 +40,8 @@ pub fn play<'t>(
         parent: None,
     };
     let mut readings = Vec::from_iter(puzzle.starts()?.into_iter().map(start));
-    let mut seen = FxHashSet::default();
+    // Of the readings that reach one position with the same text left, only the cheapest is of use.
+    let mut cheapest: FxHashMap<(usize, Position), usize> = FxHashMap::default();
     // The readings with the same number of moves, and those of them that have come farthest so far.
     let (mut level, mut farthest) = (0..readings.len(), (0..readings.len(), 0));
     let left = |readings: &[Reading]| {
@@ -70,12 +71,19 @@ pub fn play<'t>(
                 let Some(rest) = after_move(readings[index].rest, &made) else {
                     continue;
                 };
-                if seen.insert((rest.len(), made.after.without_cost())) {
-                    readings.push(Reading {
-                        position: made.after.clone(),
-                        rest,
-                        parent: Some((index, made)),
-                    });
+                let key = (rest.len(), made.after.without_cost());
+                let reading = Reading {
+                    position: made.after.clone(),
+                    rest,
+                    parent: Some((index, made)),
+                };
+                match cheapest.get(&key) {
+                    Some(&known) if readings[known].position.cost() <= reading.position.cost() => {}
+                    Some(&known) if known >= level.end => readings[known] = reading,
+                    _ => {
+                        cheapest.insert(key, readings.len());
+                        readings.push(reading);
+                    }
                 }
             }
             if readings.len() > MOST_READINGS {
