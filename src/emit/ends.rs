@@ -1,6 +1,6 @@
 //! Where routes begin and end.
 
-use super::moves::is_payable;
+use super::moves::{declare_cost, is_payable};
 use super::printer::{Context, Parameter, Phase, Printer};
 use super::search::Wanted;
 use super::source::mentions;
@@ -13,6 +13,16 @@ impl<'a> Printer<'a> {
     fn is_in_wall(&mut self, cell: &str) -> Value {
         let walls = Tiles::matching(&self.model.tiles, |tile| tile.solid);
         self.is(cell, &walls, true, "board")
+    }
+
+    /// For a start or a goal that names just one cell.
+    fn only_cell(&mut self, location: &'a Location) -> String {
+        match location {
+            Location::On { tiles, .. } => format!("only({})", self.cells_for_search(tiles)),
+            Location::At(cell) => {
+                format!("checked({})", self.code(cell, &Context::new(Phase::Search)))
+            }
+        }
     }
 
     pub fn print_starts(&mut self) {
@@ -32,7 +42,7 @@ impl<'a> Printer<'a> {
         );
         self.note_costs([&cost]);
         if !is_payable(&cost) {
-            body += &format!("ll cost = {};\nif (!payable(cost)) {fail};\n", cost.text);
+            body += &declare_cost(&cost, fail);
             cost.text = "cost".into();
         }
         body += &self.offer("here", "s", &cost.text, "\"\"");
@@ -72,12 +82,12 @@ impl<'a> Printer<'a> {
                 let cells = self.cells_for_search(tiles);
                 (format!("for (Cell here : {cells}) {start_on};"), cells)
             }
-            Location::On { tiles, any: false } => {
-                let cell = format!("only({})", self.cells_for_search(tiles));
+            Location::On { any: false, .. } => {
+                let cell = self.only_cell(&query.start.location);
                 (with_here(&cell), format!("{{{cell}}}"))
             }
-            Location::At(cell) => {
-                let cell = format!("checked({})", self.code(cell, &Context::new(Phase::Search)));
+            Location::At(_) => {
+                let cell = self.only_cell(&query.start.location);
                 let is_in_wall = self.is_in_wall("here");
                 let cells = format!(
                     "{} ? vector<Cell>{{}} : vector<Cell>{{{cell}}}",
@@ -131,12 +141,7 @@ impl<'a> Printer<'a> {
                 );
             }
             Some(location) => {
-                let cell = match location {
-                    Location::On { tiles, .. } => format!("only({})", self.cells_for_search(tiles)),
-                    Location::At(cell) => {
-                        format!("checked({})", self.code(cell, &Context::new(Phase::Search)))
-                    }
-                };
+                let cell = self.only_cell(location);
                 self.preparations += &format!("goal_cell = {cell};\n");
                 tests.push(Value::test("here == goal_cell", Precedence::Comparison));
             }

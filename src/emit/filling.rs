@@ -8,7 +8,7 @@ use crate::lang::model::alphabet::{Alphabet, Claim};
 use crate::lang::model::{Format, TileId};
 
 impl File<'_> {
-    /// For both templates.
+    /// The flags and texts that `helpers.cpp` and `search.cpp` share.
     pub fn filling(&self) -> Filling {
         let (model, mut filling) = (self.model, Filling::default());
         let has_margin = model.margin.is_some();

@@ -1,7 +1,7 @@
 //! The end of a move: its cost, its changes, its label, and the offer.
 
-use super::expr::arithmetic;
-use super::moves::{Attempt, Leaves, add_to, is_payable};
+use super::arithmetic::arithmetic;
+use super::moves::{Attempt, Leaves, add_to, declare_cost, is_payable};
 use super::printer::{Context, Printer};
 use super::source::mentions;
 use super::value::{Precedence, Range, Value};
@@ -39,10 +39,10 @@ impl<'a> Printer<'a> {
             })
             .filter(|_| enters)
         {
-            changes += &match may_fail {
-                true => attempt.fail_if(&attempt.on_entering(call.negated())),
-                false if attempt.leaves == Leaves::Always => format!("{};\n", call.text),
-                false => format!("if ({there} != {from}) {};\n", call.text),
+            changes += &match (may_fail, attempt.has_left()) {
+                (true, _) => attempt.fail_if(&attempt.on_entering(call.negated())),
+                (false, None) => format!("{};\n", call.text),
+                (false, Some(has_left)) => format!("if ({}) {};\n", has_left.text, call.text),
             };
         }
         let label = self
@@ -85,13 +85,7 @@ impl<'a> Printer<'a> {
         };
         code += &changes;
         if self.counts_copies_once(rule) {
-            let key = if !self.has_state() {
-                "0".into()
-            } else if self.filling.has("here") {
-                format!("key(STAY, {state})")
-            } else {
-                format!("key({state})")
-            };
+            let key = self.key_of_state(state);
             let (dir, turn) = (&context.dir, &context.turn);
             code += &format!(
                 "if (first_copies.try_emplace({{{dir}, {there}, {key}, {steps}}}, {turn}).first->second != {turn}) {};\n",
@@ -154,15 +148,11 @@ impl<'a> Printer<'a> {
             .destruction_cost(step)
             .filter(|_| attempt.leaves != Leaves::Never && !rule.slides())
         {
-            let has_entered = attempt
-                .on_entering(Value::test("true", Precedence::Atom))
-                .text
-                .replace(" && true", "");
-            parts.push(if has_entered == "true" {
-                cost
-            } else {
-                cost.named(format!("{has_entered} ? {} : 0", cost.text))
-                    .binding(Precedence::Choice)
+            parts.push(match attempt.has_left() {
+                None => cost,
+                Some(has_left) => cost
+                    .named(format!("{} ? {} : 0", has_left.text, cost.text))
+                    .binding(Precedence::Choice),
             });
         }
         self.note_costs(parts.iter().chain([&own]));
@@ -179,10 +169,7 @@ impl<'a> Printer<'a> {
                 .fold(own, |sum, part| arithmetic(&Op::Add, sum, part));
             return (code + &format!("ll cost = {};\n", sum.text), "cost".into());
         }
-        code += &format!("ll cost = {};\n", own.text);
-        if !is_payable(&own) {
-            code += &format!("if (!payable(cost)) {};\n", attempt.fail);
-        }
+        code += &declare_cost(&own, attempt.fail);
         (
             parts.iter().fold(code, |code, part| {
                 code + &add_to("cost", part, attempt.fail)
@@ -207,10 +194,9 @@ impl<'a> Printer<'a> {
             .destruction_label(step)
             .filter(|_| attempt.leaves != Leaves::Never)
         {
-            parts.push(if attempt.leaves == Leaves::Always {
-                actions
-            } else {
-                format!("({} != {} ? {actions} : \"\")", step.there, step.here)
+            parts.push(match attempt.has_left() {
+                None => actions,
+                Some(has_left) => format!("({} ? {actions} : \"\")", has_left.text),
             });
         }
         if self.model.query.pieces.is_some() {

@@ -4,6 +4,7 @@
 //! for one search, and the other modules each add a part of the language to it.
 
 mod aggregate;
+mod arithmetic;
 mod block;
 mod collection;
 mod ends;

@@ -37,17 +37,15 @@ impl Attempt<'_> {
             .unwrap_or(&self.context.here)
     }
 
-    /// The test, where the last step has entered a tile.
+    /// The test that the last step has left its cell. `None` if it always does.
+    pub fn has_left(&self) -> Option<Value> {
+        let text = format!("{} != {}", self.context.there, self.step_from());
+        (self.leaves != Leaves::Always).then(|| Value::test(text, Precedence::Comparison))
+    }
+
+    /// A test that holds if the last step has left its cell and `test` holds.
     pub fn on_entering(&self, test: Value) -> Value {
-        let has_left = Value::test(
-            format!("{} != {}", self.context.there, self.step_from()),
-            Precedence::Comparison,
-        );
-        if self.leaves == Leaves::Always {
-            test
-        } else {
-            joined(vec![has_left, test], true)
-        }
+        joined(self.has_left().into_iter().chain([test]).collect(), true)
     }
 }
 
@@ -244,6 +242,15 @@ impl<'a> Printer<'a> {
 
 pub fn is_payable(cost: &Value) -> bool {
     cost.range.low >= 0 && !cost.range.may_be_never
+}
+
+/// Declares the variable `cost`, and does `fail` if it is `never`.
+pub fn declare_cost(cost: &Value, fail: &str) -> String {
+    let declaration = format!("ll cost = {};\n", cost.text);
+    match is_payable(cost) {
+        true => declaration,
+        false => format!("{declaration}if (!payable(cost)) {fail};\n"),
+    }
 }
 
 pub fn add_to(sum: &str, cost: &Value, fail: &str) -> String {

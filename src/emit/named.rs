@@ -5,7 +5,7 @@ use super::printer::{Context, Phase, Printer};
 use super::search::{Wanted, needs_original};
 use super::source::braced;
 use super::value::{Range, Value, type_name};
-use crate::lang::analysis::{self};
+use crate::lang::analysis;
 use crate::lang::model::{Finding, Type, Variable};
 
 impl<'a> Printer<'a> {

@@ -207,7 +207,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// A copy to ask for ranges, whose definitions are thrown away.
+    /// A printer for finding the range of an expression, without adding its functions to the program.
     pub fn scratch(&self) -> Self {
         let mut scratch = Self {
             names: self.names.clone(),

@@ -299,7 +299,7 @@ Table<ll> best; //if tables
 //: visit_of
 vector<int> visit_of; //if !tables
 Table<int> visit_of; //if tables
-//if budget !budgets
+//if budget !several_budgets
 //: most_left budget_left is_dominated note_arrival
 // An arrival is of no use if an earlier one in the same place had as much of the budget left.
 Table<ll> most_left;
@@ -307,7 +307,7 @@ inline ll budget_left(const State& s) { return $LEFT; }
 inline bool is_dominated($PARAMETERS) { return most_left[$KEY] >= budget_left(s); }
 inline void note_arrival($PARAMETERS) { most_left[$KEY] = budget_left(s); }
 //end
-//if budgets
+//if several_budgets
 //: Budgets Arrival arrivals latest_arrival budgets_left has_as_much is_dominated note_arrival
 // An arrival is of no use if an earlier one in the same place had as much of every budget left.
 using Budgets = array<ll, $BUDGET_COUNT>;
@@ -406,7 +406,7 @@ vector<vector<Cell>> regions;
 // Notes that a piece stands on this cell.
 inline void reach(Cell p$REACHED) {
     if (elapsed < costs[id(p)]) last_at[id(p)] = at; //if by_cell last
-    if (costs[id(p)] == NEVER) reached_ids.push_back(id(p)); //if often
+    if (costs[id(p)] == NEVER) reached_ids.push_back(id(p)); //if runs_often
     costs[id(p)] = min(costs[id(p)], elapsed);
     if (elapsed == costs[id(p)]) ends_at[id(p)].push_back(at.visit); //if by_cell graph
     if (!region.empty() && $ON_BOARD(p) && region[id(p)] == NEVER) region[id(p)] = len(regions) - 1, regions.back().push_back(p); //if regions
@@ -416,7 +416,7 @@ ll explore() {
     //if bfs
     for (elapsed = 0; !later.empty(); elapsed++) {
     layer.swap(later), later.clear();
-    //if budget !budgets
+    //if budget !several_budgets
     auto is_beaten = [](auto& at) { $BINDING = at; return $IS_INSIDEmost_left[$KEY] > budget_left(s); };
     layer.erase(remove_if(layer.begin(), layer.end(), is_beaten), layer.end());
     //end
@@ -479,12 +479,12 @@ void reset() {
     best.reset($KEYS); //if best tables
     visit_of.resize(area()); //if graph !tables
     visit_of.reset($KEYS); //if graph tables
-    most_left.reset($KEYS); //if budget !budgets
-    latest_arrival.reset($KEYS), arrivals.assign(1, {}); //if budgets
+    most_left.reset($KEYS); //if budget !several_budgets
+    latest_arrival.reset($KEYS), arrivals.assign(1, {}); //if several_budgets
     visits.assign(1, {}), current = 0; //if visits
     edges.assign(1, {}), ends.clear(); //if graph
-    costs.assign(area(), NEVER); //if all !often
-    //if all often
+    costs.assign(area(), NEVER); //if all !runs_often
+    //if all runs_often
     if (len(costs) != area()) costs.assign(area(), NEVER), reached_ids.clear();
     for (int id : exchange(reached_ids, {})) costs[id] = NEVER;
     //end
@@ -536,10 +536,10 @@ void end_on(Cell p) {
 vector<Cell> reached_cells() {
     vector<Cell> cells;
     auto take = [&](int id) { if (costs[id] != NEVER && $ON_BOARD(cell_of(id))) cells.push_back(cell_of(id)); };
-    if (16 * len(reached_ids) < area()) { //if often
-    for (int id : sorted(reached_ids)) take(id); //if often
-    return cells; //if often
-    } //if often
+    if (16 * len(reached_ids) < area()) { //if runs_often
+    for (int id : sorted(reached_ids)) take(id); //if runs_often
+    return cells; //if runs_often
+    } //if runs_often
     for (int id = 0; id < area(); id++) take(id);
     return cells;
 }

@@ -41,7 +41,7 @@ pub fn needs_original(model: &Model) -> bool {
 }
 
 impl<'a> Printer<'a> {
-    /// Decides how to search, before any clause is printed. Gives the budgets, which are labels.
+    /// Decides how to search, before any clause is printed. Gives the states that are budgets.
     fn plan(&mut self, wanted: Wanted) -> Vec<Budget> {
         let (model, normal, query) = (self.model, self.normal, &self.model.query);
         let first = wanted.answer && matches!(query.goal, Goal::First { .. });
@@ -99,7 +99,7 @@ impl<'a> Printer<'a> {
             ("bfs", bfs),
             ("takes_first", takes_first && budgets.is_empty()),
             ("budget", !budgets.is_empty()),
-            ("budgets", budgets.len() > 1),
+            ("several_budgets", budgets.len() > 1),
             ("seen", seen),
             ("best", !seen && budgets.is_empty()),
             ("max", query.minimize_max),
@@ -113,7 +113,10 @@ impl<'a> Printer<'a> {
             ("state", self.has_state()),
             // A search for each of many arguments must not clear a whole board's labels each time.
             ("tables", self.has_state() || has_parameters),
-            ("often", has_parameters || self.file.own_slots.is_some()),
+            (
+                "runs_often",
+                has_parameters || self.file.own_slots.is_some(),
+            ),
             (
                 "classes",
                 !trail && !graph && !wanted.end && analysis::named_pieces(normal).is_some(),
@@ -132,7 +135,7 @@ impl<'a> Printer<'a> {
             ("joined", is_joined),
             (
                 "rims",
-                is_joined && model.changed_cells.is_none() && !stands_on_solid && !model.wraps(),
+                analysis::joined_pieces_stay_clear(model) && !stands_on_solid && !model.wraps(),
             ),
         ] {
             self.filling.flag(flag, holds);
@@ -140,7 +143,7 @@ impl<'a> Printer<'a> {
         budgets
     }
 
-    /// Those that the analysis, or else the ranges of the amounts spent, show to stay in their ranges.
+    /// The budgets that no move can refill past their range. The program has no way to notice one that is.
     fn budgets(&self) -> Vec<Budget> {
         let mut scratch = self.scratch();
         let context = Context::position().moving("here", "here", "there");

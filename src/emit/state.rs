@@ -1,6 +1,7 @@
 //! How each state is stored, changed, and made a digit of a position's key.
 
-use super::expr::{arithmetic, bare};
+use super::arithmetic::arithmetic;
+use super::expr::bare;
 use super::library::Section;
 use super::names::identifier;
 use super::printer::{Context, Phase, Printer};
@@ -427,7 +428,16 @@ impl<'a> Printer<'a> {
         preparation
     }
 
-    /// What is left of each, as a number from 1.
+    /// The call that numbers a state, whatever the cell.
+    pub fn key_of_state(&self, state: &str) -> String {
+        match (self.has_state(), self.filling.has("here")) {
+            (false, _) => "0".into(),
+            (true, true) => format!("key(STAY, {state})"),
+            (true, false) => format!("key({state})"),
+        }
+    }
+
+    /// Tells the template how much is left of each budget. That counts from 1, since a label of 0 means no arrival.
     pub fn fill_in_budgets(&mut self, budgets: &[Budget]) {
         let left = |budget: &Budget| {
             let [low, high] = self.fields[budget.state]

@@ -98,11 +98,7 @@ impl<'a> Printer<'a> {
             format!("set<pair<ll, ull>> {name};")
         });
         self.preparations += &format!("{used}.clear();\n");
-        let state = if self.has_state() {
-            "key(STAY, s)"
-        } else {
-            "0"
-        };
+        let state = self.key_of_state("s");
         (
             attempt.fail_if(&Value::test(
                 format!("!{used}.insert({{{group}, {state}}}).second"),

@@ -1,6 +1,6 @@
 //! What stands on a cell, and the clauses of tiles.
 
-use super::expr::arithmetic;
+use super::arithmetic::arithmetic;
 use super::names::identifier;
 use super::printer::{Context, Parameter, Phase, Printer};
 use super::source::{controlled, mentions, string_literal};

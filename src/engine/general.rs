@@ -55,11 +55,9 @@ fn method(lowered: &Lowered, is_compiled: bool) -> Method {
     }
 }
 
-/// Moves keep joined pieces clear of solid cells, but a route may begin with one on such a cell.
+/// The start has to be tested, since a piece's own tile may be solid, and a live puzzle may put a wall under a piece.
 fn pieces_always_fit(Problem { moves, starts, .. }: &mut Problem) -> bool {
-    let model = moves.model();
-    model.query.pieces.is_some_and(|pieces| pieces.joined)
-        && model.changed_cells.is_none()
+    analysis::joined_pieces_stay_clear(moves.model())
         // The starts differ only in their declared states.
         && starts.first().is_some_and(|start| moves.pieces_fit(start.state).unwrap_or(false))
         && moves.shortcuts().take(Shortcuts::PIECE_RIM)

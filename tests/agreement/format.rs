@@ -9,7 +9,7 @@ use crate::editor::format;
 /// The checked model, without the places of its parts.
 fn meaning(text: &str) -> Option<String> {
     let mut model = Rules::parse("test", text).ok()?.written().clone();
-    // They are kept by their places.
+    // This map is keyed by spans, so formatting changes its order.
     model.lets.clear();
     let shown = format!("{model:?}");
     let mut parts = shown.split("Span {");

@@ -21,7 +21,7 @@ pub use changes::{BoardChanges, Distinctions};
 pub use destruction::reason_to_remember;
 pub use inputs::Inputs;
 pub use moves::*;
-pub use pieces::{Demand, demand, named_pieces, pieces_have_places};
+pub use pieces::{Demand, demand, joined_pieces_stay_clear, named_pieces, pieces_have_places};
 pub use search::*;
 pub use sets::{SetGrowth, may_stay_near};
 pub use to_any::{Branch, Link, branches, conjunct_branch, listed_targets};

@@ -106,3 +106,9 @@ pub fn pieces_have_places(model: &Model) -> bool {
         && super::board_is_fixed(model)
         && !model.has_forced_move()
 }
+
+/// Whether a joined piece that begins on no solid cell can never come to cover one. A move then needs to test only
+/// the cells that the piece does not cover already.
+pub fn joined_pieces_stay_clear(model: &Model) -> bool {
+    model.query.pieces.is_some_and(|pieces| pieces.joined) && model.changed_cells.is_none()
+}

@@ -2,6 +2,7 @@
 
 mod labels;
 pub mod no_route;
+mod obstacles;
 mod payments;
 mod position;
 mod survey;

@@ -1,40 +1,23 @@
-//! What stops every route of a case.
+//! Finds what stops every route of a case.
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
 
+use super::Deadline;
+use super::obstacles::{Finding, Obstacles};
 use super::survey::{Blame, Survey, is_wall};
-use super::{Deadline, Terminal, headless, paragraphs, source_lines};
 use crate::base::error::{Fault, Span, abridged, counted};
 use crate::base::meter::{Clock, Meter};
 use crate::lang::model::expr::{Expr, Op};
 use crate::lang::model::{Goal, Location};
 use crate::semantics::moves::{Moves, Place, Position};
 use crate::solve::reason::describe;
-use crate::tools::view::{board_with_marks, place};
-use crate::{Case, Cell, Clause, Rules, Solver};
+use crate::{Case, Cell, Rules, Solver};
 
 /// So many take about a second.
 pub const MOST_POSITIONS: usize = 200_000;
 /// Each has a mark of one digit.
 const MOST_CLAUSES: usize = 9;
 const MOST_OTHERS: usize = 4;
-const MOST_CELLS_DRAWN: usize = 40_000;
-
-/// One sentence of the explanation.
-pub struct Finding {
-    pub text: String,
-    pub clauses: Vec<Clause>,
-    /// The cells onto which a clause refuses steps. A finding that has any is numbered.
-    pub cells: Vec<Cell>,
-}
-
-/// The findings come with the likeliest cause first.
-pub struct Obstacles {
-    pub findings: Vec<Finding>,
-    pub reached: FxHashMap<Cell, i64>,
-    target: Option<Cell>,
-}
 
 /// The steps that one clause, or one tile, refuses.
 struct Group<'s> {
@@ -450,54 +433,5 @@ impl<'s> Analyst<'s, '_> {
             );
         }
         Ok(())
-    }
-}
-
-impl Obstacles {
-    /// Each finding, with its number if it marks cells.
-    pub fn numbered(&self) -> impl Iterator<Item = (Option<usize>, &Finding)> {
-        let mut numbers = 1..;
-        let number = move |finding: &Finding| {
-            (!finding.cells.is_empty())
-                .then(|| numbers.next())
-                .flatten()
-        };
-        self.findings.iter().map(number).zip(&self.findings)
-    }
-
-    pub(super) fn text(&self, case: &Case, terminal: Terminal) -> String {
-        let size = case.data.board.size;
-        let target = self
-            .target
-            .map(|cell| format!(", to {}", place(cell, size.depth > 1)));
-        let mut lines = vec![format!(
-            "Case {}{}: no route",
-            case.number(),
-            target.unwrap_or_default()
-        )];
-        let mut marks = FxHashMap::default();
-        for (number, finding) in self.numbered() {
-            let mark = number.map(|number| format!("<{number}> "));
-            lines.push(mark.unwrap_or_default() + &finding.text);
-            lines.extend(
-                source_lines(&finding.clauses)
-                    .iter()
-                    .map(|line| format!("    {line}")),
-            );
-            for (&cell, number) in finding.cells.iter().zip(number.into_iter().cycle()) {
-                marks.entry(cell).or_insert(number);
-            }
-        }
-        let mut board = Vec::new();
-        if case.rules.model().query.has_piece && size.cells() <= MOST_CELLS_DRAWN {
-            board = headless(&board_with_marks(
-                case,
-                &self.reached,
-                &marks,
-                terminal.width,
-                terminal.color,
-            ));
-        }
-        paragraphs([lines, board])
     }
 }

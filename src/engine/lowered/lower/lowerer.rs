@@ -35,7 +35,7 @@ const MOST_PARTS: usize = 32;
 const MOST_LOCAL_WORDS: usize = 1 << 14;
 /// Each stage after this one recurses on the branches.
 const MOST_OPEN_BRANCHES: usize = 200;
-/// Pieces that cover more are the likeliest reason for a kernel's being too large.
+/// If a kernel is too large and the pieces cover more cells than this, the message blames the pieces.
 const MANY_COVERED_CELLS: usize = 100;
 
 pub struct Setting<'s> {

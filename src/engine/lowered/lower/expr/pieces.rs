@@ -27,7 +27,7 @@ impl Lowerer<'_, '_> {
         Ok(parts)
     }
 
-    /// The parts of the piece that moves, with its cell on `there`, less those on cells that are known to be free.
+    /// The parts of the piece that moves, with its cell on `there`, less those on cells that it covers already.
     fn parts_to_test(&mut self, there: Point) -> Lowering<Vec<Point>> {
         let key = self.setting.kernel_key;
         let shape = &key.pieces[self.mover].shape;
